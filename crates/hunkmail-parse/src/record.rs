@@ -1,0 +1,402 @@
+//! The record: one commit, one patch, or one mail without a change.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Date, Id, Person};
+
+/// One commit, one patch, or one mail without a change.
+///
+/// The serde form is for storage by hunkmail itself; it is not the command line's JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    /// Derived from the content, so copies of one mail share it.
+    pub id: Id,
+    /// Whether the change was committed, is proposed, or is absent.
+    pub kind: Kind,
+    /// The reader that understood the mail.
+    pub dialect: String,
+    /// The mail's subject.
+    pub subject: Option<String>,
+    /// The change's own first line.
+    pub title: Option<String>,
+    /// The log message with its first line, or a plain mail's text.
+    pub message: String,
+    /// Text that is neither log message nor diff, such as remarks below `---`.
+    pub notes: String,
+    /// Who wrote the change; never the bot or list that sent it.
+    pub author: Person,
+    /// Who committed it.
+    pub committer: Person,
+    /// The mail's `From`.
+    pub sender: Person,
+    /// The author's date.
+    pub date: Option<Date>,
+    /// The commit's date.
+    pub committed: Option<Date>,
+    /// The mail's date.
+    pub sent: Option<Date>,
+    /// The commit's name in its repository.
+    pub revision: Option<Revision>,
+    /// The Subversion number, of the commit itself or from its `git-svn-id`.
+    pub svn_revision: Option<u64>,
+    /// Parent commits, possibly abbreviated.
+    pub parents: Vec<String>,
+    /// The place among the commits of one push or mail, oldest first, from 1.
+    pub push_position: Option<u32>,
+    /// The place in a patch series.
+    pub series: Option<Series>,
+    /// The repository or module.
+    pub project: Option<String>,
+    /// The mailing list, in lower case.
+    pub list: Option<String>,
+    /// The commit's web page.
+    pub url: Option<String>,
+    /// Without angle brackets.
+    pub message_id: Option<String>,
+    /// Without angle brackets.
+    pub in_reply_to: Option<String>,
+    /// The mail's ancestors, oldest first.
+    pub references: Vec<String>,
+    /// The `To` header.
+    pub to: String,
+    /// The `Cc` header.
+    pub cc: String,
+    /// The changed files, in the mail's order.
+    pub files: Vec<File>,
+    /// What was repaired or is missing.
+    pub warnings: Vec<Warning>,
+    /// Where the mail was found. Empty for [`parse_mail`](crate::parse_mail).
+    pub sources: Vec<Source>,
+}
+
+impl Record {
+    /// The message's `Key: value` lines, such as `Reviewed-by`.
+    pub fn trailers(&self) -> impl Iterator<Item = &str> {
+        self.message.lines().skip(usize::from(self.kind != Kind::Mail)).filter(|line| crate::trailers::is_trailer(line))
+    }
+
+    /// Every list that the mail was seen on, sorted.
+    pub fn lists(&self) -> Vec<&str> {
+        let seen = self.sources.iter().filter_map(|source| source.list.as_deref());
+        let mut lists: Vec<_> = seen.chain(self.list.as_deref()).collect();
+        lists.sort_unstable();
+        lists.dedup();
+        lists
+    }
+
+    /// Lines added and lines removed, over all files.
+    pub fn line_counts(&self) -> (u64, u64) {
+        self.files.iter().fold((0, 0), |(added, removed), file| (added + file.added, removed + file.removed))
+    }
+
+    pub(crate) fn warn(&mut self, warning: Warning) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub(crate) fn add_note(&mut self, note: &str) {
+        if !note.is_empty() && !self.notes.is_empty() {
+            self.notes.push_str("\n\n");
+        }
+        self.notes.push_str(note);
+    }
+}
+
+/// What a record is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A change that was committed.
+    Commit,
+    /// A change that is proposed.
+    Patch,
+    /// A mail with no change of its own.
+    #[default]
+    Mail,
+}
+
+impl Kind {
+    /// `commit`, `patch` or `mail`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Commit => "commit",
+            Kind::Patch => "patch",
+            Kind::Mail => "mail",
+        }
+    }
+}
+
+/// A commit's name in its repository.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Revision {
+    /// A git or Mercurial hash in lower case, as long as the mail gives it.
+    Hash(String),
+    /// A Subversion or Bazaar number, which means something only within its repository.
+    Number(u64),
+}
+
+impl Revision {
+    pub(crate) fn hash(text: &str) -> Option<Revision> {
+        let is_hash = (7..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit());
+        (is_hash && text.bytes().any(|b| b != b'0')).then(|| Revision::Hash(text.to_ascii_lowercase()))
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Revision::Hash(hash) => f.write_str(hash),
+            Revision::Number(number) => write!(f, "{number}"),
+        }
+    }
+}
+
+/// What `[PATCH v2 3/7]` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Series {
+    /// 1 where none is given.
+    pub version: u32,
+    /// 0 for the cover letter, 1 for a lone patch.
+    pub number: u32,
+    /// 1 for a lone patch.
+    pub total: u32,
+}
+
+/// What happened to a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Status {
+    /// It is new.
+    Added,
+    /// Its content, mode or properties changed.
+    #[default]
+    Modified,
+    /// It is gone.
+    Deleted,
+    /// It moved from [`File::old_path`].
+    Renamed,
+    /// It began as a copy of [`File::old_path`].
+    Copied,
+}
+
+impl Status {
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Added => "added",
+            Status::Modified => "modified",
+            Status::Deleted => "deleted",
+            Status::Renamed => "renamed",
+            Status::Copied => "copied",
+        }
+    }
+}
+
+/// One changed file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct File {
+    /// Without `a/` or `b/`. For a deleted file, the path that it had.
+    pub path: String,
+    /// The origin of a rename or copy.
+    pub old_path: Option<String>,
+    /// What happened to it.
+    pub status: Status,
+    /// The content is not text.
+    pub binary: bool,
+    /// The path is a Subversion or CVS directory.
+    pub directory: bool,
+    /// Lines added by the hunks that are present.
+    pub added: u64,
+    /// Lines removed by the hunks that are present.
+    pub removed: u64,
+    /// The diff is cut short or left out.
+    pub incomplete: bool,
+    /// Line breaks or white space were inferred.
+    pub reconstructed: bool,
+    /// The hunks are a merge's combined diff, reduced to the first parent.
+    pub combined: bool,
+    /// The git mode before the change, such as `0o100644`.
+    pub old_mode: Option<u32>,
+    /// The git mode after it.
+    pub new_mode: Option<u32>,
+    /// The blob id before the change, possibly abbreviated.
+    pub old_blob: Option<String>,
+    /// The blob id after it.
+    pub new_blob: Option<String>,
+    /// git's `similarity index` or `dissimilarity index`, in percent.
+    pub similarity: Option<u8>,
+    /// The lines below `GIT binary patch`.
+    pub binary_patch: Option<String>,
+    /// Subversion's property changes, as mailed.
+    pub properties: Option<String>,
+    /// The changed regions.
+    pub hunks: Vec<Hunk>,
+}
+
+impl File {
+    /// The added lines, without marker or line end.
+    pub fn added_lines(&self) -> impl Iterator<Item = &str> {
+        self.lines_marked('+')
+    }
+
+    /// The removed lines, without marker or line end.
+    pub fn removed_lines(&self) -> impl Iterator<Item = &str> {
+        self.lines_marked('-')
+    }
+
+    fn lines_marked(&self, marker: char) -> impl Iterator<Item = &str> {
+        self.hunks.iter().flat_map(Hunk::lines).filter(move |line| line.marker == marker).map(|line| line.text)
+    }
+
+    pub(crate) fn new(path: impl Into<String>, status: Status) -> File {
+        File { path: path.into(), status, ..File::default() }
+    }
+}
+
+/// One changed region of a file, in unified form.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hunk {
+    /// The first line before the change.
+    pub old_start: u32,
+    /// The number of lines before the change, as declared.
+    pub old_lines: u32,
+    /// The first line after the change.
+    pub new_start: u32,
+    /// The number of lines after the change, as declared.
+    pub new_lines: u32,
+    /// The text after `@@`, usually the enclosing function.
+    pub heading: String,
+    /// The lines. Each begins with `+`, `-`, a space or `\` and ends with a newline.
+    pub text: String,
+    /// The same lines as they were mailed, where that was not UTF-8.
+    pub original: Option<Vec<u8>>,
+}
+
+impl Hunk {
+    /// The lines with their numbers.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let (mut old, mut new) = (self.old_start, self.new_start);
+        let mut start = 0;
+        memchr::memchr_iter(b'\n', self.text.as_bytes()).map(move |end| {
+            let line = &self.text[start..end];
+            start = end + 1;
+            let marker = line.bytes().next().map_or(' ', char::from);
+            let text = line.get(1..).unwrap_or_default();
+            let next = |counter: &mut u32| std::mem::replace(counter, counter.saturating_add(1));
+            Line {
+                marker,
+                text: text.strip_suffix('\r').unwrap_or(text),
+                old_number: matches!(marker, '-' | ' ').then(|| next(&mut old)),
+                new_number: matches!(marker, '+' | ' ').then(|| next(&mut new)),
+            }
+        })
+    }
+
+    /// The `@@ -1,2 +1,3 @@` that opens the hunk, without the heading.
+    pub fn range(&self) -> String {
+        let side = |start: u32, lines: u32| match lines {
+            1 => start.to_string(),
+            _ => format!("{start},{lines}"),
+        };
+        format!("@@ -{} +{} @@", side(self.old_start, self.old_lines), side(self.new_start, self.new_lines))
+    }
+}
+
+/// One line of a hunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Line<'a> {
+    /// `+`, `-`, a space, or `\` for the no-newline remark.
+    pub marker: char,
+    /// Without the marker and without the line end, be it LF or CRLF.
+    pub text: &'a str,
+    /// The line's number before the change.
+    pub old_number: Option<u32>,
+    /// The line's number after the change.
+    pub new_number: Option<u32>,
+}
+
+/// Something that was repaired, or that the mail left open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A hunk has fewer lines than it declares.
+    CutHunk,
+    /// The mailer says that it left part of the diff out.
+    Truncated,
+    /// Wrapped lines were joined, or lost markers restored.
+    DamagedHunk,
+    /// The diff had no line breaks.
+    Flattened,
+    /// A flattened diff could be split in more than one way.
+    AmbiguousSplit,
+    /// Lines that look like a diff belong to no hunk.
+    StrayDiffLines,
+    /// One diff spans several commits.
+    SharedDiff,
+    /// A date could not be read.
+    BadDate,
+    /// A part could not be decoded in full.
+    BadEncoding,
+    /// A web page had replaced white space.
+    WebWhitespace,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Warning::CutHunk => "a hunk is cut short",
+            Warning::Truncated => "the mailer truncated the diff",
+            Warning::DamagedHunk => "wrapped or unmarked diff lines were repaired",
+            Warning::Flattened => "the diff was on one line; line breaks are inferred",
+            Warning::AmbiguousSplit => "the split into lines is ambiguous; the whole text is in the notes",
+            Warning::StrayDiffLines => "diff lines outside any hunk are in the notes",
+            Warning::SharedDiff => "the diff spans several commits",
+            Warning::BadDate => "a date could not be read",
+            Warning::BadEncoding => "a part of the mail could not be decoded in full",
+            Warning::WebWhitespace => "the web page had changed white space",
+        })
+    }
+}
+
+/// Where a mail was found.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// It was an HTML page. Sorts first, so that text comes before pages.
+    pub web_page: bool,
+    /// The file or repository.
+    #[serde(with = "path_bytes")]
+    pub path: PathBuf,
+    /// The name inside a tar file, or the blob in a repository.
+    pub member: Option<String>,
+    /// The mail's first byte, after unpacking.
+    pub offset: u64,
+    /// The list that this copy came through.
+    pub list: Option<String>,
+}
+
+/// serde's own form of a path fails on names that are not UTF-8.
+mod path_bytes {
+    use std::ffi::OsString;
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        path.as_os_str().serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        OsString::deserialize(deserializer).map(PathBuf::from)
+    }
+}
