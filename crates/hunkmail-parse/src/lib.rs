@@ -52,10 +52,11 @@ pub use record::{File, Hunk, Kind, Line, Record, Revision, Series, Source, Statu
 pub mod internal {
     pub use crate::container::inbox::{Inbox, InboxChanges};
     pub use crate::container::walk::{Unit, units};
-    pub use crate::container::{Layout, RawMail, Sink, read_file};
+    pub use crate::container::{Layout, RawMail, Sink, read_file, read_records};
     pub use crate::export::mbox_entry;
     pub use crate::identity::{page_twin_key, patch_id};
     pub use crate::limits::MAX_MAIL_BYTES;
+    pub use crate::subject::project_of_list;
     pub use crate::trailers::is_trailer;
 }
 

@@ -137,6 +137,11 @@ pub fn is_list_name(tag: &str) -> bool {
     !tag.contains(' ') && tag.rsplit_once('-').is_some_and(|(_, end)| is_list_word(end))
 }
 
+/// `lamp` from `lamp-commits`.
+pub fn project_of_list(list: &str) -> &str {
+    list.rsplit_once('-').filter(|(_, end)| is_list_word(end)).map_or(list, |(project, _)| project)
+}
+
 pub fn is_list_word(word: &str) -> bool {
     LIST_ENDINGS.iter().any(|ending| ending.eq_ignore_ascii_case(word))
 }

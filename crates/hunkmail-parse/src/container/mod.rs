@@ -52,11 +52,16 @@ pub enum Layout {
     Other,
 }
 
-/// Hands every mail in the file to `sink`. `start` is 0, or where a mail begins in a [`Layout::Mbox`].
+/// Hands every mail in the file to `sink`. A [`Layout::Mbox`] is entered at `start`, where a mail must begin.
 pub fn read_file(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Error> {
     let mut read = || {
         let mut file = fs::File::open(path)?;
+        let mut head = Vec::new();
         if start > 0 {
+            file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head)?;
+        }
+        let start = if Compression::of(&head).is_none() && !is_tar(&head) && mbox::begins(&head) { start } else { 0 };
+        if !head.is_empty() {
             file.seek(SeekFrom::Start(start))?;
         }
         let source = Source { path: path.into(), offset: start, ..Source::default() };
@@ -68,10 +73,8 @@ pub fn read_file(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Err
     }
 }
 
-pub(crate) fn read_records(
-    unit: &Unit,
-    each: &mut dyn FnMut(Result<Record, Error>) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+/// Hands every record of the unit to `each`.
+pub fn read_records(unit: &Unit, each: &mut dyn FnMut(Result<Record, Error>) -> ControlFlow<()>) -> ControlFlow<()> {
     let mut flow = ControlFlow::Continue(());
     let mut sink = |mail: Result<RawMail, Error>| {
         flow = match mail.and_then(|mail| mail.records()) {
@@ -106,7 +109,7 @@ fn read_stream(
         let flow = read_stream(&mut compression.decoder(input)?, source, depth + 1, sink)?;
         return Ok(flow.map_continue(|_| Layout::Other));
     }
-    if head.get(257..262) == Some(b"ustar") {
+    if is_tar(&head) {
         return read_tar(&mut input, &source, depth, sink).map(other);
     }
     if head.is_empty() {
@@ -120,6 +123,10 @@ fn read_stream(
     }
     let bytes = read_bounded(input, MAX_MAIL_BYTES)?;
     Ok(other(sink(Ok(RawMail { bytes, source }))))
+}
+
+fn is_tar(head: &[u8]) -> bool {
+    head.get(257..262) == Some(b"ustar") && head.contains(&0)
 }
 
 /// Member names are only labels: nothing is unpacked to disk.

@@ -1,0 +1,85 @@
+//! The two files in `data/` that are not mail: the settings and the source list.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobSet, GlobSetBuilder};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::disk;
+use crate::error::{Context, Error, Result};
+
+pub const SETTINGS_FILE: &str = "hunkmail.toml";
+pub const SOURCES_FILE: &str = "sources.toml";
+
+pub const DEFAULT_SETTINGS: &str = "\
+# hunkmail's settings. This file also marks the folder above it as an archive.
+
+# Files to leave out, as globs on the whole path.
+# exclude = [\"*.pdf\", \"*/attachments/*\"]
+
+# A long `index` saves its progress each time it has read this much mail.
+# checkpoint_kib = 262144
+";
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct SettingsFile {
+    exclude: Vec<String>,
+    checkpoint_kib: u64,
+}
+
+impl Default for SettingsFile {
+    fn default() -> Self {
+        SettingsFile { exclude: Vec::new(), checkpoint_kib: 256 << 10 }
+    }
+}
+
+pub struct Settings {
+    pub exclude: GlobSet,
+    pub checkpoint_bytes: u64,
+}
+
+impl Settings {
+    pub fn load(data: &Path) -> Result<Settings> {
+        let path = data.join(SETTINGS_FILE);
+        let file: SettingsFile = read_toml(&path)?;
+        let mut globs = GlobSetBuilder::new();
+        let exclude = file
+            .exclude
+            .iter()
+            .try_for_each(|glob| Glob::new(glob).map(|glob| _ = globs.add(glob)))
+            .and_then(|()| globs.build());
+        let exclude = exclude.map_err(|error| Error::Settings { path, cause: error.to_string() })?;
+        Ok(Settings { exclude, checkpoint_bytes: file.checkpoint_kib.saturating_mul(1024).max(1) })
+    }
+}
+
+/// The paths that were given to `index`. One inside the archive is relative, so that the archive can move.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SourceList {
+    pub paths: Vec<PathBuf>,
+}
+
+impl SourceList {
+    pub fn load(data: &Path) -> Result<SourceList> {
+        read_toml(&data.join(SOURCES_FILE))
+    }
+
+    pub fn save(&self, data: &Path) -> Result<()> {
+        let path = data.join(SOURCES_FILE);
+        let text = toml::to_string_pretty(self)
+            .map_err(|error| Error::Settings { path: path.clone(), cause: error.to_string() })?;
+        disk::replace(&path, text.as_bytes()).at(&path)
+    }
+}
+
+fn read_toml<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(T::default()),
+        text => toml::from_str(&text.at(path)?)
+            .map_err(|error| Error::Settings { path: path.into(), cause: error.to_string() }),
+    }
+}
