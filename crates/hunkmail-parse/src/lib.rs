@@ -53,7 +53,7 @@ pub mod internal {
     pub use crate::container::inbox::{Inbox, InboxChanges};
     pub use crate::container::walk::{Unit, units};
     pub use crate::container::{Layout, RawMail, Sink, read_file, read_records};
-    pub use crate::export::mbox_entry;
+    pub use crate::export::{has_change_for_git, mbox_entry};
     pub use crate::identity::{page_twin_key, patch_id};
     pub use crate::limits::MAX_MAIL_BYTES;
     pub use crate::subject::project_of_list;

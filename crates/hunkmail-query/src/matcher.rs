@@ -12,6 +12,19 @@ impl Query {
     pub fn matches(&self, record: &Record) -> bool {
         self.root.holds(record, &record.files.iter().collect::<Vec<_>>())
     }
+
+    /// The files of a hit that the query's path terms pick, or all of them if they pick none.
+    pub fn picked_files<'a>(&self, record: &'a Record) -> Vec<&'a File> {
+        let all: Vec<_> = record.files.iter().collect();
+        let picked = match &self.root {
+            Node::Within { files, .. } => files.choose(&all),
+            root => {
+                let paths: Vec<_> = root.wanted_terms().into_iter().filter(|term| term.is_path()).collect();
+                all.iter().copied().filter(|file| paths.iter().any(|term| term.holds_in_file(file))).collect()
+            }
+        };
+        if picked.is_empty() { all } else { picked }
+    }
 }
 
 impl Node {

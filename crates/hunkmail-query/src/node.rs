@@ -164,6 +164,12 @@ impl fmt::Display for Node {
     }
 }
 
+impl From<Term> for Query {
+    fn from(term: Term) -> Query {
+        Query { root: Node::Term(term, String::new()) }
+    }
+}
+
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.root.fmt(f)

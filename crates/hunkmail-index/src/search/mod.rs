@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use hunkmail_parse::Record;
-use hunkmail_query::{Key, Query, Term, Text};
+use hunkmail_query::{Key, Measure, Query, Term, Text};
 use rayon::prelude::*;
 
 use crate::disk::schema;
@@ -27,6 +27,8 @@ pub enum Sort {
     Oldest,
     /// By BM25 of the query's words, then newest first.
     Relevance,
+    /// By the mail's date, latest first.
+    LatestSent,
 }
 
 /// A query, and how to run it.
@@ -125,6 +127,11 @@ impl Index {
         Ok(effort)
     }
 
+    /// Every record that meets one term, newest first.
+    pub fn find(&self, term: Term, detail: Detail) -> Result<Vec<Record>> {
+        self.collect(&Search { detail, ..Search::all(&term.into()) })
+    }
+
     /// The hits as a list.
     pub fn collect(&self, search: &Search) -> Result<Vec<Record>> {
         let mut records = Vec::new();
@@ -168,7 +175,8 @@ impl Index {
                 continue;
             }
             let scores = relevance::scores(segment, &weights, &docs)?;
-            let (order, offsets) = (segment.column(schema::ORDER)?, segment.column(schema::OFFSET)?);
+            let order = if search.sort == Sort::LatestSent { Measure::Sent as usize } else { schema::ORDER };
+            let (order, offsets) = (segment.column(order)?, segment.column(schema::OFFSET)?);
             candidates.extend(docs.iter().zip(scores).map(|(doc, score)| {
                 let by_date =
                     order.first(*doc).map_or(i64::MAX, |key| if search.sort == Sort::Oldest { key } else { -key });

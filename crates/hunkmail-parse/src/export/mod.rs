@@ -73,6 +73,12 @@ impl Record {
     }
 }
 
+/// False for a plain mail, and for a commit that touches only directories and properties.
+pub fn has_change_for_git(record: &Record) -> bool {
+    let matters = |file: &File| diff::matters_to_git(file) || obstacle(file).is_some();
+    record.kind != Kind::Mail && (record.files.iter().any(matters) || !record.warnings.is_empty())
+}
+
 fn obstacle(file: &File) -> Option<&'static str> {
     Some(match file {
         File { reconstructed: true, .. } => "the diff was reconstructed",

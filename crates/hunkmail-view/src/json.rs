@@ -1,0 +1,248 @@
+//! The JSON of the command line and the web API. Its fields are a contract: add, but never change one.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use hunkmail_history::Link;
+use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
+use hunkmail_query::Query;
+use serde::Serialize;
+
+use crate::harmless::is_active;
+
+/// A record in JSON.
+#[derive(Serialize)]
+pub struct RecordJson<'a> {
+    id: String,
+    kind: &'static str,
+    dialect: &'a str,
+    subject: Option<&'a str>,
+    title: Option<&'a str>,
+    author_name: Option<&'a str>,
+    author_email: Option<&'a str>,
+    author_login: Option<&'a str>,
+    date: Option<String>,
+    committer: Option<String>,
+    committed: Option<String>,
+    sent: Option<String>,
+    revision: Option<String>,
+    svn_revision: Option<String>,
+    project: Option<&'a str>,
+    list: Option<&'a str>,
+    lists: Vec<&'a str>,
+    sender: Option<String>,
+    message_id: Option<&'a str>,
+    in_reply_to: Option<&'a str>,
+    series: Option<hunkmail_parse::Series>,
+    url: Option<&'a str>,
+    #[serde(flatten)]
+    text: Option<TextJson<'a>>,
+    files: Vec<FileJson<'a>>,
+    warnings: Vec<String>,
+    source: Option<SourceJson<'a>>,
+    sources: Vec<SourceJson<'a>>,
+    #[serde(flatten)]
+    hit: Option<HitJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    links: Option<Vec<LinkJson<'a>>>,
+}
+
+#[derive(Serialize)]
+struct TextJson<'a> {
+    message: &'a str,
+    notes: &'a str,
+    trailers: Vec<&'a str>,
+    to: &'a str,
+    cc: &'a str,
+    references: &'a [String],
+}
+
+#[derive(Serialize)]
+struct FileJson<'a> {
+    path: &'a str,
+    old_path: Option<&'a str>,
+    status: &'static str,
+    binary: bool,
+    directory: bool,
+    added: u64,
+    removed: u64,
+    incomplete: bool,
+    reconstructed: bool,
+    old_mode: Option<String>,
+    new_mode: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hunks: Option<Vec<HunkJson<'a>>>,
+}
+
+#[derive(Serialize)]
+struct HunkJson<'a> {
+    old_start: u32,
+    old_lines: u32,
+    new_start: u32,
+    new_lines: u32,
+    heading: &'a str,
+    lines: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct SourceJson<'a> {
+    path: Cow<'a, str>,
+    member: Option<&'a str>,
+    offset: u64,
+}
+
+#[derive(Serialize)]
+struct HitJson<'a> {
+    repeat_of: Option<String>,
+    matches: Vec<MatchJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct MatchJson<'a> {
+    path: Option<&'a str>,
+    line: u32,
+    text: &'a str,
+    side: &'static str,
+}
+
+#[derive(Serialize)]
+struct LinkJson<'a> {
+    relation: &'static str,
+    id: String,
+    revision: Option<String>,
+    title: Option<&'a str>,
+}
+
+impl<'a> RecordJson<'a> {
+    /// Without the message and the hunks.
+    pub fn head(record: &'a Record) -> Self {
+        let person = |person: &Person| person.label().map(|_| person.to_string());
+        RecordJson {
+            id: record.id.to_string(),
+            kind: record.kind.name(),
+            dialect: &record.dialect,
+            subject: record.subject.as_deref(),
+            title: record.title.as_deref(),
+            author_name: record.author.name.as_deref(),
+            author_email: record.author.email.as_deref(),
+            author_login: record.author.login.as_deref(),
+            date: record.date.map(|date| date.to_string()),
+            committer: person(&record.committer),
+            committed: record.committed.map(|date| date.to_string()),
+            sent: record.sent.map(|date| date.to_string()),
+            revision: record.revision.as_ref().map(ToString::to_string),
+            svn_revision: record.svn_revision.map(|number| number.to_string()),
+            project: record.project.as_deref(),
+            list: record.list.as_deref(),
+            lists: record.lists(),
+            sender: person(&record.sender),
+            message_id: record.message_id.as_deref(),
+            in_reply_to: record.in_reply_to.as_deref(),
+            series: record.series,
+            url: record.url.as_deref(),
+            text: None,
+            files: record.files.iter().map(file_json).collect(),
+            warnings: record.warnings.iter().map(ToString::to_string).collect(),
+            source: record.sources.first().map(source_json),
+            sources: record.sources.iter().map(source_json).collect(),
+            hit: None,
+            links: None,
+        }
+    }
+
+    /// With the message and the hunks.
+    pub fn whole(record: &'a Record) -> Self {
+        let mut json = RecordJson::head(record);
+        json.text = Some(TextJson {
+            message: &record.message,
+            notes: &record.notes,
+            trailers: record.trailers().collect(),
+            to: &record.to,
+            cc: &record.cc,
+            references: &record.references,
+        });
+        for (json, file) in json.files.iter_mut().zip(&record.files) {
+            json.hunks = Some(file.hunks.iter().map(hunk_json).collect());
+        }
+        json
+    }
+
+    /// A search result: the head, and the lines that match.
+    pub fn hit(record: &'a Record, query: &Query, repeat_of: Option<Id>) -> Self {
+        let matches = query.places(record).into_iter().map(|place| MatchJson {
+            path: place.file.map(|file| file.path.as_str()),
+            line: place.number,
+            text: place.text,
+            side: place.side.name(),
+        });
+        let hit = HitJson { repeat_of: repeat_of.map(|id| id.to_string()), matches: matches.collect() };
+        RecordJson { hit: Some(hit), ..RecordJson::head(record) }
+    }
+
+    /// The whole record with its links.
+    pub fn linked(record: &'a Record, links: &'a [Link]) -> Self {
+        let links = links.iter().map(|Link { relationship, record }| LinkJson {
+            relation: relationship.name(),
+            id: record.id.to_string(),
+            revision: record.revision.as_ref().map(ToString::to_string),
+            title: record.title.as_deref(),
+        });
+        RecordJson { links: Some(links.collect()), ..RecordJson::whole(record) }
+    }
+}
+
+fn file_json(file: &File) -> FileJson<'_> {
+    FileJson {
+        path: &file.path,
+        old_path: file.old_path.as_deref(),
+        status: file.status.name(),
+        binary: file.binary,
+        directory: file.directory,
+        added: file.added,
+        removed: file.removed,
+        incomplete: file.incomplete,
+        reconstructed: file.reconstructed,
+        old_mode: file.old_mode.map(|mode| format!("{mode:06o}")),
+        new_mode: file.new_mode.map(|mode| format!("{mode:06o}")),
+        hunks: None,
+    }
+}
+
+fn hunk_json(hunk: &Hunk) -> HunkJson<'_> {
+    let Hunk { old_start, old_lines, new_start, new_lines, .. } = *hunk;
+    HunkJson {
+        old_start,
+        old_lines,
+        new_start,
+        new_lines,
+        heading: &hunk.heading,
+        lines: hunk.text.split_terminator('\n').collect(),
+    }
+}
+
+fn source_json(source: &Source) -> SourceJson<'_> {
+    SourceJson { path: source.path.to_string_lossy(), member: source.member.as_deref(), offset: source.offset }
+}
+
+/// The value on one line, ended by a newline.
+pub fn line(value: &impl Serialize) -> Vec<u8> {
+    let mut out = Vec::with_capacity(2048);
+    // Neither a `Vec` nor these types can fail.
+    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, EscapeActive));
+    out.push(b'\n');
+    out
+}
+
+/// JSON demands escapes only below U+0020, but a terminal obeys more characters than those.
+struct EscapeActive;
+
+impl serde_json::ser::Formatter for EscapeActive {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        if fragment.bytes().fold(true, |is_plain, byte| is_plain & (byte < 0x7f)) {
+            return out.write_all(fragment.as_bytes());
+        }
+        fragment
+            .chars()
+            .try_for_each(|c| if is_active(c) { write!(out, "\\u{:04x}", u32::from(c)) } else { write!(out, "{c}") })
+    }
+}

@@ -1,0 +1,26 @@
+use anyhow::Result;
+
+use crate::Outcome;
+use crate::context::Context;
+use crate::progress::WriteOptions;
+
+/// Build a fresh index from all sources, then switch to it; searches go on meanwhile
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hunkmail reindex
+  hunkmail -C /srv/lists reindex --quiet")]
+pub struct Arguments {
+    #[command(flatten)]
+    options: WriteOptions,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let archive = context.archive()?;
+        if !archive.data().is_dir() {
+            return Err(hunkmail_index::Error::NoIndex(archive.root().into()).into());
+        }
+        self.options.run(&archive, |writer, report| writer.reindex(report))
+    }
+}
