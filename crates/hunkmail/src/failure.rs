@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind};
 
+use hunkmail_fetch::Error as FetchError;
 use hunkmail_history::Error as HistoryError;
 use hunkmail_index::Error as IndexError;
 use hunkmail_view::label;
@@ -55,7 +56,11 @@ fn hint(error: &anyhow::Error) -> Option<&'static str> {
         }
         Some(HistoryError::Ambiguous(..)) => Some("give one of these ids, more digits, or project:r123"),
         Some(HistoryError::AmbiguousPath(..)) => Some("give more of the path"),
-        _ => error.downcast_ref().map(index_hint).or_else(|| error.downcast_ref::<io::Error>().map(io_hint)),
+        _ => error
+            .downcast_ref()
+            .map(index_hint)
+            .or(error.downcast_ref().map(fetch_hint))
+            .or(error.downcast_ref().map(io_hint)),
     }
 }
 
@@ -78,6 +83,21 @@ fn index_hint(error: &IndexError) -> &'static str {
             "`hunkmail status` lists the sources; to drop mail under data/, delete it and run `hunkmail index`"
         }
         IndexError::TimedOut => "narrow the query",
+    }
+}
+
+pub fn fetch_hint(error: &FetchError) -> &'static str {
+    match error {
+        FetchError::Io(_, cause) => io_hint(cause),
+        FetchError::Foreign(..) => "if you trust that site, fetch its URL",
+        FetchError::Git(..) => "run this again, or fetch by month with --since, which needs no git",
+        _ if error.is_passing() => {
+            "check the connection and any proxy, then run this again; it goes on where it stopped"
+        }
+        FetchError::BadUrl(..) | FetchError::NoArchive(_) => {
+            "give one list's archive page or a link to an mbox; for mail on disk, use `hunkmail index PATH`"
+        }
+        _ => "check the URL in a browser; if it needs a login, save the mail from there and use `hunkmail index PATH`",
     }
 }
 

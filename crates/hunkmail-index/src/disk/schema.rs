@@ -45,6 +45,8 @@ pub fn schema() -> Schema {
 pub fn tokenizers() -> TokenizerManager {
     let manager = TokenizerManager::new();
     manager.register("grams", Cutter::<true>::default());
+    // tantivy looks this one up for every column, though it never cuts a number.
+    manager.register("default", Cutter::<false>::default());
     manager.register("lines", Cutter::<false>::default());
     manager
 }

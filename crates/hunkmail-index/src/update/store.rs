@@ -111,7 +111,10 @@ impl Store {
             std::thread::sleep(Duration::from_millis(2));
         }
         let queued = Queued::new(document, document_bytes, &self.queued_bytes);
-        self.writer()?.add_document(queued).map(drop).map_err(|error| self.folder.write_error(error))
+        let writer = self.writer()?;
+        // Only joining the workers brings out why one of them stopped.
+        let added = writer.add_document(queued).map_err(|error| writer.prepare_commit().err().unwrap_or(error));
+        added.map(drop).map_err(|error| self.folder.write_error(error))
     }
 
     pub fn remove(&mut self, id: Id, entry_bytes: u64) -> Result<()> {

@@ -47,8 +47,8 @@ impl<'l, 'a> PatchText<'l, 'a> {
             stat.map(|at| (at, diff::parse(&lines[at..], Style::Plain))).filter(|(_, diff)| !diff.files.is_empty());
         let (offset, diff) = below_stat.unwrap_or_else(|| (0, diff::parse(lines, Style::Plain)));
         let above = &lines[..offset + diff.start];
-        let (message, remarks) =
-            text::split_before(above, |line| is_cut(line) || stat::is_stat_line(line) && line.contains(" |"));
+        let (message, remarks) = above
+            .split_at(above.iter().position(is_cut).into_iter().chain(stat::start(above)).min().unwrap_or(above.len()));
         PatchText { message, remarks, diff }
     }
 

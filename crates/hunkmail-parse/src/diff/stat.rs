@@ -26,10 +26,17 @@ pub fn is_stat_line(line: &str) -> bool {
     row(line).is_some() || totals(line).is_some() || summaries.iter().any(|start| line.starts_with(start))
 }
 
+/// Where the last diffstat begins. A table in the prose can look like rows, but does not end in totals.
+pub fn start(lines: &[Line]) -> Option<usize> {
+    let end = lines.iter().rposition(|line| totals(line).is_some())?;
+    let block = lines[..end].iter().rposition(|line| line.is_blank() || line.trim_end() == "---").unwrap_or(0);
+    (block..end).find(|at| row(&lines[*at]).is_some())
+}
+
 /// The files that the diffstat names and `shown` lacks.
 pub fn listed_files(lines: &[Line], shown: &[File]) -> Vec<File> {
-    let mut files: Vec<_> =
-        lines.iter().filter_map(|line| row(line)).map(|(path, binary)| File { binary, ..named(path) }).collect();
+    let rows = lines[start(lines).unwrap_or(0)..].iter().filter_map(|line| row(line));
+    let mut files: Vec<_> = rows.map(|(path, binary)| File { binary, ..named(path) }).collect();
     if files.len() <= shown.len() {
         return Vec::new();
     }

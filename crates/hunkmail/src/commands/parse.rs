@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::render::diff::Layout;
 use crate::terminal::{Output, complain};
 
-/// Print the records in some mail, without an index
+/// Print the records in some mail, each once, without an index
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -41,10 +41,12 @@ impl Arguments {
         let mut out = if matches!(self.format, Format::Text) { context.pages() } else { Output::direct() };
         let mut outcome = Outcome::Success;
         let mut written = Ok(());
+        let mut seen = std::collections::HashSet::new();
         for path in &self.paths {
             let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
             hunkmail_parse::read_path(path, |record| {
                 match (record, self.format) {
+                    (Ok(record), _) if !seen.insert(record.id) => {}
                     (Ok(record), Format::Jsonl) => written = out.write(json::line(&RecordJson::whole(&record))),
                     (Ok(record), Format::Text) => {
                         let view = View { links: &[], query: None, layout: Some(self.layout) };
