@@ -20,6 +20,8 @@ pub struct LogRequest<'a> {
     pub filter: &'a [String],
     /// How much of each entry to load.
     pub detail: Detail,
+    /// As in a [`Search`].
+    pub deadline: Option<std::time::Instant>,
 }
 
 /// A file's history.
@@ -51,7 +53,11 @@ pub fn file_log(index: &Index, request: &LogRequest) -> Result<FileLog> {
 fn touching(index: &Index, request: &LogRequest, name: &str, detail: Detail) -> Result<Vec<Record>> {
     // `trunk` may stand between any two of the first parts, so each is asked for alone.
     let terms: Vec<_> = name.splitn(3, '/').map(|part| format!("path:{}", quote(part))).collect();
-    let mut records = index.collect(&Search { detail, ..Search::all(&Query::from_arguments(&[], &terms)?) })?;
+    let mut records = index.collect(&Search {
+        detail,
+        deadline: request.deadline,
+        ..Search::all(&Query::from_arguments(&[], &terms)?)
+    })?;
     if !request.filter.is_empty() {
         let filter = Query::from_arguments(request.filter, &terms[terms.len() - 1..])?;
         let allowed = index.collect(&Search { detail: Detail::Head, ..Search::all(&filter) })?;

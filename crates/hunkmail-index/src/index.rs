@@ -61,7 +61,7 @@ impl Index {
         let commit = index.load_metas().map_err(damaged)?;
         let state: State = toml::from_str(commit.payload.as_deref().unwrap_or_default()).map_err(damaged)?;
         let open = |meta: &tantivy::index::SegmentMeta| {
-            SegmentReader::open(&index.segment(meta.clone())).map(Segment::new).map_err(damaged)
+            SegmentReader::open(&index.segment(meta.clone())).map_err(damaged).and_then(Segment::new)
         };
         let ledger = ledger::path(generation, state.ledger_number);
         let mut files: Vec<_> = commit.list_segment_files().into_iter().collect();

@@ -7,6 +7,7 @@ mod archive;
 mod check;
 mod disk;
 mod error;
+mod grams;
 mod index;
 mod raw;
 mod search;

@@ -1,6 +1,5 @@
 //! The terms under which a record is found. The planner asks for terms made by the same functions.
 
-use std::cell::RefCell;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -9,102 +8,6 @@ use hunkmail_parse::{Id, Kind, Record, Revision};
 use hunkmail_query::{Key, Text, facts, words};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
-
-/// The tags of the trigrams that cover a text.
-pub fn gram_tags(text: Text) -> &'static [u8] {
-    match text {
-        Text::Added => b"a",
-        Text::Removed => b"r",
-        Text::Changed => b"ar",
-        Text::Context => b"c",
-        Text::Function => b"h",
-        Text::Path => b"p",
-        Text::Author => b"w",
-        Text::Committer => b"k",
-        Text::Title | Text::Subject => b"t",
-        Text::Message | Text::Trailer | Text::Quoted => b"m",
-        Text::Body | Text::Unquoted => b"marc",
-        Text::From => b"f",
-        Text::To | Text::Cc | Text::Recipient => b"o",
-        Text::Address => b"fo",
-        Text::MessageId => b"i",
-        Text::List | Text::Project => b"l",
-    }
-}
-
-/// The texts that are indexed under each tag.
-const GRAM_SOURCES: [&[Text]; 13] = [
-    &[Text::Added],
-    &[Text::Removed],
-    &[Text::Context],
-    &[Text::Function],
-    &[Text::Path],
-    &[Text::Author],
-    &[Text::Committer],
-    &[Text::Title, Text::Subject],
-    &[Text::Message],
-    &[Text::From],
-    &[Text::Recipient],
-    &[Text::MessageId],
-    &[Text::List, Text::Project],
-];
-
-/// Calls `each` with every three bytes of the case-folded line, seven bits a byte. Dropping the
-/// eighth bit keeps a gram valid text; it can only add candidates.
-#[inline]
-pub fn for_each_gram(line: &str, mut each: impl FnMut(u32)) {
-    let folded;
-    let bytes = if line.is_ascii() {
-        line.as_bytes()
-    } else {
-        folded = line.chars().map(words::fold).collect::<String>();
-        folded.as_bytes()
-    };
-    let mut gram = 0;
-    for (at, byte) in bytes.iter().enumerate() {
-        gram = (gram << 7 | u32::from(byte.to_ascii_lowercase() & 0x7f)) & 0x1f_ffff;
-        if at >= 2 {
-            each(gram);
-        }
-    }
-}
-
-pub fn gram_term(tag: u8, gram: u32) -> [u8; 4] {
-    [tag, (gram >> 14) as u8, (gram >> 7 & 0x7f) as u8, (gram & 0x7f) as u8]
-}
-
-/// Each distinct gram of the record once, back to back.
-pub fn grams(record: &Record) -> String {
-    thread_local! {
-        /// One bit for each possible gram. It is all zeros between uses.
-        static SEEN: RefCell<Vec<u64>> = RefCell::new(vec![0; (1 << 21) / 64]);
-    }
-    let mut out = Vec::new();
-    let mut found = Vec::new();
-    SEEN.with_borrow_mut(|seen| {
-        for texts in GRAM_SOURCES {
-            let mut add = |line: &str| {
-                for_each_gram(line, |gram| {
-                    let (word, bit) = (&mut seen[gram as usize / 64], 1 << (gram % 64));
-                    if *word & bit == 0 {
-                        *word |= bit;
-                        found.push(gram);
-                    }
-                });
-                false
-            };
-            texts.iter().for_each(|text| _ = text.any_line(record, &mut add));
-            if texts == [Text::Message] {
-                record.notes.lines().for_each(|line| _ = add(line));
-            }
-            for gram in found.drain(..) {
-                seen[gram as usize / 64] = 0;
-                out.extend(gram_term(gram_tags(texts[0])[0], gram));
-            }
-        }
-    });
-    String::from_utf8(out).unwrap_or_default()
-}
 
 fn push_forms(out: &mut String, token: &str) {
     words::for_each_form(token, |form| {

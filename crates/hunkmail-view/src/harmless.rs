@@ -23,3 +23,16 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
     }
     out.into()
 }
+
+/// The same for a whole HTML or XML document whose text is already escaped.
+pub fn harmless_markup(document: String) -> String {
+    let is_unwanted = |c: char| c != '\n' && is_active(c);
+    if !document.contains(is_unwanted) {
+        return document;
+    }
+    let mut out = String::with_capacity(document.len());
+    for c in document.chars() {
+        if is_unwanted(c) { out.push_str(&harmless(&c.to_string()).replace('<', "&lt;")) } else { out.push(c) }
+    }
+    out
+}

@@ -1,6 +1,7 @@
 //! Short descriptions of records and files.
 
 use hunkmail_parse::{Date, File, Kind, Record, Revision, Status};
+use hunkmail_query::Side;
 
 /// The title, or the subject in its place.
 pub fn title(record: &Record) -> &str {
@@ -102,4 +103,14 @@ pub fn posting(posting: &hunkmail_history::Posting) -> String {
     let noun = if posting.total == 1 { "patch" } else { "patches" };
     let cover = if posting.parts.contains_key(&0) { " with a cover letter" } else { "" };
     format!("v{}: {} {noun}{cover}, {state}", posting.version, posting.total)
+}
+
+/// What stands before a matching line, as in a diff.
+pub fn marker(side: Side) -> char {
+    match side {
+        Side::Added => '+',
+        Side::Removed => '-',
+        Side::Function => '@',
+        Side::Context | Side::Message => ' ',
+    }
 }

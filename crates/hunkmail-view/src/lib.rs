@@ -7,9 +7,11 @@ mod harmless;
 pub mod json;
 pub mod label;
 mod paint;
+mod places;
 mod syntax;
 mod words;
 
-pub use harmless::harmless;
+pub use harmless::{harmless, harmless_markup};
 pub use paint::{Marks, PaintedLine, Painter, Span, excerpt, marked_spans, side_by_side};
+pub use places::{is_same_file, leading_places};
 pub use syntax::Token;

@@ -63,7 +63,12 @@ impl<'a> Painter<'a> {
 
     /// The lines of the file's hunk at this position.
     pub fn hunk(&mut self, file: &'a File, position: usize) -> Vec<PaintedLine<'a>> {
-        let lines: Vec<_> = file.hunks[position].lines().collect();
+        self.part_of_hunk(file, position, 0..usize::MAX)
+    }
+
+    /// Only these lines of the hunk.
+    pub fn part_of_hunk(&mut self, file: &'a File, position: usize, part: Range<usize>) -> Vec<PaintedLine<'a>> {
+        let lines: Vec<_> = file.hunks[position].lines().take(part.end).skip(part.start).collect();
         let (changed, partners) = changed_words(&lines);
         let grammar = (self.has_colours && self.coloured_lines_left > 0).then(|| syntax::grammar(&file.path)).flatten();
         let mut readers = grammar.map(|grammar| (Reader::new(grammar), Reader::new(grammar)));
@@ -80,7 +85,8 @@ impl<'a> Painter<'a> {
                 _ => Vec::new(),
             };
             self.coloured_lines_left = self.coloured_lines_left.saturating_sub(1);
-            let matches = self.marks.0.get(&(file.path.as_str(), (position, at))).map_or(&[][..], Vec::as_slice);
+            let matches =
+                self.marks.0.get(&(file.path.as_str(), (position, part.start + at))).map_or(&[][..], Vec::as_slice);
             PaintedLine { line: *line, spans: spans(line.text, &tokens, &changed[at], matches), partner: partners[at] }
         };
         lines.iter().enumerate().map(paint).collect()

@@ -19,6 +19,13 @@ pub enum Token {
     Function,
 }
 
+impl Token {
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        ["comment", "string", "constant", "keyword", "type", "function"][self as usize]
+    }
+}
+
 /// TextMate's scope names. The innermost scope that begins like one of these decides.
 static SCOPES: LazyLock<Vec<(Scope, Option<Token>)>> = LazyLock::new(|| {
     let names = [

@@ -4,7 +4,7 @@ use hunkmail_query::{Text, words};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::plan::Plan;
-use crate::terms::{for_each_gram, gram_tags, gram_term};
+use crate::grams::{self, Gram};
 
 /// How many alternative strings to carry along before turning them into grams.
 const MAX_STRINGS: usize = 16;
@@ -12,11 +12,11 @@ const MAX_STRINGS: usize = 16;
 const MAX_GRAMS: usize = 24;
 
 pub fn of_pattern(text: Text, hir: &Hir) -> Plan {
-    Plan::or(gram_tags(text).iter().map(|tag| Planner(*tag).needs(hir)).collect())
+    Plan::or(grams::tags(text).iter().map(|tag| Planner(*tag).needs(hir)).collect())
 }
 
 pub fn of_literal(text: Text, literal: &str) -> Plan {
-    Plan::or(gram_tags(text).iter().map(|tag| Planner(*tag).any_of(&[literal.into()])).collect())
+    Plan::or(grams::tags(text).iter().map(|tag| Planner(*tag).any_of(&[literal.into()])).collect())
 }
 
 /// Plans for the grams of one tag.
@@ -62,9 +62,9 @@ impl Planner {
     fn any_of(&self, strings: &[String]) -> Plan {
         let all_grams = |string: &String| {
             let mut grams = Vec::new();
-            for_each_gram(string, |gram| grams.push(gram));
+            grams::for_each(string, |gram| grams.push(gram));
             let step = grams.len().div_ceil(MAX_GRAMS).max(1);
-            Plan::and(grams.into_iter().step_by(step).map(|gram| Plan::Gram(gram_term(self.0, gram))).collect())
+            Plan::and(grams.into_iter().step_by(step).map(|bytes| Plan::Gram(Gram { tag: self.0, bytes })).collect())
         };
         Plan::or(strings.iter().map(all_grams).collect())
     }

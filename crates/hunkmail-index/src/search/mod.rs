@@ -42,7 +42,7 @@ pub struct Search<'a> {
     pub limit: Option<usize>,
     /// The least that each hit must come with.
     pub detail: Detail,
-    /// Fail with [`Error::TimedOut`] from this moment on.
+    /// Fail with [`Error::TimedOut`] from this moment on. Such a search is one of many, and keeps to one thread.
     pub deadline: Option<Instant>,
 }
 
@@ -112,7 +112,7 @@ impl Index {
             }
             let batch = &candidates[effort.examined..end];
             effort.examined = end;
-            let results: Result<Vec<_>> = if batch.len() < PARALLEL_FROM {
+            let results: Result<Vec<_>> = if batch.len() < PARALLEL_FROM || search.deadline.is_some() {
                 batch.iter().map(examine).collect()
             } else {
                 batch.par_iter().map(examine).collect()

@@ -7,12 +7,13 @@ use hunkmail_query::words::{self, Phrase};
 use hunkmail_query::{Key, Measure, Node, Term, Text, facts};
 
 use super::grams;
+use crate::grams::Gram;
 use crate::terms::{KEY_TAGS, STATUS_TAG, key_value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Plan {
     All,
-    Gram([u8; 4]),
+    Gram(Gram),
     Key { term: String, is_prefix: bool },
     Word { term: String, is_prefix: bool },
     Range(Measure, RangeInclusive<i64>),
@@ -95,17 +96,19 @@ fn of_term(term: &Term) -> Planned {
 
 fn of_phrase(phrase: &Phrase) -> Planned {
     let tokens: Vec<_> = words::tokens(&phrase.text).collect();
-    if tokens.is_empty() {
-        let texts = [Text::Title, Text::Message, Text::Author, Text::Path, Text::Changed];
-        return (Plan::or(texts.map(|text| grams::of_pattern(text, phrase.pattern().hir())).into()), false);
-    }
     let word = |(at, token): (usize, &&str)| {
         let mut term = String::new();
         words::push_folded(&mut term, token);
         Plan::Word { term, is_prefix: phrase.is_prefix && at + 1 == tokens.len() }
     };
     let is_exact = tokens == [&phrase.text] && phrase.text.chars().count() < words::MAX_WORD_CHARS;
-    (Plan::and(tokens.iter().enumerate().map(word).collect()), is_exact)
+    let mut plans: Vec<_> = tokens.iter().enumerate().map(word).collect();
+    // Only grams know that the words stand side by side. Prose may break a phrase at a space, and grams do not span lines.
+    if tokens != [&phrase.text] && !phrase.text.contains(char::is_whitespace) {
+        let texts = [Text::Title, Text::Message, Text::Author, Text::Path, Text::Changed];
+        plans.push(Plan::or(texts.map(|text| grams::of_literal(text, &phrase.text)).into()));
+    }
+    (Plan::and(plans), is_exact)
 }
 
 fn of_key(key: Key, value: &str) -> Planned {
@@ -132,7 +135,9 @@ impl fmt::Display for Plan {
         let star = |is_prefix: &bool| if *is_prefix { "*" } else { "" };
         match self {
             Plan::All => f.write_str("every record"),
-            Plan::Gram([tag, gram @ ..]) => write!(f, "{}\"{}\"", char::from(*tag), gram.escape_ascii()),
+            Plan::Gram(Gram { tag, bytes }) => {
+                write!(f, "{}\"{}\"", char::from(*tag), bytes.to_be_bytes()[1..].escape_ascii())
+            }
             Plan::Key { term, is_prefix } => write!(f, "key({term}{})", star(is_prefix)),
             Plan::Word { term, is_prefix } => write!(f, "word({term}{})", star(is_prefix)),
             Plan::Range(measure, _) => write!(f, "range({})", crate::disk::schema::COLUMNS[*measure as usize]),

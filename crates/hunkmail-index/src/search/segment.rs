@@ -8,11 +8,18 @@ use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, InvertedIndexReader, SegmentReader};
 
 use super::plan::Plan;
-use crate::disk::schema::{CODE_WORDS, COLUMNS, GRAMS, KEYS, MESSAGE_WORDS, TITLE_WORDS};
+use crate::disk::schema::{CODE_WORDS, COLUMNS, KEYS, MESSAGE_WORDS, TITLE_WORDS};
 use crate::error::{Result, damaged};
+use crate::grams::{GramFile, List};
+
+/// Decoding this many documents of a list takes as long as examining one candidate.
+const DOCS_PER_CANDIDATE: usize = 2000;
+/// Once this many grams in a row have ruled out next to nothing, the commoner ones will not either.
+const IDLE_GRAMS: usize = 3;
 
 pub struct Segment {
     pub reader: SegmentReader,
+    grams: GramFile,
     /// A column is read and verified whole, so only when it is needed.
     columns: [OnceLock<Column<i64>>; COLUMNS.len()],
 }
@@ -21,8 +28,8 @@ pub struct Segment {
 type Docs = Vec<DocId>;
 
 impl Segment {
-    pub fn new(reader: SegmentReader) -> Segment {
-        Segment { reader, columns: Default::default() }
+    pub fn new(reader: SegmentReader) -> Result<Segment> {
+        Ok(Segment { grams: GramFile::open(&reader).map_err(damaged)?, reader, columns: Default::default() })
     }
 
     pub fn column(&self, column: usize) -> Result<&Column<i64>> {
@@ -49,7 +56,7 @@ impl Segment {
         let all = || among.cloned().unwrap_or_else(|| (0..self.reader.max_doc()).collect());
         match plan {
             Plan::All => Ok(all()),
-            Plan::Gram(gram) => self.with_term(&[GRAMS], gram, false, among),
+            Plan::Gram(_) => self.run_all(std::slice::from_ref(plan), among),
             Plan::Key { term, is_prefix } => self.with_term(&[KEYS], term.as_bytes(), *is_prefix, among),
             Plan::Word { term, is_prefix } => {
                 self.with_term(&[TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS], term.as_bytes(), *is_prefix, among)
@@ -72,23 +79,29 @@ impl Segment {
 
     /// Begins with the rarest gram, so that each later step has few documents to look at.
     fn run_all(&self, plans: &[Plan], among: Option<&Docs>) -> Result<Docs> {
-        let index = self.reader.inverted_index(GRAMS).map_err(damaged)?;
-        let mut grams = Vec::new();
+        let mut grams: Vec<List> = Vec::new();
         let mut others = Vec::new();
         for plan in plans {
             match plan {
-                Plan::Gram(gram) => match index.terms().get(gram).map_err(damaged)? {
-                    Some(info) => grams.push(info),
+                Plan::Gram(gram) => match self.grams.list(*gram).map_err(damaged)? {
+                    Some(list) => grams.push(list),
                     None => return Ok(Docs::new()),
                 },
                 other => others.push(other),
             }
         }
-        grams.sort_by_key(|info| info.doc_freq);
+        grams.sort_by_key(|list| list.count);
         others.sort_by_key(|plan| matches!(plan, Plan::Range(..) | Plan::Not(_)));
         let mut docs = among.cloned();
-        for info in &grams {
-            docs = Some(postings(&index, info, docs.as_ref())?);
+        let mut idle = 0;
+        for list in &grams {
+            let before = docs.as_ref().map_or(usize::MAX, Vec::len);
+            if idle == IDLE_GRAMS || list.count / DOCS_PER_CANDIDATE > before {
+                break;
+            }
+            let narrowed = self.grams.docs(list, docs.as_deref()).map_err(damaged)?;
+            let after = docs.insert(narrowed).len();
+            idle = if before - after <= before / 100 { idle + 1 } else { 0 };
         }
         for plan in others {
             if docs.as_ref().is_none_or(|docs| !docs.is_empty()) {

@@ -10,6 +10,7 @@ use tantivy::schema::Document;
 
 use crate::disk::{pack, schema};
 use crate::error::Result;
+use crate::grams::RecordGrams;
 use crate::terms;
 
 /// All the costly work of adding a record, so that any thread can do it.
@@ -17,13 +18,13 @@ pub struct Prepared {
     pub record: Record,
     pub entry: Vec<u8>,
     pub document: TantivyDocument,
+    pub grams: RecordGrams,
     pub document_bytes: usize,
 }
 
 impl Prepared {
     pub fn new(mut record: Record) -> Result<Prepared> {
         let texts = [
-            (schema::GRAMS, terms::grams(&record)),
             (schema::KEYS, terms::keys(&record)),
             (schema::TITLE_WORDS, terms::prose_words(&[record.title.as_deref().unwrap_or_default()])),
             (schema::MESSAGE_WORDS, terms::prose_words(&[&record.message, &record.notes])),
@@ -36,7 +37,14 @@ impl Prepared {
         for (column, number) in numbers.enumerate() {
             number.into_iter().for_each(|number| document.add_i64(schema::column_field(column), number));
         }
-        Ok(Prepared { entry: pack::encode(&mut record)?, record, document, document_bytes })
+        let grams = RecordGrams::of(&record);
+        Ok(Prepared {
+            entry: pack::encode(&mut record)?,
+            record,
+            document,
+            document_bytes: document_bytes + grams.bytes(),
+            grams,
+        })
     }
 }
 
@@ -44,14 +52,15 @@ impl Prepared {
 /// The queue itself holds 10,000 documents of any size.
 pub struct Queued {
     document: TantivyDocument,
+    pub grams: RecordGrams,
     bytes: usize,
     queued_bytes: Arc<AtomicUsize>,
 }
 
 impl Queued {
-    pub fn new(document: TantivyDocument, bytes: usize, queued_bytes: &Arc<AtomicUsize>) -> Queued {
+    pub fn new(document: TantivyDocument, grams: RecordGrams, bytes: usize, queued_bytes: &Arc<AtomicUsize>) -> Queued {
         queued_bytes.fetch_add(bytes, Ordering::Relaxed);
-        Queued { document, bytes, queued_bytes: queued_bytes.clone() }
+        Queued { document, grams, bytes, queued_bytes: queued_bytes.clone() }
     }
 }
 

@@ -20,6 +20,7 @@ use crate::error::{Error, Result, damaged};
 use crate::settings::SourceList;
 use crate::{Index, Search, Writer};
 use document::Prepared;
+pub(crate) use document::Queued;
 use run::Run;
 use store::Store;
 use survey::Survey;

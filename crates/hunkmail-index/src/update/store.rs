@@ -18,9 +18,10 @@ use crate::disk::ledger::{self, Ledger};
 use crate::disk::pack::{PACK_FILE, Pack};
 use crate::disk::{self, State, schema};
 use crate::error::{Result, damaged};
+use crate::grams::GramPlugin;
 use crate::{Archive, Detail, Index, Relation};
 
-const THREAD_MEMORY_BYTES: usize = 128 << 20;
+const WRITER_MEMORY_BYTES: usize = 192 << 20;
 const MAX_QUEUED_BYTES: usize = 16 << 20;
 /// Past this many records, a run looks its own records up on disk and not in memory.
 const MAX_REMEMBERED: usize = 2_000_000;
@@ -100,7 +101,7 @@ impl Store {
 
     /// Adds a record whose id is not in use.
     pub fn add(&mut self, prepared: Prepared) -> Result<()> {
-        let Prepared { record, entry, mut document, document_bytes } = prepared;
+        let Prepared { record, entry, mut document, grams, document_bytes } = prepared;
         let offset = self.pack.end();
         self.pack.append(&entry)?;
         self.written.insert(record.id, Some(offset));
@@ -110,7 +111,7 @@ impl Store {
         while self.queued_bytes.load(Ordering::Relaxed) > MAX_QUEUED_BYTES && !self.folder.has_failed() {
             std::thread::sleep(Duration::from_millis(2));
         }
-        let queued = Queued::new(document, document_bytes, &self.queued_bytes);
+        let queued = Queued::new(document, grams, document_bytes, &self.queued_bytes);
         let writer = self.writer()?;
         // Only joining the workers brings out why one of them stopped.
         let added = writer.add_document(queued).map_err(|error| writer.prepare_commit().err().unwrap_or(error));
@@ -135,14 +136,17 @@ impl Store {
 
     fn start_writer(&self) -> tantivy::Result<IndexWriter<Queued>> {
         let settings = tantivy::IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
-        let builder =
-            tantivy::Index::builder().schema(schema::schema()).settings(settings).tokenizers(schema::tokenizers());
-        // Parsing is about half of the work, and keeps the other cores busy.
-        let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 2));
+        let builder = tantivy::Index::builder()
+            .schema(schema::schema())
+            .settings(settings)
+            .tokenizers(schema::tokenizers())
+            .register_plugin(Arc::new(GramPlugin));
+        // Parsing is most of the work, and keeps the other cores busy.
+        let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 4).clamp(1, 2));
         let options = IndexWriterOptions::builder()
             .num_worker_threads(threads)
             .num_merge_threads(1)
-            .memory_budget_per_thread(THREAD_MEMORY_BYTES);
+            .memory_budget_per_thread(WRITER_MEMORY_BYTES / threads);
         let writer = builder.open_or_create(self.folder.clone())?.writer_with_options(options.build())?;
         // Each segment costs a search some time, so small ones are merged soon, but never into a large one.
         let mut policy = LogMergePolicy::default();

@@ -50,7 +50,8 @@ enum Format {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let detail = if self.patch || self.format == Format::Text { Detail::Whole } else { Detail::Head };
-        let request = LogRequest { path: &self.path, follow: self.follow, filter: &self.filter, detail };
+        let request =
+            LogRequest { path: &self.path, follow: self.follow, filter: &self.filter, detail, deadline: None };
         let log = file_log(&context.index()?, &request)?;
         if log.entries.is_empty() {
             note(format_args!("no commit changes {}", self.path));

@@ -2,7 +2,7 @@
 
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{Place, Query, Side};
-use hunkmail_view::{excerpt, label};
+use hunkmail_view::{excerpt, is_same_file, label, leading_places};
 
 use crate::terminal::{Look, Theme};
 
@@ -29,33 +29,19 @@ pub fn headline(theme: &Theme, record: &Record, query: Option<&Query>, repeat_of
 
 pub fn matching_lines(theme: &Theme, record: &Record, query: &Query, context: Option<usize>) -> String {
     let mut out = String::new();
-    let mut places = query.places(record);
-    places.retain(|place| place.file.is_some() || Some(place.text) != record.title.as_deref());
+    let (places, others) = leading_places(query, record, if context.is_some() { usize::MAX } else { MAX_LINES });
     if places.is_empty() {
         return touched_files(theme, record, query);
     }
-    // Code is what people come for, so the message's lines must not crowd it out.
-    let in_message = places.iter().take_while(|place| place.file.is_none()).count();
-    let total = places.len();
-    if context.is_none() {
-        places.drain(in_message.min(MAX_LINES.saturating_sub(total - in_message).max(2))..in_message);
-        places.truncate(MAX_LINES);
-    }
-    let is_same_hunk = |a: &Place, b: &Place| {
-        a.file.map(|file| &file.path) == b.file.map(|file| &file.path) && a.position.0 == b.position.0
-    };
+    let is_same_hunk = |a: &Place, b: &Place| is_same_file(a, b) && a.position.0 == b.position.0;
     for group in places.chunk_by(is_same_hunk) {
         match (group[0].file, context) {
             (Some(_), Some(context)) => push_with_context(&mut out, theme, group, context),
             _ => group.iter().for_each(|place| push_place(&mut out, theme, place)),
         }
     }
-    if total > places.len() {
-        theme.push_line(
-            &mut out,
-            Look::Faint,
-            format!("  and {} (-U 0 shows all)", label::count(total - places.len(), "more line")),
-        );
+    if others > 0 {
+        theme.push_line(&mut out, Look::Faint, format!("  and {} (-U 0 shows all)", label::count(others, "more line")));
     }
     out
 }
@@ -105,12 +91,7 @@ fn push_with_context(out: &mut String, theme: &Theme, places: &[Place], context:
 }
 
 fn push_place(out: &mut String, theme: &Theme, place: &Place) {
-    let marker = match place.side {
-        Side::Added => '+',
-        Side::Removed => '-',
-        Side::Function => '@',
-        Side::Context | Side::Message => ' ',
-    };
+    let marker = label::marker(place.side);
     push_location(out, theme, place.file.map_or("message", |file| &file.path), place.number, ':');
     theme.push(out, look(marker), marker.to_string());
     theme.push_spans(out, look(marker), &excerpt(place.text, &place.ranges));

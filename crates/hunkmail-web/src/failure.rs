@@ -1,0 +1,88 @@
+//! Why a request has no answer, in words for a visitor.
+
+use std::io::Write;
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use hunkmail_history::Error as HistoryError;
+use hunkmail_index::Error as IndexError;
+use hunkmail_parse::Record;
+use hunkmail_query::QueryError;
+use hunkmail_view::{harmless, json};
+
+pub enum Failure {
+    Query(QueryError),
+    NotFound(String),
+    Ambiguous(Vec<Record>),
+    AmbiguousPath(Vec<String>),
+    Refused(String),
+    TimedOut,
+    Busy,
+    /// The cause may name the server's files, so only its operator is told.
+    Internal,
+}
+
+impl Failure {
+    pub fn internal(cause: impl ToString) -> Failure {
+        let _ = writeln!(std::io::stderr(), "error: {}", harmless(&cause.to_string()));
+        Failure::Internal
+    }
+
+    pub fn status(&self) -> StatusCode {
+        match self {
+            Failure::Query(_) => StatusCode::BAD_REQUEST,
+            Failure::NotFound(_) => StatusCode::NOT_FOUND,
+            Failure::Ambiguous(_) | Failure::AmbiguousPath(_) => StatusCode::MULTIPLE_CHOICES,
+            Failure::Refused(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Failure::TimedOut | Failure::Busy => StatusCode::SERVICE_UNAVAILABLE,
+            Failure::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        }
+    }
+
+    pub fn message(&self) -> String {
+        match self {
+            Failure::Query(error) => error.message.clone(),
+            Failure::NotFound(message) | Failure::Refused(message) => message.clone(),
+            Failure::Ambiguous(_) => "several records go by this name; choose one".into(),
+            Failure::AmbiguousPath(_) => "several paths end like this; choose one".into(),
+            Failure::TimedOut => "the search took too long; narrow it with a path, a date or a longer text".into(),
+            Failure::Busy => "too many searches are running; try again in a moment".into(),
+            Failure::Internal => "the archive could not be read; its operator has the details".into(),
+        }
+    }
+}
+
+/// The API's form. Pages have their own.
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let mut body = serde_json::json!({ "error": self.message() });
+        if let Failure::Ambiguous(records) = &self {
+            body["candidates"] = records.iter().map(|record| record.id.to_string()).collect();
+        }
+        (self.status(), [(header::CONTENT_TYPE, "application/json")], json::line(&body)).into_response()
+    }
+}
+
+impl From<QueryError> for Failure {
+    fn from(error: QueryError) -> Failure {
+        Failure::Query(error)
+    }
+}
+
+impl From<IndexError> for Failure {
+    fn from(error: IndexError) -> Failure {
+        if matches!(error, IndexError::TimedOut) { Failure::TimedOut } else { Failure::internal(error) }
+    }
+}
+
+impl From<HistoryError> for Failure {
+    fn from(error: HistoryError) -> Failure {
+        match error {
+            HistoryError::Index(error) => error.into(),
+            HistoryError::Query(error) => error.into(),
+            HistoryError::NotFound(_) => Failure::NotFound(error.to_string()),
+            HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),
+            HistoryError::AmbiguousPath(_, paths) => Failure::AmbiguousPath(paths),
+        }
+    }
+}
