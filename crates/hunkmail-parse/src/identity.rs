@@ -84,8 +84,13 @@ pub fn patch_id(record: &Record) -> Option<String> {
     let mut sum = [0u8; 20];
     let mut text = Vec::new();
     let mut files = record.files.iter().peekable();
+    let mut follows_binary = false;
     while let Some(file) = files.next() {
         crate::export::diff::write_header(&mut text, file, false);
+        // git takes the `diff --git` line for the end of the binary content, and does not hash it.
+        if std::mem::replace(&mut follows_binary, file.binary) {
+            text.drain(..memchr::memchr(b'\n', &text).unwrap_or(0));
+        }
         if file.binary {
             text.extend([&file.old_blob, &file.new_blob].into_iter().flatten().flat_map(|blob| blob.bytes()));
         }

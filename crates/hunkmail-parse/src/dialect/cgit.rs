@@ -4,7 +4,7 @@ use super::common;
 use crate::diff::{self, Style, stat};
 use crate::mail::Envelope;
 use crate::text::{self, Line};
-use crate::{Date, Person, Record, Revision};
+use crate::{Date, File, Person, Record, Revision, Status};
 
 const TABLE_KEYS: [&str; 7] = ["author", "committer", "commit", "tree", "parent", "download", "snapshot"];
 
@@ -37,14 +37,24 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let is_file_row = |line: &Line| {
         line.starts_with("-rw")
             || line.starts_with("| -rw")
-            || (line.contains("\t") && line.contains("blob") && line.contains(" | "))
+            || (line.contains("\t") && line.contains("blob") && (line.contains(" | ") || line.ends_with("\tblob")))
     };
     let is_option = |line: &Line| ["diff options", "context:", "space:", "mode:"].contains(&line.trim());
     let (_, text) = text::split_before(&above[table.end..], |line| !is_option(line) && !line.is_blank());
-    let (message, _) = text::split_before(text, |line| is_summary(line) || is_widget(line) || is_file_row(line));
+    let (message, rows) = text::split_before(text, |line| is_summary(line) || is_widget(line) || is_file_row(line));
     record.message = text::prose(message);
-    diff.into_record(&mut record, Vec::new());
+    let listed = rows.iter().filter(|_| diff.files.is_empty()).filter_map(|row| gitweb_file(row)).collect();
+    diff.into_record(&mut record, listed);
     Some(vec![record])
+}
+
+/// gitweb's commit page lists the files, and has no diff.
+fn gitweb_file(row: &str) -> Option<File> {
+    let (path, rest) = row.split_once('\t').filter(|(path, rest)| !path.starts_with("-rw") && rest.contains("blob"))?;
+    let remarks = [("[new ", Status::Added), ("[deleted ", Status::Deleted)];
+    let status =
+        remarks.iter().find(|(remark, _)| rest.contains(remark)).map_or(Status::Modified, |(_, status)| *status);
+    Some(File::listed(path.trim(), status))
 }
 
 /// A row's cells, as a browser copies them (tabs) or a converter draws them (bars).

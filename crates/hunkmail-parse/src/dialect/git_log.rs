@@ -1,11 +1,13 @@
 //! `git log` output: bare, or wrapped by post-receive-email, git-multimail, Gerrit and the
 //! many hooks derived from them.
 
+use std::collections::HashMap;
+
 use super::common;
 use crate::diff::stat;
 use crate::mail::{Envelope, footer};
 use crate::text::{self, Line};
-use crate::{Kind, Record, Revision, Warning};
+use crate::{File, Kind, Record, Revision, Status, Warning};
 
 /// What hooks say above the commits. Without one of these, a commit further down a mail is only quoted.
 const HOOK_PHRASES: [&str; 9] = [
@@ -55,14 +57,30 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         record.url = common::web_address(preamble.first().map(|line| line.text));
         record.push_position = common::push_position(envelope.subject.as_deref());
     }
-    // git log goes from the newest down, unless it was asked not to.
-    let timestamp = |record: Option<&Record>| record.and_then(|record| record.date).map(|date| date.timestamp());
-    if summary.is_empty() && timestamp(records.first()) < timestamp(records.last()) {
+    let is_post_receive = !summary.is_empty() || preamble.iter().any(|line| line.starts_with("- Log ---"));
+    if !is_post_receive && is_oldest_first(&records) {
         common::number_commits(records.iter_mut());
     } else {
         common::number_commits(records.iter_mut().rev());
     }
     Some(records)
+}
+
+/// git log goes from the newest down, unless it was asked not to. Blob ids tell best, since dates can be rewritten.
+fn is_oldest_first(records: &[Record]) -> bool {
+    let mut last_seen = HashMap::new();
+    let mut votes = 0;
+    for file in records.iter().flat_map(|record| &record.files).filter(|file| file.new_blob.is_some()) {
+        if let Some(above) = last_seen.insert(&file.path, file) {
+            let builds_on =
+                |later: &File, earlier: &File| later.status == Status::Modified && later.old_blob == earlier.new_blob;
+            votes += i64::from(builds_on(file, above)) - i64::from(builds_on(above, file));
+        }
+    }
+    let landed = |record: Option<&Record>| {
+        record.and_then(|record| record.committed.or(record.date)).map(|date| date.timestamp())
+    };
+    votes > 0 || (votes == 0 && landed(records.first()) < landed(records.last()))
 }
 
 /// git-multimail's mail about the branch repeats commits that have mails of their own.

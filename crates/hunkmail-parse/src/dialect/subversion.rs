@@ -19,7 +19,8 @@ pub fn header_start(envelope: &Envelope, lines: &[Line]) -> Option<usize> {
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let Some(start) = header_start(envelope, lines) else { return read_continuation(envelope, lines) };
-    let (header, rest) = text::paragraph(&lines[start..]);
+    // SVN::Notify leaves no blank line above the log.
+    let (header, rest) = text::split_before(&lines[start..], |line| line.is_blank() || opens_log(line));
     let number = text::field(header, "New Revision")
         .or(text::field(header, "Revision"))?
         .trim_start_matches('r')
@@ -35,8 +36,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let diff_start = (0..rest.len()).find(|at| diff::opens_subversion_file(&rest[*at..]));
     let (summary, changes) = rest.split_at(diff_start.unwrap_or(rest.len()));
     let summary = if changes.is_empty() { footer::above_signature(summary) } else { summary };
-    let (above_log, below_log) =
-        text::split_before(summary, |line| line.value("Log").or(line.value("Log Message")).is_some_and(str::is_empty));
+    let (above_log, below_log) = text::split_before(summary, opens_log);
     let below_log = text::skip(below_log, 1 + usize::from(below_log.get(1).is_some_and(|line| line.is_rule('-', 11))));
     let mut listed = listed_files(above_log);
     let (log, lists) = below_log.split_at(if listed.is_empty() { lists_start(below_log) } else { below_log.len() });
@@ -46,6 +46,10 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.url = links.flat_map(|line| line.split_whitespace()).find_map(|word| common::web_address(Some(word)));
     diff::parse(changes, Style::Subversion).into_record(&mut record, listed);
     Some(vec![record])
+}
+
+fn opens_log(line: &Line) -> bool {
+    line.value("Log").or(line.value("Log Message")).is_some_and(str::is_empty)
 }
 
 /// svnmailer splits a large commit into `svn commit: r123 [2/3]` mails, the later ones without fields.

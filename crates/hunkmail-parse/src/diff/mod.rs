@@ -193,7 +193,7 @@ impl<'a> Splitter<'a> {
 
     /// The two lines that name the old and the new file.
     fn read_names(&mut self, lines: &[Line], old_mark: &str, new_mark: &str) -> Option<usize> {
-        let (old, new) = (lines[0].after(old_mark)?, lines.get(1)?.after(new_mark)?);
+        let (old, new) = (lines.first()?.after(old_mark)?, lines.get(1)?.after(new_mark)?);
         let opens_hunk = |line: &Line| line.starts_with("@@") || line.starts_with("***************");
         if self.header.is_none() && !text::first(&lines[2..], 3).iter().any(opens_hunk) {
             return None;

@@ -5,8 +5,9 @@ use crate::{File, Status};
 
 /// Insertions and deletions in ` 2 files changed, 3 insertions(+), 1 deletion(-)`.
 pub fn totals(line: &str) -> Option<(usize, usize)> {
-    let line = line.strip_prefix(' ').unwrap_or(line);
-    let (files, rest) = line.split_once(" file").filter(|_| line.starts_with(|c: char| c.is_ascii_digit()))?;
+    let line =
+        Some(line.strip_prefix(' ').unwrap_or(line)).filter(|line| line.starts_with(|c: char| c.is_ascii_digit()))?;
+    let (files, rest) = line.split_once(" file")?;
     files.parse::<u32>().ok().filter(|_| rest.trim_start_matches('s').starts_with(" changed"))?;
     let count =
         |word| rest.split(", ").find(|part| part.contains(word)).and_then(|part| part.split(' ').next()?.parse().ok());

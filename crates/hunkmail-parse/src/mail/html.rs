@@ -40,6 +40,10 @@ struct Reader {
     /// Where the text of the latest `<h1>`, `<b>`, `<a>` or `<i>` begins.
     mark: usize,
     link: String,
+    /// The open link is gitweb's title.
+    in_title: bool,
+    /// The hash and the text of that link.
+    title: Option<(String, String)>,
 }
 
 impl Page {
@@ -88,6 +92,10 @@ impl Reader {
             block if BLOCKS.contains(&block) => self.end_line(),
             _ => {}
         }
+        self.in_title |= name == "a" && attribute("class") == "title";
+        if attribute("class") == "page_body" {
+            self.complete_gitweb_table();
+        }
         self.preformatted |= name == "pre" || attribute("class") == "commit-msg";
         if attribute("class") == "commit-msg" {
             self.page.text.push('\n');
@@ -104,6 +112,10 @@ impl Reader {
         let page = &mut self.page;
         let content = || page.text[self.mark..].split_whitespace().collect::<Vec<_>>().join(" ");
         match name {
+            "a" if std::mem::take(&mut self.in_title) => {
+                let hash = self.link.split(|c: char| !c.is_ascii_hexdigit()).find(|word| word.len() >= 40);
+                self.title = hash.map(|hash| (hash.into(), content()));
+            }
             "h1" if page.heading.is_none() => page.heading = Some(content()),
             "b" if page.bold.is_none() => page.bold = Some(content()),
             "i" if page.italic.is_none() => page.italic = Some(content()),
@@ -134,6 +146,13 @@ impl Reader {
         let text = if self.at_line_start() { text.trim_start_matches(is_layout) } else { text };
         self.page.lost_tabs |= text.contains("\u{a0}\u{a0}");
         self.page.text.push_str(&text.trim_end_matches('\n').replace("\r\n", " ").replace(['\n', '\u{a0}'], " "));
+    }
+
+    /// gitweb's diff page has the hash only in a link, and the title only above the table.
+    fn complete_gitweb_table(&mut self) {
+        if let Some((hash, title)) = self.title.take().filter(|_| !self.page.text.contains("\ncommit\t")) {
+            self.page.text += &format!("commit\t{hash}\n{title}\n\n");
+        }
     }
 
     fn at_line_start(&self) -> bool {

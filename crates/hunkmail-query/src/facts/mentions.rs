@@ -54,7 +54,7 @@ pub fn reverted_revisions(record: &Record) -> Vec<String> {
         pattern(concat!(
             r"(?im-u)(?:\b(?:revert(?:s|ed|ing)?|back(?:ed|ing)? ?out|undo(?:ing)?|roll(?:ed|ing)? ?back|reverse-merging)",
             r"(?:\s+(?:of|my|the|changes?|from|in|commits?|changeset|revisions?|rev\.?|svn))*:?\s+)",
-            r"((?:(?:r?[0-9]{2,9}|[0-9a-f]{7,64})\b(?:,|\s|and|&|/)*)+)",
+            r"((?:(?:r[0-9]{1,9}|[0-9]{2,9}|[0-9a-f]{7,64})\b(?:,|\s|and|&|/)*)+)",
         ))
     });
     let text = own_text(record);

@@ -37,7 +37,7 @@ pub fn header(theme: &Theme, record: &Record, links: &[Link]) -> String {
     field("Web", Look::Plain, record.url.clone());
     for Link { relationship, record } in links {
         field(
-            &relationship.label(),
+            relationship.label().trim_end_matches(" version").trim_end_matches(" change"),
             Look::Plain,
             Some(format!("{} {} ({})", record.id, label::title(record), label::nature(record))),
         );

@@ -1,0 +1,5 @@
+//! `fetch`, against servers on loopback.
+
+mod faults;
+mod server;
+mod sites;

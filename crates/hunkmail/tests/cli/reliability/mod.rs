@@ -1,0 +1,8 @@
+//! The promises of docs/reliability.md.
+
+mod compatibility;
+mod concurrency;
+mod damage;
+mod kills;
+mod limits;
+mod writes;
