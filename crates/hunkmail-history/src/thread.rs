@@ -34,7 +34,12 @@ impl Thread {
             let thread = Thread::arrange(found.records.values().cloned().collect(), record.id);
             for posting in &thread.versions {
                 let parts: Vec<_> = posting.parts.values().map(|at| &thread.records[*at]).collect();
-                for part in parts.iter().filter(|part| widened.insert(part.id)) {
+                // Parts that are alike have the same namesakes.
+                let likeness = |part: &Record| {
+                    let paths: Vec<_> = part.files.iter().map(|file| file.path.clone()).collect();
+                    (title_key(part), part.author.to_string(), paths, posting.total == 1)
+                };
+                for part in parts.iter().filter(|part| widened.insert(likeness(part))) {
                     found.add_other_versions(part)?;
                 }
                 if !posting.missing().is_empty() {
@@ -53,12 +58,10 @@ impl Thread {
         let start = records.iter().position(|record| record.id == start).unwrap_or_default();
         let own = tree.lineage(start).find_map(|node| all.iter().position(|posting| posting.has(node)));
         let mut related: Vec<_> = own.into_iter().collect();
+        let mut others: Vec<_> = (0..all.len()).filter(|at| Some(*at) != own).collect();
         let mut next = 0;
         while let Some(known) = related.get(next).map(|at| &all[*at]) {
-            let more: Vec<_> = (0..all.len())
-                .filter(|at| !related.contains(at) && are_versions(&records, &tree, known, &all[*at]))
-                .collect();
-            related.extend(more);
+            related.extend(others.extract_if(.., |at| are_versions(&records, &tree, known, &all[*at])));
             next += 1;
         }
         let mut versions: Vec<_> = related.into_iter().map(|at| all[at].clone()).collect();

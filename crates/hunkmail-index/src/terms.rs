@@ -6,7 +6,7 @@ use std::path::Path;
 use hunkmail_parse::internal::page_twin_key;
 use hunkmail_parse::{Id, Kind, Record, Revision};
 use hunkmail_query::{Key, Text, facts, words};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 fn push_forms(out: &mut String, token: &str) {
@@ -18,19 +18,19 @@ fn push_forms(out: &mut String, token: &str) {
 
 /// One word a line, as often as it occurs.
 pub fn prose_words(texts: &[&str]) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(texts.iter().map(|text| text.len()).sum());
     texts.iter().flat_map(|text| words::tokens(text)).for_each(|token| push_forms(&mut out, token));
     out
 }
 
 /// The words of the author, the paths and the changed lines, each token once.
 pub fn code_words(record: &Record) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(2048);
     Text::Author.any_line(record, &mut |name| {
         out.push_str(&prose_words(&[name]));
         false
     });
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(400, FxBuildHasher);
     for file in &record.files {
         let changed = file
             .hunks
@@ -105,7 +105,7 @@ impl Relation<'_> {
 
 /// One key a line.
 pub fn keys(record: &Record) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(512);
     for (key, tag) in KEY_TAGS {
         facts::values(record, key).iter().for_each(|value| _ = writeln!(out, "{tag}{}", key_value(key, value)));
     }

@@ -20,10 +20,13 @@ impl fmt::Display for Id {
 
 /// Collects fields for one hash. The hash is cryptographic, so that nobody can write a mail
 /// that hides another by sharing its id.
-#[derive(Default)]
 struct Fields(Vec<u8>);
 
 impl Fields {
+    fn new() -> Fields {
+        Fields(Vec::with_capacity(8 << 10))
+    }
+
     fn push(&mut self, field: impl AsRef<[u8]>) {
         self.0.extend(field.as_ref());
         // Never part of UTF-8.
@@ -36,7 +39,7 @@ impl Fields {
 }
 
 pub fn id(record: &Record) -> Id {
-    let mut fields = Fields::default();
+    let mut fields = Fields::new();
     fields.push(record.message_id.as_deref().unwrap_or_default());
     fields.push(record.revision.as_ref().map(ToString::to_string).unwrap_or_default());
     fields.push(record.title.as_deref().unwrap_or_default());
@@ -51,8 +54,12 @@ pub fn id(record: &Record) -> Id {
     for file in &record.files {
         fields.push(&file.path);
         fields.push(file.binary_patch.as_deref().unwrap_or_default());
-        let lines = file.hunks.iter().flat_map(|hunk| hunk.text.split('\n'));
-        lines.filter(|line| line.starts_with(['+', '-'])).for_each(|line| fields.push(line));
+        for hunk in &file.hunks {
+            let mut start = 0;
+            let lines = memchr::memchr_iter(b'\n', hunk.text.as_bytes())
+                .map(|end| &hunk.text[std::mem::replace(&mut start, end + 1)..end]);
+            lines.filter(|line| line.starts_with(['+', '-'])).for_each(|line| fields.push(line));
+        }
     }
     Id(fields.hash())
 }
@@ -60,7 +67,7 @@ pub fn id(record: &Record) -> Id {
 /// A key that a mail shares with its pipermail page even where their ids differ: the page may
 /// lack the Message-ID, and the text archive turns non-ASCII characters into `?`.
 pub fn page_twin_key(record: &Record) -> Option<u64> {
-    let mut fields = Fields::default();
+    let mut fields = Fields::new();
     // The page shows the time in the server's zone, which it names only loosely.
     fields.push(record.sent?.timestamp().rem_euclid(15 * 60).to_be_bytes());
     fields.push(record.sender.email.as_deref()?.to_ascii_lowercase());
@@ -82,7 +89,7 @@ pub fn patch_id(record: &Record) -> Option<String> {
         return None;
     }
     let mut sum = [0u8; 20];
-    let mut text = Vec::new();
+    let mut text = Vec::with_capacity(8 << 10);
     let mut files = record.files.iter().peekable();
     let mut follows_binary = false;
     while let Some(file) = files.next() {
@@ -118,9 +125,10 @@ pub fn patch_id(record: &Record) -> Option<String> {
 
 fn add_hash(sum: &mut [u8; 20], text: &mut Vec<u8>) {
     let mut kept = 0;
-    for at in 0..text.len() {
-        let byte = text[at];
-        text[kept] = byte;
+    let bytes = &mut text[..];
+    for at in 0..bytes.len() {
+        let byte = bytes[at];
+        bytes[kept] = byte;
         kept += usize::from(!matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
     }
     let mut carry = 0;

@@ -43,7 +43,10 @@ impl<'a> Subject<'a> {
         let is_prefix = |tag: &str| {
             is_patch_tag(tag) || is_list_name(tag) || list.is_some_and(|list| tag.eq_ignore_ascii_case(list))
         };
-        self.tags.iter().rfind(|(tag, _)| is_prefix(tag)).map_or(self.text, |(_, rest)| rest)
+        self.tags
+            .iter()
+            .rfind(|(tag, _)| is_prefix(tag))
+            .map_or(self.text, |(_, rest)| rest.strip_prefix(": ").unwrap_or(rest))
     }
 
     pub fn is_patch(&self) -> bool {

@@ -73,7 +73,9 @@ impl<'a> Text<'a> {
     pub fn lines(&self) -> Result<Vec<Line<'_>>, Error> {
         let mut lines = Vec::with_capacity(check_line_count(self.bytes)? + 1);
         let mut raw_lines = self.bytes.split(|b| *b == b'\n');
-        for text in self.decoded.split('\n') {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', self.decoded.as_bytes()).chain([self.decoded.len()]) {
+            let text = &self.decoded[std::mem::replace(&mut start, end + 1)..end];
             let raw = match self.decoded {
                 Cow::Borrowed(_) => text.as_bytes(),
                 Cow::Owned(_) => raw_lines.next().unwrap_or_default(),

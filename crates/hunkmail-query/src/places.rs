@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hunkmail_parse::{File, Record};
+use hunkmail_parse::{File, Hunk, Record};
 
 use crate::{Node, Query, Term, Text};
 
@@ -67,12 +67,16 @@ impl Query {
         }
         for file in &record.files {
             let applies = |term: &Term, files: &[&File]| {
-                !term.is_per_file()
-                    || (files.iter().any(|chosen| std::ptr::eq(*chosen, file)) && term.holds_in_file(file))
+                // The chosen files are in the record's order, and so in that of their addresses.
+                let is_chosen = || {
+                    files.binary_search_by_key(&std::ptr::from_ref(file), |chosen| std::ptr::from_ref(*chosen)).is_ok()
+                };
+                !term.is_per_file() || (is_chosen() && term.holds_in_file(file))
             };
             let terms: Vec<_> =
                 reasons.iter().filter(|(term, files)| applies(term, files)).map(|(term, _)| *term).collect();
-            for (index, hunk) in file.hunks.iter().enumerate().filter(|_| !terms.is_empty()) {
+            let is_worth_reading = |hunk: &Hunk| terms.iter().any(|term| may_be_in(term, hunk));
+            for (index, hunk) in file.hunks.iter().enumerate().filter(|(_, hunk)| is_worth_reading(hunk)) {
                 let mut try_line = |side, line, number: Option<u32>, text| {
                     let place = |ranges| Place {
                         side,
@@ -116,6 +120,17 @@ impl Node {
             Node::Not(_) => {}
             Node::Within { files: choice, body, .. } => body.reasons(record, &choice.choose(files), out),
         }
+    }
+}
+
+fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
+    match term {
+        Term::Words(phrase) => phrase.pattern().may_be_in(&hunk.text),
+        Term::Text(Text::Function, _) => true,
+        Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
+            !text.markers().is_empty() && pattern.may_be_in(&hunk.text)
+        }
+        _ => false,
     }
 }
 

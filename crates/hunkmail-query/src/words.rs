@@ -46,10 +46,37 @@ fn joins(c: char) -> bool {
     if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() && !stands_alone(c) }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Byte {
+    Gap,
+    Word,
+    NotAscii,
+}
+
+const BYTE_KINDS: [Byte; 256] = {
+    let mut kinds = [Byte::NotAscii; 256];
+    let mut byte = 0u8;
+    while byte.is_ascii() {
+        kinds[byte as usize] = if byte.is_ascii_alphanumeric() { Byte::Word } else { Byte::Gap };
+        byte += 1;
+    }
+    kinds
+};
+
 /// The tokens of a text.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
+        // Nearly all text is ASCII, which needs no decoding.
+        let bytes = rest.as_bytes();
+        let start = bytes.iter().position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Gap)?;
+        let length = bytes[start..].iter().position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Word);
+        let end = length.map_or(bytes.len(), |length| start + length);
+        if bytes.get(end).is_none_or(u8::is_ascii) {
+            let (before, after) = rest.split_at(end);
+            rest = after;
+            return Some(&before[start..]);
+        }
         rest = &rest[rest.find(char::is_alphanumeric)?..];
         let first = rest.chars().next()?;
         let length = if joins(first) { rest.find(|c| !joins(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
@@ -92,6 +119,9 @@ impl Cuts {
 
 /// Calls `each` with every piece of the token that a word can match.
 pub fn for_each_form<'a>(token: &'a str, mut each: impl FnMut(&'a str)) {
+    if !token.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) {
+        return each(token);
+    }
     let cuts = Cuts::of(token);
     for (index, start) in cuts.all().iter().enumerate() {
         cuts.all()[index + 1..].iter().for_each(|end| each(&token[*start..*end]));
@@ -99,11 +129,10 @@ pub fn for_each_form<'a>(token: &'a str, mut each: impl FnMut(&'a str)) {
 }
 
 /// Appends the form in which a word is indexed.
+#[inline]
 pub fn push_folded(out: &mut String, word: &str) {
     if word.len() <= MAX_WORD_CHARS && word.is_ascii() {
-        let start = out.len();
-        out.push_str(word);
-        out[start..].make_ascii_lowercase();
+        word.bytes().for_each(|byte| out.push(char::from(byte.to_ascii_lowercase() & 0x7f)));
     } else {
         out.extend(word.chars().take(MAX_WORD_CHARS).map(fold));
     }

@@ -28,22 +28,39 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Only the flags of the command that runs are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Find commits, patches and mails, newest first, with the lines that match
     Search(search::Arguments),
+    /// Show one commit, patch or mail, with its links and its diff
     Show(show::Arguments),
+    /// List the commits that changed a file or folder, newest first
     Log(log::Arguments),
+    /// Show a record's discussion as a tree, with the versions of its series
     Thread(thread::Arguments),
+    /// Count records and changed lines; a commit that was announced twice counts once
     Stats(stats::Arguments),
+    /// Browse and search the archive in a read-only web site
     Serve(serve::Arguments),
+    /// Add sources, and index what is new in all sources
     Index(index::Arguments),
+    /// Mirror a list's web archive under data/ and index it; with no URL, update every mirror
     Fetch(fetch::Arguments),
+    /// Build a fresh index from all sources, then switch to it; searches go on meanwhile
     Reindex(reindex::Arguments),
+    /// Take sources off the list and drop their records; the files stay as they are
     Forget(forget::Arguments),
+    /// Report the sources, the records of each dialect, and the warnings by kind
     Status(status::Arguments),
+    /// Verify the index's checksums, and compare it with the sources
     Check(check::Arguments),
+    /// Print the records in some mail, each once, without an index
     Parse(parse::Arguments),
+    /// Print a shell's completion script
     Completions(completions::Arguments),
+    /// Write the manual pages
     Man(man::Arguments),
 }
 

@@ -15,7 +15,13 @@ pub(super) const SLOTS_PER_BLOCK: usize = 256;
 pub(super) const BLOCKS: usize = TAGS.len() * SLOTS_PER_TAG / SLOTS_PER_BLOCK;
 const OFFSET_BYTES: usize = size_of::<u64>();
 
-/// For each slot in use: its place in the block, its documents and their bytes.
+/// A gram that a third of the records have narrows too little to be worth its list. In a small
+/// segment that share says nothing yet.
+fn is_too_common(count: usize, max_doc: DocId) -> bool {
+    max_doc >= 4096 && count > max_doc as usize / 3
+}
+
+/// For each slot in use: its place in the block, its documents and their bytes. No bytes stand for all documents.
 type Entries = Vec<(u8, u32, u32)>;
 
 /// The lists of one block, encoded.
@@ -30,7 +36,9 @@ impl Block {
     pub fn push(&mut self, slot: usize, docs: &[DocId], max_doc: DocId) {
         let start = self.lists.len();
         if !docs.is_empty() {
-            rice::encode(docs, max_doc, &mut self.lists);
+            if !is_too_common(docs.len(), max_doc) {
+                rice::encode(docs, max_doc, &mut self.lists);
+            }
             self.entries.push(((slot % SLOTS_PER_BLOCK) as u8, docs.len() as u32, (self.lists.len() - start) as u32));
         }
     }
@@ -74,6 +82,9 @@ impl GramFile {
 
     /// The list's documents, out of `among` or else all.
     pub fn docs(&self, list: &List, among: Option<&[DocId]>) -> io::Result<Vec<DocId>> {
+        if list.bytes.is_empty() {
+            return Ok(among.map_or_else(|| (0..self.max_doc).collect(), Vec::from));
+        }
         let bytes = self.file.read_bytes_slice(list.bytes.clone())?;
         let docs = rice::decode(&bytes, list.count, self.max_doc);
         let Some(among) = among else { return Ok(docs.collect()) };
@@ -95,7 +106,13 @@ impl GramFile {
         let (Some((_, first)), Some((_, last))) = (lists.first(), lists.last()) else { return Ok(()) };
         let bytes = self.file.read_bytes_slice(first.bytes.start..last.bytes.end)?;
         for (place, list) in &lists {
-            each(*place, &mut rice::decode(&bytes[list.bytes.start - first.bytes.start..], list.count, self.max_doc));
+            match list.bytes.is_empty() {
+                true => each(*place, &mut (0..self.max_doc)),
+                false => each(
+                    *place,
+                    &mut rice::decode(&bytes[list.bytes.start - first.bytes.start..], list.count, self.max_doc),
+                ),
+            }
         }
         Ok(())
     }

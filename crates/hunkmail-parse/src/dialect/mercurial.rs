@@ -27,6 +27,9 @@ pub fn read_notification(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Reco
         let diff = diff::parse(section, Style::Plain);
         let (text, details) = text::split_before(&section[..diff.start], is_diffs);
         let mut record = read_fields(envelope, text);
+        // Without --git, each file's header names the parent.
+        let parent = section.get(diff.start).and_then(|line| line.after("diff -r ")?.split(' ').next());
+        record.parents.extend(parent.and_then(Revision::hash).map(|hash| hash.to_string()));
         let mut listed = stat::listed_files(details, &diff.files);
         listed.extend(
             text::field(text, "files")

@@ -38,7 +38,7 @@ impl Builder {
     pub fn push(&mut self, marker: char, content: Line) {
         let ending = if content.raw.ends_with(b"\r") { "\r" } else { "" };
         let value = [content.text, ending].concat();
-        if value.as_bytes() != content.raw {
+        if !std::ptr::eq(content.text.as_bytes(), content.raw) && value.as_bytes() != content.raw {
             self.originals.push((self.hunk.len(), content.raw.to_vec()));
         }
         self.bytes += value.len() + 2;

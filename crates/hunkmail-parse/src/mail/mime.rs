@@ -70,7 +70,8 @@ pub fn open<'a>(bytes: &'a [u8], budget: &Budget) -> Result<(Envelope, Content<'
         bytes = rest;
     }
     check_size(bytes)?;
-    let mail = mailparse::parse_mail(bytes).map_err(|error| Error::Malformed(error.to_string()))?;
+    let mail =
+        mailparse::parse_mail(headers::past_trace(bytes)).map_err(|error| Error::Malformed(error.to_string()))?;
     let mut content = Content::default();
     content.collect(&mail, budget)?;
     Ok((Envelope { commit, ..Envelope::new(&mail.headers) }, content))

@@ -32,6 +32,10 @@ pub fn records(bytes: &[u8]) -> Result<(Vec<Record>, bool), Error> {
         None => bytes.into(),
     };
     let bytes = unix_lines(trim_start(&bytes));
+    let first_line = bytes.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    if first_line.len() + 1 >= bytes.len() && first_line.trim_ascii_end().contains(&b'\r') && !is_binary(first_line) {
+        return Err(Error::NotMail("its lines end with CR alone; save it with LF or CRLF"));
+    }
     let budget = Budget::new(bytes.len());
     let is_html = html::is_html(&bytes);
     let mut records = match headers::mail_start(&bytes) {

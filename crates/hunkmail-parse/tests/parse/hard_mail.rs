@@ -59,3 +59,9 @@ fn an_exported_patch_gains_no_header_from_a_subject_or_name() {
     assert!(header.contains("Subject: "), "{patch}");
     assert!(!header.split(['\n', '\r']).any(|line| line.starts_with("Bcc") || line.starts_with("X-Added")), "{patch}");
 }
+
+#[test]
+fn a_colon_after_the_tag_is_no_part_of_the_title() {
+    let mail = b"From: ada@example.org\nSubject: [PATCH 2/2]: lamp: turn\n\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+b\n";
+    assert_eq!(parse("colon", mail)[0].title.as_deref(), Some("lamp: turn"));
+}

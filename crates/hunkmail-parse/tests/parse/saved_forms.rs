@@ -35,3 +35,11 @@ fn with_header_names_in_another_case() {
         None => bytes.to_vec(),
     });
 }
+
+#[test]
+fn with_lone_carriage_returns_the_cause_is_named() {
+    for (name, bytes) in all_fixtures() {
+        let saved: Vec<_> = bytes.iter().map(|byte| if *byte == b'\n' { b'\r' } else { *byte }).collect();
+        assert!(hunkmail_parse::parse_mail(&saved).unwrap_err().to_string().contains("CR alone"), "{name}");
+    }
+}

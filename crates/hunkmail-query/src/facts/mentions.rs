@@ -7,6 +7,9 @@ use regex::Regex;
 
 use super::MIN_HASH_DIGITS;
 
+/// Each claim is weighed against its whole line, which must not become quadratic.
+const MAX_CLAIMS: usize = 1000;
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
@@ -59,7 +62,7 @@ pub fn reverted_revisions(record: &Record) -> Vec<String> {
     });
     let text = own_text(record);
     let mut found = Vec::new();
-    for claim in CLAIM.captures_iter(text) {
+    for claim in CLAIM.captures_iter(text).take(MAX_CLAIMS) {
         let Some(whole) = claim.get(0) else { continue };
         // `Revert "Revert r12"` brings r12 back.
         let line = &text[text[..whole.start()].rfind('\n').map_or(0, |end| end + 1)..whole.start()];

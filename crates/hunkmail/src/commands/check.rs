@@ -7,7 +7,6 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::terminal::{Output, complain};
 
-/// Verify the index's checksums, and compare it with the sources
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -5,7 +5,6 @@ use crate::Outcome;
 use crate::cli::Cli;
 use crate::terminal::Output;
 
-/// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -10,7 +10,6 @@ use crate::progress::{WriteOptions, survive_file_size_limit};
 use crate::terminal::{complain, note};
 use crate::{Outcome, failure};
 
-/// Mirror a list's web archive under data/ and index it; with no URL, update every mirror
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -6,7 +6,6 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::progress::WriteOptions;
 
-/// Take sources off the list and drop their records; the files stay as they are
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,6 @@ use crate::context::Context;
 use crate::progress::{WriteOptions, survive_file_size_limit};
 use crate::terminal::note;
 
-/// Add sources, and index what is new in all sources
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

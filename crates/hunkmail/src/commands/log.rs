@@ -11,7 +11,6 @@ use crate::render::diff::Layout;
 use crate::render::hit;
 use crate::terminal::{Output, complain, note};
 
-/// List the commits that changed a file or folder, newest first
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -7,7 +7,6 @@ use crate::Outcome;
 use crate::cli::Cli;
 use crate::terminal::Output;
 
-/// Write the manual pages
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,6 @@ use crate::context::Context;
 use crate::render::diff::Layout;
 use crate::terminal::{Output, complain};
 
-/// Print the records in some mail, each once, without an index
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -4,7 +4,6 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::progress::WriteOptions;
 
-/// Build a fresh index from all sources, then switch to it; searches go on meanwhile
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -25,7 +25,6 @@ Examples:
   hunkmail search introduced:kfree_rcu --sort oldest --limit 1
   hunkmail search project:lamp --format patch --sort oldest --limit 0 | git am";
 
-/// Find commits, patches and mails, newest first, with the lines that match
 #[derive(clap::Args)]
 #[command(after_help = format!("{EXAMPLES}\n\n`--help` lists the fields."), after_long_help = format!("{}\n{EXAMPLES}", fields_help()))]
 pub struct Arguments {

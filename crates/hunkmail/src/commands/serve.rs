@@ -7,7 +7,6 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::terminal::note;
 
-/// Browse and search the archive in a read-only web site
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -13,7 +13,6 @@ use crate::render::{record, stat};
 use crate::terminal::Output;
 use crate::{Outcome, export};
 
-/// Show one commit, patch or mail, with its links and its diff
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

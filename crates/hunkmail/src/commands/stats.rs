@@ -10,7 +10,6 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::terminal::{Look, Output, Theme};
 
-/// Count records and changed lines; a commit that was announced twice counts once
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

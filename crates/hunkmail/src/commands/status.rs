@@ -14,7 +14,6 @@ use crate::Outcome;
 use crate::context::Context;
 use crate::terminal::{Look, Output, Theme};
 
-/// Report the sources, the records of each dialect, and the warnings by kind
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,6 @@ use crate::{Outcome, export};
 /// Deeper replies are drawn at this depth, so that a long argument still fits.
 const MAX_INDENT: usize = 24;
 
-/// Show a record's discussion as a tree, with the versions of its series
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

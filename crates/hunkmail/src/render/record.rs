@@ -17,7 +17,7 @@ pub fn header(theme: &Theme, record: &Record, links: &[Link]) -> String {
     theme.push_line(&mut out, Look::Id, name);
     let mut field = |key: &str, look, value: Option<String>| {
         if let Some(value) = value.filter(|value| !value.is_empty()) {
-            theme.push(&mut out, Look::Faint, format!("{:<11} ", format!("{key}:")));
+            theme.push(&mut out, Look::Faint, format!("{:<12} ", format!("{key}:")));
             theme.push_line(&mut out, look, value);
         }
     };

@@ -160,3 +160,14 @@ fn the_committer_is_kept_apart_from_the_author() {
     );
     assert!(sandbox.search("author:berg OR author:bot OR date:2024-06-04 OR dfpre:2222222").is_empty());
 }
+
+#[test]
+fn text_that_most_records_of_a_large_archive_have_is_still_found_exactly() {
+    let sandbox =
+        Sandbox::with_mail(crate::support::mail::numbered(0..4200) + &patch(5000, "other", &diff("a.c", "+other();")));
+    let count = |query| sandbox.run(&["search", "--count", query]).ok().out;
+    assert_eq!(
+        [count("added:period_"), count("NOT added:period_"), count("added:period_4100(")],
+        ["4200\n", "1\n", "1\n"]
+    );
+}
