@@ -47,6 +47,7 @@ pub fn split(input: &mut dyn Read, source: &Source, sink: &mut Sink) -> Result<C
     let mut finder = None;
     let mut scanned = 0;
     loop {
+        super::make_room(&mut splitter.buffer, MAX_MAIL_BYTES + 4 * CHUNK)?;
         // What arrived before a read error still counts, up to the last whole mail.
         let read = input.take(CHUNK as u64).read_to_end(&mut splitter.buffer);
         let at_end = !matches!(read, Ok(CHUNK));

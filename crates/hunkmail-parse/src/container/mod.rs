@@ -171,9 +171,19 @@ impl Read for Rationed<'_> {
     }
 }
 
+const LARGE_BYTES: usize = 16 << 20;
+
+/// Gives a large buffer all the room that it may need. Doubling would take four times that in address space.
+fn make_room(buffer: &mut Vec<u8>, most: usize) -> io::Result<()> {
+    let more = if buffer.len() < LARGE_BYTES { 0 } else { most.saturating_sub(buffer.len()) };
+    Ok(buffer.try_reserve_exact(more)?)
+}
+
 pub(crate) fn read_bounded(input: impl Read, limit: usize) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    input.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    let (mut input, mut bytes) = (input.take(limit as u64 + 1), Vec::new());
+    input.by_ref().take(LARGE_BYTES as u64).read_to_end(&mut bytes)?;
+    make_room(&mut bytes, limit + 2)?;
+    input.read_to_end(&mut bytes)?;
     if bytes.len() > limit { Err(Error::too_large()) } else { Ok(bytes) }
 }
 

@@ -65,3 +65,14 @@ fn a_colon_after_the_tag_is_no_part_of_the_title() {
     let mail = b"From: ada@example.org\nSubject: [PATCH 2/2]: lamp: turn\n\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+b\n";
     assert_eq!(parse("colon", mail)[0].title.as_deref(), Some("lamp: turn"));
 }
+
+#[test]
+fn a_hunk_of_many_thousand_lines_keeps_its_counts_and_its_bytes() {
+    let lines = [" a\n-b\n+c\n".repeat(2000).as_bytes(), b"+t\xe5rn\n", " d\n".repeat(5000).as_bytes()].concat();
+    for (old_lines, is_cut) in [(9000, false), (9001, true)] {
+        let head = format!("From: a@example.org\nSubject: a\n\n--- a/a\n+++ b/a\n@@ -1,{old_lines} +1,9001 @@\n");
+        let file = parse("long", &[head.as_bytes(), &lines].concat()).remove(0).files.remove(0);
+        assert_eq!((file.added, file.removed, file.incomplete), (2001, 2000, is_cut));
+        assert!(file.hunks[0].original.as_ref() == Some(&lines));
+    }
+}

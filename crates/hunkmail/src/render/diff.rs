@@ -109,13 +109,13 @@ impl<'a> DiffRenderer<'a> {
     }
 
     fn push_row(&self, out: &mut String, row: [Option<&PaintedLine>; 2], digits: usize) {
-        let room = (self.width / 2).saturating_sub(digits + 3).max(8);
+        let room = (self.width / 2).saturating_sub(digits + 4).max(8);
         let cells = row.map(|cell| cell.map(|painted| self.wrap(painted, room, true)).unwrap_or_default());
         let numbers = [row[0].and_then(|old| old.line.old_number), row[1].and_then(|new| new.line.new_number)];
         for at in 0..cells[0].len().max(cells[1].len()) {
             for (cell, line) in cells.iter().zip(numbers) {
                 self.theme.push(out, Look::Faint, format!("{} │", number(line.filter(|_| at == 0), digits)));
-                out.push_str(cell.get(at).unwrap_or(&" ".repeat(room + 1)));
+                out.extend([cell.get(at).unwrap_or(&" ".repeat(room + 1)), " "]);
             }
             out.truncate(out.trim_end_matches(' ').len());
             out.push('\n');

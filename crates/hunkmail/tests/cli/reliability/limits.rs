@@ -4,7 +4,7 @@ use crate::support::mail::{POSTMARK, gzip, mail, numbered, numbered_titles};
 use crate::support::{Ran, Sandbox};
 
 fn index_capped(sandbox: &Sandbox) -> Ran {
-    sandbox.shell("ulimit -d 2000000; ulimit -t 120; RAYON_NUM_THREADS=2 hunkmail index")
+    sandbox.shell("ulimit -v 1500000; ulimit -t 120; MALLOC_ARENA_MAX=1 RAYON_NUM_THREADS=2 hunkmail index")
 }
 
 #[test]

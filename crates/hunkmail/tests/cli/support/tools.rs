@@ -12,7 +12,7 @@ pub fn installed(programs: &[&str]) -> bool {
     assert!(std::env::var_os("HUNKMAIL_TEST_ALL").is_none(), "{missing} is not installed");
     // The test harness would swallow eprintln.
     let test = std::thread::current().name().unwrap_or("a test").to_string();
-    writeln!(std::io::stderr(), "left out: {test} needs {missing}").unwrap();
+    std::io::stderr().write_all(format!("left out: {test} needs {missing}\n").as_bytes()).unwrap();
     false
 }
 
