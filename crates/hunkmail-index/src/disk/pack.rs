@@ -20,6 +20,7 @@ pub const PACK_FILE: &str = "records";
 /// Lengths of head, stored body and unpacked body; checksums of head and body; checksum of these five.
 const HEADER_BYTES: usize = 6 * 4;
 const COMPRESSION_LEVEL: i32 = 1;
+const KEPT_BUFFER_BYTES: usize = 256 << 10;
 const WRITE_BUFFER_BYTES: usize = 1 << 20;
 
 /// How much of a record to load.
@@ -60,7 +61,8 @@ impl Body {
 
 thread_local! {
     static COMPRESSOR: RefCell<zstd::bulk::Compressor<'static>> = RefCell::new(zstd::bulk::Compressor::new(COMPRESSION_LEVEL).unwrap_or_default());
-    static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
+    /// With a buffer that is used again, since a search spends more on fresh pages than on unpacking.
+static DECOMPRESSOR: RefCell<(zstd::bulk::Decompressor<'static>, Vec<u8>)> = RefCell::default();
 }
 
 fn checksum(bytes: &[u8]) -> u32 {
@@ -79,6 +81,19 @@ pub fn encode(record: &mut Record) -> Result<Vec<u8>> {
         .map(u32::to_le_bytes)
         .concat();
     Ok([&header[..], &checksum(&header).to_le_bytes(), &head, &packed].concat())
+}
+
+fn unpack(packed: &[u8], plain_bytes: usize) -> Result<Body> {
+    DECOMPRESSOR.with_borrow_mut(|(decompressor, plain)| {
+        plain.reserve(plain_bytes.max(KEPT_BUFFER_BYTES));
+        let body = decompressor
+            .decompress_to_buffer(packed, plain)
+            .map_err(damaged)
+            .and_then(|_| postcard::from_bytes(plain).map_err(damaged));
+        plain.clear();
+        plain.shrink_to(KEPT_BUFFER_BYTES);
+        body
+    })
 }
 
 pub struct Pack {
@@ -147,10 +162,7 @@ impl Pack {
         let mut record = postcard::from_bytes(verified(head, head_sum)?).map_err(damaged)?;
         if detail == Detail::Whole {
             let packed = verified(packed.clone(), packed_sum)?;
-            let plain = DECOMPRESSOR
-                .with_borrow_mut(|decompressor| decompressor.decompress(packed, plain_bytes as usize))
-                .map_err(damaged)?;
-            postcard::from_bytes::<Body>(&plain).map_err(damaged)?.exchange(&mut record);
+            unpack(packed, plain_bytes as usize)?.exchange(&mut record);
         }
         Ok((record, packed.end as u64))
     }

@@ -15,10 +15,10 @@ pub(super) const SLOTS_PER_BLOCK: usize = 256;
 pub(super) const BLOCKS: usize = TAGS.len() * SLOTS_PER_TAG / SLOTS_PER_BLOCK;
 const OFFSET_BYTES: usize = size_of::<u64>();
 
-/// A gram that a third of the records have narrows too little to be worth its list. In a small
+/// A gram that a sixth of the records have narrows too little to be worth its list. In a small
 /// segment that share says nothing yet.
 fn is_too_common(count: usize, max_doc: DocId) -> bool {
-    max_doc >= 4096 && count > max_doc as usize / 3
+    max_doc >= 4096 && count > max_doc as usize / 6
 }
 
 /// For each slot in use: its place in the block, its documents and their bytes. No bytes stand for all documents.
