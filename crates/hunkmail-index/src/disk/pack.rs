@@ -62,7 +62,7 @@ impl Body {
 thread_local! {
     static COMPRESSOR: RefCell<zstd::bulk::Compressor<'static>> = RefCell::new(zstd::bulk::Compressor::new(COMPRESSION_LEVEL).unwrap_or_default());
     /// With a buffer that is used again, since a search spends more on fresh pages than on unpacking.
-static DECOMPRESSOR: RefCell<(zstd::bulk::Decompressor<'static>, Vec<u8>)> = RefCell::default();
+    static DECOMPRESSOR: RefCell<(zstd::bulk::Decompressor<'static>, Vec<u8>)> = RefCell::default();
 }
 
 fn checksum(bytes: &[u8]) -> u32 {

@@ -45,9 +45,10 @@ fn updates(bench: &Bench, full: &Cost) -> Result<()> {
     let (mut mbox, mut count) = (File::options().append(true).open(bench.path("mbox"))?, 0);
     each_mail(&bench.mbox, |mail| {
         count += 1;
-        Ok(if count <= 10 {
-            mbox.write_all(&enlarge::variant(mail, 1))?
-        })
+        if count <= 10 {
+            mbox.write_all(&enlarge::variant(mail, 1))?;
+        }
+        Ok(())
     })?;
     row("10 appended mails", cost(&bench.hunkmail("archive", &["index"]))?.wall);
     std::fs::copy(&bench.mbox, bench.path("mbox"))?;
