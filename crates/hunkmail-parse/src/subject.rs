@@ -59,8 +59,8 @@ impl<'a> Subject<'a> {
             !is_patch_tag(tag)
                 && !is_list_name(tag)
                 && !tag.contains(' ')
-// SVN::Notify puts the revision in brackets.
-&& tag.trim_start_matches('r').parse::<u64>().is_err()
+                // SVN::Notify puts the revision in brackets.
+                && tag.trim_start_matches('r').parse::<u64>().is_err()
                 && !list.is_some_and(|list| tag.eq_ignore_ascii_case(list))
         };
         self.tags().rfind(names_project).filter(|tag| !matches!(*tag, "" | "SCM" | "Git" | "SVN")).map(String::from)

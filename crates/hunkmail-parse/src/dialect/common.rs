@@ -67,7 +67,8 @@ impl<'l, 'a> PatchText<'l, 'a> {
 /// A message that runs down to `---`, then a diffstat and a diff.
 pub fn read_message_and_diff(record: &mut Record, lines: &[Line]) {
     let patch = PatchText::split(lines);
-    record.message = text::prose(patch.message);
+    let is_indented = patch.message.iter().all(|line| line.is_blank() || line.starts_with("    "));
+    record.message = text::unindent(patch.message, if is_indented { "    " } else { "" });
     patch.finish(record);
 }
 

@@ -1,4 +1,5 @@
-//! CVS hooks: loginfo and syncmail (`Update of`), log_accum (`CVSROOT:`, `User:`) and FreshCVS.
+//! CVS hooks: loginfo and syncmail (`Update of`), those of sourceware and OpenBSD (`CVSROOT:`),
+//! NetBSD (`Module Name:`) and FreshCVS.
 //!
 //! CVS has no revision for a commit as a whole. Where the text gives no author or date, the
 //! hook's mail does: it is sent by the committer's account as the commit is made.
@@ -9,13 +10,14 @@ use crate::mail::{Envelope, footer};
 use crate::text::{self, Line};
 use crate::{Date, File, Person, Record, Status};
 
-/// What log_accum and FreshCVS put between the log and the diff.
-const LOG_ENDINGS: [&str; 6] =
-    ["Patches:", "ViewCVS links:", "Revision  Changes", "  Revision  Changes", "CVSWeb URLs:", "To generate a diff"];
+/// What the hooks put between the log and the diff.
+const LOG_ENDINGS: [&str; 4] = ["Patches:", "ViewCVS links:", "CVSWeb URLs:", "To generate a diff"];
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let directory = lines[0].after("Update of ").map(str::trim);
-    if directory.is_none() && !["CVSROOT", "User", "Modified files"].iter().any(|key| lines[0].value(key).is_some()) {
+    if directory.is_none()
+        && !["CVSROOT", "Module Name", "Modified files"].iter().any(|key| lines[0].value(key).is_some())
+    {
         return None;
     }
     let (header, rest) = text::split_before(lines, |line| line.value("Log Message").or(line.value("Log")).is_some());
@@ -25,24 +27,24 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 
     let mut diff = diff::parse(rest, Style::Cvs);
     let above = if diff.files.is_empty() { footer::above_signature(rest) } else { &rest[..diff.start] };
-    let (log, details) = text::split_before(above, |line| LOG_ENDINGS.iter().any(|ending| line.starts_with(ending)));
+    let (log, _) = text::split_before(above, |line| LOG_ENDINGS.iter().any(|ending| line.starts_with(ending)));
     record.message = text::unindent(log, "\t");
 
     let root = directory.map_or_else(
         || text::field(header, "CVSROOT").unwrap_or_default(),
         |directory| repository_root(directory, envelope),
     );
-    let module = text::field(header, "Module name").or_else(|| module_in_table(details));
-    let folder = directory.map(|directory| directory[root.len()..].trim_matches('/')).or(module).unwrap_or_default();
+    let module = text::field(header, "Module name");
+    // NetBSD's lists have the module in every folder.
+    let prefix = module.filter(|_| text::field(header, "Committed By").is_none());
+    let folder = directory.map(|directory| directory[root.len()..].trim_matches('/')).or(prefix).unwrap_or_default();
     record.project =
         root.rsplit('/').next().filter(|name| !name.is_empty() && !name.contains("cvs")).or(module).map(String::from);
     for file in &mut diff.files {
         file.path = match (file.path.starts_with('/'), directory) {
-            (true, None) => file
-                .path
-                .find(&format!("/{folder}/"))
-                .map_or(&*file.path, |at| past_repeat(&file.path[at + 1..], folder, details))
-                .into(),
+            (true, None) => {
+                file.path.find(&format!("/{folder}/")).map_or(&*file.path, |at| &file.path[at + 1..]).into()
+            }
             (true, Some(_)) => join(folder, file.path.rsplit('/').next().unwrap_or_default()),
             (false, _) if !file.path.contains('/') => join(folder, &file.path),
             _ => continue,
@@ -72,7 +74,8 @@ fn read_author_and_date(record: &mut Record, envelope: &Envelope, header: &[Line
         .as_deref()
         .map(|name| name.trim_end_matches(" CVS").split(" at ").next().unwrap_or(name))
         .filter(|name| !name.contains(' '));
-    let login = text::field(header, "User").or(changes_by.map(|(who, _)| who)).or(in_name).or(from.local_part());
+    let login =
+        text::field(header, "Committed By").or(changes_by.map(|(who, _)| who)).or(in_name).or(from.local_part());
     record.author = login.map(|login| Person::from_login(login, from)).unwrap_or_default();
     let stated = text::field(header, "Date").or(changes_by.map(|(_, when)| when)).and_then(Date::parse);
     record.date = stated.map(|date| date.with_zone_implied_by(envelope.sent())).or(envelope.sent());
@@ -92,46 +95,39 @@ fn repository_root<'a>(directory: &'a str, envelope: &Envelope) -> &'a str {
     in_subject.or_else(hosted).or_else(named).unwrap_or("")
 }
 
-/// The first folder of the path in log_accum's `Revision  Changes    Path` table.
-fn module_in_table<'a>(details: &[Line<'a>]) -> Option<&'a str> {
-    details.first().filter(|heading| heading.contains("Changes"))?;
-    details.get(1)?.text.split_whitespace().last()?.split('/').next()
+pub fn join(folder: &str, name: &str) -> String {
+    match (folder, name) {
+        ("" | ".", only) | (only, ".") => only.into(),
+        _ => format!("{folder}/{name}"),
+    }
 }
 
-/// A host's project folder often has the module's name, so that it comes twice in the server's path.
-fn past_repeat<'a>(path: &'a str, module: &str, table: &[Line]) -> &'a str {
-    let is_listed = table.get(1).is_some_and(|row| row.contains(&format!(" {module}/{module}/")));
-    path.strip_prefix(module)
-        .and_then(|rest| rest.strip_prefix('/'))
-        .filter(|rest| !is_listed && rest.starts_with(&format!("{module}/")))
-        .unwrap_or(path)
-}
-
-fn join(folder: &str, name: &str) -> String {
-    if matches!(folder, "" | ".") { name.into() } else { format!("{folder}/{name}") }
+/// The status of the files under a heading such as `Added Files`.
+pub fn status_under(heading: &str) -> Option<Status> {
+    match heading.to_ascii_lowercase().trim_end_matches(" files") {
+        "modified" => Some(Status::Modified),
+        "added" => Some(Status::Added),
+        "removed" => Some(Status::Deleted),
+        _ => None,
+    }
 }
 
 fn listed_files(header: &[Line], module_folder: &str) -> Vec<File> {
     let mut files = Vec::new();
     let mut status = None;
     let mut folder = String::from(module_folder);
-    // The `User:` layout has a column of folders and no colon after them.
-    let has_folder_column = header[0].value("User").is_some();
     for line in header {
         let mut names = line.text;
         if let Some((key, rest)) = line.text.split_once(':').filter(|_| !line.starts_with([' ', '\t'])) {
-            let verbs = [("modified", Status::Modified), ("added", Status::Added), ("removed", Status::Deleted)];
-            status =
-                verbs.iter().find(|(verb, _)| key.to_ascii_lowercase().starts_with(verb)).map(|(_, status)| *status);
+            status = status_under(key);
             names = rest;
         }
         let Some(mut status) = status.filter(|_| line.value("Tag").is_none() && line.trim() != "No tag") else {
             continue;
         };
-        let column = names.trim().split_once(if has_folder_column { "  " } else { ": " });
-        if let Some((inner, rest)) = column {
-            (folder, names) =
-                (if inner.trim() == "." { module_folder.into() } else { join(module_folder, inner.trim()) }, rest);
+        // A long folder leaves no room for names on its line, and NetBSD puts the branch after it.
+        if let Some((inner, rest)) = names.split_once(": ").or(names.trim_end().strip_suffix(':').zip(Some(""))) {
+            (folder, names) = (join(module_folder, inner.split(" [").next().unwrap_or(inner).trim()), rest);
         }
         let mut names: Vec<_> = names.split_whitespace().collect();
         // FreshCVS gives one path a line, with its old and new revision.

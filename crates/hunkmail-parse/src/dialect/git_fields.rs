@@ -1,5 +1,5 @@
 //! A block of `Commit:`, `Author:` and `AuthorDate:` fields above the message, as the kernel's
-//! tip bot, sourceware and Fedora's hooks write it.
+//! tip bot and git-commits-head list, sourceware and Fedora's hooks write it.
 
 use super::common;
 use crate::mail::Envelope;
@@ -18,7 +18,7 @@ pub fn read_tip_bot(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 }
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let opens = ["Gitweb:", "Commit:", "Module:", "Repository"].iter().any(|key| lines[0].starts_with(key));
+    let opens = ["Gitweb:", "Web:", "Commit:", "Module:", "Repository"].iter().any(|key| lines[0].starts_with(key));
     let mut record = read_block(lines, "Commit").filter(|_| opens)?;
     let from_url = record.url.as_deref().and_then(|url| url.split_once("?p=")?.1.split(".git").next());
     record.project =
@@ -29,7 +29,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 fn read_block(lines: &[Line], hash_key: &str) -> Option<Record> {
     let (mut header, mut rest) = text::paragraph(lines);
     let mut record = common::commit(Some(Revision::hash(text::field(header, hash_key)?)?));
-    record.url = common::web_address(text::field(header, "Gitweb").or(text::field(header, "URL")));
+    record.url = common::web_address(["Gitweb", "Web", "URL"].iter().find_map(|key| text::field(header, key)));
     // freedesktop.org's hook puts the author in a block of its own.
     if text::field(header, "Author").is_none() {
         (header, rest) = text::paragraph(rest);

@@ -13,7 +13,9 @@ mod git_fields;
 mod git_log;
 mod github;
 mod gitlab;
+mod llvm_cvs;
 mod llvm_git;
+mod log_accum;
 mod mercurial;
 mod patch;
 mod queue;
@@ -33,6 +35,8 @@ const DIALECTS: &[(&str, Reader)] = &[
     ("llvm-git", llvm_git::read),
     ("subversion", subversion::read),
     ("cvs", cvs::read),
+    ("cvs", log_accum::read),
+    ("cvs", llvm_cvs::read),
     ("apache-git", apache_git::read),
     ("github", github::read),
     ("gitlab", gitlab::read),

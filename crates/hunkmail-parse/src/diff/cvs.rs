@@ -1,4 +1,4 @@
-//! syncmail's stand-ins for a diff: `--- NEW FILE: name ---` and `--- name DELETED ---`.
+//! What CVS hooks send in place of a diff, such as `--- NEW FILE: name ---` and `--- name DELETED ---`.
 
 use super::hunk::Builder;
 use super::{Splitter, is_truncation_mark};
@@ -54,6 +54,18 @@ pub fn read_whole_file(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
     }
     splitter.open(file, None);
     Some(next.unwrap_or(lines.len()))
+}
+
+/// A new file that is shown as it is. The blank lines at its end are the hook's.
+pub fn new_file(path: &str, content: &[Line]) -> File {
+    let content = &content[..content.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1)];
+    let mut file = File::new(path, Status::Added);
+    if !content.is_empty() {
+        let mut hunk = Builder::new((0, 0), (1, content.len() as u32), "");
+        content.iter().for_each(|line| hunk.push('+', *line));
+        hunk.add_to(&mut file);
+    }
+    file
 }
 
 /// `/cvsroot/lamp/src/Attic/old.c,v` without `Attic/` and `,v`. The dialect takes off the root.

@@ -19,6 +19,7 @@ use crate::limits::MAX_ITEMS;
 use crate::mail::footer;
 use crate::text::{self, Line};
 use crate::{File, Record, Status, Warning};
+pub use cvs::new_file as new_cvs_file;
 pub use subversion::opens_file as opens_subversion_file;
 
 /// Which tool's own file headers to expect, beside those that mean the same everywhere.
@@ -41,6 +42,12 @@ pub struct Diff {
 }
 
 impl Diff {
+    pub fn append(&mut self, other: Diff) {
+        self.files.extend(other.files);
+        self.stray += &other.stray;
+        self.warnings.extend(other.warnings);
+    }
+
     /// Moves the diff into the record, with the files that the mail lists but does not show.
     pub fn into_record(mut self, record: &mut Record, listed: Vec<File>) {
         let mut shown: HashMap<_, _> =

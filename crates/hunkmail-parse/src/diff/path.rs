@@ -57,7 +57,13 @@ fn split_name(text: &str) -> (String, &str) {
             .find(|at| text.len() - at > 16 && starts_date(&text[at + 1..]))
     };
     let (name, remark) = by_tab.unwrap_or_else(|| text.split_at(by_remark().or_else(by_date).unwrap_or(text.len())));
-    (unquote(name.trim()), remark)
+    (unquote(without_cvs_revision(name.trim())), remark)
+}
+
+/// `cvs rdiff` names a file `path:1.12`.
+fn without_cvs_revision(name: &str) -> &str {
+    let is_revision = |text: &str| text.contains('.') && text.split('.').all(|number| number.parse::<u32>().is_ok());
+    name.rsplit_once(':').filter(|(_, end)| is_revision(end)).map_or(name, |(path, _)| path)
 }
 
 fn starts_date(text: &str) -> bool {
