@@ -55,12 +55,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         let path = listed.first().map_or(folder, |file| &file.path);
         listed = vec![File::listed(&format!("{path}/"), Status::Added)];
     }
-    // `cvs import` lists the new files below the log.
-    listed.extend(
-        log.iter()
-            .filter(|_| text::field(log, "Vendor Tag").is_some())
-            .filter_map(|line| Some(File::listed(line.after("N ")?, Status::Added))),
-    );
+    listed.extend(imported_files(log));
     diff.into_record(&mut record, listed);
     Some(vec![record])
 }
@@ -93,6 +88,12 @@ fn repository_root<'a>(directory: &'a str, envelope: &Envelope) -> &'a str {
     let hosted = || Some(&directory[.."/cvsroot/".len() + directory.strip_prefix("/cvsroot/")?.find('/')?]);
     let named = || Some(&directory[..directory.find("cvs").and_then(|at| Some(at + directory[at..].find('/')?))?]);
     in_subject.or_else(hosted).or_else(named).unwrap_or("")
+}
+
+/// `cvs import` lists the new files below the log.
+pub fn imported_files(log: &[Line]) -> Vec<File> {
+    let (_, report) = text::split_before(log, |line| line.value("Vendor Tag").is_some());
+    report.iter().filter_map(|line| Some(File::listed(line.after("N ")?, Status::Added))).collect()
 }
 
 pub fn join(folder: &str, name: &str) -> String {

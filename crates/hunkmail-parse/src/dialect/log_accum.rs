@@ -16,7 +16,8 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let lines = unindented(lines);
     // Folders that were committed together but with different logs follow each other.
     let groups = text::sections(&lines, opens_group).into_iter().map(|group| read_group(envelope, &group[1..]));
-    let mut records: Vec<_> = groups.chain(lines.iter().take(4).find_map(read_new_folder)).collect();
+    let new_folder = lines.iter().take(4).find_map(read_new_folder);
+    let mut records: Vec<_> = groups.chain(new_folder).chain(read_import(envelope, &lines)).collect();
     for record in &mut records {
         record.author = Person::from_login(login, &envelope.from);
         record.date = Some(date.with_zone_implied_by(envelope.sent()));
@@ -77,6 +78,12 @@ fn read_new_folder(line: &Line) -> Option<Record> {
     })
 }
 
+/// An import has no lists above its log.
+fn read_import(envelope: &Envelope, lines: &[Line]) -> Option<Record> {
+    let (_, group) = text::split_before(lines, |line| !line.is_blank());
+    is_log_heading(group.first()?).then(|| read_group(envelope, group))
+}
+
 fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     let (lists, rest) = text::split_before(footer::above_list_footer(lines), is_log_heading);
     let (log, table) = text::split_before(text::skip(rest, 1), |line| line.starts_with("Revision  Changes"));
@@ -93,6 +100,7 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     rows.iter().for_each(|(row, below)| whole.append(row.read_diff(below)));
     let mut listed = listed_files(lists, module.unwrap_or_default());
     listed.extend(rows.iter().map(|(row, _)| File::listed(row.path, row.status)));
+    listed.extend(cvs::imported_files(log));
     // The lists come first and know more, so a row only adds a file that they leave out.
     let mut seen = std::collections::HashSet::new();
     listed.retain(|file| seen.insert(file.path.clone()));
