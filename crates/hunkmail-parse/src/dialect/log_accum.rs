@@ -168,7 +168,11 @@ fn listed_files(lines: &[Line], module: &str) -> Vec<File> {
     for line in lines {
         let mut entry = line.text;
         if let Some((key, rest)) = line.text.split_once(':').filter(|_| is_list_heading(line)) {
-            (status, entry, folder_column) = (cvs::status_under(key), rest, usize::MAX);
+            // Some hooks repeat the heading in front of further names.
+            if status != cvs::status_under(key) {
+                folder_column = usize::MAX;
+            }
+            (status, entry) = (cvs::status_under(key), rest);
         }
         let column = line.len() - entry.trim_start().len();
         let mut words = entry.split_whitespace().take_while(|word| *word != "(Branch:");
