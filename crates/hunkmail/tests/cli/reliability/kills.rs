@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::support::mail::{numbered, numbered_titles};
-use crate::support::{Ran, Sandbox, files_under};
+use crate::support::{BINARY, Ran, Sandbox, files_under};
 
 const OLD: usize = 100;
 const ALL: usize = 400;
@@ -69,7 +69,8 @@ fn ctrl_c_stops_a_long_first_index_which_keeps_its_progress() {
     let sandbox = Sandbox::new();
     sandbox.write("archive/data/hunkmail.toml", "checkpoint_kib = 64\n");
     sandbox.write("archive/data/box", numbered(0..5000));
-    let mut child = sandbox.start(&["index"]);
+    // A shell's background job ignores SIGINT, and the tests' children would inherit that.
+    let mut child = sandbox.program("env").args(["--default-signal=INT", BINARY, "index"]).spawn().unwrap();
     while !sandbox.path("archive/index/CURRENT").exists() && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
