@@ -80,7 +80,7 @@ fn read_new_folder(line: &Line) -> Option<Record> {
 
 /// An import has no lists above its log.
 fn read_import(envelope: &Envelope, lines: &[Line]) -> Option<Record> {
-    let (_, group) = text::split_before(lines, |line| !line.is_blank());
+    let group = text::skip_blank(lines);
     is_log_heading(group.first()?).then(|| read_group(envelope, group))
 }
 
@@ -168,11 +168,12 @@ fn listed_files(lines: &[Line], module: &str) -> Vec<File> {
     for line in lines {
         let mut entry = line.text;
         if let Some((key, rest)) = line.text.split_once(':').filter(|_| is_list_heading(line)) {
+            let heading_status = cvs::status_under(key);
             // Some hooks repeat the heading in front of further names.
-            if status != cvs::status_under(key) {
+            if status != heading_status {
                 folder_column = usize::MAX;
             }
-            (status, entry) = (cvs::status_under(key), rest);
+            (status, entry) = (heading_status, rest);
         }
         let column = line.len() - entry.trim_start().len();
         let mut words = entry.split_whitespace().take_while(|word| *word != "(Branch:");
