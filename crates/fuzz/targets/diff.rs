@@ -12,7 +12,9 @@ const OPENINGS: [&str; 4] = [
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for opening in OPENINGS {
-        for record in hunkmail_parse::parse_mail(&[opening.as_bytes(), bytes].concat()).unwrap_or_default() {
+        for record in
+            hunkmail_parse::parse_mail(&[opening.as_bytes(), bytes].concat()).unwrap_or_default()
+        {
             for file in &record.files {
                 assert_eq!(file.added, file.added_lines().count() as u64);
                 assert_eq!(file.removed, file.removed_lines().count() as u64);

@@ -18,7 +18,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Ok(query) => {
                 let _ = (query.to_string(), query.matches(&RECORDS[0]));
                 for place in query.places(&RECORDS[0]) {
-                    assert!(place.ranges.iter().all(|range| place.text.get(range.clone()).is_some()));
+                    assert!(
+                        place
+                            .ranges
+                            .iter()
+                            .all(|range| place.text.get(range.clone()).is_some())
+                    );
                 }
             }
             Err(error) => assert!(error.pointer().contains('^')),

@@ -33,19 +33,33 @@ impl Download<'_> {
     /// The version on the server, and whether the file changed. `progress` is told the bytes so far.
     pub fn run(&self, progress: &mut dyn FnMut(u64)) -> Result<(Version, bool)> {
         // Both are hidden, so no `index` reads them.
-        let hidden = |ending| self.path.with_file_name(format!(".{}.{ending}", self.volume.name));
+        let hidden = |ending| {
+            self.path
+                .with_file_name(format!(".{}.{ending}", self.volume.name))
+        };
         let (part, part_version) = (hidden("part"), hidden("part-version"));
         let discard = || _ = [&part, &part_version].map(fs::remove_file);
-        let resumable = fs::read_to_string(&part_version)
-            .ok()
-            .zip(part.metadata().ok().map(|part| part.len()).filter(|bytes| *bytes > 0));
+        let resumable = fs::read_to_string(&part_version).ok().zip(
+            part.metadata()
+                .ok()
+                .map(|part| part.len())
+                .filter(|bytes| *bytes > 0),
+        );
         let headers = match &resumable {
-            Some((version, bytes)) => vec![("range", format!("bytes={bytes}-")), ("if-range", version.clone())],
+            Some((version, bytes)) => vec![
+                ("range", format!("bytes={bytes}-")),
+                ("if-range", version.clone()),
+            ],
             None => {
-                let conditions = [("if-none-match", &self.known.etag), ("if-modified-since", &self.known.modified)];
+                let conditions = [
+                    ("if-none-match", &self.known.etag),
+                    ("if-modified-since", &self.known.modified),
+                ];
                 conditions
                     .into_iter()
-                    .filter_map(|(name, value)| Some((name, value.clone().filter(|_| self.path.exists())?)))
+                    .filter_map(|(name, value)| {
+                        Some((name, value.clone().filter(|_| self.path.exists())?))
+                    })
                     .collect()
             }
         };
@@ -56,25 +70,39 @@ impl Download<'_> {
                 return self.run(progress);
             }
             // public-inbox's answer to a search without hits.
-            Err(Error::Status(_, StatusCode::NOT_FOUND, _)) if self.volume.method == Method::POST => {
+            Err(Error::Status(_, StatusCode::NOT_FOUND, _))
+                if self.volume.method == Method::POST =>
+            {
                 return Ok((Version::default(), false));
             }
             answer => answer?.1,
         };
-        let version = Version { etag: header(&answer, "etag"), modified: header(&answer, "last-modified") };
-        let continues =
-            |bytes| header(&answer, "content-range").is_some_and(|range| range.starts_with(&format!("bytes {bytes}-")));
+        let version = Version {
+            etag: header(&answer, "etag"),
+            modified: header(&answer, "last-modified"),
+        };
+        let continues = |bytes| {
+            header(&answer, "content-range")
+                .is_some_and(|range| range.starts_with(&format!("bytes {bytes}-")))
+        };
         let start = match (answer.status(), resumable) {
             (StatusCode::NOT_MODIFIED, _) => return Ok((self.known.clone(), false)),
             (StatusCode::PARTIAL_CONTENT, Some((_, bytes))) if continues(bytes) => bytes,
             (StatusCode::PARTIAL_CONTENT, _) => {
                 discard();
-                return Err(Error::network(url, "the server sent a part that was not asked for"));
+                return Err(Error::network(
+                    url,
+                    "the server sent a part that was not asked for",
+                ));
             }
             _ => {
                 discard();
                 // A weak tag does not promise the same bytes.
-                let strong = version.etag.as_ref().filter(|etag| !etag.starts_with("W/")).or(version.modified.as_ref());
+                let strong = version
+                    .etag
+                    .as_ref()
+                    .filter(|etag| !etag.starts_with("W/"))
+                    .or(version.modified.as_ref());
                 strong
                     .map(|version| fs::write(&part_version, version))
                     .transpose()
@@ -82,8 +110,11 @@ impl Download<'_> {
                 0
             }
         };
-        let expected = header(&answer, "content-range").and_then(|range| range.rsplit('/').next()?.parse::<u64>().ok());
-        let received = append(url, answer.into_body().into_reader(), &part, &mut |bytes| progress(start + bytes))?;
+        let expected = header(&answer, "content-range")
+            .and_then(|range| range.rsplit('/').next()?.parse::<u64>().ok());
+        let received = append(url, answer.into_body().into_reader(), &part, &mut |bytes| {
+            progress(start + bytes)
+        })?;
         if expected.is_some_and(|expected| start + received < expected) {
             return Err(Error::network(url, "the server sent only a part"));
         }
@@ -94,7 +125,8 @@ impl Download<'_> {
 
     /// An empty answer never replaces mail.
     fn install(&self, part: &Path) -> Result<bool> {
-        let has_mail = holds_mail(part).map_err(|cause| Error::NotMail(self.volume.url.clone().into(), cause))?;
+        let has_mail = holds_mail(part)
+            .map_err(|cause| Error::NotMail(self.volume.url.clone().into(), cause))?;
         let is_new = has_mail && !is_same_content(part, &self.path).unwrap_or(false);
         if is_new {
             fs::rename(part, &self.path).map_err(Error::at(&self.path))?;
@@ -103,11 +135,22 @@ impl Download<'_> {
     }
 }
 
-fn append(url: &Url, mut body: impl Read, path: &Path, progress: &mut dyn FnMut(u64)) -> Result<u64> {
-    let mut file = File::options().create(true).append(true).open(path).map_err(Error::at(path))?;
+fn append(
+    url: &Url,
+    mut body: impl Read,
+    path: &Path,
+    progress: &mut dyn FnMut(u64),
+) -> Result<u64> {
+    let mut file = File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .map_err(Error::at(path))?;
     let (mut buffer, mut received) = (vec![0; 64 << 10], 0);
     loop {
-        let count = body.read(&mut buffer).map_err(|error| Error::network(url, error))?;
+        let count = body
+            .read(&mut buffer)
+            .map_err(|error| Error::network(url, error))?;
         if count == 0 {
             return file.sync_all().map(|()| received).map_err(Error::at(path));
         }
@@ -140,6 +183,12 @@ fn holds_mail(path: &Path) -> Result<bool, String> {
 
 /// An unchanged file keeps its date, so that `index` need not read it again.
 fn is_same_content(a: &Path, b: &Path) -> io::Result<bool> {
-    let hash = |path| Ok::<_, io::Error>(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize());
+    let hash = |path| {
+        Ok::<_, io::Error>(
+            blake3::Hasher::new()
+                .update_reader(File::open(path)?)?
+                .finalize(),
+        )
+    };
     Ok(a.metadata()?.len() == b.metadata()?.len() && hash(a)? == hash(b)?)
 }

@@ -25,7 +25,9 @@ pub enum Error {
     #[error("{0} gave no mail: {1}")]
     NotMail(Box<Url>, String),
     /// The page is none of the archives that can be read.
-    #[error("{0} is a web page that lists no mail archive; it may be a login page or a bot challenge")]
+    #[error(
+        "{0} is a web page that lists no mail archive; it may be a login page or a bot challenge"
+    )]
     NoArchive(Box<Url>),
     /// git could not fetch a public-inbox's repository.
     #[error("{0}: git failed: {1}")]

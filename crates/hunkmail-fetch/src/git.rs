@@ -11,7 +11,10 @@ use crate::{Client, Error, Result};
 
 /// A first fetch goes to a hidden folder, so that no `index` meets half a repository.
 pub fn update(client: &Client, url: &Url, path: &Path) -> Result<()> {
-    let hidden = path.with_file_name(format!(".{}.part", path.file_name().unwrap_or_default().display()));
+    let hidden = path.with_file_name(format!(
+        ".{}.part",
+        path.file_name().unwrap_or_default().display()
+    ));
     let target = if path.exists() { path } else { &hidden };
     let run = |arguments: &[&str]| {
         let settings = [
@@ -23,15 +26,42 @@ pub fn update(client: &Client, url: &Url, path: &Path) -> Result<()> {
             "gc.autoDetach=false".into(),
         ];
         let mut git = Command::new("git");
-        git.args(settings.iter().flat_map(|setting| ["-c", setting])).arg("--git-dir").arg(target).args(arguments);
-        let output = git.env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null()).output();
-        let output = output
-            .map_err(|error| Error::Git(url.clone().into(), format!("{error}; a public-inbox needs git installed")))?;
-        let complaint = || Error::Git(url.clone().into(), String::from_utf8_lossy(&output.stderr).trim().into());
+        git.args(settings.iter().flat_map(|setting| ["-c", setting]))
+            .arg("--git-dir")
+            .arg(target)
+            .args(arguments);
+        let output = git
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .stdin(Stdio::null())
+            .output();
+        let output = output.map_err(|error| {
+            Error::Git(
+                url.clone().into(),
+                format!("{error}; a public-inbox needs git installed"),
+            )
+        })?;
+        let complaint = || {
+            Error::Git(
+                url.clone().into(),
+                String::from_utf8_lossy(&output.stderr).trim().into(),
+            )
+        };
         output.status.success().then_some(()).ok_or_else(complaint)
     };
     fs::create_dir_all(target).map_err(Error::at(target))?;
-    run(&["init", "--quiet", "--bare", "--template=", "--initial-branch=master"])?;
-    run(&["fetch", "--quiet", "--no-tags", url.as_str(), "+refs/heads/master:refs/heads/master"])?;
+    run(&[
+        "init",
+        "--quiet",
+        "--bare",
+        "--template=",
+        "--initial-branch=master",
+    ])?;
+    run(&[
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        url.as_str(),
+        "+refs/heads/master:refs/heads/master",
+    ])?;
     fs::rename(target, path).map_err(Error::at(path))
 }

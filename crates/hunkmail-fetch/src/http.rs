@@ -35,17 +35,25 @@ impl Client {
             .timeout_recv_response(Some(timeout))
             .timeout_per_read(Some(timeout))
             .timeout_per_write(Some(timeout));
-        Client { agent: config.build().into(), timeout }
+        Client {
+            agent: config.build().into(),
+            timeout,
+        }
     }
 
     /// The answer, if it is a success or "not modified", and the URL that gave it.
-    pub(crate) fn send(&self, method: &Method, url: &Url, headers: &[(&str, String)]) -> Result<(Url, Response<Body>)> {
+    pub(crate) fn send(
+        &self,
+        method: &Method,
+        url: &Url,
+        headers: &[(&str, String)],
+    ) -> Result<(Url, Response<Body>)> {
         let mut url = url.clone();
         for _ in 0..MAX_REDIRECTS {
-            let request =
-                headers.iter().fold(Request::builder().method(method).uri(url.as_str()), |request, (name, value)| {
-                    request.header(*name, value)
-                });
+            let request = headers.iter().fold(
+                Request::builder().method(method).uri(url.as_str()),
+                |request, (name, value)| request.header(*name, value),
+            );
             let answer = match *method {
                 Method::POST => request.body("").map(|request| self.agent.run(request)),
                 _ => request.body(()).map(|request| self.agent.run(request)),
@@ -60,20 +68,39 @@ impl Client {
                 (200 | 206 | 304, _) => return Ok((url, answer)),
                 (_, Some(target)) if is_same_site(&url, &target) => url = target,
                 (_, Some(target)) => return Err(Error::Foreign(url.into(), target.into())),
-                (_, None) => return Err(Error::Status(url.into(), answer.status(), retry_after(&answer))),
+                (_, None) => {
+                    return Err(Error::Status(
+                        url.into(),
+                        answer.status(),
+                        retry_after(&answer),
+                    ));
+                }
             }
         }
-        Err(Error::NotMail(url.into(), "it redirects without end".into()))
+        Err(Error::NotMail(
+            url.into(),
+            "it redirects without end".into(),
+        ))
     }
 
     /// A page and its final URL. Of anything that `is_page` turns down by its start, only that start is read.
-    pub(crate) fn page(&self, url: &Url, is_page: fn(&[u8]) -> bool, report: &mut Report) -> Result<(Url, Vec<u8>)> {
+    pub(crate) fn page(
+        &self,
+        url: &Url,
+        is_page: fn(&[u8]) -> bool,
+        report: &mut Report,
+    ) -> Result<(Url, Vec<u8>)> {
         with_retries(report, |_| {
             let (url, answer) = self.send(&Method::GET, url, &[])?;
             let (mut body, mut bytes) = (answer.into_body().into_reader(), Vec::new());
-            body.by_ref().take(1024).read_to_end(&mut bytes).map_err(|error| Error::network(&url, error))?;
+            body.by_ref()
+                .take(1024)
+                .read_to_end(&mut bytes)
+                .map_err(|error| Error::network(&url, error))?;
             if is_page(&bytes) {
-                body.take(MAX_PAGE_BYTES).read_to_end(&mut bytes).map_err(|error| Error::network(&url, error))?;
+                body.take(MAX_PAGE_BYTES)
+                    .read_to_end(&mut bytes)
+                    .map_err(|error| Error::network(&url, error))?;
             }
             if bytes.len() as u64 > MAX_PAGE_BYTES {
                 return Err(Error::NotMail(
@@ -93,18 +120,34 @@ pub(crate) fn header(answer: &Response<Body>, name: &str) -> Option<String> {
 /// Seconds, or a date (RFC 9110, section 10.2.3).
 fn retry_after(answer: &Response<Body>) -> Option<Duration> {
     let value = header(answer, "retry-after")?;
-    let until_date =
-        || Some((DateTime::parse_from_rfc2822(&value).ok()?.to_utc() - Utc::now()).to_std().unwrap_or_default());
-    value.trim().parse().ok().map(Duration::from_secs).or_else(until_date)
+    let until_date = || {
+        Some(
+            (DateTime::parse_from_rfc2822(&value).ok()?.to_utc() - Utc::now())
+                .to_std()
+                .unwrap_or_default(),
+        )
+    };
+    value
+        .trim()
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
 }
 
 /// The same origin, or its upgrade to HTTPS.
 fn is_same_site(from: &Url, to: &Url) -> bool {
-    let is_upgrade = to.scheme() == "https" && from.host() == to.host() && from.port().is_none() && to.port().is_none();
+    let is_upgrade = to.scheme() == "https"
+        && from.host() == to.host()
+        && from.port().is_none()
+        && to.port().is_none();
     to.username().is_empty() && (from.origin() == to.origin() || is_upgrade)
 }
 
-pub(crate) fn with_retries<T>(report: &mut Report, mut attempt: impl FnMut(&mut Report) -> Result<T>) -> Result<T> {
+pub(crate) fn with_retries<T>(
+    report: &mut Report,
+    mut attempt: impl FnMut(&mut Report) -> Result<T>,
+) -> Result<T> {
     let mut tries = 0;
     loop {
         let error = match attempt(report) {
@@ -112,7 +155,11 @@ pub(crate) fn with_retries<T>(report: &mut Report, mut attempt: impl FnMut(&mut 
             done => return done,
         };
         tries += 1;
-        let wait = if let Error::Status(_, _, Some(wait)) = error { wait } else { Duration::from_millis(250 << tries) };
+        let wait = if let Error::Status(_, _, Some(wait)) = error {
+            wait
+        } else {
+            Duration::from_millis(250 << tries)
+        };
         if tries == MAX_TRIES || wait > LONGEST_WAIT {
             return Err(error);
         }

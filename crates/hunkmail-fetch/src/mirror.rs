@@ -53,7 +53,9 @@ impl Mirror {
     /// The mirror of this URL under `root`. Nothing is written until the site has answered.
     pub fn of(root: &Path, address: &str) -> Result<Mirror> {
         let refuse = |cause: &str| Error::BadUrl(address.into(), cause.into());
-        let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = Url::parse(address)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| refuse("not a URL that begins with https:// or http://"))?;
         if !url.username().is_empty() || url.password().is_some() {
             return Err(Error::BadUrl(
@@ -69,15 +71,27 @@ impl Mirror {
                 .to_string()
         };
         let own = identity(url.as_str());
-        let words: Vec<_> =
-            own.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').filter(|word| !word.is_empty()).collect();
-        let name: String = words.join("-").trim_start_matches('.').chars().take(120).collect();
-        let known = Mirror::all(root)?.into_iter().find(|mirror| identity(&mirror.state.url) == own);
+        let words: Vec<_> = own
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+            .filter(|word| !word.is_empty())
+            .collect();
+        let name: String = words
+            .join("-")
+            .trim_start_matches('.')
+            .chars()
+            .take(120)
+            .collect();
+        let known = Mirror::all(root)?
+            .into_iter()
+            .find(|mirror| identity(&mirror.state.url) == own);
         let mut mirror = known.unwrap_or_else(|| {
-            let mut folders =
-                [root.join(&name)].into_iter().chain((2..).map(|number| root.join(format!("{name}-{number}"))));
+            let mut folders = [root.join(&name)]
+                .into_iter()
+                .chain((2..).map(|number| root.join(format!("{name}-{number}"))));
             Mirror {
-                folder: folders.find(|folder| !folder.join(STATE_FILE).exists()).unwrap_or_default(),
+                folder: folders
+                    .find(|folder| !folder.join(STATE_FILE).exists())
+                    .unwrap_or_default(),
                 state: State::default(),
             }
         });
@@ -88,11 +102,17 @@ impl Mirror {
     /// Every mirror under `root`.
     pub fn all(root: &Path) -> Result<Vec<Mirror>> {
         let mut mirrors = Vec::new();
-        for folder in fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        for folder in fs::read_dir(root)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+        {
             let path = folder.join(STATE_FILE);
             match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
                 Ok(state) => mirrors.push(Mirror { folder, state }),
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
                 Err(error) => return Err(Error::Io(path, error)),
             }
         }
@@ -112,8 +132,8 @@ impl Mirror {
 
     /// Downloads what is new or has changed.
     pub fn update(&mut self, client: &Client, report: &mut Report) -> Result<Summary> {
-        let url =
-            Url::parse(&self.state.url).map_err(|error| Error::BadUrl(self.state.url.clone(), error.to_string()))?;
+        let url = Url::parse(&self.state.url)
+            .map_err(|error| Error::BadUrl(self.state.url.clone(), error.to_string()))?;
         let items = match site::direct_volume(&url) {
             volume if self.state.files.contains_key(&volume.name) => vec![Item::Volume(volume)],
             _ => site::items(client, &url, self.state.since, report)?,
@@ -126,11 +146,16 @@ impl Mirror {
         self.save()?;
         let mut summary = Summary::default();
         for (at, item) in items.iter().enumerate() {
-            let progress =
-                |report: &mut Report, name: &str, bytes| report(Event::Progress(name, at + 1, items.len(), bytes));
+            let progress = |report: &mut Report, name: &str, bytes| {
+                report(Event::Progress(name, at + 1, items.len(), bytes))
+            };
             let changed = match item {
                 Item::Volume(volume) => self.update_volume(client, volume, report, &progress),
-                Item::Repository { name, url, fingerprint } => {
+                Item::Repository {
+                    name,
+                    url,
+                    fingerprint,
+                } => {
                     progress(report, name, 0);
                     self.update_repository(client, name, url, fingerprint)
                 }
@@ -166,23 +191,43 @@ impl Mirror {
             .cloned()
             .unwrap_or_default();
         // An export has no version to ask about, so a month is final once it was fetched well after its end.
-        let settled = volume
-            .last_month
-            .map(|month| (month.next().first_day() + SETTLING_DAYS).and_time(NaiveTime::MIN).and_utc().timestamp());
-        if known.version == Version::default() && settled.is_some_and(|settled| known.checked > settled) {
+        let settled = volume.last_month.map(|month| {
+            (month.next().first_day() + SETTLING_DAYS)
+                .and_time(NaiveTime::MIN)
+                .and_utc()
+                .timestamp()
+        });
+        if known.version == Version::default()
+            && settled.is_some_and(|settled| known.checked > settled)
+        {
             return Ok(false);
         }
-        let download = Download { client, volume, path, known: known.version };
-        let (version, has_changed) =
-            with_retries(report, |report| download.run(&mut |bytes| progress(report, &volume.name, bytes)))?;
+        let download = Download {
+            client,
+            volume,
+            path,
+            known: known.version,
+        };
+        let (version, has_changed) = with_retries(report, |report| {
+            download.run(&mut |bytes| progress(report, &volume.name, bytes))
+        })?;
         let is_empty = !download.path.exists();
         // pipermail links a month as text while it runs, and packed afterwards.
-        if let Some(unpacked) =
-            volume.name.strip_suffix(".gz").filter(|name| !is_empty && self.state.files.remove(*name).is_some())
+        if let Some(unpacked) = volume
+            .name
+            .strip_suffix(".gz")
+            .filter(|name| !is_empty && self.state.files.remove(*name).is_some())
         {
             let _ = fs::remove_file(self.folder.join(unpacked));
         }
-        self.state.files.insert(volume.name.clone(), Fetched { version, checked: Utc::now().timestamp(), is_empty });
+        self.state.files.insert(
+            volume.name.clone(),
+            Fetched {
+                version,
+                checked: Utc::now().timestamp(),
+                is_empty,
+            },
+        );
         self.save().map(|()| has_changed)
     }
 
@@ -193,20 +238,40 @@ impl Mirror {
         url: &Url,
         fingerprint: &Option<String>,
     ) -> Result<bool> {
-        let (path, version) = (self.folder.join(name), Version { etag: fingerprint.clone(), modified: None });
+        let (path, version) = (
+            self.folder.join(name),
+            Version {
+                etag: fingerprint.clone(),
+                modified: None,
+            },
+        );
         if path.exists()
             && fingerprint.is_some()
-            && self.state.files.get(name).is_some_and(|known| known.version == version)
+            && self
+                .state
+                .files
+                .get(name)
+                .is_some_and(|known| known.version == version)
         {
             return Ok(false);
         }
         git::update(client, url, &path)?;
-        self.state.files.insert(name.into(), Fetched { version, checked: Utc::now().timestamp(), is_empty: false });
+        self.state.files.insert(
+            name.into(),
+            Fetched {
+                version,
+                checked: Utc::now().timestamp(),
+                is_empty: false,
+            },
+        );
         self.save().map(|()| true)
     }
 
     fn save(&self) -> Result<()> {
-        let (path, draft) = (self.folder.join(STATE_FILE), self.folder.join(format!("{STATE_FILE}.part")));
+        let (path, draft) = (
+            self.folder.join(STATE_FILE),
+            self.folder.join(format!("{STATE_FILE}.part")),
+        );
         let write = || -> io::Result<()> {
             fs::write(&draft, serde_json::to_vec_pretty(&self.state)?)?;
             File::open(&draft)?.sync_data()?;

@@ -13,7 +13,9 @@ pub struct Month(NaiveDate);
 
 impl Month {
     pub(crate) fn new(year: i32, month: u32) -> Option<Month> {
-        NaiveDate::from_ymd_opt(year, month, 1).filter(|_| (1970..=9998).contains(&year)).map(Month)
+        NaiveDate::from_ymd_opt(year, month, 1)
+            .filter(|_| (1970..=9998).contains(&year))
+            .map(Month)
     }
 
     pub(crate) fn of(day: NaiveDate) -> Option<Month> {
@@ -31,7 +33,8 @@ impl Month {
     /// This month and each later one, up to the present.
     pub(crate) fn until_now(self) -> impl Iterator<Item = Month> {
         let today = Utc::now().date_naive();
-        std::iter::successors(Some(self), |month| Some(month.next())).take_while(move |month| month.0 <= today)
+        std::iter::successors(Some(self), |month| Some(month.next()))
+            .take_while(move |month| month.0 <= today)
     }
 }
 
@@ -39,8 +42,11 @@ impl FromStr for Month {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Month, Self::Err> {
-        let day = ["", "-01", "-01-01"].iter().find_map(|rest| format!("{text}{rest}").parse::<NaiveDate>().ok());
-        day.and_then(Month::of).ok_or("write a year or a month, such as 2021 or 2021-03")
+        let day = ["", "-01", "-01-01"]
+            .iter()
+            .find_map(|rest| format!("{text}{rest}").parse::<NaiveDate>().ok());
+        day.and_then(Month::of)
+            .ok_or("write a year or a month, such as 2021 or 2021-03")
     }
 }
 

@@ -51,5 +51,9 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// When the mail was sent, as far as anything tells.
 fn sent_at(record: &Record) -> i64 {
-    record.sent.or(record.committed).or(record.date).map_or(i64::MAX, |date| date.timestamp())
+    record
+        .sent
+        .or(record.committed)
+        .or(record.date)
+        .map_or(i64::MAX, |date| date.timestamp())
 }

@@ -13,11 +13,20 @@ pub fn resolve(index: &Index, reference: &str) -> Result<Record> {
     let mut found = candidates(index, reference.trim())?;
     // Of several announcements of one commit, the fullest is the one to read.
     found.sort_by_key(|record| {
-        (record.files.iter().all(|file| file.hunks.is_empty()), record.warnings.len(), sent_at(record), record.id)
+        (
+            record.files.iter().all(|file| file.hunks.is_empty()),
+            record.warnings.len(),
+            sent_at(record),
+            record.id,
+        )
     });
     let groups = repeats::groups(found.iter());
-    let mut distinct: Vec<_> =
-        found.into_iter().enumerate().filter(|(at, _)| groups[*at] == *at).map(|(_, record)| record).collect();
+    let mut distinct: Vec<_> = found
+        .into_iter()
+        .enumerate()
+        .filter(|(at, _)| groups[*at] == *at)
+        .map(|(_, record)| record)
+        .collect();
     match distinct.len() {
         0 => Err(Error::NotFound(reference.into())),
         1 => Ok(distinct.remove(0)),
@@ -33,21 +42,39 @@ fn candidates(index: &Index, reference: &str) -> Result<Vec<Record>> {
             return Ok(found);
         }
     }
-    let mut found = index.related(Relation::MessageId(reference.trim_matches(['<', '>'])), Detail::Whole)?;
+    let mut found = index.related(
+        Relation::MessageId(reference.trim_matches(['<', '>'])),
+        Detail::Whole,
+    )?;
     if !found.is_empty() {
         return Ok(found);
     }
-    let (place, revision) = lower.rsplit_once(':').map_or((None, &*lower), |(place, rest)| (Some(place), rest));
-    let number = revision.strip_prefix('r').unwrap_or(revision).parse::<u64>().ok();
+    let (place, revision) = lower
+        .rsplit_once(':')
+        .map_or((None, &*lower), |(place, rest)| (Some(place), rest));
+    let number = revision
+        .strip_prefix('r')
+        .unwrap_or(revision)
+        .parse::<u64>()
+        .ok();
     if let Some(number) = number {
-        found = index.find(Term::Key(Key::Revision, format!("r{number}")), Detail::Whole)?;
+        found = index.find(
+            Term::Key(Key::Revision, format!("r{number}")),
+            Detail::Whole,
+        )?;
     }
-    if found.is_empty() && revision.len() >= MIN_PREFIX_DIGITS && revision.bytes().all(|b| b.is_ascii_hexdigit()) {
+    if found.is_empty()
+        && revision.len() >= MIN_PREFIX_DIGITS
+        && revision.bytes().all(|b| b.is_ascii_hexdigit())
+    {
         found = index.find(Term::Key(Key::Revision, revision.into()), Detail::Whole)?;
     }
     found.retain(|record| place.is_none_or(|place| is_in(record, place)));
     // A patch that was exported from a commit carries its hash, and is the same change.
-    if found.iter().any(|record| record.kind == hunkmail_parse::Kind::Commit) {
+    if found
+        .iter()
+        .any(|record| record.kind == hunkmail_parse::Kind::Commit)
+    {
         found.retain(|record| record.kind == hunkmail_parse::Kind::Commit);
     }
     Ok(found)
@@ -55,5 +82,7 @@ fn candidates(index: &Index, reference: &str) -> Result<Vec<Record>> {
 
 fn is_in(record: &Record, place: &str) -> bool {
     let repository = repository(record).to_lowercase();
-    repository == place || repository.rsplit('/').next() == Some(place) || record.lists().contains(&place)
+    repository == place
+        || repository.rsplit('/').next() == Some(place)
+        || record.lists().contains(&place)
 }

@@ -68,10 +68,18 @@ impl Tally {
                 .collect(),
         };
         let mut hits = Vec::new();
-        index.search(&Search { limit: None, detail: Detail::Head, ..*search }, reduce, |change| {
-            hits.push(change);
-            ControlFlow::Continue(())
-        })?;
+        index.search(
+            &Search {
+                limit: None,
+                detail: Detail::Head,
+                ..*search
+            },
+            reduce,
+            |change| {
+                hits.push(change);
+                ControlFlow::Continue(())
+            },
+        )?;
         hits.sort_unstable_by_key(|change| change.rank);
         let groups = repeats::groups_by_keys(hits.iter().map(|change| &change.keys));
         let mut changes: Vec<Option<Change>> = Vec::with_capacity(hits.len());
@@ -84,30 +92,53 @@ impl Tally {
                 None => changes.push(Some(change)),
             }
         }
-        Ok(Tally { hits: changes.len(), changes: changes.into_iter().flatten().collect() })
+        Ok(Tally {
+            hits: changes.len(),
+            changes: changes.into_iter().flatten().collect(),
+        })
     }
 
     /// Periods come in their own order; all else with the most records first.
     pub fn rows(&self, grouping: Grouping) -> Vec<Row> {
         let mut rows: HashMap<Option<&str>, Row> = HashMap::new();
-        let periods: Vec<_> = self.changes.iter().map(|change| period(change.date, grouping)).collect();
+        let periods: Vec<_> = self
+            .changes
+            .iter()
+            .map(|change| period(change.date, grouping))
+            .collect();
         for (change, period) in self.changes.iter().zip(&periods) {
             let mut count = |key, (added, removed)| {
                 let row = rows.entry(key).or_default();
-                (row.records, row.added, row.removed) = (row.records + 1, row.added + added, row.removed + removed);
+                (row.records, row.added, row.removed) =
+                    (row.records + 1, row.added + added, row.removed + removed);
             };
-            let lines = change.files.iter().fold((0, 0), |sum, (_, added, removed)| (sum.0 + added, sum.1 + removed));
+            let lines = change
+                .files
+                .iter()
+                .fold((0, 0), |sum, (_, added, removed)| {
+                    (sum.0 + added, sum.1 + removed)
+                });
             match grouping {
                 Grouping::Author => count(change.author.as_deref(), lines),
                 Grouping::Month | Grouping::Year => count(period.as_deref(), lines),
-                Grouping::Path => {
-                    change.files.iter().for_each(|(path, added, removed)| count(Some(path), (*added, *removed)))
-                }
+                Grouping::Path => change
+                    .files
+                    .iter()
+                    .for_each(|(path, added, removed)| count(Some(path), (*added, *removed))),
                 Grouping::List if change.lists.is_empty() => count(None, lines),
-                Grouping::List => change.lists.iter().for_each(|list| count(Some(list), lines)),
+                Grouping::List => change
+                    .lists
+                    .iter()
+                    .for_each(|list| count(Some(list), lines)),
             }
         }
-        let mut rows: Vec<_> = rows.into_iter().map(|(key, row)| Row { key: key.map(String::from), ..row }).collect();
+        let mut rows: Vec<_> = rows
+            .into_iter()
+            .map(|(key, row)| Row {
+                key: key.map(String::from),
+                ..row
+            })
+            .collect();
         let weight = |row: &Row| {
             if matches!(grouping, Grouping::Month | Grouping::Year) {
                 u64::from(row.key.is_some())
@@ -123,11 +154,21 @@ impl Tally {
 impl Change {
     /// Takes from another mail about the same commit what this one does not show.
     fn absorb(&mut self, other: Change) {
-        let shown: HashSet<_> =
-            other.files.iter().filter(|(_, added, removed)| added + removed > 0).map(|(path, ..)| path).collect();
-        self.files.retain(|(path, added, removed)| added + removed > 0 || !shown.contains(path));
+        let shown: HashSet<_> = other
+            .files
+            .iter()
+            .filter(|(_, added, removed)| added + removed > 0)
+            .map(|(path, ..)| path)
+            .collect();
+        self.files
+            .retain(|(path, added, removed)| added + removed > 0 || !shown.contains(path));
         let known: HashSet<_> = self.files.iter().map(|(path, ..)| path.clone()).collect();
-        self.files.extend(other.files.into_iter().filter(|(path, ..)| !known.contains(path)));
+        self.files.extend(
+            other
+                .files
+                .into_iter()
+                .filter(|(path, ..)| !known.contains(path)),
+        );
         self.lists.extend(other.lists);
         self.lists.sort_unstable();
         self.lists.dedup();

@@ -27,17 +27,30 @@ pub struct Thread {
 impl Thread {
     /// Gathers the thread of a record.
     pub fn around(index: &Index, record: &Record) -> Result<Thread> {
-        let mut found = Gathering { index, records: BTreeMap::new(), asked: HashSet::new() };
+        let mut found = Gathering {
+            index,
+            records: BTreeMap::new(),
+            asked: HashSet::new(),
+        };
         found.add_connected(vec![record.clone()])?;
         let mut widened = HashSet::new();
         loop {
             let thread = Thread::arrange(found.records.values().cloned().collect(), record.id);
             for posting in &thread.versions {
-                let parts: Vec<_> = posting.parts.values().map(|at| &thread.records[*at]).collect();
+                let parts: Vec<_> = posting
+                    .parts
+                    .values()
+                    .map(|at| &thread.records[*at])
+                    .collect();
                 // Parts that are alike have the same namesakes.
                 let likeness = |part: &Record| {
                     let paths: Vec<_> = part.files.iter().map(|file| file.path.clone()).collect();
-                    (title_key(part), part.author.to_string(), paths, posting.total == 1)
+                    (
+                        title_key(part),
+                        part.author.to_string(),
+                        paths,
+                        posting.total == 1,
+                    )
                 };
                 for part in parts.iter().filter(|part| widened.insert(likeness(part))) {
                     found.add_other_versions(part)?;
@@ -55,23 +68,37 @@ impl Thread {
     fn arrange(mut records: Vec<Record>, start: Id) -> Thread {
         records.sort_by_key(|record| (sent_at(record), record.id));
         let (tree, all) = (Tree::new(&records), postings(&records));
-        let start = records.iter().position(|record| record.id == start).unwrap_or_default();
-        let own = tree.lineage(start).find_map(|node| all.iter().position(|posting| posting.has(node)));
+        let start = records
+            .iter()
+            .position(|record| record.id == start)
+            .unwrap_or_default();
+        let own = tree
+            .lineage(start)
+            .find_map(|node| all.iter().position(|posting| posting.has(node)));
         let mut related: Vec<_> = own.into_iter().collect();
         let mut others: Vec<_> = (0..all.len()).filter(|at| Some(*at) != own).collect();
         let mut next = 0;
         while let Some(known) = related.get(next).map(|at| &all[*at]) {
-            related.extend(others.extract_if(.., |at| are_versions(&records, &tree, known, &all[*at])));
+            related.extend(
+                others.extract_if(.., |at| are_versions(&records, &tree, known, &all[*at])),
+            );
             next += 1;
         }
         let mut versions: Vec<_> = related.into_iter().map(|at| all[at].clone()).collect();
         versions.sort_by_key(|posting| (posting.version, posting.parts.values().min().copied()));
-        Thread { entries: tree.entries(&records, &all), records, versions, tree }
+        Thread {
+            entries: tree.entries(&records, &all),
+            records,
+            versions,
+            tree,
+        }
     }
 
     /// The latest version that has all its parts.
     pub fn latest_complete(&self) -> Option<&Posting> {
-        self.versions.iter().rfind(|posting| posting.missing().is_empty())
+        self.versions
+            .iter()
+            .rfind(|posting| posting.missing().is_empty())
     }
 
     /// The posting's patches in order, with the trailers that replies gave to each or to the cover letter.
@@ -83,18 +110,30 @@ impl Thread {
             .collect();
         let reviewed = |at: &usize| {
             let mut patch = self.records[*at].clone();
-            let own = replies.iter().filter(|(part, _)| part == at || Some(part) == posting.parts.get(&0));
-            own.flat_map(|(_, reply)| given_trailers(reply)).for_each(|trailer| add_trailer(&mut patch, &trailer));
+            let own = replies
+                .iter()
+                .filter(|(part, _)| part == at || Some(part) == posting.parts.get(&0));
+            own.flat_map(|(_, reply)| given_trailers(reply))
+                .for_each(|trailer| add_trailer(&mut patch, &trailer));
             patch
         };
-        posting.parts.range(1..).map(|(_, at)| reviewed(at)).collect()
+        posting
+            .parts
+            .range(1..)
+            .map(|(_, at)| reviewed(at))
+            .collect()
     }
 }
 
 /// A lone patch is never a version of a longer series, only a new take on one of its parts.
 fn are_versions(records: &[Record], tree: &Tree, a: &Posting, b: &Posting) -> bool {
-    let titles =
-        |posting: &Posting| posting.parts.values().filter_map(|at| title_key(&records[*at])).collect::<HashSet<_>>();
+    let titles = |posting: &Posting| {
+        posting
+            .parts
+            .values()
+            .filter_map(|at| title_key(&records[*at]))
+            .collect::<HashSet<_>>()
+    };
     let follows = |later: &Posting, earlier: &Posting| {
         let (first, other) = (later.parts.values().next(), earlier.parts.values().next());
         later.version > earlier.version
@@ -103,22 +142,39 @@ fn are_versions(records: &[Record], tree: &Tree, a: &Posting, b: &Posting) -> bo
                     && tree.lineage(*first).any(|node| earlier.has(node))
             })
     };
-    (a.total == 1) == (b.total == 1) && (!titles(a).is_disjoint(&titles(b)) || follows(a, b) || follows(b, a))
+    (a.total == 1) == (b.total == 1)
+        && (!titles(a).is_disjoint(&titles(b)) || follows(a, b) || follows(b, a))
 }
 
 /// A patch pasted into a reply carries its own trailers, which are not a review.
 fn given_trailers(reply: &Record) -> impl Iterator<Item = String> {
-    reply.message.lines().filter(|_| reply.kind == Kind::Mail).filter_map(|line| {
-        let (key, value) = line.split_once(':')?;
-        let key = GATHERED_TRAILERS.iter().find(|known| known.eq_ignore_ascii_case(key.trim_start()))?;
-        value.contains('@').then(|| format!("{key}: {}", value.trim()))
-    })
+    reply
+        .message
+        .lines()
+        .filter(|_| reply.kind == Kind::Mail)
+        .filter_map(|line| {
+            let (key, value) = line.split_once(':')?;
+            let key = GATHERED_TRAILERS
+                .iter()
+                .find(|known| known.eq_ignore_ascii_case(key.trim_start()))?;
+            value
+                .contains('@')
+                .then(|| format!("{key}: {}", value.trim()))
+        })
 }
 
 fn add_trailer(patch: &mut Record, trailer: &str) {
-    if !patch.trailers().any(|known| known.eq_ignore_ascii_case(trailer)) {
-        let joins_block = patch.trailers().last().is_some_and(|last| patch.message.ends_with(last));
-        patch.message.extend([if joins_block { "\n" } else { "\n\n" }, trailer]);
+    if !patch
+        .trailers()
+        .any(|known| known.eq_ignore_ascii_case(trailer))
+    {
+        let joins_block = patch
+            .trailers()
+            .last()
+            .is_some_and(|last| patch.message.ends_with(last));
+        patch
+            .message
+            .extend([if joins_block { "\n" } else { "\n\n" }, trailer]);
     }
 }
 
@@ -132,7 +188,12 @@ struct Gathering<'a> {
 impl Gathering<'_> {
     fn add_connected(&mut self, mut waiting: Vec<Record>) -> Result<()> {
         while let Some(record) = waiting.pop() {
-            for id in record.message_id.iter().chain(&record.in_reply_to).chain(&record.references) {
+            for id in record
+                .message_id
+                .iter()
+                .chain(&record.in_reply_to)
+                .chain(&record.references)
+            {
                 if self.asked.insert(id.clone()) {
                     waiting.extend(self.index.related(Relation::MessageId(id), Detail::Whole)?);
                     waiting.extend(self.index.related(Relation::RefersTo(id), Detail::Whole)?);
@@ -154,7 +215,10 @@ impl Gathering<'_> {
     fn add_other_versions(&mut self, part: &Record) -> Result<()> {
         let is_lone = |record: &Record| series::place(record).map(|series| series.total == 1);
         let others = namesakes(self.index, part)?;
-        others.iter().filter(|other| is_lone(other) == is_lone(part)).try_for_each(|other| self.add_by_id(other.id))
+        others
+            .iter()
+            .filter(|other| is_lone(other) == is_lone(part))
+            .try_for_each(|other| self.add_by_id(other.id))
     }
 
     fn add_unthreaded_parts(&mut self, part: &Record) -> Result<()> {
@@ -170,7 +234,11 @@ impl Gathering<'_> {
         let total = |record: &Record| series::place(record).map(|series| series.total);
         candidates.retain(|other| other.id != part.id && total(other) == total(part));
         candidates.push(part.clone());
-        let own = postings(&candidates).into_iter().find(|posting| posting.has(candidates.len() - 1));
-        own.iter().flat_map(|posting| posting.parts.values()).try_for_each(|at| self.add_by_id(candidates[*at].id))
+        let own = postings(&candidates)
+            .into_iter()
+            .find(|posting| posting.has(candidates.len() - 1));
+        own.iter()
+            .flat_map(|posting| posting.parts.values())
+            .try_for_each(|at| self.add_by_id(candidates[*at].id))
     }
 }

@@ -30,18 +30,37 @@ impl Tree {
     pub fn new(records: &[Record]) -> Tree {
         let mut nodes: HashMap<&str, usize> = HashMap::new();
         for (at, record) in records.iter().enumerate() {
-            nodes.extend(record.message_id.as_deref().filter(|id| !nodes.contains_key(id)).map(|id| (id, at)));
+            nodes.extend(
+                record
+                    .message_id
+                    .as_deref()
+                    .filter(|id| !nodes.contains_key(id))
+                    .map(|id| (id, at)),
+            );
         }
-        let mut tree = Tree { parents: vec![None; records.len()], missing_ids: Vec::new() };
+        let mut tree = Tree {
+            parents: vec![None; records.len()],
+            missing_ids: Vec::new(),
+        };
         for (at, record) in records.iter().enumerate() {
-            let Some(id) = parent_id(record) else { continue };
+            let Some(id) = parent_id(record) else {
+                continue;
+            };
             let is_new = !nodes.contains_key(id);
             let parent = *nodes.entry(id).or_insert(tree.parents.len());
             if is_new {
                 tree.missing_ids.push(id.into());
                 // A missing mail hangs on the nearest ancestor that is there.
-                let ancestors = record.references.iter().rev().filter_map(|id| nodes.get(id.as_str()).copied());
-                tree.parents.push(ancestors.into_iter().find(|node| *node != parent && *node != at));
+                let ancestors = record
+                    .references
+                    .iter()
+                    .rev()
+                    .filter_map(|id| nodes.get(id.as_str()).copied());
+                tree.parents.push(
+                    ancestors
+                        .into_iter()
+                        .find(|node| *node != parent && *node != at),
+                );
             }
             if !tree.lineage(parent).any(|ancestor| ancestor == at) {
                 tree.parents[at] = Some(parent);
@@ -57,10 +76,21 @@ impl Tree {
 
     /// Siblings go by date, except that the parts of a posting stay together and in order.
     pub fn entries(&self, records: &[Record], postings: &[Posting]) -> Vec<Entry> {
-        let mut ranks: Vec<_> = records.iter().map(|record| (sent_at(record), record.id.0, 0)).collect();
+        let mut ranks: Vec<_> = records
+            .iter()
+            .map(|record| (sent_at(record), record.id.0, 0))
+            .collect();
         for posting in postings {
-            let start = posting.parts.values().map(|at| ranks[*at]).min().unwrap_or_default();
-            posting.parts.iter().for_each(|(number, at)| ranks[*at] = (start.0, start.1, *number));
+            let start = posting
+                .parts
+                .values()
+                .map(|at| ranks[*at])
+                .min()
+                .unwrap_or_default();
+            posting
+                .parts
+                .iter()
+                .for_each(|(number, at)| ranks[*at] = (start.0, start.1, *number));
         }
         ranks.resize(self.parents.len(), (i64::MAX, 0, 0));
         for at in 0..records.len() {
@@ -71,16 +101,30 @@ impl Tree {
         let mut nodes: Vec<_> = (0..ranks.len()).collect();
         nodes.sort_by_key(|node| std::cmp::Reverse(ranks[*node]));
         let mut children: HashMap<Option<usize>, Vec<usize>> = HashMap::new();
-        nodes.into_iter().for_each(|node| children.entry(self.parents[node]).or_default().push(node));
+        nodes
+            .into_iter()
+            .for_each(|node| children.entry(self.parents[node]).or_default().push(node));
 
         let below = |parent, depth| {
-            children.get(&parent).into_iter().flatten().enumerate().map(move |(at, node)| (*node, depth, at == 0))
+            children
+                .get(&parent)
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .map(move |(at, node)| (*node, depth, at == 0))
         };
         let mut stack: Vec<_> = below(None, 0).collect();
         let mut entries = Vec::new();
         while let Some((node, depth, is_last)) = stack.pop() {
-            let missing_id = node.checked_sub(records.len()).map(|at| self.missing_ids[at].clone());
-            entries.push(Entry { depth, record: missing_id.is_none().then_some(node), missing_id, is_last });
+            let missing_id = node
+                .checked_sub(records.len())
+                .map(|at| self.missing_ids[at].clone());
+            entries.push(Entry {
+                depth,
+                record: missing_id.is_none().then_some(node),
+                missing_id,
+                is_last,
+            });
             stack.extend(below(Some(node), depth + 1));
         }
         entries

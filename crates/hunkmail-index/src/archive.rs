@@ -26,7 +26,9 @@ const DELIVERED: &str = "delivered";
 impl Archive {
     /// The archive in this folder, which need not exist yet.
     pub fn at(root: &Path) -> Archive {
-        Archive { root: resolve(root) }
+        Archive {
+            root: resolve(root),
+        }
     }
 
     /// The nearest archive at or above the folder.
@@ -73,14 +75,23 @@ impl Archive {
 
     /// The listed sources, which are read besides `data/`.
     pub fn sources(&self) -> Result<Vec<PathBuf>> {
-        Ok(SourceList::load(&self.data())?.paths.iter().map(|path| self.root.join(path)).collect())
+        Ok(SourceList::load(&self.data())?
+            .paths
+            .iter()
+            .map(|path| self.root.join(path))
+            .collect())
     }
 
     /// Takes the write lock. If another writer has it, `should_wait` is told who, and decides.
     pub fn writer(&self, should_wait: impl FnOnce(&str) -> bool) -> Result<Writer> {
         self.create()?;
         let path = self.index_folder().join(disk::LOCK_FILE);
-        let mut lock = File::options().read(true).append(true).create(true).open(&path).at(&path)?;
+        let mut lock = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path)
+            .at(&path)?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(cause)) => return Err(Error::Io { path, cause }),
@@ -96,11 +107,20 @@ impl Archive {
             }
         }
         // Only a courtesy to the next writer, so a full disk need not stop anything here.
-        let _ = lock.set_len(0).and_then(|()| write!(lock, "process {}", std::process::id()));
-        for folder in [self.data(), self.data().join(DELIVERED), self.index_folder()] {
+        let _ = lock
+            .set_len(0)
+            .and_then(|()| write!(lock, "process {}", std::process::id()));
+        for folder in [
+            self.data(),
+            self.data().join(DELIVERED),
+            self.index_folder(),
+        ] {
             disk::remove_abandoned(&folder);
         }
-        Ok(Writer { archive: self.clone(), _lock: lock })
+        Ok(Writer {
+            archive: self.clone(),
+            _lock: lock,
+        })
     }
 
     /// Stores the input as a new file under `data/`, synced to disk. It needs no lock.
@@ -108,12 +128,19 @@ impl Archive {
         self.create()?;
         let folder = self.data().join(DELIVERED);
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let path = folder.join(format!("{}.{:09}-{}.mail", now.as_secs(), now.subsec_nanos(), std::process::id()));
+        let path = folder.join(format!(
+            "{}.{:09}-{}.mail",
+            now.as_secs(),
+            now.subsec_nanos(),
+            std::process::id()
+        ));
         let mut store = || {
             fs::create_dir_all(&folder)?;
             let mut file = disk::temporary_in(&folder)?;
             if io::copy(input, &mut file)? == 0 {
-                return Err(io::Error::other("the input is empty, so nothing was stored"));
+                return Err(io::Error::other(
+                    "the input is empty, so nothing was stored",
+                ));
             }
             file.as_file().sync_all()?;
             file.persist_noclobber(&path)?;
@@ -130,7 +157,8 @@ impl Archive {
 
     /// Whether the file is the archive's own bookkeeping, and so not a source.
     pub(crate) fn is_bookkeeping(stored: &Path) -> bool {
-        let is_setting = |name: &Path| name == Path::new(SETTINGS_FILE) || name == Path::new(SOURCES_FILE);
+        let is_setting =
+            |name: &Path| name == Path::new(SETTINGS_FILE) || name == Path::new(SOURCES_FILE);
         stored.starts_with("index") || stored.strip_prefix("data").is_ok_and(is_setting)
     }
 }
@@ -140,7 +168,14 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let resolved = absolute.ancestors().find_map(|existing| {
         let rest = absolute.strip_prefix(existing).ok()?;
-        Some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
+        Some(
+            existing
+                .canonicalize()
+                .ok()?
+                .components()
+                .chain(rest.components())
+                .collect(),
+        )
     });
     resolved.unwrap_or(absolute)
 }

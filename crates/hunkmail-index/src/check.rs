@@ -38,24 +38,38 @@ fn sighting(record: &Record, source: &Source) -> (Option<Id>, Source) {
 impl Index {
     /// Fails if the index is damaged. Otherwise says where it differs from the sources.
     pub fn check(&self) -> Result<Vec<Difference>> {
-        for path in self.files.iter().map(|name| self.generation.join(name)).filter(|path| path.exists()) {
+        for path in self
+            .files
+            .iter()
+            .map(|name| self.generation.join(name))
+            .filter(|path| path.exists())
+        {
             let file = CheckedFile::open(&path).map_err(damaged)?;
             for start in (0..=file.len()).step_by(1 << 20) {
-                file.read(start..file.len().min(start + (1 << 20))).map_err(damaged)?;
+                file.read(start..file.len().min(start + (1 << 20)))
+                    .map_err(damaged)?;
             }
         }
         let everything = Query::parse("").map_err(damaged)?;
         let mut unconfirmed = HashSet::new();
-        let sightings =
-            |record: Record| record.sources.iter().map(|source| sighting(&record, source)).collect::<Vec<_>>();
+        let sightings = |record: Record| {
+            record
+                .sources
+                .iter()
+                .map(|source| sighting(&record, source))
+                .collect::<Vec<_>>()
+        };
         self.search(&Search::all(&everything), sightings, |found| {
             unconfirmed.extend(found);
             ControlFlow::Continue(())
         })?;
 
         let survey = Survey::take(&self.archive)?;
-        let mut differences: Vec<_> =
-            survey.problems.iter().map(|problem| Difference::Unreadable(problem.to_string())).collect();
+        let mut differences: Vec<_> = survey
+            .problems
+            .iter()
+            .map(|problem| Difference::Unreadable(problem.to_string()))
+            .collect();
         let mut counts: BTreeMap<PathBuf, (usize, usize)> = BTreeMap::new();
         for (stored, unit) in &survey.units {
             let mut seen = HashSet::new();
@@ -76,14 +90,21 @@ impl Index {
                 ControlFlow::Continue(())
             });
         }
-        for (_, source) in unconfirmed.into_iter().filter(|(_, source)| !survey.is_out_of_reach(&source.path)) {
+        for (_, source) in unconfirmed
+            .into_iter()
+            .filter(|(_, source)| !survey.is_out_of_reach(&source.path))
+        {
             counts.entry(source.path).or_default().1 += 1;
         }
-        differences.extend(counts.into_iter().map(|(path, (missing, stale))| Difference::File {
-            path,
-            missing,
-            stale,
-        }));
+        differences.extend(
+            counts
+                .into_iter()
+                .map(|(path, (missing, stale))| Difference::File {
+                    path,
+                    missing,
+                    stale,
+                }),
+        );
         Ok(differences)
     }
 }

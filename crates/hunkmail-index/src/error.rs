@@ -66,7 +66,10 @@ pub(crate) trait Context<T> {
 
 impl<T> Context<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::Io { path: path.into(), cause })
+        self.map_err(|cause| Error::Io {
+            path: path.into(),
+            cause,
+        })
     }
 }
 

@@ -32,7 +32,10 @@ struct SettingsFile {
 
 impl Default for SettingsFile {
     fn default() -> Self {
-        SettingsFile { exclude: Vec::new(), checkpoint_kib: 256 << 10 }
+        SettingsFile {
+            exclude: Vec::new(),
+            checkpoint_kib: 256 << 10,
+        }
     }
 }
 
@@ -51,8 +54,14 @@ impl Settings {
             .iter()
             .try_for_each(|glob| Glob::new(glob).map(|glob| _ = globs.add(glob)))
             .and_then(|()| globs.build());
-        let exclude = exclude.map_err(|error| Error::Settings { path, cause: error.to_string() })?;
-        Ok(Settings { exclude, checkpoint_bytes: file.checkpoint_kib.saturating_mul(1024).max(1) })
+        let exclude = exclude.map_err(|error| Error::Settings {
+            path,
+            cause: error.to_string(),
+        })?;
+        Ok(Settings {
+            exclude,
+            checkpoint_bytes: file.checkpoint_kib.saturating_mul(1024).max(1),
+        })
     }
 }
 
@@ -70,8 +79,10 @@ impl SourceList {
 
     pub fn save(&self, data: &Path) -> Result<()> {
         let path = data.join(SOURCES_FILE);
-        let text = toml::to_string_pretty(self)
-            .map_err(|error| Error::Settings { path: path.clone(), cause: error.to_string() })?;
+        let text = toml::to_string_pretty(self).map_err(|error| Error::Settings {
+            path: path.clone(),
+            cause: error.to_string(),
+        })?;
         disk::replace(&path, text.as_bytes()).at(&path)
     }
 }
@@ -79,7 +90,9 @@ impl SourceList {
 fn read_toml<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     match std::fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(T::default()),
-        text => toml::from_str(&text.at(path)?)
-            .map_err(|error| Error::Settings { path: path.into(), cause: error.to_string() }),
+        text => toml::from_str(&text.at(path)?).map_err(|error| Error::Settings {
+            path: path.into(),
+            cause: error.to_string(),
+        }),
     }
 }

@@ -19,7 +19,10 @@ fn push_forms(out: &mut String, token: &str) {
 /// One word a line, as often as it occurs.
 pub fn prose_words(texts: &[&str]) -> String {
     let mut out = String::with_capacity(texts.iter().map(|text| text.len()).sum());
-    texts.iter().flat_map(|text| words::tokens(text)).for_each(|token| push_forms(&mut out, token));
+    texts
+        .iter()
+        .flat_map(|text| words::tokens(text))
+        .for_each(|token| push_forms(&mut out, token));
     out
 }
 
@@ -38,8 +41,13 @@ pub fn code_words(record: &Record) -> String {
             .flat_map(|hunk| hunk.lines())
             .filter(|line| matches!(line.marker, '+' | '-'))
             .map(|line| line.text);
-        let tokens = changed.chain([file.path.as_str()]).chain(file.old_path.as_deref()).flat_map(words::tokens);
-        tokens.filter(|token| seen.insert(*token)).for_each(|token| push_forms(&mut out, token));
+        let tokens = changed
+            .chain([file.path.as_str()])
+            .chain(file.old_path.as_deref())
+            .flat_map(words::tokens);
+        tokens
+            .filter(|token| seen.insert(*token))
+            .for_each(|token| push_forms(&mut out, token));
     }
     out
 }
@@ -60,7 +68,11 @@ pub const STATUS_TAG: char = 's';
 
 /// The part of a hash that is indexed: short enough that any abbreviation begins with it.
 pub fn key_value(key: Key, value: &str) -> &str {
-    if facts::is_abbreviated(key, value) { value.get(..facts::MIN_HASH_DIGITS).unwrap_or(value) } else { value }
+    if facts::is_abbreviated(key, value) {
+        value.get(..facts::MIN_HASH_DIGITS).unwrap_or(value)
+    } else {
+        value
+    }
 }
 
 /// A way to look records up that is not part of the query language.
@@ -96,7 +108,14 @@ impl Relation<'_> {
             Relation::Twin(key) => ('W', key),
             Relation::Source(path, member) => (
                 'S',
-                xxh3_64(&[path.as_os_str().as_encoded_bytes(), b"\0", member.unwrap_or_default().as_bytes()].concat()),
+                xxh3_64(
+                    &[
+                        path.as_os_str().as_encoded_bytes(),
+                        b"\0",
+                        member.unwrap_or_default().as_bytes(),
+                    ]
+                    .concat(),
+                ),
             ),
         };
         format!("{tag}{value:x}")
@@ -107,20 +126,39 @@ impl Relation<'_> {
 pub fn keys(record: &Record) -> String {
     let mut out = String::with_capacity(512);
     for (key, tag) in KEY_TAGS {
-        facts::values(record, key).iter().for_each(|value| _ = writeln!(out, "{tag}{}", key_value(key, value)));
+        facts::values(record, key)
+            .iter()
+            .for_each(|value| _ = writeln!(out, "{tag}{}", key_value(key, value)));
     }
-    record.files.iter().for_each(|file| _ = writeln!(out, "{STATUS_TAG}{}", file.status.name()));
+    record
+        .files
+        .iter()
+        .for_each(|file| _ = writeln!(out, "{STATUS_TAG}{}", file.status.name()));
     let originals = facts::original_revisions(record);
-    let members = record.sources.iter().filter(|source| source.member.is_some());
+    let members = record
+        .sources
+        .iter()
+        .filter(|source| source.member.is_some());
     let relations = [Relation::Id(record.id)]
         .into_iter()
         .chain(record.message_id.as_deref().map(Relation::MessageId))
-        .chain(record.references.iter().chain(&record.in_reply_to).map(|id| Relation::RefersTo(id)))
+        .chain(
+            record
+                .references
+                .iter()
+                .chain(&record.in_reply_to)
+                .map(|id| Relation::RefersTo(id)),
+        )
         .chain(change_keys(record).into_iter().map(Relation::Change))
         .chain(title_key(record).map(Relation::Title))
         .chain(originals.iter().map(|hash| Relation::CopyOf(hash)))
         .chain(page_twin_key(record).map(Relation::Twin))
-        .chain(record.sources.iter().map(|source| Relation::Source(&source.path, None)))
+        .chain(
+            record
+                .sources
+                .iter()
+                .map(|source| Relation::Source(&source.path, None)),
+        )
         .chain(members.map(|source| Relation::Source(&source.path, source.member.as_deref())));
     relations.for_each(|relation| _ = writeln!(out, "{}", relation.term()));
     out
@@ -128,8 +166,24 @@ pub fn keys(record: &Record) -> String {
 
 /// The name within which a Subversion number is unique: the project, else the list, else the source's folder.
 pub fn repository(record: &Record) -> String {
-    let from_list = || record.list.as_deref().map(hunkmail_parse::internal::project_of_list).map(String::from);
-    let from_folder = || Some(record.sources.first()?.path.parent()?.to_string_lossy().into_owned());
+    let from_list = || {
+        record
+            .list
+            .as_deref()
+            .map(hunkmail_parse::internal::project_of_list)
+            .map(String::from)
+    };
+    let from_folder = || {
+        Some(
+            record
+                .sources
+                .first()?
+                .path
+                .parent()?
+                .to_string_lossy()
+                .into_owned(),
+        )
+    };
     record
         .project
         .as_ref()
@@ -141,30 +195,59 @@ pub fn repository(record: &Record) -> String {
 
 /// Announcements of one commit share at least one of these keys, even across a rebase.
 pub fn change_keys(record: &Record) -> Vec<u64> {
-    let (Kind::Commit, Some(revision)) = (record.kind, &record.revision) else { return Vec::new() };
+    let (Kind::Commit, Some(revision)) = (record.kind, &record.revision) else {
+        return Vec::new();
+    };
     let mut keys = Vec::new();
     if let Revision::Hash(hash) = revision {
         keys.push(hash.clone());
         // A rebase keeps the author, the author's date, the title and the files.
-        if let (Some(date), Some(title)) = (record.date.filter(|date| date.has_time()), &record.title) {
+        if let (Some(date), Some(title)) =
+            (record.date.filter(|date| date.has_time()), &record.title)
+        {
             let paths: Vec<_> = record.files.iter().map(|file| file.path.as_str()).collect();
-            keys.push(format!("{}\n{}\n{title}\n{}", record.author, date.timestamp(), paths.join("\n")));
+            keys.push(format!(
+                "{}\n{}\n{title}\n{}",
+                record.author,
+                date.timestamp(),
+                paths.join("\n")
+            ));
         }
     }
-    keys.extend(record.svn_revision.map(|number| format!("{}\n{number}", repository(record))));
+    keys.extend(
+        record
+            .svn_revision
+            .map(|number| format!("{}\n{number}", repository(record))),
+    );
     keys.iter().map(|key| xxh3_64(key.as_bytes())).collect()
 }
 
 /// The key that the versions of a patch, and the commit that it became, share. It is made from the
 /// title's letters and digits, so that changes of case and punctuation do not matter.
 pub fn title_key(record: &Record) -> Option<u64> {
-    let title: String = record.title.as_ref()?.chars().filter(|c| c.is_alphanumeric()).map(words::fold).collect();
-    (!title.is_empty() && (record.kind != Kind::Mail || record.series.is_some())).then(|| xxh3_64(title.as_bytes()))
+    let title: String = record
+        .title
+        .as_ref()?
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .map(words::fold)
+        .collect();
+    (!title.is_empty() && (record.kind != Kind::Mail || record.series.is_some()))
+        .then(|| xxh3_64(title.as_bytes()))
 }
 
 /// Sorts by date, then by place in the series or push, then by id. An undated record gets none.
 pub fn order_key(record: &Record) -> Option<i64> {
-    let seconds = record.date.or(record.committed).or(record.sent)?.timestamp().clamp(-1 << 38, 1 << 38);
-    let place = record.push_position.or(record.series.map(|series| series.number)).unwrap_or(0).min(255);
+    let seconds = record
+        .date
+        .or(record.committed)
+        .or(record.sent)?
+        .timestamp()
+        .clamp(-1 << 38, 1 << 38);
+    let place = record
+        .push_position
+        .or(record.series.map(|series| series.number))
+        .unwrap_or(0)
+        .min(255);
     Some(seconds << 24 | i64::from(place) << 16 | (record.id.0 >> 48) as i64)
 }

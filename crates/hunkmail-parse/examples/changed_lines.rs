@@ -13,7 +13,10 @@ fn main() {
                     let author = record.author.label().unwrap_or("unknown");
                     for file in &record.files {
                         // Debug form, so that control characters in a mail do not reach the terminal.
-                        println!("{author:?} {:?} +{} -{}", file.path, file.added, file.removed);
+                        println!(
+                            "{author:?} {:?} +{} -{}",
+                            file.path, file.added, file.removed
+                        );
                     }
                 }
                 Err(error) => eprintln!("{:?}", error.to_string()),

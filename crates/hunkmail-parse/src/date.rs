@@ -49,7 +49,9 @@ impl Date {
 
     /// The date for a mail header. `-0000` is RFC 2822's way to say that the zone is unknown.
     pub(crate) fn rfc2822(self) -> String {
-        let zone = self.zone().map_or("-0000".into(), |zone| zone.to_string().replace(':', ""));
+        let zone = self
+            .zone()
+            .map_or("-0000".into(), |zone| zone.to_string().replace(':', ""));
         format!("{} {zone}", self.naive().format("%a, %-d %b %Y %H:%M:%S"))
     }
 
@@ -57,26 +59,40 @@ impl Date {
         FixedOffset::east_opt(offset)?;
         let clock = timestamp.checked_add(offset.into())?;
         DateTime::from_timestamp(clock, 0)?;
-        Some(Date { clock, offset: Some(offset), has_time: true })
+        Some(Date {
+            clock,
+            offset: Some(offset),
+            has_time: true,
+        })
     }
 
     pub(crate) fn or_utc(self) -> Date {
-        Date { offset: self.offset.or(Some(0)), ..self }
+        Date {
+            offset: self.offset.or(Some(0)),
+            ..self
+        }
     }
 
     /// A hook mails within moments, so the mail's date reveals the server's zone.
     pub(crate) fn with_zone_implied_by(self, sent: Option<Date>) -> Date {
-        let Some(sent) = sent.filter(|sent| sent.offset.is_some() && self.offset.is_none() && self.has_time) else {
+        let Some(sent) =
+            sent.filter(|sent| sent.offset.is_some() && self.offset.is_none() && self.has_time)
+        else {
             return self;
         };
         let gap = self.clock - sent.timestamp();
         let offset = (gap + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR) * QUARTER_HOUR;
         let plausible = offset.abs() <= LARGEST_OFFSET && (gap - offset).abs() <= MAILING_DELAY;
-        Date { offset: plausible.then_some(offset as i32), ..self }
+        Date {
+            offset: plausible.then_some(offset as i32),
+            ..self
+        }
     }
 
     fn naive(self) -> NaiveDateTime {
-        DateTime::from_timestamp(self.clock, 0).unwrap_or_default().naive_utc()
+        DateTime::from_timestamp(self.clock, 0)
+            .unwrap_or_default()
+            .naive_utc()
     }
 
     fn zone(self) -> Option<FixedOffset> {
@@ -126,7 +142,9 @@ impl Parts {
         if let Ok(month) = word.parse() {
             self.month = Some(month);
         } else if let ("AM" | "PM", Some(time)) = (word, self.time) {
-            self.time = NaiveTime::parse_from_str(&format!("{time} {word}"), "%I:%M:%S %p").ok().or(self.time);
+            self.time = NaiveTime::parse_from_str(&format!("{time} {word}"), "%I:%M:%S %p")
+                .ok()
+                .or(self.time);
         } else {
             self.offset = self.offset.or_else(|| zone_offset(word));
         }
@@ -135,7 +153,9 @@ impl Parts {
     fn take_time(&mut self, word: &str) {
         let (time, zone) = word.split_at(word.find(['+', '-', 'Z']).unwrap_or(word.len()));
         let time = time.split('.').next().unwrap_or(time);
-        self.time = ["%H:%M:%S", "%H:%M"].iter().find_map(|format| NaiveTime::parse_from_str(time, format).ok());
+        self.time = ["%H:%M:%S", "%H:%M"]
+            .iter()
+            .find_map(|format| NaiveTime::parse_from_str(time, format).ok());
         self.bad_time = self.time.is_none();
         self.offset = self.offset.or_else(|| zone_offset(zone));
     }
@@ -149,20 +169,32 @@ impl Parts {
             Ok(year) => self.year = self.year.or(Some(year.into())),
             Err(_) => {
                 let year_first = word.bytes().take(4).all(|b| b.is_ascii_digit());
-                let formats: &[_] = if year_first { &["%Y-%m-%d", "%Y/%m/%d"] } else { &["%d-%b-%y", "%d-%b-%Y"] };
-                self.date =
-                    self.date.or(formats.iter().find_map(|format| NaiveDate::parse_from_str(word, format).ok()));
+                let formats: &[_] = if year_first {
+                    &["%Y-%m-%d", "%Y/%m/%d"]
+                } else {
+                    &["%d-%b-%y", "%d-%b-%Y"]
+                };
+                self.date = self.date.or(formats
+                    .iter()
+                    .find_map(|format| NaiveDate::parse_from_str(word, format).ok()));
             }
         }
     }
 
     fn finish(self) -> Option<Date> {
         let spelled = || {
-            NaiveDate::from_ymd_opt(self.year.filter(|year| *year <= 9999)?, self.month?.number_from_month(), self.day?)
+            NaiveDate::from_ymd_opt(
+                self.year.filter(|year| *year <= 9999)?,
+                self.month?.number_from_month(),
+                self.day?,
+            )
         };
         let date = self.date.or_else(spelled).filter(|_| !self.bad_time)?;
         Some(Date {
-            clock: date.and_time(self.time.unwrap_or_default()).and_utc().timestamp(),
+            clock: date
+                .and_time(self.time.unwrap_or_default())
+                .and_utc()
+                .timestamp(),
             offset: self.time.and(self.offset),
             has_time: self.time.is_some(),
         })
@@ -184,8 +216,15 @@ fn zone_offset(word: &str) -> Option<i32> {
         "PST" => -8,
         _ => {
             let digits = word.trim_start_matches("GMT").trim_start_matches("UTC");
-            let padded = if digits.len() == 3 { format!("{digits}00") } else { digits.into() };
-            return padded.parse::<FixedOffset>().ok().map(|zone| zone.local_minus_utc());
+            let padded = if digits.len() == 3 {
+                format!("{digits}00")
+            } else {
+                digits.into()
+            };
+            return padded
+                .parse::<FixedOffset>()
+                .ok()
+                .map(|zone| zone.local_minus_utc());
         }
     };
     Some(hours * 3600)
@@ -212,15 +251,31 @@ mod tests {
             "2024/06/03 09:05:07 GMT-0800",
             "03-Jun-2024 09:05:07 -08",
         ] {
-            assert_eq!(iso(text).as_deref(), Some("2024-06-03T09:05:07-08:00"), "{text}");
+            assert_eq!(
+                iso(text).as_deref(),
+                Some("2024-06-03T09:05:07-08:00"),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn what_is_missing_stays_missing() {
-        assert_eq!(iso("Mon Jun 3 09:05:07 2024").as_deref(), Some("2024-06-03T09:05:07"));
-        assert_eq!(iso("2024-06-03 (Mon, 03 Jun 2024)").as_deref(), Some("2024-06-03"));
-        for text in ["", "soon", "01/02/2024 10:00", "30 Feb 2024 10:00", "3 Jun 2024 25:61"] {
+        assert_eq!(
+            iso("Mon Jun 3 09:05:07 2024").as_deref(),
+            Some("2024-06-03T09:05:07")
+        );
+        assert_eq!(
+            iso("2024-06-03 (Mon, 03 Jun 2024)").as_deref(),
+            Some("2024-06-03")
+        );
+        for text in [
+            "",
+            "soon",
+            "01/02/2024 10:00",
+            "30 Feb 2024 10:00",
+            "3 Jun 2024 25:61",
+        ] {
             assert_eq!(iso(text), None, "{text}");
         }
     }
@@ -230,7 +285,10 @@ mod tests {
         let commit = Date::parse("Mon Jun 3 09:05:07 2024").unwrap();
         let implied = |sent| commit.with_zone_implied_by(Date::parse(sent)).offset();
         assert_eq!(implied("3 Jun 2024 14:05:40 +0000"), Some(-5 * 3600));
-        assert_eq!(implied("3 Jun 2024 03:21:00 +0000"), Some(5 * 3600 + 45 * 60));
+        assert_eq!(
+            implied("3 Jun 2024 03:21:00 +0000"),
+            Some(5 * 3600 + 45 * 60)
+        );
         assert_eq!(implied("3 Jun 2024 14:12:00 +0000"), None);
         assert_eq!(implied("5 Jun 2024 09:05:07 +0000"), None);
     }

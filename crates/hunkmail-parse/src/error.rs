@@ -53,19 +53,34 @@ impl Error {
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Error {
-        Error::At { path: path.into(), place: String::new(), cause: Box::new(self) }
+        Error::At {
+            path: path.into(),
+            place: String::new(),
+            cause: Box::new(self),
+        }
     }
 
     pub(crate) fn at(self, source: &Source) -> Error {
-        let mut place = source.member.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        let mut place = source
+            .member
+            .as_ref()
+            .map(|name| format!(" ({name})"))
+            .unwrap_or_default();
         if source.offset > 0 || matches!(self, Error::Limit { .. }) {
             place += &format!(", mail at byte {}", source.offset);
         }
-        Error::At { path: source.path.clone(), place, cause: Box::new(self) }
+        Error::At {
+            path: source.path.clone(),
+            place,
+            cause: Box::new(self),
+        }
     }
 
     pub(crate) fn too_large() -> Error {
-        Error::Limit { limit: crate::limits::MAX_MAIL_BYTES >> 20, what: "MiB for one mail" }
+        Error::Limit {
+            limit: crate::limits::MAX_MAIL_BYTES >> 20,
+            what: "MiB for one mail",
+        }
     }
 }
 

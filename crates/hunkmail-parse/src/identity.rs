@@ -9,7 +9,9 @@ use sha1::{Digest, Sha1};
 use crate::{File, Kind, Record};
 
 /// A record's name: 64 bits of a hash of its content, shown as 16 hexadecimal digits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct Id(pub u64);
 
 impl fmt::Display for Id {
@@ -34,14 +36,23 @@ impl Fields {
     }
 
     fn hash(&self) -> u64 {
-        blake3::hash(&self.0).as_bytes().first_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes))
+        blake3::hash(&self.0)
+            .as_bytes()
+            .first_chunk()
+            .map_or(0, |bytes| u64::from_be_bytes(*bytes))
     }
 }
 
 pub fn id(record: &Record) -> Id {
     let mut fields = Fields::new();
     fields.push(record.message_id.as_deref().unwrap_or_default());
-    fields.push(record.revision.as_ref().map(ToString::to_string).unwrap_or_default());
+    fields.push(
+        record
+            .revision
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
+    );
     fields.push(record.title.as_deref().unwrap_or_default());
     if record.message_id.is_none() {
         fields.push(record.author.to_string());
@@ -58,7 +69,9 @@ pub fn id(record: &Record) -> Id {
             let mut start = 0;
             let lines = memchr::memchr_iter(b'\n', hunk.text.as_bytes())
                 .map(|end| &hunk.text[std::mem::replace(&mut start, end + 1)..end]);
-            lines.filter(|line| line.starts_with(['+', '-'])).for_each(|line| fields.push(line));
+            lines
+                .filter(|line| line.starts_with(['+', '-']))
+                .for_each(|line| fields.push(line));
         }
     }
     Id(fields.hash())
@@ -71,11 +84,27 @@ pub fn page_twin_key(record: &Record) -> Option<u64> {
     // The page shows the time in the server's zone, which it names only loosely.
     fields.push(record.sent?.timestamp().rem_euclid(15 * 60).to_be_bytes());
     fields.push(record.sender.email.as_deref()?.to_ascii_lowercase());
-    fields.push(record.revision.as_ref().map(ToString::to_string).unwrap_or_default());
+    fields.push(
+        record
+            .revision
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
+    );
     let title = record.title.as_deref().unwrap_or_default();
-    fields.push(title.bytes().filter(u8::is_ascii_alphanumeric).collect::<Vec<_>>());
+    fields.push(
+        title
+            .bytes()
+            .filter(u8::is_ascii_alphanumeric)
+            .collect::<Vec<_>>(),
+    );
     for file in &record.files {
-        fields.push(file.path.bytes().filter(u8::is_ascii_alphanumeric).collect::<Vec<_>>());
+        fields.push(
+            file.path
+                .bytes()
+                .filter(u8::is_ascii_alphanumeric)
+                .collect::<Vec<_>>(),
+        );
         fields.push((file.added << 32 | file.removed).to_be_bytes());
     }
     Some(fields.hash())
@@ -99,7 +128,12 @@ pub fn patch_id(record: &Record) -> Option<String> {
             text.drain(..memchr::memchr(b'\n', &text).unwrap_or(0));
         }
         if file.binary {
-            text.extend([&file.old_blob, &file.new_blob].into_iter().flatten().flat_map(|blob| blob.bytes()));
+            text.extend(
+                [&file.old_blob, &file.new_blob]
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|blob| blob.bytes()),
+            );
         }
         for hunk in &file.hunks {
             let lines = hunk.original.as_deref().unwrap_or(hunk.text.as_bytes());

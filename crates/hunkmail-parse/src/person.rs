@@ -22,7 +22,10 @@ pub struct Person {
 impl Person {
     /// The name, else the login, else the address.
     pub fn label(&self) -> Option<&str> {
-        self.name.as_deref().or(self.login.as_deref()).or(self.email.as_deref())
+        self.name
+            .as_deref()
+            .or(self.login.as_deref())
+            .or(self.email.as_deref())
     }
 
     /// Reads `Name <a@b>`, `a@b (Name)`, a bare address or a bare name.
@@ -31,17 +34,26 @@ impl Person {
     pub(crate) fn parse(text: &str) -> Person {
         let text = text.trim();
         let in_comment = text.strip_suffix(')').and_then(|rest| rest.split_once('('));
-        let (name, email) = if let Some((email, name)) = in_comment.and_then(|(a, name)| Some((address(a)?, name))) {
+        let (name, email) = if let Some((email, name)) =
+            in_comment.and_then(|(a, name)| Some((address(a)?, name)))
+        {
             (name, Some(email))
         } else if let Some((name, rest)) = text.rsplit_once('<') {
             let inside = rest.split('>').next().unwrap_or(rest).trim();
-            (name, address(inside).or_else(|| (!inside.is_empty()).then(|| inside.into())))
+            (
+                name,
+                address(inside).or_else(|| (!inside.is_empty()).then(|| inside.into())),
+            )
         } else {
             address(text).map_or((text, None), |email| ("", Some(email)))
         };
         let name = unquote(name.trim());
         let repeats_address = email.is_some() && address(&name) == email;
-        Person { name: (!name.is_empty() && !repeats_address).then_some(name), email, login: None }
+        Person {
+            name: (!name.is_empty() && !repeats_address).then_some(name),
+            email,
+            login: None,
+        }
     }
 
     /// Splits `Name via list`, which a list writes when it sends under its own address.
@@ -57,23 +69,45 @@ impl Person {
     /// The owner of a Subversion or CVS account, with what the mail's sender adds if it is them.
     pub(crate) fn from_login(login: &str, sender: &Person) -> Person {
         let login = address(login).unwrap_or_else(|| login.into());
-        let same_account = sender.local_part().is_some_and(|local| local.eq_ignore_ascii_case(&login));
-        let email =
-            if login.contains('@') { Some(login.clone()) } else { sender.email.clone().filter(|_| same_account) };
+        let same_account = sender
+            .local_part()
+            .is_some_and(|local| local.eq_ignore_ascii_case(&login));
+        let email = if login.contains('@') {
+            Some(login.clone())
+        } else {
+            sender.email.clone().filter(|_| same_account)
+        };
         let own_name = |name: &&str| {
             let lower = name.to_lowercase();
             let mut words = lower.split(' ');
-            let is_account =
-                name.contains(" at ") || words.clone().any(|word| ROBOT_WORDS.contains(&word)) || **name == login;
+            let is_account = name.contains(" at ")
+                || words.clone().any(|word| ROBOT_WORDS.contains(&word))
+                || **name == login;
             let resembles = words.any(|word| word.len() > 2 && login.to_lowercase().contains(word));
             !is_account && (resembles || (email.is_some() && email == sender.email))
         };
-        let name = sender.via().map(|(name, _)| name).or(sender.name.as_deref().filter(own_name));
-        Person { name: name.map(String::from), email, login: Some(login) }
+        let name = sender
+            .via()
+            .map(|(name, _)| name)
+            .or(sender.name.as_deref().filter(own_name));
+        Person {
+            name: name.map(String::from),
+            email,
+            login: Some(login),
+        }
     }
 }
 
-const ROBOT_WORDS: [&str; 8] = ["cvs", "svn", "subversion", "commits", "commit", "bot", "daemon", "repository"];
+const ROBOT_WORDS: [&str; 8] = [
+    "cvs",
+    "svn",
+    "subversion",
+    "commits",
+    "commit",
+    "bot",
+    "daemon",
+    "repository",
+];
 
 impl fmt::Display for Person {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -97,17 +131,29 @@ fn address(text: &str) -> Option<String> {
 }
 
 fn unquote(name: &str) -> String {
-    match name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inside) => inside.replace("\\\"", "\"").replace("\\\\", "\\").trim().into(),
+    match name
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(inside) => inside
+            .replace("\\\"", "\"")
+            .replace("\\\\", "\\")
+            .trim()
+            .into(),
         None => name.into(),
     }
 }
 
 /// Undoes pipermail's `<user at host>` in prose. Without the brackets, "at" may be just a word.
 pub(crate) fn restore_addresses(text: &str) -> Cow<'_, str> {
-    static MASKED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)<([\w.+=%-]+) at ([\w-]+\.[\w.-]+)>").expect("a valid pattern"));
-    if text.contains(" at ") { MASKED.replace_all(text, "<$1@$2>") } else { text.into() }
+    static MASKED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)<([\w.+=%-]+) at ([\w-]+\.[\w.-]+)>").expect("a valid pattern")
+    });
+    if text.contains(" at ") {
+        MASKED.replace_all(text, "<$1@$2>")
+    } else {
+        text.into()
+    }
 }
 
 #[cfg(test)]
@@ -122,9 +168,16 @@ mod tests {
             "ada@example.org (Ada Lind)",
             "ada at example.org (Ada Lind)",
         ] {
-            assert_eq!(Person::parse(text).to_string(), "Ada Lind <ada@example.org>", "{text}");
+            assert_eq!(
+                Person::parse(text).to_string(),
+                "Ada Lind <ada@example.org>",
+                "{text}"
+            );
         }
-        assert_eq!(Person::parse("ada at example.org (ada at example.org)").name, None);
+        assert_eq!(
+            Person::parse("ada at example.org (ada at example.org)").name,
+            None
+        );
         assert_eq!(Person::parse("Ada at Home").email, None);
     }
 
@@ -132,8 +185,17 @@ mod tests {
     fn a_robot_lends_an_account_neither_name_nor_address() {
         let author = |from| Person::from_login("alind", &Person::parse(from)).to_string();
         assert_eq!(author("Lamp Server <svn@example.org>"), "alind");
-        assert_eq!(author("alind at example.org (alind at Forge)"), "alind <alind@example.org>");
-        assert_eq!(author("Ada Lind via lamp-commits <lamp-commits@example.org>"), "Ada Lind <alind>");
-        assert_eq!(author("Ada Lind <alind@example.org>"), "Ada Lind <alind@example.org>");
+        assert_eq!(
+            author("alind at example.org (alind at Forge)"),
+            "alind <alind@example.org>"
+        );
+        assert_eq!(
+            author("Ada Lind via lamp-commits <lamp-commits@example.org>"),
+            "Ada Lind <alind>"
+        );
+        assert_eq!(
+            author("Ada Lind <alind@example.org>"),
+            "Ada Lind <alind@example.org>"
+        );
     }
 }

@@ -76,12 +76,18 @@ pub struct Record {
 impl Record {
     /// The message's `Key: value` lines, such as `Reviewed-by`.
     pub fn trailers(&self) -> impl Iterator<Item = &str> {
-        self.message.lines().skip(usize::from(self.kind != Kind::Mail)).filter(|line| crate::trailers::is_trailer(line))
+        self.message
+            .lines()
+            .skip(usize::from(self.kind != Kind::Mail))
+            .filter(|line| crate::trailers::is_trailer(line))
     }
 
     /// Every list that the mail was seen on, sorted.
     pub fn lists(&self) -> Vec<&str> {
-        let seen = self.sources.iter().filter_map(|source| source.list.as_deref());
+        let seen = self
+            .sources
+            .iter()
+            .filter_map(|source| source.list.as_deref());
         let mut lists: Vec<_> = seen.chain(self.list.as_deref()).collect();
         lists.sort_unstable();
         lists.dedup();
@@ -90,7 +96,9 @@ impl Record {
 
     /// Lines added and lines removed, over all files.
     pub fn line_counts(&self) -> (u64, u64) {
-        self.files.iter().fold((0, 0), |(added, removed), file| (added + file.added, removed + file.removed))
+        self.files.iter().fold((0, 0), |(added, removed), file| {
+            (added + file.added, removed + file.removed)
+        })
     }
 
     pub(crate) fn warn(&mut self, warning: Warning) {
@@ -144,7 +152,8 @@ pub enum Revision {
 impl Revision {
     pub(crate) fn hash(text: &str) -> Option<Revision> {
         let is_hash = (7..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit());
-        (is_hash && text.bytes().any(|b| b != b'0')).then(|| Revision::Hash(text.to_ascii_lowercase()))
+        (is_hash && text.bytes().any(|b| b != b'0'))
+            .then(|| Revision::Hash(text.to_ascii_lowercase()))
     }
 }
 
@@ -253,11 +262,19 @@ impl File {
     }
 
     fn lines_marked(&self, marker: char) -> impl Iterator<Item = &str> {
-        self.hunks.iter().flat_map(Hunk::lines).filter(move |line| line.marker == marker).map(|line| line.text)
+        self.hunks
+            .iter()
+            .flat_map(Hunk::lines)
+            .filter(move |line| line.marker == marker)
+            .map(|line| line.text)
     }
 
     pub(crate) fn new(path: impl Into<String>, status: Status) -> File {
-        File { path: path.into(), status, ..File::default() }
+        File {
+            path: path.into(),
+            status,
+            ..File::default()
+        }
     }
 }
 
@@ -307,7 +324,11 @@ impl Hunk {
             1 => start.to_string(),
             _ => format!("{start},{lines}"),
         };
-        format!("@@ -{} +{} @@", side(self.old_start, self.old_lines), side(self.new_start, self.new_lines))
+        format!(
+            "@@ -{} +{} @@",
+            side(self.old_start, self.old_lines),
+            side(self.new_start, self.new_lines)
+        )
     }
 }
 
@@ -358,7 +379,9 @@ impl fmt::Display for Warning {
             Warning::Truncated => "the mailer truncated the diff",
             Warning::DamagedHunk => "wrapped or unmarked diff lines were repaired",
             Warning::Flattened => "the diff was on one line; line breaks are inferred",
-            Warning::AmbiguousSplit => "the split into lines is ambiguous; the whole text is in the notes",
+            Warning::AmbiguousSplit => {
+                "the split into lines is ambiguous; the whole text is in the notes"
+            }
             Warning::StrayDiffLines => "diff lines outside any hunk are in the notes",
             Warning::SharedDiff => "the diff spans several commits",
             Warning::BadDate => "a date could not be read",

@@ -21,7 +21,10 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn new(text: &'a str) -> Self {
-        Line { text, raw: text.as_bytes() }
+        Line {
+            text,
+            raw: text.as_bytes(),
+        }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -31,7 +34,10 @@ impl<'a> Line<'a> {
     /// The value of `Key: value`, whatever the key's letter case and indent.
     pub fn value(&self, key: &str) -> Option<&'a str> {
         let (name, rest) = self.text.trim_start().split_at_checked(key.len())?;
-        name.eq_ignore_ascii_case(key).then_some(rest)?.strip_prefix(':').map(str::trim)
+        name.eq_ignore_ascii_case(key)
+            .then_some(rest)?
+            .strip_prefix(':')
+            .map(str::trim)
     }
 
     pub fn after(&self, prefix: &str) -> Option<&'a str> {
@@ -46,7 +52,10 @@ impl<'a> Line<'a> {
 
     /// The line without its first `count` bytes, which must be ASCII.
     pub fn skip(&self, count: usize) -> Line<'a> {
-        Line { text: self.text.get(count..).unwrap_or_default(), raw: self.raw.get(count..).unwrap_or_default() }
+        Line {
+            text: self.text.get(count..).unwrap_or_default(),
+            raw: self.raw.get(count..).unwrap_or_default(),
+        }
     }
 }
 
@@ -66,7 +75,10 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(bytes: &'a [u8], label: Option<&'static Encoding>) -> Self {
-        Text { bytes, decoded: decode(bytes, label) }
+        Text {
+            bytes,
+            decoded: decode(bytes, label),
+        }
     }
 
     /// The lines, without empty ones at either end.
@@ -81,17 +93,32 @@ impl<'a> Text<'a> {
                 Cow::Owned(_) => raw_lines.next().unwrap_or_default(),
             };
             if !lines.is_empty() || !text.trim().is_empty() {
-                lines.push(Line { text: text.strip_suffix('\r').unwrap_or(text), raw });
+                lines.push(Line {
+                    text: text.strip_suffix('\r').unwrap_or(text),
+                    raw,
+                });
             }
         }
-        lines.truncate(lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1));
+        lines.truncate(
+            lines
+                .iter()
+                .rposition(|line| !line.is_empty())
+                .map_or(0, |last| last + 1),
+        );
         Ok(lines)
     }
 }
 
 pub fn check_line_count(bytes: &[u8]) -> Result<usize, Error> {
     let count = memchr::memchr_iter(b'\n', bytes).count();
-    if count > MAX_LINES { Err(Error::Limit { limit: MAX_LINES, what: "lines in one mail" }) } else { Ok(count) }
+    if count > MAX_LINES {
+        Err(Error::Limit {
+            limit: MAX_LINES,
+            what: "lines in one mail",
+        })
+    } else {
+        Ok(count)
+    }
 }
 
 /// The one place where bytes become text. A commit mail mixes the log's encoding with each
@@ -103,13 +130,18 @@ pub fn decode<'a>(bytes: &'a [u8], label: Option<&'static Encoding>) -> Cow<'a, 
     let lines = || bytes.split_inclusive(|b| *b == b'\n');
     let encoding = label.filter(|label| *label != UTF_8).unwrap_or_else(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        for line in lines().filter(|line| str::from_utf8(line).is_err()).take(200) {
+        for line in lines()
+            .filter(|line| str::from_utf8(line).is_err())
+            .take(200)
+        {
             detector.feed(&line[..line.len().min(1024)], false);
         }
         detector.guess(None, Utf8Detection::Deny)
     });
-    let line_text =
-        |line| str::from_utf8(line).map_or_else(|_| encoding.decode_without_bom_handling(line).0, Cow::from);
+    let line_text = |line| {
+        str::from_utf8(line)
+            .map_or_else(|_| encoding.decode_without_bom_handling(line).0, Cow::from)
+    };
     lines().map(line_text).collect::<String>().into()
 }
 
@@ -146,7 +178,11 @@ pub fn prose(lines: &[Line]) -> String {
 
 /// Prose that a tool indented as a whole.
 pub fn unindent(lines: &[Line], indent: &str) -> String {
-    join(lines.iter().map(|line| line.after(indent).unwrap_or(line.text)))
+    join(
+        lines
+            .iter()
+            .map(|line| line.after(indent).unwrap_or(line.text)),
+    )
 }
 
 /// The value of the first `Key: value` line.
@@ -181,9 +217,15 @@ pub fn first<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
 }
 
 /// Cuts the lines into sections, each opened by a line at which `opens` holds for the rest.
-pub fn sections<'l, 'a>(lines: &'l [Line<'a>], opens: impl Fn(&[Line<'a>]) -> bool) -> Vec<&'l [Line<'a>]> {
+pub fn sections<'l, 'a>(
+    lines: &'l [Line<'a>],
+    opens: impl Fn(&[Line<'a>]) -> bool,
+) -> Vec<&'l [Line<'a>]> {
     let mut starts: Vec<_> = (0..lines.len()).filter(|at| opens(&lines[*at..])).collect();
     starts.truncate(crate::limits::MAX_COMMITS + 1);
     starts.push(lines.len());
-    starts.windows(2).map(|pair| &lines[pair[0]..pair[1]]).collect()
+    starts
+        .windows(2)
+        .map(|pair| &lines[pair[0]..pair[1]])
+        .collect()
 }

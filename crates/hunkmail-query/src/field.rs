@@ -34,54 +34,264 @@ const fn field(
     meaning: Meaning,
     help: &'static str,
 ) -> FieldInfo {
-    FieldInfo { name, aliases, help, meaning }
+    FieldInfo {
+        name,
+        aliases,
+        help,
+        meaning,
+    }
 }
 
 /// Every field, in the order of the help.
 pub const FIELDS: &[FieldInfo] = &[
-    field("added", &["dfb"], Meaning::Text(Text::Added), "Text in an added line"),
-    field("removed", &["dfa"], Meaning::Text(Text::Removed), "Text in a removed line"),
-    field("changed", &[], Meaning::Text(Text::Changed), "Text in an added or removed line"),
-    field("context", &["dfctx"], Meaning::Text(Text::Context), "Text in an unchanged line of a hunk"),
-    field("function", &["dfhh"], Meaning::Text(Text::Function), "Text in a hunk's heading"),
-    field("introduced", &[], Meaning::Surplus(Text::Added), "A file has the text more often than before"),
-    field("dropped", &[], Meaning::Surplus(Text::Removed), "A file has the text less often than before"),
-    field("path", &["dfn"], Meaning::Path, "Part of a path, or a glob; also picks the files for line terms"),
-    field("status", &[], Meaning::Status, "A file was added, modified, deleted, renamed or copied"),
-    field("author", &[], Meaning::Text(Text::Author), "The author's name, address or login"),
-    field("committer", &[], Meaning::Text(Text::Committer), "The committer's name or address"),
-    field("date", &[], Meaning::Range(Measure::Date), "The author's date: 2021, 2021-03..2021-06, 2.weeks.ago.."),
-    field("since", &[], Meaning::Since, "The author's date is this or later"),
-    field("until", &[], Meaning::Until, "The author's date is this or earlier"),
-    field("committed", &[], Meaning::Range(Measure::Committed), "The commit's date"),
-    field("sent", &["d", "dt", "rt"], Meaning::Range(Measure::Sent), "The mail's date"),
-    field("title", &[], Meaning::Text(Text::Title), "Text in the change's first line"),
-    field("message", &[], Meaning::Text(Text::Message), "Text in the log message, or in a plain mail"),
-    field("trailer", &[], Meaning::Text(Text::Trailer), "Text in a trailer, such as Reviewed-by"),
-    field("subject", &["s"], Meaning::Text(Text::Subject), "Text in the mail's subject"),
-    field("body", &["b"], Meaning::Text(Text::Body), "Text in the message, the notes or the diff"),
-    field("unquoted", &["nq"], Meaning::Text(Text::Unquoted), "Text in the body, outside quotations"),
-    field("quoted", &["q"], Meaning::Text(Text::Quoted), "Text in a quoted line"),
-    field("from", &["f"], Meaning::Text(Text::From), "The mail's sender"),
+    field(
+        "added",
+        &["dfb"],
+        Meaning::Text(Text::Added),
+        "Text in an added line",
+    ),
+    field(
+        "removed",
+        &["dfa"],
+        Meaning::Text(Text::Removed),
+        "Text in a removed line",
+    ),
+    field(
+        "changed",
+        &[],
+        Meaning::Text(Text::Changed),
+        "Text in an added or removed line",
+    ),
+    field(
+        "context",
+        &["dfctx"],
+        Meaning::Text(Text::Context),
+        "Text in an unchanged line of a hunk",
+    ),
+    field(
+        "function",
+        &["dfhh"],
+        Meaning::Text(Text::Function),
+        "Text in a hunk's heading",
+    ),
+    field(
+        "introduced",
+        &[],
+        Meaning::Surplus(Text::Added),
+        "A file has the text more often than before",
+    ),
+    field(
+        "dropped",
+        &[],
+        Meaning::Surplus(Text::Removed),
+        "A file has the text less often than before",
+    ),
+    field(
+        "path",
+        &["dfn"],
+        Meaning::Path,
+        "Part of a path, or a glob; also picks the files for line terms",
+    ),
+    field(
+        "status",
+        &[],
+        Meaning::Status,
+        "A file was added, modified, deleted, renamed or copied",
+    ),
+    field(
+        "author",
+        &[],
+        Meaning::Text(Text::Author),
+        "The author's name, address or login",
+    ),
+    field(
+        "committer",
+        &[],
+        Meaning::Text(Text::Committer),
+        "The committer's name or address",
+    ),
+    field(
+        "date",
+        &[],
+        Meaning::Range(Measure::Date),
+        "The author's date: 2021, 2021-03..2021-06, 2.weeks.ago..",
+    ),
+    field(
+        "since",
+        &[],
+        Meaning::Since,
+        "The author's date is this or later",
+    ),
+    field(
+        "until",
+        &[],
+        Meaning::Until,
+        "The author's date is this or earlier",
+    ),
+    field(
+        "committed",
+        &[],
+        Meaning::Range(Measure::Committed),
+        "The commit's date",
+    ),
+    field(
+        "sent",
+        &["d", "dt", "rt"],
+        Meaning::Range(Measure::Sent),
+        "The mail's date",
+    ),
+    field(
+        "title",
+        &[],
+        Meaning::Text(Text::Title),
+        "Text in the change's first line",
+    ),
+    field(
+        "message",
+        &[],
+        Meaning::Text(Text::Message),
+        "Text in the log message, or in a plain mail",
+    ),
+    field(
+        "trailer",
+        &[],
+        Meaning::Text(Text::Trailer),
+        "Text in a trailer, such as Reviewed-by",
+    ),
+    field(
+        "subject",
+        &["s"],
+        Meaning::Text(Text::Subject),
+        "Text in the mail's subject",
+    ),
+    field(
+        "body",
+        &["b"],
+        Meaning::Text(Text::Body),
+        "Text in the message, the notes or the diff",
+    ),
+    field(
+        "unquoted",
+        &["nq"],
+        Meaning::Text(Text::Unquoted),
+        "Text in the body, outside quotations",
+    ),
+    field(
+        "quoted",
+        &["q"],
+        Meaning::Text(Text::Quoted),
+        "Text in a quoted line",
+    ),
+    field(
+        "from",
+        &["f"],
+        Meaning::Text(Text::From),
+        "The mail's sender",
+    ),
     field("to", &["t"], Meaning::Text(Text::To), "The To header"),
     field("cc", &["c"], Meaning::Text(Text::Cc), "The Cc header"),
-    field("recipient", &["tc"], Meaning::Text(Text::Recipient), "To or Cc"),
-    field("address", &["a"], Meaning::Text(Text::Address), "From, To or Cc"),
-    field("mid", &["m"], Meaning::Text(Text::MessageId), "Part of the Message-ID"),
-    field("list", &["l"], Meaning::Text(Text::List), "Part of the list's name"),
-    field("project", &[], Meaning::Text(Text::Project), "Part of the project's name"),
-    field("rev", &[], Meaning::Key(Key::Revision), "The start of a hash, or a Subversion number"),
-    field("fixes", &[], Meaning::Key(Key::Fixes), "Says that it fixes this revision"),
-    field("reverts", &[], Meaning::Key(Key::Reverts), "Says that it reverts this revision"),
-    field("blob", &["dfblob"], Meaning::Key(Key::Blob), "A file's blob id, before or after"),
-    field("oldblob", &["dfpre"], Meaning::Key(Key::OldBlob), "A file's blob id before the change"),
-    field("newblob", &["dfpost"], Meaning::Key(Key::NewBlob), "A file's blob id after the change"),
-    field("patchid", &[], Meaning::Key(Key::PatchId), "The start of what git patch-id --stable prints"),
-    field("kind", &[], Meaning::Key(Key::Kind), "commit, patch or mail"),
-    field("is", &[], Meaning::Key(Key::Is), "comment-only, whitespace-only, incomplete, reconstructed, fix or revert"),
-    field("dialect", &[], Meaning::Key(Key::Dialect), "The reader that understood the mail, as status names it"),
-    field("lines", &[], Meaning::Range(Measure::Lines), "Lines added plus removed: 5, >100, <=3, 10..20"),
-    field("files", &[], Meaning::Range(Measure::Files), "The number of files"),
+    field(
+        "recipient",
+        &["tc"],
+        Meaning::Text(Text::Recipient),
+        "To or Cc",
+    ),
+    field(
+        "address",
+        &["a"],
+        Meaning::Text(Text::Address),
+        "From, To or Cc",
+    ),
+    field(
+        "mid",
+        &["m"],
+        Meaning::Text(Text::MessageId),
+        "Part of the Message-ID",
+    ),
+    field(
+        "list",
+        &["l"],
+        Meaning::Text(Text::List),
+        "Part of the list's name",
+    ),
+    field(
+        "project",
+        &[],
+        Meaning::Text(Text::Project),
+        "Part of the project's name",
+    ),
+    field(
+        "rev",
+        &[],
+        Meaning::Key(Key::Revision),
+        "The start of a hash, or a Subversion number",
+    ),
+    field(
+        "fixes",
+        &[],
+        Meaning::Key(Key::Fixes),
+        "Says that it fixes this revision",
+    ),
+    field(
+        "reverts",
+        &[],
+        Meaning::Key(Key::Reverts),
+        "Says that it reverts this revision",
+    ),
+    field(
+        "blob",
+        &["dfblob"],
+        Meaning::Key(Key::Blob),
+        "A file's blob id, before or after",
+    ),
+    field(
+        "oldblob",
+        &["dfpre"],
+        Meaning::Key(Key::OldBlob),
+        "A file's blob id before the change",
+    ),
+    field(
+        "newblob",
+        &["dfpost"],
+        Meaning::Key(Key::NewBlob),
+        "A file's blob id after the change",
+    ),
+    field(
+        "patchid",
+        &[],
+        Meaning::Key(Key::PatchId),
+        "The start of what git patch-id --stable prints",
+    ),
+    field(
+        "kind",
+        &[],
+        Meaning::Key(Key::Kind),
+        "commit, patch or mail",
+    ),
+    field(
+        "is",
+        &[],
+        Meaning::Key(Key::Is),
+        "comment-only, whitespace-only, incomplete, reconstructed, fix or revert",
+    ),
+    field(
+        "dialect",
+        &[],
+        Meaning::Key(Key::Dialect),
+        "The reader that understood the mail, as status names it",
+    ),
+    field(
+        "lines",
+        &[],
+        Meaning::Range(Measure::Lines),
+        "Lines added plus removed: 5, >100, <=3, 10..20",
+    ),
+    field(
+        "files",
+        &[],
+        Meaning::Range(Measure::Files),
+        "The number of files",
+    ),
 ];
 
 /// The field of this name, and whether the name is an alias.
@@ -108,7 +318,17 @@ pub(crate) fn suggestion(name: &str) -> Option<&'static str> {
         4..=7 => 1,
         _ => 2,
     };
-    let distances = FIELDS.iter().map(|field| (strsim::osa_distance(&name, field.name), field.name));
-    let synonym = synonyms.iter().find(|(word, _)| *word == name).map(|(_, field)| *field);
-    synonym.or_else(|| distances.filter(|(distance, _)| *distance <= tolerance).min().map(|(_, field)| field))
+    let distances = FIELDS
+        .iter()
+        .map(|field| (strsim::osa_distance(&name, field.name), field.name));
+    let synonym = synonyms
+        .iter()
+        .find(|(word, _)| *word == name)
+        .map(|(_, field)| *field);
+    synonym.or_else(|| {
+        distances
+            .filter(|(distance, _)| *distance <= tolerance)
+            .min()
+            .map(|(_, field)| field)
+    })
 }

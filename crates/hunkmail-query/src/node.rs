@@ -86,7 +86,13 @@ pub enum Measure {
 
 impl Measure {
     /// Every measure, in the order of their numbers.
-    pub const ALL: [Measure; 5] = [Measure::Date, Measure::Sent, Measure::Committed, Measure::Lines, Measure::Files];
+    pub const ALL: [Measure; 5] = [
+        Measure::Date,
+        Measure::Sent,
+        Measure::Committed,
+        Measure::Lines,
+        Measure::Files,
+    ];
 
     /// The record's value, if it has one.
     pub fn of(self, record: &Record) -> Option<i64> {
@@ -94,7 +100,13 @@ impl Measure {
             Measure::Date => record.date.map(|date| date.timestamp()),
             Measure::Sent => record.sent.map(|date| date.timestamp()),
             Measure::Committed => record.committed.map(|date| date.timestamp()),
-            Measure::Lines => Some(record.files.iter().map(|file| (file.added + file.removed) as i64).sum()),
+            Measure::Lines => Some(
+                record
+                    .files
+                    .iter()
+                    .map(|file| (file.added + file.removed) as i64)
+                    .sum(),
+            ),
             Measure::Files => Some(record.files.len() as i64),
         }
     }
@@ -107,7 +119,8 @@ impl Term {
 
     /// Whether it looks only in the files that `path:` picks.
     pub(crate) fn is_per_file(&self) -> bool {
-        matches!(self, Term::Surplus(..) | Term::Status(_)) || matches!(self, Term::Text(text, _) if text.is_in_hunks())
+        matches!(self, Term::Surplus(..) | Term::Status(_))
+            || matches!(self, Term::Text(text, _) if text.is_in_hunks())
     }
 }
 
@@ -126,47 +139,71 @@ impl Node {
     pub fn wanted_terms(&self) -> Vec<&Term> {
         match self {
             Node::Term(term, _) => vec![term],
-            Node::And(nodes) | Node::Or(nodes) => nodes.iter().flat_map(Node::wanted_terms).collect(),
-            Node::Not(_) => Vec::new(),
-            Node::Within { files, body, .. } => {
-                [files, body].into_iter().flat_map(|node| node.wanted_terms()).collect()
+            Node::And(nodes) | Node::Or(nodes) => {
+                nodes.iter().flat_map(Node::wanted_terms).collect()
             }
+            Node::Not(_) => Vec::new(),
+            Node::Within { files, body, .. } => [files, body]
+                .into_iter()
+                .flat_map(|node| node.wanted_terms())
+                .collect(),
         }
     }
 
     /// Joins nodes with AND. Beside line terms, the path terms become a choice of files.
     pub(crate) fn group(nodes: Vec<Node>) -> Node {
-        let all = |mut nodes: Vec<Node>| if nodes.len() == 1 { nodes.remove(0) } else { Node::And(nodes) };
+        let all = |mut nodes: Vec<Node>| {
+            if nodes.len() == 1 {
+                nodes.remove(0)
+            } else {
+                Node::And(nodes)
+            }
+        };
         let is_path_only = |node: &Node| !node.any_term(&|term| !term.is_path());
-        if !nodes.iter().any(is_path_only) || !nodes.iter().any(|node| node.any_term(&Term::is_per_file)) {
+        if !nodes.iter().any(is_path_only)
+            || !nodes.iter().any(|node| node.any_term(&Term::is_per_file))
+        {
             return all(nodes);
         }
         let (paths, rest): (Vec<_>, Vec<_>) = nodes.into_iter().partition(is_path_only);
         let needs_file = paths.iter().any(|node| !node.wanted_terms().is_empty());
-        Node::Within { files: Box::new(all(paths)), needs_file, body: Box::new(all(rest)) }
+        Node::Within {
+            files: Box::new(all(paths)),
+            needs_file,
+            body: Box::new(all(rest)),
+        }
     }
 }
 
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let operand = |node: &Node| {
-            if matches!(node, Node::Term(..) | Node::Not(_)) { node.to_string() } else { format!("({node})") }
+            if matches!(node, Node::Term(..) | Node::Not(_)) {
+                node.to_string()
+            } else {
+                format!("({node})")
+            }
         };
-        let joined = |nodes: &[Node], operator| nodes.iter().map(operand).collect::<Vec<_>>().join(operator);
+        let joined =
+            |nodes: &[Node], operator| nodes.iter().map(operand).collect::<Vec<_>>().join(operator);
         match self {
             Node::Term(_, shown) => f.write_str(shown),
             Node::And(nodes) if nodes.is_empty() => f.write_str("everything"),
             Node::And(nodes) => f.write_str(&joined(nodes, " AND ")),
             Node::Or(nodes) => f.write_str(&joined(nodes, " OR ")),
             Node::Not(node) => write!(f, "NOT {}", operand(node)),
-            Node::Within { files, body, .. } => write!(f, "{} in files with {}", operand(body), operand(files)),
+            Node::Within { files, body, .. } => {
+                write!(f, "{} in files with {}", operand(body), operand(files))
+            }
         }
     }
 }
 
 impl From<Term> for Query {
     fn from(term: Term) -> Query {
-        Query { root: Node::Term(term, String::new()) }
+        Query {
+            root: Node::Term(term, String::new()),
+        }
     }
 }
 

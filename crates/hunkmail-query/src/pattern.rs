@@ -23,7 +23,10 @@ impl Pattern {
     pub(crate) fn literal(text: &str, ignore_case: bool) -> Result<Pattern, Refusal> {
         let pattern = Pattern::compile(&regex::escape(text), ignore_case)
             .map_err(|_| ("this text is too long".to_string(), None))?;
-        Ok(Pattern { literal: Some(text.into()), ..pattern })
+        Ok(Pattern {
+            literal: Some(text.into()),
+            ..pattern
+        })
     }
 
     /// Smart case: it ignores case unless it has an upper-case letter of its own.
@@ -32,19 +35,39 @@ impl Pattern {
     }
 
     pub(crate) fn compile(source: &str, ignore_case: bool) -> Result<Pattern, Refusal> {
-        let parsed =
-            regex_syntax::ParserBuilder::new().case_insensitive(ignore_case).nest_limit(32).build().parse(source);
+        let parsed = regex_syntax::ParserBuilder::new()
+            .case_insensitive(ignore_case)
+            .nest_limit(32)
+            .build()
+            .parse(source);
         let hir = parsed.map_err(|error| {
             let (cause, span) = match &error {
                 regex_syntax::Error::Parse(error) => (error.kind().to_string(), Some(error.span())),
-                regex_syntax::Error::Translate(error) => (error.kind().to_string(), Some(error.span())),
+                regex_syntax::Error::Translate(error) => {
+                    (error.kind().to_string(), Some(error.span()))
+                }
                 other => (other.to_string(), None),
             };
-            (format!("bad regex: {cause}"), span.map(|span| span.start.offset..span.end.offset))
+            (
+                format!("bad regex: {cause}"),
+                span.map(|span| span.start.offset..span.end.offset),
+            )
         })?;
-        let built = RegexBuilder::new(source).case_insensitive(ignore_case).size_limit(MAX_REGEX_BYTES).build();
-        let regex = built.map_err(|_| ("this regex is too large; use smaller repeat counts".to_string(), None))?;
-        Ok(Pattern { regex, hir, literal: None })
+        let built = RegexBuilder::new(source)
+            .case_insensitive(ignore_case)
+            .size_limit(MAX_REGEX_BYTES)
+            .build();
+        let regex = built.map_err(|_| {
+            (
+                "this regex is too large; use smaller repeat counts".to_string(),
+                None,
+            )
+        })?;
+        Ok(Pattern {
+            regex,
+            hir,
+            literal: None,
+        })
     }
 
     /// The pattern's structure, from which a planner can draw what any match must contain.
@@ -103,5 +126,7 @@ fn has_upper_case_literal(source: &str) -> bool {
             }
         }
     }
-    ast::parse::Parser::new().parse(source).is_ok_and(|parsed| ast::visit(&parsed, Finder).is_err())
+    ast::parse::Parser::new()
+        .parse(source)
+        .is_ok_and(|parsed| ast::visit(&parsed, Finder).is_err())
 }

@@ -51,7 +51,11 @@ impl Query {
     /// The lines that make the record match, in the record's order.
     pub fn places<'a>(&self, record: &'a Record) -> Vec<Place<'a>> {
         let mut reasons = Vec::new();
-        self.root.reasons(record, &record.files.iter().collect::<Vec<_>>(), &mut reasons);
+        self.root.reasons(
+            record,
+            &record.files.iter().collect::<Vec<_>>(),
+            &mut reasons,
+        );
         let mut places = Vec::new();
         let terms: Vec<_> = reasons.iter().map(|(term, _)| *term).collect();
         for (number, text) in (1..).zip(record.message.lines().chain(record.notes.lines())) {
@@ -69,14 +73,26 @@ impl Query {
             let applies = |term: &Term, files: &[&File]| {
                 // The chosen files are in the record's order, and so in that of their addresses.
                 let is_chosen = || {
-                    files.binary_search_by_key(&std::ptr::from_ref(file), |chosen| std::ptr::from_ref(*chosen)).is_ok()
+                    files
+                        .binary_search_by_key(&std::ptr::from_ref(file), |chosen| {
+                            std::ptr::from_ref(*chosen)
+                        })
+                        .is_ok()
                 };
                 !term.is_per_file() || (is_chosen() && term.holds_in_file(file))
             };
-            let terms: Vec<_> =
-                reasons.iter().filter(|(term, files)| applies(term, files)).map(|(term, _)| *term).collect();
+            let terms: Vec<_> = reasons
+                .iter()
+                .filter(|(term, files)| applies(term, files))
+                .map(|(term, _)| *term)
+                .collect();
             let is_worth_reading = |hunk: &Hunk| terms.iter().any(|term| may_be_in(term, hunk));
-            for (index, hunk) in file.hunks.iter().enumerate().filter(|(_, hunk)| is_worth_reading(hunk)) {
+            for (index, hunk) in file
+                .hunks
+                .iter()
+                .enumerate()
+                .filter(|(_, hunk)| is_worth_reading(hunk))
+            {
                 let mut try_line = |side, line, number: Option<u32>, text| {
                     let place = |ranges| Place {
                         side,
@@ -110,15 +126,27 @@ impl Query {
 
 impl Node {
     /// Collects the terms that count for the record, each with the files that it may look in.
-    fn reasons<'q, 'r>(&'q self, record: &Record, files: &[&'r File], out: &mut Vec<(&'q Term, Vec<&'r File>)>) {
+    fn reasons<'q, 'r>(
+        &'q self,
+        record: &Record,
+        files: &[&'r File],
+        out: &mut Vec<(&'q Term, Vec<&'r File>)>,
+    ) {
         match self {
             Node::Term(term, _) => out.push((term, files.to_vec())),
-            Node::And(nodes) => nodes.iter().for_each(|node| node.reasons(record, files, out)),
-            Node::Or(nodes) => {
-                nodes.iter().filter(|node| node.holds(record, files)).for_each(|node| node.reasons(record, files, out))
-            }
+            Node::And(nodes) => nodes
+                .iter()
+                .for_each(|node| node.reasons(record, files, out)),
+            Node::Or(nodes) => nodes
+                .iter()
+                .filter(|node| node.holds(record, files))
+                .for_each(|node| node.reasons(record, files, out)),
             Node::Not(_) => {}
-            Node::Within { files: choice, body, .. } => body.reasons(record, &choice.choose(files), out),
+            Node::Within {
+                files: choice,
+                body,
+                ..
+            } => body.reasons(record, &choice.choose(files), out),
         }
     }
 }
@@ -142,7 +170,9 @@ fn find(terms: &[&Term], side: Side, line: &str) -> Option<Vec<Range<usize>>> {
             Term::Words(phrase) if !matches!(side, Side::Context | Side::Function) => {
                 ranges.extend(phrase.find_all(line))
             }
-            Term::Text(text, pattern) | Term::Surplus(text, pattern) if covers(*text, side, line) => {
+            Term::Text(text, pattern) | Term::Surplus(text, pattern)
+                if covers(*text, side, line) =>
+            {
                 ranges.extend(pattern.find_all(line))
             }
             _ => {}
@@ -151,7 +181,11 @@ fn find(terms: &[&Term], side: Side, line: &str) -> Option<Vec<Range<usize>>> {
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;
-        kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+        kept.end = if overlaps {
+            kept.end.max(next.end)
+        } else {
+            kept.end
+        };
         overlaps
     });
     (!ranges.is_empty()).then_some(ranges)
@@ -159,7 +193,9 @@ fn find(terms: &[&Term], side: Side, line: &str) -> Option<Vec<Range<usize>>> {
 
 fn covers(text: Text, side: Side, line: &str) -> bool {
     match (side, text) {
-        (Side::Message, Text::Quoted | Text::Unquoted) => line.starts_with('>') == (text == Text::Quoted),
+        (Side::Message, Text::Quoted | Text::Unquoted) => {
+            line.starts_with('>') == (text == Text::Quoted)
+        }
         (Side::Message, Text::Trailer) => hunkmail_parse::internal::is_trailer(line),
         (Side::Message, _) => matches!(text, Text::Message | Text::Body),
         (Side::Function, _) => text == Text::Function && !line.is_empty(),

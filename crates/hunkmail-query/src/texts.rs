@@ -40,7 +40,10 @@ type Visitor<'v> = dyn FnMut(&str) -> bool + 'v;
 
 impl Text {
     pub(crate) fn is_in_hunks(self) -> bool {
-        matches!(self, Text::Added | Text::Removed | Text::Changed | Text::Context | Text::Function)
+        matches!(
+            self,
+            Text::Added | Text::Removed | Text::Changed | Text::Context | Text::Function
+        )
     }
 
     /// Code and paths have smart case. Names and prose always ignore case.
@@ -51,7 +54,13 @@ impl Text {
     pub(crate) fn is_person(self) -> bool {
         matches!(
             self,
-            Text::Author | Text::Committer | Text::From | Text::To | Text::Cc | Text::Recipient | Text::Address
+            Text::Author
+                | Text::Committer
+                | Text::From
+                | Text::To
+                | Text::Cc
+                | Text::Recipient
+                | Text::Address
         )
     }
 
@@ -78,7 +87,9 @@ impl Text {
             Text::To => with_and_without_accents(&record.to, visit),
             Text::Cc => with_and_without_accents(&record.cc, visit),
             Text::Recipient => Text::To.any_line(record, visit) || Text::Cc.any_line(record, visit),
-            Text::Address => Text::From.any_line(record, visit) || Text::Recipient.any_line(record, visit),
+            Text::Address => {
+                Text::From.any_line(record, visit) || Text::Recipient.any_line(record, visit)
+            }
             Text::Title => optional(&record.title),
             Text::Subject => optional(&record.subject),
             Text::MessageId => optional(&record.message_id),
@@ -90,15 +101,27 @@ impl Text {
             Text::Quoted | Text::Unquoted => {
                 prose.any(|line| line.starts_with('>') == (self == Text::Quoted) && visit(line))
             }
-            Text::Added | Text::Removed | Text::Changed | Text::Context | Text::Function | Text::Path => false,
+            Text::Added
+            | Text::Removed
+            | Text::Changed
+            | Text::Context
+            | Text::Function
+            | Text::Path => false,
         };
-        in_record || record.files.iter().any(|file| self.any_line_in_file(file, visit))
+        in_record
+            || record
+                .files
+                .iter()
+                .any(|file| self.any_line_in_file(file, visit))
     }
 
     pub(crate) fn any_line_in_file(self, file: &File, visit: &mut Visitor) -> bool {
         match (self, self.markers()) {
             (Text::Path, _) => visit(&file.path) || file.old_path.as_deref().is_some_and(visit),
-            (Text::Function, _) => file.hunks.iter().any(|hunk| !hunk.heading.is_empty() && visit(&hunk.heading)),
+            (Text::Function, _) => file
+                .hunks
+                .iter()
+                .any(|hunk| !hunk.heading.is_empty() && visit(&hunk.heading)),
             (_, []) => false,
             (_, markers) => file
                 .hunks
@@ -110,7 +133,11 @@ impl Text {
 }
 
 fn any_spelling(person: &Person, visit: &mut Visitor) -> bool {
-    let whole = person.name.as_ref().zip(person.email.as_ref()).map(|(name, email)| format!("{name} <{email}>"));
+    let whole = person
+        .name
+        .as_ref()
+        .zip(person.email.as_ref())
+        .map(|(name, email)| format!("{name} <{email}>"));
     [&person.name, &person.email, &person.login, &whole]
         .into_iter()
         .flatten()
@@ -118,7 +145,8 @@ fn any_spelling(person: &Person, visit: &mut Visitor) -> bool {
 }
 
 fn with_and_without_accents(text: &str, visit: &mut Visitor) -> bool {
-    !text.is_empty() && (visit(text) || matches!(without_accents(text), Cow::Owned(plain) if visit(&plain)))
+    !text.is_empty()
+        && (visit(text) || matches!(without_accents(text), Cow::Owned(plain) if visit(&plain)))
 }
 
 /// The text as someone would type it on a keyboard without accents.
@@ -127,6 +155,16 @@ pub fn without_accents(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     // Unicode does not take these letters apart.
-    let unstroked = |c| "øØłŁđĐıħ".chars().position(|known| known == c).map_or(c, |at| char::from(b"oOlLdDih"[at]));
-    text.nfd().filter(|c| !is_combining_mark(*c)).map(unstroked).nfc().collect::<String>().into()
+    let unstroked = |c| {
+        "øØłŁđĐıħ"
+            .chars()
+            .position(|known| known == c)
+            .map_or(c, |at| char::from(b"oOlLdDih"[at]))
+    };
+    text.nfd()
+        .filter(|c| !is_combining_mark(*c))
+        .map(unstroked)
+        .nfc()
+        .collect::<String>()
+        .into()
 }

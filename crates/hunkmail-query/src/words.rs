@@ -19,11 +19,15 @@ pub const MAX_WORD_CHARS: usize = 48;
 #[inline]
 pub fn fold(c: char) -> char {
     /// Latin, Greek and Cyrillic, which are too common to look up each time.
-    static COMMON: LazyLock<Vec<char>> = LazyLock::new(|| ('\0'..'\u{530}').map(smallest_case).collect());
+    static COMMON: LazyLock<Vec<char>> =
+        LazyLock::new(|| ('\0'..'\u{530}').map(smallest_case).collect());
     if c.is_ascii() {
         c.to_ascii_lowercase()
     } else {
-        COMMON.get(c as usize).copied().unwrap_or_else(|| smallest_case(c))
+        COMMON
+            .get(c as usize)
+            .copied()
+            .unwrap_or_else(|| smallest_case(c))
     }
 }
 
@@ -33,7 +37,10 @@ fn smallest_case(c: char) -> char {
     }
     let mut cases = ClassUnicode::new([ClassUnicodeRange::new(c, c)]);
     cases.case_fold_simple();
-    cases.ranges().first().map_or(c, |range| range.start().to_ascii_lowercase())
+    cases
+        .ranges()
+        .first()
+        .map_or(c, |range| range.start().to_ascii_lowercase())
 }
 
 /// Scripts that put no spaces between words: Thai, kana, Han and Hangul.
@@ -43,7 +50,11 @@ fn stands_alone(c: char) -> bool {
 
 #[inline]
 fn joins(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() && !stands_alone(c) }
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric()
+    } else {
+        c.is_alphanumeric() && !stands_alone(c)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +68,11 @@ const BYTE_KINDS: [Byte; 256] = {
     let mut kinds = [Byte::NotAscii; 256];
     let mut byte = 0u8;
     while byte.is_ascii() {
-        kinds[byte as usize] = if byte.is_ascii_alphanumeric() { Byte::Word } else { Byte::Gap };
+        kinds[byte as usize] = if byte.is_ascii_alphanumeric() {
+            Byte::Word
+        } else {
+            Byte::Gap
+        };
         byte += 1;
     }
     kinds
@@ -69,8 +84,12 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         // Nearly all text is ASCII, which needs no decoding.
         let bytes = rest.as_bytes();
-        let start = bytes.iter().position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Gap)?;
-        let length = bytes[start..].iter().position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Word);
+        let start = bytes
+            .iter()
+            .position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Gap)?;
+        let length = bytes[start..]
+            .iter()
+            .position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Word);
         let end = length.map_or(bytes.len(), |length| start + length);
         if bytes.get(end).is_none_or(u8::is_ascii) {
             let (before, after) = rest.split_at(end);
@@ -79,7 +98,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
         }
         rest = &rest[rest.find(char::is_alphanumeric)?..];
         let first = rest.chars().next()?;
-        let length = if joins(first) { rest.find(|c| !joins(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        let length = if joins(first) {
+            rest.find(|c| !joins(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
+        };
         let (token, after) = rest.split_at(length);
         rest = after;
         Some(token)
@@ -94,11 +117,16 @@ struct Cuts {
 
 impl Cuts {
     fn of(token: &str) -> Cuts {
-        let mut cuts = Cuts { offsets: [0; MAX_PARTS + 1], count: 1 };
+        let mut cuts = Cuts {
+            offsets: [0; MAX_PARTS + 1],
+            count: 1,
+        };
         let bytes = token.as_bytes();
         for at in (1..bytes.len()).take_while(|_| bytes.len() <= MAX_WORD_CHARS) {
             let ends_acronym = || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-            if bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || ends_acronym()) {
+            if bytes[at].is_ascii_uppercase()
+                && (bytes[at - 1].is_ascii_lowercase() || ends_acronym())
+            {
                 if cuts.count == MAX_PARTS {
                     cuts.count = 1;
                     break;
@@ -124,7 +152,9 @@ pub fn for_each_form<'a>(token: &'a str, mut each: impl FnMut(&'a str)) {
     }
     let cuts = Cuts::of(token);
     for (index, start) in cuts.all().iter().enumerate() {
-        cuts.all()[index + 1..].iter().for_each(|end| each(&token[*start..*end]));
+        cuts.all()[index + 1..]
+            .iter()
+            .for_each(|end| each(&token[*start..*end]));
     }
 }
 
@@ -132,7 +162,8 @@ pub fn for_each_form<'a>(token: &'a str, mut each: impl FnMut(&'a str)) {
 #[inline]
 pub fn push_folded(out: &mut String, word: &str) {
     if word.len() <= MAX_WORD_CHARS && word.is_ascii() {
-        word.bytes().for_each(|byte| out.push(char::from(byte.to_ascii_lowercase() & 0x7f)));
+        word.bytes()
+            .for_each(|byte| out.push(char::from(byte.to_ascii_lowercase() & 0x7f)));
     } else {
         out.extend(word.chars().take(MAX_WORD_CHARS).map(fold));
     }
@@ -141,10 +172,21 @@ pub fn push_folded(out: &mut String, word: &str) {
 fn is_boundary(text: &str, at: usize) -> bool {
     // Looking one character past the longest token that is split is enough to know it is longer.
     let joined = |chars: &mut dyn Iterator<Item = char>| {
-        chars.take(MAX_WORD_CHARS + 1).take_while(|c| joins(*c)).map(char::len_utf8).sum::<usize>()
+        chars
+            .take(MAX_WORD_CHARS + 1)
+            .take_while(|c| joins(*c))
+            .map(char::len_utf8)
+            .sum::<usize>()
     };
-    let (before, after) = (joined(&mut text[..at].chars().rev()), joined(&mut text[at..].chars()));
-    before == 0 || after == 0 || Cuts::of(&text[at - before..at + after]).all().contains(&before)
+    let (before, after) = (
+        joined(&mut text[..at].chars().rev()),
+        joined(&mut text[at..].chars()),
+    );
+    before == 0
+        || after == 0
+        || Cuts::of(&text[at - before..at + after])
+            .all()
+            .contains(&before)
 }
 
 /// A word, a prefix or a phrase.
@@ -159,9 +201,18 @@ pub struct Phrase {
 
 impl Phrase {
     pub(crate) fn new(text: &str, is_prefix: bool) -> Result<Phrase, Refusal> {
-        let source = text.split_whitespace().map(regex::escape).collect::<Vec<_>>().join("[[:space:][:punct:]]+");
-        let pattern = Pattern::compile(&source, true).map_err(|_| ("this phrase is too long".to_string(), None))?;
-        Ok(Phrase { text: text.into(), is_prefix, pattern })
+        let source = text
+            .split_whitespace()
+            .map(regex::escape)
+            .collect::<Vec<_>>()
+            .join("[[:space:][:punct:]]+");
+        let pattern = Pattern::compile(&source, true)
+            .map_err(|_| ("this phrase is too long".to_string(), None))?;
+        Ok(Phrase {
+            text: text.into(),
+            is_prefix,
+            pattern,
+        })
     }
 
     /// The pattern, without the rule that it begin and end at word boundaries.
@@ -173,8 +224,13 @@ impl Phrase {
         let mut start = 0;
         std::iter::from_fn(move || {
             loop {
-                let found = self.pattern.find_at(text, start).filter(|found| !found.is_empty())?;
-                if is_boundary(text, found.start) && (self.is_prefix || is_boundary(text, found.end)) {
+                let found = self
+                    .pattern
+                    .find_at(text, start)
+                    .filter(|found| !found.is_empty())?;
+                if is_boundary(text, found.start)
+                    && (self.is_prefix || is_boundary(text, found.end))
+                {
                     start = found.end;
                     return Some(found);
                 }
@@ -189,12 +245,25 @@ mod tests {
     use super::{Phrase, fold, joins};
 
     fn finds(word: &str, text: &str) -> bool {
-        Phrase::new(word.trim_end_matches('*'), word.ends_with('*')).unwrap().find_all(text).next().is_some()
+        Phrase::new(word.trim_end_matches('*'), word.ends_with('*'))
+            .unwrap()
+            .find_all(text)
+            .next()
+            .is_some()
     }
 
     #[test]
     fn identifiers_match_whole_or_by_parts() {
-        for word in ["lamp", "LAMP_PERIOD", "period", "http", "parsehttp", "HTTPHeader", "hea*", "set lamp"] {
+        for word in [
+            "lamp",
+            "LAMP_PERIOD",
+            "period",
+            "http",
+            "parsehttp",
+            "HTTPHeader",
+            "hea*",
+            "set lamp",
+        ] {
             assert!(finds(word, "set_lamp_period(parseHTTPHeader)"), "{word}");
         }
         for word in ["amp", "perio", "ttp", "eriod*", "lamp.period"] {

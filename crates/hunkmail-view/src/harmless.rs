@@ -32,7 +32,11 @@ pub fn harmless_markup(document: String) -> String {
     }
     let mut out = String::with_capacity(document.len());
     for c in document.chars() {
-        if is_unwanted(c) { out.push_str(&harmless(&c.to_string()).replace('<', "&lt;")) } else { out.push(c) }
+        if is_unwanted(c) {
+            out.push_str(&harmless(&c.to_string()).replace('<', "&lt;"))
+        } else {
+            out.push(c)
+        }
     }
     out
 }

@@ -175,19 +175,33 @@ impl<'a> RecordJson<'a> {
             text: place.text,
             side: place.side.name(),
         });
-        let hit = HitJson { repeat_of: repeat_of.map(|id| id.to_string()), matches: matches.collect() };
-        RecordJson { hit: Some(hit), ..RecordJson::head(record) }
+        let hit = HitJson {
+            repeat_of: repeat_of.map(|id| id.to_string()),
+            matches: matches.collect(),
+        };
+        RecordJson {
+            hit: Some(hit),
+            ..RecordJson::head(record)
+        }
     }
 
     /// The whole record with its links.
     pub fn linked(record: &'a Record, links: &'a [Link]) -> Self {
-        let links = links.iter().map(|Link { relationship, record }| LinkJson {
-            relation: relationship.name(),
-            id: record.id.to_string(),
-            revision: record.revision.as_ref().map(ToString::to_string),
-            title: record.title.as_deref(),
-        });
-        RecordJson { links: Some(links.collect()), ..RecordJson::whole(record) }
+        let links = links.iter().map(
+            |Link {
+                 relationship,
+                 record,
+             }| LinkJson {
+                relation: relationship.name(),
+                id: record.id.to_string(),
+                revision: record.revision.as_ref().map(ToString::to_string),
+                title: record.title.as_deref(),
+            },
+        );
+        RecordJson {
+            links: Some(links.collect()),
+            ..RecordJson::whole(record)
+        }
     }
 }
 
@@ -209,7 +223,13 @@ fn file_json(file: &File) -> FileJson<'_> {
 }
 
 fn hunk_json(hunk: &Hunk) -> HunkJson<'_> {
-    let Hunk { old_start, old_lines, new_start, new_lines, .. } = *hunk;
+    let Hunk {
+        old_start,
+        old_lines,
+        new_start,
+        new_lines,
+        ..
+    } = *hunk;
     HunkJson {
         old_start,
         old_lines,
@@ -221,14 +241,21 @@ fn hunk_json(hunk: &Hunk) -> HunkJson<'_> {
 }
 
 fn source_json(source: &Source) -> SourceJson<'_> {
-    SourceJson { path: source.path.to_string_lossy(), member: source.member.as_deref(), offset: source.offset }
+    SourceJson {
+        path: source.path.to_string_lossy(),
+        member: source.member.as_deref(),
+        offset: source.offset,
+    }
 }
 
 /// The value on one line, ended by a newline.
 pub fn line(value: &impl Serialize) -> Vec<u8> {
     let mut out = Vec::with_capacity(2048);
     // Neither a `Vec` nor these types can fail.
-    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, EscapeActive));
+    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut out,
+        EscapeActive,
+    ));
     out.push(b'\n');
     out
 }
@@ -237,12 +264,23 @@ pub fn line(value: &impl Serialize) -> Vec<u8> {
 struct EscapeActive;
 
 impl serde_json::ser::Formatter for EscapeActive {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        if fragment.bytes().fold(true, |is_plain, byte| is_plain & (byte < 0x7f)) {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        if fragment
+            .bytes()
+            .fold(true, |is_plain, byte| is_plain & (byte < 0x7f))
+        {
             return out.write_all(fragment.as_bytes());
         }
-        fragment
-            .chars()
-            .try_for_each(|c| if is_active(c) { write!(out, "\\u{:04x}", u32::from(c)) } else { write!(out, "{c}") })
+        fragment.chars().try_for_each(|c| {
+            if is_active(c) {
+                write!(out, "\\u{:04x}", u32::from(c))
+            } else {
+                write!(out, "{c}")
+            }
+        })
     }
 }

@@ -5,7 +5,11 @@ use hunkmail_query::Side;
 
 /// The title, or the subject in its place.
 pub fn title(record: &Record) -> &str {
-    record.title.as_deref().or(record.subject.as_deref()).unwrap_or("(no title)")
+    record
+        .title
+        .as_deref()
+        .or(record.subject.as_deref())
+        .unwrap_or("(no title)")
 }
 
 /// The author's shortest name.
@@ -15,13 +19,18 @@ pub fn author(record: &Record) -> &str {
 
 /// The day of the author's date, on the author's clock.
 pub fn day(record: &Record) -> String {
-    record.date.map_or("(no date)".into(), |date| date.to_string().chars().take(10).collect())
+    record.date.map_or("(no date)".into(), |date| {
+        date.to_string().chars().take(10).collect()
+    })
 }
 
 /// A date for people: `2024-06-03 09:05:07 +02:00`.
 pub fn moment(date: Date) -> String {
     let text = date.to_string().replace('T', " ");
-    text.split_at_checked(19).map_or(text.clone(), |(clock, zone)| format!("{clock} {zone}").trim_end().into())
+    text.split_at_checked(19)
+        .map_or(text.clone(), |(clock, zone)| {
+            format!("{clock} {zone}").trim_end().into()
+        })
 }
 
 /// `r303052`, or a hash cut to `digits`.
@@ -40,11 +49,26 @@ pub fn nature(record: &Record) -> String {
         words.extend(record.project.clone());
         words.push(revision(record, 12).unwrap_or("commit".into()));
     } else {
-        let series = record.series.filter(|series| record.kind == Kind::Patch || series.number == 0);
-        words.push(if series.is_some_and(|series| series.number == 0) { "cover" } else { record.kind.name() }.into());
-        words.extend(series.filter(|series| series.version > 1).map(|series| format!("v{}", series.version)));
+        let series = record
+            .series
+            .filter(|series| record.kind == Kind::Patch || series.number == 0);
+        words.push(
+            if series.is_some_and(|series| series.number == 0) {
+                "cover"
+            } else {
+                record.kind.name()
+            }
+            .into(),
+        );
         words.extend(
-            series.filter(|series| series.total > 1).map(|series| format!("{}/{}", series.number, series.total)),
+            series
+                .filter(|series| series.version > 1)
+                .map(|series| format!("v{}", series.version)),
+        );
+        words.extend(
+            series
+                .filter(|series| series.total > 1)
+                .map(|series| format!("{}/{}", series.number, series.total)),
         );
     }
     words.join(" ")
@@ -58,18 +82,29 @@ pub fn file_remarks(file: &File) -> Vec<String> {
         None if file.status != Status::Modified => remarks.push(file.status.name().into()),
         None => {}
     }
-    let modes = file.old_mode.zip(file.new_mode).filter(|(old, new)| old != new);
+    let modes = file
+        .old_mode
+        .zip(file.new_mode)
+        .filter(|(old, new)| old != new);
     remarks.extend(modes.map(|(old, new)| format!("mode {old:o} to {new:o}")));
     let flags = [
         (file.directory, "directory"),
         (file.binary, "binary"),
         (file.properties.is_some(), "properties changed"),
         (file.combined, "merge, against the first parent"),
-        (file.incomplete && file.hunks.is_empty(), "diff not in the mail"),
+        (
+            file.incomplete && file.hunks.is_empty(),
+            "diff not in the mail",
+        ),
         (file.incomplete && !file.hunks.is_empty(), "incomplete"),
         (file.reconstructed, "reconstructed"),
     ];
-    remarks.extend(flags.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark.into()));
+    remarks.extend(
+        flags
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, remark)| remark.into()),
+    );
     remarks
 }
 
@@ -94,15 +129,30 @@ pub fn totals(record: &Record) -> String {
 pub fn posting(posting: &hunkmail_history::Posting) -> String {
     const MAX_NAMED: usize = 20;
     let missing = posting.missing();
-    let named: Vec<_> = missing.iter().take(MAX_NAMED).map(|number| format!("{number}/{}", posting.total)).collect();
+    let named: Vec<_> = missing
+        .iter()
+        .take(MAX_NAMED)
+        .map(|number| format!("{number}/{}", posting.total))
+        .collect();
     let state = match missing.len() {
         0 => "complete".into(),
         1..=MAX_NAMED => format!("missing {}", named.join(", ")),
         all => format!("missing {} and {} more", named.join(", "), all - MAX_NAMED),
     };
-    let noun = if posting.total == 1 { "patch" } else { "patches" };
-    let cover = if posting.parts.contains_key(&0) { " with a cover letter" } else { "" };
-    format!("v{}: {} {noun}{cover}, {state}", posting.version, posting.total)
+    let noun = if posting.total == 1 {
+        "patch"
+    } else {
+        "patches"
+    };
+    let cover = if posting.parts.contains_key(&0) {
+        " with a cover letter"
+    } else {
+        ""
+    };
+    format!(
+        "v{}: {} {noun}{cover}, {state}",
+        posting.version, posting.total
+    )
 }
 
 /// What stands before a matching line, as in a diff.

@@ -42,9 +42,17 @@ pub struct Marks<'a>(HashMap<(&'a str, (usize, usize)), Ranges>);
 impl<'a> Marks<'a> {
     /// The matches of a query, if there is one.
     pub fn of(query: Option<&Query>, record: &'a Record) -> Self {
-        let places =
-            query.into_iter().flat_map(|query| query.places(record)).filter(|place| place.side != Side::Function);
-        Marks(places.filter_map(|place| Some(((place.file?.path.as_str(), place.position), place.ranges))).collect())
+        let places = query
+            .into_iter()
+            .flat_map(|query| query.places(record))
+            .filter(|place| place.side != Side::Function);
+        Marks(
+            places
+                .filter_map(|place| {
+                    Some(((place.file?.path.as_str(), place.position), place.ranges))
+                })
+                .collect(),
+        )
     }
 }
 
@@ -58,7 +66,11 @@ pub struct Painter<'a> {
 impl<'a> Painter<'a> {
     /// Without colours, lines are still paired, but no grammar is loaded.
     pub fn new(marks: Marks<'a>, has_colours: bool) -> Self {
-        Painter { marks, coloured_lines_left: MAX_COLOURED_LINES, has_colours }
+        Painter {
+            marks,
+            coloured_lines_left: MAX_COLOURED_LINES,
+            has_colours,
+        }
     }
 
     /// The lines of the file's hunk at this position.
@@ -67,10 +79,21 @@ impl<'a> Painter<'a> {
     }
 
     /// Only these lines of the hunk.
-    pub fn part_of_hunk(&mut self, file: &'a File, position: usize, part: Range<usize>) -> Vec<PaintedLine<'a>> {
-        let lines: Vec<_> = file.hunks[position].lines().take(part.end).skip(part.start).collect();
+    pub fn part_of_hunk(
+        &mut self,
+        file: &'a File,
+        position: usize,
+        part: Range<usize>,
+    ) -> Vec<PaintedLine<'a>> {
+        let lines: Vec<_> = file.hunks[position]
+            .lines()
+            .take(part.end)
+            .skip(part.start)
+            .collect();
         let (changed, partners) = changed_words(&lines);
-        let grammar = (self.has_colours && self.coloured_lines_left > 0).then(|| syntax::grammar(&file.path)).flatten();
+        let grammar = (self.has_colours && self.coloured_lines_left > 0)
+            .then(|| syntax::grammar(&file.path))
+            .flatten();
         let mut readers = grammar.map(|grammar| (Reader::new(grammar), Reader::new(grammar)));
         let has_removals = lines.iter().any(|line| line.marker == '-');
         let paint = |(at, line): (usize, &Line<'a>)| {
@@ -85,9 +108,16 @@ impl<'a> Painter<'a> {
                 _ => Vec::new(),
             };
             self.coloured_lines_left = self.coloured_lines_left.saturating_sub(1);
-            let matches =
-                self.marks.0.get(&(file.path.as_str(), (position, part.start + at))).map_or(&[][..], Vec::as_slice);
-            PaintedLine { line: *line, spans: spans(line.text, &tokens, &changed[at], matches), partner: partners[at] }
+            let matches = self
+                .marks
+                .0
+                .get(&(file.path.as_str(), (position, part.start + at)))
+                .map_or(&[][..], Vec::as_slice);
+            PaintedLine {
+                line: *line,
+                spans: spans(line.text, &tokens, &changed[at], matches),
+                partner: partners[at],
+            }
         };
         lines.iter().enumerate().map(paint).collect()
     }
@@ -97,11 +127,15 @@ impl<'a> Painter<'a> {
 fn changed_words(lines: &[Line]) -> (Vec<Ranges>, Vec<Option<usize>>) {
     let (mut changed, mut partners) = (vec![Vec::new(); lines.len()], vec![None; lines.len()]);
     let mut start = 0;
-    for run in lines
-        .chunk_by(|above, line| above.marker != ' ' && line.marker != ' ' && (above.marker, line.marker) != ('+', '-'))
-    {
+    for run in lines.chunk_by(|above, line| {
+        above.marker != ' ' && line.marker != ' ' && (above.marker, line.marker) != ('+', '-')
+    }) {
         let side = |marker| -> (Vec<_>, Vec<_>) {
-            (start..).zip(run).filter(|(_, line)| line.marker == marker).map(|(at, line)| (at, line.text)).unzip()
+            (start..)
+                .zip(run)
+                .filter(|(_, line)| line.marker == marker)
+                .map(|(at, line)| (at, line.text))
+                .unzip()
         };
         let ((old_positions, removed), (new_positions, added)) = (side('-'), side('+'));
         for (old, new, old_ranges, new_ranges) in words::pair_up(&removed, &added) {
@@ -120,16 +154,28 @@ fn spans<'a>(
     changed: &[Range<usize>],
     matches: &[Range<usize>],
 ) -> Vec<Span<'a>> {
-    let ranges = tokens.iter().map(|(range, _)| range).chain(changed).chain(matches);
-    let mut cuts: Vec<_> = ranges.flat_map(|range| [range.start, range.end]).chain([0, text.len()]).collect();
+    let ranges = tokens
+        .iter()
+        .map(|(range, _)| range)
+        .chain(changed)
+        .chain(matches);
+    let mut cuts: Vec<_> = ranges
+        .flat_map(|range| [range.start, range.end])
+        .chain([0, text.len()])
+        .collect();
     cuts.sort_unstable();
     cuts.dedup();
     let covers = |ranges: &[Range<usize>], at| {
-        ranges.get(ranges.partition_point(|range| range.end <= at)).is_some_and(|range| range.contains(&at))
+        ranges
+            .get(ranges.partition_point(|range| range.end <= at))
+            .is_some_and(|range| range.contains(&at))
     };
     let span = |cut: &[usize]| Span {
         text: text.get(cut[0]..cut[1]).unwrap_or_default(),
-        token: tokens.iter().find(|(range, _)| range.contains(&cut[0])).map(|(_, token)| *token),
+        token: tokens
+            .iter()
+            .find(|(range, _)| range.contains(&cut[0]))
+            .map(|(_, token)| *token),
         is_changed: covers(changed, cut[0]),
         is_match: covers(matches, cut[0]),
     };
@@ -147,15 +193,30 @@ pub fn excerpt<'a>(text: &'a str, matches: &[Range<usize>]) -> Vec<Span<'a>> {
     if text.len() <= MAX_BYTES {
         return marked_spans(text, matches);
     }
-    let start = text.floor_char_boundary(matches.first().map_or(0, |first| first.start.saturating_sub(MAX_BYTES / 3)));
+    let start = text.floor_char_boundary(
+        matches
+            .first()
+            .map_or(0, |first| first.start.saturating_sub(MAX_BYTES / 3)),
+    );
     let end = text.floor_char_boundary(start + MAX_BYTES);
     let inside: Vec<_> = matches
         .iter()
         .take_while(|range| range.start < end)
         .map(|range| range.start - start..range.end.min(end) - start)
         .collect();
-    let gap = |is_cut: bool| is_cut.then_some(Span { text: "…", token: None, is_changed: false, is_match: false });
-    gap(start > 0).into_iter().chain(marked_spans(&text[start..end], &inside)).chain(gap(end < text.len())).collect()
+    let gap = |is_cut: bool| {
+        is_cut.then_some(Span {
+            text: "…",
+            token: None,
+            is_changed: false,
+            is_match: false,
+        })
+    };
+    gap(start > 0)
+        .into_iter()
+        .chain(marked_spans(&text[start..end], &inside))
+        .chain(gap(end < text.len()))
+        .collect()
 }
 
 /// The rows of a two-column view: old on the left, new on the right, partners level with each other.
@@ -164,7 +225,10 @@ pub fn side_by_side<'l, 'a>(lines: &'l [PaintedLine<'a>]) -> Vec<[Option<&'l Pai
     let (mut left, mut right) = (Vec::<usize>::new(), Vec::<usize>::new());
     let mut flush = |left: &mut Vec<usize>, right: &mut Vec<usize>, lefts: usize, rights: usize| {
         let (mut left, mut right) = (left.drain(..lefts), right.drain(..rights));
-        rows.extend((0..lefts.max(rights)).map(|_| [left.next(), right.next()].map(|at| at.map(|at| &lines[at]))));
+        rows.extend(
+            (0..lefts.max(rights))
+                .map(|_| [left.next(), right.next()].map(|at| at.map(|at| &lines[at]))),
+        );
     };
     let mut flush_run = |left: &mut Vec<usize>, right: &mut Vec<usize>| {
         while !left.is_empty() || !right.is_empty() {

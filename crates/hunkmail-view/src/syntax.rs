@@ -22,7 +22,9 @@ pub enum Token {
 impl Token {
     /// The name in lower case.
     pub fn name(self) -> &'static str {
-        ["comment", "string", "constant", "keyword", "type", "function"][self as usize]
+        [
+            "comment", "string", "constant", "keyword", "type", "function",
+        ][self as usize]
     }
 }
 
@@ -41,7 +43,10 @@ static SCOPES: LazyLock<Vec<(Scope, Option<Token>)>> = LazyLock::new(|| {
         ("variable.function", Some(Token::Function)),
         ("support.function", Some(Token::Function)),
     ];
-    names.into_iter().filter_map(|(name, token)| Some((Scope::new(name).ok()?, token))).collect()
+    names
+        .into_iter()
+        .filter_map(|(name, token)| Some((Scope::new(name).ok()?, token)))
+        .collect()
 });
 
 /// Grammars backtrack, so their time on a long line has no useful bound.
@@ -54,7 +59,9 @@ pub fn grammar(path: &str) -> Option<&'static SyntaxReference> {
         .next()
         .filter(|extension| *extension != "txt")
         .map(|extension| if extension == "h" { "cpp" } else { extension });
-    GRAMMARS.find_syntax_by_extension(name).or_else(|| GRAMMARS.find_syntax_by_extension(extension?))
+    GRAMMARS
+        .find_syntax_by_extension(name)
+        .or_else(|| GRAMMARS.find_syntax_by_extension(extension?))
 }
 
 /// Reads one side of one hunk, line by line.
@@ -66,7 +73,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(grammar: &SyntaxReference) -> Reader {
-        Reader { state: ParseState::new(grammar), scopes: ScopeStack::new(), is_first: true }
+        Reader {
+            state: ParseState::new(grammar),
+            scopes: ScopeStack::new(),
+            is_first: true,
+        }
     }
 
     pub fn tokens(&mut self, line: &str) -> Vec<(Range<usize>, Token)> {
@@ -77,10 +88,17 @@ impl Reader {
         {
             self.tokens("/*");
         }
-        let steps = (line.len() <= MAX_LINE_BYTES).then(|| self.state.parse_line(line, &GRAMMARS).ok()).flatten();
+        let steps = (line.len() <= MAX_LINE_BYTES)
+            .then(|| self.state.parse_line(line, &GRAMMARS).ok())
+            .flatten();
         let mut tokens = Vec::new();
         let mut start = 0;
-        for (end, step) in steps.iter().flatten().map(|(at, step)| (*at, Some(step))).chain([(line.len(), None)]) {
+        for (end, step) in steps
+            .iter()
+            .flatten()
+            .map(|(at, step)| (*at, Some(step)))
+            .chain([(line.len(), None)])
+        {
             let end = line.floor_char_boundary(end);
             if start < end {
                 tokens.extend(self.current().map(|token| (start..end, token)));
@@ -92,7 +110,11 @@ impl Reader {
     }
 
     fn current(&self) -> Option<Token> {
-        let known = |scope: &Scope| SCOPES.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope));
+        let known = |scope: &Scope| {
+            SCOPES
+                .iter()
+                .find(|(prefix, _)| prefix.is_prefix_of(*scope))
+        };
         self.scopes.as_slice().iter().rev().find_map(known)?.1
     }
 }

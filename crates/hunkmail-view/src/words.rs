@@ -17,7 +17,9 @@ pub fn pair_up(removed: &[&str], added: &[&str]) -> Vec<(usize, usize, Ranges, R
     let mut next = 0;
     for (old_at, old) in removed.iter().enumerate() {
         let mut candidates = added.iter().enumerate().skip(next).take(LOOKAHEAD);
-        if let Some((new_at, (old, new))) = candidates.find_map(|(at, new)| Some((at, differences(old, new)?))) {
+        if let Some((new_at, (old, new))) =
+            candidates.find_map(|(at, new)| Some((at, differences(old, new)?)))
+        {
             pairs.push((old_at, new_at, old, new));
             next = new_at + 1;
         }
@@ -39,13 +41,20 @@ fn differences(old: &str, new: &str) -> Option<(Ranges, Ranges)> {
     for step in similar::capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
         let (tag, in_old, in_new) = step.as_tag_tuple();
         if tag == DiffTag::Equal {
-            shared += old_words[in_old].iter().map(|word| word.trim().len()).sum::<usize>();
+            shared += old_words[in_old]
+                .iter()
+                .map(|word| word.trim().len())
+                .sum::<usize>();
         } else {
             old_ranges.push(bytes(&old_words, in_old));
             new_ranges.push(bytes(&new_words, in_new));
         }
     }
-    let solid = old_words.iter().chain(&new_words).map(|word| word.trim().len()).sum::<usize>();
+    let solid = old_words
+        .iter()
+        .chain(&new_words)
+        .map(|word| word.trim().len())
+        .sum::<usize>();
     (4 * shared >= solid).then_some((old_ranges, new_ranges))
 }
 
@@ -55,7 +64,11 @@ fn words(line: &str) -> Vec<&str> {
     let mut words = Vec::new();
     let mut rest = line;
     while let Some(first) = rest.chars().next() {
-        let length = if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        let length = if is_word(first) {
+            rest.find(|c| !is_word(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
+        };
         words.push(&rest[..length]);
         rest = &rest[length..];
     }

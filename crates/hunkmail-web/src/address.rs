@@ -5,7 +5,12 @@ use std::str::FromStr;
 use axum::http::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b':').remove(b'/');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b':')
+    .remove(b'/');
 
 /// Where a reverse proxy offers the site.
 #[derive(Clone, Debug)]
@@ -24,10 +29,15 @@ impl FromStr for PublicUrl {
             let url: Uri = text.parse().ok()?;
             let origin = format!(
                 "{}://{}",
-                url.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?,
+                url.scheme_str()
+                    .filter(|scheme| matches!(*scheme, "http" | "https"))?,
                 url.authority()?
             );
-            Some(PublicUrl { host: url.host()?.into(), origin, path: url.path().trim_end_matches('/').into() })
+            Some(PublicUrl {
+                host: url.host()?.into(),
+                origin,
+                path: url.path().trim_end_matches('/').into(),
+            })
         };
         read().ok_or("write a whole URL, such as https://lists.example.org/history/")
     }
@@ -36,6 +46,12 @@ impl FromStr for PublicUrl {
 /// `path` with the parameters that are not empty.
 pub fn with_parameters(path: &str, parameters: &[(&str, &str)]) -> String {
     let given = parameters.iter().filter(|(_, value)| !value.is_empty());
-    let pairs: Vec<_> = given.map(|(name, value)| format!("{name}={}", utf8_percent_encode(value, ESCAPED))).collect();
-    format!("{path}{}{}", if pairs.is_empty() { "" } else { "?" }, pairs.join("&"))
+    let pairs: Vec<_> = given
+        .map(|(name, value)| format!("{name}={}", utf8_percent_encode(value, ESCAPED)))
+        .collect();
+    format!(
+        "{path}{}{}",
+        if pairs.is_empty() { "" } else { "?" },
+        pairs.join("&")
+    )
 }

@@ -43,11 +43,22 @@ pub enum Order {
 impl SearchParameters {
     /// As on the command line, 0 asks for as many as there can be.
     pub fn page_size(&self) -> usize {
-        self.limit.map_or(PAGE_SIZE, |limit| if limit == 0 { MAX_PAGE_SIZE } else { limit.min(MAX_PAGE_SIZE) })
+        self.limit.map_or(PAGE_SIZE, |limit| {
+            if limit == 0 {
+                MAX_PAGE_SIZE
+            } else {
+                limit.min(MAX_PAGE_SIZE)
+            }
+        })
     }
 
     /// The records of the page, and whether more follow.
-    pub fn hits(&self, index: &Index, query: &Query, deadline: Instant) -> Result<(Vec<Record>, bool), Failure> {
+    pub fn hits(
+        &self,
+        index: &Index,
+        query: &Query,
+        deadline: Instant,
+    ) -> Result<(Vec<Record>, bool), Failure> {
         if self.offset > MAX_OFFSET {
             return Err(Failure::Refused(format!(
                 "only the first {MAX_OFFSET} hits can be paged through; narrow the dates"
@@ -83,42 +94,74 @@ pub async fn search(
         let query = Query::parse(&parameters.q)?;
         let mut lines = Vec::new();
         for record in parameters.hits(&snapshot.index, &query, deadline)?.0 {
-            lines.extend(json::line(&RecordJson::hit(&record, &query, first_announcement(&snapshot.index, &record)?)));
+            lines.extend(json::line(&RecordJson::hit(
+                &record,
+                &query,
+                first_announcement(&snapshot.index, &record)?,
+            )));
         }
         Ok(lines)
     });
-    Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], lines.await?).into_response())
+    Ok((
+        [(header::CONTENT_TYPE, "application/x-ndjson")],
+        lines.await?,
+    )
+        .into_response())
 }
 
-pub async fn record(State(site): State<Arc<Site>>, Path(reference): Path<String>) -> Result<Response, Failure> {
+pub async fn record(
+    State(site): State<Arc<Site>>,
+    Path(reference): Path<String>,
+) -> Result<Response, Failure> {
     let line = site.run(move |snapshot, _| {
         let record = resolve(&snapshot.index, &reference)?;
-        Ok(json::line(&RecordJson::linked(&record, &links(&snapshot.index, &record)?)))
+        Ok(json::line(&RecordJson::linked(
+            &record,
+            &links(&snapshot.index, &record)?,
+        )))
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], line.await?).into_response())
 }
 
-pub async fn patch(State(site): State<Arc<Site>>, Path(reference): Path<String>) -> Result<Response, Failure> {
+pub async fn patch(
+    State(site): State<Arc<Site>>,
+    Path(reference): Path<String>,
+) -> Result<Response, Failure> {
     site.run(move |snapshot, _| {
         let record = resolve(&snapshot.index, &reference)?;
-        let patch = record
-            .to_patch()
-            .map_err(|reason| Failure::Refused(format!("this gives no patch that applies: {reason}")))?;
-        Ok(download(format!("attachment; filename=\"{}.patch\"", record.id), patch))
+        let patch = record.to_patch().map_err(|reason| {
+            Failure::Refused(format!("this gives no patch that applies: {reason}"))
+        })?;
+        Ok(download(
+            format!("attachment; filename=\"{}.patch\"", record.id),
+            patch,
+        ))
     })
     .await
 }
 
 /// A compressed source has to be unpacked up to the mail, which may take long.
-pub async fn raw(State(site): State<Arc<Site>>, Path(reference): Path<String>) -> Result<Response, Failure> {
+pub async fn raw(
+    State(site): State<Arc<Site>>,
+    Path(reference): Path<String>,
+) -> Result<Response, Failure> {
     site.run_slowly(move |snapshot, _| {
         let record = resolve(&snapshot.index, &reference)?;
-        Ok(download(format!("inline; filename=\"{}.eml\"", record.id), snapshot.index.raw_mails(&[record]).remove(0)?))
+        Ok(download(
+            format!("inline; filename=\"{}.eml\"", record.id),
+            snapshot.index.raw_mails(&[record]).remove(0)?,
+        ))
     })
     .await
 }
 
 fn download(disposition: String, bytes: Vec<u8>) -> Response {
-    ([(header::CONTENT_TYPE, "text/plain; charset=utf-8".into()), (header::CONTENT_DISPOSITION, disposition)], bytes)
+    (
+        [
+            (header::CONTENT_TYPE, "text/plain; charset=utf-8".into()),
+            (header::CONTENT_DISPOSITION, disposition),
+        ],
+        bytes,
+    )
         .into_response()
 }

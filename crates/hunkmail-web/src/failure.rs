@@ -45,9 +45,13 @@ impl Failure {
             Failure::NotFound(message) | Failure::Refused(message) => message.clone(),
             Failure::Ambiguous(_) => "several records go by this name; choose one".into(),
             Failure::AmbiguousPath(_) => "several paths end like this; choose one".into(),
-            Failure::TimedOut => "the search took too long; narrow it with a path, a date or a longer text".into(),
+            Failure::TimedOut => {
+                "the search took too long; narrow it with a path, a date or a longer text".into()
+            }
             Failure::Busy => "too many searches are running; try again in a moment".into(),
-            Failure::Internal => "the archive could not be read; its operator has the details".into(),
+            Failure::Internal => {
+                "the archive could not be read; its operator has the details".into()
+            }
         }
     }
 }
@@ -59,7 +63,12 @@ impl IntoResponse for Failure {
         if let Failure::Ambiguous(records) = &self {
             body["candidates"] = records.iter().map(|record| record.id.to_string()).collect();
         }
-        (self.status(), [(header::CONTENT_TYPE, "application/json")], json::line(&body)).into_response()
+        (
+            self.status(),
+            [(header::CONTENT_TYPE, "application/json")],
+            json::line(&body),
+        )
+            .into_response()
     }
 }
 
@@ -71,7 +80,11 @@ impl From<QueryError> for Failure {
 
 impl From<IndexError> for Failure {
     fn from(error: IndexError) -> Failure {
-        if matches!(error, IndexError::TimedOut) { Failure::TimedOut } else { Failure::internal(error) }
+        if matches!(error, IndexError::TimedOut) {
+            Failure::TimedOut
+        } else {
+            Failure::internal(error)
+        }
     }
 }
 

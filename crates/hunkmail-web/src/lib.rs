@@ -34,13 +34,22 @@ pub fn serve(
     on_ready: impl FnOnce(),
 ) -> io::Result<()> {
     let site = Arc::new(Site::new(index, listener.local_addr()?, public_url));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     listener.set_nonblocking(true)?;
     let served = runtime.block_on(async {
-        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let (mut interrupt, mut terminate) = (
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        );
         let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
         let server = axum::serve(tokio::net::TcpListener::from_std(listener)?, routes(site));
-        let server = tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());
+        let server = tokio::spawn(
+            server
+                .with_graceful_shutdown(async { _ = stopped.await })
+                .into_future(),
+        );
         on_ready();
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
         drop(stop);

@@ -36,14 +36,29 @@ struct Lane {
 impl Site {
     pub fn new(index: Index, address: SocketAddr, public_url: Option<PublicUrl>) -> Site {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let lane = |turns, seconds| Lane { turns: Arc::new(Semaphore::new(turns)), time: Duration::from_secs(seconds) };
-        let snapshot = Mutex::new(Arc::new(Snapshot { index, overview: OnceLock::new() }));
-        Site { address, public_url, snapshot, quick: lane(2 * cores, 1), slow: lane(cores.div_ceil(2), 10) }
+        let lane = |turns, seconds| Lane {
+            turns: Arc::new(Semaphore::new(turns)),
+            time: Duration::from_secs(seconds),
+        };
+        let snapshot = Mutex::new(Arc::new(Snapshot {
+            index,
+            overview: OnceLock::new(),
+        }));
+        Site {
+            address,
+            public_url,
+            snapshot,
+            quick: lane(2 * cores, 1),
+            slow: lane(cores.div_ceil(2), 10),
+        }
     }
 
     /// What every link begins with.
     pub fn root(&self) -> String {
-        self.public_url.as_ref().map(|url| url.path.clone()).unwrap_or_default()
+        self.public_url
+            .as_ref()
+            .map(|url| url.path.clone())
+            .unwrap_or_default()
     }
 
     /// Work that overruns its short turn starts again among the slow, so it cannot hold up the rest.
@@ -54,8 +69,16 @@ impl Site {
     {
         let work = Arc::new(work);
         let first_try = work.clone();
-        match self.run_in(&self.quick, move |snapshot, deadline| first_try(snapshot, deadline)).await {
-            Err(Failure::TimedOut) => self.run_slowly(move |snapshot, deadline| work(snapshot, deadline)).await,
+        match self
+            .run_in(&self.quick, move |snapshot, deadline| {
+                first_try(snapshot, deadline)
+            })
+            .await
+        {
+            Err(Failure::TimedOut) => {
+                self.run_slowly(move |snapshot, deadline| work(snapshot, deadline))
+                    .await
+            }
             done => done,
         }
     }
@@ -72,11 +95,14 @@ impl Site {
         lane: &Lane,
         work: impl FnOnce(&Snapshot, Instant) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        let turn =
-            tokio::time::timeout(MAX_WAIT, lane.turns.clone().acquire_owned()).await.map_err(|_| Failure::Busy)?;
+        let turn = tokio::time::timeout(MAX_WAIT, lane.turns.clone().acquire_owned())
+            .await
+            .map_err(|_| Failure::Busy)?;
         let (site, time) = (self.clone(), lane.time);
         // The turn moves along, since the work goes on even if the client hangs up.
-        let task = tokio::task::spawn_blocking(move || (work(&site.latest(), Instant::now() + time), turn).0);
+        let task = tokio::task::spawn_blocking(move || {
+            (work(&site.latest(), Instant::now() + time), turn).0
+        });
         task.await.map_err(Failure::internal)?
     }
 
@@ -86,7 +112,10 @@ impl Site {
         if !snapshot.index.is_current()
             && let Ok(index) = snapshot.index.archive().open()
         {
-            *snapshot = Arc::new(Snapshot { index, overview: OnceLock::new() });
+            *snapshot = Arc::new(Snapshot {
+                index,
+                overview: OnceLock::new(),
+            });
         }
         snapshot.clone()
     }

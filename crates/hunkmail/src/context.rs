@@ -20,11 +20,21 @@ pub struct Context {
 
 impl Context {
     pub fn archive(&self) -> Result<Archive> {
-        let from_environment = std::env::var_os("HUNKMAIL_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let named = self.folder.clone().or(from_environment).map(|folder| Archive::at(&folder));
+        let from_environment = std::env::var_os("HUNKMAIL_DIR")
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from);
+        let named = self
+            .folder
+            .clone()
+            .or(from_environment)
+            .map(|folder| Archive::at(&folder));
         named
             .or_else(|| Archive::above(&std::env::current_dir().ok()?))
-            .or_else(|| Some(Archive::at(&directories::BaseDirs::new()?.data_dir().join("hunkmail"))))
+            .or_else(|| {
+                Some(Archive::at(
+                    &directories::BaseDirs::new()?.data_dir().join("hunkmail"),
+                ))
+            })
             .context("there is no home folder to keep an archive in; name a folder with -C")
     }
 
@@ -32,15 +42,23 @@ impl Context {
     pub fn index(&self) -> Result<Index> {
         let archive = self.archive()?;
         let index = match archive.open() {
-            Err(Error::NoIndex(_)) if archive.exists() || (self.folder.is_some() && archive.data().is_dir()) => {
-                note(format_args!("{} has no index yet; building one", archive.root().display()));
-                WriteOptions::default().run(&archive, |writer, report| writer.index(&[], report))?;
+            Err(Error::NoIndex(_))
+                if archive.exists() || (self.folder.is_some() && archive.data().is_dir()) =>
+            {
+                note(format_args!(
+                    "{} has no index yet; building one",
+                    archive.root().display()
+                ));
+                WriteOptions::default()
+                    .run(&archive, |writer, report| writer.index(&[], report))?;
                 archive.open()?
             }
             opened => opened?,
         };
         if index.is_unfinished() {
-            note("some mail is not indexed yet: `hunkmail index` is running, or was stopped and needs to run again");
+            note(
+                "some mail is not indexed yet: `hunkmail index` is running, or was stopped and needs to run again",
+            );
         }
         Ok(index)
     }

@@ -26,7 +26,10 @@ pub fn patches(records: &[Record]) -> Result<Outcome> {
                 complain("skipped", format_args!("{name}: {reason}"))
             }
             Err(reason) => {
-                complain("error", format_args!("{name} gives no patch that applies: {reason}"));
+                complain(
+                    "error",
+                    format_args!("{name} gives no patch that applies: {reason}"),
+                );
                 refused += 1;
             }
         }
@@ -49,12 +52,18 @@ pub fn patches(records: &[Record]) -> Result<Outcome> {
 pub fn mbox(index: &Index, records: &[Record]) -> Result<Outcome> {
     const MAILS_AT_ONCE: usize = 10_000;
     let mut out = Output::direct();
-    let mut outcome = if records.is_empty() { Outcome::NoMatch } else { Outcome::Success };
+    let mut outcome = if records.is_empty() {
+        Outcome::NoMatch
+    } else {
+        Outcome::Success
+    };
     let mut seen = HashSet::new();
     for batch in records.chunks(MAILS_AT_ONCE) {
         for (record, mail) in batch.iter().zip(index.raw_mails(batch)) {
             match mail {
-                Ok(mail) if seen.insert(record.sources.first()) => out.write_mail(&mbox_entry(&mail))?,
+                Ok(mail) if seen.insert(record.sources.first()) => {
+                    out.write_mail(&mbox_entry(&mail))?
+                }
                 Ok(_) => {}
                 Err(error) => outcome = crate::failure::report(&error.into()),
             }

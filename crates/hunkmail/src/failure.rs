@@ -14,7 +14,10 @@ const MAX_CANDIDATES: usize = 30;
 
 pub fn report(error: &anyhow::Error) -> Outcome {
     // The reader has seen enough, as with `| head`.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
         return Outcome::Success;
     }
     let history = error.downcast_ref::<HistoryError>();
@@ -39,22 +42,31 @@ pub fn report(error: &anyhow::Error) -> Outcome {
                 ));
             }
         }
-        Some(HistoryError::AmbiguousPath(_, paths)) => {
-            paths.iter().take(MAX_CANDIDATES).for_each(|path| note(format_args!("  {path}")))
-        }
+        Some(HistoryError::AmbiguousPath(_, paths)) => paths
+            .iter()
+            .take(MAX_CANDIDATES)
+            .for_each(|path| note(format_args!("  {path}"))),
         _ => {}
     }
-    hint(error).into_iter().for_each(|hint| complain("hint", hint));
-    if matches!(history, Some(HistoryError::NotFound(_))) { Outcome::NoMatch } else { Outcome::Failure }
+    hint(error)
+        .into_iter()
+        .for_each(|hint| complain("hint", hint));
+    if matches!(history, Some(HistoryError::NotFound(_))) {
+        Outcome::NoMatch
+    } else {
+        Outcome::Failure
+    }
 }
 
 fn hint(error: &anyhow::Error) -> Option<&'static str> {
     match error.downcast_ref::<HistoryError>() {
         Some(HistoryError::Index(error)) => Some(index_hint(error)),
-        Some(HistoryError::NotFound(_)) => {
-            Some("give an id, r123, project:r123, a hash or a Message-ID; `hunkmail search` finds them")
+        Some(HistoryError::NotFound(_)) => Some(
+            "give an id, r123, project:r123, a hash or a Message-ID; `hunkmail search` finds them",
+        ),
+        Some(HistoryError::Ambiguous(..)) => {
+            Some("give one of these ids, more digits, or project:r123")
         }
-        Some(HistoryError::Ambiguous(..)) => Some("give one of these ids, more digits, or project:r123"),
         Some(HistoryError::AmbiguousPath(..)) => Some("give more of the path"),
         _ => error
             .downcast_ref()
@@ -71,8 +83,12 @@ fn index_hint(error: &IndexError) -> &'static str {
             "add mail with `hunkmail index PATH` or `hunkmail fetch URL`, or name an archive with -C"
         }
         IndexError::Damaged(_) => "`hunkmail reindex` rebuilds it from the sources",
-        IndexError::NewerFormat(_) => "upgrade hunkmail, or rebuild the index for this release with `hunkmail reindex`",
-        IndexError::Write { .. } => "the old index is whole; make room or fix the permissions, then run this again",
+        IndexError::NewerFormat(_) => {
+            "upgrade hunkmail, or rebuild the index for this release with `hunkmail reindex`"
+        }
+        IndexError::Write { .. } => {
+            "the old index is whole; make room or fix the permissions, then run this again"
+        }
         IndexError::Locked(_) => "try again later, or leave out --no-wait",
         IndexError::Settings { .. } => "correct that file",
         IndexError::SourceUnavailable(_) => {
@@ -97,7 +113,9 @@ pub fn fetch_hint(error: &FetchError) -> &'static str {
         FetchError::BadUrl(..) | FetchError::NoArchive(_) => {
             "give one list's archive page or a link to an mbox; for mail on disk, use `hunkmail index PATH`"
         }
-        _ => "check the URL in a browser; if it needs a login, save the mail from there and use `hunkmail index PATH`",
+        _ => {
+            "check the URL in a browser; if it needs a login, save the mail from there and use `hunkmail index PATH`"
+        }
     }
 }
 
@@ -109,7 +127,9 @@ fn io_hint(error: &io::Error) -> &'static str {
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
             "check the permissions, or name another archive with -C"
         }
-        ErrorKind::AddrInUse | ErrorKind::AddrNotAvailable => "choose another address with --listen",
+        ErrorKind::AddrInUse | ErrorKind::AddrNotAvailable => {
+            "choose another address with --listen"
+        }
         _ => "check the path, then run this again",
     }
 }

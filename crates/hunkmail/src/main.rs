@@ -27,6 +27,8 @@ enum Outcome {
 
 fn main() -> ExitCode {
     let cli::Cli { context, command } = cli::Cli::parse();
-    let outcome = command.run(&context).unwrap_or_else(|error| failure::report(&error));
+    let outcome = command
+        .run(&context)
+        .unwrap_or_else(|error| failure::report(&error));
     ExitCode::from(outcome as u8)
 }

@@ -31,12 +31,19 @@ pub fn survive_file_size_limit() -> std::io::Result<()> {
 
 impl WriteOptions {
     pub fn without_waiting(self) -> WriteOptions {
-        WriteOptions { no_wait: true, ..self }
+        WriteOptions {
+            no_wait: true,
+            ..self
+        }
     }
 
     /// It draws only on a terminal.
     pub fn spinner(&self) -> ProgressBar {
-        let spinner = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        let spinner = if self.quiet {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new_spinner()
+        };
         if !spinner.is_hidden() {
             spinner.enable_steady_tick(Duration::from_millis(120));
         }
@@ -51,7 +58,9 @@ impl WriteOptions {
         survive_file_size_limit()?;
         let writer = archive.writer(|holder| {
             if !self.no_wait && !self.quiet {
-                note(format_args!("waiting for {holder}, which is writing the archive"));
+                note(format_args!(
+                    "waiting for {holder}, which is writing the archive"
+                ));
             }
             !self.no_wait
         })?;
@@ -73,7 +82,11 @@ impl WriteOptions {
         spinner.finish_and_clear();
         let summary = summary?;
         if !self.quiet {
-            note(format_args!("{}: {}", archive.root().display(), describe(&summary)));
+            note(format_args!(
+                "{}: {}",
+                archive.root().display(),
+                describe(&summary)
+            ));
         }
         if summary.failed > 0 {
             complain(
@@ -81,14 +94,30 @@ impl WriteOptions {
                 "everything else is indexed; mend what is named above, or drop a source with `hunkmail forget PATH`",
             );
         }
-        Ok(if summary.failed > 0 { Outcome::Failure } else { Outcome::Success })
+        Ok(if summary.failed > 0 {
+            Outcome::Failure
+        } else {
+            Outcome::Success
+        })
     }
 }
 
 fn describe(summary: &Summary) -> String {
-    let Summary { added, known, repaired, removed, skipped, index_pages, failed, total, .. } = *summary;
-    let mut text =
-        format!("{added} added, {known} already known, {repaired} repaired, {} skipped", skipped + index_pages);
+    let Summary {
+        added,
+        known,
+        repaired,
+        removed,
+        skipped,
+        index_pages,
+        failed,
+        total,
+        ..
+    } = *summary;
+    let mut text = format!(
+        "{added} added, {known} already known, {repaired} repaired, {} skipped",
+        skipped + index_pages
+    );
     let reasons = [
         (skipped > 0).then(|| format!("{skipped} not mail")),
         (index_pages > 0).then(|| count(index_pages, "index page")),

@@ -25,7 +25,11 @@ struct Arguments {
     #[arg(long, value_delimiter = ',', num_args = 0.., default_value = "public-inbox,notmuch,mu,mairix,ripgrep")]
     peers: Vec<Peer>,
     /// The tables to make
-    #[arg(long, value_delimiter = ',', default_value = "peers,history,scale,stress,site")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "peers,history,scale,stress,site"
+    )]
     parts: Vec<Part>,
     /// The program to measure [default: a release build of this checkout]
     #[arg(long)]
@@ -51,8 +55,13 @@ impl Bench {
     /// A command that runs in the scratch folder, and keeps its settings there.
     fn command(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("LANG", "C.UTF-8");
-        command.env("HOME", self.scratch.path()).env("XDG_RUNTIME_DIR", self.scratch.path());
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("LANG", "C.UTF-8");
+        command
+            .env("HOME", self.scratch.path())
+            .env("XDG_RUNTIME_DIR", self.scratch.path());
         command.current_dir(self.scratch.path()).args(arguments);
         command
     }
@@ -69,16 +78,32 @@ impl Bench {
 }
 
 fn build() -> Result<PathBuf> {
-    let status = Command::new(env!("CARGO")).args(["build", "--release", "-p", "hunkmail"]).status()?;
+    let status = Command::new(env!("CARGO"))
+        .args(["build", "--release", "-p", "hunkmail"])
+        .status()?;
     ensure!(status.success(), "the build failed");
     Ok(std::env::current_exe()?.with_file_name("../release/hunkmail"))
 }
 
 fn main() -> Result<()> {
-    let Arguments { mbox, peers, parts, hunkmail, subjects } = Arguments::parse();
-    let mbox = mbox.canonicalize().with_context(|| mbox.display().to_string())?;
+    let Arguments {
+        mbox,
+        peers,
+        parts,
+        hunkmail,
+        subjects,
+    } = Arguments::parse();
+    let mbox = mbox
+        .canonicalize()
+        .with_context(|| mbox.display().to_string())?;
     let hunkmail = hunkmail.map_or_else(build, Ok)?.canonicalize()?;
-    let bench = Bench { mbox, hunkmail, peers, subjects, scratch: tempfile::tempdir()? };
+    let bench = Bench {
+        mbox,
+        hunkmail,
+        peers,
+        subjects,
+        scratch: tempfile::tempdir()?,
+    };
     std::fs::copy(&bench.mbox, bench.path("mbox"))?;
     bench.index("archive", "mbox")?;
     parts.iter().try_for_each(|part| part.run(&bench))

@@ -61,17 +61,44 @@ impl Question {
     }
 
     /// The tools that know no diffs look for the words of `text` anywhere.
-    fn new(name: &'static str, hunkmail: String, lei: String, text: &str, ripgrep: String) -> Question {
-        let words: Vec<_> =
-            text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    fn new(
+        name: &'static str,
+        hunkmail: String,
+        lei: String,
+        text: &str,
+        ripgrep: String,
+    ) -> Question {
+        let words: Vec<_> = text
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|word| !word.is_empty())
+            .collect();
         let (notmuch, mu, mairix) = (format!("\"{text}\""), words.join(" "), words.join(" "));
-        Question { name, is_exhaustive: name.starts_with("All"), hunkmail, lei, notmuch, mu, mairix, ripgrep }
+        Question {
+            name,
+            is_exhaustive: name.starts_with("All"),
+            hunkmail,
+            lei,
+            notmuch,
+            mu,
+            mairix,
+            ripgrep,
+        }
     }
 }
 
 impl Subjects {
     pub fn questions(&self) -> Vec<Question> {
-        let Subjects { word, literal, punctuated, regex, regex_word, path, author, year, .. } = self;
+        let Subjects {
+            word,
+            literal,
+            punctuated,
+            regex,
+            regex_word,
+            path,
+            author,
+            year,
+            ..
+        } = self;
         let added = |name, text: &str| {
             Question::new(
                 name,
@@ -83,7 +110,13 @@ impl Subjects {
         };
         let lei_author = format!("f:{author} d:{year}0101..{year}1231");
         vec![
-            Question::new("Newest 20: word", word.clone(), word.clone(), word, format!(r"(?i)\b{word}\b")),
+            Question::new(
+                "Newest 20: word",
+                word.clone(),
+                word.clone(),
+                word,
+                format!(r"(?i)\b{word}\b"),
+            ),
             added("Newest 20: literal", literal),
             Question::new(
                 "Newest 20: path",

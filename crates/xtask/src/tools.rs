@@ -26,37 +26,64 @@ pub fn each_mail(mbox: &Path, mut each: impl FnMut(&[u8]) -> Result<()>) -> Resu
     let mut outcome = Ok(());
     hunkmail_parse::internal::read_file(mbox, 0, &mut |mail| {
         outcome = mail.map_err(Into::into).and_then(|mail| each(&mail.bytes));
-        if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if outcome.is_ok() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     })?;
     outcome
 }
 
 fn without_postmark(mail: &[u8]) -> &[u8] {
-    mail.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default()
+    mail.splitn(2, |byte| *byte == b'\n')
+        .nth(1)
+        .unwrap_or_default()
 }
 
 fn write_maildir(bench: &Bench) -> Result<()> {
     if bench.path("maildir").exists() {
         return Ok(());
     }
-    ["cur", "new", "tmp"].iter().try_for_each(|name| fs::create_dir_all(bench.path("maildir").join(name)))?;
+    ["cur", "new", "tmp"]
+        .iter()
+        .try_for_each(|name| fs::create_dir_all(bench.path("maildir").join(name)))?;
     let mut number = 0;
     each_mail(&bench.mbox, |mail| {
         number += 1;
-        Ok(fs::write(bench.path(&format!("maildir/cur/{number}:2,S")), without_postmark(mail))?)
+        Ok(fs::write(
+            bench.path(&format!("maildir/cur/{number}:2,S")),
+            without_postmark(mail),
+        )?)
     })
 }
 
 /// Stores the mail as a mirror has it before it is indexed.
 fn write_inbox(bench: &Bench) -> Result<()> {
-    let init = ["-V2", "-L", "full", "list", "inbox", "http://example.invalid/list", "list@example.org"];
+    let init = [
+        "-V2",
+        "-L",
+        "full",
+        "list",
+        "inbox",
+        "http://example.invalid/list",
+        "list@example.org",
+    ];
     output(&mut bench.command("public-inbox-init", &init))?;
-    let mut git =
-        bench.command("git", &["--git-dir=inbox/git/0.git", "fast-import", "--quiet"]).stdin(Stdio::piped()).spawn()?;
+    let mut git = bench
+        .command(
+            "git",
+            &["--git-dir=inbox/git/0.git", "fast-import", "--quiet"],
+        )
+        .stdin(Stdio::piped())
+        .spawn()?;
     let mut stream = BufWriter::new(git.stdin.take().context("git has no input")?);
     each_mail(&bench.mbox, |mail| {
         let mail = without_postmark(mail);
-        write!(stream, "commit refs/heads/master\ncommitter a <a@example.org> 1700000000 +0000\ndata 0\n")?;
+        write!(
+            stream,
+            "commit refs/heads/master\ncommitter a <a@example.org> 1700000000 +0000\ndata 0\n"
+        )?;
         write!(stream, "M 100644 inline m\ndata {}\n", mail.len())?;
         Ok(stream.write_all(&[mail, b"\n"].concat())?)
     })?;
@@ -85,37 +112,64 @@ impl Peer {
             Peer::Notmuch => {
                 write_maildir(bench)?;
                 fs::create_dir(bench.path("notmuch"))?;
-                let settings = format!("[database]\npath={}\nmail_root={maildir}\n", bench.path("notmuch").display());
+                let settings = format!(
+                    "[database]\npath={}\nmail_root={maildir}\n",
+                    bench.path("notmuch").display()
+                );
                 fs::write(bench.path(".notmuch-config"), settings)?;
                 (bench.command("notmuch", &["new"]), &["notmuch"])
             }
             Peer::Mu => {
                 write_maildir(bench)?;
                 output(&mut bench.command("mu", &["init", "--maildir", &maildir]))?;
-                (bench.command("mu", &["index", "--quiet"]), &[".cache/mu/xapian"])
+                (
+                    bench.command("mu", &["index", "--quiet"]),
+                    &[".cache/mu/xapian"],
+                )
             }
             Peer::Mairix => {
                 write_maildir(bench)?;
                 let home = bench.scratch.path().display();
                 fs::write(
                     bench.path(".mairixrc"),
-                    format!("base={home}\nmaildir=maildir\nmfolder=found\ndatabase={home}/mairix\n"),
+                    format!(
+                        "base={home}\nmaildir=maildir\nmfolder=found\ndatabase={home}/mairix\n"
+                    ),
                 )?;
                 (bench.command("mairix", &[]), &["mairix"])
             }
         };
         let cost = measure::cost(&command)?;
-        Ok(Some((cost, files.iter().map(|name| measure::size(&bench.path(name))).sum::<Result<_>>()?)))
+        Ok(Some((
+            cost,
+            files
+                .iter()
+                .map(|name| measure::size(&bench.path(name)))
+                .sum::<Result<_>>()?,
+        )))
     }
 
     /// Prints one line for each hit. mairix and ripgrep cannot stop at the newest.
     pub fn search(self, bench: &Bench, question: &Question, mbox: &str) -> Command {
         let query = question.for_peer(self);
-        let limit = if question.is_exhaustive { "--limit=1000000" } else { "--limit=20" };
+        let limit = if question.is_exhaustive {
+            "--limit=1000000"
+        } else {
+            "--limit=20"
+        };
         let words: Vec<_> = query.split(' ').collect();
         match self {
             Peer::PublicInbox => {
-                let options = ["q", "--no-remote", "--only", "./inbox", "--no-save", "-f", "jsonl", limit];
+                let options = [
+                    "q",
+                    "--no-remote",
+                    "--only",
+                    "./inbox",
+                    "--no-save",
+                    "-f",
+                    "jsonl",
+                    limit,
+                ];
                 // lei takes an argument with a space in it for a phrase.
                 let terms = if query.contains('"') {
                     vec![query.replace('"', "")]
@@ -130,13 +184,27 @@ impl Peer {
                 bench.command("notmuch", &["search", "--output=messages", query])
             }
             Peer::Notmuch => bench.command("notmuch", &["search", limit, query]),
-            Peer::Mu => bench.command("mu", &["find", "-s", "date", "-z", &limit.replace("limit", "maxnum"), query]),
+            Peer::Mu => bench.command(
+                "mu",
+                &[
+                    "find",
+                    "-s",
+                    "date",
+                    "-z",
+                    &limit.replace("limit", "maxnum"),
+                    query,
+                ],
+            ),
             Peer::Mairix => bench.command("mairix", &[&["--raw-output"], &words[..]].concat()),
             Peer::Ripgrep => bench.command("rg", &["--text", "-e", query, mbox]),
         }
     }
 
     pub fn stop(self, bench: &Bench) -> Result<()> {
-        if self == Peer::PublicInbox { output(&mut bench.command("lei", &["daemon-kill"])).map(drop) } else { Ok(()) }
+        if self == Peer::PublicInbox {
+            output(&mut bench.command("lei", &["daemon-kill"])).map(drop)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -12,8 +12,11 @@ pub fn volumes(links: &[Url]) -> Option<Vec<Volume>> {
     // The page of all lists is not one list's archive.
     let is_one_list = months.iter().all(|(other, ..)| other == list);
     let volume = |(_, _, month): &(Url, &str, Month)| {
-        let export =
-            format!("export/{name}-{month}.mbox.gz?start={}&end={}", month.first_day(), month.next().first_day());
+        let export = format!(
+            "export/{name}-{month}.mbox.gz?start={}&end={}",
+            month.first_day(),
+            month.next().first_day()
+        );
         Some(Volume::monthly(*month, "mbox.gz", list.join(&export).ok()?))
     };
     is_one_list.then(|| months.iter().filter_map(volume).collect())
@@ -21,6 +24,12 @@ pub fn volumes(links: &[Url]) -> Option<Vec<Volume>> {
 
 fn month_of(link: &Url) -> Option<(Url, &str, Month)> {
     let segments: Vec<_> = link.path_segments()?.collect();
-    let [.., "list", name, year, month, ""] = segments[..] else { return None };
-    Some((link.join("../..").ok()?, name, Month::new(year.parse().ok()?, month.parse().ok()?)?))
+    let [.., "list", name, year, month, ""] = segments[..] else {
+        return None;
+    };
+    Some((
+        link.join("../..").ok()?,
+        name,
+        Month::new(year.parse().ok()?, month.parse().ok()?)?,
+    ))
 }

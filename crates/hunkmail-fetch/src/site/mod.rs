@@ -14,7 +14,11 @@ use crate::{Client, Error, Month, Report, Result};
 /// Something to keep up to date.
 pub enum Item {
     Volume(Volume),
-    Repository { name: String, url: Url, fingerprint: Option<String> },
+    Repository {
+        name: String,
+        url: Url,
+        fingerprint: Option<String>,
+    },
 }
 
 /// One file of mail.
@@ -29,29 +33,55 @@ pub struct Volume {
 
 impl Volume {
     fn monthly(month: Month, ending: &str, url: Url) -> Volume {
-        Volume { name: format!("{month}.{ending}"), url, method: Method::GET, last_month: Some(month) }
+        Volume {
+            name: format!("{month}.{ending}"),
+            url,
+            method: Method::GET,
+            last_month: Some(month),
+        }
     }
 }
 
 pub fn is_markup(bytes: &[u8]) -> bool {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start().starts_with(b"<")
+    bytes
+        .strip_prefix(b"\xef\xbb\xbf")
+        .unwrap_or(bytes)
+        .trim_ascii_start()
+        .starts_with(b"<")
 }
 
 /// The URL taken as a link to one file of mail.
 pub fn direct_volume(url: &Url) -> Volume {
-    let name = url.path().rsplit('/').next().filter(|name| is_safe_name(name)).unwrap_or("mail.mbox");
-    Volume { name: name.into(), url: url.clone(), method: Method::GET, last_month: None }
+    let name = url
+        .path()
+        .rsplit('/')
+        .next()
+        .filter(|name| is_safe_name(name))
+        .unwrap_or("mail.mbox");
+    Volume {
+        name: name.into(),
+        url: url.clone(),
+        method: Method::GET,
+        last_month: None,
+    }
 }
 
 fn is_safe_name(name: &str) -> bool {
     name.len() <= 120
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && !name.ends_with(".part")
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte))
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte))
 }
 
 /// Oldest first.
-pub fn items(client: &Client, url: &Url, since: Option<Month>, report: &mut Report) -> Result<Vec<Item>> {
+pub fn items(
+    client: &Client,
+    url: &Url,
+    since: Option<Month>,
+    report: &mut Report,
+) -> Result<Vec<Item>> {
     let mut volumes = match ponymail::list_of(url) {
         Some(list) => ponymail::volumes(client, url, list, report)?,
         None => {
@@ -60,7 +90,8 @@ pub fn items(client: &Client, url: &Url, since: Option<Month>, report: &mut Repo
                 return Ok(vec![Item::Volume(direct_volume(url))]);
             }
             let links = links(&page_url, &page);
-            let listed = hyperkitty::volumes(&links).or_else(|| pipermail::volumes(&page_url, &links));
+            let listed =
+                hyperkitty::volumes(&links).or_else(|| pipermail::volumes(&page_url, &links));
             match listed {
                 Some(volumes) => volumes,
                 None => {
@@ -78,9 +109,17 @@ pub fn items(client: &Client, url: &Url, since: Option<Month>, report: &mut Repo
 
 /// The page's links to its own site.
 fn links(page_url: &Url, page: &[u8]) -> Vec<Url> {
-    let targets = Tokenizer::new(page).flatten().filter_map(|token| match token {
-        Token::StartTag(tag) => page_url.join(&String::from_utf8_lossy(tag.attributes.get(b"href".as_slice())?)).ok(),
-        _ => None,
-    });
-    targets.filter(|target| target.origin() == page_url.origin() && target.username().is_empty()).collect()
+    let targets = Tokenizer::new(page)
+        .flatten()
+        .filter_map(|token| match token {
+            Token::StartTag(tag) => page_url
+                .join(&String::from_utf8_lossy(
+                    tag.attributes.get(b"href".as_slice())?,
+                ))
+                .ok(),
+            _ => None,
+        });
+    targets
+        .filter(|target| target.origin() == page_url.origin() && target.username().is_empty())
+        .collect()
 }

@@ -13,8 +13,8 @@ use std::sync::{Arc, OnceLock};
 use tantivy::HasLen;
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
-    AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, OwnedBytes, TerminatingWrite, WatchCallback,
-    WatchHandle, WritePtr,
+    AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, OwnedBytes, TerminatingWrite,
+    WatchCallback, WatchHandle, WritePtr,
 };
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -30,9 +30,16 @@ fn checksum(page: &[u8], number: usize) -> [u8; SUM] {
 
 /// The bytes as a checked file holds them.
 pub fn seal(bytes: &[u8]) -> Vec<u8> {
-    let pages =
-        (0..=bytes.len() / PAGE).map(|number| (number, &bytes[number * PAGE..bytes.len().min((number + 1) * PAGE)]));
-    pages.flat_map(|(number, page)| [page.to_vec(), checksum(page, number).to_vec()]).flatten().collect()
+    let pages = (0..=bytes.len() / PAGE).map(|number| {
+        (
+            number,
+            &bytes[number * PAGE..bytes.len().min((number + 1) * PAGE)],
+        )
+    });
+    pages
+        .flat_map(|(number, page)| [page.to_vec(), checksum(page, number).to_vec()])
+        .flatten()
+        .collect()
 }
 
 #[derive(Debug)]
@@ -45,15 +52,26 @@ pub struct CheckedFile {
 impl CheckedFile {
     pub fn open(path: &Path) -> io::Result<CheckedFile> {
         let file = File::open(path)?;
-        let checked = CheckedFile { stored_bytes: file.metadata()?.len() as usize, file, path: path.into() };
-        if checked.stored_bytes % (PAGE + SUM) < SUM { Err(checked.mismatch()) } else { Ok(checked) }
+        let checked = CheckedFile {
+            stored_bytes: file.metadata()?.len() as usize,
+            file,
+            path: path.into(),
+        };
+        if checked.stored_bytes % (PAGE + SUM) < SUM {
+            Err(checked.mismatch())
+        } else {
+            Ok(checked)
+        }
     }
 
     pub fn read(&self, range: Range<usize>) -> io::Result<OwnedBytes> {
         if range.end > self.len() || range.start > range.end {
             return Err(self.mismatch());
         }
-        let (first, last) = (range.start / PAGE, range.end.saturating_sub(1).max(range.start) / PAGE);
+        let (first, last) = (
+            range.start / PAGE,
+            range.end.saturating_sub(1).max(range.start) / PAGE,
+        );
         let start = first * (PAGE + SUM);
         let mut bytes = vec![0; self.stored_bytes.min((last + 1) * (PAGE + SUM)) - start];
         self.file.read_exact_at(&mut bytes, start as u64)?;
@@ -73,7 +91,10 @@ impl CheckedFile {
     }
 
     fn mismatch(&self) -> io::Error {
-        io::Error::new(ErrorKind::InvalidData, format!("a checksum in {} does not match", self.path.display()))
+        io::Error::new(
+            ErrorKind::InvalidData,
+            format!("a checksum in {} does not match", self.path.display()),
+        )
     }
 }
 
@@ -125,7 +146,11 @@ impl Write for CheckedWriter {
 impl TerminatingWrite for CheckedWriter {
     fn terminate_ref(&mut self, _: AntiCallToken) -> io::Result<()> {
         self.write_page()?;
-        self.folder.note(self.file.flush().and_then(|()| self.file.get_ref().sync_data()))
+        self.folder.note(
+            self.file
+                .flush()
+                .and_then(|()| self.file.get_ref().sync_data()),
+        )
     }
 }
 
@@ -138,13 +163,20 @@ pub struct CheckedFolder {
 
 impl CheckedFolder {
     pub fn new(root: &Path) -> CheckedFolder {
-        CheckedFolder { root: root.into(), first_failure: Arc::default() }
+        CheckedFolder {
+            root: root.into(),
+            first_failure: Arc::default(),
+        }
     }
 
     pub fn write_error(&self, fallback: impl ToString) -> crate::Error {
         crate::Error::Write {
             path: self.root.clone(),
-            cause: self.first_failure.get().cloned().unwrap_or(fallback.to_string()),
+            cause: self
+                .first_failure
+                .get()
+                .cloned()
+                .unwrap_or(fallback.to_string()),
         }
     }
 
@@ -171,8 +203,10 @@ impl Directory for CheckedFolder {
     }
 
     fn delete(&self, name: &Path) -> Result<(), DeleteError> {
-        fs::remove_file(self.root.join(name))
-            .map_err(|error| DeleteError::IoError { io_error: Arc::new(error), filepath: name.into() })
+        fs::remove_file(self.root.join(name)).map_err(|error| DeleteError::IoError {
+            io_error: Arc::new(error),
+            filepath: name.into(),
+        })
     }
 
     fn exists(&self, name: &Path) -> Result<bool, OpenReadError> {
@@ -184,11 +218,20 @@ impl Directory for CheckedFolder {
             .note(File::create_new(self.root.join(name)))
             .map_err(|error| OpenWriteError::wrap_io_error(error, name.into()))?;
         let file = BufWriter::with_capacity(64 << 10, file);
-        Ok(BufWriter::new(Box::new(CheckedWriter { file, page: Vec::new(), pages_written: 0, folder: self.clone() })))
+        Ok(BufWriter::new(Box::new(CheckedWriter {
+            file,
+            page: Vec::new(),
+            pages_written: 0,
+            folder: self.clone(),
+        })))
     }
 
     fn atomic_read(&self, name: &Path) -> Result<Vec<u8>, OpenReadError> {
-        Ok(self.open(name)?.read_all().map_err(|error| OpenReadError::wrap_io_error(error, name.into()))?.to_vec())
+        Ok(self
+            .open(name)?
+            .read_all()
+            .map_err(|error| OpenReadError::wrap_io_error(error, name.into()))?
+            .to_vec())
     }
 
     fn atomic_write(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -69,11 +69,17 @@ impl Resume {
         let file = File::open(path).ok()?;
         let fingerprint = fingerprint(&file, offset).ok()?;
         file.read_exact_at(&mut found, offset).ok()?;
-        (found == mail_start).then_some(Resume { offset, ids, fingerprint })
+        (found == mail_start).then_some(Resume {
+            offset,
+            ids,
+            fingerprint,
+        })
     }
 
     pub fn still_fits(&self, path: &Path) -> bool {
-        File::open(path).and_then(|file| fingerprint(&file, self.offset)).is_ok_and(|now| now == self.fingerprint)
+        File::open(path)
+            .and_then(|file| fingerprint(&file, self.offset))
+            .is_ok_and(|now| now == self.fingerprint)
     }
 }
 
@@ -84,7 +90,10 @@ fn fingerprint(file: &File, offset: u64) -> io::Result<u64> {
     let mut hasher = Xxh3::new();
     let mut sample = vec![0; SAMPLE_BYTES.min(end) as usize];
     let last = end - sample.len() as u64;
-    for start in (0..last).step_by((end / SAMPLES).max(SAMPLE_BYTES) as usize).chain([last]) {
+    for start in (0..last)
+        .step_by((end / SAMPLES).max(SAMPLE_BYTES) as usize)
+        .chain([last])
+    {
         file.read_exact_at(&mut sample, start)?;
         hasher.update(&sample);
     }

@@ -49,8 +49,15 @@ pub fn current_generation(index: &Path) -> Result<Option<PathBuf>> {
     };
     let text = String::from_utf8_lossy(&bytes);
     let mut lines = text.lines();
-    match (lines.next().and_then(|line| line.strip_prefix("hunkmail index format ")?.parse().ok()), lines.next()) {
-        (Some(FORMAT), Some(name)) if name.starts_with(GENERATION_PREFIX) && !name.contains('/') => {
+    match (
+        lines
+            .next()
+            .and_then(|line| line.strip_prefix("hunkmail index format ")?.parse().ok()),
+        lines.next(),
+    ) {
+        (Some(FORMAT), Some(name))
+            if name.starts_with(GENERATION_PREFIX) && !name.contains('/') =>
+        {
             Ok(Some(index.join(name)))
         }
         (Some(format), _) if format > FORMAT => Err(Error::NewerFormat(format)),
@@ -60,7 +67,9 @@ pub fn current_generation(index: &Path) -> Result<Option<PathBuf>> {
 
 pub fn create_generation(index: &Path) -> Result<PathBuf> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(GENERATION_PREFIX).permissions(fs::Permissions::from_mode(0o777));
+    builder
+        .prefix(GENERATION_PREFIX)
+        .permissions(fs::Permissions::from_mode(0o777));
     Ok(builder.tempdir_in(index).at(index)?.keep())
 }
 
@@ -68,12 +77,18 @@ pub fn create_generation(index: &Path) -> Result<PathBuf> {
 pub fn publish(generation: &Path) -> Result<()> {
     let path = generation.with_file_name(CURRENT_FILE);
     let name = generation.file_name().unwrap_or_default().to_string_lossy();
-    replace(&path, format!("hunkmail index format {FORMAT}\n{name}\n").as_bytes()).at(&path)
+    replace(
+        &path,
+        format!("hunkmail index format {FORMAT}\n{name}\n").as_bytes(),
+    )
+    .at(&path)
 }
 
 /// Removes replaced and half-built generations. A reader that has their files open reads on.
 pub fn remove_other_generations(index: &Path) {
-    let Ok(current) = current_generation(index) else { return };
+    let Ok(current) = current_generation(index) else {
+        return;
+    };
     for path in entries(index, GENERATION_PREFIX).filter(|path| Some(path) != current.as_ref()) {
         let _ = fs::remove_dir_all(path);
     }
@@ -82,7 +97,9 @@ pub fn remove_other_generations(index: &Path) {
 /// The entries of a folder whose names begin with `prefix`.
 pub fn entries(folder: &Path, prefix: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
     let found = fs::read_dir(folder).into_iter().flatten().flatten();
-    found.filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix)).map(|entry| entry.path())
+    found
+        .filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix))
+        .map(|entry| entry.path())
 }
 
 /// A hidden file that is locked for as long as its writer lives.

@@ -51,7 +51,9 @@ impl Body {
         swap(&mut self.cc, &mut record.cc);
         swap(&mut self.references, &mut record.references);
         self.files.resize_with(record.files.len(), Default::default);
-        for ((hunks, binary_patch, properties), file) in self.files.iter_mut().zip(&mut record.files) {
+        for ((hunks, binary_patch, properties), file) in
+            self.files.iter_mut().zip(&mut record.files)
+        {
             swap(hunks, &mut file.hunks);
             swap(binary_patch, &mut file.binary_patch);
             swap(properties, &mut file.properties);
@@ -73,14 +75,29 @@ fn checksum(bytes: &[u8]) -> u32 {
 pub fn encode(record: &mut Record) -> Result<Vec<u8>> {
     let mut body = Body::default();
     body.exchange(record);
-    let parts = postcard::to_stdvec(record).and_then(|head| Ok((head, postcard::to_stdvec(&body)?)));
+    let parts =
+        postcard::to_stdvec(record).and_then(|head| Ok((head, postcard::to_stdvec(&body)?)));
     body.exchange(record);
     let (head, plain) = parts.map_err(damaged)?;
-    let packed = COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(&plain)).map_err(damaged)?;
-    let header = [head.len() as u32, packed.len() as u32, plain.len() as u32, checksum(&head), checksum(&packed)]
-        .map(u32::to_le_bytes)
-        .concat();
-    Ok([&header[..], &checksum(&header).to_le_bytes(), &head, &packed].concat())
+    let packed = COMPRESSOR
+        .with_borrow_mut(|compressor| compressor.compress(&plain))
+        .map_err(damaged)?;
+    let header = [
+        head.len() as u32,
+        packed.len() as u32,
+        plain.len() as u32,
+        checksum(&head),
+        checksum(&packed),
+    ]
+    .map(u32::to_le_bytes)
+    .concat();
+    Ok([
+        &header[..],
+        &checksum(&header).to_le_bytes(),
+        &head,
+        &packed,
+    ]
+    .concat())
 }
 
 fn unpack(packed: &[u8], plain_bytes: usize) -> Result<Body> {
@@ -107,19 +124,35 @@ pub struct Pack {
 impl Pack {
     pub fn open(generation: &Path, length: u64) -> Result<Pack> {
         let path = generation.join(PACK_FILE);
-        let file = File::open(&path).map_err(|error| damaged(format!("{}: {error}", path.display())))?;
+        let file =
+            File::open(&path).map_err(|error| damaged(format!("{}: {error}", path.display())))?;
         if file.metadata().at(&path)?.len() < length {
             return Err(damaged(format!("{} is cut short", path.display())));
         }
-        Ok(Pack { file, path, written: length, pending: Vec::new() })
+        Ok(Pack {
+            file,
+            path,
+            written: length,
+            pending: Vec::new(),
+        })
     }
 
     /// Opens the pack for appending, and drops what an interrupted write left past `length`.
     pub fn open_to_append(generation: &Path, length: u64) -> Result<Pack> {
         let path = generation.join(PACK_FILE);
-        let file = File::options().read(true).append(true).create(true).open(&path).at(&path)?;
+        let file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path)
+            .at(&path)?;
         file.set_len(length).at(&path)?;
-        Ok(Pack { file, path, written: length, pending: Vec::new() })
+        Ok(Pack {
+            file,
+            path,
+            written: length,
+            pending: Vec::new(),
+        })
     }
 
     pub fn end(&self) -> u64 {
@@ -128,7 +161,11 @@ impl Pack {
 
     pub fn append(&mut self, entry: &[u8]) -> Result<()> {
         self.pending.extend_from_slice(entry);
-        if self.pending.len() > WRITE_BUFFER_BYTES { self.flush() } else { Ok(()) }
+        if self.pending.len() > WRITE_BUFFER_BYTES {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -144,21 +181,48 @@ impl Pack {
 
     /// The record at this offset, and the length of its entry.
     pub fn read(&self, offset: u64, detail: Detail) -> Result<(Record, u64)> {
-        let mismatch = || damaged(format!("a checksum in {} does not match", self.path.display()));
+        let mismatch = || {
+            damaged(format!(
+                "a checksum in {} does not match",
+                self.path.display()
+            ))
+        };
         // One read of a typical size is cheaper than a read of the header and another of the rest.
         let mut entry = Vec::new();
-        self.read_up_to(offset, if detail == Detail::Head { 1024 } else { 4096 }, &mut entry)?;
+        self.read_up_to(
+            offset,
+            if detail == Detail::Head { 1024 } else { 4096 },
+            &mut entry,
+        )?;
         let header = entry.first_chunk::<HEADER_BYTES>().ok_or_else(mismatch)?;
-        let [head_bytes, packed_bytes, plain_bytes, head_sum, packed_sum, header_sum] =
-            std::array::from_fn(|at| u32::from_le_bytes(header.as_chunks().0[at]));
+        let [
+            head_bytes,
+            packed_bytes,
+            plain_bytes,
+            head_sum,
+            packed_sum,
+            header_sum,
+        ] = std::array::from_fn(|at| u32::from_le_bytes(header.as_chunks().0[at]));
         if checksum(&header[..HEADER_BYTES - 4]) != header_sum {
             return Err(mismatch());
         }
         let head = HEADER_BYTES..HEADER_BYTES + head_bytes as usize;
         let packed = head.end..head.end + packed_bytes as usize;
-        self.read_up_to(offset, if detail == Detail::Head { head.end } else { packed.end }, &mut entry)?;
-        let verified =
-            |range, sum| entry.get(range).filter(|bytes: &&[u8]| checksum(bytes) == sum).ok_or_else(mismatch);
+        self.read_up_to(
+            offset,
+            if detail == Detail::Head {
+                head.end
+            } else {
+                packed.end
+            },
+            &mut entry,
+        )?;
+        let verified = |range, sum| {
+            entry
+                .get(range)
+                .filter(|bytes: &&[u8]| checksum(bytes) == sum)
+                .ok_or_else(mismatch)
+        };
         let mut record = postcard::from_bytes(verified(head, head_sum)?).map_err(damaged)?;
         if detail == Detail::Whole {
             let packed = verified(packed.clone(), packed_sum)?;
@@ -171,10 +235,18 @@ impl Pack {
     fn read_up_to(&self, offset: u64, length: usize, entry: &mut Vec<u8>) -> Result<()> {
         let have = entry.len();
         if let Some(start) = offset.checked_sub(self.written) {
-            entry.extend(self.pending.iter().skip(start as usize).take(length).skip(have));
+            entry.extend(
+                self.pending
+                    .iter()
+                    .skip(start as usize)
+                    .take(length)
+                    .skip(have),
+            );
             return Ok(());
         }
         entry.resize(length.min((self.written - offset) as usize).max(have), 0);
-        self.file.read_exact_at(&mut entry[have..], offset + have as u64).at(&self.path)
+        self.file
+            .read_exact_at(&mut entry[have..], offset + have as u64)
+            .at(&self.path)
     }
 }

@@ -11,7 +11,15 @@ pub const MESSAGE_WORDS: Field = Field::from_field_id(2);
 pub const CODE_WORDS: Field = Field::from_field_id(3);
 
 /// The columns: the five measures in their own order, then the sort key and the offset in the pack.
-pub const COLUMNS: [&str; 7] = ["date", "sent", "committed", "lines", "files", "order", "offset"];
+pub const COLUMNS: [&str; 7] = [
+    "date",
+    "sent",
+    "committed",
+    "lines",
+    "files",
+    "order",
+    "offset",
+];
 pub const ORDER: usize = 5;
 pub const OFFSET: usize = 6;
 
@@ -28,7 +36,9 @@ pub fn schema() -> Schema {
         ("message_words", counted, true),
         ("code_words", basic, true),
     ] {
-        let indexing = TextFieldIndexing::default().set_index_option(option).set_fieldnorms(is_ranked);
+        let indexing = TextFieldIndexing::default()
+            .set_index_option(option)
+            .set_fieldnorms(is_ranked);
         builder.add_text_field(name, TextOptions::default().set_indexing_options(indexing));
     }
     for name in COLUMNS {
@@ -56,14 +66,19 @@ impl Tokenizer for OnePerLine {
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Lines<'a> {
         self.0.position = 0;
-        Lines { rest: text, token: &mut self.0 }
+        Lines {
+            rest: text,
+            token: &mut self.0,
+        }
     }
 }
 
 impl TokenStream for Lines<'_> {
     #[inline]
     fn advance(&mut self) -> bool {
-        let Some(end) = self.rest.bytes().position(|byte| byte == b'\n') else { return false };
+        let Some(end) = self.rest.bytes().position(|byte| byte == b'\n') else {
+            return false;
+        };
         self.token.text.clear();
         self.token.text.push_str(&self.rest[..end]);
         self.rest = &self.rest[end + 1..];

@@ -39,12 +39,19 @@ impl Block {
             if !is_too_common(docs.len(), max_doc) {
                 rice::encode(docs, max_doc, &mut self.lists);
             }
-            self.entries.push(((slot % SLOTS_PER_BLOCK) as u8, docs.len() as u32, (self.lists.len() - start) as u32));
+            self.entries.push((
+                (slot % SLOTS_PER_BLOCK) as u8,
+                docs.len() as u32,
+                (self.lists.len() - start) as u32,
+            ));
         }
     }
 }
 
-pub(super) fn write(mut out: WritePtr, blocks: impl Iterator<Item = io::Result<Block>>) -> io::Result<()> {
+pub(super) fn write(
+    mut out: WritePtr,
+    blocks: impl Iterator<Item = io::Result<Block>>,
+) -> io::Result<()> {
     let (mut headers, mut header_ends, mut written) = (Vec::new(), vec![0], 0u64);
     for block in blocks {
         let Block { entries, lists } = block?;
@@ -54,7 +61,9 @@ pub(super) fn write(mut out: WritePtr, blocks: impl Iterator<Item = io::Result<B
         written += lists.len() as u64;
     }
     out.write_all(&headers)?;
-    header_ends.iter().try_for_each(|end| out.write_all(&(written + end).to_le_bytes()))?;
+    header_ends
+        .iter()
+        .try_for_each(|end| out.write_all(&(written + end).to_le_bytes()))?;
     out.terminate()
 }
 
@@ -71,13 +80,21 @@ pub struct GramFile {
 
 impl GramFile {
     pub fn open(segment: &SegmentReader) -> io::Result<GramFile> {
-        let file = segment.open_read(SegmentComponent::Custom(EXTENSION.into())).map_err(io::Error::other)?;
-        Ok(GramFile { file, max_doc: segment.max_doc() })
+        let file = segment
+            .open_read(SegmentComponent::Custom(EXTENSION.into()))
+            .map_err(io::Error::other)?;
+        Ok(GramFile {
+            file,
+            max_doc: segment.max_doc(),
+        })
     }
 
     pub fn list(&self, gram: Gram) -> io::Result<Option<List>> {
         let slot = gram.slot();
-        Ok(self.lists(slot / SLOTS_PER_BLOCK)?.find(|(own, _)| *own == slot % SLOTS_PER_BLOCK).map(|(_, list)| list))
+        Ok(self
+            .lists(slot / SLOTS_PER_BLOCK)?
+            .find(|(own, _)| *own == slot % SLOTS_PER_BLOCK)
+            .map(|(_, list)| list))
     }
 
     /// The list's documents, out of `among` or else all.
@@ -87,7 +104,9 @@ impl GramFile {
         }
         let bytes = self.file.read_bytes_slice(list.bytes.clone())?;
         let docs = rice::decode(&bytes, list.count, self.max_doc);
-        let Some(among) = among else { return Ok(docs.collect()) };
+        let Some(among) = among else {
+            return Ok(docs.collect());
+        };
         let mut among = among.iter().peekable();
         let is_among = |doc: &DocId| {
             while among.next_if(|other| *other < doc).is_some() {}
@@ -103,14 +122,22 @@ impl GramFile {
         mut each: impl FnMut(usize, &mut dyn Iterator<Item = DocId>),
     ) -> io::Result<()> {
         let lists: Vec<_> = self.lists(block)?.collect();
-        let (Some((_, first)), Some((_, last))) = (lists.first(), lists.last()) else { return Ok(()) };
-        let bytes = self.file.read_bytes_slice(first.bytes.start..last.bytes.end)?;
+        let (Some((_, first)), Some((_, last))) = (lists.first(), lists.last()) else {
+            return Ok(());
+        };
+        let bytes = self
+            .file
+            .read_bytes_slice(first.bytes.start..last.bytes.end)?;
         for (place, list) in &lists {
             match list.bytes.is_empty() {
                 true => each(*place, &mut (0..self.max_doc)),
                 false => each(
                     *place,
-                    &mut rice::decode(&bytes[list.bytes.start - first.bytes.start..], list.count, self.max_doc),
+                    &mut rice::decode(
+                        &bytes[list.bytes.start - first.bytes.start..],
+                        list.count,
+                        self.max_doc,
+                    ),
                 ),
             }
         }
@@ -118,15 +145,28 @@ impl GramFile {
     }
 
     fn lists(&self, block: usize) -> io::Result<impl Iterator<Item = (usize, List)> + use<>> {
-        let entry =
-            self.file.len().checked_sub((BLOCKS + 1 - block) * OFFSET_BYTES).ok_or(io::ErrorKind::UnexpectedEof)?;
-        let offsets = self.file.read_bytes_slice(entry..entry + 2 * OFFSET_BYTES)?;
-        let [start, end] = std::array::from_fn(|at| u64::from_le_bytes(offsets.as_chunks().0[at]) as usize);
+        let entry = self
+            .file
+            .len()
+            .checked_sub((BLOCKS + 1 - block) * OFFSET_BYTES)
+            .ok_or(io::ErrorKind::UnexpectedEof)?;
+        let offsets = self
+            .file
+            .read_bytes_slice(entry..entry + 2 * OFFSET_BYTES)?;
+        let [start, end] =
+            std::array::from_fn(|at| u64::from_le_bytes(offsets.as_chunks().0[at]) as usize);
         let (mut offset, entries): (usize, Entries) =
-            postcard::from_bytes(&self.file.read_bytes_slice(start..end)?).map_err(io::Error::other)?;
+            postcard::from_bytes(&self.file.read_bytes_slice(start..end)?)
+                .map_err(io::Error::other)?;
         Ok(entries.into_iter().map(move |(place, count, bytes)| {
             offset += bytes as usize;
-            (place.into(), List { count: count as usize, bytes: offset - bytes as usize..offset })
+            (
+                place.into(),
+                List {
+                    count: count as usize,
+                    bytes: offset - bytes as usize..offset,
+                },
+            )
         }))
     }
 }

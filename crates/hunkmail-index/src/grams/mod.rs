@@ -65,7 +65,10 @@ pub struct Gram {
 
 impl Gram {
     fn slot(self) -> usize {
-        TAGS.iter().position(|(tag, _)| *tag == self.tag).unwrap_or_default() * SLOTS_PER_TAG
+        TAGS.iter()
+            .position(|(tag, _)| *tag == self.tag)
+            .unwrap_or_default()
+            * SLOTS_PER_TAG
             + usize::from(hash(self.bytes))
     }
 }
@@ -85,8 +88,15 @@ pub fn for_each(line: &str, mut each: impl FnMut(u32)) {
         folded = line.chars().map(words::fold).collect::<String>();
         folded.as_bytes()
     };
-    let Some(([first, second], rest)) = bytes.split_first_chunk() else { return };
-    let mut gram = u32::from_be_bytes([0, 0, first.to_ascii_lowercase(), second.to_ascii_lowercase()]);
+    let Some(([first, second], rest)) = bytes.split_first_chunk() else {
+        return;
+    };
+    let mut gram = u32::from_be_bytes([
+        0,
+        0,
+        first.to_ascii_lowercase(),
+        second.to_ascii_lowercase(),
+    ]);
     for byte in rest {
         gram = (gram << 8 | u32::from(byte.to_ascii_lowercase())) & 0xff_ffff;
         each(gram);
@@ -114,16 +124,23 @@ impl RecordGrams {
                     count = add_line(line, seen, found, count);
                     false
                 };
-                texts.iter().for_each(|text| _ = text.any_line(record, &mut add));
+                texts
+                    .iter()
+                    .for_each(|text| _ = text.any_line(record, &mut add));
                 if *texts == [Text::Message] {
                     record.notes.lines().for_each(|line| _ = add(line));
                 }
-                found[..count].iter().for_each(|hash| seen[usize::from(*hash)] = false);
+                found[..count]
+                    .iter()
+                    .for_each(|hash| seen[usize::from(*hash)] = false);
                 hashes.extend_from_slice(&found[..count]);
                 *end = hashes.len() as u32;
             }
         });
-        RecordGrams { hashes: hashes[..].into(), ends }
+        RecordGrams {
+            hashes: hashes[..].into(),
+            ends,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -131,7 +148,10 @@ impl RecordGrams {
     }
 
     fn under(&self, tag: usize) -> &[u16] {
-        &self.hashes[tag.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[tag] as usize]
+        &self.hashes[tag
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before] as usize)
+            ..self.ends[tag] as usize]
     }
 }
 

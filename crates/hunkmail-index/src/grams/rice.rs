@@ -54,12 +54,17 @@ mod tests {
         for _ in 0..500 {
             let max_doc = 1 << random.u32(1..31);
             let start = random.u32(..max_doc);
-            let mut docs: Vec<_> = (0..random.usize(1..300)).map(|_| random.u32(start..max_doc)).collect();
+            let mut docs: Vec<_> = (0..random.usize(1..300))
+                .map(|_| random.u32(start..max_doc))
+                .collect();
             docs.sort_unstable();
             docs.dedup();
             let mut bytes = Vec::new();
             super::encode(&docs, max_doc, &mut bytes);
-            assert_eq!(super::decode(&bytes, docs.len(), max_doc).collect::<Vec<_>>(), docs);
+            assert_eq!(
+                super::decode(&bytes, docs.len(), max_doc).collect::<Vec<_>>(),
+                docs
+            );
         }
     }
 }

@@ -49,7 +49,13 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     /// Every hit, whole, newest first.
     pub fn all(query: &'a Query) -> Self {
-        Search { query, sort: Sort::Newest, limit: None, detail: Detail::Whole, deadline: None }
+        Search {
+            query,
+            sort: Sort::Newest,
+            limit: None,
+            detail: Detail::Whole,
+            deadline: None,
+        }
     }
 }
 
@@ -85,10 +91,20 @@ impl Index {
     ) -> Result<Effort> {
         let (plan, is_exact) = Plan::of(&search.query.root);
         let mut candidates = self.candidates(&plan, search)?;
-        let mut effort = Effort { candidates: candidates.len(), ..Effort::default() };
-        let detail = if is_exact { search.detail } else { search.detail.max(detail_needed(search.query)) };
+        let mut effort = Effort {
+            candidates: candidates.len(),
+            ..Effort::default()
+        };
+        let detail = if is_exact {
+            search.detail
+        } else {
+            search.detail.max(detail_needed(search.query))
+        };
         let examine = |candidate: &Candidate| {
-            if search.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            if search
+                .deadline
+                .is_some_and(|deadline| Instant::now() > deadline)
+            {
                 return Err(Error::TimedOut);
             }
             let (record, _) = self.pack.read(candidate.offset, detail)?;
@@ -103,8 +119,10 @@ impl Index {
         candidates[..sorted].sort_unstable();
         while effort.examined < candidates.len() && effort.hits < limit {
             // Take as many as the hit rate so far says are still needed.
-            let size =
-                (limit - effort.hits).saturating_mul(effort.examined + 1).div_ceil(effort.hits + 1).min(LARGEST_BATCH);
+            let size = (limit - effort.hits)
+                .saturating_mul(effort.examined + 1)
+                .div_ceil(effort.hits + 1)
+                .min(LARGEST_BATCH);
             let end = candidates.len().min(effort.examined + size);
             if end > sorted {
                 candidates[sorted..].sort_unstable();
@@ -112,11 +130,12 @@ impl Index {
             }
             let batch = &candidates[effort.examined..end];
             effort.examined = end;
-            let results: Result<Vec<_>> = if batch.len() < PARALLEL_FROM || search.deadline.is_some() {
-                batch.iter().map(examine).collect()
-            } else {
-                batch.par_iter().map(examine).collect()
-            };
+            let results: Result<Vec<_>> =
+                if batch.len() < PARALLEL_FROM || search.deadline.is_some() {
+                    batch.iter().map(examine).collect()
+                } else {
+                    batch.par_iter().map(examine).collect()
+                };
             for hit in results?.into_iter().flatten().take(limit - effort.hits) {
                 effort.hits += 1;
                 if each(hit).is_break() {
@@ -129,7 +148,10 @@ impl Index {
 
     /// Every record that meets one term, newest first.
     pub fn find(&self, term: Term, detail: Detail) -> Result<Vec<Record>> {
-        self.collect(&Search { detail, ..Search::all(&term.into()) })
+        self.collect(&Search {
+            detail,
+            ..Search::all(&term.into())
+        })
     }
 
     /// The hits as a list.
@@ -151,23 +173,47 @@ impl Index {
         let (plan, is_exact) = Plan::of(&search.query.root);
         if !is_exact {
             return self.search(
-                &Search { limit: None, detail: Detail::Head, sort: Sort::Newest, ..*search },
+                &Search {
+                    limit: None,
+                    detail: Detail::Head,
+                    sort: Sort::Newest,
+                    ..*search
+                },
                 drop,
                 ControlFlow::Continue,
             );
         }
-        let hits = self.segments.iter().map(|segment| Ok(segment.live_matches(&plan)?.len())).sum::<Result<_>>()?;
-        Ok(Effort { candidates: hits, examined: 0, hits })
+        let hits = self
+            .segments
+            .iter()
+            .map(|segment| Ok(segment.live_matches(&plan)?.len()))
+            .sum::<Result<_>>()?;
+        Ok(Effort {
+            candidates: hits,
+            examined: 0,
+            hits,
+        })
     }
 
     /// The plan for a query, in words.
     pub fn explain(query: &Query) -> String {
         let (plan, is_exact) = Plan::of(&query.root);
-        format!("{plan}, {}", if is_exact { "which is exact" } else { "then the matcher" })
+        format!(
+            "{plan}, {}",
+            if is_exact {
+                "which is exact"
+            } else {
+                "then the matcher"
+            }
+        )
     }
 
     fn candidates(&self, plan: &Plan, search: &Search) -> Result<Vec<Candidate>> {
-        let weights = if search.sort == Sort::Relevance { relevance::weights(self, search.query)? } else { Vec::new() };
+        let weights = if search.sort == Sort::Relevance {
+            relevance::weights(self, search.query)?
+        } else {
+            Vec::new()
+        };
         let mut candidates = Vec::new();
         for segment in &self.segments {
             let docs = segment.live_matches(plan)?;
@@ -175,13 +221,25 @@ impl Index {
                 continue;
             }
             let scores = relevance::scores(segment, &weights, &docs)?;
-            let order = if search.sort == Sort::LatestSent { Measure::Sent as usize } else { schema::ORDER };
+            let order = if search.sort == Sort::LatestSent {
+                Measure::Sent as usize
+            } else {
+                schema::ORDER
+            };
             let (order, offsets) = (segment.column(order)?, segment.column(schema::OFFSET)?);
             candidates.extend(docs.iter().zip(scores).map(|(doc, score)| {
-                let by_date =
-                    order.first(*doc).map_or(i64::MAX, |key| if search.sort == Sort::Oldest { key } else { -key });
+                let by_date = order.first(*doc).map_or(i64::MAX, |key| {
+                    if search.sort == Sort::Oldest {
+                        key
+                    } else {
+                        -key
+                    }
+                });
                 // The bits of a positive float sort as the float does.
-                Candidate { rank: (!score.to_bits(), by_date), offset: offsets.first(*doc).unwrap_or_default() as u64 }
+                Candidate {
+                    rank: (!score.to_bits(), by_date),
+                    offset: offsets.first(*doc).unwrap_or_default() as u64,
+                }
             }));
         }
         Ok(candidates)
@@ -207,5 +265,9 @@ fn detail_needed(query: &Query) -> Detail {
         Term::Glob(..) | Term::Status(_) | Term::Range(..) => true,
         Term::Words(_) | Term::Surplus(..) => false,
     };
-    if query.root.any_term(&|term| !is_in_head(term)) { Detail::Whole } else { Detail::Head }
+    if query.root.any_term(&|term| !is_in_head(term)) {
+        Detail::Whole
+    } else {
+        Detail::Head
+    }
 }

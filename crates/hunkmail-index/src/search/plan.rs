@@ -40,8 +40,16 @@ impl Plan {
                 (plan, true) => (Plan::Not(Box::new(plan)), true),
                 _ => (Plan::All, false),
             },
-            Node::Within { files, needs_file, body } => {
-                let files = if *needs_file { Plan::of(files).0 } else { Plan::All };
+            Node::Within {
+                files,
+                needs_file,
+                body,
+            } => {
+                let files = if *needs_file {
+                    Plan::of(files).0
+                } else {
+                    Plan::All
+                };
                 // `NOT status:` speaks of the chosen files only, while the index knows only whole records.
                 let body = if body.any_term(&|term| matches!(term, Term::Status(_))) {
                     without_negations(Plan::of(body).0)
@@ -62,7 +70,11 @@ impl Plan {
                 other => parts.push(other),
             }
         }
-        if parts.len() <= 1 { parts.pop().unwrap_or(Plan::All) } else { Plan::And(parts) }
+        if parts.len() <= 1 {
+            parts.pop().unwrap_or(Plan::All)
+        } else {
+            Plan::And(parts)
+        }
     }
 
     pub fn or(mut plans: Vec<Plan>) -> Plan {
@@ -86,9 +98,17 @@ fn without_negations(plan: Plan) -> Plan {
 fn of_term(term: &Term) -> Planned {
     match term {
         Term::Words(phrase) => of_phrase(phrase),
-        Term::Text(text, pattern) | Term::Surplus(text, pattern) => (grams::of_pattern(*text, pattern.hir()), false),
+        Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
+            (grams::of_pattern(*text, pattern.hir()), false)
+        }
         Term::Glob(_, plain) => (grams::of_literal(Text::Path, plain), false),
-        Term::Status(status) => (Plan::Key { term: format!("{STATUS_TAG}{}", status.name()), is_prefix: false }, true),
+        Term::Status(status) => (
+            Plan::Key {
+                term: format!("{STATUS_TAG}{}", status.name()),
+                is_prefix: false,
+            },
+            true,
+        ),
         Term::Key(key, value) => of_key(*key, value),
         Term::Range(measure, range) => (Plan::Range(*measure, range.clone()), true),
     }
@@ -99,23 +119,36 @@ fn of_phrase(phrase: &Phrase) -> Planned {
     let word = |(at, token): (usize, &&str)| {
         let mut term = String::new();
         words::push_folded(&mut term, token);
-        Plan::Word { term, is_prefix: phrase.is_prefix && at + 1 == tokens.len() }
+        Plan::Word {
+            term,
+            is_prefix: phrase.is_prefix && at + 1 == tokens.len(),
+        }
     };
     let is_exact = tokens == [&phrase.text] && phrase.text.chars().count() < words::MAX_WORD_CHARS;
     let mut plans: Vec<_> = tokens.iter().enumerate().map(word).collect();
     // Only grams know that the words stand side by side. Prose may break a phrase at a space, and grams do not span lines.
     if tokens != [&phrase.text] && !phrase.text.contains(char::is_whitespace) {
-        let texts = [Text::Title, Text::Message, Text::Author, Text::Path, Text::Changed];
-        plans.push(Plan::or(texts.map(|text| grams::of_literal(text, &phrase.text)).into()));
+        let texts = [
+            Text::Title,
+            Text::Message,
+            Text::Author,
+            Text::Path,
+            Text::Changed,
+        ];
+        plans.push(Plan::or(
+            texts
+                .map(|text| grams::of_literal(text, &phrase.text))
+                .into(),
+        ));
     }
     (Plan::and(plans), is_exact)
 }
 
 fn of_key(key: Key, value: &str) -> Planned {
     let is_abbreviated = facts::is_abbreviated(key, value);
-    let tags = KEY_TAGS
-        .iter()
-        .filter(|(indexed, _)| *indexed == key || (key == Key::Blob && matches!(indexed, Key::OldBlob | Key::NewBlob)));
+    let tags = KEY_TAGS.iter().filter(|(indexed, _)| {
+        *indexed == key || (key == Key::Blob && matches!(indexed, Key::OldBlob | Key::NewBlob))
+    });
     let mut plans = Vec::new();
     for (_, tag) in tags {
         plans.push(Plan::Key {
@@ -123,7 +156,10 @@ fn of_key(key: Key, value: &str) -> Planned {
             is_prefix: is_abbreviated && value.len() < facts::MIN_HASH_DIGITS,
         });
         if is_abbreviated && value.bytes().all(|b| b.is_ascii_digit()) {
-            plans.push(Plan::Key { term: format!("{tag}r{value}"), is_prefix: false });
+            plans.push(Plan::Key {
+                term: format!("{tag}r{value}"),
+                is_prefix: false,
+            });
         }
     }
     (Plan::or(plans), !is_abbreviated)
@@ -131,16 +167,31 @@ fn of_key(key: Key, value: &str) -> Planned {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined = |plans: &[Plan], operator| plans.iter().map(Plan::to_string).collect::<Vec<_>>().join(operator);
+        let joined = |plans: &[Plan], operator| {
+            plans
+                .iter()
+                .map(Plan::to_string)
+                .collect::<Vec<_>>()
+                .join(operator)
+        };
         let star = |is_prefix: &bool| if *is_prefix { "*" } else { "" };
         match self {
             Plan::All => f.write_str("every record"),
             Plan::Gram(Gram { tag, bytes }) => {
-                write!(f, "{}\"{}\"", char::from(*tag), bytes.to_be_bytes()[1..].escape_ascii())
+                write!(
+                    f,
+                    "{}\"{}\"",
+                    char::from(*tag),
+                    bytes.to_be_bytes()[1..].escape_ascii()
+                )
             }
             Plan::Key { term, is_prefix } => write!(f, "key({term}{})", star(is_prefix)),
             Plan::Word { term, is_prefix } => write!(f, "word({term}{})", star(is_prefix)),
-            Plan::Range(measure, _) => write!(f, "range({})", crate::disk::schema::COLUMNS[*measure as usize]),
+            Plan::Range(measure, _) => write!(
+                f,
+                "range({})",
+                crate::disk::schema::COLUMNS[*measure as usize]
+            ),
             Plan::And(plans) => write!(f, "({})", joined(plans, " AND ")),
             Plan::Or(plans) => write!(f, "({})", joined(plans, " OR ")),
             Plan::Not(plan) => write!(f, "NOT {plan}"),

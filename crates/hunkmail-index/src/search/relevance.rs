@@ -23,12 +23,22 @@ pub struct Weight {
 }
 
 pub fn weights(index: &Index, query: &Query) -> Result<Vec<Weight>> {
-    let texts = query.root.wanted_terms().into_iter().filter_map(|term| match term {
-        Term::Words(phrase) => Some((phrase.text.as_str(), phrase.is_prefix)),
-        Term::Text(_, pattern) | Term::Surplus(_, pattern) => Some((pattern.as_literal()?, false)),
-        _ => None,
-    });
-    let total: u64 = index.segments.iter().map(|segment| u64::from(segment.reader.max_doc())).sum();
+    let texts = query
+        .root
+        .wanted_terms()
+        .into_iter()
+        .filter_map(|term| match term {
+            Term::Words(phrase) => Some((phrase.text.as_str(), phrase.is_prefix)),
+            Term::Text(_, pattern) | Term::Surplus(_, pattern) => {
+                Some((pattern.as_literal()?, false))
+            }
+            _ => None,
+        });
+    let total: u64 = index
+        .segments
+        .iter()
+        .map(|segment| u64::from(segment.reader.max_doc()))
+        .sum();
     let mut weights = Vec::new();
     for (token, is_prefix) in
         texts.flat_map(|(text, is_prefix)| words::tokens(text).map(move |token| (token, is_prefix)))
@@ -47,13 +57,31 @@ pub fn weights(index: &Index, query: &Query) -> Result<Vec<Weight>> {
             }
         }
         // One rarity for all fields, so that a word being rare in code does not lift code above titles.
-        let frequency = statistics.iter().map(|(frequency, _)| *frequency).max().unwrap_or(0).min(total);
-        weights.extend(BOOSTS.iter().zip(statistics).map(|((field, boost), (_, length))| {
-            let bm25 =
-                Bm25Weight::for_one_term_without_explain(frequency, total, (length as f32 / total as f32).max(1.0))
+        let frequency = statistics
+            .iter()
+            .map(|(frequency, _)| *frequency)
+            .max()
+            .unwrap_or(0)
+            .min(total);
+        weights.extend(
+            BOOSTS
+                .iter()
+                .zip(statistics)
+                .map(|((field, boost), (_, length))| {
+                    let bm25 = Bm25Weight::for_one_term_without_explain(
+                        frequency,
+                        total,
+                        (length as f32 / total as f32).max(1.0),
+                    )
                     .boost_by(*boost);
-            Weight { field: *field, word: word.clone(), is_prefix, bm25 }
-        }));
+                    Weight {
+                        field: *field,
+                        word: word.clone(),
+                        is_prefix,
+                        bm25,
+                    }
+                }),
+        );
     }
     Ok(weights)
 }
@@ -62,14 +90,23 @@ pub fn weights(index: &Index, query: &Query) -> Result<Vec<Weight>> {
 pub fn scores(segment: &Segment, weights: &[Weight], docs: &[DocId]) -> Result<Vec<f32>> {
     let mut scores = vec![0.0; docs.len()];
     for weight in weights {
-        let terms = segment.reader.inverted_index(weight.field).map_err(damaged)?;
-        let lengths = segment.reader.get_fieldnorms_reader(weight.field).map_err(damaged)?;
+        let terms = segment
+            .reader
+            .inverted_index(weight.field)
+            .map_err(damaged)?;
+        let lengths = segment
+            .reader
+            .get_fieldnorms_reader(weight.field)
+            .map_err(damaged)?;
         for info in term_infos(&terms, weight.word.as_bytes(), weight.is_prefix)? {
-            let mut postings =
-                terms.read_postings_from_terminfo(&info, IndexRecordOption::WithFreqs).map_err(damaged)?;
+            let mut postings = terms
+                .read_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)
+                .map_err(damaged)?;
             while postings.doc() != tantivy::TERMINATED {
                 if let Ok(at) = docs.binary_search(&postings.doc()) {
-                    scores[at] += weight.bm25.score(lengths.fieldnorm_id(postings.doc()), postings.term_freq());
+                    scores[at] += weight
+                        .bm25
+                        .score(lengths.fieldnorm_id(postings.doc()), postings.term_freq());
                 }
                 postings.advance();
             }

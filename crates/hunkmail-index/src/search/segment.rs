@@ -29,20 +29,32 @@ type Docs = Vec<DocId>;
 
 impl Segment {
     pub fn new(reader: SegmentReader) -> Result<Segment> {
-        Ok(Segment { grams: GramFile::open(&reader).map_err(damaged)?, reader, columns: Default::default() })
+        Ok(Segment {
+            grams: GramFile::open(&reader).map_err(damaged)?,
+            reader,
+            columns: Default::default(),
+        })
     }
 
     pub fn column(&self, column: usize) -> Result<&Column<i64>> {
         if let Some(loaded) = self.columns[column].get() {
             return Ok(loaded);
         }
-        let loaded = self.reader.fast_fields().column_opt(COLUMNS[column]).map_err(damaged)?;
-        Ok(self.columns[column]
-            .get_or_init(|| loaded.unwrap_or_else(|| Column::build_empty_column(self.reader.max_doc()))))
+        let loaded = self
+            .reader
+            .fast_fields()
+            .column_opt(COLUMNS[column])
+            .map_err(damaged)?;
+        Ok(self.columns[column].get_or_init(|| {
+            loaded.unwrap_or_else(|| Column::build_empty_column(self.reader.max_doc()))
+        }))
     }
 
     pub fn live_with_key(&self, term: &str) -> Result<Docs> {
-        self.live_matches(&Plan::Key { term: term.into(), is_prefix: false })
+        self.live_matches(&Plan::Key {
+            term: term.into(),
+            is_prefix: false,
+        })
     }
 
     pub(super) fn live_matches(&self, plan: &Plan) -> Result<Docs> {
@@ -53,26 +65,47 @@ impl Segment {
 
     /// The documents that meet the plan, out of `among` or else out of all.
     fn run(&self, plan: &Plan, among: Option<&Docs>) -> Result<Docs> {
-        let all = || among.cloned().unwrap_or_else(|| (0..self.reader.max_doc()).collect());
+        let all = || {
+            among
+                .cloned()
+                .unwrap_or_else(|| (0..self.reader.max_doc()).collect())
+        };
         match plan {
             Plan::All => Ok(all()),
             Plan::Gram(_) => self.run_all(std::slice::from_ref(plan), among),
-            Plan::Key { term, is_prefix } => self.with_term(&[KEYS], term.as_bytes(), *is_prefix, among),
-            Plan::Word { term, is_prefix } => {
-                self.with_term(&[TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS], term.as_bytes(), *is_prefix, among)
+            Plan::Key { term, is_prefix } => {
+                self.with_term(&[KEYS], term.as_bytes(), *is_prefix, among)
             }
+            Plan::Word { term, is_prefix } => self.with_term(
+                &[TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS],
+                term.as_bytes(),
+                *is_prefix,
+                among,
+            ),
             Plan::Range(measure, range) => {
                 let column = self.column(*measure as usize)?;
                 Ok(all()
                     .into_iter()
-                    .filter(|doc| column.first(*doc).is_some_and(|value| range.contains(&value)))
+                    .filter(|doc| {
+                        column
+                            .first(*doc)
+                            .is_some_and(|value| range.contains(&value))
+                    })
                     .collect())
             }
             Plan::And(plans) => self.run_all(plans, among),
-            Plan::Or(plans) => Ok(union(plans.iter().map(|plan| self.run(plan, among)).collect::<Result<_>>()?)),
+            Plan::Or(plans) => Ok(union(
+                plans
+                    .iter()
+                    .map(|plan| self.run(plan, among))
+                    .collect::<Result<_>>()?,
+            )),
             Plan::Not(plan) => {
                 let excluded = self.run(plan, among)?;
-                Ok(all().into_iter().filter(|doc| excluded.binary_search(doc).is_err()).collect())
+                Ok(all()
+                    .into_iter()
+                    .filter(|doc| excluded.binary_search(doc).is_err())
+                    .collect())
             }
         }
     }
@@ -101,7 +134,11 @@ impl Segment {
             }
             let narrowed = self.grams.docs(list, docs.as_deref()).map_err(damaged)?;
             let after = docs.insert(narrowed).len();
-            idle = if before - after <= before / 100 { idle + 1 } else { 0 };
+            idle = if before - after <= before / 100 {
+                idle + 1
+            } else {
+                0
+            };
         }
         for plan in others {
             if docs.as_ref().is_none_or(|docs| !docs.is_empty()) {
@@ -111,7 +148,13 @@ impl Segment {
         Ok(docs.unwrap_or_default())
     }
 
-    fn with_term(&self, fields: &[Field], term: &[u8], is_prefix: bool, among: Option<&Docs>) -> Result<Docs> {
+    fn with_term(
+        &self,
+        fields: &[Field],
+        term: &[u8],
+        is_prefix: bool,
+        among: Option<&Docs>,
+    ) -> Result<Docs> {
         let mut lists = Vec::new();
         for field in fields {
             let index = self.reader.inverted_index(*field).map_err(damaged)?;
@@ -123,21 +166,44 @@ impl Segment {
     }
 }
 
-pub fn term_infos(index: &InvertedIndexReader, term: &[u8], is_prefix: bool) -> Result<Vec<TermInfo>> {
+pub fn term_infos(
+    index: &InvertedIndexReader,
+    term: &[u8],
+    is_prefix: bool,
+) -> Result<Vec<TermInfo>> {
     if !is_prefix {
-        return Ok(index.terms().get(term).map_err(damaged)?.into_iter().collect());
+        return Ok(index
+            .terms()
+            .get(term)
+            .map_err(damaged)?
+            .into_iter()
+            .collect());
     }
     // No UTF-8 text has the byte 0xff.
-    let mut stream = index.terms().range().ge(term).lt([term, &[0xff]].concat()).into_stream().map_err(damaged)?;
+    let mut stream = index
+        .terms()
+        .range()
+        .ge(term)
+        .lt([term, &[0xff]].concat())
+        .into_stream()
+        .map_err(damaged)?;
     Ok(std::iter::from_fn(|| stream.next().map(|(_, info)| info.clone())).collect())
 }
 
 fn postings(index: &InvertedIndexReader, info: &TermInfo, among: Option<&Docs>) -> Result<Docs> {
     if let Some(among) = among.filter(|among| among.len() < info.doc_freq as usize) {
-        let mut postings = index.read_postings_from_terminfo(info, IndexRecordOption::Basic).map_err(damaged)?;
-        return Ok(among.iter().copied().filter(|doc| postings.doc() <= *doc && postings.seek(*doc) == *doc).collect());
+        let mut postings = index
+            .read_postings_from_terminfo(info, IndexRecordOption::Basic)
+            .map_err(damaged)?;
+        return Ok(among
+            .iter()
+            .copied()
+            .filter(|doc| postings.doc() <= *doc && postings.seek(*doc) == *doc)
+            .collect());
     }
-    let mut blocks = index.read_block_postings_from_terminfo(info, IndexRecordOption::Basic).map_err(damaged)?;
+    let mut blocks = index
+        .read_block_postings_from_terminfo(info, IndexRecordOption::Basic)
+        .map_err(damaged)?;
     let mut docs = Vec::with_capacity(info.doc_freq as usize);
     while !blocks.docs().is_empty() {
         docs.extend_from_slice(blocks.docs());

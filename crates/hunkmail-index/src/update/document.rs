@@ -26,16 +26,29 @@ impl Prepared {
     pub fn new(mut record: Record) -> Result<Prepared> {
         let texts = [
             (schema::KEYS, terms::keys(&record)),
-            (schema::TITLE_WORDS, terms::prose_words(&[record.title.as_deref().unwrap_or_default()])),
-            (schema::MESSAGE_WORDS, terms::prose_words(&[&record.message, &record.notes])),
+            (
+                schema::TITLE_WORDS,
+                terms::prose_words(&[record.title.as_deref().unwrap_or_default()]),
+            ),
+            (
+                schema::MESSAGE_WORDS,
+                terms::prose_words(&[&record.message, &record.notes]),
+            ),
             (schema::CODE_WORDS, terms::code_words(&record)),
         ];
         let document_bytes = texts.iter().map(|(_, text)| text.len()).sum::<usize>() + 128;
         let mut document = TantivyDocument::with_capacity(document_bytes);
-        texts.iter().for_each(|(field, text)| document.add_text(*field, text));
-        let numbers = Measure::ALL.iter().map(|measure| measure.of(&record)).chain([terms::order_key(&record)]);
+        texts
+            .iter()
+            .for_each(|(field, text)| document.add_text(*field, text));
+        let numbers = Measure::ALL
+            .iter()
+            .map(|measure| measure.of(&record))
+            .chain([terms::order_key(&record)]);
         for (column, number) in numbers.enumerate() {
-            number.into_iter().for_each(|number| document.add_i64(schema::column_field(column), number));
+            number
+                .into_iter()
+                .for_each(|number| document.add_i64(schema::column_field(column), number));
         }
         let grams = RecordGrams::of(&record);
         Ok(Prepared {
@@ -58,9 +71,19 @@ pub struct Queued {
 }
 
 impl Queued {
-    pub fn new(document: TantivyDocument, grams: RecordGrams, bytes: usize, queued_bytes: &Arc<AtomicUsize>) -> Queued {
+    pub fn new(
+        document: TantivyDocument,
+        grams: RecordGrams,
+        bytes: usize,
+        queued_bytes: &Arc<AtomicUsize>,
+    ) -> Queued {
         queued_bytes.fetch_add(bytes, Ordering::Relaxed);
-        Queued { document, grams, bytes, queued_bytes: queued_bytes.clone() }
+        Queued {
+            document,
+            grams,
+            bytes,
+            queued_bytes: queued_bytes.clone(),
+        }
     }
 }
 

@@ -34,7 +34,10 @@ fn is_web_page(record: &Record) -> bool {
 
 impl Merger {
     pub fn new(store: Store) -> Merger {
-        Merger { store, doubted: FxHashMap::default() }
+        Merger {
+            store,
+            doubted: FxHashMap::default(),
+        }
     }
 
     pub fn doubt(&mut self, record: Record, is_affected: impl Fn(&Source) -> bool) {
@@ -67,11 +70,9 @@ impl Merger {
             };
             // A page joins one text, while a text gathers all its pages.
             let wants_twin = !is_page || stored.iter().all(|(record, _)| is_web_page(record));
-            stored.extend(
-                self.store
-                    .get(id)?
-                    .filter(|(twin, _)| wants_twin && is_web_page(twin) != is_page && may_be_same_mail(twin)),
-            );
+            stored.extend(self.store.get(id)?.filter(|(twin, _)| {
+                wants_twin && is_web_page(twin) != is_page && may_be_same_mail(twin)
+            }));
         }
         if stored.is_empty() {
             let id = prepared.record.id;
@@ -80,30 +81,50 @@ impl Merger {
         }
 
         let sighting = prepared.record.sources[0].clone();
-        let was_stored =
-            stored.iter().flat_map(|(record, _)| &record.sources).any(|source| same_place(source, &sighting));
-        let mut doubts: Vec<_> =
-            stored.iter().filter_map(|(record, _)| self.doubted.remove(&record.id)).flatten().collect();
+        let was_stored = stored
+            .iter()
+            .flat_map(|(record, _)| &record.sources)
+            .any(|source| same_place(source, &sighting));
+        let mut doubts: Vec<_> = stored
+            .iter()
+            .filter_map(|(record, _)| self.doubted.remove(&record.id))
+            .flatten()
+            .collect();
         doubts.retain(|source| !same_place(source, &sighting));
-        let merged = stored.iter().fold(prepared.record, |newer, (older, _)| merge(newer, older, &doubts));
+        let merged = stored.iter().fold(prepared.record, |newer, (older, _)| {
+            merge(newer, older, &doubts)
+        });
         let id = merged.id;
         if !doubts.is_empty() {
             self.doubted.insert(id, doubts);
         }
         if !matches!(&stored[..], [(only, _)] if *only == merged) {
-            stored.iter().try_for_each(|(record, bytes)| self.store.remove(record.id, *bytes))?;
+            stored
+                .iter()
+                .try_for_each(|(record, bytes)| self.store.remove(record.id, *bytes))?;
             self.store.add(Prepared::new(merged)?)?;
         }
-        Ok((id, if was_stored { Outcome::Confirmed } else { Outcome::Known }))
+        Ok((
+            id,
+            if was_stored {
+                Outcome::Confirmed
+            } else {
+                Outcome::Known
+            },
+        ))
     }
 
     /// Drops the sightings that are still in doubt, and says how many records lost their last.
     pub fn sweep(&mut self) -> Result<u64> {
         let mut removed = 0;
         for (id, gone) in std::mem::take(&mut self.doubted) {
-            let Some((mut record, bytes)) = self.store.get(id)? else { continue };
+            let Some((mut record, bytes)) = self.store.get(id)? else {
+                continue;
+            };
             self.store.remove(id, bytes)?;
-            record.sources.retain(|source| !gone.iter().any(|gone| same_place(source, gone)));
+            record
+                .sources
+                .retain(|source| !gone.iter().any(|gone| same_place(source, gone)));
             let Some(first) = record.sources.first() else {
                 removed += 1;
                 continue;
@@ -118,16 +139,27 @@ impl Merger {
 /// The copy whose source sorts first gives the content, so the order of indexing does not matter.
 fn merge(newer: Record, older: &Record, doubted: &[Source]) -> Record {
     let mut sources = newer.sources.clone();
-    sources.extend(older.sources.iter().filter(|old| !newer.sources.iter().any(|new| same_place(old, new))).cloned());
+    sources.extend(
+        older
+            .sources
+            .iter()
+            .filter(|old| !newer.sources.iter().any(|new| same_place(old, new)))
+            .cloned(),
+    );
     sources.sort();
     let best = sources.iter().find(|source| !doubted.contains(source));
-    let (mut merged, other) = if best == newer.sources.first() && (!is_web_page(&newer) || is_web_page(older)) {
-        (newer, older.author.clone())
-    } else {
-        (older.clone(), newer.author)
-    };
+    let (mut merged, other) =
+        if best == newer.sources.first() && (!is_web_page(&newer) || is_web_page(older)) {
+            (newer, older.author.clone())
+        } else {
+            (older.clone(), newer.author)
+        };
     // pipermail's text turns letters that are not ASCII into question marks, while its pages keep them.
-    if merged.author.name.as_ref().is_some_and(|name| name.contains('?'))
+    if merged
+        .author
+        .name
+        .as_ref()
+        .is_some_and(|name| name.contains('?'))
         && other.name.as_ref().is_some_and(|name| !name.contains('?'))
     {
         merged.author.name = other.name;

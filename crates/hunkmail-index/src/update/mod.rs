@@ -76,7 +76,10 @@ impl Writer {
             match self.new_source(path) {
                 Ok(stored) => named.push(stored),
                 // The survey reports a listed source that is missing.
-                Err(_) if list.paths.contains(&self.archive.stored_path(&resolve(path))) => {}
+                Err(_)
+                    if list
+                        .paths
+                        .contains(&self.archive.stored_path(&resolve(path))) => {}
                 Err(error) => {
                     report(Event::Failed(&error));
                     refused += 1;
@@ -84,17 +87,25 @@ impl Writer {
             }
         }
         let mut listed: std::collections::HashSet<_> = list.paths.iter().cloned().collect();
-        list.paths
-            .extend(named.iter().filter(|path| !path.starts_with("data") && listed.insert((*path).clone())).cloned());
+        list.paths.extend(
+            named
+                .iter()
+                .filter(|path| !path.starts_with("data") && listed.insert((*path).clone()))
+                .cloned(),
+        );
         if list.paths.len() > already_listed {
             list.save(&self.archive.data())?;
         }
 
         let outcome = self.tidily(|| {
-            Run::new(Store::open(&self.archive, current)?, &named, report).complete(&Survey::take(&self.archive)?)
+            Run::new(Store::open(&self.archive, current)?, &named, report)
+                .complete(&Survey::take(&self.archive)?)
         })?;
         // A file that was named by mistake should not stay a source.
-        if list.paths[already_listed..].iter().any(|path| outcome.not_mail.contains(path)) {
+        if list.paths[already_listed..]
+            .iter()
+            .any(|path| outcome.not_mail.contains(path))
+        {
             list.paths.retain(|path| !outcome.not_mail.contains(path));
             list.save(&self.archive.data())?;
         }
@@ -103,17 +114,30 @@ impl Writer {
         if index.state.garbage_bytes > COMPACT_FROM_BYTES.max(index.state.pack_bytes / 2) {
             self.tidily(|| self.compact(&index))?;
         }
-        Ok(Summary { failed: outcome.summary.failed + refused, total, ..outcome.summary })
+        Ok(Summary {
+            failed: outcome.summary.failed + refused,
+            total,
+            ..outcome.summary
+        })
     }
 
     /// Builds a fresh index beside the live one, then switches to it.
     pub fn reindex(&self, report: &mut dyn FnMut(Event)) -> Result<Summary> {
         let survey = Survey::take(&self.archive)?;
-        if let Some(problem) = survey.problems.iter().find(|problem| survey::is_system_failure(problem)) {
+        if let Some(problem) = survey
+            .problems
+            .iter()
+            .find(|problem| survey::is_system_failure(problem))
+        {
             return Err(Error::SourceUnavailable(problem.to_string()));
         }
-        let outcome = self.tidily(|| Run::new(Store::replacement(&self.archive)?, &[], report).complete(&survey))?;
-        Ok(Summary { total: self.archive.open()?.record_count(), ..outcome.summary })
+        let outcome = self.tidily(|| {
+            Run::new(Store::replacement(&self.archive)?, &[], report).complete(&survey)
+        })?;
+        Ok(Summary {
+            total: self.archive.open()?.record_count(),
+            ..outcome.summary
+        })
     }
 
     /// Takes paths off the source list, and drops the records that only they had.
@@ -133,7 +157,10 @@ impl Writer {
     }
 
     fn new_source(&self, path: &Path) -> Result<PathBuf> {
-        let refuse = |cause| Error::Io { path: path.into(), cause };
+        let refuse = |cause| Error::Io {
+            path: path.into(),
+            cause,
+        };
         let metadata = path.metadata().map_err(refuse)?;
         if !metadata.is_file() && !metadata.is_dir() {
             return Err(refuse(std::io::Error::other(
@@ -141,9 +168,11 @@ impl Writer {
             )));
         }
         let stored = self.archive.stored_path(&resolve(path));
-        stored
-            .to_str()
-            .ok_or_else(|| refuse(std::io::Error::other("the name is not UTF-8; rename it, or index its folder")))?;
+        stored.to_str().ok_or_else(|| {
+            refuse(std::io::Error::other(
+                "the name is not UTF-8; rename it, or index its folder",
+            ))
+        })?;
         Ok(stored)
     }
 
@@ -152,10 +181,18 @@ impl Writer {
         let mut store = Store::replacement(&self.archive)?;
         store.ledger = ledger::load(&index.ledger)?;
         let mut failure = Ok(());
-        index.search(&Search::all(&Query::parse("").map_err(damaged)?), Prepared::new, |prepared| {
-            failure = prepared.and_then(|prepared| store.add(prepared));
-            if failure.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
+        index.search(
+            &Search::all(&Query::parse("").map_err(damaged)?),
+            Prepared::new,
+            |prepared| {
+                failure = prepared.and_then(|prepared| store.add(prepared));
+                if failure.is_ok() {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            },
+        )?;
         failure?;
         store.finish()
     }
@@ -164,7 +201,10 @@ impl Writer {
     fn tidily<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let tidy = || {
             disk::remove_other_generations(&self.archive.index_folder());
-            self.archive.open().into_iter().for_each(|index| store::remove_unused_files(&index));
+            self.archive
+                .open()
+                .into_iter()
+                .for_each(|index| store::remove_unused_files(&index));
         };
         tidy();
         let result = work();

@@ -68,7 +68,10 @@ impl<'a> Run<'a> {
             merger: Merger::new(store),
             named: named.iter().map(PathBuf::as_path).collect(),
             report,
-            finished: Finished { summary: Summary::default(), not_mail: HashSet::new() },
+            finished: Finished {
+                summary: Summary::default(),
+                not_mail: HashSet::new(),
+            },
             batch: Vec::new(),
             batch_bytes: 0,
             current: None,
@@ -79,14 +82,23 @@ impl<'a> Run<'a> {
 
     pub fn complete(mut self, survey: &Survey) -> Result<Finished> {
         self.checkpoint_bytes = survey.checkpoint_bytes;
-        survey.problems.iter().for_each(|problem| self.fail(problem));
+        survey
+            .problems
+            .iter()
+            .for_each(|problem| self.fail(problem));
         // Files that are gone come first, so that no checkpoint shows a moved mail twice or not at all.
-        let present: HashSet<_> = survey.units.iter().map(|(stored, _)| stored.as_os_str()).collect();
+        let present: HashSet<_> = survey
+            .units
+            .iter()
+            .map(|(stored, _)| stored.as_os_str())
+            .collect();
         let gone: Vec<_> = self
             .merger
             .store
             .ledger
-            .extract_if(|path, _| !present.contains(path.as_os_str()) && !survey.is_out_of_reach(path.as_ref()))
+            .extract_if(|path, _| {
+                !present.contains(path.as_os_str()) && !survey.is_out_of_reach(path.as_ref())
+            })
             .collect();
         for (path, _) in gone {
             self.merger.store.has_changes = true;
@@ -109,12 +121,19 @@ impl<'a> Run<'a> {
         // Taken before reading, so that a write during the read is seen next time.
         let stamp = path.metadata().ok().as_ref().map(Stamp::of);
         let is_current = |known: &Entry| {
-            stamp.is_some() && known.stamp == stamp && (known.problem.is_none() || !self.named.contains(stored))
+            stamp.is_some()
+                && known.stamp == stamp
+                && (known.problem.is_none() || !self.named.contains(stored))
         };
         if known.as_ref().is_some_and(is_current) {
             return Ok(());
         }
-        let has_grown = |known: &&Entry| known.stamp.zip(stamp).is_none_or(|(then, now)| now.bytes > then.bytes);
+        let has_grown = |known: &&Entry| {
+            known
+                .stamp
+                .zip(stamp)
+                .is_none_or(|(then, now)| now.bytes > then.bytes)
+        };
         let resume = known
             .as_ref()
             .filter(has_grown)
@@ -125,7 +144,9 @@ impl<'a> Run<'a> {
                 for id in &resume.ids {
                     let record = self.merger.store.get(*id)?.map(|(record, _)| record);
                     record.into_iter().for_each(|record| {
-                        self.merger.doubt(record, |source| source.path == stored && source.offset == resume.offset)
+                        self.merger.doubt(record, |source| {
+                            source.path == stored && source.offset == resume.offset
+                        })
                     });
                 }
             }
@@ -133,29 +154,67 @@ impl<'a> Run<'a> {
             (None, None) => {}
         }
         let start = resume.map_or(0, |resume| resume.offset);
-        let problem = known.as_ref().filter(|_| start > 0).and_then(|known| known.problem.clone());
-        self.batch.push(Step::Begin(stored.into(), path.into(), Entry { problem, ..Entry::default() }));
+        let problem = known
+            .as_ref()
+            .filter(|_| start > 0)
+            .and_then(|known| known.problem.clone());
+        self.batch.push(Step::Begin(
+            stored.into(),
+            path.into(),
+            Entry {
+                problem,
+                ..Entry::default()
+            },
+        ));
         let read = self.read_mails(stored, |sink| read_file(path, start, sink))?;
         let layout = read.as_ref().ok().copied();
-        self.batch.push(Step::End(read.map(|_| Entry { stamp, ..Entry::default() }), layout));
+        self.batch.push(Step::End(
+            read.map(|_| Entry {
+                stamp,
+                ..Entry::default()
+            }),
+            layout,
+        ));
         Ok(())
     }
 
-    fn read_inbox(&mut self, stored: &Path, path: &Path, inbox: &Inbox, known: Option<Entry>) -> Result<()> {
-        let heads = known.as_ref().map(|known| known.heads.clone()).unwrap_or_default();
+    fn read_inbox(
+        &mut self,
+        stored: &Path,
+        path: &Path,
+        inbox: &Inbox,
+        known: Option<Entry>,
+    ) -> Result<()> {
+        let heads = known
+            .as_ref()
+            .map(|known| known.heads.clone())
+            .unwrap_or_default();
         let changes = inbox.changes(&heads);
         if changes.as_ref().is_ok_and(|changes| changes.heads == heads) {
             return Ok(());
         }
-        self.batch.push(Step::Begin(stored.into(), path.into(), Entry { heads, ..Entry::default() }));
+        self.batch.push(Step::Begin(
+            stored.into(),
+            path.into(),
+            Entry {
+                heads,
+                ..Entry::default()
+            },
+        ));
         let read = match changes {
             Ok(changes) => {
                 if changes.from_scratch && known.is_some() {
                     self.doubt_all(stored, None)?;
                 }
-                changes.removed.iter().try_for_each(|blob| self.doubt_all(stored, Some(blob)))?;
+                changes
+                    .removed
+                    .iter()
+                    .try_for_each(|blob| self.doubt_all(stored, Some(blob)))?;
                 self.read_mails(stored, |sink| inbox.read(&changes.added, sink))?
-                    .map(|()| Entry { heads: changes.heads, ..Entry::default() })
+                    .map(|()| Entry {
+                        heads: changes.heads,
+                        ..Entry::default()
+                    })
             }
             Err(error) => Err(error),
         };
@@ -165,9 +224,12 @@ impl<'a> Run<'a> {
 
     /// Doubts every sighting in a file, or in one member of it.
     fn doubt_all(&mut self, stored: &Path, member: Option<&str>) -> Result<()> {
-        let Some(index) = &self.merger.store.committed else { return Ok(()) };
-        let is_affected =
-            |source: &Source| source.path == stored && (member.is_none() || source.member.as_deref() == member);
+        let Some(index) = &self.merger.store.committed else {
+            return Ok(());
+        };
+        let is_affected = |source: &Source| {
+            source.path == stored && (member.is_none() || source.member.as_deref() == member)
+        };
         index
             .related(Relation::Source(stored, member), Detail::Head)?
             .into_iter()
@@ -184,7 +246,11 @@ impl<'a> Run<'a> {
             if self.batch_bytes >= BATCH_BYTES.min(self.checkpoint_bytes) {
                 stored_well = self.store_batch();
             }
-            if stored_well.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if stored_well.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         });
         stored_well.map(|()| outcome)
     }
@@ -204,7 +270,12 @@ impl<'a> Run<'a> {
         for step in steps {
             match step {
                 Step::Begin(stored, path, entry) => {
-                    self.current = Some(Current { stored, path, entry, last_mail: None })
+                    self.current = Some(Current {
+                        stored,
+                        path,
+                        entry,
+                        last_mail: None,
+                    })
                 }
                 Step::Mail(parsed) => self.store_mail(parsed)?,
                 Step::End(result, layout) => self.end_unit(result, layout)?,
@@ -217,10 +288,13 @@ impl<'a> Run<'a> {
         if self.unsaved_bytes >= self.checkpoint_bytes && !self.merger.has_doubts() {
             self.unsaved_bytes = 0;
             if let Some(current) = &self.current {
-                self.merger
-                    .store
-                    .ledger
-                    .insert(current.stored.clone().into(), Entry { resume: current.resume(), ..current.entry.clone() });
+                self.merger.store.ledger.insert(
+                    current.stored.clone().into(),
+                    Entry {
+                        resume: current.resume(),
+                        ..current.entry.clone()
+                    },
+                );
             }
             self.merger.store.checkpoint()?;
         }
@@ -239,16 +313,17 @@ impl<'a> Run<'a> {
             let summary = &mut self.finished.summary;
             match outcome {
                 Outcome::New => {
-                    (summary.added, summary.repaired) = (summary.added + 1, summary.repaired + u64::from(is_repaired))
+                    (summary.added, summary.repaired) =
+                        (summary.added + 1, summary.repaired + u64::from(is_repaired))
                 }
                 Outcome::Known => summary.known += 1,
                 Outcome::Confirmed => {}
             }
             ids.push(id);
         }
-        self.current
-            .iter_mut()
-            .for_each(|current| current.last_mail = Some((parsed.offset, parsed.start.clone(), ids.clone())));
+        self.current.iter_mut().for_each(|current| {
+            current.last_mail = Some((parsed.offset, parsed.start.clone(), ids.clone()))
+        });
         Ok(())
     }
 
@@ -259,24 +334,42 @@ impl<'a> Run<'a> {
             }
             self.note_problem(error);
         }
-        let Some(current) = self.current.take() else { return Ok(()) };
-        let resume = if layout == Some(Layout::Mbox) { current.resume() } else { None };
+        let Some(current) = self.current.take() else {
+            return Ok(());
+        };
+        let resume = if layout == Some(Layout::Mbox) {
+            current.resume()
+        } else {
+            None
+        };
         let entry = match result {
-            Ok(entry) => Entry { resume, problem: current.entry.problem, ..entry },
+            Ok(entry) => Entry {
+                resume,
+                problem: current.entry.problem,
+                ..entry
+            },
             // What could not be read may still be there: keep its records, and try again next time.
             Err(error) if matches!(error.cause(), MailError::Io(_)) => {
                 self.merger.trust(|source| source.path == current.stored);
                 current.entry
             }
-            Err(_) => Entry { stamp: current.path.metadata().ok().as_ref().map(Stamp::of), ..current.entry },
+            Err(_) => Entry {
+                stamp: current.path.metadata().ok().as_ref().map(Stamp::of),
+                ..current.entry
+            },
         };
-        self.merger.store.ledger.insert(current.stored.into(), entry);
+        self.merger
+            .store
+            .ledger
+            .insert(current.stored.into(), entry);
         self.merger.store.has_changes = true;
         Ok(())
     }
 
     fn note_problem(&mut self, error: &MailError) {
-        let Some(current) = &mut self.current else { return };
+        let Some(current) = &mut self.current else {
+            return;
+        };
         let is_whole_file = matches!(error, MailError::At { place, .. } if place.is_empty());
         let is_named = is_whole_file && self.named.contains(current.stored.as_path());
         if !matches!(error.cause(), MailError::IndexPage) {
@@ -304,26 +397,34 @@ impl<'a> Run<'a> {
 
 impl Current {
     fn resume(&self) -> Option<Resume> {
-        let (offset, start, ids) =
-            self.last_mail.as_ref().filter(|(offset, start, _)| *offset > 0 && !start.is_empty())?;
+        let (offset, start, ids) = self
+            .last_mail
+            .as_ref()
+            .filter(|(offset, start, _)| *offset > 0 && !start.is_empty())?;
         Resume::new(&self.path, *offset, start, ids.clone())
     }
 }
 
 fn parse(stored: &Path, mail: Result<RawMail, MailError>) -> Parsed {
     let (offset, start) = match &mail {
-        Ok(mail) if mail.source.member.is_none() => {
-            (mail.source.offset, mail.bytes.iter().copied().take(MAIL_START_BYTES).collect())
-        }
+        Ok(mail) if mail.source.member.is_none() => (
+            mail.source.offset,
+            mail.bytes.iter().copied().take(MAIL_START_BYTES).collect(),
+        ),
         _ => (0, Vec::new()),
     };
     let prepare = |mut record: hunkmail_parse::Record| {
-        record.sources.iter_mut().for_each(|source| source.path = stored.into());
+        record
+            .sources
+            .iter_mut()
+            .for_each(|source| source.path = stored.into());
         Prepared::new(record)
     };
     Parsed {
         offset,
         start,
-        records: mail.and_then(|mail| mail.records()).map(|records| records.into_iter().map(prepare).collect()),
+        records: mail
+            .and_then(|mail| mail.records())
+            .map(|records| records.into_iter().map(prepare).collect()),
     }
 }

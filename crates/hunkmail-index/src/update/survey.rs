@@ -29,7 +29,11 @@ impl Survey {
         };
         // Sources may overlap.
         let mut seen = HashSet::new();
-        for unit in [archive.data()].into_iter().chain(archive.sources()?).flat_map(|root| units(&root)) {
+        for unit in [archive.data()]
+            .into_iter()
+            .chain(archive.sources()?)
+            .flat_map(|root| units(&root))
+        {
             match unit {
                 Ok(unit) => {
                     let stored = archive.stored_path(unit.path());
@@ -53,7 +57,9 @@ impl Survey {
 
     /// Whether the file may still exist, on a disk that is only unmounted.
     pub fn is_out_of_reach(&self, stored: &Path) -> bool {
-        self.out_of_reach.iter().any(|path| stored.starts_with(path))
+        self.out_of_reach
+            .iter()
+            .any(|path| stored.starts_with(path))
     }
 }
 

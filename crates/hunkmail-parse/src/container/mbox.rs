@@ -27,23 +27,41 @@ pub fn begins(head: &[u8]) -> bool {
     let mut line_starts = memchr::memchr_iter(b'\n', head).take(8);
     head.starts_with(MMDF_MARK)
         || (head.starts_with(b"From ")
-            && head.splitn(2, |b| *b == b'\n').nth(1).is_some_and(headers::starts_with_header))
+            && head
+                .splitn(2, |b| *b == b'\n')
+                .nth(1)
+                .is_some_and(headers::starts_with_header))
         || (!headers::is_mail(head) && line_starts.any(|end| is_separator(&head[end + 1..])))
 }
 
 fn is_separator(bytes: &[u8]) -> bool {
     let bytes = &bytes[..bytes.len().min(LOOKAHEAD)];
-    let Some(end) = memchr::memchr(b'\n', bytes) else { return false };
+    let Some(end) = memchr::memchr(b'\n', bytes) else {
+        return false;
+    };
     let (line, next) = (&bytes[..end], &bytes[end + 1..]);
     let words = || line.split(u8::is_ascii_whitespace);
-    let is_time = |word: &[u8]| word.contains(&b':') && word.iter().all(|b| b.is_ascii_digit() || *b == b':');
+    let is_time =
+        |word: &[u8]| word.contains(&b':') && word.iter().all(|b| b.is_ascii_digit() || *b == b':');
     let is_year = |word: &[u8]| word.len() == 4 && word.iter().all(u8::is_ascii_digit);
     let dated = line.starts_with(b"From ") && words().any(is_time) && words().any(is_year);
-    (dated || line.starts_with(MMDF_MARK)) && (headers::starts_with_header(next) || next.starts_with(b">From "))
+    (dated || line.starts_with(MMDF_MARK))
+        && (headers::starts_with_header(next) || next.starts_with(b">From "))
 }
 
-pub fn split(input: &mut dyn Read, source: &Source, sink: &mut Sink) -> Result<ControlFlow<()>, Error> {
-    let mut splitter = Splitter { buffer: Vec::new(), start: 0, offset: source.offset, skipped: 0, source, sink };
+pub fn split(
+    input: &mut dyn Read,
+    source: &Source,
+    sink: &mut Sink,
+) -> Result<ControlFlow<()>, Error> {
+    let mut splitter = Splitter {
+        buffer: Vec::new(),
+        start: 0,
+        offset: source.offset,
+        skipped: 0,
+        source,
+        sink,
+    };
     let mut finder = None;
     let mut scanned = 0;
     loop {
@@ -53,11 +71,20 @@ pub fn split(input: &mut dyn Read, source: &Source, sink: &mut Sink) -> Result<C
         let at_end = !matches!(read, Ok(CHUNK));
         let finder = finder.get_or_insert_with(|| {
             let is_mmdf = mail::trim_start(&splitter.buffer).starts_with(MMDF_MARK);
-            memmem::Finder::new(if is_mmdf { b"\n\x01\x01\x01\x01".as_slice() } else { b"\nFrom " })
+            memmem::Finder::new(if is_mmdf {
+                b"\n\x01\x01\x01\x01".as_slice()
+            } else {
+                b"\nFrom "
+            })
         });
-        let settled = splitter.buffer.len().saturating_sub(if at_end { 0 } else { LOOKAHEAD });
-        while let Some(next) =
-            finder.find(&splitter.buffer[scanned..]).map(|at| scanned + at + 1).filter(|next| *next <= settled)
+        let settled = splitter
+            .buffer
+            .len()
+            .saturating_sub(if at_end { 0 } else { LOOKAHEAD });
+        while let Some(next) = finder
+            .find(&splitter.buffer[scanned..])
+            .map(|at| scanned + at + 1)
+            .filter(|next| *next <= settled)
         {
             scanned = next;
             if is_separator(&splitter.buffer[next..]) && splitter.emit(next).is_break() {
@@ -90,15 +117,26 @@ struct Splitter<'a, 'b> {
 impl Splitter<'_, '_> {
     fn emit(&mut self, end: usize) -> ControlFlow<()> {
         let bytes = &self.buffer[std::mem::replace(&mut self.start, end)..end];
-        let source = Source { offset: self.offset, ..self.source.clone() };
+        let source = Source {
+            offset: self.offset,
+            ..self.source.clone()
+        };
         let length = bytes.len() as u64 + std::mem::take(&mut self.skipped);
         self.offset += length;
         if length > MAX_MAIL_BYTES as u64 {
             return (self.sink)(Err(Error::too_large().at(&source)));
         }
         let text = mail::trim_start(bytes);
-        let is_title = source.offset == 0 && !text.starts_with(b"From ") && !text.starts_with(MMDF_MARK);
-        if is_title { ControlFlow::Continue(()) } else { (self.sink)(Ok(RawMail { bytes: bytes.to_vec(), source })) }
+        let is_title =
+            source.offset == 0 && !text.starts_with(b"From ") && !text.starts_with(MMDF_MARK);
+        if is_title {
+            ControlFlow::Continue(())
+        } else {
+            (self.sink)(Ok(RawMail {
+                bytes: bytes.to_vec(),
+                source,
+            }))
+        }
     }
 
     fn skip_to(&mut self, end: usize) -> io::Result<()> {

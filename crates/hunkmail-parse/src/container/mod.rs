@@ -37,7 +37,11 @@ impl RawMail {
             .unwrap_or_else(|_| Err(Error::Malformed("it crashed the parser".into())));
         let (mut records, web_page) = parsed.map_err(|error| error.at(&self.source))?;
         for record in &mut records {
-            record.sources = vec![Source { web_page, list: record.list.clone(), ..self.source.clone() }];
+            record.sources = vec![Source {
+                web_page,
+                list: record.list.clone(),
+                ..self.source.clone()
+            }];
         }
         Ok(records)
     }
@@ -60,11 +64,19 @@ pub fn read_file(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Err
         if start > 0 {
             file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head)?;
         }
-        let start = if Compression::of(&head).is_none() && !is_tar(&head) && mbox::begins(&head) { start } else { 0 };
+        let start = if Compression::of(&head).is_none() && !is_tar(&head) && mbox::begins(&head) {
+            start
+        } else {
+            0
+        };
         if !head.is_empty() {
             file.seek(SeekFrom::Start(start))?;
         }
-        let source = Source { path: path.into(), offset: start, ..Source::default() };
+        let source = Source {
+            path: path.into(),
+            offset: start,
+            ..Source::default()
+        };
         read_stream(&mut file, source, 0, sink)
     };
     match read() {
@@ -74,7 +86,10 @@ pub fn read_file(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Err
 }
 
 /// Hands every record of the unit to `each`.
-pub fn read_records(unit: &Unit, each: &mut dyn FnMut(Result<Record, Error>) -> ControlFlow<()>) -> ControlFlow<()> {
+pub fn read_records(
+    unit: &Unit,
+    each: &mut dyn FnMut(Result<Record, Error>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
     let mut flow = ControlFlow::Continue(());
     let mut sink = |mail: Result<RawMail, Error>| {
         flow = match mail.and_then(|mail| mail.records()) {
@@ -85,7 +100,9 @@ pub fn read_records(unit: &Unit, each: &mut dyn FnMut(Result<Record, Error>) -> 
     };
     let result = match unit {
         Unit::File(path) => read_file(path, 0, &mut sink).map(drop),
-        Unit::Inbox(inbox) => inbox.changes(&[]).and_then(|changes| inbox.read(&changes.added, &mut sink)),
+        Unit::Inbox(inbox) => inbox
+            .changes(&[])
+            .and_then(|changes| inbox.read(&changes.added, &mut sink)),
     };
     result.map_or_else(|error| each(Err(error)), |()| flow)
 }
@@ -99,7 +116,10 @@ fn read_stream(
     sink: &mut Sink,
 ) -> Result<ControlFlow<(), Layout>, Error> {
     if depth > MAX_ARCHIVE_DEPTH {
-        return Err(Error::Limit { limit: MAX_ARCHIVE_DEPTH, what: "archives inside each other" });
+        return Err(Error::Limit {
+            limit: MAX_ARCHIVE_DEPTH,
+            what: "archives inside each other",
+        });
     }
     let mut head = Vec::with_capacity(SNIFFED_BYTES as usize);
     input.take(SNIFFED_BYTES).read_to_end(&mut head)?;
@@ -130,18 +150,39 @@ fn is_tar(head: &[u8]) -> bool {
 }
 
 /// Member names are only labels: nothing is unpacked to disk.
-fn read_tar(input: &mut dyn Read, source: &Source, depth: usize, sink: &mut Sink) -> Result<ControlFlow<()>, Error> {
+fn read_tar(
+    input: &mut dyn Read,
+    source: &Source,
+    depth: usize,
+    sink: &mut Sink,
+) -> Result<ControlFlow<()>, Error> {
     // The tar crate reads a long name into memory whatever size it claims, so bound what it may take between members.
     let allowance = std::cell::Cell::new(TAR_HEADER_BYTES);
-    for entry in tar::Archive::new(Rationed { input, allowance: &allowance }).entries()? {
+    for entry in tar::Archive::new(Rationed {
+        input,
+        allowance: &allowance,
+    })
+    .entries()?
+    {
         let mut entry = entry?;
         allowance.set(entry.size().saturating_add(TAR_HEADER_BYTES));
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        if !entry.header().entry_type().is_file() || name.rsplit('/').next().is_some_and(|file| file.starts_with('.')) {
+        if !entry.header().entry_type().is_file()
+            || name
+                .rsplit('/')
+                .next()
+                .is_some_and(|file| file.starts_with('.'))
+        {
             continue;
         }
-        let member = source.member.as_ref().map_or(name.clone(), |outer| format!("{outer}/{name}"));
-        let source = Source { member: Some(member), ..source.clone() };
+        let member = source
+            .member
+            .as_ref()
+            .map_or(name.clone(), |outer| format!("{outer}/{name}"));
+        let source = Source {
+            member: Some(member),
+            ..source.clone()
+        };
         let flow = match read_stream(&mut entry, source.clone(), depth + 1, sink) {
             Ok(flow) => flow.map_continue(drop),
             Err(error) => sink(Err(error.at(&source))),
@@ -165,8 +206,9 @@ impl Read for Rationed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer)?;
         let left = self.allowance.get().checked_sub(count as u64);
-        self.allowance
-            .set(left.ok_or_else(|| io::Error::other("a tar header or a refused member is too large to read past"))?);
+        self.allowance.set(left.ok_or_else(|| {
+            io::Error::other("a tar header or a refused member is too large to read past")
+        })?);
         Ok(count)
     }
 }
@@ -175,16 +217,27 @@ const LARGE_BYTES: usize = 16 << 20;
 
 /// Gives a large buffer all the room that it may need. Doubling would take four times that in address space.
 fn make_room(buffer: &mut Vec<u8>, most: usize) -> io::Result<()> {
-    let more = if buffer.len() < LARGE_BYTES { 0 } else { most.saturating_sub(buffer.len()) };
+    let more = if buffer.len() < LARGE_BYTES {
+        0
+    } else {
+        most.saturating_sub(buffer.len())
+    };
     Ok(buffer.try_reserve_exact(more)?)
 }
 
 pub(crate) fn read_bounded(input: impl Read, limit: usize) -> Result<Vec<u8>, Error> {
     let (mut input, mut bytes) = (input.take(limit as u64 + 1), Vec::new());
-    input.by_ref().take(LARGE_BYTES as u64).read_to_end(&mut bytes)?;
+    input
+        .by_ref()
+        .take(LARGE_BYTES as u64)
+        .read_to_end(&mut bytes)?;
     make_room(&mut bytes, limit + 2)?;
     input.read_to_end(&mut bytes)?;
-    if bytes.len() > limit { Err(Error::too_large()) } else { Ok(bytes) }
+    if bytes.len() > limit {
+        Err(Error::too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -212,8 +265,10 @@ impl Compression {
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             Self::Xz => {
-                let stream =
-                    liblzma::stream::Stream::new_stream_decoder(MAX_MAIL_BYTES as u64, liblzma::stream::CONCATENATED)?;
+                let stream = liblzma::stream::Stream::new_stream_decoder(
+                    MAX_MAIL_BYTES as u64,
+                    liblzma::stream::CONCATENATED,
+                )?;
                 Box::new(liblzma::bufread::XzDecoder::new_stream(input, stream))
             }
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),

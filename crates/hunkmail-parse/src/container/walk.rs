@@ -30,16 +30,20 @@ impl Unit {
 /// The units at or under `root`, in the order of their names. Links are followed; a loop is an error.
 pub fn units(root: &Path) -> impl Iterator<Item = Result<Unit, Error>> + use<> {
     let root = root.to_path_buf();
-    let mut entries = WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted);
+    let mut entries = WalkDir::new(&root)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted);
     std::iter::from_fn(move || {
         loop {
             let entry = match entries.next()? {
                 Ok(entry) => entry,
                 Err(error) => {
                     let path = error.path().unwrap_or(&root).to_path_buf();
-                    let cause = error
-                        .into_io_error()
-                        .unwrap_or_else(|| io::Error::other("a symbolic link loops back to its own folder"));
+                    let cause = error.into_io_error().unwrap_or_else(|| {
+                        io::Error::other("a symbolic link loops back to its own folder")
+                    });
                     return Some(Err(Error::from(cause).in_file(&path)));
                 }
             };

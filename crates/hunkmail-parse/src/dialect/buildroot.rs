@@ -15,8 +15,14 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     (record.date, record.committed) = (envelope.sent(), envelope.sent());
     common::read_message_and_diff(&mut record, text::paragraph(lines).1);
     // The mail has no author field. By the project's rules the author signs off first.
-    let first_signer = record.message.lines().find_map(|line| line.strip_prefix("Signed-off-by:")).map(Person::parse);
+    let first_signer = record
+        .message
+        .lines()
+        .find_map(|line| line.strip_prefix("Signed-off-by:"))
+        .map(Person::parse);
     record.author = first_signer.unwrap_or_else(|| envelope.writer());
-    record.message = format!("{}\n\n{}", envelope.subject().untagged(), record.message).trim_end().into();
+    record.message = format!("{}\n\n{}", envelope.subject().untagged(), record.message)
+        .trim_end()
+        .into();
     Some(vec![record])
 }

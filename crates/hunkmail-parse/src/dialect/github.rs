@@ -12,9 +12,13 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         rest[0].value("Commit").and_then(Revision::hash).is_some()
             && text::field(text::first(rest, 3), "Author").is_some()
     };
-    let mut records: Vec<_> =
-        text::sections(footer::above_list_footer(lines), opens).into_iter().map(read_commit).collect();
-    records.iter_mut().for_each(|record| record.project = home.rsplit('/').next().map(String::from));
+    let mut records: Vec<_> = text::sections(footer::above_list_footer(lines), opens)
+        .into_iter()
+        .map(read_commit)
+        .collect();
+    records
+        .iter_mut()
+        .for_each(|record| record.project = home.rsplit('/').next().map(String::from));
     common::number_commits(records.iter_mut());
     Some(records)
 }

@@ -12,9 +12,14 @@ const FOLDER: &str = "Changes in directory ";
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let first_folder = lines[0].after(FOLDER)?;
     let (lists, rest) = text::split_before(lines, |line| line.value("Log message").is_some());
-    let (log, changes) = text::split_before(rest.get(1..)?, |line| line.value("Diffs of the changes").is_some());
+    let (log, changes) = text::split_before(rest.get(1..)?, |line| {
+        line.value("Diffs of the changes").is_some()
+    });
     let log = footer::above_list_footer(log);
-    let log = log.split_last().filter(|(last, _)| last.trim_end() == "---").map_or(log, |(_, log)| log);
+    let log = log
+        .split_last()
+        .filter(|(last, _)| last.trim_end() == "---")
+        .map_or(log, |(_, log)| log);
 
     let mut record = common::commit(None);
     record.author = envelope.writer();
@@ -26,13 +31,20 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 }
 
 fn listed_files(lines: &[Line]) -> Vec<File> {
-    let marks = [(" updated: ", Status::Modified), (" added (r", Status::Added), (" (r", Status::Deleted)];
+    let marks = [
+        (" updated: ", Status::Modified),
+        (" added (r", Status::Added),
+        (" (r", Status::Deleted),
+    ];
     let mut files = Vec::new();
     let mut folder = "";
     for line in lines {
         if let Some(name) = line.after(FOLDER) {
             folder = name.trim_end().trim_end_matches(':');
-        } else if let Some((at, status)) = marks.iter().find_map(|(mark, status)| Some((line.find(mark)?, *status))) {
+        } else if let Some((at, status)) = marks
+            .iter()
+            .find_map(|(mark, status)| Some((line.find(mark)?, *status)))
+        {
             files.push(File::listed(&cvs::join(folder, &line[..at]), status));
         }
     }

@@ -8,8 +8,13 @@ use crate::{Date, File, Kind, Person, Record, Revision, Status, Warning};
 
 /// `changeset 1b9645e71bb4 in /repo`, or `changeset:   12:1b9645e71bb4`.
 fn changeset(line: &Line) -> Option<Revision> {
-    let value = line.after("changeset")?.trim_start_matches([':', ' ']).split(' ').next()?;
-    Revision::hash(value.rsplit(':').next()?).filter(|_| line.starts_with("changeset:") || line.contains(" in "))
+    let value = line
+        .after("changeset")?
+        .trim_start_matches([':', ' '])
+        .split(' ')
+        .next()?;
+    Revision::hash(value.rsplit(':').next()?)
+        .filter(|_| line.starts_with("changeset:") || line.contains(" in "))
 }
 
 pub fn read_notification(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
@@ -28,8 +33,12 @@ pub fn read_notification(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Reco
         let (text, details) = text::split_before(&section[..diff.start], is_diffs);
         let mut record = read_fields(envelope, text);
         // Without --git, each file's header names the parent.
-        let parent = section.get(diff.start).and_then(|line| line.after("diff -r ")?.split(' ').next());
-        record.parents.extend(parent.and_then(Revision::hash).map(|hash| hash.to_string()));
+        let parent = section
+            .get(diff.start)
+            .and_then(|line| line.after("diff -r ")?.split(' ').next());
+        record
+            .parents
+            .extend(parent.and_then(Revision::hash).map(|hash| hash.to_string()));
         let mut listed = stat::listed_files(details, &diff.files);
         listed.extend(
             text::field(text, "files")
@@ -38,7 +47,10 @@ pub fn read_notification(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Reco
                 .map(|path| File::listed(path, Status::Modified)),
         );
         diff.into_record(&mut record, listed);
-        if details.iter().any(|line| line.starts_with("diffs (truncated")) {
+        if details
+            .iter()
+            .any(|line| line.starts_with("diffs (truncated"))
+        {
             record.warn(Warning::Truncated);
             record
                 .files
@@ -68,46 +80,87 @@ pub fn read_notification(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Reco
 
 fn read_fields(envelope: &Envelope, lines: &[Line]) -> Record {
     let mut record = common::commit(lines.first().and_then(changeset));
-    let (header, description) =
-        text::split_before(lines, |line| line.value("description").or(line.value("summary")).is_some());
-    record.author = text::field(header, "user").map(Person::parse).unwrap_or_default();
+    let (header, description) = text::split_before(lines, |line| {
+        line.value("description")
+            .or(line.value("summary"))
+            .is_some()
+    });
+    record.author = text::field(header, "user")
+        .map(Person::parse)
+        .unwrap_or_default();
     record.date = common::date(&mut record, text::field(header, "date"));
     record.url = common::web_address(text::field(header, "details"));
-    let repository =
-        header.first().and_then(|line| line.split_once(" in ")?.1.trim_end_matches('/').rsplit('/').next());
-    record.project = repository.map(String::from).or(envelope.subject().project(envelope.list.as_deref()));
-    let on_first_line = description.first().and_then(|line| line.text.split_once(':')).map(|(_, text)| text.trim());
+    let repository = header.first().and_then(|line| {
+        line.split_once(" in ")?
+            .1
+            .trim_end_matches('/')
+            .rsplit('/')
+            .next()
+    });
+    record.project = repository
+        .map(String::from)
+        .or(envelope.subject().project(envelope.list.as_deref()));
+    let on_first_line = description
+        .first()
+        .and_then(|line| line.text.split_once(':'))
+        .map(|(_, text)| text.trim());
     let below = text::skip(description, 1)
         .iter()
         .take_while(|line| line.value("details").is_none() && line.value("files").is_none());
-    record.message =
-        text::join(on_first_line.into_iter().chain(below.map(|line| line.after("\t").unwrap_or(line.text))));
+    record.message = text::join(
+        on_first_line
+            .into_iter()
+            .chain(below.map(|line| line.after("\t").unwrap_or(line.text))),
+    );
     record
 }
 
 pub fn read_export(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let opens = |rest: &[Line]| rest[0].trim_end() == "# HG changeset patch";
-    let start = text::first(lines, 100).iter().position(|line| opens(&[*line]))?;
-    let mut records: Vec<_> = text::sections(lines, opens).into_iter().map(read_changeset).collect();
-    records
-        .first_mut()?
-        .add_note(&text::join(lines[..start].iter().filter(|line| !stat::is_stat_line(line)).map(|line| line.text)));
+    let start = text::first(lines, 100)
+        .iter()
+        .position(|line| opens(&[*line]))?;
+    let mut records: Vec<_> = text::sections(lines, opens)
+        .into_iter()
+        .map(read_changeset)
+        .collect();
+    records.first_mut()?.add_note(&text::join(
+        lines[..start]
+            .iter()
+            .filter(|line| !stat::is_stat_line(line))
+            .map(|line| line.text),
+    ));
     common::number_commits(records.iter_mut());
     Some(records)
 }
 
 fn read_changeset(lines: &[Line]) -> Record {
     let (header, rest) = text::split_before(lines, |line| !line.starts_with("# "));
-    let value = |key| header.iter().find_map(|line| line.after("# ")?.strip_prefix(key)).map(str::trim);
-    let mut record =
-        Record { kind: Kind::Patch, revision: value("Node ID").and_then(Revision::hash), ..Record::default() };
+    let value = |key| {
+        header
+            .iter()
+            .find_map(|line| line.after("# ")?.strip_prefix(key))
+            .map(str::trim)
+    };
+    let mut record = Record {
+        kind: Kind::Patch,
+        revision: value("Node ID").and_then(Revision::hash),
+        ..Record::default()
+    };
     record.author = value("User").map(Person::parse).unwrap_or_default();
     // Seconds since 1970, and the zone in seconds west.
     let date = value("Date").and_then(|date| date.split_once(' '));
     record.date = date.and_then(|(seconds, west)| {
-        Date::from_timestamp(seconds.parse().ok()?, west.parse::<i32>().ok()?.checked_neg()?)
+        Date::from_timestamp(
+            seconds.parse().ok()?,
+            west.parse::<i32>().ok()?.checked_neg()?,
+        )
     });
-    record.parents = value("Parent").and_then(Revision::hash).iter().map(ToString::to_string).collect();
+    record.parents = value("Parent")
+        .and_then(Revision::hash)
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     common::read_message_and_diff(&mut record, rest);
     record
 }

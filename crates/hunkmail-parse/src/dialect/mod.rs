@@ -54,12 +54,17 @@ const DIALECTS: &[(&str, Reader)] = &[
 /// The records of a mail that some tool wrote.
 pub fn read_notice(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     lines.first()?;
-    let (name, mut records) = DIALECTS
-        .iter()
-        .find_map(|(name, read)| Some((name, read(envelope, lines).filter(|records| !records.is_empty())?)))?;
+    let (name, mut records) = DIALECTS.iter().find_map(|(name, read)| {
+        Some((
+            name,
+            read(envelope, lines).filter(|records| !records.is_empty())?,
+        ))
+    })?;
     // Every record gets a copy of the headers, so a mail of countless commits is refused before that.
     if records.len() <= crate::limits::MAX_COMMITS {
-        records.iter_mut().for_each(|record| finish(record, name, envelope));
+        records
+            .iter_mut()
+            .for_each(|record| finish(record, name, envelope));
     }
     Some(records)
 }
@@ -89,7 +94,12 @@ fn finish(record: &mut Record, dialect: &str, envelope: &Envelope) {
     if record.kind == crate::Kind::Mail {
         return;
     }
-    let first_line = record.message.lines().next().map(str::trim).filter(|line| !line.is_empty());
+    let first_line = record
+        .message
+        .lines()
+        .next()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
     record.title = record.title.take().or(first_line.map(String::from));
     if let Some((project, number)) = trailers::git_svn_id(&record.message) {
         record.svn_revision = record.svn_revision.or(Some(number));

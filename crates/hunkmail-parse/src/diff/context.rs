@@ -13,7 +13,11 @@ struct Half<'l, 'a> {
 
 impl<'l, 'a> Half<'l, 'a> {
     fn read(lines: &'l [Line<'a>], opening: &str, closing: &str, own_marker: u8) -> Option<Self> {
-        let range = lines.first()?.after(opening)?.trim_end().strip_suffix(closing)?;
+        let range = lines
+            .first()?
+            .after(opening)?
+            .trim_end()
+            .strip_suffix(closing)?;
         let (start, declared) = match range.split_once(',') {
             Some((start, end)) => {
                 let (start, end): (u32, u32) = (start.parse().ok()?, end.parse().ok()?);
@@ -36,11 +40,22 @@ impl<'l, 'a> Half<'l, 'a> {
         let has_changes = lines.iter().any(|line| !is_context(line));
         let is_cut = left > 0 && lines.iter().any(|line| !line.is_empty());
         let kept = if is_cut {
-            lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1)
+            lines
+                .iter()
+                .rposition(|line| !line.is_empty())
+                .map_or(0, |last| last + 1)
         } else {
             lines.len()
         };
-        Some(Half { start, declared, lines: if has_changes || is_cut { &lines[..kept] } else { &[] } })
+        Some(Half {
+            start,
+            declared,
+            lines: if has_changes || is_cut {
+                &lines[..kept]
+            } else {
+                &[]
+            },
+        })
     }
 
     fn range(&self, other: &Half) -> (u32, u32) {
@@ -60,17 +75,27 @@ pub fn read(lines: &[Line]) -> Option<Read> {
     let new = Half::read(text::skip(lines, below_old), "--- ", " ----", b'+');
     let used = below_old + new.as_ref().map_or(0, |new| 1 + new.lines.len());
     // With the new half cut off, declare more lines than there are, so that the hunk counts as cut.
-    let new = new.unwrap_or(Half { start: old.start, declared: Some(old.lines.len() as u32 + 1), lines: &[] });
+    let new = new.unwrap_or(Half {
+        start: old.start,
+        declared: Some(old.lines.len() as u32 + 1),
+        lines: &[],
+    });
 
     let mut hunk = Builder::new(old.range(&new), new.range(&old), heading);
     let (mut old_lines, mut new_lines) = (old.lines.iter().peekable(), new.lines.iter().peekable());
     loop {
         for (marker, lines) in [('-', &mut old_lines), ('+', &mut new_lines)] {
             while let Some(line) = lines.next_if(|line| !is_context(line)) {
-                if line.starts_with('\\') { hunk.push('\\', line.skip(1)) } else { hunk.push(marker, line.skip(2)) }
+                if line.starts_with('\\') {
+                    hunk.push('\\', line.skip(1))
+                } else {
+                    hunk.push(marker, line.skip(2))
+                }
             }
         }
-        let Some(context) = old_lines.next().or(new_lines.peek().copied()) else { break };
+        let Some(context) = old_lines.next().or(new_lines.peek().copied()) else {
+            break;
+        };
         new_lines.next();
         hunk.push(' ', context.skip(2));
         // Both halves repeat the remark about a shared last line.

@@ -13,27 +13,42 @@ use super::{Splitter, git, path};
 use crate::text::Line;
 use crate::{File, Status, Warning};
 
-static HUNK_HEADER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r" @@ -[0-9]+(,[0-9]+)? \+[0-9]+(,[0-9]+)? @@").expect("a valid pattern"));
+static HUNK_HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r" @@ -[0-9]+(,[0-9]+)? \+[0-9]+(,[0-9]+)? @@").expect("a valid pattern")
+});
 static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r" (index |old mode |new mode |new file mode |deleted file mode |similarity index |(rename|copy) (from|to) |Binary files |--- |\+\+\+ )")
         .expect("a valid pattern")
 });
 
 pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    let text = lines[0].after("diff --git ").filter(|text| text.contains(" @@ -") && HUNK_HEADER.is_match(text))?;
+    let text = lines[0]
+        .after("diff --git ")
+        .filter(|text| text.contains(" @@ -") && HUNK_HEADER.is_match(text))?;
     // A page's table leaves its border at the end.
-    let text = text.trim_end().strip_suffix(" |").unwrap_or(text.trim_end());
+    let text = text
+        .trim_end()
+        .strip_suffix(" |")
+        .unwrap_or(text.trim_end());
     let mut files: Vec<_> = text.split(" diff --git ").map(split_file).collect();
     let mut hunks: Vec<_> = files.iter_mut().flat_map(|(_, hunks)| hunks).collect();
-    let mut is_certain = splitter.stated_removals.is_none_or(|stated| fit_total(&mut hunks, stated));
+    let mut is_certain = splitter
+        .stated_removals
+        .is_none_or(|stated| fit_total(&mut hunks, stated));
     is_certain &= hunks.iter().all(|hunk| hunk.is_certain());
     for (mut file, hunks) in files {
         for hunk in hunks {
             hunk.build().add_to(&mut file);
         }
         // Context lines cannot be told apart, so their number says nothing about completeness.
-        splitter.open(File { reconstructed: true, incomplete: false, ..file }, None);
+        splitter.open(
+            File {
+                reconstructed: true,
+                incomplete: false,
+                ..file
+            },
+            None,
+        );
     }
     splitter.warn(Warning::Flattened);
     if !is_certain {
@@ -45,8 +60,15 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 
 fn cut_before<'a>(text: &'a str, marks: &Regex) -> Vec<&'a str> {
     let mut cuts = vec![0];
-    cuts.extend(marks.find_iter(text).map(|found| found.start()).chain([text.len()]));
-    cuts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
+    cuts.extend(
+        marks
+            .find_iter(text)
+            .map(|found| found.start())
+            .chain([text.len()]),
+    );
+    cuts.windows(2)
+        .map(|pair| &text[pair[0]..pair[1]])
+        .collect()
 }
 
 fn split_file(text: &str) -> (File, Vec<FlatHunk<'_>>) {
@@ -54,9 +76,16 @@ fn split_file(text: &str) -> (File, Vec<FlatHunk<'_>>) {
     let details = cut_before(pieces[0], &DETAIL);
     let mut file = File::new(path::from_git_names(details[0]), Status::Modified);
     for detail in &details[1..] {
-        file.binary |= git::read_detail(&mut file, detail.trim()).is_none() && detail.starts_with(" Binary");
+        file.binary |=
+            git::read_detail(&mut file, detail.trim()).is_none() && detail.starts_with(" Binary");
     }
-    (file, pieces[1..].iter().filter_map(|piece| FlatHunk::new(piece.trim_start())).collect())
+    (
+        file,
+        pieces[1..]
+            .iter()
+            .filter_map(|piece| FlatHunk::new(piece.trim_start()))
+            .collect(),
+    )
 }
 
 /// A place where a changed line may begin; above zero, it probably does.
@@ -84,14 +113,27 @@ impl<'a> FlatHunk<'a> {
                 .match_indices(marker)
                 .map(|(at, _)| at)
                 .filter(|at| *at == 0 || header.heading[..*at].ends_with(' '));
-            let mut found: Vec<_> = places.map(|at| Candidate { at, score: score(header.heading, at) }).collect();
+            let mut found: Vec<_> = places
+                .map(|at| Candidate {
+                    at,
+                    score: score(header.heading, at),
+                })
+                .collect();
             found.sort_by_key(|candidate| -candidate.score);
             found
         };
         let (minuses, pluses) = (candidates('-'), candidates('+'));
         let removed = (header.old.1.saturating_sub(header.new.1) as usize).min(minuses.len());
-        let mut hunk = FlatHunk { header, minuses, pluses, removed };
-        while hunk.gain(hunk.removed).is_some_and(|gain| gain > 0 || hunk.removed + hunk.added() == 0) {
+        let mut hunk = FlatHunk {
+            header,
+            minuses,
+            pluses,
+            removed,
+        };
+        while hunk
+            .gain(hunk.removed)
+            .is_some_and(|gain| gain > 0 || hunk.removed + hunk.added() == 0)
+        {
             hunk.removed += 1;
         }
         Some(hunk)
@@ -102,19 +144,31 @@ impl<'a> FlatHunk<'a> {
     }
 
     fn added(&self) -> usize {
-        self.added_beside(self.removed).unwrap_or(0).min(self.pluses.len())
+        self.added_beside(self.removed)
+            .unwrap_or(0)
+            .min(self.pluses.len())
     }
 
     /// What taking one more minus and plus scores, beyond `removed` minuses.
     fn gain(&self, removed: usize) -> Option<i64> {
-        let minus = self.minuses.get(removed).filter(|_| removed < self.header.old.1 as usize)?;
+        let minus = self
+            .minuses
+            .get(removed)
+            .filter(|_| removed < self.header.old.1 as usize)?;
         Some(minus.score + self.pluses.get(self.added_beside(removed)?)?.score)
     }
 
     /// Whether exactly the likely places were taken, and in the numbers that the header demands.
     fn is_certain(&self) -> bool {
-        let likely = |candidates: &[Candidate]| candidates.iter().filter(|candidate| candidate.score > 0).count();
-        let agrees = |candidates: &[Candidate], taken| taken == candidates.len() || taken == likely(candidates);
+        let likely = |candidates: &[Candidate]| {
+            candidates
+                .iter()
+                .filter(|candidate| candidate.score > 0)
+                .count()
+        };
+        let agrees = |candidates: &[Candidate], taken| {
+            taken == candidates.len() || taken == likely(candidates)
+        };
         self.added_beside(self.removed) == Some(self.added())
             && agrees(&self.minuses, self.removed)
             && agrees(&self.pluses, self.added())
@@ -122,8 +176,11 @@ impl<'a> FlatHunk<'a> {
 
     fn build(&self) -> Builder {
         let text = self.header.heading;
-        let mut starts: Vec<_> =
-            self.minuses[..self.removed].iter().chain(&self.pluses[..self.added()]).map(|taken| taken.at).collect();
+        let mut starts: Vec<_> = self.minuses[..self.removed]
+            .iter()
+            .chain(&self.pluses[..self.added()])
+            .map(|taken| taken.at)
+            .collect();
         starts.sort_unstable();
         starts.push(text.len());
         let mut hunk = Builder::new(self.header.old, self.header.new, "");
@@ -136,8 +193,15 @@ impl<'a> FlatHunk<'a> {
         push_context(&mut hunk, &text[..starts[0]]);
         for pair in starts.windows(2) {
             let (marker, rest) = text[pair[0]..pair[1]].split_at(1);
-            let (line, context) = rest.split_at(if has_context { line_end(rest) } else { rest.len() });
-            hunk.push(if marker == "+" { '+' } else { '-' }, Line::new(line.trim_end()));
+            let (line, context) = rest.split_at(if has_context {
+                line_end(rest)
+            } else {
+                rest.len()
+            });
+            hunk.push(
+                if marker == "+" { '+' } else { '-' },
+                Line::new(line.trim_end()),
+            );
             push_context(&mut hunk, context);
         }
         hunk
@@ -152,7 +216,11 @@ fn fit_total(hunks: &mut [&mut FlatHunk], stated: usize) -> bool {
         let total: usize = hunks.iter().map(|hunk| hunk.removed).sum();
         let moves = hunks.iter_mut().filter_map(|hunk| match total < stated {
             true => Some((hunk.gain(hunk.removed)?, hunk.removed + 1, hunk)),
-            false => Some((-hunk.gain(hunk.removed.checked_sub(1)?)?, hunk.removed - 1, hunk)),
+            false => Some((
+                -hunk.gain(hunk.removed.checked_sub(1)?)?,
+                hunk.removed - 1,
+                hunk,
+            )),
         });
         match moves.max_by_key(|(gain, ..)| *gain) {
             Some((_, removed, hunk)) if total != stated => hunk.removed = removed,
@@ -192,11 +260,17 @@ fn line_end(text: &str) -> usize {
     let statement_end = text.bytes().enumerate().skip(indent).find(|(at, byte)| {
         depth += i64::from(b"({[".contains(byte)) - i64::from(b")}]".contains(byte));
         let head = &text.as_bytes()[..=*at];
-        let ends =
-            (depth <= 0 && (b";}".contains(byte) || head.ends_with(b"*/"))) || (depth == 1 && head.ends_with(b") {"));
+        let ends = (depth <= 0 && (b";}".contains(byte) || head.ends_with(b"*/")))
+            || (depth == 1 && head.ends_with(b") {"));
         let rest = &text.as_bytes()[at + 1..];
         ends && rest.starts_with(b" ")
-            && ![b" /*".as_slice(), b" //", b" else", b" while"].iter().any(|more| rest.starts_with(more))
+            && ![b" /*".as_slice(), b" //", b" else", b" while"]
+                .iter()
+                .any(|more| rest.starts_with(more))
     });
-    text[indent..].find("  ").map(|gap| indent + gap).or(statement_end.map(|(at, _)| at + 1)).unwrap_or(text.len())
+    text[indent..]
+        .find("  ")
+        .map(|gap| indent + gap)
+        .or(statement_end.map(|(at, _)| at + 1))
+        .unwrap_or(text.len())
 }

@@ -31,14 +31,30 @@ pub struct Read {
 
 impl Read {
     pub fn clean(hunk: Builder, used: usize) -> Read {
-        Read { hunk, used, repaired: false, combined: false }
+        Read {
+            hunk,
+            used,
+            repaired: false,
+            combined: false,
+        }
     }
 }
 
 impl Builder {
-    pub fn new((old_start, old_lines): Range, (new_start, new_lines): Range, heading: &str) -> Builder {
+    pub fn new(
+        (old_start, old_lines): Range,
+        (new_start, new_lines): Range,
+        heading: &str,
+    ) -> Builder {
         Builder {
-            hunk: Hunk { old_start, old_lines, new_start, new_lines, heading: heading.into(), ..Hunk::default() },
+            hunk: Hunk {
+                old_start,
+                old_lines,
+                new_start,
+                new_lines,
+                heading: heading.into(),
+                ..Hunk::default()
+            },
             added: 0,
             removed: 0,
             piece: unidiff::Hunk::new(
@@ -56,16 +72,32 @@ impl Builder {
     pub fn push(&mut self, marker: char, content: Line) {
         if self.piece.len() == LINES_AT_ONCE {
             self.take_piece();
-            let context = self.piece.lines().iter().filter(|line| line.is_context()).count();
+            let context = self
+                .piece
+                .lines()
+                .iter()
+                .filter(|line| line.is_context())
+                .count();
             // A count that is overrun wraps around, and so is never met.
-            let old_due = self.piece.source_length.wrapping_sub(context + self.piece.removed());
-            let new_due = self.piece.target_length.wrapping_sub(context + self.piece.added());
+            let old_due = self
+                .piece
+                .source_length
+                .wrapping_sub(context + self.piece.removed());
+            let new_due = self
+                .piece
+                .target_length
+                .wrapping_sub(context + self.piece.added());
             self.piece = unidiff::Hunk::new(0, old_due, 0, new_due, "");
         }
-        let ending = if content.raw.ends_with(b"\r") { "\r" } else { "" };
+        let ending = if content.raw.ends_with(b"\r") {
+            "\r"
+        } else {
+            ""
+        };
         let value = [content.text, ending].concat();
         if !std::ptr::eq(content.text.as_bytes(), content.raw) && value.as_bytes() != content.raw {
-            self.originals.push((self.piece.len(), content.raw.to_vec()));
+            self.originals
+                .push((self.piece.len(), content.raw.to_vec()));
         }
         self.piece.append(unidiff::Line::new(value, marker.into()));
     }
@@ -81,7 +113,13 @@ impl Builder {
                 mailed.extend([line.line_type.as_bytes(), value, b"\n"].concat());
             }
         }
-        text.reserve(self.piece.lines().iter().map(|line| line.value.len() + 2).sum());
+        text.reserve(
+            self.piece
+                .lines()
+                .iter()
+                .map(|line| line.value.len() + 2)
+                .sum(),
+        );
         for line in self.piece.lines() {
             text.extend([&line.line_type, &line.value, "\n"]);
         }

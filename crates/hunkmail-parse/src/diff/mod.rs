@@ -50,8 +50,12 @@ impl Diff {
 
     /// Moves the diff into the record, with the files that the mail lists but does not show.
     pub fn into_record(mut self, record: &mut Record, listed: Vec<File>) {
-        let mut shown: HashMap<_, _> =
-            self.files.iter().enumerate().map(|(at, file)| (file.path.clone(), at)).collect();
+        let mut shown: HashMap<_, _> = self
+            .files
+            .iter()
+            .enumerate()
+            .map(|(at, file)| (file.path.clone(), at))
+            .collect();
         for entry in listed {
             let Some(file) = shown.get(&entry.path).map(|at| &mut self.files[*at]) else {
                 shown.insert(entry.path.clone(), self.files.len());
@@ -59,7 +63,9 @@ impl Diff {
                 continue;
             };
             file.directory |= entry.directory;
-            if file.status == Status::Modified || (file.status == Status::Added && entry.old_path.is_some()) {
+            if file.status == Status::Modified
+                || (file.status == Status::Added && entry.old_path.is_some())
+            {
                 // Property changes alone say nothing about content that the list says has changed.
                 file.incomplete |= entry.incomplete
                     && file.hunks.is_empty()
@@ -74,7 +80,9 @@ impl Diff {
         if !self.warnings.is_empty() || record.kind != crate::Kind::Commit {
             record.add_note(&self.stray);
         }
-        self.warnings.into_iter().for_each(|warning| record.warn(warning));
+        self.warnings
+            .into_iter()
+            .for_each(|warning| record.warn(warning));
     }
 }
 
@@ -82,15 +90,24 @@ impl File {
     /// A file that a mail names; its diff may follow, or not.
     pub(crate) fn listed(path: &str, status: Status) -> File {
         let directory = path.ends_with('/');
-        let path = Some(path.trim_matches('/')).filter(|path| !path.is_empty()).unwrap_or(".");
-        File { directory, incomplete: !directory, ..File::new(path, status) }
+        let path = Some(path.trim_matches('/'))
+            .filter(|path| !path.is_empty())
+            .unwrap_or(".");
+        File {
+            directory,
+            incomplete: !directory,
+            ..File::new(path, status)
+        }
     }
 }
 
 pub fn parse(lines: &[Line], style: Style) -> Diff {
     let mut splitter = Splitter {
         style,
-        diff: Diff { start: lines.len(), ..Diff::default() },
+        diff: Diff {
+            start: lines.len(),
+            ..Diff::default()
+        },
         header: None,
         stray: Vec::new(),
         stated_removals: None,
@@ -103,7 +120,9 @@ pub fn parse(lines: &[Line], style: Style) -> Diff {
         } else if at > splitter.diff.start {
             splitter.keep_stray(lines[at]);
         }
-        splitter.stated_removals = stat::totals(&lines[at]).map(|(_, removed)| removed).or(splitter.stated_removals);
+        splitter.stated_removals = stat::totals(&lines[at])
+            .map(|(_, removed)| removed)
+            .or(splitter.stated_removals);
         at += used.unwrap_or(1).max(1);
     }
     let mut diff = splitter.diff;
@@ -144,7 +163,9 @@ impl<'a> Splitter<'a> {
                     .or_else(|| git::read_header(self, lines))
                     .or_else(|| self.read_command(lines)),
                 b'@' => self.read_hunk(lines, unified::read),
-                b'*' => self.read_hunk(lines, context::read).or_else(|| self.read_names(lines, "*** ", "--- ")),
+                b'*' => self
+                    .read_hunk(lines, context::read)
+                    .or_else(|| self.read_names(lines, "*** ", "--- ")),
                 b'-' => self.read_names(lines, "--- ", "+++ "),
                 b'I' => self.read_index(lines),
                 b'=' => self.read_ruled_header(lines),
@@ -156,11 +177,9 @@ impl<'a> Splitter<'a> {
 
     fn open(&mut self, file: File, header: Option<Header>) {
         if self.header == Some(Header::Index)
-            && self
-                .diff
-                .files
-                .last()
-                .is_some_and(|last| file.path.ends_with(&last.path) || last.path.ends_with(&file.path))
+            && self.diff.files.last().is_some_and(|last| {
+                file.path.ends_with(&last.path) || last.path.ends_with(&file.path)
+            })
         {
             self.diff.files.pop();
         }
@@ -183,7 +202,11 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    fn read_hunk(&mut self, lines: &[Line], read: fn(&[Line]) -> Option<hunk::Read>) -> Option<usize> {
+    fn read_hunk(
+        &mut self,
+        lines: &[Line],
+        read: fn(&[Line]) -> Option<hunk::Read>,
+    ) -> Option<usize> {
         let file = self.diff.files.last_mut()?;
         let read = read(lines)?;
         file.reconstructed |= read.repaired;
@@ -200,8 +223,12 @@ impl<'a> Splitter<'a> {
 
     /// The two lines that name the old and the new file.
     fn read_names(&mut self, lines: &[Line], old_mark: &str, new_mark: &str) -> Option<usize> {
-        let (old, new) = (lines.first()?.after(old_mark)?, lines.get(1)?.after(new_mark)?);
-        let opens_hunk = |line: &Line| line.starts_with("@@") || line.starts_with("***************");
+        let (old, new) = (
+            lines.first()?.after(old_mark)?,
+            lines.get(1)?.after(new_mark)?,
+        );
+        let opens_hunk =
+            |line: &Line| line.starts_with("@@") || line.starts_with("***************");
         if self.header.is_none() && !text::first(&lines[2..], 3).iter().any(opens_hunk) {
             return None;
         }
@@ -209,7 +236,10 @@ impl<'a> Splitter<'a> {
         match (self.header.take(), self.diff.files.last_mut()) {
             (Some(header), Some(file)) => {
                 // quilt's `Index:` carries the tree's name, which the two names reveal.
-                if header == Header::Index && self.style == Style::Plain && path::differ_in_root(old, new) {
+                if header == Header::Index
+                    && self.style == Style::Plain
+                    && path::differ_in_root(old, new)
+                {
                     file.path = named.path;
                 }
                 if file.status == Status::Modified {
@@ -224,16 +254,29 @@ impl<'a> Splitter<'a> {
     fn read_index(&mut self, lines: &[Line]) -> Option<usize> {
         let name = lines[0].after("Index: ")?.trim();
         let next = lines.get(1)?;
-        if !["====", "diff ", "--- ", "*** ", "RCS file"].iter().any(|start| next.starts_with(start)) {
+        if !["====", "diff ", "--- ", "*** ", "RCS file"]
+            .iter()
+            .any(|start| next.starts_with(start))
+        {
             return None;
         }
-        let is_detail =
-            |line: &&Line| ["====", "RCS file: ", "retrieving revision "].iter().any(|start| line.starts_with(start));
+        let is_detail = |line: &&Line| {
+            ["====", "RCS file: ", "retrieving revision "]
+                .iter()
+                .any(|start| line.starts_with(start))
+        };
         let details = &lines[1..1 + lines[1..].iter().take_while(is_detail).count()];
-        let full_path =
-            text::field(details, "RCS file").filter(|_| self.style == Style::Cvs).and_then(cvs::path_in_repository);
-        let name = name.strip_suffix(" (added)").or(name.strip_suffix(" (deleted)")).unwrap_or(name);
-        self.diff.files.push(File::new(full_path.unwrap_or_else(|| name.into()), Status::Modified));
+        let full_path = text::field(details, "RCS file")
+            .filter(|_| self.style == Style::Cvs)
+            .and_then(cvs::path_in_repository);
+        let name = name
+            .strip_suffix(" (added)")
+            .or(name.strip_suffix(" (deleted)"))
+            .unwrap_or(name);
+        self.diff.files.push(File::new(
+            full_path.unwrap_or_else(|| name.into()),
+            Status::Modified,
+        ));
         self.header = Some(Header::Index);
         Some(1 + details.len())
     }
@@ -245,10 +288,14 @@ impl<'a> Splitter<'a> {
             self.open(File::new(path, Status::Modified), Some(Header::Exact));
             return Some(1);
         }
-        let names_follow =
-            || text::first(&lines[1..], 2).iter().any(|line| line.starts_with("+++ ") || line.starts_with("*** "));
+        let names_follow = || {
+            text::first(&lines[1..], 2)
+                .iter()
+                .any(|line| line.starts_with("+++ ") || line.starts_with("*** "))
+        };
         if self.header.is_none() && names_follow() {
-            let skipped = usize::from(!lines[1].starts_with("--- ") && !lines[1].starts_with("*** ")) + 1;
+            let skipped =
+                usize::from(!lines[1].starts_with("--- ") && !lines[1].starts_with("*** ")) + 1;
             let names = self
                 .read_names(&lines[skipped..], "--- ", "+++ ")
                 .or_else(|| self.read_names(&lines[skipped..], "*** ", "--- "))?;
@@ -263,16 +310,24 @@ impl<'a> Splitter<'a> {
             self.open(file, Some(Header::Exact));
             return Some(1);
         }
-        let [above, name, below, next, ..] = lines else { return None };
+        let [above, name, below, next, ..] = lines else {
+            return None;
+        };
         let is_rule = |line: &Line| line.len() == 37 && line.is_rule('=', 37);
         if !is_rule(above)
             || !is_rule(below)
-            || !(["@@", "--- ", "Binary", "The diff"].iter().any(|start| next.starts_with(start)) || next.is_blank())
+            || !(["@@", "--- ", "Binary", "The diff"]
+                .iter()
+                .any(|start| next.starts_with(start))
+                || next.is_blank())
         {
             return None;
         }
         let file = match name.trim_end_matches(" deleted").split_once(" → ") {
-            Some((old, new)) => File { old_path: Some(old.into()), ..File::new(new, Status::Renamed) },
+            Some((old, new)) => File {
+                old_path: Some(old.into()),
+                ..File::new(new, Status::Renamed)
+            },
             None => File::new(name.trim_end_matches(" deleted"), Status::Modified),
         };
         self.open(file, Some(Header::Exact));
@@ -281,11 +336,18 @@ impl<'a> Splitter<'a> {
 
     /// A mailer's word in place of content: binary, or too long.
     fn read_remark(&mut self, line: &Line) -> Option<usize> {
-        let is_binary = ["Binary file", "(Binary files differ", "Cannot display: file marked as a binary"]
-            .iter()
-            .any(|start| line.starts_with(start));
+        let is_binary = [
+            "Binary file",
+            "(Binary files differ",
+            "Cannot display: file marked as a binary",
+        ]
+        .iter()
+        .any(|start| line.starts_with(start));
         if is_binary && self.header.is_none() && !self.diff.files.is_empty() {
-            let (old, new) = line.after("Binary files ")?.strip_suffix(" differ")?.split_once(" and ")?;
+            let (old, new) = line
+                .after("Binary files ")?
+                .strip_suffix(" differ")?
+                .split_once(" and ")?;
             self.diff.files.push(path::file_from_names(old, new));
         }
         let file = self.diff.files.last_mut()?;
@@ -304,7 +366,9 @@ impl<'a> Splitter<'a> {
 
 pub fn is_truncation_mark(line: &str) -> bool {
     let opens_remark = line.starts_with(['[', '(', '*', '.', '<', '@'])
-        || ["Diff ", "diffs ", "The diff "].iter().any(|start| line.starts_with(start));
+        || ["Diff ", "diffs ", "The diff "]
+            .iter()
+            .any(|start| line.starts_with(start));
     let phrases = [
         "truncated",
         "lines suppressed",
@@ -317,17 +381,23 @@ pub fn is_truncation_mark(line: &str) -> bool {
     opens_remark
         && line.len() < 120
         && !line.starts_with("@@ -")
-        && phrases.iter().any(|phrase| line.to_ascii_lowercase().contains(phrase))
+        && phrases
+            .iter()
+            .any(|phrase| line.to_ascii_lowercase().contains(phrase))
 }
 
 /// Draws the conclusions that need the whole file.
 fn settle(file: &mut File) {
-    let content_differs = |blob: &Option<String>| blob.as_deref().is_some_and(|blob| !git::is_empty_blob(blob));
+    let content_differs = |blob: &Option<String>| {
+        blob.as_deref()
+            .is_some_and(|blob| !git::is_empty_blob(blob))
+    };
     let unexplained = file.status == Status::Modified
         && file.old_mode == file.new_mode
         && file.properties.is_none()
         && !file.directory;
     let promises_hunks = unexplained
-        || (file.old_blob != file.new_blob && (content_differs(&file.old_blob) || content_differs(&file.new_blob)));
+        || (file.old_blob != file.new_blob
+            && (content_differs(&file.old_blob) || content_differs(&file.new_blob)));
     file.incomplete |= file.hunks.is_empty() && !file.binary && promises_hunks;
 }

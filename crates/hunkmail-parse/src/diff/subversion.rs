@@ -15,8 +15,10 @@ pub fn opens_file(lines: &[Line]) -> bool {
 }
 
 fn file_header(lines: &[Line]) -> Option<(File, usize)> {
-    let (verb, name) =
-        lines[0].text.split_once(": ").filter(|_| lines[0].starts_with(|c: char| c.is_ascii_uppercase()))?;
+    let (verb, name) = lines[0]
+        .text
+        .split_once(": ")
+        .filter(|_| lines[0].starts_with(|c: char| c.is_ascii_uppercase()))?;
     let status = match verb {
         "Modified" | "Replaced" => Status::Modified,
         "Added" => Status::Added,
@@ -24,14 +26,19 @@ fn file_header(lines: &[Line]) -> Option<(File, usize)> {
         "Copied" | "Copied and modified" => Status::Copied,
         _ => return None,
     };
-    let rule = text::first(lines, 4).iter().position(|line| line.is_rule('=', 20));
+    let rule = text::first(lines, 4)
+        .iter()
+        .position(|line| line.is_rule('=', 20));
     let rule = rule.filter(|at| *at == 1 || lines[1].starts_with("URL:"));
     let origin = name
         .strip_suffix(')')
         .and_then(|name| name.split_once(" (from r"))
         .and_then(|(new, from)| Some((new, from.split_once(", ")?.1)));
     let file = match origin {
-        Some((new, old)) => File { old_path: Some(old.trim_matches('/').into()), ..File::new(new, Status::Copied) },
+        Some((new, old)) => File {
+            old_path: Some(old.trim_matches('/').into()),
+            ..File::new(new, Status::Copied)
+        },
         None => File::new(name.trim_end(), rule.map(|_| status)?),
     };
     Some((file, rule.map_or(1, |at| at + 1)))
@@ -46,9 +53,17 @@ pub fn read_file_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize
 }
 
 fn property_header<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
-    let path = lines[0].after("Property changes on:").or(lines[0].after("Propchange:"))?.trim().trim_matches('/');
+    let path = lines[0]
+        .after("Property changes on:")
+        .or(lines[0].after("Propchange:"))?
+        .trim()
+        .trim_matches('/');
     let below = lines.get(1)?;
-    (below.is_rule('_', 20) || below.is_rule('-', 20)).then_some(if path.is_empty() { "." } else { path })
+    (below.is_rule('_', 20) || below.is_rule('-', 20)).then_some(if path.is_empty() {
+        "."
+    } else {
+        path
+    })
 }
 
 pub fn read_properties(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
@@ -59,25 +74,38 @@ pub fn read_properties(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
     };
     let used = (2..lines.len()).find(ends).unwrap_or(lines.len());
     let block = crate::mail::footer::above_signature(&lines[2..used]);
-    if splitter.diff.files.last().is_none_or(|last| last.path != path) {
+    if splitter
+        .diff
+        .files
+        .last()
+        .is_none_or(|last| last.path != path)
+    {
         splitter.open(File::new(path, Status::Modified), None);
     }
     splitter.header = None;
     let file = splitter.diff.files.last_mut()?;
-    file.properties.get_or_insert_default().push_str(&(text::prose(block) + "\n"));
+    file.properties
+        .get_or_insert_default()
+        .push_str(&(text::prose(block) + "\n"));
     for (at, line) in block.iter().enumerate() {
         let is_removed = || {
             line.starts_with("Deleted:")
                 || line.contains("(removed)")
                 || (line.starts_with("Name:")
-                    && block.get(at + 1).is_some_and(|value| value.trim_start().starts_with('-')))
+                    && block
+                        .get(at + 1)
+                        .is_some_and(|value| value.trim_start().starts_with('-')))
         };
         let names = |property| line.split_whitespace().take(2).any(|word| word == property);
         if names("svn:special") && !is_removed() {
             // Subversion stores a link as the text "link target", which git must not take for content.
             (file.new_mode, file.reconstructed) = (Some(SYMLINK), true);
         } else if names("svn:executable") && !line.starts_with("Modified:") {
-            let (old, new) = if is_removed() { (EXECUTABLE, REGULAR) } else { (REGULAR, EXECUTABLE) };
+            let (old, new) = if is_removed() {
+                (EXECUTABLE, REGULAR)
+            } else {
+                (REGULAR, EXECUTABLE)
+            };
             (file.old_mode, file.new_mode) = (Some(old), Some(new));
         }
     }

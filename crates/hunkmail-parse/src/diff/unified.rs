@@ -24,7 +24,12 @@ impl<'a> HunkHeader<'a> {
         let mut ranges = ranges.split_ascii_whitespace();
         let old = range(ranges.next()?.strip_prefix('-')?)?;
         let new = range(ranges.nth(parents - 1)?.strip_prefix('+')?)?;
-        Some(HunkHeader { old, new, parents, heading: heading.strip_prefix(' ').unwrap_or(heading) })
+        Some(HunkHeader {
+            old,
+            new,
+            parents,
+            heading: heading.strip_prefix(' ').unwrap_or(heading),
+        })
     }
 }
 
@@ -61,34 +66,56 @@ pub fn read(lines: &[Line]) -> Option<Read> {
         // A repair counts only if the hunk then ends exactly where the diff goes on.
         let ends_well = |extent: &Extent| {
             extent.fits_counts
-                && body.get(extent.lines).is_none_or(|next| next.is_empty() || ends_hunk(&body[extent.lines..]))
+                && body
+                    .get(extent.lines)
+                    .is_none_or(|next| next.is_empty() || ends_hunk(&body[extent.lines..]))
         };
-        let repairs = [Unmarked::ContinuesLine, Unmarked::IsContext].into_iter().map(measure);
+        let repairs = [Unmarked::ContinuesLine, Unmarked::IsContext]
+            .into_iter()
+            .map(measure);
         let changes = |extent: &Extent| {
-            body[..extent.lines].iter().rposition(|line| line.starts_with(['+', '-']) && !ends_hunk(&[*line]))
+            body[..extent.lines]
+                .iter()
+                .rposition(|line| line.starts_with(['+', '-']) && !ends_hunk(&[*line]))
         };
         best = repairs
             .filter(|(_, extent)| ends_well(extent))
             .find(|(_, extent)| {
-                changes(extent) > changes(&best.1) || body.get(extent.lines).is_some_and(|next| !next.is_empty())
+                changes(extent) > changes(&best.1)
+                    || body.get(extent.lines).is_some_and(|next| !next.is_empty())
             })
             .unwrap_or(best);
     }
     let (unmarked, extent) = best;
-    let body = if extent.fits_counts { &body[..extent.lines] } else { without_trailing_prose(&body[..extent.lines]) };
+    let body = if extent.fits_counts {
+        &body[..extent.lines]
+    } else {
+        without_trailing_prose(&body[..extent.lines])
+    };
     let mut hunk = Builder::new(header.old, header.new, header.heading);
-    let continues = |_: &Line, next: &Line| unmarked == Unmarked::ContinuesLine && marker(next).is_none();
+    let continues =
+        |_: &Line, next: &Line| unmarked == Unmarked::ContinuesLine && marker(next).is_none();
     for pieces in body.chunk_by(continues) {
         match (marker(&pieces[0]), pieces) {
             (Some(marker), [line]) => hunk.push(marker, line.skip(usize::from(!line.is_empty()))),
             (None, [line]) => hunk.push(' ', *line),
             (marker, _) => {
-                let joined = pieces.iter().map(|piece| piece.trim_end()).collect::<Vec<_>>().join(" ");
-                hunk.push(marker.unwrap_or(' '), Line::new(&joined).skip(usize::from(marker.is_some())));
+                let joined = pieces
+                    .iter()
+                    .map(|piece| piece.trim_end())
+                    .collect::<Vec<_>>()
+                    .join(" ");
+                hunk.push(
+                    marker.unwrap_or(' '),
+                    Line::new(&joined).skip(usize::from(marker.is_some())),
+                );
             }
         }
     }
-    Some(Read { repaired: unmarked != Unmarked::EndsHunk, ..Read::clean(hunk, 1 + body.len()) })
+    Some(Read {
+        repaired: unmarked != Unmarked::EndsHunk,
+        ..Read::clean(hunk, 1 + body.len())
+    })
 }
 
 /// An empty line is context that lost its space.
@@ -119,7 +146,9 @@ fn measure(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> Extent {
                 if at > 0
                     && may_be_wrapped(&body[at - 1], line)
                     && (!is_done
-                        || body.get(at + 1).is_none_or(|next| marker(next).is_some() || next.starts_with("@@"))) =>
+                        || body.get(at + 1).is_none_or(|next| {
+                            marker(next).is_some() || next.starts_with("@@")
+                        })) =>
             {
                 (0, 0)
             }
@@ -130,7 +159,10 @@ fn measure(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> Extent {
         }
         (old, new, at) = (old - takes_old, new - takes_new, at + 1);
     }
-    Extent { lines: at, fits_counts: old == 0 && new == 0 }
+    Extent {
+        lines: at,
+        fits_counts: old == 0 && new == 0,
+    }
 }
 
 /// A line is wrapped only when its next word would pass the margin.
@@ -171,7 +203,10 @@ fn without_trailing_prose<'l, 'a>(body: &'l [Line<'a>]) -> &'l [Line<'a>] {
             || line.is_rule('-', 30)
             || line.starts_with("-------------- next part")
     };
-    &body[..body.iter().rposition(|line| !is_prose(line)).map_or(0, |last| last + 1)]
+    &body[..body
+        .iter()
+        .rposition(|line| !is_prose(line))
+        .map_or(0, |last| last + 1)]
 }
 
 /// Reduces a merge's hunk to its first column: the change against the first parent.
@@ -181,12 +216,20 @@ fn read_combined(header: &HunkHeader, body: &[Line]) -> Read {
     let mut used = 1;
     for line in body {
         let columns = &line.as_bytes()[..line.len().min(header.parents)];
-        let (is_lost, first) = (columns.contains(&b'-'), columns.first().map_or(' ', |byte| char::from(*byte)));
-        let (takes_old, takes_new) =
-            (u32::from(if is_lost { first == '-' } else { first == ' ' }), u32::from(!is_lost));
+        let (is_lost, first) = (
+            columns.contains(&b'-'),
+            columns.first().map_or(' ', |byte| char::from(*byte)),
+        );
+        let (takes_old, takes_new) = (
+            u32::from(if is_lost { first == '-' } else { first == ' ' }),
+            u32::from(!is_lost),
+        );
         if line.starts_with("\\ ") {
             hunk.push('\\', line.skip(1));
-        } else if !columns.iter().all(|byte| b" +-".contains(byte)) || takes_old > old || takes_new > new {
+        } else if !columns.iter().all(|byte| b" +-".contains(byte))
+            || takes_old > old
+            || takes_new > new
+        {
             break;
         } else if takes_old + takes_new > 0 {
             hunk.push(first, line.skip(columns.len()));
@@ -194,5 +237,8 @@ fn read_combined(header: &HunkHeader, body: &[Line]) -> Read {
         }
         used += 1;
     }
-    Read { combined: true, ..Read::clean(hunk, used) }
+    Read {
+        combined: true,
+        ..Read::clean(hunk, used)
+    }
 }

@@ -8,22 +8,36 @@ const REGULAR: u32 = 0o100644;
 
 /// git tracks neither directories nor Subversion's properties.
 pub fn matters_to_git(file: &File) -> bool {
-    let changes =
-        file.status != Status::Modified || file.binary || !file.hunks.is_empty() || file.old_mode != file.new_mode;
+    let changes = file.status != Status::Modified
+        || file.binary
+        || !file.hunks.is_empty()
+        || file.old_mode != file.new_mode;
     changes && !file.directory
 }
 
 pub fn write_file(out: &mut Vec<u8>, file: &File) {
     // svnlook shows a copy as a whole new file, not as a change to its origin.
     if file.status == Status::Copied && file.hunks.first().is_some_and(|hunk| hunk.old_start == 0) {
-        return write_file(out, &File { status: Status::Added, old_path: None, similarity: None, ..file.clone() });
+        return write_file(
+            out,
+            &File {
+                status: Status::Added,
+                old_path: None,
+                similarity: None,
+                ..file.clone()
+            },
+        );
     }
     write_header(out, file, true);
     if let Some(payload) = &file.binary_patch {
         let _ = write!(out, "GIT binary patch\n{payload}");
     }
     for hunk in &file.hunks {
-        let _ = writeln!(out, "{}", format!("{} {}", hunk.range(), hunk.heading).trim_end());
+        let _ = writeln!(
+            out,
+            "{}",
+            format!("{} {}", hunk.range(), hunk.heading).trim_end()
+        );
         out.extend(hunk.original.as_deref().unwrap_or(hunk.text.as_bytes()));
     }
 }
@@ -35,19 +49,39 @@ pub fn write_header(out: &mut Vec<u8>, file: &File, with_blobs: bool) {
     let _ = writeln!(out, "diff --git {old} {new}");
     let _ = match (file.status, file.old_mode, file.new_mode) {
         (Status::Added, _, mode) => writeln!(out, "new file mode {:06o}", mode.unwrap_or(REGULAR)),
-        (Status::Deleted, mode, _) => writeln!(out, "deleted file mode {:06o}", mode.unwrap_or(REGULAR)),
-        (_, Some(old), Some(new)) if old != new => writeln!(out, "old mode {old:06o}\nnew mode {new:06o}"),
+        (Status::Deleted, mode, _) => {
+            writeln!(out, "deleted file mode {:06o}", mode.unwrap_or(REGULAR))
+        }
+        (_, Some(old), Some(new)) if old != new => {
+            writeln!(out, "old mode {old:06o}\nnew mode {new:06o}")
+        }
         _ => Ok(()),
     };
     if let Some(percent) = file.similarity {
-        let _ = writeln!(out, "{}similarity index {percent}%", if file.old_path.is_some() { "" } else { "dis" });
+        let _ = writeln!(
+            out,
+            "{}similarity index {percent}%",
+            if file.old_path.is_some() { "" } else { "dis" }
+        );
     }
     if file.old_path.is_some() {
-        let verb = if file.status == Status::Renamed { "rename" } else { "copy" };
-        let _ = writeln!(out, "{verb} from {}\n{verb} to {}", quote("", old_path), quote("", &file.path));
+        let verb = if file.status == Status::Renamed {
+            "rename"
+        } else {
+            "copy"
+        };
+        let _ = writeln!(
+            out,
+            "{verb} from {}\n{verb} to {}",
+            quote("", old_path),
+            quote("", &file.path)
+        );
     }
     if let (true, Some(old), Some(new)) = (with_blobs, &file.old_blob, &file.new_blob) {
-        let mode = file.new_mode.filter(|_| file.old_mode == file.new_mode).map(|mode| format!(" {mode:06o}"));
+        let mode = file
+            .new_mode
+            .filter(|_| file.old_mode == file.new_mode)
+            .map(|mode| format!(" {mode:06o}"));
         let _ = writeln!(out, "index {old}..{new}{}", mode.unwrap_or_default());
     }
     if !file.hunks.is_empty() {
@@ -56,7 +90,12 @@ pub fn write_header(out: &mut Vec<u8>, file: &File, with_blobs: bool) {
             false if name.contains(' ') => name + "\t",
             false => name,
         };
-        let _ = writeln!(out, "--- {}\n+++ {}", side(old, Status::Added), side(new, Status::Deleted));
+        let _ = writeln!(
+            out,
+            "--- {}\n+++ {}",
+            side(old, Status::Added),
+            side(new, Status::Deleted)
+        );
     }
 }
 
@@ -71,5 +110,8 @@ fn quote(prefix: &str, path: &str) -> String {
         _ if is_plain(byte) => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),
     };
-    format!("\"{prefix}{}\"", path.bytes().map(escape).collect::<String>())
+    format!(
+        "\"{prefix}{}\"",
+        path.bytes().map(escape).collect::<String>()
+    )
 }

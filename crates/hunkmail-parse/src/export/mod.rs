@@ -13,11 +13,22 @@ impl Record {
     pub fn to_patch(&self) -> Result<Vec<u8>, Refusal> {
         let files = self.exportable_files()?;
         let refuse = |reason: &str| Refusal(reason.into());
-        let name = self.author.label().ok_or_else(|| refuse("the mail names no author"))?;
+        let name = self
+            .author
+            .label()
+            .ok_or_else(|| refuse("the mail names no author"))?;
         let date = self.date.ok_or_else(|| refuse("the mail gives no date"))?;
         // git needs an address; like git-svn, stand the login in for it.
-        let address = self.author.email.as_deref().or(self.author.login.as_deref()).unwrap_or("unknown");
-        let address: String = address.chars().filter(|c| !c.is_control() && !" <>\"()\\,".contains(*c)).collect();
+        let address = self
+            .author
+            .email
+            .as_deref()
+            .or(self.author.login.as_deref())
+            .unwrap_or("unknown");
+        let address: String = address
+            .chars()
+            .filter(|c| !c.is_control() && !" <>\"()\\,".contains(*c))
+            .collect();
         let hash = match &self.revision {
             Some(Revision::Hash(hash)) if hash.len() >= 40 => hash,
             _ => &"0".repeat(40),
@@ -31,12 +42,23 @@ impl Record {
             header_text(title),
         );
         let mut body = String::new();
-        for line in self.message.lines().skip(1).skip_while(|line| line.trim().is_empty()) {
-            let indent = if misleads_git_am(line, body.is_empty()) { " " } else { "" };
+        for line in self
+            .message
+            .lines()
+            .skip(1)
+            .skip_while(|line| line.trim().is_empty())
+        {
+            let indent = if misleads_git_am(line, body.is_empty()) {
+                " "
+            } else {
+                ""
+            };
             let _ = writeln!(body, "{indent}{line}");
         }
         let mut body = (body + "---\n").into_bytes();
-        files.iter().for_each(|file| diff::write_file(&mut body, file));
+        files
+            .iter()
+            .for_each(|file| diff::write_file(&mut body, file));
         // `git am` strips bare carriage returns, but keeps those that are encoded.
         if body.contains(&b'\r') {
             head = head.replace("Encoding: 8bit\n", "Encoding: quoted-printable\n");
@@ -49,27 +71,39 @@ impl Record {
         if self.kind == Kind::Mail {
             return Err(Refusal("it is a mail with no change of its own".into()));
         }
-        if let Some(warning) = self
-            .warnings
-            .iter()
-            .find(|w| matches!(w, Warning::SharedDiff | Warning::Truncated | Warning::StrayDiffLines))
-        {
+        if let Some(warning) = self.warnings.iter().find(|w| {
+            matches!(
+                w,
+                Warning::SharedDiff | Warning::Truncated | Warning::StrayDiffLines
+            )
+        }) {
             return Err(Refusal(format!("incomplete: {warning}")));
         }
         for file in &self.files {
             let has_listed_files = || {
-                self.files
-                    .iter()
-                    .any(|inner| inner.path.strip_prefix(&file.path).is_some_and(|rest| rest.starts_with('/')))
+                self.files.iter().any(|inner| {
+                    inner
+                        .path
+                        .strip_prefix(&file.path)
+                        .is_some_and(|rest| rest.starts_with('/'))
+                })
             };
-            if let Some(reason) =
-                obstacle(file).filter(|_| !(file.directory && file.status == Status::Deleted && has_listed_files()))
-            {
+            if let Some(reason) = obstacle(file).filter(|_| {
+                !(file.directory && file.status == Status::Deleted && has_listed_files())
+            }) {
                 return Err(Refusal(format!("{}: {reason}", file.path)));
             }
         }
-        let files: Vec<_> = self.files.iter().filter(|file| diff::matters_to_git(file)).collect();
-        if files.is_empty() { Err(Refusal("the mail shows no change to any file".into())) } else { Ok(files) }
+        let files: Vec<_> = self
+            .files
+            .iter()
+            .filter(|file| diff::matters_to_git(file))
+            .collect();
+        if files.is_empty() {
+            Err(Refusal("the mail shows no change to any file".into()))
+        } else {
+            Ok(files)
+        }
     }
 }
 
@@ -81,13 +115,24 @@ pub fn has_change_for_git(record: &Record) -> bool {
 
 fn obstacle(file: &File) -> Option<&'static str> {
     Some(match file {
-        File { reconstructed: true, .. } => "the diff was reconstructed",
-        File { incomplete: true, .. } => "the diff is incomplete",
+        File {
+            reconstructed: true,
+            ..
+        } => "the diff was reconstructed",
+        File {
+            incomplete: true, ..
+        } => "the diff is incomplete",
         File { combined: true, .. } => "a merge's combined diff does not apply",
-        File { binary: true, binary_patch: None, .. } => "the mail leaves out the binary content",
-        File { directory: true, status: Status::Copied | Status::Deleted, .. } => {
-            "the mail does not list the directory's files"
-        }
+        File {
+            binary: true,
+            binary_patch: None,
+            ..
+        } => "the mail leaves out the binary content",
+        File {
+            directory: true,
+            status: Status::Copied | Status::Deleted,
+            ..
+        } => "the mail does not list the directory's files",
         _ => return None,
     })
 }
@@ -95,7 +140,10 @@ fn obstacle(file: &File) -> Option<&'static str> {
 /// Lines that `git am` takes for the start of a patch or mail, or for the author.
 fn misleads_git_am(line: &str, is_first: bool) -> bool {
     let starts = |prefixes: &[&str]| {
-        prefixes.iter().any(|prefix| line.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)))
+        prefixes.iter().any(|prefix| {
+            line.get(..prefix.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+        })
     };
     line.trim_end() == "---"
         || starts(&["--- ", "diff -", "Index: "])
@@ -123,11 +171,22 @@ fn header_text(text: &str) -> String {
         }
         let encoded = match c {
             c if c.is_ascii_alphanumeric() => c.to_string(),
-            c => c.to_string().bytes().map(|byte| format!("={byte:02X}")).collect(),
+            c => c
+                .to_string()
+                .bytes()
+                .map(|byte| format!("={byte:02X}"))
+                .collect(),
         };
-        words.last_mut().into_iter().for_each(|word| word.push_str(&encoded));
+        words
+            .last_mut()
+            .into_iter()
+            .for_each(|word| word.push_str(&encoded));
     }
-    words.iter().map(|word| format!("=?UTF-8?q?{word}?=")).collect::<Vec<_>>().join("\n ")
+    words
+        .iter()
+        .map(|word| format!("=?UTF-8?q?{word}?="))
+        .collect::<Vec<_>>()
+        .join("\n ")
 }
 
 fn quoted_printable(body: &[u8]) -> Vec<u8> {
@@ -149,7 +208,11 @@ fn quoted_printable(body: &[u8]) -> Vec<u8> {
         } else {
             out.extend(format!("={byte:02X}").bytes())
         }
-        column = if byte == b'\n' { 0 } else { column + if plain { 1 } else { 3 } };
+        column = if byte == b'\n' {
+            0
+        } else {
+            column + if plain { 1 } else { 3 }
+        };
     }
     out
 }

@@ -36,13 +36,22 @@ fn opens_footer(line: &str, below: &str) -> bool {
 
 /// The lines above the footer that a list appended.
 pub fn above_list_footer<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
-    let ends = |at: &usize| opens_footer(&lines[*at], lines.get(at + 1).map_or("", |below| below.text));
-    &lines[..(lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len()).find(ends).unwrap_or(lines.len())]
+    let ends = |at: &usize| {
+        opens_footer(
+            &lines[*at],
+            lines.get(at + 1).map_or("", |below| below.text),
+        )
+    };
+    &lines[..(lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len())
+        .find(ends)
+        .unwrap_or(lines.len())]
 }
 
 /// The lines above the signature and the list's footer.
 pub fn above_signature<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     let lines = above_list_footer(lines);
     let is_mark = |at: &usize| lines[*at].trim_end() == "--";
-    &lines[..(lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len()).find(is_mark).unwrap_or(lines.len())]
+    &lines[..(lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len())
+        .find(is_mark)
+        .unwrap_or(lines.len())]
 }

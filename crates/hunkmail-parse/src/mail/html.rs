@@ -5,9 +5,13 @@
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 pub fn is_html(bytes: &[u8]) -> bool {
-    let head = bytes[..bytes.len().min(1024)].trim_ascii_start().to_ascii_lowercase();
+    let head = bytes[..bytes.len().min(1024)]
+        .trim_ascii_start()
+        .to_ascii_lowercase();
     head.starts_with(b"<")
-        && ["<html", "<!doctype html"].iter().any(|mark| memchr::memmem::find(&head, mark.as_bytes()).is_some())
+        && ["<html", "<!doctype html"]
+            .iter()
+            .any(|mark| memchr::memmem::find(&head, mark.as_bytes()).is_some())
 }
 
 /// A page's text and landmarks.
@@ -26,7 +30,20 @@ pub struct Page {
     pub links: usize,
 }
 
-const BLOCKS: [&str; 12] = ["div", "p", "pre", "tr", "li", "table", "hr", "h1", "h2", "h3", "ul", "blockquote"];
+const BLOCKS: [&str; 12] = [
+    "div",
+    "p",
+    "pre",
+    "tr",
+    "li",
+    "table",
+    "hr",
+    "h1",
+    "h2",
+    "h3",
+    "ul",
+    "blockquote",
+];
 const HIDDEN: [&str; 4] = ["script", "style", "title", "select"];
 /// cgit's and gitweb's branch labels, which would run into the commit's title.
 const HIDDEN_CLASSES: [&str; 2] = ["decoration", "refs"];
@@ -75,7 +92,10 @@ impl Reader {
     fn open(&mut self, tag: &StartTag<()>) {
         let name = String::from_utf8_lossy(&tag.name);
         let attribute = |key: &str| {
-            tag.attributes.get(key.as_bytes()).map(|value| String::from_utf8_lossy(value)).unwrap_or_default()
+            tag.attributes
+                .get(key.as_bytes())
+                .map(|value| String::from_utf8_lossy(value))
+                .unwrap_or_default()
         };
         if let Some((hidden, depth)) = &mut self.hidden {
             *depth += usize::from(*hidden == name);
@@ -110,10 +130,18 @@ impl Reader {
             return;
         }
         let page = &mut self.page;
-        let content = || page.text[self.mark..].split_whitespace().collect::<Vec<_>>().join(" ");
+        let content = || {
+            page.text[self.mark..]
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         match name {
             "a" if std::mem::take(&mut self.in_title) => {
-                let hash = self.link.split(|c: char| !c.is_ascii_hexdigit()).find(|word| word.len() >= 40);
+                let hash = self
+                    .link
+                    .split(|c: char| !c.is_ascii_hexdigit())
+                    .find(|word| word.len() >= 40);
                 self.title = hash.map(|hash| (hash.into(), content()));
             }
             "h1" if page.heading.is_none() => page.heading = Some(content()),
@@ -143,14 +171,27 @@ impl Reader {
         if text.contains('\n') && text.trim_ascii().is_empty() {
             return;
         }
-        let text = if self.at_line_start() { text.trim_start_matches(is_layout) } else { text };
+        let text = if self.at_line_start() {
+            text.trim_start_matches(is_layout)
+        } else {
+            text
+        };
         self.page.lost_tabs |= text.contains("\u{a0}\u{a0}");
-        self.page.text.push_str(&text.trim_end_matches('\n').replace("\r\n", " ").replace(['\n', '\u{a0}'], " "));
+        self.page.text.push_str(
+            &text
+                .trim_end_matches('\n')
+                .replace("\r\n", " ")
+                .replace(['\n', '\u{a0}'], " "),
+        );
     }
 
     /// gitweb's diff page has the hash only in a link, and the title only above the table.
     fn complete_gitweb_table(&mut self) {
-        if let Some((hash, title)) = self.title.take().filter(|_| !self.page.text.contains("\ncommit\t")) {
+        if let Some((hash, title)) = self
+            .title
+            .take()
+            .filter(|_| !self.page.text.contains("\ncommit\t"))
+        {
             self.page.text += &format!("commit\t{hash}\n{title}\n\n");
         }
     }

@@ -27,14 +27,23 @@ pub fn records(bytes: &[u8]) -> Result<(Vec<Record>, bool), Error> {
     if bytes.len() > MAX_MAIL_BYTES {
         return Err(Error::too_large());
     }
-    let bytes: Cow<[u8]> = match Encoding::for_bom(bytes).filter(|(encoding, _)| !encoding.is_ascii_compatible()) {
-        Some((utf16, _)) => utf16.decode(bytes).0.into_owned().into_bytes().into(),
-        None => bytes.into(),
-    };
+    let bytes: Cow<[u8]> =
+        match Encoding::for_bom(bytes).filter(|(encoding, _)| !encoding.is_ascii_compatible()) {
+            Some((utf16, _)) => utf16.decode(bytes).0.into_owned().into_bytes().into(),
+            None => bytes.into(),
+        };
     let bytes = unix_lines(trim_start(&bytes));
-    let first_line = bytes.split(|byte| *byte == b'\n').next().unwrap_or_default();
-    if first_line.len() + 1 >= bytes.len() && first_line.trim_ascii_end().contains(&b'\r') && !is_binary(first_line) {
-        return Err(Error::NotMail("its lines end with CR alone; save it with LF or CRLF"));
+    let first_line = bytes
+        .split(|byte| *byte == b'\n')
+        .next()
+        .unwrap_or_default();
+    if first_line.len() + 1 >= bytes.len()
+        && first_line.trim_ascii_end().contains(&b'\r')
+        && !is_binary(first_line)
+    {
+        return Err(Error::NotMail(
+            "its lines end with CR alone; save it with LF or CRLF",
+        ));
     }
     let budget = Budget::new(bytes.len());
     let is_html = html::is_html(&bytes);
@@ -44,8 +53,16 @@ pub fn records(bytes: &[u8]) -> Result<(Vec<Record>, bool), Error> {
         None => page::from_text(&Text::new(&bytes, None).lines()?, budget)?,
     };
     check_counts(&records)?;
-    if records.iter().map(|record| record.files.len()).sum::<usize>() > MAX_ITEMS {
-        return Err(Error::Limit { limit: MAX_ITEMS, what: "files in one mail" });
+    if records
+        .iter()
+        .map(|record| record.files.len())
+        .sum::<usize>()
+        > MAX_ITEMS
+    {
+        return Err(Error::Limit {
+            limit: MAX_ITEMS,
+            what: "files in one mail",
+        });
     }
     for record in &mut records {
         record.id = identity::id(record);
@@ -55,7 +72,10 @@ pub fn records(bytes: &[u8]) -> Result<(Vec<Record>, bool), Error> {
 
 fn check_counts(records: &[Record]) -> Result<(), Error> {
     if records.len() > MAX_COMMITS {
-        Err(Error::Limit { limit: MAX_COMMITS, what: "commits in one mail" })
+        Err(Error::Limit {
+            limit: MAX_COMMITS,
+            what: "commits in one mail",
+        })
     } else {
         Ok(())
     }
@@ -74,9 +94,16 @@ pub fn is_binary(head: &[u8]) -> bool {
 
 /// No first line of a mail or diff belongs to a patched file, so a CR there marks a CRLF save.
 fn unix_lines(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let first_header =
-        if bytes.starts_with(b"From ") { bytes.splitn(2, |b| *b == b'\n').last().unwrap_or(bytes) } else { bytes };
-    if text::first_line_has_crlf(first_header) { text::strip_carriage_returns(bytes).into() } else { bytes.into() }
+    let first_header = if bytes.starts_with(b"From ") {
+        bytes.splitn(2, |b| *b == b'\n').last().unwrap_or(bytes)
+    } else {
+        bytes
+    };
+    if text::first_line_has_crlf(first_header) {
+        text::strip_carriage_returns(bytes).into()
+    } else {
+        bytes.into()
+    }
 }
 
 fn from_mail(bytes: &[u8], budget: Budget) -> Result<Vec<Record>, Error> {
@@ -95,13 +122,19 @@ fn from_mail(bytes: &[u8], budget: Budget) -> Result<Vec<Record>, Error> {
                 check_counts(&attached)?;
             }
         } else {
-            attached.extend(from_attachment(&envelope, &part.text().lines()?, &mut records[0]));
+            attached.extend(from_attachment(
+                &envelope,
+                &part.text().lines()?,
+                &mut records[0],
+            ));
         }
         check_counts(&attached)?;
     }
     records = combine(records, attached);
     if content.damaged {
-        records.iter_mut().for_each(|record| record.warn(Warning::BadEncoding));
+        records
+            .iter_mut()
+            .for_each(|record| record.warn(Warning::BadEncoding));
     }
     Ok(records)
 }
@@ -125,7 +158,10 @@ fn from_body(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Result<Vec
     if !is_digest {
         inner.iter_mut().for_each(|record| envelope.adopt(record));
     }
-    Ok(combine(vec![dialect::read_patch_or_mail(envelope, own_text)], inner))
+    Ok(combine(
+        vec![dialect::read_patch_or_mail(envelope, own_text)],
+        inner,
+    ))
 }
 
 fn from_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
@@ -144,8 +180,9 @@ fn from_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Ve
     if body.kind == Kind::Commit {
         let listed = std::mem::take(&mut body.files);
         let mut found = diff::parse(lines, dialect::diff_style(body));
-        let (absent, shown): (Vec<_>, Vec<_>) =
-            listed.into_iter().partition(|file| file.incomplete && file.hunks.is_empty());
+        let (absent, shown): (Vec<_>, Vec<_>) = listed
+            .into_iter()
+            .partition(|file| file.incomplete && file.hunks.is_empty());
         found.files.splice(..0, shown);
         found.into_record(body, absent);
         return Vec::new();
@@ -159,8 +196,15 @@ fn from_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Ve
         return Vec::new();
     }
     // A bare diff is explained by the mail that it hangs on.
-    if body.kind == Kind::Mail && Some(&record.message) == record.title.as_ref() && !body.message.is_empty() {
-        record.message = format!("{}\n\n{}", record.message, std::mem::take(&mut body.message));
+    if body.kind == Kind::Mail
+        && Some(&record.message) == record.title.as_ref()
+        && !body.message.is_empty()
+    {
+        record.message = format!(
+            "{}\n\n{}",
+            record.message,
+            std::mem::take(&mut body.message)
+        );
     }
     vec![record]
 }
@@ -170,8 +214,9 @@ fn combine(mut own: Vec<Record>, mut inner: Vec<Record>) -> Vec<Record> {
     if let [body] = &own[..]
         && body.kind == Kind::Mail
         && body.files.is_empty()
-        && let Some(heir) =
-            inner.iter_mut().find(|record| record.kind != Kind::Mail && record.message_id == body.message_id)
+        && let Some(heir) = inner
+            .iter_mut()
+            .find(|record| record.kind != Kind::Mail && record.message_id == body.message_id)
     {
         heir.add_note(&body.message);
         heir.add_note(&body.notes);

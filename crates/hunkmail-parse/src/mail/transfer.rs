@@ -9,7 +9,10 @@ use mailparse::{ParsedContentType, ParsedMail};
 pub fn decode<'a>(part: &ParsedMail<'a>, damaged: &mut bool) -> Cow<'a, [u8]> {
     match part.get_body_encoded() {
         Body::QuotedPrintable(body) => quoted_printable(body.get_raw()).into(),
-        Body::Base64(body) => body.get_decoded().unwrap_or_else(|_| base64_with_footer(body.get_raw(), damaged)).into(),
+        Body::Base64(body) => body
+            .get_decoded()
+            .unwrap_or_else(|_| base64_with_footer(body.get_raw(), damaged))
+            .into(),
         Body::SevenBit(body) | Body::EightBit(body) => tail(part, body.get_raw()),
         Body::Binary(body) => tail(part, body.get_raw()),
     }
@@ -28,7 +31,8 @@ fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
         out.extend(&rest[..at]);
         rest = &rest[at + 1..];
         let padding = rest.iter().take_while(|b| b" \t\r".contains(b)).count();
-        if let (Some(high), Some(low)) = (rest.first().and_then(digit), rest.get(1).and_then(digit)) {
+        if let (Some(high), Some(low)) = (rest.first().and_then(digit), rest.get(1).and_then(digit))
+        {
             out.push((high * 16 + low) as u8);
             rest = &rest[2..];
         } else if rest.get(padding).is_none_or(|b| *b == b'\n') {
@@ -43,12 +47,28 @@ fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
 
 /// Some lists append their footer, unencoded, to a base64 body.
 fn base64_with_footer(raw: &[u8], damaged: &mut bool) -> Vec<u8> {
-    let is_base64 = |line: &&[u8]| line.trim_ascii().iter().all(|b| b.is_ascii_alphanumeric() || b"+/=".contains(b));
-    let length: usize = raw.split_inclusive(|b| *b == b'\n').take_while(is_base64).map(<[u8]>::len).sum();
-    let mut encoded: Vec<u8> = raw[..length].iter().copied().filter(|b| !b.is_ascii_whitespace()).collect();
+    let is_base64 = |line: &&[u8]| {
+        line.trim_ascii()
+            .iter()
+            .all(|b| b.is_ascii_alphanumeric() || b"+/=".contains(b))
+    };
+    let length: usize = raw
+        .split_inclusive(|b| *b == b'\n')
+        .take_while(is_base64)
+        .map(<[u8]>::len)
+        .sum();
+    let mut encoded: Vec<u8> = raw[..length]
+        .iter()
+        .copied()
+        .filter(|b| !b.is_ascii_whitespace())
+        .collect();
     *damaged |= !encoded.len().is_multiple_of(4);
     encoded.truncate(encoded.len() / 4 * 4);
-    let decoded = match Body::new(&encoded, &ParsedContentType::default(), &Some("base64".into())) {
+    let decoded = match Body::new(
+        &encoded,
+        &ParsedContentType::default(),
+        &Some("base64".into()),
+    ) {
         Body::Base64(body) => body.get_decoded().ok(),
         _ => None,
     };
@@ -60,12 +80,22 @@ fn base64_with_footer(raw: &[u8], damaged: &mut bool) -> Vec<u8> {
 pub fn unflow(bytes: &[u8], delete_space: bool) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len());
     let mut open_depth = None;
-    for line in bytes.strip_suffix(b"\n").unwrap_or(bytes).split(|b| *b == b'\n') {
+    for line in bytes
+        .strip_suffix(b"\n")
+        .unwrap_or(bytes)
+        .split(|b| *b == b'\n')
+    {
         let depth = line.iter().take_while(|b| **b == b'>').count();
         let text = line[depth..].strip_prefix(b" ").unwrap_or(&line[depth..]);
         if open_depth != Some(depth) {
             out.extend(open_depth.map(|_| b'\n'));
-            out.extend(&line[..if depth > 0 { line.len() - text.len() } else { 0 }]);
+            out.extend(
+                &line[..if depth > 0 {
+                    line.len() - text.len()
+                } else {
+                    0
+                }],
+            );
         }
         // A lone space is an empty context line far more often than the start of a paragraph.
         let flows = text.ends_with(b" ") && text != b"-- " && text != b" ";

@@ -2,8 +2,20 @@
 
 use crate::all_fixtures;
 
-const SPLINTERS: [&str; 12] =
-    ["\n", "\r", "@@", "é", "\u{202e}", "4294967295", "-", "+++ ", "\"", "\\", "\0", "\ndiff --git "];
+const SPLINTERS: [&str; 12] = [
+    "\n",
+    "\r",
+    "@@",
+    "é",
+    "\u{202e}",
+    "4294967295",
+    "-",
+    "+++ ",
+    "\"",
+    "\\",
+    "\0",
+    "\ndiff --git ",
+];
 
 fn mangle(random: &mut fastrand::Rng, bytes: &mut Vec<u8>, donor: &[u8]) {
     let at = random.usize(..=bytes.len());
@@ -30,11 +42,17 @@ fn the_counts_of_a_damaged_mail_agree_with_its_lines() {
         }
         for record in hunkmail_parse::parse_mail(&bytes).unwrap_or_default() {
             for file in &record.files {
-                let lines = (file.added_lines().count() as u64, file.removed_lines().count() as u64);
+                let lines = (
+                    file.added_lines().count() as u64,
+                    file.removed_lines().count() as u64,
+                );
                 assert_eq!((file.added, file.removed), lines, "seed {seed}");
                 files += 1;
             }
-            let is_cut = record.files.iter().any(|file| file.incomplete && !file.hunks.is_empty());
+            let is_cut = record
+                .files
+                .iter()
+                .any(|file| file.incomplete && !file.hunks.is_empty());
             assert!(!(record.to_patch().is_ok() && is_cut), "seed {seed}");
         }
     }

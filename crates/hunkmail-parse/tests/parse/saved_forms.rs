@@ -10,7 +10,12 @@ fn assert_same_records(save: impl Fn(&[u8]) -> Vec<u8>) {
 
 #[test]
 fn with_crlf() {
-    assert_same_records(|bytes| bytes.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]));
+    assert_same_records(|bytes| {
+        bytes
+            .split(|byte| *byte == b'\n')
+            .collect::<Vec<_>>()
+            .join(&b"\r\n"[..])
+    });
 }
 
 #[test]
@@ -39,7 +44,16 @@ fn with_header_names_in_another_case() {
 #[test]
 fn with_lone_carriage_returns_the_cause_is_named() {
     for (name, bytes) in all_fixtures() {
-        let saved: Vec<_> = bytes.iter().map(|byte| if *byte == b'\n' { b'\r' } else { *byte }).collect();
-        assert!(hunkmail_parse::parse_mail(&saved).unwrap_err().to_string().contains("CR alone"), "{name}");
+        let saved: Vec<_> = bytes
+            .iter()
+            .map(|byte| if *byte == b'\n' { b'\r' } else { *byte })
+            .collect();
+        assert!(
+            hunkmail_parse::parse_mail(&saved)
+                .unwrap_err()
+                .to_string()
+                .contains("CR alone"),
+            "{name}"
+        );
     }
 }

@@ -13,31 +13,95 @@ pub struct Language {
     pub first_column: &'static [char],
 }
 
-const NONE: Language = Language { line: &[], block: None, long_strings: &[], directives: &[], first_column: &[] };
-const C: Language =
-    Language { line: &["//"], block: Some(("/*", "*/")), long_strings: &["R\"", "r#\"", "\"\"\""], ..NONE };
-const GO: Language = Language { long_strings: &["`"], directives: &["//go:", "// +build", "//export "], ..C };
-const JAVASCRIPT: Language = Language { long_strings: &["`"], ..C };
-const HASH: Language = Language { line: &["#"], directives: &["#!"], ..NONE };
-const PYTHON: Language = Language { long_strings: &["\"\"\"", "'''"], ..HASH };
-const SCRIPT: Language =
-    Language { long_strings: &["<<"], directives: &["#!", "#include", "#define", "#if", "#endif"], ..HASH };
-const MAKE: Language = Language { long_strings: &["define "], ..SCRIPT };
-const CMAKE: Language = Language { long_strings: &["[[", "[=["], ..HASH };
-const LISP: Language = Language { line: &[";"], block: Some(("#|", "|#")), ..NONE };
-const SQL: Language = Language { line: &["--"], block: Some(("/*", "*/")), ..NONE };
-const FORTRAN: Language = Language { line: &["!"], directives: &["!$", "!DIR$", "C$", "c$"], ..NONE };
-const FIXED_FORTRAN: Language = Language { first_column: &['C', 'c', '*'], ..FORTRAN };
+const NONE: Language = Language {
+    line: &[],
+    block: None,
+    long_strings: &[],
+    directives: &[],
+    first_column: &[],
+};
+const C: Language = Language {
+    line: &["//"],
+    block: Some(("/*", "*/")),
+    long_strings: &["R\"", "r#\"", "\"\"\""],
+    ..NONE
+};
+const GO: Language = Language {
+    long_strings: &["`"],
+    directives: &["//go:", "// +build", "//export "],
+    ..C
+};
+const JAVASCRIPT: Language = Language {
+    long_strings: &["`"],
+    ..C
+};
+const HASH: Language = Language {
+    line: &["#"],
+    directives: &["#!"],
+    ..NONE
+};
+const PYTHON: Language = Language {
+    long_strings: &["\"\"\"", "'''"],
+    ..HASH
+};
+const SCRIPT: Language = Language {
+    long_strings: &["<<"],
+    directives: &["#!", "#include", "#define", "#if", "#endif"],
+    ..HASH
+};
+const MAKE: Language = Language {
+    long_strings: &["define "],
+    ..SCRIPT
+};
+const CMAKE: Language = Language {
+    long_strings: &["[[", "[=["],
+    ..HASH
+};
+const LISP: Language = Language {
+    line: &[";"],
+    block: Some(("#|", "|#")),
+    ..NONE
+};
+const SQL: Language = Language {
+    line: &["--"],
+    block: Some(("/*", "*/")),
+    ..NONE
+};
+const FORTRAN: Language = Language {
+    line: &["!"],
+    directives: &["!$", "!DIR$", "C$", "c$"],
+    ..NONE
+};
+const FIXED_FORTRAN: Language = Language {
+    first_column: &['C', 'c', '*'],
+    ..FORTRAN
+};
 /// In a test, these comments are the test.
-const LLVM_IR: Language =
-    Language { line: &[";"], directives: &["; RUN:", "; CHECK", "; REQUIRES:", "; XFAIL:"], ..NONE };
+const LLVM_IR: Language = Language {
+    line: &[";"],
+    directives: &["; RUN:", "; CHECK", "; REQUIRES:", "; XFAIL:"],
+    ..NONE
+};
 const ASSEMBLY: Language = Language {
     line: &["//", "# ", "#\t", "##", ";", "@ "],
-    directives: &["# define", "# include", "# if", "# else", "# elif", "# endif", "# undef", "# error"],
+    directives: &[
+        "# define",
+        "# include",
+        "# if",
+        "# else",
+        "# elif",
+        "# endif",
+        "# undef",
+        "# error",
+    ],
     long_strings: &[],
     ..C
 };
-const XML: Language = Language { block: Some(("<!--", "-->")), long_strings: &["<![CDATA["], ..NONE };
+const XML: Language = Language {
+    block: Some(("<!--", "-->")),
+    long_strings: &["<![CDATA["],
+    ..NONE
+};
 
 pub fn of(path: &str) -> Option<&'static Language> {
     let name = path.rsplit('/').next()?;
@@ -45,8 +109,8 @@ pub fn of(path: &str) -> Option<&'static Language> {
     Some(match (stem, extension.to_ascii_lowercase().as_str()) {
         (
             _,
-            "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "mm" | "cs" | "cu" | "td" | "dts" | "dtsi" | "rs"
-            | "java" | "kt" | "scala" | "swift" | "proto",
+            "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "mm" | "cs" | "cu" | "td"
+            | "dts" | "dtsi" | "rs" | "java" | "kt" | "scala" | "swift" | "proto",
         ) => &C,
         (_, "go") => &GO,
         (_, "js" | "mjs" | "jsx" | "ts" | "tsx") => &JAVASCRIPT,

@@ -16,15 +16,26 @@ fn pattern(source: &str) -> Regex {
 
 /// A hash in lower case, or `r123`.
 fn revision(word: &str) -> Option<String> {
-    let word = word.trim_matches(|c: char| !c.is_ascii_alphanumeric()).to_ascii_lowercase();
-    let is_hash = (MIN_HASH_DIGITS..=64).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_hexdigit());
-    let number = word.strip_prefix('r').and_then(|digits| digits.trim_start_matches('l').parse::<u64>().ok());
-    number.map(|number| format!("r{number}")).or(is_hash.then_some(word))
+    let word = word
+        .trim_matches(|c: char| !c.is_ascii_alphanumeric())
+        .to_ascii_lowercase();
+    let is_hash =
+        (MIN_HASH_DIGITS..=64).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_hexdigit());
+    let number = word
+        .strip_prefix('r')
+        .and_then(|digits| digits.trim_start_matches('l').parse::<u64>().ok());
+    number
+        .map(|number| format!("r{number}"))
+        .or(is_hash.then_some(word))
 }
 
 /// A reply that quotes or discusses a change makes no claim of its own.
 fn own_text(record: &Record) -> &str {
-    if record.kind == Kind::Mail { "" } else { &record.message }
+    if record.kind == Kind::Mail {
+        ""
+    } else {
+        &record.message
+    }
 }
 
 fn fixes_trailers(record: &Record) -> impl Iterator<Item = &str> {
@@ -42,12 +53,17 @@ pub fn fixed_revisions(record: &Record) -> Vec<String> {
         )
     });
     let named = fixes_trailers(record).filter_map(|value| {
-        revision(value.split([' ', '\t', '(']).find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("commit"))?)
+        revision(
+            value
+                .split([' ', '\t', '('])
+                .find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("commit"))?,
+        )
     });
-    let in_prose = record
-        .svn_revision
-        .into_iter()
-        .flat_map(|_| IN_PROSE.captures_iter(own_text(record)).filter_map(|found| revision(&found[1])));
+    let in_prose = record.svn_revision.into_iter().flat_map(|_| {
+        IN_PROSE
+            .captures_iter(own_text(record))
+            .filter_map(|found| revision(&found[1]))
+    });
     distinct(named.chain(in_prose))
 }
 
@@ -70,10 +86,14 @@ pub fn reverted_revisions(record: &Record) -> Vec<String> {
             continue;
         }
         for word in claim[1].split(|c: char| !c.is_ascii_alphanumeric()) {
-            let is_bare_number = record
-                .svn_revision
-                .is_some_and(|own| word.len() > 2 && word.parse::<u64>().is_ok_and(|number| number < own));
-            found.extend(if is_bare_number { revision(&format!("r{word}")) } else { revision(word) });
+            let is_bare_number = record.svn_revision.is_some_and(|own| {
+                word.len() > 2 && word.parse::<u64>().is_ok_and(|number| number < own)
+            });
+            found.extend(if is_bare_number {
+                revision(&format!("r{word}"))
+            } else {
+                revision(word)
+            });
         }
     }
     distinct(found.into_iter())
@@ -82,7 +102,11 @@ pub fn reverted_revisions(record: &Record) -> Vec<String> {
 /// The commit of which a backport or cherry-pick is a copy.
 pub fn original_revisions(record: &Record) -> Vec<String> {
     let named = own_text(record).lines().filter_map(|line| {
-        let upstream = || line.strip_prefix("commit ")?.split_once(" upstream").map(|(hash, _)| hash);
+        let upstream = || {
+            line.strip_prefix("commit ")?
+                .split_once(" upstream")
+                .map(|(hash, _)| hash)
+        };
         revision(
             line.strip_prefix("[ Upstream commit ")
                 .or(line.strip_prefix("(cherry picked from commit "))
@@ -97,8 +121,13 @@ pub fn is_fix(record: &Record) -> bool {
 }
 
 pub fn is_revert(record: &Record) -> bool {
-    let first_word = own_text(record).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    ["revert", "reverted", "reverting"].iter().any(|verb| verb.eq_ignore_ascii_case(first_word))
+    let first_word = own_text(record)
+        .split(|c: char| !c.is_alphabetic())
+        .next()
+        .unwrap_or_default();
+    ["revert", "reverted", "reverting"]
+        .iter()
+        .any(|verb| verb.eq_ignore_ascii_case(first_word))
         || !reverted_revisions(record).is_empty()
 }
 

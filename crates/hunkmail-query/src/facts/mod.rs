@@ -15,12 +15,21 @@ pub const MIN_HASH_DIGITS: usize = 7;
 type Trait = (&'static str, fn(&Record) -> bool);
 
 pub(crate) const TRAITS: [Trait; 6] = [
-    ("comment-only", |record| every_file(record, comments::changes_only_comments)),
-    ("whitespace-only", |record| every_file(record, |file| !file.incomplete && changes_only_whitespace(file))),
-    ("incomplete", |record| {
-        record.files.iter().any(|file| file.incomplete) || record.warnings.contains(&Warning::Truncated)
+    ("comment-only", |record| {
+        every_file(record, comments::changes_only_comments)
     }),
-    ("reconstructed", |record| record.files.iter().any(|file| file.reconstructed)),
+    ("whitespace-only", |record| {
+        every_file(record, |file| {
+            !file.incomplete && changes_only_whitespace(file)
+        })
+    }),
+    ("incomplete", |record| {
+        record.files.iter().any(|file| file.incomplete)
+            || record.warnings.contains(&Warning::Truncated)
+    }),
+    ("reconstructed", |record| {
+        record.files.iter().any(|file| file.reconstructed)
+    }),
     ("fix", mentions::is_fix),
     ("revert", mentions::is_revert),
 ];
@@ -28,7 +37,11 @@ pub(crate) const TRAITS: [Trait; 6] = [
 /// The record's values for a key, in lower case. A Subversion number is written `r123`.
 pub fn values(record: &Record, key: Key) -> Vec<String> {
     let blobs = |blob: fn(&File) -> &Option<String>| {
-        record.files.iter().filter_map(move |file| blob(file).clone()).filter(|id| id.bytes().any(|b| b != b'0'))
+        record
+            .files
+            .iter()
+            .filter_map(move |file| blob(file).clone())
+            .filter(|id| id.bytes().any(|b| b != b'0'))
     };
     match key {
         Key::Revision => {
@@ -36,17 +49,28 @@ pub fn values(record: &Record, key: Key) -> Vec<String> {
                 Revision::Number(number) => format!("r{number}"),
                 hash => hash.to_string(),
             });
-            let twin = record.svn_revision.map(|number| format!("r{number}")).filter(|twin| Some(twin) != own.as_ref());
+            let twin = record
+                .svn_revision
+                .map(|number| format!("r{number}"))
+                .filter(|twin| Some(twin) != own.as_ref());
             own.into_iter().chain(twin).collect()
         }
         Key::Fixes => fixed_revisions(record),
         Key::Reverts => reverted_revisions(record),
-        Key::Blob => blobs(|file| &file.old_blob).chain(blobs(|file| &file.new_blob)).collect(),
+        Key::Blob => blobs(|file| &file.old_blob)
+            .chain(blobs(|file| &file.new_blob))
+            .collect(),
         Key::OldBlob => blobs(|file| &file.old_blob).collect(),
         Key::NewBlob => blobs(|file| &file.new_blob).collect(),
-        Key::PatchId => hunkmail_parse::internal::patch_id(record).into_iter().collect(),
+        Key::PatchId => hunkmail_parse::internal::patch_id(record)
+            .into_iter()
+            .collect(),
         Key::Kind => vec![record.kind.name().into()],
-        Key::Is => TRAITS.iter().filter(|(_, holds)| holds(record)).map(|(name, _)| (*name).into()).collect(),
+        Key::Is => TRAITS
+            .iter()
+            .filter(|(_, holds)| holds(record))
+            .map(|(name, _)| (*name).into())
+            .collect(),
         Key::Dialect => vec![record.dialect.clone()],
     }
 }
@@ -63,21 +87,28 @@ pub fn same_hash(wanted: &str, stored: &str) -> bool {
 
 pub(crate) fn has_value(record: &Record, key: Key, wanted: &str) -> bool {
     if key == Key::Is {
-        return TRAITS.iter().any(|(name, holds)| *name == wanted && holds(record));
+        return TRAITS
+            .iter()
+            .any(|(name, holds)| *name == wanted && holds(record));
     }
-    values(record, key).iter().any(|stored| match is_abbreviated(key, wanted) {
-        // Seven digits may as well be a Subversion number.
-        true => same_hash(wanted, stored) || stored.strip_prefix('r') == Some(wanted),
-        false => stored == wanted,
-    })
+    values(record, key)
+        .iter()
+        .any(|stored| match is_abbreviated(key, wanted) {
+            // Seven digits may as well be a Subversion number.
+            true => same_hash(wanted, stored) || stored.strip_prefix('r') == Some(wanted),
+            false => stored == wanted,
+        })
 }
 
 /// Says no wherever the mail does not show enough to be sure.
 fn every_file(record: &Record, test: fn(&File) -> bool) -> bool {
-    let is_shown =
-        |file: &File| !file.hunks.is_empty() && !file.reconstructed && !file.combined && file.old_path.is_none();
-    let is_doubtful =
-        record.warnings.iter().any(|warning| matches!(warning, Warning::Truncated | Warning::StrayDiffLines));
+    let is_shown = |file: &File| {
+        !file.hunks.is_empty() && !file.reconstructed && !file.combined && file.old_path.is_none()
+    };
+    let is_doubtful = record
+        .warnings
+        .iter()
+        .any(|warning| matches!(warning, Warning::Truncated | Warning::StrayDiffLines));
     record.kind != Kind::Mail
         && !is_doubtful
         && !record.files.is_empty()

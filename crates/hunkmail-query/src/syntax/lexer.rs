@@ -54,15 +54,26 @@ impl Lexer {
             let start = end - rest.len();
             let is_whole_argument = from_shell && rest.len() == piece.len();
             let (token, length) = self.token(rest, start, is_whole_argument)?;
-            self.lexemes.push(Lexeme { token, span: start..start + length });
+            self.lexemes.push(Lexeme {
+                token,
+                span: start..start + length,
+            });
             rest = rest[length..].trim_start();
         }
         self.offset = end + 1;
         Ok(())
     }
 
-    fn token(&mut self, text: &str, start: usize, is_whole_argument: bool) -> Result<(Token, usize), Fault> {
-        let word = text.split(|c: char| c.is_whitespace() || c == '(' || c == ')').next().unwrap_or_default();
+    fn token(
+        &mut self,
+        text: &str,
+        start: usize,
+        is_whole_argument: bool,
+    ) -> Result<(Token, usize), Fault> {
+        let word = text
+            .split(|c: char| c.is_whitespace() || c == '(' || c == ')')
+            .next()
+            .unwrap_or_default();
         Ok(match word {
             "" if text.starts_with('(') => {
                 self.open_brackets += 1;
@@ -80,14 +91,24 @@ impl Lexer {
         })
     }
 
-    fn term(&self, text: &str, start: usize, is_whole_argument: bool) -> Result<(Token, usize), Fault> {
-        let (field, is_alias, rest) =
-            field_at(text).map_or((None, false, text), |(field, is_alias, rest)| (Some(field), is_alias, rest));
+    fn term(
+        &self,
+        text: &str,
+        start: usize,
+        is_whole_argument: bool,
+    ) -> Result<(Token, usize), Fault> {
+        let (field, is_alias, rest) = field_at(text)
+            .map_or((None, false, text), |(field, is_alias, rest)| {
+                (Some(field), is_alias, rest)
+            });
         let value_start = start + text.len() - rest.len();
-        let takes_spaces = field.is_some_and(|field| !matches!(field.meaning, Meaning::Key(_) | Meaning::Status));
+        let takes_spaces =
+            field.is_some_and(|field| !matches!(field.meaning, Meaning::Key(_) | Meaning::Status));
         let (value, form, length) = if rest.starts_with('"') {
-            let (value, length) =
-                unquote(rest).ok_or(("this quote is never closed".to_string(), value_start..value_start + 1))?;
+            let (value, length) = unquote(rest).ok_or((
+                "this quote is never closed".to_string(),
+                value_start..value_start + 1,
+            ))?;
             (value, Form::Quoted, length)
         } else if let Some(source) = regex_source(rest).filter(|_| field.is_some()) {
             (source.into(), Form::Regex, source.len() + 2)
@@ -103,17 +124,31 @@ impl Lexer {
             && let Some(meant) = field::suggestion(name)
         {
             return Err((
-                format!("there is no field {name}:; did you mean {meant}:? Quote the word to search for it as text"),
+                format!(
+                    "there is no field {name}:; did you mean {meant}:? Quote the word to search for it as text"
+                ),
                 start..start + name.len(),
             ));
         }
-        Ok((Token::Term(RawTerm { field, is_alias, value, form, value_start }), value_start - start + length))
+        Ok((
+            Token::Term(RawTerm {
+                field,
+                is_alias,
+                value,
+                form,
+                value_start,
+            }),
+            value_start - start + length,
+        ))
     }
 
     /// Up to the next space, less the closing brackets that belong to open groups.
     fn bare_value<'a>(&self, text: &'a str) -> &'a str {
         let word = text.split(char::is_whitespace).next().unwrap_or_default();
-        let unmatched = word.matches(')').count().saturating_sub(word.matches('(').count());
+        let unmatched = word
+            .matches(')')
+            .count()
+            .saturating_sub(word.matches('(').count());
         let trailing = word.len() - word.trim_end_matches(')').len();
         &word[..word.len() - unmatched.min(trailing).min(self.open_brackets)]
     }
@@ -130,9 +165,13 @@ fn field_at(text: &str) -> Option<(&'static FieldInfo, bool, &str)> {
 
 /// Whether a later word is an operator or another field.
 fn has_more_syntax(value: &str) -> bool {
-    let has_value =
-        |word: &str| field_at(word.trim_start_matches(['(', '-'])).is_some_and(|(_, _, value)| !value.is_empty());
-    value.split(char::is_whitespace).skip(1).any(|word| matches!(word, "AND" | "OR" | "NOT") || has_value(word))
+    let has_value = |word: &str| {
+        field_at(word.trim_start_matches(['(', '-'])).is_some_and(|(_, _, value)| !value.is_empty())
+    };
+    value
+        .split(char::is_whitespace)
+        .skip(1)
+        .any(|word| matches!(word, "AND" | "OR" | "NOT") || has_value(word))
 }
 
 /// The value inside quotes, and its length with them.
@@ -142,7 +181,11 @@ fn unquote(text: &str) -> Option<(String, usize)> {
     while let Some((at, c)) = chars.next() {
         match c {
             '"' => return Some((value, at + 1)),
-            '\\' => value.push(chars.next_if(|(_, next)| matches!(next, '"' | '\\')).map_or(c, |(_, escaped)| escaped)),
+            '\\' => value.push(
+                chars
+                    .next_if(|(_, next)| matches!(next, '"' | '\\'))
+                    .map_or(c, |(_, escaped)| escaped),
+            ),
             _ => value.push(c),
         }
     }
@@ -151,16 +194,27 @@ fn unquote(text: &str) -> Option<(String, usize)> {
 
 /// The text between `/` and a `/` that ends the term. `/*` and `//` open comments, not patterns.
 fn regex_source(text: &str) -> Option<&str> {
-    let inside = text.strip_prefix('/').filter(|inside| !inside.starts_with(['*', '/']))?;
+    let inside = text
+        .strip_prefix('/')
+        .filter(|inside| !inside.starts_with(['*', '/']))?;
     let mut chars = inside.char_indices();
     while let Some((at, c)) = chars.next() {
         let after = &inside[at + c.len_utf8()..];
         match c {
             '\\' => drop(chars.next()),
-            '/' if after.trim_start_matches(')').chars().next().is_none_or(char::is_whitespace) => {
+            '/' if after
+                .trim_start_matches(')')
+                .chars()
+                .next()
+                .is_none_or(char::is_whitespace) =>
+            {
                 return Some(&inside[..at]);
             }
-            ' ' if field_at(after).is_some_and(|(_, _, value)| value.starts_with(|c: char| c != ' ')) => return None,
+            ' ' if field_at(after)
+                .is_some_and(|(_, _, value)| value.starts_with(|c: char| c != ' ')) =>
+            {
+                return None;
+            }
             _ => {}
         }
     }

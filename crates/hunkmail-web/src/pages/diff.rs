@@ -25,22 +25,37 @@ pub struct Section<'a> {
     pub rest: Option<(Cursor, usize)>,
 }
 
-pub fn sections<'a>(record: &'a Record, cursor: Option<Cursor>, painter: &mut Painter<'a>) -> Vec<Section<'a>> {
+pub fn sections<'a>(
+    record: &'a Record,
+    cursor: Option<Cursor>,
+    painter: &mut Painter<'a>,
+) -> Vec<Section<'a>> {
     let mut room = PAGE_LINES;
     let section = |(position, file): (usize, &'a File)| {
         let lengths: Vec<_> = file.hunks.iter().map(|hunk| hunk.lines().count()).collect();
         let total: usize = lengths.iter().sum();
         let asked = cursor.filter(|cursor| cursor.file == position);
         let start = asked.map_or(0, |cursor| cursor.line.min(total));
-        let is_open = asked.is_some() || record.files.len() == 1 || total <= FOLD_FROM_LINES.min(room);
-        let end = if is_open { total.min(start + room) } else { start };
+        let is_open =
+            asked.is_some() || record.files.len() == 1 || total <= FOLD_FROM_LINES.min(room);
+        let end = if is_open {
+            total.min(start + room)
+        } else {
+            start
+        };
         room -= end - start;
         let (mut hunks, mut first) = (Vec::new(), 0);
         for (at, length) in lengths.into_iter().enumerate() {
             let part = start.saturating_sub(first)..end.saturating_sub(first).min(length);
             if !part.is_empty() {
-                hunks
-                    .push((&file.hunks[at], painter.part_of_hunk(file, at, part).into_iter().map(shortened).collect()));
+                hunks.push((
+                    &file.hunks[at],
+                    painter
+                        .part_of_hunk(file, at, part)
+                        .into_iter()
+                        .map(shortened)
+                        .collect(),
+                ));
             }
             first += length;
         }
@@ -48,10 +63,23 @@ pub fn sections<'a>(record: &'a Record, cursor: Option<Cursor>, painter: &mut Pa
             position,
             file,
             hunks,
-            rest: (end < total).then_some((Cursor { file: position, line: end }, total - end)),
+            rest: (end < total).then_some((
+                Cursor {
+                    file: position,
+                    line: end,
+                },
+                total - end,
+            )),
         }
     };
-    record.files.iter().enumerate().skip(cursor.map_or(0, |cursor| cursor.file)).take(PAGE_FILES).map(section).collect()
+    record
+        .files
+        .iter()
+        .enumerate()
+        .skip(cursor.map_or(0, |cursor| cursor.file))
+        .take(PAGE_FILES)
+        .map(section)
+        .collect()
 }
 
 fn shortened(mut painted: PaintedLine) -> PaintedLine {
@@ -63,7 +91,11 @@ fn shortened(mut painted: PaintedLine) -> PaintedLine {
 
 /// The line's number in the old file (`o`) or the new one (`n`), as its anchors name them.
 pub fn number(painted: &PaintedLine, side: &char) -> Option<u32> {
-    if *side == 'o' { painted.line.old_number } else { painted.line.new_number }
+    if *side == 'o' {
+        painted.line.old_number
+    } else {
+        painted.line.new_number
+    }
 }
 
 pub fn class(painted: &PaintedLine) -> &'static str {

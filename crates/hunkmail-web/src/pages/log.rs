@@ -33,13 +33,24 @@ struct LogPage<'a> {
     log: FileLog,
 }
 
-pub async fn page(State(site): State<Arc<Site>>, Parameters(parameters): Parameters<LogParameters>) -> Response {
+pub async fn page(
+    State(site): State<Arc<Site>>,
+    Parameters(parameters): Parameters<LogParameters>,
+) -> Response {
     let frame = Frame::new(&site, "");
     let own = frame.clone();
-    frame.respond(site.run(move |snapshot, deadline| build(&own, &snapshot.index, &parameters, deadline)).await)
+    frame.respond(
+        site.run(move |snapshot, deadline| build(&own, &snapshot.index, &parameters, deadline))
+            .await,
+    )
 }
 
-fn build(frame: &Frame, index: &Index, parameters: &LogParameters, deadline: Instant) -> Result<String, Failure> {
+fn build(
+    frame: &Frame,
+    index: &Index,
+    parameters: &LogParameters,
+    deadline: Instant,
+) -> Result<String, Failure> {
     let log = file_log(
         index,
         &LogRequest {
@@ -51,18 +62,30 @@ fn build(frame: &Frame, index: &Index, parameters: &LogParameters, deadline: Ins
         },
     )?;
     if log.entries.is_empty() {
-        return Err(Failure::NotFound(format!("no commit changes {}", parameters.path)));
+        return Err(Failure::NotFound(format!(
+            "no commit changes {}",
+            parameters.path
+        )));
     }
-    render(&LogPage { frame, parameters, log })
+    render(&LogPage {
+        frame,
+        parameters,
+        log,
+    })
 }
 
 impl LogPage<'_> {
     fn entries(&self) -> impl Iterator<Item = &Record> {
-        self.log.entries.iter().skip(self.parameters.offset).take(PAGE_SIZE)
+        self.log
+            .entries
+            .iter()
+            .skip(self.parameters.offset)
+            .take(PAGE_SIZE)
     }
 
     fn earlier_page(&self) -> Option<String> {
-        (self.parameters.offset > 0).then(|| self.at(self.parameters.offset.saturating_sub(PAGE_SIZE)))
+        (self.parameters.offset > 0)
+            .then(|| self.at(self.parameters.offset.saturating_sub(PAGE_SIZE)))
     }
 
     fn later_page(&self) -> Option<String> {
@@ -74,6 +97,12 @@ impl LogPage<'_> {
     }
 
     fn at(&self, offset: usize) -> String {
-        self.frame.link("/log", &[("path", &self.parameters.path), ("offset", &offset.to_string())])
+        self.frame.link(
+            "/log",
+            &[
+                ("path", &self.parameters.path),
+                ("offset", &offset.to_string()),
+            ],
+        )
     }
 }

@@ -31,7 +31,10 @@ pub struct Frame {
 
 impl Frame {
     fn new(site: &Site, q: &str) -> Frame {
-        Frame { root: site.root(), q: q.into() }
+        Frame {
+            root: site.root(),
+            q: q.into(),
+        }
     }
 
     fn link(&self, path: &str, parameters: &[(&str, &str)]) -> String {
@@ -59,15 +62,23 @@ impl Frame {
     fn respond(&self, page: Result<String, Failure>) -> Response {
         match page {
             Ok(page) => Html(page).into_response(),
-            Err(failure) => {
-                (failure.status(), render(&FailurePage { frame: self, failure: &failure }).map(Html)).into_response()
-            }
+            Err(failure) => (
+                failure.status(),
+                render(&FailurePage {
+                    frame: self,
+                    failure: &failure,
+                })
+                .map(Html),
+            )
+                .into_response(),
         }
     }
 }
 
 fn render(page: &impl Template) -> Result<String, Failure> {
-    page.render().map(harmless_markup).map_err(Failure::internal)
+    page.render()
+        .map(harmless_markup)
+        .map_err(Failure::internal)
 }
 
 #[derive(Template)]
@@ -86,7 +97,10 @@ struct SyntaxPage<'a> {
 
 pub async fn syntax(State(site): State<Arc<Site>>) -> Response {
     let frame = Frame::new(&site, "");
-    frame.respond(render(&SyntaxPage { frame: &frame, fields: FIELDS }))
+    frame.respond(render(&SyntaxPage {
+        frame: &frame,
+        fields: FIELDS,
+    }))
 }
 
 pub async fn not_found(State(site): State<Arc<Site>>) -> Response {
@@ -95,7 +109,10 @@ pub async fn not_found(State(site): State<Arc<Site>>) -> Response {
 
 pub async fn style_sheet() -> impl IntoResponse {
     (
-        [(header::CONTENT_TYPE, "text/css; charset=utf-8"), (header::CACHE_CONTROL, "max-age=3600")],
+        [
+            (header::CONTENT_TYPE, "text/css; charset=utf-8"),
+            (header::CACHE_CONTROL, "max-age=3600"),
+        ],
         include_str!("../../templates/style.css"),
     )
 }

@@ -41,10 +41,16 @@ struct Hit<'a> {
     more_lines: usize,
 }
 
-pub async fn page(State(site): State<Arc<Site>>, Parameters(parameters): Parameters<SearchParameters>) -> Response {
+pub async fn page(
+    State(site): State<Arc<Site>>,
+    Parameters(parameters): Parameters<SearchParameters>,
+) -> Response {
     let frame = Frame::new(&site, parameters.q.trim());
     let own = frame.clone();
-    frame.respond(site.run(move |snapshot, deadline| build(&own, &parameters, snapshot, deadline)).await)
+    frame.respond(
+        site.run(move |snapshot, deadline| build(&own, &parameters, snapshot, deadline))
+            .await,
+    )
 }
 
 fn build(
@@ -68,29 +74,63 @@ fn build(
     };
     let hit = |record| {
         let (places, more_lines) = leading_places(&query, record, MAX_LINES);
-        let title = excerpt(label::title(record), &query.marks_in_prose(label::title(record)));
-        Ok(Hit { record, title, repeat_of: first_announcement(index, record)?, places, more_lines })
+        let title = excerpt(
+            label::title(record),
+            &query.marks_in_prose(label::title(record)),
+        );
+        Ok(Hit {
+            record,
+            title,
+            repeat_of: first_announcement(index, record)?,
+            places,
+            more_lines,
+        })
     };
     let hits = records.iter().map(hit).collect::<Result<_, Failure>>()?;
-    render(&SearchPage { frame, parameters, query: &query, hits, has_more, facets })
+    render(&SearchPage {
+        frame,
+        parameters,
+        query: &query,
+        hits,
+        has_more,
+        facets,
+    })
 }
 
-const ORDERS: [(Order, &str); 3] =
-    [(Order::Newest, "newest"), (Order::Oldest, "oldest"), (Order::Relevance, "relevance")];
+const ORDERS: [(Order, &str); 3] = [
+    (Order::Newest, "newest"),
+    (Order::Oldest, "oldest"),
+    (Order::Relevance, "relevance"),
+];
 
 impl SearchPage<'_> {
     /// The same search with one more term.
     fn narrowed(&self, term: &str) -> String {
         let q = &self.frame.q;
         self.frame.search(
-            if matches!(self.query.root, Node::Or(_)) { format!("( {q} ) {term}") } else { format!("{q} {term}") }
-                .trim(),
+            if matches!(self.query.root, Node::Or(_)) {
+                format!("( {q} ) {term}")
+            } else {
+                format!("{q} {term}")
+            }
+            .trim(),
         )
     }
 
     fn sorted(&self, sort: &str, offset: usize) -> String {
-        let offset = if offset == 0 { String::new() } else { offset.to_string() };
-        self.frame.link("/", &[("q", &self.frame.q), ("sort", sort.trim_start_matches("newest")), ("offset", &offset)])
+        let offset = if offset == 0 {
+            String::new()
+        } else {
+            offset.to_string()
+        };
+        self.frame.link(
+            "/",
+            &[
+                ("q", &self.frame.q),
+                ("sort", sort.trim_start_matches("newest")),
+                ("offset", &offset),
+            ],
+        )
     }
 
     /// Each order's name and link, and whether it is the present one.
@@ -100,18 +140,37 @@ impl SearchPage<'_> {
 
     fn earlier_page(&self) -> Option<String> {
         let SearchParameters { sort, offset, .. } = *self.parameters;
-        (offset > 0).then(|| self.sorted(ORDERS[sort as usize].1, offset.saturating_sub(self.parameters.page_size())))
+        (offset > 0).then(|| {
+            self.sorted(
+                ORDERS[sort as usize].1,
+                offset.saturating_sub(self.parameters.page_size()),
+            )
+        })
     }
 
     fn later_page(&self) -> Option<String> {
-        self.has_more
-            .then(|| self.sorted(ORDERS[self.parameters.sort as usize].1, self.parameters.offset + self.hits.len()))
+        self.has_more.then(|| {
+            self.sorted(
+                ORDERS[self.parameters.sort as usize].1,
+                self.parameters.offset + self.hits.len(),
+            )
+        })
     }
 
     /// The record's page, at the matching line.
     fn line_link(&self, record: &Record, place: &Place) -> String {
-        let file = record.files.iter().position(|file| place.file.is_some_and(|own| std::ptr::eq(own, file)));
-        let side = if place.side == Side::Removed { 'o' } else { 'n' };
-        self.frame.record(record) + &file.map(|file| format!("#f{file}{side}{}", place.number)).unwrap_or_default()
+        let file = record
+            .files
+            .iter()
+            .position(|file| place.file.is_some_and(|own| std::ptr::eq(own, file)));
+        let side = if place.side == Side::Removed {
+            'o'
+        } else {
+            'n'
+        };
+        self.frame.record(record)
+            + &file
+                .map(|file| format!("#f{file}{side}{}", place.number))
+                .unwrap_or_default()
     }
 }

@@ -27,14 +27,22 @@ impl Arguments {
                     complain("error", cause);
                     outcome = Outcome::Failure;
                 }
-                Difference::File { path, missing, stale } => {
+                Difference::File {
+                    path,
+                    missing,
+                    stale,
+                } => {
                     let path = path.to_string_lossy();
                     out.write(format!(
                         "{}: {} not indexed, {stale} no longer there\n",
                         harmless(&path),
                         count(missing, "record")
                     ))?;
-                    outcome = if outcome == Outcome::Success { Outcome::NoMatch } else { outcome };
+                    outcome = if outcome == Outcome::Success {
+                        Outcome::NoMatch
+                    } else {
+                        outcome
+                    };
                 }
             }
         }
@@ -47,8 +55,14 @@ impl Arguments {
         out.finish()?;
         match outcome {
             Outcome::Success => {}
-            Outcome::NoMatch => complain("hint", "run `hunkmail index`, or `hunkmail reindex` if a difference remains"),
-            Outcome::Failure => complain("hint", "bring the source back, or drop it with `hunkmail forget PATH`"),
+            Outcome::NoMatch => complain(
+                "hint",
+                "run `hunkmail index`, or `hunkmail reindex` if a difference remains",
+            ),
+            Outcome::Failure => complain(
+                "hint",
+                "bring the source back, or drop it with `hunkmail forget PATH`",
+            ),
         }
         Ok(outcome)
     }

@@ -36,29 +36,51 @@ impl Arguments {
         let archive = context.archive()?;
         let root = archive.data().join("mirrors");
         if self.urls.is_empty() && Mirror::all(&root)?.is_empty() {
-            bail!("{} mirrors nothing yet; give the URL of a list's archive", archive.root().display());
+            bail!(
+                "{} mirrors nothing yet; give the URL of a list's archive",
+                archive.root().display()
+            );
         }
         survive_file_size_limit()?;
         let client = Client::new(Duration::from_secs(self.timeout.into()));
-        let known = if self.urls.is_empty() { Mirror::all(&root)? } else { Vec::new() };
-        let mirrors = known.into_iter().map(Ok).chain(self.urls.iter().map(|url| Mirror::of(&root, url)));
+        let known = if self.urls.is_empty() {
+            Mirror::all(&root)?
+        } else {
+            Vec::new()
+        };
+        let mirrors = known
+            .into_iter()
+            .map(Ok)
+            .chain(self.urls.iter().map(|url| Mirror::of(&root, url)));
         let mut is_complete = true;
         for mirror in mirrors {
             let updated = mirror.and_then(|mirror| self.update(mirror, &client));
-            is_complete &=
-                updated.map_err(|error| failure::report(&error.into())).is_ok_and(|summary| summary.failed == 0);
+            is_complete &= updated
+                .map_err(|error| failure::report(&error.into()))
+                .is_ok_and(|summary| summary.failed == 0);
         }
         // What did arrive is indexed, whatever else failed.
         let indexed = if root.exists() {
-            self.options.run(&archive, |writer, report| writer.index(&[], report))?
+            self.options
+                .run(&archive, |writer, report| writer.index(&[], report))?
         } else {
             Outcome::Failure
         };
-        Ok(if is_complete { indexed } else { Outcome::Failure })
+        Ok(if is_complete {
+            indexed
+        } else {
+            Outcome::Failure
+        })
     }
 
-    fn update(&self, mut mirror: Mirror, client: &Client) -> Result<Summary, hunkmail_fetch::Error> {
-        self.since.into_iter().for_each(|since| mirror.limit_to(since));
+    fn update(
+        &self,
+        mut mirror: Mirror,
+        client: &Client,
+    ) -> Result<Summary, hunkmail_fetch::Error> {
+        self.since
+            .into_iter()
+            .for_each(|since| mirror.limit_to(since));
         let spinner = self.options.spinner();
         spinner.set_message(harmless(mirror.url()).into_owned());
         let mut hint = None;
@@ -77,9 +99,16 @@ impl Arguments {
         });
         spinner.finish_and_clear();
         hint.into_iter().for_each(|hint| complain("hint", hint));
-        let Summary { downloaded, unchanged, failed } = *summary.as_ref().unwrap_or(&Summary::default());
+        let Summary {
+            downloaded,
+            unchanged,
+            failed,
+        } = *summary.as_ref().unwrap_or(&Summary::default());
         if !self.options.quiet && summary.is_ok() {
-            note(format_args!("{}: {downloaded} downloaded, {unchanged} unchanged, {failed} failed", mirror.url()));
+            note(format_args!(
+                "{}: {downloaded} downloaded, {unchanged} unchanged, {failed} failed",
+                mirror.url()
+            ));
         }
         summary
     }

@@ -20,6 +20,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        self.options.run(&context.archive()?, |writer, report| writer.forget(&self.paths, report))
+        self.options.run(&context.archive()?, |writer, report| {
+            writer.forget(&self.paths, report)
+        })
     }
 }

@@ -48,27 +48,56 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let detail = if self.patch || self.format == Format::Text { Detail::Whole } else { Detail::Head };
-        let request =
-            LogRequest { path: &self.path, follow: self.follow, filter: &self.filter, detail, deadline: None };
+        let detail = if self.patch || self.format == Format::Text {
+            Detail::Whole
+        } else {
+            Detail::Head
+        };
+        let request = LogRequest {
+            path: &self.path,
+            follow: self.follow,
+            filter: &self.filter,
+            detail,
+            deadline: None,
+        };
         let log = file_log(&context.index()?, &request)?;
         if log.entries.is_empty() {
             note(format_args!("no commit changes {}", self.path));
-            complain("hint", "`hunkmail stats path:NAME --by path` lists the paths that contain a name");
+            complain(
+                "hint",
+                "`hunkmail stats path:NAME --by path` lists the paths that contain a name",
+            );
             return Ok(Outcome::NoMatch);
         }
         if log.is_proposals {
-            note(format_args!("no commit changes {}; these patches propose to", self.path));
+            note(format_args!(
+                "no commit changes {}; these patches propose to",
+                self.path
+            ));
         }
-        let mut out = if self.format == Format::Jsonl { Output::direct() } else { context.pages() };
-        for entry in log.entries.iter().take(if self.limit == 0 { usize::MAX } else { self.limit }) {
+        let mut out = if self.format == Format::Jsonl {
+            Output::direct()
+        } else {
+            context.pages()
+        };
+        for entry in log.entries.iter().take(if self.limit == 0 {
+            usize::MAX
+        } else {
+            self.limit
+        }) {
             match (self.format, self.patch) {
                 (Format::Jsonl, true) => out.write(json::line(&RecordJson::whole(entry)))?,
                 (Format::Jsonl, false) => out.write(json::line(&RecordJson::head(entry)))?,
-                (Format::Oneline, false) => out.write(hit::headline(&out.theme, entry, None, None))?,
+                (Format::Oneline, false) => {
+                    out.write(hit::headline(&out.theme, entry, None, None))?
+                }
                 _ => {
-                    View { links: &[], query: None, layout: self.patch.then_some(self.layout) }
-                        .write(&mut out, entry)?;
+                    View {
+                        links: &[],
+                        query: None,
+                        layout: self.patch.then_some(self.layout),
+                    }
+                    .write(&mut out, entry)?;
                     out.write("\n")?
                 }
             }

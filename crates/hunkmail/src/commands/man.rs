@@ -21,8 +21,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<Outcome> {
         if let Some(folder) = &self.folder {
-            let written =
-                std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
+            let written = std::fs::create_dir_all(folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
             written.with_context(|| folder.display().to_string())?;
         } else {
             let mut page = Vec::new();

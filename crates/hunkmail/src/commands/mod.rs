@@ -40,11 +40,17 @@ pub struct QueryArguments {
 
 impl QueryArguments {
     fn parse(&self) -> Result<Query, QueryError> {
-        let flags =
-            [("added", &self.added), ("removed", &self.removed), ("path", &self.path), ("author", &self.author)];
-        let terms = flags
-            .iter()
-            .flat_map(|(field, values)| values.iter().map(move |value| format!("{field}:{}", quote(value))));
+        let flags = [
+            ("added", &self.added),
+            ("removed", &self.removed),
+            ("path", &self.path),
+            ("author", &self.author),
+        ];
+        let terms = flags.iter().flat_map(|(field, values)| {
+            values
+                .iter()
+                .map(move |value| format!("{field}:{}", quote(value)))
+        });
         Query::from_arguments(&self.terms, &terms.collect::<Vec<_>>())
     }
 }

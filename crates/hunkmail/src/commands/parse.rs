@@ -37,22 +37,40 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let mut out = if matches!(self.format, Format::Text) { context.pages() } else { Output::direct() };
+        let mut out = if matches!(self.format, Format::Text) {
+            context.pages()
+        } else {
+            Output::direct()
+        };
         let mut outcome = Outcome::Success;
         let mut written = Ok(());
         let mut seen = std::collections::HashSet::new();
         for path in &self.paths {
-            let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
+            let path = if path == Path::new("-") {
+                Path::new("/dev/stdin")
+            } else {
+                path
+            };
             hunkmail_parse::read_path(path, |record| {
                 match (record, self.format) {
                     (Ok(record), _) if !seen.insert(record.id) => {}
-                    (Ok(record), Format::Jsonl) => written = out.write(json::line(&RecordJson::whole(&record))),
+                    (Ok(record), Format::Jsonl) => {
+                        written = out.write(json::line(&RecordJson::whole(&record)))
+                    }
                     (Ok(record), Format::Text) => {
-                        let view = View { links: &[], query: None, layout: Some(self.layout) };
+                        let view = View {
+                            links: &[],
+                            query: None,
+                            layout: Some(self.layout),
+                        };
                         written = view.write(&mut out, &record).and_then(|()| out.write("\n"));
                     }
-                    (Err(error), _) if matches!(error.cause(), Error::IndexPage) => complain("skipped", error),
-                    (Err(error), _) if path.is_dir() && matches!(error.cause(), Error::NotMail(_)) => {
+                    (Err(error), _) if matches!(error.cause(), Error::IndexPage) => {
+                        complain("skipped", error)
+                    }
+                    (Err(error), _)
+                        if path.is_dir() && matches!(error.cause(), Error::NotMail(_)) =>
+                    {
                         complain("skipped", error)
                     }
                     (Err(error), _) => {
@@ -60,7 +78,11 @@ impl Arguments {
                         outcome = Outcome::Failure;
                     }
                 }
-                if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                if written.is_ok() {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
             });
             std::mem::replace(&mut written, Ok(()))?;
         }

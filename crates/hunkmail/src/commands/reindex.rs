@@ -20,6 +20,7 @@ impl Arguments {
         if !archive.data().is_dir() {
             return Err(hunkmail_index::Error::NoIndex(archive.root().into()).into());
         }
-        self.options.run(&archive, |writer, report| writer.reindex(report))
+        self.options
+            .run(&archive, |writer, report| writer.reindex(report))
     }
 }

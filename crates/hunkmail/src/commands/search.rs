@@ -73,9 +73,17 @@ fn fields_help() -> String {
          Combine terms with OR, NOT and ( ). Short names from lore.kernel.org are in brackets.\n\nFields:\n",
     );
     for field in FIELDS {
-        let aliases =
-            if field.aliases.is_empty() { String::new() } else { format!(" [{}:]", field.aliases.join(": ")) };
-        let _ = writeln!(help, "  {:<12} {}{aliases}", format!("{}:", field.name), field.help);
+        let aliases = if field.aliases.is_empty() {
+            String::new()
+        } else {
+            format!(" [{}:]", field.aliases.join(": "))
+        };
+        let _ = writeln!(
+            help,
+            "  {:<12} {}{aliases}",
+            format!("{}:", field.name),
+            field.help
+        );
     }
     help
 }
@@ -91,30 +99,52 @@ impl Arguments {
                 Order::Relevance => Sort::Relevance,
             },
             limit: Some(self.limit.unwrap_or(DEFAULT_LIMIT)).filter(|limit| *limit > 0),
-            detail: if matches!(self.format, Format::Oneline | Format::Mbox) { Detail::Head } else { Detail::Whole },
+            detail: if matches!(self.format, Format::Oneline | Format::Mbox) {
+                Detail::Head
+            } else {
+                Detail::Whole
+            },
             ..Search::all(&query)
         };
         let (effort, outcome) = match self.format {
             _ if self.count => (print_count(&index, &search)?, Outcome::Success),
             Format::Mbox | Format::Patch => self.export(&index, &search)?,
-            Format::Jsonl => (self.print(&index, &search, Output::direct())?, Outcome::Success),
-            _ => (self.print(&index, &search, context.pages())?, Outcome::Success),
+            Format::Jsonl => (
+                self.print(&index, &search, Output::direct())?,
+                Outcome::Success,
+            ),
+            _ => (
+                self.print(&index, &search, context.pages())?,
+                Outcome::Success,
+            ),
         };
         if self.explain {
             note(format_args!("query: {query}"));
             note(format_args!("plan: {}", Index::explain(&query)));
-            let Effort { candidates, examined, hits } = effort;
+            let Effort {
+                candidates,
+                examined,
+                hits,
+            } = effort;
             note(format_args!(
                 "{} records, {candidates} candidates, {examined} examined, {hits} hits",
                 index.record_count()
             ));
         }
-        let is_cut =
-            !self.count && self.limit.is_none() && effort.hits == DEFAULT_LIMIT && effort.candidates > effort.hits;
+        let is_cut = !self.count
+            && self.limit.is_none()
+            && effort.hits == DEFAULT_LIMIT
+            && effort.candidates > effort.hits;
         if is_cut && !matches!(self.format, Format::Jsonl | Format::Oneline) {
-            note(format_args!("stopped at {DEFAULT_LIMIT} records; --limit 0 gives all"));
+            note(format_args!(
+                "stopped at {DEFAULT_LIMIT} records; --limit 0 gives all"
+            ));
         }
-        Ok(if effort.hits == 0 { super::no_match(&query) } else { outcome })
+        Ok(if effort.hits == 0 {
+            super::no_match(&query)
+        } else {
+            outcome
+        })
     }
 
     fn print(&self, index: &Index, search: &Search, mut out: Output) -> Result<Effort> {
@@ -126,14 +156,24 @@ impl Arguments {
         let render = |record: Record| self.render(index, &theme, &record, search.query);
         let effort = index.search(search, render, |text| {
             written = text.and_then(|text| Ok(out.write(text)?));
-            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if written.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
         written?;
         out.finish()?;
         Ok(effort)
     }
 
-    fn render(&self, index: &Index, theme: &Theme, record: &Record, query: &Query) -> Result<Vec<u8>> {
+    fn render(
+        &self,
+        index: &Index,
+        theme: &Theme,
+        record: &Record,
+        query: &Query,
+    ) -> Result<Vec<u8>> {
         let repeat_of = first_announcement(index, record)?;
         let details = match self.format {
             Format::Jsonl => return Ok(json::line(&RecordJson::hit(record, query, repeat_of))),
@@ -173,13 +213,24 @@ fn print_count(index: &Index, search: &Search) -> Result<Effort> {
 
 /// The hunks with a matching line. Where no line of a diff decided, those of the picked files.
 fn matching_hunks(theme: &Theme, record: &Record, query: &Query) -> String {
-    let places: std::collections::HashSet<_> =
-        query.places(record).iter().filter_map(|place| Some((&place.file?.path, place.position.0))).collect();
+    let places: std::collections::HashSet<_> = query
+        .places(record)
+        .iter()
+        .filter_map(|place| Some((&place.file?.path, place.position.0)))
+        .collect();
     let mut renderer = DiffRenderer::new(theme, Layout::default(), record, Some(query));
     if places.is_empty() {
-        return query.picked_files(record).into_iter().map(|file| renderer.file(file, |_| true)).collect();
+        return query
+            .picked_files(record)
+            .into_iter()
+            .map(|file| renderer.file(file, |_| true))
+            .collect();
     }
-    let files =
-        record.files.iter().filter(|file| (0..file.hunks.len()).any(|hunk| places.contains(&(&file.path, hunk))));
-    files.map(|file| renderer.file(file, |hunk| places.contains(&(&file.path, hunk)))).collect()
+    let files = record
+        .files
+        .iter()
+        .filter(|file| (0..file.hunks.len()).any(|hunk| places.contains(&(&file.path, hunk))));
+    files
+        .map(|file| renderer.file(file, |hunk| places.contains(&(&file.path, hunk))))
+        .collect()
 }

@@ -24,8 +24,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
-        let listener = TcpListener::bind(&self.listen).with_context(|| format!("cannot listen on {}", self.listen))?;
-        let greeting = format!("serving {} at http://{}/", index.archive().root().display(), listener.local_addr()?);
+        let listener = TcpListener::bind(&self.listen)
+            .with_context(|| format!("cannot listen on {}", self.listen))?;
+        let greeting = format!(
+            "serving {} at http://{}/",
+            index.archive().root().display(),
+            listener.local_addr()?
+        );
         hunkmail_web::serve(index, listener, self.public_url, || note(greeting))?;
         Ok(Outcome::Success)
     }

@@ -50,7 +50,11 @@ impl Arguments {
         let query = Query::from_arguments(&self.marked, &[])?;
         let index = context.index()?;
         let record = resolve(&index, &self.reference)?;
-        let mut out = if matches!(self.format, Format::Text) { context.pages() } else { Output::direct() };
+        let mut out = if matches!(self.format, Format::Text) {
+            context.pages()
+        } else {
+            Output::direct()
+        };
         match self.format {
             Format::Text => {
                 let view = View {
@@ -60,7 +64,10 @@ impl Arguments {
                 };
                 view.write(&mut out, &record)?
             }
-            Format::Json => out.write(json::line(&RecordJson::linked(&record, &links(&index, &record)?)))?,
+            Format::Json => out.write(json::line(&RecordJson::linked(
+                &record,
+                &links(&index, &record)?,
+            )))?,
             Format::Patch => return export::patches(&[record]),
             Format::Raw => out.write_mail(&index.raw_mails(&[record]).remove(0)?)?,
         }
@@ -87,9 +94,14 @@ impl View<'_> {
         out.write(record::header(&theme, shown, self.links))?;
         out.write(record::message(&theme, shown, self.query))?;
         out.write(stat::diffstat(&theme, shown, Output::width()))?;
-        let Some(layout) = self.layout else { return Ok(()) };
+        let Some(layout) = self.layout else {
+            return Ok(());
+        };
         let mut renderer = DiffRenderer::new(&theme, layout, shown, self.query);
-        let mut files = shown.files.iter().filter(|file| !file.hunks.is_empty() || file.properties.is_some());
+        let mut files = shown
+            .files
+            .iter()
+            .filter(|file| !file.hunks.is_empty() || file.properties.is_some());
         files.try_for_each(|file| out.write(renderer.file(file, |_| true)))
     }
 }

@@ -55,7 +55,11 @@ struct Source {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let report = Report::of(&context.index()?)?;
-        let mut out = if matches!(self.format, Format::Text) { context.pages() } else { Output::direct() };
+        let mut out = if matches!(self.format, Format::Text) {
+            context.pages()
+        } else {
+            Output::direct()
+        };
         match self.format {
             Format::Text => out.write(report.render(&out.theme))?,
             Format::Json => out.write(json::line(&report))?,
@@ -70,7 +74,10 @@ impl Report {
         let archive = index.archive();
         let files = index.source_files()?;
         let source = |path: std::path::PathBuf| Source {
-            files: files.iter().filter(|file| archive.root().join(&file.path).starts_with(&path)).count(),
+            files: files
+                .iter()
+                .filter(|file| archive.root().join(&file.path).starts_with(&path))
+                .count(),
             missing: !path.exists(),
             path: path.display().to_string(),
         };
@@ -79,7 +86,11 @@ impl Report {
             records: index.record_count(),
             index_bytes: index.bytes_on_disk(),
             unfinished: index.is_unfinished(),
-            sources: [archive.data()].into_iter().chain(archive.sources()?).map(source).collect(),
+            sources: [archive.data()]
+                .into_iter()
+                .chain(archive.sources()?)
+                .map(source)
+                .collect(),
             problems: files
                 .iter()
                 .filter_map(|file| Some((file.path.display().to_string(), file.problem.clone()?)))
@@ -88,12 +99,17 @@ impl Report {
         };
         let counted = |record: Record| (record.kind, record.dialect, record.warnings);
         index.search(
-            &Search { detail: Detail::Head, ..Search::all(&Query::parse("")?) },
+            &Search {
+                detail: Detail::Head,
+                ..Search::all(&Query::parse("")?)
+            },
             counted,
             |(kind, dialect, warnings)| {
                 *report.kinds.entry(kind.name()).or_default() += 1;
                 *report.dialects.entry(dialect).or_default() += 1;
-                warnings.iter().for_each(|warning| *report.warnings.entry(warning.to_string()).or_default() += 1);
+                warnings.iter().for_each(|warning| {
+                    *report.warnings.entry(warning.to_string()).or_default() += 1
+                });
                 ControlFlow::Continue(())
             },
         )?;
@@ -104,7 +120,10 @@ impl Report {
         fn by_size<K: ToString>(counts: &BTreeMap<K, u64>) -> Vec<String> {
             let mut counts: Vec<_> = counts.iter().collect();
             counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-            counts.iter().map(|(name, count)| format!("{count:>8}  {}", name.to_string())).collect()
+            counts
+                .iter()
+                .map(|(name, count)| format!("{count:>8}  {}", name.to_string()))
+                .collect()
         }
         let source = |source: &Source| {
             format!(
@@ -119,7 +138,13 @@ impl Report {
             ("Kinds", by_size(&self.kinds)),
             ("Dialects", by_size(&self.dialects)),
             ("Warnings", by_size(&self.warnings)),
-            ("Not read", self.problems.iter().map(|(path, problem)| format!("{path}: {problem}")).collect()),
+            (
+                "Not read",
+                self.problems
+                    .iter()
+                    .map(|(path, problem)| format!("{path}: {problem}"))
+                    .collect(),
+            ),
         ];
         let mut out = String::new();
         theme.push_line(
@@ -135,7 +160,9 @@ impl Report {
         for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
             out.push('\n');
             theme.push_line(&mut out, Look::Title, heading);
-            lines.iter().for_each(|line| theme.push_line(&mut out, Look::Plain, format!("  {line}")));
+            lines
+                .iter()
+                .for_each(|line| theme.push_line(&mut out, Look::Plain, format!("  {line}")));
         }
         out
     }

@@ -46,15 +46,32 @@ impl Arguments {
         let index = context.index()?;
         let record = resolve(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
-        let present = || thread.entries.iter().filter_map(|entry| Some((entry.depth, &thread.records[entry.record?])));
-        let mut out = if matches!(self.format, Format::Text) { context.pages() } else { Output::direct() };
+        let present = || {
+            thread
+                .entries
+                .iter()
+                .filter_map(|entry| Some((entry.depth, &thread.records[entry.record?])))
+        };
+        let mut out = if matches!(self.format, Format::Text) {
+            context.pages()
+        } else {
+            Output::direct()
+        };
         match self.format {
             Format::Text => out.write(tree(&out.theme, &thread, &record))?,
             Format::Jsonl => present().try_for_each(|(depth, record)| {
-                out.write(json::line(&EntryJson { depth, record: RecordJson::head(record) }))
+                out.write(json::line(&EntryJson {
+                    depth,
+                    record: RecordJson::head(record),
+                }))
             })?,
             Format::Mbox => {
-                return export::mbox(&index, &present().map(|(_, record)| record.clone()).collect::<Vec<_>>());
+                return export::mbox(
+                    &index,
+                    &present()
+                        .map(|(_, record)| record.clone())
+                        .collect::<Vec<_>>(),
+                );
             }
             Format::Patch => return export::patches(&latest_patches(&thread, &record)?),
         }
@@ -64,7 +81,9 @@ impl Arguments {
 }
 
 fn latest_patches(thread: &Thread, record: &Record) -> Result<Vec<Record>> {
-    let Some(latest) = thread.versions.last() else { return Ok(vec![record.clone()]) };
+    let Some(latest) = thread.versions.last() else {
+        return Ok(vec![record.clone()]);
+    };
     let Some(complete) = thread.latest_complete() else {
         bail!(
             "no version of the series is complete: {}; index the missing mail, or take single parts with `show`",
@@ -83,15 +102,28 @@ fn tree(theme: &Theme, thread: &Thread, asked: &Record) -> String {
     let mut rails: Vec<&str> = Vec::new();
     for entry in &thread.entries {
         let record = entry.record.map(|at| &thread.records[at]);
-        theme.push(&mut out, Look::Id, record.map_or(" ".repeat(16), |record| record.id.to_string()));
-        out.push(if record.is_some_and(|record| record.id == asked.id) { '*' } else { ' ' });
-        theme.push(&mut out, Look::Date, format!("{:<11}", record.map(label::day).unwrap_or_default()));
+        theme.push(
+            &mut out,
+            Look::Id,
+            record.map_or(" ".repeat(16), |record| record.id.to_string()),
+        );
+        out.push(if record.is_some_and(|record| record.id == asked.id) {
+            '*'
+        } else {
+            ' '
+        });
+        theme.push(
+            &mut out,
+            Look::Date,
+            format!("{:<11}", record.map(label::day).unwrap_or_default()),
+        );
         rails.truncate(entry.depth.saturating_sub(1));
         if entry.depth > 0 {
             theme.push(
                 &mut out,
                 Look::Faint,
-                rails[..rails.len().min(MAX_INDENT)].concat() + if entry.is_last { "└─" } else { "├─" },
+                rails[..rails.len().min(MAX_INDENT)].concat()
+                    + if entry.is_last { "└─" } else { "├─" },
             );
             rails.push(if entry.is_last { "  " } else { "│ " });
         }
@@ -99,20 +131,39 @@ fn tree(theme: &Theme, thread: &Thread, asked: &Record) -> String {
             theme.push_line(
                 &mut out,
                 Look::Faint,
-                format!("<{}> is not in the archive", entry.missing_id.as_deref().unwrap_or_default()),
+                format!(
+                    "<{}> is not in the archive",
+                    entry.missing_id.as_deref().unwrap_or_default()
+                ),
             );
             continue;
         };
-        theme.push(&mut out, Look::Person, format!("{}: ", label::author(record)));
+        theme.push(
+            &mut out,
+            Look::Person,
+            format!("{}: ", label::author(record)),
+        );
         theme.push(&mut out, Look::Plain, label::title(record));
         let nature = label::nature(record);
-        theme.push_line(&mut out, Look::Faint, if nature == "mail" { String::new() } else { format!(" ({nature})") });
+        theme.push_line(
+            &mut out,
+            Look::Faint,
+            if nature == "mail" {
+                String::new()
+            } else {
+                format!(" ({nature})")
+            },
+        );
     }
     out.push_str(if thread.versions.is_empty() { "" } else { "\n" });
     for posting in &thread.versions {
         theme.push_line(
             &mut out,
-            if posting.missing().is_empty() { Look::Plain } else { Look::Warning },
+            if posting.missing().is_empty() {
+                Look::Plain
+            } else {
+                Look::Warning
+            },
             label::posting(posting),
         );
     }

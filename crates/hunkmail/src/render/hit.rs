@@ -9,7 +9,12 @@ use crate::terminal::{Look, Theme};
 /// Without `-U`, further matching lines of a record are only counted.
 const MAX_LINES: usize = 8;
 
-pub fn headline(theme: &Theme, record: &Record, query: Option<&Query>, repeat_of: Option<Id>) -> String {
+pub fn headline(
+    theme: &Theme,
+    record: &Record,
+    query: Option<&Query>,
+    repeat_of: Option<Id>,
+) -> String {
     let mut out = String::new();
     for (look, text) in [
         (Look::Id, record.id.to_string()),
@@ -20,16 +25,38 @@ pub fn headline(theme: &Theme, record: &Record, query: Option<&Query>, repeat_of
         out.push(' ');
     }
     let title = label::title(record);
-    let marks = query.filter(|_| theme.has_colours).map(|query| query.marks_in_prose(title)).unwrap_or_default();
+    let marks = query
+        .filter(|_| theme.has_colours)
+        .map(|query| query.marks_in_prose(title))
+        .unwrap_or_default();
     theme.push_spans(&mut out, Look::Title, &excerpt(title, &marks));
-    let repeat = repeat_of.map(|first| format!(", repeat of {first}")).unwrap_or_default();
-    theme.push_line(&mut out, Look::Faint, format!(" ({}{repeat})", label::nature(record)));
+    let repeat = repeat_of
+        .map(|first| format!(", repeat of {first}"))
+        .unwrap_or_default();
+    theme.push_line(
+        &mut out,
+        Look::Faint,
+        format!(" ({}{repeat})", label::nature(record)),
+    );
     out
 }
 
-pub fn matching_lines(theme: &Theme, record: &Record, query: &Query, context: Option<usize>) -> String {
+pub fn matching_lines(
+    theme: &Theme,
+    record: &Record,
+    query: &Query,
+    context: Option<usize>,
+) -> String {
     let mut out = String::new();
-    let (places, others) = leading_places(query, record, if context.is_some() { usize::MAX } else { MAX_LINES });
+    let (places, others) = leading_places(
+        query,
+        record,
+        if context.is_some() {
+            usize::MAX
+        } else {
+            MAX_LINES
+        },
+    );
     if places.is_empty() {
         return touched_files(theme, record, query);
     }
@@ -37,11 +64,20 @@ pub fn matching_lines(theme: &Theme, record: &Record, query: &Query, context: Op
     for group in places.chunk_by(is_same_hunk) {
         match (group[0].file, context) {
             (Some(_), Some(context)) => push_with_context(&mut out, theme, group, context),
-            _ => group.iter().for_each(|place| push_place(&mut out, theme, place)),
+            _ => group
+                .iter()
+                .for_each(|place| push_place(&mut out, theme, place)),
         }
     }
     if others > 0 {
-        theme.push_line(&mut out, Look::Faint, format!("  and {} (-U 0 shows all)", label::count(others, "more line")));
+        theme.push_line(
+            &mut out,
+            Look::Faint,
+            format!(
+                "  and {} (-U 0 shows all)",
+                label::count(others, "more line")
+            ),
+        );
     }
     out
 }
@@ -54,11 +90,24 @@ fn touched_files(theme: &Theme, record: &Record, query: &Query) -> String {
         theme.push_line(
             &mut out,
             Look::Faint,
-            format!(" +{} -{} {}", file.added, file.removed, label::file_remarks(file).join(", ")).trim_end(),
+            format!(
+                " +{} -{} {}",
+                file.added,
+                file.removed,
+                label::file_remarks(file).join(", ")
+            )
+            .trim_end(),
         );
     }
     if files.len() > MAX_LINES {
-        theme.push_line(&mut out, Look::Faint, format!("  and {}", label::count(files.len() - MAX_LINES, "more file")));
+        theme.push_line(
+            &mut out,
+            Look::Faint,
+            format!(
+                "  and {}",
+                label::count(files.len() - MAX_LINES, "more file")
+            ),
+        );
     }
     out
 }
@@ -66,10 +115,16 @@ fn touched_files(theme: &Theme, record: &Record, query: &Query) -> String {
 fn push_with_context(out: &mut String, theme: &Theme, places: &[Place], context: usize) {
     let Some(file) = places[0].file else { return };
     let (headings, places) = places.split_at(usize::from(places[0].side == Side::Function));
-    headings.iter().for_each(|heading| push_place(out, theme, heading));
+    headings
+        .iter()
+        .for_each(|heading| push_place(out, theme, heading));
     let Some(first) = places.first() else { return };
     let mut last_shown = None;
-    for (at, line) in file.hunks[first.position.0].lines().enumerate().filter(|(_, line)| line.marker != '\\') {
+    for (at, line) in file.hunks[first.position.0]
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| line.marker != '\\')
+    {
         let next = places.partition_point(|place| place.position.1 < at);
         let is_near = |place: &Place| place.position.1.abs_diff(at) <= context;
         if !places[next.saturating_sub(1)..].iter().take(2).any(is_near) {
@@ -81,7 +136,13 @@ fn push_with_context(out: &mut String, theme: &Theme, places: &[Place], context:
         match places.get(next).filter(|place| place.position.1 == at) {
             Some(place) => push_place(out, theme, place),
             None => {
-                push_location(out, theme, &file.path, line.new_number.or(line.old_number).unwrap_or(0), '-');
+                push_location(
+                    out,
+                    theme,
+                    &file.path,
+                    line.new_number.or(line.old_number).unwrap_or(0),
+                    '-',
+                );
                 theme.push(out, look(line.marker), line.marker.to_string());
                 theme.push_spans(out, look(line.marker), &excerpt(line.text, &[]));
                 out.push('\n');
@@ -92,7 +153,13 @@ fn push_with_context(out: &mut String, theme: &Theme, places: &[Place], context:
 
 fn push_place(out: &mut String, theme: &Theme, place: &Place) {
     let marker = label::marker(place.side);
-    push_location(out, theme, place.file.map_or("message", |file| &file.path), place.number, ':');
+    push_location(
+        out,
+        theme,
+        place.file.map_or("message", |file| &file.path),
+        place.number,
+        ':',
+    );
     theme.push(out, look(marker), marker.to_string());
     theme.push_spans(out, look(marker), &excerpt(place.text, &place.ranges));
     out.push('\n');

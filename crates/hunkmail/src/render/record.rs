@@ -29,29 +29,69 @@ pub fn header(theme: &Theme, record: &Record, links: &[Link]) -> String {
     field("Subversion", Look::Plain, twin);
     field("Author", Look::Person, Some(record.author.to_string()));
     field("Date", Look::Plain, record.date.map(label::moment));
-    field("Committer", Look::Plain, (record.committer != record.author).then(|| record.committer.to_string()));
-    field("Committed", Look::Plain, record.committed.filter(|date| Some(*date) != record.date).map(label::moment));
+    field(
+        "Committer",
+        Look::Plain,
+        (record.committer != record.author).then(|| record.committer.to_string()),
+    );
+    field(
+        "Committed",
+        Look::Plain,
+        record
+            .committed
+            .filter(|date| Some(*date) != record.date)
+            .map(label::moment),
+    );
     field("Project", Look::Plain, record.project.clone());
     field("List", Look::Plain, Some(record.lists().join(", ")));
-    field("Message-ID", Look::Plain, record.message_id.as_ref().map(|id| format!("<{id}>")));
+    field(
+        "Message-ID",
+        Look::Plain,
+        record.message_id.as_ref().map(|id| format!("<{id}>")),
+    );
     field("Web", Look::Plain, record.url.clone());
-    for Link { relationship, record } in links {
+    for Link {
+        relationship,
+        record,
+    } in links
+    {
         field(
-            relationship.label().trim_end_matches(" version").trim_end_matches(" change"),
+            relationship
+                .label()
+                .trim_end_matches(" version")
+                .trim_end_matches(" change"),
             Look::Plain,
-            Some(format!("{} {} ({})", record.id, label::title(record), label::nature(record))),
+            Some(format!(
+                "{} {} ({})",
+                record.id,
+                label::title(record),
+                label::nature(record)
+            )),
         );
     }
-    record.warnings.iter().for_each(|warning| field("Warning", Look::Warning, Some(warning.to_string())));
+    record
+        .warnings
+        .iter()
+        .for_each(|warning| field("Warning", Look::Warning, Some(warning.to_string())));
     out
 }
 
 pub fn message(theme: &Theme, record: &Record, query: Option<&Query>) -> String {
     let mut out = String::new();
     let mut push = |look, line: &str| {
-        let marks = query.map(|query| query.marks_in_prose(line)).unwrap_or_default();
+        let marks = query
+            .map(|query| query.marks_in_prose(line))
+            .unwrap_or_default();
         out.push_str(if line.is_empty() { "" } else { "    " });
-        theme.push_spans(&mut out, if line.starts_with('>') { Look::Faint } else { look }, &marked_spans(line, &marks));
+        theme.push_spans(
+            &mut out,
+            if line.starts_with('>') {
+                Look::Faint
+            } else {
+                look
+            },
+            &marked_spans(line, &marks),
+        );
         out.push('\n');
     };
     let title = label::title(record);
@@ -64,7 +104,10 @@ pub fn message(theme: &Theme, record: &Record, query: Option<&Query>) -> String 
     }
     lines.for_each(|line| push(Look::Plain, line));
     if !record.notes.is_empty() {
-        ["", "---"].into_iter().chain(record.notes.lines()).for_each(|line| push(Look::Faint, line));
+        ["", "---"]
+            .into_iter()
+            .chain(record.notes.lines())
+            .for_each(|line| push(Look::Faint, line));
     }
     out
 }

@@ -17,7 +17,13 @@ pub struct Display {
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
     /// The terminal's background, for shading diffs; `auto` asks the terminal
-    #[arg(long, global = true, env = "HUNKMAIL_BACKGROUND", value_name = "SHADE", default_value = "auto")]
+    #[arg(
+        long,
+        global = true,
+        env = "HUNKMAIL_BACKGROUND",
+        value_name = "SHADE",
+        default_value = "auto"
+    )]
     background: Background,
     /// Write to the terminal directly, not through $HUNKMAIL_PAGER, $PAGER or less
     #[arg(long, global = true)]

@@ -21,7 +21,12 @@ pub struct Output {
 impl Output {
     /// For formats that programs read.
     pub fn direct() -> Output {
-        Output { sink: buffered(io::stdout()), pager: None, wants_pager: false, theme: Theme::plain() }
+        Output {
+            sink: buffered(io::stdout()),
+            pager: None,
+            wants_pager: false,
+            theme: Theme::plain(),
+        }
     }
 
     pub(crate) fn paged(display: &Display) -> Output {
@@ -32,7 +37,9 @@ impl Output {
     }
 
     pub fn width() -> usize {
-        let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse::<u16>().ok());
+        let stated = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse::<u16>().ok());
         stated
             .or_else(|| Some(terminal_size::terminal_size()?.0.0))
             .filter(|width| *width > 0)
@@ -50,7 +57,11 @@ impl Output {
             (self.sink, self.pager) = (buffered(input), Some(pager));
         }
         self.sink.write_all(text.as_ref())?;
-        if self.pager.is_some() { self.sink.flush() } else { Ok(()) }
+        if self.pager.is_some() {
+            self.sink.flush()
+        } else {
+            Ok(())
+        }
     }
 
     /// Byte for byte in a pipe, and harmless on a terminal.
@@ -58,7 +69,9 @@ impl Output {
         if !io::stdout().is_terminal() {
             return self.write(mail);
         }
-        String::from_utf8_lossy(mail).lines().try_for_each(|line| self.write(format!("{}\n", harmless(line))))
+        String::from_utf8_lossy(mail)
+            .lines()
+            .try_for_each(|line| self.write(format!("{}\n", harmless(line))))
     }
 
     /// Waits for the reader, so that what goes to standard error next is seen.

@@ -37,14 +37,21 @@ impl Theme {
     }
 
     pub fn new(has_colours: bool, background: Background) -> Theme {
-        let has_true_colour =
-            std::env::var_os("COLORTERM").is_some_and(|value| value == "truecolor" || value == "24bit");
-        Theme { has_colours, background, has_true_colour }
+        let has_true_colour = std::env::var_os("COLORTERM")
+            .is_some_and(|value| value == "truecolor" || value == "24bit");
+        Theme {
+            has_colours,
+            background,
+            has_true_colour,
+        }
     }
 
     /// Asks the terminal for its background. Only a diff needs that, so a search does not wait for it.
     pub fn detect_background(&mut self) {
-        if self.has_colours && self.background == Background::Auto && std::io::stdout().is_terminal() {
+        if self.has_colours
+            && self.background == Background::Auto
+            && std::io::stdout().is_terminal()
+        {
             self.background = match terminal_colorsaurus::theme_mode(Default::default()) {
                 Ok(ThemeMode::Dark) => Background::Dark,
                 Ok(ThemeMode::Light) => Background::Light,
@@ -65,7 +72,9 @@ impl Theme {
 
     /// Appends text with its matches marked.
     pub fn push_spans(&self, out: &mut String, look: Look, spans: &[Span]) {
-        spans.iter().for_each(|span| self.push_styled(out, marked(look.style(), span), &harmless(span.text)));
+        spans.iter().for_each(|span| {
+            self.push_styled(out, marked(look.style(), span), &harmless(span.text))
+        });
     }
 
     /// The text must be harmless already.
@@ -91,15 +100,21 @@ impl Theme {
     pub fn span_style(&self, marker: char, span: &Span) -> Style {
         let mut style = self.line_style(marker);
         // Without a shade, only its red text tells a removed line apart.
-        if let Some(token) = span.token.filter(|_| marker != '-' || style.get_bg_color().is_some()) {
+        if let Some(token) = span
+            .token
+            .filter(|_| marker != '-' || style.get_bg_color().is_some())
+        {
             style = match token_colour(token) {
                 Some(colour) => style.fg_color(Some(colour.into())),
                 None => style.italic(),
             };
         }
         if span.is_changed {
-            style =
-                self.shade(marker, true).map_or(self.line_style(marker).invert(), |shade| style.bg_color(Some(shade)));
+            style = self
+                .shade(marker, true)
+                .map_or(self.line_style(marker).invert(), |shade| {
+                    style.bg_color(Some(shade))
+                });
         }
         marked(style, span)
     }
@@ -116,12 +131,20 @@ impl Theme {
             (Background::Light, '-', true) => ((255, 188, 184), 217),
             _ => return None,
         };
-        Some(if self.has_true_colour { RgbColor(red, green, blue).into() } else { Ansi256Color(indexed).into() })
+        Some(if self.has_true_colour {
+            RgbColor(red, green, blue).into()
+        } else {
+            Ansi256Color(indexed).into()
+        })
     }
 }
 
 fn marked(style: Style, span: &Span) -> Style {
-    if span.is_match { AnsiColor::Black.on(AnsiColor::BrightYellow) } else { style }
+    if span.is_match {
+        AnsiColor::Black.on(AnsiColor::BrightYellow)
+    } else {
+        style
+    }
 }
 
 fn token_colour(token: Token) -> Option<AnsiColor> {

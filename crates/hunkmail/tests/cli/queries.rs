@@ -5,7 +5,13 @@ use crate::support::{Sandbox, strings};
 
 /// One patch for each title and diff.
 fn archive(changes: &[(&str, String)]) -> Sandbox {
-    Sandbox::with_mail(changes.iter().enumerate().map(|(n, (title, diff))| patch(n, title, diff)).collect::<String>())
+    Sandbox::with_mail(
+        changes
+            .iter()
+            .enumerate()
+            .map(|(n, (title, diff))| patch(n, title, diff))
+            .collect::<String>(),
+    )
 }
 
 #[test]
@@ -29,18 +35,26 @@ fn line_terms_are_exact_substrings_with_smart_case() {
 fn a_path_picks_the_files_in_which_lines_are_looked_for() {
     let sandbox = archive(&[
         ("same file", diff("src/a.c", "+lock();")),
-        ("other file", diff("src/a.c", "+x();") + &diff("test/a.py", "+lock()")),
+        (
+            "other file",
+            diff("src/a.c", "+x();") + &diff("test/a.py", "+lock()"),
+        ),
     ]);
     assert_eq!(sandbox.titles("path:src/ added:lock"), ["same file"]);
     assert_eq!(sandbox.titles("added:x() NOT path:test/"), ["other file"]);
     assert_eq!(sandbox.titles("NOT path:test/"), ["same file"]);
-    assert_eq!(sandbox.titles("path:*.py (added:lock OR added:none)"), ["other file"]);
+    assert_eq!(
+        sandbox.titles("path:*.py (added:lock OR added:none)"),
+        ["other file"]
+    );
 }
 
 #[test]
 fn words_match_identifiers_by_their_parts_and_text_without_spaces() {
-    let sandbox =
-        archive(&[("snake", diff("a.c", "+motor_run();")), ("camel", diff("a.c", "+MotorHalt(); // 灯台の光"))]);
+    let sandbox = archive(&[
+        ("snake", diff("a.c", "+motor_run();")),
+        ("camel", diff("a.c", "+MotorHalt(); // 灯台の光")),
+    ]);
     assert_eq!(sandbox.titles("motor"), ["snake", "camel"]);
     assert_eq!(sandbox.titles("motorh*"), ["camel"]);
     assert_eq!(sandbox.titles("灯台"), ["camel"]);
@@ -80,17 +94,32 @@ fn comment_only_goes_by_the_language_and_says_no_when_unsure() {
         (false, "a.sh", "+#!/bin/sh"),
         (false, "notes.unknown", "+# why"),
     ];
-    let changes: Vec<_> =
-        cases.iter().map(|(_, path, lines)| (format!("{path} {lines:?}"), diff(path, lines))).collect();
-    let sandbox = archive(&changes.iter().map(|(title, diff)| (title.as_str(), diff.clone())).collect::<Vec<_>>());
-    let expected: Vec<_> = (0..cases.len()).filter(|n| cases[*n].0).map(|n| format!("{n}@example.org")).collect();
-    assert_eq!(strings(&sandbox.search("is:comment-only"), "message_id"), expected);
+    let changes: Vec<_> = cases
+        .iter()
+        .map(|(_, path, lines)| (format!("{path} {lines:?}"), diff(path, lines)))
+        .collect();
+    let sandbox = archive(
+        &changes
+            .iter()
+            .map(|(title, diff)| (title.as_str(), diff.clone()))
+            .collect::<Vec<_>>(),
+    );
+    let expected: Vec<_> = (0..cases.len())
+        .filter(|n| cases[*n].0)
+        .map(|n| format!("{n}@example.org"))
+        .collect();
+    assert_eq!(
+        strings(&sandbox.search("is:comment-only"), "message_id"),
+        expected
+    );
 }
 
 #[test]
 fn whitespace_only_needs_the_same_code_before_and_after() {
-    let sandbox =
-        archive(&[("indent", diff("a.c", "-f(a, b);\n+\tf(a,  b);")), ("code", diff("a.c", "-f(a);\n+\tf(b);"))]);
+    let sandbox = archive(&[
+        ("indent", diff("a.c", "-f(a, b);\n+\tf(a,  b);")),
+        ("code", diff("a.c", "-f(a);\n+\tf(b);")),
+    ]);
     assert_eq!(sandbox.titles("is:whitespace-only"), ["indent"]);
 }
 
@@ -123,25 +152,56 @@ fn each_field_finds_its_records_in_the_demo() {
         ("nq:bulb_dim kind:mail", 0),
         ("m:dim.bo t:lamp-dev", 1),
     ];
-    assert_eq!(counts.map(|(query, _)| (query, sandbox.search(query).len())), counts);
+    assert_eq!(
+        counts.map(|(query, _)| (query, sandbox.search(query).len())),
+        counts
+    );
 }
 
 #[test]
 fn relevance_puts_the_title_above_the_message_above_the_code() {
-    let in_message = mail(1, "[PATCH] second one", "", &format!("Mind the reef.\n---\n{}", diff("a.c", "+x;")));
-    let mails =
-        [patch(0, "reef first", &diff("a.c", "+x;")), in_message, patch(2, "third one", &diff("a.c", "+reef;"))];
-    let ran = Sandbox::with_mail(mails.concat()).run(&["search", "reef", "--sort=relevance", "--format=jsonl"]);
-    assert_eq!(strings(&ran.json_lines(), "title"), ["reef first", "second one", "third one"]);
+    let in_message = mail(
+        1,
+        "[PATCH] second one",
+        "",
+        &format!("Mind the reef.\n---\n{}", diff("a.c", "+x;")),
+    );
+    let mails = [
+        patch(0, "reef first", &diff("a.c", "+x;")),
+        in_message,
+        patch(2, "third one", &diff("a.c", "+reef;")),
+    ];
+    let ran = Sandbox::with_mail(mails.concat()).run(&[
+        "search",
+        "reef",
+        "--sort=relevance",
+        "--format=jsonl",
+    ]);
+    assert_eq!(
+        strings(&ran.json_lines(), "title"),
+        ["reef first", "second one", "third one"]
+    );
 }
 
 #[test]
 fn a_bad_query_is_refused_with_a_caret_at_the_cause() {
     let sandbox = Sandbox::demo();
-    let queries =
-        ["horn (a OR", "autor:ada", "horn added:/a(b/", "horn date:soonish", "kind:comit", r"added:/\w{9999}/"];
-    insta::assert_snapshot!(queries.map(|query| sandbox.run(&["search", query]).fails("^").err).join("\n"));
-    sandbox.run(&["search", &format!("{}a{}", "(".repeat(99), ")".repeat(99))]).fails("deep");
+    let queries = [
+        "horn (a OR",
+        "autor:ada",
+        "horn added:/a(b/",
+        "horn date:soonish",
+        "kind:comit",
+        r"added:/\w{9999}/",
+    ];
+    insta::assert_snapshot!(
+        queries
+            .map(|query| sandbox.run(&["search", query]).fails("^").err)
+            .join("\n")
+    );
+    sandbox
+        .run(&["search", &format!("{}a{}", "(".repeat(99), ")".repeat(99))])
+        .fails("deep");
 }
 
 #[test]
@@ -153,21 +213,34 @@ fn a_search_that_finds_nothing_says_how_it_read_the_query() {
 
 #[test]
 fn the_committer_is_kept_apart_from_the_author() {
-    let sandbox = Sandbox::with_mail(include_str!("../../../hunkmail-parse/tests/fixtures/dialects/tip-bot.eml"));
+    let sandbox = Sandbox::with_mail(include_str!(
+        "../../../hunkmail-parse/tests/fixtures/dialects/tip-bot.eml"
+    ));
     assert_eq!(
-        sandbox.search("committer:berg committed:2024-06-04 dfpre:1111111 dfpost:2222222 blob:2222222").len(),
+        sandbox
+            .search("committer:berg committed:2024-06-04 dfpre:1111111 dfpost:2222222 blob:2222222")
+            .len(),
         1
     );
-    assert!(sandbox.search("author:berg OR author:bot OR date:2024-06-04 OR dfpre:2222222").is_empty());
+    assert!(
+        sandbox
+            .search("author:berg OR author:bot OR date:2024-06-04 OR dfpre:2222222")
+            .is_empty()
+    );
 }
 
 #[test]
 fn text_that_most_records_of_a_large_archive_have_is_still_found_exactly() {
-    let sandbox =
-        Sandbox::with_mail(crate::support::mail::numbered(0..4200) + &patch(5000, "other", &diff("a.c", "+other();")));
+    let sandbox = Sandbox::with_mail(
+        crate::support::mail::numbered(0..4200) + &patch(5000, "other", &diff("a.c", "+other();")),
+    );
     let count = |query| sandbox.run(&["search", "--count", query]).ok().out;
     assert_eq!(
-        [count("added:period_"), count("NOT added:period_"), count("added:period_4100(")],
+        [
+            count("added:period_"),
+            count("NOT added:period_"),
+            count("added:period_4100(")
+        ],
         ["4200\n", "1\n", "1\n"]
     );
 }

@@ -13,19 +13,40 @@ fn assert_pages_match_git(program: &str, page: &str) {
         return;
     }
     let (sandbox, hashes) = repository(&history::random(500, 8, Range::Text));
-    sandbox.write("cgitrc", format!("repo.url=lamp\nrepo.path={}\n", sandbox.path("work/.git").display()));
-    sandbox.write("gitweb.conf", format!("$projectroot = '{}';", sandbox.path("work").display()));
+    sandbox.write(
+        "cgitrc",
+        format!(
+            "repo.url=lamp\nrepo.path={}\n",
+            sandbox.path("work/.git").display()
+        ),
+    );
+    sandbox.write(
+        "gitweb.conf",
+        format!("$projectroot = '{}';", sandbox.path("work").display()),
+    );
     for hash in hashes {
-        sandbox.shell(&format!("h={hash}; {page} {program} | sed '1,/^\\r\\?$/d' >page.html")).ok();
-        sandbox.shell(&format!("git -C work show {hash} >plain")).ok();
-        let [page, plain] =
-            ["page.html", "plain"].map(|name| sandbox.run(&["parse", name, "--format=jsonl"]).ok().json_lines());
+        sandbox
+            .shell(&format!(
+                "h={hash}; {page} {program} | sed '1,/^\\r\\?$/d' >page.html"
+            ))
+            .ok();
+        sandbox
+            .shell(&format!("git -C work show {hash} >plain"))
+            .ok();
+        let [page, plain] = ["page.html", "plain"].map(|name| {
+            sandbox
+                .run(&["parse", name, "--format=jsonl"])
+                .ok()
+                .json_lines()
+        });
         for key in ["revision", "author_name", "date", "message"] {
             assert_eq!(page[0][key], plain[0][key], "{key}");
         }
         let counts = |record: &Value| {
             let files = record["files"].as_array().unwrap().iter();
-            files.map(|file| ["path", "status", "added", "removed"].map(|key| file[key].clone())).collect::<Vec<_>>()
+            files
+                .map(|file| ["path", "status", "added", "removed"].map(|key| file[key].clone()))
+                .collect::<Vec<_>>()
         };
         assert_eq!(counts(&page[0]), counts(&plain[0]));
     }
@@ -33,7 +54,10 @@ fn assert_pages_match_git(program: &str, page: &str) {
 
 #[test]
 fn a_cgit_page_gives_its_commit() {
-    assert_pages_match_git("/usr/lib/cgit/cgit.cgi", "CGIT_CONFIG=cgitrc QUERY_STRING=\"url=lamp/commit/&id=$h\"");
+    assert_pages_match_git(
+        "/usr/lib/cgit/cgit.cgi",
+        "CGIT_CONFIG=cgitrc QUERY_STRING=\"url=lamp/commit/&id=$h\"",
+    );
 }
 
 #[test]
@@ -51,9 +75,11 @@ fn a_mail_that_is_there_as_text_and_as_a_page_is_one_record() {
         <HR>\n<!--beginarticle-->\n<PRE>---\n{}</PRE>\n<!--endarticle-->\n</BODY></HTML>\n",
         change.replace('&', "&amp;").replace('<', "&lt;")
     );
-    let index =
-        "<HTML><BODY><h1>June 2024 Archives by date</h1><UL><LI><A HREF=\"000001.html\">compare</A></UL></BODY></HTML>";
-    let files = [("2024-June/000001.html", page), ("2024-June.txt", patch(1, "compare", &change))];
+    let index = "<HTML><BODY><h1>June 2024 Archives by date</h1><UL><LI><A HREF=\"000001.html\">compare</A></UL></BODY></HTML>";
+    let files = [
+        ("2024-June/000001.html", page),
+        ("2024-June.txt", patch(1, "compare", &change)),
+    ];
     let hits = [[0, 1], [1, 0]].map(|order| {
         let sandbox = Sandbox::new();
         sandbox.write("archive/data/2024-June/date.html", index);
@@ -74,12 +100,23 @@ fn a_gitweb_page_without_the_diff_still_lists_the_files() {
     }
     let commits = history::random(501, 1, Range::Text);
     let (sandbox, hashes) = repository(&commits);
-    sandbox.write("gitweb.conf", format!("$projectroot = '{}';", sandbox.path("work").display()));
-    let request = "GITWEB_CONFIG=$PWD/gitweb.conf REQUEST_METHOD=GET QUERY_STRING='p=.git;a=commit'";
+    sandbox.write(
+        "gitweb.conf",
+        format!("$projectroot = '{}';", sandbox.path("work").display()),
+    );
+    let request =
+        "GITWEB_CONFIG=$PWD/gitweb.conf REQUEST_METHOD=GET QUERY_STRING='p=.git;a=commit'";
     sandbox
-        .shell(&format!("{request} /usr/share/gitweb/gitweb.cgi | sed '1,/^\\r$/d' >page; hunkmail index page"))
+        .shell(&format!(
+            "{request} /usr/share/gitweb/gitweb.cgi | sed '1,/^\\r$/d' >page; hunkmail index page"
+        ))
         .ok();
     let record = sandbox.show(&hashes[0]);
     assert_eq!(record["message"], commits[0].message);
-    assert!(strings(record["files"].as_array().unwrap(), "path").iter().eq(commits[0].tree.keys()), "{record}");
+    assert!(
+        strings(record["files"].as_array().unwrap(), "path")
+            .iter()
+            .eq(commits[0].tree.keys()),
+        "{record}"
+    );
 }

@@ -5,7 +5,12 @@ use crate::measure::{latency, table};
 use crate::questions::Subjects;
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let Subjects { path, fixed, reverted, .. } = &bench.subjects;
+    let Subjects {
+        path,
+        fixed,
+        reverted,
+        ..
+    } = &bench.subjects;
     let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
     table("History", "Command | Wall, ms | Lines printed");
     for command in [
@@ -18,7 +23,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         format!("thread {fixed}"),
         format!("log {path} --follow --format oneline"),
     ] {
-        let (time, printed) = latency(&mut bench.hunkmail("archive", &command.split(' ').collect::<Vec<_>>()))?;
+        let (time, printed) =
+            latency(&mut bench.hunkmail("archive", &command.split(' ').collect::<Vec<_>>()))?;
         println!("| `{command}` | {time:.1} | {} |", printed.lines().count());
     }
     Ok(())

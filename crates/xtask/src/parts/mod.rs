@@ -43,9 +43,29 @@ fn search(bench: &Bench, archive: &str, question: &Question) -> Result<(f64, usi
     search_as("oneline", bench, archive, question)
 }
 
-fn search_as(format: &str, bench: &Bench, archive: &str, question: &Question) -> Result<(f64, usize)> {
+fn search_as(
+    format: &str,
+    bench: &Bench,
+    archive: &str,
+    question: &Question,
+) -> Result<(f64, usize)> {
     let limit = if question.is_exhaustive { "0" } else { "20" };
-    let (time, printed) =
-        latency(&mut bench.hunkmail(archive, &["search", "--format", format, "-n", limit, &question.hunkmail]))?;
-    Ok((time, printed.lines().filter(|line| line.starts_with(|c: char| c.is_ascii_hexdigit())).count()))
+    let (time, printed) = latency(&mut bench.hunkmail(
+        archive,
+        &[
+            "search",
+            "--format",
+            format,
+            "-n",
+            limit,
+            &question.hunkmail,
+        ],
+    ))?;
+    Ok((
+        time,
+        printed
+            .lines()
+            .filter(|line| line.starts_with(|c: char| c.is_ascii_hexdigit()))
+            .count(),
+    ))
 }

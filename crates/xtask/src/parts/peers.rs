@@ -12,10 +12,19 @@ pub fn run(bench: &Bench) -> Result<()> {
     let title = format!("Indexing {} MB", megabytes(size(&bench.mbox)?));
     table(&title, &format!("Tool | {} | Index, MB", Cost::HEADINGS));
     let full = bench.index("archive", "mbox")?;
-    println!("| hunkmail | {} | {} |", full.cells(), megabytes(size(&bench.path("archive/index"))?));
+    println!(
+        "| hunkmail | {} | {} |",
+        full.cells(),
+        megabytes(size(&bench.path("archive/index"))?)
+    );
     for peer in &bench.peers {
         if let Some((cost, bytes)) = peer.index(bench)? {
-            println!("| {} | {} | {} |", peer.name(), cost.cells(), megabytes(bytes));
+            println!(
+                "| {} | {} | {} |",
+                peer.name(),
+                cost.cells(),
+                megabytes(bytes)
+            );
         }
     }
     let searched = searches(bench);
@@ -24,11 +33,22 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 fn searches(bench: &Bench) -> Result<()> {
-    let names: String = bench.peers.iter().map(|peer| format!(" | {}", peer.name())).collect();
-    table("Searching, ms (hits)", &format!("Search | hunkmail | with matching lines{names}"));
+    let names: String = bench
+        .peers
+        .iter()
+        .map(|peer| format!(" | {}", peer.name()))
+        .collect();
+    table(
+        "Searching, ms (hits)",
+        &format!("Search | hunkmail | with matching lines{names}"),
+    );
     for question in bench.subjects.questions() {
         let (time, hits) = search_as("oneline", bench, "archive", &question)?;
-        print!("| {} | {time:.1} ({hits}) | {:.1} |", question.name, search_as("text", bench, "archive", &question)?.0);
+        print!(
+            "| {} | {time:.1} ({hits}) | {:.1} |",
+            question.name,
+            search_as("text", bench, "archive", &question)?.0
+        );
         for peer in &bench.peers {
             let (time, printed) = latency(&mut peer.search(bench, &question, "mbox"))?;
             print!(" {time:.1} ({}) |", printed.lines().count());
@@ -40,8 +60,17 @@ fn searches(bench: &Bench) -> Result<()> {
 
 fn updates(bench: &Bench, full: &Cost) -> Result<()> {
     table("Updating", "Work | Wall, ms | Share of a full index");
-    let row = |name, seconds: f64| println!("| {name} | {:.1} | {:.2}% |", seconds * 1e3, 100.0 * seconds / full.wall);
-    row("Nothing new", latency(&mut bench.hunkmail("archive", &["index"]))?.0 / 1e3);
+    let row = |name, seconds: f64| {
+        println!(
+            "| {name} | {:.1} | {:.2}% |",
+            seconds * 1e3,
+            100.0 * seconds / full.wall
+        )
+    };
+    row(
+        "Nothing new",
+        latency(&mut bench.hunkmail("archive", &["index"]))?.0 / 1e3,
+    );
     let (mut mbox, mut count) = (File::options().append(true).open(bench.path("mbox"))?, 0);
     each_mail(&bench.mbox, |mail| {
         count += 1;
@@ -50,7 +79,10 @@ fn updates(bench: &Bench, full: &Cost) -> Result<()> {
         }
         Ok(())
     })?;
-    row("10 appended mails", cost(&bench.hunkmail("archive", &["index"]))?.wall);
+    row(
+        "10 appended mails",
+        cost(&bench.hunkmail("archive", &["index"]))?.wall,
+    );
     std::fs::copy(&bench.mbox, bench.path("mbox"))?;
     bench.index("archive", "mbox").map(drop)
 }

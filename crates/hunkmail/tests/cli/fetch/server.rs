@@ -9,7 +9,13 @@ pub struct Request(Vec<String>);
 
 impl Request {
     fn read(stream: &TcpStream) -> Request {
-        Request(BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect())
+        Request(
+            BufReader::new(stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect(),
+        )
     }
 
     pub fn method(&self) -> &str {
@@ -31,8 +37,10 @@ impl Request {
 
 /// Each header ends with CRLF.
 pub fn answer(status: u16, headers: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
-    let head =
-        format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n", body.as_ref().len());
+    let head = format!(
+        "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n",
+        body.as_ref().len()
+    );
     [head.as_bytes(), body.as_ref()].concat()
 }
 
@@ -45,7 +53,10 @@ impl Server {
     /// `respond` is also told how often the path has been asked for before. No bytes mean a stall.
     pub fn start(respond: impl Fn(&Request, usize) -> Vec<u8> + Send + 'static) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Server { origin: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let server = Server {
+            origin: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let requests = server.requests.clone();
         std::thread::spawn(move || {
             let mut stalled = Vec::new();
@@ -57,7 +68,12 @@ impl Server {
                     stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
                     request = Request::read(&stream);
                 }
-                let earlier = requests.lock().unwrap().iter().filter(|other| other.path() == request.path()).count();
+                let earlier = requests
+                    .lock()
+                    .unwrap()
+                    .iter()
+                    .filter(|other| other.path() == request.path())
+                    .count();
                 requests.lock().unwrap().push(request.clone());
                 match respond(&request, earlier) {
                     bytes if bytes.is_empty() => stalled.push(stream),

@@ -16,9 +16,19 @@ fn an_archive_of_every_format_opens_whole_and_takes_new_mail() {
     for line in expected.lines() {
         let then: serde_json::Value = serde_json::from_str(line).unwrap();
         let now = sandbox.show(then["id"].as_str().unwrap());
-        then.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&now[key], value, "{key}"));
+        then.as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(key, value)| assert_eq!(&now[key], value, "{key}"));
     }
-    for query in ["horn", "added:is_night", "author:chen date:2009", "reverts:r42", "is:comment-only", "path:*.c"] {
+    for query in [
+        "horn",
+        "added:is_night",
+        "author:chen date:2009",
+        "reverts:r42",
+        "is:comment-only",
+        "path:*.c",
+    ] {
         assert!(!sandbox.search(query).is_empty(), "{query}");
     }
     fs::rename(sandbox.path("away"), sandbox.path("archive/data")).unwrap();

@@ -20,7 +20,9 @@ fn searches_during_writes_see_one_whole_state() {
         let writer = scope.spawn(|| {
             for round in 1..=12 {
                 sandbox.write("box", numbered(round * 50..round * 50 + 100));
-                sandbox.run(&[if round % 3 == 0 { "reindex" } else { "index" }]).ok();
+                sandbox
+                    .run(&[if round % 3 == 0 { "reindex" } else { "index" }])
+                    .ok();
             }
         });
         while !writer.is_finished() {
@@ -38,7 +40,13 @@ fn a_second_writer_waits_or_says_who_holds_the_lock() {
     sandbox.run(&["reindex", "--no-wait"]).fails("process 4242");
     let mut waiting = sandbox.start(&["reindex"]);
     let mut messages = BufReader::new(waiting.stderr.take().unwrap()).lines();
-    assert!(messages.next().unwrap().unwrap().contains("waiting for process 4242"));
+    assert!(
+        messages
+            .next()
+            .unwrap()
+            .unwrap()
+            .contains("waiting for process 4242")
+    );
     drop(lock);
     Ran::of(waiting).ok();
 }
@@ -47,7 +55,12 @@ fn a_second_writer_waits_or_says_who_holds_the_lock() {
 fn mail_delivered_while_the_archive_is_locked_is_kept() {
     let sandbox = Sandbox::with_mail(numbered(0..1));
     let lock = hold_lock(&sandbox);
-    feed(sandbox.program(BINARY).args(["index", "-"]), numbered(1..2).as_bytes()).ok().says("the mail is stored");
+    feed(
+        sandbox.program(BINARY).args(["index", "-"]),
+        numbered(1..2).as_bytes(),
+    )
+    .ok()
+    .says("the mail is stored");
     drop(lock);
     sandbox.run(&["index"]).ok();
     assert_eq!(sandbox.titles(""), numbered_titles(0..2));

@@ -17,20 +17,45 @@ fn scenario(number: u64) -> (Sandbox, &'static str, Vec<String>, Vec<String>) {
     if !is_first {
         sandbox.run(&["index"]).ok();
     }
-    let (command, after) =
-        [("index", 0..ALL), ("index", 0..ALL), ("index", 50..ALL), ("reindex", 0..ALL)][number as usize % 4].clone();
+    let (command, after) = [
+        ("index", 0..ALL),
+        ("index", 0..ALL),
+        ("index", 50..ALL),
+        ("reindex", 0..ALL),
+    ][number as usize % 4]
+        .clone();
     sandbox.write("archive/data/box", numbered(after.clone()));
-    (sandbox, command, numbered_titles(0..if is_first { 0 } else { OLD }), numbered_titles(after))
+    (
+        sandbox,
+        command,
+        numbered_titles(0..if is_first { 0 } else { OLD }),
+        numbered_titles(after),
+    )
 }
 
 fn assert_no_litter(sandbox: &Sandbox) {
-    let on_disk: u64 =
-        files_under(&sandbox.path("archive/index")).iter().map(|file| file.metadata().unwrap().len()).sum();
-    let in_use = sandbox.run(&["status", "--format=json"]).ok().json_lines()[0]["index_bytes"].as_u64().unwrap();
-    let pointer_and_lock =
-        ["CURRENT", "lock"].map(|name| sandbox.path("archive/index").join(name).metadata().unwrap().len());
+    let on_disk: u64 = files_under(&sandbox.path("archive/index"))
+        .iter()
+        .map(|file| file.metadata().unwrap().len())
+        .sum();
+    let in_use = sandbox.run(&["status", "--format=json"]).ok().json_lines()[0]["index_bytes"]
+        .as_u64()
+        .unwrap();
+    let pointer_and_lock = ["CURRENT", "lock"].map(|name| {
+        sandbox
+            .path("archive/index")
+            .join(name)
+            .metadata()
+            .unwrap()
+            .len()
+    });
     assert_eq!(on_disk, in_use + pointer_and_lock.iter().sum::<u64>());
-    assert_eq!(std::fs::read_dir(sandbox.path("archive/index")).unwrap().count(), 3);
+    assert_eq!(
+        std::fs::read_dir(sandbox.path("archive/index"))
+            .unwrap()
+            .count(),
+        3
+    );
     assert_eq!(files_under(&sandbox.path("archive/data")).len(), 2);
 }
 
@@ -50,13 +75,20 @@ fn after_a_kill_the_archive_answers_and_the_next_run_finishes_the_job() {
         let seed = seeds.next().unwrap();
         let (sandbox, command, before, after) = scenario(seed);
         let mut child = sandbox.start(&[command]);
-        std::thread::sleep(lengths[seed as usize % 4].mul_f64(fastrand::Rng::with_seed(seed).f64()));
+        std::thread::sleep(
+            lengths[seed as usize % 4].mul_f64(fastrand::Rng::with_seed(seed).f64()),
+        );
         child.kill().unwrap();
         landed += usize::from(Ran::of(child).code.is_none());
 
         let seen = sandbox.titles("");
-        let is_checkpoint = command == "index" && seen.starts_with(&before) && after.starts_with(&seen);
-        assert!(seen == before || seen == after || is_checkpoint, "seed {seed}: {} records", seen.len());
+        let is_checkpoint =
+            command == "index" && seen.starts_with(&before) && after.starts_with(&seen);
+        assert!(
+            seen == before || seen == after || is_checkpoint,
+            "seed {seed}: {} records",
+            seen.len()
+        );
         sandbox.run(&["index"]).ok();
         assert_eq!(sandbox.titles(""), after, "seed {seed}");
         sandbox.run(&["check"]).ok();
@@ -70,14 +102,28 @@ fn ctrl_c_stops_a_long_first_index_which_keeps_its_progress() {
     sandbox.write("archive/data/hunkmail.toml", "checkpoint_kib = 64\n");
     sandbox.write("archive/data/box", numbered(0..5000));
     // A shell's background job ignores SIGINT, and the tests' children would inherit that.
-    let mut child = sandbox.program("env").args(["--default-signal=INT", BINARY, "index"]).spawn().unwrap();
+    let mut child = sandbox
+        .program("env")
+        .args(["--default-signal=INT", BINARY, "index"])
+        .spawn()
+        .unwrap();
     while !sandbox.path("archive/index/CURRENT").exists() && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
     sandbox.shell(&format!("kill -INT {}", child.id())).ok();
     assert_eq!(Ran::of(child).code, None);
 
-    let kept: usize = sandbox.run(&["search", "--count"]).ok().says("not indexed yet").out.trim().parse().unwrap();
+    let kept: usize = sandbox
+        .run(&["search", "--count"])
+        .ok()
+        .says("not indexed yet")
+        .out
+        .trim()
+        .parse()
+        .unwrap();
     sandbox.write("archive/data/hunkmail.toml", "");
-    sandbox.run(&["index"]).ok().says(&format!(" {} added, 0 already known", 5000 - kept));
+    sandbox
+        .run(&["index"])
+        .ok()
+        .says(&format!(" {} added, 0 already known", 5000 - kept));
 }

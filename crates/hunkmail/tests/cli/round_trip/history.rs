@@ -48,31 +48,68 @@ const LINES: [&str; 14] = [
 ];
 
 fn line(random: &mut Rng, path: &str) -> Vec<u8> {
-    let text = if random.bool() { random.choice(LINES).unwrap().into() } else { format!("step({});", random.u16(..)) };
+    let text = if random.bool() {
+        random.choice(LINES).unwrap().into()
+    } else {
+        format!("step({});", random.u16(..))
+    };
     (text + if path.ends_with(".bat") { "\r\n" } else { "\n" }).into()
 }
 
 fn edited(random: &mut Rng, path: &str, old: &[u8]) -> Vec<u8> {
     if path.ends_with(".png") {
-        return [0].into_iter().chain((0..200).map(|_| random.u8(..))).collect();
+        return [0]
+            .into_iter()
+            .chain((0..200).map(|_| random.u8(..)))
+            .collect();
     }
-    let mut lines: Vec<_> = old.split_inclusive(|byte| *byte == b'\n').map(Vec::from).collect();
-    for _ in 0..if old.is_empty() { 25 } else { random.usize(1..4) } {
+    let mut lines: Vec<_> = old
+        .split_inclusive(|byte| *byte == b'\n')
+        .map(Vec::from)
+        .collect();
+    for _ in 0..if old.is_empty() {
+        25
+    } else {
+        random.usize(1..4)
+    } {
         let at = random.usize(..=lines.len());
         let end = (at + usize::from(random.u8(..3) == 0)).min(lines.len());
         lines.splice(at..end, [line(random, path)]);
     }
-    lines.push(format!("end({}){}", random.u32(..), if random.u8(..4) == 0 { "" } else { "\n" }).into());
+    lines.push(
+        format!(
+            "end({}){}",
+            random.u32(..),
+            if random.u8(..4) == 0 { "" } else { "\n" }
+        )
+        .into(),
+    );
     lines.concat()
 }
 
 fn change(random: &mut Rng, tree: &mut Tree, range: Range) {
     let is_wide = range == Range::Everything;
-    let names = ["a.c", "src/b.c", "src/with space.c", "run.bat", "lens.png", "tårn \"x\".c"];
-    let new_path = format!("d{}/{}", random.u16(..), names[random.usize(..if is_wide { 6 } else { 3 })]);
-    let old_path = random.choice(tree.keys()).cloned().filter(|_| tree.len() > 2);
+    let names = [
+        "a.c",
+        "src/b.c",
+        "src/with space.c",
+        "run.bat",
+        "lens.png",
+        "tårn \"x\".c",
+    ];
+    let new_path = format!(
+        "d{}/{}",
+        random.u16(..),
+        names[random.usize(..if is_wide { 6 } else { 3 })]
+    );
+    let old_path = random
+        .choice(tree.keys())
+        .cloned()
+        .filter(|_| tree.len() > 2);
     match (random.u8(..9), old_path) {
-        (0 | 1, _) | (_, None) => drop(tree.insert(new_path.clone(), (edited(random, &new_path, b""), false))),
+        (0 | 1, _) | (_, None) => {
+            drop(tree.insert(new_path.clone(), (edited(random, &new_path, b""), false)))
+        }
         (2, Some(path)) => drop(tree.remove(&path)),
         (3, Some(path)) if is_wide => {
             let file = tree.remove(&path).unwrap();
@@ -90,11 +127,14 @@ pub fn random(seed: u64, length: usize, range: Range) -> Vec<Commit> {
         while tree == before || random.bool() {
             change(&mut random, &mut tree, range);
         }
-        let (name, login) = random.choice([("Ada Lind", "ada"), ("Bo Søndergaard", "bo")]).unwrap();
+        let (name, login) = random
+            .choice([("Ada Lind", "ada"), ("Bo Søndergaard", "bo")])
+            .unwrap();
         let zone = chrono::FixedOffset::east_opt(random.i32(-16..24) * 1800).unwrap();
         // Authors' dates are not in the order of the commits.
-        let date =
-            chrono::DateTime::from_timestamp(random.i64(1_500_000_000..1_600_000_000), 0).unwrap().with_timezone(&zone);
+        let date = chrono::DateTime::from_timestamp(random.i64(1_500_000_000..1_600_000_000), 0)
+            .unwrap()
+            .with_timezone(&zone);
         let title = format!("Change {number} at the tårn");
         Commit {
             name,
@@ -112,18 +152,31 @@ pub fn read(folder: &Path) -> Tree {
     let entry = |file: &Path| {
         let path = file.strip_prefix(folder).unwrap().to_str().unwrap();
         let is_executable = file.metadata().unwrap().permissions().mode() & 0o100 != 0;
-        (!path.starts_with('.')).then(|| (path.to_string(), (fs::read(file).unwrap(), is_executable)))
+        (!path.starts_with('.'))
+            .then(|| (path.to_string(), (fs::read(file).unwrap(), is_executable)))
     };
-    files_under(folder).iter().filter_map(|file| entry(file)).collect()
+    files_under(folder)
+        .iter()
+        .filter_map(|file| entry(file))
+        .collect()
 }
 
 pub fn write(folder: &Path, tree: &Tree) {
     let old = read(folder);
-    old.keys().filter(|path| !tree.contains_key(*path)).for_each(|path| fs::remove_file(folder.join(path)).unwrap());
-    for (path, (bytes, is_executable)) in tree.iter().filter(|(path, file)| old.get(*path) != Some(file)) {
+    old.keys()
+        .filter(|path| !tree.contains_key(*path))
+        .for_each(|path| fs::remove_file(folder.join(path)).unwrap());
+    for (path, (bytes, is_executable)) in tree
+        .iter()
+        .filter(|(path, file)| old.get(*path) != Some(file))
+    {
         let path = folder.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, bytes).unwrap();
-        fs::set_permissions(&path, PermissionsExt::from_mode(if *is_executable { 0o755 } else { 0o644 })).unwrap();
+        fs::set_permissions(
+            &path,
+            PermissionsExt::from_mode(if *is_executable { 0o755 } else { 0o644 }),
+        )
+        .unwrap();
     }
 }

@@ -25,8 +25,18 @@ fn round_trip(range: Range, write_mail: &str) {
         let sandbox = Sandbox::new();
         sandbox.write("notify.rc", NOTIFY);
         sandbox.write("sendmail", "#!/bin/sh\ncat >../mail/$$\n");
-        sandbox.shell("hg init work; mkdir mail; chmod +x sendmail").ok();
-        for Commit { name, login, date, message, tree, .. } in &commits {
+        sandbox
+            .shell("hg init work; mkdir mail; chmod +x sendmail")
+            .ok();
+        for Commit {
+            name,
+            login,
+            date,
+            message,
+            tree,
+            ..
+        } in &commits
+        {
             history::write(&sandbox.path("work"), tree);
             let date = date.format("%F %T %z");
             sandbox
@@ -34,18 +44,31 @@ fn round_trip(range: Range, write_mail: &str) {
                 .ok();
         }
         sandbox.shell(write_mail).ok();
-        let hashes = sandbox.shell("hg -R work log -r 0: -T '{node|short}\\n'").ok().out;
-        assert_records(&sandbox, &commits, &hashes.lines().map(String::from).collect::<Vec<_>>());
+        let hashes = sandbox
+            .shell("hg -R work log -r 0: -T '{node|short}\\n'")
+            .ok()
+            .out;
+        assert_records(
+            &sandbox,
+            &commits,
+            &hashes.lines().map(String::from).collect::<Vec<_>>(),
+        );
         assert_rebuilds(&sandbox, &commits);
     }
 }
 
 #[test]
 fn export_gives_the_same_trees() {
-    round_trip(Range::Everything, "hg -R work export --git -r 0: -o mail/%n");
+    round_trip(
+        Range::Everything,
+        "hg -R work export --git -r 0: -o mail/%n",
+    );
 }
 
 #[test]
 fn notify_gives_the_same_trees() {
-    round_trip(Range::Text, "hg init hub; cp notify.rc hub/.hg/hgrc; cd hub; hg pull -q ../work");
+    round_trip(
+        Range::Text,
+        "hg init hub; cp notify.rc hub/.hg/hgrc; cd hub; hg pull -q ../work",
+    );
 }

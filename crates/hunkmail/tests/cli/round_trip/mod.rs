@@ -29,8 +29,14 @@ fn assert_records(sandbox: &Sandbox, commits: &[Commit], revisions: &[String]) {
             .iter()
             .find_map(|text| chrono::DateTime::parse_from_rfc3339(text).ok())
             .unwrap();
-        assert_eq!((record["message"].as_str().unwrap(), date), (commit.message.as_str(), commit.date));
-        assert!(record["author_name"] == commit.name || record["author_login"] == commit.login, "{record}");
+        assert_eq!(
+            (record["message"].as_str().unwrap(), date),
+            (commit.message.as_str(), commit.date)
+        );
+        assert!(
+            record["author_name"] == commit.name || record["author_login"] == commit.login,
+            "{record}"
+        );
     }
     assert_eq!(revisions.len(), commits.len());
 }
@@ -38,13 +44,28 @@ fn assert_records(sandbox: &Sandbox, commits: &[Commit], revisions: &[String]) {
 /// Applies the exported patches to an empty repository, and compares the tree after each.
 fn assert_rebuilds(sandbox: &Sandbox, commits: &[Commit]) {
     let export = "hunkmail search --format patch --sort oldest --limit 0 files:1.. >patches";
-    sandbox.shell(&format!("{GIT_IDENTITY}\n{export}\ngit init -q rebuilt; git -C rebuilt am <patches")).ok();
-    let log = sandbox.shell("git -C rebuilt log --reverse --format='%H %at %s'").ok().out;
+    sandbox
+        .shell(&format!(
+            "{GIT_IDENTITY}\n{export}\ngit init -q rebuilt; git -C rebuilt am <patches"
+        ))
+        .ok();
+    let log = sandbox
+        .shell("git -C rebuilt log --reverse --format='%H %at %s'")
+        .ok()
+        .out;
     assert_eq!(log.lines().count(), commits.len());
     for (commit, line) in commits.iter().zip(log.lines()) {
         let (hash, rest) = line.split_once(' ').unwrap();
-        assert_eq!(rest, format!("{} {}", commit.date.timestamp(), commit.title));
-        sandbox.shell(&format!("git -C rebuilt checkout -q {hash}")).ok();
-        assert!(history::read(&sandbox.path("rebuilt")) == commit.tree, "the tree differs after {rest}");
+        assert_eq!(
+            rest,
+            format!("{} {}", commit.date.timestamp(), commit.title)
+        );
+        sandbox
+            .shell(&format!("git -C rebuilt checkout -q {hash}"))
+            .ok();
+        assert!(
+            history::read(&sandbox.path("rebuilt")) == commit.tree,
+            "the tree differs after {rest}"
+        );
     }
 }

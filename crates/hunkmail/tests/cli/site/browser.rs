@@ -13,7 +13,10 @@ fn a_reader_searches_filters_and_downloads_a_patch_by_keyboard() {
     let mut browser = Chromium::start(&site.sandbox);
     browser.open(&site.origin);
     browser.submit("input[name=q]", "changed:is_night");
-    assert_eq!(browser.texts(".hits h2"), ["Revert r42.", "Halve the blast at night."]);
+    assert_eq!(
+        browser.texts(".hits h2"),
+        ["Revert r42.", "Halve the blast at night."]
+    );
     assert_eq!(browser.texts(".hits mark"), ["is_night"; 2]);
 
     browser.follow("aside a[href*=chen i]");
@@ -22,7 +25,13 @@ fn a_reader_searches_filters_and_downloads_a_patch_by_keyboard() {
     assert_eq!(browser.texts(".files a"), ["trunk/src/horn.c"]);
     browser.download("a[href*='/patch/']");
     let patch = std::fs::read(&files_under(&site.sandbox.path("downloads"))[0]).unwrap();
-    assert_eq!(patch, site.sandbox.run(&["show", "r42", "--format=patch"]).ok().bytes);
+    assert_eq!(
+        patch,
+        site.sandbox
+            .run(&["show", "r42", "--format=patch"])
+            .ok()
+            .bytes
+    );
 
     browser.open(&site.origin);
     browser.follow(".chart a[title^='2009']");
@@ -44,9 +53,20 @@ fn markup_stays_text_and_every_page_fits_a_phone_in_light_and_dark() {
         "Emulation.setDeviceMetricsOverride",
         json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false}),
     );
-    for path in ["/", "/?q=markup", "/r/r41?view=split", "/r/dimv2.2@example.org", "/log?path=horn.c", "/syntax"] {
+    for path in [
+        "/",
+        "/?q=markup",
+        "/r/r41?view=split",
+        "/r/dimv2.2@example.org",
+        "/log?path=horn.c",
+        "/syntax",
+    ] {
         browser.open(&format!("{}{path}", site.origin));
-        assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true, "{path}");
+        assert_eq!(
+            browser.evaluate("document.documentElement.scrollWidth <= innerWidth"),
+            true,
+            "{path}"
+        );
     }
     let [light, dark] = ["light", "dark"].map(|scheme| {
         browser.call(

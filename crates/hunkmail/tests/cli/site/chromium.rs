@@ -22,13 +22,26 @@ pub struct Chromium {
 
 impl Chromium {
     pub fn start(sandbox: &Sandbox) -> Chromium {
-        let mut child = sandbox.program("sh").args(["-c", LAUNCH]).stdin(Stdio::piped()).spawn().unwrap();
+        let mut child = sandbox
+            .program("sh")
+            .args(["-c", LAUNCH])
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
         let replies = BufReader::new(child.stdout.take().unwrap());
-        let mut browser = Chromium { process: Running(child), replies, session: None, events: Vec::new() };
+        let mut browser = Chromium {
+            process: Running(child),
+            replies,
+            session: None,
+            events: Vec::new(),
+        };
         let downloads = json!({"behavior": "allow", "downloadPath": sandbox.path("downloads"), "eventsEnabled": true});
         browser.call("Browser.setDownloadBehavior", downloads);
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let attached = browser.call("Target.attachToTarget", json!({"targetId": tab["targetId"], "flatten": true}));
+        let attached = browser.call(
+            "Target.attachToTarget",
+            json!({"targetId": tab["targetId"], "flatten": true}),
+        );
         browser.session = Some(attached["sessionId"].clone());
         browser.call("Page.enable", json!({}));
         browser
@@ -42,7 +55,9 @@ impl Chromium {
 
     pub fn call(&mut self, method: &str, parameters: Value) -> Value {
         let mut request = json!({"id": 1, "method": method, "params": parameters});
-        self.session.iter().for_each(|session| request["sessionId"] = session.clone());
+        self.session
+            .iter()
+            .for_each(|session| request["sessionId"] = session.clone());
         write!(self.process.0.stdin.as_ref().unwrap(), "{request}\0").unwrap();
         loop {
             let message = self.receive();
@@ -72,16 +87,18 @@ impl Chromium {
     }
 
     pub fn evaluate(&mut self, script: &str) -> Value {
-        let reply =
-            self.call("Runtime.evaluate", json!({"expression": script, "returnByValue": true, "userGesture": true}));
+        let reply = self.call(
+            "Runtime.evaluate",
+            json!({"expression": script, "returnByValue": true, "userGesture": true}),
+        );
         assert!(reply["exceptionDetails"].is_null(), "{script}: {reply}");
         reply["result"]["value"].clone()
     }
 
     pub fn texts(&mut self, selector: &str) -> Vec<String> {
-        serde_json::from_value(
-            self.evaluate(&format!("[...document.querySelectorAll({selector:?})].map(e => e.textContent)")),
-        )
+        serde_json::from_value(self.evaluate(&format!(
+            "[...document.querySelectorAll({selector:?})].map(e => e.textContent)"
+        )))
         .unwrap()
     }
 
@@ -106,7 +123,10 @@ impl Chromium {
     }
 
     pub fn download(&mut self, selector: &str) {
-        self.wait_for(|browser| browser.press(selector, ""), |event| event["params"]["state"] == "completed");
+        self.wait_for(
+            |browser| browser.press(selector, ""),
+            |event| event["params"]["state"] == "completed",
+        );
     }
 }
 

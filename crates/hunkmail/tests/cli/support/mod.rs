@@ -13,7 +13,9 @@ use serde_json::Value;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hunkmail");
 
 pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
 }
 
 /// A temporary home folder, with the archive in `archive/`.
@@ -31,7 +33,12 @@ impl Ran {
     pub fn of(child: Child) -> Ran {
         let output = child.wait_with_output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Ran { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr), bytes: output.stdout }
+        Ran {
+            code: output.status.code(),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+            bytes: output.stdout,
+        }
     }
 
     #[track_caller]
@@ -53,12 +60,18 @@ impl Ran {
     }
 
     pub fn json_lines(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 
 pub fn strings<'a>(objects: impl IntoIterator<Item = &'a Value>, key: &str) -> Vec<String> {
-    objects.into_iter().map(|object| object[key].as_str().unwrap_or("null").into()).collect()
+    objects
+        .into_iter()
+        .map(|object| object[key].as_str().unwrap_or("null").into())
+        .collect()
 }
 
 pub fn feed(command: &mut Command, input: &[u8]) -> Ran {
@@ -99,12 +112,20 @@ impl Sandbox {
     }
 
     pub fn append(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::File::options().append(true).open(self.path(name)).unwrap().write_all(bytes.as_ref()).unwrap();
+        fs::File::options()
+            .append(true)
+            .open(self.path(name))
+            .unwrap()
+            .write_all(bytes.as_ref())
+            .unwrap();
     }
 
     pub fn copy_in(&self, folder: &Path, name: &str) {
         for file in files_under(folder) {
-            self.write(&format!("{name}/{}", file.strip_prefix(folder).unwrap().display()), fs::read(&file).unwrap());
+            self.write(
+                &format!("{name}/{}", file.strip_prefix(folder).unwrap().display()),
+                fs::read(&file).unwrap(),
+            );
         }
     }
 
@@ -112,10 +133,21 @@ impl Sandbox {
     pub fn program(&self, program: &str) -> Command {
         let binaries = Path::new(BINARY).parent().unwrap().display();
         let mut command = Command::new(program);
-        command.env_clear().env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()));
-        command.env("HOME", self.0.path()).env("HUNKMAIL_DIR", self.path("archive")).env("LANG", "C.UTF-8");
-        command.env("GIT_CONFIG_NOSYSTEM", "1").current_dir(self.0.path());
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.env_clear().env(
+            "PATH",
+            format!("{binaries}:{}", std::env::var("PATH").unwrap()),
+        );
+        command
+            .env("HOME", self.0.path())
+            .env("HUNKMAIL_DIR", self.path("archive"))
+            .env("LANG", "C.UTF-8");
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .current_dir(self.0.path());
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -128,13 +160,25 @@ impl Sandbox {
     }
 
     pub fn shell(&self, script: &str) -> Ran {
-        Ran::of(self.program("bash").args(["-e", "-o", "pipefail", "-c", script]).spawn().unwrap())
+        Ran::of(
+            self.program("bash")
+                .args(["-e", "-o", "pipefail", "-c", script])
+                .spawn()
+                .unwrap(),
+        )
     }
 
     /// Every hit, oldest first.
     #[track_caller]
     pub fn search(&self, query: &str) -> Vec<Value> {
-        let ran = self.run(&["search", "--format=jsonl", "--limit=0", "--sort=oldest", "--", query]);
+        let ran = self.run(&[
+            "search",
+            "--format=jsonl",
+            "--limit=0",
+            "--sort=oldest",
+            "--",
+            query,
+        ]);
         assert!(matches!(ran.code, Some(0 | 1)), "{}", ran.err);
         ran.json_lines()
     }
@@ -146,14 +190,27 @@ impl Sandbox {
 
     #[track_caller]
     pub fn show(&self, reference: &str) -> Value {
-        self.run(&["show", reference, "--format=json"]).ok().json_lines().remove(0)
+        self.run(&["show", reference, "--format=json"])
+            .ok()
+            .json_lines()
+            .remove(0)
     }
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> =
-        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect();
     files.sort();
     files
 }
