@@ -1,10 +1,14 @@
 //! How a record relates to others: fixes, reverts, copies and versions, in both directions.
 
-use hunkmail_index::{Detail, Index, Relation, change_keys, repository, title_key};
-use hunkmail_parse::{Kind, Person, Record};
+use std::collections::HashSet;
+
+use hunkmail_index::{Detail, Index, Relation, change_keys, repository};
+use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::{Key, Term, facts};
 
-use crate::{Result, sent_at};
+use crate::error::Result;
+use crate::namesakes::namesakes;
+use crate::times::sent_at;
 
 /// What the linked record is to this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,9 +37,17 @@ impl Relationship {
         }
     }
 
-    /// The name for people.
+    /// The name for people: `Fixed by`.
     pub fn label(self) -> String {
-        self.name()[..1].to_uppercase() + &self.name()[1..].replace('-', " ")
+        let (initial, rest) = self.name().split_at(1);
+        initial.to_uppercase() + &rest.replace('-', " ")
+    }
+
+    fn is_version(self) -> bool {
+        matches!(
+            self,
+            Relationship::EarlierVersion | Relationship::LaterVersion
+        )
     }
 }
 
@@ -47,166 +59,150 @@ pub struct Link {
     pub record: Record,
 }
 
+/// Something that a message says about another revision.
+struct Claim {
+    key: Key,
+    /// How the record that makes the claim links to the one that it names.
+    made: Relationship,
+    /// The same link, seen from its other end.
+    received: Relationship,
+}
+
+const CLAIMS: [Claim; 2] = [
+    Claim {
+        key: Key::Fixes,
+        made: Relationship::Fixes,
+        received: Relationship::FixedBy,
+    },
+    Claim {
+        key: Key::Reverts,
+        made: Relationship::Reverts,
+        received: Relationship::RevertedBy,
+    },
+];
+
 /// The record's links, by relationship and then by date.
 pub fn links(index: &Index, record: &Record) -> Result<Vec<Link>> {
+    let own_revisions = facts::values(record, Key::Revision);
     let mut links = Vec::new();
-    let mut add = |relationship, others: Vec<Record>| {
-        links.extend(
-            others
-                .into_iter()
-                .filter(|other| other.id != record.id)
-                .map(|record| Link {
-                    relationship,
-                    record,
-                }),
-        )
-    };
-    for (key, forward, backward) in [
-        (Key::Fixes, Relationship::Fixes, Relationship::FixedBy),
-        (
-            Key::Reverts,
-            Relationship::Reverts,
-            Relationship::RevertedBy,
-        ),
-    ] {
-        add(
-            forward,
-            with_revision(index, record, Key::Revision, facts::values(record, key))?,
-        );
-        add(
-            backward,
-            with_revision(index, record, key, facts::values(record, Key::Revision))?,
-        );
-    }
-    add(Relationship::SameChange, copies(index, record)?);
-    for other in namesakes(index, record)? {
-        let rank = |record: &Record| {
-            (
-                record.series.map_or(1, |series| series.version),
-                sent_at(record),
-                record.id,
-            )
-        };
-        match (record.kind == Kind::Commit, other.kind == Kind::Commit) {
-            (false, false) if rank(&other) < rank(record) => {
-                add(Relationship::EarlierVersion, vec![other])
-            }
-            (false, false) => add(Relationship::LaterVersion, vec![other]),
-            (true, true) => {}
-            _ => add(Relationship::SameChange, vec![other]),
+    for claim in CLAIMS {
+        let named = facts::values(record, claim.key);
+        for other in with_revision(index, record, Key::Revision, &named)? {
+            links.push(link(claim.made, other));
+        }
+        for other in with_revision(index, record, claim.key, &own_revisions)? {
+            links.push(link(claim.received, other));
         }
     }
+    for other in copies(index, record)? {
+        links.push(link(Relationship::SameChange, other));
+    }
+    for other in namesakes(index, record)? {
+        if let Some(relationship) = relationship_to_namesake(record, &other) {
+            links.push(link(relationship, other));
+        }
+    }
+
+    links.retain(|link| link.record.id != record.id);
     links.sort_by_key(|link| (link.relationship, sent_at(&link.record), link.record.id));
     links.dedup_by_key(|link| (link.relationship, link.record.id));
-    // A version whose diff did not change is still best described as a version.
-    let is_version = |link: &&Link| {
-        matches!(
-            link.relationship,
-            Relationship::EarlierVersion | Relationship::LaterVersion
-        )
-    };
-    let versions: Vec<_> = links
+    prefer_versions(&mut links);
+    Ok(links)
+}
+
+fn link(relationship: Relationship, record: Record) -> Link {
+    Link {
+        relationship,
+        record,
+    }
+}
+
+/// Two commits with one title are two changes, so they get no link.
+fn relationship_to_namesake(record: &Record, other: &Record) -> Option<Relationship> {
+    match (record.kind, other.kind) {
+        (Kind::Commit, Kind::Commit) => None,
+        (Kind::Commit, _) | (_, Kind::Commit) => Some(Relationship::SameChange),
+        _ if version_order(other) < version_order(record) => Some(Relationship::EarlierVersion),
+        _ => Some(Relationship::LaterVersion),
+    }
+}
+
+fn version_order(record: &Record) -> impl Ord {
+    let version = record.series.map_or(1, |series| series.version);
+    (version, sent_at(record), record.id)
+}
+
+/// A version whose diff did not change is still best described as a version.
+fn prefer_versions(links: &mut Vec<Link>) {
+    let versions: HashSet<Id> = links
         .iter()
-        .filter(is_version)
+        .filter(|link| link.relationship.is_version())
         .map(|link| link.record.id)
         .collect();
     links.retain(|link| {
         link.relationship != Relationship::SameChange || !versions.contains(&link.record.id)
     });
-    Ok(links)
 }
 
-/// The records that have one of the revisions under the key. A Subversion number stays in its repository.
+/// The records that have one of the revisions under the key. A Subversion number means something
+/// only in the repository of `record`.
 fn with_revision(
     index: &Index,
     record: &Record,
     key: Key,
-    revisions: Vec<String>,
+    revisions: &[String],
 ) -> Result<Vec<Record>> {
     let mut found = Vec::new();
     for revision in revisions {
-        let is_number = revision.starts_with('r');
-        let others = index.find(Term::Key(key, revision), Detail::Head)?;
-        found.extend(
-            others
-                .into_iter()
-                .filter(|other| !is_number || repository(other) == repository(record)),
-        );
+        let mut others = index.find(Term::Key(key, revision.clone()), Detail::Head)?;
+        if is_subversion_number(revision) {
+            let own_repository = repository(record);
+            others.retain(|other| repository(other) == own_repository);
+        }
+        found.extend(others);
     }
     Ok(found)
 }
 
-/// Other announcements, equal diffs, and backports in either direction.
+fn is_subversion_number(revision: &str) -> bool {
+    revision.starts_with('r')
+}
+
+/// Other notices of the commit, equal diffs, and backports in either direction.
 fn copies(index: &Index, record: &Record) -> Result<Vec<Record>> {
-    let mut found = with_revision(
-        index,
-        record,
-        Key::Revision,
-        facts::original_revisions(record),
-    )?;
+    let originals = facts::original_revisions(record);
+    let mut found = with_revision(index, record, Key::Revision, &originals)?;
     for key in change_keys(record) {
         found.extend(index.related(Relation::Change(key), Detail::Head)?);
     }
-    for patch_id in facts::values(record, Key::PatchId)
-        .into_iter()
-        .filter(|_| record.kind != Kind::Mail)
-    {
-        let equal = index.find(Term::Key(Key::PatchId, patch_id), Detail::Head)?;
-        found.extend(equal.into_iter().filter(|other| other.kind != Kind::Mail));
-    }
-    for hash in facts::values(record, Key::Revision)
-        .iter()
-        .filter(|revision| !revision.starts_with('r'))
-    {
-        let names_it = |other: &Record| {
-            facts::original_revisions(other)
-                .iter()
-                .any(|named| facts::same_hash(named, hash))
-        };
-        found.extend(
-            index
-                .related(Relation::CopyOf(hash), Detail::Whole)?
-                .into_iter()
-                .filter(names_it),
-        );
+    found.extend(with_equal_diff(index, record)?);
+    for revision in facts::values(record, Key::Revision) {
+        if !is_subversion_number(&revision) {
+            found.extend(backports(index, &revision)?);
+        }
     }
     Ok(found)
 }
 
-/// Records with the same title and author that touch a common file, or are both cover letters.
-pub(crate) fn namesakes(index: &Index, record: &Record) -> Result<Vec<Record>> {
-    let Some(key) = title_key(record) else {
+/// A diff in a plain mail is only under discussion, so it counts at neither end.
+fn with_equal_diff(index: &Index, record: &Record) -> Result<Vec<Record>> {
+    if record.kind == Kind::Mail {
         return Ok(Vec::new());
-    };
-    let mut found = index.related(Relation::Title(key), Detail::Head)?;
-    let shares_file = |other: &Record| {
-        let is_same = |a: &str, b: &str| {
-            std::path::Path::new(a).ends_with(b) || std::path::Path::new(b).ends_with(a)
-        };
-        (record.files.is_empty() && other.files.is_empty())
-            || record.files.iter().any(|own| {
-                other
-                    .files
-                    .iter()
-                    .any(|file| is_same(&own.path, &file.path))
-            })
-    };
-    found.retain(|other| {
-        other.id != record.id && is_same_person(&record.author, &other.author) && shares_file(other)
+    }
+    let mut found = Vec::new();
+    for patch_id in facts::values(record, Key::PatchId) {
+        found.extend(index.find(Term::Key(Key::PatchId, patch_id), Detail::Head)?);
+    }
+    found.retain(|other| other.kind != Kind::Mail);
+    Ok(found)
+}
+
+/// The index knows only the start of a hash, so each candidate's message is read again.
+fn backports(index: &Index, hash: &str) -> Result<Vec<Record>> {
+    let mut found = index.related(Relation::CopyOf(hash), Detail::Whole)?;
+    found.retain(|candidate| {
+        let originals = facts::original_revisions(candidate);
+        originals.iter().any(|named| facts::same_hash(named, hash))
     });
     Ok(found)
-}
-
-pub(crate) fn is_same_person(a: &Person, b: &Person) -> bool {
-    [
-        (&a.email, &b.email),
-        (&a.name, &b.name),
-        (&a.login, &b.login),
-    ]
-    .into_iter()
-    .any(|(a, b)| {
-        a.as_ref()
-            .zip(b.as_ref())
-            .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
-    })
 }

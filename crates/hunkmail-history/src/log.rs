@@ -1,14 +1,17 @@
-//! One file's history.
+//! One file's history: the commits that touch it, through renames and copies if asked.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use hunkmail_index::{Detail, Index, Search};
-use hunkmail_parse::{File, Id, Kind, Record, Status};
+use hunkmail_parse::{File, Id, Kind, Record};
 use hunkmail_query::{Query, quote};
 
-use crate::order::landed_at;
-use crate::{Error, Result, in_commit_order, without_repeats};
+use crate::error::{Error, Result};
+use crate::file_names::{TRUNK_DEPTH, bridged, origin, touched_names};
+use crate::order::in_commit_order;
+use crate::repeats::without_repeats;
+use crate::times::landed_at;
 
 /// Which history to list.
 pub struct LogRequest<'a> {
@@ -32,22 +35,6 @@ pub struct FileLog {
     pub is_proposals: bool,
 }
 
-/// The path without Subversion's `trunk`, as it is named after a move to git.
-fn bridged(path: &str) -> String {
-    let path = path.trim_start_matches("./").trim_matches('/');
-    let trunk = path
-        .split('/')
-        .take(3)
-        .position(|part| part == "trunk")
-        .filter(|_| path != "trunk");
-    path.split('/')
-        .enumerate()
-        .filter(|(at, _)| Some(*at) != trunk)
-        .map(|(_, part)| part)
-        .collect::<Vec<_>>()
-        .join("/")
-}
-
 /// Lists the commits that touch the path, one entry each.
 pub fn file_log(index: &Index, request: &LogRequest) -> Result<FileLog> {
     let name = full_name(index, request)?;
@@ -62,141 +49,158 @@ pub fn file_log(index: &Index, request: &LogRequest) -> Result<FileLog> {
     })
 }
 
-fn touching(
+/// The path itself if the archive knows it, or else the one path that ends in it.
+fn full_name(index: &Index, request: &LogRequest) -> Result<String> {
+    let wanted = bridged(request.path);
+    let mut longer = BTreeSet::new();
+    for record in candidates(index, request, &wanted, Detail::Head)? {
+        for name in record.files.iter().flat_map(touched_names) {
+            if Path::new(&name).starts_with(&wanted) {
+                return Ok(wanted);
+            }
+            if Path::new(&name).ends_with(&wanted) {
+                longer.insert(name);
+            }
+        }
+    }
+    if longer.len() > 1 {
+        return Err(Error::AmbiguousPath(
+            request.path.into(),
+            longer.into_iter().collect(),
+        ));
+    }
+    Ok(longer.pop_first().unwrap_or(wanted))
+}
+
+/// The records that pass the request's filter and may touch the name.
+fn candidates(
     index: &Index,
     request: &LogRequest,
     name: &str,
     detail: Detail,
 ) -> Result<Vec<Record>> {
     // `trunk` may stand between any two of the first parts, so each is asked for alone.
-    let terms: Vec<_> = name
-        .splitn(3, '/')
+    let path_terms: Vec<String> = name
+        .splitn(TRUNK_DEPTH, '/')
         .map(|part| format!("path:{}", quote(part)))
         .collect();
+    let query = Query::from_arguments(&[], &path_terms)?;
     let mut records = index.collect(&Search {
         detail,
         deadline: request.deadline,
-        ..Search::all(&Query::from_arguments(&[], &terms)?)
+        ..Search::all(&query)
     })?;
-    if !request.filter.is_empty() {
-        let filter = Query::from_arguments(request.filter, &terms[terms.len() - 1..])?;
-        let allowed = index.collect(&Search {
-            detail: Detail::Head,
-            ..Search::all(&filter)
-        })?;
-        let allowed: BTreeSet<_> = allowed.iter().map(|record| record.id).collect();
-        records.retain(|record| allowed.contains(&record.id));
+    if request.filter.is_empty() {
+        return Ok(records);
     }
+
+    // The path's last part picks the files in which the filter's line terms look.
+    let last_part = &path_terms[path_terms.len() - 1..];
+    let filter = Query::from_arguments(request.filter, last_part)?;
+    let allowed = index.collect(&Search {
+        detail: Detail::Head,
+        ..Search::all(&filter)
+    })?;
+    let allowed: HashSet<Id> = allowed.iter().map(|record| record.id).collect();
+    records.retain(|record| allowed.contains(&record.id));
     Ok(records)
 }
 
-fn names(file: &File) -> impl Iterator<Item = String> {
-    [&file.path]
-        .into_iter()
-        .chain(
-            file.old_path
-                .as_ref()
-                .filter(|_| file.status == Status::Renamed),
-        )
-        .map(|path| bridged(path))
-}
-
-/// The path itself if the archive knows it, or else the one path that ends in it.
-fn full_name(index: &Index, request: &LogRequest) -> Result<String> {
-    let wanted = bridged(request.path);
-    let records = touching(index, request, &wanted, Detail::Head)?;
-    let known = || {
-        records
-            .iter()
-            .flat_map(|record| &record.files)
-            .flat_map(names)
-    };
-    if known().any(|name| Path::new(&name).starts_with(&wanted)) {
-        return Ok(wanted);
-    }
-    let longer: BTreeSet<_> = known()
-        .filter(|name| Path::new(name).ends_with(&wanted))
-        .collect();
-    match longer.len() {
-        0 | 1 => Ok(longer.into_iter().next().unwrap_or(wanted)),
-        _ => Err(Error::AmbiguousPath(
-            request.path.into(),
-            longer.into_iter().collect(),
-        )),
-    }
-}
-
+/// The records of one kind that touch the file under any of its names, newest first.
 fn history(index: &Index, request: &LogRequest, name: &str, kind: Kind) -> Result<Vec<Record>> {
-    // For each name that the file had, the last moment at which it had it.
-    let mut spans = HashMap::from([(name.to_string(), i64::MAX)]);
-    let mut waiting = vec![name.to_string()];
-    let mut found: HashMap<Id, Record> = HashMap::new();
     let moved_folders = if request.follow {
         moved_folders(index, request.detail)?
     } else {
         Vec::new()
     };
-    while let Some(name) = waiting.pop() {
-        let until = spans[&name];
-        for record in touching(index, request, &name, request.detail)?
-            .into_iter()
-            .chain(moved_folders.iter().cloned())
-        {
-            let is_in_span = record.kind == kind && landed_at(&record) <= until;
-            if !is_in_span
-                || !record
+    let mut names = Names::default();
+    names.add(name.to_string(), i64::MAX);
+    let mut found: HashMap<Id, Record> = HashMap::new();
+    while let Some(name) = names.unsearched.pop() {
+        let held_until = names.held_until[&name];
+        let mut records = candidates(index, request, &name, request.detail)?;
+        records.extend_from_slice(&moved_folders);
+        for record in records {
+            let is_entry = record.kind == kind
+                && landed_at(&record) <= held_until
+                && record
                     .files
                     .iter()
-                    .any(|file| concerns(file, &name, request.follow))
-            {
+                    .any(|file| concerns(file, &name, request));
+            if !is_entry {
                 continue;
             }
-            for origin in record
-                .files
-                .iter()
-                .filter_map(|file| origin(file, &name))
-                .filter(|_| request.follow)
-            {
-                if spans
-                    .get(&origin)
-                    .is_none_or(|known| *known < landed_at(&record))
-                {
-                    spans.insert(origin.clone(), landed_at(&record));
-                    waiting.push(origin);
-                }
+            if request.follow {
+                names.add_origins(&record, &name);
             }
             found.insert(record.id, record);
         }
     }
+
     let mut entries = in_commit_order(without_repeats(found.into_values().collect()));
     for entry in &mut entries {
-        let landed = landed_at(entry);
-        entry.files.retain(|file| {
-            spans
-                .iter()
-                .any(|(name, until)| landed <= *until && concerns(file, name, request.follow))
-        });
+        let held = names.held_at(landed_at(entry));
+        entry
+            .files
+            .retain(|file| held.iter().any(|name| concerns(file, name, request)));
     }
     entries.reverse();
     Ok(entries)
 }
 
-fn concerns(file: &File, name: &str, follow: bool) -> bool {
-    names(file).any(|own| Path::new(&own).starts_with(name))
-        || (follow && origin(file, name).is_some())
+/// The names that the file is known to have had.
+#[derive(Default)]
+struct Names {
+    /// The last moment at which it had each. Whatever has that name later is another file.
+    held_until: HashMap<String, i64>,
+    /// The names whose records have yet to be looked up.
+    unsearched: Vec<String>,
 }
 
-/// The name before this change, if it renames or copies the file or a folder above it.
-fn origin(file: &File, name: &str) -> Option<String> {
-    let old = file.old_path.as_deref()?;
-    let path = bridged(&file.path);
-    let below = name
-        .strip_prefix(&path)
-        .filter(|rest| rest.is_empty() || (file.directory && rest.starts_with('/')))?;
-    Some(bridged(&format!("{old}{below}"))).filter(|origin| origin.len() < 4096)
+impl Names {
+    fn add(&mut self, name: String, until: i64) {
+        if self
+            .held_until
+            .get(&name)
+            .is_none_or(|known| *known < until)
+        {
+            self.held_until.insert(name.clone(), until);
+            self.unsearched.push(name);
+        }
+    }
+
+    /// Adds the names that the record renamed or copied to `name`.
+    fn add_origins(&mut self, record: &Record, name: &str) {
+        for file in &record.files {
+            if let Some(origin) = origin(file, name) {
+                self.add(origin, landed_at(record));
+            }
+        }
+    }
+
+    fn held_at(&self, moment: i64) -> Vec<&str> {
+        self.held_until
+            .iter()
+            .filter(|(_, until)| moment <= **until)
+            .map(|(name, _)| name.as_str())
+            .collect()
+    }
 }
 
-/// Subversion renames a folder without naming the files in it.
+/// Whether the change to this file belongs in the history of `name`.
+fn concerns(file: &File, name: &str, request: &LogRequest) -> bool {
+    let touched = touched_names(file);
+    touched.iter().any(|own| Path::new(own).starts_with(name))
+        || (request.follow && origin(file, name).is_some())
+}
+
+/// Subversion renames a folder without naming the files in it, so no search for a file finds it:
+///
+/// ```text
+/// Added:
+///    trunk/lens/
+///       - copied from r41, trunk/glass/
+/// ```
 fn moved_folders(index: &Index, detail: Detail) -> Result<Vec<Record>> {
     let query =
         Query::parse("(status:copied OR status:renamed) (dialect:subversion OR dialect:bazaar)")?;
@@ -204,11 +208,10 @@ fn moved_folders(index: &Index, detail: Detail) -> Result<Vec<Record>> {
         detail,
         ..Search::all(&query)
     })?;
-    records.retain(|record| {
-        record
-            .files
-            .iter()
-            .any(|file| file.directory && file.old_path.is_some())
-    });
+    records.retain(|record| record.files.iter().any(is_moved_folder));
     Ok(records)
+}
+
+fn is_moved_folder(file: &File) -> bool {
+    file.directory && file.old_path.is_some()
 }

@@ -1,32 +1,27 @@
 //! From what a user calls a record to the record.
 
 use hunkmail_index::{Detail, Index, Relation, repository};
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::{Key, Term};
 
-use crate::{Error, Result, repeats, sent_at};
+use crate::error::{Error, Result};
+use crate::repeats;
+use crate::times::sent_at;
 
+const ID_DIGITS: usize = 16;
 const MIN_PREFIX_DIGITS: usize = 4;
 
 /// The record that an id, `r123`, `project:r123`, hash prefix or Message-ID names.
 pub fn resolve(index: &Index, reference: &str) -> Result<Record> {
     let mut found = candidates(index, reference.trim())?;
-    // Of several announcements of one commit, the fullest is the one to read.
-    found.sort_by_key(|record| {
-        (
-            record.files.iter().all(|file| file.hunks.is_empty()),
-            record.warnings.len(),
-            sent_at(record),
-            record.id,
-        )
-    });
-    let groups = repeats::groups(found.iter());
-    let mut distinct: Vec<_> = found
-        .into_iter()
-        .enumerate()
-        .filter(|(at, _)| groups[*at] == *at)
-        .map(|(_, record)| record)
-        .collect();
+    found.sort_by_key(fullest_first);
+    let first_of_commit = repeats::groups(found.iter());
+    let mut distinct = Vec::new();
+    for (position, record) in found.into_iter().enumerate() {
+        if first_of_commit[position] == position {
+            distinct.push(record);
+        }
+    }
     match distinct.len() {
         0 => Err(Error::NotFound(reference.into())),
         1 => Ok(distinct.remove(0)),
@@ -34,55 +29,73 @@ pub fn resolve(index: &Index, reference: &str) -> Result<Record> {
     }
 }
 
+/// Of several notices of one commit, the fullest is the one to read.
+fn fullest_first(record: &Record) -> impl Ord + use<> {
+    let lacks_diff = record.files.iter().all(|file| file.hunks.is_empty());
+    (
+        lacks_diff,
+        record.warnings.len(),
+        sent_at(record),
+        record.id,
+    )
+}
+
+/// The first reading of the reference that names anything wins.
 fn candidates(index: &Index, reference: &str) -> Result<Vec<Record>> {
-    let lower = reference.to_lowercase();
-    if let (16, Ok(id)) = (lower.len(), u64::from_str_radix(&lower, 16)) {
+    if reference.len() == ID_DIGITS
+        && let Ok(id) = u64::from_str_radix(reference, 16)
+    {
         let found = index.related(Relation::Id(Id(id)), Detail::Whole)?;
         if !found.is_empty() {
             return Ok(found);
         }
     }
-    let mut found = index.related(
-        Relation::MessageId(reference.trim_matches(['<', '>'])),
-        Detail::Whole,
-    )?;
+
+    let message_id = reference.trim_matches(['<', '>']);
+    let found = index.related(Relation::MessageId(message_id), Detail::Whole)?;
     if !found.is_empty() {
         return Ok(found);
     }
-    let (place, revision) = lower
-        .rsplit_once(':')
-        .map_or((None, &*lower), |(place, rest)| (Some(place), rest));
-    let number = revision
-        .strip_prefix('r')
-        .unwrap_or(revision)
-        .parse::<u64>()
-        .ok();
-    if let Some(number) = number {
-        found = index.find(
-            Term::Key(Key::Revision, format!("r{number}")),
-            Detail::Whole,
-        )?;
-    }
-    if found.is_empty()
-        && revision.len() >= MIN_PREFIX_DIGITS
-        && revision.bytes().all(|b| b.is_ascii_hexdigit())
-    {
-        found = index.find(Term::Key(Key::Revision, revision.into()), Detail::Whole)?;
-    }
-    found.retain(|record| place.is_none_or(|place| is_in(record, place)));
+
+    let reference = reference.to_lowercase();
+    let mut found = match reference.rsplit_once(':') {
+        Some((project, revision)) => {
+            let mut found = with_revision(index, revision)?;
+            found.retain(|record| is_in_project(record, project));
+            found
+        }
+        None => with_revision(index, &reference)?,
+    };
     // A patch that was exported from a commit carries its hash, and is the same change.
-    if found
-        .iter()
-        .any(|record| record.kind == hunkmail_parse::Kind::Commit)
-    {
-        found.retain(|record| record.kind == hunkmail_parse::Kind::Commit);
+    if found.iter().any(|record| record.kind == Kind::Commit) {
+        found.retain(|record| record.kind == Kind::Commit);
     }
     Ok(found)
 }
 
-fn is_in(record: &Record, place: &str) -> bool {
+/// Digits alone are a Subversion number if the archive has it, and else the start of a hash.
+fn with_revision(index: &Index, revision: &str) -> Result<Vec<Record>> {
+    let digits = revision.strip_prefix('r').unwrap_or(revision);
+    if let Ok(number) = digits.parse::<u64>() {
+        let found = index.find(
+            Term::Key(Key::Revision, format!("r{number}")),
+            Detail::Whole,
+        )?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    let is_hexadecimal = revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if !is_hexadecimal || revision.len() < MIN_PREFIX_DIGITS {
+        return Ok(Vec::new());
+    }
+    Ok(index.find(Term::Key(Key::Revision, revision.into()), Detail::Whole)?)
+}
+
+/// A project goes by its repository's name, the last part of that name, or one of its lists.
+fn is_in_project(record: &Record, project: &str) -> bool {
     let repository = repository(record).to_lowercase();
-    repository == place
-        || repository.rsplit('/').next() == Some(place)
-        || record.lists().contains(&place)
+    repository == project
+        || repository.rsplit('/').next() == Some(project)
+        || record.lists().contains(&project)
 }

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use hunkmail_index::{Detail, Index, Relation, change_keys};
 use hunkmail_parse::{Id, Record};
 
-use crate::{Result, sent_at};
+use crate::error::Result;
+use crate::times::sent_at;
 
 /// The earliest announcement of this commit, if this is a later one.
 pub fn first_announcement(index: &Index, record: &Record) -> Result<Option<Id>> {

@@ -1,14 +1,20 @@
-//! Sorts numbered patches into postings: the sets of mails that were sent as one version of a series.
+//! Sorts numbered patches into postings: the mails that were sent as one version of a series.
+//!
+//! A subject such as `[PATCH v2 3/7]` does not say which seven it means. Each part therefore joins
+//! the closest posting that has the same total and still lacks its number.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use hunkmail_parse::{Kind, Record, Series};
 
-use crate::sent_at;
+use crate::times::sent_at;
 
 /// Parts that name no parent belong together only if they were sent this close.
-pub(crate) const UNTHREADED_SECONDS: i64 = 3600;
+pub(crate) const UNTHREADED_SECONDS: u64 = 3600;
+
+/// The part number of a cover letter, as in `[PATCH 0/7]`.
+const COVER_LETTER: u32 = 0;
 
 /// One version of a series, as it was sent once.
 #[derive(Clone, Debug)]
@@ -29,23 +35,46 @@ impl Posting {
             .collect()
     }
 
+    /// The position of the cover letter.
+    pub fn cover_letter(&self) -> Option<usize> {
+        self.parts.get(&COVER_LETTER).copied()
+    }
+
+    /// The positions of the patches, in order.
+    pub(crate) fn patches(&self) -> impl Iterator<Item = usize> {
+        self.parts
+            .range(COVER_LETTER + 1..)
+            .map(|(_, position)| *position)
+    }
+
+    /// The positions of the cover letter and the patches, in order.
+    pub(crate) fn positions(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.parts.values().copied()
+    }
+
     pub(crate) fn has(&self, position: usize) -> bool {
-        self.parts.values().any(|part| *part == position)
+        self.positions().any(|part| part == position)
+    }
+
+    pub(crate) fn is_lone_patch(&self) -> bool {
+        self.total == 1
     }
 }
 
 /// The record's place in a series, if it is a patch or a cover letter.
 pub(crate) fn place(record: &Record) -> Option<Series> {
-    record
-        .series
-        .filter(|series| record.kind == Kind::Patch || series.number == 0)
+    let series = record.series?;
+    if record.kind == Kind::Patch || series.number == COVER_LETTER {
+        Some(series)
+    } else {
+        None
+    }
 }
 
+/// The Message-ID of the mail that this one answers.
 pub(crate) fn parent_id(record: &Record) -> Option<&str> {
-    record
-        .in_reply_to
-        .as_deref()
-        .or(record.references.last().map(String::as_str))
+    let parent = record.in_reply_to.as_ref().or(record.references.last())?;
+    Some(parent)
 }
 
 /// The folder in which the mail was found.
@@ -53,77 +82,149 @@ pub(crate) fn folder(record: &Record) -> Option<&Path> {
     record.sources.first()?.path.parent()
 }
 
+/// A patch or cover letter that is to be given a posting.
+struct Part<'a> {
+    record: &'a Record,
+    position: usize,
+    series: Series,
+}
+
+/// Every patch and cover letter among the records is in exactly one of the postings.
 pub(crate) fn postings(records: &[Record]) -> Vec<Posting> {
-    let mut parts: Vec<_> = records
-        .iter()
-        .enumerate()
-        .filter_map(|(at, record)| Some((place(record)?, at)))
-        .collect();
-    // By number, so that a parent is placed before its replies whatever the dates say.
-    parts.sort_by_key(|(series, at)| (series.number, sent_at(&records[*at]), records[*at].id));
-    let mut postings: Vec<Posting> = Vec::new();
-    let mut by_total: HashMap<u32, Vec<usize>> = HashMap::new();
-    for (series, at) in parts {
-        let rivals = by_total.entry(series.total).or_default();
-        let open = rivals
-            .iter()
-            .filter(|posting| !postings[**posting].parts.contains_key(&series.number));
-        let nearest = open
-            .filter_map(|posting| {
-                Some((
-                    distance(records, &postings[*posting], at, series)?,
-                    *posting,
-                ))
-            })
-            .min();
-        let chosen = nearest.map_or(postings.len(), |(_, posting)| posting);
-        if chosen == postings.len() {
-            // Nothing can join a lone patch.
-            rivals.extend((series.total > 1 || series.number == 0).then_some(chosen));
-            postings.push(Posting {
-                version: series.version,
-                total: series.total,
-                parts: BTreeMap::new(),
+    let mut parts = Vec::new();
+    for (position, record) in records.iter().enumerate() {
+        if let Some(series) = place(record) {
+            parts.push(Part {
+                record,
+                position,
+                series,
             });
         }
-        postings[chosen].parts.insert(series.number, at);
     }
-    postings
+    // By number, so that a parent is placed before its replies whatever the dates say.
+    parts.sort_by_key(|part| (part.series.number, sent_at(part.record), part.record.id));
+
+    let mut sorting = Sorting::default();
+    for part in &parts {
+        match sorting.closest(records, part) {
+            Some(posting) => {
+                posting.parts.insert(part.series.number, part.position);
+            }
+            None => sorting.begin_posting(part),
+        }
+    }
+    sorting.postings
+}
+
+#[derive(Default)]
+struct Sorting {
+    postings: Vec<Posting>,
+    /// For each total, which of `postings` a further part can join.
+    joinable: HashMap<u32, Vec<usize>>,
+}
+
+impl Sorting {
+    /// Of equally close postings, the one that was begun first.
+    fn closest(&mut self, records: &[Record], part: &Part) -> Option<&mut Posting> {
+        let rivals = self.joinable.get(&part.series.total)?;
+        let (_, closest) = rivals
+            .iter()
+            .filter_map(|&rival| Some((distance(records, &self.postings[rival], part)?, rival)))
+            .min()?;
+        Some(&mut self.postings[closest])
+    }
+
+    fn begin_posting(&mut self, part: &Part) {
+        let series = part.series;
+        // Nothing can join a lone patch.
+        if series.total > 1 || series.number == COVER_LETTER {
+            let rivals = self.joinable.entry(series.total).or_default();
+            rivals.push(self.postings.len());
+        }
+        self.postings.push(Posting {
+            version: series.version,
+            total: series.total,
+            parts: BTreeMap::from([(series.number, part.position)]),
+        });
+    }
+}
+
+/// Why a part may belong to a posting, from the best reason to the worst. Each has the gap to the
+/// posting's last part, which decides between postings that have the same reason.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Distance {
+    /// It answers the cover letter or another part, as `git send-email` threads them.
+    RepliesToPart { seconds: u64 },
+    /// Both answer one mail: a lost cover letter, or the previous version.
+    SameParent { seconds: u64 },
+    /// `git format-patch --stdout` wrote it further down in the same file.
+    SameFile { bytes: u64 },
+    /// `git format-patch` wrote it into the same folder.
+    SameFolder { seconds: u64 },
+    /// It is not threaded, but one person sent both at about the same time.
+    SameSender { seconds: u64 },
 }
 
 /// How far a part is from a posting; `None` if it cannot belong to it.
-fn distance(records: &[Record], posting: &Posting, at: usize, series: Series) -> Option<(u8, u64)> {
-    let record = &records[at];
-    let previous = &records[*posting.parts.values().next_back()?];
-    let is_parent = |part: &usize| {
-        parent_id(record).is_some() && records[*part].message_id.as_deref() == parent_id(record)
-    };
-    // Some people put the version only on the cover letter.
-    let inherits_version = series.version == 1 && posting.parts.get(&0).is_some_and(is_parent);
-    if series.version != posting.version && !inherits_version {
+fn distance(records: &[Record], posting: &Posting, part: &Part) -> Option<Distance> {
+    if posting.parts.contains_key(&part.series.number) || !fits_version(records, posting, part) {
         return None;
     }
+    let record = part.record;
+    let previous = &records[posting.positions().next_back()?];
     let seconds = sent_at(record).abs_diff(sent_at(previous));
-    if posting.parts.values().any(is_parent) {
-        return Some((0, seconds));
+
+    if posting
+        .positions()
+        .any(|other| replies_to(record, &records[other]))
+    {
+        return Some(Distance::RepliesToPart { seconds });
     }
     if parent_id(record).is_some() && parent_id(record) == parent_id(previous) {
-        return Some((1, seconds));
+        return Some(Distance::SameParent { seconds });
     }
-    // git format-patch's output has the authors' dates and addresses, so only its place tells.
     if record.message_id.is_none() && previous.message_id.is_none() {
-        let (own, other) = (record.sources.first()?, previous.sources.first()?);
-        let bytes = if own.path == other.path {
-            own.offset.checked_sub(other.offset)
-        } else {
-            None
-        };
-        return (folder(record) == folder(previous))
-            .then_some(bytes.map_or((3, seconds), |bytes| (2, bytes)));
+        return distance_on_disk(record, previous, seconds);
     }
-    let is_unthreaded = parent_id(record).is_none() || record.in_reply_to.is_none();
-    (is_unthreaded
-        && record.sender.email == previous.sender.email
-        && seconds <= UNTHREADED_SECONDS as u64)
-        .then_some((4, seconds))
+    let is_unthreaded = record.in_reply_to.is_none();
+    let has_same_sender = record.sender.email == previous.sender.email;
+    if is_unthreaded && has_same_sender && seconds <= UNTHREADED_SECONDS {
+        return Some(Distance::SameSender { seconds });
+    }
+    None
+}
+
+/// Some people put the version only on the cover letter:
+///
+/// ```text
+/// [PATCH v3 0/2] lamp: turn more slowly
+/// └─ [PATCH 1/2] lamp: name the period
+/// ```
+fn fits_version(records: &[Record], posting: &Posting, part: &Part) -> bool {
+    if part.series.version == posting.version {
+        return true;
+    }
+    let Some(cover_letter) = posting.cover_letter() else {
+        return false;
+    };
+    part.series.version == 1 && replies_to(part.record, &records[cover_letter])
+}
+
+fn replies_to(reply: &Record, parent: &Record) -> bool {
+    parent.message_id.is_some() && parent.message_id.as_deref() == parent_id(reply)
+}
+
+/// git format-patch's output has the authors' dates and addresses, so only its place tells.
+fn distance_on_disk(record: &Record, previous: &Record, seconds: u64) -> Option<Distance> {
+    let source = record.sources.first()?;
+    let previous_source = previous.sources.first()?;
+    if source.path == previous_source.path
+        && let Some(bytes) = source.offset.checked_sub(previous_source.offset)
+    {
+        return Some(Distance::SameFile { bytes });
+    }
+    if folder(record) == folder(previous) {
+        return Some(Distance::SameFolder { seconds });
+    }
+    None
 }

@@ -7,7 +7,10 @@ use hunkmail_index::{Detail, Index, Search, change_keys};
 use hunkmail_parse::{Date, Id, Record};
 use serde::Serialize;
 
-use crate::{Mailmap, Result, repeats, sent_at};
+use crate::error::Result;
+use crate::mailmap::Mailmap;
+use crate::repeats;
+use crate::times::sent_at;
 
 /// What to count by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,25 @@
+//! The crate's one error type.
+
+use hunkmail_parse::Record;
+
+/// Why a question about history has no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The index could not be read.
+    #[error(transparent)]
+    Index(#[from] hunkmail_index::Error),
+    /// A path or a filter makes no valid query.
+    #[error(transparent)]
+    Query(#[from] hunkmail_query::QueryError),
+    /// No record has this id, revision or Message-ID.
+    #[error("nothing in the archive is named {0}")]
+    NotFound(String),
+    /// Different changes go by this name.
+    #[error("{0} names {count} different records", count = .1.len())]
+    Ambiguous(String, Vec<Record>),
+    /// Different files end in this path.
+    #[error("{0} is the end of {count} different paths", count = .1.len())]
+    AmbiguousPath(String, Vec<String>),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
