@@ -5,7 +5,8 @@ use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hunkmail_parse::internal::read_file;
+use hunkmail_parse::{Source, parse_mail_at};
+use hunkmail_sources::{Cause, read_file};
 use serde::{Deserialize, Serialize};
 use ureq::http::{Method, StatusCode};
 use url::Url;
@@ -168,7 +169,9 @@ fn holds_mail(path: &Path) -> Result<bool, String> {
         verdict.get_or_insert_with(|| match mail {
             Ok(mail) if crate::site::is_markup(&mail.bytes) => Err(PAGE.to_string()),
             Ok(mail) if mail.bytes.trim_ascii().is_empty() => Ok(false),
-            mail => match mail.and_then(|mail| mail.records()) {
+            Err(error) if matches!(error.cause, Cause::BinaryData) => Err(error.cause.to_string()),
+            Err(_) => Ok(true),
+            Ok(mail) => match parse_mail_at(&mail.bytes, &Source::default()) {
                 Err(error) if matches!(error.cause(), hunkmail_parse::Error::NotMail(_)) => {
                     Err(error.cause().to_string())
                 }
@@ -177,7 +180,7 @@ fn holds_mail(path: &Path) -> Result<bool, String> {
         });
         ControlFlow::Continue(())
     });
-    read.map_err(|error| error.cause().to_string())?;
+    read.map_err(|error| error.cause.to_string())?;
     verdict.unwrap_or(Ok(false))
 }
 

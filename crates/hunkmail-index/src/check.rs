@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use hunkmail_parse::internal::read_records;
-use hunkmail_parse::{Id, Record, Source};
+use hunkmail_parse::{Id, Record, Source, read_path};
 use hunkmail_query::Query;
 use tantivy::HasLen;
 
@@ -73,7 +72,7 @@ impl Index {
         let mut counts: BTreeMap<PathBuf, (usize, usize)> = BTreeMap::new();
         for (stored, unit) in &survey.units {
             let mut seen = HashSet::new();
-            let _ = read_records(unit, &mut |record| {
+            read_path(unit.path(), |record| {
                 match record {
                     Ok(mut record) => {
                         record.sources[0].path = stored.clone();

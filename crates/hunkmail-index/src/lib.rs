@@ -9,10 +9,12 @@ mod disk;
 mod error;
 mod grams;
 mod index;
+mod problem;
 mod raw;
 mod search;
 mod settings;
 mod terms;
+mod twin;
 mod update;
 
 pub use archive::{Archive, Writer};

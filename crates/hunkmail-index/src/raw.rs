@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow;
 
-use hunkmail_parse::internal::{Inbox, RawMail, read_file};
 use hunkmail_parse::{Record, Source};
+use hunkmail_sources::{Inbox, RawMail, read_file};
 
 use crate::Index;
 use crate::error::{Error, Result};
@@ -43,7 +43,7 @@ impl Index {
                 );
                 for (at, source) in wanted {
                     let is_same = |mail: &&RawMail| {
-                        mail.records().is_ok_and(|parsed| {
+                        crate::problem::records_of(mail).is_ok_and(|parsed| {
                             parsed.iter().any(|record| {
                                 record.id == records[at].id
                                     || (source.web_page && record.sent.is_some())
@@ -67,7 +67,10 @@ impl Index {
 
 type Found = HashMap<(Option<String>, u64), RawMail>;
 
-fn read_mails(path: &std::path::Path, sources: &[&Source]) -> Result<Found, hunkmail_parse::Error> {
+fn read_mails(
+    path: &std::path::Path,
+    sources: &[&Source],
+) -> Result<Found, hunkmail_sources::Error> {
     let wanted: std::collections::HashSet<_> = sources
         .iter()
         .map(|source| (source.member.clone(), source.offset))
@@ -76,7 +79,7 @@ fn read_mails(path: &std::path::Path, sources: &[&Source]) -> Result<Found, hunk
     let mut keep = |mail: Result<RawMail, _>| {
         let placed = mail
             .ok()
-            .map(|mail| ((mail.source.member.clone(), mail.source.offset), mail));
+            .map(|mail| ((mail.place.member.clone(), mail.place.offset), mail));
         found.extend(placed.filter(|(place, _)| wanted.contains(place)));
         if found.len() == wanted.len() {
             ControlFlow::Break(())

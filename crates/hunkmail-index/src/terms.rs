@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use hunkmail_parse::internal::page_twin_key;
 use hunkmail_parse::{Id, Kind, Record, Revision};
 use hunkmail_query::{Key, Text, facts, words};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -152,7 +151,7 @@ pub fn keys(record: &Record) -> String {
         .chain(change_keys(record).into_iter().map(Relation::Change))
         .chain(title_key(record).map(Relation::Title))
         .chain(originals.iter().map(|hash| Relation::CopyOf(hash)))
-        .chain(page_twin_key(record).map(Relation::Twin))
+        .chain(crate::twin::page_twin_key(record).map(Relation::Twin))
         .chain(
             record
                 .sources
@@ -170,7 +169,7 @@ pub fn repository(record: &Record) -> String {
         record
             .list
             .as_deref()
-            .map(hunkmail_parse::internal::project_of_list)
+            .map(hunkmail_parse::project_of_list)
             .map(String::from)
     };
     let from_folder = || {

@@ -20,6 +20,21 @@ const LARGEST_OFFSET: i64 = 14 * 3600;
 const MAILING_DELAY: i64 = 5 * 60;
 
 impl Date {
+    /// The date with this [`timestamp`](Date::timestamp), [`offset`](Date::offset) and
+    /// [`has_time`](Date::has_time).
+    ///
+    /// `None` if the offset is a day or more, or the date lies outside the calendar.
+    pub fn new(timestamp: i64, offset: Option<i32>, has_time: bool) -> Option<Date> {
+        let zone = FixedOffset::east_opt(offset.unwrap_or(0))?;
+        let clock = timestamp.checked_add(zone.local_minus_utc().into())?;
+        DateTime::from_timestamp(clock, 0)?;
+        Some(Date {
+            clock,
+            offset,
+            has_time,
+        })
+    }
+
     /// Reads RFC 2822, ISO 8601, ctime, git, Subversion and CVS dates, in any letter case.
     ///
     /// A wrong weekday is ignored. Forms such as `01/02/2024` are ambiguous and give `None`.
@@ -56,14 +71,7 @@ impl Date {
     }
 
     pub(crate) fn from_timestamp(timestamp: i64, offset: i32) -> Option<Date> {
-        FixedOffset::east_opt(offset)?;
-        let clock = timestamp.checked_add(offset.into())?;
-        DateTime::from_timestamp(clock, 0)?;
-        Some(Date {
-            clock,
-            offset: Some(offset),
-            has_time: true,
-        })
+        Date::new(timestamp, Some(offset), true)
     }
 
     pub(crate) fn or_utc(self) -> Date {

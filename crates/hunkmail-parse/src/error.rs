@@ -1,9 +1,9 @@
 //! Why an input could not be read, or a record not be exported.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::Source;
+use hunkmail_sources::{Cause, Position};
 
 /// An input that could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -52,35 +52,29 @@ impl Error {
         }
     }
 
-    pub(crate) fn in_file(self, path: &Path) -> Error {
+    pub(crate) fn at(self, path: PathBuf, position: &Position) -> Error {
         Error::At {
-            path: path.into(),
-            place: String::new(),
+            path,
+            place: position.to_string(),
             cause: Box::new(self),
         }
     }
 
-    pub(crate) fn at(self, source: &Source) -> Error {
-        let mut place = source
-            .member
-            .as_ref()
-            .map(|name| format!(" ({name})"))
-            .unwrap_or_default();
-        if source.offset > 0 || matches!(self, Error::Limit { .. }) {
-            place += &format!(", mail at byte {}", source.offset);
-        }
-        Error::At {
-            path: source.path.clone(),
-            place,
-            cause: Box::new(self),
+    // These two are no `From` impls, which would put an internal crate's types in the public API.
+    pub(crate) fn from_container(error: hunkmail_sources::Error) -> Error {
+        Error::from_cause(error.cause).at(error.path, &error.position)
+    }
+
+    pub(crate) fn from_cause(cause: Cause) -> Error {
+        match cause {
+            Cause::BinaryData => Error::NotMail("binary data"),
+            Cause::Limit { limit, what } => Error::Limit { limit, what },
+            Cause::Io(error) => Error::Io(error),
         }
     }
 
     pub(crate) fn too_large() -> Error {
-        Error::Limit {
-            limit: crate::limits::MAX_MAIL_BYTES >> 20,
-            what: "MiB for one mail",
-        }
+        Error::from_cause(Cause::MAIL_TOO_LARGE)
     }
 }
 

@@ -77,42 +77,16 @@ pub fn id(record: &Record) -> Id {
     Id(fields.hash())
 }
 
-/// A key that a mail shares with its pipermail page even where their ids differ: the page may
-/// lack the Message-ID, and the text archive turns non-ASCII characters into `?`.
-pub fn page_twin_key(record: &Record) -> Option<u64> {
-    let mut fields = Fields::new();
-    // The page shows the time in the server's zone, which it names only loosely.
-    fields.push(record.sent?.timestamp().rem_euclid(15 * 60).to_be_bytes());
-    fields.push(record.sender.email.as_deref()?.to_ascii_lowercase());
-    fields.push(
-        record
-            .revision
-            .as_ref()
-            .map(ToString::to_string)
-            .unwrap_or_default(),
-    );
-    let title = record.title.as_deref().unwrap_or_default();
-    fields.push(
-        title
-            .bytes()
-            .filter(u8::is_ascii_alphanumeric)
-            .collect::<Vec<_>>(),
-    );
-    for file in &record.files {
-        fields.push(
-            file.path
-                .bytes()
-                .filter(u8::is_ascii_alphanumeric)
-                .collect::<Vec<_>>(),
-        );
-        fields.push((file.added << 32 | file.removed).to_be_bytes());
+impl Record {
+    /// What `git patch-id --stable` prints for the change.
+    ///
+    /// `None` without files, and where a file's diff is incomplete or a merge's combined diff.
+    pub fn patch_id(&self) -> Option<String> {
+        patch_id(self)
     }
-    Some(fields.hash())
 }
 
-/// What `git patch-id --stable` prints: the sum of the files' hashes, without white space,
-/// line numbers and, for text files, blob ids.
-pub fn patch_id(record: &Record) -> Option<String> {
+fn patch_id(record: &Record) -> Option<String> {
     let whole = |file: &File| !file.incomplete && !file.combined;
     if record.files.is_empty() || !record.files.iter().all(whole) {
         return None;

@@ -23,7 +23,7 @@
 //! [`parse_mail`] reads one mail or saved page, and [`read_path`] a whole archive.
 //! What a mail does not say is `None`; what had to be repaired is in [`Record::warnings`].
 
-mod container;
+mod archive;
 mod date;
 mod dialect;
 mod diff;
@@ -33,47 +33,24 @@ mod identity;
 mod limits;
 mod mail;
 mod person;
+mod reader;
 mod record;
 mod subject;
 mod text;
 mod trailers;
 
-use std::ops::ControlFlow;
-use std::path::Path;
-
+pub use archive::{parse_mail_at, read_path};
 pub use date::Date;
 pub use error::{Error, Refusal};
 pub use identity::Id;
 pub use person::Person;
 pub use record::{File, Hunk, Kind, Line, Record, Revision, Series, Source, Status, Warning};
-
-/// What hunkmail's other crates need. Not part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::container::inbox::{Inbox, InboxChanges};
-    pub use crate::container::walk::{Unit, units};
-    pub use crate::container::{Layout, RawMail, Sink, read_file, read_records};
-    pub use crate::export::{has_change_for_git, mbox_entry};
-    pub use crate::identity::{page_twin_key, patch_id};
-    pub use crate::limits::MAX_MAIL_BYTES;
-    pub use crate::subject::project_of_list;
-    pub use crate::trailers::is_trailer;
-}
+pub use subject::project_of_list;
+pub use trailers::is_trailer;
 
 /// Reads one mail, or one saved web page, into a record for each change that it holds.
 ///
 /// A mail without a change gives one record of [`Kind::Mail`].
 pub fn parse_mail(bytes: &[u8]) -> Result<Vec<Record>, Error> {
-    mail::records(bytes).map(|(records, _)| records)
-}
-
-/// Reads a file, folder or public-inbox repository, and hands over each record in order.
-///
-/// A file or mail that cannot be read is handed over as an error, and the reading goes on
-/// until `each` breaks.
-pub fn read_path(path: &Path, mut each: impl FnMut(Result<Record, Error>) -> ControlFlow<()>) {
-    let _ = container::walk::units(path).try_for_each(|unit| match unit {
-        Ok(unit) => container::read_records(&unit, &mut each),
-        Err(error) => each(Err(error)),
-    });
+    Ok(reader::read(bytes)?.records)
 }

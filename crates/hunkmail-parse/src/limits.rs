@@ -1,7 +1,5 @@
 //! Bounds on one input, set far above real use so that no mail can exhaust memory or stack.
 
-/// One mail, with its attachments unpacked.
-pub const MAX_MAIL_BYTES: usize = 256 << 20;
 /// Lines in one part of a mail. Each costs memory even when it is empty.
 pub const MAX_LINES: usize = 8_000_000;
 /// Changed files, or MIME parts, in one mail.
@@ -10,7 +8,5 @@ pub const MAX_ITEMS: usize = 200_000;
 pub const MAX_HEADER_BYTES: usize = 1 << 20;
 /// Multiparts and mails inside each other.
 pub const MAX_MIME_DEPTH: usize = 32;
-/// Compressed files and tar files inside each other.
-pub const MAX_ARCHIVE_DEPTH: usize = 4;
 /// Commits in one mail.
 pub const MAX_COMMITS: usize = 10_000;

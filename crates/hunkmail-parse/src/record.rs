@@ -178,6 +178,17 @@ pub struct Series {
     pub total: u32,
 }
 
+impl Series {
+    /// Patch `number` of `total`, in the given version of the series.
+    pub fn new(version: u32, number: u32, total: u32) -> Series {
+        Series {
+            version,
+            number,
+            total,
+        }
+    }
+}
+
 /// What happened to a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

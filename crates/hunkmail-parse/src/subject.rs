@@ -179,7 +179,7 @@ pub fn is_list_name(tag: &str) -> bool {
             .is_some_and(|(_, end)| is_list_word(end))
 }
 
-/// `lamp` from `lamp-commits`.
+/// The project that a list is named after: `lamp` for `lamp-commits`, and else the list itself.
 pub fn project_of_list(list: &str) -> &str {
     list.rsplit_once('-')
         .filter(|(_, end)| is_list_word(end))

@@ -229,3 +229,17 @@ pub fn sections<'l, 'a>(
         .map(|pair| &lines[pair[0]..pair[1]])
         .collect()
 }
+
+/// No first line of a mail or diff belongs to a patched file, so a CR there marks a CRLF save.
+pub fn unix_lines(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let first_header = if bytes.starts_with(b"From ") {
+        bytes.splitn(2, |b| *b == b'\n').last().unwrap_or(bytes)
+    } else {
+        bytes
+    };
+    if first_line_has_crlf(first_header) {
+        strip_carriage_returns(bytes).into()
+    } else {
+        bytes.into()
+    }
+}

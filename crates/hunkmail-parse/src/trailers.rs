@@ -12,6 +12,8 @@ const PLAIN_KEYS: [&str; 9] = [
     "differential revision",
 ];
 
+/// Whether a line of a message is a trailer, such as `Reviewed-by: Ada`.
+///
 /// A key must be hyphenated or well known, so that prose such as `Note: …` is no trailer.
 pub fn is_trailer(line: &str) -> bool {
     let Some((key, value)) = line.split_once(':').filter(|(key, _)| key.len() <= 40) else {

@@ -196,7 +196,7 @@ fn covers(text: Text, side: Side, line: &str) -> bool {
         (Side::Message, Text::Quoted | Text::Unquoted) => {
             line.starts_with('>') == (text == Text::Quoted)
         }
-        (Side::Message, Text::Trailer) => hunkmail_parse::internal::is_trailer(line),
+        (Side::Message, Text::Trailer) => hunkmail_parse::is_trailer(line),
         (Side::Message, _) => matches!(text, Text::Message | Text::Body),
         (Side::Function, _) => text == Text::Function && !line.is_empty(),
         (Side::Added, _) => text.markers().contains(&'+'),

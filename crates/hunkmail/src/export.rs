@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use hunkmail_index::Index;
 use hunkmail_parse::Record;
-use hunkmail_parse::internal::{has_change_for_git, mbox_entry};
+use hunkmail_sources::mbox;
 use hunkmail_view::label;
 
 use crate::Outcome;
@@ -22,7 +22,7 @@ pub fn patches(records: &[Record]) -> Result<Outcome> {
                 out.write_mail(&patch)?;
                 written += 1;
             }
-            Err(reason) if records.len() > 1 && !has_change_for_git(record) => {
+            Err(reason) if records.len() > 1 && !record.has_change_for_git() => {
                 complain("skipped", format_args!("{name}: {reason}"))
             }
             Err(reason) => {
@@ -62,7 +62,7 @@ pub fn mbox(index: &Index, records: &[Record]) -> Result<Outcome> {
         for (record, mail) in batch.iter().zip(index.raw_mails(batch)) {
             match mail {
                 Ok(mail) if seen.insert(record.sources.first()) => {
-                    out.write_mail(&mbox_entry(&mail))?
+                    out.write_mail(&mbox::entry(&mail))?
                 }
                 Ok(_) => {}
                 Err(error) => outcome = crate::failure::report(&error.into()),

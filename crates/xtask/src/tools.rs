@@ -24,7 +24,7 @@ pub enum Peer {
 /// Hands over each mail with its `From ` line.
 pub fn each_mail(mbox: &Path, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let mut outcome = Ok(());
-    hunkmail_parse::internal::read_file(mbox, 0, &mut |mail| {
+    hunkmail_sources::read_file(mbox, 0, &mut |mail| {
         outcome = mail.map_err(Into::into).and_then(|mail| each(&mail.bytes));
         if outcome.is_ok() {
             ControlFlow::Continue(())

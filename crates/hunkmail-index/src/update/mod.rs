@@ -127,7 +127,7 @@ impl Writer {
         if let Some(problem) = survey
             .problems
             .iter()
-            .find(|problem| survey::is_system_failure(problem))
+            .find(|problem| problem.is_system_failure())
         {
             return Err(Error::SourceUnavailable(problem.to_string()));
         }

@@ -4,17 +4,18 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hunkmail_parse::internal::{Inbox, Layout, RawMail, Sink, Unit, read_file};
-use hunkmail_parse::{Error as MailError, Id, Source};
+use hunkmail_parse::{Id, Source};
+use hunkmail_sources::{Inbox, Layout, RawMail, Sink, Unit, read_file};
 use rayon::prelude::*;
 
 use super::document::Prepared;
 use super::merge::{Merger, Outcome};
 use super::store::Store;
-use super::survey::{Survey, is_system_failure};
+use super::survey::Survey;
 use super::{Event, Summary};
 use crate::disk::ledger::{Entry, MAIL_START_BYTES, Resume, Stamp};
 use crate::error::{Error, Result};
+use crate::problem::{Problem, records_of};
 use crate::{Detail, Relation};
 
 const BATCH_BYTES: u64 = 4 << 20;
@@ -30,13 +31,13 @@ enum Step<Mail> {
     /// A unit begins: its stored path, its real path, and its entry until it ends.
     Begin(PathBuf, PathBuf, Entry),
     Mail(Mail),
-    End(Result<Entry, MailError>, Option<Layout>),
+    End(Result<Entry, Problem>, Option<Layout>),
 }
 
 struct Parsed {
     offset: u64,
     start: Vec<u8>,
-    records: Result<Vec<Result<Prepared>>, MailError>,
+    records: Result<Vec<Result<Prepared>>, Problem>,
 }
 
 /// The unit whose mails are being stored.
@@ -55,7 +56,7 @@ pub struct Run<'a> {
     named: HashSet<&'a Path>,
     report: &'a mut dyn FnMut(Event),
     finished: Finished,
-    batch: Vec<Step<(PathBuf, Result<RawMail, MailError>)>>,
+    batch: Vec<Step<(PathBuf, Result<RawMail, Problem>)>>,
     batch_bytes: u64,
     current: Option<Current>,
     checkpoint_bytes: u64,
@@ -169,7 +170,7 @@ impl<'a> Run<'a> {
         let read = self.read_mails(stored, |sink| read_file(path, start, sink))?;
         let layout = read.as_ref().ok().copied();
         self.batch.push(Step::End(
-            read.map(|_| Entry {
+            read.map_err(Problem::from).map(|_| Entry {
                 stamp,
                 ..Entry::default()
             }),
@@ -218,7 +219,8 @@ impl<'a> Run<'a> {
             }
             Err(error) => Err(error),
         };
-        self.batch.push(Step::End(read, None));
+        self.batch
+            .push(Step::End(read.map_err(Problem::from), None));
         Ok(())
     }
 
@@ -242,7 +244,8 @@ impl<'a> Run<'a> {
         let mut stored_well = Ok(());
         let outcome = read(&mut |mail| {
             self.batch_bytes += mail.as_ref().map_or(0, |mail| mail.bytes.len() as u64);
-            self.batch.push(Step::Mail((stored.into(), mail)));
+            self.batch
+                .push(Step::Mail((stored.into(), mail.map_err(Problem::from))));
             if self.batch_bytes >= BATCH_BYTES.min(self.checkpoint_bytes) {
                 stored_well = self.store_batch();
             }
@@ -327,9 +330,9 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn end_unit(&mut self, result: Result<Entry, MailError>, layout: Option<Layout>) -> Result<()> {
+    fn end_unit(&mut self, result: Result<Entry, Problem>, layout: Option<Layout>) -> Result<()> {
         if let Err(error) = &result {
-            if self.merger.store.is_replacement && is_system_failure(error) {
+            if self.merger.store.is_replacement && error.is_system_failure() {
                 return Err(Error::SourceUnavailable(error.to_string()));
             }
             self.note_problem(error);
@@ -349,7 +352,7 @@ impl<'a> Run<'a> {
                 ..entry
             },
             // What could not be read may still be there: keep its records, and try again next time.
-            Err(error) if matches!(error.cause(), MailError::Io(_)) => {
+            Err(error) if error.io_error().is_some() => {
                 self.merger.trust(|source| source.path == current.stored);
                 current.entry
             }
@@ -366,30 +369,29 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn note_problem(&mut self, error: &MailError) {
+    fn note_problem(&mut self, error: &Problem) {
         let Some(current) = &mut self.current else {
             return;
         };
-        let is_whole_file = matches!(error, MailError::At { place, .. } if place.is_empty());
+        let is_whole_file = error.is_whole_file();
         let is_named = is_whole_file && self.named.contains(current.stored.as_path());
-        if !matches!(error.cause(), MailError::IndexPage) {
-            current.entry.problem = Some(error.cause().to_string());
+        if error.is_index_page() {
+            self.finished.summary.index_pages += 1;
+            return;
         }
-        match error.cause() {
-            MailError::IndexPage => self.finished.summary.index_pages += 1,
-            MailError::NotMail(_) if is_named => {
-                self.finished.not_mail.insert(current.stored.clone());
-                self.fail(error);
-            }
-            MailError::NotMail(_) => {
-                self.finished.summary.skipped += 1;
-                (self.report)(Event::Skipped(error));
-            }
-            _ => self.fail(error),
+        current.entry.problem = Some(error.reason());
+        if !error.is_not_mail() {
+            self.fail(error);
+        } else if is_named {
+            self.finished.not_mail.insert(current.stored.clone());
+            self.fail(error);
+        } else {
+            self.finished.summary.skipped += 1;
+            (self.report)(Event::Skipped(error));
         }
     }
 
-    fn fail(&mut self, error: &MailError) {
+    fn fail(&mut self, error: &Problem) {
         self.finished.summary.failed += 1;
         (self.report)(Event::Failed(error));
     }
@@ -405,10 +407,10 @@ impl Current {
     }
 }
 
-fn parse(stored: &Path, mail: Result<RawMail, MailError>) -> Parsed {
+fn parse(stored: &Path, mail: Result<RawMail, Problem>) -> Parsed {
     let (offset, start) = match &mail {
-        Ok(mail) if mail.source.member.is_none() => (
-            mail.source.offset,
+        Ok(mail) if mail.place.member.is_none() => (
+            mail.place.offset,
             mail.bytes.iter().copied().take(MAIL_START_BYTES).collect(),
         ),
         _ => (0, Vec::new()),
@@ -424,7 +426,7 @@ fn parse(stored: &Path, mail: Result<RawMail, MailError>) -> Parsed {
         offset,
         start,
         records: mail
-            .and_then(|mail| mail.records())
+            .and_then(|mail| records_of(&mail))
             .map(|records| records.into_iter().map(prepare).collect()),
     }
 }

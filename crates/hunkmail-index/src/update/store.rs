@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use hunkmail_parse::internal::page_twin_key;
 use hunkmail_parse::{Id, Record};
 use rustc_hash::FxHashMap;
 use tantivy::IndexWriter;
@@ -19,6 +18,7 @@ use crate::disk::pack::{PACK_FILE, Pack};
 use crate::disk::{self, State, schema};
 use crate::error::{Result, damaged};
 use crate::grams::GramPlugin;
+use crate::twin::page_twin_key;
 use crate::{Archive, Detail, Index, Relation};
 
 const WRITER_MEMORY_BYTES: usize = 192 << 20;

@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use hunkmail_parse::internal::{Unit, units};
+use hunkmail_sources::{Unit, units};
 
 use crate::Archive;
 use crate::error::Result;
+use crate::problem::Problem;
 use crate::settings::Settings;
 
 pub struct Survey {
     /// Each with its stored path.
     pub units: Vec<(PathBuf, Unit)>,
-    pub problems: Vec<hunkmail_parse::Error>,
+    pub problems: Vec<Problem>,
     /// Stored paths that could not be looked into.
     out_of_reach: Vec<PathBuf>,
     pub checkpoint_bytes: u64,
@@ -45,10 +46,8 @@ impl Survey {
                     }
                 }
                 Err(problem) => {
-                    if let hunkmail_parse::Error::At { path, .. } = &problem {
-                        survey.out_of_reach.push(archive.stored_path(path));
-                    }
-                    survey.problems.push(problem);
+                    survey.out_of_reach.push(archive.stored_path(&problem.path));
+                    survey.problems.push(problem.into());
                 }
             }
         }
@@ -61,9 +60,4 @@ impl Survey {
             .iter()
             .any(|path| stored.starts_with(path))
     }
-}
-
-/// Whether the system refused to read, as opposed to the content being bad.
-pub fn is_system_failure(error: &hunkmail_parse::Error) -> bool {
-    matches!(error.cause(), hunkmail_parse::Error::Io(cause) if cause.raw_os_error().is_some())
 }

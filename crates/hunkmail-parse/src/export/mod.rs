@@ -105,12 +105,14 @@ impl Record {
             Ok(files)
         }
     }
-}
 
-/// False for a plain mail, and for a commit that touches only directories and properties.
-pub fn has_change_for_git(record: &Record) -> bool {
-    let matters = |file: &File| diff::matters_to_git(file) || obstacle(file).is_some();
-    record.kind != Kind::Mail && (record.files.iter().any(matters) || !record.warnings.is_empty())
+    /// Whether there is a change that git would track, even one that [`Record::to_patch`] refuses.
+    ///
+    /// False for a plain mail, and for a commit that touches only directories and properties.
+    pub fn has_change_for_git(&self) -> bool {
+        let matters = |file: &File| diff::matters_to_git(file) || obstacle(file).is_some();
+        self.kind != Kind::Mail && (self.files.iter().any(matters) || !self.warnings.is_empty())
+    }
 }
 
 fn obstacle(file: &File) -> Option<&'static str> {
@@ -213,27 +215,6 @@ fn quoted_printable(body: &[u8]) -> Vec<u8> {
         } else {
             column + if plain { 1 } else { 3 }
         };
-    }
-    out
-}
-
-/// A mail as one entry of an mbox. One that came from an mbox is already escaped.
-pub fn mbox_entry(raw: &[u8]) -> Vec<u8> {
-    let raw = crate::mail::trim_start(raw);
-    let mut out = Vec::with_capacity(raw.len() + 64);
-    if raw.starts_with(b"From ") {
-        out.extend(raw);
-    } else {
-        out.extend(b"From mboxrd@z Thu Jan  1 00:00:00 1970\n");
-        for line in raw.split_inclusive(|b| *b == b'\n') {
-            if line[line.iter().take_while(|b| **b == b'>').count()..].starts_with(b"From ") {
-                out.push(b'>');
-            }
-            out.extend(line);
-        }
-    }
-    while !out.ends_with(b"\n\n") && !out.ends_with(b"\n\r\n") {
-        out.push(b'\n');
     }
     out
 }

@@ -1,5 +1,7 @@
 //! Mails inside a mail's text: digests, inline forwards and pasted `git format-patch` output.
 
+use hunkmail_sources::sniff;
+
 use crate::text::{self, Line};
 
 pub struct InnerMail {
@@ -44,7 +46,7 @@ pub fn split_text<'l, 'a>(lines: &'l [Line<'a>]) -> (&'l [Line<'a>], Vec<InnerMa
 
 /// An attachment may be the whole output of `git format-patch --stdout`.
 pub fn split_mailbox(bytes: &[u8]) -> Vec<&[u8]> {
-    let opens = |at: &usize| bytes.starts_with(b"From ") && super::headers::is_mail(&bytes[*at..]);
+    let opens = |at: &usize| bytes.starts_with(b"From ") && sniff::is_mail(&bytes[*at..]);
     let mut starts = vec![0];
     starts.extend(
         memchr::memmem::find_iter(bytes, b"\nFrom ")
@@ -74,6 +76,6 @@ fn has_headers(lines: &[Line]) -> bool {
     let (block, _) = text::split_before(lines, Line::is_blank);
     block
         .first()
-        .is_some_and(|line| super::headers::starts_with_header(line.raw))
+        .is_some_and(|line| sniff::starts_with_header(line.raw))
         && text::field(block, "From").is_some()
 }

@@ -1,51 +1,9 @@
-//! Tells a header block from other text. mailparse takes any first line for a header.
+//! Finds the headers that matter: below a title, and past the trace of servers.
 
-const MAIL_HEADERS: [&str; 8] = [
-    "from",
-    "subject",
-    "date",
-    "to",
-    "message-id",
-    "received",
-    "return-path",
-    "content-type",
-];
+use hunkmail_sources::sniff::is_mail;
+
 /// A title or a note that someone typed above a saved mail.
 const MAX_TITLE_LINES: usize = 4;
-
-fn header_name(line: &[u8]) -> Option<&[u8]> {
-    let name = &line[..line.iter().take(80).position(|b| *b == b':')?];
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
-    (name.first()?.is_ascii_alphabetic() && name.iter().all(is_name)).then_some(name)
-}
-
-pub fn starts_with_header(bytes: &[u8]) -> bool {
-    header_name(bytes).is_some()
-}
-
-/// Whether the bytes open with a mail's headers. One known header is not enough: Subversion's
-/// `Author:` and `Date:` lines look like headers too.
-pub fn is_mail(bytes: &[u8]) -> bool {
-    let mut lines = bytes
-        .split(|b| *b == b'\n')
-        .take_while(|line| !line.trim_ascii().is_empty())
-        .take(2000);
-    if bytes.starts_with(b"From ") {
-        return lines.take(3).any(starts_with_header);
-    }
-    let is_known = |name: &&[u8]| {
-        MAIL_HEADERS
-            .iter()
-            .any(|known| known.as_bytes().eq_ignore_ascii_case(name))
-    };
-    starts_with_header(bytes)
-        && lines
-            .by_ref()
-            .filter_map(header_name)
-            .filter(is_known)
-            .nth(1)
-            .is_some()
-}
 
 /// Where the mail begins, at the top or below a short title.
 pub fn mail_start(bytes: &[u8]) -> Option<usize> {

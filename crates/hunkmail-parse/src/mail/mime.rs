@@ -5,11 +5,11 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use encoding_rs::Encoding;
+use hunkmail_sources::{Cause, Compression, MAX_MAIL_BYTES, read_bounded, sniff};
 use mailparse::{DispositionType, ParsedMail};
 
 use super::{Envelope, headers, html, transfer};
-use crate::container::{Compression, read_bounded};
-use crate::limits::{MAX_HEADER_BYTES, MAX_ITEMS, MAX_MAIL_BYTES, MAX_MIME_DEPTH};
+use crate::limits::{MAX_HEADER_BYTES, MAX_ITEMS, MAX_MIME_DEPTH};
 use crate::text::Text;
 use crate::{Error, Revision};
 
@@ -77,7 +77,7 @@ pub struct Content<'a> {
 pub fn open<'a>(bytes: &'a [u8], budget: &Budget) -> Result<(Envelope, Content<'a>), Error> {
     let mut commit = None;
     let mut bytes = bytes;
-    while !headers::starts_with_header(bytes) && !bytes.is_empty() && !bytes.starts_with(b"\n") {
+    while !sniff::starts_with_header(bytes) && !bytes.is_empty() && !bytes.starts_with(b"\n") {
         let (line, rest) =
             bytes.split_at(memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1));
         let hash = str::from_utf8(line)
@@ -161,11 +161,11 @@ impl<'a> Content<'a> {
         let mut bytes = transfer::decode(part, &mut self.damaged);
         if let Some(compression) = Compression::of(&bytes) {
             let unpacked = read_bounded(compression.decoder(&*bytes)?, budget.bytes_left.get());
-            if let Err(Error::Io(_)) = unpacked {
+            if let Err(Cause::Io(_)) = unpacked {
                 self.damaged = true;
                 return Ok(());
             }
-            bytes = unpacked?.into();
+            bytes = unpacked.map_err(Error::from_cause)?.into();
             budget.spend(bytes.len())?;
         }
         // mailparse reports us-ascii where there is no label, and that label says nothing about 8-bit bytes.
@@ -182,7 +182,7 @@ impl<'a> Content<'a> {
         if !is_text && bytes.iter().take(8192).any(|b| *b == 0) {
             return Ok(());
         }
-        if let Cow::Owned(unix) = super::unix_lines(&bytes) {
+        if let Cow::Owned(unix) = crate::text::unix_lines(&bytes) {
             bytes = unix.into();
         }
         let is_on = |name, value: &str| {

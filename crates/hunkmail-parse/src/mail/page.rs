@@ -4,7 +4,8 @@ use percent_encoding::percent_decode_str;
 
 use super::html::Page;
 use super::mime::Budget;
-use super::{Envelope, envelope, from_body};
+use super::{Envelope, envelope};
+use crate::reader::from_body;
 use crate::text::{self, Line, Text};
 use crate::{Date, Error, Kind, Person, Record, Warning};
 

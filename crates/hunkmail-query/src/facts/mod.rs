@@ -62,9 +62,7 @@ pub fn values(record: &Record, key: Key) -> Vec<String> {
             .collect(),
         Key::OldBlob => blobs(|file| &file.old_blob).collect(),
         Key::NewBlob => blobs(|file| &file.new_blob).collect(),
-        Key::PatchId => hunkmail_parse::internal::patch_id(record)
-            .into_iter()
-            .collect(),
+        Key::PatchId => record.patch_id().into_iter().collect(),
         Key::Kind => vec![record.kind.name().into()],
         Key::Is => TRAITS
             .iter()

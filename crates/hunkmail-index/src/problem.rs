@@ -1,0 +1,75 @@
+//! Why one file or mail gave no records. Unlike an `Error`, a problem is reported and the work
+//! goes on.
+
+use std::io;
+
+use hunkmail_parse::{Error as MailError, Record, Source};
+use hunkmail_sources::{Cause, RawMail};
+
+/// A file or mail that could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    /// Its container did not give it up.
+    #[error(transparent)]
+    Container(#[from] hunkmail_sources::Error),
+    /// The parser refused it.
+    #[error(transparent)]
+    Mail(#[from] MailError),
+}
+
+impl Problem {
+    /// The message without the place.
+    pub(crate) fn reason(&self) -> String {
+        match self {
+            Problem::Container(error) => error.cause.to_string(),
+            Problem::Mail(error) => error.cause().to_string(),
+        }
+    }
+
+    pub(crate) fn io_error(&self) -> Option<&io::Error> {
+        if let Problem::Container(error) = self
+            && let Cause::Io(cause) = &error.cause
+        {
+            return Some(cause);
+        }
+        if let Problem::Mail(error) = self
+            && let MailError::Io(cause) = error.cause()
+        {
+            return Some(cause);
+        }
+        None
+    }
+
+    /// Whether the system refused to read, as opposed to the content being bad.
+    pub(crate) fn is_system_failure(&self) -> bool {
+        self.io_error().and_then(io::Error::raw_os_error).is_some()
+    }
+
+    pub(crate) fn is_not_mail(&self) -> bool {
+        match self {
+            Problem::Container(error) => matches!(error.cause, Cause::BinaryData),
+            Problem::Mail(error) => matches!(error.cause(), MailError::NotMail(_)),
+        }
+    }
+
+    pub(crate) fn is_index_page(&self) -> bool {
+        matches!(self, Problem::Mail(error) if matches!(error.cause(), MailError::IndexPage))
+    }
+
+    pub(crate) fn is_whole_file(&self) -> bool {
+        match self {
+            Problem::Container(error) => error.position.is_whole_file(),
+            Problem::Mail(MailError::At { place, .. }) => place.is_empty(),
+            Problem::Mail(_) => false,
+        }
+    }
+}
+
+/// The mail's records, each with the mail's place as its source.
+pub(crate) fn records_of(mail: &RawMail) -> Result<Vec<Record>, Problem> {
+    let mut source = Source::default();
+    source.path = mail.place.path.clone();
+    source.member = mail.place.member.clone();
+    source.offset = mail.place.offset;
+    Ok(hunkmail_parse::parse_mail_at(&mail.bytes, &source)?)
+}

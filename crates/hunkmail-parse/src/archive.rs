@@ -1,0 +1,99 @@
+//! Joins the containers of `hunkmail-sources` to the reader: from a path, or from a mail as it is
+//! stored, to records that know where they were found.
+
+use std::ops::ControlFlow;
+use std::panic::catch_unwind;
+use std::path::Path;
+
+use hunkmail_sources::{Position, RawMail, Unit, mbox};
+
+use crate::error::Error;
+use crate::reader;
+use crate::record::{Record, Source};
+
+/// Reads a file, folder or public-inbox repository, and hands over each record in order.
+///
+/// A file or mail that cannot be read is handed over as an error, and the reading goes on
+/// until `each` breaks.
+pub fn read_path(path: &Path, mut each: impl FnMut(Result<Record, Error>) -> ControlFlow<()>) {
+    for unit in hunkmail_sources::units(path) {
+        let flow = match unit {
+            Ok(unit) => read_unit(&unit, &mut each),
+            Err(error) => each(Err(Error::from_container(error))),
+        };
+        if flow.is_break() {
+            return;
+        }
+    }
+}
+
+type Receiver<'a> = dyn FnMut(Result<Record, Error>) -> ControlFlow<()> + 'a;
+
+fn read_unit(unit: &Unit, each: &mut Receiver) -> ControlFlow<()> {
+    let mut flow = ControlFlow::Continue(());
+    let outcome = unit.read(&mut |mail| {
+        flow = match mail {
+            Ok(mail) => read_raw_mail(mail, each),
+            Err(error) => each(Err(Error::from_container(error))),
+        };
+        flow
+    });
+    match outcome {
+        Ok(()) => flow,
+        Err(error) => each(Err(Error::from_container(error))),
+    }
+}
+
+fn read_raw_mail(mail: RawMail, each: &mut Receiver) -> ControlFlow<()> {
+    let source = Source {
+        path: mail.place.path,
+        member: mail.place.member,
+        offset: mail.place.offset,
+        ..Source::default()
+    };
+    let parsed = parse_mail_at(&mail.bytes, &source);
+    // A mail may be large, and the receiver has no use for its bytes.
+    drop(mail.bytes);
+    let records = match parsed {
+        Ok(records) => records,
+        Err(error) => return each(Err(error)),
+    };
+    for record in records {
+        each(Ok(record))?;
+    }
+    ControlFlow::Continue(())
+}
+
+/// Reads one mail as its container holds it, as [`read_path`] does with each mail that it finds.
+///
+/// Unlike [`parse_mail`](crate::parse_mail), it undoes a mailbox's `>From ` escapes, gives each
+/// record the path, member and offset of `source`, and names that place in an error.
+pub fn parse_mail_at(bytes: &[u8], source: &Source) -> Result<Vec<Record>, Error> {
+    // A last defence: a library's panic on one mail must not stop a whole archive.
+    let mut reading = match catch_unwind(|| reader::read(&mbox::unescape(bytes))) {
+        Ok(Ok(reading)) => reading,
+        Ok(Err(error)) => return Err(locate(error, source)),
+        Err(_panic) => {
+            let error = Error::Malformed("it crashed the parser".into());
+            return Err(locate(error, source));
+        }
+    };
+    for record in &mut reading.records {
+        record.sources = vec![Source {
+            web_page: reading.is_web_page,
+            list: record.list.clone(),
+            ..source.clone()
+        }];
+    }
+    Ok(reading.records)
+}
+
+/// A limit holds for one mail, so it names even a mail at the very start of its file.
+fn locate(error: Error, source: &Source) -> Error {
+    let names_mail = source.offset > 0 || matches!(error, Error::Limit { .. });
+    let position = Position {
+        member: source.member.clone(),
+        offset: names_mail.then_some(source.offset),
+    };
+    error.at(source.path.clone(), &position)
+}

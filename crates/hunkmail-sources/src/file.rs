@@ -1,0 +1,195 @@
+//! Reads one file, through any layers of compression and tar, down to its mails.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use crate::buffer::read_bounded;
+use crate::compression::Compression;
+use crate::error::{Cause, Error};
+use crate::limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES, MAX_SKIPPED_BYTES};
+use crate::place::Place;
+use crate::raw_mail::{RawMail, Sink};
+use crate::split::split;
+use crate::{mbox, sniff};
+
+const SNIFFED_BYTES: usize = 4096;
+const TAR_HEADER_BYTES: u64 = 1 << 20;
+
+/// How a file holds its mail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// An uncompressed mbox that was read to its end. Reading can begin at any of its mails.
+    Mbox,
+    /// Anything else.
+    Other,
+}
+
+/// Hands every mail in the file to `sink`.
+///
+/// An uncompressed mbox is entered at `start`, where a mail must begin. Any other file is read
+/// from the top.
+pub fn read_file(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Error> {
+    read_from(path, start, sink).map_err(|cause| Error::in_file(path, cause))
+}
+
+fn read_from(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Cause> {
+    let mut file = File::open(path)?;
+    let mut place = Place {
+        path: path.into(),
+        ..Place::default()
+    };
+    // A pipe cannot seek, and is always read from the top.
+    if start > 0 {
+        if Content::of(&read_head(&mut file)?) == Content::Mailbox {
+            place.offset = start;
+        }
+        file.seek(SeekFrom::Start(place.offset))?;
+    }
+    let head = read_head(&mut file)?;
+    let content = Content::of(&head);
+    let mut input = head.as_slice().chain(file);
+    let flow = read_content(content, &mut input, place, 0, sink)?;
+    if content == Content::Mailbox && flow.is_continue() {
+        Ok(Layout::Mbox)
+    } else {
+        Ok(Layout::Other)
+    }
+}
+
+/// What a stream holds, to judge by its first bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Nothing,
+    Compressed(Compression),
+    Tar,
+    Mailbox,
+    BinaryData,
+    /// One mail, a saved page or any other text. The parser tells these apart.
+    Text,
+}
+
+impl Content {
+    fn of(head: &[u8]) -> Content {
+        if head.is_empty() {
+            Content::Nothing
+        } else if let Some(compression) = Compression::of(head) {
+            Content::Compressed(compression)
+        } else if head.get(257..262) == Some(b"ustar") && head.contains(&0) {
+            Content::Tar
+        } else if mbox::is_mailbox(head) {
+            Content::Mailbox
+        } else if sniff::is_binary(head) {
+            Content::BinaryData
+        } else {
+            Content::Text
+        }
+    }
+}
+
+fn read_head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::with_capacity(SNIFFED_BYTES);
+    input.take(SNIFFED_BYTES as u64).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// `depth` counts the archives around the input.
+fn read_content(
+    content: Content,
+    input: &mut dyn Read,
+    place: Place,
+    depth: usize,
+    sink: &mut Sink,
+) -> Result<ControlFlow<()>, Cause> {
+    match content {
+        Content::Nothing => Ok(ControlFlow::Continue(())),
+        Content::Compressed(compression) => {
+            read_nested(&mut compression.decoder(input)?, place, depth + 1, sink)
+        }
+        Content::Tar => read_tar(input, &place, depth, sink),
+        Content::Mailbox => Ok(split(input, place, sink)?),
+        Content::BinaryData => Err(Cause::BinaryData),
+        Content::Text => {
+            let bytes = read_bounded(input, MAX_MAIL_BYTES)?;
+            Ok(sink(Ok(RawMail { bytes, place })))
+        }
+    }
+}
+
+/// Reads what a compressed stream or a tar member holds.
+fn read_nested(
+    input: &mut dyn Read,
+    place: Place,
+    depth: usize,
+    sink: &mut Sink,
+) -> Result<ControlFlow<()>, Cause> {
+    if depth > MAX_ARCHIVE_DEPTH {
+        return Err(Cause::NESTED_TOO_DEEP);
+    }
+    let head = read_head(input)?;
+    let mut input = head.as_slice().chain(input);
+    read_content(Content::of(&head), &mut input, place, depth, sink)
+}
+
+/// Member names are only labels: nothing is unpacked to disk.
+fn read_tar(
+    input: &mut dyn Read,
+    outer: &Place,
+    depth: usize,
+    sink: &mut Sink,
+) -> Result<ControlFlow<()>, Cause> {
+    let allowance = Cell::new(TAR_HEADER_BYTES);
+    let mut archive = tar::Archive::new(Rationed {
+        input,
+        allowance: &allowance,
+    });
+    for entry in archive.entries()? {
+        let mut entry = entry?;
+        allowance.set(entry.size().saturating_add(TAR_HEADER_BYTES));
+        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        if !entry.header().entry_type().is_file() || is_hidden(&name) {
+            continue;
+        }
+        let mut place = outer.clone();
+        place.member = match &outer.member {
+            Some(outer_name) => Some(format!("{outer_name}/{name}")),
+            None => Some(name),
+        };
+        let flow = match read_nested(&mut entry, place.clone(), depth + 1, sink) {
+            Ok(flow) => flow,
+            Err(cause) => sink(Err(Error::at(place, cause))),
+        };
+        if flow.is_break() {
+            return Ok(flow);
+        }
+        allowance.set(allowance.get().min(MAX_SKIPPED_BYTES));
+    }
+    Ok(ControlFlow::Continue(()))
+}
+
+fn is_hidden(member: &str) -> bool {
+    let file_name = member.rsplit('/').next().unwrap_or(member);
+    file_name.starts_with('.')
+}
+
+/// Bounds what the tar crate may take between two members. It reads a long name into memory,
+/// whatever size the name claims.
+struct Rationed<'a> {
+    input: &'a mut dyn Read,
+    allowance: &'a Cell<u64>,
+}
+
+impl Read for Rationed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer)?;
+        let Some(left) = self.allowance.get().checked_sub(count as u64) else {
+            return Err(io::Error::other(
+                "a tar header or a refused member is too large to read past",
+            ));
+        };
+        self.allowance.set(left);
+        Ok(count)
+    }
+}

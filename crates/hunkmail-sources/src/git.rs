@@ -1,0 +1,140 @@
+//! The few things that reading a public-inbox asks of the `git` program.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::limits::MAX_MAIL_BYTES;
+
+/// A git directory.
+#[derive(Debug)]
+pub struct Repository {
+    path: PathBuf,
+}
+
+/// What a repository has under a blob id.
+pub enum Blob {
+    Content(Vec<u8>),
+    TooLarge,
+    Missing,
+}
+
+impl Repository {
+    pub fn open(path: &Path) -> Option<Repository> {
+        if !path.join("HEAD").is_file() || !path.join("objects").is_dir() {
+            return None;
+        }
+        Some(Repository { path: path.into() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The newest commit. Empty for a repository without commits.
+    pub fn head(&self) -> io::Result<String> {
+        let arguments = [
+            "--ignore-missing",
+            "--max-count=1",
+            "HEAD",
+            "refs/heads/master",
+            "--",
+        ];
+        Ok(self.run("rev-list", &arguments)?.trim().into())
+    }
+
+    /// False also where either commit is unknown.
+    pub fn is_ancestor(&self, old: &str, new: &str) -> bool {
+        self.run("merge-base", &["--is-ancestor", old, new]).is_ok()
+    }
+
+    /// A line for each file that the commits in `range` touch, oldest first:
+    /// `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS<tab>PATH`.
+    pub fn raw_log(&self, range: &str) -> io::Result<String> {
+        let arguments = [
+            "--reverse",
+            "--root",
+            "--raw",
+            "--no-abbrev",
+            "--no-renames",
+            "--no-show-signature",
+            "--format=",
+            range,
+            "--",
+        ];
+        self.run("log", &arguments)
+    }
+
+    /// Hands each id and its blob to `each`, in order.
+    pub fn read_blobs<'a>(
+        &self,
+        ids: &[&'a str],
+        mut each: impl FnMut(&'a str, Blob) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<()>> {
+        let mut child = self
+            .command("cat-file", &["--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(needs_git)?;
+        let (Some(mut requests), Some(answers)) = (child.stdin.take(), child.stdout.take()) else {
+            return Err(io::Error::other("git has no pipes"));
+        };
+        let outcome = std::thread::scope(|scope| {
+            // A failed write means that git has ended, which the reading side reports.
+            scope.spawn(move || requests.write_all((ids.join("\n") + "\n").as_bytes()));
+            // An early return drops this pipe, which ends git and with it the writing thread.
+            let mut answers = BufReader::new(answers);
+            for id in ids {
+                if each(id, read_answer(&mut answers)?).is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        });
+        child.wait()?;
+        outcome
+    }
+
+    fn command(&self, name: &str, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.arg("--git-dir").arg(&self.path);
+        command.arg(name).args(arguments);
+        command
+    }
+
+    fn run(&self, name: &str, arguments: &[&str]) -> io::Result<String> {
+        let output = self.command(name, arguments).output().map_err(needs_git)?;
+        if !output.status.success() {
+            let reason = String::from_utf8_lossy(&output.stderr);
+            return Err(io::Error::other(format!("git {name}: {}", reason.trim())));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into())
+    }
+}
+
+/// One answer of `git cat-file --batch`: the line `ID missing`, or the line `ID blob SIZE`, the
+/// content and a newline.
+fn read_answer(answers: &mut impl BufRead) -> io::Result<Blob> {
+    let mut header = String::new();
+    answers.read_line(&mut header)?;
+    let third_word = header.split_whitespace().nth(2).unwrap_or_default();
+    let Ok(size) = third_word.parse::<u64>() else {
+        return Ok(Blob::Missing);
+    };
+    if size > MAX_MAIL_BYTES as u64 {
+        io::copy(&mut answers.take(size + 1), &mut io::sink())?;
+        return Ok(Blob::TooLarge);
+    }
+    let mut content = vec![0; size as usize + 1];
+    answers.read_exact(&mut content)?;
+    content.pop();
+    Ok(Blob::Content(content))
+}
+
+fn needs_git(error: io::Error) -> io::Error {
+    io::Error::other(format!(
+        "cannot run git, which a public-inbox needs ({error}); install it"
+    ))
+}

@@ -1,0 +1,233 @@
+//! public-inbox repositories: which mails they hold, and what changed since an earlier reading.
+//!
+//! Version 1 is one repository with a file per mail. Version 2 is a row of repositories, its
+//! epochs (`git/0.git`, `git/1.git`, …), in which each commit adds a mail as `m` or removes one
+//! as `d`.
+
+use std::collections::HashMap;
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Cause, Error};
+use crate::git::{Blob, Repository};
+use crate::place::Place;
+use crate::raw_mail::{RawMail, Sink};
+
+/// A public-inbox of either version, or one epoch of it.
+#[derive(Debug)]
+pub struct Inbox {
+    path: PathBuf,
+    epochs: Vec<Repository>,
+}
+
+/// What happened in an inbox since an earlier state.
+#[derive(Debug, Default)]
+pub struct InboxChanges {
+    /// The newest commit of each epoch, or an empty string: the state to pass next time.
+    pub heads: Vec<String>,
+    /// The earlier state is no ancestor of this one, so `added` is the whole inbox.
+    pub from_scratch: bool,
+    /// Blob ids of new mails, oldest first.
+    pub added: Vec<String>,
+    /// Blob ids of removed mails.
+    pub removed: Vec<String>,
+}
+
+impl Inbox {
+    /// The inbox in this folder, if there is one.
+    pub fn open(path: &Path) -> Option<Inbox> {
+        let epochs = if let Some(bare) = Repository::open(path) {
+            vec![bare]
+        } else if let Some(checked_out) = checked_out_epoch(path) {
+            vec![checked_out]
+        } else {
+            numbered_epochs(&path.join("git"))
+        };
+        if epochs.is_empty() {
+            return None;
+        }
+        Some(Inbox {
+            path: path.into(),
+            epochs,
+        })
+    }
+
+    /// The folder that was opened.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The mails added and removed since `known`, the `heads` of an earlier call.
+    pub fn changes(&self, known: &[String]) -> Result<InboxChanges, Error> {
+        self.list_changes(known)
+            .map_err(|cause| Error::in_file(&self.path, cause))
+    }
+
+    fn list_changes(&self, known: &[String]) -> io::Result<InboxChanges> {
+        let mut changes = InboxChanges::default();
+        for epoch in &self.epochs {
+            changes.heads.push(epoch.head()?);
+        }
+        changes.from_scratch = !self.continues(known, &changes.heads);
+        let known = if changes.from_scratch { &[] } else { known };
+
+        let mut history = History::default();
+        for (number, (epoch, head)) in self.epochs.iter().zip(&changes.heads).enumerate() {
+            let old = known.get(number).map_or("", String::as_str);
+            if head.is_empty() || head == old {
+                continue;
+            }
+            let range = if old.is_empty() {
+                head.clone()
+            } else {
+                format!("{old}..{head}")
+            };
+            for line in epoch.raw_log(&range)?.lines() {
+                history.read_log_line(line);
+            }
+        }
+
+        let mut latest: Vec<_> = history.latest.into_iter().collect();
+        latest.sort_by_key(|(_, event)| event.order);
+        for (blob, event) in latest {
+            match event.action {
+                Action::Add => changes.added.push(blob),
+                Action::Remove => changes.removed.push(blob),
+            }
+        }
+        Ok(changes)
+    }
+
+    /// Whether the epochs only grew from `known` to `heads`. A purge rewrites their history.
+    fn continues(&self, known: &[String], heads: &[String]) -> bool {
+        if known.is_empty() || known.len() > heads.len() {
+            return false;
+        }
+        for ((epoch, old), head) in self.epochs.iter().zip(known).zip(heads) {
+            if !old.is_empty() && old != head && !epoch.is_ancestor(old, head) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Hands the mails with these blob ids to `sink`.
+    pub fn read(&self, blobs: &[String], sink: &mut Sink) -> Result<(), Error> {
+        let mut wanted: Vec<&str> = blobs.iter().map(String::as_str).collect();
+        for epoch in &self.epochs {
+            if wanted.is_empty() {
+                break;
+            }
+            let mut elsewhere = Vec::new();
+            let outcome = epoch.read_blobs(&wanted, |id, blob| {
+                let place = self.place_of(id);
+                match blob {
+                    Blob::Content(bytes) => sink(Ok(RawMail { bytes, place })),
+                    Blob::TooLarge => sink(Err(Error::at(place, Cause::MAIL_TOO_LARGE))),
+                    Blob::Missing => {
+                        elsewhere.push(id);
+                        ControlFlow::Continue(())
+                    }
+                }
+            });
+            match outcome {
+                Ok(ControlFlow::Continue(())) => wanted = elsewhere,
+                Ok(ControlFlow::Break(())) => return Ok(()),
+                Err(cause) => return Err(Error::in_file(epoch.path(), cause)),
+            }
+        }
+        if let Some(blob) = wanted.first() {
+            let cause = io::Error::other(format!("blob {blob} is missing"));
+            return Err(Error::in_file(&self.path, cause));
+        }
+        Ok(())
+    }
+
+    fn place_of(&self, blob: &str) -> Place {
+        Place {
+            path: self.path.clone(),
+            member: Some(blob.into()),
+            offset: 0,
+        }
+    }
+}
+
+/// An epoch that was cloned with a work tree, where its latest `m` or `d` gives it away.
+fn checked_out_epoch(folder: &Path) -> Option<Repository> {
+    let repository = Repository::open(&folder.join(".git"))?;
+    let holds_mail = folder.join("m").is_file() || folder.join("d").is_file();
+    holds_mail.then_some(repository)
+}
+
+/// The repositories named `N.git`, in order. A mirror may hold only the later ones.
+fn numbered_epochs(folder: &Path) -> Vec<Repository> {
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+    let mut epochs = Vec::new();
+    for entry in entries.flatten() {
+        let path = entry.path();
+        if epoch_number(&path).is_some()
+            && let Some(epoch) = Repository::open(&path)
+        {
+            epochs.push(epoch);
+        }
+    }
+    epochs.sort_by_key(|epoch| epoch_number(epoch.path()));
+    epochs
+}
+
+fn epoch_number(path: &Path) -> Option<u32> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".git")?.parse().ok()
+}
+
+/// The latest thing that happened to each blob.
+#[derive(Default)]
+struct History {
+    latest: HashMap<String, Event>,
+    events_seen: usize,
+}
+
+struct Event {
+    order: usize,
+    action: Action,
+}
+
+enum Action {
+    Add,
+    Remove,
+}
+
+impl History {
+    fn read_log_line(&mut self, line: &str) {
+        let fields: Vec<_> = line.split_whitespace().collect();
+        let [_old_mode, _new_mode, old_blob, new_blob, _status, path] = fields[..] else {
+            return;
+        };
+        if path == "m" {
+            self.note(new_blob, Action::Add);
+        } else if path == "d" {
+            self.note(new_blob, Action::Remove);
+        } else if is_version_1_path(path) {
+            self.note(old_blob, Action::Remove);
+            self.note(new_blob, Action::Add);
+        }
+    }
+
+    fn note(&mut self, blob: &str, action: Action) {
+        // git writes zeros for the side on which a file does not exist.
+        if blob.bytes().all(|digit| digit == b'0') {
+            return;
+        }
+        let order = self.events_seen;
+        self.events_seen += 1;
+        self.latest.insert(blob.into(), Event { order, action });
+    }
+}
+
+/// Version 1 files a mail under a SHA-1, split as `2 digits/38 digits`.
+fn is_version_1_path(path: &str) -> bool {
+    path.len() == 41 && path.find('/') == Some(2)
+}

@@ -1,0 +1,18 @@
+//! What every container gives, and the callback that takes it.
+
+use std::ops::ControlFlow;
+
+use crate::error::Error;
+use crate::place::Place;
+
+/// One mail, byte for byte as its container holds it.
+#[derive(Debug)]
+pub struct RawMail {
+    /// With the `From ` line, if it has one.
+    pub bytes: Vec<u8>,
+    /// Where it was found.
+    pub place: Place,
+}
+
+/// Receives each mail, or the reason why one was refused. It breaks to end the reading.
+pub type Sink<'a> = dyn FnMut(Result<RawMail, Error>) -> ControlFlow<()> + 'a;

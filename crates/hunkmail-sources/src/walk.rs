@@ -1,0 +1,114 @@
+//! Finds what there is to read under a path. Maildir and MH folders are just folders of mail.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::error::Error;
+use crate::file::read_file;
+use crate::inbox::Inbox;
+use crate::raw_mail::Sink;
+
+/// Something that is read as a whole.
+#[derive(Debug)]
+pub enum Unit {
+    /// A file of any kind.
+    File(PathBuf),
+    /// A public-inbox repository.
+    Inbox(Inbox),
+}
+
+impl Unit {
+    /// The file, or the repository's folder.
+    pub fn path(&self) -> &Path {
+        match self {
+            Unit::File(path) => path,
+            Unit::Inbox(inbox) => inbox.path(),
+        }
+    }
+
+    /// Hands every mail of the unit to `sink`.
+    pub fn read(&self, sink: &mut Sink) -> Result<(), Error> {
+        match self {
+            Unit::File(path) => {
+                read_file(path, 0, sink)?;
+                Ok(())
+            }
+            Unit::Inbox(inbox) => inbox.read(&inbox.changes(&[])?.added, sink),
+        }
+    }
+}
+
+/// The units at or under `root`, in the order of their names.
+/// Links are followed; a loop is an error.
+pub fn units(root: &Path) -> impl Iterator<Item = Result<Unit, Error>> + use<> {
+    let root = root.to_path_buf();
+    let mut entries = WalkDir::new(&root)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted);
+    std::iter::from_fn(move || {
+        loop {
+            let entry = match entries.next()? {
+                Ok(entry) => entry,
+                Err(error) => return Some(Err(walk_error(error, &root))),
+            };
+            if entry.file_type().is_dir() {
+                if let Some(inbox) = Inbox::open(entry.path()) {
+                    entries.skip_current_dir();
+                    return Some(Ok(Unit::Inbox(inbox)));
+                }
+            } else if entry.file_type().is_file() || is_root(&entry) {
+                // A pipe inside a folder could block for ever; one that was named is meant.
+                return Some(Ok(Unit::File(entry.into_path())));
+            }
+        }
+    })
+}
+
+fn walk_error(error: walkdir::Error, root: &Path) -> Error {
+    let path = error.path().unwrap_or(root).to_path_buf();
+    let cause = match error.into_io_error() {
+        Some(cause) => cause,
+        None => io::Error::other("a symbolic link loops back to its own folder"),
+    };
+    Error::in_file(&path, cause)
+}
+
+fn is_root(entry: &DirEntry) -> bool {
+    entry.depth() == 0
+}
+
+fn is_wanted(entry: &DirEntry) -> bool {
+    if is_root(entry) {
+        return true;
+    }
+    let name = entry.file_name().to_string_lossy();
+    if entry.file_type().is_dir() {
+        is_wanted_folder(&name, entry.path())
+    } else {
+        is_wanted_file(&name)
+    }
+}
+
+fn is_wanted_folder(name: &str, path: &Path) -> bool {
+    // A Maildir's tmp/ holds mail that is still being written.
+    if name == "tmp" && path.parent().is_some_and(is_maildir) {
+        return false;
+    }
+    // Maildir++ keeps its subfolders under dotted names.
+    !name.starts_with('.') || is_maildir(path)
+}
+
+fn is_wanted_file(name: &str) -> bool {
+    let is_hidden = name.starts_with('.');
+    let is_removed_by_mh = name.starts_with(',');
+    let is_being_downloaded = name.ends_with(".part") || name.ends_with(".crdownload");
+    !is_hidden && !is_removed_by_mh && !is_being_downloaded
+}
+
+fn is_maildir(folder: &Path) -> bool {
+    folder.join("cur").is_dir()
+}
