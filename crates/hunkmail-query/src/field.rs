@@ -1,18 +1,26 @@
 //! The one table of fields. It feeds the parser, the suggestions, the help and the docs.
 
-use crate::{Key, Measure, Text};
+use crate::node::{Key, Measure};
+use crate::texts::Text;
 
 /// How a field's value is read and tested.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Meaning {
+pub enum Meaning {
+    /// A literal or a regex, looked for in each line of this text.
     Text(Text),
+    /// The same for paths, where it may also be a glob.
     Path,
-    /// More occurrences on this side than on the other.
+    /// A literal or a regex that occurs more often on this side of a diff than on the other.
     Surplus(Text),
+    /// One of the record's values for this key.
     Key(Key),
+    /// What happened to a file.
     Status,
+    /// A range of dates or numbers.
     Range(Measure),
+    /// A period in or after which the author's date lies.
     Since,
+    /// A period in or before which the author's date lies.
     Until,
 }
 
@@ -25,7 +33,8 @@ pub struct FieldInfo {
     pub aliases: &'static [&'static str],
     /// What it matches.
     pub help: &'static str,
-    pub(crate) meaning: Meaning,
+    /// How its value is read and tested.
+    pub meaning: Meaning,
 }
 
 const fn field(
@@ -294,41 +303,80 @@ pub const FIELDS: &[FieldInfo] = &[
     ),
 ];
 
-/// The field of this name, and whether the name is an alias.
-pub(crate) fn lookup(name: &str) -> Option<(&'static FieldInfo, bool)> {
-    FIELDS.iter().find_map(|field| {
-        let is_alias = field.aliases.contains(&name);
-        (is_alias || field.name.eq_ignore_ascii_case(name)).then_some((field, is_alias))
-    })
+/// A field, as a query names it.
+#[derive(Clone, Copy)]
+pub(crate) struct NamedField {
+    pub info: &'static FieldInfo,
+    /// The name is a lore.kernel.org prefix, so the value follows lore's habits too.
+    pub is_alias: bool,
 }
 
-/// The field that `name` is probably a slip for. Short words are near too many things to tell.
+/// Names may be in any case. Aliases must be in lower case: `C:` and `M:` are common in text.
+pub(crate) fn lookup(name: &str) -> Option<NamedField> {
+    for info in FIELDS {
+        let is_alias = info.aliases.contains(&name);
+        if is_alias || info.name.eq_ignore_ascii_case(name) {
+            return Some(NamedField { info, is_alias });
+        }
+    }
+    None
+}
+
+/// The field that `name` is probably a slip for.
 pub(crate) fn suggestion(name: &str) -> Option<&'static str> {
-    let name = name.to_ascii_lowercase();
-    let synonyms = [
-        ("file", "path"),
-        ("revision", "rev"),
-        ("before", "until"),
-        ("after", "since"),
-        ("deleted", "removed"),
-        ("add", "added"),
-    ];
+    match name.to_ascii_lowercase().as_str() {
+        "file" => Some("path"),
+        "revision" => Some("rev"),
+        "before" => Some("until"),
+        "after" => Some("since"),
+        "deleted" => Some("removed"),
+        "add" => Some("added"),
+        other => nearest_in_spelling(other),
+    }
+}
+
+fn nearest_in_spelling(name: &str) -> Option<&'static str> {
+    // Short words are near too many things to tell, and no field is near a very long one.
     let tolerance = match name.len() {
         0..=3 | 20.. => 0,
         4..=7 => 1,
         _ => 2,
     };
-    let distances = FIELDS
+    let (distance, nearest) = FIELDS
         .iter()
-        .map(|field| (strsim::osa_distance(&name, field.name), field.name));
-    let synonym = synonyms
-        .iter()
-        .find(|(word, _)| *word == name)
-        .map(|(_, field)| *field);
-    synonym.or_else(|| {
-        distances
-            .filter(|(distance, _)| *distance <= tolerance)
-            .min()
-            .map(|(_, field)| field)
-    })
+        .map(|field| (strsim::osa_distance(name, field.name), field.name))
+        .min()?;
+    if distance > tolerance {
+        return None;
+    }
+    Some(nearest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_or_alias_is_hidden_by_another() {
+        for field in FIELDS {
+            for name in field.aliases.iter().chain([&field.name]) {
+                assert_eq!(lookup(name).unwrap().info.name, field.name);
+            }
+        }
+    }
+
+    #[test]
+    fn only_likely_slips_get_a_suggestion() {
+        for (name, want) in [
+            ("autor", Some("author")),
+            ("Titel", Some("title")),
+            ("comiter", None),
+            ("comitterr", Some("committer")),
+            ("file", Some("path")),
+            ("tox", None),
+            ("lamp", None),
+        ] {
+            assert_eq!(suggestion(name), want, "{name}");
+        }
+    }
 }

@@ -3,20 +3,23 @@
 //! The matcher defines what every query means. An index may only narrow down which records it sees.
 //! This crate is internal to hunkmail, and its API may change in any release.
 
-mod dates;
 pub mod facts;
 mod field;
 mod matcher;
 mod node;
 mod pattern;
 mod places;
+mod refusal;
+#[cfg(test)]
+mod samples;
+mod surplus;
 mod syntax;
 mod texts;
 pub mod words;
 
-pub use field::{FIELDS, FieldInfo};
+pub use field::{FIELDS, FieldInfo, Meaning};
 pub use node::{Key, Measure, Node, Query, Term};
 pub use pattern::Pattern;
-pub use places::{Place, Side};
+pub use places::{Place, Position, Side};
 pub use syntax::{QueryError, quote};
 pub use texts::{Text, without_accents};

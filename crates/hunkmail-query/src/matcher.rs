@@ -1,60 +1,67 @@
-//! Whether a record matches.
-
-use std::collections::HashMap;
+//! Whether a record matches. This is what a query means; a plan only spares it some records.
+//!
+//! Most terms look at the whole record. Line terms, such as `added:`, look only in the files that
+//! the path terms around them have picked, so each node is tested with the files still in scope.
 
 use hunkmail_parse::{File, Record};
 
+use crate::facts;
+use crate::node::{Node, Query, Term};
+use crate::pattern::Pattern;
+use crate::surplus::has_surplus;
+use crate::texts::Text;
 use crate::words::Phrase;
-use crate::{Node, Pattern, Query, Term, Text, facts};
 
 impl Query {
     /// Whether the record matches.
     pub fn matches(&self, record: &Record) -> bool {
-        self.root
-            .holds(record, &record.files.iter().collect::<Vec<_>>())
+        let all_files: Vec<&File> = record.files.iter().collect();
+        self.root.holds(record, &all_files)
     }
 
     /// The files of a hit that the query's path terms pick, or all of them if they pick none.
     pub fn picked_files<'a>(&self, record: &'a Record) -> Vec<&'a File> {
-        let all: Vec<_> = record.files.iter().collect();
+        let all_files: Vec<&File> = record.files.iter().collect();
         let picked = match &self.root {
-            Node::Within { files, .. } => files.choose(&all),
-            root => {
-                let paths: Vec<_> = root
-                    .wanted_terms()
-                    .into_iter()
-                    .filter(|term| term.is_path())
-                    .collect();
-                all.iter()
-                    .copied()
-                    .filter(|file| paths.iter().any(|term| term.holds_in_file(file)))
-                    .collect()
-            }
+            Node::Within { files, .. } => files.pick(&all_files),
+            root => picked_by_any_path(root, &all_files),
         };
-        if picked.is_empty() { all } else { picked }
+        if picked.is_empty() { all_files } else { picked }
     }
 }
 
+fn picked_by_any_path<'a>(node: &Node, files: &[&'a File]) -> Vec<&'a File> {
+    let mut paths = node.wanted_terms();
+    paths.retain(|term| term.is_path());
+    let mut picked = files.to_vec();
+    picked.retain(|file| paths.iter().any(|term| term.holds_in_file(file)));
+    picked
+}
+
 impl Node {
-    /// `files` are those in which line terms may look.
-    pub(crate) fn holds(&self, record: &Record, files: &[&File]) -> bool {
+    /// `scope` has the files in which line terms may look.
+    pub(crate) fn holds(&self, record: &Record, scope: &[&File]) -> bool {
         match self {
-            Node::Term(term, _) => term.holds(record, files),
-            Node::And(nodes) => nodes.iter().all(|node| node.holds(record, files)),
-            Node::Or(nodes) => nodes.iter().any(|node| node.holds(record, files)),
-            Node::Not(node) => !node.holds(record, files),
+            Node::Term(term, _) => term.holds(record, scope),
+            Node::And(nodes) => nodes.iter().all(|node| node.holds(record, scope)),
+            Node::Or(nodes) => nodes.iter().any(|node| node.holds(record, scope)),
+            Node::Not(node) => !node.holds(record, scope),
             Node::Within {
-                files: choice,
+                files,
                 needs_file,
                 body,
             } => {
-                let chosen = choice.choose(files);
-                (!needs_file || !chosen.is_empty()) && body.holds(record, &chosen)
+                let picked = files.pick(scope);
+                if *needs_file && picked.is_empty() {
+                    return false;
+                }
+                body.holds(record, &picked)
             }
         }
     }
 
-    pub(crate) fn choose<'a>(&self, files: &[&'a File]) -> Vec<&'a File> {
+    /// The files that pass a node that has only path terms, in their order.
+    pub(crate) fn pick<'a>(&self, files: &[&'a File]) -> Vec<&'a File> {
         files
             .iter()
             .copied()
@@ -62,29 +69,33 @@ impl Node {
             .collect()
     }
 
-    /// Tests one file against a node that has only path terms.
     fn picks(&self, file: &File) -> bool {
         match self {
             Node::Term(term, _) => term.holds_in_file(file),
             Node::And(nodes) => nodes.iter().all(|node| node.picks(file)),
             Node::Or(nodes) => nodes.iter().any(|node| node.picks(file)),
             Node::Not(node) => !node.picks(file),
+            // It has a line term, and so is never part of a choice of files.
             Node::Within { .. } => false,
         }
     }
 }
 
 impl Term {
-    fn holds(&self, record: &Record, files: &[&File]) -> bool {
+    fn holds(&self, record: &Record, scope: &[&File]) -> bool {
+        if self.is_per_file() {
+            return scope.iter().any(|file| self.holds_in_file(file));
+        }
         match self {
-            _ if self.is_per_file() => files.iter().any(|file| self.holds_in_file(file)),
             Term::Words(phrase) => has_phrase(record, phrase),
             Term::Text(text, pattern) => text.any_line(record, &mut |line| pattern.is_match(line)),
             Term::Key(key, value) => facts::has_value(record, *key, value),
             Term::Range(measure, range) => measure
                 .of(record)
                 .is_some_and(|value| range.contains(&value)),
-            _ => record.files.iter().any(|file| self.holds_in_file(file)),
+            Term::Glob(..) | Term::Surplus(..) | Term::Status(_) => {
+                record.files.iter().any(|file| self.holds_in_file(file))
+            }
         }
     }
 
@@ -93,16 +104,7 @@ impl Term {
             Term::Text(text @ (Text::Path | Text::Function), pattern) => {
                 text.any_line_in_file(file, &mut |line| pattern.is_match(line))
             }
-            Term::Text(text, pattern) => {
-                let mut lines = file
-                    .hunks
-                    .iter()
-                    .filter(|hunk| pattern.may_be_in(&hunk.text))
-                    .flat_map(|hunk| hunk.lines());
-                lines.any(|line| {
-                    text.markers().contains(&line.marker) && pattern.is_match(line.text)
-                })
-            }
+            Term::Text(text, pattern) => has_hunk_line(file, *text, pattern),
             Term::Glob(glob, _) => {
                 Text::Path.any_line_in_file(file, &mut |path| glob.is_match(path))
             }
@@ -113,39 +115,292 @@ impl Term {
     }
 }
 
-fn has_phrase(record: &Record, phrase: &Phrase) -> bool {
-    let mut has = |text: &str| phrase.find_all(text).next().is_some();
-    // Prose is searched whole, so that a phrase is found across a line break.
-    has(&record.message)
-        || has(&record.notes)
-        || [Text::Title, Text::Author, Text::Path, Text::Changed]
-            .iter()
-            .any(|text| text.any_line(record, &mut has))
+fn has_hunk_line(file: &File, text: Text, pattern: &Pattern) -> bool {
+    let markers = text.markers();
+    for hunk in &file.hunks {
+        if !pattern.may_be_in(&hunk.text) {
+            continue;
+        }
+        for line in hunk.lines() {
+            if markers.contains(&line.marker) && pattern.is_match(line.text) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
-fn has_surplus(file: &File, side: Text, pattern: &Pattern) -> bool {
-    // For each line without its indent: how often it was gained, and the occurrences gained with it.
-    let mut balance: HashMap<&str, (i64, i64)> = HashMap::new();
-    let lines = file.hunks.iter().filter(|hunk| {
-        pattern.may_be_in(&hunk.text) || pattern.as_literal().is_none_or(|text| text.trim() != text)
-    });
-    for line in lines
-        .flat_map(|hunk| hunk.lines())
-        .filter(|line| matches!(line.marker, '+' | '-'))
-    {
-        let sign = if side.markers().contains(&line.marker) {
-            1
-        } else {
-            -1
-        };
-        let (lines, occurrences) = balance.entry(line.text.trim()).or_default();
-        *lines += sign;
-        *occurrences += sign * pattern.find_all(line.text).count() as i64;
+fn has_phrase(record: &Record, phrase: &Phrase) -> bool {
+    // Prose is searched whole, so that a phrase is found across a line break.
+    if phrase.is_in(&record.message) || phrase.is_in(&record.notes) {
+        return true;
     }
-    balance
-        .values()
-        .filter(|(lines, _)| *lines != 0)
-        .map(|(_, occurrences)| occurrences)
-        .sum::<i64>()
-        > 0
+    [Text::Title, Text::Author, Text::Path, Text::Changed]
+        .iter()
+        .any(|text| text.any_line(record, &mut |line| phrase.is_in(line)))
+}
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_parse::{Date, Record, Revision, Status};
+
+    use crate::node::Query;
+    use crate::samples::{commit, file, matches, person};
+
+    /// Each text has a word that no other has.
+    fn sample() -> Record {
+        let mut lamp = file(
+            "src/lamp.c",
+            &[" int before;\n-period = 8;\n+Period = twelve;"],
+        );
+        lamp.hunks[0].heading = "void turn(void)".into();
+        let mut horn = file("test/horn.c", &["+blast();"]);
+        horn.status = Status::Renamed;
+        horn.old_path = Some("test/siren.c".into());
+
+        let message = "Slow it down\n\nThe keeper\nasked.\n> too fast\n\nAcked-by: Di";
+        let mut record = commit(message, vec![lamp, horn]);
+        record.title = Some("Headline".into());
+        record.notes = "Untested.".into();
+        record.subject = Some("[coast] Envelope".into());
+        record.author = person("Bo Søndergaard", "bo@example.org");
+        record.author.login = Some("bson".into());
+        record.committer = person("Ada Lind", "ada@example.org");
+        record.sender = person("Hook", "hook@example.org");
+        record.to = "commits@example.org".into();
+        record.cc = "Zoë <z@example.org>".into();
+        record.message_id = Some("1.abc@example.org".into());
+        record.list = Some("coast-commits".into());
+        record.project = Some("lighthouse".into());
+        record.revision = Some(Revision::Hash("0123abcd4567".into()));
+        record.date = Date::parse("2021-03-05 23:59:59 +0000");
+        record.sent = Date::parse("2022-01-01 00:00:00 +0000");
+        record
+    }
+
+    #[track_caller]
+    fn check(hits: &[&str], misses: &[&str]) {
+        let record = sample();
+        for query in hits {
+            assert!(matches(query, &record), "{query} should match");
+        }
+        for query in misses {
+            assert!(!matches(query, &record), "{query} should not match");
+        }
+    }
+
+    #[test]
+    fn operators_combine_terms() {
+        check(
+            &[
+                "",
+                "keeper asked",
+                "keeper OR fog",
+                "NOT fog",
+                "fog fog OR keeper",
+            ],
+            &[
+                "keeper fog",
+                "fog OR mist",
+                "NOT keeper",
+                "fog (fog OR keeper)",
+            ],
+        );
+    }
+
+    #[test]
+    fn words_are_found_in_prose_author_paths_and_changed_lines() {
+        check(
+            &[
+                "headline", "KEEPER", "untested", "bson", "siren", "twelve", "8", "twel*",
+            ],
+            &["before", "turn", "envelope", "lind", "twel", "welve"],
+        );
+        check(
+            &[r#""keeper asked""#],
+            &[r#""asked keeper""#, r#""8 period""#],
+        );
+    }
+
+    #[test]
+    fn a_line_term_sees_only_its_kind_of_line() {
+        check(
+            &[
+                "added:twelve",
+                "removed:8",
+                "changed:8",
+                "changed:twelve",
+                "context:before",
+            ],
+            &[
+                "added:8",
+                "removed:twelve",
+                "changed:before",
+                "context:8",
+                "added:+",
+            ],
+        );
+        check(&["function:turn"], &["function:before", "context:turn"]);
+        check(
+            &["added:/^Period.*;$/"],
+            &["added:/^twelve/", r"changed:/8;\s.Period/"],
+        );
+    }
+
+    #[test]
+    fn each_text_field_reads_its_own_text() {
+        check(
+            &[
+                "title:headl",
+                "subject:envel",
+                "message:keeper",
+                "trailer:di",
+            ],
+            &[
+                "title:envel",
+                "subject:headl",
+                "message:untested",
+                "trailer:keeper",
+            ],
+        );
+        check(
+            &["body:keeper", "body:untested", "body:before", "body:fast"],
+            &["body:headline", "body:horn.c"],
+        );
+        check(
+            &["quoted:fast", "unquoted:keeper", "unquoted:twelve"],
+            &["quoted:keeper", "quoted:twelve", "unquoted:fast"],
+        );
+        check(
+            &[
+                "mid:<1.abc@example.org>",
+                "list:coast",
+                "l:coast-commits.example.org",
+                "project:light",
+            ],
+            &[
+                "mid:2.abc",
+                "list:light",
+                "list:coast-commits.example.org",
+                "project:coast",
+            ],
+        );
+    }
+
+    #[test]
+    fn people_are_found_by_any_name_with_or_without_accents() {
+        check(
+            &[
+                "author:sondergaard",
+                "author:SØNDER",
+                "author:bson",
+                r#"author:"gaard <bo@""#,
+            ],
+            &["author:lind", "author:hook"],
+        );
+        check(
+            &["committer:lind", "from:hook", "to:commits", "cc:zoe"],
+            &["committer:bson", "from:lind", "to:zoe", "cc:commits"],
+        );
+        check(
+            &[
+                "recipient:commits",
+                "recipient:zoe",
+                "address:hook",
+                "address:zoe",
+            ],
+            &["recipient:hook", "address:lind"],
+        );
+    }
+
+    #[test]
+    fn code_and_paths_have_smart_case() {
+        check(
+            &["added:period", "added:Period", "message:KEEPER"],
+            &["removed:Period", "path:Lamp", "message:/KEEPER/"],
+        );
+    }
+
+    #[test]
+    fn path_terms_pick_the_files_of_line_terms() {
+        check(
+            &[
+                "path:lamp added:twelve",
+                "path:siren added:blast",
+                "path:*.c status:renamed",
+            ],
+            &[
+                "path:horn added:twelve",
+                "path:lamp status:renamed",
+                "path:lamp introduced:blast",
+            ],
+        );
+        check(
+            &[
+                "path:lamp path:horn",
+                "(path:lamp OR path:fog) added:twelve",
+            ],
+            &[
+                "path:lamp path:horn added:twelve",
+                "path:src (fog OR added:blast)",
+            ],
+        );
+        check(
+            &["NOT path:test/ added:twelve", "path:lamp NOT added:blast"],
+            &[
+                "NOT path:test/ added:blast",
+                "NOT path:test/",
+                "path:fog NOT added:blast",
+            ],
+        );
+    }
+
+    #[test]
+    fn keys_and_ranges_are_exact() {
+        check(
+            &[
+                "rev:0123abc",
+                "kind:commit",
+                "lines:3",
+                "files:2",
+                "status:modified",
+            ],
+            &[
+                "rev:123abcd",
+                "kind:patch",
+                "lines:2",
+                "files:>2",
+                "status:added",
+            ],
+        );
+        check(
+            &[
+                "date:2021-03-05",
+                "until:2021-03-05",
+                "since:2021-03-05",
+                "sent:2022",
+            ],
+            &[
+                "date:2021-03-06..",
+                "until:2021-03-04",
+                "sent:2021",
+                "committed:..2030",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_hit_shows_the_files_that_its_paths_pick() {
+        let record = sample();
+        for (query, want) in [
+            ("keeper", "src/lamp.c test/horn.c"),
+            ("keeper path:horn", "test/horn.c"),
+            ("keeper OR path:fog", "src/lamp.c test/horn.c"),
+            ("added:twelve NOT path:test/", "src/lamp.c"),
+        ] {
+            let files = Query::parse(query).unwrap().picked_files(&record);
+            let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+            assert_eq!(paths.join(" "), want, "{query}");
+        }
+    }
 }

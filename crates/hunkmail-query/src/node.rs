@@ -1,13 +1,15 @@
-//! A parsed query.
+//! A parsed query: a tree of nodes whose leaves are terms. The reader builds it, the matcher and the
+//! planner walk it, and it displays as it was understood.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
 use globset::GlobMatcher;
-use hunkmail_parse::{Record, Status};
+use hunkmail_parse::{Date, Record, Status};
 
+use crate::pattern::Pattern;
+use crate::texts::Text;
 use crate::words::Phrase;
-use crate::{Pattern, Text};
 
 /// A query that is ready to run. It displays as it was understood.
 #[derive(Debug)]
@@ -97,16 +99,13 @@ impl Measure {
     /// The record's value, if it has one.
     pub fn of(self, record: &Record) -> Option<i64> {
         match self {
-            Measure::Date => record.date.map(|date| date.timestamp()),
-            Measure::Sent => record.sent.map(|date| date.timestamp()),
-            Measure::Committed => record.committed.map(|date| date.timestamp()),
-            Measure::Lines => Some(
-                record
-                    .files
-                    .iter()
-                    .map(|file| (file.added + file.removed) as i64)
-                    .sum(),
-            ),
+            Measure::Date => record.date.map(Date::timestamp),
+            Measure::Sent => record.sent.map(Date::timestamp),
+            Measure::Committed => record.committed.map(Date::timestamp),
+            Measure::Lines => {
+                let (added, removed) = record.line_counts();
+                Some((added + removed) as i64)
+            }
             Measure::Files => Some(record.files.len() as i64),
         }
     }
@@ -117,10 +116,13 @@ impl Term {
         matches!(self, Term::Text(Text::Path, _) | Term::Glob(..))
     }
 
-    /// Whether it looks only in the files that `path:` picks.
+    /// Whether it is a line term: one that looks only in the files that `path:` picks.
     pub(crate) fn is_per_file(&self) -> bool {
-        matches!(self, Term::Surplus(..) | Term::Status(_))
-            || matches!(self, Term::Text(text, _) if text.is_in_hunks())
+        match self {
+            Term::Surplus(..) | Term::Status(_) => true,
+            Term::Text(text, _) => text.is_in_hunks(),
+            Term::Words(_) | Term::Glob(..) | Term::Key(..) | Term::Range(..) => false,
+        }
     }
 }
 
@@ -143,60 +145,71 @@ impl Node {
                 nodes.iter().flat_map(Node::wanted_terms).collect()
             }
             Node::Not(_) => Vec::new(),
-            Node::Within { files, body, .. } => [files, body]
-                .into_iter()
-                .flat_map(|node| node.wanted_terms())
-                .collect(),
+            Node::Within { files, body, .. } => {
+                [files.wanted_terms(), body.wanted_terms()].concat()
+            }
         }
     }
 
     /// Joins nodes with AND. Beside line terms, the path terms become a choice of files.
     pub(crate) fn group(nodes: Vec<Node>) -> Node {
-        let all = |mut nodes: Vec<Node>| {
-            if nodes.len() == 1 {
-                nodes.remove(0)
-            } else {
-                Node::And(nodes)
-            }
-        };
-        let is_path_only = |node: &Node| !node.any_term(&|term| !term.is_path());
-        if !nodes.iter().any(is_path_only)
-            || !nodes.iter().any(|node| node.any_term(&Term::is_per_file))
-        {
-            return all(nodes);
+        let has_paths = nodes.iter().any(Node::has_only_paths);
+        let has_line_terms = nodes.iter().any(|node| node.any_term(&Term::is_per_file));
+        if !has_paths || !has_line_terms {
+            return Node::all_of(nodes);
         }
-        let (paths, rest): (Vec<_>, Vec<_>) = nodes.into_iter().partition(is_path_only);
-        let needs_file = paths.iter().any(|node| !node.wanted_terms().is_empty());
+        let (paths, rest) = nodes.into_iter().partition(Node::has_only_paths);
+        let files = Node::all_of(paths);
         Node::Within {
-            files: Box::new(all(paths)),
-            needs_file,
-            body: Box::new(all(rest)),
+            needs_file: !files.wanted_terms().is_empty(),
+            files: Box::new(files),
+            body: Box::new(Node::all_of(rest)),
+        }
+    }
+
+    fn all_of(mut nodes: Vec<Node>) -> Node {
+        match nodes.len() {
+            1 => nodes.remove(0),
+            _ => Node::And(nodes),
+        }
+    }
+
+    fn has_only_paths(&self) -> bool {
+        !self.any_term(&|term| !term.is_path())
+    }
+
+    /// The node as it is shown beside an operator.
+    fn as_operand(&self) -> String {
+        match self {
+            Node::Term(..) | Node::Not(_) => self.to_string(),
+            Node::And(_) | Node::Or(_) | Node::Within { .. } => format!("({self})"),
         }
     }
 }
 
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let operand = |node: &Node| {
-            if matches!(node, Node::Term(..) | Node::Not(_)) {
-                node.to_string()
-            } else {
-                format!("({node})")
-            }
-        };
-        let joined =
-            |nodes: &[Node], operator| nodes.iter().map(operand).collect::<Vec<_>>().join(operator);
         match self {
             Node::Term(_, shown) => f.write_str(shown),
             Node::And(nodes) if nodes.is_empty() => f.write_str("everything"),
             Node::And(nodes) => f.write_str(&joined(nodes, " AND ")),
             Node::Or(nodes) => f.write_str(&joined(nodes, " OR ")),
-            Node::Not(node) => write!(f, "NOT {}", operand(node)),
+            Node::Not(node) => write!(f, "NOT {}", node.as_operand()),
             Node::Within { files, body, .. } => {
-                write!(f, "{} in files with {}", operand(body), operand(files))
+                write!(
+                    f,
+                    "{} in files with {}",
+                    body.as_operand(),
+                    files.as_operand()
+                )
             }
         }
     }
+}
+
+fn joined(nodes: &[Node], operator: &str) -> String {
+    let operands: Vec<String> = nodes.iter().map(Node::as_operand).collect();
+    operands.join(operator)
 }
 
 impl From<Term> for Query {

@@ -1,12 +1,18 @@
 //! A literal or a regular expression, compiled to be tried on one line at a time.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
+use regex_syntax::ast::{self, Ast, ClassSetItem};
 use regex_syntax::hir::Hir;
+
+use crate::refusal::Refusal;
 
 /// Keeps compiling to a fraction of a second.
 const MAX_REGEX_BYTES: usize = 2 << 20;
+/// Keeps the walks over a pattern's structure within the stack.
+const MAX_REGEX_DEPTH: u32 = 32;
 
 /// What a text term looks for.
 #[derive(Debug)]
@@ -16,53 +22,52 @@ pub struct Pattern {
     literal: Option<String>,
 }
 
-/// Why a pattern was refused, and where in it.
-pub(crate) type Refusal = (String, Option<Range<usize>>);
+/// Whether `a` and `A` are the same letter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Case {
+    Ignored,
+    Exact,
+}
+
+impl Case {
+    /// Smart case: whoever types an upper-case letter means it.
+    pub fn smart(text: &str) -> Case {
+        if text.contains(char::is_uppercase) {
+            Case::Exact
+        } else {
+            Case::Ignored
+        }
+    }
+}
 
 impl Pattern {
-    pub(crate) fn literal(text: &str, ignore_case: bool) -> Result<Pattern, Refusal> {
-        let pattern = Pattern::compile(&regex::escape(text), ignore_case)
-            .map_err(|_| ("this text is too long".to_string(), None))?;
+    pub(crate) fn literal(text: &str, case: Case) -> Result<Pattern, Refusal> {
+        let Ok(pattern) = Pattern::compile(&regex::escape(text), case) else {
+            return Err(Refusal::new("this text is too long"));
+        };
         Ok(Pattern {
             literal: Some(text.into()),
             ..pattern
         })
     }
 
-    /// Smart case: it ignores case unless it has an upper-case letter of its own.
+    /// A regex always has smart case.
     pub(crate) fn regex(source: &str) -> Result<Pattern, Refusal> {
-        Pattern::compile(source, !has_upper_case_literal(source))
+        Pattern::compile(source, Case::smart(&literal_characters(source)))
     }
 
-    pub(crate) fn compile(source: &str, ignore_case: bool) -> Result<Pattern, Refusal> {
-        let parsed = regex_syntax::ParserBuilder::new()
-            .case_insensitive(ignore_case)
-            .nest_limit(32)
+    pub(crate) fn compile(source: &str, case: Case) -> Result<Pattern, Refusal> {
+        let hir = regex_syntax::ParserBuilder::new()
+            .case_insensitive(case == Case::Ignored)
+            .nest_limit(MAX_REGEX_DEPTH)
             .build()
-            .parse(source);
-        let hir = parsed.map_err(|error| {
-            let (cause, span) = match &error {
-                regex_syntax::Error::Parse(error) => (error.kind().to_string(), Some(error.span())),
-                regex_syntax::Error::Translate(error) => {
-                    (error.kind().to_string(), Some(error.span()))
-                }
-                other => (other.to_string(), None),
-            };
-            (
-                format!("bad regex: {cause}"),
-                span.map(|span| span.start.offset..span.end.offset),
-            )
-        })?;
-        let built = RegexBuilder::new(source)
-            .case_insensitive(ignore_case)
+            .parse(source)
+            .map_err(|error| bad_regex(&error))?;
+        let regex = RegexBuilder::new(source)
+            .case_insensitive(case == Case::Ignored)
             .size_limit(MAX_REGEX_BYTES)
-            .build();
-        let regex = built.map_err(|_| {
-            (
-                "this regex is too large; use smaller repeat counts".to_string(),
-                None,
-            )
-        })?;
+            .build()
+            .map_err(|_| Refusal::new("this regex is too large; use smaller repeat counts"))?;
         Ok(Pattern {
             regex,
             hir,
@@ -86,47 +91,86 @@ impl Pattern {
 
     /// False only if no line of `lines` matches. One pass over a whole hunk beats one call a line.
     pub(crate) fn may_be_in(&self, lines: &str) -> bool {
-        !self.hir.properties().look_set().is_empty() || self.regex.is_match(lines)
+        // `^`, `$` and `\b` look at a line's surroundings, which are different inside a hunk.
+        let looks_around = !self.hir.properties().look_set().is_empty();
+        looks_around || self.regex.is_match(lines)
     }
 
     pub(crate) fn find_at(&self, text: &str, start: usize) -> Option<Range<usize>> {
-        self.regex.find_at(text, start).map(|found| found.range())
+        Some(self.regex.find_at(text, start)?.range())
     }
 
-    pub(crate) fn find_all<'a>(&'a self, line: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    pub(crate) fn find_all(&self, line: &str) -> impl Iterator<Item = Range<usize>> {
         self.regex.find_iter(line).map(|found| found.range())
     }
 }
 
-/// The letters of `\S`, `\p{Lu}` and `\x4F` are syntax, not text.
-fn has_upper_case_literal(source: &str) -> bool {
-    use regex_syntax::ast::{self, Ast, ClassSetItem};
-    struct Finder;
-    impl ast::Visitor for Finder {
-        type Output = ();
-        /// Stops the walk at the first upper-case letter.
-        type Err = ();
+fn bad_regex(error: &regex_syntax::Error) -> Refusal {
+    let (cause, span) = match error {
+        regex_syntax::Error::Parse(error) => (error.kind().to_string(), error.span()),
+        regex_syntax::Error::Translate(error) => (error.kind().to_string(), error.span()),
+        other => return Refusal::new(format!("bad regex: {other}")),
+    };
+    Refusal {
+        message: format!("bad regex: {cause}"),
+        span_in_regex: Some(span.start.offset..span.end.offset),
+    }
+}
 
-        fn finish(self) -> Result<(), ()> {
-            Ok(())
+/// The characters that a regex looks for by name. The letters of `\S` and `\p{Lu}` are syntax.
+fn literal_characters(source: &str) -> String {
+    let Ok(parsed) = ast::parse::Parser::new().parse(source) else {
+        return String::new();
+    };
+    let Ok(characters) = ast::visit(&parsed, LiteralCollector::default());
+    characters
+}
+
+#[derive(Default)]
+struct LiteralCollector {
+    characters: String,
+}
+
+impl ast::Visitor for LiteralCollector {
+    type Output = String;
+    type Err = Infallible;
+
+    fn finish(self) -> Result<String, Infallible> {
+        Ok(self.characters)
+    }
+
+    fn visit_pre(&mut self, ast: &Ast) -> Result<(), Infallible> {
+        if let Ast::Literal(literal) = ast {
+            self.characters.push(literal.c);
         }
+        Ok(())
+    }
 
-        fn visit_pre(&mut self, ast: &Ast) -> Result<(), ()> {
-            match ast {
-                Ast::Literal(literal) if literal.c.is_uppercase() => Err(()),
-                _ => Ok(()),
-            }
+    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Infallible> {
+        match item {
+            ClassSetItem::Literal(literal) => self.characters.push(literal.c),
+            ClassSetItem::Range(range) => self.characters.push(range.start.c),
+            _ => {}
         }
+        Ok(())
+    }
+}
 
-        fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), ()> {
-            match item {
-                ClassSetItem::Literal(literal) if literal.c.is_uppercase() => Err(()),
-                ClassSetItem::Range(range) if range.start.c.is_uppercase() => Err(()),
-                _ => Ok(()),
-            }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_capital_that_is_looked_for_makes_a_regex_exact() {
+        for (source, want) in [
+            ("lamp", Case::Ignored),
+            (r"\S+\p{Lu}(?P<Name>x)", Case::Ignored),
+            ("[a-z]", Case::Ignored),
+            ("Lamp", Case::Exact),
+            ("[A-Z]", Case::Exact),
+            ("[xÉ]", Case::Exact),
+        ] {
+            assert_eq!(Case::smart(&literal_characters(source)), want, "{source}");
         }
     }
-    ast::parse::Parser::new()
-        .parse(source)
-        .is_ok_and(|parsed| ast::visit(&parsed, Finder).is_err())
 }

@@ -1,10 +1,12 @@
-//! Where in a record a query matches.
+//! Where in a record a query matches: the lines that a hit shows, and the parts of them to mark.
 
 use std::ops::Range;
+use std::ptr;
 
 use hunkmail_parse::{File, Hunk, Record};
 
-use crate::{Node, Query, Term, Text};
+use crate::node::{Node, Query, Term};
+use crate::texts::{Text, prose_lines};
 
 /// The kind of line that matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,15 @@ impl Side {
     }
 }
 
+/// Where a line stands in a file's diff.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// The hunk's index in the file.
+    pub hunk: usize,
+    /// The line's index in the hunk; 0 for its heading too.
+    pub line: usize,
+}
+
 /// A matching line.
 #[derive(Debug)]
 pub struct Place<'a> {
@@ -37,8 +48,8 @@ pub struct Place<'a> {
     pub side: Side,
     /// The file, unless the line is in the message.
     pub file: Option<&'a File>,
-    /// The hunk's index in the file, and the line's index in the hunk.
-    pub position: (usize, usize),
+    /// Where it stands in the file's diff.
+    pub position: Position,
     /// The line's number in the new file; for a removed line, in the old one; or in the message.
     pub number: u32,
     /// The line without its marker.
@@ -50,68 +61,20 @@ pub struct Place<'a> {
 impl Query {
     /// The lines that make the record match, in the record's order.
     pub fn places<'a>(&self, record: &'a Record) -> Vec<Place<'a>> {
-        let mut reasons = Vec::new();
-        self.root.reasons(
-            record,
-            &record.files.iter().collect::<Vec<_>>(),
-            &mut reasons,
-        );
-        let mut places = Vec::new();
-        let terms: Vec<_> = reasons.iter().map(|(term, _)| *term).collect();
-        for (number, text) in (1..).zip(record.message.lines().chain(record.notes.lines())) {
-            let ranges = find(&terms, Side::Message, text);
-            places.extend(ranges.map(|ranges| Place {
-                side: Side::Message,
-                file: None,
-                position: (0, 0),
-                number,
-                text,
-                ranges,
-            }));
-        }
+        let all_files: Vec<&File> = record.files.iter().collect();
+        let reasons = reasons(&self.root, record, &all_files);
+
+        let terms: Vec<&Term> = reasons.iter().map(|reason| reason.term).collect();
+        let mut places = places_in_prose(record, &terms);
         for file in &record.files {
-            let applies = |term: &Term, files: &[&File]| {
-                // The chosen files are in the record's order, and so in that of their addresses.
-                let is_chosen = || {
-                    files
-                        .binary_search_by_key(&std::ptr::from_ref(file), |chosen| {
-                            std::ptr::from_ref(*chosen)
-                        })
-                        .is_ok()
-                };
-                !term.is_per_file() || (is_chosen() && term.holds_in_file(file))
-            };
-            let terms: Vec<_> = reasons
+            let terms: Vec<&Term> = reasons
                 .iter()
-                .filter(|(term, files)| applies(term, files))
-                .map(|(term, _)| *term)
+                .filter(|reason| reason.applies_to(file))
+                .map(|reason| reason.term)
                 .collect();
-            let is_worth_reading = |hunk: &Hunk| terms.iter().any(|term| may_be_in(term, hunk));
-            for (index, hunk) in file
-                .hunks
-                .iter()
-                .enumerate()
-                .filter(|(_, hunk)| is_worth_reading(hunk))
-            {
-                let mut try_line = |side, line, number: Option<u32>, text| {
-                    let place = |ranges| Place {
-                        side,
-                        file: Some(file),
-                        position: (index, line),
-                        number: number.unwrap_or(0),
-                        text,
-                        ranges,
-                    };
-                    places.extend(find(&terms, side, text).map(place));
-                };
-                try_line(Side::Function, 0, Some(hunk.new_start), &hunk.heading);
-                for (at, line) in hunk.lines().enumerate() {
-                    match line.marker {
-                        '+' => try_line(Side::Added, at, line.new_number, line.text),
-                        '-' => try_line(Side::Removed, at, line.old_number, line.text),
-                        ' ' => try_line(Side::Context, at, line.new_number, line.text),
-                        _ => {}
-                    }
+            for (index, hunk) in file.hunks.iter().enumerate() {
+                if terms.iter().any(|term| may_be_in(term, hunk)) {
+                    places.extend(places_in_hunk(file, index, &terms));
                 }
             }
         }
@@ -120,37 +83,112 @@ impl Query {
 
     /// The parts of a title or message line to mark.
     pub fn marks_in_prose(&self, line: &str) -> Vec<Range<usize>> {
-        find(&self.root.wanted_terms(), Side::Message, line).unwrap_or_default()
+        matching_ranges(&self.root.wanted_terms(), Side::Message, line)
     }
 }
 
-impl Node {
-    /// Collects the terms that count for the record, each with the files that it may look in.
-    fn reasons<'q, 'r>(
-        &'q self,
-        record: &Record,
-        files: &[&'r File],
-        out: &mut Vec<(&'q Term, Vec<&'r File>)>,
-    ) {
-        match self {
-            Node::Term(term, _) => out.push((term, files.to_vec())),
-            Node::And(nodes) => nodes
-                .iter()
-                .for_each(|node| node.reasons(record, files, out)),
-            Node::Or(nodes) => nodes
-                .iter()
-                .filter(|node| node.holds(record, files))
-                .for_each(|node| node.reasons(record, files, out)),
-            Node::Not(_) => {}
-            Node::Within {
-                files: choice,
-                body,
-                ..
-            } => body.reasons(record, &choice.choose(files), out),
+/// A term that counts for the record.
+struct Reason<'a> {
+    term: &'a Term,
+    /// The files that it may look in, in the record's order.
+    scope: Vec<&'a File>,
+}
+
+impl Reason<'_> {
+    fn applies_to(&self, file: &File) -> bool {
+        if !self.term.is_per_file() {
+            return true;
+        }
+        // The record's files lie in one slice, so their order is that of their addresses.
+        let found = self
+            .scope
+            .binary_search_by_key(&ptr::from_ref(file), |own| ptr::from_ref(*own));
+        found.is_ok() && self.term.holds_in_file(file)
+    }
+}
+
+/// The terms below the node, without those under NOT or in an alternative that failed.
+fn reasons<'a>(node: &'a Node, record: &Record, scope: &[&'a File]) -> Vec<Reason<'a>> {
+    match node {
+        Node::Term(term, _) => vec![Reason {
+            term,
+            scope: scope.to_vec(),
+        }],
+        Node::And(nodes) => nodes
+            .iter()
+            .flat_map(|node| reasons(node, record, scope))
+            .collect(),
+        Node::Or(nodes) => nodes
+            .iter()
+            .filter(|node| node.holds(record, scope))
+            .flat_map(|node| reasons(node, record, scope))
+            .collect(),
+        Node::Not(_) => Vec::new(),
+        Node::Within { files, body, .. } => reasons(body, record, &files.pick(scope)),
+    }
+}
+
+fn places_in_prose<'a>(record: &'a Record, terms: &[&Term]) -> Vec<Place<'a>> {
+    let mut places = Vec::new();
+    for (number, text) in (1..).zip(prose_lines(record)) {
+        let ranges = matching_ranges(terms, Side::Message, text);
+        if !ranges.is_empty() {
+            places.push(Place {
+                side: Side::Message,
+                file: None,
+                position: Position::default(),
+                number,
+                text,
+                ranges,
+            });
         }
     }
+    places
 }
 
+fn places_in_hunk<'a>(file: &'a File, hunk_index: usize, terms: &[&Term]) -> Vec<Place<'a>> {
+    let hunk = &file.hunks[hunk_index];
+    let mut places = Vec::new();
+    let ranges = matching_ranges(terms, Side::Function, &hunk.heading);
+    if !ranges.is_empty() {
+        places.push(Place {
+            side: Side::Function,
+            file: Some(file),
+            position: Position {
+                hunk: hunk_index,
+                line: 0,
+            },
+            number: hunk.new_start,
+            text: &hunk.heading,
+            ranges,
+        });
+    }
+    for (line_index, line) in hunk.lines().enumerate() {
+        let side = match line.marker {
+            '+' => Side::Added,
+            '-' => Side::Removed,
+            ' ' => Side::Context,
+            _ => continue,
+        };
+        let ranges = matching_ranges(terms, side, line.text);
+        if !ranges.is_empty() {
+            places.push(Place {
+                side,
+                file: Some(file),
+                position: Position {
+                    hunk: hunk_index,
+                    line: line_index,
+                },
+                number: line.new_number.or(line.old_number).unwrap_or(0),
+                text: line.text,
+                ranges,
+            });
+        }
+    }
+    places
+}
+
+/// False only if the term marks nothing in the hunk.
 fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
     match term {
         Term::Words(phrase) => phrase.pattern().may_be_in(&hunk.text),
@@ -158,49 +196,97 @@ fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
         Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
             !text.markers().is_empty() && pattern.may_be_in(&hunk.text)
         }
-        _ => false,
+        Term::Glob(..) | Term::Status(_) | Term::Key(..) | Term::Range(..) => false,
     }
 }
 
-/// `None` if no term matches. A pattern such as `^$` matches without marking anything.
-fn find(terms: &[&Term], side: Side, line: &str) -> Option<Vec<Range<usize>>> {
+/// Empty if no term matches. A pattern such as `^$` matches with one empty range.
+fn matching_ranges(terms: &[&Term], side: Side, line: &str) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     for term in terms {
         match term {
             Term::Words(phrase) if !matches!(side, Side::Context | Side::Function) => {
-                ranges.extend(phrase.find_all(line))
+                ranges.extend(phrase.find_all(line));
             }
             Term::Text(text, pattern) | Term::Surplus(text, pattern)
-                if covers(*text, side, line) =>
+                if has_line(*text, side, line) =>
             {
-                ranges.extend(pattern.find_all(line))
+                ranges.extend(pattern.find_all(line));
             }
             _ => {}
         }
     }
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let overlaps = next.start <= kept.end;
-        kept.end = if overlaps {
-            kept.end.max(next.end)
-        } else {
-            kept.end
-        };
-        overlaps
-    });
-    (!ranges.is_empty()).then_some(ranges)
+    merged(ranges)
 }
 
-fn covers(text: Text, side: Side, line: &str) -> bool {
-    match (side, text) {
-        (Side::Message, Text::Quoted | Text::Unquoted) => {
-            line.starts_with('>') == (text == Text::Quoted)
+fn has_line(text: Text, side: Side, line: &str) -> bool {
+    match side {
+        Side::Message => text.has_prose_line(line),
+        Side::Function => text == Text::Function && !line.is_empty(),
+        Side::Added => text.markers().contains(&'+'),
+        Side::Removed => text.markers().contains(&'-'),
+        Side::Context => text.markers().contains(&' '),
+    }
+}
+
+/// The ranges in order, with those that touch or overlap made one.
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    let mut merged: Vec<Range<usize>> = Vec::new();
+    for range in ranges {
+        match merged.last_mut() {
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => merged.push(range),
         }
-        (Side::Message, Text::Trailer) => hunkmail_parse::is_trailer(line),
-        (Side::Message, _) => matches!(text, Text::Message | Text::Body),
-        (Side::Function, _) => text == Text::Function && !line.is_empty(),
-        (Side::Added, _) => text.markers().contains(&'+'),
-        (Side::Removed, _) => text.markers().contains(&'-'),
-        (Side::Context, _) => text.markers().contains(&' '),
+    }
+    merged
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::samples::{commit, file};
+
+    /// `side number: text`, with each matching part in brackets.
+    fn describe(place: &Place) -> String {
+        let mut text = place.text.to_string();
+        for range in place.ranges.iter().rev() {
+            text.insert(range.end, ']');
+            text.insert(range.start, '[');
+        }
+        format!("{} {}: {text}", place.side.name(), place.number)
+    }
+
+    #[test]
+    fn the_lines_that_count_are_found_and_marked() {
+        let mut lamp = file("lamp.c", &[" int lit;\n+\n+dim(lamp);\n-lit = 1;"]);
+        lamp.hunks[0].heading = "void start(void)".into();
+        let horn = file("horn.c", &["+dim(horn);"]);
+        let record = commit("Dim it\n> is it lit?", vec![lamp, horn]);
+        let cases: &[(&str, &[&str])] = &[
+            (
+                "lit",
+                &["message 2: > is it [lit]?", "removed 11: [lit] = 1;"],
+            ),
+            ("context:lit", &["context 10: int [lit];"]),
+            ("function:start", &["function 10: void [start](void)"]),
+            ("quoted:it", &["message 2: > is [it] l[it]?"]),
+            ("added:/^$/", &["added 11: []"]),
+            ("added:dim path:horn", &["added 10: [dim](horn);"]),
+            (
+                "added:(lamp) added:am added:;  path:lamp",
+                &["added 12: dim[(lamp);]"],
+            ),
+            (
+                "(added:lamp fog) OR added:horn",
+                &["added 10: dim([horn]);"],
+            ),
+            ("NOT (lit fog)", &[]),
+        ];
+        for (query, want) in cases {
+            let places = Query::parse(query).unwrap().places(&record);
+            let found: Vec<String> = places.iter().map(describe).collect();
+            assert_eq!(found, *want, "{query}");
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use hunkmail_parse::{File, Person, Record};
+use hunkmail_parse::{File, Hunk, Person, Record};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -76,77 +76,103 @@ impl Text {
         }
     }
 
+    /// Whether a line of the message or the notes belongs to this text.
+    pub(crate) fn has_prose_line(self, line: &str) -> bool {
+        match self {
+            Text::Message | Text::Body => true,
+            Text::Quoted => line.starts_with('>'),
+            Text::Unquoted => !line.starts_with('>'),
+            Text::Trailer => hunkmail_parse::is_trailer(line),
+            _ => false,
+        }
+    }
+
     /// Whether `visit` returns true for any line of this text.
     pub fn any_line(self, record: &Record, visit: &mut Visitor) -> bool {
-        let mut optional = |text: &Option<String>| text.as_deref().is_some_and(&mut *visit);
-        let mut prose = record.message.lines().chain(record.notes.lines());
-        let in_record = match self {
-            Text::Author => any_spelling(&record.author, visit),
-            Text::Committer => any_spelling(&record.committer, visit),
-            Text::From => any_spelling(&record.sender, visit),
-            Text::To => with_and_without_accents(&record.to, visit),
-            Text::Cc => with_and_without_accents(&record.cc, visit),
+        match self {
+            Text::Author => any_name_of(&record.author, visit),
+            Text::Committer => any_name_of(&record.committer, visit),
+            Text::From => any_name_of(&record.sender, visit),
+            Text::To => any_spelling(&record.to, visit),
+            Text::Cc => any_spelling(&record.cc, visit),
             Text::Recipient => Text::To.any_line(record, visit) || Text::Cc.any_line(record, visit),
             Text::Address => {
                 Text::From.any_line(record, visit) || Text::Recipient.any_line(record, visit)
             }
-            Text::Title => optional(&record.title),
-            Text::Subject => optional(&record.subject),
-            Text::MessageId => optional(&record.message_id),
-            Text::Project => optional(&record.project),
-            Text::List => record.lists().into_iter().any(&mut *visit),
-            Text::Message => record.message.lines().any(&mut *visit),
-            Text::Trailer => record.trailers().any(&mut *visit),
-            Text::Body => prose.any(&mut *visit),
-            Text::Quoted | Text::Unquoted => {
-                prose.any(|line| line.starts_with('>') == (self == Text::Quoted) && visit(line))
+            Text::Title => record.title.as_deref().is_some_and(visit),
+            Text::Subject => record.subject.as_deref().is_some_and(visit),
+            Text::MessageId => record.message_id.as_deref().is_some_and(visit),
+            Text::Project => record.project.as_deref().is_some_and(visit),
+            Text::List => record.lists().into_iter().any(visit),
+            Text::Message => record.message.lines().any(visit),
+            Text::Trailer => record.trailers().any(visit),
+            Text::Quoted => self.any_line_in_prose(record, visit),
+            Text::Body | Text::Unquoted => {
+                self.any_line_in_prose(record, visit) || self.any_line_in_files(record, visit)
             }
             Text::Added
             | Text::Removed
             | Text::Changed
             | Text::Context
             | Text::Function
-            | Text::Path => false,
-        };
-        in_record
-            || record
-                .files
-                .iter()
-                .any(|file| self.any_line_in_file(file, visit))
+            | Text::Path => self.any_line_in_files(record, visit),
+        }
+    }
+
+    fn any_line_in_prose(self, record: &Record, visit: &mut Visitor) -> bool {
+        prose_lines(record).any(|line| self.has_prose_line(line) && visit(line))
+    }
+
+    fn any_line_in_files(self, record: &Record, visit: &mut Visitor) -> bool {
+        record
+            .files
+            .iter()
+            .any(|file| self.any_line_in_file(file, visit))
     }
 
     pub(crate) fn any_line_in_file(self, file: &File, visit: &mut Visitor) -> bool {
-        match (self, self.markers()) {
-            (Text::Path, _) => visit(&file.path) || file.old_path.as_deref().is_some_and(visit),
-            (Text::Function, _) => file
-                .hunks
-                .iter()
-                .any(|hunk| !hunk.heading.is_empty() && visit(&hunk.heading)),
-            (_, []) => false,
-            (_, markers) => file
-                .hunks
-                .iter()
-                .flat_map(|hunk| hunk.lines())
-                .any(|line| markers.contains(&line.marker) && visit(line.text)),
+        let mut hunks = file.hunks.iter();
+        match self {
+            Text::Path => visit(&file.path) || file.old_path.as_deref().is_some_and(visit),
+            Text::Function => hunks.any(|hunk| !hunk.heading.is_empty() && visit(&hunk.heading)),
+            _ => hunks.any(|hunk| self.any_line_in_hunk(hunk, visit)),
         }
+    }
+
+    fn any_line_in_hunk(self, hunk: &Hunk, visit: &mut Visitor) -> bool {
+        let markers = self.markers();
+        hunk.lines()
+            .any(|line| markers.contains(&line.marker) && visit(line.text))
     }
 }
 
-fn any_spelling(person: &Person, visit: &mut Visitor) -> bool {
-    let whole = person
-        .name
-        .as_ref()
-        .zip(person.email.as_ref())
-        .map(|(name, email)| format!("{name} <{email}>"));
-    [&person.name, &person.email, &person.login, &whole]
-        .into_iter()
-        .flatten()
-        .any(|text| with_and_without_accents(text, visit))
+/// The lines of the message, then those of the notes.
+pub(crate) fn prose_lines(record: &Record) -> impl Iterator<Item = &str> {
+    record.message.lines().chain(record.notes.lines())
 }
 
-fn with_and_without_accents(text: &str, visit: &mut Visitor) -> bool {
-    !text.is_empty()
-        && (visit(text) || matches!(without_accents(text), Cow::Owned(plain) if visit(&plain)))
+/// The name, the address, the login, and `Name <address>` as it is pasted from a log.
+fn any_name_of(person: &Person, visit: &mut Visitor) -> bool {
+    for name in [&person.name, &person.email, &person.login]
+        .into_iter()
+        .flatten()
+    {
+        if any_spelling(name, visit) {
+            return true;
+        }
+    }
+    let (Some(name), Some(email)) = (&person.name, &person.email) else {
+        return false;
+    };
+    any_spelling(&format!("{name} <{email}>"), visit)
+}
+
+/// The text as it is written, and without its accents.
+fn any_spelling(text: &str, visit: &mut Visitor) -> bool {
+    if text.is_empty() {
+        return false;
+    }
+    visit(text) || (!text.is_ascii() && visit(&without_accents(text)))
 }
 
 /// The text as someone would type it on a keyboard without accents.
@@ -154,17 +180,40 @@ pub fn without_accents(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
     }
-    // Unicode does not take these letters apart.
-    let unstroked = |c| {
-        "øØłŁđĐıħ"
-            .chars()
-            .position(|known| known == c)
-            .map_or(c, |at| char::from(b"oOlLdDih"[at]))
-    };
-    text.nfd()
-        .filter(|c| !is_combining_mark(*c))
-        .map(unstroked)
-        .nfc()
-        .collect::<String>()
-        .into()
+    let letters = text.nfd().filter(|c| !is_combining_mark(*c));
+    // Composing again restores Hangul, which decomposes into letters and not into marks.
+    Cow::Owned(letters.map(without_stroke).nfc().collect())
+}
+
+/// Unicode does not take these letters apart.
+fn without_stroke(letter: char) -> char {
+    match letter {
+        'ø' => 'o',
+        'Ø' => 'O',
+        'ł' => 'l',
+        'Ł' => 'L',
+        'đ' => 'd',
+        'Đ' => 'D',
+        'ı' => 'i',
+        'ħ' => 'h',
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_accents;
+
+    #[test]
+    fn accents_and_strokes_go_and_other_scripts_stay() {
+        for (text, want) in [
+            ("José Müller", "Jose Muller"),
+            ("Jose\u{301}", "Jose"),
+            ("øØłŁđĐıħ", "oOlLdDih"),
+            ("Straße", "Straße"),
+            ("등대", "등대"),
+        ] {
+            assert_eq!(without_accents(text), want);
+        }
+    }
 }

@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
-use crate::pattern::{Pattern, Refusal};
+use crate::pattern::{Case, Pattern};
+use crate::refusal::Refusal;
 
-/// Tokens with more parts or characters than this are data, such as base 64, and are not split.
+/// Tokens with more parts than this are data, such as base 64, and are not split.
 const MAX_PARTS: usize = 8;
-/// Longer words are indexed by their start alone.
+/// Longer words are not split either, and are indexed by their start alone.
 pub const MAX_WORD_CHARS: usize = 48;
 
 /// The one character that stands for all that a case-insensitive regex takes as equal to `c`.
@@ -22,12 +23,11 @@ pub fn fold(c: char) -> char {
     static COMMON: LazyLock<Vec<char>> =
         LazyLock::new(|| ('\0'..'\u{530}').map(smallest_case).collect());
     if c.is_ascii() {
-        c.to_ascii_lowercase()
-    } else {
-        COMMON
-            .get(c as usize)
-            .copied()
-            .unwrap_or_else(|| smallest_case(c))
+        return c.to_ascii_lowercase();
+    }
+    match COMMON.get(c as usize) {
+        Some(folded) => *folded,
+        None => smallest_case(c),
     }
 }
 
@@ -37,17 +37,26 @@ fn smallest_case(c: char) -> char {
     }
     let mut cases = ClassUnicode::new([ClassUnicodeRange::new(c, c)]);
     cases.case_fold_simple();
-    cases
-        .ranges()
-        .first()
-        .map_or(c, |range| range.start().to_ascii_lowercase())
+    match cases.ranges().first() {
+        Some(smallest) => smallest.start().to_ascii_lowercase(),
+        None => c,
+    }
 }
 
-/// Scripts that put no spaces between words: Thai, kana, Han and Hangul.
+/// Scripts that put no spaces between words.
 fn stands_alone(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
+    matches!(
+        c,
+        '\u{e00}'..='\u{e7f}' // Thai
+        | '\u{3040}'..='\u{9fff}' // Kana and Han
+        | '\u{ac00}'..='\u{d7af}' // Hangul
+        | '\u{f900}'..='\u{faff}' // Han, compatibility forms
+        | '\u{ff66}'..='\u{ff9f}' // Half-width katakana
+        | '\u{20000}'..='\u{3ffff}' // Rare Han
+    )
 }
 
+/// Whether the character makes one token with its like on either side.
 #[inline]
 fn joins(c: char) -> bool {
     if c.is_ascii() {
@@ -57,6 +66,7 @@ fn joins(c: char) -> bool {
     }
 }
 
+/// What a byte is to the cutting of ASCII text.
 #[derive(Clone, Copy, PartialEq)]
 enum Byte {
     Gap,
@@ -80,36 +90,63 @@ const BYTE_KINDS: [Byte; 256] = {
 
 /// The tokens of a text.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        // Nearly all text is ASCII, which needs no decoding.
-        let bytes = rest.as_bytes();
-        let start = bytes
+    Tokens { rest: text }
+}
+
+struct Tokens<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a str;
+
+    /// Nearly all text is ASCII, which needs no decoding.
+    #[inline]
+    fn next(&mut self) -> Option<&'a str> {
+        let bytes = self.rest.as_bytes();
+        let start = bytes.iter().position(|byte| kind_of(*byte) != Byte::Gap)?;
+        let end = match bytes[start..]
             .iter()
-            .position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Gap)?;
-        let length = bytes[start..]
-            .iter()
-            .position(|byte| BYTE_KINDS[usize::from(*byte)] != Byte::Word);
-        let end = length.map_or(bytes.len(), |length| start + length);
-        if bytes.get(end).is_none_or(u8::is_ascii) {
-            let (before, after) = rest.split_at(end);
-            rest = after;
-            return Some(&before[start..]);
+            .position(|byte| kind_of(*byte) != Byte::Word)
+        {
+            Some(length) => start + length,
+            None => bytes.len(),
+        };
+        if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
+            return self.next_by_characters();
         }
-        rest = &rest[rest.find(char::is_alphanumeric)?..];
-        let first = rest.chars().next()?;
+        Some(self.cut(start..end))
+    }
+}
+
+impl<'a> Tokens<'a> {
+    fn next_by_characters(&mut self) -> Option<&'a str> {
+        self.rest = &self.rest[self.rest.find(char::is_alphanumeric)?..];
+        let first = self.rest.chars().next()?;
         let length = if joins(first) {
-            rest.find(|c| !joins(c)).unwrap_or(rest.len())
+            self.rest.find(|c| !joins(c)).unwrap_or(self.rest.len())
         } else {
             first.len_utf8()
         };
-        let (token, after) = rest.split_at(length);
-        rest = after;
-        Some(token)
-    })
+        Some(self.cut(0..length))
+    }
+
+    /// Returns this part of the rest, and goes on behind it.
+    #[inline]
+    fn cut(&mut self, token: Range<usize>) -> &'a str {
+        let (through_token, after) = self.rest.split_at(token.end);
+        self.rest = after;
+        &through_token[token.start..]
+    }
+}
+
+#[inline]
+fn kind_of(byte: u8) -> Byte {
+    BYTE_KINDS[usize::from(byte)]
 }
 
 /// Where a token's parts begin and end: `parseHTTPHeader` has 0, 5, 9 and 15.
+/// It is an array, because indexing makes one for every token with a capital inside.
 struct Cuts {
     offsets: [usize; MAX_PARTS + 1],
     count: usize,
@@ -117,27 +154,38 @@ struct Cuts {
 
 impl Cuts {
     fn of(token: &str) -> Cuts {
-        let mut cuts = Cuts {
-            offsets: [0; MAX_PARTS + 1],
-            count: 1,
-        };
-        let bytes = token.as_bytes();
-        for at in (1..bytes.len()).take_while(|_| bytes.len() <= MAX_WORD_CHARS) {
-            let ends_acronym = || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-            if bytes[at].is_ascii_uppercase()
-                && (bytes[at - 1].is_ascii_lowercase() || ends_acronym())
-            {
+        if token.len() > MAX_WORD_CHARS {
+            return Cuts::unsplit(token);
+        }
+        let mut cuts = Cuts::at_start();
+        for at in 1..token.len() {
+            if begins_part(token.as_bytes(), at) {
                 if cuts.count == MAX_PARTS {
-                    cuts.count = 1;
-                    break;
+                    return Cuts::unsplit(token);
                 }
-                cuts.offsets[cuts.count] = at;
-                cuts.count += 1;
+                cuts.push(at);
             }
         }
-        cuts.offsets[cuts.count] = bytes.len();
-        cuts.count += 1;
+        cuts.push(token.len());
         cuts
+    }
+
+    fn unsplit(token: &str) -> Cuts {
+        let mut cuts = Cuts::at_start();
+        cuts.push(token.len());
+        cuts
+    }
+
+    fn at_start() -> Cuts {
+        Cuts {
+            offsets: [0; MAX_PARTS + 1],
+            count: 1,
+        }
+    }
+
+    fn push(&mut self, offset: usize) {
+        self.offsets[self.count] = offset;
+        self.count += 1;
     }
 
     fn all(&self) -> &[usize] {
@@ -145,16 +193,25 @@ impl Cuts {
     }
 }
 
+/// A capital begins a part after a small letter, `parse|HTTP`, and before one, `HTTP|Header`.
+fn begins_part(token: &[u8], at: usize) -> bool {
+    token[at].is_ascii_uppercase()
+        && (token[at - 1].is_ascii_lowercase()
+            || token.get(at + 1).is_some_and(u8::is_ascii_lowercase))
+}
+
 /// Calls `each` with every piece of the token that a word can match.
 pub fn for_each_form<'a>(token: &'a str, mut each: impl FnMut(&'a str)) {
-    if !token.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) {
-        return each(token);
+    let has_capital_inside = token.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+    if !has_capital_inside {
+        each(token);
+        return;
     }
     let cuts = Cuts::of(token);
-    for (index, start) in cuts.all().iter().enumerate() {
-        cuts.all()[index + 1..]
-            .iter()
-            .for_each(|end| each(&token[*start..*end]));
+    for (index, &start) in cuts.all().iter().enumerate() {
+        for &end in &cuts.all()[index + 1..] {
+            each(&token[start..end]);
+        }
     }
 }
 
@@ -162,31 +219,33 @@ pub fn for_each_form<'a>(token: &'a str, mut each: impl FnMut(&'a str)) {
 #[inline]
 pub fn push_folded(out: &mut String, word: &str) {
     if word.len() <= MAX_WORD_CHARS && word.is_ascii() {
-        word.bytes()
-            .for_each(|byte| out.push(char::from(byte.to_ascii_lowercase() & 0x7f)));
+        for byte in word.bytes() {
+            // The mask shows the compiler that the character takes one byte.
+            out.push(char::from(byte.to_ascii_lowercase() & 0x7f));
+        }
     } else {
         out.extend(word.chars().take(MAX_WORD_CHARS).map(fold));
     }
 }
 
+/// Whether a word may begin or end here: at the edge of a token, or between two of its parts.
 fn is_boundary(text: &str, at: usize) -> bool {
-    // Looking one character past the longest token that is split is enough to know it is longer.
-    let joined = |chars: &mut dyn Iterator<Item = char>| {
-        chars
-            .take(MAX_WORD_CHARS + 1)
-            .take_while(|c| joins(*c))
-            .map(char::len_utf8)
-            .sum::<usize>()
-    };
-    let (before, after) = (
-        joined(&mut text[..at].chars().rev()),
-        joined(&mut text[at..].chars()),
-    );
-    before == 0
-        || after == 0
-        || Cuts::of(&text[at - before..at + after])
-            .all()
-            .contains(&before)
+    let before = joined_bytes(text[..at].chars().rev());
+    let after = joined_bytes(text[at..].chars());
+    if before == 0 || after == 0 {
+        return true;
+    }
+    let token = &text[at - before..at + after];
+    Cuts::of(token).all().contains(&before)
+}
+
+/// How far a token goes on. One character past the longest token that is split tells enough.
+fn joined_bytes(chars: impl Iterator<Item = char>) -> usize {
+    chars
+        .take(MAX_WORD_CHARS + 1)
+        .take_while(|c| joins(*c))
+        .map(char::len_utf8)
+        .sum()
 }
 
 /// A word, a prefix or a phrase.
@@ -200,18 +259,25 @@ pub struct Phrase {
 }
 
 impl Phrase {
-    pub(crate) fn new(text: &str, is_prefix: bool) -> Result<Phrase, Refusal> {
-        let source = text
-            .split_whitespace()
-            .map(regex::escape)
-            .collect::<Vec<_>>()
-            .join("[[:space:][:punct:]]+");
-        let pattern = Pattern::compile(&source, true)
-            .map_err(|_| ("this phrase is too long".to_string(), None))?;
+    /// Whole words, with any space or punctuation between them.
+    pub(crate) fn whole(text: &str) -> Result<Phrase, Refusal> {
+        let words: Vec<String> = text.split_whitespace().map(regex::escape).collect();
+        let source = words.join("[[:space:][:punct:]]+");
+        let Ok(pattern) = Pattern::compile(&source, Case::Ignored) else {
+            return Err(Refusal::new("this phrase is too long"));
+        };
         Ok(Phrase {
             text: text.into(),
-            is_prefix,
+            is_prefix: false,
             pattern,
+        })
+    }
+
+    /// The same, but the last word may go on.
+    pub(crate) fn prefix(text: &str) -> Result<Phrase, Refusal> {
+        Ok(Phrase {
+            is_prefix: true,
+            ..Phrase::whole(text)?
         })
     }
 
@@ -220,36 +286,73 @@ impl Phrase {
         &self.pattern
     }
 
-    pub(crate) fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        self.find_at(text, 0).is_some()
+    }
+
+    pub(crate) fn find_all(&self, text: &str) -> Vec<Range<usize>> {
+        let mut all = Vec::new();
         let mut start = 0;
-        std::iter::from_fn(move || {
-            loop {
-                let found = self
-                    .pattern
-                    .find_at(text, start)
-                    .filter(|found| !found.is_empty())?;
-                if is_boundary(text, found.start)
-                    && (self.is_prefix || is_boundary(text, found.end))
-                {
-                    start = found.end;
-                    return Some(found);
-                }
-                start = text.ceil_char_boundary(found.start + 1);
+        while let Some(found) = self.find_at(text, start) {
+            start = found.end;
+            all.push(found);
+        }
+        all
+    }
+
+    fn find_at(&self, text: &str, mut start: usize) -> Option<Range<usize>> {
+        loop {
+            let found = self.pattern.find_at(text, start)?;
+            if found.is_empty() {
+                return None;
             }
-        })
+            if is_boundary(text, found.start) && (self.is_prefix || is_boundary(text, found.end)) {
+                return Some(found);
+            }
+            // A match at boundaries may overlap this one.
+            start = text.ceil_char_boundary(found.start + 1);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Phrase, fold, joins};
+    use super::*;
 
     fn finds(word: &str, text: &str) -> bool {
-        Phrase::new(word.trim_end_matches('*'), word.ends_with('*'))
-            .unwrap()
-            .find_all(text)
-            .next()
-            .is_some()
+        let phrase = match word.strip_suffix('*') {
+            Some(stem) => Phrase::prefix(stem),
+            None => Phrase::whole(word),
+        };
+        phrase.unwrap().is_in(text)
+    }
+
+    #[test]
+    fn tokens_are_runs_of_letters_and_digits() {
+        for (text, want) in [
+            ("lamp->period_ms = 12;", "lamp period ms 12"),
+            ("  café—naïve x", "café naïve x"),
+            ("x灯台y", "x 灯 台 y"),
+            ("— …", ""),
+        ] {
+            assert_eq!(tokens(text).collect::<Vec<_>>().join(" "), want);
+        }
+    }
+
+    #[test]
+    fn forms_are_runs_of_parts_unless_the_token_is_data() {
+        let long = format!("{}Lamp", "x".repeat(45));
+        for (token, want) in [
+            ("Lamp", "Lamp"),
+            ("LAMP", "LAMP"),
+            ("toXMLText", "to toXML toXMLText XML XMLText Text"),
+            ("aBcDeFgHiJkLmNoPq", "aBcDeFgHiJkLmNoPq"),
+            (&long, &long),
+        ] {
+            let mut forms = Vec::new();
+            for_each_form(token, |form| forms.push(form));
+            assert_eq!(forms.join(" "), want);
+        }
     }
 
     #[test]

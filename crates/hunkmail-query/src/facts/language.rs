@@ -1,16 +1,22 @@
-//! How each language writes comments.
+//! How each language writes comments, and which language a file is in.
 
 pub struct Language {
     /// Openers of a comment that runs to the end of the line.
     pub line: &'static [&'static str],
-    /// The two ends of a comment that may span lines.
-    pub block: Option<(&'static str, &'static str)>,
+    /// The comment that may span lines.
+    pub block: Option<Block>,
     /// Openers of text that spans lines, inside which nothing is a comment.
     pub long_strings: &'static [&'static str],
     /// What looks like a comment, but speaks to a tool.
     pub directives: &'static [&'static str],
     /// Fixed-form Fortran: these in the first column make the line a comment.
     pub first_column: &'static [char],
+}
+
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub open: &'static str,
+    pub close: &'static str,
 }
 
 const NONE: Language = Language {
@@ -20,68 +26,91 @@ const NONE: Language = Language {
     directives: &[],
     first_column: &[],
 };
+
 const C: Language = Language {
     line: &["//"],
-    block: Some(("/*", "*/")),
+    block: Some(Block {
+        open: "/*",
+        close: "*/",
+    }),
     long_strings: &["R\"", "r#\"", "\"\"\""],
     ..NONE
 };
+
 const GO: Language = Language {
     long_strings: &["`"],
     directives: &["//go:", "// +build", "//export "],
     ..C
 };
+
 const JAVASCRIPT: Language = Language {
     long_strings: &["`"],
     ..C
 };
+
 const HASH: Language = Language {
     line: &["#"],
     directives: &["#!"],
     ..NONE
 };
+
 const PYTHON: Language = Language {
     long_strings: &["\"\"\"", "'''"],
     ..HASH
 };
+
 const SCRIPT: Language = Language {
     long_strings: &["<<"],
     directives: &["#!", "#include", "#define", "#if", "#endif"],
     ..HASH
 };
+
 const MAKE: Language = Language {
     long_strings: &["define "],
     ..SCRIPT
 };
+
 const CMAKE: Language = Language {
     long_strings: &["[[", "[=["],
     ..HASH
 };
+
 const LISP: Language = Language {
     line: &[";"],
-    block: Some(("#|", "|#")),
+    block: Some(Block {
+        open: "#|",
+        close: "|#",
+    }),
     ..NONE
 };
+
 const SQL: Language = Language {
     line: &["--"],
-    block: Some(("/*", "*/")),
+    block: Some(Block {
+        open: "/*",
+        close: "*/",
+    }),
     ..NONE
 };
+
 const FORTRAN: Language = Language {
     line: &["!"],
     directives: &["!$", "!DIR$", "C$", "c$"],
     ..NONE
 };
+
 const FIXED_FORTRAN: Language = Language {
     first_column: &['C', 'c', '*'],
     ..FORTRAN
 };
+
 /// In a test, these comments are the test.
 const LLVM_IR: Language = Language {
     line: &[";"],
     directives: &["; RUN:", "; CHECK", "; REQUIRES:", "; XFAIL:"],
     ..NONE
 };
+
 const ASSEMBLY: Language = Language {
     line: &["//", "# ", "#\t", "##", ";", "@ "],
     directives: &[
@@ -97,21 +126,24 @@ const ASSEMBLY: Language = Language {
     long_strings: &[],
     ..C
 };
+
 const XML: Language = Language {
-    block: Some(("<!--", "-->")),
+    block: Some(Block {
+        open: "<!--",
+        close: "-->",
+    }),
     long_strings: &["<![CDATA["],
     ..NONE
 };
 
+/// The language of the file at this path. The first line that fits decides.
 pub fn of(path: &str) -> Option<&'static Language> {
     let name = path.rsplit('/').next()?;
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    Some(match (stem, extension.to_ascii_lowercase().as_str()) {
-        (
-            _,
-            "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "mm" | "cs" | "cu" | "td"
-            | "dts" | "dtsi" | "rs" | "java" | "kt" | "scala" | "swift" | "proto",
-        ) => &C,
+    let language = match (stem, extension.to_ascii_lowercase().as_str()) {
+        (_, "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "mm" | "cu") => &C,
+        (_, "cs" | "rs" | "java" | "kt" | "scala" | "swift") => &C,
+        (_, "td" | "dts" | "dtsi" | "proto") => &C,
         (_, "go") => &GO,
         (_, "js" | "mjs" | "jsx" | "ts" | "tsx") => &JAVASCRIPT,
         (_, "py" | "pyi") | ("SConstruct" | "SConscript", "") => &PYTHON,
@@ -127,5 +159,6 @@ pub fn of(path: &str) -> Option<&'static Language> {
         (_, "s" | "asm") => &ASSEMBLY,
         (_, "xml" | "xsl" | "xsd" | "html" | "svg") => &XML,
         _ => return None,
-    })
+    };
+    Some(language)
 }

@@ -1,127 +1,129 @@
-//! Facts that are worked out from a record: its keys, and the traits behind `is:`.
+//! Facts that are worked out from a record: its values for each key, and the traits behind `is:`.
+//!
+//! The index stores these values and the matcher compares with them, so the two cannot disagree.
 
 mod comments;
+mod hashes;
 mod language;
 mod mentions;
+mod sides;
+mod traits;
 
-use hunkmail_parse::{File, Kind, Record, Revision, Warning};
+use hunkmail_parse::{Record, Revision};
 
-use crate::Key;
+use crate::node::Key;
+pub use hashes::{MIN_HASH_DIGITS, is_abbreviated, same_hash};
 pub use mentions::{fixed_revisions, original_revisions, reverted_revisions};
-
-/// Shorter abbreviations of a hash are too likely to be something else.
-pub const MIN_HASH_DIGITS: usize = 7;
-
-type Trait = (&'static str, fn(&Record) -> bool);
-
-pub(crate) const TRAITS: [Trait; 6] = [
-    ("comment-only", |record| {
-        every_file(record, comments::changes_only_comments)
-    }),
-    ("whitespace-only", |record| {
-        every_file(record, |file| {
-            !file.incomplete && changes_only_whitespace(file)
-        })
-    }),
-    ("incomplete", |record| {
-        record.files.iter().any(|file| file.incomplete)
-            || record.warnings.contains(&Warning::Truncated)
-    }),
-    ("reconstructed", |record| {
-        record.files.iter().any(|file| file.reconstructed)
-    }),
-    ("fix", mentions::is_fix),
-    ("revert", mentions::is_revert),
-];
+pub use traits::{TRAITS, Trait};
 
 /// The record's values for a key, in lower case. A Subversion number is written `r123`.
 pub fn values(record: &Record, key: Key) -> Vec<String> {
-    let blobs = |blob: fn(&File) -> &Option<String>| {
-        record
-            .files
-            .iter()
-            .filter_map(move |file| blob(file).clone())
-            .filter(|id| id.bytes().any(|b| b != b'0'))
-    };
+    let old_blobs = record.files.iter().map(|file| &file.old_blob);
+    let new_blobs = record.files.iter().map(|file| &file.new_blob);
     match key {
-        Key::Revision => {
-            let own = record.revision.as_ref().map(|revision| match revision {
-                Revision::Number(number) => format!("r{number}"),
-                hash => hash.to_string(),
-            });
-            let twin = record
-                .svn_revision
-                .map(|number| format!("r{number}"))
-                .filter(|twin| Some(twin) != own.as_ref());
-            own.into_iter().chain(twin).collect()
-        }
+        Key::Revision => own_revisions(record),
         Key::Fixes => fixed_revisions(record),
         Key::Reverts => reverted_revisions(record),
-        Key::Blob => blobs(|file| &file.old_blob)
-            .chain(blobs(|file| &file.new_blob))
-            .collect(),
-        Key::OldBlob => blobs(|file| &file.old_blob).collect(),
-        Key::NewBlob => blobs(|file| &file.new_blob).collect(),
+        Key::Blob => real_blobs(old_blobs.chain(new_blobs)),
+        Key::OldBlob => real_blobs(old_blobs),
+        Key::NewBlob => real_blobs(new_blobs),
         Key::PatchId => record.patch_id().into_iter().collect(),
         Key::Kind => vec![record.kind.name().into()],
         Key::Is => TRAITS
             .iter()
-            .filter(|(_, holds)| holds(record))
-            .map(|(name, _)| (*name).into())
+            .filter(|known| (known.holds)(record))
+            .map(|known| known.name.into())
             .collect(),
         Key::Dialect => vec![record.dialect.clone()],
     }
 }
 
-/// Whether the key's values are hashes, of which either side may give only the start.
-pub fn is_abbreviated(key: Key, value: &str) -> bool {
-    !matches!(key, Key::Kind | Key::Is | Key::Dialect) && !value.starts_with('r')
-}
-
-/// Whether two hashes, of any lengths, can be the same.
-pub fn same_hash(wanted: &str, stored: &str) -> bool {
-    stored.starts_with(wanted) || (stored.len() >= MIN_HASH_DIGITS && wanted.starts_with(stored))
-}
-
 pub(crate) fn has_value(record: &Record, key: Key, wanted: &str) -> bool {
+    // Some traits read the whole diff, so only the wanted one is worked out.
     if key == Key::Is {
         return TRAITS
             .iter()
-            .any(|(name, holds)| *name == wanted && holds(record));
+            .any(|known| known.name == wanted && (known.holds)(record));
     }
     values(record, key)
         .iter()
-        .any(|stored| match is_abbreviated(key, wanted) {
-            // Seven digits may as well be a Subversion number.
-            true => same_hash(wanted, stored) || stored.strip_prefix('r') == Some(wanted),
-            false => stored == wanted,
-        })
+        .any(|stored| agrees(key, wanted, stored))
 }
 
-/// Says no wherever the mail does not show enough to be sure.
-fn every_file(record: &Record, test: fn(&File) -> bool) -> bool {
-    let is_shown = |file: &File| {
-        !file.hunks.is_empty() && !file.reconstructed && !file.combined && file.old_path.is_none()
-    };
-    let is_doubtful = record
-        .warnings
-        .iter()
-        .any(|warning| matches!(warning, Warning::Truncated | Warning::StrayDiffLines));
-    record.kind != Kind::Mail
-        && !is_doubtful
-        && !record.files.is_empty()
-        && record.files.iter().all(|file| is_shown(file) && test(file))
+fn agrees(key: Key, wanted: &str, stored: &str) -> bool {
+    if !is_abbreviated(key, wanted) {
+        return stored == wanted;
+    }
+    // Seven digits may as well be a Subversion number.
+    same_hash(wanted, stored) || stored.strip_prefix('r') == Some(wanted)
 }
 
-/// Each hunk reads the same before and after, once white space is gone.
-fn changes_only_whitespace(file: &File) -> bool {
-    file.hunks.iter().all(|hunk| {
-        let side = |other| {
-            hunk.lines()
-                .filter(move |line| line.marker != other && line.marker != '\\')
-                .flat_map(|line| line.text.bytes())
-                .filter(|b| !b.is_ascii_whitespace())
-        };
-        side('+').eq(side('-'))
-    })
+/// A commit in a git mirror of Subversion has both a hash and a number.
+fn own_revisions(record: &Record) -> Vec<String> {
+    let mut revisions = Vec::new();
+    match &record.revision {
+        Some(Revision::Number(number)) => revisions.push(format!("r{number}")),
+        Some(hash) => revisions.push(hash.to_string()),
+        None => {}
+    }
+    if let Some(number) = record.svn_revision {
+        revisions.push(format!("r{number}"));
+    }
+    revisions.dedup();
+    revisions
+}
+
+/// git writes zeros for the side on which a file does not exist: `index 0000000..5d6e7f8`.
+fn real_blobs<'a>(blobs: impl Iterator<Item = &'a Option<String>>) -> Vec<String> {
+    blobs
+        .flatten()
+        .filter(|id| id.bytes().any(|digit| digit != b'0'))
+        .cloned()
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::samples::{commit, file};
+
+    #[test]
+    fn a_subversion_number_is_given_once() {
+        let mut record = commit("", Vec::new());
+        record.svn_revision = Some(42);
+        assert_eq!(values(&record, Key::Revision), ["r42"]);
+        record.revision = Some(Revision::Number(42));
+        assert_eq!(values(&record, Key::Revision), ["r42"]);
+        record.revision = Some(Revision::Hash("0123abc".into()));
+        assert_eq!(values(&record, Key::Revision), ["0123abc", "r42"]);
+    }
+
+    #[test]
+    fn hashes_agree_by_their_start_and_other_values_whole() {
+        let mut lamp = file("lamp.c", &[]);
+        lamp.old_blob = Some("0000000".into());
+        lamp.new_blob = Some("5d6e7f8".into());
+        let mut record = commit("Revert it", vec![lamp]);
+        record.revision = Some(Revision::Hash("0123abcd".into()));
+        record.svn_revision = Some(1234567);
+        record.dialect = "subversion".into();
+        for (key, wanted, want) in [
+            (Key::Revision, "0123", true),
+            (Key::Revision, "0123abcdef", true),
+            (Key::Revision, "0123abce", false),
+            (Key::Revision, "r1234567", true),
+            (Key::Revision, "1234567", true),
+            (Key::Revision, "r123", false),
+            (Key::Blob, "5d6e7f8aa", true),
+            (Key::NewBlob, "5d6e7f8", true),
+            (Key::OldBlob, "5d6e7f8", false),
+            (Key::Blob, "0000000", false),
+            (Key::Dialect, "subversion", true),
+            (Key::Dialect, "sub", false),
+            (Key::Is, "revert", true),
+            (Key::Is, "fix", false),
+        ] {
+            assert_eq!(has_value(&record, key, wanted), want, "{key:?} {wanted}");
+        }
+    }
 }

@@ -1,225 +1,227 @@
-//! Gives a field's value its meaning.
+//! Gives a value the meaning that its field has in the table.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use globset::GlobBuilder;
-use hunkmail_parse::Status;
+use chrono::Utc;
 
+use super::dates::{self, Period};
+use super::error::Fault;
 use super::lexer::{Form, RawTerm};
-use super::{Fault, quote};
-use crate::field::Meaning;
-use crate::pattern::Refusal;
+use super::quoting::quote;
+use super::{glob, keys, numbers};
+use crate::field::{Meaning, NamedField};
+use crate::node::{Measure, Node, Term};
+use crate::pattern::{Case, Pattern};
+use crate::refusal::Refusal;
+use crate::texts::{Text, without_accents};
 use crate::words::Phrase;
-use crate::{Key, Measure, Node, Pattern, Term, Text, dates, facts, without_accents};
-
-pub fn build(raw: &RawTerm, span: Range<usize>) -> Result<Node, Fault> {
-    let name = raw
-        .field
-        .map(|field| format!("{}:", field.name))
-        .unwrap_or_default();
-    let built = match raw.field {
-        _ if raw.value.is_empty() => refuse(format!(
-            "{} needs a value, with no space before it",
-            raw.field.map_or("a phrase", |_| &name)
-        )),
-        None => words(raw),
-        Some(field) => fielded(field.meaning, raw),
-    };
-    let in_query =
-        |inner: Range<usize>| raw.value_start + 1 + inner.start..raw.value_start + 1 + inner.end;
-    let (term, value) =
-        built.map_err(|(message, inner)| (message, inner.map_or(span, in_query)))?;
-    let name = if matches!(term, Term::Range(Measure::Date, _)) {
-        "date:"
-    } else {
-        &name
-    };
-    Ok(Node::Term(term, format!("{name}{value}")))
-}
 
 /// A term, and its value as it was understood.
-type Built = Result<(Term, String), Refusal>;
-
-fn refuse<T>(message: impl Into<String>) -> Result<T, Refusal> {
-    Err((message.into(), None))
+struct Understood {
+    term: Term,
+    value: String,
 }
 
-fn words(raw: &RawTerm) -> Built {
-    let stem = raw
-        .value
-        .strip_suffix('*')
-        .filter(|stem| raw.form == Form::Bare && stem.ends_with(char::is_alphanumeric));
-    let text = stem.unwrap_or(&raw.value).trim();
+/// `span` is where the whole term stands in the query.
+pub(super) fn build(raw: &RawTerm, span: Range<usize>) -> Result<Node, Fault> {
+    let understood = match raw.field {
+        Some(field) => fielded(field, raw),
+        None => words(raw),
+    };
+    let Understood { term, value } = understood.map_err(|refusal| locate(refusal, raw, span))?;
+    let shown = match (raw.field, &term) {
+        (None, _) => value,
+        // `since:` and `until:` are shown as the ranges that they stand for.
+        (Some(_), Term::Range(Measure::Date, _)) => format!("date:{value}"),
+        (Some(field), _) => format!("{}:{value}", field.info.name),
+    };
+    Ok(Node::Term(term, shown))
+}
+
+fn locate(refusal: Refusal, raw: &RawTerm, term_span: Range<usize>) -> Fault {
+    let regex_start = raw.value_start + "/".len();
+    let span = match refusal.span_in_regex {
+        Some(inner) => regex_start + inner.start..regex_start + inner.end,
+        None => term_span,
+    };
+    Fault::new(refusal.message, span)
+}
+
+fn words(raw: &RawTerm) -> Result<Understood, Refusal> {
+    if raw.value.is_empty() {
+        return Err(Refusal::new(
+            "a phrase needs a value, with no space before it",
+        ));
+    }
+    let text = raw.value.trim();
     if text.is_empty() {
-        return refuse("a phrase needs a word; to find white space, use changed:");
+        return Err(Refusal::new(
+            "a phrase needs a word; to find white space, use changed:",
+        ));
     }
-    let shown = if raw.form == Form::Bare {
-        raw.value.clone()
-    } else {
-        quote(text)
+    if raw.form == Form::Quoted {
+        return Ok(Understood {
+            term: Term::Words(Phrase::whole(text)?),
+            value: quote(text),
+        });
+    }
+    // `lam*` is a prefix, while `char**` is code.
+    let phrase = match text.strip_suffix('*') {
+        Some(stem) if stem.ends_with(char::is_alphanumeric) => Phrase::prefix(stem)?,
+        _ => Phrase::whole(text)?,
     };
-    Ok((Term::Words(Phrase::new(text, stem.is_some())?), shown))
+    Ok(Understood {
+        term: Term::Words(phrase),
+        value: text.into(),
+    })
 }
 
-fn fielded(meaning: Meaning, raw: &RawTerm) -> Built {
+fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
     let value = raw.value.as_str();
-    let now = chrono::Utc::now();
-    let dated = |measure, period: Option<dates::Period>| match period {
-        Some(period) if period.is_empty() => refuse("this range ends before it begins"),
-        Some(period) => Ok((
-            Term::Range(measure, period.clone()),
-            dates::describe(&period),
-        )),
-        None => {
-            refuse("not a date; write 2021, 2021-03, 2021-03-05, 2021-03..2021-06 or 2.weeks.ago")
+    if value.is_empty() {
+        let name = field.info.name;
+        return Err(Refusal::new(format!(
+            "{name}: needs a value, with no space before it"
+        )));
+    }
+    match field.info.meaning {
+        Meaning::Path if raw.form == Form::Bare && value.contains(['*', '?']) => Ok(Understood {
+            term: glob::term(value)?,
+            value: value.into(),
+        }),
+        Meaning::Path => with_pattern(Term::Text, Text::Path, raw),
+        Meaning::Text(text) => with_pattern(Term::Text, text, raw),
+        Meaning::Surplus(side) => with_pattern(Term::Surplus, side, raw),
+        _ if raw.form == Form::Regex => Err(Refusal::new("this field takes no regex")),
+        Meaning::Key(key) => {
+            let value = keys::value(key, value)?;
+            Ok(Understood {
+                term: Term::Key(key, value.clone()),
+                value,
+            })
         }
-    };
-    match meaning {
-        Meaning::Path if raw.form == Form::Bare && value.contains(['*', '?']) => glob(value),
-        Meaning::Path => pattern(Text::Path, raw)
-            .map(|(pattern, shown)| (Term::Text(Text::Path, pattern), shown)),
-        Meaning::Text(text) => {
-            pattern(text, raw).map(|(pattern, shown)| (Term::Text(text, pattern), shown))
-        }
-        Meaning::Surplus(side) => {
-            pattern(side, raw).map(|(pattern, shown)| (Term::Surplus(side, pattern), shown))
-        }
-        _ if raw.form == Form::Regex => refuse("this field takes no regex"),
-        Meaning::Key(key) => key_value(key, &value.to_lowercase())
-            .map(|value| (Term::Key(key, value.clone()), value)),
         Meaning::Status => {
-            let all = [
-                Status::Added,
-                Status::Modified,
-                Status::Deleted,
-                Status::Renamed,
-                Status::Copied,
-            ];
-            let status = all[one_of(&value.to_lowercase(), &all.map(Status::name))?];
-            Ok((Term::Status(status), status.name().into()))
+            let status = keys::status(value)?;
+            Ok(Understood {
+                term: Term::Status(status),
+                value: status.name().into(),
+            })
         }
-        Meaning::Range(measure @ (Measure::Lines | Measure::Files)) => match number_range(value) {
-            Some(range) => Ok((Term::Range(measure, range), value.into())),
-            None => refuse("not a number; write 5, >100, <=3 or 10..20"),
-        },
-        Meaning::Range(measure) => dated(measure, dates::range(value, now)),
-        Meaning::Since => dated(
-            Measure::Date,
-            dates::period(value, now).map(|period| *period.start()..=i64::MAX),
-        ),
-        Meaning::Until => dated(
-            Measure::Date,
-            dates::period(value, now).map(|period| i64::MIN..=*period.end()),
-        ),
+        Meaning::Range(measure @ (Measure::Lines | Measure::Files)) => {
+            let Some(range) = numbers::range(value) else {
+                return Err(Refusal::new("not a number; write 5, >100, <=3 or 10..20"));
+            };
+            Ok(Understood {
+                term: Term::Range(measure, range),
+                value: value.into(),
+            })
+        }
+        Meaning::Range(measure) => with_period(measure, dates::range(value, Utc::now())),
+        Meaning::Since => with_period(Measure::Date, dates::since(value, Utc::now())),
+        Meaning::Until => with_period(Measure::Date, dates::until(value, Utc::now())),
     }
 }
 
-fn pattern(text: Text, raw: &RawTerm) -> Result<(Pattern, String), Refusal> {
+fn with_period(measure: Measure, period: Option<Period>) -> Result<Understood, Refusal> {
+    let Some(period) = period else {
+        return Err(Refusal::new(
+            "not a date; write 2021, 2021-03, 2021-03-05, 2021-03..2021-06 or 2.weeks.ago",
+        ));
+    };
+    if period.is_empty() {
+        return Err(Refusal::new("this range ends before it begins"));
+    }
+    Ok(Understood {
+        value: dates::describe(&period),
+        term: Term::Range(measure, period),
+    })
+}
+
+/// `variant` is `Term::Text` or `Term::Surplus`.
+fn with_pattern(
+    variant: fn(Text, Pattern) -> Term,
+    text: Text,
+    raw: &RawTerm,
+) -> Result<Understood, Refusal> {
     if raw.form == Form::Regex {
-        return Ok((Pattern::regex(&raw.value)?, format!("/{}/", raw.value)));
+        return Ok(Understood {
+            term: variant(text, Pattern::regex(&raw.value)?),
+            value: format!("/{}/", raw.value),
+        });
     }
+    if raw.value.contains('\n') {
+        return Err(Refusal::new(
+            "a value is looked for in one line at a time; give each line its own term",
+        ));
+    }
+    let literal = literal_of(text, raw);
+    let case = if text.has_smart_case() {
+        Case::smart(literal)
+    } else {
+        Case::Ignored
+    };
+    let pattern = if text.is_person() {
+        Pattern::literal(&without_accents(literal), case)?
+    } else {
+        Pattern::literal(literal, case)?
+    };
+    Ok(Understood {
+        term: variant(text, pattern),
+        value: quote(literal),
+    })
+}
+
+/// The part of the value that is looked for.
+fn literal_of(text: Text, raw: &RawTerm) -> &str {
     let mut value = raw.value.as_str();
-    if value.contains('\n') {
-        return refuse("a value is looked for in one line at a time; give each line its own term");
-    }
-    // On lore, `foo*` is a prefix, and a list is named by its whole List-Id.
-    if raw.is_alias && raw.form == Form::Bare {
-        value = value
-            .strip_suffix('*')
-            .filter(|stem| !stem.is_empty())
-            .unwrap_or(value);
-        value = value
-            .split_once('.')
-            .filter(|_| text == Text::List)
-            .map_or(value, |(name, _)| name);
+    let is_lore_term = raw.form == Form::Bare && raw.field.is_some_and(|field| field.is_alias);
+    if is_lore_term {
+        // On lore, `s:lam*` is a prefix, which a substring finds too.
+        if let Some(stem) = value.strip_suffix('*')
+            && !stem.is_empty()
+        {
+            value = stem;
+        }
+        // And a list is named by its whole List-Id: `l:lamp.lists.example.org`.
+        if text == Text::List
+            && let Some((name, _)) = value.split_once('.')
+        {
+            value = name;
+        }
     }
     if text == Text::MessageId {
         value = value.trim_matches(['<', '>']);
     }
-    let ignore_case = !text.has_smart_case() || !value.chars().any(char::is_uppercase);
-    let plain = if text.is_person() {
-        without_accents(value)
-    } else {
-        value.into()
-    };
-    Ok((Pattern::literal(&plain, ignore_case)?, quote(value)))
+    value
 }
 
-/// As in .gitignore, `*` stays within a folder and `**` does not. A glob may begin at any folder.
-fn glob(source: &str) -> Built {
-    let anywhere = source
-        .strip_prefix('/')
-        .map_or(format!("**/{source}"), String::from);
-    let whole = format!("{}{{,/**}}", anywhere.trim_end_matches('/'));
-    let mut builder = GlobBuilder::new(&whole);
-    builder
-        .literal_separator(true)
-        .empty_alternates(true)
-        .case_insensitive(!source.chars().any(char::is_uppercase));
-    let glob = builder
-        .build()
-        .map_err(|error| (format!("bad glob: {}", error.kind()), None))?;
-    // compile_matcher panics on a glob that is too large, while a set reports it.
-    globset::GlobSetBuilder::new()
-        .add(glob.clone())
-        .build()
-        .map_err(|_| ("this glob is too large".to_string(), None))?;
-    let before_classes = source.split(['[', '{', '\\']).next().unwrap_or_default();
-    let longest = before_classes
-        .split(['*', '?'])
-        .map(|run| run.trim_matches('/'))
-        .max_by_key(|run| run.len())
-        .unwrap_or_default();
-    Ok((
-        Term::Glob(glob.compile_matcher(), longest.into()),
-        source.into(),
-    ))
-}
+#[cfg(test)]
+mod tests {
+    use crate::node::Query;
 
-fn key_value(key: Key, value: &str) -> Result<String, Refusal> {
-    let is_hash = |least| value.len() >= least && value.bytes().all(|b| b.is_ascii_hexdigit());
-    let number = value.strip_prefix('r').unwrap_or(value).parse::<u64>().ok();
-    match key {
-        Key::Kind => one_of(value, &["commit", "patch", "mail"]).map(|_| value.into()),
-        Key::Is => one_of(value, &facts::TRAITS.map(|(name, _)| name)).map(|_| value.into()),
-        Key::Dialect => Ok(value.into()),
-        Key::Revision | Key::Fixes | Key::Reverts => match number {
-            _ if is_hash(facts::MIN_HASH_DIGITS)
-                || (key == Key::Revision && number.is_none() && is_hash(4)) =>
-            {
-                Ok(value.into())
-            }
-            Some(number) => Ok(format!("r{number}")),
-            None => refuse(
-                "not a revision; give at least 7 digits of a hash, or a Subversion number such as r303052",
-            ),
-        },
-        _ if is_hash(facts::MIN_HASH_DIGITS) => Ok(value.into()),
-        _ => refuse("give at least 7 hexadecimal digits"),
+    #[test]
+    fn a_term_is_shown_as_it_was_understood() {
+        for (query, want) in [
+            ("lam*", "lam*"),
+            (r#"" a b ""#, r#""a b""#),
+            ("Added:a\\b", r#"added:"a\\b""#),
+            ("dropped:/a+/", "dropped:/a+/"),
+            ("s:lam*", r#"subject:"lam""#),
+            ("s:*", r#"subject:"*""#),
+            (r#"s:"lam*""#, r#"subject:"lam*""#),
+            ("subject:lam*", r#"subject:"lam*""#),
+            ("l:lamp.example.org", r#"list:"lamp""#),
+            ("mid:<1@example.org>", r#"mid:"1@example.org""#),
+            ("path:*.c", "path:*.c"),
+            (r#"path:"*.c""#, r#"path:"*.c""#),
+            ("status:ADDED", "status:added"),
+            ("rev:42", "rev:r42"),
+            ("lines:>5", "lines:>5"),
+            ("since:2021", "date:2021-01-01T00:00:00Z.."),
+            ("until:2021", "date:..2021-12-31T23:59:59Z"),
+            ("d:20210305..", "sent:2021-03-05T00:00:00Z.."),
+        ] {
+            assert_eq!(Query::parse(query).unwrap().to_string(), want, "{query}");
+        }
     }
-}
-
-fn one_of(value: &str, known: &[&str]) -> Result<usize, Refusal> {
-    known.iter().position(|name| *name == value).ok_or_else(|| {
-        (
-            format!("the value must be one of: {}", known.join(", ")),
-            None,
-        )
-    })
-}
-
-fn number_range(text: &str) -> Option<RangeInclusive<i64>> {
-    let number = |text: &str| text.parse::<u32>().ok().map(i64::from);
-    let (operator, rest) = text.split_at(text.find(|c| !"<=>".contains(c))?);
-    Some(match (operator, rest.split_once("..")) {
-        ("", Some(("", to))) => 0..=number(to)?,
-        ("", Some((from, ""))) => number(from)?..=i64::MAX,
-        ("", Some((from, to))) => number(from)?..=number(to)?,
-        ("" | "=", None) => number(rest)?..=number(rest)?,
-        (">", None) => number(rest)? + 1..=i64::MAX,
-        (">=", None) => number(rest)?..=i64::MAX,
-        ("<", None) => 0..=number(rest)? - 1,
-        ("<=", None) => 0..=number(rest)?,
-        _ => return None,
-    })
 }

@@ -216,7 +216,7 @@ fn matching_hunks(theme: &Theme, record: &Record, query: &Query) -> String {
     let places: std::collections::HashSet<_> = query
         .places(record)
         .iter()
-        .filter_map(|place| Some((&place.file?.path, place.position.0)))
+        .filter_map(|place| Some((&place.file?.path, place.position.hunk)))
         .collect();
     let mut renderer = DiffRenderer::new(theme, Layout::default(), record, Some(query));
     if places.is_empty() {
