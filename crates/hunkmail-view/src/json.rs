@@ -1,11 +1,14 @@
-//! The JSON of the command line and the web API. Its fields are a contract: add, but never change one.
+//! The JSON of the command line and the web API.
+//!
+//! Its fields are a contract: add, but never change one. That is why these types stand between a
+//! record and serde.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
 use hunkmail_history::Link;
 use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
-use hunkmail_query::Query;
+use hunkmail_query::{Place, Query};
 use serde::Serialize;
 
 use crate::harmless::is_active;
@@ -116,7 +119,6 @@ struct LinkJson<'a> {
 impl<'a> RecordJson<'a> {
     /// Without the message and the hunks.
     pub fn head(record: &'a Record) -> Self {
-        let person = |person: &Person| person.label().map(|_| person.to_string());
         RecordJson {
             id: record.id.to_string(),
             kind: record.kind.name(),
@@ -127,7 +129,7 @@ impl<'a> RecordJson<'a> {
             author_email: record.author.email.as_deref(),
             author_login: record.author.login.as_deref(),
             date: record.date.map(|date| date.to_string()),
-            committer: person(&record.committer),
+            committer: person_json(&record.committer),
             committed: record.committed.map(|date| date.to_string()),
             sent: record.sent.map(|date| date.to_string()),
             revision: record.revision.as_ref().map(ToString::to_string),
@@ -135,7 +137,7 @@ impl<'a> RecordJson<'a> {
             project: record.project.as_deref(),
             list: record.list.as_deref(),
             lists: record.lists(),
-            sender: person(&record.sender),
+            sender: person_json(&record.sender),
             message_id: record.message_id.as_deref(),
             in_reply_to: record.in_reply_to.as_deref(),
             series: record.series,
@@ -169,15 +171,9 @@ impl<'a> RecordJson<'a> {
 
     /// A search result: the head, and the lines that match.
     pub fn hit(record: &'a Record, query: &Query, repeat_of: Option<Id>) -> Self {
-        let matches = query.places(record).into_iter().map(|place| MatchJson {
-            path: place.file.map(|file| file.path.as_str()),
-            line: place.number,
-            text: place.text,
-            side: place.side.name(),
-        });
         let hit = HitJson {
             repeat_of: repeat_of.map(|id| id.to_string()),
-            matches: matches.collect(),
+            matches: query.places(record).iter().map(match_json).collect(),
         };
         RecordJson {
             hit: Some(hit),
@@ -187,21 +183,34 @@ impl<'a> RecordJson<'a> {
 
     /// The whole record with its links.
     pub fn linked(record: &'a Record, links: &'a [Link]) -> Self {
-        let links = links.iter().map(
-            |Link {
-                 relationship,
-                 record,
-             }| LinkJson {
-                relation: relationship.name(),
-                id: record.id.to_string(),
-                revision: record.revision.as_ref().map(ToString::to_string),
-                title: record.title.as_deref(),
-            },
-        );
         RecordJson {
-            links: Some(links.collect()),
+            links: Some(links.iter().map(link_json).collect()),
             ..RecordJson::whole(record)
         }
+    }
+}
+
+/// `None` for a person of whom nothing is known.
+fn person_json(person: &Person) -> Option<String> {
+    person.label()?;
+    Some(person.to_string())
+}
+
+fn match_json<'a>(place: &Place<'a>) -> MatchJson<'a> {
+    MatchJson {
+        path: place.file.map(|file| file.path.as_str()),
+        line: place.number,
+        text: place.text,
+        side: place.side.name(),
+    }
+}
+
+fn link_json(link: &Link) -> LinkJson<'_> {
+    LinkJson {
+        relation: link.relationship.name(),
+        id: link.record.id.to_string(),
+        revision: link.record.revision.as_ref().map(ToString::to_string),
+        title: link.record.title.as_deref(),
     }
 }
 
@@ -223,18 +232,11 @@ fn file_json(file: &File) -> FileJson<'_> {
 }
 
 fn hunk_json(hunk: &Hunk) -> HunkJson<'_> {
-    let Hunk {
-        old_start,
-        old_lines,
-        new_start,
-        new_lines,
-        ..
-    } = *hunk;
     HunkJson {
-        old_start,
-        old_lines,
-        new_start,
-        new_lines,
+        old_start: hunk.old_start,
+        old_lines: hunk.old_lines,
+        new_start: hunk.new_start,
+        new_lines: hunk.new_lines,
         heading: &hunk.heading,
         lines: hunk.text.split_terminator('\n').collect(),
     }
@@ -251,11 +253,9 @@ fn source_json(source: &Source) -> SourceJson<'_> {
 /// The value on one line, ended by a newline.
 pub fn line(value: &impl Serialize) -> Vec<u8> {
     let mut out = Vec::with_capacity(2048);
+    let mut serializer = serde_json::Serializer::with_formatter(&mut out, EscapeActive);
     // Neither a `Vec` nor these types can fail.
-    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(
-        &mut out,
-        EscapeActive,
-    ));
+    let _ = value.serialize(&mut serializer);
     out.push(b'\n');
     out
 }
@@ -269,18 +269,35 @@ impl serde_json::ser::Formatter for EscapeActive {
         out: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
-        if fragment
-            .bytes()
-            .fold(true, |is_plain, byte| is_plain & (byte < 0x7f))
-        {
+        if is_below_delete(fragment) {
             return out.write_all(fragment.as_bytes());
         }
-        fragment.chars().try_for_each(|c| {
+        for c in fragment.chars() {
             if is_active(c) {
-                write!(out, "\\u{:04x}", u32::from(c))
+                write!(out, "\\u{:04x}", u32::from(c))?;
             } else {
-                write!(out, "{c}")
+                write!(out, "{c}")?;
             }
-        })
+        }
+        Ok(())
+    }
+}
+
+/// The loop never ends early, so that the compiler can test many bytes at once.
+fn is_below_delete(text: &str) -> bool {
+    let mut is_below = true;
+    for byte in text.bytes() {
+        is_below &= byte < b'\x7f';
+    }
+    is_below
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn what_a_terminal_obeys_is_escaped() {
+        let json = super::line(&["é\x1b\u{9b}\u{202e}", "\x7f"]);
+        let want = concat!(r#"["é\u001b\u009b\u202e","\u007f"]"#, "\n");
+        assert_eq!(String::from_utf8(json).unwrap(), want);
     }
 }

@@ -1,7 +1,13 @@
-//! Short descriptions of records and files.
+//! Short descriptions of records and files, so that the terminal and the site use the same words.
 
+use hunkmail_history::Posting;
 use hunkmail_parse::{Date, File, Kind, Record, Revision, Status};
 use hunkmail_query::Side;
+
+/// As many digits of a hash as Linux's commit messages give.
+const SHORT_HASH_DIGITS: usize = 12;
+/// A subject may announce any number of parts.
+const MAX_NAMED_PARTS: usize = 20;
 
 /// The title, or the subject in its place.
 pub fn title(record: &Record) -> &str {
@@ -19,18 +25,19 @@ pub fn author(record: &Record) -> &str {
 
 /// The day of the author's date, on the author's clock.
 pub fn day(record: &Record) -> String {
-    record.date.map_or("(no date)".into(), |date| {
-        date.to_string().chars().take(10).collect()
-    })
+    match record.date {
+        Some(date) => date.to_string().chars().take("YYYY-MM-DD".len()).collect(),
+        None => "(no date)".into(),
+    }
 }
 
 /// A date for people: `2024-06-03 09:05:07 +02:00`.
 pub fn moment(date: Date) -> String {
     let text = date.to_string().replace('T', " ");
-    text.split_at_checked(19)
-        .map_or(text.clone(), |(clock, zone)| {
-            format!("{clock} {zone}").trim_end().into()
-        })
+    match text.split_at_checked("YYYY-MM-DD hh:mm:ss".len()) {
+        Some((clock, zone)) if !zone.is_empty() => format!("{clock} {zone}"),
+        _ => text,
+    }
 }
 
 /// `r303052`, or a hash cut to `digits`.
@@ -44,74 +51,75 @@ pub fn revision(record: &Record, digits: usize) -> Option<String> {
 
 /// What the record is: `polly r303052`, `patch v2 3/7`, `mail`.
 pub fn nature(record: &Record) -> String {
-    let mut words = Vec::new();
     if record.kind == Kind::Commit {
-        words.extend(record.project.clone());
-        words.push(revision(record, 12).unwrap_or("commit".into()));
-    } else {
-        let series = record
-            .series
-            .filter(|series| record.kind == Kind::Patch || series.number == 0);
-        words.push(
-            if series.is_some_and(|series| series.number == 0) {
-                "cover"
-            } else {
-                record.kind.name()
-            }
-            .into(),
-        );
-        words.extend(
-            series
-                .filter(|series| series.version > 1)
-                .map(|series| format!("v{}", series.version)),
-        );
-        words.extend(
-            series
-                .filter(|series| series.total > 1)
-                .map(|series| format!("{}/{}", series.number, series.total)),
-        );
+        let name = revision(record, SHORT_HASH_DIGITS).unwrap_or("commit".into());
+        return match &record.project {
+            Some(project) => format!("{project} {name}"),
+            None => name,
+        };
     }
-    words.join(" ")
+    let Some(series) = record.series else {
+        return record.kind.name().into();
+    };
+    let mut nature = if series.number == 0 {
+        String::from("cover")
+    } else if record.kind == Kind::Patch {
+        String::from("patch")
+    } else {
+        // Its subject has a number, but it has no diff.
+        return record.kind.name().into();
+    };
+    if series.version > 1 {
+        nature += &format!(" v{}", series.version);
+    }
+    if series.total > 1 {
+        nature += &format!(" {}/{}", series.number, series.total);
+    }
+    nature
 }
 
 /// What there is to say about a file besides its lines.
 pub fn file_remarks(file: &File) -> Vec<String> {
     let mut remarks = Vec::new();
-    match &file.old_path {
-        Some(old) => remarks.push(format!("{} from {old}", file.status.name())),
-        None if file.status != Status::Modified => remarks.push(file.status.name().into()),
-        None => {}
+    if let Some(old_path) = &file.old_path {
+        remarks.push(format!("{} from {old_path}", file.status.name()));
+    } else if file.status != Status::Modified {
+        remarks.push(file.status.name().into());
     }
-    let modes = file
-        .old_mode
-        .zip(file.new_mode)
-        .filter(|(old, new)| old != new);
-    remarks.extend(modes.map(|(old, new)| format!("mode {old:o} to {new:o}")));
-    let flags = [
-        (file.directory, "directory"),
-        (file.binary, "binary"),
-        (file.properties.is_some(), "properties changed"),
-        (file.combined, "merge, against the first parent"),
-        (
-            file.incomplete && file.hunks.is_empty(),
-            "diff not in the mail",
-        ),
-        (file.incomplete && !file.hunks.is_empty(), "incomplete"),
-        (file.reconstructed, "reconstructed"),
-    ];
-    remarks.extend(
-        flags
-            .into_iter()
-            .filter(|(holds, _)| *holds)
-            .map(|(_, remark)| remark.into()),
-    );
+    if let (Some(old), Some(new)) = (file.old_mode, file.new_mode)
+        && old != new
+    {
+        remarks.push(format!("mode {old:o} to {new:o}"));
+    }
+    if file.directory {
+        remarks.push("directory".into());
+    }
+    if file.binary {
+        remarks.push("binary".into());
+    }
+    if file.properties.is_some() {
+        remarks.push("properties changed".into());
+    }
+    if file.combined {
+        remarks.push("merge, against the first parent".into());
+    }
+    if file.incomplete && file.hunks.is_empty() {
+        remarks.push("diff not in the mail".into());
+    } else if file.incomplete {
+        remarks.push("incomplete".into());
+    }
+    if file.reconstructed {
+        remarks.push("reconstructed".into());
+    }
     remarks
 }
 
 /// `1 file` or `2 files`.
 pub fn count(number: impl ToString, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+    match number.to_string().as_str() {
+        "1" => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
 }
 
 /// git's last line of a diffstat.
@@ -126,33 +134,33 @@ pub fn totals(record: &Record) -> String {
 }
 
 /// `v2: 3 patches with a cover letter, missing 2/3`.
-pub fn posting(posting: &hunkmail_history::Posting) -> String {
-    const MAX_NAMED: usize = 20;
-    let missing = posting.missing();
-    let named: Vec<_> = missing
-        .iter()
-        .take(MAX_NAMED)
-        .map(|number| format!("{number}/{}", posting.total))
-        .collect();
-    let state = match missing.len() {
-        0 => "complete".into(),
-        1..=MAX_NAMED => format!("missing {}", named.join(", ")),
-        all => format!("missing {} and {} more", named.join(", "), all - MAX_NAMED),
-    };
-    let noun = if posting.total == 1 {
-        "patch"
-    } else {
-        "patches"
-    };
-    let cover = if posting.parts.contains_key(&0) {
-        " with a cover letter"
-    } else {
-        ""
+pub fn posting(posting: &Posting) -> String {
+    let Posting { version, total, .. } = posting;
+    let noun = if *total == 1 { "patch" } else { "patches" };
+    let cover = match posting.cover_letter() {
+        Some(_) => " with a cover letter",
+        None => "",
     };
     format!(
-        "v{}: {} {noun}{cover}, {state}",
-        posting.version, posting.total
+        "v{version}: {total} {noun}{cover}, {}",
+        completeness(posting)
     )
+}
+
+fn completeness(posting: &Posting) -> String {
+    let missing = posting.missing();
+    if missing.is_empty() {
+        return "complete".into();
+    }
+    let named: Vec<String> = missing
+        .iter()
+        .take(MAX_NAMED_PARTS)
+        .map(|number| format!("{number}/{}", posting.total))
+        .collect();
+    match missing.len() - named.len() {
+        0 => format!("missing {}", named.join(", ")),
+        more => format!("missing {} and {more} more", named.join(", ")),
+    }
 }
 
 /// What stands before a matching line, as in a diff.

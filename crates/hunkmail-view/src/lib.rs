@@ -3,15 +3,19 @@
 //!
 //! This crate is internal to hunkmail, and its API may change in any release.
 
+mod columns;
 mod harmless;
 pub mod json;
 pub mod label;
 mod paint;
 mod places;
+mod spans;
 mod syntax;
 mod words;
 
+pub use columns::side_by_side;
 pub use harmless::{harmless, harmless_markup};
-pub use paint::{Marks, PaintedLine, Painter, Span, excerpt, marked_spans, side_by_side};
-pub use places::{is_same_file, leading_places};
+pub use paint::{Marks, PaintedLine, Painter};
+pub use places::{LeadingPlaces, is_same_file, leading_places};
+pub use spans::{Span, excerpt, marked_spans};
 pub use syntax::Token;

@@ -1,4 +1,6 @@
-//! Finds comments, strings and keywords. The grammars load on first use, so a search never pays for them.
+//! Finds comments, strings and keywords.
+//!
+//! The grammars load on first use, so a search never pays for them.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -22,53 +24,75 @@ pub enum Token {
 impl Token {
     /// The name in lower case.
     pub fn name(self) -> &'static str {
-        [
-            "comment", "string", "constant", "keyword", "type", "function",
-        ][self as usize]
+        match self {
+            Token::Comment => "comment",
+            Token::String => "string",
+            Token::Constant => "constant",
+            Token::Keyword => "keyword",
+            Token::Type => "type",
+            Token::Function => "function",
+        }
     }
 }
 
-/// TextMate's scope names. The innermost scope that begins like one of these decides.
-static SCOPES: LazyLock<Vec<(Scope, Option<Token>)>> = LazyLock::new(|| {
-    let names = [
-        ("comment", Some(Token::Comment)),
-        ("string", Some(Token::String)),
-        ("constant", Some(Token::Constant)),
-        ("keyword.operator", None),
-        ("keyword", Some(Token::Keyword)),
-        ("storage.type", Some(Token::Type)),
-        ("storage", Some(Token::Keyword)),
-        ("support.type", Some(Token::Type)),
-        ("entity.name", Some(Token::Function)),
-        ("variable.function", Some(Token::Function)),
-        ("support.function", Some(Token::Function)),
-    ];
-    names
-        .into_iter()
-        .filter_map(|(name, token)| Some((Scope::new(name).ok()?, token)))
-        .collect()
+/// The bytes of a line that are one token.
+pub(crate) struct TokenRange {
+    pub range: Range<usize>,
+    pub token: Token,
+}
+
+/// What the TextMate scopes that begin like `prefix` are shown as.
+struct Rule {
+    prefix: Scope,
+    token: Option<Token>,
+}
+
+/// The first rule that fits a scope decides.
+static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+    vec![
+        rule("comment", Some(Token::Comment)),
+        rule("string", Some(Token::String)),
+        rule("constant", Some(Token::Constant)),
+        rule("keyword.operator", None),
+        rule("keyword", Some(Token::Keyword)),
+        rule("storage.type", Some(Token::Type)),
+        rule("storage", Some(Token::Keyword)),
+        rule("support.type", Some(Token::Type)),
+        rule("entity.name", Some(Token::Function)),
+        rule("variable.function", Some(Token::Function)),
+        rule("support.function", Some(Token::Function)),
+    ]
 });
+
+fn rule(prefix: &str, token: Option<Token>) -> Rule {
+    Rule {
+        prefix: Scope::new(prefix).expect("a valid scope name"),
+        token,
+    }
+}
 
 /// Grammars backtrack, so their time on a long line has no useful bound.
 const MAX_LINE_BYTES: usize = 400;
 
-pub fn grammar(path: &str) -> Option<&'static SyntaxReference> {
+/// The grammar for a file's whole name, such as `CMakeLists.txt`, or else for its extension.
+pub(crate) fn grammar(path: &str) -> Option<&'static SyntaxReference> {
     let name = path.rsplit('/').next()?;
-    let extension = name
-        .rsplit('.')
-        .next()
-        .filter(|extension| *extension != "txt")
-        .map(|extension| if extension == "h" { "cpp" } else { extension });
-    GRAMMARS
-        .find_syntax_by_extension(name)
-        .or_else(|| GRAMMARS.find_syntax_by_extension(extension?))
+    if let Some(grammar) = GRAMMARS.find_syntax_by_extension(name) {
+        return Some(grammar);
+    }
+    match name.rsplit('.').next()? {
+        "txt" => None,
+        // Several languages claim `.h`, and C++'s grammar reads C too.
+        "h" => GRAMMARS.find_syntax_by_extension("cpp"),
+        extension => GRAMMARS.find_syntax_by_extension(extension),
+    }
 }
 
 /// Reads one side of one hunk, line by line.
-pub struct Reader {
+pub(crate) struct Reader {
     state: ParseState,
     scopes: ScopeStack,
-    is_first: bool,
+    is_at_start: bool,
 }
 
 impl Reader {
@@ -76,45 +100,78 @@ impl Reader {
         Reader {
             state: ParseState::new(grammar),
             scopes: ScopeStack::new(),
-            is_first: true,
+            is_at_start: true,
         }
     }
 
-    pub fn tokens(&mut self, line: &str) -> Vec<(Range<usize>, Token)> {
+    /// The tokens of the next line.
+    pub fn read(&mut self, line: &str) -> Vec<TokenRange> {
         // A hunk often begins inside a block comment, whose opening the grammar never saw.
-        if std::mem::take(&mut self.is_first)
-            && (line.trim_start().starts_with("* ") || matches!(line.trim(), "*" | "*/"))
-            && line.starts_with([' ', '\t'])
-        {
+        if self.is_at_start && continues_block_comment(line) {
             self.tokens("/*");
         }
-        let steps = (line.len() <= MAX_LINE_BYTES)
-            .then(|| self.state.parse_line(line, &GRAMMARS).ok())
-            .flatten();
+        self.is_at_start = false;
+        self.tokens(line)
+    }
+
+    /// A line that is too long, or that the grammar fails on, keeps the look of the one before.
+    fn tokens(&mut self, line: &str) -> Vec<TokenRange> {
+        let steps = if line.len() <= MAX_LINE_BYTES {
+            self.state.parse_line(line, &GRAMMARS).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         let mut tokens = Vec::new();
         let mut start = 0;
-        for (end, step) in steps
-            .iter()
-            .flatten()
-            .map(|(at, step)| (*at, Some(step)))
-            .chain([(line.len(), None)])
-        {
-            let end = line.floor_char_boundary(end);
-            if start < end {
-                tokens.extend(self.current().map(|token| (start..end, token)));
-                start = end;
-            }
-            step.map(|step| self.scopes.apply(step));
+        for (offset, step) in steps {
+            let end = line.floor_char_boundary(offset).max(start);
+            tokens.extend(self.token_range(start..end));
+            start = end;
+            // A step that fails costs only colours.
+            let _ = self.scopes.apply(&step);
         }
+        tokens.extend(self.token_range(start..line.len()));
         tokens
     }
 
-    fn current(&self) -> Option<Token> {
-        let known = |scope: &Scope| {
-            SCOPES
-                .iter()
-                .find(|(prefix, _)| prefix.is_prefix_of(*scope))
-        };
-        self.scopes.as_slice().iter().rev().find_map(known)?.1
+    /// The range with the token of the innermost open scope that has a rule.
+    fn token_range(&self, range: Range<usize>) -> Option<TokenRange> {
+        if range.is_empty() {
+            return None;
+        }
+        for &scope in self.scopes.as_slice().iter().rev() {
+            if let Some(rule) = RULES.iter().find(|rule| rule.prefix.is_prefix_of(scope)) {
+                return Some(TokenRange {
+                    range,
+                    token: rule.token?,
+                });
+            }
+        }
+        None
+    }
+}
+
+/// An indented ` * words`, ` *` or ` */`.
+fn continues_block_comment(line: &str) -> bool {
+    let is_starred = line.trim_start().starts_with("* ") || matches!(line.trim(), "*" | "*/");
+    is_starred && line.starts_with([' ', '\t'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hunk_may_begin_inside_a_comment() {
+        let mut reader = Reader::new(grammar("src/lamp.h").unwrap());
+        for (line, want) in [
+            (" * return slowly", Token::Comment),
+            (" */", Token::Comment),
+            ("return", Token::Keyword),
+        ] {
+            let mut tokens: Vec<Token> = reader.read(line).iter().map(|part| part.token).collect();
+            tokens.dedup();
+            assert_eq!(tokens, [want], "{line}");
+        }
     }
 }

@@ -1,76 +1,152 @@
-//! Which words differ between a removed line and the added line that replaces it.
+//! Which added line replaces which removed line, and which words differ between the two.
 
 use std::ops::Range;
 
+use hunkmail_parse::Line;
 use similar::{Algorithm, DiffTag};
 
-pub type Ranges = Vec<Range<usize>>;
-
+/// Comparing two lines can take the square of their length.
 const MAX_LINE_BYTES: usize = 1000;
 /// How many added lines to try for each removed one.
 const LOOKAHEAD: usize = 6;
 
-/// For a run of removed lines and the added lines below it: the positions of each pair of alike
-/// lines, and the parts of each that differ.
-pub fn pair_up(removed: &[&str], added: &[&str]) -> Vec<(usize, usize, Ranges, Ranges)> {
-    let mut pairs = Vec::new();
-    let mut next = 0;
-    for (old_at, old) in removed.iter().enumerate() {
-        let mut candidates = added.iter().enumerate().skip(next).take(LOOKAHEAD);
-        if let Some((new_at, (old, new))) =
-            candidates.find_map(|(at, new)| Some((at, differences(old, new)?)))
-        {
-            pairs.push((old_at, new_at, old, new));
-            next = new_at + 1;
+/// How a line differs from the one that it replaces or is replaced by.
+#[derive(Clone, Default)]
+pub(crate) struct Change {
+    /// The bytes that differ. A line without a partner has none.
+    pub ranges: Vec<Range<usize>>,
+    /// For a removed line, the position of the added line that replaces it.
+    pub partner: Option<usize>,
+}
+
+/// One change for each of a hunk's lines.
+pub(crate) fn changes(lines: &[Line]) -> Vec<Change> {
+    let mut changes = vec![Change::default(); lines.len()];
+    let mut start = 0;
+    for run in lines.chunk_by(continues_run) {
+        let positions = start..start + run.len();
+        start = positions.end;
+        let removed: Vec<usize> = positions
+            .clone()
+            .filter(|at| lines[*at].marker == '-')
+            .collect();
+        let added: Vec<usize> = positions.filter(|at| lines[*at].marker == '+').collect();
+        pair_up(lines, &removed, &added, &mut changes);
+    }
+    changes
+}
+
+/// A run is some removed lines and the added lines right below them.
+fn continues_run(above: &Line, line: &Line) -> bool {
+    !matches!(
+        (above.marker, line.marker),
+        (' ', _) | (_, ' ') | ('+', '-')
+    )
+}
+
+/// Gives each removed line the next added line that is like it. Pairs never cross.
+fn pair_up(lines: &[Line], removed: &[usize], added: &[usize], changes: &mut [Change]) {
+    let mut unpaired = added;
+    for &old in removed {
+        for (skipped, &new) in unpaired.iter().take(LOOKAHEAD).enumerate() {
+            if let Some(found) = differences(lines[old].text, lines[new].text) {
+                changes[old] = Change {
+                    ranges: found.in_old,
+                    partner: Some(new),
+                };
+                changes[new] = Change {
+                    ranges: found.in_new,
+                    partner: None,
+                };
+                unpaired = &unpaired[skipped + 1..];
+                break;
+            }
         }
     }
-    pairs
+}
+
+#[derive(Default)]
+struct Differences {
+    in_old: Vec<Range<usize>>,
+    in_new: Vec<Range<usize>>,
 }
 
 /// `None` if the lines share less than half their text.
-fn differences(old: &str, new: &str) -> Option<(Ranges, Ranges)> {
+fn differences(old: &str, new: &str) -> Option<Differences> {
     if old.len().max(new.len()) > MAX_LINE_BYTES {
         return None;
     }
-    let (old_words, new_words) = (words(old), words(new));
-    let bytes = |words: &[&str], range: Range<usize>| {
-        let length = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
-        length(&words[..range.start])..length(&words[..range.end])
-    };
-    let (mut old_ranges, mut new_ranges, mut shared) = (Vec::new(), Vec::new(), 0);
+    let old_words = words(old);
+    let new_words = words(new);
+    let mut differences = Differences::default();
+    let mut shared = 0;
     for step in similar::capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
-        let (tag, in_old, in_new) = step.as_tag_tuple();
-        if tag == DiffTag::Equal {
-            shared += old_words[in_old]
-                .iter()
-                .map(|word| word.trim().len())
-                .sum::<usize>();
+        if step.tag() == DiffTag::Equal {
+            shared += solid_bytes(&old_words[step.old_range()]);
         } else {
-            old_ranges.push(bytes(&old_words, in_old));
-            new_ranges.push(bytes(&new_words, in_new));
+            differences
+                .in_old
+                .push(byte_range(&old_words, step.old_range()));
+            differences
+                .in_new
+                .push(byte_range(&new_words, step.new_range()));
         }
     }
-    let solid = old_words
-        .iter()
-        .chain(&new_words)
-        .map(|word| word.trim().len())
-        .sum::<usize>();
-    (4 * shared >= solid).then_some((old_ranges, new_ranges))
+    let shared_in_both = 2 * shared;
+    let all_in_both = solid_bytes(&old_words) + solid_bytes(&new_words);
+    if 2 * shared_in_both < all_in_both {
+        return None;
+    }
+    Some(differences)
+}
+
+/// A common indent does not make two lines alike, so white space is not counted.
+fn solid_bytes(words: &[&str]) -> usize {
+    words.iter().map(|word| word.trim().len()).sum()
+}
+
+/// Where some of a line's words stand in the line.
+fn byte_range(words: &[&str], some: Range<usize>) -> Range<usize> {
+    let start: usize = words[..some.start].iter().map(|word| word.len()).sum();
+    let length: usize = words[some].iter().map(|word| word.len()).sum();
+    start..start + length
 }
 
 /// Identifiers whole, and every other character alone.
 fn words(line: &str) -> Vec<&str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut words = Vec::new();
     let mut rest = line;
     while let Some(first) = rest.chars().next() {
-        let length = if is_word(first) {
-            rest.find(|c| !is_word(c)).unwrap_or(rest.len())
+        let length = if is_in_identifier(first) {
+            rest.find(|c| !is_in_identifier(c)).unwrap_or(rest.len())
         } else {
             first.len_utf8()
         };
-        words.push(&rest[..length]);
-        rest = &rest[length..];
+        let (word, after) = rest.split_at(length);
+        words.push(word);
+        rest = after;
     }
     words
+}
+
+fn is_in_identifier(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_identifiers_differ() {
+        let found = differences("é = slow_turn(8);", "é = slow_turn(12, x);").unwrap();
+        assert_eq!(found.in_old, [Range { start: 15, end: 16 }]);
+        assert_eq!(found.in_new, [Range { start: 15, end: 20 }]);
+    }
+
+    #[test]
+    fn lines_must_share_half_of_what_is_not_white_space() {
+        assert!(differences("ab cd", "ab ef").is_some());
+        assert!(differences("        ab cd", "        ab efg").is_none());
+    }
 }

@@ -85,7 +85,7 @@ impl Feed<'_> {
             "{}\n",
             &record.message[..record.message.floor_char_boundary(MAX_MESSAGE_BYTES)]
         );
-        for place in leading_places(self.query, record, MAX_LINES).0 {
+        for place in leading_places(self.query, record, MAX_LINES).places {
             let Some(file) = place.file else { continue };
             text += &format!(
                 "\n{}:{}: {}",

@@ -9,7 +9,7 @@ use axum::response::Response;
 use hunkmail_history::first_announcement;
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{Node, Place, Query, Side};
-use hunkmail_view::{Span, excerpt, label, leading_places};
+use hunkmail_view::{LeadingPlaces, Span, excerpt, label, leading_places};
 
 use super::facets::Facets;
 use super::{Frame, render};
@@ -73,7 +73,10 @@ fn build(
         },
     };
     let hit = |record| {
-        let (places, more_lines) = leading_places(&query, record, MAX_LINES);
+        let LeadingPlaces {
+            places,
+            others: more_lines,
+        } = leading_places(&query, record, MAX_LINES);
         let title = excerpt(
             label::title(record),
             &query.marks_in_prose(label::title(record)),

@@ -2,7 +2,7 @@
 
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{Place, Query, Side};
-use hunkmail_view::{excerpt, is_same_file, label, leading_places};
+use hunkmail_view::{LeadingPlaces, excerpt, is_same_file, label, leading_places};
 
 use crate::terminal::{Look, Theme};
 
@@ -48,7 +48,7 @@ pub fn matching_lines(
     context: Option<usize>,
 ) -> String {
     let mut out = String::new();
-    let (places, others) = leading_places(
+    let LeadingPlaces { places, others } = leading_places(
         query,
         record,
         if context.is_some() {
@@ -60,7 +60,8 @@ pub fn matching_lines(
     if places.is_empty() {
         return touched_files(theme, record, query);
     }
-    let is_same_hunk = |a: &Place, b: &Place| is_same_file(a, b) && a.position.0 == b.position.0;
+    let is_same_hunk =
+        |a: &Place, b: &Place| is_same_file(a, b) && a.position.hunk == b.position.hunk;
     for group in places.chunk_by(is_same_hunk) {
         match (group[0].file, context) {
             (Some(_), Some(context)) => push_with_context(&mut out, theme, group, context),
@@ -120,20 +121,20 @@ fn push_with_context(out: &mut String, theme: &Theme, places: &[Place], context:
         .for_each(|heading| push_place(out, theme, heading));
     let Some(first) = places.first() else { return };
     let mut last_shown = None;
-    for (at, line) in file.hunks[first.position.0]
+    for (at, line) in file.hunks[first.position.hunk]
         .lines()
         .enumerate()
         .filter(|(_, line)| line.marker != '\\')
     {
-        let next = places.partition_point(|place| place.position.1 < at);
-        let is_near = |place: &Place| place.position.1.abs_diff(at) <= context;
+        let next = places.partition_point(|place| place.position.line < at);
+        let is_near = |place: &Place| place.position.line.abs_diff(at) <= context;
         if !places[next.saturating_sub(1)..].iter().take(2).any(is_near) {
             continue;
         }
         if context > 0 && last_shown.replace(at).is_some_and(|last| last + 1 < at) {
             theme.push_line(out, Look::Faint, "  --");
         }
-        match places.get(next).filter(|place| place.position.1 == at) {
+        match places.get(next).filter(|place| place.position.line == at) {
             Some(place) => push_place(out, theme, place),
             None => {
                 push_location(
