@@ -207,6 +207,18 @@ pub fn skip_blank<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     split_before(lines, |line| !line.is_blank()).1
 }
 
+/// A line of spaces stays, since it may be part of a file.
+pub fn without_trailing_empty<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    match lines.iter().rposition(|line| !line.is_empty()) {
+        Some(last) => &lines[..=last],
+        None => &[],
+    }
+}
+
+pub fn starts_with_any(text: &str, openings: &[&str]) -> bool {
+    openings.iter().any(|opening| text.starts_with(opening))
+}
+
 /// The lines from the `count`th on.
 pub fn skip<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
     lines.get(count..).unwrap_or_default()

@@ -1,100 +1,121 @@
-//! `bzr log` output, as Launchpad and bzr-email send it.
+//! `bzr log` output, as Launchpad and bzr-email send it, newest first.
+//!
+//! ```text
+//! Subject: [Branch ~harbour/lamp/trunk] Rev 42: Turn more slowly
+//!
+//! ------------------------------------------------------------
+//! revno: 42
+//! committer: Ada Lind <ada@example.org>
+//! timestamp: Mon 2024-06-03 09:00:00 +0200
+//! message:
+//!   Turn more slowly
+//! modified:
+//!   src/lamp.c
+//!
+//! === modified file 'src/lamp.c'
+//! ```
 
-use super::common;
-use crate::diff::{self, Style};
-use crate::mail::{Envelope, footer};
+use super::common::fields;
+use super::common::push::{self, Order};
+use crate::diff::{self, style::Style};
+use crate::mail::envelope::Envelope;
+use crate::mail::footer;
+use crate::record::{File, Record, Revision, Status};
 use crate::text::{self, Line};
-use crate::{File, Person, Record, Revision, Status};
+
+const INDENT: &str = "  ";
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let opens = |rest: &[Line]| {
-        rest[0].is_rule('-', 60) && rest.get(1).is_some_and(|line| line.starts_with("revno: "))
-    };
-    let is_preface = |line: &Line| {
-        line.is_blank()
-            || line.starts_with("At ")
-            || line.starts_with("Merge ")
-            || line.starts_with("  ")
-            || line.starts_with("Related merge")
-    };
-    let start = (0..lines.len().min(40)).find(|at| !is_preface(&lines[*at]))?;
-    if !opens(&lines[start..]) {
+    let start = text::first(lines, 40)
+        .iter()
+        .position(|line| !is_preface(line))?;
+    if !opens_revision(&lines[start..]) {
         return None;
     }
-    let subject = envelope.subject();
-    let branch = subject
-        .tags()
-        .find_map(|tag| tag.strip_prefix("Branch "))
-        .and_then(|branch| branch.split('/').nth(1));
-    let mut records: Vec<_> = text::sections(lines, opens)
-        .into_iter()
-        .map(read_revision)
-        .collect();
-    records
-        .iter_mut()
-        .for_each(|record| record.project = branch.map(String::from));
-    common::number_commits(records.iter_mut().rev());
+    let project = launchpad_project(envelope);
+    let mut records = Vec::new();
+    for section in text::sections(lines, opens_revision) {
+        let mut record = read_revision(section);
+        record.project = project.map(String::from);
+        records.push(record);
+    }
+    push::number_commits(&mut records, Order::NewestFirst);
     Some(records)
+}
+
+/// bzr-email's `At https://example.org/lamp/trunk`, or Launchpad's `Merge authors:` and
+/// `Related merge proposals:` with their entries.
+fn is_preface(line: &Line) -> bool {
+    line.is_blank() || text::starts_with_any(line, &["At ", "Merge ", "Related merge", INDENT])
+}
+
+fn opens_revision(lines: &[Line]) -> bool {
+    let [rule, number, ..] = lines else {
+        return false;
+    };
+    rule.is_rule('-', 60) && number.starts_with("revno: ")
+}
+
+/// The `lamp` of `[Branch ~harbour/lamp/trunk]`.
+fn launchpad_project(envelope: &Envelope) -> Option<&str> {
+    let subject = envelope.subject();
+    let branch = subject.tags().find_map(|tag| tag.strip_prefix("Branch "))?;
+    branch.split('/').nth(1)
 }
 
 fn read_revision(lines: &[Line]) -> Record {
     let diff = diff::parse(lines, Style::Plain);
-    let (header, rest) =
-        text::split_before(footer::above_signature(&lines[..diff.start]), |line| {
-            line.starts_with("message:")
-        });
-    let number =
-        text::field(header, "revno").and_then(|value| value.split(' ').next()?.parse().ok());
-    let mut record = common::commit(number.map(Revision::Number));
-    record.committer = text::field(header, "committer")
-        .map(Person::parse)
-        .unwrap_or_default();
-    record.author = text::field(header, "author").map_or(record.committer.clone(), Person::parse);
-    record.date = common::date(&mut record, text::field(header, "timestamp"));
-    record.committed = record.date;
-    let (message, paths) = text::split_before(text::skip(rest, 1), |line| {
-        !line.is_blank() && !line.starts_with("  ")
+    let above_diff = footer::above_signature(&lines[..diff.start]);
+    let (header, rest) = text::split_before(above_diff, |line| line.starts_with("message:"));
+    let (message, lists) = text::split_before(text::skip(rest, 1), |line| {
+        !line.is_blank() && !line.starts_with(INDENT)
     });
-    record.message = text::unindent(message, "  ");
 
-    let mut listed = Vec::new();
-    let mut status = None;
-    for line in paths {
-        match (line.after("  "), status) {
-            (Some(entry), Some(status)) => listed.push(listed_file(entry, status)),
-            _ => {
-                let headings = [
-                    ("added:", Status::Added),
-                    ("removed:", Status::Deleted),
-                    ("renamed:", Status::Renamed),
-                    ("modified:", Status::Modified),
-                ];
-                status = headings
-                    .iter()
-                    .find(|(heading, _)| line.trim_end() == *heading)
-                    .map(|(_, status)| *status);
-            }
-        }
-    }
-    diff.into_record(&mut record, listed);
+    let mut record = fields::commit(revision(header));
+    record.committer = fields::person(text::field(header, "committer"));
+    record.author = fields::person(fields::any_of(header, &["author", "committer"]));
+    record.date = fields::date(&mut record, text::field(header, "timestamp"));
+    record.committed = record.date;
+    record.message = text::unindent(message, INDENT);
+    diff.into_record(&mut record, listed_files(lists));
     record
 }
 
-fn listed_file(entry: &str, status: Status) -> File {
-    // With --show-ids, the file's id follows after a gap.
-    let entry = entry
-        .split("   ")
-        .next()
-        .unwrap_or(entry)
-        .trim_end_matches('*');
-    match entry
-        .rsplit_once(" => ")
-        .filter(|_| status == Status::Renamed)
-    {
-        Some((old, new)) => File {
-            old_path: Some(old.trim_end_matches('/').into()),
-            ..File::listed(new, status)
-        },
-        None => File::listed(entry, status),
+/// `revno: 42`, or `revno: 42 [merge]`.
+fn revision(header: &[Line]) -> Option<Revision> {
+    let number = fields::first_word(text::field(header, "revno")?);
+    number.parse().ok().map(Revision::Number)
+}
+
+fn listed_files(lines: &[Line]) -> Vec<File> {
+    let mut files = Vec::new();
+    let mut status = None;
+    for line in lines {
+        match (line.after(INDENT), status) {
+            (Some(entry), Some(status)) => files.push(listed_file(entry, status)),
+            _ => status = status_under(line),
+        }
     }
+    files
+}
+
+fn status_under(heading: &str) -> Option<Status> {
+    match heading.trim_end() {
+        "added:" => Some(Status::Added),
+        "removed:" => Some(Status::Deleted),
+        "renamed:" => Some(Status::Renamed),
+        "modified:" => Some(Status::Modified),
+        _ => None,
+    }
+}
+
+/// `wick.c => lens.c`, or `run*` for a changed mode. With `--show-ids`, an id follows after a gap.
+fn listed_file(entry: &str, status: Status) -> File {
+    let entry = fields::before(entry, "   ").trim_end_matches('*');
+    if status == Status::Renamed
+        && let Some((old, new)) = entry.rsplit_once(" => ")
+    {
+        return File::listed(new, status).with_old_path(old.trim_end_matches('/'));
+    }
+    File::listed(entry, status)
 }

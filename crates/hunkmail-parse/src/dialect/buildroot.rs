@@ -1,28 +1,46 @@
 //! Buildroot's and BusyBox's hook: two links above a patch that is mailed in its committer's name.
+//!
+//! ```text
+//! Subject: [git commit] Turn more slowly
+//!
+//! commit: https://example.org/lamp/commit/?id=1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e
+//! branch: https://example.org/lamp/commit/?id=refs/heads/main
+//!
+//! Signed-off-by: Ada Lind <ada@example.org>
+//! ---
+//! diff --git a/src/lamp.c b/src/lamp.c
+//! ```
 
-use super::common;
-use crate::mail::Envelope;
+use super::common::{body, fields};
+use crate::mail::envelope::Envelope;
+use crate::person::Person;
+use crate::record::{Record, Revision};
 use crate::text::{self, Line};
-use crate::{Person, Record, Revision};
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let url = lines[0].value("commit")?;
     let (site, hash) = url.split_once("/commit/?id=")?;
-    let mut record = common::commit(Some(Revision::hash(hash)?));
-    record.url = common::web_address(Some(url));
-    record.project = site.rsplit('/').next().map(String::from);
+    let mut record = fields::commit(Some(Revision::hash(hash)?));
+    record.url = fields::web_address(url);
+    record.project = Some(fields::last_component(site).into());
     record.committer = envelope.writer();
-    (record.date, record.committed) = (envelope.sent(), envelope.sent());
-    common::read_message_and_diff(&mut record, text::paragraph(lines).1);
+    record.date = envelope.sent();
+    record.committed = envelope.sent();
+
+    let (_links, rest) = text::paragraph(lines);
+    body::read_message_and_diff(&mut record, rest);
     // The mail has no author field. By the project's rules the author signs off first.
-    let first_signer = record
-        .message
+    record.author = match first_signer(&record.message) {
+        Some(signer) => Person::parse(signer),
+        None => envelope.writer(),
+    };
+    let title = envelope.subject().untagged();
+    record.message = format!("{title}\n\n{}", record.message).trim_end().into();
+    Some(vec![record])
+}
+
+fn first_signer(message: &str) -> Option<&str> {
+    message
         .lines()
         .find_map(|line| line.strip_prefix("Signed-off-by:"))
-        .map(Person::parse);
-    record.author = first_signer.unwrap_or_else(|| envelope.writer());
-    record.message = format!("{}\n\n{}", envelope.subject().untagged(), record.message)
-        .trim_end()
-        .into();
-    Some(vec![record])
 }

@@ -1,12 +1,29 @@
-//! The text of a cgit or gitweb commit page, whole or in part.
+//! The text of a cgit or gitweb commit page, whole or in part. Here `|` stands for a tab too.
+//!
+//! ```text
+//! author    | Ada Lind <ada@example.org> | 2024-06-03 09:00:00 +0200
+//! committer | Bo Berg <bo@example.org>   | 2024-06-04 10:00:00 +0200
+//! commit    | 1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e (patch)
+//! parent    | 2b4d6f8a0c1e3a5c7e9b2b4d6f8a0c1e3a5c7e9b (diff)
+//! Turn more slowly
+//! Diffstat
+//! -rw-r--r-- | src/lamp.c | 2
+//! 1 files changed, 1 insertions, 1 deletions
+//! diff --git a/src/lamp.c b/src/lamp.c
+//! ```
 
-use super::common;
-use crate::diff::{self, Style, stat};
-use crate::mail::Envelope;
+use chrono::FixedOffset;
+
+use super::common::fields;
+use crate::date::Date;
+use crate::diff::style::Style;
+use crate::diff::{self, stat};
+use crate::mail::envelope::Envelope;
+use crate::person::Person;
+use crate::record::{File, Record, Revision, Status};
 use crate::text::{self, Line};
-use crate::{Date, File, Person, Record, Revision, Status};
 
-const TABLE_KEYS: [&str; 7] = [
+const TABLE_KEYS: &[&str] = &[
     "author",
     "committer",
     "commit",
@@ -16,118 +33,152 @@ const TABLE_KEYS: [&str; 7] = [
     "snapshot",
 ];
 
+/// The labels of cgit's form, which stands between the table and the message.
+const OPTION_LABELS: &[&str] = &["diff options", "context:", "space:", "mode:"];
+
+/// A cell this long is prose, even if it opens with a date.
+const TOO_LONG_FOR_DATE: usize = 50;
+
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     if !envelope.is_page {
         return None;
     }
     let diff = diff::parse(lines, Style::Plain);
-    let above = &lines[..diff.start];
-    let rows: Vec<_> = above.iter().map(|line| cells(line)).collect();
-    let table_start = rows
-        .iter()
-        .position(|cells| cells.first() == Some(&"author") && cells.len() > 1);
-    // Unlike git's, cgit's summary has no "(+)".
-    let is_summary = |line: &Line| stat::totals(line).is_some() && line.contains("insertions, ");
-    let is_widget = |line: &Line| line.starts_with("Diffstat") || line.trim() == "diff options";
-    if table_start.is_none()
-        && !above
-            .iter()
-            .any(|line| is_summary(line) || is_widget(line) || line.starts_with("git-svn-id: "))
-    {
+    let above_diff = &lines[..diff.start];
+    let (_, from_table) = text::split_before(above_diff, opens_table);
+    let (table, below_table) = text::split_before(from_table, |line| !is_in_table(line));
+
+    let mut record = read_table(table);
+    let rest = if record.revision.is_some() {
+        below_table
+    } else if table.is_empty() && above_diff.iter().any(is_sign_of_page) {
+        // The copy begins below the table.
+        above_diff
+    } else {
         return None;
-    }
-    let is_table_row = |cells: &&Vec<&str>| {
-        cells.first().is_none_or(|key| {
-            TABLE_KEYS.contains(key) && cells.len() > 1
-                || Date::parse(key).is_some() && key.len() < 50
-        })
     };
-    let table = table_start.map_or(0..0, |start| {
-        start..start + rows[start..].iter().take_while(is_table_row).count()
+    let (_, rest) = text::split_before(rest, |line| {
+        !line.is_blank() && !OPTION_LABELS.contains(&line.trim())
     });
-    let mut record = read_table(&rows[table.clone()]);
-    if table_start.is_some() && record.revision.is_none() {
-        return None;
-    }
-    let is_file_row = |line: &Line| {
-        line.starts_with("-rw")
-            || line.starts_with("| -rw")
-            || (line.contains("\t")
-                && line.contains("blob")
-                && (line.contains(" | ") || line.ends_with("\tblob")))
-    };
-    let is_option =
-        |line: &Line| ["diff options", "context:", "space:", "mode:"].contains(&line.trim());
-    let (_, text) = text::split_before(&above[table.end..], |line| {
-        !is_option(line) && !line.is_blank()
-    });
-    let (message, rows) = text::split_before(text, |line| {
-        is_summary(line) || is_widget(line) || is_file_row(line)
-    });
+    let (message, file_rows) =
+        text::split_before(rest, |line| is_furniture(line) || is_file_row(line));
     record.message = text::prose(message);
-    let listed = rows
-        .iter()
-        .filter(|_| diff.files.is_empty())
-        .filter_map(|row| gitweb_file(row))
-        .collect();
+
+    let mut listed = Vec::new();
+    if diff.files.is_empty() {
+        listed.extend(file_rows.iter().filter_map(gitweb_file));
+    }
     diff.into_record(&mut record, listed);
     Some(vec![record])
 }
 
-/// gitweb's commit page lists the files, and has no diff.
-fn gitweb_file(row: &str) -> Option<File> {
-    let (path, rest) = row
-        .split_once('\t')
-        .filter(|(path, rest)| !path.starts_with("-rw") && rest.contains("blob"))?;
-    let remarks = [("[new ", Status::Added), ("[deleted ", Status::Deleted)];
-    let status = remarks
-        .iter()
-        .find(|(remark, _)| rest.contains(remark))
-        .map_or(Status::Modified, |(_, status)| *status);
+fn is_sign_of_page(line: &Line) -> bool {
+    is_furniture(line) || line.starts_with("git-svn-id: ")
+}
+
+/// What cgit writes around the list of files.
+fn is_furniture(line: &Line) -> bool {
+    // Unlike git's, cgit's totals have no "(+)".
+    let is_totals = stat::is_totals(line) && line.contains("insertions, ");
+    is_totals || line.starts_with("Diffstat") || line.trim() == "diff options"
+}
+
+/// cgit's rows open with a mode. gitweb's have links after a tab: `diff | blob | history`.
+fn is_file_row(line: &Line) -> bool {
+    let has_links = line.contains('\t') && line.contains("blob") && line.contains(" | ");
+    text::starts_with_any(line, &["-rw", "| -rw"]) || has_links || line.ends_with("\tblob")
+}
+
+/// gitweb's commit page lists the files, and has no diff. Tabs divide the cells:
+///
+/// ```text
+/// src/horn.c    [new file with mode: 0644]    blob
+/// ```
+fn gitweb_file(row: &Line) -> Option<File> {
+    let (path, rest) = row.split_once('\t')?;
+    if path.starts_with("-rw") || !rest.contains("blob") {
+        return None;
+    }
+    let status = if rest.contains("[new ") {
+        Status::Added
+    } else if rest.contains("[deleted ") {
+        Status::Deleted
+    } else {
+        Status::Modified
+    };
     Some(File::listed(path.trim(), status))
 }
 
-/// A row's cells, as a browser copies them (tabs) or a converter draws them (bars).
-fn cells(line: &str) -> Vec<&str> {
-    let cells = line
+/// A row's first cells, as a browser copies them (tabs) or a converter draws them (bars and rules).
+fn cells<'a>(line: &Line<'a>) -> Vec<&'a str> {
+    line.text
         .split(['\t', '|'])
         .map(str::trim)
-        .filter(|cell| !cell.is_empty() && !cell.bytes().all(|b| b == b'-'));
-    cells.take(4).collect()
+        .filter(|cell| cell.bytes().any(|byte| byte != b'-'))
+        .take(3)
+        .collect()
 }
 
-fn read_table(rows: &[Vec<&str>]) -> Record {
-    let mut record = common::commit(None);
-    for (at, row) in rows.iter().enumerate() {
-        let [key, value, ..] = row[..] else { continue };
-        let hash = || Revision::hash(value.split(' ').next()?);
-        // cgit has the date in a third cell, gitweb in a row of its own.
-        let date = || {
-            row.get(2)
-                .or(rows.get(at + 1)?.first())
-                .and_then(|text| page_date(text))
+fn opens_table(line: &Line) -> bool {
+    matches!(cells(line)[..], ["author", _, ..])
+}
+
+fn is_in_table(line: &Line) -> bool {
+    match cells(line)[..] {
+        [] => true,
+        [key, _, ..] if TABLE_KEYS.contains(&key) => true,
+        [first, ..] => first.len() < TOO_LONG_FOR_DATE && Date::parse(first).is_some(),
+    }
+}
+
+fn read_table(table: &[Line]) -> Record {
+    let mut record = fields::commit(None);
+    for (at, line) in table.iter().enumerate() {
+        let [key, value, ..] = cells(line)[..] else {
+            continue;
         };
         match key {
-            "author" => (record.author, record.date) = (Person::parse(value), date()),
-            "committer" => (record.committer, record.committed) = (Person::parse(value), date()),
-            "commit" => record.revision = hash(),
-            "parent" => record.parents.extend(hash().map(|hash| hash.to_string())),
+            "author" => {
+                record.author = Person::parse(value);
+                record.date = date_of_person(&table[at..]);
+            }
+            "committer" => {
+                record.committer = Person::parse(value);
+                record.committed = date_of_person(&table[at..]);
+            }
+            "commit" => record.revision = Revision::hash(fields::first_word(value)),
+            "parent" => record
+                .parents
+                .extend(fields::parent(fields::first_word(value))),
             _ => {}
         }
     }
     record
 }
 
-/// gitweb gives UTC, then the author's clock and zone in brackets: `… +0000 (11:00 +0200)`.
-fn page_date(text: &str) -> Option<Date> {
+/// cgit has the date in a third cell, and gitweb in a row of its own.
+fn date_of_person(from_row: &[Line]) -> Option<Date> {
+    let [row, below, ..] = from_row else {
+        return None;
+    };
+    match cells(row)[..] {
+        [_key, _person, date] => parse_date(date),
+        _ => parse_date(cells(below).first()?),
+    }
+}
+
+/// gitweb gives UTC, then the person's clock and zone in brackets: `… +0000 (11:00 +0200)`.
+fn parse_date(text: &str) -> Option<Date> {
     let date = Date::parse(text)?;
-    let zone = text
-        .trim_end_matches(')')
-        .rsplit(' ')
-        .next()
-        .filter(|_| text.ends_with(')') && date.offset().is_some());
-    let zone = zone.and_then(|zone| zone.parse::<chrono::FixedOffset>().ok());
-    zone.map_or(Some(date), |zone| {
-        Date::from_timestamp(date.timestamp(), zone.local_minus_utc())
-    })
+    if date.offset().is_some()
+        && let Some(zone) = zone_in_brackets(text)
+    {
+        return Date::from_timestamp(date.timestamp(), zone.local_minus_utc());
+    }
+    Some(date)
+}
+
+fn zone_in_brackets(text: &str) -> Option<FixedOffset> {
+    let inside = text.strip_suffix(')')?.trim_end_matches(')');
+    inside.rsplit(' ').next()?.parse().ok()
 }

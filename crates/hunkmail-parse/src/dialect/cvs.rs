@@ -1,17 +1,48 @@
-//! CVS hooks: loginfo and syncmail (`Update of`), those of sourceware and OpenBSD (`CVSROOT:`),
-//! NetBSD (`Module Name:`) and FreshCVS.
+//! CVS hooks that list the files above the log. loginfo and syncmail open with `Update of`:
+//!
+//! ```text
+//! Update of /cvsroot/lamp/src
+//! In directory cvs.example.org:/tmp/cvs-serv1
+//!
+//! Modified Files:
+//!         lamp.c
+//! Log Message:
+//! Turn more slowly
+//!
+//! Index: lamp.c
+//! ```
+//!
+//! The hooks of sourceware and OpenBSD open with fields. So does NetBSD's, with `Module Name:` and
+//! `Committed By:`. FreshCVS opens with the list.
+//!
+//! ```text
+//! CVSROOT:        /cvs
+//! Module name:    src
+//! Changes by:     ada@example.org 2024/06/03 01:00:00
+//!
+//! Modified files:
+//!         sys/lamp       : lamp.c
+//!
+//! Log message:
+//! ```
 //!
 //! CVS has no revision for a commit as a whole. Where the text gives no author or date, the
 //! hook's mail does: it is sent by the committer's account as the commit is made.
 
-use super::common;
-use crate::diff::{self, Style};
-use crate::mail::{Envelope, footer};
+use super::common::{cvs, fields};
+use crate::date::Date;
+use crate::diff::{self, style::Style};
+use crate::mail::envelope::Envelope;
+use crate::mail::footer;
+use crate::person::Person;
+use crate::record::{File, Record, Status};
 use crate::text::{self, Line};
-use crate::{Date, File, Person, Record, Status};
+
+const BEFORE_DIRECTORY: &str = "Update of ";
+const OPENING_KEYS: &[&str] = &["CVSROOT", "Module Name", "Modified files"];
 
 /// What the hooks put between the log and the diff.
-const LOG_ENDINGS: [&str; 4] = [
+const LOG_ENDINGS: &[&str] = &[
     "Patches:",
     "ViewCVS links:",
     "CVSWeb URLs:",
@@ -19,203 +50,250 @@ const LOG_ENDINGS: [&str; 4] = [
 ];
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let directory = lines[0].after("Update of ").map(str::trim);
-    if directory.is_none()
-        && !["CVSROOT", "Module Name", "Modified files"]
-            .iter()
-            .any(|key| lines[0].value(key).is_some())
-    {
+    if !lines[0].starts_with(BEFORE_DIRECTORY) && !fields::has_key(&lines[0], OPENING_KEYS) {
         return None;
     }
-    let (header, rest) = text::split_before(lines, |line| {
-        line.value("Log Message").or(line.value("Log")).is_some()
-    });
-    let rest = rest.get(1..)?;
-    let mut record = common::commit(None);
-    read_author_and_date(&mut record, envelope, header);
-
+    let (header, rest) =
+        text::split_before(lines, |line| fields::has_key(line, &["Log Message", "Log"]));
+    let (_heading, rest) = rest.split_first()?;
     let mut diff = diff::parse(rest, Style::Cvs);
-    let above = if diff.files.is_empty() {
+    let above_diff = if diff.files.is_empty() {
         footer::above_signature(rest)
     } else {
         &rest[..diff.start]
     };
-    let (log, _) = text::split_before(above, |line| {
-        LOG_ENDINGS.iter().any(|ending| line.starts_with(ending))
-    });
+    let (log, _) = text::split_before(above_diff, |line| text::starts_with_any(line, LOG_ENDINGS));
+
+    let place = Place::read(envelope, header);
+    let mut record = fields::commit(None);
+    record.author = author(envelope, header);
+    record.date = date(envelope, header);
+    record.committed = record.date;
+    record.project = place.project().map(String::from);
     record.message = text::unindent(log, "\t");
 
-    let root = directory.map_or_else(
-        || text::field(header, "CVSROOT").unwrap_or_default(),
-        |directory| repository_root(directory, envelope),
-    );
-    let module = text::field(header, "Module name");
-    // NetBSD's lists have the module in every folder.
-    let prefix = module.filter(|_| text::field(header, "Committed By").is_none());
-    let folder = directory
-        .map(|directory| directory[root.len()..].trim_matches('/'))
-        .or(prefix)
-        .unwrap_or_default();
-    record.project = root
-        .rsplit('/')
-        .next()
-        .filter(|name| !name.is_empty() && !name.contains("cvs"))
-        .or(module)
-        .map(String::from);
     for file in &mut diff.files {
-        file.path = match (file.path.starts_with('/'), directory) {
-            (true, None) => file
-                .path
-                .find(&format!("/{folder}/"))
-                .map_or(&*file.path, |at| &file.path[at + 1..])
-                .into(),
-            (true, Some(_)) => join(folder, file.path.rsplit('/').next().unwrap_or_default()),
-            (false, _) if !file.path.contains('/') => join(folder, &file.path),
-            _ => continue,
-        };
+        file.path = place.path_from_root(&file.path);
     }
-    let mut listed = listed_files(header, folder);
-    if record.message.starts_with("Directory ")
-        && record.message.contains(" added to the repository")
-    {
-        let path = listed.first().map_or(folder, |file| &file.path);
+    let mut listed = listed_files(header, place.folder);
+    if announces_folder(&record.message) {
+        let path = listed.first().map_or(place.folder, |file| &file.path);
         listed = vec![File::listed(&format!("{path}/"), Status::Added)];
     }
-    listed.extend(imported_files(log));
+    listed.extend(cvs::imported_files(log));
     diff.into_record(&mut record, listed);
     Some(vec![record])
 }
 
-fn read_author_and_date(record: &mut Record, envelope: &Envelope, header: &[Line]) {
-    let changes_by =
-        text::field(header, "Changes by").and_then(|value| value.split_once(char::is_whitespace));
-    let from = &envelope.from;
-    // Hosts send as `nobody (login)`, `login at Host` or `login CVS`.
-    let in_name = from
-        .name
-        .as_deref()
-        .map(|name| {
-            name.trim_end_matches(" CVS")
-                .split(" at ")
-                .next()
-                .unwrap_or(name)
-        })
-        .filter(|name| !name.contains(' '));
+/// `Directory /cvsroot/lamp/doc added to the repository`
+fn announces_folder(message: &str) -> bool {
+    message.starts_with("Directory ") && message.contains(" added to the repository")
+}
+
+/// `Changes by: ada@example.org 2024/06/03 01:00:00`
+struct ChangesBy<'a> {
+    who: &'a str,
+    when: &'a str,
+}
+
+impl<'a> ChangesBy<'a> {
+    fn find(header: &[Line<'a>]) -> Option<Self> {
+        let (who, when) = text::field(header, "Changes by")?.split_once(char::is_whitespace)?;
+        Some(ChangesBy { who, when })
+    }
+}
+
+fn author(envelope: &Envelope, header: &[Line]) -> Person {
+    let sender = &envelope.from;
     let login = text::field(header, "Committed By")
-        .or(changes_by.map(|(who, _)| who))
-        .or(in_name)
-        .or(from.local_part());
-    record.author = login
-        .map(|login| Person::from_login(login, from))
-        .unwrap_or_default();
-    let stated = text::field(header, "Date")
-        .or(changes_by.map(|(_, when)| when))
-        .and_then(Date::parse);
-    record.date = stated
-        .map(|date| date.with_zone_implied_by(envelope.sent()))
-        .or(envelope.sent());
-    record.committed = record.date;
-}
-
-/// The part of the server's directory that is not in the module. The subject usually repeats the rest.
-fn repository_root<'a>(directory: &'a str, envelope: &Envelope) -> &'a str {
-    let in_subject = envelope
-        .subject()
-        .untagged()
-        .split_whitespace()
-        .take(2)
-        .find_map(|word| directory.strip_suffix(word)?.strip_suffix('/'));
-    let hosted =
-        || Some(&directory[.."/cvsroot/".len() + directory.strip_prefix("/cvsroot/")?.find('/')?]);
-    let named = || {
-        Some(
-            &directory[..directory
-                .find("cvs")
-                .and_then(|at| Some(at + directory[at..].find('/')?))?],
-        )
-    };
-    in_subject.or_else(hosted).or_else(named).unwrap_or("")
-}
-
-/// `cvs import` lists the new files below the log.
-pub fn imported_files(log: &[Line]) -> Vec<File> {
-    let (_, report) = text::split_before(log, |line| line.value("Vendor Tag").is_some());
-    report
-        .iter()
-        .filter_map(|line| Some(File::listed(line.after("N ")?, Status::Added)))
-        .collect()
-}
-
-pub fn join(folder: &str, name: &str) -> String {
-    match (folder, name) {
-        ("" | ".", only) | (only, ".") => only.into(),
-        _ => format!("{folder}/{name}"),
+        .or(ChangesBy::find(header).map(|changes| changes.who))
+        .or(sender.name.as_deref().and_then(login_in_name))
+        .or(sender.local_part());
+    match login {
+        Some(login) => Person::from_login(login, sender),
+        None => Person::default(),
     }
 }
 
-/// The status of the files under a heading such as `Added Files`.
-pub fn status_under(heading: &str) -> Option<Status> {
-    match heading.to_ascii_lowercase().trim_end_matches(" files") {
-        "modified" => Some(Status::Modified),
-        "added" => Some(Status::Added),
-        "removed" => Some(Status::Deleted),
-        _ => None,
+/// Hosts send under one address for all, with the name `ada`, `ada at Example` or `ada CVS`.
+fn login_in_name(name: &str) -> Option<&str> {
+    let login = fields::before(name.trim_end_matches(" CVS"), " at ");
+    if login.contains(' ') {
+        None
+    } else {
+        Some(login)
     }
 }
 
-fn listed_files(header: &[Line], module_folder: &str) -> Vec<File> {
+fn date(envelope: &Envelope, header: &[Line]) -> Option<Date> {
+    let stated =
+        text::field(header, "Date").or(ChangesBy::find(header).map(|changes| changes.when));
+    match stated.and_then(Date::parse) {
+        Some(date) => Some(date.with_zone_implied_by(envelope.sent())),
+        None => envelope.sent(),
+    }
+}
+
+/// Where on the server a commit was made.
+struct Place<'a> {
+    /// The repository, such as `/cvsroot/lamp`.
+    root: &'a str,
+    module: Option<&'a str>,
+    /// What the listed names are relative to, from the root on.
+    folder: &'a str,
+    reach: Reach,
+}
+
+/// Where the files of one notice may lie.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// `Update of` comes once for each folder.
+    InFolder,
+    BelowFolder,
+}
+
+impl<'a> Place<'a> {
+    fn read(envelope: &Envelope, header: &[Line<'a>]) -> Self {
+        let module = text::field(header, "Module name");
+        if let Some(directory) = header.first().and_then(|line| line.after(BEFORE_DIRECTORY)) {
+            let directory = directory.trim();
+            let root = repository_root(directory, envelope).unwrap_or_default();
+            return Place {
+                root,
+                module,
+                folder: directory[root.len()..].trim_matches('/'),
+                reach: Reach::InFolder,
+            };
+        }
+        // NetBSD's lists have the module in every folder.
+        let is_netbsd = text::field(header, "Committed By").is_some();
+        Place {
+            root: text::field(header, "CVSROOT").unwrap_or_default(),
+            module,
+            folder: if is_netbsd {
+                ""
+            } else {
+                module.unwrap_or_default()
+            },
+            reach: Reach::BelowFolder,
+        }
+    }
+
+    /// `/cvsroot/lamp` names its project, and `/cvs` or `/home/cvsroot` does not.
+    fn project(&self) -> Option<&'a str> {
+        let name = fields::last_component(self.root);
+        if name.is_empty() || name.contains("cvs") {
+            self.module
+        } else {
+            Some(name)
+        }
+    }
+
+    /// A diff gives a file's path on the server, or its bare name, or the path that is wanted.
+    fn path_from_root(&self, path: &str) -> String {
+        if !path.contains('/') {
+            return cvs::join(self.folder, path);
+        }
+        if !path.starts_with('/') {
+            return path.into();
+        }
+        match self.reach {
+            Reach::InFolder => cvs::join(self.folder, fields::last_component(path)),
+            Reach::BelowFolder => match path.find(&format!("/{}/", self.folder)) {
+                Some(slash) => path[slash + 1..].into(),
+                None => path.into(),
+            },
+        }
+    }
+}
+
+/// The start of the server's directory, up to the module.
+fn repository_root<'a>(directory: &'a str, envelope: &Envelope) -> Option<&'a str> {
+    // The subject usually repeats the rest: `CVS: lamp/src lamp.c,1.1,1.2`.
+    for word in envelope.subject().untagged().split_whitespace().take(2) {
+        if let Some(before) = directory.strip_suffix(word)
+            && let Some(root) = before.strip_suffix('/')
+        {
+            return Some(root);
+        }
+    }
+    // A host of many projects has `/cvsroot/PROJECT/MODULE`.
+    const HOSTED: &str = "/cvsroot/";
+    if let Some(from_project) = directory.strip_prefix(HOSTED)
+        && let Some(slash) = from_project.find('/')
+    {
+        return Some(&directory[..HOSTED.len() + slash]);
+    }
+    // Elsewhere the root has "cvs" in its name: `/var/lib/cvs/MODULE`.
+    let name = directory.find("cvs")?;
+    let slash = directory[name..].find('/')?;
+    Some(&directory[..name + slash])
+}
+
+/// ```text
+/// Modified Files:
+///       Tag: STABLE
+///         sys/lamp       : lamp.c
+///                          motor.c
+/// Added Files:
+///         src/light/lens [netbsd-10]:
+///             lens.c
+/// ```
+fn listed_files(header: &[Line], top_folder: &str) -> Vec<File> {
     let mut files = Vec::new();
-    let mut status = None;
-    let mut folder = String::from(module_folder);
+    let mut heading_status = None;
+    let mut folder = String::from(top_folder);
     for line in header {
         let mut names = line.text;
-        if let Some((key, rest)) = line
-            .text
-            .split_once(':')
-            .filter(|_| !line.starts_with([' ', '\t']))
+        if !line.starts_with([' ', '\t'])
+            && let Some((key, rest)) = line.text.split_once(':')
         {
-            status = status_under(key);
+            heading_status = cvs::status_under(key);
             names = rest;
         }
-        let Some(mut status) =
-            status.filter(|_| line.value("Tag").is_none() && line.trim() != "No tag")
-        else {
+        let Some(status) = heading_status else {
             continue;
         };
-        // A long folder leaves no room for names on its line, and NetBSD puts the branch after it.
-        if let Some((inner, rest)) = names
-            .split_once(": ")
-            .or(names.trim_end().strip_suffix(':').zip(Some("")))
-        {
-            (folder, names) = (
-                join(
-                    module_folder,
-                    inner.split(" [").next().unwrap_or(inner).trim(),
-                ),
-                rest,
-            );
+        if line.value("Tag").is_some() || line.trim() == "No tag" {
+            continue;
         }
-        let mut names: Vec<_> = names.split_whitespace().collect();
-        // FreshCVS gives one path a line, with its old and new revision.
-        if let [_, old, new] = names[..]
-            && [old, new]
-                .iter()
-                .all(|revision| *revision == "None" || revision.starts_with("1."))
-        {
-            status = if old == "None" {
-                Status::Added
-            } else if new == "None" {
-                Status::Deleted
-            } else {
-                status
-            };
-            names.truncate(1);
+        if let Some((label, rest)) = split_folder_label(names) {
+            // NetBSD puts the branch after the folder.
+            folder = cvs::join(top_folder, fields::before(label, " [").trim());
+            names = rest;
         }
-        files.extend(
-            names
-                .iter()
-                .map(|name| File::listed(&join(&folder, name), status)),
-        );
+        let words: Vec<&str> = names.split_whitespace().collect();
+        if let [name, old, new] = words[..]
+            && let Some(status) = status_by_revisions(old, new, status)
+        {
+            files.push(File::listed(&cvs::join(&folder, name), status));
+        } else {
+            for name in words {
+                files.push(File::listed(&cvs::join(&folder, name), status));
+            }
+        }
     }
     files
+}
+
+/// The text before the colon, and the names after it. A long folder leaves no room for names.
+fn split_folder_label(entry: &str) -> Option<(&str, &str)> {
+    if let Some(parts) = entry.split_once(": ") {
+        return Some(parts);
+    }
+    Some((entry.trim_end().strip_suffix(':')?, ""))
+}
+
+/// FreshCVS gives one path a line, with its old and new revision: `src/horn.c None 1.1`.
+/// `None` if the two words are further names.
+fn status_by_revisions(old: &str, new: &str, heading_status: Status) -> Option<Status> {
+    let is_revision = |word: &str| word == "None" || word.starts_with("1.");
+    if !is_revision(old) || !is_revision(new) {
+        return None;
+    }
+    match (old, new) {
+        ("None", _) => Some(Status::Added),
+        (_, "None") => Some(Status::Deleted),
+        _ => Some(heading_status),
+    }
 }

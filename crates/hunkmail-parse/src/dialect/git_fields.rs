@@ -1,62 +1,37 @@
-//! A block of `Commit:`, `Author:` and `AuthorDate:` fields above the message, as the kernel's
-//! tip bot and git-commits-head list, sourceware and Fedora's hooks write it.
+//! A block of fields above the message, as the kernel's git-commits-head list and the hooks of
+//! sourceware, Fedora and freedesktop.org write it.
+//!
+//! ```text
+//! Gitweb:     https://example.org/git/?p=lamp.git;a=commitdiff;h=1f3a5c7e
+//! Commit:     1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e
+//! Author:     Ada Lind <ada@example.org>
+//! AuthorDate: Mon Jun 3 09:00:00 2024 +0200
+//!
+//!     Turn more slowly
+//! ---
+//! diff --git a/src/lamp.c b/src/lamp.c
+//! ```
 
-use super::common;
-use crate::mail::Envelope;
+use super::common::{fields, git};
+use crate::mail::envelope::Envelope;
+use crate::record::Record;
 use crate::text::{self, Line};
-use crate::{Date, Record, Revision};
 
-pub fn read_tip_bot(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let start = text::first(lines, 20)
-        .iter()
-        .position(|line| line.starts_with("Commit-ID:"))?;
-    let mut record = read_block(&lines[start..], "Commit-ID")?;
-    // The bot leaves the zone blank when it is UTC.
-    (record.date, record.committed) = (
-        record.date.map(Date::or_utc),
-        record.committed.map(Date::or_utc),
-    );
-    record.project = Some("tip".into());
-    let is_greeting = |line: &&Line| line.starts_with("The following commit has been merged");
-    record.add_note(&text::join(
-        lines[..start]
-            .iter()
-            .filter(|line| !is_greeting(line))
-            .map(|line| line.text),
-    ));
-    Some(vec![record])
-}
+const OPENINGS: &[&str] = &["Gitweb:", "Web:", "Commit:", "Module:", "Repository"];
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let opens = ["Gitweb:", "Web:", "Commit:", "Module:", "Repository"]
-        .iter()
-        .any(|key| lines[0].starts_with(key));
-    let mut record = read_block(lines, "Commit").filter(|_| opens)?;
-    let from_url = record
-        .url
-        .as_deref()
-        .and_then(|url| url.split_once("?p=")?.1.split(".git").next());
+    if !text::starts_with_any(&lines[0], OPENINGS) {
+        return None;
+    }
+    let mut record = git::read_field_block(lines, "Commit")?;
     record.project = text::field(text::first(lines, 3), "Module")
-        .or(from_url)
-        .map(String::from)
-        .or(envelope.repository.clone());
+        .or(record.url.as_deref().and_then(project_in_gitweb_link))
+        .or(envelope.repository.as_deref())
+        .map(String::from);
     Some(vec![record])
 }
 
-fn read_block(lines: &[Line], hash_key: &str) -> Option<Record> {
-    let (mut header, mut rest) = text::paragraph(lines);
-    let mut record = common::commit(Some(Revision::hash(text::field(header, hash_key)?)?));
-    record.url = common::web_address(
-        ["Gitweb", "Web", "URL"]
-            .iter()
-            .find_map(|key| text::field(header, key)),
-    );
-    // freedesktop.org's hook puts the author in a block of its own.
-    if text::field(header, "Author").is_none() {
-        (header, rest) = text::paragraph(rest);
-    }
-    text::field(header, "Author")?;
-    common::read_people(&mut record, header);
-    common::read_message_and_diff(&mut record, rest);
-    Some(record)
+fn project_in_gitweb_link(url: &str) -> Option<&str> {
+    let (_, query) = url.split_once("?p=")?;
+    Some(fields::before(query, ".git"))
 }

@@ -1,46 +1,76 @@
 //! GitHub's push mail: for each commit its fields, changed paths and message, and no diff.
+//!
+//! ```text
+//!   Branch: refs/heads/main
+//!   Home:   https://example.org/harbour/lamp
+//!   Commit: 1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e
+//!       https://example.org/harbour/lamp/commit/1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e
+//!   Author: Ada Lind <ada@example.org>
+//!   Date:   2024-06-03 (Mon, 03 Jun 2024)
+//!
+//!   Changed paths:
+//!     M src/lamp.c
+//!
+//!   Log Message:
+//!   -----------
+//!   Turn more slowly
+//! ```
 
-use super::common;
-use crate::mail::{Envelope, footer};
+use super::common::push::{self, Order};
+use super::common::{fields, git, hook};
+use crate::mail::envelope::Envelope;
+use crate::mail::footer;
+use crate::record::{File, Record, Revision, Status};
 use crate::text::{self, Line};
-use crate::{File, Record, Revision, Status};
+
+/// What follows the last commit's message.
+const LOG_ENDINGS: &[&str] = &["Compare: http", "To unsubscribe from these"];
 
 pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    lines[0].value("Branch")?;
-    let home = text::field(text::first(lines, 3), "Home")?;
-    let opens = |rest: &[Line]| {
-        rest[0].value("Commit").and_then(Revision::hash).is_some()
-            && text::field(text::first(rest, 3), "Author").is_some()
-    };
-    let mut records: Vec<_> = text::sections(footer::above_list_footer(lines), opens)
-        .into_iter()
-        .map(read_commit)
-        .collect();
-    records
-        .iter_mut()
-        .for_each(|record| record.project = home.rsplit('/').next().map(String::from));
-    common::number_commits(records.iter_mut());
+    let project = fields::last_component(hook::github_home(lines)?);
+    let mut records = Vec::new();
+    for section in text::sections(footer::above_list_footer(lines), opens_commit) {
+        let mut record = read_commit(section);
+        record.project = Some(project.into());
+        records.push(record);
+    }
+    push::number_commits(&mut records, Order::OldestFirst);
     Some(records)
+}
+
+fn opens_commit(lines: &[Line]) -> bool {
+    revision(&lines[0]).is_some() && git::names_author(text::first(lines, 3))
+}
+
+fn revision(line: &Line) -> Option<Revision> {
+    Revision::hash(line.value("Commit")?)
 }
 
 fn read_commit(lines: &[Line]) -> Record {
     let (header, rest) = text::paragraph(lines);
-    let mut record = common::commit(lines[0].value("Commit").and_then(Revision::hash));
-    common::read_people(&mut record, header);
-    record.url = common::web_address(header.get(1).map(|line| line.text));
-    let (paths, log) = text::split_before(rest, |line| line.value("Log Message").is_some());
-    let (log, _) = text::split_before(text::skip(log, 2), |line| {
-        line.starts_with("Compare: http") || line.starts_with("To unsubscribe from these")
+    let mut record = fields::commit(revision(&lines[0]));
+    git::read_header(&mut record, header);
+    record.url = header.get(1).and_then(|line| fields::web_address(line));
+
+    let (paths, from_heading) =
+        text::split_before(rest, |line| line.value("Log Message").is_some());
+    let below_underline = text::skip(from_heading, 2);
+    let (log, _) = text::split_before(below_underline, |line| {
+        text::starts_with_any(line, LOG_ENDINGS)
     });
+    // Only the message's first line is indented.
     record.message = text::prose(log).trim_start().into();
-    for line in paths {
-        let (status, path) = match line.text.trim().split_once(' ') {
-            Some(("A", path)) => (Status::Added, path),
-            Some(("M", path)) => (Status::Modified, path),
-            Some(("R", path)) => (Status::Deleted, path),
-            _ => continue,
-        };
-        record.files.push(File::listed(path, status));
-    }
+    record.files = paths.iter().filter_map(listed_file).collect();
     record
+}
+
+fn listed_file(line: &Line) -> Option<File> {
+    let (letter, path) = line.trim().split_once(' ')?;
+    let status = match letter {
+        "A" => Status::Added,
+        "M" => Status::Modified,
+        "R" => Status::Deleted,
+        _ => return None,
+    };
+    Some(File::listed(path, status))
 }

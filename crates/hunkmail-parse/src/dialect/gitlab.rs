@@ -1,100 +1,125 @@
 //! GitLab's "emails on push": the commits, oldest first, then one diff for the whole push.
+//!
+//! ```text
+//! Bo Berg pushed to branch main at harbour / lamp
+//!
+//! Commits:
+//! 1f3a5c7e by Ada Lind at 2024-06-03T09:00:00+02:00
+//! Turn more slowly
+//!
+//! - - - - -
+//!
+//! 1 changed file:
+//!
+//! - src/lamp.c
+//!
+//! Changes:
+//! …
+//! View it on GitLab: https://example.org/harbour/lamp/commit/1f3a5c7e9b2d4f6a8c0e
+//! ```
 
-use super::common;
-use crate::diff::{self, Style};
-use crate::mail::Envelope;
+use super::common::fields;
+use super::common::push::{self, Order};
+use crate::date::Date;
+use crate::diff::{self, style::Style};
+use crate::mail::envelope::Envelope;
+use crate::person::Person;
+use crate::record::{File, Record, Revision, Status, Warning};
 use crate::text::{self, Line};
-use crate::{Date, File, Person, Record, Revision, Status, Warning};
 
 pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let (_, place) = lines[0]
-        .text
-        .split_once(" pushed ")
-        .filter(|_| !lines[0].starts_with('>'))?;
-    let start = text::first(lines, 8)
+    if lines[0].starts_with('>') {
+        return None;
+    }
+    let (_pusher, place) = lines[0].split_once(" pushed ")?;
+    let heading = text::first(lines, 8)
         .iter()
         .position(|line| line.trim_end() == "Commits:")?;
-    let end = lines
-        .iter()
-        .rposition(|line| line.trim_end() == "- - - - -")
-        .filter(|end| *end > start)?;
-    let mut records: Vec<_> = lines[start + 1..end]
-        .split(|line| line.trim_end() == "- - - - -")
-        .filter_map(read_commit)
-        .collect();
-    for record in &mut records {
-        record.project = place
-            .rsplit_once(" / ")
-            .map(|(_, project)| project.trim().into());
-    }
-    common::number_commits(records.iter_mut());
+    let below_heading = &lines[heading + 1..];
+    let last_end = below_heading.iter().rposition(ends_commit)?;
+    let (commits, changes) = (&below_heading[..last_end], &below_heading[last_end + 1..]);
 
-    let is_shared = records.len() > 1;
-    let newest = records.last_mut()?;
-    let (paths, changes) =
-        text::split_before(&lines[end + 1..], |line| line.trim_end() == "Changes:");
-    diff::parse(changes, Style::Plain).into_record(
-        newest,
-        paths.iter().filter_map(|line| listed_file(line)).collect(),
-    );
-    if is_shared {
+    let mut records: Vec<Record> = commits.split(ends_commit).filter_map(read_commit).collect();
+    if let Some((_group, project)) = place.rsplit_once(" / ") {
+        for record in &mut records {
+            record.project = Some(project.trim().into());
+        }
+    }
+    push::number_commits(&mut records, Order::OldestFirst);
+
+    let (newest, earlier) = records.split_last_mut()?;
+    read_changes(newest, changes);
+    if !earlier.is_empty() {
         newest.warn(Warning::SharedDiff);
     }
-    newest.url = common::web_address(
-        lines
-            .iter()
-            .rev()
-            .find_map(|line| line.value("View it on GitLab")),
-    );
-    // The text abbreviates the hash; the link has it in full.
-    let linked = newest
-        .url
-        .as_deref()
-        .and_then(|url| Revision::hash(url.rsplit(['/', '.']).next()?));
-    let abbreviated = newest
-        .revision
-        .as_ref()
-        .map(ToString::to_string)
-        .unwrap_or_default();
-    newest.revision = linked
-        .filter(|hash| hash.to_string().starts_with(&abbreviated))
-        .or(newest.revision.take());
+    read_link(newest, lines);
     Some(records)
 }
 
-/// `25a87ea1 by Ada Lind at 2024-06-03T09:00:00+02:00`, then the message.
+fn ends_commit(line: &Line) -> bool {
+    line.trim_end() == "- - - - -"
+}
+
 fn read_commit(lines: &[Line]) -> Option<Record> {
     let (heading, message) = text::skip_blank(lines).split_first()?;
     let (hash, rest) = heading.split_once(" by ")?;
     let (name, date) = rest.rsplit_once(" at ")?;
-    let mut record = common::commit(Some(Revision::hash(hash)?));
+    let mut record = fields::commit(Some(Revision::hash(hash)?));
     record.author = Person::parse(name);
     record.date = Date::parse(date);
-    // GitLab escapes the message for HTML even in the text part.
-    let entities = [
-        ("&quot;", "\""),
-        ("&#39;", "'"),
-        ("&lt;", "<"),
-        ("&gt;", ">"),
-        ("&amp;", "&"),
-    ];
-    record.message = entities
-        .iter()
-        .fold(text::prose(message), |message, (entity, plain)| {
-            message.replace(entity, plain)
-        });
+    record.message = unescape(&text::prose(message));
     Some(record)
 }
 
-fn listed_file(line: &str) -> Option<File> {
-    let entry = line.strip_prefix("- ")?.trim();
-    Some(match (entry.split_once(' '), entry.split_once(" → ")) {
-        (Some(("+", path)), _) => File::listed(path, Status::Added),
-        (Some(("−", path)), _) => File::listed(path, Status::Deleted),
-        (_, Some((old, new))) => File {
-            old_path: Some(old.into()),
-            ..File::listed(new, Status::Renamed)
-        },
-        _ => File::listed(entry, Status::Modified),
-    })
+/// GitLab escapes these five for HTML even in the text part. Any other entity is the author's.
+fn unescape(message: &str) -> String {
+    message
+        .replace("&quot;", "\"")
+        .replace("&#39;", "'")
+        .replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
+}
+
+fn read_changes(record: &mut Record, lines: &[Line]) {
+    let (paths, changes) = text::split_before(lines, |line| line.trim_end() == "Changes:");
+    let listed = paths.iter().filter_map(listed_file).collect();
+    diff::parse(changes, Style::Plain).into_record(record, listed);
+}
+
+/// ```text
+/// - + src/horn.c
+/// - − src/bell.c
+/// - src/wick.c → src/lens.c
+/// - src/lamp.c
+/// ```
+fn listed_file(line: &Line) -> Option<File> {
+    let entry = line.after("- ")?.trim();
+    let file = if let Some(path) = entry.strip_prefix("+ ") {
+        File::listed(path, Status::Added)
+    } else if let Some(path) = entry.strip_prefix("− ") {
+        File::listed(path, Status::Deleted)
+    } else if let Some((old, new)) = entry.split_once(" → ") {
+        File::listed(new, Status::Renamed).with_old_path(old)
+    } else {
+        File::listed(entry, Status::Modified)
+    };
+    Some(file)
+}
+
+/// The text abbreviates the newest hash. The link ends with it in full, be it `…/commit/NEW` or
+/// `…/compare/OLD...NEW`.
+fn read_link(newest: &mut Record, lines: &[Line]) {
+    let link = lines
+        .iter()
+        .rev()
+        .find_map(|line| line.value("View it on GitLab"));
+    newest.url = link.and_then(fields::web_address);
+    if let Some(url) = &newest.url
+        && let Some(linked) = url.rsplit(['/', '.']).next().and_then(Revision::hash)
+        && let Some(abbreviated) = &newest.revision
+        && linked.to_string().starts_with(&abbreviated.to_string())
+    {
+        newest.revision = Some(linked);
+    }
 }

@@ -1,29 +1,44 @@
-//! LLVM's CVS hook: `Changes in directory`, a line for each file, then the log and the diff
-//! between lines of `---`. The mail is sent by the committer as the commit is made.
+//! LLVM's CVS hook. The mail is sent by the committer as the commit is made.
+//!
+//! ```text
+//! Changes in directory lamp/src:
+//!
+//! lamp.c updated: 1.1 -> 1.2
+//! lens.c added (r1.1)
+//! wick.c (r1.3) removed
+//! ---
+//! Log message:
+//!
+//! Replace the wick
+//!
+//! ---
+//! Diffs of the changes:  (+2 -1)
+//! ```
 
-use super::{common, cvs};
-use crate::diff::{self, Style};
-use crate::mail::{Envelope, footer};
+use super::common::{cvs, fields};
+use crate::diff::{self, style::Style};
+use crate::mail::envelope::Envelope;
+use crate::mail::footer;
+use crate::record::{File, Record, Status};
 use crate::text::{self, Line};
-use crate::{File, Record, Status};
 
-const FOLDER: &str = "Changes in directory ";
+const BEFORE_FOLDER: &str = "Changes in directory ";
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let first_folder = lines[0].after(FOLDER)?;
+    let first_folder = lines[0].after(BEFORE_FOLDER)?;
     let (lists, rest) = text::split_before(lines, |line| line.value("Log message").is_some());
-    let (log, changes) = text::split_before(rest.get(1..)?, |line| {
-        line.value("Diffs of the changes").is_some()
-    });
-    let log = footer::above_list_footer(log);
-    let log = log
-        .split_last()
-        .filter(|(last, _)| last.trim_end() == "---")
-        .map_or(log, |(_, log)| log);
+    let (_heading, rest) = rest.split_first()?;
+    let (log, changes) =
+        text::split_before(rest, |line| line.value("Diffs of the changes").is_some());
+    let log = match footer::above_list_footer(log) {
+        [above @ .., last] if last.trim_end() == "---" => above,
+        log => log,
+    };
 
-    let mut record = common::commit(None);
+    let mut record = fields::commit(None);
     record.author = envelope.writer();
-    (record.date, record.committed) = (envelope.sent(), envelope.sent());
+    record.date = envelope.sent();
+    record.committed = envelope.sent();
     record.project = first_folder.split(['/', ':']).next().map(String::from);
     record.message = text::prose(log);
     diff::parse(changes, Style::Cvs).into_record(&mut record, listed_files(lists));
@@ -31,22 +46,26 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 }
 
 fn listed_files(lines: &[Line]) -> Vec<File> {
-    let marks = [
-        (" updated: ", Status::Modified),
-        (" added (r", Status::Added),
-        (" (r", Status::Deleted),
-    ];
     let mut files = Vec::new();
     let mut folder = "";
     for line in lines {
-        if let Some(name) = line.after(FOLDER) {
+        if let Some(name) = line.after(BEFORE_FOLDER) {
             folder = name.trim_end().trim_end_matches(':');
-        } else if let Some((at, status)) = marks
-            .iter()
-            .find_map(|(mark, status)| Some((line.find(mark)?, *status)))
-        {
-            files.push(File::listed(&cvs::join(folder, &line[..at]), status));
+        } else if let Some(file) = listed_file(folder, line) {
+            files.push(file);
         }
     }
     files
+}
+
+fn listed_file(folder: &str, line: &str) -> Option<File> {
+    let (name, status) = if let Some((name, _)) = line.split_once(" updated: ") {
+        (name, Status::Modified)
+    } else if let Some((name, _)) = line.split_once(" added (r") {
+        (name, Status::Added)
+    } else {
+        let (name, _) = line.split_once(" (r")?;
+        (name, Status::Deleted)
+    };
+    Some(File::listed(&cvs::join(folder, name), status))
 }

@@ -1,68 +1,90 @@
-//! LLVM's git mailer: `Author:`, `Date:`, `New Revision:`, `LOG:`, the paths, a rule of `#`, the diff.
+//! LLVM's git mailer, which keeps the look of its Subversion years.
+//!
+//! ```text
+//! Author: Ada Lind
+//! Date: 2024-06-03T09:00:00+02:00
+//! New Revision: 1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e
+//!
+//! URL: https://example.org/lamp/commit/1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e
+//!
+//! LOG: Turn more slowly
+//!
+//! Added:
+//!
+//! Modified:
+//!     src/lamp.c
+//!
+//! Removed:
+//!
+//! ################################################################################
+//! diff  --git a/src/lamp.c b/src/lamp.c
+//! ```
 
-use super::common;
-use crate::diff::{self, Style};
-use crate::mail::Envelope;
+use std::collections::HashSet;
+
+use super::common::{fields, git};
+use crate::diff::{self, style::Style};
+use crate::mail::envelope::Envelope;
+use crate::record::{File, Record, Revision, Status};
 use crate::text::{self, Line};
-use crate::{File, Record, Revision, Status};
+
+/// Anything shorter may be a Subversion number.
+const WHOLE_HASH_DIGITS: usize = 40;
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let start = super::subversion::header_start(envelope, lines)?;
+    let start = fields::subversion_header_start(envelope, lines)?;
     let (header, rest) = text::paragraph(&lines[start..]);
-    let revision = text::field(header, "New Revision")
-        .filter(|hash| hash.len() >= 40)
-        .and_then(Revision::hash)?;
-    let mut record = common::commit(Some(revision));
-    common::read_people(&mut record, header);
+    let hash = text::field(header, "New Revision")?;
+    if hash.len() < WHOLE_HASH_DIGITS {
+        return None;
+    }
+    let mut record = fields::commit(Some(Revision::hash(hash)?));
+    git::read_header(&mut record, header);
+    // The text has only the author's name, but the mail may be sent in that name.
     let writer = envelope.writer();
-    record.author.email = record
-        .author
-        .email
-        .take()
-        .or(writer.email.filter(|_| writer.name == record.author.name));
-    record.project = envelope.subject().project(envelope.list.as_deref());
+    if record.author.email.is_none() && writer.name == record.author.name {
+        record.author.email = writer.email;
+    }
+    record.project = fields::project_in_subject(envelope);
 
     let (links, rest) = text::split_before(rest, |line| line.value("LOG").is_some());
-    record.url = common::web_address(text::field(links, "URL"));
-    let is_end = |at: &usize| {
-        rest[*at].is_rule('#', 60)
-            && rest[..*at]
-                .iter()
-                .rev()
-                .take_while(|line| !line.is_rule('#', 60))
-                .any(|line| line.trim_end() == "Removed:")
-    };
-    let (text, changes) = rest.split_at((0..rest.len()).find(is_end).unwrap_or(rest.len()));
-    let (log, paths) = text.split_at(
-        text.iter()
-            .rposition(|line| line.trim_end() == "Added:")
-            .unwrap_or(text.len()),
-    );
-    let first_line = log.first().and_then(|line| line.value("LOG"));
-    record.message = text::join(
-        first_line
-            .into_iter()
-            .chain(text::skip(log, 1).iter().map(|line| line.text)),
-    );
+    record.url = text::field(links, "URL").and_then(fields::web_address);
+    let (summary, changes) = rest.split_at(closing_rule(rest).unwrap_or(rest.len()));
+    // The message may say "Added:" too, so the lists begin at the last.
+    let lists_start = summary.iter().rposition(|line| line.trim_end() == "Added:");
+    let (log, lists) = summary.split_at(lists_start.unwrap_or(summary.len()));
+    record.message = read_log(log);
 
     let diff = diff::parse(changes, Style::Plain);
-    let mut listed = listed_files(paths);
-    // The list shows a rename as one file added and one removed.
-    let origins: std::collections::HashSet<_> = diff
-        .files
-        .iter()
-        .filter_map(|file| file.old_path.as_ref())
-        .collect();
+    // The lists show a rename as one file added and one removed.
+    let origins: HashSet<&String> = diff.files.iter().flat_map(|file| &file.old_path).collect();
+    let mut listed = listed_files(lists);
     listed.retain(|file| !origins.contains(&file.path));
     diff.into_record(&mut record, listed);
     Some(vec![record])
 }
 
+/// The rule of `#` below the last list. A message may have such a rule too.
+fn closing_rule(lines: &[Line]) -> Option<usize> {
+    let last_list = lines
+        .iter()
+        .position(|line| line.trim_end() == "Removed:")?;
+    (last_list..lines.len()).find(|&at| lines[at].is_rule('#', 60))
+}
+
+/// The message begins on the line of `LOG:`.
+fn read_log(log: &[Line]) -> String {
+    let first = log.first().and_then(|line| line.value("LOG"));
+    let below = text::skip(log, 1).iter().map(|line| line.text);
+    text::join(first.into_iter().chain(below))
+}
+
 fn listed_files(lines: &[Line]) -> Vec<File> {
     let mut status = Status::Modified;
     let mut files = Vec::new();
-    for line in lines.iter().filter(|line| !line.is_blank()) {
+    for line in lines {
         match line.trim_end() {
+            "" => {}
             "Added:" => status = Status::Added,
             "Modified:" => status = Status::Modified,
             "Removed:" => status = Status::Deleted,

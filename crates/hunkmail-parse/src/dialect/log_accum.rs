@@ -1,94 +1,154 @@
 //! The log_accum of Apache's and FreeBSD's CVS years, and the hooks derived from it: login and
-//! time, columns of folders and names, `Log:`, and a table of revisions with each diff below its row.
+//! time, columns of folders and names, `Log:`, and a table of revisions with each diff below its
+//! row.
+//!
+//! ```text
+//! ada         24/06/03 00:00:00
+//!
+//!   Modified:    src      lamp.c motor.c
+//!   Log:
+//!   Turn more slowly
+//!
+//!   Revision  Changes    Path
+//!   1.2       +1 -1      lamp/src/lamp.c
+//!
+//!   Index: lamp.c
+//! ```
 
-use super::{common, cvs};
-use crate::diff::{self, Diff, Style};
-use crate::mail::{Envelope, footer};
+use std::collections::HashSet;
+
+use super::common::push::{self, Order};
+use super::common::{cvs, fields};
+use crate::date::Date;
+use crate::diff::found::Diff;
+use crate::diff::style::Style;
+use crate::diff::{self, path};
+use crate::mail::envelope::Envelope;
+use crate::mail::footer;
+use crate::person::Person;
+use crate::record::{File, Record, Status};
 use crate::text::{self, Line};
-use crate::{Date, File, Person, Record, Status};
 
 const INDENT: &str = "  ";
-/// The width of the table's `Changes` column, which is blank for a new file.
-const CHANGES_WIDTH: usize = 12;
+/// The table's `Changes` column, which is blank for a new file.
+const NO_CHANGES: &str = "           ";
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let (login, date) = read_stamp(lines)?;
-    let lines = unindented(lines);
+    let stamp = Stamp::read(lines)?;
+    let body = unindented(&lines[stamp.lines..]);
+
     // Folders that were committed together but with different logs follow each other.
-    let groups = text::sections(&lines, opens_group)
-        .into_iter()
-        .map(|group| read_group(envelope, &group[1..]));
-    let new_folder = lines.iter().take(4).find_map(read_new_folder);
-    let mut records: Vec<_> = groups
-        .chain(new_folder)
-        .chain(read_import(envelope, &lines))
-        .collect();
+    let mut records = Vec::new();
+    for section in text::sections(&body, opens_group) {
+        records.push(read_group(envelope, &section[1..]));
+    }
+    if let Some(record) = text::first(&body, 4).iter().find_map(read_new_folder) {
+        records.push(record);
+    }
+    // An import has no lists above its log.
+    let top = text::skip_blank(&body);
+    if top.first().is_some_and(is_log_heading) {
+        records.push(read_group(envelope, top));
+    }
+
     for record in &mut records {
-        record.author = Person::from_login(login, &envelope.from);
-        record.date = Some(date.with_zone_implied_by(envelope.sent()));
+        record.author = Person::from_login(stamp.login, &envelope.from);
+        record.date = Some(stamp.date.with_zone_implied_by(envelope.sent()));
         record.committed = record.date;
     }
-    common::number_commits(records.iter_mut());
+    push::number_commits(&mut records, Order::OldestFirst);
     Some(records)
 }
 
-fn read_stamp<'a>(lines: &[Line<'a>]) -> Option<(&'a str, Date)> {
-    let (login, when) = match lines[0].value("User") {
-        Some(login) => (login, lines.get(1)?.value("Date")?),
-        None => lines[0].text.trim().split_once(' ')?,
-    };
-    let (year, rest) = when.trim().split_once(['/', '-'])?;
-    // The year comes first however short it is, and may count from 1900.
+/// Who committed, and when: `ada 24/06/03 00:00:00`, or a `User:` and a `Date:` line.
+struct Stamp<'a> {
+    login: &'a str,
+    date: Date,
+    lines: usize,
+}
+
+impl<'a> Stamp<'a> {
+    fn read(lines: &[Line<'a>]) -> Option<Self> {
+        if let Some(login) = lines[0].value("User") {
+            let date = parse_date(lines.get(1)?.value("Date")?)?;
+            return Some(Stamp {
+                login,
+                date,
+                lines: 2,
+            });
+        }
+        let (login, when) = lines[0].text.trim().split_once(' ')?;
+        let date = parse_date(when)?;
+        Some(Stamp {
+            login,
+            date,
+            lines: 1,
+        })
+    }
+}
+
+/// The year comes first however short it is, and may count from 1900: `100/06/03` is in 2000.
+fn parse_date(text: &str) -> Option<Date> {
+    let (year, rest) = text.trim().split_once(['/', '-'])?;
     let year = match year.parse::<u16>().ok()? {
         year @ 0..70 => year + 2000,
         year @ 70..200 => year + 1900,
         year => year,
     };
-    Some((
-        login,
-        Date::parse(&format!("{year}-{}", rest.replacen('/', "-", 1)))?,
-    ))
+    Date::parse(&format!("{year}-{}", rest.replacen('/', "-", 1)))
 }
 
-/// The hook indents all that it writes. Its stamp becomes the blank line above the first group.
-fn unindented<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
-    let body = text::skip(
-        lines,
-        if lines[0].value("User").is_some() {
-            2
+/// The lines without the hook's indent, below a blank line that lets the first group open as
+/// the others do.
+fn unindented<'a>(body: &[Line<'a>]) -> Vec<Line<'a>> {
+    let mut lines = Vec::with_capacity(1 + body.len());
+    lines.push(Line::new(""));
+    let (indented, rest) = body.split_at(indented_lines(body));
+    for line in indented {
+        if line.starts_with(INDENT) {
+            lines.push(line.skip(INDENT.len()));
         } else {
-            1
-        },
-    );
-    let has_indented_diff = body.iter().any(|line| line.starts_with("  Index: "));
-    let (indented, rest) = text::split_before(body, |line| {
-        !has_indented_diff && !line.is_blank() && !line.starts_with(INDENT)
-    });
-    let is_indented = body
-        .iter()
-        .find(|line| is_log_heading(line))
-        .is_some_and(|line| line.starts_with(INDENT));
-    let strip = |line: &Line<'a>| {
-        if is_indented && line.starts_with(INDENT) {
-            line.skip(INDENT.len())
-        } else {
-            *line
+            lines.push(*line);
         }
-    };
-    [Line::new("")]
-        .into_iter()
-        .chain(indented.iter().map(strip))
-        .chain(rest.iter().copied())
-        .collect()
+    }
+    lines.extend_from_slice(rest);
+    lines
+}
+
+/// How far down the hook indents: not at all, to the end, or as FreeBSD's, down to the diff.
+fn indented_lines(body: &[Line]) -> usize {
+    let log_heading = body.iter().find(|line| is_log_heading(line));
+    if !log_heading.is_some_and(|line| line.starts_with(INDENT)) {
+        return 0;
+    }
+    if body.iter().any(|line| line.starts_with("  Index: ")) {
+        return body.len();
+    }
+    body.iter()
+        .position(|line| !line.is_blank() && !line.starts_with(INDENT))
+        .unwrap_or(body.len())
 }
 
 fn is_log_heading(line: &Line) -> bool {
     line.trim() == "Log:"
 }
 
-fn is_list_heading(line: &Line) -> bool {
-    line.split_once(':')
-        .is_some_and(|(key, _)| key == "Branch" || cvs::status_under(key).is_some())
+/// A line that opens a list, such as `Added:  doc  README`.
+struct ListHeading<'a> {
+    /// `None` for `Branch:`, which lists no files.
+    status: Option<Status>,
+    entry: &'a str,
+}
+
+impl<'a> ListHeading<'a> {
+    fn parse(line: &Line<'a>) -> Option<Self> {
+        let (key, entry) = line.text.split_once(':')?;
+        let status = cvs::status_under(key);
+        if status.is_none() && key != "Branch" {
+            return None;
+        }
+        Some(ListHeading { status, entry })
+    }
 }
 
 /// A blank line, the lists, and `Log:`.
@@ -96,30 +156,30 @@ fn opens_group(lines: &[Line]) -> bool {
     let [above, first, rest @ ..] = lines else {
         return false;
     };
-    let is_in_list =
-        |line: &&Line| !line.is_blank() && (line.starts_with(' ') || is_list_heading(line));
-    above.is_blank()
-        && is_list_heading(first)
-        && rest
-            .iter()
-            .find(|line| !is_in_list(line))
-            .is_some_and(is_log_heading)
+    if !above.is_blank() || ListHeading::parse(first).is_none() {
+        return false;
+    }
+    let (_, below_lists) = text::split_before(rest, |line| !is_in_list(line));
+    below_lists.first().is_some_and(is_log_heading)
 }
 
+fn is_in_list(line: &Line) -> bool {
+    !line.is_blank() && (line.starts_with(' ') || ListHeading::parse(line).is_some())
+}
+
+/// `lamp/doc - New directory`
 fn read_new_folder(line: &Line) -> Option<Record> {
     let path = line.trim().strip_suffix(" - New directory")?;
     Some(Record {
         message: line.trim().into(),
-        project: path.split('/').next().map(String::from),
+        project: Some(module_of(path).into()),
         files: vec![File::listed(&format!("{path}/"), Status::Added)],
-        ..common::commit(None)
+        ..fields::commit(None)
     })
 }
 
-/// An import has no lists above its log.
-fn read_import(envelope: &Envelope, lines: &[Line]) -> Option<Record> {
-    let group = text::skip_blank(lines);
-    is_log_heading(group.first()?).then(|| read_group(envelope, group))
+fn module_of(path: &str) -> &str {
+    fields::before(path, "/")
 }
 
 fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
@@ -127,152 +187,182 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     let (log, table) = text::split_before(text::skip(rest, 1), |line| {
         line.starts_with("Revision  Changes")
     });
-    let mut record = common::commit(None);
-    record.message = text::prose(if table.is_empty() {
-        footer::above_signature(log)
-    } else {
-        log
-    });
-
-    let sections = text::sections(table, |lines| Row::of(&lines[0]).is_some());
-    let rows: Vec<_> = sections
-        .iter()
-        .filter_map(|section| Some((Row::of(&section[0])?, &section[1..])))
+    let rows: Vec<Row> = text::sections(table, |rest| Row::parse(rest).is_some())
+        .into_iter()
+        .filter_map(Row::parse)
         .collect();
-    let in_subject = || {
-        envelope
-            .subject()
-            .untagged()
-            .split_once(':')?
-            .1
-            .split_whitespace()
-            .next()
+    let module = match rows.first() {
+        Some(row) => Some(module_of(row.path)),
+        None => folder_in_subject(envelope).map(module_of),
     };
-    let module = rows
-        .first()
-        .map(|(row, _)| row.path)
-        .or_else(in_subject)
-        .and_then(|path| path.split('/').next());
-    record.project = module.map(String::from);
 
-    let mut whole = Diff::default();
-    rows.iter()
-        .for_each(|(row, below)| whole.append(row.read_diff(below)));
+    let mut record = fields::commit(None);
+    record.project = module.map(String::from);
+    record.message = if table.is_empty() {
+        text::prose(footer::above_signature(log))
+    } else {
+        text::prose(log)
+    };
+
+    let mut diff = Diff::default();
     let mut listed = listed_files(lists, module.unwrap_or_default());
-    listed.extend(
-        rows.iter()
-            .map(|(row, _)| File::listed(row.path, row.status)),
-    );
+    for row in &rows {
+        diff.append(row.read_diff());
+        listed.push(File::listed(row.path, row.status));
+    }
     listed.extend(cvs::imported_files(log));
     // The lists come first and know more, so a row only adds a file that they leave out.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     listed.retain(|file| seen.insert(file.path.clone()));
-    whole.into_record(&mut record, listed);
+    diff.into_record(&mut record, listed);
     record
 }
 
-/// `1.24      +10 -3     lamp/src/lamp.c`
-struct Row<'a> {
+/// The `lamp/src` of `cvs commit: lamp/src lamp.c`.
+fn folder_in_subject(envelope: &Envelope) -> Option<&str> {
+    let (_, folders_and_names) = envelope.subject().untagged().split_once(':')?;
+    folders_and_names.split_whitespace().next()
+}
+
+/// One file in the table:
+///
+/// ```text
+/// 1.24      +10 -3     lamp/src/lamp.c
+/// 1.1                  lamp/src/lens.c
+/// 1.9       +0 -12     lamp/src/wick.c (dead)
+/// ```
+struct Row<'l, 'a> {
     path: &'a str,
     status: Status,
+    /// Where the file's diff is, if it is shown.
+    below: &'l [Line<'a>],
 }
 
-impl<'a> Row<'a> {
-    fn of(line: &Line<'a>) -> Option<Row<'a>> {
+impl<'l, 'a> Row<'l, 'a> {
+    fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
+        let (line, below) = lines.split_first()?;
         let (revision, rest) = line.text.split_once(' ')?;
-        if !revision.contains('.')
-            || !revision
-                .split('.')
-                .all(|number| number.parse::<u32>().is_ok())
-        {
+        if !path::is_cvs_revision(revision) {
             return None;
         }
-        let path = match rest
-            .trim_start()
-            .strip_prefix('+')
-            .and_then(|changes| changes.split_once(" -"))
-        {
-            Some((_, rest)) => rest.trim_start_matches(|c: char| c.is_ascii_digit()).trim(),
-            None => rest.strip_prefix(&" ".repeat(CHANGES_WIDTH - 1))?.trim(),
-        };
-        let (path, status) = match path.rsplit_once(' ') {
+        let entry = after_changes(rest)?.trim();
+        let (path, status) = match entry.rsplit_once(' ') {
             Some((path, "(new)")) => (path, Status::Added),
             Some((path, "(dead)")) => (path, Status::Deleted),
-            _ => (
-                path,
-                if revision == "1.1" {
-                    Status::Added
-                } else {
-                    Status::Modified
-                },
-            ),
+            _ if revision == "1.1" => (entry, Status::Added),
+            _ => (entry, Status::Modified),
         };
-        path.contains('/').then_some(Row { path, status })
+        // Every path begins with its module.
+        if !path.contains('/') {
+            return None;
+        }
+        Some(Row {
+            path,
+            status,
+            below,
+        })
     }
 
-    fn read_diff(&self, lines: &[Line]) -> Diff {
-        let name = self.path.rsplit('/').next().unwrap_or_default();
-        let (above, from_index) = text::split_before(lines, |line| line.starts_with("Index: "));
-        let only = |file| Diff {
-            files: vec![file],
-            ..Diff::default()
-        };
-        match from_index {
-            [] if above.iter().any(|line| line.trim() == "<<Binary file>>") => only(File {
-                binary: true,
-                ..File::new(self.path, self.status)
-            }),
-            // A first revision is shown as it is, not as a diff.
-            [_, rule, content @ ..]
-                if self.status == Status::Added
-                    && rule.is_rule('=', 60)
-                    && !content
-                        .first()
-                        .is_some_and(|line| line.starts_with("RCS file: ")) =>
-            {
-                only(diff::new_cvs_file(self.path, content))
-            }
-            _ => {
-                let mut diff = diff::parse(lines, Style::Cvs);
-                if let [file] = &mut diff.files[..]
-                    && file.path.rsplit('/').next() == Some(name)
-                {
-                    file.path = self.path.into();
-                }
-                diff
-            }
+    fn read_diff(&self) -> Diff {
+        let (_, from_index) = text::split_before(self.below, |line| line.starts_with("Index: "));
+        if from_index.is_empty()
+            && self
+                .below
+                .iter()
+                .any(|line| line.trim() == "<<Binary file>>")
+        {
+            let mut file = File::new(self.path, self.status);
+            file.binary = true;
+            return Diff::of_one_file(file);
         }
+        if self.status == Status::Added
+            && let Some(content) = bare_content(from_index)
+        {
+            return Diff::of_one_file(diff::cvs::new_file(self.path, content));
+        }
+        let mut diff = diff::parse(self.below, Style::Cvs);
+        // The diff has the bare name or the path on the server.
+        if let [file] = &mut diff.files[..]
+            && fields::last_component(&file.path) == fields::last_component(self.path)
+        {
+            file.path = self.path.into();
+        }
+        diff
     }
 }
 
-/// Each line has a folder and names in it, or, further to the right, more names.
+/// What follows the column of `+10 -3`.
+fn after_changes(text: &str) -> Option<&str> {
+    if let Some(counts) = text.trim_start().strip_prefix('+')
+        && let Some((_added, from_removed)) = counts.split_once(" -")
+    {
+        return Some(from_removed.trim_start_matches(|c: char| c.is_ascii_digit()));
+    }
+    text.strip_prefix(NO_CHANGES)
+}
+
+/// A first revision is shown as it is, not as a diff:
+///
+/// ```text
+/// Index: lens.c
+/// ===================================================================
+/// int focus;
+/// ```
+fn bare_content<'l, 'a>(from_index: &'l [Line<'a>]) -> Option<&'l [Line<'a>]> {
+    let [_index, rule, content @ ..] = from_index else {
+        return None;
+    };
+    let is_diff = content
+        .first()
+        .is_some_and(|line| line.starts_with("RCS file: "));
+    if is_diff || !rule.is_rule('=', 60) {
+        return None;
+    }
+    Some(content)
+}
+
+/// Each line has a folder and names in it, or, further to the right, more names:
+///
+/// ```text
+/// Added:       doc      README
+///                       lens.png
+///              src/light Tag: STABLE lens.c
+/// ```
 fn listed_files(lines: &[Line], module: &str) -> Vec<File> {
     let mut files = Vec::new();
-    let (mut status, mut folder, mut folder_column) = (None, String::new(), usize::MAX);
+    let mut status = None;
+    let mut folder = String::new();
+    let mut folder_column = None;
     for line in lines {
         let mut entry = line.text;
-        if let Some((key, rest)) = line.text.split_once(':').filter(|_| is_list_heading(line)) {
-            let heading_status = cvs::status_under(key);
+        if let Some(heading) = ListHeading::parse(line) {
             // Some hooks repeat the heading in front of further names.
-            if status != heading_status {
-                folder_column = usize::MAX;
+            if heading.status != status {
+                folder_column = None;
             }
-            (status, entry) = (heading_status, rest);
+            status = heading.status;
+            entry = heading.entry;
         }
         let column = line.len() - entry.trim_start().len();
+        // FreeBSD ends a heading with `(Branch: RELENG_7)`.
         let mut words = entry
             .split_whitespace()
             .take_while(|word| *word != "(Branch:");
-        if column <= folder_column
-            && let Some(inner) = words.next()
+        if folder_column.is_none_or(|folder_column| column <= folder_column)
+            && let Some(word) = words.next()
         {
-            (folder, folder_column) = (cvs::join(module, inner), column);
+            folder = cvs::join(module, word);
+            folder_column = Some(column);
         }
-        while let (Some(word), Some(status)) = (words.next(), status) {
-            match word {
-                // CVS's `Tag: NAME` and `No tag` lines end up among the names.
-                "Tag:" | "No" => _ = words.next(),
-                name => files.push(File::listed(&cvs::join(&folder, name), status)),
+        let Some(status) = status else {
+            continue;
+        };
+        while let Some(word) = words.next() {
+            // CVS's `Tag: NAME` and `No tag` lines end up among the names.
+            if word == "Tag:" || word == "No" {
+                words.next();
+            } else {
+                files.push(File::listed(&cvs::join(&folder, word), status));
             }
         }
     }

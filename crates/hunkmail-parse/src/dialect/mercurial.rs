@@ -1,166 +1,148 @@
-//! Mercurial: the notify extension's templates, `hg log`, and `hg export`.
+//! Mercurial's notify extension in its common templates, and `hg log`.
+//!
+//! ```text
+//! details:   https://example.org/lamp/rev/1f3a5c7e9b2d
+//! changeset: 42:1f3a5c7e9b2d
+//! user:      Ada Lind <ada@example.org>
+//! date:      Mon Jun 03 09:00:00 2024 +0200
+//! description:
+//! Turn more slowly
+//!
+//! diffs (8 lines):
+//!
+//! diff -r 2b4d6f8a0c1e -r 1f3a5c7e9b2d src/lamp.c
+//! ```
 
-use super::common;
-use crate::diff::{self, Style, stat};
-use crate::mail::Envelope;
+use super::common::fields;
+use super::common::push::{self, Order};
+use crate::diff::style::Style;
+use crate::diff::{self, stat};
+use crate::mail::envelope::Envelope;
+use crate::record::{File, Record, Revision, Status, Warning};
 use crate::text::{self, Line};
-use crate::{Date, File, Kind, Person, Record, Revision, Status, Warning};
 
-/// `changeset 1b9645e71bb4 in /repo`, or `changeset:   12:1b9645e71bb4`.
-fn changeset(line: &Line) -> Option<Revision> {
-    let value = line
-        .after("changeset")?
-        .trim_start_matches([':', ' '])
-        .split(' ')
-        .next()?;
-    Revision::hash(value.rsplit(':').next()?)
-        .filter(|_| line.starts_with("changeset:") || line.contains(" in "))
-}
-
-pub fn read_notification(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let is_link = |line: &Line| {
-        line.is_blank()
-            || line.value("details").is_some()
-            || line.starts_with("http")
-            || line.value("branches").is_some()
-    };
-    changeset(lines.iter().take(5).find(|line| !is_link(line))?)?;
-    let is_diffs = |line: &Line| line.starts_with("diffs (") || line.trim_end() == "diffstat:";
-    let sections = text::sections(lines, |rest| changeset(&rest[0]).is_some());
-    let mut records = Vec::new();
-    for section in &sections {
-        let diff = diff::parse(section, Style::Plain);
-        let (text, details) = text::split_before(&section[..diff.start], is_diffs);
-        let mut record = read_fields(envelope, text);
-        // Without --git, each file's header names the parent.
-        let parent = section
-            .get(diff.start)
-            .and_then(|line| line.after("diff -r ")?.split(' ').next());
-        record
-            .parents
-            .extend(parent.and_then(Revision::hash).map(|hash| hash.to_string()));
-        let mut listed = stat::listed_files(details, &diff.files);
-        listed.extend(
-            text::field(text, "files")
-                .into_iter()
-                .flat_map(str::split_whitespace)
-                .map(|path| File::listed(path, Status::Modified)),
-        );
-        diff.into_record(&mut record, listed);
-        if details
-            .iter()
-            .any(|line| line.starts_with("diffs (truncated"))
-        {
-            record.warn(Warning::Truncated);
-            record
-                .files
-                .iter_mut()
-                .rfind(|file| !file.hunks.is_empty())
-                .into_iter()
-                .for_each(|file| file.incomplete = true);
-        }
-        records.push(record);
-    }
-    if let [earlier @ .., newest] = &mut records[..]
-        && !earlier.is_empty()
-        && earlier.iter().all(|record| record.files.is_empty())
-    {
-        newest.warn(Warning::SharedDiff);
-    }
-    // The default template names nobody, but a mail about one changeset is sent in its author's name.
-    if let [only] = &mut records[..]
-        && only.author.label().is_none()
-    {
-        only.author = envelope.writer();
-        only.date = envelope.sent();
-    }
-    common::number_commits(records.iter_mut());
-    Some(records)
-}
-
-fn read_fields(envelope: &Envelope, lines: &[Line]) -> Record {
-    let mut record = common::commit(lines.first().and_then(changeset));
-    let (header, description) = text::split_before(lines, |line| {
-        line.value("description")
-            .or(line.value("summary"))
-            .is_some()
-    });
-    record.author = text::field(header, "user")
-        .map(Person::parse)
-        .unwrap_or_default();
-    record.date = common::date(&mut record, text::field(header, "date"));
-    record.url = common::web_address(text::field(header, "details"));
-    let repository = header.first().and_then(|line| {
-        line.split_once(" in ")?
-            .1
-            .trim_end_matches('/')
-            .rsplit('/')
-            .next()
-    });
-    record.project = repository
-        .map(String::from)
-        .or(envelope.subject().project(envelope.list.as_deref()));
-    let on_first_line = description
-        .first()
-        .and_then(|line| line.text.split_once(':'))
-        .map(|(_, text)| text.trim());
-    let below = text::skip(description, 1)
+pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+    let start = text::first(lines, 5)
         .iter()
-        .take_while(|line| line.value("details").is_none() && line.value("files").is_none());
-    record.message = text::join(
-        on_first_line
-            .into_iter()
-            .chain(below.map(|line| line.after("\t").unwrap_or(line.text))),
-    );
-    record
-}
-
-pub fn read_export(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let opens = |rest: &[Line]| rest[0].trim_end() == "# HG changeset patch";
-    let start = text::first(lines, 100)
-        .iter()
-        .position(|line| opens(&[*line]))?;
-    let mut records: Vec<_> = text::sections(lines, opens)
+        .position(|line| !is_preface(line))?;
+    if !opens_changeset(&lines[start..]) {
+        return None;
+    }
+    let mut records: Vec<Record> = text::sections(lines, opens_changeset)
         .into_iter()
-        .map(read_changeset)
+        .map(|section| read_changeset(envelope, section))
         .collect();
-    records.first_mut()?.add_note(&text::join(
-        lines[..start]
-            .iter()
-            .filter(|line| !stat::is_stat_line(line))
-            .map(|line| line.text),
-    ));
-    common::number_commits(records.iter_mut());
+    match &mut records[..] {
+        // The default template names nobody, but a mail about one changeset is sent in its
+        // author's name.
+        [only] if only.author.label().is_none() => {
+            only.author = envelope.writer();
+            only.date = envelope.sent();
+        }
+        [] | [_] => {}
+        // A mail about a group of changesets ends with one diff for them all.
+        [earlier @ .., newest] => {
+            if earlier.iter().all(|record| record.files.is_empty()) {
+                newest.warn(Warning::SharedDiff);
+            }
+        }
+    }
+    push::number_commits(&mut records, Order::OldestFirst);
     Some(records)
 }
 
-fn read_changeset(lines: &[Line]) -> Record {
-    let (header, rest) = text::split_before(lines, |line| !line.starts_with("# "));
-    let value = |key| {
-        header
-            .iter()
-            .find_map(|line| line.after("# ")?.strip_prefix(key))
-            .map(str::trim)
-    };
-    let mut record = Record {
-        kind: Kind::Patch,
-        revision: value("Node ID").and_then(Revision::hash),
-        ..Record::default()
-    };
-    record.author = value("User").map(Person::parse).unwrap_or_default();
-    // Seconds since 1970, and the zone in seconds west.
-    let date = value("Date").and_then(|date| date.split_once(' '));
-    record.date = date.and_then(|(seconds, west)| {
-        Date::from_timestamp(
-            seconds.parse().ok()?,
-            west.parse::<i32>().ok()?.checked_neg()?,
-        )
+fn is_preface(line: &Line) -> bool {
+    line.is_blank() || line.starts_with("http") || fields::has_key(line, &["details", "branches"])
+}
+
+fn opens_changeset(lines: &[Line]) -> bool {
+    revision(&lines[0]).is_some()
+}
+
+/// `changeset 1f3a5c7e9b2d in /srv/hg/lamp`, or `changeset:   42:1f3a5c7e9b2d`.
+fn revision(line: &Line) -> Option<Revision> {
+    let rest = line.after("changeset")?;
+    if !rest.starts_with(':') && !rest.contains(" in ") {
+        return None;
+    }
+    let name = fields::first_word(rest.trim_start_matches([':', ' ']));
+    Revision::hash(name.rsplit(':').next()?)
+}
+
+fn read_changeset(envelope: &Envelope, lines: &[Line]) -> Record {
+    let diff = diff::parse(lines, Style::Plain);
+    let (summary, about_diff) = text::split_before(&lines[..diff.start], |line| {
+        line.starts_with("diffs (") || line.trim_end() == "diffstat:"
     });
-    record.parents = value("Parent")
-        .and_then(Revision::hash)
+    let mut record = read_summary(envelope, summary);
+    if let Some(parent) = lines.get(diff.start).and_then(parent_in_file_header) {
+        record.parents.push(parent);
+    }
+
+    let mut listed = stat::listed_files(about_diff, &diff.files);
+    for path in text::field(summary, "files")
+        .unwrap_or_default()
+        .split_whitespace()
+    {
+        listed.push(File::listed(path, Status::Modified));
+    }
+    diff.into_record(&mut record, listed);
+
+    // `diffs (truncated from 900 to 300 lines):` stands above the diff, and nothing marks the cut.
+    if about_diff
         .iter()
-        .map(ToString::to_string)
-        .collect();
-    common::read_message_and_diff(&mut record, rest);
+        .any(|line| line.starts_with("diffs (truncated"))
+    {
+        record.warn(Warning::Truncated);
+        if let Some(last_shown) = record.files.iter_mut().rfind(|file| !file.hunks.is_empty()) {
+            last_shown.incomplete = true;
+        }
+    }
     record
+}
+
+/// Without `--git`, each file's header names the parent: `diff -r PARENT -r CHANGESET lamp.c`.
+fn parent_in_file_header(line: &Line) -> Option<String> {
+    fields::parent(fields::first_word(line.after("diff -r ")?))
+}
+
+fn read_summary(envelope: &Envelope, lines: &[Line]) -> Record {
+    let mut record = fields::commit(lines.first().and_then(revision));
+    let (header, description) = text::split_before(lines, |line| {
+        fields::has_key(line, &["description", "summary"])
+    });
+    record.author = fields::person(text::field(header, "user"));
+    record.date = fields::date(&mut record, text::field(header, "date"));
+    record.url = text::field(header, "details").and_then(fields::web_address);
+    record.project = match header.first().and_then(repository) {
+        Some(name) => Some(name.into()),
+        None => fields::project_in_subject(envelope),
+    };
+    record.message = read_description(description);
+    record
+}
+
+/// The `lamp` of `changeset 1f3a5c7e9b2d in /srv/hg/lamp`.
+fn repository<'a>(line: &Line<'a>) -> Option<&'a str> {
+    let (_, path) = line.text.split_once(" in ")?;
+    Some(fields::last_component(path.trim_end_matches('/')))
+}
+
+/// The message begins after its key or below it, perhaps indented by a tab. A list of files or the
+/// next changeset's link ends it.
+fn read_description(lines: &[Line]) -> String {
+    let Some((heading, below)) = lines.split_first() else {
+        return String::new();
+    };
+    let mut message = Vec::new();
+    if let Some((_key, first_line)) = heading.split_once(':') {
+        message.push(first_line.trim());
+    }
+    for line in below {
+        if fields::has_key(line, &["details", "files"]) {
+            break;
+        }
+        message.push(line.after("\t").unwrap_or(line.text));
+    }
+    text::join(message)
 }

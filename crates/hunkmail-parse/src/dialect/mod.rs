@@ -1,7 +1,10 @@
 //! Dialects: what each mailer's text means.
 //!
-//! A dialect looks at the top of the body and either declines or returns the mail's records.
+//! A dialect looks at the top of the body, and either declines or returns the notice's records.
 //! It leaves the mail's own fields (subject, sender, list) and the title to this module.
+//!
+//! A new dialect is a file in this folder, a line in [`DIALECTS`], and a fixture in
+//! `tests/fixtures/dialects`. No dialect imports another; what several need is in [`common`].
 
 mod apache_git;
 mod bazaar;
@@ -11,62 +14,89 @@ mod common;
 mod cvs;
 mod git_fields;
 mod git_log;
+mod git_ref_update;
 mod github;
 mod gitlab;
 mod llvm_cvs;
 mod llvm_git;
 mod log_accum;
 mod mercurial;
+mod mercurial_export;
+mod mm_commits;
 mod patch;
-mod queue;
+mod stable_queue;
 mod subversion;
+mod tip_bot;
 
-use crate::diff::Style;
-use crate::mail::Envelope;
+use std::borrow::Cow;
+
+use crate::diff::style::Style;
+use crate::limits::MAX_COMMITS;
+use crate::mail::envelope::Envelope;
+use crate::record::{Kind, Record};
 use crate::text::Line;
-use crate::{Record, trailers};
+use crate::{person, trailers};
 
+/// Gets at least one line. It declines with `None`, or with no records.
 type Reader = fn(&Envelope, &[Line]) -> Option<Vec<Record>>;
 
+struct Dialect {
+    /// The record's `dialect`. Hooks of one family share it.
+    name: &'static str,
+    /// How to read a diff that is attached to the notice.
+    style: Style,
+    read: Reader,
+}
+
+impl Dialect {
+    const fn new(name: &'static str, style: Style, read: Reader) -> Dialect {
+        Dialect { name, style, read }
+    }
+}
+
 /// Tried in order; the first to return records wins.
-const DIALECTS: &[(&str, Reader)] = &[
-    ("tip-bot", git_fields::read_tip_bot),
-    ("git-fields", git_fields::read),
-    ("llvm-git", llvm_git::read),
-    ("subversion", subversion::read),
-    ("cvs", cvs::read),
-    ("cvs", log_accum::read),
-    ("cvs", llvm_cvs::read),
-    ("apache-git", apache_git::read),
-    ("github", github::read),
-    ("gitlab", gitlab::read),
-    ("buildroot", buildroot::read),
-    ("stable-queue", queue::read_stable),
-    ("mm-commits", queue::read_mm),
-    ("git-log", git_log::read),
-    ("git-ref-update", git_log::read_ref_update),
-    ("mercurial", mercurial::read_notification),
-    ("mercurial-export", mercurial::read_export),
-    ("bazaar", bazaar::read),
-    ("cgit", cgit::read),
+const DIALECTS: &[Dialect] = &[
+    Dialect::new("tip-bot", Style::Plain, tip_bot::read),
+    Dialect::new("git-fields", Style::Plain, git_fields::read),
+    Dialect::new("llvm-git", Style::Plain, llvm_git::read),
+    Dialect::new("subversion", Style::Subversion, subversion::read),
+    Dialect::new("cvs", Style::Cvs, cvs::read),
+    Dialect::new("cvs", Style::Cvs, log_accum::read),
+    Dialect::new("cvs", Style::Cvs, llvm_cvs::read),
+    Dialect::new("apache-git", Style::Plain, apache_git::read),
+    Dialect::new("github", Style::Plain, github::read),
+    Dialect::new("gitlab", Style::Plain, gitlab::read),
+    Dialect::new("buildroot", Style::Plain, buildroot::read),
+    Dialect::new("stable-queue", Style::Plain, stable_queue::read),
+    Dialect::new("mm-commits", Style::Plain, mm_commits::read),
+    Dialect::new("git-log", Style::Plain, git_log::read),
+    Dialect::new("git-ref-update", Style::Plain, git_ref_update::read),
+    Dialect::new("mercurial", Style::Plain, mercurial::read),
+    Dialect::new("mercurial-export", Style::Plain, mercurial_export::read),
+    Dialect::new("bazaar", Style::Plain, bazaar::read),
+    Dialect::new("cgit", Style::Plain, cgit::read),
 ];
 
 /// The records of a mail that some tool wrote.
 pub fn read_notice(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    lines.first()?;
-    let (name, mut records) = DIALECTS.iter().find_map(|(name, read)| {
-        Some((
-            name,
-            read(envelope, lines).filter(|records| !records.is_empty())?,
-        ))
-    })?;
-    // Every record gets a copy of the headers, so a mail of countless commits is refused before that.
-    if records.len() <= crate::limits::MAX_COMMITS {
-        records
-            .iter_mut()
-            .for_each(|record| finish(record, name, envelope));
+    if lines.is_empty() {
+        return None;
     }
-    Some(records)
+    for dialect in DIALECTS {
+        let mut records = (dialect.read)(envelope, lines).unwrap_or_default();
+        if records.is_empty() {
+            continue;
+        }
+        // Every record gets a copy of the headers. A mail of countless commits is about to be
+        // refused, so it is spared that.
+        if records.len() <= MAX_COMMITS {
+            for record in &mut records {
+                finish(record, dialect.name, envelope);
+            }
+        }
+        return Some(records);
+    }
+    None
 }
 
 /// The record of a mail that a person wrote.
@@ -77,32 +107,35 @@ pub fn read_patch_or_mail(envelope: &Envelope, lines: &[Line]) -> Record {
     record
 }
 
+/// How to read a diff that is attached to the record's mail.
 pub fn diff_style(record: &Record) -> Style {
-    match record.dialect.as_str() {
-        "subversion" => Style::Subversion,
-        "cvs" => Style::Cvs,
-        _ => Style::Plain,
+    match DIALECTS
+        .iter()
+        .find(|dialect| dialect.name == record.dialect)
+    {
+        Some(dialect) => dialect.style,
+        None => Style::Plain,
     }
 }
 
+/// Fills in what is the same for every dialect.
 fn finish(record: &mut Record, dialect: &str, envelope: &Envelope) {
     record.dialect = dialect.into();
     envelope.adopt(record);
-    if let std::borrow::Cow::Owned(restored) = crate::person::restore_addresses(&record.message) {
+    if let Cow::Owned(restored) = person::restore_addresses(&record.message) {
         record.message = restored;
     }
-    if record.kind == crate::Kind::Mail {
+    if record.kind == Kind::Mail {
         return;
     }
-    let first_line = record
-        .message
-        .lines()
-        .next()
-        .map(str::trim)
-        .filter(|line| !line.is_empty());
-    record.title = record.title.take().or(first_line.map(String::from));
+    let first_line = record.message.lines().next().unwrap_or_default().trim();
+    if record.title.is_none() && !first_line.is_empty() {
+        record.title = Some(first_line.into());
+    }
     if let Some((project, number)) = trailers::git_svn_id(&record.message) {
-        record.svn_revision = record.svn_revision.or(Some(number));
-        record.project = record.project.take().or(project.map(String::from));
+        record.svn_revision.get_or_insert(number);
+        if record.project.is_none() {
+            record.project = project.map(String::from);
+        }
     }
 }

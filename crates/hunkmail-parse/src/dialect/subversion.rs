@@ -2,192 +2,259 @@
 //! LLVM, Apache, FreeBSD and SourceForge.
 //!
 //! All have a block of fields, then the log and the lists of paths in either order, then the diff.
+//!
+//! ```text
+//! Author: ada
+//! Date: 2024-06-03 09:00:00 +0200 (Mon, 03 Jun 2024)
+//! New Revision: 42
+//!
+//! URL: https://example.org/viewvc?rev=42&view=rev
+//! Log:
+//! Turn more slowly
+//!
+//! Modified:
+//!     trunk/lamp.c
+//!
+//! Modified: trunk/lamp.c
+//! ===================================================================
+//! ```
 
-use super::common;
-use crate::diff::{self, Style};
-use crate::mail::{Envelope, footer};
+use super::common::fields;
+use crate::diff::style::Style;
+use crate::diff::{self, remark};
+use crate::mail::envelope::Envelope;
+use crate::mail::footer;
+use crate::person::Person;
+use crate::record::{File, Record, Revision, Status, Warning};
 use crate::text::{self, Line};
-use crate::{File, Person, Record, Revision, Status};
 
-/// Where the block of fields begins. Only a link, or a saved page's title, may stand above it.
-pub fn header_start(envelope: &Envelope, lines: &[Line]) -> Option<usize> {
-    let top = text::first(lines, 8);
-    let start = top
-        .iter()
-        .position(|line| line.value("Author").or(line.value("Revision")).is_some())?;
-    (envelope.is_page
-        || top[..start]
-            .iter()
-            .all(|line| line.is_blank() || line.value("Details").is_some()))
-    .then_some(start)
-}
+/// SVN::Notify underlines its headings, and none is shorter than this.
+const SHORTEST_UNDERLINE: usize = 5;
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    let Some(start) = header_start(envelope, lines) else {
-        return read_continuation(envelope, lines);
+    let record = match fields::subversion_header_start(envelope, lines) {
+        Some(start) => read_commit(envelope, lines, start)?,
+        None => read_continuation(envelope, lines)?,
     };
-    // SVN::Notify leaves no blank line above the log.
-    let (header, rest) =
-        text::split_before(&lines[start..], |line| line.is_blank() || opens_log(line));
-    let number = text::field(header, "New Revision")
-        .or(text::field(header, "Revision"))?
-        .trim_start_matches('r')
-        .parse()
-        .ok()?;
-    // FreeBSD adds the committer's role in brackets.
-    let login = text::field(header, "Author")?.split(" (").next()?;
-    let mut record = new_commit(envelope, number, login);
-    record.date = common::date(&mut record, text::field(header, "Date"))
-        .map(|date| date.with_zone_implied_by(envelope.sent()));
-    record.committed = record.date;
-
-    let diff_start = (0..rest.len()).find(|at| diff::opens_subversion_file(&rest[*at..]));
-    let (summary, changes) = rest.split_at(diff_start.unwrap_or(rest.len()));
-    let summary = if changes.is_empty() {
-        footer::above_signature(summary)
-    } else {
-        summary
-    };
-    let (above_log, below_log) = text::split_before(summary, opens_log);
-    let below_log = text::skip(
-        below_log,
-        1 + usize::from(below_log.get(1).is_some_and(|line| line.is_rule('-', 11))),
-    );
-    let mut listed = listed_files(above_log);
-    let (log, lists) = below_log.split_at(if listed.is_empty() {
-        lists_start(below_log)
-    } else {
-        below_log.len()
-    });
-    listed.extend(listed_files(lists));
-    record.message = text::prose(log);
-    let links = text::first(lines, start + header.len())
-        .iter()
-        .chain(above_log);
-    record.url = links
-        .flat_map(|line| line.split_whitespace())
-        .find_map(|word| common::web_address(Some(word)));
-    diff::parse(changes, Style::Subversion).into_record(&mut record, listed);
     Some(vec![record])
 }
 
-fn opens_log(line: &Line) -> bool {
-    line.value("Log")
-        .or(line.value("Log Message"))
-        .is_some_and(str::is_empty)
+fn read_commit(envelope: &Envelope, lines: &[Line], header_start: usize) -> Option<Record> {
+    // SVN::Notify leaves no blank line above the log.
+    let (header, rest) = text::split_before(&lines[header_start..], |line| {
+        line.is_blank() || opens_log(line)
+    });
+    let mut record = read_header(envelope, header)?;
+
+    let diff_start = (0..rest.len()).find(|&at| diff::subversion::opens_file(&rest[at..]));
+    let (mut summary, changes) = rest.split_at(diff_start.unwrap_or(rest.len()));
+    if changes.is_empty() {
+        summary = footer::above_signature(summary);
+    }
+    let (above_log, from_heading) = text::split_before(summary, opens_log);
+    let mut log = below_log_heading(from_heading);
+    let mut listed = listed_files(above_log);
+    if listed.is_empty() {
+        let start = lists_start(log);
+        listed = listed_files(&log[start..]);
+        log = &log[..start];
+    }
+    record.message = text::prose(log);
+
+    let through_header = &lines[..header_start + header.len()];
+    record.url = first_link(through_header).or(first_link(above_log));
+    diff::parse(changes, Style::Subversion).into_record(&mut record, listed);
+    Some(record)
 }
 
-/// svnmailer splits a large commit into `svn commit: r123 [2/3]` mails, the later ones without fields.
-fn read_continuation(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+fn read_header(envelope: &Envelope, header: &[Line]) -> Option<Record> {
+    let revision = fields::any_of(header, &["New Revision", "Revision"])?;
+    let number = revision.trim_start_matches('r').parse().ok()?;
+    // FreeBSD adds the committer's role: `Author: ada (ports committer)`.
+    let login = fields::before(text::field(header, "Author")?, " (");
+    let mut record = new_commit(envelope, number, login);
+    if let Some(date) = fields::date(&mut record, text::field(header, "Date")) {
+        record.date = Some(date.with_zone_implied_by(envelope.sent()));
+        record.committed = record.date;
+    }
+    Some(record)
+}
+
+/// svnmailer splits a large commit into mails such as `svn commit: r42 [2/3] - /trunk`. The later
+/// ones have nothing but the diff.
+fn read_continuation(envelope: &Envelope, lines: &[Line]) -> Option<Record> {
     let subject = envelope.subject();
-    let number = subject
-        .untagged()
-        .strip_prefix("svn commit: r")?
-        .split(' ')
-        .next()?
-        .parse()
-        .ok()?;
-    if subject.is_reply || !diff::opens_subversion_file(lines) {
+    let from_number = subject.untagged().strip_prefix("svn commit: r")?;
+    let number = fields::first_word(from_number).parse().ok()?;
+    if subject.is_reply || !diff::subversion::opens_file(lines) {
         return None;
     }
     let mut record = new_commit(envelope, number, envelope.from.local_part()?);
     record.title = Some(subject.untagged().into());
     record.date = envelope.sent();
     diff::parse(lines, Style::Subversion).into_record(&mut record, Vec::new());
-    record.warn(crate::Warning::Truncated);
-    Some(vec![record])
+    record.warn(Warning::Truncated);
+    Some(record)
 }
 
 fn new_commit(envelope: &Envelope, number: u64, login: &str) -> Record {
-    let mut record = common::commit(Some(Revision::Number(number)));
+    let mut record = fields::commit(Some(Revision::Number(number)));
     record.svn_revision = Some(number);
     if !login.is_empty() {
         record.author = Person::from_login(login, &envelope.from);
     }
-    let subject = envelope.subject();
-    let on_sourceforge = subject
-        .untagged()
-        .strip_prefix("SF.net SVN: ")
-        .and_then(|rest| rest.split_once(':'));
-    record.project = on_sourceforge
-        .map(|(project, _)| project.into())
-        .or(subject.project(envelope.list.as_deref()));
+    record.project = match sourceforge_project(envelope) {
+        Some(project) => Some(project.into()),
+        None => fields::project_in_subject(envelope),
+    };
     record
 }
 
-/// The status of the paths under a heading, and whether their content changed.
-fn list_heading(line: &str) -> Option<(Status, bool)> {
-    Some(
+/// The `lamp` of `SF.net SVN: lamp:[42] trunk`.
+fn sourceforge_project(envelope: &Envelope) -> Option<&str> {
+    let rest = envelope.subject().untagged().strip_prefix("SF.net SVN: ")?;
+    let (project, _) = rest.split_once(':')?;
+    Some(project)
+}
+
+fn first_link(lines: &[Line]) -> Option<String> {
+    lines
+        .iter()
+        .flat_map(|line| line.split_whitespace())
+        .find_map(fields::web_address)
+}
+
+fn opens_log(line: &Line) -> bool {
+    line.value("Log").or(line.value("Log Message")) == Some("")
+}
+
+/// SVN::Notify underlines `Log Message:`.
+fn below_log_heading<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    match lines {
+        [_, underline, below @ ..] if underline.is_rule('-', "Log Message".len()) => below,
+        _ => text::skip(lines, 1),
+    }
+}
+
+/// What a heading says of the paths below it.
+#[derive(Clone, Copy)]
+enum Heading {
+    Content(Status),
+    PropertiesOnly,
+}
+
+impl Heading {
+    /// `Added:`, or SVN::Notify's `Added Paths:`.
+    fn parse(line: &str) -> Option<Heading> {
         match line
             .trim_end()
             .strip_suffix(':')?
             .trim_end_matches(" Paths")
         {
-            "Added" => (Status::Added, true),
-            "Modified" | "Replaced" => (Status::Modified, true),
-            "Removed" | "Deleted" => (Status::Deleted, true),
-            "Property Changed" | "Directory Properties" => (Status::Modified, false),
-            _ => return None,
-        },
-    )
+            "Added" => Some(Heading::Content(Status::Added)),
+            "Modified" | "Replaced" => Some(Heading::Content(Status::Modified)),
+            "Removed" | "Deleted" => Some(Heading::Content(Status::Deleted)),
+            "Property Changed" | "Directory Properties" => Some(Heading::PropertiesOnly),
+            _ => None,
+        }
+    }
 }
 
 /// Where the lists begin below the log. They run to the end, which a list in the log does not.
 fn lists_start(lines: &[Line]) -> usize {
-    let is_links = |line: &Line| matches!(line.trim_end(), "Revision Links:" | "Ticket Links:");
-    let is_listing = |line: &&Line| {
-        line.is_blank()
-            || line.starts_with("  ")
-            || line.is_rule('-', 5)
-            || list_heading(line).is_some()
-            || is_links(line)
-    };
-    let end = lines
-        .iter()
-        .position(|line| {
-            line.starts_with("This was sent by the SourceForge")
-                || diff::is_truncation_mark(line) && line.starts_with(['*', '@'])
-        })
-        .unwrap_or(lines.len());
-    let tail = end - lines[..end].iter().rev().take_while(is_listing).count();
-    let heading = |from: usize| {
-        (from..end).find(|at| list_heading(&lines[*at]).is_some() || is_links(&lines[*at]))
-    };
-    heading(tail).or_else(|| heading(0)).unwrap_or(end)
+    let (lines, _) = text::split_before(lines, ends_summary);
+    let last_prose = lines.iter().rposition(|line| !may_be_in_list(line));
+    let below_prose = last_prose.map_or(0, |at| at + 1);
+    if let Some(at) = lines[below_prose..].iter().position(opens_list) {
+        return below_prose + at;
+    }
+    // Some unknown footer follows the lists, or there are none.
+    lines.iter().position(opens_list).unwrap_or(lines.len())
 }
 
+/// What stands below the lists when the diff is left out.
+fn ends_summary(line: &Line) -> bool {
+    line.starts_with("This was sent by the SourceForge")
+        || (line.starts_with(['*', '@']) && remark::is_truncation_mark(line))
+}
+
+fn opens_list(line: &Line) -> bool {
+    Heading::parse(line).is_some() || matches!(line.trim_end(), "Revision Links:" | "Ticket Links:")
+}
+
+fn may_be_in_list(line: &Line) -> bool {
+    line.is_blank()
+        || line.starts_with("  ")
+        || line.is_rule('-', SHORTEST_UNDERLINE)
+        || opens_list(line)
+}
+
+/// ```text
+/// Added:
+///     trunk/doc/
+///     trunk/lens.c
+///       - copied unchanged from r41, trunk/wick.c
+/// Modified:
+///     trunk/run   (props changed)
+/// ```
 fn listed_files(lines: &[Line]) -> Vec<File> {
     let mut files: Vec<File> = Vec::new();
     let mut heading = None;
-    for line in lines.iter().filter(|line| !line.is_rule('-', 5)) {
+    for line in lines {
+        if line.is_rule('-', SHORTEST_UNDERLINE) {
+            continue;
+        }
         let entry = line.trim();
         if entry.is_empty() || (entry.ends_with(':') && !line.starts_with(' ')) {
-            heading = list_heading(line);
-        } else if let (Some(origin), Some(file)) =
-            (entry.strip_prefix("- copied"), files.last_mut())
+            heading = Heading::parse(line);
+        } else if let Some(remark) = entry.strip_prefix("- copied")
+            && let Some(file) = files.last_mut()
         {
-            file.old_path = origin
-                .split_once("from r")
-                .and_then(|(_, from)| from.split_once(", "))
-                .map(|(_, path)| path.trim_matches('/').into());
-            file.status = Status::Copied;
-            file.incomplete &= origin.starts_with(", changed");
-        } else if let Some((status, content_changed)) = heading {
-            let remarks = [
-                "(props changed)",
-                "(contents, props changed)",
-                "(with props)",
-            ];
-            let path = remarks
-                .iter()
-                .find_map(|remark| entry.strip_suffix(remark))
-                .unwrap_or(entry)
-                .trim_end();
-            let mut file = File::listed(path, status);
-            file.incomplete &= content_changed
-                && !(status == Status::Modified && entry.ends_with(" (props changed)"));
-            files.push(file);
+            mark_as_copy(file, remark);
+        } else if let Some(heading) = heading {
+            files.push(listed_file(entry, heading));
         }
     }
     files
+}
+
+/// The remark is ` unchanged from r41, trunk/wick.c`, or `, changed from r41, trunk/wick.c`.
+fn mark_as_copy(file: &mut File, remark: &str) {
+    file.status = Status::Copied;
+    file.old_path = origin(remark).map(String::from);
+    // An unchanged copy has no diff to miss.
+    if !remark.starts_with(", changed") {
+        file.incomplete = false;
+    }
+}
+
+fn origin(remark: &str) -> Option<&str> {
+    let (_, from_revision) = remark.split_once("from r")?;
+    let (_revision, path) = from_revision.split_once(", ")?;
+    Some(path.trim_matches('/'))
+}
+
+fn listed_file(entry: &str, heading: Heading) -> File {
+    const REMARKS: &[&str] = &[
+        "(props changed)",
+        "(contents, props changed)",
+        "(with props)",
+    ];
+    let path = REMARKS.iter().find_map(|remark| entry.strip_suffix(remark));
+    let path = path.unwrap_or(entry).trim_end();
+    match heading {
+        Heading::PropertiesOnly => with_same_content(path),
+        Heading::Content(Status::Modified) if entry.ends_with(" (props changed)") => {
+            with_same_content(path)
+        }
+        Heading::Content(status) => File::listed(path, status),
+    }
+}
+
+/// Where only properties changed, there is no diff to miss.
+fn with_same_content(path: &str) -> File {
+    File {
+        incomplete: false,
+        ..File::listed(path, Status::Modified)
+    }
 }

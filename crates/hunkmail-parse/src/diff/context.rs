@@ -1,66 +1,148 @@
 //! Context diffs (`diff -c`), as CVS mails them, turned into unified hunks.
+//!
+//! ```text
+//! ***************
+//! *** 1,2 ****
+//! ! int period = 8;
+//!   int lit;
+//! --- 1,2 ----
+//! ! int period = 12;
+//!   int lit;
+//! ```
 
-use super::hunk::{Builder, Read};
+use super::hunk::{HunkBuilder, Marker, Range};
+use super::splitter::{Reading, Splitter};
 use crate::text::{self, Line};
 
-/// The old or the new half of a hunk. A half without changes is left out of the mail.
+/// The line that opens a hunk. A heading may follow it.
+pub const HUNK_RULE: &str = "***************";
+/// A marker and the space after it.
+const MARKER_WIDTH: usize = 2;
+
+/// How one half of a hunk is written.
+struct Side {
+    before_range: &'static str,
+    after_range: &'static str,
+    /// Of a line that only this side has. `!` marks a changed line on either side.
+    own_marker: u8,
+}
+
+const OLD: Side = Side {
+    before_range: "*** ",
+    after_range: " ****",
+    own_marker: b'-',
+};
+const NEW: Side = Side {
+    before_range: "--- ",
+    after_range: " ----",
+    own_marker: b'+',
+};
+
+pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+    let heading = lines[0].after(HUNK_RULE)?.trim();
+    if splitter.files.is_empty() {
+        return None;
+    }
+    let old = Half::read(&lines[1..], &OLD)?;
+    let mut used = 1 + old.mailed_lines();
+    let new = match Half::read(&lines[used..], &NEW) {
+        Some(new) => {
+            used += new.mailed_lines();
+            new
+        }
+        None => Half::cut_off_below(&old),
+    };
+    let mut hunk = HunkBuilder::new(old.range(&new), new.range(&old), heading);
+    interleave(&mut hunk, old.lines, new.lines);
+    splitter.add_hunk(hunk, Reading::AsMailed);
+    Some(used)
+}
+
+/// The old or the new half of a hunk. A half without changes is mailed without its lines.
 struct Half<'l, 'a> {
     start: u32,
-    /// A range of one number means one line, or none.
+    /// `None` for a range of one number, which means one line, or none.
     declared: Option<u32>,
     lines: &'l [Line<'a>],
 }
 
 impl<'l, 'a> Half<'l, 'a> {
-    fn read(lines: &'l [Line<'a>], opening: &str, closing: &str, own_marker: u8) -> Option<Self> {
-        let range = lines
-            .first()?
-            .after(opening)?
-            .trim_end()
-            .strip_suffix(closing)?;
+    fn read(lines: &'l [Line<'a>], side: &Side) -> Option<Self> {
+        let (range, below) = lines.split_first()?;
+        let range = range.after(side.before_range)?.trim_end();
+        let range = range.strip_suffix(side.after_range)?;
         let (start, declared) = match range.split_once(',') {
-            Some((start, end)) => {
-                let (start, end): (u32, u32) = (start.parse().ok()?, end.parse().ok()?);
-                (start, Some(end.saturating_add(1).saturating_sub(start)))
+            Some((first, last)) => {
+                let first: u32 = first.parse().ok()?;
+                let last: u32 = last.parse().ok()?;
+                (first, Some(last.saturating_add(1).saturating_sub(first)))
             }
             None => (range.parse().ok()?, None),
-        };
-        let mut left = declared.unwrap_or(1);
-        let belongs = |line: &&Line| {
-            let marked = match line.as_bytes() {
-                [b'\\', b' ', ..] => return true,
-                [] => true,
-                [marker] | [marker, b' ' | b'\t', ..] => [b' ', b'!', own_marker].contains(marker),
-                _ => false,
-            };
-            marked && left.checked_sub(1).inspect(|fewer| left = *fewer).is_some()
-        };
-        let lines = &lines[1..1 + lines[1..].iter().take_while(belongs).count()];
-        // Blank lines below a half that was left out are not its lines.
-        let has_changes = lines.iter().any(|line| !is_context(line));
-        let is_cut = left > 0 && lines.iter().any(|line| !line.is_empty());
-        let kept = if is_cut {
-            lines
-                .iter()
-                .rposition(|line| !line.is_empty())
-                .map_or(0, |last| last + 1)
-        } else {
-            lines.len()
         };
         Some(Half {
             start,
             declared,
-            lines: if has_changes || is_cut {
-                &lines[..kept]
-            } else {
-                &[]
-            },
+            lines: own_lines(below, side, declared.unwrap_or(1)),
         })
     }
 
-    fn range(&self, other: &Half) -> (u32, u32) {
-        let has_line = !self.lines.is_empty() || other.lines.iter().any(is_context);
-        (self.start, self.declared.unwrap_or(has_line.into()))
+    /// Stands in for a new half that the mail lacks. It declares more lines than there are, so
+    /// that the hunk counts as cut.
+    fn cut_off_below(old: &Half) -> Self {
+        Half {
+            start: old.start,
+            declared: Some(old.lines.len() as u32 + 1),
+            lines: &[],
+        }
+    }
+
+    /// With the line that gives the range.
+    fn mailed_lines(&self) -> usize {
+        1 + self.lines.len()
+    }
+
+    fn range(&self, other: &Half) -> Range {
+        let lines = match self.declared {
+            Some(declared) => declared,
+            None if !self.lines.is_empty() || other.lines.iter().any(is_context) => 1,
+            None => 0,
+        };
+        Range {
+            start: self.start,
+            lines,
+        }
+    }
+}
+
+/// Those of the lines below a range that are its half's.
+fn own_lines<'l, 'a>(below: &'l [Line<'a>], side: &Side, mut due: u32) -> &'l [Line<'a>] {
+    let mut count = 0;
+    for line in below {
+        if !line.starts_with("\\ ") {
+            if due == 0 || !is_marked_for(side, line) {
+                break;
+            }
+            due -= 1;
+        }
+        count += 1;
+    }
+    let lines = &below[..count];
+    // Blank lines below a half that was cut or left out are not its lines.
+    if due > 0 {
+        text::without_trailing_empty(lines)
+    } else if lines.iter().all(is_context) {
+        &[]
+    } else {
+        lines
+    }
+}
+
+/// An empty line is context that lost its spaces.
+fn is_marked_for(side: &Side, line: &Line) -> bool {
+    match line.as_bytes() {
+        [] => true,
+        [marker] | [marker, b' ' | b'\t', ..] => [b' ', b'!', side.own_marker].contains(marker),
+        _ => false,
     }
 }
 
@@ -68,40 +150,43 @@ fn is_context(line: &Line) -> bool {
     line.is_empty() || line.starts_with(' ')
 }
 
-pub fn read(lines: &[Line]) -> Option<Read> {
-    let heading = lines[0].after("***************")?.trim();
-    let old = Half::read(&lines[1..], "*** ", " ****", b'-')?;
-    let below_old = 2 + old.lines.len();
-    let new = Half::read(text::skip(lines, below_old), "--- ", " ----", b'+');
-    let used = below_old + new.as_ref().map_or(0, |new| 1 + new.lines.len());
-    // With the new half cut off, declare more lines than there are, so that the hunk counts as cut.
-    let new = new.unwrap_or(Half {
-        start: old.start,
-        declared: Some(old.lines.len() as u32 + 1),
-        lines: &[],
-    });
+fn is_remark(line: &Line) -> bool {
+    line.starts_with('\\')
+}
 
-    let mut hunk = Builder::new(old.range(&new), new.range(&old), heading);
-    let (mut old_lines, mut new_lines) = (old.lines.iter().peekable(), new.lines.iter().peekable());
+/// Walks down both halves: the old changes, the new changes, one shared line, and so on.
+fn interleave(hunk: &mut HunkBuilder, mut old: &[Line], mut new: &[Line]) {
     loop {
-        for (marker, lines) in [('-', &mut old_lines), ('+', &mut new_lines)] {
-            while let Some(line) = lines.next_if(|line| !is_context(line)) {
-                if line.starts_with('\\') {
-                    hunk.push('\\', line.skip(1))
-                } else {
-                    hunk.push(marker, line.skip(2))
-                }
-            }
-        }
-        let Some(context) = old_lines.next().or(new_lines.peek().copied()) else {
-            break;
+        old = push_changes(hunk, Marker::Removed, old);
+        new = push_changes(hunk, Marker::Added, new);
+        let shared = match (old, new) {
+            ([line, ..], _) => line.skip(MARKER_WIDTH),
+            ([], [line, ..]) => line.skip(MARKER_WIDTH),
+            ([], []) => return,
         };
-        new_lines.next();
-        hunk.push(' ', context.skip(2));
-        // Both halves repeat the remark about a shared last line.
-        if old_lines.peek().is_some_and(|line| line.starts_with('\\')) {
-            new_lines.next_if(|line| line.starts_with('\\'));
+        hunk.push(Marker::Context, shared);
+        old = text::skip(old, 1);
+        new = text::skip(new, 1);
+        // Both halves repeat `\ No newline at end of file` below a shared last line.
+        if old.first().is_some_and(is_remark) && new.first().is_some_and(is_remark) {
+            new = &new[1..];
         }
     }
-    Some(Read::clean(hunk, used))
+}
+
+/// Pushes the lines above the next context line, and returns the rest.
+fn push_changes<'l, 'a>(
+    hunk: &mut HunkBuilder,
+    marker: Marker,
+    lines: &'l [Line<'a>],
+) -> &'l [Line<'a>] {
+    let (changes, rest) = text::split_before(lines, is_context);
+    for line in changes {
+        if is_remark(line) {
+            hunk.push(Marker::NoNewline, line.skip(1));
+        } else {
+            hunk.push(marker, line.skip(MARKER_WIDTH));
+        }
+    }
+    rest
 }

@@ -1,136 +1,244 @@
 //! `diff --git` and the headers below it: modes, renames, blob ids and binary patches.
+//!
+//! ```text
+//! diff --git a/wick.c b/lens.c
+//! similarity index 90%
+//! rename from wick.c
+//! rename to lens.c
+//! index 1111111..2222222 100644
+//! ```
 
-use super::{Header, Splitter, path};
+use super::path;
+use super::splitter::{Headers, Splitter};
+use crate::record::{File, Status};
 use crate::text::{self, Line};
-use crate::{File, Status};
+
+/// How the ids of the blob with no bytes begin, in SHA-1 and in SHA-256.
+const EMPTY_BLOBS: &[&str] = &["e69de29", "473a0f4"];
 
 pub fn read_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    // LLVM's mailer puts two spaces after "diff".
-    let command = lines[0].after("diff ")?.trim_start();
-    let mut file = match command.split_once(' ')? {
-        ("--git", names) => File::new(path::from_git_names(names), Status::Modified),
-        ("--cc" | "--combined", name) => File {
-            combined: true,
-            ..File::new(path::unquote(name), Status::Modified)
-        },
-        _ => return None,
-    };
-    // A mail program may have wrapped the second name onto its own line.
-    let mut used = 1 + usize::from(
-        lines
-            .get(1)
-            .is_some_and(|next| next.starts_with("b/") || next.starts_with("a/")),
-    );
-    if used == 2 {
-        used += usize::from(
-            lines[1].starts_with("a/") && lines.get(2).is_some_and(|next| next.starts_with("b/")),
-        );
-        file.path = lines[used - 1]
-            .trim_end()
-            .rsplit(' ')
-            .next()
-            .and_then(|name| name.get(2..))
-            .unwrap_or_default()
-            .into();
+    let mut file = file_in_command(&lines[0])?;
+    let mut rest = &lines[1..];
+
+    let wrapped = wrapped_names(rest);
+    if let Some(last) = wrapped.last() {
+        let new_name = last.trim_end().rsplit(' ').next().unwrap_or_default();
+        file.path = new_name.get("b/".len()..).unwrap_or_default().into();
+        rest = &rest[wrapped.len()..];
     }
-    let first_detail = used;
-    while lines
-        .get(used)
-        .is_some_and(|line| read_detail(&mut file, line).is_some())
+
+    let mut has_details = false;
+    while let [line, below @ ..] = rest
+        && let Some(detail) = Detail::parse(line.text)
     {
-        used += 1;
+        detail.apply_to(&mut file);
+        has_details = true;
+        rest = below;
     }
-    let next = lines.get(used).map_or("", |line| line.text);
+
+    let next = rest.first().map_or("", |line| line.text);
+    let mut headers = Headers::Ended;
     if next == "GIT binary patch" {
-        used += 1 + read_binary_patch(&mut file, &lines[used + 1..]);
-    } else if used == first_detail
-        && !["--- ", "Binary file", "@@"]
-            .iter()
-            .any(|start| next.starts_with(start))
-    {
+        rest = read_binary_patch(&mut file, &rest[1..]);
+    } else if text::starts_with_any(next, &["--- ", "Binary file"]) {
+        headers = Headers::AfterPath;
+    } else if !has_details && !next.starts_with("@@") {
+        // The command is only mentioned.
         return None;
     }
-    let expects_more = next.starts_with("--- ") || next.starts_with("Binary file");
-    splitter.open(file, expects_more.then_some(Header::Exact));
-    Some(used)
+    splitter.open(file, headers);
+    Some(lines.len() - rest.len())
 }
 
-pub fn read_detail(file: &mut File, line: &str) -> Option<()> {
-    let mode = |text: &str| u32::from_str_radix(text.trim_end().rsplit(',').next()?, 8).ok();
-    let (key, value) = [
-        "index ",
-        "old mode ",
-        "new mode ",
-        "mode ",
-        "new file mode ",
-        "deleted file mode ",
-        "similarity index ",
-        "dissimilarity index ",
-        "rename from ",
-        "rename to ",
-        "copy from ",
-        "copy to ",
-    ]
-    .into_iter()
-    .find_map(|key| Some((key.trim_end(), line.strip_prefix(key)?)))?;
-    match key {
-        "index" => {
-            let (blobs, shared_mode) = value.split_once(' ').unwrap_or((value, ""));
-            let (old, new) = blobs.split_once("..")?;
-            let blob = |id: &str| {
-                id.bytes()
-                    .all(|b| b.is_ascii_hexdigit())
-                    .then(|| id.to_ascii_lowercase())
-            };
-            (file.old_blob, file.new_blob) = (old.split(',').next().and_then(blob), blob(new));
-            file.old_mode = file.old_mode.or(mode(shared_mode));
-            file.new_mode = file.new_mode.or(mode(shared_mode));
-        }
-        "old mode" => file.old_mode = Some(mode(value)?),
-        "new mode" => file.new_mode = Some(mode(value)?),
-        "mode" => file.new_mode = Some(mode(value.split_once("..")?.1)?),
-        "new file mode" => (file.status, file.new_mode) = (Status::Added, mode(value)),
-        "deleted file mode" => (file.status, file.old_mode) = (Status::Deleted, mode(value)),
-        "rename from" => {
-            (file.status, file.old_path) = (Status::Renamed, Some(path::unquote(value)))
-        }
-        "copy from" => (file.status, file.old_path) = (Status::Copied, Some(path::unquote(value))),
-        "rename to" | "copy to" => file.path = path::unquote(value),
-        _ => file.similarity = value.trim_end().trim_end_matches('%').parse().ok(),
+/// `diff --git a/lamp.c b/lamp.c`, or a merge's `diff --cc lamp.c`.
+fn file_in_command(line: &str) -> Option<File> {
+    // LLVM's mailer puts two spaces after "diff".
+    let (option, names) = line.strip_prefix("diff ")?.trim_start().split_once(' ')?;
+    match option {
+        "--git" => Some(File::new(path::from_git_names(names), Status::Modified)),
+        "--cc" | "--combined" => Some(File {
+            combined: true,
+            ..File::new(path::unquote(names), Status::Modified)
+        }),
+        _ => None,
     }
-    Some(())
 }
 
-/// One or two blocks of base 85, forward and reverse.
-fn read_binary_patch(file: &mut File, lines: &[Line]) -> usize {
+/// The lines onto which a mail program wrapped the command's names, if it did:
+///
+/// ```text
+/// diff --git a/src/light/lens/fresnel.c
+/// b/src/light/lens/fresnel.c
+/// ```
+fn wrapped_names<'l, 'a>(below: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    match below {
+        [old, new, ..] if old.starts_with("a/") && new.starts_with("b/") => &below[..2],
+        [names, ..] if names.starts_with("a/") || names.starts_with("b/") => &below[..1],
+        _ => &[],
+    }
+}
+
+/// One of the lines that git calls extended headers.
+pub enum Detail<'a> {
+    Index {
+        old_blob: &'a str,
+        new_blob: &'a str,
+        /// Given where it does not change.
+        mode: Option<u32>,
+    },
+    OldMode(u32),
+    NewMode(u32),
+    Created {
+        mode: Option<u32>,
+    },
+    Deleted {
+        mode: Option<u32>,
+    },
+    RenamedFrom(&'a str),
+    CopiedFrom(&'a str),
+    NewPath(&'a str),
+    Similarity(Option<u8>),
+}
+
+impl<'a> Detail<'a> {
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let after = |key: &str| line.strip_prefix(key);
+        if let Some(value) = after("index ") {
+            Detail::parse_index(value)
+        } else if let Some(mode) = after("old mode ") {
+            parse_mode(mode).map(Detail::OldMode)
+        } else if let Some(mode) = after("new mode ") {
+            parse_mode(mode).map(Detail::NewMode)
+        } else if let Some(modes) = after("mode ") {
+            // A merge: `mode 100644,100644..100755`.
+            let (_, new) = modes.split_once("..")?;
+            parse_mode(new).map(Detail::NewMode)
+        } else if let Some(mode) = after("new file mode ") {
+            Some(Detail::Created {
+                mode: parse_mode(mode),
+            })
+        } else if let Some(mode) = after("deleted file mode ") {
+            Some(Detail::Deleted {
+                mode: parse_mode(mode),
+            })
+        } else if let Some(name) = after("rename from ") {
+            Some(Detail::RenamedFrom(name))
+        } else if let Some(name) = after("copy from ") {
+            Some(Detail::CopiedFrom(name))
+        } else if let Some(name) = after("rename to ").or(after("copy to ")) {
+            Some(Detail::NewPath(name))
+        } else if let Some(share) = after("similarity index ").or(after("dissimilarity index ")) {
+            let percent = share.trim_end().trim_end_matches('%');
+            Some(Detail::Similarity(percent.parse().ok()))
+        } else {
+            None
+        }
+    }
+
+    /// `1111111..2222222 100644`, or a merge's `1111111,2222222..3333333`.
+    fn parse_index(value: &'a str) -> Option<Self> {
+        let (blobs, mode) = value.split_once(' ').unwrap_or((value, ""));
+        let (parent_blobs, new_blob) = blobs.split_once("..")?;
+        Some(Detail::Index {
+            old_blob: parent_blobs.split(',').next()?,
+            new_blob,
+            mode: parse_mode(mode),
+        })
+    }
+
+    pub fn apply_to(self, file: &mut File) {
+        match self {
+            Detail::Index {
+                old_blob,
+                new_blob,
+                mode,
+            } => {
+                file.old_blob = blob_id(old_blob);
+                file.new_blob = blob_id(new_blob);
+                file.old_mode = file.old_mode.or(mode);
+                file.new_mode = file.new_mode.or(mode);
+            }
+            Detail::OldMode(mode) => file.old_mode = Some(mode),
+            Detail::NewMode(mode) => file.new_mode = Some(mode),
+            Detail::Created { mode } => {
+                file.status = Status::Added;
+                file.new_mode = mode;
+            }
+            Detail::Deleted { mode } => {
+                file.status = Status::Deleted;
+                file.old_mode = mode;
+            }
+            Detail::RenamedFrom(name) => {
+                file.status = Status::Renamed;
+                file.old_path = Some(path::unquote(name));
+            }
+            Detail::CopiedFrom(name) => {
+                file.status = Status::Copied;
+                file.old_path = Some(path::unquote(name));
+            }
+            Detail::NewPath(name) => file.path = path::unquote(name),
+            Detail::Similarity(percent) => file.similarity = percent,
+        }
+    }
+}
+
+/// `100644`, or the last of a merge's `100644,100755`.
+fn parse_mode(text: &str) -> Option<u32> {
+    let last = text.trim_end().rsplit(',').next()?;
+    u32::from_str_radix(last, 8).ok()
+}
+
+fn blob_id(text: &str) -> Option<String> {
+    if !text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return None;
+    }
+    Some(text.to_ascii_lowercase())
+}
+
+/// Whether the id is known, and stands for a file with at least one byte. Zeros stand for no file.
+pub fn blob_has_content(id: Option<&str>) -> bool {
+    let Some(id) = id else {
+        return false;
+    };
+    id.bytes().any(|digit| digit != b'0') && !text::starts_with_any(id, EMPTY_BLOBS)
+}
+
+/// Reads the blocks of base 85, forward and perhaps reverse, and returns the lines below them:
+///
+/// ```text
+/// literal 4
+/// LcmZQzWMT#Y01f~L
+///
+/// literal 0
+/// HcmV?d00001
+/// ```
+fn read_binary_patch<'l, 'a>(file: &mut File, lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     let mut payload = String::new();
     let mut rest = lines;
-    while rest
-        .first()
-        .is_some_and(|line| line.starts_with("literal ") || line.starts_with("delta "))
+    while let [opening, below @ ..] = rest
+        && text::starts_with_any(opening, &["literal ", "delta "])
     {
-        let is_data = |line: &&Line| {
-            line.starts_with(|c: char| c.is_ascii_alphabetic())
-                && line.len() % 5 == 1
-                && !line.contains(' ')
-        };
-        let length = 1 + rest[1..].iter().take_while(is_data).count();
-        payload.extend(
-            rest[..length]
-                .iter()
-                .flat_map(|line| [line.text, "\n"])
-                .chain(["\n"]),
-        );
-        file.incomplete |= length == 1 || rest.get(length).is_some_and(|line| !line.is_blank());
-        rest = text::skip_blank(&rest[length..]);
+        let (data, below) = text::split_before(below, |line| !is_base85(line));
+        for line in &rest[..=data.len()] {
+            payload.push_str(line);
+            payload.push('\n');
+        }
+        payload.push('\n');
+        let ends_well = below.first().is_none_or(Line::is_blank);
+        if data.is_empty() || !ends_well {
+            file.incomplete = true;
+        }
+        rest = text::skip_blank(below);
     }
     file.binary = true;
     file.incomplete |= payload.is_empty();
     file.binary_patch = Some(payload);
-    lines.len() - rest.len()
+    rest
 }
 
-/// No file at all, or one of no bytes (SHA-1 and SHA-256).
-pub fn is_empty_blob(blob: &str) -> bool {
-    blob.bytes().all(|b| b == b'0') || blob.starts_with("e69de29") || blob.starts_with("473a0f4")
+/// A letter that gives the length, then groups of five characters.
+fn is_base85(line: &str) -> bool {
+    line.starts_with(|c: char| c.is_ascii_alphabetic())
+        && line.len() % 5 == 1
+        && !line.contains(' ')
 }

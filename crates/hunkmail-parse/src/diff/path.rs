@@ -1,189 +1,333 @@
 //! File names in diff headers, without the prefixes, dates and quoting that tools add.
 
-use crate::{File, Status};
+use crate::date::Date;
+use crate::record::{File, Status};
+use crate::text;
 
-/// Undoes git's C-style quoting.
+const NO_FILE: &str = "/dev/null";
+
+/// Undoes git's C-style quoting, as in `"t\303\245rn.c"`. A damaged name gives what it can.
 pub fn unquote(name: &str) -> String {
     let Some(quoted) = name.strip_prefix('"') else {
         return name.into();
     };
     let mut bytes = quoted.bytes();
-    let mut out = Vec::new();
-    while let Some(byte) = bytes.next().filter(|byte| *byte != b'"') {
-        out.push(
-            match (byte, (byte == b'\\').then(|| bytes.next()).flatten()) {
-                (_, Some(first @ b'0'..=b'3')) => bytes
-                    .by_ref()
-                    .take(2)
-                    .fold(first - b'0', |value, digit| value << 3 | digit & 7),
-                (_, Some(letter)) => b"abtnvfr"
-                    .iter()
-                    .position(|known| *known == letter)
-                    .map_or(letter, |at| 7 + at as u8),
-                (plain, None) => plain,
-            },
-        );
+    let mut unquoted = Vec::new();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => break,
+            b'\\' => unquoted.push(read_escape(&mut bytes)),
+            _ => unquoted.push(byte),
+        }
     }
-    crate::text::decode(&out, None).into()
+    text::decode(&unquoted, None).into()
+}
+
+/// The byte that a backslash and the bytes after it stand for.
+fn read_escape(bytes: &mut std::str::Bytes) -> u8 {
+    match bytes.next() {
+        Some(first_digit @ b'0'..=b'3') => {
+            let mut value = first_digit - b'0';
+            for digit in bytes.take(2) {
+                value = value * 8 + digit % 8;
+            }
+            value
+        }
+        Some(b'a') => b'\x07',
+        Some(b'b') => b'\x08',
+        Some(b't') => b'\t',
+        Some(b'n') => b'\n',
+        Some(b'v') => b'\x0b',
+        Some(b'f') => b'\x0c',
+        Some(b'r') => b'\r',
+        Some(other) => other,
+        None => b'\\',
+    }
 }
 
 fn without_root(path: &str) -> &str {
-    path.split_once('/').map_or(path, |(_, rest)| rest)
+    match path.split_once('/') {
+        Some((_root, rest)) => rest,
+        None => path,
+    }
 }
 
-/// The new path in `a/old b/new`. Unquoted spaces are safe: either the two names are equal,
-/// or a rename header follows.
+/// The new path in git's `a/old b/new`.
 pub fn from_git_names(names: &str) -> String {
     let names = names.trim_end();
-    let (old, new) = match (
-        names.rfind(" \"").filter(|_| names.ends_with('"')),
-        names.split_at_checked(names.len() / 2),
-    ) {
-        (Some(at), _) => (&names[..at], &names[at + 1..]),
-        (None, Some((old, new)))
-            if new.starts_with(' ') && without_root(old) == without_root(&new[1..]) =>
-        {
-            (old, &new[1..])
-        }
-        _ => names
-            .rfind(" b/")
-            .or(names.rfind(' '))
-            .map_or(("", names), |at| (&names[..at], &names[at + 1..])),
+    let (old, new) = match space_between_git_names(names) {
+        Some(at) => (unquote(&names[..at]), unquote(&names[at + 1..])),
+        None => (String::new(), unquote(names)),
     };
-    let (old, new) = (unquote(old), unquote(new));
-    let has_prefix = old != new
-        && (new.starts_with("b/")
-            || old.starts_with("a/")
+    // `--no-prefix` gives equal names, and `diff.mnemonicPrefix` roots such as `i/` and `w/`.
+    let has_root = old != new
+        && (old.starts_with("a/")
+            || new.starts_with("b/")
             || without_root(&old) == without_root(&new));
-    if has_prefix {
+    if has_root {
         without_root(&new).into()
     } else {
         new
     }
 }
 
-/// The name and the remark after it: a date, a revision, or `(original)`.
-fn split_name(text: &str) -> (String, &str) {
-    let by_tab = text.split_once('\t');
-    let by_remark = || {
-        [
-            " (original)",
-            " (added)",
-            " (removed)",
-            " (revision ",
-            " (working copy)",
-            "  ",
-        ]
-        .iter()
-        .find_map(|mark| text.find(mark))
-    };
-    // Where a mail program turned the tab into a space, the date still shows where the name ends.
-    let by_date = || {
-        text.match_indices(' ')
-            .map(|(at, _)| at)
-            .take(8)
-            .find(|at| text.len() - at > 16 && starts_date(&text[at + 1..]))
-    };
-    let (name, remark) =
-        by_tab.unwrap_or_else(|| text.split_at(by_remark().or_else(by_date).unwrap_or(text.len())));
-    (unquote(without_cvs_revision(name.trim())), remark)
+/// git does not quote spaces. That is safe: either the two names are equal, and so meet in the
+/// middle, or a rename header follows.
+fn space_between_git_names(names: &str) -> Option<usize> {
+    if names.ends_with('"')
+        && let Some(before_quote) = names.rfind(" \"")
+    {
+        return Some(before_quote);
+    }
+    let middle = names.len() / 2;
+    if let Some((old, rest)) = names.split_at_checked(middle)
+        && let Some(new) = rest.strip_prefix(' ')
+        && without_root(old) == without_root(new)
+    {
+        return Some(middle);
+    }
+    names.rfind(" b/").or(names.rfind(' '))
 }
 
-/// `cvs rdiff` names a file `path:1.12`.
-fn without_cvs_revision(name: &str) -> &str {
-    let is_revision = |text: &str| {
-        text.contains('.') && text.split('.').all(|number| number.parse::<u32>().is_ok())
-    };
-    name.rsplit_once(':')
-        .filter(|(_, end)| is_revision(end))
-        .map_or(name, |(path, _)| path)
+/// The old and the new file, as the `---` and `+++` lines name them.
+pub struct Names {
+    old: Name,
+    new: Name,
 }
 
-fn starts_date(text: &str) -> bool {
-    let is_weekday = ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "]
-        .iter()
-        .any(|day| text.starts_with(day));
-    (is_weekday || text.starts_with(|c: char| c.is_ascii_digit()))
-        && crate::Date::parse(text).is_some_and(|date| date.has_time())
-}
+impl Names {
+    /// Takes the text after each line's mark.
+    pub fn parse(old: &str, new: &str) -> Names {
+        Names {
+            old: Name::parse(old),
+            new: Name::parse(new),
+        }
+    }
 
-/// Whether the names begin with two trees' folders, as in `linux.orig/x` and `linux/x`.
-pub fn differ_in_root(old: &str, new: &str) -> bool {
-    roots_differ(&split_name(old).0, &split_name(new).0)
-}
+    pub fn file(&self) -> File {
+        File::new(self.path(), self.status())
+    }
 
-fn roots_differ(old: &str, new: &str) -> bool {
-    let has_git_root = |name: &str| name.starts_with("a/") || name.starts_with("b/");
-    match (old, new) {
-        ("/dev/null", name) | (name, "/dev/null") => has_git_root(name),
-        _ if has_git_root(old) && has_git_root(new) => true,
-        _ => {
-            old != new
-                && old.contains('/')
-                && new.contains('/')
-                && without_root(old) == without_root(new)
+    pub fn path(&self) -> &str {
+        let mut path = self.new.path.as_str();
+        if path == NO_FILE {
+            path = &self.old.path;
+        }
+        if self.differ_in_root() {
+            path = without_root(path);
+        }
+        path.trim_start_matches("./")
+    }
+
+    pub fn status(&self) -> Status {
+        match (self.old.exists, self.new.exists) {
+            (false, true) => Status::Added,
+            (true, false) => Status::Deleted,
+            _ => Status::Modified,
+        }
+    }
+
+    /// Whether the names begin with two trees' folders, as in `linux.orig/x` and `linux/x`.
+    pub fn differ_in_root(&self) -> bool {
+        match (self.old.path.as_str(), self.new.path.as_str()) {
+            (NO_FILE, only) | (only, NO_FILE) => has_git_root(only),
+            (old, new) if has_git_root(old) && has_git_root(new) => true,
+            (old, new) => {
+                old != new
+                    && old.contains('/')
+                    && new.contains('/')
+                    && without_root(old) == without_root(new)
+            }
         }
     }
 }
 
-/// The file that the `---` and `+++` lines describe.
-pub fn file_from_names(old: &str, new: &str) -> File {
-    let ((old, old_remark), (new, new_remark)) = (split_name(old), split_name(new));
-    let is_absent = |name: &str, remark: &str| {
-        let marks = [
+fn has_git_root(path: &str) -> bool {
+    path.starts_with("a/") || path.starts_with("b/")
+}
+
+struct Name {
+    path: String,
+    exists: bool,
+}
+
+impl Name {
+    /// A name, and perhaps a remark after it: a date, a revision, or `(original)`.
+    fn parse(text: &str) -> Name {
+        // `diff -N` dates a missing file at the start of 1970, in the local zone.
+        const MISSING: &[&str] = &[
             "1970-01-01 0",
             "1969-12-31 ",
             "Jan  1 00:00:00 1970",
             "(nonexistent)",
             "(revision 0)",
         ];
-        name == "/dev/null" || marks.iter().any(|mark| remark.contains(mark))
-    };
-    let status = match (is_absent(&old, old_remark), is_absent(&new, new_remark)) {
-        (true, false) => Status::Added,
-        (false, true) => Status::Deleted,
-        _ => Status::Modified,
-    };
-    let name = if new == "/dev/null" { &old } else { &new };
-    let path = if roots_differ(&old, &new) {
-        without_root(name)
-    } else {
-        name
-    };
-    File::new(path.trim_start_matches("./"), status)
+        let (name, remark) = text.split_at(remark_start(text).unwrap_or(text.len()));
+        let path = unquote(without_cvs_revision(name.trim()));
+        let is_missing = path == NO_FILE || MISSING.iter().any(|mark| remark.contains(mark));
+        Name {
+            path,
+            exists: !is_missing,
+        }
+    }
 }
 
-/// The path in `diff -r 1b9645e71bb4 -r f3342a76bd80 path`, given what follows `diff -`.
-pub fn from_mercurial_command(arguments: &str) -> Option<&str> {
-    let after_revision = |text| {
-        let (revision, rest) = str::split_once(text, ' ')?;
-        (revision.len() >= 12 && revision.bytes().all(|b| b.is_ascii_hexdigit())).then_some(rest)
-    };
-    let rest = after_revision(arguments.strip_prefix("r ")?)?;
-    Some(
-        rest.strip_prefix("-r ")
-            .and_then(after_revision)
-            .unwrap_or(rest),
-    )
+/// A tab ends the name, unless a mail program turned it into spaces.
+fn remark_start(text: &str) -> Option<usize> {
+    const OPENINGS: &[&str] = &[
+        "\t",
+        " (original)",
+        " (added)",
+        " (removed)",
+        " (revision ",
+        " (working copy)",
+        "  ",
+    ];
+    const MAX_SPACES_TRIED: usize = 8;
+
+    for opening in OPENINGS {
+        if let Some(at) = text.find(opening) {
+            return Some(at);
+        }
+    }
+    // In `fog horn.c 2024-06-03 09:00:00`, the date still shows where the name ends.
+    for (at, _) in text.match_indices(' ').take(MAX_SPACES_TRIED) {
+        if is_date_with_time(&text[at + 1..]) {
+            return Some(at);
+        }
+    }
+    None
 }
 
-/// `=== renamed file 'old' => 'new'` and its kin.
-pub fn file_from_bazaar_header(line: &str) -> Option<File> {
-    let (action, names) = line.strip_prefix("=== ")?.split_once(" '")?;
-    let (verb, kind) = action.split_once(' ')?;
-    let (names, _) = names.rsplit_once('\'')?;
-    let file = match (verb, names.split_once("' => '")) {
-        ("renamed", Some((old, new))) => File {
-            old_path: Some(old.into()),
-            ..File::new(new, Status::Renamed)
-        },
-        ("added", _) => File::new(names, Status::Added),
-        ("removed", _) => File::new(names, Status::Deleted),
-        ("modified", _) => File::new(names, Status::Modified),
-        _ => return None,
-    };
-    Some(File {
-        directory: kind == "directory",
-        ..file
-    })
+fn is_date_with_time(text: &str) -> bool {
+    const SHORTEST: usize = "2024-06-03 09:00".len();
+    const WEEKDAYS: &[&str] = &["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "];
+    let opens_date =
+        text.starts_with(|c: char| c.is_ascii_digit()) || text::starts_with_any(text, WEEKDAYS);
+    text.len() >= SHORTEST && opens_date && Date::parse(text).is_some_and(Date::has_time)
+}
+
+/// `cvs rdiff` names a file `lamp.c:1.12`.
+fn without_cvs_revision(name: &str) -> &str {
+    match name.rsplit_once(':') {
+        Some((path, revision)) if is_cvs_revision(revision) => path,
+        _ => name,
+    }
+}
+
+/// `1.12`, or `1.12.2.3` on a branch.
+pub fn is_cvs_revision(text: &str) -> bool {
+    text.contains('.') && text.split('.').all(|number| number.parse::<u32>().is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoting_is_undone() {
+        let cases = [
+            ("lamp.c", "lamp.c"),
+            (r"not\tquoted", r"not\tquoted"),
+            (r#""t\303\245rn.c""#, "tårn.c"),
+            (r#""say \"fog\".txt""#, r#"say "fog".txt"#),
+            (r#""back\\slash""#, r"back\slash"),
+            (r#""\a\b\t\n\v\f\r""#, "\x07\x08\t\n\x0b\x0c\r"),
+            (r#""\0601""#, "01"),
+            (r#""lamp.c" and more"#, "lamp.c"),
+            (r#""never closed"#, "never closed"),
+            (r#""cut\"#, r"cut\"),
+        ];
+        for (name, expected) in cases {
+            assert_eq!(unquote(name), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn git_names_give_the_new_path() {
+        let cases = [
+            ("a/src/lamp.c b/src/lamp.c", "src/lamp.c"),
+            ("a/lamp.c b/lamp.c  ", "lamp.c"),
+            ("a/fog horn.c b/fog horn.c", "fog horn.c"),
+            ("a/plan b/x.c b/plan b/x.c", "plan b/x.c"),
+            ("a/old name.c b/a new name.c", "a new name.c"),
+            (r#""a/t\303\245rn.c" "b/t\303\245rn.c""#, "tårn.c"),
+            (r#"a/tower.c "b/t\303\245rn 1.c""#, "tårn 1.c"),
+            ("i/src/lamp.c w/src/lamp.c", "src/lamp.c"),
+            ("src/lamp.c src/lamp.c", "src/lamp.c"),
+            ("b/lamp.c b/lamp.c", "b/lamp.c"),
+            ("src/wick.c src/lens.c", "src/lens.c"),
+            ("lamp.c", "lamp.c"),
+        ];
+        for (names, expected) in cases {
+            assert_eq!(from_git_names(names), expected, "{names}");
+        }
+    }
+
+    #[test]
+    fn old_and_new_names_give_the_path() {
+        let cases = [
+            ("a/src/lamp.c", "b/src/lamp.c", "src/lamp.c"),
+            ("a/lamp.c~turn", "a/lamp.c", "lamp.c"),
+            ("lamp.orig/src/x.c", "lamp/src/x.c", "src/x.c"),
+            ("src/lamp.c.orig", "src/lamp.c", "src/lamp.c"),
+            ("src/lamp.c", "src/lamp.c", "src/lamp.c"),
+            ("./lamp.c", "./lamp.c", "lamp.c"),
+            ("/dev/null", "b/lamp.c", "lamp.c"),
+            ("/dev/null", "src/lamp.c", "src/lamp.c"),
+            ("a/lamp.c", "/dev/null", "lamp.c"),
+            ("src/lamp.c:1.1", "src/lamp.c:1.2.2.1", "src/lamp.c"),
+            ("port:80", "port:80", "port:80"),
+            (r#""a/\303\245.c""#, r#""b/\303\245.c""#, "å.c"),
+        ];
+        for (old, new, expected) in cases {
+            assert_eq!(Names::parse(old, new).path(), expected, "{old} {new}");
+        }
+    }
+
+    #[test]
+    fn a_remark_is_no_part_of_the_name() {
+        let remarks = [
+            "",
+            "\t1 Jun 2024 07:00:00 -0000\t1.1",
+            "\t(revision 41)",
+            " (revision 41)",
+            " (original)",
+            " (working copy)",
+            "    anything",
+            " 2024-06-03 09:00:00.000000000 +0200",
+            " Tue Jun 11 09:00:00 2024",
+        ];
+        for remark in remarks {
+            let name = Name::parse(&format!("fog horn.c{remark}"));
+            assert_eq!(name.path, "fog horn.c", "{remark}");
+        }
+    }
+
+    #[test]
+    fn a_missing_side_gives_the_status() {
+        let missing = [
+            "/dev/null",
+            "/dev/null\tMon Jun  3 07:00:00 2024",
+            "lamp.c\t1970-01-01 01:00:00.000000000 +0100",
+            "lamp.c\t1969-12-31 16:00:00.000000000 -0800",
+            "lamp.c\tThu Jan  1 00:00:00 1970",
+            "lamp.c\t(nonexistent)",
+            "lamp.c\t(revision 0)",
+        ];
+        let present = "lamp.c\t(revision 40)";
+        for missing in missing {
+            assert_eq!(
+                Names::parse(missing, present).status(),
+                Status::Added,
+                "{missing}"
+            );
+            assert_eq!(
+                Names::parse(present, missing).status(),
+                Status::Deleted,
+                "{missing}"
+            );
+        }
+        assert_eq!(Names::parse(present, present).status(), Status::Modified);
+    }
 }

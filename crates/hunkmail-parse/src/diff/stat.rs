@@ -1,129 +1,267 @@
-//! git's diffstat, which names the files when a mail leaves the diff out.
+//! git's diffstat, which names the files when a mail leaves the diff out: rows, totals, summary.
+//!
+//! ```text
+//!  src/{wick.c => lens.c} |   4 ++--
+//!  .../light/lens.png     | Bin 0 -> 512 bytes
+//!  2 files changed, 2 insertions(+), 2 deletions(-)
+//!  rename src/{wick.c => lens.c} (90%)
+//!  create mode 100644 doc/light/lens.png
+//! ```
 
-use crate::text::Line;
-use crate::{File, Status};
+use super::path;
+use crate::record::{File, Status};
+use crate::text::{self, Line};
 
-/// Insertions and deletions in ` 2 files changed, 3 insertions(+), 1 deletion(-)`.
-pub fn totals(line: &str) -> Option<(usize, usize)> {
-    let line = Some(line.strip_prefix(' ').unwrap_or(line))
-        .filter(|line| line.starts_with(|c: char| c.is_ascii_digit()))?;
-    let (files, rest) = line.split_once(" file")?;
-    files
-        .parse::<u32>()
-        .ok()
-        .filter(|_| rest.trim_start_matches('s').starts_with(" changed"))?;
-    let count = |word| {
-        rest.split(", ")
-            .find(|part| part.contains(word))
-            .and_then(|part| part.split(' ').next()?.parse().ok())
-    };
-    Some((
-        count("insertion").unwrap_or(0),
-        count("deletion").unwrap_or(0),
-    ))
-}
+/// Keeps the comparison of all names with all names bounded.
+const MAX_COMPARED: usize = 5000;
 
-/// The path in ` src/lamp.c | 4 ++--`, and whether it is binary.
-fn row(line: &str) -> Option<(&str, bool)> {
-    let (path, amount) = line.strip_prefix(' ')?.rsplit_once(" |")?;
-    let (count, bar) = amount.trim().split_once(' ').unwrap_or((amount.trim(), ""));
-    let is_count = count.parse::<u32>().is_ok() && bar.bytes().all(|b| b"+-! ".contains(&b));
-    (!path.starts_with("  ") && (is_count || count == "Bin")).then(|| (path.trim(), count == "Bin"))
-}
+const SUMMARY_OPENINGS: &[&str] = &[
+    " create mode ",
+    " delete mode ",
+    " rename ",
+    " copy ",
+    " mode change ",
+    " rewrite ",
+];
 
 pub fn is_stat_line(line: &str) -> bool {
-    let summaries = [
-        " create mode ",
-        " delete mode ",
-        " rename ",
-        " copy ",
-        " mode change ",
-        " rewrite ",
-    ];
-    row(line).is_some()
-        || totals(line).is_some()
-        || summaries.iter().any(|start| line.starts_with(start))
+    Row::parse(line).is_some() || is_totals(line) || text::starts_with_any(line, SUMMARY_OPENINGS)
 }
 
-/// Where the last diffstat begins. A table in the prose can look like rows, but does not end in totals.
+/// ` 2 files changed, 3 insertions(+), 1 deletion(-)`
+pub fn is_totals(line: &str) -> bool {
+    total_deletions(line).is_some()
+}
+
+/// The deletions that a line of totals states; `None` for any other line.
+pub fn total_deletions(line: &str) -> Option<usize> {
+    let line = line.strip_prefix(' ').unwrap_or(line);
+    if !line.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let (files, rest) = line.split_once(" file")?;
+    if files.parse::<u32>().is_err() || !rest.trim_start_matches('s').starts_with(" changed") {
+        return None;
+    }
+    // git leaves out a count of zero.
+    let deletions = rest.split(", ").find(|part| part.contains("deletion"));
+    Some(deletions.and_then(leading_number).unwrap_or(0))
+}
+
+fn leading_number(text: &str) -> Option<usize> {
+    text.split(' ').next()?.parse().ok()
+}
+
+/// ` src/lamp.c | 4 ++--`
+#[derive(Debug, PartialEq)]
+struct Row<'a> {
+    name: &'a str,
+    binary: bool,
+}
+
+impl<'a> Row<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (name, amount) = line.strip_prefix(' ')?.rsplit_once(" |")?;
+        // A table in the prose is indented further.
+        if name.starts_with("  ") {
+            return None;
+        }
+        let amount = amount.trim();
+        let (count, bar) = amount.split_once(' ').unwrap_or((amount, ""));
+        let binary = count == "Bin";
+        let is_count = count.parse::<u32>().is_ok() && bar.bytes().all(|b| b"+-! ".contains(&b));
+        if !binary && !is_count {
+            return None;
+        }
+        Some(Row {
+            name: name.trim(),
+            binary,
+        })
+    }
+
+    fn file(&self) -> File {
+        File {
+            binary: self.binary,
+            ..named_file(self.name)
+        }
+    }
+}
+
+/// Where the last diffstat begins. A table in the prose can look like rows, but does not end in
+/// totals.
 pub fn start(lines: &[Line]) -> Option<usize> {
-    let end = lines.iter().rposition(|line| totals(line).is_some())?;
-    let block = lines[..end]
+    let totals = lines.iter().rposition(|line| is_totals(line))?;
+    let block = lines[..totals]
         .iter()
         .rposition(|line| line.is_blank() || line.trim_end() == "---")
         .unwrap_or(0);
-    (block..end).find(|at| row(&lines[*at]).is_some())
+    (block..totals).find(|&at| Row::parse(&lines[at]).is_some())
 }
 
-/// The files that the diffstat names and `shown` lacks.
+/// The files that the diffstat names, if they are more than the diff has `shown`.
 pub fn listed_files(lines: &[Line], shown: &[File]) -> Vec<File> {
-    let rows = lines[start(lines).unwrap_or(0)..]
-        .iter()
-        .filter_map(|line| row(line));
-    let mut files: Vec<_> = rows
-        .map(|(path, binary)| File {
-            binary,
-            ..named(path)
-        })
-        .collect();
+    let mut files = Vec::new();
+    for line in &lines[start(lines).unwrap_or(0)..] {
+        if let Some(row) = Row::parse(line) {
+            files.push(row.file());
+        }
+    }
     if files.len() <= shown.len() {
         return Vec::new();
     }
-    let summaries: Vec<_> = lines.iter().filter_map(|line| summary(line)).collect();
-    let whole_names = || summaries.iter().chain(shown).take(MAX_COMPARED);
+    // The summary and the diff know a file's whole path, and what happened to it.
+    let summary: Vec<File> = lines
+        .iter()
+        .filter_map(|line| file_in_summary(line))
+        .collect();
     for file in files.iter_mut().take(MAX_COMPARED) {
-        // A long path is shortened to `.../tail`.
-        let tail = file.path.strip_prefix("...").map(String::from);
-        let is_same = |other: &&File| {
-            tail.as_ref()
-                .map_or(other.path == file.path, |tail| other.path.ends_with(tail))
-        };
-        if let Some(other) = whole_names().find(is_same) {
-            (file.path, file.old_path, file.status) =
-                (other.path.clone(), other.old_path.clone(), other.status);
+        let mut better_known = summary.iter().chain(shown).take(MAX_COMPARED);
+        if let Some(known) = better_known.find(|known| stands_for(&file.path, &known.path)) {
+            file.path = known.path.clone();
+            file.old_path = known.old_path.clone();
+            file.status = known.status;
         }
     }
     files
 }
 
-/// Keeps the comparison of all names with all names bounded.
-const MAX_COMPARED: usize = 5000;
-
-fn summary(line: &str) -> Option<File> {
-    let (verb, rest) = line.strip_prefix(' ')?.split_once(' ')?;
-    let after_mode = || {
-        rest.strip_prefix("mode ")?
-            .split_once(' ')
-            .map(|(_, path)| path)
-    };
-    match verb {
-        "create" => Some(File {
-            status: Status::Added,
-            ..named(after_mode()?)
-        }),
-        "delete" => Some(File {
-            status: Status::Deleted,
-            ..named(after_mode()?)
-        }),
-        "rename" => Some(named(rest.rsplit_once(" (")?.0)),
-        "copy" => Some(File {
-            status: Status::Copied,
-            ..named(rest.rsplit_once(" (")?.0)
-        }),
-        _ => None,
+/// A row shortens a long path to `.../tail`.
+fn stands_for(path_in_row: &str, whole_path: &str) -> bool {
+    match path_in_row.strip_prefix("...") {
+        Some(tail) => whole_path.ends_with(tail),
+        None => whole_path == path_in_row,
     }
 }
 
-/// Expands `src/{old => new}/lamp.c`.
-fn named(text: &str) -> File {
-    let Some((left, right)) = text.split_once(" => ") else {
-        return File::listed(&super::path::unquote(text), Status::Modified);
+/// ` create mode 100644 lens.c`, or ` copy wick.c => lens.c (90%)`.
+fn file_in_summary(line: &str) -> Option<File> {
+    let (verb, rest) = line.strip_prefix(' ')?.split_once(' ')?;
+    let (name, status) = match verb {
+        "create" => (after_mode(rest)?, Status::Added),
+        "delete" => (after_mode(rest)?, Status::Deleted),
+        "copy" => (before_similarity(rest)?, Status::Copied),
+        "rename" => return Some(named_file(before_similarity(rest)?)),
+        _ => return None,
+    };
+    Some(File {
+        status,
+        ..named_file(name)
+    })
+}
+
+fn after_mode(text: &str) -> Option<&str> {
+    let (_mode, name) = text.strip_prefix("mode ")?.split_once(' ')?;
+    Some(name)
+}
+
+fn before_similarity(text: &str) -> Option<&str> {
+    let (name, _similarity) = text.rsplit_once(" (")?;
+    Some(name)
+}
+
+/// A path, or a rename: `wick.c => lens.c`, or `src/{old => new}/lamp.c`.
+fn named_file(name: &str) -> File {
+    let Some((left, right)) = name.split_once(" => ") else {
+        return File::listed(&path::unquote(name), Status::Modified);
     };
     let (prefix, old) = left.rsplit_once('{').unwrap_or(("", left));
     let (new, suffix) = right.split_once('}').unwrap_or((right, ""));
-    let path = |middle| super::path::unquote(&[prefix, middle, suffix].concat().replace("//", "/"));
-    File {
-        old_path: Some(path(old)),
-        ..File::listed(&path(new), Status::Renamed)
+    // One side of `src/{ => light}/lamp.c` is empty.
+    let path_with = |middle| path::unquote(&format!("{prefix}{middle}{suffix}").replace("//", "/"));
+    File::listed(&path_with(new), Status::Renamed).with_old_path(path_with(old))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn totals_give_their_deletions() {
+        let cases = [
+            (" 2 files changed, 3 insertions(+), 1 deletion(-)", Some(1)),
+            (" 1 file changed, 12 deletions(-)", Some(12)),
+            (" 1 file changed, 1 insertion(+)", Some(0)),
+            (" 0 files changed", Some(0)),
+            ("1 files changed, 4 insertions, 5 deletions", Some(5)),
+            ("  1 file changed, 1 deletion(-)", None),
+            (" 2 files were changed", None),
+            (" 2 of the files changed", None),
+            (" some files changed", None),
+            ("", None),
+        ];
+        for (line, expected) in cases {
+            assert_eq!(total_deletions(line), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn rows_give_their_name() {
+        let text = |name| {
+            Some(Row {
+                name,
+                binary: false,
+            })
+        };
+        let binary = |name| Some(Row { name, binary: true });
+        let cases = [
+            (" src/lamp.c | 4 ++--", text("src/lamp.c")),
+            (" lamp.c     |   12 +++!!", text("lamp.c")),
+            (" run | 0", text("run")),
+            (" fog | horn.c | 1 +", text("fog | horn.c")),
+            (" lens.png | Bin 0 -> 512 bytes", binary("lens.png")),
+            (" lens.png | Bin", binary("lens.png")),
+            ("lamp.c | 4 ++--", None),
+            ("    lamp | 4", None),
+            (" before | 12 ms", None),
+            (" name | value", None),
+        ];
+        for (line, expected) in cases {
+            assert_eq!(Row::parse(line), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn renames_are_expanded() {
+        let cases = [
+            ("lamp.c", None, "lamp.c"),
+            (r#""t\303\245rn.c""#, None, "tårn.c"),
+            ("wick.c => lens.c", Some("wick.c"), "lens.c"),
+            ("src/{a.c => b.c}", Some("src/a.c"), "src/b.c"),
+            ("{old => new}/a.c", Some("old/a.c"), "new/a.c"),
+            ("src/{ => light}/a.c", Some("src/a.c"), "src/light/a.c"),
+        ];
+        for (name, old_path, path) in cases {
+            let file = named_file(name);
+            assert_eq!(file.old_path.as_deref(), old_path, "{name}");
+            assert_eq!(file.path, path, "{name}");
+        }
+    }
+
+    #[test]
+    fn the_summary_gives_whole_paths_and_statuses() {
+        let lines = [
+            " a table | 1",
+            "",
+            " .../light/lens.c  | 1 +",
+            " bell.c            | 1 -",
+            " horn.c => siren.c | 0",
+            " lamp.c            | 2 +-",
+            " 4 files changed, 2 insertions(+), 2 deletions(-)",
+            " create mode 100644 src/light/lens.c",
+            " delete mode 100644 bell.c",
+            " copy horn.c => siren.c (100%)",
+        ];
+        let files = listed_files(&lines.map(Line::new), &[]);
+        let found: Vec<_> = files
+            .iter()
+            .map(|file| (&*file.path, file.status))
+            .collect();
+        let expected = [
+            ("src/light/lens.c", Status::Added),
+            ("bell.c", Status::Deleted),
+            ("siren.c", Status::Copied),
+            ("lamp.c", Status::Modified),
+        ];
+        assert_eq!(found, expected);
     }
 }

@@ -1,113 +1,181 @@
 //! The headers that svnlook and Subversion's mailers put above each file, and property changes.
+//!
+//! ```text
+//! Copied: trunk/lens.c (from r41, trunk/wick.c)
+//! ===================================================================
+//! --- trunk/lens.c    (rev 0)
+//! +++ trunk/lens.c    2024-06-03 07:00:00 UTC (rev 42)
+//!
+//! Property changes on: trunk/run
+//! ___________________________________________________________________
+//! Added: svn:executable
+//!    + *
+//! ```
 
-use super::{Header, Splitter};
+use super::remark;
+use super::splitter::{Headers, Splitter};
+use crate::mail::footer;
+use crate::record::{File, Status};
 use crate::text::{self, Line};
-use crate::{File, Status};
 
 const EXECUTABLE: u32 = 0o100755;
 const REGULAR: u32 = 0o100644;
 const SYMLINK: u32 = 0o120000;
 
-/// Whether a file's diff or properties begin here. A log message can say "Added: …" too,
-/// so the rule below the header is required.
-pub fn opens_file(lines: &[Line]) -> bool {
-    file_header(lines).is_some() || property_header(lines).is_some()
-}
+const SHORTEST_RULE: usize = 20;
+/// The path and the rule.
+const PROPERTY_HEADER_LINES: usize = 2;
 
-fn file_header(lines: &[Line]) -> Option<(File, usize)> {
-    let (verb, name) = lines[0]
-        .text
-        .split_once(": ")
-        .filter(|_| lines[0].starts_with(|c: char| c.is_ascii_uppercase()))?;
-    let status = match verb {
-        "Modified" | "Replaced" => Status::Modified,
-        "Added" => Status::Added,
-        "Deleted" | "Removed" => Status::Deleted,
-        "Copied" | "Copied and modified" => Status::Copied,
-        _ => return None,
-    };
-    let rule = text::first(lines, 4)
-        .iter()
-        .position(|line| line.is_rule('=', 20));
-    let rule = rule.filter(|at| *at == 1 || lines[1].starts_with("URL:"));
-    let origin = name
-        .strip_suffix(')')
-        .and_then(|name| name.split_once(" (from r"))
-        .and_then(|(new, from)| Some((new, from.split_once(", ")?.1)));
-    let file = match origin {
-        Some((new, old)) => File {
-            old_path: Some(old.trim_matches('/').into()),
-            ..File::new(new, Status::Copied)
-        },
-        None => File::new(name.trim_end(), rule.map(|_| status)?),
-    };
-    Some((file, rule.map_or(1, |at| at + 1)))
+/// Whether a file's diff or properties begin here.
+pub fn opens_file(lines: &[Line]) -> bool {
+    FileHeader::parse(lines).is_some() || path_with_properties(lines).is_some()
 }
 
 pub fn read_file_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    let (mut file, used) = file_header(lines)?;
+    let FileHeader { mut file, used } = FileHeader::parse(lines)?;
     let has_content = lines.get(used).is_some_and(|next| !next.is_blank());
-    file.incomplete = file.status == Status::Deleted && !has_content;
-    splitter.open(file, has_content.then_some(Header::Exact));
+    if has_content {
+        splitter.open(file, Headers::AfterPath);
+    } else {
+        file.incomplete = file.status == Status::Deleted;
+        splitter.open(file, Headers::Ended);
+    }
     Some(used)
 }
 
-fn property_header<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
-    let path = lines[0]
-        .after("Property changes on:")
-        .or(lines[0].after("Propchange:"))?
-        .trim()
-        .trim_matches('/');
-    let below = lines.get(1)?;
-    (below.is_rule('_', 20) || below.is_rule('-', 20)).then_some(if path.is_empty() {
-        "."
+struct FileHeader {
+    file: File,
+    /// The number of its lines.
+    used: usize,
+}
+
+impl FileHeader {
+    fn parse(lines: &[Line]) -> Option<FileHeader> {
+        if !lines[0].starts_with(|c: char| c.is_ascii_uppercase()) {
+            return None;
+        }
+        let (verb, name) = lines[0].split_once(": ")?;
+        let status = match verb {
+            "Modified" | "Replaced" => Status::Modified,
+            "Added" => Status::Added,
+            "Deleted" | "Removed" => Status::Deleted,
+            "Copied" | "Copied and modified" => Status::Copied,
+            _ => return None,
+        };
+        let through_rule = lines_through_rule(lines);
+        if let Some(file) = copied_file(name) {
+            // A copy without changes has no rule below it.
+            let used = through_rule.unwrap_or(1);
+            return Some(FileHeader { file, used });
+        }
+        // A log message can say "Added: …" too, so the rule is required.
+        Some(FileHeader {
+            used: through_rule?,
+            file: File::new(name.trim_end(), status),
+        })
+    }
+}
+
+/// The rule stands right below the path, or below svnmailer's `URL:`, which may be wrapped.
+fn lines_through_rule(lines: &[Line]) -> Option<usize> {
+    let rule = text::first(lines, 4)
+        .iter()
+        .position(|line| line.is_rule('=', SHORTEST_RULE))?;
+    if rule == 1 || lines[1].starts_with("URL:") {
+        Some(rule + 1)
     } else {
-        path
-    })
+        None
+    }
+}
+
+/// `trunk/lens.c (from r41, trunk/wick.c)`, where some mailers write `rev 41`.
+fn copied_file(name: &str) -> Option<File> {
+    let (new, origin) = name.strip_suffix(')')?.split_once(" (from r")?;
+    let (_revision, old) = origin.split_once(", ")?;
+    Some(File::new(new, Status::Copied).with_old_path(old.trim_matches('/')))
+}
+
+/// The path in `Property changes on: trunk/run` or `Propchange: trunk/run`, above a rule.
+fn path_with_properties<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
+    let [title, rule, ..] = lines else {
+        return None;
+    };
+    let path = title
+        .after("Property changes on:")
+        .or(title.after("Propchange:"))?;
+    if !rule.is_rule('_', SHORTEST_RULE) && !rule.is_rule('-', SHORTEST_RULE) {
+        return None;
+    }
+    match path.trim().trim_matches('/') {
+        "" => Some("."),
+        path => Some(path),
+    }
 }
 
 pub fn read_properties(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    let path = property_header(lines)?;
-    let ends = |at: &usize| {
-        let line = &lines[*at];
-        opens_file(&lines[*at..]) || line.starts_with("Index: ") || super::is_truncation_mark(line)
-    };
-    let used = (2..lines.len()).find(ends).unwrap_or(lines.len());
-    let block = crate::mail::footer::above_signature(&lines[2..used]);
-    if splitter
-        .diff
-        .files
-        .last()
-        .is_none_or(|last| last.path != path)
-    {
-        splitter.open(File::new(path, Status::Modified), None);
+    let path = path_with_properties(lines)?;
+    let mut used = PROPERTY_HEADER_LINES;
+    while used < lines.len() && !ends_properties(&lines[used..]) {
+        used += 1;
     }
-    splitter.header = None;
-    let file = splitter.diff.files.last_mut()?;
-    file.properties
-        .get_or_insert_default()
-        .push_str(&(text::prose(block) + "\n"));
+    let block = footer::above_signature(&lines[PROPERTY_HEADER_LINES..used]);
+
+    // They follow the file's diff, if it has one.
+    if splitter.files.last().is_none_or(|last| last.path != path) {
+        splitter.open(File::new(path, Status::Modified), Headers::Ended);
+    }
+    splitter.headers = Headers::Ended;
+    let file = splitter.files.last_mut()?;
+    let properties = file.properties.get_or_insert_default();
+    properties.push_str(&text::prose(block));
+    properties.push('\n');
+    set_modes(file, block);
+    Some(used)
+}
+
+fn ends_properties(lines: &[Line]) -> bool {
+    opens_file(lines) || lines[0].starts_with("Index: ") || remark::is_truncation_mark(&lines[0])
+}
+
+/// Turns the properties that git keeps as modes into modes.
+fn set_modes(file: &mut File, block: &[Line]) {
     for (at, line) in block.iter().enumerate() {
-        let is_removed = || {
-            line.starts_with("Deleted:")
-                || line.contains("(removed)")
-                || (line.starts_with("Name:")
-                    && block
-                        .get(at + 1)
-                        .is_some_and(|value| value.trim_start().starts_with('-')))
-        };
-        let names = |property| line.split_whitespace().take(2).any(|word| word == property);
-        if names("svn:special") && !is_removed() {
-            // Subversion stores a link as the text "link target", which git must not take for content.
-            (file.new_mode, file.reconstructed) = (Some(SYMLINK), true);
-        } else if names("svn:executable") && !line.starts_with("Modified:") {
-            let (old, new) = if is_removed() {
-                (EXECUTABLE, REGULAR)
+        if names_property(line, "svn:special") && !removes_property(&block[at..]) {
+            // Subversion stores a link as the text "link target", which git must not take for
+            // content.
+            file.new_mode = Some(SYMLINK);
+            file.reconstructed = true;
+        } else if names_property(line, "svn:executable") && !line.starts_with("Modified:") {
+            if removes_property(&block[at..]) {
+                file.old_mode = Some(EXECUTABLE);
+                file.new_mode = Some(REGULAR);
             } else {
-                (REGULAR, EXECUTABLE)
-            };
-            (file.old_mode, file.new_mode) = (Some(old), Some(new));
+                file.old_mode = Some(REGULAR);
+                file.new_mode = Some(EXECUTABLE);
+            }
         }
     }
-    Some(used)
+}
+
+/// `Added: svn:executable`, or svnmailer's `svn:executable = *`.
+fn names_property(line: &str, property: &str) -> bool {
+    line.split_whitespace().take(2).any(|word| word == property)
+}
+
+/// Whether the property on the first line is taken away. Three ways to say so:
+///
+/// ```text
+/// Deleted: svn:executable
+///
+/// --- svn:executable (removed)
+///
+/// Name: svn:executable
+///    - *
+/// ```
+fn removes_property(lines: &[Line]) -> bool {
+    let name = &lines[0];
+    let value = lines.get(1).map_or("", |line| line.text);
+    name.starts_with("Deleted:")
+        || name.contains("(removed)")
+        || (name.starts_with("Name:") && value.trim_start().starts_with('-'))
 }

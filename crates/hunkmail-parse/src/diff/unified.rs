@@ -1,182 +1,171 @@
-//! Unified hunks: whole, cut short, mangled by a mail program, or combined from a merge.
+//! Unified hunks: whole, cut short, or mangled by a mail program.
+//!
+//! A hunk is first measured as it stands. If that does not meet its counts, each repair is
+//! measured in turn, and the counts say whether one is right.
 
-use super::hunk::{Builder, Range, Read};
-use crate::text::Line;
-
-/// `@@ -1,2 +1,3 @@ heading`, with one more `@` and `-` range for each further parent of a merge.
-pub struct HunkHeader<'a> {
-    pub old: Range,
-    pub new: Range,
-    parents: usize,
-    pub heading: &'a str,
-}
-
-impl<'a> HunkHeader<'a> {
-    pub fn parse(line: &'a str) -> Option<Self> {
-        let parents = line
-            .bytes()
-            .take_while(|b| *b == b'@')
-            .count()
-            .checked_sub(1)
-            .filter(|parents| (1..=64).contains(parents))?;
-        let (fence, rest) = line.split_at(parents + 1);
-        let (ranges, heading) = rest.split_once(fence)?;
-        let mut ranges = ranges.split_ascii_whitespace();
-        let old = range(ranges.next()?.strip_prefix('-')?)?;
-        let new = range(ranges.nth(parents - 1)?.strip_prefix('+')?)?;
-        Some(HunkHeader {
-            old,
-            new,
-            parents,
-            heading: heading.strip_prefix(' ').unwrap_or(heading),
-        })
-    }
-}
-
-fn range(text: &str) -> Option<Range> {
-    let (start, lines) = text.split_once(',').unwrap_or((text, "1"));
-    Some((start.parse().ok()?, lines.parse().ok()?))
-}
+use super::hunk::{HunkBuilder, Marker};
+use super::hunk_header::{HunkHeader, LinesDue};
+use super::remark;
+use super::splitter::{Reading, Splitter};
+use crate::text::{self, Line};
 
 /// What to make of a line that has no marker.
 #[derive(Clone, Copy, PartialEq)]
 enum Unmarked {
     EndsHunk,
-    /// A mail program ate the leading space.
-    IsContext,
-    /// A mail program wrapped a long line.
+    /// A mail program wrapped a long line:
+    ///
+    /// ```text
+    /// +int period = seconds_for_one_turn(lamp, gear) +
+    /// seconds_of_darkness;
+    /// ```
     ContinuesLine,
+    /// A mail program ate the leading space:
+    ///
+    /// ```text
+    /// +int period = 12;
+    /// int lit;
+    /// ```
+    IsContext,
 }
 
-/// How far a reading of the hunk's lines got.
+/// In the order in which they are tried.
+const REPAIRS: [Unmarked; 2] = [Unmarked::ContinuesLine, Unmarked::IsContext];
+
+/// How far one way of reading a hunk's lines gets.
 struct Extent {
+    unmarked: Unmarked,
     lines: usize,
-    fits_counts: bool,
+    meets_counts: bool,
 }
 
-pub fn read(lines: &[Line]) -> Option<Read> {
+pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     let header = HunkHeader::parse(lines[0].text)?;
-    let body = &lines[1..];
-    if header.parents > 1 {
-        return Some(read_combined(&header, body));
+    if header.parents > 1 || splitter.files.is_empty() {
+        return None;
     }
-    let measure = |unmarked| (unmarked, measure(&header, body, unmarked));
-    let mut best = measure(Unmarked::EndsHunk);
-    if !best.1.fits_counts {
-        // A repair counts only if the hunk then ends exactly where the diff goes on.
-        let ends_well = |extent: &Extent| {
-            extent.fits_counts
-                && body
-                    .get(extent.lines)
-                    .is_none_or(|next| next.is_empty() || ends_hunk(&body[extent.lines..]))
-        };
-        let repairs = [Unmarked::ContinuesLine, Unmarked::IsContext]
-            .into_iter()
-            .map(measure);
-        let changes = |extent: &Extent| {
-            body[..extent.lines]
-                .iter()
-                .rposition(|line| line.starts_with(['+', '-']) && !ends_hunk(&[*line]))
-        };
-        best = repairs
-            .filter(|(_, extent)| ends_well(extent))
-            .find(|(_, extent)| {
-                changes(extent) > changes(&best.1)
-                    || body.get(extent.lines).is_some_and(|next| !next.is_empty())
-            })
-            .unwrap_or(best);
+    let below = &lines[1..];
+    let extent = best_extent(&header, below);
+    let mut body = &below[..extent.lines];
+    if !extent.meets_counts {
+        body = without_trailing_prose(body);
     }
-    let (unmarked, extent) = best;
-    let body = if extent.fits_counts {
-        &body[..extent.lines]
-    } else {
-        without_trailing_prose(&body[..extent.lines])
+    let reading = match extent.unmarked {
+        Unmarked::EndsHunk => Reading::AsMailed,
+        Unmarked::ContinuesLine | Unmarked::IsContext => Reading::Repaired,
     };
-    let mut hunk = Builder::new(header.old, header.new, header.heading);
-    let continues =
-        |_: &Line, next: &Line| unmarked == Unmarked::ContinuesLine && marker(next).is_none();
-    for pieces in body.chunk_by(continues) {
-        match (marker(&pieces[0]), pieces) {
-            (Some(marker), [line]) => hunk.push(marker, line.skip(usize::from(!line.is_empty()))),
-            (None, [line]) => hunk.push(' ', *line),
-            (marker, _) => {
-                let joined = pieces
-                    .iter()
-                    .map(|piece| piece.trim_end())
-                    .collect::<Vec<_>>()
-                    .join(" ");
-                hunk.push(
-                    marker.unwrap_or(' '),
-                    Line::new(&joined).skip(usize::from(marker.is_some())),
-                );
-            }
+    splitter.add_hunk(build(&header, body, extent.unmarked), reading);
+    Some(1 + body.len())
+}
+
+fn best_extent(header: &HunkHeader, body: &[Line]) -> Extent {
+    let as_mailed = measure(header, body, Unmarked::EndsHunk);
+    if as_mailed.meets_counts {
+        return as_mailed;
+    }
+    for repair in REPAIRS {
+        let repaired = measure(header, body, repair);
+        if is_convincing(&repaired, &as_mailed, body) {
+            return repaired;
         }
     }
-    Some(Read {
-        repaired: unmarked != Unmarked::EndsHunk,
-        ..Read::clean(hunk, 1 + body.len())
-    })
+    as_mailed
 }
 
-/// An empty line is context that lost its space.
-fn marker(line: &Line) -> Option<char> {
-    match line.bytes().next() {
-        None => Some(' '),
-        Some(byte @ (b' ' | b'+' | b'-')) => Some(byte.into()),
-        Some(b'\\') if line.starts_with("\\ ") => Some('\\'),
-        Some(_) => None,
+/// A repair counts only if the hunk then ends exactly where the diff goes on.
+fn is_convincing(repaired: &Extent, as_mailed: &Extent, body: &[Line]) -> bool {
+    if !repaired.meets_counts {
+        return false;
     }
+    let (taken, below) = body.split_at(repaired.lines);
+    if below.first().is_some_and(|next| !next.is_empty()) {
+        return ends_hunk(below);
+    }
+    // Any paragraph below a cut hunk may happen to fill its counts, so a repair that ends at a
+    // blank line must also find a change that was missing.
+    last_change(taken) > last_change(&body[..as_mailed.lines])
+}
+
+fn last_change(lines: &[Line]) -> Option<usize> {
+    lines
+        .iter()
+        .rposition(|line| line.starts_with(['+', '-']) && !ends_hunk(&[*line]))
 }
 
 fn measure(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> Extent {
-    let (mut old, mut new) = (header.old.1, header.new.1);
+    let mut due = header.lines_due();
     let mut at = 0;
-    while let Some(line) = body.get(at) {
-        let is_done = old == 0 && new == 0;
-        // The last two lines of a hunk may look like the next file's names.
-        let next_file_begins = opens_file(&body[at..]) && (old, new) != (1, 1);
-        let (takes_old, takes_new) = match (marker(line), unmarked) {
-            (Some('\\'), _) if at > 0 => (0, 0),
-            (Some('-'), _) if !next_file_begins => (1, 0),
-            (Some('+'), _) => (0, 1),
-            (Some(' '), _) => (1, 1),
-            (None, _) if ends_hunk(&body[at..]) => break,
-            (None, Unmarked::IsContext) => (1, 1),
-            (None, Unmarked::ContinuesLine)
-                if at > 0
-                    && may_be_wrapped(&body[at - 1], line)
-                    && (!is_done
-                        || body.get(at + 1).is_none_or(|next| {
-                            marker(next).is_some() || next.starts_with("@@")
-                        })) =>
-            {
-                (0, 0)
-            }
-            _ => break,
-        };
-        if takes_old > old || takes_new > new {
-            break;
-        }
-        (old, new, at) = (old - takes_old, new - takes_new, at + 1);
+    while let Some(due_below) = due_after_line(body, at, due, unmarked) {
+        due = due_below;
+        at += 1;
     }
     Extent {
+        unmarked,
         lines: at,
-        fits_counts: old == 0 && new == 0,
+        meets_counts: due == LinesDue::NONE,
+    }
+}
+
+/// What is due below the line at `at`; `None` if the hunk ends above it.
+fn due_after_line(body: &[Line], at: usize, due: LinesDue, unmarked: Unmarked) -> Option<LinesDue> {
+    let rest = &body[at..];
+    match marker(rest.first()?) {
+        Some(Marker::NoNewline) if at == 0 => None,
+        // A cut hunk must not swallow the next file's `--- a/horn.c` and `+++ b/horn.c`. But a
+        // whole one may end by replacing the line `-- old` with `++ new`.
+        Some(Marker::Removed) if opens_file(rest) && due != LinesDue::ONE_OF_EACH => None,
+        Some(marker) => due.after(marker),
+        None if ends_hunk(rest) => None,
+        None => match unmarked {
+            Unmarked::IsContext => due.after(Marker::Context),
+            Unmarked::ContinuesLine if is_wrapped_tail(body, at, due) => Some(due),
+            Unmarked::ContinuesLine | Unmarked::EndsHunk => None,
+        },
+    }
+}
+
+/// An empty line is context that lost its space.
+fn marker(line: &Line) -> Option<Marker> {
+    match line.as_bytes() {
+        [] | [b' ', ..] => Some(Marker::Context),
+        [b'-', ..] => Some(Marker::Removed),
+        [b'+', ..] => Some(Marker::Added),
+        [b'\\', b' ', ..] => Some(Marker::NoNewline),
+        _ => None,
+    }
+}
+
+/// Whether the unmarked line at `at` may be the end of the line above.
+fn is_wrapped_tail(body: &[Line], at: usize, due: LinesDue) -> bool {
+    if at == 0 || !would_pass_margin(&body[at - 1], &body[at]) {
+        return false;
+    }
+    // Below the hunk's last line, two unmarked lines in a row are prose.
+    match body.get(at + 1) {
+        Some(next) if due == LinesDue::NONE => marker(next).is_some() || next.starts_with("@@"),
+        _ => true,
     }
 }
 
 /// A line is wrapped only when its next word would pass the margin.
-fn may_be_wrapped(above: &Line, line: &Line) -> bool {
-    let width = above.len() + 7 * above.matches('\t').count();
-    !above.is_empty() && width + line.split(' ').next().map_or(0, str::len) > 60
+fn would_pass_margin(above: &str, tail: &str) -> bool {
+    const NARROWEST_MARGIN: usize = 60;
+    const TAB_WIDTH: usize = 8;
+    let width = above.len() + (TAB_WIDTH - 1) * above.matches('\t').count();
+    let next_word = tail.split(' ').next().unwrap_or_default();
+    !above.is_empty() && width + next_word.len() > NARROWEST_MARGIN
 }
 
 fn opens_file(lines: &[Line]) -> bool {
-    matches!(lines, [old, new, hunk, ..] if old.starts_with("--- ") && new.starts_with("+++ ") && hunk.starts_with("@@ -"))
+    let [old, new, hunk, ..] = lines else {
+        return false;
+    };
+    old.starts_with("--- ") && new.starts_with("+++ ") && hunk.starts_with("@@ -")
 }
 
+/// Whether the first line is what follows a hunk: another hunk, file or commit, or the mail's end.
 fn ends_hunk(lines: &[Line]) -> bool {
-    let starts = [
+    const OPENINGS: &[&str] = &[
         "@@ -",
         "diff -",
         "diff  -",
@@ -189,56 +178,50 @@ fn ends_hunk(lines: &[Line]) -> bool {
         "commit ",
     ];
     let line = &lines[0];
-    starts.iter().any(|start| line.starts_with(start))
-        || line.trim_end() == "--"
-        || super::is_truncation_mark(line)
+    text::starts_with_any(line, OPENINGS)
+        || is_signature_mark(line)
+        || remark::is_truncation_mark(line)
         || opens_file(lines)
 }
 
-/// A cut hunk would swallow the blank lines, signature mark or rule below it.
-fn without_trailing_prose<'l, 'a>(body: &'l [Line<'a>]) -> &'l [Line<'a>] {
-    let is_prose = |line: &Line| {
-        line.is_empty()
-            || line.trim_end() == "--"
-            || line.is_rule('-', 30)
-            || line.starts_with("-------------- next part")
-    };
-    &body[..body
-        .iter()
-        .rposition(|line| !is_prose(line))
-        .map_or(0, |last| last + 1)]
+fn is_signature_mark(line: &str) -> bool {
+    line.trim_end() == "--"
 }
 
-/// Reduces a merge's hunk to its first column: the change against the first parent.
-fn read_combined(header: &HunkHeader, body: &[Line]) -> Read {
-    let mut hunk = Builder::new(header.old, header.new, header.heading);
-    let (mut old, mut new) = (header.old.1, header.new.1);
-    let mut used = 1;
-    for line in body {
-        let columns = &line.as_bytes()[..line.len().min(header.parents)];
-        let (is_lost, first) = (
-            columns.contains(&b'-'),
-            columns.first().map_or(' ', |byte| char::from(*byte)),
-        );
-        let (takes_old, takes_new) = (
-            u32::from(if is_lost { first == '-' } else { first == ' ' }),
-            u32::from(!is_lost),
-        );
-        if line.starts_with("\\ ") {
-            hunk.push('\\', line.skip(1));
-        } else if !columns.iter().all(|byte| b" +-".contains(byte))
-            || takes_old > old
-            || takes_new > new
-        {
-            break;
-        } else if takes_old + takes_new > 0 {
-            hunk.push(first, line.skip(columns.len()));
-            (old, new) = (old - takes_old, new - takes_new);
-        }
-        used += 1;
+/// A cut hunk would swallow the blank lines, signature mark or rule below it.
+fn without_trailing_prose<'l, 'a>(mut body: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    while let [above @ .., last] = body
+        && may_be_prose(last)
+    {
+        body = above;
     }
-    Read {
-        combined: true,
-        ..Read::clean(hunk, used)
+    body
+}
+
+fn may_be_prose(line: &Line) -> bool {
+    line.is_empty()
+        || is_signature_mark(line)
+        || line.is_rule('-', 30)
+        || line.starts_with("-------------- next part")
+}
+
+fn build(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> HunkBuilder {
+    let mut hunk = HunkBuilder::new(header.old, header.new, header.heading);
+    let joins_lines = unmarked == Unmarked::ContinuesLine;
+    for pieces in body.chunk_by(|_, next| joins_lines && marker(next).is_none()) {
+        if let [line] = pieces {
+            push_line(&mut hunk, *line);
+        } else {
+            let trimmed: Vec<&str> = pieces.iter().map(|piece| piece.trim_end()).collect();
+            push_line(&mut hunk, Line::new(&trimmed.join(" ")));
+        }
+    }
+    hunk
+}
+
+fn push_line(hunk: &mut HunkBuilder, line: Line) {
+    match marker(&line) {
+        Some(marker) if !line.is_empty() => hunk.push(marker, line.skip(1)),
+        _ => hunk.push(Marker::Context, line),
     }
 }

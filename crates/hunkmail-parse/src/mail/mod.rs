@@ -10,4 +10,4 @@ pub mod mime;
 pub mod page;
 mod transfer;
 
-pub use envelope::{Envelope, decode_words};
+pub use envelope::Envelope;

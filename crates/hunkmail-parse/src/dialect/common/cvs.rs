@@ -1,0 +1,40 @@
+//! What all CVS hooks have in common: headings over lists of files, and the report of an import.
+
+use crate::record::{File, Status};
+use crate::text::{self, Line};
+
+/// The status of the files under a heading such as `Added Files`.
+pub fn status_under(heading: &str) -> Option<Status> {
+    match heading.to_ascii_lowercase().trim_end_matches(" files") {
+        "modified" => Some(Status::Modified),
+        "added" => Some(Status::Added),
+        "removed" => Some(Status::Deleted),
+        _ => None,
+    }
+}
+
+/// The path of a name in a folder. The hooks call the module's own folder `.`.
+pub fn join(folder: &str, name: &str) -> String {
+    match (folder, name) {
+        ("" | ".", only) | (only, ".") => only.into(),
+        _ => format!("{folder}/{name}"),
+    }
+}
+
+/// `cvs import` lists the files below the log, and marks the new ones with `N`:
+///
+/// ```text
+/// Vendor Tag:     HARBOUR
+/// Release Tags:   HORN_1
+///
+/// N horn/horn.c
+/// I horn/horn.o
+/// ```
+pub fn imported_files(log: &[Line]) -> Vec<File> {
+    let (_, report) = text::split_before(log, |line| line.value("Vendor Tag").is_some());
+    report
+        .iter()
+        .filter_map(|line| line.after("N "))
+        .map(|path| File::listed(path, Status::Added))
+        .collect()
+}

@@ -1,0 +1,71 @@
+//! What git's hooks write above the commits: the sign that a hook sent the mail, and the project.
+
+use super::fields;
+use crate::diff::stat;
+use crate::mail::envelope::Envelope;
+use crate::text::{self, Line};
+
+/// How hooks begin a notice.
+const OPENINGS: &[&str] = &[
+    "This is an automated email from",
+    "The branch, ",
+    "The annotated tag, ",
+    "The tag, ",
+    "New commits:",
+    "The following commit(s) were added",
+    "Repository : ",
+    "The branch ",
+    "- Log ---",
+];
+
+/// Without a sign of a hook, a commit further down a mail is only quoted.
+pub fn sent_the_mail(envelope: &Envelope, lines: &[Line]) -> bool {
+    let first = &lines[0];
+    if envelope.repository.is_some() || text::starts_with_any(first, OPENINGS) {
+        return true;
+    }
+    // Some hooks open with the commit's link, or with the diffstat of the push. So may a reply.
+    let is_link = first.starts_with("http") && first.contains("git");
+    (is_link || stat::is_stat_line(first)) && !envelope.subject().is_reply
+}
+
+/// The repository's web page, if the lines open as GitHub's notices do:
+///
+/// ```text
+///   Branch: refs/heads/main
+///   Home:   https://example.org/harbour/lamp
+/// ```
+pub fn github_home<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
+    if !fields::has_key(&lines[0], &["Branch"]) {
+        return None;
+    }
+    text::field(text::first(lines, 3), "Home")
+}
+
+pub fn project(envelope: &Envelope, preamble: &[Line]) -> Option<String> {
+    let repository = envelope
+        .repository
+        .as_deref()
+        .or(repository_in_subject(envelope))
+        .or(text::first(preamble, 12)
+            .iter()
+            .find_map(repository_in_line));
+    match repository {
+        Some(path) => Some(fields::last_component(path).trim_end_matches(".git").into()),
+        None => fields::project_in_subject(envelope),
+    }
+}
+
+/// `[SCM] lamp.git branch main updated`
+fn repository_in_subject(envelope: &Envelope) -> Option<&str> {
+    let word = fields::first_word(envelope.subject().untagged());
+    word.ends_with(".git").then_some(word)
+}
+
+/// git-multimail's `in repository lamp.`, or post-receive-email's `the project "lamp".`
+fn repository_in_line<'a>(line: &Line<'a>) -> Option<&'a str> {
+    if let Some(name) = line.after("in repository ") {
+        return Some(name.trim_end_matches('.'));
+    }
+    line.after("the project \"")?.strip_suffix("\".")
+}

@@ -1,0 +1,203 @@
+//! A patch as `git am` reads it: the mail gives author, date and title, unless the body does.
+//!
+//! ```text
+//! Try this.
+//!
+//! -- >8 --
+//! From: Ada Lind <ada@example.org>
+//! Subject: [PATCH] Turn more slowly
+//!
+//! Ships took it for the next lighthouse.
+//! ---
+//! diff --git a/src/lamp.c b/src/lamp.c
+//! ```
+
+use super::body::Body;
+use super::fields;
+use crate::mail::envelope::{Envelope, decode_words};
+use crate::person::Person;
+use crate::record::{Kind, Record};
+use crate::subject::Subject;
+use crate::text::{self, Line};
+
+pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line]) -> Record {
+    let mut record = Record {
+        kind,
+        revision: envelope.commit.clone(),
+        author: envelope.writer(),
+        date: envelope.sent(),
+        ..Record::default()
+    };
+    let body = split_off_preface(&mut record, lines);
+    let message = read_headers(&mut record, body.message);
+
+    let subject = message.subject.as_deref().or(envelope.subject.as_deref());
+    let title = Subject::parse(subject.unwrap_or_default()).title(envelope.list.as_deref());
+    if !title.is_empty() {
+        record.title = Some(title.into());
+    }
+    record.message = format!("{title}\n\n{}", text::prose(message.text))
+        .trim()
+        .into();
+    body.finish(&mut record);
+    record
+}
+
+/// A patch that a maintainer's script says it has queued. The script writes in their name.
+pub fn read_queued(envelope: &Envelope, lines: &[Line]) -> Record {
+    let mut record = read(Kind::Commit, envelope, lines);
+    record.committer = envelope.writer();
+    record.committed = envelope.sent();
+    record
+}
+
+/// The scripts end with a list of the author's other patches in the queue.
+pub fn above_queue_listing<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    let (above, _) = text::split_before(lines, |line| line.starts_with("Patches currently in "));
+    above
+}
+
+/// The patch's own body. What its sender wrote above it goes to the record's notes.
+fn split_off_preface<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Body<'l, 'a> {
+    let mut body = Body::split(lines);
+    let above_diff = &lines[..body.message.len() + body.remarks.len()];
+    let preface_end = if let Some(scissors) = find_scissors(above_diff, body.message.len()) {
+        // Some people draw scissors around the diff alone, and write the message above them.
+        if above_diff[scissors + 1..].iter().all(Line::is_blank) {
+            body.message = &lines[..scissors];
+            return body;
+        }
+        scissors
+    } else if has_headers_below_cut(body.remarks) {
+        body.message.len()
+    } else {
+        return body;
+    };
+    record.add_note(&text::prose(&lines[..preface_end]));
+    Body::split(&lines[preface_end + 1..])
+}
+
+/// The last scissors. Below the message's `---`, they count only if a whole patch follows them.
+fn find_scissors(above_diff: &[Line], message_lines: usize) -> Option<usize> {
+    let at = above_diff.iter().rposition(|line| is_scissors(line))?;
+    let has_subject_below = above_diff[at + 1..]
+        .iter()
+        .any(|line| line.starts_with("Subject:"));
+    if at >= message_lines && !has_subject_below {
+        return None;
+    }
+    Some(at)
+}
+
+/// A perforation with `>8` or `8<` in it, as git-mailinfo(1) describes.
+fn is_scissors(line: &str) -> bool {
+    const BLADES: &[&str] = &["8<", ">8", "%<", ">%"];
+    const SHORTEST: usize = 5;
+    let line = line.trim();
+    let is_quoted = line.starts_with("> ");
+    if line.len() < SHORTEST || is_quoted || !line.contains('-') {
+        return false;
+    }
+    // Words such as "cut here" may take up to two thirds of the line.
+    let perforation = line.bytes().filter(|byte| b"-<>8%".contains(byte)).count();
+    perforation * 3 > line.len() && BLADES.iter().any(|blades| line.contains(blades))
+}
+
+/// A reply often draws `---`, and pastes a whole patch with its headers:
+///
+/// ```text
+/// Like this?
+/// ---
+/// From: Ada Lind <ada@example.org>
+/// Subject: Turn more slowly
+/// ```
+fn has_headers_below_cut(remarks: &[Line]) -> bool {
+    let (block, _) = text::paragraph(text::skip(remarks, 1));
+    block.first().and_then(Header::parse).is_some() && text::field(block, "Subject").is_some()
+}
+
+/// A header in the body that overrides the mail's, with the value on its first line.
+enum Header<'a> {
+    From(&'a str),
+    Date(&'a str),
+    Subject(&'a str),
+}
+
+impl<'a> Header<'a> {
+    fn parse(line: &Line<'a>) -> Option<Self> {
+        if line.starts_with([' ', '\t']) {
+            None
+        } else if let Some(from) = line.value("From") {
+            Some(Header::From(from))
+        } else if let Some(date) = line.value("Date") {
+            Some(Header::Date(date))
+        } else {
+            line.value("Subject").map(Header::Subject)
+        }
+    }
+}
+
+/// A message, less the headers at its top.
+struct Message<'l, 'a> {
+    subject: Option<String>,
+    text: &'l [Line<'a>],
+}
+
+/// Gives the record the author and the date from the headers at the top of the message.
+fn read_headers<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Message<'l, 'a> {
+    let mut subject = None;
+    let mut rest = text::skip_blank(lines);
+    let mut follows_header = false;
+    while let [line, below @ ..] = rest {
+        let (folded, below) = text::split_before(below, |line| !continues_header(line));
+        match Header::parse(line) {
+            Some(Header::From(from)) => {
+                let author = Person::parse(&unfold(from, folded));
+                // `From: the keeper's log, page 4` is prose.
+                if author.email.is_none() {
+                    break;
+                }
+                record.author = author;
+            }
+            Some(Header::Date(date)) => {
+                record.date = fields::date(record, Some(date)).or(record.date);
+            }
+            Some(Header::Subject(text)) => subject = Some(unfold(text, folded)),
+            None if subject.is_none() && line.starts_with("[PATCH]") => {
+                subject = Some(unfold(line, folded));
+            }
+            None if follows_header && is_other_mail_header(line) => {}
+            None => break,
+        }
+        follows_header = below.first().is_some_and(|next| !next.is_blank());
+        rest = text::skip_blank(below);
+    }
+    Message {
+        subject,
+        text: rest,
+    }
+}
+
+fn continues_header(line: &Line) -> bool {
+    line.starts_with([' ', '\t']) && !line.is_blank()
+}
+
+/// A header's whole value, on one line and decoded.
+fn unfold(first: &str, folded: &[Line]) -> String {
+    let mut lines = vec![first];
+    lines.extend(folded.iter().map(|line| line.text));
+    decode_words(&text::join(lines))
+}
+
+/// A pasted patch brings these along. They say nothing about the change.
+fn is_other_mail_header(line: &str) -> bool {
+    const OPENINGS: &[&str] = &[
+        "mime-version:",
+        "content-",
+        "message-id:",
+        "to:",
+        "in-reply-to:",
+        "references:",
+    ];
+    text::starts_with_any(&line.to_ascii_lowercase(), OPENINGS)
+}

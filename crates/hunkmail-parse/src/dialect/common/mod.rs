@@ -1,0 +1,9 @@
+//! The steps that several dialects share. None of them decides whose notice a mail is.
+
+pub mod body;
+pub mod cvs;
+pub mod fields;
+pub mod git;
+pub mod hook;
+pub mod mailed_patch;
+pub mod push;

@@ -1,0 +1,37 @@
+//! The note that a patch was added to the kernel's -mm tree, or removed from it.
+//!
+//! ```text
+//! The patch titled
+//!      Subject: Turn more slowly
+//! has been added to the -mm tree.
+//!
+//! ------------------------------------------------------
+//! From: Ada Lind <ada@example.org>
+//! Subject: Turn more slowly
+//! ---
+//! diff -puN src/lamp.c~turn src/lamp.c
+//! ```
+
+use super::common::mailed_patch;
+use crate::mail::envelope::Envelope;
+use crate::record::{Kind, Record};
+use crate::text::{self, Line};
+
+pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+    if !text::starts_with_any(&lines[0], &["The patch titled", "The quilt patch titled"]) {
+        return None;
+    }
+    let (note, from_rule) = text::split_before(lines, |line| line.is_rule('-', 40));
+    let (_rule, below) = from_rule.split_first()?;
+    let mut record = mailed_patch::read_queued(envelope, mailed_patch::above_queue_listing(below));
+    // A patch that was dropped is only a proposal again, unless it left because it was merged.
+    if says(note, "has been removed from") && !says(note, "because it was merged") {
+        record.kind = Kind::Patch;
+    }
+    record.project = Some("mm".into());
+    Some(vec![record])
+}
+
+fn says(note: &[Line], phrase: &str) -> bool {
+    note.iter().any(|line| line.contains(phrase))
+}

@@ -1,0 +1,108 @@
+//! The diff that was found in a mail, and how it joins the files that the mail only lists.
+
+use std::collections::HashMap;
+
+use crate::record::{File, Kind, Record, Status, Warning};
+
+/// The diff found in some lines.
+#[derive(Debug, Default)]
+pub struct Diff {
+    pub files: Vec<File>,
+    /// The first line of the diff; past the end if there is none.
+    pub start: usize,
+    /// Text from `start` on that belongs to no file.
+    pub stray: String,
+    pub warnings: Vec<Warning>,
+}
+
+impl Diff {
+    pub fn of_one_file(file: File) -> Diff {
+        Diff {
+            files: vec![file],
+            ..Diff::default()
+        }
+    }
+
+    pub fn append(&mut self, other: Diff) {
+        self.files.extend(other.files);
+        self.stray.push_str(&other.stray);
+        self.warnings.extend(other.warnings);
+    }
+
+    /// Moves the diff into the record, with the files that the mail lists but does not show.
+    pub fn into_record(self, record: &mut Record, listed: Vec<File>) {
+        record.files = merge(self.files, listed);
+        // In a whole diff from a mailer, what is left over is only the mailer's own boilerplate.
+        let is_boilerplate = record.kind == Kind::Commit && self.warnings.is_empty();
+        if !is_boilerplate {
+            record.add_note(&self.stray);
+        }
+        for warning in self.warnings {
+            record.warn(warning);
+        }
+    }
+}
+
+impl File {
+    /// A file that a mail names; its diff may follow, or not. A folder's path ends in `/`.
+    pub(crate) fn listed(path: &str, status: Status) -> File {
+        let directory = path.ends_with('/');
+        let path = match path.trim_matches('/') {
+            "" => ".",
+            path => path,
+        };
+        File {
+            directory,
+            incomplete: !directory,
+            ..File::new(path, status)
+        }
+    }
+
+    /// This file, as one that was renamed or copied from `old_path`.
+    pub(crate) fn with_old_path(self, old_path: impl Into<String>) -> File {
+        File {
+            old_path: Some(old_path.into()),
+            ..self
+        }
+    }
+}
+
+/// The shown files, and after them those that are only listed.
+fn merge(shown: Vec<File>, listed: Vec<File>) -> Vec<File> {
+    let mut files = shown;
+    if listed.is_empty() {
+        return files;
+    }
+    let mut positions = HashMap::with_capacity(files.len());
+    for (at, file) in files.iter().enumerate() {
+        positions.insert(file.path.clone(), at);
+    }
+    for entry in listed {
+        if let Some(&at) = positions.get(&entry.path) {
+            learn_from_list(&mut files[at], entry);
+        } else {
+            positions.insert(entry.path.clone(), files.len());
+            files.push(entry);
+        }
+    }
+    files
+}
+
+/// A list often knows better what happened to a file: a diff may show a new file as a changed
+/// one, and a copy as a new one.
+fn learn_from_list(file: &mut File, entry: File) {
+    file.directory |= entry.directory;
+    match file.status {
+        Status::Modified => {
+            // Property changes alone say nothing about content that the list says has changed.
+            let shows_change = !file.hunks.is_empty() || file.binary || file.old_mode.is_some();
+            if entry.incomplete && !shows_change {
+                file.incomplete = true;
+            }
+        }
+        Status::Added if entry.old_path.is_some() => {}
+        _ => return,
+    }
+    file.status = entry.status;
+    file.old_path = entry.old_path;
+}

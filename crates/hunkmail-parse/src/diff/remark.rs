@@ -1,0 +1,77 @@
+//! A mailer's word in place of a file's content: it is binary, or too long.
+
+use super::path::Names;
+use super::splitter::{Headers, Splitter};
+use crate::record::Warning;
+use crate::text::{self, Line};
+
+const BINARY_OPENINGS: &[&str] = &[
+    "Binary file",
+    "(Binary files differ",
+    "Cannot display: file marked as a binary",
+];
+
+const TRUNCATION_PHRASES: &[&str] = &[
+    "truncated",
+    "lines suppressed",
+    "lines stripped",
+    "lines skipped",
+    "lines omitted",
+    "too large",
+    "size exceeds",
+];
+
+/// A line this long is prose or code, whatever it says.
+const TOO_LONG_FOR_MARK: usize = 120;
+
+pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+    let line = lines[0].text;
+    let last_file = splitter.files.last_mut()?;
+    if text::starts_with_any(line, BINARY_OPENINGS) {
+        if splitter.headers == Headers::Ended {
+            // `diff -r` gives a binary file no header but this line.
+            let mut file = binary_names(line)?.file();
+            file.binary = true;
+            splitter.files.push(file);
+        } else {
+            last_file.binary = true;
+        }
+    } else if is_truncation_mark(line) {
+        last_file.incomplete = true;
+        splitter.warn(Warning::Truncated);
+    } else {
+        return None;
+    }
+    splitter.headers = Headers::Ended;
+    Some(1)
+}
+
+/// `Binary files old/lens.png and new/lens.png differ`
+fn binary_names(line: &str) -> Option<Names> {
+    let names = line
+        .strip_prefix("Binary files ")?
+        .strip_suffix(" differ")?;
+    let (old, new) = names.split_once(" and ")?;
+    Some(Names::parse(old, new))
+}
+
+/// Whether a mailer says here that it left lines out:
+///
+/// ```text
+/// [... 120 lines stripped ...]
+/// *** DIFF OUTPUT TRUNCATED AT 1000 LINES ***
+/// @@ Diff output truncated at 100000 characters. @@
+/// The diff for this file was not included because it is too large.
+/// ```
+pub fn is_truncation_mark(line: &str) -> bool {
+    let opens_remark = line.starts_with(['[', '(', '*', '.', '<', '@'])
+        || text::starts_with_any(line, &["Diff ", "diffs ", "The diff "]);
+    // A hunk's heading is code: `@@ -1,2 +1,2 @@ int truncated(void)`.
+    if !opens_remark || line.len() >= TOO_LONG_FOR_MARK || line.starts_with("@@ -") {
+        return false;
+    }
+    let line = line.to_ascii_lowercase();
+    TRUNCATION_PHRASES
+        .iter()
+        .any(|phrase| line.contains(phrase))
+}

@@ -1,0 +1,133 @@
+//! What the readers share on the way down a mail: the files so far, and the state of the last.
+
+use super::found::Diff;
+use super::hunk::HunkBuilder;
+use super::style::Style;
+use crate::mail::footer;
+use crate::record::{File, Warning};
+use crate::text::{self, Line};
+
+/// Whether the next header belongs to the last file. One file may have several:
+///
+/// ```text
+/// Index: lamp.c
+/// diff -u -r1.1 -r1.2
+/// --- lamp.c
+/// +++ lamp.c
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Headers {
+    /// The next header opens another file.
+    Ended,
+    /// More may follow, and may improve on the path that `Index:` gave.
+    AfterIndex,
+    /// More may follow, but the true path is known.
+    AfterPath,
+}
+
+/// How the lines of a hunk were come by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    AsMailed,
+    /// Damage was undone, as the hunk's own counts demand.
+    Repaired,
+    /// A merge's hunk was reduced to the change against the first parent.
+    FirstParent,
+}
+
+pub struct Splitter<'a> {
+    pub style: Style,
+    pub files: Vec<File>,
+    pub headers: Headers,
+    /// The deletions in the latest diffstat.
+    pub stated_deletions: Option<usize>,
+    warnings: Vec<Warning>,
+    /// The lines that no reader knew.
+    stray: Vec<Line<'a>>,
+    /// The lines that were read by a guess, each after a line break.
+    guessed: String,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(style: Style) -> Self {
+        Splitter {
+            style,
+            files: Vec::new(),
+            headers: Headers::Ended,
+            stated_deletions: None,
+            warnings: Vec::new(),
+            stray: Vec::new(),
+            guessed: String::new(),
+        }
+    }
+
+    /// Begins a file. It replaces the same file from an `Index:` line just above:
+    ///
+    /// ```text
+    /// Index: lamp.orig/src/lamp.c
+    /// diff --git a/src/lamp.c b/src/lamp.c
+    /// ```
+    pub fn open(&mut self, file: File, headers: Headers) {
+        if self.headers == Headers::AfterIndex
+            && let Some(indexed) = self.files.last()
+            && (file.path.ends_with(&indexed.path) || indexed.path.ends_with(&file.path))
+        {
+            self.files.pop();
+        }
+        self.files.push(file);
+        self.headers = headers;
+    }
+
+    /// Adds a hunk to the last file. Readers look for a hunk only once there is a file.
+    pub fn add_hunk(&mut self, hunk: HunkBuilder, reading: Reading) {
+        let Some(file) = self.files.last_mut() else {
+            return;
+        };
+        file.reconstructed |= reading == Reading::Repaired;
+        file.combined |= reading == Reading::FirstParent;
+        let hunk = hunk.finish();
+        let is_whole = hunk.is_whole;
+        hunk.add_to(file);
+
+        self.headers = Headers::Ended;
+        if !is_whole {
+            self.warn(Warning::CutHunk);
+        }
+        if reading == Reading::Repaired {
+            self.warn(Warning::DamagedHunk);
+        }
+    }
+
+    pub fn warn(&mut self, warning: Warning) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Keeps a line that belongs to no file, so that a search still finds it.
+    pub fn keep_stray(&mut self, line: Line<'a>) {
+        // `+++ lamp.c` is a name, and `+------+` the border of a table.
+        if line.starts_with('+') && !line.starts_with("+++") && !line.starts_with("+--") {
+            self.warn(Warning::StrayDiffLines);
+        }
+        let follows_text = self.stray.last().is_some_and(|last| !last.is_blank());
+        if follows_text || !line.is_blank() {
+            self.stray.push(line);
+        }
+    }
+
+    /// Keeps a line as it was mailed, because its reading may be wrong.
+    pub fn keep_guessed(&mut self, line: &str) {
+        self.guessed.push('\n');
+        self.guessed.push_str(line);
+    }
+
+    pub fn into_diff(self, start: usize) -> Diff {
+        Diff {
+            files: self.files,
+            start,
+            stray: text::prose(footer::above_signature(&self.stray)) + &self.guessed,
+            warnings: self.warnings,
+        }
+    }
+}
