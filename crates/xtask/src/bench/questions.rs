@@ -1,6 +1,6 @@
 //! The searches, each in the nearest form that every tool has.
 
-use crate::tools::Peer;
+use crate::bench::tools::Peer;
 
 /// What to search for. The defaults suit the linux-tip-commits list.
 #[derive(clap::Args)]

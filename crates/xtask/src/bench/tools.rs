@@ -8,9 +8,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::Bench;
-use crate::measure::{self, Cost, output};
-use crate::questions::Question;
+use crate::bench::Bench;
+use crate::bench::measure::{self, Cost, output};
+use crate::bench::questions::Question;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Peer {

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
 use super::search;
-use crate::measure::{Cost, latency, megabytes, output, size, table};
-use crate::tools::Peer;
-use crate::{Bench, enlarge};
+use crate::bench::measure::{Cost, latency, megabytes, output, size, table};
+use crate::bench::tools::Peer;
+use crate::bench::{Bench, enlarge};
 
 pub fn run(bench: &Bench) -> Result<()> {
     let vocabulary = enlarge::write(&bench.mbox, 10, &bench.path("large.mbox"))?;

@@ -8,9 +8,9 @@ mod stress;
 
 use anyhow::Result;
 
-use crate::Bench;
-use crate::measure::latency;
-use crate::questions::Question;
+use crate::bench::Bench;
+use crate::bench::measure::latency;
+use crate::bench::questions::Question;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Part {

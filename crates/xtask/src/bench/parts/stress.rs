@@ -4,8 +4,8 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::search;
-use crate::Bench;
-use crate::measure::{Cost, latency, output, table};
+use crate::bench::Bench;
+use crate::bench::measure::{Cost, latency, output, table};
 
 fn code(random: &mut Rng) -> String {
     format!(

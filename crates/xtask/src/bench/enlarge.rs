@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::bytes::{Captures, Regex};
 
-use crate::tools::each_mail;
+use crate::bench::tools::each_mail;
 
 static VARIED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\d\d:\d\d:\d\d|\b[0-9a-f]{7,40}\b|\b[a-z][a-z0-9]*_\w+|@")

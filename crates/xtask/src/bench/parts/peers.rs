@@ -4,9 +4,9 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::search_as;
-use crate::measure::{Cost, cost, latency, megabytes, size, table};
-use crate::tools::each_mail;
-use crate::{Bench, enlarge};
+use crate::bench::measure::{Cost, cost, latency, megabytes, size, table};
+use crate::bench::tools::each_mail;
+use crate::bench::{Bench, enlarge};
 
 pub fn run(bench: &Bench) -> Result<()> {
     let title = format!("Indexing {} MB", megabytes(size(&bench.mbox)?));

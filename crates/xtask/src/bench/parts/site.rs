@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::Bench;
-use crate::measure::{output, table};
+use crate::bench::Bench;
+use crate::bench::measure::{output, table};
 
 const CLIENTS: u64 = 32;
 const LENGTH: Duration = Duration::from_secs(60);

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
-use crate::Bench;
-use crate::measure::{latency, table};
-use crate::questions::Subjects;
+use crate::bench::Bench;
+use crate::bench::measure::{latency, table};
+use crate::bench::questions::Subjects;
 
 pub fn run(bench: &Bench) -> Result<()> {
     let Subjects {
