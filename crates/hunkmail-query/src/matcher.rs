@@ -154,7 +154,7 @@ mod tests {
             &[" int before;\n-period = 8;\n+Period = twelve;"],
         );
         lamp.hunks[0].heading = "void turn(void)".into();
-        let mut horn = file("test/horn.c", &["+blast();"]);
+        let mut horn = file("test/horn.c", &["+wait();", "+blast();"]);
         horn.status = Status::Renamed;
         horn.old_path = Some("test/siren.c".into());
 
@@ -356,19 +356,49 @@ mod tests {
     }
 
     #[test]
+    fn a_choice_of_files_narrows_only_line_terms() {
+        check(
+            &[
+                // Leaving out every file is no failure.
+                "NOT path:*.c NOT added:blast",
+                // A path term that is no part of the choice still sees every file.
+                "path:src added:twelve (fog OR path:horn*)",
+                "path:*.c (path:horn added:blast)",
+            ],
+            &["path:src (path:horn added:blast)"],
+        );
+    }
+
+    #[test]
+    fn a_renamed_file_has_both_its_paths() {
+        check(
+            &["path:siren", "path:siren.*", "path:horn.*"],
+            &["path:src/siren.*"],
+        );
+    }
+
+    #[test]
+    fn an_absent_text_is_not_an_empty_line() {
+        let record = commit("", vec![file("lamp.c", &["+"])]);
+        assert!(matches("added:/^$/", &record));
+        assert!(!matches("function:/^$/", &record));
+        assert!(!matches("cc:/^$/", &record));
+    }
+
+    #[test]
     fn keys_and_ranges_are_exact() {
         check(
             &[
                 "rev:0123abc",
                 "kind:commit",
-                "lines:3",
+                "lines:4",
                 "files:2",
                 "status:modified",
             ],
             &[
                 "rev:123abcd",
                 "kind:patch",
-                "lines:2",
+                "lines:3",
                 "files:>2",
                 "status:added",
             ],
@@ -394,6 +424,7 @@ mod tests {
         let record = sample();
         for (query, want) in [
             ("keeper", "src/lamp.c test/horn.c"),
+            ("added:blast", "src/lamp.c test/horn.c"),
             ("keeper path:horn", "test/horn.c"),
             ("keeper OR path:fog", "src/lamp.c test/horn.c"),
             ("added:twelve NOT path:test/", "src/lamp.c"),

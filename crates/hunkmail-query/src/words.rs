@@ -376,6 +376,12 @@ mod tests {
     }
 
     #[test]
+    fn a_phrase_may_overlap_a_near_miss() {
+        assert!(finds("on on", "moon on on"));
+        assert!(!finds("on on", "moon on"));
+    }
+
+    #[test]
     fn letters_that_fold_together_tokenize_alike() {
         for c in '\0'..'\u{1f000}' {
             assert_eq!(joins(c), joins(fold(c)), "{c:?}");
