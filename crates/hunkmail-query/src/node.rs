@@ -1,5 +1,5 @@
-//! A parsed query: a tree of nodes whose leaves are terms. The reader builds it, the matcher and the
-//! planner walk it, and it displays as it was understood.
+//! A parsed query: a tree of nodes whose leaves are terms. The reader builds it, the matcher and
+//! the planner walk it, and it displays as it was understood.
 
 use std::fmt;
 use std::ops::RangeInclusive;
