@@ -1,11 +1,13 @@
 //! Requests: polite, bounded in time, and kept to the site that the user named.
 
 use std::io::Read;
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use ureq::Body;
 use ureq::http::{Method, Request, Response};
+use ureq::tls::TlsConfig;
 use url::Url;
 
 use crate::{Error, Event, Report, Result};
@@ -25,7 +27,15 @@ pub struct Client {
 impl Client {
     /// `timeout` bounds each silence of the server, not a whole download.
     pub fn new(timeout: Duration) -> Client {
+        // ureq is built without a provider of its own, and panics on HTTPS unless it is given one.
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, which public mail can do without"
+        )]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
         let config = ureq::Agent::config_builder()
+            .tls_config(tls.build())
             .user_agent(USER_AGENT)
             .accept_encoding("identity")
             .http_status_as_error(false)
@@ -165,5 +175,29 @@ pub(crate) fn with_retries<T>(
         }
         report(Event::Waiting(wait, &error));
         std::thread::sleep(wait);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn https_begins_a_handshake() {
+        const HANDSHAKE_RECORD: u8 = 22;
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("https://{}/", listener.local_addr().unwrap());
+        let server = std::thread::spawn(move || {
+            let mut first = [0];
+            listener.accept().unwrap().0.read_exact(&mut first).unwrap();
+            first[0]
+        });
+
+        let client = Client::new(Duration::from_secs(60));
+        let request = client.agent.get(&url).config().proxy(None).build();
+        assert!(request.call().is_err());
+        assert_eq!(server.join().unwrap(), HANDSHAKE_RECORD);
     }
 }
