@@ -1,43 +1,32 @@
-//! A mirror: one folder of downloads, and a hidden file that says where they came from.
+//! A mirror: one folder of downloads from one web archive. It decides which of the archive's files
+//! to ask for, and which failures end a fetch.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use chrono::{Days, NaiveTime, Utc};
-use serde::{Deserialize, Serialize};
+use chrono::{Days, NaiveTime};
 use url::Url;
 
-use crate::download::{Download, Version};
-use crate::http::with_retries;
-use crate::site::{self, Item, Volume};
-use crate::{Client, Error, Event, Month, Report, Result, git};
+use crate::download::{Change, Download};
+use crate::error::{Error, Result};
+use crate::event::{Event, Report};
+use crate::http::Client;
+use crate::item::{Item, Repository, Volume};
+use crate::month::Month;
+use crate::retry::with_retries;
+use crate::state::{Fetched, State, Version};
+use crate::{address, git, site};
 
-const STATE_FILE: &str = ".mirror.json";
 /// Mail that is held for moderation joins its month late.
 const SETTLING_DAYS: Days = Days::new(7);
+/// After this many failed files, one more failure of the connection ends the fetch.
+const TOLERATED_FAILURES: usize = 2;
 
 /// A web archive and its local copy.
 pub struct Mirror {
     folder: PathBuf,
     state: State,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct State {
-    url: String,
-    since: Option<Month>,
-    files: BTreeMap<String, Fetched>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Fetched {
-    #[serde(flatten)]
-    version: Version,
-    /// When the server was last asked, in seconds since 1970.
-    checked: i64,
-    is_empty: bool,
 }
 
 /// How many of a mirror's files ended in each way.
@@ -49,71 +38,55 @@ pub struct Summary {
     pub failed: usize,
 }
 
+/// Which of the mirror's files is being fetched.
+#[derive(Clone, Copy)]
+struct Step {
+    number: usize,
+    total: usize,
+}
+
+impl Step {
+    fn progress(self, name: &str, bytes: u64) -> Event<'_> {
+        Event::Progress {
+            name,
+            number: self.number,
+            total: self.total,
+            bytes,
+        }
+    }
+}
+
 impl Mirror {
     /// The mirror of this URL under `root`. Nothing is written until the site has answered.
     pub fn of(root: &Path, address: &str) -> Result<Mirror> {
-        let refuse = |cause: &str| Error::BadUrl(address.into(), cause.into());
-        let url = Url::parse(address)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| refuse("not a URL that begins with https:// or http://"))?;
-        if !url.username().is_empty() || url.password().is_some() {
-            return Err(Error::BadUrl(
-                url.host_str().unwrap_or_default().into(),
-                "a login in the URL would be stored in the clear".into(),
-            ));
-        }
-        let identity = |url: &str| {
-            url.split_once("://")
-                .map_or(url, |(_, rest)| rest)
-                .trim_end_matches("index.html")
-                .trim_end_matches('/')
-                .to_string()
-        };
-        let own = identity(url.as_str());
-        let words: Vec<_> = own
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
-            .filter(|word| !word.is_empty())
-            .collect();
-        let name: String = words
-            .join("-")
-            .trim_start_matches('.')
-            .chars()
-            .take(120)
-            .collect();
+        let url = address::parse(address)?;
+        let identity = address::identity(url.as_str());
         let known = Mirror::all(root)?
             .into_iter()
-            .find(|mirror| identity(&mirror.state.url) == own);
-        let mut mirror = known.unwrap_or_else(|| {
-            let mut folders = [root.join(&name)]
-                .into_iter()
-                .chain((2..).map(|number| root.join(format!("{name}-{number}"))));
-            Mirror {
-                folder: folders
-                    .find(|folder| !folder.join(STATE_FILE).exists())
-                    .unwrap_or_default(),
+            .find(|mirror| address::identity(mirror.url()) == identity);
+        let mut mirror = match known {
+            Some(mirror) => mirror,
+            None => Mirror {
+                folder: unused_folder(root, &address::folder_name(url.as_str())),
                 state: State::default(),
-            }
-        });
-        (mirror.state.url, mirror.state.since) = (url.into(), None);
+            },
+        };
+        // The latest command decides the URL's spelling and the first month.
+        mirror.state.url = url.into();
+        mirror.state.since = None;
         Ok(mirror)
     }
 
     /// Every mirror under `root`.
     pub fn all(root: &Path) -> Result<Vec<Mirror>> {
+        let Ok(entries) = fs::read_dir(root) else {
+            return Ok(Vec::new());
+        };
         let mut mirrors = Vec::new();
-        for folder in fs::read_dir(root)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-        {
-            let path = folder.join(STATE_FILE);
-            match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
-                Ok(state) => mirrors.push(Mirror { folder, state }),
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-                Err(error) => return Err(Error::Io(path, error)),
+        for entry in entries.flatten() {
+            let folder = entry.path();
+            if let Some(state) = State::load(&folder)? {
+                mirrors.push(Mirror { folder, state });
             }
         }
         mirrors.sort_by(|a, b| a.folder.cmp(&b.folder));
@@ -125,47 +98,34 @@ impl Mirror {
         &self.state.url
     }
 
-    /// Leaves out earlier months, now and in later updates.
+    /// Leaves out earlier months, in this update and in later ones.
     pub fn limit_to(&mut self, since: Month) {
         self.state.since = Some(since);
     }
 
     /// Downloads what is new or has changed.
     pub fn update(&mut self, client: &Client, report: &mut Report) -> Result<Summary> {
-        let url = Url::parse(&self.state.url)
-            .map_err(|error| Error::BadUrl(self.state.url.clone(), error.to_string()))?;
-        let items = match site::direct_volume(&url) {
-            volume if self.state.files.contains_key(&volume.name) => vec![Item::Volume(volume)],
-            _ => site::items(client, &url, self.state.since, report)?,
-        };
-        // Two fetches of one mirror would write the same hidden files.
-        let _lock = fs::create_dir_all(&self.folder)
-            .and_then(|()| File::open(&self.folder))
-            .and_then(|folder| folder.lock().map(|()| folder))
-            .map_err(Error::at(&self.folder))?;
-        self.save()?;
+        let items = self.items(client, report)?;
+        let _lock = self.lock().map_err(Error::at(&self.folder))?;
+        self.state.save(&self.folder)?;
+
         let mut summary = Summary::default();
-        for (at, item) in items.iter().enumerate() {
-            let progress = |report: &mut Report, name: &str, bytes| {
-                report(Event::Progress(name, at + 1, items.len(), bytes))
+        for (position, item) in items.iter().enumerate() {
+            let step = Step {
+                number: position + 1,
+                total: items.len(),
             };
-            let changed = match item {
-                Item::Volume(volume) => self.update_volume(client, volume, report, &progress),
-                Item::Repository {
-                    name,
-                    url,
-                    fingerprint,
-                } => {
-                    progress(report, name, 0);
-                    self.update_repository(client, name, url, fingerprint)
+            let updated = match item {
+                Item::Volume(volume) => self.update_volume(client, volume, step, report),
+                Item::Repository(repository) => {
+                    report(step.progress(&repository.name, 0));
+                    self.update_repository(client, repository)
                 }
             };
-            match changed {
-                Ok(true) => summary.downloaded += 1,
-                Ok(false) => summary.unchanged += 1,
-                // A full disk, or a server that asks for a pause, ends the whole fetch.
-                Err(error @ (Error::Io(..) | Error::Status(_, _, Some(_)))) => return Err(error),
-                Err(error) if summary.failed >= 2 && error.is_passing() => return Err(error),
+            match updated {
+                Ok(Change::Downloaded) => summary.downloaded += 1,
+                Ok(Change::Unchanged) => summary.unchanged += 1,
+                Err(error) if ends_the_fetch(&error, &summary) => return Err(error),
                 Err(error) => {
                     report(Event::Failed(&error));
                     summary.failed += 1;
@@ -175,108 +135,118 @@ impl Mirror {
         Ok(summary)
     }
 
+    fn items(&self, client: &Client, report: &mut Report) -> Result<Vec<Item>> {
+        let url = Url::parse(self.url()).map_err(|error| Error::bad_url(self.url(), error))?;
+        // A URL that is known to be one file needs no request to find that out.
+        let direct = Volume::direct(&url);
+        if self.state.files.contains_key(&direct.name) {
+            return Ok(vec![Item::Volume(direct)]);
+        }
+        site::items(client, &url, self.state.since, report)
+    }
+
+    /// Two fetches of one mirror would write the same hidden files.
+    fn lock(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.folder)?;
+        let folder = File::open(&self.folder)?;
+        folder.lock()?;
+        Ok(folder)
+    }
+
     fn update_volume(
         &mut self,
         client: &Client,
         volume: &Volume,
+        step: Step,
         report: &mut Report,
-        progress: &dyn Fn(&mut Report, &str, u64),
-    ) -> Result<bool> {
+    ) -> Result<Change> {
         let path = self.folder.join(&volume.name);
-        let known = self
-            .state
-            .files
-            .get(&volume.name)
-            .filter(|known| known.is_empty || path.exists())
-            .cloned()
-            .unwrap_or_default();
-        // An export has no version to ask about, so a month is final once it was fetched well after its end.
-        let settled = volume.last_month.map(|month| {
-            (month.next().first_day() + SETTLING_DAYS)
-                .and_time(NaiveTime::MIN)
-                .and_utc()
-                .timestamp()
-        });
-        if known.version == Version::default()
-            && settled.is_some_and(|settled| known.checked > settled)
-        {
-            return Ok(false);
+        let known = match self.state.files.get(&volume.name) {
+            Some(known) if known.is_empty || path.exists() => known.clone(),
+            _ => Fetched::default(),
+        };
+        if is_final(volume, &known) {
+            return Ok(Change::Unchanged);
         }
+
         let download = Download {
             client,
             volume,
-            path,
-            known: known.version,
+            path: &path,
+            known: &known.version,
         };
-        let (version, has_changed) = with_retries(report, |report| {
-            download.run(&mut |bytes| progress(report, &volume.name, bytes))
+        let finished = with_retries(report, |report| {
+            download.run(&mut |bytes| report(step.progress(&volume.name, bytes)))
         })?;
-        let is_empty = !download.path.exists();
-        // pipermail links a month as text while it runs, and packed afterwards.
-        if let Some(unpacked) = volume
-            .name
-            .strip_suffix(".gz")
-            .filter(|name| !is_empty && self.state.files.remove(*name).is_some())
+
+        let mut fetched = Fetched::just_now(finished.version);
+        if path.exists() {
+            self.remove_unpacked_twin(&volume.name);
+        } else {
+            fetched.is_empty = true;
+        }
+        self.remember(&volume.name, fetched)?;
+        Ok(finished.change)
+    }
+
+    /// pipermail links `2024-June.txt` while the month runs, and `2024-June.txt.gz` afterwards.
+    fn remove_unpacked_twin(&mut self, name: &str) {
+        if let Some(unpacked) = name.strip_suffix(".gz")
+            && self.state.files.remove(unpacked).is_some()
         {
             let _ = fs::remove_file(self.folder.join(unpacked));
         }
-        self.state.files.insert(
-            volume.name.clone(),
-            Fetched {
-                version,
-                checked: Utc::now().timestamp(),
-                is_empty,
-            },
-        );
-        self.save().map(|()| has_changed)
     }
 
-    fn update_repository(
-        &mut self,
-        client: &Client,
-        name: &str,
-        url: &Url,
-        fingerprint: &Option<String>,
-    ) -> Result<bool> {
-        let (path, version) = (
-            self.folder.join(name),
-            Version {
-                etag: fingerprint.clone(),
-                modified: None,
-            },
-        );
-        if path.exists()
-            && fingerprint.is_some()
-            && self
-                .state
-                .files
-                .get(name)
-                .is_some_and(|known| known.version == version)
-        {
-            return Ok(false);
-        }
-        git::update(client, url, &path)?;
-        self.state.files.insert(
-            name.into(),
-            Fetched {
-                version,
-                checked: Utc::now().timestamp(),
-                is_empty: false,
-            },
-        );
-        self.save().map(|()| true)
-    }
-
-    fn save(&self) -> Result<()> {
-        let (path, draft) = (
-            self.folder.join(STATE_FILE),
-            self.folder.join(format!("{STATE_FILE}.part")),
-        );
-        let write = || -> io::Result<()> {
-            fs::write(&draft, serde_json::to_vec_pretty(&self.state)?)?;
-            File::open(&draft)?.sync_data()?;
-            fs::rename(&draft, &path)
+    fn update_repository(&mut self, client: &Client, repository: &Repository) -> Result<Change> {
+        let path = self.folder.join(&repository.name);
+        let version = Version {
+            etag: repository.fingerprint.clone(),
+            modified: None,
         };
-        write().map_err(Error::at(&path))
+        if let Some(known) = self.state.files.get(&repository.name)
+            && !version.is_unknown()
+            && known.version == version
+            && path.exists()
+        {
+            return Ok(Change::Unchanged);
+        }
+        git::update(&repository.url, &path, client.timeout)?;
+        self.remember(&repository.name, Fetched::just_now(version))?;
+        Ok(Change::Downloaded)
     }
+
+    fn remember(&mut self, name: &str, fetched: Fetched) -> Result<()> {
+        self.state.files.insert(name.into(), fetched);
+        self.state.save(&self.folder)
+    }
+}
+
+/// `name`, or else `name-2`, `name-3` and so on.
+fn unused_folder(root: &Path, name: &str) -> PathBuf {
+    let mut folder = root.join(name);
+    let mut number = 1;
+    while State::exists_in(&folder) {
+        number += 1;
+        folder = root.join(format!("{name}-{number}"));
+    }
+    folder
+}
+
+/// An export has no version to ask about, so its month is final once it was fetched well after
+/// that month's end.
+fn is_final(volume: &Volume, known: &Fetched) -> bool {
+    let Some(month) = volume.last_month else {
+        return false;
+    };
+    let settling_day = month.next().first_day() + SETTLING_DAYS;
+    let settled = settling_day.and_time(NaiveTime::MIN).and_utc();
+    known.version.is_unknown() && known.checked > settled.timestamp()
+}
+
+/// A full disk, a server that asks for a pause and one that seems down would fail every other
+/// file too.
+fn ends_the_fetch(error: &Error, so_far: &Summary) -> bool {
+    let seems_down = error.is_passing() && so_far.failed >= TOLERATED_FAILURES;
+    matches!(error, Error::Io { .. }) || error.asked_wait().is_some() || seems_down
 }

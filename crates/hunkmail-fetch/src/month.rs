@@ -1,10 +1,14 @@
 //! Calendar months, by which archives are cut.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use chrono::{Datelike, Months, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
+
+/// The month after the last of these still has a year of four digits.
+const YEARS: RangeInclusive<i32> = 1970..=9998;
 
 /// A month, written `2024-06`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -13,9 +17,10 @@ pub struct Month(NaiveDate);
 
 impl Month {
     pub(crate) fn new(year: i32, month: u32) -> Option<Month> {
-        NaiveDate::from_ymd_opt(year, month, 1)
-            .filter(|_| (1970..=9998).contains(&year))
-            .map(Month)
+        if !YEARS.contains(&year) {
+            return None;
+        }
+        NaiveDate::from_ymd_opt(year, month, 1).map(Month)
     }
 
     pub(crate) fn of(day: NaiveDate) -> Option<Month> {
@@ -42,11 +47,15 @@ impl FromStr for Month {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Month, Self::Err> {
-        let day = ["", "-01", "-01-01"]
-            .iter()
-            .find_map(|rest| format!("{text}{rest}").parse::<NaiveDate>().ok());
-        day.and_then(Month::of)
-            .ok_or("write a year or a month, such as 2021 or 2021-03")
+        // chrono reads only whole dates, so a month or a year is completed to its first day.
+        for completion in ["", "-01", "-01-01"] {
+            if let Ok(day) = format!("{text}{completion}").parse()
+                && let Some(month) = Month::of(day)
+            {
+                return Ok(month);
+            }
+        }
+        Err("write a year or a month, such as 2021 or 2021-03")
     }
 }
 
@@ -67,5 +76,36 @@ impl From<Month> for String {
 impl fmt::Display for Month {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.format("%Y-%m").fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_year_a_month_or_a_day_names_a_month() {
+        for (text, expected) in [
+            ("2021", Some("2021-01")),
+            ("2021-03", Some("2021-03")),
+            ("2021-3", Some("2021-03")),
+            ("2021-03-31", Some("2021-03")),
+            ("1970", Some("1970-01")),
+            ("1969-12", None),
+            ("9999", None),
+            ("2021-13", None),
+            ("2021-02-30", None),
+            ("March", None),
+            ("", None),
+        ] {
+            let month = text.parse::<Month>().ok().map(String::from);
+            assert_eq!(month.as_deref(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn january_follows_december() {
+        let december = Month::new(2021, 12).unwrap();
+        assert_eq!(december.next().to_string(), "2022-01");
     }
 }

@@ -104,13 +104,15 @@ fn index_hint(error: &IndexError) -> &'static str {
 
 pub fn fetch_hint(error: &FetchError) -> &'static str {
     match error {
-        FetchError::Io(_, cause) => io_hint(cause),
-        FetchError::Foreign(..) => "if you trust that site, fetch its URL",
-        FetchError::Git(..) => "run this again, or fetch by month with --since, which needs no git",
+        FetchError::Io { cause, .. } => io_hint(cause),
+        FetchError::Foreign { .. } => "if you trust that site, fetch its URL",
+        FetchError::Git { .. } => {
+            "run this again, or fetch by month with --since, which needs no git"
+        }
         _ if error.is_passing() => {
             "check the connection and any proxy, then run this again; it goes on where it stopped"
         }
-        FetchError::BadUrl(..) | FetchError::NoArchive(_) => {
+        FetchError::BadUrl { .. } | FetchError::NoArchive { .. } => {
             "give one list's archive page or a link to an mbox; for mail on disk, use `hunkmail index PATH`"
         }
         _ => {

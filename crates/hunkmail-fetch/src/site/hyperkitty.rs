@@ -3,33 +3,47 @@
 
 use url::Url;
 
-use super::Volume;
-use crate::Month;
+use crate::item::Volume;
+use crate::month::Month;
 
-pub fn volumes(links: &[Url]) -> Option<Vec<Volume>> {
-    let months: Vec<_> = links.iter().filter_map(month_of).collect();
-    let (list, name, _) = months.first()?;
-    // The page of all lists is not one list's archive.
-    let is_one_list = months.iter().all(|(other, ..)| other == list);
-    let volume = |(_, _, month): &(Url, &str, Month)| {
-        let export = format!(
-            "export/{name}-{month}.mbox.gz?start={}&end={}",
-            month.first_day(),
-            month.next().first_day()
-        );
-        Some(Volume::monthly(*month, "mbox.gz", list.join(&export).ok()?))
-    };
-    is_one_list.then(|| months.iter().filter_map(volume).collect())
+/// A link to the page of one month.
+struct MonthLink<'a> {
+    list_url: Url,
+    list_name: &'a str,
+    month: Month,
 }
 
-fn month_of(link: &Url) -> Option<(Url, &str, Month)> {
-    let segments: Vec<_> = link.path_segments()?.collect();
-    let [.., "list", name, year, month, ""] = segments[..] else {
+/// `None` unless the links lead to the months of exactly one list.
+pub fn volumes(links: &[Url]) -> Option<Vec<Volume>> {
+    let months: Vec<_> = links.iter().filter_map(MonthLink::read).collect();
+    let first = months.first()?;
+    // The page of all lists is not one list's archive.
+    if months.iter().any(|link| link.list_url != first.list_url) {
         return None;
-    };
-    Some((
-        link.join("../..").ok()?,
-        name,
-        Month::new(year.parse().ok()?, month.parse().ok()?)?,
-    ))
+    }
+    Some(months.iter().filter_map(MonthLink::export).collect())
+}
+
+impl<'a> MonthLink<'a> {
+    fn read(link: &'a Url) -> Option<MonthLink<'a>> {
+        let segments: Vec<_> = link.path_segments()?.collect();
+        let [.., "list", list_name, year, month, ""] = segments[..] else {
+            return None;
+        };
+        Some(MonthLink {
+            list_url: link.join("../..").ok()?,
+            list_name,
+            month: Month::new(year.parse().ok()?, month.parse().ok()?)?,
+        })
+    }
+
+    fn export(&self) -> Option<Volume> {
+        let name = self.list_name;
+        let month = self.month;
+        let start = month.first_day();
+        let end = month.next().first_day();
+        let export = format!("export/{name}-{month}.mbox.gz?start={start}&end={end}");
+        let url = self.list_url.join(&export).ok()?;
+        Some(Volume::monthly(month, "mbox.gz", url))
+    }
 }

@@ -1,125 +1,59 @@
-//! Works out what kind of archive a URL is, and which files make it up.
+//! Works out what kind of archive a URL is, and which files make it up. Each kind has a file here.
 
 mod hyperkitty;
 mod pipermail;
 mod ponymail;
 mod public_inbox;
 
-use html5gum::{Token, Tokenizer};
-use ureq::http::Method;
 use url::Url;
 
-use crate::{Client, Error, Month, Report, Result};
+use crate::error::{Error, Result};
+use crate::event::Report;
+use crate::http::{Client, Extent};
+use crate::item::{Item, Volume};
+use crate::month::Month;
+use crate::page::is_markup;
 
-/// Something to keep up to date.
-pub enum Item {
-    Volume(Volume),
-    Repository {
-        name: String,
-        url: Url,
-        fingerprint: Option<String>,
-    },
-}
-
-/// One file of mail.
-pub struct Volume {
-    /// Made here, or checked here; safe as a file name.
-    pub name: String,
-    pub url: Url,
-    pub method: Method,
-    /// The last month that it covers, where that is known.
-    pub last_month: Option<Month>,
-}
-
-impl Volume {
-    fn monthly(month: Month, ending: &str, url: Url) -> Volume {
-        Volume {
-            name: format!("{month}.{ending}"),
-            url,
-            method: Method::GET,
-            last_month: Some(month),
-        }
-    }
-}
-
-pub fn is_markup(bytes: &[u8]) -> bool {
-    bytes
-        .strip_prefix(b"\xef\xbb\xbf")
-        .unwrap_or(bytes)
-        .trim_ascii_start()
-        .starts_with(b"<")
-}
-
-/// The URL taken as a link to one file of mail.
-pub fn direct_volume(url: &Url) -> Volume {
-    let name = url
-        .path()
-        .rsplit('/')
-        .next()
-        .filter(|name| is_safe_name(name))
-        .unwrap_or("mail.mbox");
-    Volume {
-        name: name.into(),
-        url: url.clone(),
-        method: Method::GET,
-        last_month: None,
-    }
-}
-
-fn is_safe_name(name: &str) -> bool {
-    name.len() <= 120
-        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && !name.ends_with(".part")
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte))
-}
-
-/// Oldest first.
+/// What there is to fetch at `url`, without the months before `since`.
 pub fn items(
     client: &Client,
     url: &Url,
     since: Option<Month>,
     report: &mut Report,
 ) -> Result<Vec<Item>> {
-    let mut volumes = match ponymail::list_of(url) {
-        Some(list) => ponymail::volumes(client, url, list, report)?,
-        None => {
-            let (page_url, page) = client.page(url, is_markup, report)?;
-            if !is_markup(&page) {
-                return Ok(vec![Item::Volume(direct_volume(url))]);
-            }
-            let links = links(&page_url, &page);
-            let listed =
-                hyperkitty::volumes(&links).or_else(|| pipermail::volumes(&page_url, &links));
-            match listed {
-                Some(volumes) => volumes,
-                None => {
-                    return public_inbox::items(client, &page_url, since, report)?
-                        .ok_or(Error::NoArchive(page_url.into()));
-                }
-            }
-        }
+    // Pony Mail's page is built by a script, so only its URL tells what it is.
+    if let Some(list) = ponymail::List::at(url) {
+        return Ok(oldest_first(list.volumes(client, report)?, since));
+    }
+
+    let page = client.page(url, Extent::WholeIfMarkup, report)?;
+    if !is_markup(&page.bytes) {
+        return Ok(vec![Item::Volume(Volume::direct(url))]);
+    }
+    let links = page.links();
+    if let Some(volumes) = hyperkitty::volumes(&links) {
+        return Ok(oldest_first(volumes, since));
+    }
+    if let Some(volumes) = pipermail::volumes(&page.url, &links) {
+        return Ok(oldest_first(volumes, since));
+    }
+
+    let Some(inbox) = public_inbox::Inbox::at(client, &page.url, report)? else {
+        return Err(Error::no_archive(&page.url));
     };
-    volumes.retain(|volume| volume.last_month.is_none() || volume.last_month >= since);
-    volumes.sort_by(|a, b| (a.last_month, &a.name).cmp(&(b.last_month, &b.name)));
-    volumes.dedup_by(|a, b| a.name == b.name);
-    Ok(volumes.into_iter().map(Item::Volume).collect())
+    // A repository holds years of mail, so only a search can begin at a month.
+    match since {
+        Some(since) => inbox.monthly_searches(since),
+        None => inbox.repositories(),
+    }
 }
 
-/// The page's links to its own site.
-fn links(page_url: &Url, page: &[u8]) -> Vec<Url> {
-    let targets = Tokenizer::new(page)
-        .flatten()
-        .filter_map(|token| match token {
-            Token::StartTag(tag) => page_url
-                .join(&String::from_utf8_lossy(
-                    tag.attributes.get(b"href".as_slice())?,
-                ))
-                .ok(),
-            _ => None,
-        });
-    targets
-        .filter(|target| target.origin() == page_url.origin() && target.username().is_empty())
-        .collect()
+/// Each volume once, unless it is known to end before `since`.
+fn oldest_first(mut volumes: Vec<Volume>, since: Option<Month>) -> Vec<Item> {
+    if let Some(since) = since {
+        volumes.retain(|volume| volume.last_month.is_none_or(|month| month >= since));
+    }
+    volumes.sort_by_cached_key(|volume| (volume.last_month, volume.name.clone()));
+    volumes.dedup_by(|a, b| a.name == b.name);
+    volumes.into_iter().map(Item::Volume).collect()
 }

@@ -85,11 +85,17 @@ impl Arguments {
         spinner.set_message(harmless(mirror.url()).into_owned());
         let mut hint = None;
         let summary = mirror.update(client, &mut |event| match event {
-            Event::Progress(name, at, of, bytes) => {
-                spinner.set_message(format!("{at} of {of}: {name}, {}", HumanBytes(bytes)))
-            }
-            Event::Waiting(_, _) if self.options.quiet => {}
-            Event::Waiting(wait, cause) => {
+            Event::Progress {
+                name,
+                number,
+                total,
+                bytes,
+            } => spinner.set_message(format!(
+                "{number} of {total}: {name}, {}",
+                HumanBytes(bytes)
+            )),
+            Event::Waiting { .. } if self.options.quiet => {}
+            Event::Waiting { wait, cause } => {
                 spinner.suspend(|| note(format_args!("{cause}; trying again in {wait:.1?}")))
             }
             Event::Failed(cause) => {

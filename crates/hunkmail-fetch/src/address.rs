@@ -1,0 +1,93 @@
+//! The address that the user gives for a mirror: which are allowed, when two mean the same
+//! archive, and what its folder is called.
+
+use url::Url;
+
+use crate::error::{Error, Result};
+
+const MAX_FOLDER_NAME_BYTES: usize = 120;
+
+pub fn parse(address: &str) -> Result<Url> {
+    let url = match Url::parse(address) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+        _ => {
+            let cause = "not a URL that begins with https:// or http://";
+            return Err(Error::bad_url(address, cause));
+        }
+    };
+    if !url.username().is_empty() || url.password().is_some() {
+        // Only the host is named, so that the password reaches no log either.
+        let host = url.host_str().unwrap_or_default();
+        let cause = "a login in the URL would be stored in the clear";
+        return Err(Error::bad_url(host, cause));
+    }
+    Ok(url)
+}
+
+/// What the spellings of one archive's URL have in common.
+pub fn identity(url: &str) -> &str {
+    let without_scheme = match url.split_once("://") {
+        Some((_, rest)) => rest,
+        None => url,
+    };
+    without_scheme
+        .trim_end_matches("index.html")
+        .trim_end_matches('/')
+}
+
+/// A name that a person recognises. Two archives may share it.
+pub fn folder_name(url: &str) -> String {
+    let words: Vec<_> = identity(url)
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+        .filter(|word| !word.is_empty())
+        .collect();
+    let mut name = words.join("-").trim_start_matches('.').to_string();
+    name.truncate(MAX_FOLDER_NAME_BYTES);
+    name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_web_addresses_without_a_login_are_taken() {
+        for (address, is_taken) in [
+            ("https://example.org/lamp/", true),
+            ("http://example.org", true),
+            ("example.org/lamp", false),
+            ("ftp://example.org/lamp.mbox", false),
+            ("https://ada@example.org/", false),
+            ("https://:secret@example.org/", false),
+        ] {
+            assert_eq!(parse(address).is_ok(), is_taken, "{address}");
+        }
+    }
+
+    #[test]
+    fn the_scheme_and_the_index_page_make_no_other_archive() {
+        for url in [
+            "http://example.org/lamp",
+            "https://example.org/lamp/",
+            "https://example.org/lamp/index.html",
+        ] {
+            assert_eq!(identity(url), "example.org/lamp");
+        }
+    }
+
+    #[test]
+    fn a_folder_is_named_by_the_words_of_its_url() {
+        for (url, expected) in [
+            (
+                "https://example.org/pipermail/a/",
+                "example.org-pipermail-a",
+            ),
+            ("http://example.org:81/list?a@b", "example.org-81-list-a-b"),
+            ("http://.example.org/", "example.org"),
+        ] {
+            assert_eq!(folder_name(url), expected);
+        }
+        let long = format!("https://example.org/{}", "a".repeat(300));
+        assert_eq!(folder_name(&long).len(), MAX_FOLDER_NAME_BYTES);
+    }
+}

@@ -1,0 +1,71 @@
+//! A page that a server sent, and the links on it.
+
+use html5gum::{Token, Tokenizer};
+use url::Url;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+pub struct Page {
+    /// The URL that gave it, after any redirects.
+    pub url: Url,
+    pub bytes: Vec<u8>,
+}
+
+impl Page {
+    /// The links to the page's own site. No other host is ever asked.
+    pub fn links(&self) -> Vec<Url> {
+        let mut links = Vec::new();
+        for token in Tokenizer::new(self.bytes.as_slice()) {
+            let Ok(Token::StartTag(tag)) = token else {
+                continue;
+            };
+            if let Some(target) = tag.attributes.get(b"href".as_slice())
+                && let Ok(link) = self.url.join(&String::from_utf8_lossy(target))
+                && link.origin() == self.url.origin()
+                && link.username().is_empty()
+            {
+                links.push(link);
+            }
+        }
+        links
+    }
+}
+
+/// Whether the bytes open with a tag, as no mail does.
+pub fn is_markup(bytes: &[u8]) -> bool {
+    let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    text.trim_ascii_start().starts_with(b"<")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_links_to_the_same_site_count() {
+        let html = r#"<A HREF="a.txt"> <a name=top> <a href="/b?x=1&amp;y=2">
+            <a href="//example.net/c"> <a href="//ada@example.org/d"> <a href="mailto:e">"#;
+        let page = Page {
+            url: "https://example.org/lamp/".parse().unwrap(),
+            bytes: html.into(),
+        };
+        let links: Vec<_> = page.links().into_iter().map(String::from).collect();
+        let expected = [
+            "https://example.org/lamp/a.txt",
+            "https://example.org/b?x=1&y=2",
+        ];
+        assert_eq!(links, expected);
+    }
+
+    #[test]
+    fn markup_opens_with_a_tag() {
+        for (text, expected) in [
+            ("<!doctype html>", true),
+            ("\u{feff}\r\n <html>", true),
+            ("From: <ada@example.org>", false),
+            ("", false),
+        ] {
+            assert_eq!(is_markup(text.as_bytes()), expected, "{text:?}");
+        }
+    }
+}
