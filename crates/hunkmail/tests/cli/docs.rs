@@ -1,93 +1,102 @@
 //! The manual says what the program does.
 
 use std::fs;
+use std::path::PathBuf;
 
-use crate::support::{Sandbox, files_under, in_repository};
+use crate::support::{Sandbox, files_under, in_repository, tools};
+
+/// A `$` line of a `console` block, and the lines below it.
+struct Example {
+    page: PathBuf,
+    command: String,
+    shown: String,
+}
 
 fn read(path: &str) -> String {
     fs::read_to_string(in_repository(path)).unwrap()
 }
 
-/// In a `console` block, each `$` line is run on the demo, and must print the lines below it.
-#[test]
-fn every_console_example_prints_what_it_shows() {
-    let sandbox = Sandbox::demo();
-    let mut examples = 0;
-    for page in files_under(&in_repository("docs"))
-        .into_iter()
-        .chain([in_repository("README.md")])
-    {
-        let text = String::from_utf8_lossy(&fs::read(&page).unwrap()).into_owned();
-        for block in text
-            .split("```console")
-            .skip(1)
-            .map(|rest| rest.split("```").next().unwrap())
-        {
-            for (command, shown) in block
-                .split("\n$ ")
-                .skip(1)
-                .map(|example| example.split_once('\n').unwrap())
-            {
-                let printed = sandbox.shell(&format!("{command} 2>&1")).out;
-                assert_eq!(
-                    printed.trim_end(),
-                    shown.trim_end(),
-                    "{}: {command}",
-                    page.display()
-                );
-                examples += 1;
+fn examples() -> Vec<Example> {
+    let mut pages = files_under(&in_repository("docs"));
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    pages.push(in_repository("README.md"));
+
+    let mut examples = Vec::new();
+    for page in pages {
+        let text = fs::read_to_string(&page).unwrap();
+        for rest in text.split("```console").skip(1) {
+            let (block, _) = rest.split_once("```").unwrap();
+            for example in block.split("\n$ ").skip(1) {
+                let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+                examples.push(Example {
+                    page: page.clone(),
+                    command: command.into(),
+                    shown: shown.into(),
+                });
             }
         }
     }
-    assert!(examples >= 10);
+    examples
+}
+
+#[test]
+fn every_console_example_prints_what_it_shows() {
+    if !tools::available(&[tools::SHELL]) {
+        return;
+    }
+    let sandbox = Sandbox::demo();
+    let examples = examples();
+    assert!(examples.len() >= 10);
+    for Example {
+        page,
+        command,
+        shown,
+    } in examples
+    {
+        if command.contains("| jq") && !tools::available(&[tools::JQ]) {
+            continue;
+        }
+        let printed = sandbox.shell(&format!("exec 2>&1; {command}")).out;
+        let page = page.display();
+        assert_eq!(printed.trim_end(), shown.trim_end(), "{page}: {command}");
+    }
 }
 
 #[test]
 fn the_query_reference_has_the_table_of_fields() {
     let reference = read("docs/queries.md");
     for field in hunkmail_query::FIELDS {
-        let aliases: Vec<_> = field
+        let aliases: Vec<String> = field
             .aliases
             .iter()
             .map(|alias| format!("`{alias}:`"))
             .collect();
-        let row = format!(
-            "| `{}:` | {} | {} |",
-            field.name,
-            aliases.join(" "),
-            field.help
-        );
+        let aliases = aliases.join(" ");
+        let row = format!("| `{}:` | {aliases} | {} |", field.name, field.help);
         assert!(reference.contains(&row), "docs/queries.md lacks:\n{row}");
     }
 }
 
 #[test]
 fn every_json_field_is_documented() {
-    let (sandbox, reference) = (Sandbox::demo(), read("docs/json.md"));
-    let (record, hit) = (
-        sandbox.show("r42"),
-        sandbox.search("added:is_night").remove(0),
-    );
-    let status = sandbox
-        .run(&["status", "--format=json"])
-        .ok()
-        .json_lines()
-        .remove(0);
+    let reference = read("docs/json.md");
+    let sandbox = Sandbox::demo();
+    let record = sandbox.show("r42");
     let file = &record["files"][0];
-    for object in [
+    let hit = sandbox.search("added:is_night").remove(0);
+    let objects = [
         &record,
         file,
         &file["hunks"][0],
         &record["links"][0],
         &hit,
         &hit["matches"][0],
-        &status,
-    ] {
+        &sandbox.status(),
+    ];
+    for object in objects {
         for key in object.as_object().unwrap().keys() {
-            assert!(
-                reference.contains(&format!("`{key}`")),
-                "docs/json.md lacks {key}"
-            );
+            let is_documented = reference.contains(&format!("`{key}`"));
+            assert!(is_documented, "docs/json.md lacks {key}");
         }
     }
 }

@@ -5,43 +5,37 @@ use serde_json::Value;
 use crate::support::mail::{commit, diff, mail};
 use crate::support::{Sandbox, strings};
 
+/// Each link as its relation and its target's title, sorted.
 fn links(record: &Value) -> Vec<String> {
-    let links = record["links"].as_array().unwrap().iter();
-    let mut links: Vec<_> = links
-        .map(|link| format!("{} {}", link["relation"], link["title"]).replace('"', ""))
-        .collect();
+    let mut links = Vec::new();
+    for link in record["links"].as_array().unwrap() {
+        let relation = link["relation"].as_str().unwrap();
+        let title = link["title"].as_str().unwrap();
+        links.push(format!("{relation} {title}"));
+    }
     links.sort();
     links
 }
 
-fn subversion(second: usize, list: &str, number: u32, message: &str) -> String {
+fn subversion(second: usize, project: &str, revision: u32, message: &str) -> String {
+    let list = format!("List-Id: <{project}-commits.example.org>\n");
     let body = format!(
-        "Author: ada\nDate: 2024-06-03 00:00:0{second} +0000\nNew Revision: {number}\n\nLog:\n{message}\n"
+        "Author: ada\n\
+        Date: 2024-06-03 00:00:0{second} +0000\n\
+        New Revision: {revision}\n\n\
+        Log:\n{message}\n"
     );
-    mail(
-        second,
-        &format!("r{number} - trunk"),
-        &format!("List-Id: <{list}-commits.example.org>\n"),
-        &body,
-    )
+    mail(second, &format!("r{revision} - trunk"), &list, &body)
 }
 
 #[test]
 fn links_go_both_ways_whatever_the_order_of_indexing() {
+    let fix = "mend\n\nFixes: aaaaaaa (\"break\")";
+    let revert = format!("undo\n\nThis reverts commit {}.", "b".repeat(40));
     let mails = [
         commit(1, 'a', "break", &diff("a.c", "+bad();")),
-        commit(
-            2,
-            'b',
-            "mend\n\nFixes: aaaaaaa (\"break\")",
-            &diff("a.c", "+good();"),
-        ),
-        commit(
-            3,
-            'c',
-            &format!("undo\n\nThis reverts commit {}.", "b".repeat(40)),
-            &diff("a.c", "-good();"),
-        ),
+        commit(2, 'b', fix, &diff("a.c", "+good();")),
+        commit(3, 'c', &revert, &diff("a.c", "-good();")),
     ];
     for order in [[0, 1, 2], [2, 1, 0]] {
         let sandbox = Sandbox::new();
@@ -54,197 +48,175 @@ fn links_go_both_ways_whatever_the_order_of_indexing() {
             links(&sandbox.show("bbbbbbb")),
             ["fixes break", "reverted-by undo"]
         );
-        assert_eq!(
-            sandbox.titles(&format!("fixes:{}", "a".repeat(40))),
-            ["mend"]
-        );
+        assert_eq!(links(&sandbox.show("ccccccc")), ["reverts mend"]);
+        let by_whole_hash = format!("fixes:{}", "a".repeat(40));
+        assert_eq!(sandbox.titles(&by_whole_hash), ["mend"]);
     }
 }
 
 #[test]
 fn a_subversion_number_counts_only_within_its_repository() {
-    let twin = commit(
-        4,
-        'a',
-        "in git\n\ngit-svn-id: https://example.org/svn/lamp/trunk@7 0-0",
-        &diff("a.c", "+a;"),
-    );
+    let mirrored = "in git\n\ngit-svn-id: https://example.org/svn/lamp/trunk@7 0-0";
     let mails = [
         subversion(1, "lamp", 7, "lit"),
         subversion(2, "horn", 7, "loud"),
         subversion(3, "horn", 8, "Revert r7"),
-        twin,
+        commit(4, 'a', mirrored, &diff("a.c", "+a;")),
     ];
     let sandbox = Sandbox::with_mail(mails.concat());
     sandbox.run(&["show", "r7"]).fails("project:r123");
     assert_eq!(links(&sandbox.show("horn:r7")), ["reverted-by Revert r7"]);
+    assert_eq!(links(&sandbox.show("horn:r8")), ["reverts loud"]);
     assert_eq!(links(&sandbox.show("aaaaaaa")), ["same-change lit"]);
 }
 
 #[test]
 fn a_patch_is_linked_to_its_versions_and_to_the_commit_it_became() {
-    let relations = links(&Sandbox::demo().show("dimv2.2@example.org"));
-    let names: Vec<_> = relations
-        .iter()
-        .map(|link| link.split(' ').next().unwrap())
-        .collect();
-    assert_eq!(names, ["earlier-version", "fixes", "same-change"]);
+    let sandbox = Sandbox::demo();
+    let patch = sandbox.show("dimv2.2@example.org");
+    let mut targets = Vec::new();
+    for link in patch["links"].as_array().unwrap() {
+        let relation = link["relation"].as_str().unwrap();
+        let target = sandbox.show(link["id"].as_str().unwrap());
+        let message_id = target["message_id"].as_str().unwrap();
+        targets.push(format!("{relation} {message_id}"));
+    }
+    targets.sort();
+    let expected = [
+        "earlier-version dim.2@example.org",
+        "fixes git.e49864aafb@example.org",
+        "same-change git.80cd7e542c@example.org",
+    ];
+    assert_eq!(targets, expected);
 }
 
 #[test]
 fn a_commit_announced_again_after_a_rebase_counts_once() {
     let change = diff("a.c", "+a;");
-    let sandbox =
-        Sandbox::with_mail(commit(1, 'a', "once", &change) + &commit(61, 'b', "once", &change));
-    assert_eq!(
-        sandbox
-            .search("")
-            .iter()
-            .filter(|hit| hit["repeat_of"].is_string())
-            .count(),
-        1
-    );
-    assert_eq!(
-        sandbox
-            .run(&["log", "a.c", "--format=jsonl"])
-            .ok()
-            .json_lines()
-            .len(),
-        1
-    );
-    assert_eq!(
-        sandbox
-            .run(&["stats", "--by=author", "--format=jsonl"])
-            .ok()
-            .json_lines()[0]["records"],
-        1
-    );
+    let mails = [
+        commit(1, 'a', "once", &change),
+        commit(61, 'b', "once", &change),
+    ];
+    let sandbox = Sandbox::with_mail(mails.concat());
+
+    let first = sandbox.search("rev:aaaaaaa").remove(0);
+    let second = sandbox.search("rev:bbbbbbb").remove(0);
+    assert!(first["repeat_of"].is_null());
+    assert_eq!(second["repeat_of"], first["id"]);
+    assert_eq!(sandbox.rows("log a.c --format=jsonl").len(), 1);
+
+    let authors = sandbox.rows("stats --by=author --format=jsonl");
+    assert_eq!(authors[0]["records"], 1);
+    assert_eq!(authors[0]["added"], 1);
 }
 
 #[test]
 fn a_thread_survives_a_missing_parent_and_a_loop() {
-    let reply = |n, parent| {
-        mail(
-            n,
-            "Re: fog",
-            &format!("In-Reply-To: <{parent}@example.org>\n"),
-            "Yes.",
-        )
+    let reply = |number: usize, parent: usize| {
+        let header = format!("In-Reply-To: <{parent}@example.org>\n");
+        mail(number, "Re: fog", &header, "Yes.")
     };
-    let sandbox = Sandbox::with_mail(
-        [
-            reply(1, 99),
-            reply(2, 99),
-            reply(3, 4),
-            reply(4, 3),
-            reply(5, 5),
-        ]
-        .concat(),
-    );
-    let size = |id| {
-        sandbox
-            .run(&["thread", id, "--format=jsonl"])
-            .ok()
-            .json_lines()
-            .len()
+    let mails = [
+        reply(1, 99),
+        reply(2, 99),
+        reply(3, 4),
+        reply(4, 3),
+        reply(5, 5),
+    ];
+    let sandbox = Sandbox::with_mail(mails.concat());
+    let members = |number: usize| {
+        let thread = sandbox.rows(&format!("thread {number}@example.org --format=jsonl"));
+        let mut members = strings(&thread, "message_id");
+        members.sort();
+        members
     };
-    assert_eq!(
-        ["1@example.org", "3@example.org", "5@example.org"].map(size),
-        [2, 2, 1]
-    );
+    assert_eq!(members(1), ["1@example.org", "2@example.org"]);
+    assert_eq!(members(3), ["3@example.org", "4@example.org"]);
+    assert_eq!(members(5), ["5@example.org"]);
 }
 
 #[test]
 fn a_series_is_exported_in_its_latest_version_with_the_reviews() {
-    let patches = Sandbox::demo()
-        .run(&["thread", "dim.1@example.org", "--format=patch"])
+    let export = Sandbox::demo()
+        .run_line("thread dim.1@example.org --format=patch")
         .ok()
         .out;
-    assert!(
-        patches.contains("lamp->bulb, 60") && !patches.contains("lamp->bulb, 40"),
-        "{patches}"
-    );
-    assert_eq!(
-        patches
-            .matches("Reviewed-by: Bo Søndergaard <bo@example.org>")
-            .count(),
-        2,
-        "{patches}"
-    );
+    assert!(export.contains("lamp->bulb, 60"), "{export}");
+    assert!(!export.contains("lamp->bulb, 40"), "{export}");
+
+    let patches: Vec<&str> = export.split("\nSubject: [PATCH] ").skip(1).collect();
+    assert_eq!(patches.len(), 2, "{export}");
+    assert!(patches[0].starts_with("bulb: add bulb_dim()"), "{export}");
+    assert!(patches[1].starts_with("lens: dim the bulb"), "{export}");
+    for patch in patches {
+        let reviews = patch.matches("Reviewed-by: Bo Søndergaard <bo@example.org>");
+        assert_eq!(reviews.count(), 1, "{patch}");
+    }
 }
 
 #[test]
 fn a_series_with_a_missing_part_is_not_exported() {
-    let part = |n, parent| {
+    let body = format!("---\n{}", diff("a.c", "+a;"));
+    let mails = [
+        mail(1, "[PATCH 1/3] first", "", &body),
         mail(
-            n,
-            &format!("[PATCH {n}/3] part {n}"),
-            parent,
-            &format!("---\n{}", diff("a.c", "+a;")),
-        )
-    };
-    let sandbox = Sandbox::with_mail(part(1, "") + &part(3, "In-Reply-To: <1@example.org>\n"));
-    assert!(
-        sandbox
-            .run(&["thread", "3@example.org"])
-            .ok()
-            .out
-            .contains("missing")
-    );
-    assert_eq!(
-        sandbox
-            .run(&["thread", "3@example.org", "--format=patch"])
-            .fails("2")
-            .out,
-        ""
-    );
+            3,
+            "[PATCH 3/3] last",
+            "In-Reply-To: <1@example.org>\n",
+            &body,
+        ),
+    ];
+    let sandbox = Sandbox::with_mail(mails.concat());
+    sandbox
+        .run_line("thread 3@example.org")
+        .ok()
+        .prints("missing 2");
+    let export = sandbox.run_line("thread 3@example.org --format=patch");
+    let refusal = export
+        .fails("no version of the series is complete")
+        .says("missing 2");
+    assert_eq!(refusal.out, "");
 }
 
 #[test]
 fn a_file_is_followed_across_a_rename_and_three_systems() {
     let sandbox = Sandbox::demo();
-    let dialects =
-        |arguments: &[&str]| strings(&sandbox.run(arguments).ok().json_lines(), "dialect");
-    assert_eq!(
-        dialects(&["log", "src/light/lens.c", "--format=jsonl"]),
-        ["git-log"; 3]
-    );
-    assert_eq!(
-        dialects(&["log", "src/light/lens.c", "--follow", "--format=jsonl"])[3..],
-        ["subversion", "cvs", "cvs"]
-    );
+    let titles = [
+        "lens: dim the bulb and keep the period",
+        "lens: save power on a low battery",
+        "Move the lens code to src/light",
+        // Subversion
+        "Do not start a lamp that is lit.",
+        // CVS
+        "Turn once in 12 seconds.",
+        "Drive the lens from the new motor board.",
+    ];
+    let log = sandbox.rows("log src/light/lens.c --format=jsonl");
+    assert_eq!(strings(&log, "title"), titles[..3]);
+    let followed = sandbox.rows("log src/light/lens.c --follow --format=jsonl");
+    assert_eq!(strings(&followed, "title"), titles);
 }
 
 #[test]
 fn a_mailmap_merges_one_persons_names_and_logins() {
-    let sandbox = Sandbox::with_mail(
-        subversion(1, "lamp", 7, "lit") + &commit(2, 'a', "dark", &diff("a.c", "+a;")),
-    );
-    let authors = || {
-        strings(
-            &sandbox
-                .run(&["stats", "--by=author", "--format=jsonl"])
-                .ok()
-                .json_lines(),
-            "key",
-        )
-    };
-    assert_eq!(authors().len(), 2);
-    sandbox.write(
-        "archive/.mailmap",
-        "\u{feff}# One person.\r\nBo Berg <bo@example.org> <ADA@example.org>\r\n",
-    );
-    assert_eq!(authors(), ["Bo Berg"]);
+    let mails = [
+        subversion(1, "lamp", 7, "lit"),
+        commit(2, 'a', "dark", &diff("a.c", "+a;")),
+    ];
+    let sandbox = Sandbox::with_mail(mails.concat());
+    let stats = "stats --by=author --format=jsonl";
+    assert_eq!(sandbox.rows(stats).len(), 2);
+
+    let mailmap = "\u{feff}# One person.\r\nBo Berg <bo@example.org> <ADA@example.org>\r\n";
+    sandbox.write("archive/.mailmap", mailmap);
+    let authors = sandbox.rows(stats);
+    assert_eq!(strings(&authors, "key"), ["Bo Berg"]);
+    assert_eq!(authors[0]["records"], 2);
 }
 
 #[test]
 fn a_csv_cell_stays_text_in_a_spreadsheet() {
     let sandbox = Sandbox::with_mail(commit(1, 'a', "sum", &diff("=1+1", "+a;")));
-    assert_eq!(
-        sandbox
-            .run(&["stats", "--by=path", "--format=csv"])
-            .ok()
-            .out,
-        "key,records,added,removed\n\"'=1+1\",1,1,0\n"
-    );
+    let csv = sandbox.run_line("stats --by=path --format=csv").ok().out;
+    assert_eq!(csv, "key,records,added,removed\n\"'=1+1\",1,1,0\n");
 }

@@ -2,21 +2,48 @@
 
 use std::fs;
 
-use crate::support::mail::{POSTMARK, gzip, mail, numbered, numbered_titles};
-use crate::support::{BINARY, Ran, Sandbox, strings, tools};
+use crate::support::mail::{gzip, mail, numbered, numbered_titles};
+use crate::support::{BINARY, Ran, Sandbox, inbox, strings, tools};
+
+/// An mbox of 48 MB that is quick to index, since nearly all of it is pictures.
+fn photographs() -> String {
+    let headers = "Content-Type: multipart/mixed; boundary=part\n";
+    let picture = format!("{}\n", "A".repeat(76)).repeat(6300);
+    let mut mbox = String::new();
+    for n in 0..100 {
+        let body = format!(
+            "--part\n\nThe reef.\n\
+            --part\nContent-Type: image/png\nContent-Transfer-Encoding: base64\n\n{picture}\
+            --part--"
+        );
+        mbox += &mail(1000 + n, &format!("photograph {n}"), headers, &body);
+    }
+    mbox
+}
+
+/// What a command reads from all files, by the kernel's count. A shell's count takes in its children's.
+fn bytes_read(sandbox: &Sandbox, command: &str) -> usize {
+    let ran = sandbox
+        .shell(&format!("hunkmail {command}; cat /proc/$$/io"))
+        .ok();
+    let first_line = ran.out.lines().next().unwrap();
+    first_line.strip_prefix("rchar: ").unwrap().parse().unwrap()
+}
 
 #[test]
 fn a_second_run_adds_nothing() {
     let sandbox = Sandbox::with_mail(numbered(0..3));
+    let before = sandbox.search("");
     sandbox
         .run(&["index"])
         .ok()
         .says("0 added, 0 already known");
     assert_eq!(sandbox.titles(""), numbered_titles(0..3));
+    assert_eq!(sandbox.search(""), before);
 }
 
 #[test]
-fn after_an_append_only_the_new_part_is_read() {
+fn appended_mail_is_added() {
     let sandbox = Sandbox::with_mail(numbered(0..50));
     sandbox.append("box", numbered(50..52));
     sandbox
@@ -27,13 +54,43 @@ fn after_an_append_only_the_new_part_is_read() {
 }
 
 #[test]
+fn after_an_append_only_the_new_part_is_read() {
+    if !tools::available(&[tools::IO_COUNTS]) {
+        return;
+    }
+    let old_part = photographs();
+    let size = old_part.len();
+    let sandbox = Sandbox::new();
+    sandbox.write("box", old_part);
+    // This shows that the count sees the reading: it would miss a file that is mapped into memory.
+    let at_first = bytes_read(&sandbox, "index box");
+    assert!(at_first >= size, "{at_first} of {size} bytes");
+
+    let unchanged = bytes_read(&sandbox, "index");
+    assert!(unchanged < size / 20, "{unchanged} of {size} bytes");
+
+    sandbox.append("box", numbered(0..2));
+    // A few MB of the old part are sampled, to tell an append from a rewrite.
+    let appended = bytes_read(&sandbox, "index");
+    assert!(appended < size / 3, "{appended} of {size} bytes");
+    assert_eq!(sandbox.titles("kind:patch"), numbered_titles(0..2));
+    assert_eq!(sandbox.search("photograph").len(), 100);
+}
+
+#[test]
 fn a_mail_that_was_half_written_is_replaced_by_the_whole() {
     let whole = numbered(0..3);
-    for cut in (numbered(0..2).len()..whole.len()).step_by(23) {
+    let last_mail = numbered(0..2).len()..whole.len();
+    let expected = Sandbox::with_mail(&whole).show("2@example.org");
+    for cut in last_mail.step_by(23) {
         let sandbox = Sandbox::with_mail(&whole[..cut]);
         sandbox.append("box", &whole[cut..]);
         sandbox.run(&["index"]).ok();
         assert_eq!(sandbox.titles(""), numbered_titles(0..3), "cut at {cut}");
+        let record = sandbox.show("2@example.org");
+        for key in ["id", "files", "warnings"] {
+            assert_eq!(record[key], expected[key], "cut at {cut}");
+        }
         sandbox.run(&["check"]).ok();
     }
 }
@@ -44,6 +101,9 @@ fn a_rewritten_mbox_is_read_again_even_if_it_grew() {
     sandbox.write("box", numbered(2..9));
     sandbox.run(&["index"]).ok().says("2 removed");
     assert_eq!(sandbox.titles(""), numbered_titles(2..9));
+    // This mail stayed, at another offset.
+    let raw = sandbox.run_line("show 3@example.org --format=raw");
+    raw.ok().prints("+period_3(3);");
     sandbox.run(&["check"]).ok();
 }
 
@@ -55,14 +115,18 @@ fn a_rotated_mbox_keeps_its_records_under_the_new_name() {
     sandbox.write("mail/box.1.gz", gzip(numbered(0..3)));
     sandbox.write("mail/box", numbered(3..5));
     sandbox.run(&["index"]).ok();
+
     assert_eq!(sandbox.titles(""), numbered_titles(0..5));
-    assert!(
-        sandbox
-            .run(&["show", "1@example.org", "--format=raw"])
-            .ok()
-            .out
-            .contains("+period_1(1);")
-    );
+    assert_only_source(&sandbox, "1@example.org", "mail/box.1.gz");
+    let raw = sandbox.run_line("show 1@example.org --format=raw");
+    raw.ok().prints("+period_1(1);");
+}
+
+#[track_caller]
+fn assert_only_source(sandbox: &Sandbox, reference: &str, name: &str) {
+    let record = sandbox.show(reference);
+    let paths = strings(record["sources"].as_array().unwrap(), "path");
+    assert!(paths.len() == 1 && paths[0].ends_with(name), "{paths:?}");
 }
 
 #[test]
@@ -77,21 +141,23 @@ fn a_record_lives_while_one_of_its_sources_does() {
     fs::remove_file(sandbox.path("mail/a")).unwrap();
     sandbox.run(&["index"]).ok();
     assert_eq!(sandbox.titles(""), numbered_titles(1..3));
+    assert_only_source(&sandbox, "1@example.org", "mail/b");
 }
 
 #[test]
 fn different_mails_that_share_a_message_id_are_all_kept() {
-    let without_id = |text| mail(1, "same", "", text).replace("Message-ID", "X-Was");
-    let sandbox = Sandbox::with_mail(
-        [
-            mail(1, "same", "", "A"),
-            mail(1, "same", "", "B"),
-            without_id("C"),
-            without_id("C"),
-        ]
-        .concat(),
-    );
+    let without_id = mail(1, "same", "", "gale").replace("Message-ID", "X-Was");
+    let mails = [
+        mail(1, "same", "", "fog"),
+        mail(1, "same", "", "reef"),
+        without_id.clone(),
+        without_id,
+    ];
+    let sandbox = Sandbox::with_mail(mails.concat());
     assert_eq!(sandbox.search("").len(), 3);
+    for word in ["fog", "reef", "gale"] {
+        assert_eq!(sandbox.search(word).len(), 1, "{word}");
+    }
     sandbox
         .run(&["show", "1@example.org"])
         .fails("give one of these ids");
@@ -103,8 +169,9 @@ fn bad_input_is_named_and_the_rest_is_indexed() {
     sandbox.write("box", numbered(0..2));
     sandbox.write("photo.png", b"\x89PNG\r\n\x1a\n\0\0");
     sandbox.write("cut.gz", &gzip(numbered(5..6))[..30]);
-    let ran = sandbox.run(&["index", "nowhere", "photo.png", "cut.gz", "box"]);
-    ran.fails("nowhere: No such file")
+    sandbox
+        .run_line("index nowhere photo.png cut.gz box")
+        .fails("nowhere: No such file")
         .says("photo.png: not mail")
         .says("cut.gz: ");
     assert_eq!(sandbox.titles(""), numbered_titles(0..2));
@@ -114,8 +181,14 @@ fn bad_input_is_named_and_the_rest_is_indexed() {
 fn reindex_is_quiet_on_request_and_keeps_every_id() {
     let sandbox = Sandbox::demo();
     let before = sandbox.search("");
-    assert_eq!(sandbox.run(&["reindex", "--quiet"]).ok().err, "");
-    assert_eq!(sandbox.search(""), before);
+    // The newest record, which only a reindex that does its work finds.
+    sandbox.write("archive/data/new", numbered(0..1));
+    let ran = sandbox.run(&["reindex", "--quiet"]).ok();
+    assert_eq!(ran.out + &ran.err, "");
+
+    let mut after = sandbox.search("");
+    assert_eq!(after.pop().unwrap()["title"], "change 0");
+    assert_eq!(after, before);
 }
 
 #[test]
@@ -124,59 +197,66 @@ fn a_missing_source_keeps_its_records_until_it_is_forgotten() {
     fs::remove_file(sandbox.path("box")).unwrap();
     sandbox.run(&["index"]).fails("box: No such file");
     sandbox.run(&["reindex"]).fails("the index is unchanged");
-    assert!(
-        sandbox
-            .run(&["show", "1@example.org", "--format=patch"])
-            .ok()
-            .out
-            .contains("+period_1(1);")
-    );
+    assert_eq!(sandbox.titles(""), numbered_titles(0..2));
+    let patch = sandbox.run_line("show 1@example.org --format=patch");
+    patch.ok().prints("+period_1(1);");
+
     sandbox.run(&["forget", "box"]).ok().says("2 removed");
+    assert!(sandbox.search("").is_empty());
+    // A source that is forgotten is not read when it comes back.
+    sandbox.write("box", numbered(0..2));
+    sandbox.run(&["index"]).ok();
     assert!(sandbox.search("").is_empty());
 }
 
 #[test]
 fn a_moved_archive_keeps_working() {
     let sandbox = Sandbox::demo();
+    let before = sandbox.search("");
     fs::rename(sandbox.path("archive"), sandbox.path("moved")).unwrap();
-    assert!(
-        sandbox
-            .run(&["-C", "moved", "show", "r42", "--format=raw"])
-            .ok()
-            .out
-            .contains("New Revision: 42")
-    );
-    sandbox.run(&["-C", "moved", "index"]).ok().says(" 0 added");
-    sandbox.run(&["-C", "moved", "check"]).ok();
+    let raw = sandbox.run_line("-C moved show r42 --format=raw");
+    raw.ok().prints("New Revision: 42");
+    sandbox
+        .run_line("-C moved index")
+        .ok()
+        .says("0 added, 0 already known");
+    sandbox.run_line("-C moved check").ok();
+    let after = sandbox.rows("-C moved search --format=jsonl --limit=0 --sort=oldest");
+    assert_eq!(after, before);
 }
 
 #[test]
 fn the_archive_is_the_nearest_one_upward_or_else_the_users_own() {
     let sandbox = Sandbox::demo();
-    let run_in = |folder, arguments: &[&str]| {
+    let run_in = |folder: &str, arguments: &[&str]| {
         let mut command = sandbox.program(BINARY);
-        Ran::of(
-            command
-                .env_remove("HUNKMAIL_DIR")
-                .current_dir(sandbox.path(folder))
-                .args(arguments)
-                .spawn()
-                .unwrap(),
-        )
+        command.env_remove("HUNKMAIL_DIR").args(arguments);
+        Ran::of(command.current_dir(sandbox.path(folder)).spawn().unwrap())
     };
-    run_in("archive/data/demo", &["show", "r42"]).ok();
+    run_in("archive/data/demo", &["show", "r42"])
+        .ok()
+        .prints("Halve");
     run_in("", &["search", "horn"]).fails("hunkmail has no index yet");
+
+    sandbox.write("elsewhere/box", numbered(0..1));
+    run_in("elsewhere", &["index", "box"])
+        .ok()
+        .says(".local/share/hunkmail");
+    run_in("", &["show", "0@example.org"])
+        .ok()
+        .prints("change 0");
 }
 
 #[test]
 fn excluded_files_are_left_out_and_a_misspelt_setting_is_named() {
     let sandbox = Sandbox::demo();
-    sandbox.write(
-        "archive/data/hunkmail.toml",
-        "\u{feff}exclude = [\"*-cvs.mbox\"]\r\n",
-    );
+    let others = sandbox.search("NOT dialect:cvs");
+    let settings = "archive/data/hunkmail.toml";
+    sandbox.write(settings, "\u{feff}exclude = [\"*-cvs.mbox\"]\r\n");
     sandbox.run(&["index"]).ok().says("3 removed");
-    sandbox.write("archive/data/hunkmail.toml", "exlude = []\n");
+    assert_eq!(sandbox.search(""), others);
+
+    sandbox.write(settings, "exlude = []\n");
     sandbox
         .run(&["index"])
         .fails("hunkmail.toml")
@@ -185,11 +265,8 @@ fn excluded_files_are_left_out_and_a_misspelt_setting_is_named() {
 
 #[test]
 fn status_counts_records_by_dialect() {
-    let status = Sandbox::demo()
-        .run(&["status", "--format=json"])
-        .ok()
-        .json_lines()
-        .remove(0);
+    let status = Sandbox::demo().status();
+    assert_eq!(status["records"], 19);
     assert_eq!(
         status["dialects"],
         serde_json::json!({"cvs": 3, "git-log": 4, "mail": 4, "patch": 4, "subversion": 4})
@@ -198,54 +275,26 @@ fn status_counts_records_by_dialect() {
 
 #[test]
 fn a_public_inbox_is_followed_through_additions_and_deletions() {
-    if !tools::installed(&["public-inbox-init", "public-inbox-learn"]) {
+    if !tools::available(&[tools::GIT, tools::PUBLIC_INBOX]) {
         return;
     }
     for version in ["-V1", "-V2"] {
         let sandbox = Sandbox::new();
-        for n in 0..3 {
-            sandbox.write(
-                &format!("{n}.eml"),
-                numbered(n..n + 1).replace(POSTMARK, "To: lamp@example.org\n"),
-            );
-        }
-        let setup = "git config -f .public-inbox/config publicinboxmda.spamcheck none";
-        let init = format!(
-            "public-inbox-init {version} -L basic lamp inbox http://example.org/lamp lamp@example.org"
-        );
-        let deliver = |n| {
-            format!("ORIGINAL_RECIPIENT=lamp@example.org public-inbox-mda --no-precheck <{n}.eml")
-        };
-        sandbox
-            .shell(&[init, setup.into(), deliver(0), deliver(1)].join("\n"))
-            .ok();
+        inbox::create(&sandbox, &format!("{version} -L basic"));
+        inbox::add(&sandbox, &numbered(0..1));
+        inbox::add(&sandbox, &numbered(1..2));
         sandbox.run(&["index", "inbox"]).ok().says("2 added");
-        sandbox
-            .shell(&format!("{}\npublic-inbox-learn rm <0.eml", deliver(2)))
-            .ok();
-        sandbox
-            .run(&["index"])
-            .ok()
-            .says("1 added, 0 already known")
-            .says("1 removed");
+
+        inbox::add(&sandbox, &numbered(2..3));
+        inbox::remove(&sandbox, &numbered(0..1));
+        let update = sandbox.run(&["index"]).ok();
+        update.says("1 added, 0 already known").says("1 removed");
         assert_eq!(sandbox.titles(""), numbered_titles(1..3), "{version}");
-        assert_eq!(
-            strings(
-                &sandbox
-                    .run(&["parse", "inbox", "--format=jsonl"])
-                    .ok()
-                    .json_lines(),
-                "title"
-            )
-            .len(),
-            2
-        );
-        assert!(
-            sandbox
-                .run(&["show", "2@example.org", "--format=raw"])
-                .ok()
-                .out
-                .contains("+period_2(2);")
-        );
+
+        let mut parsed = strings(&sandbox.rows("parse inbox --format=jsonl"), "title");
+        parsed.sort();
+        assert_eq!(parsed, numbered_titles(1..3), "{version}");
+        let raw = sandbox.run_line("show 2@example.org --format=raw");
+        raw.ok().prints("+period_2(2);");
     }
 }

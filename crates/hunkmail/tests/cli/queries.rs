@@ -1,27 +1,21 @@
 //! What each part of the query language means.
 
-use crate::support::mail::{diff, mail, patch};
+use crate::support::mail::{diff, mail, numbered, patch};
 use crate::support::{Sandbox, strings};
 
-/// One patch for each title and diff.
-fn archive(changes: &[(&str, String)]) -> Sandbox {
-    Sandbox::with_mail(
-        changes
-            .iter()
-            .enumerate()
-            .map(|(n, (title, diff))| patch(n, title, diff))
-            .collect::<String>(),
-    )
+fn archive(mails: &[String]) -> Sandbox {
+    Sandbox::with_mail(mails.concat())
 }
 
 #[test]
 fn line_terms_are_exact_substrings_with_smart_case() {
     let sandbox = archive(&[
-        ("and", diff("a.c", "+if (p->flags & LIT)")),
-        ("or", diff("a.c", "-p->flags & 1;\n+p->flags | lit;")),
-        ("apart", diff("a.c", " p->flags & 1;\n+p->flags\n+ & 2")),
+        patch(0, "and", &diff("a.c", "+if (p->flags & LIT)")),
+        patch(1, "or", &diff("a.c", "-p->flags & 1;\n+p->flags | lit;")),
+        patch(2, "apart", &diff("a.c", " p->flags & 1;\n+p->flags\n+ & 2")),
     ]);
     assert_eq!(sandbox.titles("added:->flags &"), ["and"]);
+    assert_eq!(sandbox.titles("removed:->flags &"), ["or"]);
     assert_eq!(sandbox.titles("changed:->flags &"), ["and", "or"]);
     assert_eq!(sandbox.titles("context:->flags &"), ["apart"]);
     assert_eq!(sandbox.titles("added:lit"), ["and", "or"]);
@@ -29,16 +23,16 @@ fn line_terms_are_exact_substrings_with_smart_case() {
     assert_eq!(sandbox.titles("added:|"), ["or"]);
     assert_eq!(sandbox.titles(r"added:/flags [&|] \w+;$/"), ["or"]);
     assert_eq!(sandbox.search("removed:flags")[0]["matches"][0]["line"], 10);
+    // The third line of its hunk.
+    assert_eq!(sandbox.search("added:& 2")[0]["matches"][0]["line"], 12);
 }
 
 #[test]
 fn a_path_picks_the_files_in_which_lines_are_looked_for() {
+    let two_files = diff("src/a.c", "+x();") + &diff("test/a.py", "+lock()");
     let sandbox = archive(&[
-        ("same file", diff("src/a.c", "+lock();")),
-        (
-            "other file",
-            diff("src/a.c", "+x();") + &diff("test/a.py", "+lock()"),
-        ),
+        patch(0, "same file", &diff("src/a.c", "+lock();")),
+        patch(1, "other file", &two_files),
     ]);
     assert_eq!(sandbox.titles("path:src/ added:lock"), ["same file"]);
     assert_eq!(sandbox.titles("added:x() NOT path:test/"), ["other file"]);
@@ -52,8 +46,8 @@ fn a_path_picks_the_files_in_which_lines_are_looked_for() {
 #[test]
 fn words_match_identifiers_by_their_parts_and_text_without_spaces() {
     let sandbox = archive(&[
-        ("snake", diff("a.c", "+motor_run();")),
-        ("camel", diff("a.c", "+MotorHalt(); // 灯台の光")),
+        patch(0, "snake", &diff("a.c", "+motor_run();")),
+        patch(1, "camel", &diff("a.c", "+MotorHalt(); // 灯台の光")),
     ]);
     assert_eq!(sandbox.titles("motor"), ["snake", "camel"]);
     assert_eq!(sandbox.titles("motorh*"), ["camel"]);
@@ -64,9 +58,9 @@ fn words_match_identifiers_by_their_parts_and_text_without_spaces() {
 #[test]
 fn a_line_that_only_moved_is_not_introduced() {
     let sandbox = archive(&[
-        ("moved", diff("a.c", "-lock();\n x;\n+\tlock();")),
-        ("twice", diff("a.c", "-lock();\n+lock(); lock();")),
-        ("gone", diff("a.c", "-lock();\n x;")),
+        patch(0, "moved", &diff("a.c", "-lock();\n x;\n+\tlock();")),
+        patch(1, "twice", &diff("a.c", "-lock();\n+lock(); lock();")),
+        patch(2, "gone", &diff("a.c", "-lock();\n x;")),
     ]);
     assert_eq!(sandbox.titles("introduced:lock()"), ["twice"]);
     assert_eq!(sandbox.titles("dropped:lock()"), ["gone"]);
@@ -74,51 +68,48 @@ fn a_line_that_only_moved_is_not_introduced() {
 
 #[test]
 fn comment_only_goes_by_the_language_and_says_no_when_unsure() {
-    let cases = [
-        (true, "a.c", " int a;\n+/* why\n+ * and how */\n+"),
-        (true, "a.c", "  * inside\n- * old\n+ * new\n  */"),
-        (true, "a.rs", "+/// Docs."),
-        (true, "a.py", "+# why"),
-        (true, "Makefile", "+# why"),
-        (true, "CMakeLists.txt", "+# why"),
-        (true, "a.el", "+;; why"),
-        (true, "a.sql", "+-- why"),
-        (true, "a.f90", "+! why"),
-        (true, "a.ll", "+; why"),
-        (true, "a.xml", "+<!-- why -->"),
-        (false, "a.c", " f();\n+\t*ptr = 0;\n g();"),
-        (false, "a.c", "+#include <a.h>"),
-        (false, "a.c", "-f(); /* old */\n+f(); /* new */"),
-        (false, "a.c", "+/* why */ f();"),
-        (false, "a.c", "+/*\n f();\n+*/"),
-        (false, "a.sh", "+#!/bin/sh"),
-        (false, "notes.unknown", "+# why"),
+    let comments = [
+        diff("a.c", " int a;\n+/* why\n+ * and how */\n+"),
+        diff("a.c", "  * inside\n- * old\n+ * new\n  */"),
+        diff("a.rs", "+/// Docs."),
+        diff("a.py", "+# why"),
+        diff("Makefile", "+# why"),
+        diff("CMakeLists.txt", "+# why"),
+        diff("a.el", "+;; why"),
+        diff("a.sql", "+-- why"),
+        diff("a.f90", "+! why"),
+        diff("a.ll", "+; why"),
+        diff("a.xml", "+<!-- why -->"),
     ];
-    let changes: Vec<_> = cases
-        .iter()
-        .map(|(_, path, lines)| (format!("{path} {lines:?}"), diff(path, lines)))
-        .collect();
-    let sandbox = archive(
-        &changes
-            .iter()
-            .map(|(title, diff)| (title.as_str(), diff.clone()))
-            .collect::<Vec<_>>(),
-    );
-    let expected: Vec<_> = (0..cases.len())
-        .filter(|n| cases[*n].0)
-        .map(|n| format!("{n}@example.org"))
-        .collect();
+    let others = [
+        diff("a.c", " f();\n+\t*ptr = 0;\n g();"),
+        diff("a.c", "+#include <a.h>"),
+        diff("a.c", "-f(); /* old */\n+f(); /* new */"),
+        diff("a.c", "+/* why */ f();"),
+        diff("a.c", "+/*\n f();\n+*/"),
+        diff("a.sh", "+#!/bin/sh"),
+        diff("notes.unknown", "+# why"),
+    ];
+    let mut mails = Vec::new();
+    let mut titles = Vec::new();
+    for (n, change) in comments.iter().chain(&others).enumerate() {
+        let title = format!("case {n}");
+        mails.push(patch(n, &title, change));
+        titles.push(title);
+    }
+    let sandbox = archive(&mails);
+    assert_eq!(sandbox.titles("is:comment-only"), titles[..comments.len()]);
     assert_eq!(
-        strings(&sandbox.search("is:comment-only"), "message_id"),
-        expected
+        sandbox.titles("files:1 NOT is:comment-only"),
+        titles[comments.len()..]
     );
 }
 
 #[test]
 fn whitespace_only_needs_the_same_code_before_and_after() {
     let sandbox = archive(&[
-        ("indent", diff("a.c", "-f(a, b);\n+\tf(a,  b);")),
-        ("code", diff("a.c", "-f(a);\n+\tf(b);")),
+        patch(0, "indent", &diff("a.c", "-f(a, b);\n+\tf(a,  b);")),
+        patch(1, "code", &diff("a.c", "-f(a);\n+\tf(b);")),
     ]);
     assert_eq!(sandbox.titles("is:whitespace-only"), ["indent"]);
 }
@@ -126,59 +117,63 @@ fn whitespace_only_needs_the_same_code_before_and_after() {
 #[test]
 fn each_field_finds_its_records_in_the_demo() {
     let sandbox = Sandbox::demo();
-    let counts = [
-        ("author:SONDERGAARD kind:mail", 2),
-        ("author:søndergaard kind:mail", 2),
-        ("dialect:git-log", 4),
-        ("date:2009", 3),
-        ("date:2004-05..2009-01", 3),
-        ("since:2023 until:2023", 1),
-        ("sent:2024-02-08", 2),
-        ("status:renamed", 1),
-        ("status:added kind:commit", 3),
-        ("lines:>9 files:1", 2),
-        ("trailer:Reviewed-by kind:commit", 2),
-        ("function:lamp_start kind:commit", 2),
-        ("is:revert", 1),
-        ("reverts:r42", 1),
-        ("is:fix kind:commit", 1),
-        ("is:comment-only", 1),
-        ("list:lamp-dev", 8),
-        ("rev:r41 OR rev:r44", 2),
-        ("s:v2 f:dara", 3),
-        ("dfn:horn.c dfa:is_night", 1),
-        ("dfb:is_night d:20090601..20090630", 1),
-        ("q:bulb_dim", 1),
-        ("nq:bulb_dim kind:mail", 0),
-        ("m:dim.bo t:lamp-dev", 1),
-    ];
-    assert_eq!(
-        counts.map(|(query, _)| (query, sandbox.search(query).len())),
-        counts
+    // `expected` lists Message-IDs without their domain, oldest first.
+    let finds = |query: &str, expected: &str| {
+        let found = strings(&sandbox.search(query), "message_id").join(" ");
+        assert_eq!(found.replace("@example.org", ""), expected, "{query}");
+    };
+    finds("author:SONDERGAARD kind:mail", "dim.bo dimv2.bo");
+    finds("author:søndergaard kind:mail", "dim.bo dimv2.bo");
+    finds("dialect:subversion", "r41 r42 r43 r44");
+    finds("date:2009", "r41 r42 r43");
+    finds("date:2004-05..2009-01", "cvs.20040502 cvs.20041120 r41");
+    finds("since:2023 until:2023", "git.e49864aafb");
+    finds("sent:2024-02-08", "git.93f8bd849c git.80cd7e542c");
+    finds("status:renamed", "git.cf2a432192");
+    finds(
+        "status:added kind:commit",
+        "cvs.20040314 cvs.20041120 git.93f8bd849c",
     );
+    finds("lines:>9 files:1", "cvs.20040314 cvs.20041120");
+    finds(
+        "trailer:Reviewed-by kind:commit",
+        "git.93f8bd849c git.80cd7e542c",
+    );
+    finds(
+        "function:lamp_start kind:commit",
+        "git.e49864aafb git.80cd7e542c",
+    );
+    finds("is:revert", "r43");
+    finds("reverts:r42", "r43");
+    finds("is:fix kind:commit", "git.80cd7e542c");
+    finds("is:comment-only", "r44");
+    finds(
+        "list:lamp-dev",
+        "dim.0 dim.1 dim.2 dim.bo dimv2.0 dimv2.1 dimv2.2 dimv2.bo",
+    );
+    finds("rev:r41 OR rev:r44", "r41 r44");
+    finds("s:v2 f:dara", "dimv2.0 dimv2.1 dimv2.2");
+    finds("dfn:horn.c dfa:is_night", "r43");
+    finds("dfb:is_night d:20090601..20090630", "r42");
+    finds("q:bulb_dim", "dim.bo");
+    finds("nq:bulb_dim kind:mail", "");
+    finds("nq:blast is:comment-only", "r44");
+    finds("m:dim.bo t:lamp-dev", "dim.bo");
+    finds("m:dim.bo t:nobody", "");
 }
 
 #[test]
 fn relevance_puts_the_title_above_the_message_above_the_code() {
-    let in_message = mail(
-        1,
-        "[PATCH] second one",
-        "",
-        &format!("Mind the reef.\n---\n{}", diff("a.c", "+x;")),
-    );
-    let mails = [
-        patch(0, "reef first", &diff("a.c", "+x;")),
-        in_message,
+    let explained = format!("Mind the reef.\n---\n{}", diff("a.c", "+x;"));
+    // Neither the oldest nor the newest first gives the right order.
+    let sandbox = archive(&[
+        mail(0, "[PATCH] second one", "", &explained),
+        patch(1, "reef first", &diff("a.c", "+x;")),
         patch(2, "third one", &diff("a.c", "+reef;")),
-    ];
-    let ran = Sandbox::with_mail(mails.concat()).run(&[
-        "search",
-        "reef",
-        "--sort=relevance",
-        "--format=jsonl",
     ]);
+    let hits = sandbox.rows("search reef --sort=relevance --format=jsonl");
     assert_eq!(
-        strings(&ran.json_lines(), "title"),
+        strings(&hits, "title"),
         ["reef first", "second one", "third one"]
     );
 }
@@ -186,61 +181,67 @@ fn relevance_puts_the_title_above_the_message_above_the_code() {
 #[test]
 fn a_bad_query_is_refused_with_a_caret_at_the_cause() {
     let sandbox = Sandbox::demo();
-    let queries = [
+    let mut refusals = Vec::new();
+    for query in [
         "horn (a OR",
         "autor:ada",
         "horn added:/a(b/",
         "horn date:soonish",
         "kind:comit",
         r"added:/\w{9999}/",
-    ];
-    insta::assert_snapshot!(
-        queries
-            .map(|query| sandbox.run(&["search", query]).fails("^").err)
-            .join("\n")
-    );
-    sandbox
-        .run(&["search", &format!("{}a{}", "(".repeat(99), ")".repeat(99))])
-        .fails("deep");
+    ] {
+        refusals.push(sandbox.run(&["search", query]).fails("^").err);
+    }
+    insta::assert_snapshot!(refusals.join("\n"));
+
+    let nested = format!("{}a{}", "(".repeat(99), ")".repeat(99));
+    sandbox.run(&["search", &nested]).fails("deep");
 }
 
 #[test]
 fn a_search_that_finds_nothing_says_how_it_read_the_query() {
     let ran = Sandbox::demo().run(&["search", "added:printk(\"x", "std::vector"]);
-    assert_eq!((ran.code, ran.out.as_str()), (Some(1), ""));
+    assert_eq!(ran.code, Some(1));
+    assert_eq!(ran.out, "");
     ran.says(r#"added:"printk(\"x""#).says("std::vector");
 }
 
 #[test]
 fn the_committer_is_kept_apart_from_the_author() {
-    let sandbox = Sandbox::with_mail(include_str!(
-        "../../../hunkmail-parse/tests/fixtures/dialects/tip-bot.eml"
-    ));
-    assert_eq!(
-        sandbox
-            .search("committer:berg committed:2024-06-04 dfpre:1111111 dfpost:2222222 blob:2222222")
-            .len(),
-        1
-    );
-    assert!(
-        sandbox
-            .search("author:berg OR author:bot OR date:2024-06-04 OR dfpre:2222222")
-            .is_empty()
-    );
+    let notice = include_str!("../../../hunkmail-parse/tests/fixtures/dialects/tip-bot.eml");
+    let sandbox = Sandbox::with_mail(notice);
+    for term in [
+        "committer:berg",
+        "committed:2024-06-04",
+        "dfpre:1111111",
+        "dfpost:2222222",
+        "blob:1111111",
+        "blob:2222222",
+    ] {
+        assert_eq!(sandbox.search(term).len(), 1, "{term}");
+    }
+    for term in [
+        "author:berg",
+        "author:bot",
+        "date:2024-06-04",
+        "committer:lind",
+        "committed:2024-06-03",
+        "dfpre:2222222",
+        "dfpost:1111111",
+        "blob:9999999",
+    ] {
+        assert!(sandbox.search(term).is_empty(), "{term}");
+    }
 }
 
 #[test]
 fn text_that_most_records_of_a_large_archive_have_is_still_found_exactly() {
-    let sandbox = Sandbox::with_mail(
-        crate::support::mail::numbered(0..4200) + &patch(5000, "other", &diff("a.c", "+other();")),
-    );
-    let count = |query| sandbox.run(&["search", "--count", query]).ok().out;
+    let other = patch(5000, "other", &diff("a.c", "+other();"));
+    let sandbox = archive(&[numbered(0..4200), other]);
     assert_eq!(
-        [
-            count("added:period_"),
-            count("NOT added:period_"),
-            count("added:period_4100(")
-        ],
-        ["4200\n", "1\n", "1\n"]
+        sandbox.run_line("search --count added:period_").ok().out,
+        "4200\n"
     );
+    assert_eq!(sandbox.titles("NOT added:period_"), ["other"]);
+    assert_eq!(sandbox.titles("added:period_4100("), ["change 4100"]);
 }

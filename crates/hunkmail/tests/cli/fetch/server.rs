@@ -3,85 +3,94 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 #[derive(Clone, Debug)]
-pub struct Request(Vec<String>);
+pub struct Request {
+    pub method: String,
+    pub path: String,
+    /// How often this path was asked for before.
+    pub earlier: usize,
+    pub arrived: Instant,
+    header_lines: Vec<String>,
+}
 
 impl Request {
-    fn read(stream: &TcpStream) -> Request {
-        Request(
-            BufReader::new(stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect(),
-        )
-    }
-
-    pub fn method(&self) -> &str {
-        self.0[0].split(' ').next().unwrap()
-    }
-
-    pub fn path(&self) -> &str {
-        self.0[0].split(' ').nth(1).unwrap()
-    }
-
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.0
-            .iter()
-            .filter_map(|line| line.split_once(": "))
-            .find(|(key, _)| key.eq_ignore_ascii_case(name))
-            .map(|(_, value)| value)
+        for line in &self.header_lines {
+            if let Some((key, value)) = line.split_once(": ")
+                && key.eq_ignore_ascii_case(name)
+            {
+                return Some(value);
+            }
+        }
+        None
     }
 }
 
-/// Each header ends with CRLF.
+/// An answer without bytes, after which the server keeps the connection open.
+pub const STALL: Vec<u8> = Vec::new();
+
+/// Each of `headers` ends with CRLF.
 pub fn answer(status: u16, headers: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
+    let body = body.as_ref();
+    let length = body.len();
     let head = format!(
-        "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n",
-        body.as_ref().len()
+        "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n{headers}\r\n"
     );
-    [head.as_bytes(), body.as_ref()].concat()
+    [head.as_bytes(), body].concat()
 }
 
+#[derive(Clone)]
 pub struct Server {
     pub origin: String,
-    requests: Arc<Mutex<Vec<Request>>>,
+    log: Arc<Mutex<Vec<Request>>>,
 }
 
 impl Server {
-    /// `respond` is also told how often the path has been asked for before. No bytes mean a stall.
-    pub fn start(respond: impl Fn(&Request, usize) -> Vec<u8> + Send + 'static) -> Server {
+    pub fn start(respond: impl Fn(&Request) -> Vec<u8> + Send + 'static) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Server {
             origin: format!("http://{}", listener.local_addr().unwrap()),
-            requests: Arc::default(),
+            log: Arc::default(),
         };
-        let requests = server.requests.clone();
-        std::thread::spawn(move || {
-            let mut stalled = Vec::new();
-            for mut stream in listener.incoming().flatten() {
-                let mut request = Request::read(&stream);
-                // As a proxy, it answers in place of the site.
-                if request.method() == "CONNECT" {
-                    requests.lock().unwrap().push(request);
-                    stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-                    request = Request::read(&stream);
-                }
-                let earlier = requests
-                    .lock()
-                    .unwrap()
-                    .iter()
-                    .filter(|other| other.path() == request.path())
-                    .count();
-                requests.lock().unwrap().push(request.clone());
-                match respond(&request, earlier) {
-                    bytes if bytes.is_empty() => stalled.push(stream),
-                    bytes => drop(stream.write_all(&bytes)),
-                }
-            }
-        });
+        let serving = server.clone();
+        std::thread::spawn(move || serving.serve(&listener, respond));
         server
+    }
+
+    fn serve(&self, listener: &TcpListener, respond: impl Fn(&Request) -> Vec<u8>) {
+        let mut stalled = Vec::new();
+        for mut stream in listener.incoming().flatten() {
+            let mut request = self.receive(&stream);
+            // As a proxy, it answers in place of the site.
+            if request.method == "CONNECT" {
+                stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+                request = self.receive(&stream);
+            }
+            let bytes = respond(&request);
+            if bytes == STALL {
+                stalled.push(stream);
+            } else {
+                // A client that wants only the start of a file hangs up early.
+                let _ = stream.write_all(&bytes);
+            }
+        }
+    }
+
+    fn receive(&self, stream: &TcpStream) -> Request {
+        let mut lines = BufReader::new(stream).lines().map_while(Result::ok);
+        let first_line = lines.next().unwrap();
+        let words: Vec<&str> = first_line.split(' ').collect();
+        let request = Request {
+            method: words[0].into(),
+            path: words[1].into(),
+            earlier: self.requests_for(words[1]).len(),
+            arrived: Instant::now(),
+            header_lines: lines.take_while(|line| !line.is_empty()).collect(),
+        };
+        self.log.lock().unwrap().push(request.clone());
+        request
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -89,6 +98,12 @@ impl Server {
     }
 
     pub fn requests(&self) -> Vec<Request> {
-        self.requests.lock().unwrap().clone()
+        self.log.lock().unwrap().clone()
+    }
+
+    pub fn requests_for(&self, path: &str) -> Vec<Request> {
+        let mut requests = self.requests();
+        requests.retain(|request| request.path == path);
+        requests
     }
 }

@@ -1,129 +1,159 @@
 //! SIGKILL at seeded moments. `HUNKMAIL_TEST_KILLS` sets how many.
 
-use std::time::Instant;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
 use crate::support::mail::{numbered, numbered_titles};
-use crate::support::{BINARY, Ran, Sandbox, files_under};
+use crate::support::{BINARY, Ran, Sandbox, files_under, tools};
 
-const OLD: usize = 100;
-const ALL: usize = 400;
+/// A command that takes an archive from one range of numbered mails to another.
+struct Scenario {
+    command: &'static str,
+    before: Range<usize>,
+    after: Range<usize>,
+}
 
-/// An archive with work to do, the command that does it, and the titles before and after.
-fn scenario(number: u64) -> (Sandbox, &'static str, Vec<String>, Vec<String>) {
-    let sandbox = Sandbox::new();
-    sandbox.write("archive/data/hunkmail.toml", "checkpoint_kib = 16\n");
-    sandbox.write("archive/data/box", numbered(0..OLD));
-    let is_first = number.is_multiple_of(4);
-    if !is_first {
-        sandbox.run(&["index"]).ok();
+const SCENARIOS: [Scenario; 4] = [
+    // The first run
+    Scenario {
+        command: "index",
+        before: 0..0,
+        after: 0..400,
+    },
+    // An append
+    Scenario {
+        command: "index",
+        before: 0..100,
+        after: 0..400,
+    },
+    // A rewrite
+    Scenario {
+        command: "index",
+        before: 0..100,
+        after: 50..400,
+    },
+    Scenario {
+        command: "reindex",
+        before: 0..100,
+        after: 0..400,
+    },
+];
+
+impl Scenario {
+    /// An archive in which the command has its work to do.
+    fn prepare(&self) -> Sandbox {
+        let sandbox = Sandbox::new();
+        sandbox.write("archive/data/hunkmail.toml", "checkpoint_kib = 16\n");
+        if !self.before.is_empty() {
+            sandbox.write("archive/data/box", numbered(self.before.clone()));
+            sandbox.run(&["index"]).ok();
+        }
+        sandbox.write("archive/data/box", numbered(self.after.clone()));
+        sandbox
     }
-    let (command, after) = [
-        ("index", 0..ALL),
-        ("index", 0..ALL),
-        ("index", 50..ALL),
-        ("reindex", 0..ALL),
-    ][number as usize % 4]
-        .clone();
-    sandbox.write("archive/data/box", numbered(after.clone()));
-    (
-        sandbox,
-        command,
-        numbered_titles(0..if is_first { 0 } else { OLD }),
-        numbered_titles(after),
-    )
+
+    /// Only to spread the kills over a run; no assertion depends on it.
+    fn duration(&self) -> Duration {
+        let sandbox = self.prepare();
+        let start = Instant::now();
+        sandbox.run(&[self.command]).ok();
+        start.elapsed()
+    }
+
+    fn allows(&self, titles: &[String]) -> bool {
+        let before = numbered_titles(self.before.clone());
+        let after = numbered_titles(self.after.clone());
+        let is_checkpoint = titles.starts_with(&before) && after.starts_with(titles);
+        titles == before || titles == after || (self.command == "index" && is_checkpoint)
+    }
 }
 
 fn assert_no_litter(sandbox: &Sandbox) {
-    let on_disk: u64 = files_under(&sandbox.path("archive/index"))
-        .iter()
-        .map(|file| file.metadata().unwrap().len())
-        .sum();
-    let in_use = sandbox.run(&["status", "--format=json"]).ok().json_lines()[0]["index_bytes"]
-        .as_u64()
-        .unwrap();
-    let pointer_and_lock = ["CURRENT", "lock"].map(|name| {
-        sandbox
-            .path("archive/index")
-            .join(name)
-            .metadata()
-            .unwrap()
-            .len()
-    });
-    assert_eq!(on_disk, in_use + pointer_and_lock.iter().sum::<u64>());
-    assert_eq!(
-        std::fs::read_dir(sandbox.path("archive/index"))
-            .unwrap()
-            .count(),
-        3
-    );
+    let index = sandbox.path("archive/index");
+    let mut on_disk = 0;
+    for file in files_under(&index) {
+        if !file.ends_with("CURRENT") && !file.ends_with("lock") {
+            on_disk += file.metadata().unwrap().len();
+        }
+    }
+    assert_eq!(sandbox.status()["index_bytes"], on_disk);
+    // Those two, and one generation.
+    assert_eq!(fs::read_dir(index).unwrap().count(), 3);
+    // The settings and the mbox.
     assert_eq!(files_under(&sandbox.path("archive/data")).len(), 2);
 }
 
 #[test]
 fn after_a_kill_the_archive_answers_and_the_next_run_finishes_the_job() {
-    let kills = std::env::var("HUNKMAIL_TEST_KILLS").map_or(12, |count| count.parse().unwrap());
-    // Only to spread the kills over a run; no assertion depends on it.
-    let lengths = [0, 1, 2, 3].map(|number| {
-        let (sandbox, command, ..) = scenario(number);
-        let start = Instant::now();
-        sandbox.run(&[command]).ok();
-        start.elapsed()
-    });
-    let mut seeds = 0..;
-    let mut landed = 0;
-    while landed < kills {
-        let seed = seeds.next().unwrap();
-        let (sandbox, command, before, after) = scenario(seed);
-        let mut child = sandbox.start(&[command]);
-        std::thread::sleep(
-            lengths[seed as usize % 4].mul_f64(fastrand::Rng::with_seed(seed).f64()),
-        );
+    let mut kills_left: usize = match env::var("HUNKMAIL_TEST_KILLS") {
+        Ok(count) => count.parse().unwrap(),
+        Err(_) => 12,
+    };
+    let durations: Vec<Duration> = SCENARIOS.iter().map(Scenario::duration).collect();
+    let mut seed = 0;
+    while kills_left > 0 {
+        let turn = seed as usize % SCENARIOS.len();
+        let scenario = &SCENARIOS[turn];
+        let sandbox = scenario.prepare();
+        let mut child = sandbox.start(&[scenario.command]);
+        thread::sleep(durations[turn].mul_f64(fastrand::Rng::with_seed(seed).f64()));
         child.kill().unwrap();
-        landed += usize::from(Ran::of(child).code.is_none());
+        let ran = Ran::of(child);
+        if ran.code.is_none() {
+            kills_left -= 1;
+        } else {
+            ran.ok();
+        }
 
         let seen = sandbox.titles("");
-        let is_checkpoint =
-            command == "index" && seen.starts_with(&before) && after.starts_with(&seen);
         assert!(
-            seen == before || seen == after || is_checkpoint,
+            scenario.allows(&seen),
             "seed {seed}: {} records",
             seen.len()
         );
         sandbox.run(&["index"]).ok();
-        assert_eq!(sandbox.titles(""), after, "seed {seed}");
+        let expected = numbered_titles(scenario.after.clone());
+        assert_eq!(sandbox.titles(""), expected, "seed {seed}");
         sandbox.run(&["check"]).ok();
         assert_no_litter(&sandbox);
+        seed += 1;
     }
 }
 
 #[test]
 fn ctrl_c_stops_a_long_first_index_which_keeps_its_progress() {
+    const MAILS: usize = 5000;
+    if !tools::available(&[tools::SHELL]) {
+        return;
+    }
     let sandbox = Sandbox::new();
     sandbox.write("archive/data/hunkmail.toml", "checkpoint_kib = 64\n");
-    sandbox.write("archive/data/box", numbered(0..5000));
+    sandbox.write("archive/data/box", numbered(0..MAILS));
     // A shell's background job ignores SIGINT, and the tests' children would inherit that.
-    let mut child = sandbox
-        .program("env")
+    let mut index = sandbox.program("env");
+    let mut child = index
         .args(["--default-signal=INT", BINARY, "index"])
         .spawn()
         .unwrap();
-    while !sandbox.path("archive/index/CURRENT").exists() && child.try_wait().unwrap().is_none() {
-        std::thread::yield_now();
+    let first_checkpoint = sandbox.path("archive/index/CURRENT");
+    while !first_checkpoint.exists() && child.try_wait().unwrap().is_none() {
+        thread::yield_now();
     }
     sandbox.shell(&format!("kill -INT {}", child.id())).ok();
     assert_eq!(Ran::of(child).code, None);
 
-    let kept: usize = sandbox
+    let count = sandbox
         .run(&["search", "--count"])
         .ok()
-        .says("not indexed yet")
-        .out
-        .trim()
-        .parse()
-        .unwrap();
+        .says("not indexed yet");
+    let kept: usize = count.out.trim().parse().unwrap();
+    assert!(0 < kept && kept < MAILS, "{kept}");
+
     sandbox.write("archive/data/hunkmail.toml", "");
-    sandbox
-        .run(&["index"])
-        .ok()
-        .says(&format!(" {} added, 0 already known", 5000 - kept));
+    let summary = format!("{} added, 0 already known", MAILS - kept);
+    sandbox.run(&["index"]).ok().says(&summary);
+    let count = sandbox.run(&["search", "--count"]).ok();
+    assert_eq!(count.out, format!("{MAILS}\n"));
+    assert_eq!(count.err, "");
 }

@@ -1,21 +1,40 @@
 //! A seeded random history, as the tree after each commit.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::{env, fmt, fs};
 
+use chrono::{DateTime, FixedOffset};
 use fastrand::Rng;
 
 use crate::support::files_under;
 
-/// Each path's content, and whether it is executable.
-pub type Tree = BTreeMap<String, (Vec<u8>, bool)>;
+#[derive(Clone, PartialEq)]
+pub struct File {
+    bytes: Vec<u8>,
+    is_executable: bool,
+}
 
-pub struct Commit {
+/// The files, by their paths.
+pub type Tree = BTreeMap<String, File>;
+
+#[derive(Clone, Copy)]
+pub struct Author {
     pub name: &'static str,
     pub login: &'static str,
-    pub date: chrono::DateTime<chrono::FixedOffset>,
+}
+
+impl fmt::Display for Author {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} <{}@example.org>", self.name, self.login)
+    }
+}
+
+pub struct Commit {
+    pub author: Author,
+    pub date: DateTime<FixedOffset>,
     pub title: String,
     pub message: String,
     pub tree: Tree,
@@ -23,13 +42,28 @@ pub struct Commit {
 
 /// What a mailer can carry.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Range {
+pub enum Changes {
     /// Text files with and without a final newline.
     Text,
     /// Also renames, modes, CRLF, binary files and odd names.
     Everything,
 }
 
+const AUTHORS: [Author; 2] = [
+    Author {
+        name: "Ada Lind",
+        login: "ada",
+    },
+    Author {
+        name: "Bo Søndergaard",
+        login: "bo",
+    },
+];
+
+const PLAIN_NAMES: [&str; 3] = ["a.c", "src/b.c", "src/with space.c"];
+const ODD_NAMES: [&str; 3] = ["run.bat", "lens.png", "tårn \"x\".c"];
+
+/// Most of them could be taken for the markup of a diff, a notice or an mbox.
 const LINES: [&str; 14] = [
     "int lamp;",
     "",
@@ -47,136 +81,176 @@ const LINES: [&str; 14] = [
     "ada at example.org",
 ];
 
-fn line(random: &mut Rng, path: &str) -> Vec<u8> {
-    let text = if random.bool() {
-        random.choice(LINES).unwrap().into()
-    } else {
-        format!("step({});", random.u16(..))
+/// `HUNKMAIL_TEST_SEEDS` sets how many histories a test tries.
+pub fn seeds() -> Range<u64> {
+    match env::var("HUNKMAIL_TEST_SEEDS") {
+        Ok(count) => 0..count.parse().unwrap(),
+        Err(_) => 0..1,
+    }
+}
+
+pub fn random(seed: u64, length: usize, changes: Changes) -> Vec<Commit> {
+    let mut random = Rng::with_seed(seed);
+    let mut tree = Tree::new();
+    let mut commits = Vec::new();
+    for number in 0..length {
+        let before = tree.clone();
+        while tree == before || random.bool() {
+            change(&mut random, &mut tree, changes);
+        }
+        let title = format!("Change {number} at the tårn");
+        commits.push(Commit {
+            author: random.choice(AUTHORS).unwrap(),
+            date: date(&mut random),
+            message: format!("{title}\n\nThe reason,\non two lines."),
+            title,
+            tree: tree.clone(),
+        });
+    }
+    commits
+}
+
+/// Any date, since authors' dates are not in the order of the commits.
+fn date(random: &mut Rng) -> DateTime<FixedOffset> {
+    let half_hours = random.i32(-16..24);
+    let zone = FixedOffset::east_opt(half_hours * 1800).unwrap();
+    let seconds = random.i64(1_500_000_000..1_600_000_000);
+    DateTime::from_timestamp(seconds, 0)
+        .unwrap()
+        .with_timezone(&zone)
+}
+
+#[derive(Clone, Copy)]
+enum Action {
+    Add,
+    Delete,
+    Rename,
+    ChangeMode,
+    Edit,
+}
+
+fn change(random: &mut Rng, tree: &mut Tree, changes: Changes) {
+    let mut names = PLAIN_NAMES.to_vec();
+    if changes == Changes::Everything {
+        names.extend(ODD_NAMES);
+    }
+    let new_path = format!("d{}/{}", random.u16(..), random.choice(names).unwrap());
+    let old_path = random.choice(tree.keys()).cloned().unwrap_or_default();
+    let action = match random.u8(..9) {
+        _ if tree.len() < 3 => Action::Add,
+        0 | 1 => Action::Add,
+        2 => Action::Delete,
+        3 if changes == Changes::Everything => Action::Rename,
+        4 if changes == Changes::Everything => Action::ChangeMode,
+        _ => Action::Edit,
     };
-    (text + if path.ends_with(".bat") { "\r\n" } else { "\n" }).into()
+    match action {
+        Action::Add => {
+            let bytes = edited(random, &new_path, b"");
+            tree.insert(
+                new_path,
+                File {
+                    bytes,
+                    is_executable: false,
+                },
+            );
+        }
+        Action::Delete => {
+            tree.remove(&old_path);
+        }
+        Action::Rename => {
+            let file = tree.remove(&old_path).unwrap();
+            tree.insert(format!("moved/{old_path}"), file);
+        }
+        Action::ChangeMode => {
+            let file = tree.get_mut(&old_path).unwrap();
+            file.is_executable = !file.is_executable;
+        }
+        Action::Edit => {
+            let file = tree.get_mut(&old_path).unwrap();
+            file.bytes = edited(random, &old_path, &file.bytes);
+        }
+    }
 }
 
 fn edited(random: &mut Rng, path: &str, old: &[u8]) -> Vec<u8> {
     if path.ends_with(".png") {
-        return [0]
-            .into_iter()
-            .chain((0..200).map(|_| random.u8(..)))
-            .collect();
+        // The zero makes it binary for every tool.
+        let mut bytes = vec![0];
+        bytes.resize_with(201, || random.u8(..));
+        return bytes;
     }
-    let mut lines: Vec<_> = old
+
+    let mut lines: Vec<Vec<u8>> = old
         .split_inclusive(|byte| *byte == b'\n')
         .map(Vec::from)
         .collect();
-    for _ in 0..if old.is_empty() {
+    let new_lines = if old.is_empty() {
         25
     } else {
         random.usize(1..4)
-    } {
-        let at = random.usize(..=lines.len());
-        let end = (at + usize::from(random.u8(..3) == 0)).min(lines.len());
-        lines.splice(at..end, [line(random, path)]);
-    }
-    lines.push(
-        format!(
-            "end({}){}",
-            random.u32(..),
-            if random.u8(..4) == 0 { "" } else { "\n" }
-        )
-        .into(),
-    );
-    lines.concat()
-}
-
-fn change(random: &mut Rng, tree: &mut Tree, range: Range) {
-    let is_wide = range == Range::Everything;
-    let names = [
-        "a.c",
-        "src/b.c",
-        "src/with space.c",
-        "run.bat",
-        "lens.png",
-        "tårn \"x\".c",
-    ];
-    let new_path = format!(
-        "d{}/{}",
-        random.u16(..),
-        names[random.usize(..if is_wide { 6 } else { 3 })]
-    );
-    let old_path = random
-        .choice(tree.keys())
-        .cloned()
-        .filter(|_| tree.len() > 2);
-    match (random.u8(..9), old_path) {
-        (0 | 1, _) | (_, None) => {
-            drop(tree.insert(new_path.clone(), (edited(random, &new_path, b""), false)))
-        }
-        (2, Some(path)) => drop(tree.remove(&path)),
-        (3, Some(path)) if is_wide => {
-            let file = tree.remove(&path).unwrap();
-            tree.insert(format!("moved/{path}"), file);
-        }
-        (4, Some(path)) if is_wide => tree.get_mut(&path).unwrap().1 ^= true,
-        (_, Some(path)) => tree.get_mut(&path).unwrap().0 = edited(random, &path, &tree[&path].0),
-    }
-}
-
-pub fn random(seed: u64, length: usize, range: Range) -> Vec<Commit> {
-    let (mut random, mut tree) = (Rng::with_seed(seed), Tree::new());
-    let commit = |number| {
-        let before = tree.clone();
-        while tree == before || random.bool() {
-            change(&mut random, &mut tree, range);
-        }
-        let (name, login) = random
-            .choice([("Ada Lind", "ada"), ("Bo Søndergaard", "bo")])
-            .unwrap();
-        let zone = chrono::FixedOffset::east_opt(random.i32(-16..24) * 1800).unwrap();
-        // Authors' dates are not in the order of the commits.
-        let date = chrono::DateTime::from_timestamp(random.i64(1_500_000_000..1_600_000_000), 0)
-            .unwrap()
-            .with_timezone(&zone);
-        let title = format!("Change {number} at the tårn");
-        Commit {
-            name,
-            login,
-            date,
-            message: format!("{title}\n\nThe reason,\non two lines."),
-            title,
-            tree: tree.clone(),
-        }
     };
-    (0..length).map(commit).collect()
+    for _ in 0..new_lines {
+        let place = random.usize(..=lines.len());
+        let replaces = random.u8(..3) == 0;
+        if replaces && place < lines.len() {
+            lines.remove(place);
+        }
+        lines.insert(place, line(random, path).into_bytes());
+    }
+
+    let mut bytes = lines.concat();
+    bytes.extend(format!("end({})", random.u32(..)).bytes());
+    let has_final_newline = random.u8(..4) != 0;
+    if has_final_newline {
+        bytes.push(b'\n');
+    }
+    bytes
 }
 
+fn line(random: &mut Rng, path: &str) -> String {
+    let ending = if path.ends_with(".bat") { "\r\n" } else { "\n" };
+    if random.bool() {
+        format!("{}{ending}", random.choice(LINES).unwrap())
+    } else {
+        format!("step({});{ending}", random.u16(..))
+    }
+}
+
+/// A working copy's files, without `.git` and its like.
 pub fn read(folder: &Path) -> Tree {
-    let entry = |file: &Path| {
-        let path = file.strip_prefix(folder).unwrap().to_str().unwrap();
-        let is_executable = file.metadata().unwrap().permissions().mode() & 0o100 != 0;
-        (!path.starts_with('.'))
-            .then(|| (path.to_string(), (fs::read(file).unwrap(), is_executable)))
-    };
-    files_under(folder)
-        .iter()
-        .filter_map(|file| entry(file))
-        .collect()
+    let mut tree = Tree::new();
+    for found in files_under(folder) {
+        let path = found.strip_prefix(folder).unwrap().to_str().unwrap();
+        if path.starts_with('.') {
+            continue;
+        }
+        let mode = found.metadata().unwrap().permissions().mode();
+        let file = File {
+            bytes: fs::read(&found).unwrap(),
+            is_executable: mode & 0o100 != 0,
+        };
+        tree.insert(path.to_string(), file);
+    }
+    tree
 }
 
+/// Makes a working copy equal to `tree`, and touches only the files that differ.
 pub fn write(folder: &Path, tree: &Tree) {
     let old = read(folder);
-    old.keys()
-        .filter(|path| !tree.contains_key(*path))
-        .for_each(|path| fs::remove_file(folder.join(path)).unwrap());
-    for (path, (bytes, is_executable)) in tree
-        .iter()
-        .filter(|(path, file)| old.get(*path) != Some(file))
-    {
-        let path = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, bytes).unwrap();
-        fs::set_permissions(
-            &path,
-            PermissionsExt::from_mode(if *is_executable { 0o755 } else { 0o644 }),
-        )
-        .unwrap();
+    for path in old.keys() {
+        if !tree.contains_key(path) {
+            fs::remove_file(folder.join(path)).unwrap();
+        }
+    }
+    for (path, file) in tree {
+        if old.get(path) == Some(file) {
+            continue;
+        }
+        let target = folder.join(path);
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::write(&target, &file.bytes).unwrap();
+        let mode = if file.is_executable { 0o755 } else { 0o644 };
+        fs::set_permissions(&target, PermissionsExt::from_mode(mode)).unwrap();
     }
 }

@@ -1,5 +1,7 @@
-use super::history::{self, Commit, Range};
-use super::{assert_rebuilds, assert_records, seeds};
+//! Mail that Mercurial writes.
+
+use super::checks::assert_history_comes_back;
+use super::history::{self, Changes, Commit, seeds};
 use crate::support::{Sandbox, tools};
 
 const NOTIFY: &str = r#"[extensions]
@@ -19,56 +21,56 @@ charsets = utf-8
 ** = list@example.org
 "#;
 
-fn round_trip(range: Range, write_mail: &str) {
-    for seed in seeds().filter(|_| tools::installed(&["hg"])) {
-        let commits = history::random(seed + 400, 12, range);
-        let sandbox = Sandbox::new();
+/// A repository in the sandbox's `work/`.
+fn repository(commits: &[Commit]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.shell("hg init work; mkdir mail").ok();
+    for commit in commits {
+        history::write(&sandbox.path("work"), &commit.tree);
+        let Commit {
+            author, message, ..
+        } = commit;
+        let date = commit.date.format("%F %T %z");
+        let script = format!("cd work; hg commit -qA -m '{message}' -u '{author}' -d '{date}'");
+        sandbox.shell(&script).ok();
+    }
+    sandbox
+}
+
+/// `mailer` is a script that fills `mail/`.
+fn round_trip(changes: Changes, mailer: &str) {
+    if !tools::available(&[tools::GIT, tools::MERCURIAL]) {
+        return;
+    }
+    for seed in seeds() {
+        let commits = history::random(seed + 400, 12, changes);
+        let sandbox = repository(&commits);
         sandbox.write("notify.rc", NOTIFY);
         sandbox.write("sendmail", "#!/bin/sh\ncat >../mail/$$\n");
-        sandbox
-            .shell("hg init work; mkdir mail; chmod +x sendmail")
-            .ok();
-        for Commit {
-            name,
-            login,
-            date,
-            message,
-            tree,
-            ..
-        } in &commits
-        {
-            history::write(&sandbox.path("work"), tree);
-            let date = date.format("%F %T %z");
-            sandbox
-                .shell(&format!("cd work; hg commit -qA -m '{message}' -u '{name} <{login}@example.org>' -d '{date}'"))
-                .ok();
-        }
-        sandbox.shell(write_mail).ok();
-        let hashes = sandbox
+        sandbox.shell(mailer).ok();
+        let listing = sandbox
             .shell("hg -R work log -r 0: -T '{node|short}\\n'")
             .ok()
             .out;
-        assert_records(
-            &sandbox,
-            &commits,
-            &hashes.lines().map(String::from).collect::<Vec<_>>(),
-        );
-        assert_rebuilds(&sandbox, &commits);
+        let hashes: Vec<String> = listing.lines().map(String::from).collect();
+        assert_history_comes_back(&sandbox, &commits, &hashes);
     }
 }
 
 #[test]
 fn export_gives_the_same_trees() {
     round_trip(
-        Range::Everything,
+        Changes::Everything,
         "hg -R work export --git -r 0: -o mail/%n",
     );
 }
 
 #[test]
 fn notify_gives_the_same_trees() {
-    round_trip(
-        Range::Text,
-        "hg init hub; cp notify.rc hub/.hg/hgrc; cd hub; hg pull -q ../work",
-    );
+    let pull = "chmod +x sendmail
+        hg init hub
+        cp notify.rc hub/.hg/hgrc
+        cd hub
+        hg pull -q ../work";
+    round_trip(Changes::Text, pull);
 }

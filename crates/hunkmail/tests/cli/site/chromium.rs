@@ -1,138 +1,142 @@
 //! Drives headless Chromium over its DevTools pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use crate::support::tools::Running;
 
 /// No name resolves, so the browser can reach nothing but the site under test.
-const LAUNCH: &str = "exec timeout 120 chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage \
-    --no-proxy-server --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \
-    --user-data-dir=profile --remote-debugging-pipe 3<&0 4>&1 </dev/null >/dev/null 2>&1";
+/// It reads requests from descriptor 3, and answers on 4.
+const LAUNCH: &str = "exec timeout 120 chromium --headless --no-sandbox --disable-gpu \
+    --disable-dev-shm-usage --no-proxy-server --disable-background-networking \
+    --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --user-data-dir=profile \
+    --remote-debugging-pipe 3<&0 4>&1 </dev/null >/dev/null 2>&1";
+
+/// Only one request is ever open, so all can have the same id.
+const REQUEST_ID: u64 = 1;
 
 pub struct Chromium {
-    process: Running,
-    replies: BufReader<ChildStdout>,
+    process: Child,
+    messages: BufReader<ChildStdout>,
+    /// The tab that requests go to. Until there is one, they go to the browser.
     session: Option<Value>,
+    /// What happened since the last action.
     events: Vec<Value>,
 }
 
 impl Chromium {
     pub fn start(sandbox: &Sandbox) -> Chromium {
-        let mut child = sandbox
-            .program("sh")
-            .args(["-c", LAUNCH])
-            .stdin(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let replies = BufReader::new(child.stdout.take().unwrap());
+        let mut process = sandbox.bash(LAUNCH).stdin(Stdio::piped()).spawn().unwrap();
         let mut browser = Chromium {
-            process: Running(child),
-            replies,
+            messages: BufReader::new(process.stdout.take().unwrap()),
+            process,
             session: None,
             events: Vec::new(),
         };
-        let downloads = json!({"behavior": "allow", "downloadPath": sandbox.path("downloads"), "eventsEnabled": true});
+        let folder = sandbox.path("downloads");
+        let downloads = json!({"behavior": "allow", "downloadPath": folder, "eventsEnabled": true});
         browser.call("Browser.setDownloadBehavior", downloads);
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let attached = browser.call(
-            "Target.attachToTarget",
-            json!({"targetId": tab["targetId"], "flatten": true}),
-        );
+        let target = json!({"targetId": tab["targetId"], "flatten": true});
+        let attached = browser.call("Target.attachToTarget", target);
         browser.session = Some(attached["sessionId"].clone());
         browser.call("Page.enable", json!({}));
         browser
     }
 
-    fn receive(&mut self) -> Value {
-        let mut bytes = Vec::new();
-        self.replies.read_until(0, &mut bytes).unwrap();
-        serde_json::from_slice(bytes.strip_suffix(&[0]).expect("Chromium has ended")).unwrap()
-    }
-
     pub fn call(&mut self, method: &str, parameters: Value) -> Value {
-        let mut request = json!({"id": 1, "method": method, "params": parameters});
-        self.session
-            .iter()
-            .for_each(|session| request["sessionId"] = session.clone());
-        write!(self.process.0.stdin.as_ref().unwrap(), "{request}\0").unwrap();
+        let mut request = json!({"id": REQUEST_ID, "method": method, "params": parameters});
+        if let Some(session) = &self.session {
+            request["sessionId"] = session.clone();
+        }
+        write!(self.process.stdin.as_ref().unwrap(), "{request}\0").unwrap();
         loop {
             let message = self.receive();
             assert!(message["error"].is_null(), "{method}: {message}");
-            if message["id"] == 1 {
+            if message["id"] == REQUEST_ID {
                 return message["result"].clone();
             }
             self.events.push(message);
         }
     }
 
-    fn wait_for(&mut self, action: impl FnOnce(&mut Self), is_done: impl Fn(&Value) -> bool) {
-        self.events.clear();
-        action(self);
-        while !self.events.iter().any(&is_done) {
-            let event = self.receive();
-            self.events.push(event);
-        }
-    }
-
-    fn load(&mut self, action: impl FnOnce(&mut Self)) {
-        self.wait_for(action, |event| event["method"] == "Page.loadEventFired");
-    }
-
-    pub fn open(&mut self, url: &str) {
-        self.load(|browser| drop(browser.call("Page.navigate", json!({"url": url}))));
-    }
-
     pub fn evaluate(&mut self, script: &str) -> Value {
-        let reply = self.call(
-            "Runtime.evaluate",
-            json!({"expression": script, "returnByValue": true, "userGesture": true}),
-        );
+        let request = json!({"expression": script, "returnByValue": true, "userGesture": true});
+        let reply = self.call("Runtime.evaluate", request);
         assert!(reply["exceptionDetails"].is_null(), "{script}: {reply}");
         reply["result"]["value"].clone()
     }
 
     pub fn texts(&mut self, selector: &str) -> Vec<String> {
-        serde_json::from_value(self.evaluate(&format!(
-            "[...document.querySelectorAll({selector:?})].map(e => e.textContent)"
-        )))
-        .unwrap()
+        let script =
+            format!("[...document.querySelectorAll({selector:?})].map(e => e.textContent)");
+        serde_json::from_value(self.evaluate(&script)).unwrap()
     }
 
-    /// Puts the focus on the element, types, and presses Enter.
-    fn press(&mut self, selector: &str, text: &str) {
-        self.evaluate(&format!("document.querySelector({selector:?}).focus()"));
-        if !text.is_empty() {
-            self.call("Input.insertText", json!({"text": text}));
-        }
-        self.call(
-            "Input.dispatchKeyEvent",
-            json!({"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13}),
-        );
+    pub fn open(&mut self, url: &str) {
+        self.events.clear();
+        self.call("Page.navigate", json!({"url": url}));
+        self.wait_for(is_page_loaded);
     }
 
     pub fn submit(&mut self, selector: &str, text: &str) {
-        self.load(|browser| browser.press(selector, text));
+        self.focus(selector);
+        self.call("Input.insertText", json!({"text": text}));
+        self.press_enter();
+        self.wait_for(is_page_loaded);
     }
 
     pub fn follow(&mut self, selector: &str) {
-        self.submit(selector, "");
+        self.focus(selector);
+        self.press_enter();
+        self.wait_for(is_page_loaded);
     }
 
     pub fn download(&mut self, selector: &str) {
-        self.wait_for(
-            |browser| browser.press(selector, ""),
-            |event| event["params"]["state"] == "completed",
-        );
+        self.focus(selector);
+        self.press_enter();
+        self.wait_for(is_download_complete);
+    }
+
+    fn focus(&mut self, selector: &str) {
+        self.evaluate(&format!("document.querySelector({selector:?}).focus()"));
+    }
+
+    fn press_enter(&mut self) {
+        self.events.clear();
+        let key =
+            json!({"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13});
+        self.call("Input.dispatchKeyEvent", key);
+    }
+
+    fn wait_for(&mut self, is_awaited: fn(&Value) -> bool) {
+        while !self.events.iter().any(is_awaited) {
+            let event = self.receive();
+            self.events.push(event);
+        }
+    }
+
+    fn receive(&mut self) -> Value {
+        let mut bytes = Vec::new();
+        self.messages.read_until(0, &mut bytes).unwrap();
+        let message = bytes.strip_suffix(&[0]).expect("Chromium has ended");
+        serde_json::from_slice(message).unwrap()
     }
 }
 
+fn is_page_loaded(event: &Value) -> bool {
+    event["method"] == "Page.loadEventFired"
+}
+
+fn is_download_complete(event: &Value) -> bool {
+    event["params"]["state"] == "completed"
+}
+
 impl Drop for Chromium {
-    /// Chromium ends, with all its processes, when its pipe closes.
+    /// `wait` closes the pipe, and then Chromium ends with all its processes.
     fn drop(&mut self) {
-        let _ = self.process.0.wait();
+        let _ = self.process.wait();
     }
 }

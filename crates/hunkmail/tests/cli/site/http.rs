@@ -1,57 +1,34 @@
-use ureq::http::Response;
+//! The site's answers, without a browser.
 
-use super::Site;
-use crate::support::mail::{diff, numbered, patch};
+use serde_json::Value;
 
-impl Site {
-    fn get_with(&self, path: &str, headers: &[(&str, &str)]) -> Response<String> {
-        let agent: ureq::Agent = ureq::Agent::config_builder()
-            .proxy(None)
-            .http_status_as_error(false)
-            .build()
-            .into();
-        let request = agent.get(format!("{}{path}", self.origin));
-        let request = headers.iter().fold(request, |request, (name, value)| {
-            request.header(*name, *value)
-        });
-        request
-            .call()
-            .unwrap()
-            .map(|mut body| body.read_to_string().unwrap())
-    }
-
-    fn get(&self, path: &str) -> Response<String> {
-        self.get_with(path, &[])
-    }
-}
+use super::server::Site;
+use crate::support::mail::{diff, numbered, numbered_titles, patch};
+use crate::support::{strings, tools};
 
 #[test]
 fn the_api_and_the_downloads_are_the_command_lines_output() {
     let site = Site::start(&[]);
-    let pairs = [
-        (
-            "/api/search?q=added:period",
-            "search added:period --format=jsonl",
-        ),
-        ("/api/record/r42", "show r42 --format=json"),
-        ("/patch/r42", "show r42 --format=patch"),
-        ("/raw/r42", "show r42 --format=raw"),
-    ];
-    for (path, command) in pairs {
+    let same = |path: &str, command: &str| {
         assert_eq!(
-            *site.get(path).body(),
-            site.sandbox
-                .run(&command.split(' ').collect::<Vec<_>>())
-                .ok()
-                .out
+            site.text(path),
+            site.sandbox.run_line(command).ok().out,
+            "{path}"
         );
-    }
+    };
+    same(
+        "/api/search?q=added:period",
+        "search added:period --format=jsonl",
+    );
+    same("/api/record/r42", "show r42 --format=json");
+    same("/patch/r42", "show r42 --format=patch");
+    same("/raw/r42", "show r42 --format=raw");
 }
 
 #[test]
 fn mail_stays_text_on_every_page_and_in_the_feed() {
     let site = Site::start(&[]);
-    let pages = [
+    for path in [
         "/",
         "/?q=markup",
         "/?q=%3Cscript%3E",
@@ -61,25 +38,22 @@ fn mail_stays_text_on_every_page_and_in_the_feed() {
         "/r/%3Cscript%3Ex",
         "/log?path=%3Cb%3Ex%3Cb%3E.html",
         "/feed?q=markup",
-    ];
-    for path in pages {
-        let page = site.get(path);
-        assert!(
-            page.headers()["content-security-policy"]
-                .to_str()
-                .unwrap()
-                .starts_with("default-src 'none'")
-        );
-        let has = |text| page.body().contains(text);
-        assert!(
-            !["<script", "<img", "<b>", "<i>", "]]>", "\x01"]
-                .into_iter()
-                .any(has),
-            "{path}"
-        );
-        assert!(has("&#60;") || has("&lt;"), "{path}");
+    ] {
+        let response = site.get(path);
+        let policy = response.headers()["content-security-policy"]
+            .to_str()
+            .unwrap();
+        assert!(policy.starts_with("default-src 'none'"), "{path}");
+        let page = response.body();
+        for markup in ["<script", "<img", "<b>", "<i>", "]]>", "\x01"] {
+            assert!(!page.contains(markup), "{path} has {markup}");
+        }
+        // Otherwise a page that does not show the mail at all would pass.
+        let is_escaped = page.contains("&#60;script") || page.contains("&lt;script");
+        assert!(is_escaped, "{path}");
     }
     let raw = site.get("/raw/1@example.org");
+    assert_eq!(raw.status(), 200);
     assert_eq!(raw.headers()["content-type"], "text/plain; charset=utf-8");
     assert_eq!(raw.headers()["x-content-type-options"], "nosniff");
 }
@@ -87,39 +61,35 @@ fn mail_stays_text_on_every_page_and_in_the_feed() {
 #[test]
 fn failures_have_their_status_and_a_query_error_its_caret() {
     let site = Site::start(&[]);
-    let paths = [
-        "/r/r9999",
-        "/nowhere",
-        "/api/record/r9999",
-        "/api/search?q=(",
-        "/?offset=99999999",
-        "/?q=(horn",
-    ];
-    assert_eq!(
-        paths.map(|path| site.get(path).status().as_u16()),
-        [404, 404, 404, 400, 422, 400]
-    );
-    assert!(site.get("/?q=(horn").body().contains('^'));
+    assert_eq!(site.get("/r/r9999").status(), 404);
+    assert_eq!(site.get("/nowhere").status(), 404);
+    assert_eq!(site.get("/api/record/r9999").status(), 404);
+    assert_eq!(site.get("/api/search?q=(").status(), 400);
+    assert_eq!(site.get("/?offset=99999999").status(), 422);
+
+    let refusal = site.get("/?q=(horn");
+    assert_eq!(refusal.status(), 400);
+    assert!(refusal.body().contains('^'));
+    assert!(!site.text("/?q=horn").contains('^'));
 }
 
 #[test]
 fn a_foreign_host_is_refused_unless_it_is_the_public_one() {
     let site = Site::start(&["--public-url", "https://code.example.org/mail"]);
-    let status = |host| site.get_with("/", &[("host", host)]).status().as_u16();
-    assert_eq!(
-        [
-            "other.example.org",
-            "127.0.0.1.example.org",
-            "localhost:1",
-            "code.example.org"
-        ]
-        .map(status),
-        [403, 403, 200, 200]
-    );
-    assert!(site.get("/").body().contains("href=\"/mail/style.css\""));
+    let status_for = |host: &str| {
+        site.request("/")
+            .header("host", host)
+            .call()
+            .unwrap()
+            .status()
+    };
+    assert_eq!(status_for("other.example.org"), 403);
+    assert_eq!(status_for("127.0.0.1.example.org"), 403);
+    assert_eq!(status_for("localhost:1"), 200);
+    assert_eq!(status_for("code.example.org"), 200);
+    assert!(site.text("/").contains("href=\"/mail/style.css\""));
     assert!(
-        site.get("/feed")
-            .body()
+        site.text("/feed")
             .contains("https://code.example.org/mail/r/")
     );
 }
@@ -127,58 +97,67 @@ fn a_foreign_host_is_refused_unless_it_is_the_public_one() {
 #[test]
 fn the_feed_is_ordered_by_when_the_mail_was_sent() {
     let site = Site::start(&[]);
-    let old_work = patch(2, "old work", &diff("a.c", "+a;"))
-        .replace("\n---\n", "\nDate: Mon, 1 Jan 1996 00:00:00 +0000\n\n---\n");
-    site.sandbox.write("archive/data/old", old_work);
+    let written_long_ago = "\nDate: Mon, 1 Jan 1996 00:00:00 +0000\n\n---\n";
+    let sent_last = patch(2, "old work", &diff("a.c", "+a;")).replace("\n---\n", written_long_ago);
+    site.sandbox.write("archive/data/old", sent_last);
     site.sandbox.run(&["index"]).ok();
-    assert!(
-        site.get("/feed")
-            .body()
-            .split("<entry>")
-            .nth(1)
-            .unwrap()
-            .contains("old work")
-    );
+    // By its author's date it is the oldest record, so the two orders differ.
+    assert_eq!(site.sandbox.titles("")[0], "old work");
+
+    let feed = site.text("/feed");
+    let first_entry = feed.split("<entry>").nth(1).unwrap();
+    assert!(first_entry.contains("old work"), "{first_entry}");
 }
 
 #[test]
 fn new_mail_appears_without_a_restart_in_pages_of_limited_size() {
     let site = Site::start(&[]);
-    let hits = |options| {
-        site.get(&format!("/api/search?q=title:change&{options}"))
-            .body()
-            .lines()
-            .count()
+    // Oldest first, which is the reverse of the page.
+    let titles = |options: &str| {
+        let page = site.text(&format!("/api/search?q=title:change&{options}"));
+        let lines = page.lines().rev();
+        let hits: Vec<Value> = lines
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
+        strings(&hits, "title")
     };
-    assert_eq!(hits(""), 0);
-    for (command, last) in [("index", 30), ("reindex", 300)] {
-        site.sandbox.write("archive/data/new", numbered(0..last));
-        site.sandbox.run(&[command]).ok();
-        assert_eq!(hits("limit=9999"), last.min(200));
-    }
-    assert_eq!(hits("offset=290"), 10);
+    assert!(titles("").is_empty());
+
+    site.sandbox.write("archive/data/new", numbered(0..30));
+    site.sandbox.run(&["index"]).ok();
+    assert_eq!(titles("limit=9999"), numbered_titles(0..30));
+
+    site.sandbox.write("archive/data/new", numbered(0..300));
+    site.sandbox.run(&["reindex"]).ok();
+    assert_eq!(titles("limit=9999"), numbered_titles(100..300));
+    assert_eq!(titles("offset=290"), numbered_titles(0..10));
 }
 
 #[test]
 fn a_huge_diff_is_folded() {
     let site = Site::start(&[]);
-    site.sandbox.write(
-        "archive/data/huge",
-        patch(2, "huge", &diff("a.c", &["+int a;"; 50_000].join("\n"))),
-    );
+    let lines = vec!["+int a;"; 50_000].join("\n");
+    site.sandbox
+        .write("archive/data/huge", patch(2, "huge", &diff("a.c", &lines)));
     site.sandbox.run(&["index"]).ok();
-    let page = site.get("/r/2@example.org").into_body();
-    assert!(page.contains("folded line") && page.matches("<code>").count() < 4000);
+    let page = site.text("/r/2@example.org");
+    assert!(page.contains("folded line"));
+    let lines_shown = page.matches("<code>").count();
+    assert!((100..4000).contains(&lines_shown), "{lines_shown}");
 }
 
 #[test]
 fn a_signal_stops_it_cleanly() {
+    if !tools::available(&[tools::SHELL]) {
+        return;
+    }
     for signal in ["INT", "TERM"] {
         let mut site = Site::start(&[]);
         assert_eq!(site.get("/syntax").status(), 200);
+        let server = &mut site.server.child;
         site.sandbox
-            .shell(&format!("kill -{signal} {}", site.server.0.id()))
+            .shell(&format!("kill -{signal} {}", server.id()))
             .ok();
-        assert_eq!(site.server.0.wait().unwrap().code(), Some(0));
+        assert_eq!(server.wait().unwrap().code(), Some(0), "{signal}");
     }
 }

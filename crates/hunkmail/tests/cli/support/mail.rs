@@ -5,67 +5,59 @@ use std::ops::Range;
 
 pub const POSTMARK: &str = "From list@example.org Mon Jun  3 09:00:00 2024\n";
 
-/// An mbox entry, sent `second` seconds into a day. Each header ends with a newline.
+/// An mbox entry, sent `second` seconds into a day. Its Message-ID is `SECOND@example.org`.
+/// Each of `headers` ends with a newline.
 pub fn mail(second: usize, subject: &str, headers: &str, body: &str) -> String {
-    let time = format!(
-        "{:02}:{:02}:{:02}",
-        second / 3600,
-        second / 60 % 60,
-        second % 60
-    );
+    let midnight = chrono::NaiveTime::MIN;
+    let time = midnight + chrono::TimeDelta::seconds(second as i64);
     format!(
-        "{POSTMARK}From: Ada Lind <ada@example.org>\nDate: Mon, 3 Jun 2024 {time} +0000\nSubject: {subject}\n\
-        Message-ID: <{second}@example.org>\n{headers}\n{body}\n\n"
+        "{POSTMARK}\
+        From: Ada Lind <ada@example.org>\n\
+        Date: Mon, 3 Jun 2024 {time} +0000\n\
+        Subject: {subject}\n\
+        Message-ID: <{second}@example.org>\n\
+        {headers}\n\
+        {body}\n\n"
     )
 }
 
-/// One file's diff, from lines that carry their markers.
+/// One file's diff, from lines that carry their markers. Its hunk starts at line 10.
 pub fn diff(path: &str, lines: &str) -> String {
-    let count = |other: char| {
-        lines
-            .lines()
-            .filter(|line| !line.starts_with(other))
-            .count()
-    };
+    let old_length = lines.lines().filter(|line| !line.starts_with('+')).count();
+    let new_length = lines.lines().filter(|line| !line.starts_with('-')).count();
     format!(
-        "diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -10,{} +10,{} @@\n{lines}\n",
-        count('+'),
-        count('-')
+        "diff --git a/{path} b/{path}\n\
+        --- a/{path}\n\
+        +++ b/{path}\n\
+        @@ -10,{old_length} +10,{new_length} @@\n\
+        {lines}\n"
     )
 }
 
 pub fn patch(second: usize, title: &str, diff: &str) -> String {
-    mail(
-        second,
-        &format!("[PATCH] {title}"),
-        "",
-        &format!("---\n{diff}"),
-    )
+    let subject = format!("[PATCH] {title}");
+    mail(second, &subject, "", &format!("---\n{diff}"))
 }
 
-/// A commit mail whose hash repeats `digit`.
+/// A notice of a commit whose hash repeats `digit`.
 pub fn commit(second: usize, digit: char, message: &str, diff: &str) -> String {
-    let (hash, indented) = (
-        digit.to_string().repeat(40),
-        message.replace('\n', "\n    "),
-    );
+    let hash = digit.to_string().repeat(40);
     let date = format!("Sun Jun 2 00:00:{:02} 2024 +0000", second % 60);
+    let indented = message.replace('\n', "\n    ");
     let body = format!(
         "commit {hash}\nAuthor: Bo Berg <bo@example.org>\nDate:   {date}\n\n    {indented}\n\n{diff}"
     );
     mail(second, message.lines().next().unwrap(), "", &body)
 }
 
-/// Patches titled `change 0`, `change 1` and so on.
+/// Patches titled `change 0`, `change 1` and so on. Patch 7 adds the line `period_7(7);`.
 pub fn numbered(numbers: Range<usize>) -> String {
-    let change = |n| {
-        patch(
-            n,
-            &format!("change {n}"),
-            &diff("lamp.c", &format!("-period({n});\n+period_{n}({n});")),
-        )
-    };
-    numbers.map(change).collect()
+    let mut mbox = String::new();
+    for n in numbers {
+        let change = diff("lamp.c", &format!("-period({n});\n+period_{n}({n});"));
+        mbox += &patch(n, &format!("change {n}"), &change);
+    }
+    mbox
 }
 
 pub fn numbered_titles(numbers: Range<usize>) -> Vec<String> {

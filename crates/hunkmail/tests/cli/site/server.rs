@@ -1,0 +1,69 @@
+//! A running `serve`, and requests to it.
+
+use std::io::{BufRead, BufReader};
+
+use ureq::http::Response;
+use ureq::typestate::WithoutBody;
+use ureq::{Agent, RequestBuilder};
+
+use crate::support::mail::{diff, mail};
+use crate::support::{Running, Sandbox};
+
+pub const MARKUP: &str =
+    "<script>document.title='owned'</script><img src=x onerror=alert(1)>\"'&amp;]]>";
+
+pub struct Site {
+    pub server: Running,
+    pub sandbox: Sandbox,
+    pub origin: String,
+}
+
+/// `1@example.org`, which has markup in every field.
+fn mail_with_markup() -> String {
+    let change = diff("<b>x<b>.html", &format!("+markup {MARKUP}"));
+    let body = format!("markup {MARKUP}\x01\n---\n{change}");
+    mail(1, &format!("[PATCH] markup {MARKUP}"), "", &body).replace("Ada Lind", "\"<i>Ada</i>\"")
+}
+
+impl Site {
+    /// Serves the demo and the mail with markup.
+    pub fn start(options: &[&str]) -> Site {
+        let sandbox = Sandbox::demo();
+        sandbox.write("archive/data/markup", mail_with_markup());
+        sandbox.run(&["index"]).ok();
+        let child = sandbox.start(&[&["serve", "--listen", "127.0.0.1:0"], options].concat());
+        let mut server = Running { child };
+
+        // "serving ARCHIVE at http://127.0.0.1:PORT/"
+        let mut greeting = String::new();
+        let messages = server.child.stderr.as_mut().unwrap();
+        BufReader::new(messages).read_line(&mut greeting).unwrap();
+        let (_, url) = greeting.split_once("http://").expect(&greeting);
+        let (address, _) = url.split_once('/').unwrap();
+        Site {
+            server,
+            sandbox,
+            origin: format!("http://{address}"),
+        }
+    }
+
+    pub fn request(&self, path: &str) -> RequestBuilder<WithoutBody> {
+        let settings = Agent::config_builder()
+            .proxy(None)
+            .http_status_as_error(false);
+        Agent::from(settings.build()).get(format!("{}{path}", self.origin))
+    }
+
+    pub fn get(&self, path: &str) -> Response<String> {
+        let response = self.request(path).call().unwrap();
+        response.map(|mut body| body.read_to_string().unwrap())
+    }
+
+    /// The body of an answer that must succeed.
+    #[track_caller]
+    pub fn text(&self, path: &str) -> String {
+        let response = self.get(path);
+        assert_eq!(response.status(), 200, "{path}: {}", response.body());
+        response.into_body()
+    }
+}
