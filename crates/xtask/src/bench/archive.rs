@@ -1,0 +1,162 @@
+//! An archive of hunkmail's: building it, and timing commands in it.
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::mails;
+use super::measure::{self, Cost, Latency};
+use super::questions::{Extent, Question};
+use super::workspace::Workspace;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reuse {
+    Never,
+    IfFinished,
+}
+
+pub struct Archive<'a> {
+    workspace: &'a Workspace,
+    folder: PathBuf,
+    sources: Vec<PathBuf>,
+    /// The cost of its first `index`. Unknown if it was built outside the benchmark.
+    pub indexing: Option<Cost>,
+    pub is_reused: bool,
+}
+
+/// A figure that a later run can take over if it has the same sources.
+#[derive(Deserialize, Serialize)]
+struct Measured<T> {
+    sources: Vec<PathBuf>,
+    figure: T,
+}
+
+impl<'a> Archive<'a> {
+    pub fn adopt(workspace: &'a Workspace, folder: PathBuf, sources: &[PathBuf]) -> Archive<'a> {
+        Archive {
+            workspace,
+            folder,
+            sources: sources.to_vec(),
+            indexing: None,
+            is_reused: true,
+        }
+    }
+
+    /// Indexes `sources` into the workspace's folder `name`.
+    pub fn build(
+        workspace: &'a Workspace,
+        name: &str,
+        sources: &[PathBuf],
+        reuse: Reuse,
+    ) -> Result<Archive<'a>> {
+        let mut archive = Archive::adopt(workspace, workspace.path(name), sources);
+        if reuse == Reuse::IfFinished
+            && archive.folder.exists()
+            && let Some(earlier) = workspace.recall::<Measured<Cost>>(name)?
+            && earlier.sources == sources
+        {
+            archive.indexing = Some(earlier.figure);
+            return Ok(archive);
+        }
+
+        workspace.remove(name)?;
+        let mut index = archive.command(&["index"]);
+        let run = measure::watch(index.args(sources))?;
+        ensure_indexed(&index, &run.output)?;
+        workspace.note(
+            name,
+            &Measured {
+                sources: sources.to_vec(),
+                figure: run.cost,
+            },
+        )?;
+        archive.indexing = Some(run.cost);
+        archive.is_reused = false;
+        Ok(archive)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.workspace.command(&self.workspace.hunkmail, &["-C"]);
+        command.arg(&self.folder).args(arguments);
+        command
+    }
+
+    pub fn latency(&self, arguments: &[&str]) -> Result<Latency> {
+        let mut command = self.command(arguments);
+        let latency = measure::latency(&mut command)?;
+        let found_nothing = latency.output.status.code() == Some(1);
+        if !found_nothing {
+            measure::ensure_success(&command, &latency.output)?;
+        }
+        Ok(latency)
+    }
+
+    pub fn search(&self, question: &Question, format: &str) -> Result<Latency> {
+        let limit = match question.extent {
+            Extent::Newest20 => "20",
+            Extent::All => "0",
+        };
+        self.latency(&[
+            "search",
+            "--format",
+            format,
+            "-n",
+            limit,
+            &question.hunkmail,
+        ])
+    }
+
+    /// The milliseconds of `index` when no source has changed.
+    pub fn nothing_new(&self) -> Result<f64> {
+        let mut index = self.command(&["index"]);
+        let latency = measure::latency(&mut index)?;
+        ensure_indexed(&index, &latency.output)?;
+        Ok(latency.milliseconds)
+    }
+
+    pub fn records(&self) -> Result<u64> {
+        Ok(measure::output(&mut self.command(&["search", "--count"]))?
+            .trim()
+            .parse()?)
+    }
+
+    pub fn index_bytes(&self) -> Result<u64> {
+        measure::size(&self.path("index"))
+    }
+
+    /// Counting reads all the mail, so the count is kept under `note`.
+    pub fn mail_bytes(&self, note: &str) -> Result<u64> {
+        if let Some(earlier) = self.workspace.recall::<Measured<u64>>(note)?
+            && earlier.sources == self.sources
+        {
+            return Ok(earlier.figure);
+        }
+        let figure = mails::count_bytes(&self.sources)?;
+        self.workspace.note(
+            note,
+            &Measured {
+                sources: self.sources.clone(),
+                figure,
+            },
+        )?;
+        Ok(figure)
+    }
+}
+
+/// Real inboxes lack a blob here and there. `index` then reads the rest, and fails after its summary.
+fn ensure_indexed(command: &Command, output: &Output) -> Result<()> {
+    if output.status.success() {
+        return Ok(());
+    }
+    let messages = String::from_utf8_lossy(&output.stderr);
+    let has_finished = output.status.code() == Some(2) && messages.contains(" in all");
+    ensure!(has_finished, "{command:?}: {}\n{messages}", output.status);
+    eprintln!("`index` could not read everything:\n{messages}");
+    Ok(())
+}

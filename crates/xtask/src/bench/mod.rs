@@ -1,0 +1,133 @@
+//! The benchmark: hunkmail beside its peers, and on a small and a large archive, in one run.
+//! It prints Markdown tables.
+
+mod archive;
+mod mails;
+mod measure;
+mod memory;
+mod parts;
+mod peers;
+mod questions;
+mod server;
+mod table;
+mod workspace;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use archive::{Archive, Reuse};
+use peers::Peer;
+use questions::Subjects;
+use workspace::Workspace;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An uncompressed mbox
+    mbox: PathBuf,
+    /// The tables to make
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "peers,history,stress,site"
+    )]
+    parts: Vec<Part>,
+    /// The peers to run; with no value, none
+    #[arg(long, value_delimiter = ',', num_args = 0.., default_value = "public-inbox,notmuch,mu,mairix,ripgrep")]
+    peers: Vec<Peer>,
+    /// The git folders of public-inboxes that make the large archive of `scale`
+    #[arg(long, num_args = 1.., value_name = "DIR")]
+    inboxes: Vec<PathBuf>,
+    /// An archive of those inboxes that is already built. `index` is run in it
+    #[arg(long, value_name = "DIR", requires = "inboxes")]
+    large_archive: Option<PathBuf>,
+    /// Keep all indexes in this folder. A later run reuses each that a peer finished
+    #[arg(long, value_name = "DIR")]
+    work: Option<PathBuf>,
+    /// Reuse hunkmail's finished archives in that folder too
+    #[arg(long, requires = "work")]
+    reuse_archives: bool,
+    /// The program to measure [default: a release build of this checkout]
+    #[arg(long)]
+    hunkmail: Option<PathBuf>,
+    #[command(flatten)]
+    subjects: Subjects,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    /// Indexing, updating and searching, beside the peers
+    Peers,
+    /// Links, threads, logs and statistics
+    History,
+    /// The mbox beside the much larger archive of --inboxes
+    Scale,
+    /// Huge mails, many files and many updates
+    Stress,
+    /// 32 web clients during a reindex
+    Site,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments {
+        parts,
+        peers,
+        subjects,
+        ..
+    } = &arguments;
+    let mbox = absolute(&arguments.mbox)?;
+    let inboxes: Vec<PathBuf> = arguments
+        .inboxes
+        .iter()
+        .map(absolute)
+        .collect::<Result<_>>()?;
+    ensure!(
+        parts.contains(&Part::Scale) != inboxes.is_empty(),
+        "--parts scale and --inboxes go together"
+    );
+    let hunkmail = match &arguments.hunkmail {
+        Some(program) => absolute(program)?,
+        None => build()?,
+    };
+    let reuse = if arguments.reuse_archives {
+        Reuse::IfFinished
+    } else {
+        Reuse::Never
+    };
+
+    let workspace = Workspace::open(arguments.work.as_deref(), hunkmail, mbox.clone())?;
+    let small = Archive::build(&workspace, "small", &[mbox], reuse)?;
+    for part in parts {
+        match part {
+            Part::Peers => parts::peers::run(&workspace, &small, peers, subjects)?,
+            Part::History => parts::history::run(&small, subjects)?,
+            Part::Stress => parts::stress::run(&workspace, subjects)?,
+            Part::Site => parts::site::run(&small, subjects)?,
+            Part::Scale => {
+                let large = match &arguments.large_archive {
+                    Some(folder) => Archive::adopt(&workspace, absolute(folder)?, &inboxes),
+                    None => Archive::build(&workspace, "large", &inboxes, reuse)?,
+                };
+                parts::scale::run(&small, &large, subjects)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Commands run in the workspace, where a relative path would mean something else.
+fn absolute(path: impl Into<PathBuf>) -> Result<PathBuf> {
+    let path = path.into();
+    path.canonicalize()
+        .with_context(|| format!("cannot find {}", path.display()))
+}
+
+fn build() -> Result<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    let status = cargo
+        .args(["build", "--release", "-p", "hunkmail"])
+        .status()?;
+    ensure!(status.success(), "the build failed");
+    absolute(std::env::current_exe()?.with_file_name("../release/hunkmail"))
+}

@@ -1,0 +1,7 @@
+//! The benchmark's tables, in one module for each value of `--parts`.
+
+pub mod history;
+pub mod peers;
+pub mod scale;
+pub mod site;
+pub mod stress;
