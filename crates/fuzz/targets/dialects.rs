@@ -1,10 +1,15 @@
 //! One mail or page, through MIME, the dialects and the export.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for record in hunkmail_parse::parse_mail(bytes).unwrap_or_default() {
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse_and_export(bytes));
+
+fn parse_and_export(bytes: &[u8]) {
+    let Ok(records) = hunkmail_parse::parse_mail(bytes) else {
+        return;
+    };
+    for record in records {
         if let Ok(patch) = record.to_patch() {
             assert!(patch.starts_with(b"From "));
         }
     }
-});
+}

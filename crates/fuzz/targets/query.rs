@@ -4,29 +4,34 @@
 use std::sync::LazyLock;
 
 use hunkmail_parse::Record;
-use hunkmail_query::Query;
+use hunkmail_query::{Query, QueryError};
 
-static RECORDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
+static RECORD: LazyLock<Record> = LazyLock::new(|| {
     let mail = include_bytes!("../../hunkmail-parse/tests/fixtures/hard/utf8-labelled-ascii.eml");
-    hunkmail_parse::parse_mail(mail).unwrap()
+    hunkmail_parse::parse_mail(mail).unwrap().remove(0)
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let arguments: Vec<_> = text.split('\n').map(String::from).collect();
-    for parsed in [Query::parse(text), Query::from_arguments(&arguments, &[])] {
-        match parsed {
-            Ok(query) => {
-                let _ = (query.to_string(), query.matches(&RECORDS[0]));
-                for place in query.places(&RECORDS[0]) {
-                    assert!(
-                        place
-                            .ranges
-                            .iter()
-                            .all(|range| place.text.get(range.clone()).is_some())
-                    );
-                }
-            }
-            Err(error) => assert!(error.pointer().contains('^')),
+    check(Query::parse(text));
+    let arguments: Vec<String> = text.split('\n').map(String::from).collect();
+    check(Query::from_arguments(&arguments, &[]));
+});
+
+fn check(parsed: Result<Query, QueryError>) {
+    let query = match parsed {
+        Ok(query) => query,
+        Err(error) => {
+            assert!(error.pointer().contains('^'));
+            return;
+        }
+    };
+    // Any text and any answer will do, but no panic.
+    let _ = query.to_string();
+    let _ = query.matches(&RECORD);
+    for place in query.places(&RECORD) {
+        for range in &place.ranges {
+            let is_whole_characters = place.text.get(range.clone()).is_some();
+            assert!(is_whole_characters);
         }
     }
-});
+}
