@@ -39,10 +39,13 @@ impl Date {
     ///
     /// A wrong weekday is ignored. Forms such as `01/02/2024` are ambiguous and give `None`.
     pub fn parse(text: &str) -> Option<Date> {
+        // A comment follows the date: `2024-06-03 09:00:00 +0200 (Mon, 03 Jun 2024)`.
         let text = text.split('(').next()?.to_ascii_uppercase();
         let mut parts = Parts::default();
-        for word in text.split([' ', '\t', ',']).filter(|word| !word.is_empty()) {
-            parts.take(word);
+        for word in text.split([' ', '\t', ',']) {
+            if !word.is_empty() {
+                parts.take(word);
+            }
         }
         parts.finish()
     }
@@ -64,9 +67,10 @@ impl Date {
 
     /// The date for a mail header. `-0000` is RFC 2822's way to say that the zone is unknown.
     pub(crate) fn rfc2822(self) -> String {
-        let zone = self
-            .zone()
-            .map_or("-0000".into(), |zone| zone.to_string().replace(':', ""));
+        let zone = match self.zone() {
+            Some(zone) => zone.to_string().replace(':', ""),
+            None => "-0000".into(),
+        };
         format!("{} {zone}", self.naive().format("%a, %-d %b %Y %H:%M:%S"))
     }
 
@@ -74,6 +78,7 @@ impl Date {
         Date::new(timestamp, Some(offset), true)
     }
 
+    /// For a mailer that writes UTC without saying so.
     pub(crate) fn or_utc(self) -> Date {
         Date {
             offset: self.offset.or(Some(0)),
@@ -83,16 +88,21 @@ impl Date {
 
     /// A hook mails within moments, so the mail's date reveals the server's zone.
     pub(crate) fn with_zone_implied_by(self, sent: Option<Date>) -> Date {
-        let Some(sent) =
-            sent.filter(|sent| sent.offset.is_some() && self.offset.is_none() && self.has_time)
-        else {
+        let Some(sent) = sent else {
             return self;
         };
+        if self.offset.is_some() || !self.has_time || sent.offset.is_none() {
+            return self;
+        }
         let gap = self.clock - sent.timestamp();
+        // Every zone is a whole number of quarter hours from UTC.
         let offset = (gap + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR) * QUARTER_HOUR;
-        let plausible = offset.abs() <= LARGEST_OFFSET && (gap - offset).abs() <= MAILING_DELAY;
+        let delay = (gap - offset).abs();
+        if offset.abs() > LARGEST_OFFSET || delay > MAILING_DELAY {
+            return self;
+        }
         Date {
-            offset: plausible.then_some(offset as i32),
+            offset: Some(offset as i32),
             ..self
         }
     }
@@ -115,28 +125,41 @@ impl fmt::Display for Date {
         if self.has_time {
             write!(f, "T{}", naive.time())?;
         }
-        self.zone().map_or(Ok(()), |zone| write!(f, "{zone}"))
+        if let Some(zone) = self.zone() {
+            write!(f, "{zone}")?;
+        }
+        Ok(())
     }
 }
 
 /// The pieces of a date, which mailers put in any order.
 #[derive(Default)]
 struct Parts {
+    /// A date in one word, such as `2024-06-03`. It wins over the three fields below.
     date: Option<NaiveDate>,
     month: Option<Month>,
     day: Option<u32>,
     year: Option<i32>,
-    time: Option<NaiveTime>,
+    time: Time,
     offset: Option<i32>,
-    bad_time: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Time {
+    #[default]
+    Absent,
+    Unreadable,
+    Known(NaiveTime),
 }
 
 impl Parts {
+    /// Takes one word, in upper case.
     fn take(&mut self, word: &str) {
         if !word.starts_with(|c: char| c.is_ascii_digit()) {
-            return self.take_name(word);
-        }
-        if let Some((date, time)) = word.split_once('T').filter(|(date, _)| date.len() == 10) {
+            self.take_name(word);
+        } else if let Some((date, time)) = word.split_once('T')
+            && date.len() == "2024-06-03".len()
+        {
             self.take_number(date);
             self.take_time(time);
         } else if word.contains(':') {
@@ -146,67 +169,99 @@ impl Parts {
         }
     }
 
+    /// A month, `AM`, `PM` or a zone. Anything else, such as a weekday, is ignored.
     fn take_name(&mut self, word: &str) {
         if let Ok(month) = word.parse() {
             self.month = Some(month);
-        } else if let ("AM" | "PM", Some(time)) = (word, self.time) {
-            self.time = NaiveTime::parse_from_str(&format!("{time} {word}"), "%I:%M:%S %p")
-                .ok()
-                .or(self.time);
+        } else if let ("AM" | "PM", Time::Known(time)) = (word, self.time) {
+            // `13:00 PM` does not parse, and stays as it is.
+            if let Ok(time) = NaiveTime::parse_from_str(&format!("{time} {word}"), "%I:%M:%S %p") {
+                self.time = Time::Known(time);
+            }
         } else {
-            self.offset = self.offset.or_else(|| zone_offset(word));
+            self.take_zone(word);
         }
     }
 
+    /// `09:05`, `09:05:07` or `09:05:07.25-08:00`.
     fn take_time(&mut self, word: &str) {
-        let (time, zone) = word.split_at(word.find(['+', '-', 'Z']).unwrap_or(word.len()));
-        let time = time.split('.').next().unwrap_or(time);
-        self.time = ["%H:%M:%S", "%H:%M"]
-            .iter()
-            .find_map(|format| NaiveTime::parse_from_str(time, format).ok());
-        self.bad_time = self.time.is_none();
-        self.offset = self.offset.or_else(|| zone_offset(zone));
+        let zone_start = word.find(['+', '-', 'Z']).unwrap_or(word.len());
+        let (time, zone) = word.split_at(zone_start);
+        let whole_seconds = time.split('.').next().unwrap_or(time);
+        let parsed = NaiveTime::parse_from_str(whole_seconds, "%H:%M:%S")
+            .or_else(|_| NaiveTime::parse_from_str(whole_seconds, "%H:%M"));
+        self.time = parsed.map_or(Time::Unreadable, Time::Known);
+        self.take_zone(zone);
     }
 
+    fn take_zone(&mut self, word: &str) {
+        if self.offset.is_none() {
+            self.offset = zone_offset(word);
+        }
+    }
+
+    /// A day, a year, or a whole date.
     fn take_number(&mut self, word: &str) {
-        match word.parse::<u16>() {
-            Ok(day) if word.len() <= 2 && self.day.is_none() => self.day = Some(day.into()),
-            // Short years follow RFC 2822, section 4.3.
-            Ok(year @ 0..50) => self.year = self.year.or(Some(2000 + i32::from(year))),
-            Ok(year @ 50..1000) => self.year = self.year.or(Some(1900 + i32::from(year))),
-            Ok(year) => self.year = self.year.or(Some(year.into())),
-            Err(_) => {
-                let year_first = word.bytes().take(4).all(|b| b.is_ascii_digit());
-                let formats: &[_] = if year_first {
-                    &["%Y-%m-%d", "%Y/%m/%d"]
-                } else {
-                    &["%d-%b-%y", "%d-%b-%Y"]
-                };
-                self.date = self.date.or(formats
-                    .iter()
-                    .find_map(|format| NaiveDate::parse_from_str(word, format).ok()));
-            }
+        let Ok(number) = word.parse::<u16>() else {
+            self.date = self.date.or(date_in_one_word(word));
+            return;
+        };
+        if word.len() <= 2 && self.day.is_none() {
+            self.day = Some(number.into());
+        } else if self.year.is_none() {
+            self.year = Some(full_year(number.into()));
         }
     }
 
     fn finish(self) -> Option<Date> {
-        let spelled = || {
-            NaiveDate::from_ymd_opt(
-                self.year.filter(|year| *year <= 9999)?,
-                self.month?.number_from_month(),
-                self.day?,
-            )
+        let date = match self.date {
+            Some(date) => date,
+            None => self.spelled_date()?,
         };
-        let date = self.date.or_else(spelled).filter(|_| !self.bad_time)?;
-        Some(Date {
-            clock: date
-                .and_time(self.time.unwrap_or_default())
-                .and_utc()
-                .timestamp(),
-            offset: self.time.and(self.offset),
-            has_time: self.time.is_some(),
-        })
+        match self.time {
+            Time::Unreadable => None,
+            Time::Absent => Some(Date {
+                clock: date.and_time(NaiveTime::MIN).and_utc().timestamp(),
+                offset: None,
+                has_time: false,
+            }),
+            Time::Known(time) => Some(Date {
+                clock: date.and_time(time).and_utc().timestamp(),
+                offset: self.offset,
+                has_time: true,
+            }),
+        }
     }
+
+    fn spelled_date(&self) -> Option<NaiveDate> {
+        let year = self.year?;
+        if year > 9999 {
+            return None;
+        }
+        NaiveDate::from_ymd_opt(year, self.month?.number_from_month(), self.day?)
+    }
+}
+
+/// Short years follow RFC 2822, section 4.3.
+fn full_year(year: i32) -> i32 {
+    match year {
+        0..50 => 2000 + year,
+        50..1000 => 1900 + year,
+        _ => year,
+    }
+}
+
+/// `2024-06-03`, CVS's `2024/06/03`, or `03-JUN-2024`.
+fn date_in_one_word(word: &str) -> Option<NaiveDate> {
+    let starts_with_year = word.bytes().take(4).all(|byte| byte.is_ascii_digit());
+    let formats = if starts_with_year {
+        ["%Y-%m-%d", "%Y/%m/%d"]
+    } else {
+        ["%d-%b-%y", "%d-%b-%Y"]
+    };
+    formats
+        .iter()
+        .find_map(|format| NaiveDate::parse_from_str(word, format).ok())
 }
 
 /// Abbreviations that name several zones, such as IST and BST, stay unknown.
@@ -222,20 +277,20 @@ fn zone_offset(word: &str) -> Option<i32> {
         "CST" | "MDT" => -6,
         "MST" | "PDT" => -7,
         "PST" => -8,
-        _ => {
-            let digits = word.trim_start_matches("GMT").trim_start_matches("UTC");
-            let padded = if digits.len() == 3 {
-                format!("{digits}00")
-            } else {
-                digits.into()
-            };
-            return padded
-                .parse::<FixedOffset>()
-                .ok()
-                .map(|zone| zone.local_minus_utc());
-        }
+        _ => return numeric_offset(word),
     };
     Some(hours * 3600)
+}
+
+/// `-0800`, `-08:00`, `-08` or `GMT-0800`.
+fn numeric_offset(word: &str) -> Option<i32> {
+    let digits = word.trim_start_matches("GMT").trim_start_matches("UTC");
+    let zone = if digits.len() == "-08".len() {
+        format!("{digits}00").parse::<FixedOffset>()
+    } else {
+        digits.parse()
+    };
+    Some(zone.ok()?.local_minus_utc())
 }
 
 #[cfg(test)]
@@ -268,21 +323,36 @@ mod tests {
     }
 
     #[test]
-    fn what_is_missing_stays_missing() {
-        assert_eq!(
-            iso("Mon Jun 3 09:05:07 2024").as_deref(),
-            Some("2024-06-03T09:05:07")
-        );
-        assert_eq!(
-            iso("2024-06-03 (Mon, 03 Jun 2024)").as_deref(),
-            Some("2024-06-03")
-        );
+    fn a_date_is_as_precise_as_its_text() {
+        for (text, expected) in [
+            ("Mon Jun 3 09:05:07 2024", "2024-06-03T09:05:07"),
+            ("3 Jun 2024 09:05:07 IST", "2024-06-03T09:05:07"),
+            ("2024-06-03 (Mon, 03 Jun 2024)", "2024-06-03"),
+            ("3 Jun 2024 +0200", "2024-06-03"),
+            ("2024-06-03T09:05:07Z", "2024-06-03T09:05:07+00:00"),
+            ("3 Jun 2024 09:05 +0545", "2024-06-03T09:05:00+05:45"),
+            ("3 Jun 2024 09:05 +0200 EST", "2024-06-03T09:05:00+02:00"),
+            ("Jun 3, 2024 9:05 pm", "2024-06-03T21:05:00"),
+            ("Jun 3, 2024 12:05 AM", "2024-06-03T00:05:00"),
+            ("Jun 3, 2024 13:05 PM", "2024-06-03T13:05:00"),
+            ("3 Jun 49", "2049-06-03"),
+            ("3 Jun 50", "1950-06-03"),
+            ("3 Jun 104", "2004-06-03"),
+        ] {
+            assert_eq!(iso(text).as_deref(), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_ambiguous_or_impossible_date_is_none() {
         for text in [
             "",
             "soon",
+            "Jun 2024",
             "01/02/2024 10:00",
             "30 Feb 2024 10:00",
             "3 Jun 2024 25:61",
+            "3 Jun 10000",
         ] {
             assert_eq!(iso(text), None, "{text}");
         }
@@ -291,13 +361,28 @@ mod tests {
     #[test]
     fn a_zone_is_implied_only_by_a_prompt_mail() {
         let commit = Date::parse("Mon Jun 3 09:05:07 2024").unwrap();
-        let implied = |sent| commit.with_zone_implied_by(Date::parse(sent)).offset();
-        assert_eq!(implied("3 Jun 2024 14:05:40 +0000"), Some(-5 * 3600));
-        assert_eq!(
-            implied("3 Jun 2024 03:21:00 +0000"),
-            Some(5 * 3600 + 45 * 60)
-        );
-        assert_eq!(implied("3 Jun 2024 14:12:00 +0000"), None);
-        assert_eq!(implied("5 Jun 2024 09:05:07 +0000"), None);
+        for (sent, expected) in [
+            ("3 Jun 2024 14:05:40 +0000", Some(-5 * 3600)),
+            ("3 Jun 2024 03:21:00 +0000", Some(5 * 3600 + 45 * 60)),
+            ("3 Jun 2024 14:12:00 +0000", None),
+            ("5 Jun 2024 09:05:07 +0000", None),
+            ("3 Jun 2024 14:05:40", None),
+        ] {
+            let implied = commit.with_zone_implied_by(Date::parse(sent));
+            assert_eq!(implied.offset(), expected, "{sent}");
+        }
+    }
+
+    #[test]
+    fn new_is_the_inverse_of_the_getters() {
+        for text in ["3 Jun 2024 09:05 -0800", "3 Jun 1960 09:05", "3 Jun 2024"] {
+            let parsed = Date::parse(text).unwrap();
+            for date in [parsed, parsed.or_utc()] {
+                let rebuilt = Date::new(date.timestamp(), date.offset(), date.has_time());
+                assert_eq!(rebuilt, Some(date), "{text}");
+            }
+        }
+        assert_eq!(Date::new(0, Some(24 * 3600), true), None);
+        assert_eq!(Date::new(i64::MAX, None, true), None);
     }
 }

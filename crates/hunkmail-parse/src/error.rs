@@ -81,4 +81,10 @@ impl Error {
 /// Why a record cannot be written as a patch that applies.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Refusal(pub(crate) String);
+pub struct Refusal(String);
+
+impl Refusal {
+    pub(crate) fn new(reason: impl Into<String>) -> Refusal {
+        Refusal(reason.into())
+    }
+}

@@ -28,38 +28,54 @@ impl Person {
             .or(self.email.as_deref())
     }
 
+    /// The address, else the login.
+    pub(crate) fn handle(&self) -> Option<&str> {
+        self.email.as_deref().or(self.login.as_deref())
+    }
+
     /// Reads `Name <a@b>`, `a@b (Name)`, a bare address or a bare name.
     ///
     /// mailparse's `addrparse` rejects pipermail's `a at b` and drops names in comments.
     pub(crate) fn parse(text: &str) -> Person {
         let text = text.trim();
-        let in_comment = text.strip_suffix(')').and_then(|rest| rest.split_once('('));
-        let (name, email) = if let Some((email, name)) =
-            in_comment.and_then(|(a, name)| Some((address(a)?, name)))
+        if let Some(unclosed) = text.strip_suffix(')')
+            && let Some((before, name)) = unclosed.split_once('(')
+            && let Some(email) = address(before)
         {
-            (name, Some(email))
-        } else if let Some((name, rest)) = text.rsplit_once('<') {
+            return Person::new(name, Some(email));
+        }
+        if let Some((name, rest)) = text.rsplit_once('<') {
             let inside = rest.split('>').next().unwrap_or(rest).trim();
-            (
-                name,
-                address(inside).or_else(|| (!inside.is_empty()).then(|| inside.into())),
-            )
-        } else {
-            address(text).map_or((text, None), |email| ("", Some(email)))
-        };
+            if inside.is_empty() {
+                return Person::new(name, None);
+            }
+            // The brackets vouch even for an address without a host: `Ada Lind <ada>`.
+            let email = address(inside).unwrap_or_else(|| inside.into());
+            return Person::new(name, Some(email));
+        }
+        match address(text) {
+            Some(email) => Person::new("", Some(email)),
+            None => Person::new(text, None),
+        }
+    }
+
+    fn new(name: &str, email: Option<String>) -> Person {
         let name = unquote(name.trim());
+        // pipermail fills in a missing name: `ada at example.org (ada at example.org)`.
         let repeats_address = email.is_some() && address(&name) == email;
+        let is_name = !name.is_empty() && !repeats_address;
         Person {
-            name: (!name.is_empty() && !repeats_address).then_some(name),
+            name: is_name.then_some(name),
             email,
             login: None,
         }
     }
 
-    /// Splits `Name via list`, which a list writes when it sends under its own address.
-    pub(crate) fn via(&self) -> Option<(&str, &str)> {
+    pub(crate) fn via(&self) -> Option<Via<'_>> {
         let (name, list) = self.name.as_deref()?.rsplit_once(" via ")?;
-        Some((name.trim_matches('\''), list))
+        // Google Groups writes `'Ada Lind' via Lamp`.
+        let name = name.trim_matches('\'');
+        Some(Via { name, list })
     }
 
     pub(crate) fn local_part(&self) -> Option<&str> {
@@ -69,33 +85,58 @@ impl Person {
     /// The owner of a Subversion or CVS account, with what the mail's sender adds if it is them.
     pub(crate) fn from_login(login: &str, sender: &Person) -> Person {
         let login = address(login).unwrap_or_else(|| login.into());
-        let same_account = sender
-            .local_part()
-            .is_some_and(|local| local.eq_ignore_ascii_case(&login));
         let email = if login.contains('@') {
             Some(login.clone())
+        } else if sender.has_local_part(&login) {
+            sender.email.clone()
         } else {
-            sender.email.clone().filter(|_| same_account)
+            None
         };
-        let own_name = |name: &&str| {
-            let lower = name.to_lowercase();
-            let mut words = lower.split(' ');
-            let is_account = name.contains(" at ")
-                || words.clone().any(|word| ROBOT_WORDS.contains(&word))
-                || **name == login;
-            let resembles = words.any(|word| word.len() > 2 && login.to_lowercase().contains(word));
-            !is_account && (resembles || (email.is_some() && email == sender.email))
+        let is_own_address = email.is_some() && email == sender.email;
+        let name = if let Some(via) = sender.via() {
+            Some(via.name.into())
+        } else if let Some(name) = &sender.name
+            && !names_an_account(name, &login)
+            && (is_own_address || resembles(name, &login))
+        {
+            Some(name.clone())
+        } else {
+            None
         };
-        let name = sender
-            .via()
-            .map(|(name, _)| name)
-            .or(sender.name.as_deref().filter(own_name));
         Person {
-            name: name.map(String::from),
+            name,
             email,
             login: Some(login),
         }
     }
+
+    fn has_local_part(&self, login: &str) -> bool {
+        self.local_part()
+            .is_some_and(|local| local.eq_ignore_ascii_case(login))
+    }
+}
+
+/// `Ada Lind via lamp-commits`, which a list writes when it sends under its own address.
+pub(crate) struct Via<'a> {
+    pub name: &'a str,
+    pub list: &'a str,
+}
+
+/// Whether a display name is no person's: `alind`, `alind at Forge` or `Lamp CVS`.
+fn names_an_account(name: &str, login: &str) -> bool {
+    let lower_case = name.to_lowercase();
+    let is_robot = lower_case
+        .split(' ')
+        .any(|word| ROBOT_WORDS.contains(&word));
+    is_robot || name == login || name.contains(" at ")
+}
+
+/// Whether the login holds a word of the name, as `alind` does of `Ada Lind`.
+fn resembles(name: &str, login: &str) -> bool {
+    let name = name.to_lowercase();
+    let login = login.to_lowercase();
+    name.split(' ')
+        .any(|word| word.len() > 2 && login.contains(word))
 }
 
 const ROBOT_WORDS: [&str; 8] = [
@@ -112,13 +153,14 @@ const ROBOT_WORDS: [&str; 8] = [
 impl fmt::Display for Person {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let label = self.label().unwrap_or_default();
-        match self.email.as_deref().or(self.login.as_deref()) {
+        match self.handle() {
             Some(handle) if handle != label => write!(f, "{label} <{handle}>"),
             _ => f.write_str(label),
         }
     }
 }
 
+/// `ada@example.org`, also from pipermail's `ada at example.org`.
 fn address(text: &str) -> Option<String> {
     let mut words = text.split_whitespace();
     match (words.next()?, words.next(), words.next(), words.next()) {
@@ -131,17 +173,13 @@ fn address(text: &str) -> Option<String> {
 }
 
 fn unquote(name: &str) -> String {
-    match name
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
+    if let Some(opened) = name.strip_prefix('"')
+        && let Some(inside) = opened.strip_suffix('"')
     {
-        Some(inside) => inside
-            .replace("\\\"", "\"")
-            .replace("\\\\", "\\")
-            .trim()
-            .into(),
-        None => name.into(),
+        let unescaped = inside.replace("\\\"", "\"").replace("\\\\", "\\");
+        return unescaped.trim().into();
     }
+    name.into()
 }
 
 /// Undoes pipermail's `<user at host>` in prose. Without the brackets, "at" may be just a word.
@@ -158,44 +196,64 @@ pub(crate) fn restore_addresses(text: &str) -> Cow<'_, str> {
 
 #[cfg(test)]
 mod tests {
-    use super::Person;
+    use super::{Person, restore_addresses};
 
     #[test]
-    fn every_form_gives_name_and_address() {
-        for text in [
-            "Ada Lind <ada@example.org>",
-            "\"Ada Lind\" <ada at example.org>",
-            "ada@example.org (Ada Lind)",
-            "ada at example.org (Ada Lind)",
+    fn every_form_gives_the_name_and_address_that_it_has() {
+        let ada = Some("Ada Lind");
+        let address = Some("ada@example.org");
+        for (text, name, email) in [
+            ("Ada Lind <ada@example.org>", ada, address),
+            ("\"Ada Lind\" <ada at example.org>", ada, address),
+            ("ada@example.org (Ada Lind)", ada, address),
+            ("ada at example.org (Ada Lind)", ada, address),
+            ("Ada Lind <ada@example.org", ada, address),
+            ("Ada (QA) <ada@example.org>", Some("Ada (QA)"), address),
+            (r#""A \"L\"" <ada@example.org>"#, Some("A \"L\""), address),
+            ("ada at example.org (ada at example.org)", None, address),
+            (" ada@example.org ", None, address),
+            ("Ada Lind <ada>", ada, Some("ada")),
+            ("Ada Lind <>", ada, None),
+            ("Ada at Home", Some("Ada at Home"), None),
+            ("", None, None),
         ] {
-            assert_eq!(
-                Person::parse(text).to_string(),
-                "Ada Lind <ada@example.org>",
-                "{text}"
-            );
+            let person = Person::parse(text);
+            assert_eq!(person.name.as_deref(), name, "{text}");
+            assert_eq!(person.email.as_deref(), email, "{text}");
         }
-        assert_eq!(
-            Person::parse("ada at example.org (ada at example.org)").name,
-            None
-        );
-        assert_eq!(Person::parse("Ada at Home").email, None);
     }
 
     #[test]
-    fn a_robot_lends_an_account_neither_name_nor_address() {
-        let author = |from| Person::from_login("alind", &Person::parse(from)).to_string();
-        assert_eq!(author("Lamp Server <svn@example.org>"), "alind");
+    fn an_account_takes_from_the_sender_only_what_is_its_owners() {
+        for (sender, expected) in [
+            ("Lamp Server <svn@example.org>", "alind"),
+            ("Lind CVS <cvs@example.org>", "alind"),
+            ("Lamp Bot <alind@example.org>", "alind <alind@example.org>"),
+            (
+                "alind at Forge <alind@example.org>",
+                "alind <alind@example.org>",
+            ),
+            (
+                "Ada Lind via lamp-dev <dev@example.org>",
+                "Ada Lind <alind>",
+            ),
+            ("'Ada' via Lamp <lamp@example.org>", "Ada <alind>"),
+            ("Ada Lind <noreply@example.org>", "Ada Lind <alind>"),
+            (
+                "Ada Berg <ALind@example.org>",
+                "Ada Berg <ALind@example.org>",
+            ),
+        ] {
+            let author = Person::from_login("alind", &Person::parse(sender));
+            assert_eq!(author.to_string(), expected, "{sender}");
+        }
+    }
+
+    #[test]
+    fn only_an_address_in_brackets_is_restored() {
         assert_eq!(
-            author("alind at example.org (alind at Forge)"),
-            "alind <alind@example.org>"
-        );
-        assert_eq!(
-            author("Ada Lind via lamp-commits <lamp-commits@example.org>"),
-            "Ada Lind <alind>"
-        );
-        assert_eq!(
-            author("Ada Lind <alind@example.org>"),
-            "Ada Lind <alind@example.org>"
+            restore_addresses("Look at lamp.c <ada at example.org>"),
+            "Look at lamp.c <ada@example.org>"
         );
     }
 }

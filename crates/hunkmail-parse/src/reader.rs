@@ -1,4 +1,4 @@
-//! From the bytes of one mail or saved page to its records.
+//! The driver: from the bytes of one mail or saved page to its records.
 //!
 //! This module decides which texts a mail holds (body, attachments, forwarded and digested
 //! mails) and how their records fit together. What each text means is for the dialects.
@@ -6,16 +6,21 @@
 use std::borrow::Cow;
 
 use encoding_rs::Encoding;
-
 use hunkmail_sources::MAX_MAIL_BYTES;
 use hunkmail_sources::sniff::{is_binary, is_mail, trim_start};
 
+use crate::error::Error;
 use crate::limits::{MAX_COMMITS, MAX_ITEMS};
-use crate::mail::mime::{self, Budget, Part};
-use crate::mail::{Envelope, embedded, footer, headers, html, page};
-use crate::text::{Line, Text, unix_lines};
-use crate::{Error, Kind, Record, Warning, dialect, diff, identity};
+use crate::mail::budget::Budget;
+use crate::mail::envelope::Envelope;
+use crate::mail::html::{self, Page};
+use crate::mail::mime::{self, Role};
+use crate::mail::{embedded, footer, headers, page};
+use crate::record::{Kind, Record, Warning};
+use crate::text::{self, Line, Text};
+use crate::{dialect, diff, identity};
 
+/// What one mail or saved page gave.
 pub struct Reading {
     pub records: Vec<Record>,
     pub is_web_page: bool,
@@ -25,129 +30,182 @@ pub fn read(bytes: &[u8]) -> Result<Reading, Error> {
     if bytes.len() > MAX_MAIL_BYTES {
         return Err(Error::too_large());
     }
-    let bytes: Cow<[u8]> =
-        match Encoding::for_bom(bytes).filter(|(encoding, _)| !encoding.is_ascii_compatible()) {
-            Some((utf16, _)) => utf16.decode(bytes).0.into_owned().into_bytes().into(),
-            None => bytes.into(),
-        };
-    let bytes = unix_lines(trim_start(&bytes));
-    let first_line = bytes
-        .split(|byte| *byte == b'\n')
-        .next()
-        .unwrap_or_default();
-    if first_line.len() + 1 >= bytes.len()
-        && first_line.trim_ascii_end().contains(&b'\r')
-        && !is_binary(first_line)
-    {
+    // Undo what an editor may have done in saving the file.
+    let bytes = without_utf_16(bytes);
+    let bytes = text::unix_lines(trim_start(&bytes));
+    if has_only_carriage_returns(&bytes) {
         return Err(Error::NotMail(
             "its lines end with CR alone; save it with LF or CRLF",
         ));
     }
+
     let budget = Budget::new(bytes.len());
-    let is_html = html::is_html(&bytes);
-    let mut records = match headers::mail_start(&bytes) {
-        _ if is_html => page::from_html(&bytes, budget)?,
-        Some(start) => from_mail(&bytes[start..], budget)?,
-        None => page::from_text(&Text::new(&bytes, None).lines()?, budget)?,
+    let is_web_page = html::is_html(&bytes);
+    let mut records = if is_web_page {
+        read_html_page(&bytes, &budget)?
+    } else if let Some(start) = headers::mail_start(&bytes) {
+        read_mail(&bytes[start..], &budget)?
+    } else {
+        read_copied_page(&bytes, &budget)?
     };
-    check_counts(&records)?;
-    if records
-        .iter()
-        .map(|record| record.files.len())
-        .sum::<usize>()
-        > MAX_ITEMS
-    {
-        return Err(Error::Limit {
-            limit: MAX_ITEMS,
-            what: "files in one mail",
-        });
-    }
+    check_commit_count(&records)?;
+    check_file_count(&records)?;
     for record in &mut records {
         record.id = identity::id(record);
     }
     Ok(Reading {
         records,
-        is_web_page: is_html,
+        is_web_page,
     })
 }
 
-fn check_counts(records: &[Record]) -> Result<(), Error> {
-    if records.len() > MAX_COMMITS {
-        Err(Error::Limit {
-            limit: MAX_COMMITS,
-            what: "commits in one mail",
-        })
-    } else {
-        Ok(())
+fn without_utf_16(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, _)) if !encoding.is_ascii_compatible() => {
+            text::to_utf_8(bytes, encoding).into()
+        }
+        _ => bytes.into(),
     }
 }
 
-fn from_mail(bytes: &[u8], budget: Budget) -> Result<Vec<Record>, Error> {
-    let (mut envelope, content) = mime::open(bytes, &budget)?;
-    let mut parts = content.parts.into_iter().peekable();
-    let body = parts.next_if(|part| !part.is_attachment && !part.is_mail);
-    let text = body.as_ref().map_or(Text::new(b"", None), Part::text);
+/// Whether the text is one long line with CRs in it, as classic Mac OS saved files.
+fn has_only_carriage_returns(bytes: &[u8]) -> bool {
+    let end = memchr::memchr(b'\n', bytes).unwrap_or(bytes.len());
+    let first_line = &bytes[..end];
+    let is_only_line = end + 1 >= bytes.len();
+    is_only_line && first_line.trim_ascii_end().contains(&b'\r') && !is_binary(first_line)
+}
+
+fn check_commit_count(records: &[Record]) -> Result<(), Error> {
+    if records.len() > MAX_COMMITS {
+        return Err(Error::Limit {
+            limit: MAX_COMMITS,
+            what: "commits in one mail",
+        });
+    }
+    Ok(())
+}
+
+fn check_file_count(records: &[Record]) -> Result<(), Error> {
+    let files: usize = records.iter().map(|record| record.files.len()).sum();
+    if files > MAX_ITEMS {
+        return Err(Error::Limit {
+            limit: MAX_ITEMS,
+            what: "files in one mail",
+        });
+    }
+    Ok(())
+}
+
+fn read_html_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
+    let page = Page::parse(&text::decode(bytes, None));
+    if let Some(article) = page::pipermail_article(&page) {
+        let text = Text::new(article.text.as_bytes(), None);
+        return read_body(&article.envelope, &text.lines()?, budget);
+    }
+    let mut records = match read_copied_page(page.text.as_bytes(), budget) {
+        Err(Error::NotMail(_)) if page.links > 1 => Err(Error::IndexPage),
+        Err(Error::NotMail(_)) => Err(Error::NotMail(
+            "a web page with neither a mail nor a commit",
+        )),
+        other => other,
+    }?;
+    if page.lost_tabs {
+        for record in &mut records {
+            record.warn(Warning::WebWhitespace);
+            for file in &mut record.files {
+                file.reconstructed = true;
+            }
+        }
+    }
+    Ok(records)
+}
+
+/// Reads text without mail headers: a page as a browser shows it, or a bare diff.
+fn read_copied_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
+    let text = Text::new(bytes, None);
     let lines = text.lines()?;
+    let copied = page::split_heading(&lines);
+    let records = read_body(&copied.envelope, copied.body, budget)?;
+    if copied.envelope.date_text.is_none() && records.iter().all(is_only_text) {
+        return Err(Error::NotMail(
+            "it has no mail headers, commit notice or diff",
+        ));
+    }
+    Ok(records)
+}
+
+fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
+    let mail = mime::open(bytes, budget)?;
+    let mut envelope = mail.envelope;
+    let mut parts = mail.parts.into_iter().peekable();
+
+    let body = parts.next_if(|part| part.role == Role::Inline);
+    let body_text = match &body {
+        Some(part) => part.text(),
+        None => Text::new(b"", None),
+    };
+    let lines = body_text.lines()?;
     envelope.take_list_from_footer(&lines);
-    let mut records = from_body(&envelope, &lines, &budget)?;
+    let mut own = read_body(&envelope, &lines, budget)?;
+
     let mut attached = Vec::new();
     for part in parts {
-        if part.is_mail || is_mail(trim_start(&part.bytes)) {
-            for mail in embedded::split_mailbox(trim_start(&part.bytes)) {
-                attached.extend(from_inner_mail(&envelope, mail, &budget)?);
-                check_counts(&attached)?;
+        let bytes = trim_start(&part.bytes);
+        if part.role == Role::Mail || is_mail(bytes) {
+            for inner_mail in embedded::split_mailbox(bytes) {
+                attached.extend(read_inner_mail(&envelope, inner_mail, budget)?);
+                check_commit_count(&attached)?;
             }
         } else {
-            attached.extend(from_attachment(
-                &envelope,
-                &part.text().lines()?,
-                &mut records[0],
-            ));
+            let text = part.text();
+            attached.extend(read_attachment(&envelope, &text.lines()?, &mut own[0]));
+            check_commit_count(&attached)?;
         }
-        check_counts(&attached)?;
     }
-    records = combine(records, attached);
-    if content.damaged {
-        records
-            .iter_mut()
-            .for_each(|record| record.warn(Warning::BadEncoding));
+
+    let mut records = combine(own, attached);
+    if mail.is_damaged {
+        for record in &mut records {
+            record.warn(Warning::BadEncoding);
+        }
     }
     Ok(records)
 }
 
 /// Always gives at least one record.
-pub fn from_body(
-    envelope: &Envelope,
-    lines: &[Line],
-    budget: &Budget,
-) -> Result<Vec<Record>, Error> {
+fn read_body(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Result<Vec<Record>, Error> {
     if let Some(records) = dialect::read_notice(envelope, lines) {
         return Ok(records);
     }
-    let (own_text, inner_mails) = embedded::split_text(lines);
+    let body = embedded::split_body(lines);
     let mut inner = Vec::new();
-    for mail in &inner_mails {
-        inner.extend(from_inner_mail(envelope, &mail.bytes, budget)?);
-        check_counts(&inner)?;
+    for mail in &body.inner_mails {
+        inner.extend(read_inner_mail(envelope, mail, budget)?);
+        check_commit_count(&inner)?;
     }
-    // A forwarded mail without a change is just part of what its sender wrote.
-    let is_digest = inner_mails.iter().any(|mail| mail.in_digest);
-    if !is_digest && inner.iter().all(|record| record.kind == Kind::Mail) {
-        return Ok(vec![dialect::read_patch_or_mail(envelope, lines)]);
+    if !body.is_digest {
+        // A forwarded mail without a change is just part of what its sender wrote.
+        if inner.iter().all(|record| record.kind == Kind::Mail) {
+            return Ok(vec![dialect::read_patch_or_mail(envelope, lines)]);
+        }
+        for record in &mut inner {
+            envelope.adopt(record);
+        }
     }
-    if !is_digest {
-        inner.iter_mut().for_each(|record| envelope.adopt(record));
-    }
-    Ok(combine(
-        vec![dialect::read_patch_or_mail(envelope, own_text)],
-        inner,
-    ))
+    let own = dialect::read_patch_or_mail(envelope, body.own_lines);
+    Ok(combine(vec![own], inner))
 }
 
-fn from_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
-    let mut records = from_mail(&unix_lines(trim_start(bytes)), budget.descend(bytes.len())?)?;
+fn read_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
+    let budget = budget.descend()?;
+    budget.spend(bytes.len())?;
+    let mut records = read_mail(&text::unix_lines(trim_start(bytes)), &budget)?;
     for record in &mut records {
-        record.list = record.list.take().or_else(|| outer.list.clone());
+        if record.list.is_none() {
+            record.list = outer.list.clone();
+        }
+        // A file from `git format-patch` has no Message-ID: it was sent only as part of this mail.
         if record.message_id.is_none() && record.kind != Kind::Mail {
             outer.adopt(record);
         }
@@ -156,15 +214,9 @@ fn from_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Ve
 }
 
 /// An attached diff completes a commit notice, and is a patch of its own in any other mail.
-fn from_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Vec<Record> {
+fn read_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Vec<Record> {
     if body.kind == Kind::Commit {
-        let listed = std::mem::take(&mut body.files);
-        let mut found = diff::parse(lines, dialect::diff_style(body));
-        let (absent, shown): (Vec<_>, Vec<_>) = listed
-            .into_iter()
-            .partition(|file| file.incomplete && file.hunks.is_empty());
-        found.files.splice(..0, shown);
-        found.into_record(body, absent);
+        complete_notice(body, lines);
         return Vec::new();
     }
     if let Some(records) = dialect::read_notice(envelope, lines) {
@@ -176,32 +228,47 @@ fn from_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Ve
         return Vec::new();
     }
     // A bare diff is explained by the mail that it hangs on.
-    if body.kind == Kind::Mail
-        && Some(&record.message) == record.title.as_ref()
-        && !body.message.is_empty()
-    {
-        record.message = format!(
-            "{}\n\n{}",
-            record.message,
-            std::mem::take(&mut body.message)
-        );
+    let is_bare_diff = record.title.as_ref() == Some(&record.message);
+    if is_bare_diff && body.kind == Kind::Mail && !body.message.is_empty() {
+        record.message.push_str("\n\n");
+        record.message.push_str(&std::mem::take(&mut body.message));
     }
     vec![record]
 }
 
+/// Adds an attached diff to a notice whose body may only list the files.
+fn complete_notice(notice: &mut Record, lines: &[Line]) {
+    let mut shown = Vec::new();
+    let mut only_listed = Vec::new();
+    for file in std::mem::take(&mut notice.files) {
+        if file.incomplete && file.hunks.is_empty() {
+            only_listed.push(file);
+        } else {
+            shown.push(file);
+        }
+    }
+    let mut attached = diff::parse(lines, dialect::diff_style(notice));
+    attached.files.splice(..0, shown);
+    attached.into_record(notice, only_listed);
+}
+
 /// A mail that only introduces its patches gives no record of its own: its text goes to the first.
 fn combine(mut own: Vec<Record>, mut inner: Vec<Record>) -> Vec<Record> {
-    if let [body] = &own[..]
-        && body.kind == Kind::Mail
-        && body.files.is_empty()
-        && let Some(heir) = inner
-            .iter_mut()
-            .find(|record| record.kind != Kind::Mail && record.message_id == body.message_id)
+    if let [introduction] = &own[..]
+        && is_only_text(introduction)
     {
-        heir.add_note(&body.message);
-        heir.add_note(&body.notes);
-        return inner;
+        for record in &mut inner {
+            if record.kind != Kind::Mail && record.message_id == introduction.message_id {
+                record.add_note(&introduction.message);
+                record.add_note(&introduction.notes);
+                return inner;
+            }
+        }
     }
     own.append(&mut inner);
     own
+}
+
+fn is_only_text(record: &Record) -> bool {
+    record.kind == Kind::Mail && record.files.is_empty()
 }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Date, Id, Person};
+use crate::date::Date;
+use crate::id::Id;
+use crate::person::Person;
+use crate::trailers::is_trailer;
 
 /// One commit, one patch, or one mail without a change.
 ///
@@ -76,10 +79,12 @@ pub struct Record {
 impl Record {
     /// The message's `Key: value` lines, such as `Reviewed-by`.
     pub fn trailers(&self) -> impl Iterator<Item = &str> {
-        self.message
-            .lines()
-            .skip(usize::from(self.kind != Kind::Mail))
-            .filter(|line| crate::trailers::is_trailer(line))
+        let mut lines = self.message.lines();
+        // A change's first line is its title, even one such as `x-ray: focus`.
+        if self.kind != Kind::Mail {
+            lines.next();
+        }
+        lines.filter(|line| is_trailer(line))
     }
 
     /// Every list that the mail was seen on, sorted.
@@ -96,9 +101,9 @@ impl Record {
 
     /// Lines added and lines removed, over all files.
     pub fn line_counts(&self) -> (u64, u64) {
-        self.files.iter().fold((0, 0), |(added, removed), file| {
-            (added + file.added, removed + file.removed)
-        })
+        let added = self.files.iter().map(|file| file.added).sum();
+        let removed = self.files.iter().map(|file| file.removed).sum();
+        (added, removed)
     }
 
     pub(crate) fn warn(&mut self, warning: Warning) {
@@ -150,10 +155,13 @@ pub enum Revision {
 }
 
 impl Revision {
+    /// A hash of 7 to 64 digits. All zeros is how git's hooks say that there is no commit.
     pub(crate) fn hash(text: &str) -> Option<Revision> {
         let is_hash = (7..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit());
-        (is_hash && text.bytes().any(|b| b != b'0'))
-            .then(|| Revision::Hash(text.to_ascii_lowercase()))
+        if !is_hash || text.bytes().all(|digit| digit == b'0') {
+            return None;
+        }
+        Some(Revision::Hash(text.to_ascii_lowercase()))
     }
 }
 
@@ -305,41 +313,70 @@ pub struct Hunk {
     pub heading: String,
     /// The lines. Each begins with `+`, `-`, a space or `\` and ends with a newline.
     pub text: String,
-    /// The same lines as they were mailed, where that was not UTF-8.
+    /// The same lines as they were mailed, where decoding them changed their bytes.
     pub original: Option<Vec<u8>>,
 }
 
 impl Hunk {
     /// The lines with their numbers.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let (mut old, mut new) = (self.old_start, self.new_start);
+        let mut old = Counter {
+            next: self.old_start,
+        };
+        let mut new = Counter {
+            next: self.new_start,
+        };
         let mut start = 0;
         memchr::memchr_iter(b'\n', self.text.as_bytes()).map(move |end| {
             let line = &self.text[start..end];
             start = end + 1;
             let marker = line.bytes().next().map_or(' ', char::from);
             let text = line.get(1..).unwrap_or_default();
-            let next = |counter: &mut u32| std::mem::replace(counter, counter.saturating_add(1));
+            let (old_number, new_number) = match marker {
+                ' ' => (Some(old.advance()), Some(new.advance())),
+                '-' => (Some(old.advance()), None),
+                '+' => (None, Some(new.advance())),
+                _ => (None, None),
+            };
             Line {
                 marker,
                 text: text.strip_suffix('\r').unwrap_or(text),
-                old_number: matches!(marker, '-' | ' ').then(|| next(&mut old)),
-                new_number: matches!(marker, '+' | ' ').then(|| next(&mut new)),
+                old_number,
+                new_number,
             }
         })
     }
 
     /// The `@@ -1,2 +1,3 @@` that opens the hunk, without the heading.
     pub fn range(&self) -> String {
-        let side = |start: u32, lines: u32| match lines {
-            1 => start.to_string(),
-            _ => format!("{start},{lines}"),
-        };
-        format!(
-            "@@ -{} +{} @@",
-            side(self.old_start, self.old_lines),
-            side(self.new_start, self.new_lines)
-        )
+        let old = side_of_range(self.old_start, self.old_lines);
+        let new = side_of_range(self.new_start, self.new_lines);
+        format!("@@ -{old} +{new} @@")
+    }
+
+    /// The lines in the encoding of the file that they apply to.
+    pub(crate) fn mailed_bytes(&self) -> &[u8] {
+        self.original.as_deref().unwrap_or(self.text.as_bytes())
+    }
+}
+
+fn side_of_range(start: u32, lines: u32) -> String {
+    match lines {
+        1 => start.to_string(),
+        _ => format!("{start},{lines}"),
+    }
+}
+
+/// Numbers the lines of one side of a hunk.
+struct Counter {
+    next: u32,
+}
+
+impl Counter {
+    fn advance(&mut self) -> u32 {
+        let number = self.next;
+        self.next = number.saturating_add(1);
+        number
     }
 }
 

@@ -7,8 +7,10 @@ use std::ops::Deref;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::Error;
-use crate::limits::MAX_LINES;
+use crate::error::Error;
+use crate::limits::{MAX_COMMITS, MAX_LINES};
+
+const GUESS_WITHIN_BYTES: usize = 8 << 10;
 
 /// One line. It dereferences to its text.
 #[derive(Clone, Copy, Debug)]
@@ -34,10 +36,10 @@ impl<'a> Line<'a> {
     /// The value of `Key: value`, whatever the key's letter case and indent.
     pub fn value(&self, key: &str) -> Option<&'a str> {
         let (name, rest) = self.text.trim_start().split_at_checked(key.len())?;
-        name.eq_ignore_ascii_case(key)
-            .then_some(rest)?
-            .strip_prefix(':')
-            .map(str::trim)
+        if !name.eq_ignore_ascii_case(key) {
+            return None;
+        }
+        Some(rest.strip_prefix(':')?.trim())
     }
 
     pub fn after(&self, prefix: &str) -> Option<&'a str> {
@@ -84,81 +86,108 @@ impl<'a> Text<'a> {
     /// The lines, without empty ones at either end.
     pub fn lines(&self) -> Result<Vec<Line<'_>>, Error> {
         let mut lines = Vec::with_capacity(check_line_count(self.bytes)? + 1);
-        let mut raw_lines = self.bytes.split(|b| *b == b'\n');
+        // Decoding keeps every LF, so the mailed lines and the decoded ones stay in step.
+        let mut raw_lines = self.bytes.split(|byte| *byte == b'\n');
+        let line_ends = memchr::memchr_iter(b'\n', self.decoded.as_bytes());
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', self.decoded.as_bytes()).chain([self.decoded.len()]) {
-            let text = &self.decoded[std::mem::replace(&mut start, end + 1)..end];
+        for end in line_ends.chain([self.decoded.len()]) {
+            let text = &self.decoded[start..end];
+            start = end + 1;
             let raw = match self.decoded {
                 Cow::Borrowed(_) => text.as_bytes(),
                 Cow::Owned(_) => raw_lines.next().unwrap_or_default(),
             };
-            if !lines.is_empty() || !text.trim().is_empty() {
-                lines.push(Line {
-                    text: text.strip_suffix('\r').unwrap_or(text),
-                    raw,
-                });
+            if lines.is_empty() && text.trim().is_empty() {
+                continue;
             }
+            let text = text.strip_suffix('\r').unwrap_or(text);
+            lines.push(Line { text, raw });
         }
-        lines.truncate(
-            lines
-                .iter()
-                .rposition(|line| !line.is_empty())
-                .map_or(0, |last| last + 1),
-        );
+        while lines.last().is_some_and(|line| line.is_empty()) {
+            lines.pop();
+        }
         Ok(lines)
     }
 }
 
+/// The number of line ends, if it is within the limit.
 pub fn check_line_count(bytes: &[u8]) -> Result<usize, Error> {
     let count = memchr::memchr_iter(b'\n', bytes).count();
     if count > MAX_LINES {
-        Err(Error::Limit {
+        return Err(Error::Limit {
             limit: MAX_LINES,
             what: "lines in one mail",
-        })
-    } else {
-        Ok(count)
+        });
     }
+    Ok(count)
 }
 
-/// The one place where bytes become text. A commit mail mixes the log's encoding with each
-/// file's, so lines that are UTF-8 stay so; the rest follow the label, or else chardetng.
+/// The one place where bytes become text.
+///
+/// Valid UTF-8 is taken as such, whatever the label: a mailer labels its own words, not the files
+/// in a diff. Any other text has one encoding, which is its label or else chardetng's guess.
 pub fn decode<'a>(bytes: &'a [u8], label: Option<&'static Encoding>) -> Cow<'a, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let lines = || bytes.split_inclusive(|b| *b == b'\n');
-    let encoding = label.filter(|label| *label != UTF_8).unwrap_or_else(|| {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        for line in lines()
-            .filter(|line| str::from_utf8(line).is_err())
-            .take(200)
-        {
-            detector.feed(&line[..line.len().min(1024)], false);
-        }
-        detector.guess(None, Utf8Detection::Deny)
-    });
-    let line_text = |line| {
-        str::from_utf8(line)
-            .map_or_else(|_| encoding.decode_without_bom_handling(line).0, Cow::from)
+    let first_invalid = match str::from_utf8(bytes) {
+        Ok(text) => return text.into(),
+        Err(error) => error.valid_up_to(),
     };
-    lines().map(line_text).collect::<String>().into()
+    let encoding = match label {
+        Some(label) if label != UTF_8 => label,
+        _ => guess_encoding(bytes, first_invalid),
+    };
+    let (text, _had_errors) = encoding.decode_without_bom_handling(bytes);
+    text
 }
 
-/// Turns each CRLF into LF. A file's own carriage return, then doubled, survives.
-pub fn strip_carriage_returns(bytes: &[u8]) -> Vec<u8> {
-    let mut out = Vec::with_capacity(bytes.len());
-    for line in bytes.split_inclusive(|b| *b == b'\n') {
-        match line.strip_suffix(b"\r\n") {
-            Some(text) => out.extend([text, b"\n"].into_iter().flatten()),
-            None => out.extend(line),
+/// chardetng is slow, so it sees only the text near the first byte that is not UTF-8.
+fn guess_encoding(bytes: &[u8], first_invalid: usize) -> &'static Encoding {
+    let start = first_invalid.saturating_sub(GUESS_WITHIN_BYTES);
+    let end = bytes.len().min(first_invalid + GUESS_WITHIN_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[start..end], false);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// Recodes text such as UTF-16, in which not even a line end can be found without decoding.
+pub fn to_utf_8(bytes: &[u8], encoding: &'static Encoding) -> Vec<u8> {
+    let (text, _encoding, _had_errors) = encoding.decode(bytes);
+    text.into_owned().into_bytes()
+}
+
+/// Turns each CRLF into LF if the text as a whole was saved with CRLF.
+/// A patched file's own carriage return, then doubled, survives.
+pub fn unix_lines(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if !is_saved_with_crlf(bytes) {
+        return bytes.into();
+    }
+    let mut unix = Vec::with_capacity(bytes.len());
+    for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+        if let Some(text) = line.strip_suffix(b"\r\n") {
+            unix.extend(text);
+            unix.push(b'\n');
+        } else {
+            unix.extend(line);
         }
     }
-    out
+    unix.into()
 }
 
-pub fn first_line_has_crlf(bytes: &[u8]) -> bool {
-    memchr::memchr(b'\n', bytes).is_some_and(|end| bytes[..end].ends_with(b"\r"))
+/// No first line of a mail or diff belongs to a patched file, so a CR there marks a CRLF save.
+fn is_saved_with_crlf(bytes: &[u8]) -> bool {
+    let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
+    // The `From ` line is the mailbox's, and may end differently from the mail below it.
+    if bytes.starts_with(b"From ") {
+        lines.next();
+    }
+    lines.next().is_some_and(|line| line.ends_with(b"\r\n"))
+}
+
+/// Whether the bytes start with one of the ASCII prefixes.
+pub fn starts_with_any_ignoring_case(bytes: &[u8], prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| {
+        let start = &bytes[..bytes.len().min(prefix.len())];
+        start.eq_ignore_ascii_case(prefix.as_bytes())
+    })
 }
 
 /// Joins lines into prose, without blank lines at either end.
@@ -172,17 +201,17 @@ pub fn join<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
     text
 }
 
+/// The lines as one text, without blank lines at either end.
 pub fn prose(lines: &[Line]) -> String {
     join(lines.iter().map(|line| line.text))
 }
 
 /// Prose that a tool indented as a whole.
 pub fn unindent(lines: &[Line], indent: &str) -> String {
-    join(
-        lines
-            .iter()
-            .map(|line| line.after(indent).unwrap_or(line.text)),
-    )
+    let unindented = lines
+        .iter()
+        .map(|line| line.after(indent).unwrap_or(line.text));
+    join(unindented)
 }
 
 /// The value of the first `Key: value` line.
@@ -203,6 +232,7 @@ pub fn paragraph<'l, 'a>(lines: &'l [Line<'a>]) -> (&'l [Line<'a>], &'l [Line<'a
     split_before(skip_blank(lines), Line::is_blank)
 }
 
+/// The lines from the first that is not blank.
 pub fn skip_blank<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     split_before(lines, |line| !line.is_blank()).1
 }
@@ -224,17 +254,21 @@ pub fn skip<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
     lines.get(count..).unwrap_or_default()
 }
 
+/// The first `count` lines, or all if there are fewer.
 pub fn first<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
     &lines[..lines.len().min(count)]
 }
 
 /// Cuts the lines into sections, each opened by a line at which `opens` holds for the rest.
+///
+/// Lines above the first section are left out. There is at most one section more than a mail may
+/// have commits, which is enough for the mail to be refused.
 pub fn sections<'l, 'a>(
     lines: &'l [Line<'a>],
     opens: impl Fn(&[Line<'a>]) -> bool,
 ) -> Vec<&'l [Line<'a>]> {
     let mut starts: Vec<_> = (0..lines.len()).filter(|at| opens(&lines[*at..])).collect();
-    starts.truncate(crate::limits::MAX_COMMITS + 1);
+    starts.truncate(MAX_COMMITS + 1);
     starts.push(lines.len());
     starts
         .windows(2)
@@ -242,16 +276,49 @@ pub fn sections<'l, 'a>(
         .collect()
 }
 
-/// No first line of a mail or diff belongs to a patched file, so a CR there marks a CRLF save.
-pub fn unix_lines(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let first_header = if bytes.starts_with(b"From ") {
-        bytes.splitn(2, |b| *b == b'\n').last().unwrap_or(bytes)
-    } else {
-        bytes
-    };
-    if first_line_has_crlf(first_header) {
-        strip_carriage_returns(bytes).into()
-    } else {
-        bytes.into()
+#[cfg(test)]
+mod tests {
+    use encoding_rs::{ISO_8859_2, SHIFT_JIS, UTF_8};
+
+    use super::{Text, decode, unix_lines};
+
+    #[test]
+    fn a_label_counts_only_for_text_that_is_not_utf_8() {
+        for (bytes, label, expected) in [
+            (&b"fyrt\xc3\xa5rn"[..], Some(ISO_8859_2), "fyrtårn"),
+            (b"\xb3\xf3d\xbc", Some(ISO_8859_2), "łódź"),
+            (b"fyrt\xe5rn p\xe5 \xf8ya", None, "fyrtårn på øya"),
+            (b"fyrt\xe5rn p\xe5 \xf8ya", Some(UTF_8), "fyrtårn på øya"),
+        ] {
+            assert_eq!(decode(bytes, label), expected);
+        }
+    }
+
+    #[test]
+    fn the_guess_is_made_where_the_foreign_text_is() {
+        let russian = "На острове снова зажёгся старый маяк.";
+        let (encoded, ..) = encoding_rs::WINDOWS_1251.encode(russian);
+        let bytes = ["lamp\n".repeat(10_000).as_bytes(), &encoded].concat();
+        assert!(decode(&bytes, None).ends_with(russian));
+    }
+
+    #[test]
+    fn half_a_character_does_not_swallow_its_line_end() {
+        let text = Text::new(b"\na\x93\n\x93\x94\r\n\n", Some(SHIFT_JIS));
+        let lines = text.lines().unwrap();
+        assert_eq!(lines.len(), 2);
+        assert_eq!(lines[1].text, "灯");
+        assert_eq!(lines[1].raw, b"\x93\x94\r");
+    }
+
+    #[test]
+    fn the_first_line_tells_whether_crlf_is_the_line_end() {
+        for (saved, expected) in [
+            ("a\r\nb\r\r\n", "a\nb\r\n"),
+            ("a\nb\r\n", "a\nb\r\n"),
+            ("From ada\na\r\n", "From ada\na\n"),
+        ] {
+            assert_eq!(unix_lines(saved.as_bytes()), expected.as_bytes());
+        }
     }
 }

@@ -132,10 +132,10 @@ fn finish(record: &mut Record, dialect: &str, envelope: &Envelope) {
     if record.title.is_none() && !first_line.is_empty() {
         record.title = Some(first_line.into());
     }
-    if let Some((project, number)) = trailers::git_svn_id(&record.message) {
-        record.svn_revision.get_or_insert(number);
+    if let Some(origin) = trailers::git_svn_id(&record.message) {
+        record.svn_revision.get_or_insert(origin.revision);
         if record.project.is_none() {
-            record.project = project.map(String::from);
+            record.project = origin.project.map(String::from);
         }
     }
 }

@@ -49,7 +49,7 @@ pub struct HunkBuilder {
     /// The latest lines. The first piece has the hunk's own header, and a later one declares
     /// the lines that are still due.
     piece: unidiff::Hunk,
-    /// Those lines of the piece that were not mailed as UTF-8.
+    /// Those lines of the piece whose bytes were changed by decoding.
     originals: Vec<OriginalLine>,
     /// What the pieces before this one gave.
     earlier: Option<CountedHunk>,
@@ -136,7 +136,7 @@ fn append_text(hunk: &mut Hunk, lines: &[unidiff::Line]) {
     }
 }
 
-/// From its first line that is not UTF-8, a hunk also keeps all its lines as they were mailed.
+/// From its first line that decoding changed, a hunk also keeps all its lines as they were mailed.
 fn append_original(hunk: &mut Hunk, lines: &[unidiff::Line], originals: Vec<OriginalLine>) {
     if hunk.original.is_none() && !originals.is_empty() {
         hunk.original = Some(hunk.text.clone().into_bytes());

@@ -4,78 +4,125 @@ use hunkmail_sources::sniff;
 
 use crate::text::{self, Line};
 
-pub struct InnerMail {
-    pub bytes: Vec<u8>,
-    pub in_digest: bool,
+/// How far down a digest's table of contents may begin.
+const DIGEST_HEADING_LINES: usize = 40;
+/// Mailman's rule between the mails of a digest has exactly this many hyphens.
+const DIGEST_RULE_BYTES: usize = 30;
+/// How far below its mark an inner mail's `From:` may stand.
+const HEADER_LINES: usize = 20;
+
+/// A mail's body, cut above each mail inside it.
+pub struct Body<'l, 'a> {
+    /// The lines above the first inner mail.
+    pub own_lines: &'l [Line<'a>],
+    pub inner_mails: Vec<Vec<u8>>,
+    /// There are inner mails, and they were collected by a list and not passed on by a person.
+    pub is_digest: bool,
 }
 
-/// The mail's own lines, and the mails below them.
-pub fn split_text<'l, 'a>(lines: &'l [Line<'a>]) -> (&'l [Line<'a>], Vec<InnerMail>) {
-    let in_digest = text::first(lines, 40)
+pub fn split_body<'l, 'a>(lines: &'l [Line<'a>]) -> Body<'l, 'a> {
+    let has_table_of_contents = text::first(lines, DIGEST_HEADING_LINES)
         .iter()
         .any(|line| line.starts_with("Today's Topics:"));
-    let opens = |rest: &[Line]| {
-        let marked = match in_digest {
-            true => rest[0].is_rule('-', 30) || rest[0].starts_with("--__--__--"),
-            false => is_patch_separator(&rest[0]) || is_forward_mark(&rest[0]),
-        };
-        marked && has_headers(text::skip_blank(text::first(&rest[1..], 20)))
+    let sections = if has_table_of_contents {
+        text::sections(lines, opens_digested_mail)
+    } else {
+        text::sections(lines, opens_forwarded_mail)
     };
-    let sections = text::sections(lines, opens);
-    let own = lines.len() - sections.iter().map(|section| section.len()).sum::<usize>();
-    let inner = sections.into_iter().map(|section| {
-        let section = if is_patch_separator(&section[0]) {
-            section
-        } else {
-            text::skip_blank(&section[1..])
-        };
-        let end = section
-            .iter()
-            .rposition(|line| in_digest && line.is_rule('-', 30) && line.len() == 30)
-            .unwrap_or(section.len());
-        let bytes = section[..end]
-            .iter()
-            .flat_map(|line| [line.raw, b"\n"])
-            .flatten()
-            .copied()
-            .collect();
-        InnerMail { bytes, in_digest }
-    });
-    (&lines[..own], inner.collect())
+    let inner_lines: usize = sections.iter().map(|section| section.len()).sum();
+
+    let mut inner_mails = Vec::new();
+    for mut section in sections {
+        // git's `From ` line names the commit. Any other mark is no part of the mail.
+        if !is_patch_separator(&section[0]) {
+            section = text::skip_blank(&section[1..]);
+        }
+        if has_table_of_contents {
+            section = above_closing_rule(section);
+        }
+        inner_mails.push(mailed_bytes(section));
+    }
+    Body {
+        own_lines: &lines[..lines.len() - inner_lines],
+        is_digest: has_table_of_contents && !inner_mails.is_empty(),
+        inner_mails,
+    }
 }
 
-/// An attachment may be the whole output of `git format-patch --stdout`.
-pub fn split_mailbox(bytes: &[u8]) -> Vec<&[u8]> {
-    let opens = |at: &usize| bytes.starts_with(b"From ") && sniff::is_mail(&bytes[*at..]);
-    let mut starts = vec![0];
-    starts.extend(
-        memchr::memmem::find_iter(bytes, b"\nFrom ")
-            .map(|at| at + 1)
-            .filter(opens),
-    );
-    starts.push(bytes.len());
-    starts
-        .windows(2)
-        .map(|pair| &bytes[pair[0]..pair[1]])
-        .collect()
+/// Mailman 2.1 opens each mail with a rule, and Mailman 2.0 with `--__--__--`:
+///
+/// ```text
+/// ------------------------------
+///
+/// Message: 2
+/// From: Ada <ada@example.org>
+/// ```
+fn opens_digested_mail(lines: &[Line]) -> bool {
+    let is_mark = lines[0].is_rule('-', DIGEST_RULE_BYTES) || lines[0].starts_with("--__--__--");
+    is_mark && has_headers(&lines[1..])
 }
 
+fn opens_forwarded_mail(lines: &[Line]) -> bool {
+    let is_mark = is_patch_separator(&lines[0]) || is_forward_mark(&lines[0]);
+    is_mark && has_headers(&lines[1..])
+}
+
+/// `From HASH Mon Sep 17 00:00:00 2001`, perhaps escaped by a mailbox.
 fn is_patch_separator(line: &str) -> bool {
     line.trim_start_matches('>').starts_with("From ")
         && line.trim_end().ends_with(" Mon Sep 17 00:00:00 2001")
 }
 
+/// `Begin forwarded message:` or `----- Forwarded message from Ada -----`.
 fn is_forward_mark(line: &str) -> bool {
+    if !line.starts_with("---") {
+        return line.starts_with("Begin forwarded message");
+    }
     let words = line.trim_start_matches(['-', ' ']);
-    line.starts_with("Begin forwarded message")
-        || (line.starts_with("---")
-            && (words.starts_with("Forwarded message") || words.starts_with("Forwarded Message")))
+    words.starts_with("Forwarded message") || words.starts_with("Forwarded Message")
 }
 
 fn has_headers(lines: &[Line]) -> bool {
-    let (block, _) = text::split_before(lines, Line::is_blank);
-    block
-        .first()
-        .is_some_and(|line| sniff::starts_with_header(line.raw))
-        && text::field(block, "From").is_some()
+    let (block, _) = text::paragraph(text::first(lines, HEADER_LINES));
+    let Some(first) = block.first() else {
+        return false;
+    };
+    sniff::starts_with_header(first.raw) && text::field(block, "From").is_some()
+}
+
+/// The digest's own footer follows its last mail, below one more rule.
+fn above_closing_rule<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    let is_rule =
+        |line: &Line| line.len() == DIGEST_RULE_BYTES && line.is_rule('-', DIGEST_RULE_BYTES);
+    match lines.iter().rposition(is_rule) {
+        Some(rule) => &lines[..rule],
+        None => lines,
+    }
+}
+
+fn mailed_bytes(lines: &[Line]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for line in lines {
+        bytes.extend(line.raw);
+        bytes.push(b'\n');
+    }
+    bytes
+}
+
+/// The mails of an attachment, which may be the whole output of `git format-patch --stdout`.
+pub fn split_mailbox(bytes: &[u8]) -> Vec<&[u8]> {
+    if !bytes.starts_with(b"From ") {
+        return vec![bytes];
+    }
+    let mut mails = Vec::new();
+    let mut start = 0;
+    for line_end in memchr::memmem::find_iter(bytes, b"\nFrom ") {
+        let next = line_end + 1;
+        if sniff::is_mail(&bytes[next..]) {
+            mails.push(&bytes[start..next]);
+            start = next;
+        }
+    }
+    mails.push(&bytes[start..]);
+    mails
 }

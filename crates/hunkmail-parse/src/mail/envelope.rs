@@ -2,15 +2,18 @@
 
 use mailparse::MailHeader;
 
-use crate::subject::{self, Subject};
+use crate::date::Date;
+use crate::person::Person;
+use crate::record::{Kind, Record, Revision, Warning};
+use crate::subject::{Subject, is_list_name, is_list_word};
 use crate::text::{self, Line};
-use crate::{Date, Person, Record, Revision, Warning};
 
 /// The headers that matter. A saved page has few of them, or none.
 #[derive(Debug, Default)]
 pub struct Envelope {
     pub subject: Option<String>,
     pub from: Person,
+    /// Where a list that replaced `From` put the writer.
     pub reply_to: Person,
     /// The `Date` header, even if it cannot be read.
     pub date_text: Option<String>,
@@ -31,71 +34,72 @@ pub struct Envelope {
 /// Real subjects and names are far shorter. Each commit of a mail gets a copy of them.
 const MAX_VALUE_BYTES: usize = 16 << 10;
 const MAX_REFERENCES: usize = 100;
+/// The first of these to give a name wins.
+const LIST_HEADERS: [&str; 4] = ["List-Id", "X-Mailing-List", "X-BeenThere", "List-Post"];
+/// How far above the end of a mail its footer names the list.
+const FOOTER_LINES: usize = 4;
 
 impl Envelope {
     pub fn new(headers: &[MailHeader]) -> Envelope {
-        let get = |name: &str| {
-            headers
-                .iter()
-                .find(|header| header.get_key_raw().eq_ignore_ascii_case(name.as_bytes()))
-                .map(value)
-        };
-        let person = |name| {
-            get(name)
-                .map(|text| Person::parse(&text))
-                .unwrap_or_default()
-        };
-        let ids = |name| get(name).map(|text| message_ids(&text)).unwrap_or_default();
-        let list = ["List-Id", "X-Mailing-List", "X-BeenThere", "List-Post"]
-            .into_iter()
-            .find_map(|name| list_name(&get(name)?));
+        let headers = Headers(headers);
+        let reply_to = headers
+            .person("X-Original-From")
+            .or_else(|| headers.person("Reply-To"));
         let mut envelope = Envelope {
-            subject: get("Subject").filter(|subject| !subject.is_empty()),
-            from: person("From"),
-            reply_to: if get("X-Original-From").is_some() {
-                person("X-Original-From")
-            } else {
-                person("Reply-To")
-            },
-            date_text: get("Date"),
-            list,
-            message_id: ids("Message-ID").into_iter().next(),
-            in_reply_to: ids("In-Reply-To").into_iter().next(),
-            references: ids("References"),
-            to: get("To").unwrap_or_default(),
-            cc: get("Cc").unwrap_or_default(),
-            repository: get("X-Git-Repo"),
+            subject: headers.text("Subject").filter(|text| !text.is_empty()),
+            from: headers.person("From").unwrap_or_default(),
+            reply_to: reply_to.unwrap_or_default(),
+            date_text: headers.text("Date"),
+            list: headers.list(),
+            message_id: headers.ids("Message-ID").into_iter().next(),
+            in_reply_to: headers.ids("In-Reply-To").into_iter().next(),
+            references: headers.ids("References"),
+            to: headers.text("To").unwrap_or_default(),
+            cc: headers.text("Cc").unwrap_or_default(),
+            repository: headers.text("X-Git-Repo"),
             ..Envelope::default()
         };
         envelope.infer_list();
         envelope
     }
 
-    /// Archives strip the list's headers, but leave its name in the sender or the subject.
+    /// Archives strip the list's headers, but leave its name in the sender or the subject:
+    ///
+    /// ```text
+    /// From: Ada Lind via lamp-commits <lamp-commits@example.org>
+    /// Subject: [lamp-commits] r42 - Turn more slowly
+    /// ```
     pub fn infer_list(&mut self) {
-        let via = self
-            .from
-            .via()
-            .map(|(_, list)| list)
-            .filter(|list| subject::is_list_name(list));
-        let tagged = self
-            .subject()
-            .tags()
-            .next()
-            .filter(|tag| subject::is_list_name(tag));
-        self.list = self.list.clone().or(via.or(tagged).map(str::to_lowercase));
+        if self.list.is_some() {
+            return;
+        }
+        if let Some(via) = self.from.via()
+            && is_list_name(via.list)
+        {
+            self.list = Some(via.list.to_lowercase());
+            return;
+        }
+        let first_tag = self.subject().tags().next();
+        if let Some(tag) = first_tag
+            && is_list_name(tag)
+        {
+            self.list = Some(tag.to_lowercase());
+        }
     }
 
+    /// Mailman's footer has the line `lamp-dev mailing list`. A quoted one does not count.
     pub fn take_list_from_footer(&mut self, lines: &[Line]) {
-        let footer = &lines[lines.len().saturating_sub(4)..];
-        let named = || {
-            footer.iter().find_map(|line| {
-                line.text
-                    .strip_suffix(" mailing list")
-                    .filter(|name| !name.contains([' ', '>']))
-            })
-        };
-        self.list = self.list.take().or_else(|| named().map(str::to_lowercase));
+        if self.list.is_some() {
+            return;
+        }
+        for line in &lines[lines.len().saturating_sub(FOOTER_LINES)..] {
+            if let Some(name) = line.strip_suffix(" mailing list")
+                && !name.contains([' ', '>'])
+            {
+                self.list = Some(name.to_lowercase());
+                return;
+            }
+        }
     }
 
     pub fn subject(&self) -> Subject<'_> {
@@ -106,37 +110,50 @@ impl Envelope {
         Date::parse(self.date_text.as_deref()?)
     }
 
-    /// Who wrote the mail. A list that sends under its own address is not them.
+    /// Who wrote the mail. A list that sends under its own address is not them:
+    ///
+    /// ```text
+    /// From: Ada Lind via lamp-dev <lamp-dev@example.org>
+    /// Reply-To: Ada Lind <ada@example.org>
+    /// ```
     pub fn writer(&self) -> Person {
-        let Some((name, _)) = self.from.via() else {
+        let Some(via) = self.from.via() else {
             return self.from.clone();
         };
-        let is_theirs =
-            self.reply_to.name.as_deref() == Some(name) && self.reply_to.email != self.from.email;
-        Person {
-            name: Some(name.into()),
-            email: self.reply_to.email.clone().filter(|_| is_theirs),
-            login: None,
+        let mut writer = Person {
+            name: Some(via.name.into()),
+            ..Person::default()
+        };
+        if self.reply_to.name == writer.name && self.reply_to.email != self.from.email {
+            writer.email = self.reply_to.email.clone();
         }
+        writer
     }
 
     /// Makes the record one of this mail's.
     pub fn adopt(&self, record: &mut Record) {
-        record.subject = self.subject.clone().or(record.subject.take());
+        if self.subject.is_some() {
+            record.subject = self.subject.clone();
+        }
+        if self.list.is_some() {
+            record.list = self.list.clone();
+        }
         record.sender = self.from.clone();
         record.sent = self.sent();
-        record.list = self.list.clone().or(record.list.take());
         record.message_id = self.message_id.clone();
         record.in_reply_to = self.in_reply_to.clone();
         record.references = self.references.clone();
         record.to = self.to.clone();
         record.cc = self.cc.clone();
+
+        // An attached `[PATCH 2/3]` keeps its place under a mail that says only `[PATCH]`.
         let subject = self.subject();
-        if record.kind != crate::Kind::Commit && !subject.is_reply {
-            record.series = subject
-                .series()
-                .filter(|own| own.total > 1 || record.series.is_none())
-                .or(record.series);
+        if record.kind != Kind::Commit
+            && !subject.is_reply
+            && let Some(series) = subject.series()
+            && (series.total > 1 || record.series.is_none())
+        {
+            record.series = Some(series);
         }
         if self.date_text.is_some() && record.sent.is_none() {
             record.warn(Warning::BadDate);
@@ -144,72 +161,135 @@ impl Envelope {
     }
 }
 
-/// A header's text on one line, with RFC 2047 words decoded.
-pub fn value(header: &MailHeader) -> String {
-    let raw = header.get_value_raw();
-    decode_words(&text::decode(&raw[..raw.len().min(MAX_VALUE_BYTES)], None))
+/// Looks headers up by name. Of several with one name, the first counts.
+struct Headers<'h, 'a>(&'h [MailHeader<'a>]);
+
+impl Headers<'_, '_> {
+    fn text(&self, name: &str) -> Option<String> {
+        let is_named =
+            |header: &&MailHeader| header.get_key_raw().eq_ignore_ascii_case(name.as_bytes());
+        // mailparse would take raw 8-bit text that is not UTF-8 for Latin-1.
+        let raw = self.0.iter().find(is_named)?.get_value_raw();
+        let raw = &raw[..raw.len().min(MAX_VALUE_BYTES)];
+        Some(decode_words(&text::decode(raw, None)))
+    }
+
+    fn person(&self, name: &str) -> Option<Person> {
+        Some(Person::parse(&self.text(name)?))
+    }
+
+    fn ids(&self, name: &str) -> Vec<String> {
+        message_ids(&self.text(name).unwrap_or_default())
+    }
+
+    fn list(&self) -> Option<String> {
+        LIST_HEADERS
+            .iter()
+            .find_map(|name| list_name(&self.text(name)?))
+    }
 }
 
+/// A header's text on one line, with RFC 2047 words such as `=?utf-8?q?B=C3=B8?=` decoded.
 pub fn decode_words(text: &str) -> String {
-    let one_line = |text: &str| {
-        text.split(['\n', '\r', '\t'])
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
     let text = one_line(text);
     if !text.contains("=?") {
         return text;
     }
-    mailparse::parse_header(format!("X: {text}").as_bytes())
-        .map(|(header, _)| one_line(&header.get_value()))
-        .unwrap_or(text)
+    // mailparse decodes words only as part of a header.
+    match mailparse::parse_header(format!("X: {text}").as_bytes()) {
+        Ok((header, _)) => one_line(&header.get_value()),
+        Err(_) => text,
+    }
 }
 
-pub fn message_ids(text: &str) -> Vec<String> {
-    let bracketed = text
-        .split('<')
-        .skip(1)
-        .filter_map(|rest| rest.split_once('>'))
-        .map(|(id, _)| id);
-    let bare = (!text.contains(['<', ' '])).then_some(text);
-    let mut ids: Vec<_> = bracketed
-        .chain(bare)
-        .map(|id| id.replace(' ', ""))
-        .filter(|id| !id.is_empty())
+fn one_line(text: &str) -> String {
+    let pieces: Vec<_> = text
+        .split(['\n', '\r', '\t'])
+        .map(str::trim)
+        .filter(|piece| !piece.is_empty())
         .collect();
+    pieces.join(" ")
+}
+
+/// The ids in a header, without their brackets. A header of one bare word is an id too.
+///
+/// mailparse's `msgidparse` gives up at `<1@example.org> (Ada's message of Monday)`.
+pub fn message_ids(text: &str) -> Vec<String> {
+    if !text.is_empty() && !text.contains(['<', ' ']) {
+        return vec![text.into()];
+    }
+    let mut ids = Vec::new();
+    for opened in text.split('<').skip(1) {
+        let Some((id, _)) = opened.split_once('>') else {
+            continue;
+        };
+        // A long id may have been folded in the middle.
+        let id = id.replace(' ', "");
+        if !id.is_empty() {
+            ids.push(id);
+        }
+    }
     // The root and the nearest ancestors place a mail in its thread.
-    ids.drain(
-        ids.len().min(1)
-            ..ids
-                .len()
-                .saturating_sub(MAX_REFERENCES)
-                .max(ids.len().min(1)),
-    );
+    if ids.len() > MAX_REFERENCES {
+        ids.drain(1..ids.len() - MAX_REFERENCES);
+    }
     ids
 }
 
 /// `lamp-commits` from `Lamp <lamp-commits.example.org>`, or from `commits@lamp.example.org`.
 fn list_name(header: &str) -> Option<String> {
-    let address = header
-        .rsplit('<')
-        .next()?
-        .split('>')
-        .next()?
-        .trim_start_matches("mailto:")
-        .to_lowercase();
+    let inside = header.rsplit('<').next()?.split('>').next()?;
+    let address = inside.trim_start_matches("mailto:").to_lowercase();
     let labels: Vec<_> = address.split(['.', '@']).collect();
     match labels[..] {
-        [name, project, _, _]
-            if subject::is_list_word(name) && !matches!(project, "lists" | "mail" | "vger") =>
-        {
-            Some(format!("{project}-{name}"))
-        }
-        [name, project, "incubator", _, _] if subject::is_list_word(name) => {
+        // These hosts serve many projects, and name none.
+        [name, "lists" | "mail" | "vger", _, _] if is_list_word(name) => Some(name.into()),
+        [name, project, _, _] | [name, project, "incubator", _, _] if is_list_word(name) => {
             Some(format!("{project}-{name}"))
         }
         [name, _, ..] if !name.is_empty() && !name.contains(' ') => Some(name.into()),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{list_name, message_ids};
+
+    #[test]
+    fn a_list_is_named_with_its_project() {
+        for (header, expected) in [
+            ("Lamp <Lamp-Dev.example.org>", Some("lamp-dev")),
+            ("<mailto:lamp@lists.example.org>", Some("lamp")),
+            ("commits@lamp.example.org", Some("lamp-commits")),
+            ("<dev.lamp.incubator.example.org>", Some("lamp-dev")),
+            ("commits@lists.example.org", Some("commits")),
+            ("NO (posting is closed.)", None),
+            ("lamp", None),
+        ] {
+            assert_eq!(list_name(header).as_deref(), expected, "{header}");
+        }
+    }
+
+    #[test]
+    fn ids_are_found_among_comments() {
+        for (header, expected) in [
+            ("<1@a> <2@a>", &["1@a", "2@a"][..]),
+            ("Ada's message <1@a> (of Monday)", &["1@a"]),
+            ("<1 2@a> <> <3@a", &["12@a"]),
+            ("1@a", &["1@a"]),
+            ("your message", &[]),
+            ("", &[]),
+        ] {
+            assert_eq!(message_ids(header), expected, "{header}");
+        }
+    }
+
+    #[test]
+    fn a_long_chain_keeps_its_root_and_its_nearest_ancestors() {
+        let header: String = (0..150).map(|number| format!("<{number}>")).collect();
+        let ids = message_ids(&header);
+        assert_eq!(ids.len(), 101);
+        assert_eq!(ids[..2], ["0", "50"]);
     }
 }

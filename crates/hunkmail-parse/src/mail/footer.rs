@@ -10,48 +10,59 @@ const FOOTER_PHRASES: [&str; 6] = [
     "sf.net email is sponsored",
     "This automatic notification",
 ];
+/// pipermail writes this where it took out an attachment.
+const SCRUBBED_PART: &str = "-------------- next part --------------";
 const MAX_FOOTER_LINES: usize = 12;
 
 /// The text without the footer that a list appended.
 pub fn without_footer(text: &str) -> &str {
     let mut own = text;
-    let mut end = text.len();
+    let mut end_of_line_above = text.len();
     let mut below = "";
     for line in text.rsplit('\n').take(MAX_FOOTER_LINES) {
-        end = end.saturating_sub(line.len() + 1);
+        end_of_line_above = end_of_line_above.saturating_sub(line.len() + 1);
         if opens_footer(line, below) {
-            own = &text[..end];
+            own = &text[..end_of_line_above];
         }
         below = line;
     }
     own.trim_end()
 }
 
-fn opens_footer(line: &str, below: &str) -> bool {
-    let line = line.trim_end();
-    let is_rule = !line.is_empty() && line.bytes().all(|b| b"-_".contains(&b));
-    line == "-------------- next part --------------"
-        || (is_rule && FOOTER_PHRASES.iter().any(|phrase| below.contains(phrase)))
-}
-
 /// The lines above the footer that a list appended.
 pub fn above_list_footer<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
-    let ends = |at: &usize| {
-        opens_footer(
-            &lines[*at],
-            lines.get(at + 1).map_or("", |below| below.text),
-        )
-    };
-    &lines[..(lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len())
-        .find(ends)
-        .unwrap_or(lines.len())]
+    for at in lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len() {
+        let below = lines.get(at + 1).map_or("", |line| line.text);
+        if opens_footer(&lines[at], below) {
+            return &lines[..at];
+        }
+    }
+    lines
 }
 
 /// The lines above the signature and the list's footer.
 pub fn above_signature<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     let lines = above_list_footer(lines);
-    let is_mark = |at: &usize| lines[*at].trim_end() == "--";
-    &lines[..(lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len())
-        .find(is_mark)
-        .unwrap_or(lines.len())]
+    for at in lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len() {
+        // The mark is `-- `, but archives strip the space.
+        if lines[at].trim_end() == "--" {
+            return &lines[..at];
+        }
+    }
+    lines
+}
+
+/// A footer opens with a rule and a phrase that lists use:
+///
+/// ```text
+/// _______________________________________________
+/// lamp-commits mailing list
+/// ```
+fn opens_footer(line: &str, below: &str) -> bool {
+    let line = line.trim_end();
+    if line == SCRUBBED_PART {
+        return true;
+    }
+    let is_rule = !line.is_empty() && line.bytes().all(|byte| matches!(byte, b'-' | b'_'));
+    is_rule && FOOTER_PHRASES.iter().any(|phrase| below.contains(phrase))
 }

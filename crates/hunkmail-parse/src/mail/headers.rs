@@ -1,41 +1,71 @@
-//! Finds the headers that matter: below a title, and past the trace of servers.
+//! Finds the headers that matter in a mail's bytes: below a title and a mailbox's `From ` line,
+//! and past the trace of servers.
 
-use hunkmail_sources::sniff::is_mail;
+use hunkmail_sources::sniff::{is_mail, starts_with_header};
+use memchr::memchr;
+
+use crate::record::Revision;
+use crate::text::starts_with_any_ignoring_case;
 
 /// A title or a note that someone typed above a saved mail.
 const MAX_TITLE_LINES: usize = 4;
+const TRACE_HEADERS: [&str; 8] = [
+    "received",
+    "x-original-to",
+    "return-path",
+    "delivered-to",
+    "dkim-",
+    "arc-",
+    "authentication-results",
+    "x-spam-",
+];
 
 /// Where the mail begins, at the top or below a short title.
 pub fn mail_start(bytes: &[u8]) -> Option<usize> {
-    let line_starts = memchr::memchr_iter(b'\n', bytes).map(|end| end + 1);
-    std::iter::once(0)
-        .chain(line_starts.take(MAX_TITLE_LINES))
-        .find(|start| is_mail(&bytes[*start..]))
+    let mut start = 0;
+    for _ in 0..=MAX_TITLE_LINES {
+        if is_mail(&bytes[start..]) {
+            return Some(start);
+        }
+        start += memchr(b'\n', &bytes[start..])? + 1;
+    }
+    None
+}
+
+/// The length of the lines above the first header, such as a mailbox's `From ` line.
+pub fn preamble_length(mail: &[u8]) -> usize {
+    let mut length = 0;
+    for line in mail.split_inclusive(|byte| *byte == b'\n') {
+        if starts_with_header(line) || line == b"\n" {
+            break;
+        }
+        length += line.len();
+    }
+    length
+}
+
+/// The commit in `git format-patch`'s first line, `From HASH Mon Sep 17 00:00:00 2001`.
+pub fn commit_in(preamble: &[u8]) -> Option<Revision> {
+    for line in preamble.split(|byte| *byte == b'\n') {
+        if let Ok(line) = str::from_utf8(line)
+            && line.contains(" Mon Sep 17 00:00:00 2001")
+            && let Some(word) = line.split(' ').nth(1)
+            && let Some(commit) = Revision::hash(word)
+        {
+            return Some(commit);
+        }
+    }
+    None
 }
 
 /// The mail without the headers that servers put on top of it, which are often its larger part.
-pub fn past_trace(bytes: &[u8]) -> &[u8] {
-    const TRACE: [&str; 8] = [
-        "received",
-        "x-original-to",
-        "return-path",
-        "delivered-to",
-        "dkim-",
-        "arc-",
-        "authentication-results",
-        "x-spam-",
-    ];
-    let is_trace = |line: &[u8]| {
-        TRACE.iter().any(|name| {
-            line.get(..name.len())
-                .is_some_and(|start| start.eq_ignore_ascii_case(name.as_bytes()))
-        })
-    };
-    let mut rest = bytes;
-    while (is_trace(rest)
-        || (rest.len() < bytes.len() && matches!(rest.first(), Some(b' ' | b'\t'))))
-        && let Some(end) = memchr::memchr(b'\n', rest)
-    {
+pub fn past_trace(mail: &[u8]) -> &[u8] {
+    let mut rest = mail;
+    while let Some(end) = memchr(b'\n', rest) {
+        let continues_trace = rest.len() < mail.len() && matches!(rest[0], b' ' | b'\t');
+        if !continues_trace && !starts_with_any_ignoring_case(rest, &TRACE_HEADERS) {
+            break;
+        }
         rest = &rest[end + 1..];
     }
     rest

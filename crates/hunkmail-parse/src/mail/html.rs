@@ -2,32 +2,50 @@
 //!
 //! A tokenizer is enough for this, and unlike a tree builder it takes linear time on any page.
 
+use std::borrow::Cow;
+
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+use memchr::memmem;
+
+const SNIFFED_BYTES: usize = 1024;
+const NO_BREAK_SPACE: char = '\u{a0}';
+const FULL_HASH_DIGITS: usize = 40;
 
 pub fn is_html(bytes: &[u8]) -> bool {
-    let head = bytes[..bytes.len().min(1024)]
-        .trim_ascii_start()
-        .to_ascii_lowercase();
-    head.starts_with(b"<")
-        && ["<html", "<!doctype html"]
-            .iter()
-            .any(|mark| memchr::memmem::find(&head, mark.as_bytes()).is_some())
+    let head = bytes[..bytes.len().min(SNIFFED_BYTES)].trim_ascii_start();
+    if !head.starts_with(b"<") {
+        return false;
+    }
+    let head = head.to_ascii_lowercase();
+    memmem::find(&head, b"<html").is_some() || memmem::find(&head, b"<!doctype html").is_some()
 }
 
 /// A page's text and landmarks.
 #[derive(Default)]
 pub struct Page {
     pub text: String,
-    /// The first `<h1>`, `<b>`, `mailto:` link and `<i>`: pipermail's subject, name, address and date.
+    /// The first `<h1>`: pipermail's subject.
     pub heading: Option<String>,
+    /// The first `<b>`: the sender's name.
     pub bold: Option<String>,
-    pub mail_link: Option<(String, String)>,
+    /// The first `mailto:` link: the sender's address.
+    pub mail_link: Option<Link>,
+    /// The first `<i>`: the date.
     pub italic: Option<String>,
-    /// Where pipermail's `beginarticle` and `endarticle` comments stand in the text.
-    pub article: (Option<usize>, Option<usize>),
+    /// Where pipermail's `<!--beginarticle-->` stands in the text.
+    pub article_start: Option<usize>,
+    /// Where its `<!--endarticle-->` stands.
+    pub article_end: Option<usize>,
     /// Spaces were written as `&nbsp;`, as gitweb does after expanding tabs.
     pub lost_tabs: bool,
+    /// How many links the page has.
     pub links: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Link {
+    pub target: String,
+    pub text: String,
 }
 
 const BLOCKS: [&str; 12] = [
@@ -48,21 +66,6 @@ const HIDDEN: [&str; 4] = ["script", "style", "title", "select"];
 /// cgit's and gitweb's branch labels, which would run into the commit's title.
 const HIDDEN_CLASSES: [&str; 2] = ["decoration", "refs"];
 
-#[derive(Default)]
-struct Reader {
-    page: Page,
-    preformatted: bool,
-    /// The element being skipped, and how many of its name are open.
-    hidden: Option<(String, usize)>,
-    /// Where the text of the latest `<h1>`, `<b>`, `<a>` or `<i>` begins.
-    mark: usize,
-    link: String,
-    /// The open link is gitweb's title.
-    in_title: bool,
-    /// The hash and the text of that link.
-    title: Option<(String, String)>,
-}
-
 impl Page {
     pub fn parse(html: &str) -> Page {
         let mut reader = Reader::default();
@@ -75,12 +78,7 @@ impl Page {
                 Token::StartTag(tag) => reader.open(&tag),
                 Token::EndTag(tag) => reader.close(&String::from_utf8_lossy(&tag.name)),
                 Token::String(text) => reader.write(&String::from_utf8_lossy(&text)),
-                Token::Comment(comment) if comment.as_slice() == b"beginarticle" => {
-                    reader.page.article.0 = Some(reader.page.text.len())
-                }
-                Token::Comment(comment) if comment.as_slice() == b"endarticle" => {
-                    reader.page.article.1 = Some(reader.page.text.len())
-                }
+                Token::Comment(comment) => reader.note_comment(comment.as_slice()),
                 _ => {}
             }
         }
@@ -88,68 +86,95 @@ impl Page {
     }
 }
 
+#[derive(Default)]
+struct Reader {
+    page: Page,
+    preformatted: bool,
+    hidden: Option<Hidden>,
+    /// Where the text of the latest element begins.
+    element_start: usize,
+    /// The `href` of the latest link.
+    link_target: String,
+    /// The open link is gitweb's `<a class="title" href="…;h=HASH">`.
+    in_gitweb_title: bool,
+    gitweb_title: Option<GitwebTitle>,
+}
+
+/// An element that is being skipped.
+struct Hidden {
+    name: String,
+    /// How many elements of that name are open.
+    depth: usize,
+}
+
+struct GitwebTitle {
+    hash: String,
+    text: String,
+}
+
+fn attribute<'t>(tag: &'t StartTag<()>, name: &str) -> Cow<'t, str> {
+    match tag.attributes.get(name.as_bytes()) {
+        Some(value) => String::from_utf8_lossy(value),
+        None => "".into(),
+    }
+}
+
 impl Reader {
     fn open(&mut self, tag: &StartTag<()>) {
-        let name = String::from_utf8_lossy(&tag.name);
-        let attribute = |key: &str| {
-            tag.attributes
-                .get(key.as_bytes())
-                .map(|value| String::from_utf8_lossy(value))
-                .unwrap_or_default()
-        };
-        if let Some((hidden, depth)) = &mut self.hidden {
-            *depth += usize::from(*hidden == name);
+        let name = &*String::from_utf8_lossy(&tag.name);
+        let class = &*attribute(tag, "class");
+        if let Some(hidden) = &mut self.hidden {
+            if hidden.name == name {
+                hidden.depth += 1;
+            }
             return;
         }
-        if HIDDEN.contains(&&*name) || HIDDEN_CLASSES.contains(&&*attribute("class")) {
-            self.hidden = Some((name.into(), 1));
+        if HIDDEN.contains(&name) || HIDDEN_CLASSES.contains(&class) {
+            let name = name.into();
+            self.hidden = Some(Hidden { name, depth: 1 });
             return;
         }
-        match &*name {
+        if BLOCKS.contains(&name) {
+            self.end_line();
+        }
+        match name {
             "br" => self.page.text.push('\n'),
             "td" | "th" if !self.at_line_start() => self.page.text.push('\t'),
-            "a" => (self.link, self.page.links) = (attribute("href").into(), self.page.links + 1),
-            block if BLOCKS.contains(&block) => self.end_line(),
+            "pre" => self.preformatted = true,
+            "a" => {
+                self.link_target = attribute(tag, "href").into();
+                self.page.links += 1;
+            }
             _ => {}
         }
-        self.in_title |= name == "a" && attribute("class") == "title";
-        if attribute("class") == "page_body" {
-            self.complete_gitweb_table();
+        match class {
+            "title" if name == "a" => self.in_gitweb_title = true,
+            "page_body" => self.complete_gitweb_table(),
+            // cgit's log message, which its style sheet keeps apart and preformatted.
+            "commit-msg" => {
+                self.preformatted = true;
+                self.page.text.push('\n');
+            }
+            _ => {}
         }
-        self.preformatted |= name == "pre" || attribute("class") == "commit-msg";
-        if attribute("class") == "commit-msg" {
-            self.page.text.push('\n');
-        }
-        self.mark = self.page.text.len();
+        self.element_start = self.page.text.len();
     }
 
     fn close(&mut self, name: &str) {
-        if let Some((hidden, depth)) = &mut self.hidden {
-            *depth -= usize::from(hidden == name);
-            self.hidden.take_if(|(_, depth)| *depth == 0);
+        if let Some(hidden) = &mut self.hidden {
+            if hidden.name == name {
+                hidden.depth -= 1;
+            }
+            if hidden.depth == 0 {
+                self.hidden = None;
+            }
             return;
         }
-        let page = &mut self.page;
-        let content = || {
-            page.text[self.mark..]
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
         match name {
-            "a" if std::mem::take(&mut self.in_title) => {
-                let hash = self
-                    .link
-                    .split(|c: char| !c.is_ascii_hexdigit())
-                    .find(|word| word.len() >= 40);
-                self.title = hash.map(|hash| (hash.into(), content()));
-            }
-            "h1" if page.heading.is_none() => page.heading = Some(content()),
-            "b" if page.bold.is_none() => page.bold = Some(content()),
-            "i" if page.italic.is_none() => page.italic = Some(content()),
-            "a" if page.mail_link.is_none() && self.link.starts_with("mailto:") => {
-                page.mail_link = Some((self.link.clone(), content()))
-            }
+            "a" => self.close_link(),
+            "h1" if self.page.heading.is_none() => self.page.heading = Some(self.element_text()),
+            "b" if self.page.bold.is_none() => self.page.bold = Some(self.element_text()),
+            "i" if self.page.italic.is_none() => self.page.italic = Some(self.element_text()),
             "pre" | "div" => self.preformatted = false,
             _ => {}
         }
@@ -158,42 +183,70 @@ impl Reader {
         }
     }
 
-    fn write(&mut self, text: &str) {
+    fn close_link(&mut self) {
+        if self.in_gitweb_title {
+            self.in_gitweb_title = false;
+            let mut words = self.link_target.split(|c: char| !c.is_ascii_hexdigit());
+            let hash = words.find(|word| word.len() >= FULL_HASH_DIGITS);
+            self.gitweb_title = hash.map(|hash| GitwebTitle {
+                hash: hash.into(),
+                text: self.element_text(),
+            });
+        } else if self.page.mail_link.is_none() && self.link_target.starts_with("mailto:") {
+            self.page.mail_link = Some(Link {
+                target: self.link_target.clone(),
+                text: self.element_text(),
+            });
+        }
+    }
+
+    fn note_comment(&mut self, comment: &[u8]) {
+        match comment {
+            b"beginarticle" => self.page.article_start = Some(self.page.text.len()),
+            b"endarticle" => self.page.article_end = Some(self.page.text.len()),
+            _ => {}
+        }
+    }
+
+    fn write(&mut self, mut text: &str) {
         if self.hidden.is_some() {
             return;
         }
         if self.preformatted {
-            return self.page.text.push_str(text);
+            self.page.text.push_str(text);
+            return;
         }
         // Outside <pre>, a line break only lays out the page's source. Spaces stay, since
         // cgit keeps a diff's white space through its style sheet.
-        let is_layout = |c: char| c == '\n' || c == '\r';
         if text.contains('\n') && text.trim_ascii().is_empty() {
             return;
         }
-        let text = if self.at_line_start() {
-            text.trim_start_matches(is_layout)
-        } else {
-            text
-        };
-        self.page.lost_tabs |= text.contains("\u{a0}\u{a0}");
-        self.page.text.push_str(
-            &text
-                .trim_end_matches('\n')
-                .replace("\r\n", " ")
-                .replace(['\n', '\u{a0}'], " "),
-        );
+        if self.at_line_start() {
+            text = text.trim_start_matches(['\n', '\r']);
+        }
+        if text.contains("\u{a0}\u{a0}") {
+            self.page.lost_tabs = true;
+        }
+        let one_line = text
+            .trim_end_matches('\n')
+            .replace("\r\n", " ")
+            .replace(['\n', NO_BREAK_SPACE], " ");
+        self.page.text.push_str(&one_line);
     }
 
     /// gitweb's diff page has the hash only in a link, and the title only above the table.
     fn complete_gitweb_table(&mut self) {
-        if let Some((hash, title)) = self
-            .title
-            .take()
-            .filter(|_| !self.page.text.contains("\ncommit\t"))
+        if let Some(GitwebTitle { hash, text }) = self.gitweb_title.take()
+            && !self.page.text.contains("\ncommit\t")
         {
-            self.page.text += &format!("commit\t{hash}\n{title}\n\n");
+            self.page.text += &format!("commit\t{hash}\n{text}\n\n");
         }
+    }
+
+    /// The words since the latest start tag, on one line.
+    fn element_text(&self) -> String {
+        let text = &self.page.text[self.element_start..];
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     fn at_line_start(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The form of a mail or saved page, whatever its text means: headers, MIME parts, HTML, footers
 //! and mails inside mails.
 
+pub mod budget;
 pub mod embedded;
 pub mod envelope;
 pub mod footer;
@@ -9,5 +10,3 @@ pub mod html;
 pub mod mime;
 pub mod page;
 mod transfer;
-
-pub use envelope::Envelope;

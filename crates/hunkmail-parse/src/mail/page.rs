@@ -1,136 +1,151 @@
-//! Saved web pages, as HTML or as copied text: rebuilds the headers that they show.
+//! Saved pages of a mail archive, as HTML or as copied text: rebuilds the headers that they show.
 
 use percent_encoding::percent_decode_str;
 
-use super::html::Page;
-use super::mime::Budget;
-use super::{Envelope, envelope};
-use crate::reader::from_body;
-use crate::text::{self, Line, Text};
-use crate::{Date, Error, Kind, Person, Record, Warning};
+use crate::date::Date;
+use crate::mail::envelope::{self, Envelope};
+use crate::mail::html::Page;
+use crate::person::Person;
+use crate::text::{self, Line};
 
-pub fn from_html(bytes: &[u8], budget: Budget) -> Result<Vec<Record>, Error> {
-    let page = Page::parse(&text::decode(bytes, None));
-    if let (Some(start), end) = page.article {
-        let article = page
-            .text
-            .get(start..end.unwrap_or(page.text.len()))
-            .unwrap_or_default();
+/// How far down a copied page the subject and sender may stand.
+const HEADING_LINES: usize = 8;
+const LONGER_THAN_A_DATE: usize = 40;
+
+/// The mail on one of pipermail's HTML pages.
+pub struct Article {
+    pub envelope: Envelope,
+    pub text: String,
+}
+
+/// Reads a page of this shape:
+///
+/// ```text
+/// <H1>[lamp-dev] Turn more slowly</H1>
+/// <B>Ada Lind</B> <A HREF="mailto:…?Subject=Re%3A…&In-Reply-To=…">ada at example.org</A>
+/// <I>Mon Jun  3 09:00:00 CEST 2024</I>
+/// <!--beginarticle--> … <!--endarticle-->
+/// ```
+pub fn pipermail_article(page: &Page) -> Option<Article> {
+    let start = page.article_start?;
+    let end = page.article_end.unwrap_or(page.text.len());
+    let text = page.text.get(start..end).unwrap_or_default();
+    Some(Article {
+        envelope: pipermail_envelope(page),
         // The page is made from the mbox, escapes and all.
-        let article = article.replace("\n>From ", "\nFrom ");
-        return from_body(
-            &pipermail_envelope(&page),
-            &Text::new(article.as_bytes(), None).lines()?,
-            &budget,
-        );
-    }
-    let mut records = match from_text(&Text::new(page.text.as_bytes(), None).lines()?, budget) {
-        Err(Error::NotMail(_)) if page.links > 1 => Err(Error::IndexPage),
-        Err(Error::NotMail(_)) => Err(Error::NotMail(
-            "a web page with neither a mail nor a commit",
-        )),
-        other => other,
-    }?;
-    for record in records.iter_mut().filter(|_| page.lost_tabs) {
-        record.warn(Warning::WebWhitespace);
-        record
-            .files
-            .iter_mut()
-            .for_each(|file| file.reconstructed = true);
-    }
-    Ok(records)
+        text: text.replace("\n>From ", "\nFrom "),
+    })
 }
 
 fn pipermail_envelope(page: &Page) -> Envelope {
-    let (link, address) = page.mail_link.clone().unwrap_or_default();
-    let parameter = |name: &str| {
-        link.split(['?', '&'])
-            .find_map(|pair| pair.strip_prefix(name))
-    };
-    // The link starts a reply. Old versions of Mailman, which put no "Re:" in it, name the parent there.
-    let names_itself = parameter("Subject=").is_some_and(|subject| subject.starts_with("Re%3A"));
-    let id = parameter("In-Reply-To=")
-        .and_then(|id| envelope::message_ids(&percent_decode_str(id).decode_utf8_lossy()).pop());
+    let link = page.mail_link.clone().unwrap_or_default();
+    let name = page.bold.as_deref().unwrap_or_default();
     let mut envelope = Envelope {
         subject: page.heading.clone(),
-        from: Person::parse(&format!(
-            "{address} ({})",
-            page.bold.as_deref().unwrap_or_default()
-        )),
+        from: Person::parse(&format!("{} ({name})", link.text)),
         date_text: page.italic.clone(),
-        message_id: id.clone().filter(|_| names_itself),
-        in_reply_to: id.filter(|_| !names_itself),
         ..Envelope::default()
     };
+    // The link starts a reply, so it names this mail. Old versions of Mailman, which put no "Re:"
+    // in it, name the parent there.
+    let id = percent_decode_str(parameter(&link.target, "In-Reply-To=")).decode_utf8_lossy();
+    let id = envelope::message_ids(&id).pop();
+    if parameter(&link.target, "Subject=").starts_with("Re%3A") {
+        envelope.message_id = id;
+    } else {
+        envelope.in_reply_to = id;
+    }
     envelope.infer_list();
     envelope
 }
 
-/// How far down a copied page the subject and sender may stand.
-const HEADING_LINES: usize = 8;
+/// What follows `prefix` in the link's query, still encoded. Empty if it is not there.
+fn parameter<'a>(link: &'a str, prefix: &str) -> &'a str {
+    link.split(['?', '&'])
+        .find_map(|pair| pair.strip_prefix(prefix))
+        .unwrap_or_default()
+}
 
-pub fn from_text(lines: &[Line], budget: Budget) -> Result<Vec<Record>, Error> {
-    let mut envelope = Envelope {
-        is_page: true,
-        ..Envelope::default()
+/// The text of a page, with its heading read.
+pub struct CopiedPage<'l, 'a> {
+    pub envelope: Envelope,
+    pub body: &'l [Line<'a>],
+}
+
+/// Takes off a heading of this shape, if there is one:
+///
+/// ```text
+/// [lamp-dev] Turn more slowly
+/// Ada Lind ada at example.org
+/// Mon Jun  3 09:00:00 CEST 2024
+///
+///     * Previous message: …
+/// ```
+pub fn split_heading<'l, 'a>(lines: &'l [Line<'a>]) -> CopiedPage<'l, 'a> {
+    let mut page = CopiedPage {
+        envelope: Envelope {
+            is_page: true,
+            ..Envelope::default()
+        },
+        body: lines,
     };
-    let mut body = lines;
-    let top = text::first(lines, HEADING_LINES);
-    let sender = top
-        .iter()
-        .enumerate()
-        .skip(1)
-        .find_map(|(at, line)| Some((at, sender_line(line)?)));
-    if let Some((at, from)) = sender {
-        envelope.subject = top[..at]
-            .iter()
-            .rfind(|line| !line.is_blank())
-            .map(|line| line.trim().into());
-        envelope.from = from;
-        envelope.infer_list();
-        body = text::skip_blank(&lines[at + 1..]);
-        if let Some(date) = body
-            .first()
-            .filter(|line| line.len() < 40 && !line.contains(": ") && Date::parse(line).is_some())
+    for at in 1..lines.len().min(HEADING_LINES) {
+        let Some(sender) = sender(&lines[at]) else {
+            continue;
+        };
+        let subject = lines[..at].iter().rfind(|line| !line.is_blank());
+        page.envelope.subject = subject.map(|line| line.trim().into());
+        page.envelope.from = sender;
+        page.envelope.infer_list();
+        page.body = text::skip_blank(&lines[at + 1..]);
+        page.take_date_and_navigation();
+        break;
+    }
+    page
+}
+
+impl CopiedPage<'_, '_> {
+    fn take_date_and_navigation(&mut self) {
+        if let [date, below @ ..] = self.body
+            && is_bare_date(date)
         {
-            envelope.date_text = Some(date.trim().into());
-            body =
-                text::split_before(&body[1..], |line| !line.is_blank() && !is_navigation(line)).1;
+            self.envelope.date_text = Some(date.trim().into());
+            let is_content = |line: &Line| !line.is_blank() && !is_navigation(line);
+            (_, self.body) = text::split_before(below, is_content);
         }
     }
-    let records = from_body(&envelope, body, &budget)?;
-    if envelope.date_text.is_none()
-        && records
-            .iter()
-            .all(|record| record.kind == Kind::Mail && record.files.is_empty())
-    {
-        return Err(Error::NotMail(
-            "it has no mail headers, commit notice or diff",
-        ));
-    }
-    Ok(records)
 }
 
 /// `[Name via list]` or `[user at host]`, or pipermail's own `Name user at host`.
-fn sender_line(line: &str) -> Option<Person> {
+fn sender(line: &str) -> Option<Person> {
     let line = line.trim();
-    if let Some(inside) = line
-        .strip_prefix('[')
-        .and_then(|rest| rest.strip_suffix(']'))
+    if let Some(opened) = line.strip_prefix('[')
+        && let Some(inside) = opened.strip_suffix(']')
     {
-        return (!inside.contains(['[', ']'])).then(|| Person::parse(inside));
+        if inside.contains(['[', ']']) {
+            return None;
+        }
+        return Some(Person::parse(inside));
     }
-    let (before, host) = line
-        .rsplit_once(" at ")
-        .filter(|_| !line.contains([':', '<']) && !line.starts_with(['+', '-']))?;
+    // A field, a line of a diff and a sentence may have "at" in them too.
+    if line.contains([':', '<']) || line.starts_with(['+', '-']) || line.ends_with('.') {
+        return None;
+    }
+    let (before, host) = line.rsplit_once(" at ")?;
     let (name, user) = before.rsplit_once(' ')?;
-    Some(Person::parse(&format!("{user} at {host} ({name})")))
-        .filter(|person| person.email.is_some() && !host.ends_with('.'))
+    let person = Person::parse(&format!("{user} at {host} ({name})"));
+    person.email.is_some().then_some(person)
+}
+
+/// A notice's own `Date: …` is not one.
+fn is_bare_date(line: &str) -> bool {
+    line.len() < LONGER_THAN_A_DATE && !line.contains(": ") && Date::parse(line).is_some()
 }
 
 fn is_navigation(line: &str) -> bool {
     let line = line.trim_start_matches([' ', '\t', '*', '-', '•']);
-    ["Previous message", "Next message", "Messages sorted by"]
-        .iter()
-        .any(|start| line.starts_with(start))
+    text::starts_with_any(
+        line,
+        &["Previous message", "Next message", "Messages sorted by"],
+    )
 }

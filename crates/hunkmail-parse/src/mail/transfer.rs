@@ -2,106 +2,201 @@
 
 use std::borrow::Cow;
 
+use data_encoding::BASE64_MIME_PERMISSIVE;
+use mailparse::ParsedMail;
 use mailparse::body::Body;
-use mailparse::{ParsedContentType, ParsedMail};
 
-/// The part's content. `damaged` is set if some of it is lost.
-pub fn decode<'a>(part: &ParsedMail<'a>, damaged: &mut bool) -> Cow<'a, [u8]> {
-    match part.get_body_encoded() {
+/// The content of one part.
+pub struct Decoded<'a> {
+    pub bytes: Cow<'a, [u8]>,
+    /// Some of it is lost, or still encoded.
+    pub is_damaged: bool,
+}
+
+pub fn decode<'a>(part: &ParsedMail<'a>) -> Decoded<'a> {
+    let bytes = match part.get_body_encoded() {
         Body::QuotedPrintable(body) => quoted_printable(body.get_raw()).into(),
-        Body::Base64(body) => body
-            .get_decoded()
-            .unwrap_or_else(|_| base64_with_footer(body.get_raw(), damaged))
-            .into(),
+        Body::Base64(body) => match body.get_decoded() {
+            Ok(bytes) => bytes.into(),
+            Err(_) => return base64_with_footer(body.get_raw()),
+        },
         Body::SevenBit(body) | Body::EightBit(body) => tail(part, body.get_raw()),
         Body::Binary(body) => tail(part, body.get_raw()),
+    };
+    Decoded {
+        bytes,
+        is_damaged: false,
     }
 }
 
 /// The body again, borrowed from the mail's bytes and not from the parsed tree.
 fn tail<'a>(part: &ParsedMail<'a>, body: &[u8]) -> Cow<'a, [u8]> {
-    part.raw_bytes[part.raw_bytes.len().saturating_sub(body.len())..].into()
+    let start = part.raw_bytes.len().saturating_sub(body.len());
+    part.raw_bytes[start..].into()
 }
 
 /// mailparse's decoder ends every line with CRLF and drops raw 8-bit bytes and trailing spaces.
 fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
-    let mut out = Vec::with_capacity(rest.len());
-    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    let mut decoded = Vec::with_capacity(rest.len());
     while let Some(at) = memchr::memchr(b'=', rest) {
-        out.extend(&rest[..at]);
+        decoded.extend(&rest[..at]);
         rest = &rest[at + 1..];
-        let padding = rest.iter().take_while(|b| b" \t\r".contains(b)).count();
-        if let (Some(high), Some(low)) = (rest.first().and_then(digit), rest.get(1).and_then(digit))
-        {
-            out.push((high * 16 + low) as u8);
+        if let Some(byte) = leading_hex_byte(rest) {
+            decoded.push(byte);
             rest = &rest[2..];
-        } else if rest.get(padding).is_none_or(|b| *b == b'\n') {
-            rest = rest.get(padding + 1..).unwrap_or_default();
+        } else if let Some(next_line) = after_soft_break(rest) {
+            rest = next_line;
         } else {
-            out.push(b'=');
+            // The sender left it unescaped: `if (a == b)`.
+            decoded.push(b'=');
         }
     }
-    out.extend(rest);
-    out
+    decoded.extend(rest);
+    decoded
 }
 
-/// Some lists append their footer, unencoded, to a base64 body.
-fn base64_with_footer(raw: &[u8], damaged: &mut bool) -> Vec<u8> {
-    let is_base64 = |line: &&[u8]| {
-        line.trim_ascii()
-            .iter()
-            .all(|b| b.is_ascii_alphanumeric() || b"+/=".contains(b))
-    };
-    let length: usize = raw
-        .split_inclusive(|b| *b == b'\n')
-        .take_while(is_base64)
+fn leading_hex_byte(bytes: &[u8]) -> Option<u8> {
+    let [high, low] = *bytes.first_chunk()?;
+    let high = char::from(high).to_digit(16)?;
+    let low = char::from(low).to_digit(16)?;
+    u8::try_from(high * 16 + low).ok()
+}
+
+/// The next line, if this one has only white space left.
+fn after_soft_break(mut rest: &[u8]) -> Option<&[u8]> {
+    loop {
+        match rest {
+            [b' ' | b'\t' | b'\r', more @ ..] => rest = more,
+            [b'\n', next_line @ ..] => return Some(next_line),
+            [] => return Some(rest),
+            _ => return None,
+        }
+    }
+}
+
+/// Some lists append their footer, unencoded, to a base64 body:
+///
+/// ```text
+/// K2ludCBwZXJpb2QgPSAxMjsK
+/// _______________________________________________
+/// lamp-dev mailing list
+/// ```
+fn base64_with_footer(raw: &[u8]) -> Decoded<'static> {
+    let lines = raw.split_inclusive(|byte| *byte == b'\n');
+    let length = lines
+        .take_while(|line| is_base64(line))
         .map(<[u8]>::len)
         .sum();
-    let mut encoded: Vec<u8> = raw[..length]
-        .iter()
-        .copied()
-        .filter(|b| !b.is_ascii_whitespace())
-        .collect();
-    *damaged |= !encoded.len().is_multiple_of(4);
-    encoded.truncate(encoded.len() / 4 * 4);
-    let decoded = match Body::new(
-        &encoded,
-        &ParsedContentType::default(),
-        &Some("base64".into()),
-    ) {
-        Body::Base64(body) => body.get_decoded().ok(),
-        _ => None,
+    let (encoded, footer) = raw.split_at(length);
+
+    let mut digits = encoded.to_vec();
+    digits.retain(|byte| !byte.is_ascii_whitespace());
+    let (whole_groups, cut_group) = digits.as_chunks::<4>();
+    let Ok(mut bytes) = BASE64_MIME_PERMISSIVE.decode(whole_groups.as_flattened()) else {
+        return Decoded {
+            bytes: raw.to_vec().into(),
+            is_damaged: true,
+        };
     };
-    *damaged |= decoded.is_none();
-    decoded.map_or(raw.to_vec(), |decoded| [&decoded, &raw[length..]].concat())
+    bytes.extend(footer);
+    Decoded {
+        bytes: bytes.into(),
+        is_damaged: !cut_group.is_empty(),
+    }
+}
+
+fn is_base64(line: &[u8]) -> bool {
+    line.trim_ascii()
+        .iter()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte))
+}
+
+/// What becomes of the space that ends a flowed line.
+#[derive(Clone, Copy)]
+pub enum SoftSpace {
+    Keep,
+    /// `delsp=yes`
+    Delete,
 }
 
 /// RFC 3676: a leading space is padding, and a trailing one means that the line goes on.
-pub fn unflow(bytes: &[u8], delete_space: bool) -> Vec<u8> {
-    let mut out = Vec::with_capacity(bytes.len());
+pub fn unflow(bytes: &[u8], soft_space: SoftSpace) -> Vec<u8> {
+    let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
+    let mut joined = Vec::with_capacity(bytes.len() + 1);
+    // How deeply the line above is quoted, if it goes on.
     let mut open_depth = None;
-    for line in bytes
-        .strip_suffix(b"\n")
-        .unwrap_or(bytes)
-        .split(|b| *b == b'\n')
-    {
-        let depth = line.iter().take_while(|b| **b == b'>').count();
+    for line in bytes.split(|byte| *byte == b'\n') {
+        let depth = line.iter().take_while(|byte| **byte == b'>').count();
         let text = line[depth..].strip_prefix(b" ").unwrap_or(&line[depth..]);
         if open_depth != Some(depth) {
-            out.extend(open_depth.map(|_| b'\n'));
-            out.extend(
-                &line[..if depth > 0 {
-                    line.len() - text.len()
-                } else {
-                    0
-                }],
+            if open_depth.is_some() {
+                joined.push(b'\n');
+            }
+            if depth > 0 {
+                let quote_marks = &line[..line.len() - text.len()];
+                joined.extend(quote_marks);
+            }
+        }
+        joined.extend(text);
+        if goes_on(text) {
+            if let SoftSpace::Delete = soft_space {
+                joined.pop();
+            }
+            open_depth = Some(depth);
+        } else {
+            joined.push(b'\n');
+            open_depth = None;
+        }
+    }
+    joined
+}
+
+/// A lone space is an empty context line far more often than the start of a paragraph.
+fn goes_on(text: &[u8]) -> bool {
+    text.ends_with(b" ") && text != b"-- " && text != b" "
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{SoftSpace, base64_with_footer, quoted_printable, unflow};
+
+    #[test]
+    fn quoted_printable_keeps_what_is_no_escape() {
+        for (encoded, expected) in [
+            ("a=3Db=c3=A5\n", "a=bå\n"),
+            ("a=\nb= \r\nc=", "abc"),
+            ("a == z \nå\n", "a == z \nå\n"),
+        ] {
+            assert_eq!(quoted_printable(encoded.as_bytes()), expected.as_bytes());
+        }
+    }
+
+    #[test]
+    fn base64_is_decoded_up_to_a_footer() {
+        for (encoded, expected, is_damaged) in [
+            ("bGFt\ncAo=\n-- \nlist\n", "lamp\n-- \nlist\n", false),
+            ("bGFt\ncA\n", "lam", true),
+            ("b===\n-- \n", "b===\n-- \n", true),
+        ] {
+            let decoded = base64_with_footer(encoded.as_bytes());
+            assert_eq!(decoded.bytes, expected.as_bytes(), "{encoded:?}");
+            assert_eq!(decoded.is_damaged, is_damaged, "{encoded:?}");
+        }
+    }
+
+    #[test]
+    fn flowed_lines_are_joined_within_one_depth_of_quoting() {
+        for (flowed, expected) in [
+            ("a \nb\n", "a b\n"),
+            ("> a \n> b \nc\n", "> a b \nc\n"),
+            ("  context\n  \n+new\n", " context\n \n+new\n"),
+            ("-- \nAda\n", "-- \nAda\n"),
+        ] {
+            assert_eq!(
+                unflow(flowed.as_bytes(), SoftSpace::Keep),
+                expected.as_bytes()
             );
         }
-        // A lone space is an empty context line far more often than the start of a paragraph.
-        let flows = text.ends_with(b" ") && text != b"-- " && text != b" ";
-        out.extend(&text[..text.len() - usize::from(flows && delete_space)]);
-        open_depth = flows.then_some(depth);
-        out.extend((!flows).then_some(b'\n'));
+        assert_eq!(unflow(b"la \nmp\n", SoftSpace::Delete), b"lamp\n");
     }
-    out
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use hunkmail_parse::Record;
+use hunkmail_parse::{Record, Source, parse_mail_at};
 
 const POSTMARK: &str = "From ada@example.org Mon Jun  3 09:00:00 2024\n";
 
@@ -16,15 +16,26 @@ fn mail(title: &str, body: &str) -> String {
 }
 
 fn mbox() -> Vec<u8> {
-    format!(
-        "{POSTMARK}{}\n{POSTMARK}{}\n",
-        mail("one", "First."),
-        mail("two", "Second.")
-    )
-    .into_bytes()
+    let one = mail("one", "First.");
+    let two = mail("two", "Second.");
+    format!("{POSTMARK}{one}\n{POSTMARK}{two}\n").into_bytes()
 }
 
-fn read(files: &[(&str, &[u8])]) -> (Vec<Record>, Vec<String>) {
+/// All that `read_path` handed over.
+#[derive(Default)]
+struct Found {
+    records: Vec<Record>,
+    errors: Vec<String>,
+}
+
+impl Found {
+    fn messages(&self) -> Vec<&str> {
+        self.records.iter().map(|record| &*record.message).collect()
+    }
+}
+
+/// Reads a folder of files with these names and contents.
+fn read(files: &[(&str, &[u8])]) -> Found {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);
@@ -34,26 +45,23 @@ fn read(files: &[(&str, &[u8])]) -> (Vec<Record>, Vec<String>) {
     read_folder(folder.path())
 }
 
-fn read_folder(folder: &Path) -> (Vec<Record>, Vec<String>) {
-    let (mut records, mut errors) = (Vec::new(), Vec::new());
-    hunkmail_parse::read_path(folder, |result| {
-        match result {
-            Ok(record) => records.push(record),
-            Err(error) => errors.push(error.to_string()),
+fn read_folder(folder: &Path) -> Found {
+    let mut found = Found::default();
+    hunkmail_parse::read_path(folder, |outcome| {
+        match outcome {
+            Ok(record) => found.records.push(record),
+            Err(error) => found.errors.push(error.to_string()),
         }
         ControlFlow::Continue(())
     });
-    (records, errors)
+    found
 }
 
 #[track_caller]
 fn assert_both_mails(files: &[(&str, &[u8])]) {
-    let (records, errors) = read(files);
-    let messages: Vec<_> = records
-        .iter()
-        .map(|record| record.message.as_str())
-        .collect();
-    assert_eq!((messages, errors), (vec!["First.", "Second."], vec![]));
+    let found = read(files);
+    assert!(found.errors.is_empty(), "{:?}", found.errors);
+    assert_eq!(found.messages(), ["First.", "Second."]);
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -80,13 +88,8 @@ fn compression_is_recognised_by_content() {
 
 #[test]
 fn an_mbox_may_be_saved_with_crlf_a_mark_or_blank_lines() {
-    assert_both_mails(&[(
-        "box",
-        String::from_utf8(mbox())
-            .unwrap()
-            .replace('\n', "\r\n")
-            .as_bytes(),
-    )]);
+    let with_crlf = String::from_utf8(mbox()).unwrap().replace('\n', "\r\n");
+    assert_both_mails(&[("box", with_crlf.as_bytes())]);
     assert_both_mails(&[("box", &[b"\xef\xbb\xbf\n\n", &mbox()[..]].concat())]);
     assert_both_mails(&[("box", mbox().trim_ascii_end())]);
 }
@@ -128,7 +131,7 @@ fn a_tar_file_is_read_without_unpacking_it_to_disk() {
     )
     .unwrap();
 
-    let (records, _) = read_folder(&folder.path().join("inner"));
+    let records = read_folder(&folder.path().join("inner")).records;
     assert_eq!(records[1].sources[0].member.as_deref(), Some("../june.gz"));
     assert!(!folder.path().join("june.gz").exists());
 }
@@ -136,38 +139,54 @@ fn a_tar_file_is_read_without_unpacking_it_to_disk() {
 #[test]
 fn a_body_line_that_begins_with_from_does_not_split_a_mail() {
     let body = "Look.\n\nFrom the reef it is dark.\nSubject: none";
-    let (records, _) = read(&[("box", format!("{POSTMARK}{}", mail("one", body)).as_bytes())]);
-    assert_eq!(
-        records
-            .iter()
-            .map(|record| record.message.as_str())
-            .collect::<Vec<_>>(),
-        [body]
-    );
+    let mailbox = format!("{POSTMARK}{}", mail("one", body));
+    assert_eq!(read(&[("box", mailbox.as_bytes())]).messages(), [body]);
+}
+
+#[test]
+fn a_stored_mail_is_unescaped_and_knows_its_place() {
+    let mut source = Source::default();
+    source.path = "bundle.tar".into();
+    source.member = Some("june".into());
+    source.offset = 70;
+
+    let stored = format!("{POSTMARK}{}", mail("one", ">From the reef."));
+    let records = parse_mail_at(stored.as_bytes(), &source).unwrap();
+    assert_eq!(records[0].message, "From the reef.");
+    assert_eq!(records[0].sources, [source.clone()]);
+
+    let error = parse_mail_at(b"prose", &source).unwrap_err().to_string();
+    let expected = "bundle.tar (june), mail at byte 70: not mail";
+    assert!(error.starts_with(expected), "{error}");
 }
 
 #[test]
 fn a_broken_file_is_named_and_the_rest_is_read() {
     let packed = gzip(&mbox());
-    let (records, errors) = read(&[
+    let found = read(&[
         ("a.gz", &packed[..20]),
         ("b.png", b"\x89PNG\r\n\x1a\n\0\0"),
         ("c", &mbox()),
     ]);
-    assert_eq!(records.len(), 2);
-    assert!(
-        matches!(&errors[..], [a, b] if a.contains("a.gz: ") && b.contains("b.png: not mail")),
-        "{errors:?}"
-    );
+    assert_eq!(found.messages(), ["First.", "Second."]);
+    let [cut, binary] = &found.errors[..] else {
+        panic!("{:?}", found.errors)
+    };
+    assert!(cut.contains("a.gz: "), "{cut}");
+    assert!(binary.contains("b.png: not mail"), "{binary}");
 }
 
 #[test]
 fn archives_nested_too_deeply_are_refused() {
-    let (records, errors) = read(&[("deep", &(0..9).fold(mbox(), |bytes, _| gzip(&bytes)))]);
-    assert!(
-        records.is_empty() && errors[0].contains("past the limit of 4"),
-        "{errors:?}"
-    );
+    let mut packed = mbox();
+    for _ in 0..4 {
+        packed = gzip(&packed);
+    }
+    assert_both_mails(&[("deep", &packed)]);
+
+    let Found { records, errors } = read(&[("deeper", &gzip(&packed))]);
+    assert!(records.is_empty());
+    assert!(errors[0].contains("past the limit of 4"), "{errors:?}");
 }
 
 #[test]
@@ -176,8 +195,9 @@ fn mime_nested_too_deeply_is_refused_and_the_next_mail_is_read() {
         .map(|n| format!("Content-Type: multipart/mixed; boundary=b{n}x\n\n--b{n}x\n"))
         .collect();
     let deep = format!("{POSTMARK}From: a@example.org\nSubject: deep\n{layers}\n\n");
-    let (records, errors) = read(&[("box", &[deep.as_bytes(), &mbox()].concat())]);
-    assert_eq!((records.len(), errors.len()), (2, 1), "{errors:?}");
+    let found = read(&[("box", &[deep.as_bytes(), &mbox()].concat())]);
+    assert_eq!(found.messages(), ["First.", "Second."]);
+    assert_eq!(found.errors.len(), 1, "{:?}", found.errors);
 }
 
 #[cfg(unix)]
@@ -186,5 +206,5 @@ fn a_loop_of_links_is_read_once() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("box"), mbox()).unwrap();
     std::os::unix::fs::symlink(folder.path(), folder.path().join("again")).unwrap();
-    assert_eq!(read_folder(folder.path()).0.len(), 2);
+    assert_eq!(read_folder(folder.path()).records.len(), 2);
 }

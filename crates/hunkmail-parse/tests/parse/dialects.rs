@@ -1,105 +1,82 @@
 //! Every file in `fixtures/dialects` reports the same change, and is named after its dialect.
 
-use hunkmail_parse::{Kind, Record};
+use hunkmail_parse::Kind;
 
-use crate::{fixtures, parse};
+use crate::fixture::Fixture;
 
-fn each_record(check: impl Fn(&str, &Record)) {
-    for (name, bytes) in fixtures("dialects") {
-        let records = parse(&name, &bytes);
-        assert_eq!(records.len(), 1, "{name}");
-        check(&name, &records[0]);
+#[test]
+fn each_mailer_is_recognised() {
+    for fixture in Fixture::in_folder("dialects") {
+        let record = fixture.only_record();
+        let dialect = fixture.name.split('.').next().unwrap();
+        let kind = match dialect {
+            "patch" | "mercurial-export" => Kind::Patch,
+            _ => Kind::Commit,
+        };
+        assert_eq!(record.dialect, dialect, "{}", fixture.name);
+        assert_eq!(record.kind, kind, "{}", fixture.name);
+        assert_eq!(record.warnings, [], "{}", fixture.name);
     }
 }
 
 #[test]
-fn each_mailer_is_recognised() {
-    each_record(|name, record| {
-        let dialect = name.split('.').next().unwrap();
-        let kind = if matches!(dialect, "patch" | "mercurial-export") {
-            Kind::Patch
-        } else {
-            Kind::Commit
-        };
-        assert_eq!(
-            (record.dialect.as_str(), record.kind, &record.warnings[..]),
-            (dialect, kind, &[][..]),
-            "{name}"
-        );
-    });
-}
-
-#[test]
 fn the_author_is_never_the_bot() {
-    each_record(|name, record| {
-        assert!(
-            matches!(record.author.label(), Some("Ada Lind" | "ada")),
-            "{name}: {:?}",
-            record.author
-        );
-        assert!(
-            matches!(
-                record.author.email.as_deref(),
-                None | Some("ada@example.org")
-            ),
-            "{name}"
-        );
-    });
+    for fixture in Fixture::in_folder("dialects") {
+        let author = fixture.only_record().author;
+        let is_ada = matches!(author.label(), Some("Ada Lind" | "ada"))
+            && matches!(author.email.as_deref(), None | Some("ada@example.org"));
+        assert!(is_ada, "{}: {author:?}", fixture.name);
+    }
 }
 
 #[test]
 fn every_spelling_of_the_date_is_the_same_moment() {
-    each_record(|name, record| {
-        assert_eq!(
-            record.date.map(|date| date.timestamp()),
-            Some(1_717_398_000),
-            "{name}"
-        )
-    });
+    for fixture in Fixture::in_folder("dialects") {
+        let timestamp = fixture.only_record().date.map(|date| date.timestamp());
+        assert_eq!(timestamp, Some(1_717_398_000), "{}", fixture.name);
+    }
 }
 
 #[test]
 fn the_title_has_no_prefix() {
-    each_record(|name, record| {
-        assert_eq!(record.title.as_deref(), Some("Turn more slowly"), "{name}")
-    });
+    for fixture in Fixture::in_folder("dialects") {
+        let title = fixture.only_record().title.unwrap_or_default();
+        assert_eq!(title, "Turn more slowly", "{}", fixture.name);
+    }
 }
 
 #[test]
 fn the_revision_is_read_where_the_mail_has_one() {
-    each_record(|name, record| {
+    for fixture in Fixture::in_folder("dialects") {
+        let record = fixture.only_record();
         let expected = match record.dialect.as_str() {
             "subversion" | "bazaar" => Some("42"),
             "mercurial" => Some("1f3a5c7e9b2d"),
             "cvs" | "patch" | "mm-commits" | "stable-queue" => None,
             _ => Some("1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e"),
         };
-        assert_eq!(
-            record.revision.as_ref().map(ToString::to_string).as_deref(),
-            expected,
-            "{name}"
-        );
-    });
+        let revision = record.revision.map(|revision| revision.to_string());
+        assert_eq!(revision.as_deref(), expected, "{}", fixture.name);
+    }
 }
 
 #[test]
 fn the_diff_is_read_line_for_line() {
-    each_record(|name, record| {
-        let [file] = &record.files[..] else {
-            panic!("{name}: {:?}", record.files)
+    const HUNK: &str = " #include \"motor.h\"\n-int period = 8;\n+int period = 12;\n int lit;\n";
+    for fixture in Fixture::in_folder("dialects") {
+        let name = &fixture.name;
+        let files = fixture.only_record().files;
+        let [file] = &files[..] else {
+            panic!("{name}: {files:?}")
         };
-        let has_no_diff = name == "github";
-        let expected = [" #include \"motor.h\"\n-int period = 8;\n+int period = 12;\n int lit;\n"];
         let hunks: Vec<_> = file.hunks.iter().map(|hunk| hunk.text.as_str()).collect();
-        assert_eq!(
-            (file.path.as_str(), file.incomplete),
-            ("src/lamp.c", has_no_diff),
-            "{name}"
-        );
-        assert_eq!(
-            hunks,
-            if has_no_diff { &[][..] } else { &expected[..] },
-            "{name}"
-        );
-    });
+        assert_eq!(file.path, "src/lamp.c", "{name}");
+        // GitHub's notice only lists the files.
+        if name == "github" {
+            assert!(file.incomplete && hunks.is_empty(), "{name}");
+        } else {
+            assert!(!file.incomplete, "{name}");
+            assert_eq!(hunks, [HUNK], "{name}");
+        }
+    }
 }

@@ -1,6 +1,9 @@
 //! Seeded damage to the fixtures: nothing panics, and what is read stays consistent.
 
-use crate::all_fixtures;
+use fastrand::Rng;
+use hunkmail_parse::Record;
+
+use crate::fixture::Fixture;
 
 const SPLINTERS: [&str; 12] = [
     "\n",
@@ -17,43 +20,51 @@ const SPLINTERS: [&str; 12] = [
     "\ndiff --git ",
 ];
 
-fn mangle(random: &mut fastrand::Rng, bytes: &mut Vec<u8>, donor: &[u8]) {
+fn mangle(random: &mut Rng, bytes: &mut Vec<u8>, donor: &[u8]) {
     let at = random.usize(..=bytes.len());
     let end = (at + random.usize(..40)).min(bytes.len());
     match random.u8(..8) {
         0 => bytes.truncate(at),
-        1 | 2 => drop(bytes.drain(at..end)),
-        3 => drop(bytes.splice(at..at, donor[random.usize(..donor.len())..].iter().copied())),
+        1 | 2 => {
+            bytes.drain(at..end);
+        }
+        3 => insert(bytes, at, &donor[random.usize(..donor.len())..]),
         4 => bytes.insert(at, random.u8(..)),
-        _ => drop(bytes.splice(at..at, random.choice(SPLINTERS).unwrap().bytes())),
+        _ => insert(bytes, at, random.choice(SPLINTERS).unwrap().as_bytes()),
+    }
+}
+
+fn insert(bytes: &mut Vec<u8>, at: usize, inserted: &[u8]) {
+    bytes.splice(at..at, inserted.iter().copied());
+}
+
+fn assert_consistent(record: &Record, seed: u64) {
+    for file in &record.files {
+        let added = file.added_lines().count() as u64;
+        let removed = file.removed_lines().count() as u64;
+        assert_eq!((file.added, file.removed), (added, removed), "seed {seed}");
+    }
+    let is_offered = record.to_patch().is_ok();
+    for file in &record.files {
+        let is_cut = file.incomplete && !file.hunks.is_empty();
+        assert!(!(is_cut && is_offered), "seed {seed}");
     }
 }
 
 #[test]
 fn the_counts_of_a_damaged_mail_agree_with_its_lines() {
-    let fixtures = all_fixtures();
+    let fixtures = Fixture::all();
     let mut files = 0;
     for seed in 0..8000 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut bytes = random.choice(&fixtures).unwrap().1.clone();
+        let mut random = Rng::with_seed(seed);
+        let mut bytes = random.choice(&fixtures).unwrap().bytes.clone();
         for _ in 0..random.usize(1..5) {
-            let donor = &random.choice(&fixtures).unwrap().1;
-            mangle(&mut random, &mut bytes, donor);
+            let donor = random.choice(&fixtures).unwrap();
+            mangle(&mut random, &mut bytes, &donor.bytes);
         }
         for record in hunkmail_parse::parse_mail(&bytes).unwrap_or_default() {
-            for file in &record.files {
-                let lines = (
-                    file.added_lines().count() as u64,
-                    file.removed_lines().count() as u64,
-                );
-                assert_eq!((file.added, file.removed), lines, "seed {seed}");
-                files += 1;
-            }
-            let is_cut = record
-                .files
-                .iter()
-                .any(|file| file.incomplete && !file.hunks.is_empty());
-            assert!(!(record.to_patch().is_ok() && is_cut), "seed {seed}");
+            assert_consistent(&record, seed);
+            files += record.files.len();
         }
     }
     assert!(files > 4000);

@@ -1,21 +1,27 @@
 //! A file gives the same record however an editor or a browser saved it.
 
-use crate::{all_fixtures, parse};
+use hunkmail_parse::parse_mail;
+
+use crate::fixture::Fixture;
 
 fn assert_same_records(save: impl Fn(&[u8]) -> Vec<u8>) {
-    for (name, bytes) in all_fixtures() {
-        assert_eq!(parse(&name, &save(&bytes)), parse(&name, &bytes), "{name}");
+    for fixture in Fixture::all() {
+        let saved = Fixture {
+            name: fixture.name.clone(),
+            bytes: save(&fixture.bytes),
+        };
+        assert_eq!(saved.records(), fixture.records(), "{}", fixture.name);
     }
+}
+
+fn with_line_end(bytes: &[u8], line_end: &[u8]) -> Vec<u8> {
+    let lines: Vec<_> = bytes.split(|byte| *byte == b'\n').collect();
+    lines.join(line_end)
 }
 
 #[test]
 fn with_crlf() {
-    assert_same_records(|bytes| {
-        bytes
-            .split(|byte| *byte == b'\n')
-            .collect::<Vec<_>>()
-            .join(&b"\r\n"[..])
-    });
+    assert_same_records(|bytes| with_line_end(bytes, b"\r\n"));
 }
 
 #[test]
@@ -43,17 +49,8 @@ fn with_header_names_in_another_case() {
 
 #[test]
 fn with_lone_carriage_returns_the_cause_is_named() {
-    for (name, bytes) in all_fixtures() {
-        let saved: Vec<_> = bytes
-            .iter()
-            .map(|byte| if *byte == b'\n' { b'\r' } else { *byte })
-            .collect();
-        assert!(
-            hunkmail_parse::parse_mail(&saved)
-                .unwrap_err()
-                .to_string()
-                .contains("CR alone"),
-            "{name}"
-        );
+    for fixture in Fixture::all() {
+        let error = parse_mail(&with_line_end(&fixture.bytes, b"\r")).unwrap_err();
+        assert!(error.to_string().contains("CR alone"), "{}", fixture.name);
     }
 }

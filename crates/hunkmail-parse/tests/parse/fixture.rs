@@ -1,0 +1,48 @@
+//! Loads the files in `tests/fixtures`.
+
+use std::fs;
+use std::path::Path;
+
+use hunkmail_parse::Record;
+
+#[derive(Clone)]
+pub struct Fixture {
+    /// The file's name without its extension.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Fixture {
+    /// The files of one folder, by name.
+    pub fn in_folder(folder: &str) -> Vec<Fixture> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+        let mut fixtures = Vec::new();
+        for entry in fs::read_dir(root.join(folder)).unwrap() {
+            let path = entry.unwrap().path();
+            fixtures.push(Fixture {
+                name: path.file_stem().unwrap().to_str().unwrap().into(),
+                bytes: fs::read(&path).unwrap(),
+            });
+        }
+        assert!(!fixtures.is_empty());
+        fixtures.sort_by(|a, b| a.name.cmp(&b.name));
+        fixtures
+    }
+
+    pub fn all() -> Vec<Fixture> {
+        [Fixture::in_folder("dialects"), Fixture::in_folder("hard")].concat()
+    }
+
+    pub fn records(&self) -> Vec<Record> {
+        match hunkmail_parse::parse_mail(&self.bytes) {
+            Ok(records) => records,
+            Err(error) => panic!("{}: {error}", self.name),
+        }
+    }
+
+    pub fn only_record(&self) -> Record {
+        let mut records = self.records();
+        assert_eq!(records.len(), 1, "{}", self.name);
+        records.remove(0)
+    }
+}
