@@ -1,11 +1,14 @@
 //! The list of commands. Their flags and examples are in `commands/`.
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::Outcome;
-use crate::commands::*;
+use crate::commands::{
+    check, completions, fetch, forget, index, log, man, parse, reindex, search, serve, show, stats,
+    status, thread,
+};
 use crate::context::Context;
+use crate::outcome::Outcome;
 
 /// Turns mailing-list archives into searchable code history
 #[derive(Parser)]
@@ -80,8 +83,8 @@ impl Command {
             Command::Status(arguments) => arguments.run(context),
             Command::Check(arguments) => arguments.run(context),
             Command::Parse(arguments) => arguments.run(context),
-            Command::Completions(arguments) => arguments.run(),
-            Command::Man(arguments) => arguments.run(),
+            Command::Completions(arguments) => arguments.run(Cli::command()),
+            Command::Man(arguments) => arguments.run(Cli::command()),
         }
     }
 }

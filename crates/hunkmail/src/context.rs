@@ -1,70 +1,87 @@
 //! The options that every command takes: which archive, and how to display.
 
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Result, bail};
+use clap::ValueHint;
+use directories::BaseDirs;
 use hunkmail_index::{Archive, Error, Index};
 
-use crate::progress::WriteOptions;
-use crate::terminal::{Display, Output, note};
+use crate::terminal::messages;
+use crate::terminal::options::DisplayOptions;
+use crate::terminal::output::Output;
+use crate::writing::WriteOptions;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Context {
-    /// The archive's folder [default: $HUNKMAIL_DIR, else the nearest archive upward, else your data folder]
-    #[arg(short = 'C', long = "archive", value_name = "DIR", global = true, value_hint = clap::ValueHint::DirPath)]
+    /// The archive's folder [default: $HUNKMAIL_DIR, else the nearest archive upward, else your
+    /// data folder]
+    #[arg(
+        short = 'C',
+        long = "archive",
+        value_name = "DIR",
+        global = true,
+        value_hint = ValueHint::DirPath
+    )]
     folder: Option<PathBuf>,
     #[command(flatten)]
-    display: Display,
+    display: DisplayOptions,
 }
 
 impl Context {
     pub fn archive(&self) -> Result<Archive> {
-        let from_environment = std::env::var_os("HUNKMAIL_DIR")
-            .filter(|folder| !folder.is_empty())
-            .map(PathBuf::from);
-        let named = self
-            .folder
-            .clone()
-            .or(from_environment)
-            .map(|folder| Archive::at(&folder));
-        named
-            .or_else(|| Archive::above(&std::env::current_dir().ok()?))
-            .or_else(|| {
-                Some(Archive::at(
-                    &directories::BaseDirs::new()?.data_dir().join("hunkmail"),
-                ))
-            })
-            .context("there is no home folder to keep an archive in; name a folder with -C")
+        if let Some(folder) = &self.folder {
+            return Ok(Archive::at(folder));
+        }
+        if let Some(folder) = env::var_os("HUNKMAIL_DIR")
+            && !folder.is_empty()
+        {
+            return Ok(Archive::at(Path::new(&folder)));
+        }
+        if let Ok(here) = env::current_dir()
+            && let Some(archive) = Archive::above(&here)
+        {
+            return Ok(archive);
+        }
+        let Some(home) = BaseDirs::new() else {
+            bail!("there is no home folder to keep an archive in; name a folder with -C");
+        };
+        Ok(Archive::at(&home.data_dir().join("hunkmail")))
     }
 
     /// The archive's index, built first if there is mail but no index yet.
     pub fn index(&self) -> Result<Index> {
         let archive = self.archive()?;
         let index = match archive.open() {
-            Err(Error::NoIndex(_))
-                if archive.exists() || (self.folder.is_some() && archive.data().is_dir()) =>
-            {
-                note(format_args!(
-                    "{} has no index yet; building one",
-                    archive.root().display()
-                ));
-                WriteOptions::default()
-                    .run(&archive, |writer, report| writer.index(&[], report))?;
-                archive.open()?
-            }
-            opened => opened?,
+            Ok(index) => index,
+            Err(Error::NoIndex(_)) if self.is_meant_as_archive(&archive) => build_index(&archive)?,
+            Err(error) => return Err(error.into()),
         };
         if index.is_unfinished() {
-            note(
-                "some mail is not indexed yet: `hunkmail index` is running, or was stopped and needs to run again",
+            messages::note(
+                "some mail is not indexed yet: `hunkmail index` is running, \
+                 or was stopped and needs to run again",
             );
         }
         Ok(index)
     }
 
+    /// Many folders have a `data/`, so that alone counts only in one that `-C` names.
+    fn is_meant_as_archive(&self, archive: &Archive) -> bool {
+        archive.exists() || (self.folder.is_some() && archive.data().is_dir())
+    }
+
     /// Standard output for text that people read, through the pager on a terminal.
     pub fn pages(&self) -> Output {
-        Output::paged(&self.display)
+        self.display.output()
     }
+}
+
+fn build_index(archive: &Archive) -> Result<Index> {
+    let root = archive.root().display();
+    messages::note(format!("{root} has no index yet; building one"));
+    WriteOptions::default().run(archive, |writer, report| writer.index(&[], report))?;
+    Ok(archive.open()?)
 }

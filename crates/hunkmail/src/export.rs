@@ -8,13 +8,19 @@ use hunkmail_parse::Record;
 use hunkmail_sources::mbox;
 use hunkmail_view::label;
 
-use crate::Outcome;
-use crate::terminal::{Output, complain};
+use crate::failure;
+use crate::outcome::Outcome;
+use crate::terminal::messages;
+use crate::terminal::output::Output;
+
+/// Each batch passes through its sources once, and is held in memory.
+const MAILS_AT_ONCE: usize = 10_000;
 
 /// Writes what can be applied, and names what cannot.
 pub fn patches(records: &[Record]) -> Result<Outcome> {
     let mut out = Output::direct();
-    let (mut written, mut refused) = (0, 0);
+    let mut written = 0;
+    let mut refused = 0;
     for record in records {
         let name = format!("{} \"{}\"", record.id, label::title(record));
         match record.to_patch() {
@@ -22,50 +28,48 @@ pub fn patches(records: &[Record]) -> Result<Outcome> {
                 out.write_mail(&patch)?;
                 written += 1;
             }
+            // The other patches apply without it, so this is no failure.
             Err(reason) if records.len() > 1 && !record.has_change_for_git() => {
-                complain("skipped", format_args!("{name}: {reason}"))
+                messages::skipped(format!("{name}: {reason}"));
             }
             Err(reason) => {
-                complain(
-                    "error",
-                    format_args!("{name} gives no patch that applies: {reason}"),
-                );
+                messages::error(format!("{name} gives no patch that applies: {reason}"));
                 refused += 1;
             }
         }
     }
     out.finish()?;
+
     if refused > 0 {
-        complain(
-            "hint",
-            "`hunkmail show ID` displays what the mail does hold, and `--format raw` gives the mail itself",
+        messages::hint(
+            "`hunkmail show ID` displays what the mail does hold, \
+             and `--format raw` gives the mail itself",
         );
+        return Ok(Outcome::Failure);
     }
-    Ok(match (refused, written) {
-        (0, 0) => Outcome::NoMatch,
-        (0, _) => Outcome::Success,
-        _ => Outcome::Failure,
-    })
+    if written == 0 {
+        return Ok(Outcome::NoMatch);
+    }
+    Ok(Outcome::Success)
 }
 
-/// Each mail once, however many of the records it holds.
+/// Writes each mail once, however many of the records it holds.
 pub fn mbox(index: &Index, records: &[Record]) -> Result<Outcome> {
-    const MAILS_AT_ONCE: usize = 10_000;
+    if records.is_empty() {
+        return Ok(Outcome::NoMatch);
+    }
     let mut out = Output::direct();
-    let mut outcome = if records.is_empty() {
-        Outcome::NoMatch
-    } else {
-        Outcome::Success
-    };
+    let mut outcome = Outcome::Success;
     let mut seen = HashSet::new();
     for batch in records.chunks(MAILS_AT_ONCE) {
         for (record, mail) in batch.iter().zip(index.raw_mails(batch)) {
             match mail {
-                Ok(mail) if seen.insert(record.sources.first()) => {
-                    out.write_mail(&mbox::entry(&mail))?
+                Ok(mail) => {
+                    if seen.insert(record.sources.first()) {
+                        out.write_mail(&mbox::entry(&mail))?;
+                    }
                 }
-                Ok(_) => {}
-                Err(error) => outcome = crate::failure::report(&error.into()),
+                Err(error) => outcome = failure::report(&error.into()),
             }
         }
     }

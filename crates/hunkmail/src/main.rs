@@ -1,34 +1,35 @@
-//! The `hunkmail` command. Each subcommand parses its flags, calls a library and renders the result.
+//! The `hunkmail` command. Each subcommand parses its flags, calls a library and renders the
+//! result.
 
 mod cli;
 mod commands;
 mod context;
 mod export;
 mod failure;
-mod progress;
+mod hints;
+mod inventory;
+mod limit;
+mod outcome;
+mod query_arguments;
 mod render;
+mod spreadsheet;
 mod terminal;
+mod writing;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::cli::Cli;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// How a command ended, which is also the exit status.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Success = 0,
-    NoMatch = 1,
-    /// The cause has been reported.
-    Failure = 2,
-}
-
 fn main() -> ExitCode {
-    let cli::Cli { context, command } = cli::Cli::parse();
-    let outcome = command
-        .run(&context)
-        .unwrap_or_else(|error| failure::report(&error));
-    ExitCode::from(outcome as u8)
+    let Cli { context, command } = Cli::parse();
+    let outcome = match command.run(&context) {
+        Ok(outcome) => outcome,
+        Err(error) => failure::report(&error),
+    };
+    outcome.into()
 }

@@ -1,18 +1,22 @@
+//! `hunkmail check`: whether the index is whole, and agrees with the sources.
+
 use anyhow::Result;
 use hunkmail_index::Difference;
 use hunkmail_view::harmless;
 use hunkmail_view::label::count;
 
-use crate::Outcome;
 use crate::context::Context;
-use crate::terminal::{Output, complain};
+use crate::outcome::Outcome;
+use crate::terminal::messages;
+use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   hunkmail check || hunkmail reindex
 
-Exit status: 0 if all agrees, 1 if the sources have changed, 2 if the index is damaged or a source unreadable.")]
+Exit status: 0 if all agrees, 1 if the sources have changed, \
+2 if the index is damaged or a source unreadable.")]
 pub struct Arguments {}
 
 impl Arguments {
@@ -20,12 +24,20 @@ impl Arguments {
         let index = context.archive()?.open()?;
         let differences = index.check()?;
         let mut out = Output::direct();
-        let mut outcome = Outcome::Success;
+        if differences.is_empty() {
+            let records = count(index.record_count(), "record");
+            out.finish_with(format!(
+                "{records}: the checksums match, and the index agrees with the sources\n"
+            ))?;
+            return Ok(Outcome::Success);
+        }
+
+        let mut is_all_readable = true;
         for difference in &differences {
             match difference {
                 Difference::Unreadable(cause) => {
-                    complain("error", cause);
-                    outcome = Outcome::Failure;
+                    messages::error(cause);
+                    is_all_readable = false;
                 }
                 Difference::File {
                     path,
@@ -33,37 +45,22 @@ impl Arguments {
                     stale,
                 } => {
                     let path = path.to_string_lossy();
+                    let path = harmless(&path);
+                    let missing = count(missing, "record");
                     out.write(format!(
-                        "{}: {} not indexed, {stale} no longer there\n",
-                        harmless(&path),
-                        count(missing, "record")
+                        "{path}: {missing} not indexed, {stale} no longer there\n"
                     ))?;
-                    outcome = if outcome == Outcome::Success {
-                        Outcome::NoMatch
-                    } else {
-                        outcome
-                    };
                 }
             }
         }
-        if differences.is_empty() {
-            out.write(format!(
-                "{}: the checksums match, and the index agrees with the sources\n",
-                count(index.record_count(), "record")
-            ))?;
-        }
         out.finish()?;
-        match outcome {
-            Outcome::Success => {}
-            Outcome::NoMatch => complain(
-                "hint",
-                "run `hunkmail index`, or `hunkmail reindex` if a difference remains",
-            ),
-            Outcome::Failure => complain(
-                "hint",
-                "bring the source back, or drop it with `hunkmail forget PATH`",
-            ),
+
+        if is_all_readable {
+            messages::hint("run `hunkmail index`, or `hunkmail reindex` if a difference remains");
+            Ok(Outcome::NoMatch)
+        } else {
+            messages::hint("bring the source back, or drop it with `hunkmail forget PATH`");
+            Ok(Outcome::Failure)
         }
-        Ok(outcome)
     }
 }

@@ -1,9 +1,9 @@
-use anyhow::Result;
-use clap::CommandFactory;
+//! `hunkmail completions`: a shell's completion script, made from the definition of the flags.
 
-use crate::Outcome;
-use crate::cli::Cli;
-use crate::terminal::Output;
+use anyhow::Result;
+
+use crate::outcome::Outcome;
+use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -16,13 +16,11 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<Outcome> {
+    pub fn run(self, mut program: clap::Command) -> Result<Outcome> {
         // The generator panics on a failed write, so it gets a buffer.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "hunkmail", &mut script);
-        let mut out = Output::direct();
-        out.write(script)?;
-        out.finish()?;
+        clap_complete::generate(self.shell, &mut program, "hunkmail", &mut script);
+        Output::direct().finish_with(script)?;
         Ok(Outcome::Success)
     }
 }

@@ -1,14 +1,17 @@
+//! `hunkmail fetch`: updates mirrors of web archives, then indexes what arrived.
+
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use hunkmail_fetch::{Client, Event, Mirror, Month, Summary};
+use hunkmail_fetch::{Client, Error, Event, Mirror, Month};
 use hunkmail_view::harmless;
 use indicatif::HumanBytes;
 
 use crate::context::Context;
-use crate::progress::{WriteOptions, survive_file_size_limit};
-use crate::terminal::{complain, note};
-use crate::{Outcome, failure};
+use crate::outcome::Outcome;
+use crate::terminal::messages;
+use crate::writing::{WriteOptions, survive_file_size_limit};
+use crate::{failure, hints};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,7 +28,12 @@ pub struct Arguments {
     #[arg(long, value_name = "MONTH")]
     since: Option<Month>,
     /// Give up on a server that is silent for this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 60,
+        value_parser = clap::value_parser!(u32).range(1..)
+    )]
     timeout: u32,
     #[command(flatten)]
     options: WriteOptions,
@@ -35,87 +43,88 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let archive = context.archive()?;
         let root = archive.data().join("mirrors");
-        if self.urls.is_empty() && Mirror::all(&root)?.is_empty() {
-            bail!(
-                "{} mirrors nothing yet; give the URL of a list's archive",
-                archive.root().display()
-            );
-        }
         survive_file_size_limit()?;
         let client = Client::new(Duration::from_secs(self.timeout.into()));
-        let known = if self.urls.is_empty() {
-            Mirror::all(&root)?
-        } else {
-            Vec::new()
-        };
-        let mirrors = known
-            .into_iter()
-            .map(Ok)
-            .chain(self.urls.iter().map(|url| Mirror::of(&root, url)));
-        let mut is_complete = true;
-        for mirror in mirrors {
-            let updated = mirror.and_then(|mirror| self.update(mirror, &client));
-            is_complete &= updated
-                .map_err(|error| failure::report(&error.into()))
-                .is_ok_and(|summary| summary.failed == 0);
+
+        let mut outcome = Outcome::Success;
+        if self.urls.is_empty() {
+            let mirrors = Mirror::all(&root)?;
+            if mirrors.is_empty() {
+                let archive = archive.root().display();
+                bail!("{archive} mirrors nothing yet; give the URL of a list's archive");
+            }
+            for mirror in mirrors {
+                outcome = outcome.max(self.update(mirror, &client));
+            }
         }
+        for url in &self.urls {
+            let fetched = match Mirror::of(&root, url) {
+                Ok(mirror) => self.update(mirror, &client),
+                Err(error) => report_failure(error),
+            };
+            outcome = outcome.max(fetched);
+        }
+
         // What did arrive is indexed, whatever else failed.
-        let indexed = if root.exists() {
-            self.options
-                .run(&archive, |writer, report| writer.index(&[], report))?
-        } else {
-            Outcome::Failure
-        };
-        Ok(if is_complete {
-            indexed
-        } else {
-            Outcome::Failure
-        })
+        if !root.exists() {
+            return Ok(Outcome::Failure);
+        }
+        let indexed = self
+            .options
+            .run(&archive, |writer, report| writer.index(&[], report))?;
+        Ok(outcome.max(indexed))
     }
 
-    fn update(
-        &self,
-        mut mirror: Mirror,
-        client: &Client,
-    ) -> Result<Summary, hunkmail_fetch::Error> {
-        self.since
-            .into_iter()
-            .for_each(|since| mirror.limit_to(since));
+    /// Reports a failure itself, so that the other mirrors are still updated.
+    fn update(&self, mut mirror: Mirror, client: &Client) -> Outcome {
+        if let Some(since) = self.since {
+            mirror.limit_to(since);
+        }
         let spinner = self.options.spinner();
         spinner.set_message(harmless(mirror.url()).into_owned());
-        let mut hint = None;
-        let summary = mirror.update(client, &mut |event| match event {
+        let mut last_hint = None;
+        let updated = mirror.update(client, &mut |event| match event {
             Event::Progress {
                 name,
                 number,
                 total,
                 bytes,
-            } => spinner.set_message(format!(
-                "{number} of {total}: {name}, {}",
-                HumanBytes(bytes)
-            )),
-            Event::Waiting { .. } if self.options.quiet => {}
+            } => {
+                let size = HumanBytes(bytes);
+                spinner.set_message(format!("{number} of {total}: {name}, {size}"));
+            }
             Event::Waiting { wait, cause } => {
-                spinner.suspend(|| note(format_args!("{cause}; trying again in {wait:.1?}")))
+                let text = format!("{cause}; trying again in {wait:.1?}");
+                spinner.suspend(|| self.options.note(text));
             }
             Event::Failed(cause) => {
-                spinner.suspend(|| complain("error", cause));
-                hint = Some(failure::fetch_hint(cause));
+                spinner.suspend(|| messages::error(cause));
+                last_hint = Some(hints::for_fetch(cause));
             }
         });
         spinner.finish_and_clear();
-        hint.into_iter().for_each(|hint| complain("hint", hint));
-        let Summary {
-            downloaded,
-            unchanged,
-            failed,
-        } = *summary.as_ref().unwrap_or(&Summary::default());
-        if !self.options.quiet && summary.is_ok() {
-            note(format_args!(
-                "{}: {downloaded} downloaded, {unchanged} unchanged, {failed} failed",
-                mirror.url()
-            ));
+        if let Some(hint) = last_hint {
+            messages::hint(hint);
         }
-        summary
+
+        let summary = match updated {
+            Ok(summary) => summary,
+            Err(error) => return report_failure(error),
+        };
+        self.options.note(format!(
+            "{}: {} downloaded, {} unchanged, {} failed",
+            mirror.url(),
+            summary.downloaded,
+            summary.unchanged,
+            summary.failed
+        ));
+        if summary.failed > 0 {
+            return Outcome::Failure;
+        }
+        Outcome::Success
     }
+}
+
+fn report_failure(error: Error) -> Outcome {
+    failure::report(&error.into())
 }

@@ -1,10 +1,12 @@
+//! `hunkmail forget`: takes sources out of the archive.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::Outcome;
 use crate::context::Context;
-use crate::progress::WriteOptions;
+use crate::outcome::Outcome;
+use crate::writing::WriteOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -20,7 +22,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        self.options.run(&context.archive()?, |writer, report| {
+        let archive = context.archive()?;
+        self.options.run(&archive, |writer, report| {
             writer.forget(&self.paths, report)
         })
     }

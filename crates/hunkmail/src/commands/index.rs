@@ -1,12 +1,14 @@
+//! `hunkmail index`: adds sources and reads what is new in them, or takes delivery of a mail.
+
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hunkmail_index::Error;
+use hunkmail_index::{Archive, Error};
 
-use crate::Outcome;
 use crate::context::Context;
-use crate::progress::{WriteOptions, survive_file_size_limit};
-use crate::terminal::note;
+use crate::outcome::Outcome;
+use crate::writing::{WriteOptions, survive_file_size_limit};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -15,7 +17,8 @@ Examples:
   hunkmail index
   git log -p | hunkmail index -")]
 pub struct Arguments {
-    /// An mbox, mail, saved page, folder, tar file or public-inbox; `-` stores standard input under data/
+    /// An mbox, mail, saved page, folder, tar file or public-inbox; `-` stores standard input
+    /// under data/
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -25,33 +28,42 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(mut self, context: &Context) -> Result<Outcome> {
         let archive = context.archive()?;
-        let from_input = self
-            .paths
-            .extract_if(.., |path| path == Path::new("-"))
-            .count()
-            > 0;
-        let is_delivery = from_input && self.paths.is_empty();
-        if from_input {
-            survive_file_size_limit()?;
-            self.paths
-                .push(archive.deliver(&mut std::io::stdin().lock())?);
+        if !self.paths.iter().any(|path| is_standard_input(path)) {
+            return self.index(&archive);
         }
-        // A delivery agent must not hang, nor send the mail again, once the mail is safe.
-        let options = if is_delivery {
-            self.options.without_waiting()
+
+        self.paths.retain(|path| !is_standard_input(path));
+        let is_delivery = self.paths.is_empty();
+        survive_file_size_limit()?;
+        self.paths.push(archive.deliver(&mut io::stdin().lock())?);
+        if is_delivery {
+            self.index_unless_locked(&archive)
         } else {
-            self.options
-        };
-        match options.run(&archive, |writer, report| writer.index(&self.paths, report)) {
-            Err(error) if is_delivery && matches!(error.downcast_ref(), Some(Error::Locked(_))) => {
-                if !options.quiet {
-                    note(format_args!(
-                        "{error}; the mail is stored, and the next `hunkmail index` reads it"
-                    ));
-                }
-                Ok(Outcome::Success)
-            }
-            outcome => outcome,
+            self.index(&archive)
         }
     }
+
+    fn index(&self, archive: &Archive) -> Result<Outcome> {
+        self.options
+            .run(archive, |writer, report| writer.index(&self.paths, report))
+    }
+
+    /// A delivery agent must not hang, nor send the mail again, once the mail is safe.
+    fn index_unless_locked(mut self, archive: &Archive) -> Result<Outcome> {
+        self.options.no_wait = true;
+        let indexed = self.index(archive);
+        if let Err(error) = &indexed
+            && let Some(Error::Locked(_)) = error.downcast_ref()
+        {
+            self.options.note(format!(
+                "{error}; the mail is stored, and the next `hunkmail index` reads it"
+            ));
+            return Ok(Outcome::Success);
+        }
+        indexed
+    }
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
 }

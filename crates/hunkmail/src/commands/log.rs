@@ -1,15 +1,22 @@
+//! `hunkmail log`: the history of one file or folder.
+
+use std::io;
+
 use anyhow::Result;
 use clap::ValueEnum;
 use hunkmail_history::{LogRequest, file_log};
 use hunkmail_index::Detail;
+use hunkmail_parse::Record;
 use hunkmail_view::json::{self, RecordJson};
 
-use super::show::View;
-use crate::Outcome;
 use crate::context::Context;
-use crate::render::diff::Layout;
+use crate::limit::Limit;
+use crate::outcome::Outcome;
+use crate::render::diff::LayoutOptions;
 use crate::render::hit;
-use crate::terminal::{Output, complain, note};
+use crate::render::record::RecordView;
+use crate::terminal::messages;
+use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,7 +25,8 @@ Examples:
   hunkmail log --follow -p lib/IR/Verifier.cpp
   hunkmail log README project:polly since:2017")]
 pub struct Arguments {
-    /// A path, with or without Subversion's trunk/; the end of a path will do if only one file has it
+    /// A path, with or without Subversion's trunk/; the end of a path will do if only one file
+    /// has it
     path: String,
     /// Only the commits that also match this query
     #[arg(value_name = "QUERY")]
@@ -30,13 +38,13 @@ pub struct Arguments {
     #[arg(long)]
     follow: bool,
     /// Stop after this many commits; 0 for all
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 0)]
-    limit: usize,
+    #[arg(short = 'n', long, value_name = "N", default_value = "0")]
+    limit: Limit,
     /// What to print of each commit
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    layout: Layout,
+    layout: LayoutOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -48,61 +56,62 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let detail = if self.patch || self.format == Format::Text {
-            Detail::Whole
-        } else {
-            Detail::Head
-        };
+        let path = &self.path;
         let request = LogRequest {
-            path: &self.path,
+            path,
             follow: self.follow,
             filter: &self.filter,
-            detail,
+            detail: self.detail(),
             deadline: None,
         };
         let log = file_log(&context.index()?, &request)?;
         if log.entries.is_empty() {
-            note(format_args!("no commit changes {}", self.path));
-            complain(
-                "hint",
+            messages::note(format!("no commit changes {path}"));
+            messages::hint(
                 "`hunkmail stats path:NAME --by path` lists the paths that contain a name",
             );
             return Ok(Outcome::NoMatch);
         }
         if log.is_proposals {
-            note(format_args!(
-                "no commit changes {}; these patches propose to",
-                self.path
+            messages::note(format!(
+                "no commit changes {path}; these patches propose to"
             ));
         }
-        let mut out = if self.format == Format::Jsonl {
-            Output::direct()
-        } else {
-            context.pages()
+
+        let mut out = match self.format {
+            Format::Text | Format::Oneline => context.pages(),
+            Format::Jsonl => Output::direct(),
         };
-        for entry in log.entries.iter().take(if self.limit == 0 {
-            usize::MAX
-        } else {
-            self.limit
-        }) {
-            match (self.format, self.patch) {
-                (Format::Jsonl, true) => out.write(json::line(&RecordJson::whole(entry)))?,
-                (Format::Jsonl, false) => out.write(json::line(&RecordJson::head(entry)))?,
-                (Format::Oneline, false) => {
-                    out.write(hit::headline(&out.theme, entry, None, None))?
-                }
-                _ => {
-                    View {
-                        links: &[],
-                        query: None,
-                        layout: self.patch.then_some(self.layout),
-                    }
-                    .write(&mut out, entry)?;
-                    out.write("\n")?
-                }
-            }
+        for record in self.limit.apply(&log.entries) {
+            self.write(&mut out, record)?;
         }
         out.finish()?;
         Ok(Outcome::Success)
+    }
+
+    fn detail(&self) -> Detail {
+        if self.patch || self.format == Format::Text {
+            Detail::Whole
+        } else {
+            Detail::Head
+        }
+    }
+
+    fn write(&self, out: &mut Output, record: &Record) -> io::Result<()> {
+        match self.format {
+            Format::Jsonl if self.patch => out.write(json::line(&RecordJson::whole(record))),
+            Format::Jsonl => out.write(json::line(&RecordJson::head(record))),
+            Format::Oneline if !self.patch => {
+                out.write(hit::headline(out.theme, record, None, None))
+            }
+            Format::Oneline | Format::Text => {
+                let view = RecordView {
+                    diff: if self.patch { Some(self.layout) } else { None },
+                    ..RecordView::default()
+                };
+                view.write(out, record)?;
+                out.write("\n")
+            }
+        }
     }
 }

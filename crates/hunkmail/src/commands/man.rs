@@ -1,11 +1,12 @@
-use std::path::PathBuf;
+//! `hunkmail man`: the manual pages, made from the definition of the flags.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 
-use crate::Outcome;
-use crate::cli::Cli;
-use crate::terminal::Output;
+use crate::outcome::Outcome;
+use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -19,18 +20,19 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<Outcome> {
+    pub fn run(self, program: clap::Command) -> Result<Outcome> {
         if let Some(folder) = &self.folder {
-            let written = std::fs::create_dir_all(folder)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
-            written.with_context(|| folder.display().to_string())?;
+            write_all_pages(program, folder).with_context(|| folder.display().to_string())?;
         } else {
             let mut page = Vec::new();
-            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
-            let mut out = Output::direct();
-            out.write(page)?;
-            out.finish()?;
+            clap_mangen::Man::new(program).render(&mut page)?;
+            Output::direct().finish_with(page)?;
         }
         Ok(Outcome::Success)
     }
+}
+
+fn write_all_pages(program: clap::Command, folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    clap_mangen::generate_to(program, folder)
 }

@@ -1,16 +1,21 @@
+//! `hunkmail parse`: prints the records in some mail, and touches no archive.
+
+use std::collections::HashSet;
+use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_parse::Error;
+use hunkmail_parse::{Error, Id, Record, read_path};
 use hunkmail_view::json::{self, RecordJson};
 
-use super::show::View;
-use crate::Outcome;
 use crate::context::Context;
-use crate::render::diff::Layout;
-use crate::terminal::{Output, complain};
+use crate::outcome::Outcome;
+use crate::render::diff::LayoutOptions;
+use crate::render::record::RecordView;
+use crate::terminal::messages;
+use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,7 +31,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    layout: Layout,
+    layout: LayoutOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -37,62 +42,87 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let mut out = if matches!(self.format, Format::Text) {
-            context.pages()
-        } else {
-            Output::direct()
+        let out = match self.format {
+            Format::Text => context.pages(),
+            Format::Jsonl => Output::direct(),
         };
-        let mut outcome = Outcome::Success;
-        let mut written = Ok(());
-        let mut seen = std::collections::HashSet::new();
+        let mut printer = Printer {
+            out,
+            format: self.format,
+            layout: self.layout,
+            printed: HashSet::new(),
+            outcome: Outcome::Success,
+        };
         for path in &self.paths {
-            let path = if path == Path::new("-") {
-                Path::new("/dev/stdin")
+            if path == Path::new("-") {
+                printer.print_source(Path::new("/dev/stdin"))?;
             } else {
-                path
-            };
-            hunkmail_parse::read_path(path, |record| {
-                match (record, self.format) {
-                    (Ok(record), _) if !seen.insert(record.id) => {}
-                    (Ok(record), Format::Jsonl) => {
-                        written = out.write(json::line(&RecordJson::whole(&record)))
-                    }
-                    (Ok(record), Format::Text) => {
-                        let view = View {
-                            links: &[],
-                            query: None,
-                            layout: Some(self.layout),
-                        };
-                        written = view.write(&mut out, &record).and_then(|()| out.write("\n"));
-                    }
-                    (Err(error), _) if matches!(error.cause(), Error::IndexPage) => {
-                        complain("skipped", error)
-                    }
-                    (Err(error), _)
-                        if path.is_dir() && matches!(error.cause(), Error::NotMail(_)) =>
-                    {
-                        complain("skipped", error)
-                    }
-                    (Err(error), _) => {
-                        complain("error", error);
-                        outcome = Outcome::Failure;
-                    }
-                }
-                if written.is_ok() {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            });
-            std::mem::replace(&mut written, Ok(()))?;
+                printer.print_source(path)?;
+            }
         }
-        out.finish()?;
-        if outcome == Outcome::Failure {
-            complain(
-                "hint",
-                "hunkmail reads mboxes, mails, saved commit pages, folders of them, tar files and public-inboxes",
+        printer.out.finish()?;
+
+        if printer.outcome == Outcome::Failure {
+            messages::hint(
+                "hunkmail reads mboxes, mails, saved commit pages, folders of them, \
+                 tar files and public-inboxes",
             );
         }
-        Ok(outcome)
+        Ok(printer.outcome)
+    }
+}
+
+struct Printer {
+    out: Output,
+    format: Format,
+    layout: LayoutOptions,
+    printed: HashSet<Id>,
+    outcome: Outcome,
+}
+
+impl Printer {
+    /// Mail that cannot be read is reported and passed over. Only a failed write ends the reading.
+    fn print_source(&mut self, source: &Path) -> io::Result<()> {
+        let mut written = Ok(());
+        read_path(source, |read| {
+            match read {
+                Ok(record) => written = self.print_once(&record),
+                Err(error) => self.report(&error, source),
+            }
+            match written {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            }
+        });
+        written
+    }
+
+    fn print_once(&mut self, record: &Record) -> io::Result<()> {
+        if !self.printed.insert(record.id) {
+            return Ok(());
+        }
+        match self.format {
+            Format::Jsonl => self.out.write(json::line(&RecordJson::whole(record))),
+            Format::Text => {
+                let view = RecordView {
+                    diff: Some(self.layout),
+                    ..RecordView::default()
+                };
+                view.write(&mut self.out, record)?;
+                self.out.write("\n")
+            }
+        }
+    }
+
+    fn report(&mut self, error: &Error, source: &Path) {
+        match error.cause() {
+            Error::IndexPage => messages::skipped(error),
+            // A folder may hold other files too, but a file that the user named should be mail.
+            Error::NotMail(_) if source.is_dir() => messages::skipped(error),
+            _ => {
+                messages::error(error);
+                self.outcome = Outcome::Failure;
+            }
+        }
     }
 }

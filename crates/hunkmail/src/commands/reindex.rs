@@ -1,8 +1,11 @@
-use anyhow::Result;
+//! `hunkmail reindex`: replaces the index with one built afresh.
 
-use crate::Outcome;
+use anyhow::Result;
+use hunkmail_index::Error;
+
 use crate::context::Context;
-use crate::progress::WriteOptions;
+use crate::outcome::Outcome;
+use crate::writing::WriteOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -17,8 +20,9 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let archive = context.archive()?;
+        // Otherwise a mistyped folder would become an empty archive.
         if !archive.data().is_dir() {
-            return Err(hunkmail_index::Error::NoIndex(archive.root().into()).into());
+            return Err(Error::NoIndex(archive.root().into()).into());
         }
         self.options
             .run(&archive, |writer, report| writer.reindex(report))

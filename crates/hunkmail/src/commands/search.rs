@@ -1,4 +1,6 @@
-use std::fmt::Write;
+//! `hunkmail search`: runs a query, and prints, counts or exports its hits.
+
+use std::convert::identity;
 use std::ops::ControlFlow;
 
 use anyhow::Result;
@@ -9,12 +11,15 @@ use hunkmail_parse::Record;
 use hunkmail_query::{FIELDS, Query};
 use hunkmail_view::json::{self, RecordJson};
 
-use super::QueryArguments;
 use crate::context::Context;
-use crate::render::diff::{DiffRenderer, Layout};
+use crate::export;
+use crate::limit::Limit;
+use crate::outcome::Outcome;
+use crate::query_arguments::{QueryArguments, report_no_match};
 use crate::render::hit;
-use crate::terminal::{Output, Theme, note};
-use crate::{Outcome, export};
+use crate::terminal::messages;
+use crate::terminal::output::Output;
+use crate::terminal::theme::Theme;
 
 const DEFAULT_LIMIT: usize = 20;
 const EXAMPLES: &str = "\
@@ -24,15 +29,21 @@ Examples:
   hunkmail search 'removed:/spin_(un)?lock/ NOT path:test/' -U 2
   hunkmail search introduced:kfree_rcu --sort oldest --limit 1
   hunkmail search project:lamp --format patch --sort oldest --limit 0 | git am";
+const GRAMMAR: &str = "\
+A term is a word, \"a phrase\", a prefix*, field:text, field:\"literal text\" or field:/regex/.
+Combine terms with OR, NOT and ( ). Short names from lore.kernel.org are in brackets.";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{EXAMPLES}\n\n`--help` lists the fields."), after_long_help = format!("{}\n{EXAMPLES}", fields_help()))]
+#[command(
+    after_help = format!("{EXAMPLES}\n\n`--help` lists the fields."),
+    after_long_help = long_help()
+)]
 pub struct Arguments {
     #[command(flatten)]
     query: QueryArguments,
     /// Stop after this many records; 0 for all [default: 20]
     #[arg(short = 'n', long, value_name = "N")]
-    limit: Option<usize>,
+    limit: Option<Limit>,
     /// The order of the records
     #[arg(long, default_value = "newest")]
     sort: Order,
@@ -67,99 +78,90 @@ enum Format {
     Patch,
 }
 
-fn fields_help() -> String {
-    let mut help = String::from(
-        "A term is a word, \"a phrase\", a prefix*, field:text, field:\"literal text\" or field:/regex/.\n\
-         Combine terms with OR, NOT and ( ). Short names from lore.kernel.org are in brackets.\n\nFields:\n",
-    );
+fn long_help() -> String {
+    let mut help = format!("{GRAMMAR}\n\nFields:\n");
     for field in FIELDS {
-        let aliases = if field.aliases.is_empty() {
-            String::new()
-        } else {
-            format!(" [{}:]", field.aliases.join(": "))
-        };
-        let _ = writeln!(
-            help,
-            "  {:<12} {}{aliases}",
-            format!("{}:", field.name),
-            field.help
-        );
+        let name = format!("{}:", field.name);
+        help += &format!("  {name:<12} {}", field.help);
+        if !field.aliases.is_empty() {
+            help += &format!(" [{}:]", field.aliases.join(": "));
+        }
+        help.push('\n');
     }
-    help
+    format!("{help}\n{EXAMPLES}")
 }
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let query = self.query.parse()?;
         let index = context.index()?;
-        let search = Search {
-            sort: match self.sort {
-                Order::Newest => Sort::Newest,
-                Order::Oldest => Sort::Oldest,
-                Order::Relevance => Sort::Relevance,
-            },
-            limit: Some(self.limit.unwrap_or(DEFAULT_LIMIT)).filter(|limit| *limit > 0),
-            detail: if matches!(self.format, Format::Oneline | Format::Mbox) {
-                Detail::Head
-            } else {
-                Detail::Whole
-            },
-            ..Search::all(&query)
+        let search = self.search(&query);
+
+        let mut outcome = Outcome::Success;
+        let effort = match self.format {
+            _ if self.count => print_count(&index, &search)?,
+            Format::Text | Format::Oneline | Format::Hunks => {
+                self.print(&index, &search, context.pages())?
+            }
+            Format::Jsonl => self.print(&index, &search, Output::direct())?,
+            Format::Mbox => {
+                let hits = Hits::of(&index, &search)?;
+                outcome = export::mbox(&index, &hits.records)?;
+                hits.effort
+            }
+            Format::Patch => {
+                let hits = Hits::of(&index, &search)?;
+                outcome = export::patches(&self.in_patch_order(hits.records))?;
+                hits.effort
+            }
         };
-        let (effort, outcome) = match self.format {
-            _ if self.count => (print_count(&index, &search)?, Outcome::Success),
-            Format::Mbox | Format::Patch => self.export(&index, &search)?,
-            Format::Jsonl => (
-                self.print(&index, &search, Output::direct())?,
-                Outcome::Success,
-            ),
-            _ => (
-                self.print(&index, &search, context.pages())?,
-                Outcome::Success,
-            ),
-        };
+
         if self.explain {
-            note(format_args!("query: {query}"));
-            note(format_args!("plan: {}", Index::explain(&query)));
-            let Effort {
-                candidates,
-                examined,
-                hits,
-            } = effort;
-            note(format_args!(
-                "{} records, {candidates} candidates, {examined} examined, {hits} hits",
-                index.record_count()
-            ));
+            explain(&index, &query, effort);
         }
-        let is_cut = !self.count
-            && self.limit.is_none()
-            && effort.hits == DEFAULT_LIMIT
-            && effort.candidates > effort.hits;
-        if is_cut && !matches!(self.format, Format::Jsonl | Format::Oneline) {
-            note(format_args!(
+        if self.should_mention_limit(effort) {
+            messages::note(format!(
                 "stopped at {DEFAULT_LIMIT} records; --limit 0 gives all"
             ));
         }
-        Ok(if effort.hits == 0 {
-            super::no_match(&query)
-        } else {
-            outcome
-        })
+        if effort.hits == 0 {
+            return Ok(report_no_match(&query));
+        }
+        Ok(outcome)
     }
 
+    fn search<'a>(&self, query: &'a Query) -> Search<'a> {
+        let sort = match self.sort {
+            Order::Newest => Sort::Newest,
+            Order::Oldest => Sort::Oldest,
+            Order::Relevance => Sort::Relevance,
+        };
+        let detail = match self.format {
+            Format::Oneline | Format::Mbox => Detail::Head,
+            Format::Text | Format::Hunks | Format::Jsonl | Format::Patch => Detail::Whole,
+        };
+        let limit = self.limit.unwrap_or(Limit::AtMost(DEFAULT_LIMIT));
+        Search {
+            sort,
+            detail,
+            limit: limit.count(),
+            ..Search::all(query)
+        }
+    }
+
+    /// Hits are rendered on the search's threads, and written in order as they come.
     fn print(&self, index: &Index, search: &Search, mut out: Output) -> Result<Effort> {
         if self.format == Format::Hunks {
             out.theme.detect_background();
         }
         let theme = out.theme;
+        let render = |record| self.render(index, theme, &record, search.query);
         let mut written = Ok(());
-        let render = |record: Record| self.render(index, &theme, &record, search.query);
-        let effort = index.search(search, render, |text| {
-            written = text.and_then(|text| Ok(out.write(text)?));
-            if written.is_ok() {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
+        let effort = index.search(search, render, |rendered| {
+            written = write_hit(&mut out, rendered);
+            match written {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
             }
         })?;
         written?;
@@ -170,67 +172,83 @@ impl Arguments {
     fn render(
         &self,
         index: &Index,
-        theme: &Theme,
+        theme: Theme,
         record: &Record,
         query: &Query,
     ) -> Result<Vec<u8>> {
         let repeat_of = first_announcement(index, record)?;
-        let details = match self.format {
-            Format::Jsonl => return Ok(json::line(&RecordJson::hit(record, query, repeat_of))),
-            Format::Hunks => matching_hunks(theme, record, query) + "\n",
-            Format::Text => hit::matching_lines(theme, record, query, self.context) + "\n",
-            _ => String::new(),
-        };
-        Ok((hit::headline(theme, record, Some(query), repeat_of) + &details).into())
+        if self.format == Format::Jsonl {
+            return Ok(json::line(&RecordJson::hit(record, query, repeat_of)));
+        }
+        let mut text = hit::headline(theme, record, Some(query), repeat_of);
+        if self.format == Format::Text {
+            text.append(&hit::matching_lines(theme, record, query, self.context));
+            text.end_line();
+        } else if self.format == Format::Hunks {
+            text.append(&hit::matching_hunks(theme, record, query));
+            text.end_line();
+        }
+        Ok(text.into_bytes())
     }
 
-    fn export(&self, index: &Index, search: &Search) -> Result<(Effort, Outcome)> {
-        let mut records = Vec::new();
-        let effort = index.search(search, std::convert::identity, |record| {
-            records.push(record);
-            ControlFlow::Continue(())
-        })?;
-        if self.format == Format::Mbox {
-            return Ok((effort, export::mbox(index, &records)?));
+    /// Patches apply only once each, and in the order of their commits, which dates may not give.
+    fn in_patch_order(&self, records: Vec<Record>) -> Vec<Record> {
+        if self.sort == Order::Relevance {
+            return records;
         }
-        if self.sort != Order::Relevance {
-            records = in_commit_order(without_repeats(records));
-        }
+        let mut records = in_commit_order(without_repeats(records));
         if self.sort == Order::Newest {
             records.reverse();
         }
-        Ok((effort, export::patches(&records)?))
+        records
     }
+
+    /// Whether a limit that the user did not ask for may have hidden hits.
+    fn should_mention_limit(&self, effort: Effort) -> bool {
+        if self.count || self.limit.is_some() {
+            return false;
+        }
+        let is_line_per_hit = matches!(self.format, Format::Jsonl | Format::Oneline);
+        !is_line_per_hit && effort.hits == DEFAULT_LIMIT && effort.candidates > effort.hits
+    }
+}
+
+/// All that a search found, for the formats that cannot be written hit by hit.
+struct Hits {
+    records: Vec<Record>,
+    effort: Effort,
+}
+
+impl Hits {
+    fn of(index: &Index, search: &Search) -> Result<Hits> {
+        let mut records = Vec::new();
+        let effort = index.search(search, identity, |record| {
+            records.push(record);
+            ControlFlow::Continue(())
+        })?;
+        Ok(Hits { records, effort })
+    }
+}
+
+fn write_hit(out: &mut Output, rendered: Result<Vec<u8>>) -> Result<()> {
+    out.write(rendered?)?;
+    Ok(())
 }
 
 fn print_count(index: &Index, search: &Search) -> Result<Effort> {
     let effort = index.count(search)?;
-    let mut out = Output::direct();
-    out.write(format!("{}\n", effort.hits))?;
-    out.finish()?;
+    Output::direct().finish_with(format!("{}\n", effort.hits))?;
     Ok(effort)
 }
 
-/// The hunks with a matching line. Where no line of a diff decided, those of the picked files.
-fn matching_hunks(theme: &Theme, record: &Record, query: &Query) -> String {
-    let places: std::collections::HashSet<_> = query
-        .places(record)
-        .iter()
-        .filter_map(|place| Some((&place.file?.path, place.position.hunk)))
-        .collect();
-    let mut renderer = DiffRenderer::new(theme, Layout::default(), record, Some(query));
-    if places.is_empty() {
-        return query
-            .picked_files(record)
-            .into_iter()
-            .map(|file| renderer.file(file, |_| true))
-            .collect();
-    }
-    let files = record
-        .files
-        .iter()
-        .filter(|file| (0..file.hunks.len()).any(|hunk| places.contains(&(&file.path, hunk))));
-    files
-        .map(|file| renderer.file(file, |hunk| places.contains(&(&file.path, hunk))))
-        .collect()
+fn explain(index: &Index, query: &Query, effort: Effort) {
+    messages::note(format!("query: {query}"));
+    messages::note(format!("plan: {}", Index::explain(query)));
+    messages::note(format!(
+        "{} records, {} candidates, {} examined, {} hits",
+        index.record_count(),
+        effort.candidates,
+        effort.examined,
+        effort.hits
+    ));
 }

@@ -1,11 +1,13 @@
+//! `hunkmail serve`: opens the port, and hands the archive to the site.
+
 use std::net::TcpListener;
 
 use anyhow::{Context as _, Result};
 use hunkmail_web::PublicUrl;
 
-use crate::Outcome;
 use crate::context::Context;
-use crate::terminal::note;
+use crate::outcome::Outcome;
+use crate::terminal::messages;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,7 +33,9 @@ impl Arguments {
             index.archive().root().display(),
             listener.local_addr()?
         );
-        hunkmail_web::serve(index, listener, self.public_url, || note(greeting))?;
+        hunkmail_web::serve(index, listener, self.public_url, || {
+            messages::note(greeting)
+        })?;
         Ok(Outcome::Success)
     }
 }

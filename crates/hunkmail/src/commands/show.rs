@@ -1,17 +1,17 @@
-use std::io;
+//! `hunkmail show`: one record, found by any of its names.
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::{Link, links, resolve};
-use hunkmail_parse::Record;
+use hunkmail_history::{links, resolve};
 use hunkmail_query::Query;
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;
-use crate::render::diff::{DiffRenderer, Layout};
-use crate::render::{record, stat};
-use crate::terminal::Output;
-use crate::{Outcome, export};
+use crate::export;
+use crate::outcome::Outcome;
+use crate::render::diff::LayoutOptions;
+use crate::render::record::RecordView;
+use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,7 +34,7 @@ pub struct Arguments {
     #[arg(long)]
     stat: bool,
     #[command(flatten)]
-    layout: Layout,
+    layout: LayoutOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -50,58 +50,30 @@ impl Arguments {
         let query = Query::from_arguments(&self.marked, &[])?;
         let index = context.index()?;
         let record = resolve(&index, &self.reference)?;
-        let mut out = if matches!(self.format, Format::Text) {
-            context.pages()
-        } else {
-            Output::direct()
-        };
         match self.format {
             Format::Text => {
-                let view = View {
+                let view = RecordView {
                     links: &links(&index, &record)?,
                     query: Some(&query),
-                    layout: (!self.stat).then_some(self.layout),
+                    diff: if self.stat { None } else { Some(self.layout) },
                 };
-                view.write(&mut out, &record)?
+                let mut out = context.pages();
+                view.write(&mut out, &record)?;
+                out.finish()?;
             }
-            Format::Json => out.write(json::line(&RecordJson::linked(
-                &record,
-                &links(&index, &record)?,
-            )))?,
+            Format::Json => {
+                let links = links(&index, &record)?;
+                let line = json::line(&RecordJson::linked(&record, &links));
+                Output::direct().finish_with(line)?;
+            }
             Format::Patch => return export::patches(&[record]),
-            Format::Raw => out.write_mail(&index.raw_mails(&[record]).remove(0)?)?,
+            Format::Raw => {
+                let mail = index.raw_mails(&[record]).remove(0)?;
+                let mut out = Output::direct();
+                out.write_mail(&mail)?;
+                out.finish()?;
+            }
         }
-        out.finish()?;
         Ok(Outcome::Success)
-    }
-}
-
-/// How `show`, `log` and `parse` print a whole record.
-pub struct View<'a> {
-    pub links: &'a [Link],
-    pub query: Option<&'a Query>,
-    /// `None` leaves the diff out.
-    pub layout: Option<Layout>,
-}
-
-impl View<'_> {
-    pub fn write(&self, out: &mut Output, shown: &Record) -> io::Result<()> {
-        // The terminal must be asked before the pager takes it over.
-        if self.layout.is_some() {
-            out.theme.detect_background();
-        }
-        let theme = out.theme;
-        out.write(record::header(&theme, shown, self.links))?;
-        out.write(record::message(&theme, shown, self.query))?;
-        out.write(stat::diffstat(&theme, shown, Output::width()))?;
-        let Some(layout) = self.layout else {
-            return Ok(());
-        };
-        let mut renderer = DiffRenderer::new(&theme, layout, shown, self.query);
-        let mut files = shown
-            .files
-            .iter()
-            .filter(|file| !file.hunks.is_empty() || file.properties.is_some());
-        files.try_for_each(|file| out.write(renderer.file(file, |_| true)))
     }
 }

@@ -1,14 +1,18 @@
+//! `hunkmail stats`: a query's hits, added up by author, period, path or list.
+
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::{Grouping, Row, Tally};
+use hunkmail_history::{Grouping, Tally};
 use hunkmail_index::Search;
-use hunkmail_view::{harmless, json};
-use unicode_width::UnicodeWidthStr;
+use hunkmail_view::json;
 
-use super::QueryArguments;
-use crate::Outcome;
 use crate::context::Context;
-use crate::terminal::{Look, Output, Theme};
+use crate::limit::Limit;
+use crate::outcome::Outcome;
+use crate::query_arguments::{QueryArguments, report_no_match};
+use crate::render::chart::chart;
+use crate::spreadsheet;
+use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,8 +29,8 @@ pub struct Arguments {
     #[arg(long, default_value = "author")]
     by: By,
     /// Stop after this many rows; 0 for all
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 0)]
-    limit: usize,
+    #[arg(short = 'n', long, value_name = "N", default_value = "0")]
+    limit: Limit,
     /// How to print the rows
     #[arg(long, default_value = "text")]
     format: Format,
@@ -48,107 +52,43 @@ enum Format {
     Csv,
 }
 
-impl Arguments {
-    pub fn run(self, context: &Context) -> Result<Outcome> {
-        let query = self.query.parse()?;
-        let mut rows = Tally::of(&context.index()?, &Search::all(&query))?.rows(match self.by {
+impl By {
+    fn grouping(self) -> Grouping {
+        match self {
             By::Author => Grouping::Author,
             By::Month => Grouping::Month,
             By::Year => Grouping::Year,
             By::Path => Grouping::Path,
             By::List => Grouping::List,
-        });
-        if rows.is_empty() {
-            return Ok(super::no_match(&query));
         }
-        rows.truncate(if self.limit == 0 {
-            usize::MAX
-        } else {
-            self.limit
-        });
-        let mut out = if matches!(self.format, Format::Text) {
-            context.pages()
-        } else {
-            Output::direct()
-        };
+    }
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let query = self.query.parse()?;
+        let tally = Tally::of(&context.index()?, &Search::all(&query))?;
+        let all_rows = tally.rows(self.by.grouping());
+        if all_rows.is_empty() {
+            return Ok(report_no_match(&query));
+        }
+
+        let rows = self.limit.apply(&all_rows);
         match self.format {
-            Format::Text => out.write(chart(&out.theme, &rows))?,
-            Format::Jsonl => rows.iter().try_for_each(|row| out.write(json::line(row)))?,
-            Format::Csv => out.write(spreadsheet(rows)?)?,
+            Format::Text => {
+                let out = context.pages();
+                let text = chart(out.theme, rows);
+                out.finish_with(text)?;
+            }
+            Format::Jsonl => {
+                let mut out = Output::direct();
+                for row in rows {
+                    out.write(json::line(row))?;
+                }
+                out.finish()?;
+            }
+            Format::Csv => Output::direct().finish_with(spreadsheet::table(rows)?)?,
         }
-        out.finish()?;
         Ok(Outcome::Success)
     }
-}
-
-fn chart(theme: &Theme, rows: &[Row]) -> String {
-    const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    let keys: Vec<_> = rows
-        .iter()
-        .map(|row| harmless(row.key.as_deref().unwrap_or("(unknown)")))
-        .collect();
-    let width = Output::width();
-    let key_width = keys
-        .iter()
-        .map(|key| key.width())
-        .max()
-        .unwrap_or(0)
-        .min(width / 2);
-    let room = width.saturating_sub(key_width + 30).clamp(4, 40) as u64;
-    let most = rows.iter().map(|row| row.records).max().unwrap_or(1);
-    let mut out = String::new();
-    theme.push_line(
-        &mut out,
-        Look::Faint,
-        format!(
-            "{:key_width$} {:>8} {:>9} {:>9}",
-            "", "records", "added", "removed"
-        ),
-    );
-    for (row, key) in rows.iter().zip(keys) {
-        let padding = " ".repeat(key_width.saturating_sub(key.width()));
-        theme.push(
-            &mut out,
-            Look::Plain,
-            format!("{key}{padding} {:>8}", row.records),
-        );
-        theme.push(
-            &mut out,
-            Look::Added,
-            format!(" {:>9}", format!("+{}", row.added)),
-        );
-        theme.push(
-            &mut out,
-            Look::Removed,
-            format!(" {:>9}", format!("-{}", row.removed)),
-        );
-        let eighths = (row.records * room * 8).div_ceil(most) as usize;
-        theme.push_line(
-            &mut out,
-            Look::Date,
-            format!(" {}{}", "█".repeat(eighths / 8), EIGHTHS[eighths % 8]),
-        );
-    }
-    out
-}
-
-/// A leading apostrophe keeps a spreadsheet from running a name as a formula.
-fn spreadsheet(rows: Vec<Row>) -> Result<Vec<u8>> {
-    let as_text = |key: String| {
-        let is_formula =
-            key.starts_with('\t') || key.trim_start().starts_with(['=', '+', '-', '@']);
-        format!("{}{}", if is_formula { "'" } else { "" }, harmless(&key))
-    };
-    // Quotes keep a semicolon in its cell where that is the spreadsheet's separator.
-    let mut table = csv::WriterBuilder::new()
-        .quote_style(csv::QuoteStyle::NonNumeric)
-        .has_headers(false)
-        .from_writer(b"key,records,added,removed\n".to_vec());
-    for row in rows {
-        table.serialize(Row {
-            key: row.key.map(as_text),
-            ..row
-        })?;
-    }
-    Ok(table.into_inner()?)
 }

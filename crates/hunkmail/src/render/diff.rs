@@ -2,21 +2,33 @@
 
 use hunkmail_parse::{File, Hunk, Record, Status};
 use hunkmail_query::Query;
-use hunkmail_view::{Marks, PaintedLine, Painter, harmless, label, side_by_side};
-use unicode_width::UnicodeWidthChar;
+use hunkmail_view::{Marks, PaintedLine, Painter, label, side_by_side};
 
-use crate::terminal::{Look, Output, Theme};
+use crate::render::wrap::{Fill, wrap};
+use crate::terminal::text::Text;
+use crate::terminal::theme::{Look, Theme};
+use crate::terminal::width;
 
-const TAB_WIDTH: usize = 8;
+/// The columns around a line's text besides its numbers: spaces, the bar and the marker.
+const MARGIN: usize = 4;
+/// The text gets this many columns, however narrow the terminal is.
+const MIN_ROOM: usize = 8;
 
 #[derive(Clone, Copy, Default, clap::Args)]
-pub struct Layout {
+pub struct LayoutOptions {
     /// Show the old and the new lines in two columns
     #[arg(short = 's', long)]
     side_by_side: bool,
     /// Number the lines of diffs, as is the default with colours
     #[arg(long)]
     line_numbers: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    Plain,
+    Numbered,
+    SideBySide,
 }
 
 /// Renders the diffs of one record.
@@ -27,227 +39,185 @@ pub struct DiffRenderer<'a> {
     painter: Painter<'a>,
 }
 
+/// One half of a row in two columns.
+#[derive(Default)]
+struct Cell {
+    number: Option<u32>,
+    pieces: Vec<Text>,
+}
+
 impl<'a> DiffRenderer<'a> {
-    pub fn new(theme: &Theme, layout: Layout, record: &'a Record, query: Option<&Query>) -> Self {
-        let layout = Layout {
-            line_numbers: layout.line_numbers || theme.has_colours,
-            ..layout
+    pub fn new(
+        theme: Theme,
+        options: LayoutOptions,
+        record: &'a Record,
+        query: Option<&Query>,
+    ) -> DiffRenderer<'a> {
+        let layout = if options.side_by_side {
+            Layout::SideBySide
+        } else if options.line_numbers || theme.has_colours {
+            Layout::Numbered
+        } else {
+            Layout::Plain
         };
         DiffRenderer {
-            theme: *theme,
+            theme,
             layout,
-            width: Output::width(),
+            width: width::of_terminal(),
             painter: Painter::new(Marks::of(query, record), theme.has_colours),
         }
     }
 
-    /// The file's header, and the hunks at the positions that `is_wanted` picks.
-    pub fn file(&mut self, file: &'a File, is_wanted: impl Fn(usize) -> bool) -> String {
-        let mut out = String::from("\n");
-        self.push_names(&mut out, file);
-        let last_line = |hunk: &Hunk| {
-            hunk.old_start
-                .max(hunk.new_start)
-                .saturating_add(hunk.old_lines.max(hunk.new_lines))
-        };
-        let digits = file
-            .hunks
-            .iter()
-            .map(last_line)
-            .max()
-            .unwrap_or(0)
-            .to_string()
-            .len();
-        for (position, hunk) in file
-            .hunks
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| is_wanted(*position))
-        {
-            self.theme.push(&mut out, Look::Date, hunk.range());
-            self.theme.push_line(
-                &mut out,
-                Look::Plain,
-                format!(" {}", hunk.heading).trim_end(),
-            );
-            if self.layout.side_by_side {
-                let lines = self.painter.hunk(file, position);
-                side_by_side(&lines)
-                    .into_iter()
-                    .for_each(|row| self.push_row(&mut out, row, digits));
-            } else if self.layout.line_numbers {
-                self.painter
-                    .hunk(file, position)
-                    .iter()
-                    .for_each(|line| self.push_numbered(&mut out, line, digits));
-            } else {
-                hunk.lines().for_each(|line| {
-                    self.theme.push_line(
-                        &mut out,
-                        Look::Plain,
-                        format!("{}{}", line.marker, line.text),
-                    )
-                });
+    pub fn whole_file(&mut self, file: &'a File) -> Text {
+        self.hunks_of_file(file, 0..file.hunks.len())
+    }
+
+    /// The file's header and properties, with the hunks at these positions.
+    pub fn hunks_of_file(
+        &mut self,
+        file: &'a File,
+        positions: impl IntoIterator<Item = usize>,
+    ) -> Text {
+        let mut out = Text::new(self.theme);
+        out.end_line();
+        if self.layout == Layout::Plain {
+            push_plain_header(&mut out, file);
+        } else {
+            self.push_ruled_header(&mut out, file);
+        }
+        let digits = digits_of_last_line(file);
+        for position in positions {
+            self.push_hunk(&mut out, file, position, digits);
+        }
+        if let Some(properties) = &file.properties {
+            for line in properties.lines() {
+                out.push_line(Look::Faint, format!("# {line}"));
             }
         }
-        file.properties
-            .iter()
-            .flat_map(|text| text.lines())
-            .for_each(|line| {
-                self.theme
-                    .push_line(&mut out, Look::Faint, format!("# {line}"))
-            });
         out
     }
 
-    fn push_names(&self, out: &mut String, file: &File) {
+    fn push_ruled_header(&self, out: &mut Text, file: &File) {
         let remarks = label::file_remarks(file).join(", ");
-        if self.layout.line_numbers || self.layout.side_by_side {
-            self.theme.push(out, Look::Title, &file.path);
-            self.theme
-                .push_line(out, Look::Warning, format!("  {remarks}").trim_end());
-            return self
-                .theme
-                .push_line(out, Look::Faint, "─".repeat(self.width));
-        }
-        let name = |prefix, path: &str, absent| {
-            if file.status == absent {
-                "/dev/null".into()
-            } else {
-                format!("{prefix}/{path}")
-            }
-        };
-        if !remarks.is_empty() {
-            self.theme
-                .push_line(out, Look::Plain, format!("# {}: {remarks}", file.path));
-        }
-        self.theme.push_line(
-            out,
-            Look::Plain,
-            format!(
-                "--- {}",
-                name(
-                    'a',
-                    file.old_path.as_deref().unwrap_or(&file.path),
-                    Status::Added
-                )
-            ),
-        );
-        self.theme.push_line(
-            out,
-            Look::Plain,
-            format!("+++ {}", name('b', &file.path, Status::Deleted)),
-        );
+        out.push(Look::Title, &file.path);
+        out.push_line(Look::Warning, format!("  {remarks}").trim_end());
+        out.push_line(Look::Faint, "─".repeat(self.width));
     }
 
-    fn push_numbered(&self, out: &mut String, painted: &PaintedLine, digits: usize) {
-        let numbers =
-            [painted.line.old_number, painted.line.new_number].map(|line| number(line, digits));
-        let room = self.width.saturating_sub(2 * digits + 4);
-        for (at, text) in self
-            .wrap(
-                painted,
-                room,
-                self.theme
-                    .line_style(painted.line.marker)
-                    .get_bg_color()
-                    .is_some(),
-            )
-            .into_iter()
-            .enumerate()
-        {
-            self.theme.push(
-                out,
-                Look::Faint,
-                if at == 0 {
-                    format!("{} {} │", numbers[0], numbers[1])
-                } else {
-                    format!("{0:1$} {0:1$} │", "", digits)
-                },
-            );
-            out.extend([&text, "\n"]);
-        }
-    }
-
-    fn push_row(&self, out: &mut String, row: [Option<&PaintedLine>; 2], digits: usize) {
-        let room = (self.width / 2).saturating_sub(digits + 4).max(8);
-        let cells = row.map(|cell| {
-            cell.map(|painted| self.wrap(painted, room, true))
-                .unwrap_or_default()
-        });
-        let numbers = [
-            row[0].and_then(|old| old.line.old_number),
-            row[1].and_then(|new| new.line.new_number),
-        ];
-        for at in 0..cells[0].len().max(cells[1].len()) {
-            for (cell, line) in cells.iter().zip(numbers) {
-                self.theme.push(
-                    out,
-                    Look::Faint,
-                    format!("{} │", number(line.filter(|_| at == 0), digits)),
-                );
-                out.extend([cell.get(at).unwrap_or(&" ".repeat(room + 1)), " "]);
-            }
-            out.truncate(out.trim_end_matches(' ').len());
-            out.push('\n');
-        }
-    }
-
-    /// The marker and the text, in pieces whose text takes at most `room` columns.
-    fn wrap(&self, painted: &PaintedLine, room: usize, fills_room: bool) -> Vec<String> {
-        let (marker, room) = (painted.line.marker, room.max(8));
-        let base = self.theme.line_style(marker);
-        let mut pieces = Vec::new();
-        let mut piece = String::new();
-        let mut column = 0;
-        let mut end_piece = |piece: &mut String, column: usize| {
-            let mut whole = String::new();
-            self.theme.push_styled(
-                &mut whole,
-                base,
-                &if pieces.is_empty() { marker } else { '↳' }.to_string(),
-            );
-            whole.push_str(&std::mem::take(piece));
-            self.theme.push_styled(
-                &mut whole,
-                base,
-                &" ".repeat(if fills_room {
-                    room.saturating_sub(column)
-                } else {
-                    0
-                }),
-            );
-            pieces.push(whole);
-        };
-        for span in &painted.spans {
-            let style = self.theme.span_style(marker, span);
-            let mut text = String::new();
-            for c in harmless(span.text).chars() {
-                let (shown, times) = if c == '\t' {
-                    (' ', TAB_WIDTH - column % TAB_WIDTH)
-                } else {
-                    (c, 1)
-                };
-                for _ in 0..times {
-                    if column + shown.width().unwrap_or(0) > room {
-                        self.theme
-                            .push_styled(&mut piece, style, &std::mem::take(&mut text));
-                        end_piece(&mut piece, std::mem::take(&mut column));
-                    }
-                    text.push(shown);
-                    column += shown.width().unwrap_or(0);
+    fn push_hunk(&mut self, out: &mut Text, file: &'a File, position: usize, digits: usize) {
+        let hunk = &file.hunks[position];
+        out.push(Look::Date, hunk.range());
+        out.push_line(Look::Plain, format!(" {}", hunk.heading).trim_end());
+        match self.layout {
+            Layout::Plain => {
+                for line in hunk.lines() {
+                    out.push_line(Look::Plain, format!("{}{}", line.marker, line.text));
                 }
             }
-            self.theme.push_styled(&mut piece, style, &text);
+            Layout::Numbered => {
+                for painted in self.painter.hunk(file, position) {
+                    self.push_numbered(out, &painted, digits);
+                }
+            }
+            Layout::SideBySide => {
+                let lines = self.painter.hunk(file, position);
+                for [old, new] in side_by_side(&lines) {
+                    self.push_row(out, old, new, digits);
+                }
+            }
         }
-        end_piece(&mut piece, column);
-        pieces
+    }
+
+    fn push_numbered(&self, out: &mut Text, painted: &PaintedLine, digits: usize) {
+        let room = self.width.saturating_sub(2 * digits + MARGIN).max(MIN_ROOM);
+        // A shade reaches the right edge only if there are spaces to carry it.
+        let fill = if self.theme.is_shaded(painted.line.marker) {
+            Fill::Spaces
+        } else {
+            Fill::Nothing
+        };
+        // Only the first piece has numbers.
+        let mut old_number = painted.line.old_number;
+        let mut new_number = painted.line.new_number;
+        for piece in wrap(self.theme, painted, room, fill) {
+            let old = aligned(old_number.take(), digits);
+            let new = aligned(new_number.take(), digits);
+            out.push(Look::Faint, format!("{old} {new} │"));
+            out.append(&piece);
+            out.end_line();
+        }
+    }
+
+    fn push_row(
+        &self,
+        out: &mut Text,
+        old: Option<&PaintedLine>,
+        new: Option<&PaintedLine>,
+        digits: usize,
+    ) {
+        let half = self.width / 2;
+        let room = half.saturating_sub(digits + MARGIN).max(MIN_ROOM);
+        let mut left = Cell::default();
+        if let Some(old) = old {
+            left.number = old.line.old_number;
+            left.pieces = wrap(self.theme, old, room, Fill::Spaces);
+        }
+        let mut right = Cell::default();
+        if let Some(new) = new {
+            right.number = new.line.new_number;
+            right.pieces = wrap(self.theme, new, room, Fill::Spaces);
+        }
+
+        let height = left.pieces.len().max(right.pieces.len());
+        for level in 0..height {
+            for cell in [&left, &right] {
+                let number = if level == 0 { cell.number } else { None };
+                out.push(Look::Faint, format!("{} │", aligned(number, digits)));
+                match cell.pieces.get(level) {
+                    Some(piece) => out.append(piece),
+                    // One more column stands for the marker.
+                    None => out.push(Look::Plain, " ".repeat(room + 1)),
+                }
+                out.push(Look::Plain, " ");
+            }
+            out.trim_final_spaces();
+            out.end_line();
+        }
     }
 }
 
-fn number(line: Option<u32>, digits: usize) -> String {
-    format!(
-        "{:>digits$}",
-        line.map(|line| line.to_string()).unwrap_or_default()
-    )
+fn push_plain_header(out: &mut Text, file: &File) {
+    let remarks = label::file_remarks(file).join(", ");
+    if !remarks.is_empty() {
+        out.push_line(Look::Plain, format!("# {}: {remarks}", file.path));
+    }
+    if file.status == Status::Added {
+        out.push_line(Look::Plain, "--- /dev/null");
+    } else {
+        let old_path = file.old_path.as_ref().unwrap_or(&file.path);
+        out.push_line(Look::Plain, format!("--- a/{old_path}"));
+    }
+    if file.status == Status::Deleted {
+        out.push_line(Look::Plain, "+++ /dev/null");
+    } else {
+        out.push_line(Look::Plain, format!("+++ b/{}", file.path));
+    }
+}
+
+/// How wide the file's line numbers are at most, so that all its hunks line up.
+fn digits_of_last_line(file: &File) -> usize {
+    let last_line = file.hunks.iter().map(end_of_hunk).max().unwrap_or(0);
+    last_line.to_string().len()
+}
+
+fn end_of_hunk(hunk: &Hunk) -> u32 {
+    let start = hunk.old_start.max(hunk.new_start);
+    start.saturating_add(hunk.old_lines.max(hunk.new_lines))
+}
+
+fn aligned(number: Option<u32>, digits: usize) -> String {
+    match number {
+        Some(number) => format!("{number:>digits$}"),
+        None => " ".repeat(digits),
+    }
 }

@@ -1,6 +1,11 @@
-//! Records as text for people. Each renderer returns a string that is safe to write to a terminal.
+//! Records as text for people. Each renderer gives a `Text`, which is safe to write to a terminal.
 
+pub mod chart;
 pub mod diff;
+mod diffstat;
+mod header;
 pub mod hit;
+pub mod inventory;
 pub mod record;
-pub mod stat;
+pub mod thread;
+mod wrap;

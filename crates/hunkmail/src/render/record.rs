@@ -1,113 +1,93 @@
-//! A record's header and message.
+//! A whole record, as `show`, `log` and `parse` print it: header, message, diffstat and diff.
+
+use std::io;
 
 use hunkmail_history::Link;
-use hunkmail_parse::{Kind, Record};
+use hunkmail_parse::Record;
 use hunkmail_query::Query;
 use hunkmail_view::{label, marked_spans};
 
-use crate::terminal::{Look, Theme};
+use crate::render::diff::{DiffRenderer, LayoutOptions};
+use crate::render::diffstat::diffstat;
+use crate::render::header::header;
+use crate::terminal::output::Output;
+use crate::terminal::text::Text;
+use crate::terminal::theme::{Look, Theme};
 
-pub fn header(theme: &Theme, record: &Record, links: &[Link]) -> String {
-    let mut out = String::new();
-    let name = match (record.kind, label::revision(record, usize::MAX)) {
-        (Kind::Commit, Some(revision)) => format!("commit {revision}"),
-        (Kind::Commit, None) => "commit".into(),
-        _ => label::nature(record),
-    };
-    theme.push_line(&mut out, Look::Id, name);
-    let mut field = |key: &str, look, value: Option<String>| {
-        if let Some(value) = value.filter(|value| !value.is_empty()) {
-            theme.push(&mut out, Look::Faint, format!("{:<12} ", format!("{key}:")));
-            theme.push_line(&mut out, look, value);
-        }
-    };
-    let twin = record
-        .svn_revision
-        .map(|number| format!("r{number}"))
-        .filter(|twin| Some(twin) != label::revision(record, 0).as_ref());
-    field("Id", Look::Plain, Some(record.id.to_string()));
-    field("Subversion", Look::Plain, twin);
-    field("Author", Look::Person, Some(record.author.to_string()));
-    field("Date", Look::Plain, record.date.map(label::moment));
-    field(
-        "Committer",
-        Look::Plain,
-        (record.committer != record.author).then(|| record.committer.to_string()),
-    );
-    field(
-        "Committed",
-        Look::Plain,
-        record
-            .committed
-            .filter(|date| Some(*date) != record.date)
-            .map(label::moment),
-    );
-    field("Project", Look::Plain, record.project.clone());
-    field("List", Look::Plain, Some(record.lists().join(", ")));
-    field(
-        "Message-ID",
-        Look::Plain,
-        record.message_id.as_ref().map(|id| format!("<{id}>")),
-    );
-    field("Web", Look::Plain, record.url.clone());
-    for Link {
-        relationship,
-        record,
-    } in links
-    {
-        field(
-            relationship
-                .label()
-                .trim_end_matches(" version")
-                .trim_end_matches(" change"),
-            Look::Plain,
-            Some(format!(
-                "{} {} ({})",
-                record.id,
-                label::title(record),
-                label::nature(record)
-            )),
-        );
-    }
-    record
-        .warnings
-        .iter()
-        .for_each(|warning| field("Warning", Look::Warning, Some(warning.to_string())));
-    out
+const INDENT: &str = "    ";
+
+/// What is shown along with a record.
+#[derive(Default)]
+pub struct RecordView<'a> {
+    pub links: &'a [Link],
+    /// Its matches are marked.
+    pub query: Option<&'a Query>,
+    /// `None` leaves the diff out.
+    pub diff: Option<LayoutOptions>,
 }
 
-pub fn message(theme: &Theme, record: &Record, query: Option<&Query>) -> String {
-    let mut out = String::new();
-    let mut push = |look, line: &str| {
-        let marks = query
-            .map(|query| query.marks_in_prose(line))
-            .unwrap_or_default();
-        out.push_str(if line.is_empty() { "" } else { "    " });
-        theme.push_spans(
-            &mut out,
-            if line.starts_with('>') {
-                Look::Faint
-            } else {
-                look
-            },
-            &marked_spans(line, &marks),
-        );
-        out.push('\n');
-    };
-    let title = label::title(record);
-    let mut lines = record.message.lines().peekable();
-    let is_first_line = lines.next_if(|first| first.trim() == title).is_some();
-    push(Look::Plain, "");
-    push(Look::Title, title);
-    if !is_first_line && lines.peek().is_some() {
-        push(Look::Plain, "");
+impl RecordView<'_> {
+    /// Writes file by file, so that the start of a huge diff is seen at once.
+    pub fn write(&self, out: &mut Output, record: &Record) -> io::Result<()> {
+        if self.diff.is_some() {
+            out.theme.detect_background();
+        }
+        let theme = out.theme;
+        out.write(header(theme, record, self.links))?;
+        out.write(self.message(theme, record))?;
+        out.write(diffstat(theme, record))?;
+
+        let Some(layout) = self.diff else {
+            return Ok(());
+        };
+        let mut renderer = DiffRenderer::new(theme, layout, record, self.query);
+        for file in &record.files {
+            if !file.hunks.is_empty() || file.properties.is_some() {
+                out.write(renderer.whole_file(file))?;
+            }
+        }
+        Ok(())
     }
-    lines.for_each(|line| push(Look::Plain, line));
-    if !record.notes.is_empty() {
-        ["", "---"]
-            .into_iter()
-            .chain(record.notes.lines())
-            .for_each(|line| push(Look::Faint, line));
+
+    fn message(&self, theme: Theme, record: &Record) -> Text {
+        let mut out = Text::new(theme);
+        let title = label::title(record);
+        out.end_line();
+        self.push_prose(&mut out, Look::Title, title);
+
+        // A commit's message opens with its title, and a mail's text does not.
+        let mut lines = record.message.lines();
+        if let Some(first) = lines.next()
+            && first.trim() != title
+        {
+            out.end_line();
+            self.push_prose(&mut out, Look::Plain, first);
+        }
+        for line in lines {
+            self.push_prose(&mut out, Look::Plain, line);
+        }
+
+        if !record.notes.is_empty() {
+            out.end_line();
+            self.push_prose(&mut out, Look::Faint, "---");
+            for line in record.notes.lines() {
+                self.push_prose(&mut out, Look::Faint, line);
+            }
+        }
+        out
     }
-    out
+
+    fn push_prose(&self, out: &mut Text, look: Look, line: &str) {
+        if !line.is_empty() {
+            let is_quoted = line.starts_with('>');
+            let look = if is_quoted { Look::Faint } else { look };
+            let marks = match self.query {
+                Some(query) => query.marks_in_prose(line),
+                None => Vec::new(),
+            };
+            out.push(Look::Plain, INDENT);
+            out.push_spans(look, &marked_spans(line, &marks));
+        }
+        out.end_line();
+    }
 }

@@ -1,13 +1,13 @@
-//! Colours. Text takes only the terminal's own palette, which its owner has matched to the background.
+//! Colours. Text takes only the terminal's own palette, which its owner has matched to the
+//! background.
 
-use std::fmt::Write;
-use std::io::IsTerminal;
+use std::env;
+use std::io::{self, IsTerminal};
 
 use anstyle::{Ansi256Color, AnsiColor, Color, RgbColor, Style};
-use hunkmail_view::{Span, Token, harmless};
-use terminal_colorsaurus::ThemeMode;
-
-use super::Background;
+use clap::ValueEnum;
+use hunkmail_view::{Span, Token};
+use terminal_colorsaurus::{QueryOptions, ThemeMode, theme_mode};
 
 /// The roles of text outside a diff's lines.
 #[derive(Clone, Copy)]
@@ -24,141 +24,8 @@ pub enum Look {
     Warning,
 }
 
-#[derive(Clone, Copy)]
-pub struct Theme {
-    pub has_colours: bool,
-    background: Background,
-    has_true_colour: bool,
-}
-
-impl Theme {
-    pub fn plain() -> Theme {
-        Theme::new(false, Background::None)
-    }
-
-    pub fn new(has_colours: bool, background: Background) -> Theme {
-        let has_true_colour = std::env::var_os("COLORTERM")
-            .is_some_and(|value| value == "truecolor" || value == "24bit");
-        Theme {
-            has_colours,
-            background,
-            has_true_colour,
-        }
-    }
-
-    /// Asks the terminal for its background. Only a diff needs that, so a search does not wait for it.
-    pub fn detect_background(&mut self) {
-        if self.has_colours
-            && self.background == Background::Auto
-            && std::io::stdout().is_terminal()
-        {
-            self.background = match terminal_colorsaurus::theme_mode(Default::default()) {
-                Ok(ThemeMode::Dark) => Background::Dark,
-                Ok(ThemeMode::Light) => Background::Light,
-                Err(_) => Background::None,
-            };
-        }
-    }
-
-    /// Appends text from anywhere, made harmless.
-    pub fn push(&self, out: &mut String, look: Look, text: impl AsRef<str>) {
-        self.push_styled(out, look.style(), &harmless(text.as_ref()));
-    }
-
-    pub fn push_line(&self, out: &mut String, look: Look, text: impl AsRef<str>) {
-        self.push(out, look, text);
-        out.push('\n');
-    }
-
-    /// Appends text with its matches marked.
-    pub fn push_spans(&self, out: &mut String, look: Look, spans: &[Span]) {
-        spans.iter().for_each(|span| {
-            self.push_styled(out, marked(look.style(), span), &harmless(span.text))
-        });
-    }
-
-    /// The text must be harmless already.
-    pub fn push_styled(&self, out: &mut String, style: Style, text: &str) {
-        if self.has_colours && !text.is_empty() {
-            let _ = write!(out, "{style}{text}{style:#}");
-        } else {
-            out.push_str(text);
-        }
-    }
-
-    /// The style of a diff's line, where no span says otherwise.
-    pub fn line_style(&self, marker: char) -> Style {
-        match (marker, self.shade(marker, false)) {
-            (_, Some(shade)) => Style::new().bg_color(Some(shade)),
-            ('+', None) => Look::Added.style(),
-            ('-', None) => Look::Removed.style(),
-            ('\\', None) => Look::Faint.style(),
-            _ => Style::new(),
-        }
-    }
-
-    pub fn span_style(&self, marker: char, span: &Span) -> Style {
-        let mut style = self.line_style(marker);
-        // Without a shade, only its red text tells a removed line apart.
-        if let Some(token) = span
-            .token
-            .filter(|_| marker != '-' || style.get_bg_color().is_some())
-        {
-            style = match token_colour(token) {
-                Some(colour) => style.fg_color(Some(colour.into())),
-                None => style.italic(),
-            };
-        }
-        if span.is_changed {
-            style = self
-                .shade(marker, true)
-                .map_or(self.line_style(marker).invert(), |shade| {
-                    style.bg_color(Some(shade))
-                });
-        }
-        marked(style, span)
-    }
-
-    fn shade(&self, marker: char, is_strong: bool) -> Option<Color> {
-        let ((red, green, blue), indexed) = match (self.background, marker, is_strong) {
-            (Background::Dark, '+', false) => ((14, 48, 24), 22),
-            (Background::Dark, '+', true) => ((24, 96, 44), 28),
-            (Background::Dark, '-', false) => ((66, 20, 24), 52),
-            (Background::Dark, '-', true) => ((130, 34, 40), 88),
-            (Background::Light, '+', false) => ((222, 250, 226), 194),
-            (Background::Light, '+', true) => ((166, 236, 180), 157),
-            (Background::Light, '-', false) => ((255, 230, 228), 224),
-            (Background::Light, '-', true) => ((255, 188, 184), 217),
-            _ => return None,
-        };
-        Some(if self.has_true_colour {
-            RgbColor(red, green, blue).into()
-        } else {
-            Ansi256Color(indexed).into()
-        })
-    }
-}
-
-fn marked(style: Style, span: &Span) -> Style {
-    if span.is_match {
-        AnsiColor::Black.on(AnsiColor::BrightYellow)
-    } else {
-        style
-    }
-}
-
-fn token_colour(token: Token) -> Option<AnsiColor> {
-    match token {
-        Token::Comment => None,
-        Token::String => Some(AnsiColor::Yellow),
-        Token::Constant | Token::Type => Some(AnsiColor::Cyan),
-        Token::Keyword => Some(AnsiColor::Magenta),
-        Token::Function => Some(AnsiColor::BrightBlue),
-    }
-}
-
 impl Look {
-    fn style(self) -> Style {
+    pub fn style(self) -> Style {
         match self {
             Look::Plain => Style::new(),
             Look::Id => AnsiColor::Yellow.on_default(),
@@ -172,4 +39,168 @@ impl Look {
             Look::Warning => AnsiColor::Yellow.on_default().bold(),
         }
     }
+
+    /// The look of a diff's line that begins with `marker`.
+    pub fn of_marker(marker: char) -> Look {
+        match marker {
+            '+' => Look::Added,
+            '-' => Look::Removed,
+            '\\' => Look::Faint,
+            _ => Look::Plain,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Background {
+    Auto,
+    Dark,
+    Light,
+    None,
+}
+
+/// The two backgrounds of an added or a removed line.
+struct Shades {
+    line: Shade,
+    changed_words: Shade,
+}
+
+struct Shade {
+    exact: RgbColor,
+    /// For a terminal with 256 colours.
+    indexed: Ansi256Color,
+}
+
+impl Shade {
+    const fn new(exact: RgbColor, index: u8) -> Shade {
+        Shade {
+            exact,
+            indexed: Ansi256Color(index),
+        }
+    }
+}
+
+const ADDED_ON_DARK: Shades = Shades {
+    line: Shade::new(RgbColor(14, 48, 24), 22),
+    changed_words: Shade::new(RgbColor(24, 96, 44), 28),
+};
+const REMOVED_ON_DARK: Shades = Shades {
+    line: Shade::new(RgbColor(66, 20, 24), 52),
+    changed_words: Shade::new(RgbColor(130, 34, 40), 88),
+};
+const ADDED_ON_LIGHT: Shades = Shades {
+    line: Shade::new(RgbColor(222, 250, 226), 194),
+    changed_words: Shade::new(RgbColor(166, 236, 180), 157),
+};
+const REMOVED_ON_LIGHT: Shades = Shades {
+    line: Shade::new(RgbColor(255, 230, 228), 224),
+    changed_words: Shade::new(RgbColor(255, 188, 184), 217),
+};
+
+#[derive(Clone, Copy)]
+pub struct Theme {
+    pub has_colours: bool,
+    background: Background,
+    has_true_colour: bool,
+}
+
+impl Theme {
+    pub fn plain(background: Background) -> Theme {
+        Theme {
+            has_colours: false,
+            background,
+            has_true_colour: false,
+        }
+    }
+
+    pub fn coloured(background: Background) -> Theme {
+        let depth = env::var_os("COLORTERM").unwrap_or_default();
+        Theme {
+            has_colours: true,
+            background,
+            has_true_colour: depth == "truecolor" || depth == "24bit",
+        }
+    }
+
+    /// Asks the terminal for its background, which must be done before a pager takes it over.
+    /// Only a diff needs the answer, so a search does not wait for it.
+    pub fn detect_background(&mut self) {
+        if self.has_colours && self.background == Background::Auto && io::stdout().is_terminal() {
+            self.background = match theme_mode(QueryOptions::default()) {
+                Ok(ThemeMode::Dark) => Background::Dark,
+                Ok(ThemeMode::Light) => Background::Light,
+                Err(_) => Background::None,
+            };
+        }
+    }
+
+    /// Whether a diff's line that begins with `marker` has a background of its own.
+    pub fn is_shaded(&self, marker: char) -> bool {
+        self.shades(marker).is_some()
+    }
+
+    /// The style of a diff's line, where no span says otherwise.
+    pub fn line_style(&self, marker: char) -> Style {
+        match self.shades(marker) {
+            Some(shades) => Style::new().bg_color(Some(self.colour(shades.line))),
+            None => Look::of_marker(marker).style(),
+        }
+    }
+
+    pub fn span_style(&self, marker: char, span: &Span) -> Style {
+        let line_style = self.line_style(marker);
+        let mut style = line_style;
+        // Without a shade, only its red text tells a removed line apart.
+        let must_stay_red = marker == '-' && !self.is_shaded(marker);
+        if let Some(token) = span.token
+            && !must_stay_red
+        {
+            style = with_syntax(style, token);
+        }
+        if span.is_changed {
+            style = match self.shades(marker) {
+                Some(shades) => style.bg_color(Some(self.colour(shades.changed_words))),
+                None => line_style.invert(),
+            };
+        }
+        marked(style, span)
+    }
+
+    fn shades(&self, marker: char) -> Option<Shades> {
+        match (self.background, marker) {
+            (Background::Dark, '+') => Some(ADDED_ON_DARK),
+            (Background::Dark, '-') => Some(REMOVED_ON_DARK),
+            (Background::Light, '+') => Some(ADDED_ON_LIGHT),
+            (Background::Light, '-') => Some(REMOVED_ON_LIGHT),
+            _ => None,
+        }
+    }
+
+    fn colour(&self, shade: Shade) -> Color {
+        if self.has_true_colour {
+            shade.exact.into()
+        } else {
+            shade.indexed.into()
+        }
+    }
+}
+
+/// A search term's mark replaces every other style.
+pub fn marked(style: Style, span: &Span) -> Style {
+    if span.is_match {
+        AnsiColor::Black.on(AnsiColor::BrightYellow)
+    } else {
+        style
+    }
+}
+
+fn with_syntax(style: Style, token: Token) -> Style {
+    let colour = match token {
+        Token::Comment => return style.italic(),
+        Token::String => AnsiColor::Yellow,
+        Token::Constant | Token::Type => AnsiColor::Cyan,
+        Token::Keyword => AnsiColor::Magenta,
+        Token::Function => AnsiColor::BrightBlue,
+    };
+    style.fg_color(Some(colour.into()))
 }

@@ -1,0 +1,100 @@
+//! What to do next, for each error of the libraries. They say what failed; only the binary knows
+//! the commands and flags that help.
+
+use std::io::{self, ErrorKind};
+
+use hunkmail_fetch::Error as FetchError;
+use hunkmail_history::Error as HistoryError;
+use hunkmail_index::Error as IndexError;
+
+pub const FOR_QUERY: &str = "`hunkmail search --help` lists the fields";
+
+pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
+    if let Some(error) = error.downcast_ref() {
+        return Some(for_history(error));
+    }
+    if let Some(error) = error.downcast_ref() {
+        return Some(for_index(error));
+    }
+    if let Some(error) = error.downcast_ref() {
+        return Some(for_fetch(error));
+    }
+    error.downcast_ref().map(for_io)
+}
+
+fn for_history(error: &HistoryError) -> &'static str {
+    match error {
+        HistoryError::Index(error) => for_index(error),
+        HistoryError::Query(_) => FOR_QUERY,
+        HistoryError::NotFound(_) => {
+            "give an id, r123, project:r123, a hash or a Message-ID; `hunkmail search` finds them"
+        }
+        HistoryError::Ambiguous(..) => "give one of these ids, more digits, or project:r123",
+        HistoryError::AmbiguousPath(..) => "give more of the path",
+    }
+}
+
+fn for_index(error: &IndexError) -> &'static str {
+    match error {
+        IndexError::Io { cause, .. } => for_io(cause),
+        IndexError::NoIndex(_) => {
+            "add mail with `hunkmail index PATH` or `hunkmail fetch URL`, \
+             or name an archive with -C"
+        }
+        IndexError::Damaged(_) => "`hunkmail reindex` rebuilds it from the sources",
+        IndexError::NewerFormat(_) => {
+            "upgrade hunkmail, or rebuild the index for this release with `hunkmail reindex`"
+        }
+        IndexError::Write { .. } => {
+            "the old index is whole; make room or fix the permissions, then run this again"
+        }
+        IndexError::Locked(_) => "try again later, or leave out --no-wait",
+        IndexError::Settings { .. } => "correct that file",
+        IndexError::SourceUnavailable(_) => {
+            "the index is unchanged; bring the source back, or drop it with `hunkmail forget PATH`"
+        }
+        IndexError::SourceChanged(_) => "run `hunkmail index`",
+        IndexError::NotListed(_) => {
+            "`hunkmail status` lists the sources; \
+             to drop mail under data/, delete it and run `hunkmail index`"
+        }
+        IndexError::TimedOut => "narrow the query",
+    }
+}
+
+pub fn for_fetch(error: &FetchError) -> &'static str {
+    if error.is_passing() {
+        return "check the connection and any proxy, then run this again; \
+                it goes on where it stopped";
+    }
+    match error {
+        FetchError::Io { cause, .. } => for_io(cause),
+        FetchError::Foreign { .. } => "if you trust that site, fetch its URL",
+        FetchError::Git { .. } => {
+            "run this again, or fetch by month with --since, which needs no git"
+        }
+        FetchError::BadUrl { .. } | FetchError::NoArchive { .. } => {
+            "give one list's archive page or a link to an mbox; \
+             for mail on disk, use `hunkmail index PATH`"
+        }
+        _ => {
+            "check the URL in a browser; \
+             if it needs a login, save the mail from there and use `hunkmail index PATH`"
+        }
+    }
+}
+
+fn for_io(error: &io::Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+            "make room on that disk, then run this again"
+        }
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "check the permissions, or name another archive with -C"
+        }
+        ErrorKind::AddrInUse | ErrorKind::AddrNotAvailable => {
+            "choose another address with --listen"
+        }
+        _ => "check the path, then run this again",
+    }
+}

@@ -1,0 +1,89 @@
+//! A record's header: what it is, who made it and when, and what it is linked to.
+
+use hunkmail_history::Link;
+use hunkmail_parse::{Kind, Record};
+use hunkmail_view::label;
+
+use crate::terminal::text::Text;
+use crate::terminal::theme::{Look, Theme};
+
+const NAME_WIDTH: usize = 12;
+const ALL_DIGITS: usize = usize::MAX;
+
+pub fn header(theme: Theme, record: &Record, links: &[Link]) -> Text {
+    let mut header = Header(Text::new(theme));
+    let revision = label::revision(record, ALL_DIGITS);
+    let first_line = match &revision {
+        _ if record.kind != Kind::Commit => label::nature(record),
+        Some(revision) => format!("commit {revision}"),
+        None => "commit".into(),
+    };
+    header.0.push_line(Look::Id, first_line);
+
+    header.field("Id", record.id);
+    if let Some(number) = record.svn_revision {
+        let in_subversion = format!("r{number}");
+        if revision.as_ref() != Some(&in_subversion) {
+            header.field("Subversion", in_subversion);
+        }
+    }
+    header.field_with_look("Author", Look::Person, &record.author);
+    if let Some(date) = record.date {
+        header.field("Date", label::moment(date));
+    }
+    if record.committer != record.author {
+        header.field("Committer", &record.committer);
+    }
+    if let Some(date) = record.committed
+        && record.committed != record.date
+    {
+        header.field("Committed", label::moment(date));
+    }
+    if let Some(project) = &record.project {
+        header.field("Project", project);
+    }
+    header.field("List", record.lists().join(", "));
+    if let Some(id) = &record.message_id {
+        header.field("Message-ID", format!("<{id}>"));
+    }
+    if let Some(url) = &record.url {
+        header.field("Web", url);
+    }
+    for link in links {
+        header.link(link);
+    }
+    for warning in &record.warnings {
+        header.field_with_look("Warning", Look::Warning, warning);
+    }
+    header.0
+}
+
+/// Lines of a name and a value. One whose value is empty is left out.
+struct Header(Text);
+
+impl Header {
+    fn field(&mut self, name: &str, value: impl ToString) {
+        self.field_with_look(name, Look::Plain, value);
+    }
+
+    fn field_with_look(&mut self, name: &str, look: Look, value: impl ToString) {
+        let value = value.to_string();
+        if value.is_empty() {
+            return;
+        }
+        let name = format!("{name}:");
+        self.0.push(Look::Faint, format!("{name:<NAME_WIDTH$} "));
+        self.0.push_line(look, value);
+    }
+
+    fn link(&mut self, link: &Link) {
+        // Without its last word, the label fits the column of names.
+        let relationship = link.relationship.label();
+        let name = relationship
+            .trim_end_matches(" version")
+            .trim_end_matches(" change");
+        let title = label::title(&link.record);
+        let nature = label::nature(&link.record);
+        self.field(name, format!("{} {title} ({nature})", link.record.id));
+    }
+}

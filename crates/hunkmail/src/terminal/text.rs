@@ -1,0 +1,71 @@
+//! Text on its way to a terminal. Whatever is added is made harmless first, so the only escape
+//! codes in it are the theme's.
+
+use std::fmt::Write;
+
+use anstyle::Style;
+use hunkmail_view::{Span, harmless};
+
+use crate::terminal::theme::{Look, Theme, marked};
+
+pub struct Text {
+    theme: Theme,
+    content: String,
+}
+
+impl Text {
+    pub fn new(theme: Theme) -> Text {
+        Text {
+            theme,
+            content: String::new(),
+        }
+    }
+
+    pub fn push(&mut self, look: Look, text: impl AsRef<str>) {
+        self.push_styled(look.style(), text.as_ref());
+    }
+
+    pub fn push_line(&mut self, look: Look, text: impl AsRef<str>) {
+        self.push(look, text);
+        self.end_line();
+    }
+
+    /// Adds text with its matches marked.
+    pub fn push_spans(&mut self, look: Look, spans: &[Span]) {
+        for span in spans {
+            self.push_styled(marked(look.style(), span), span.text);
+        }
+    }
+
+    pub fn push_styled(&mut self, style: Style, text: &str) {
+        let text = harmless(text);
+        if self.theme.has_colours && !text.is_empty() {
+            let _ = write!(self.content, "{style}{text}{style:#}");
+        } else {
+            self.content.push_str(&text);
+        }
+    }
+
+    pub fn append(&mut self, other: &Text) {
+        self.content.push_str(&other.content);
+    }
+
+    pub fn end_line(&mut self) {
+        self.content.push('\n');
+    }
+
+    pub fn trim_final_spaces(&mut self) {
+        let length = self.content.trim_end_matches(' ').len();
+        self.content.truncate(length);
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.content.into_bytes()
+    }
+}
+
+impl AsRef<[u8]> for Text {
+    fn as_ref(&self) -> &[u8] {
+        self.content.as_bytes()
+    }
+}
