@@ -23,6 +23,7 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Tells the operator the cause, on standard error.
     pub fn internal(cause: impl ToString) -> Failure {
         let _ = writeln!(std::io::stderr(), "error: {}", harmless(&cause.to_string()));
         Failure::Internal
@@ -63,12 +64,8 @@ impl IntoResponse for Failure {
         if let Failure::Ambiguous(records) = &self {
             body["candidates"] = records.iter().map(|record| record.id.to_string()).collect();
         }
-        (
-            self.status(),
-            [(header::CONTENT_TYPE, "application/json")],
-            json::line(&body),
-        )
-            .into_response()
+        let headers = [(header::CONTENT_TYPE, "application/json")];
+        (self.status(), headers, json::line(&body)).into_response()
     }
 }
 
@@ -80,10 +77,9 @@ impl From<QueryError> for Failure {
 
 impl From<IndexError> for Failure {
     fn from(error: IndexError) -> Failure {
-        if matches!(error, IndexError::TimedOut) {
-            Failure::TimedOut
-        } else {
-            Failure::internal(error)
+        match error {
+            IndexError::TimedOut => Failure::TimedOut,
+            _ => Failure::internal(error),
         }
     }
 }

@@ -4,55 +4,85 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
+use axum::http::header::{CONTENT_SECURITY_POLICY, HOST, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::Site;
+use crate::address::PublicUrl;
+use crate::site::Site;
 
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; \
+                      base-uri 'none'; frame-ancestors 'none'";
+const REFUSAL: &str =
+    "This Host is not served. Behind a proxy, start hunkmail serve with --public-url.\n";
 
 pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let host = request
-        .headers()
-        .get(header::HOST)
-        .and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    // Another site's page could otherwise read this one, by pointing its own name at the loopback address.
-    let mut response = if site.address.ip().to_canonical().is_loopback()
-        && !host.is_some_and(|host| is_own(&site, &host))
-    {
-        (
-            StatusCode::FORBIDDEN,
-            "This Host is not served. Behind a proxy, start hunkmail serve with --public-url.\n",
-        )
-            .into_response()
-    } else {
+    let mut response = if is_admitted(&site, &request) {
         next.run(request).await
+    } else {
+        (StatusCode::FORBIDDEN, REFUSAL).into_response()
     };
-    for (name, value) in [
-        (header::CONTENT_SECURITY_POLICY, POLICY),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::REFERRER_POLICY, "no-referrer"),
-    ] {
-        response
-            .headers_mut()
-            .insert(name, HeaderValue::from_static(value));
-    }
+    let headers = response.headers_mut();
+    headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
     response
 }
 
-fn is_own(site: &Site, authority: &Authority) -> bool {
+/// A site on the loopback address answers only to its own names. Another site's page could
+/// otherwise read it, by pointing its own name at that address.
+fn is_admitted(site: &Site, request: &Request) -> bool {
+    if !site.address.ip().to_canonical().is_loopback() {
+        return true;
+    }
+    match request.headers().get(HOST) {
+        Some(host) => is_own_name(host.as_bytes(), site.public_url.as_ref()),
+        None => false,
+    }
+}
+
+fn is_own_name(header: &[u8], public_url: Option<&PublicUrl>) -> bool {
+    let Ok(authority) = Authority::try_from(header) else {
+        return false;
+    };
+    if authority.as_str().contains('@') {
+        return false;
+    }
     let host = authority.host();
-    let is_named = host.eq_ignore_ascii_case("localhost")
-        || site
-            .public_url
-            .as_ref()
-            .is_some_and(|url| url.host.eq_ignore_ascii_case(host));
-    !authority.as_str().contains('@')
-        && (is_named
-            || host
-                .trim_matches(['[', ']'])
-                .parse()
-                .is_ok_and(|address: IpAddr| address.is_loopback()))
+    if let Some(url) = public_url
+        && url.host.eq_ignore_ascii_case(host)
+    {
+        return true;
+    }
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.is_loopback(),
+        Err(_) => host.eq_ignore_ascii_case("localhost"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_and_the_public_host_are_own_names() {
+        let public_url = "https://lists.example.org/history/".parse().unwrap();
+        for (header, expected) in [
+            ("LocalHost:8080", true),
+            ("127.0.0.1", true),
+            ("[::1]:8080", true),
+            ("Lists.Example.org", true),
+            ("example.org", false),
+            ("localhost.example.org", false),
+            ("127.0.0.1.example.org", false),
+            ("example.org@localhost", false),
+            ("192.0.2.1", false),
+            ("", false),
+        ] {
+            let is_own = is_own_name(header.as_bytes(), Some(&public_url));
+            assert_eq!(is_own, expected, "{header}");
+        }
+    }
 }

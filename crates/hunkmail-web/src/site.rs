@@ -5,12 +5,18 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use hunkmail_index::Index;
+use hunkmail_query::Query;
 use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 
-use crate::PublicUrl;
+use crate::address::PublicUrl;
+use crate::facets::Facets;
 use crate::failure::Failure;
-use crate::pages::facets::Facets;
 
+const QUICK_TURN: Duration = Duration::from_secs(1);
+const SLOW_TURN: Duration = Duration::from_secs(10);
+/// How long a request waits for its turn before it is turned away.
 const MAX_WAIT: Duration = Duration::from_secs(20);
 
 pub struct Site {
@@ -21,71 +27,61 @@ pub struct Site {
     slow: Lane,
 }
 
-pub struct Snapshot {
-    pub index: Index,
+/// One state of the index, with what is remembered about it.
+struct Snapshot {
+    index: Index,
     /// Counting the whole archive is the costliest page, and the most visited.
-    pub overview: OnceLock<Arc<Facets>>,
+    overview: OnceLock<Arc<Facets>>,
 }
 
 /// A number of requests that may run at once, each for so long.
 struct Lane {
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     time: Duration,
+}
+
+/// One request's use of the index.
+pub struct Turn {
+    snapshot: Arc<Snapshot>,
+    pub deadline: Instant,
 }
 
 impl Site {
     pub fn new(index: Index, address: SocketAddr, public_url: Option<PublicUrl>) -> Site {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let lane = |turns, seconds| Lane {
-            turns: Arc::new(Semaphore::new(turns)),
-            time: Duration::from_secs(seconds),
-        };
-        let snapshot = Mutex::new(Arc::new(Snapshot {
-            index,
-            overview: OnceLock::new(),
-        }));
         Site {
             address,
             public_url,
-            snapshot,
-            quick: lane(2 * cores, 1),
-            slow: lane(cores.div_ceil(2), 10),
+            snapshot: Mutex::new(Snapshot::of(index)),
+            quick: Lane::new(2 * cores, QUICK_TURN),
+            slow: Lane::new(cores.div_ceil(2), SLOW_TURN),
         }
     }
 
     /// What every link begins with.
-    pub fn root(&self) -> String {
-        self.public_url
-            .as_ref()
-            .map(|url| url.path.clone())
-            .unwrap_or_default()
+    pub fn root(&self) -> &str {
+        match &self.public_url {
+            Some(url) => &url.path,
+            None => "",
+        }
     }
 
-    /// Work that overruns its short turn starts again among the slow, so it cannot hold up the rest.
-    pub async fn run<T, W>(self: &Arc<Self>, work: W) -> Result<T, Failure>
-    where
-        T: Send + 'static,
-        W: Fn(&Snapshot, Instant) -> Result<T, Failure> + Send + Sync + 'static,
-    {
-        let work = Arc::new(work);
-        let first_try = work.clone();
-        match self
-            .run_in(&self.quick, move |snapshot, deadline| {
-                first_try(snapshot, deadline)
-            })
-            .await
-        {
-            Err(Failure::TimedOut) => {
-                self.run_slowly(move |snapshot, deadline| work(snapshot, deadline))
-                    .await
-            }
+    /// Work that overruns its quick turn starts again in a slow one, so it cannot hold up the rest.
+    pub async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl Fn(&Turn) -> Result<T, Failure> + Send + Sync + 'static,
+    ) -> Result<T, Failure> {
+        let first_try = Arc::new(work);
+        let second_try = first_try.clone();
+        match self.run_in(&self.quick, move |turn| first_try(turn)).await {
+            Err(Failure::TimedOut) => self.run_slowly(move |turn| second_try(turn)).await,
             done => done,
         }
     }
 
     pub async fn run_slowly<T: Send + 'static>(
         self: &Arc<Self>,
-        work: impl FnOnce(&Snapshot, Instant) -> Result<T, Failure> + Send + 'static,
+        work: impl FnOnce(&Turn) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
         self.run_in(&self.slow, work).await
     }
@@ -93,15 +89,20 @@ impl Site {
     async fn run_in<T: Send + 'static>(
         self: &Arc<Self>,
         lane: &Lane,
-        work: impl FnOnce(&Snapshot, Instant) -> Result<T, Failure> + Send + 'static,
+        work: impl FnOnce(&Turn) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        let turn = tokio::time::timeout(MAX_WAIT, lane.turns.clone().acquire_owned())
-            .await
-            .map_err(|_| Failure::Busy)?;
-        let (site, time) = (self.clone(), lane.time);
-        // The turn moves along, since the work goes on even if the client hangs up.
-        let task = tokio::task::spawn_blocking(move || {
-            (work(&site.latest(), Instant::now() + time), turn).0
+        let Ok(permit) = timeout(MAX_WAIT, lane.permits.clone().acquire_owned()).await else {
+            return Err(Failure::Busy);
+        };
+        let site = self.clone();
+        let time = lane.time;
+        let task = spawn_blocking(move || {
+            // The permit moves along, since the work goes on even if the client hangs up.
+            let _permit = permit;
+            work(&Turn {
+                snapshot: site.latest(),
+                deadline: Instant::now() + time,
+            })
         });
         task.await.map_err(Failure::internal)?
     }
@@ -112,11 +113,44 @@ impl Site {
         if !snapshot.index.is_current()
             && let Ok(index) = snapshot.index.archive().open()
         {
-            *snapshot = Arc::new(Snapshot {
-                index,
-                overview: OnceLock::new(),
-            });
+            *snapshot = Snapshot::of(index);
         }
         snapshot.clone()
+    }
+}
+
+impl Snapshot {
+    fn of(index: Index) -> Arc<Snapshot> {
+        Arc::new(Snapshot {
+            index,
+            overview: OnceLock::new(),
+        })
+    }
+}
+
+impl Lane {
+    fn new(at_once: usize, time: Duration) -> Lane {
+        Lane {
+            permits: Arc::new(Semaphore::new(at_once)),
+            time,
+        }
+    }
+}
+
+impl Turn {
+    pub fn index(&self) -> &Index {
+        &self.snapshot.index
+    }
+
+    /// The facets of the whole archive, which are counted once for each state of the index.
+    pub fn overview(&self) -> Result<Arc<Facets>, Failure> {
+        if let Some(overview) = self.snapshot.overview.get() {
+            return Ok(overview.clone());
+        }
+        let everything = Query::parse("")?;
+        let overview = Arc::new(Facets::count(self.index(), &everything, self.deadline)?);
+        // Another request may have been quicker, with the same result.
+        let _ = self.snapshot.overview.set(overview.clone());
+        Ok(overview)
     }
 }

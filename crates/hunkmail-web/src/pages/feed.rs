@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Query as Parameters, State};
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
+use axum::http::header::{CONTENT_TYPE, HOST};
 use axum::response::{IntoResponse, Response};
 use chrono::{DateTime, SecondsFormat};
 use hunkmail_index::{Search, Sort};
-use hunkmail_parse::Record;
+use hunkmail_parse::{Date, Record};
 use hunkmail_query::Query;
 use hunkmail_view::{excerpt, label, leading_places};
 
-use super::{Frame, render};
-use crate::Site;
-use crate::api::SearchParameters;
 use crate::failure::Failure;
+use crate::pages::frame::{Frame, render};
+use crate::paging::SearchParameters;
+use crate::site::{Site, Turn};
 
-const ENTRIES: usize = 50;
+const MAX_ENTRIES: usize = 50;
 const MAX_LINES: usize = 20;
 const MAX_MESSAGE_BYTES: usize = 4000;
 
@@ -34,70 +35,74 @@ pub async fn feed(
     headers: HeaderMap,
     Parameters(parameters): Parameters<SearchParameters>,
 ) -> Result<Response, Failure> {
-    let host = headers
-        .get(header::HOST)
-        .and_then(|host| host.to_str().ok())
-        .map_or(site.address.to_string(), String::from);
-    let origin = site
-        .public_url
-        .as_ref()
-        .map_or(format!("http://{host}"), |url| url.origin.clone());
+    // A feed is read away from the site, so its links are whole URLs.
     let frame = Frame {
-        root: origin + &site.root(),
+        root: origin(&site, &headers) + site.root(),
         q: parameters.q,
     };
-    let feed = site.run(move |snapshot, deadline| {
-        let query = Query::parse(&frame.q)?;
-        let search = Search {
-            sort: Sort::LatestSent,
-            limit: Some(ENTRIES),
-            deadline: Some(deadline),
-            ..Search::all(&query)
-        };
-        let mut records = snapshot.index.collect(&search)?;
-        // An entry must have a date, and a saved page may give none.
-        records.retain(|record| record.sent.or(record.date).is_some());
-        render(&Feed {
-            frame: &frame,
-            query: &query,
-            records,
-        })
-    });
-    Ok((
-        [(header::CONTENT_TYPE, "application/atom+xml; charset=utf-8")],
-        feed.await?,
-    )
-        .into_response())
+    let feed = site.run(move |turn| build(&frame, turn)).await?;
+    let headers = [(CONTENT_TYPE, "application/atom+xml; charset=utf-8")];
+    Ok((headers, feed).into_response())
+}
+
+fn origin(site: &Site, headers: &HeaderMap) -> String {
+    if let Some(url) = &site.public_url {
+        return url.origin.clone();
+    }
+    if let Some(host) = headers.get(HOST)
+        && let Ok(host) = host.to_str()
+    {
+        return format!("http://{host}");
+    }
+    format!("http://{}", site.address)
+}
+
+fn build(frame: &Frame, turn: &Turn) -> Result<String, Failure> {
+    let query = Query::parse(&frame.q)?;
+    let search = Search {
+        sort: Sort::LatestSent,
+        limit: Some(MAX_ENTRIES),
+        deadline: Some(turn.deadline),
+        ..Search::all(&query)
+    };
+    let mut records = turn.index().collect(&search)?;
+    // An entry must have a date, and a saved page may give none.
+    records.retain(|record| entry_date(record).is_some());
+    render(&Feed {
+        frame,
+        query: &query,
+        records,
+    })
+}
+
+fn entry_date(record: &Record) -> Option<Date> {
+    record.sent.or(record.date)
 }
 
 impl Feed<'_> {
+    /// A feed must have a date even without entries, and then gives the start of 1970.
     fn updated(&self, record: Option<&Record>) -> String {
-        let seconds = record
-            .and_then(|record| record.sent.or(record.date))
-            .map_or(0, |date| date.timestamp());
-        DateTime::from_timestamp(seconds, 0)
-            .unwrap_or_default()
-            .to_rfc3339_opts(SecondsFormat::Secs, true)
+        let seconds = match record.and_then(entry_date) {
+            Some(date) => date.timestamp(),
+            None => 0,
+        };
+        let moment = DateTime::from_timestamp(seconds, 0).unwrap_or_default();
+        moment.to_rfc3339_opts(SecondsFormat::Secs, true)
     }
 
+    /// The start of the message, then the lines of code that match.
     fn summary(&self, record: &Record) -> String {
-        let mut text = format!(
-            "{}\n",
-            &record.message[..record.message.floor_char_boundary(MAX_MESSAGE_BYTES)]
-        );
+        let end = record.message.floor_char_boundary(MAX_MESSAGE_BYTES);
+        let mut text = format!("{}\n", &record.message[..end]);
         for place in leading_places(self.query, record, MAX_LINES).places {
-            let Some(file) = place.file else { continue };
-            text += &format!(
-                "\n{}:{}: {}",
-                file.path,
-                place.number,
-                label::marker(place.side)
-            );
-            text.extend(
-                excerpt(place.text, &place.ranges)
-                    .iter()
-                    .map(|span| span.text),
-            );
+            let Some(file) = place.file else {
+                continue;
+            };
+            let marker = label::marker(place.side);
+            text += &format!("\n{}:{}: {marker}", file.path, place.number);
+            for span in excerpt(place.text, &place.ranges) {
+                text += span.text;
+            }
         }
         text
     }

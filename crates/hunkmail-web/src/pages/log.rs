@@ -1,22 +1,23 @@
-//! One file's history.
+//! One file's history, followed across renames.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use askama::Template;
 use axum::extract::{Query as Parameters, State};
 use axum::response::Response;
 use hunkmail_history::{FileLog, LogRequest, file_log};
-use hunkmail_index::{Detail, Index};
+use hunkmail_index::Detail;
 use hunkmail_parse::Record;
 use hunkmail_view::label;
 use serde::Deserialize;
 
-use super::{Frame, render};
-use crate::Site;
 use crate::failure::Failure;
+use crate::pages::frame::{Frame, render};
+use crate::site::{Site, Turn};
 
 const PAGE_SIZE: usize = 100;
+/// In a folder's history, a commit names this many of its files.
+const MAX_FILES: usize = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -37,35 +38,23 @@ pub async fn page(
     State(site): State<Arc<Site>>,
     Parameters(parameters): Parameters<LogParameters>,
 ) -> Response {
-    let frame = Frame::new(&site, "");
-    let own = frame.clone();
-    frame.respond(
-        site.run(move |snapshot, deadline| build(&own, &snapshot.index, &parameters, deadline))
-            .await,
-    )
+    Frame::new(&site, "")
+        .respond_in_turn(&site, move |frame, turn| build(frame, turn, &parameters))
+        .await
 }
 
-fn build(
-    frame: &Frame,
-    index: &Index,
-    parameters: &LogParameters,
-    deadline: Instant,
-) -> Result<String, Failure> {
-    let log = file_log(
-        index,
-        &LogRequest {
-            path: &parameters.path,
-            follow: true,
-            filter: &[],
-            detail: Detail::Head,
-            deadline: Some(deadline),
-        },
-    )?;
+fn build(frame: &Frame, turn: &Turn, parameters: &LogParameters) -> Result<String, Failure> {
+    let path = &parameters.path;
+    let request = LogRequest {
+        path,
+        follow: true,
+        filter: &[],
+        detail: Detail::Head,
+        deadline: Some(turn.deadline),
+    };
+    let log = file_log(turn.index(), &request)?;
     if log.entries.is_empty() {
-        return Err(Failure::NotFound(format!(
-            "no commit changes {}",
-            parameters.path
-        )));
+        return Err(Failure::NotFound(format!("no commit changes {path}")));
     }
     render(&LogPage {
         frame,
@@ -76,33 +65,30 @@ fn build(
 
 impl LogPage<'_> {
     fn entries(&self) -> impl Iterator<Item = &Record> {
-        self.log
-            .entries
-            .iter()
-            .skip(self.parameters.offset)
-            .take(PAGE_SIZE)
+        let all = self.log.entries.iter();
+        all.skip(self.parameters.offset).take(PAGE_SIZE)
     }
 
     fn earlier_page(&self) -> Option<String> {
-        (self.parameters.offset > 0)
-            .then(|| self.at(self.parameters.offset.saturating_sub(PAGE_SIZE)))
+        match self.parameters.offset {
+            0 => None,
+            offset => Some(self.page_at(offset.saturating_sub(PAGE_SIZE))),
+        }
     }
 
     fn later_page(&self) -> Option<String> {
-        self.parameters
-            .offset
-            .checked_add(PAGE_SIZE)
-            .filter(|next| *next < self.log.entries.len())
-            .map(|next| self.at(next))
+        let next = self.parameters.offset.saturating_add(PAGE_SIZE);
+        if next >= self.log.entries.len() {
+            return None;
+        }
+        Some(self.page_at(next))
     }
 
-    fn at(&self, offset: usize) -> String {
-        self.frame.link(
-            "/log",
-            &[
-                ("path", &self.parameters.path),
-                ("offset", &offset.to_string()),
-            ],
-        )
+    fn page_at(&self, offset: usize) -> String {
+        self.frame
+            .address("/log")
+            .with("path", &self.parameters.path)
+            .with_number("offset", offset)
+            .finish()
     }
 }

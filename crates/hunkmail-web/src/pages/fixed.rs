@@ -1,0 +1,42 @@
+//! The pages that are the same for every archive, and need no turn at the index.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use hunkmail_query::{FIELDS, FieldInfo};
+
+use crate::failure::Failure;
+use crate::pages::frame::{Frame, render};
+use crate::site::Site;
+
+#[derive(Template)]
+#[template(path = "syntax.html")]
+struct SyntaxPage<'a> {
+    frame: &'a Frame,
+    fields: &'a [FieldInfo],
+}
+
+pub async fn syntax(State(site): State<Arc<Site>>) -> Response {
+    let frame = Frame::new(&site, "");
+    let page = render(&SyntaxPage {
+        frame: &frame,
+        fields: FIELDS,
+    });
+    frame.respond(page)
+}
+
+pub async fn not_found(State(site): State<Arc<Site>>) -> Response {
+    let failure = Failure::NotFound("there is no such page".into());
+    Frame::new(&site, "").respond(Err(failure))
+}
+
+pub async fn style_sheet() -> Response {
+    let headers = [
+        (CONTENT_TYPE, "text/css; charset=utf-8"),
+        (CACHE_CONTROL, "max-age=3600"),
+    ];
+    (headers, include_str!("../../templates/style.css")).into_response()
+}
