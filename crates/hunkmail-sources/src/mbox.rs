@@ -12,6 +12,9 @@ const MMDF_MARK: &[u8] = b"\x01\x01\x01\x01";
 /// A separator and the start of the header below it fit in this.
 pub(crate) const SEPARATOR_BYTES: usize = 1024;
 const MAX_TITLE_LINES: usize = 8;
+/// The customary separator of a mail whose delivery is not known, in its two halves.
+const NO_SENDER: &[u8] = b"From mboxrd@z";
+const NO_DATE: &[u8] = b" Thu Jan  1 00:00:00 1970";
 
 /// Whether a file that starts like this is a mailbox, perhaps below a title.
 pub(crate) fn is_mailbox(head: &[u8]) -> bool {
@@ -60,8 +63,11 @@ pub(crate) fn is_separator(bytes: &[u8]) -> bool {
     };
     let line = &bytes[..end];
     let below = &bytes[end + 1..];
-    (is_dated_from_line(line) || line.starts_with(MMDF_MARK))
-        && (starts_with_header(below) || below.starts_with(b">From "))
+    (is_dated_from_line(line) || line.starts_with(MMDF_MARK)) && opens_headers(below)
+}
+
+fn opens_headers(bytes: &[u8]) -> bool {
+    starts_with_header(bytes) || bytes.starts_with(b">From ")
 }
 
 fn is_dated_from_line(line: &[u8]) -> bool {
@@ -81,9 +87,8 @@ fn is_year(word: &[u8]) -> bool {
 /// Takes off what the mailbox added: one `>` before `From `, or MMDF's marks.
 pub fn unescape(raw: &[u8]) -> Cow<'_, [u8]> {
     let mail = trim_start(raw);
-    if let Some(mail) = mail.strip_prefix(MMDF_MARK) {
-        let mail = mail.trim_ascii_end();
-        return mail.strip_suffix(MMDF_MARK).unwrap_or(mail).into();
+    if let Some(mail) = without_mmdf_marks(mail) {
+        return mail.into();
     }
     if !mail.starts_with(b"From ") {
         return raw.into();
@@ -104,26 +109,74 @@ pub fn unescape(raw: &[u8]) -> Cow<'_, [u8]> {
     unescaped.into()
 }
 
-/// A raw mail as one entry of an mbox. One that came from an mbox is already escaped.
+/// `None` for a mail that is not from an MMDF mailbox.
+fn without_mmdf_marks(mail: &[u8]) -> Option<&[u8]> {
+    let mail = mail.strip_prefix(MMDF_MARK)?.trim_ascii_end();
+    Some(mail.strip_suffix(MMDF_MARK).unwrap_or(mail))
+}
+
+/// A raw mail as one entry of an mboxrd file: its only line that begins with `From ` is the first.
 pub fn entry(raw: &[u8]) -> Vec<u8> {
-    let mail = trim_start(raw);
-    let mut entry = Vec::with_capacity(mail.len() + 64);
-    if mail.starts_with(b"From ") {
-        entry.extend(mail);
-    } else {
-        entry.extend(b"From mboxrd@z Thu Jan  1 00:00:00 1970\n");
-        for line in mail.split_inclusive(|byte| *byte == b'\n') {
-            let marks = line.iter().take_while(|byte| **byte == b'>').count();
-            if line[marks..].starts_with(b"From ") {
-                entry.push(b'>');
-            }
-            entry.extend(line);
-        }
+    let stored = trim_start(raw);
+    // What an mbox has escaped stays so, and its blank line at the end is the separator's.
+    let is_from_mbox = stored.starts_with(b"From ");
+    let mail = trim_start(without_mmdf_marks(stored).unwrap_or(stored));
+
+    let mut entry = Vec::with_capacity(mail.len() + 128);
+    let mut lines = mail.split_inclusive(|byte| *byte == b'\n').peekable();
+    // A delivery agent may have kept the separator in a Maildir file, as `>From `.
+    match lines.next_if(|line| line.starts_with(b"From ") || line.starts_with(b">From ")) {
+        Some(line) => push_separator(&mut entry, line.strip_prefix(b">").unwrap_or(line)),
+        None => push_separator(&mut entry, NO_SENDER),
     }
-    while !entry.ends_with(b"\n\n") && !entry.ends_with(b"\n\r\n") {
+    // A saved page or a bare diff has no headers, and a reader may take only mail for an entry.
+    if !lines.peek().is_some_and(|line| opens_headers(line)) {
+        entry.extend(match mail.first() {
+            Some(b'<') => b"Content-Type: text/html\n\n".as_slice(),
+            _ => b"Content-Type: text/plain\n\n",
+        });
+    }
+    for line in lines {
+        let marks = line.iter().take_while(|byte| **byte == b'>').count();
+        let is_escaped = is_from_mbox && marks > 0;
+        if line[marks..].starts_with(b"From ") && !is_escaped {
+            entry.push(b'>');
+        }
+        entry.extend(line);
+    }
+
+    if !entry.ends_with(b"\n") {
+        entry.push(b'\n');
+    }
+    let ends_with_blank_line = entry.ends_with(b"\n\n") || entry.ends_with(b"\n\r\n");
+    if !(is_from_mbox && ends_with_blank_line) {
         entry.push(b'\n');
     }
     entry
+}
+
+/// Writes a `From ` line so that it ends with a time and a year, as git demands.
+fn push_separator(entry: &mut Vec<u8>, line: &[u8]) {
+    if line.len() > SEPARATOR_BYTES / 2 {
+        return push_separator(entry, NO_SENDER);
+    }
+    if ends_with_time_and_year(line) {
+        entry.extend(line.strip_suffix(b"\n").unwrap_or(line));
+    } else {
+        entry.extend(line.trim_ascii_end());
+        entry.extend(NO_DATE);
+    }
+    entry.push(b'\n');
+}
+
+/// `From ada Mon Jun  3 09:00:00 2024`
+fn ends_with_time_and_year(line: &[u8]) -> bool {
+    let mut words = line.trim_ascii_end().rsplit(|byte| *byte == b' ');
+    let (Some(year), Some(time)) = (words.next(), words.next()) else {
+        return false;
+    };
+    let has_seconds = matches!(time, [_, _, b':', _, _, b':', _, _]);
+    is_year(year) && year[0] != b'0' && is_time(time) && has_seconds
 }
 
 #[cfg(test)]
@@ -145,10 +198,60 @@ mod tests {
     }
 
     #[test]
+    fn an_entry_has_one_separator_and_escapes_each_line_once() {
+        const KNOWN: &str = "From ada Mon Jun  3 09:00:00 2024";
+        const UNKNOWN: &str = "From mboxrd@z Thu Jan  1 00:00:00 1970";
+        for (raw, expected) in [
+            (
+                "To: bo\n\nFrom a\n>From b\nc >From d\n\n",
+                "UNKNOWN\nTo: bo\n\n>From a\n>>From b\nc >From d\n\n\n",
+            ),
+            (
+                "KNOWN\nTo: bo\n\nFrom a\n>From b\n>>From c\n\n",
+                "KNOWN\nTo: bo\n\n>From a\n>From b\n>>From c\n\n",
+            ),
+            (
+                "KNOWN\r\nTo: bo\r\n\r\nFrom a\r\n\r\n",
+                "KNOWN\r\nTo: bo\r\n\r\n>From a\r\n\r\n",
+            ),
+            ("KNOWN\nTo: bo\n\nFrom a", "KNOWN\nTo: bo\n\n>From a\n\n"),
+            (
+                ">KNOWN\nTo: bo\n\n>From a\n",
+                "KNOWN\nTo: bo\n\n>>From a\n\n",
+            ),
+            (
+                "\x01\x01\x01\x01\nTo: bo\n\nFrom a\n\x01\x01\x01\x01\n",
+                "UNKNOWN\nTo: bo\n\n>From a\n\n",
+            ),
+            (
+                "\x01\x01\x01\x01\nKNOWN\nTo: bo\n\n>From a\n\x01\x01\x01\x01\n",
+                "KNOWN\nTo: bo\n\n>>From a\n\n",
+            ),
+            (
+                "From ada\nTo: bo\n",
+                "From ada Thu Jan  1 00:00:00 1970\nTo: bo\n\n",
+            ),
+            (
+                "From 1 Mon Jun 03 09:00:00 +0000 2024\nTo: bo\n",
+                "From 1 Mon Jun 03 09:00:00 +0000 2024 Thu Jan  1 00:00:00 1970\nTo: bo\n\n",
+            ),
+            (
+                "<html>\nFrom a\n",
+                "UNKNOWN\nContent-Type: text/html\n\n<html>\n>From a\n\n",
+            ),
+            ("--- a\n", "UNKNOWN\nContent-Type: text/plain\n\n--- a\n\n"),
+        ] {
+            let fill = |text: &str| text.replace("UNKNOWN", UNKNOWN).replace("KNOWN", KNOWN);
+            let written = entry(fill(raw).as_bytes());
+            assert_eq!(String::from_utf8_lossy(&written), fill(expected), "{raw:?}");
+            assert!(is_separator(&written), "{raw:?}");
+            assert_eq!(entry(&written), written, "{raw:?}");
+        }
+    }
+
+    #[test]
     fn unescaping_an_entry_gives_the_mail_back() {
-        let mail = b"To: bo\n\nFrom here\n>From there\na >From b\n\n";
-        let entry = entry(mail);
-        assert!(entry.ends_with(b"\n>From here\n>>From there\na >From b\n\n"));
-        assert!(unescape(&entry).ends_with(mail));
+        let mail = b"To: bo\n\nFrom here\n>From there\na >From b\n";
+        assert!(unescape(&entry(mail)).ends_with(&[mail, &b"\n"[..]].concat()));
     }
 }

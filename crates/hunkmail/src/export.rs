@@ -60,19 +60,26 @@ pub fn mbox(index: &Index, records: &[Record]) -> Result<Outcome> {
     }
     let mut out = Output::direct();
     let mut outcome = Outcome::Success;
-    let mut seen = HashSet::new();
-    for batch in records.chunks(MAILS_AT_ONCE) {
-        for (record, mail) in batch.iter().zip(index.raw_mails(batch)) {
+    for batch in one_for_each_mail(records).chunks(MAILS_AT_ONCE) {
+        for mail in index.raw_mails(batch) {
             match mail {
-                Ok(mail) => {
-                    if seen.insert(record.sources.first()) {
-                        out.write_mail(&mbox::entry(&mail))?;
-                    }
-                }
+                Ok(mail) => out.write_mail(&mbox::entry(&mail))?,
                 Err(error) => outcome = failure::report(&error.into()),
             }
         }
     }
     out.finish()?;
     Ok(outcome)
+}
+
+/// Fetching a mail parses it, so a push of a thousand commits must be asked for only once.
+fn one_for_each_mail(records: &[Record]) -> Vec<Record> {
+    let mut seen = HashSet::new();
+    let mut firsts = Vec::new();
+    for record in records {
+        if seen.insert(record.sources.first()) {
+            firsts.push(record.clone());
+        }
+    }
+    firsts
 }
