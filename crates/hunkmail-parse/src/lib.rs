@@ -23,6 +23,7 @@
 //! [`parse_mail`] reads one mail or saved page, and [`read_path`] a whole archive.
 //! What a mail does not say is `None`; what had to be repaired is in [`Record::warnings`].
 
+mod allowance;
 mod archive;
 mod date;
 mod dialect;

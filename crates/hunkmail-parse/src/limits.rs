@@ -10,3 +10,7 @@ pub const MAX_HEADER_BYTES: usize = 1 << 20;
 pub const MAX_MIME_DEPTH: usize = 32;
 /// Commits in one mail.
 pub const MAX_COMMITS: usize = 10_000;
+/// The bytes that any mail may take for its lines, files, parts and commits.
+pub const BASE_ALLOWANCE: usize = 64 << 20;
+/// What each byte of the mail adds to that.
+pub const ALLOWANCE_PER_BYTE: usize = 8;

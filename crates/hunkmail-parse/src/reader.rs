@@ -9,6 +9,7 @@ use encoding_rs::Encoding;
 use hunkmail_sources::MAX_MAIL_BYTES;
 use hunkmail_sources::sniff::{is_binary, is_mail, trim_start};
 
+use crate::diff::found::Diff;
 use crate::error::Error;
 use crate::limits::{MAX_COMMITS, MAX_ITEMS};
 use crate::mail::budget::Budget;
@@ -18,7 +19,7 @@ use crate::mail::mime::{self, Role};
 use crate::mail::{embedded, footer, headers, page};
 use crate::record::{Kind, Record, Warning};
 use crate::text::{self, Line, Text};
-use crate::{dialect, diff, identity};
+use crate::{allowance, dialect, diff, identity};
 
 /// What one mail or saved page gave.
 pub struct Reading {
@@ -39,15 +40,19 @@ pub fn read(bytes: &[u8]) -> Result<Reading, Error> {
         ));
     }
 
+    allowance::open(bytes.len());
     let budget = Budget::new(bytes.len());
     let is_web_page = html::is_html(&bytes);
-    let mut records = if is_web_page {
-        read_html_page(&bytes, &budget)?
+    let read = if is_web_page {
+        read_html_page(&bytes, &budget)
     } else if let Some(start) = headers::mail_start(&bytes) {
-        read_mail(&bytes[start..], &budget)?
+        read_mail(&bytes[start..], &budget)
     } else {
-        read_copied_page(&bytes, &budget)?
+        read_copied_page(&bytes, &budget)
     };
+    // A reading that was cut short may have failed for that reason alone.
+    allowance::check()?;
+    let mut records = read?;
     check_commit_count(&records)?;
     check_file_count(&records)?;
     for record in &mut records {
@@ -150,6 +155,7 @@ fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let mut own = read_body(&envelope, &lines, budget)?;
 
     let mut attached = Vec::new();
+    let mut notice_diffs = Vec::new();
     for part in parts {
         let bytes = trim_start(&part.bytes);
         if part.role == Role::Mail || is_mail(bytes) {
@@ -157,11 +163,17 @@ fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
                 attached.extend(read_inner_mail(&envelope, inner_mail, budget)?);
                 check_commit_count(&attached)?;
             }
+        } else if own[0].kind == Kind::Commit {
+            let style = dialect::diff_style(&own[0]);
+            notice_diffs.push(diff::parse(&part.text().lines()?, style));
         } else {
             let text = part.text();
             attached.extend(read_attachment(&envelope, &text.lines()?, &mut own[0]));
             check_commit_count(&attached)?;
         }
+    }
+    if !notice_diffs.is_empty() {
+        complete_notice(&mut own[0], notice_diffs);
     }
 
     let mut records = combine(own, attached);
@@ -200,10 +212,11 @@ fn read_body(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Result<Vec
 fn read_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let budget = budget.descend()?;
     budget.spend(bytes.len())?;
+    allowance::charge(bytes.len());
     let mut records = read_mail(&text::unix_lines(trim_start(bytes)), &budget)?;
     for record in &mut records {
         if record.list.is_none() {
-            record.list = outer.list.clone();
+            record.list = outer.list.as_deref().map(allowance::copy);
         }
         // A file from `git format-patch` has no Message-ID: it was sent only as part of this mail.
         if record.message_id.is_none() && record.kind != Kind::Mail {
@@ -213,12 +226,8 @@ fn read_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Ve
     Ok(records)
 }
 
-/// An attached diff completes a commit notice, and is a patch of its own in any other mail.
+/// In a mail that is no commit notice, an attached diff is a patch of its own.
 fn read_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Vec<Record> {
-    if body.kind == Kind::Commit {
-        complete_notice(body, lines);
-        return Vec::new();
-    }
     if let Some(records) = dialect::read_notice(envelope, lines) {
         return records;
     }
@@ -236,8 +245,8 @@ fn read_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Ve
     vec![record]
 }
 
-/// Adds an attached diff to a notice whose body may only list the files.
-fn complete_notice(notice: &mut Record, lines: &[Line]) {
+/// Adds the attached diffs to a notice whose body may only list the files.
+fn complete_notice(notice: &mut Record, attached: Vec<Diff>) {
     let mut shown = Vec::new();
     let mut only_listed = Vec::new();
     for file in std::mem::take(&mut notice.files) {
@@ -247,9 +256,15 @@ fn complete_notice(notice: &mut Record, lines: &[Line]) {
             shown.push(file);
         }
     }
-    let mut attached = diff::parse(lines, dialect::diff_style(notice));
-    attached.files.splice(..0, shown);
-    attached.into_record(notice, only_listed);
+    for mut diff in attached {
+        shown.append(&mut diff.files);
+        diff.leave_remarks(notice);
+    }
+    let whole = Diff {
+        files: shown,
+        ..Diff::default()
+    };
+    whole.into_record(notice, only_listed);
 }
 
 /// A mail that only introduces its patches gives no record of its own: its text goes to the first.

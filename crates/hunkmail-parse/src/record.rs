@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::allowance;
 use crate::date::Date;
 use crate::id::Id;
 use crate::person::Person;
@@ -289,8 +290,11 @@ impl File {
     }
 
     pub(crate) fn new(path: impl Into<String>, status: Status) -> File {
+        let path = path.into();
+        // Lists of files grow by doubling, and are copied when they are merged.
+        allowance::charge(2 * (size_of::<File>() + path.len()));
         File {
-            path: path.into(),
+            path,
             status,
             ..File::default()
         }

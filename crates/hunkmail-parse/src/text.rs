@@ -7,6 +7,7 @@ use std::ops::Deref;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
+use crate::allowance;
 use crate::error::Error;
 use crate::limits::{MAX_COMMITS, MAX_LINES};
 
@@ -85,7 +86,10 @@ impl<'a> Text<'a> {
 
     /// The lines, without empty ones at either end.
     pub fn lines(&self) -> Result<Vec<Line<'_>>, Error> {
-        let mut lines = Vec::with_capacity(check_line_count(self.bytes)? + 1);
+        let count = check_line_count(self.bytes)? + 1;
+        allowance::charge(count * size_of::<Line>());
+        allowance::check()?;
+        let mut lines = Vec::with_capacity(count);
         // Decoding keeps every LF, so the mailed lines and the decoded ones stay in step.
         let mut raw_lines = self.bytes.split(|byte| *byte == b'\n');
         let line_ends = memchr::memchr_iter(b'\n', self.decoded.as_bytes());
@@ -267,8 +271,10 @@ pub fn sections<'l, 'a>(
     lines: &'l [Line<'a>],
     opens: impl Fn(&[Line<'a>]) -> bool,
 ) -> Vec<&'l [Line<'a>]> {
-    let mut starts: Vec<_> = (0..lines.len()).filter(|at| opens(&lines[*at..])).collect();
-    starts.truncate(MAX_COMMITS + 1);
+    let mut starts: Vec<_> = (0..lines.len())
+        .filter(|at| opens(&lines[*at..]))
+        .take(MAX_COMMITS + 1)
+        .collect();
     starts.push(lines.len());
     starts
         .windows(2)

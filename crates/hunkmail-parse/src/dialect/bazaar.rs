@@ -17,6 +17,7 @@
 
 use super::common::fields;
 use super::common::push::{self, Order};
+use crate::allowance;
 use crate::diff::{self, style::Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
@@ -36,7 +37,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let mut records = Vec::new();
     for section in text::sections(lines, opens_revision) {
         let mut record = read_revision(section);
-        record.project = project.map(String::from);
+        record.project = project.map(allowance::copy);
         records.push(record);
     }
     push::number_commits(&mut records, Order::NewestFirst);
@@ -90,7 +91,7 @@ fn revision(header: &[Line]) -> Option<Revision> {
 fn listed_files(lines: &[Line]) -> Vec<File> {
     let mut files = Vec::new();
     let mut status = None;
-    for line in lines {
+    for line in allowance::while_left(lines) {
         match (line.after(INDENT), status) {
             (Some(entry), Some(status)) => files.push(listed_file(entry, status)),
             _ => status = status_under(line),

@@ -15,6 +15,7 @@
 use chrono::FixedOffset;
 
 use super::common::fields;
+use crate::allowance;
 use crate::date::Date;
 use crate::diff::style::Style;
 use crate::diff::{self, stat};
@@ -66,7 +67,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 
     let mut listed = Vec::new();
     if diff.files.is_empty() {
-        listed.extend(file_rows.iter().filter_map(gitweb_file));
+        listed.extend(allowance::while_left(file_rows).filter_map(gitweb_file));
     }
     diff.into_record(&mut record, listed);
     Some(vec![record])

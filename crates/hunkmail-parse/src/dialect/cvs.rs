@@ -30,6 +30,7 @@
 //! hook's mail does: it is sent by the committer's account as the commit is made.
 
 use super::common::{cvs, fields};
+use crate::allowance;
 use crate::date::Date;
 use crate::diff::{self, style::Style};
 use crate::mail::envelope::Envelope;
@@ -72,8 +73,9 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.project = place.project().map(String::from);
     record.message = text::unindent(log, "\t");
 
-    for file in &mut diff.files {
+    for file in allowance::while_left(&mut diff.files) {
         file.path = place.path_from_root(&file.path);
+        allowance::charge(file.path.len());
     }
     let mut listed = listed_files(header, place.folder);
     if announces_folder(&record.message) {
@@ -243,7 +245,7 @@ fn listed_files(header: &[Line], top_folder: &str) -> Vec<File> {
     let mut files = Vec::new();
     let mut heading_status = None;
     let mut folder = String::from(top_folder);
-    for line in header {
+    for line in allowance::while_left(header) {
         let mut names = line.text;
         if !line.starts_with([' ', '\t'])
             && let Some((key, rest)) = line.text.split_once(':')
@@ -262,13 +264,13 @@ fn listed_files(header: &[Line], top_folder: &str) -> Vec<File> {
             folder = cvs::join(top_folder, fields::before(label, " [").trim());
             names = rest;
         }
-        let words: Vec<&str> = names.split_whitespace().collect();
-        if let [name, old, new] = words[..]
+        let first_words: Vec<&str> = names.split_whitespace().take(4).collect();
+        if let [name, old, new] = first_words[..]
             && let Some(status) = status_by_revisions(old, new, status)
         {
             files.push(File::listed(&cvs::join(&folder, name), status));
         } else {
-            for name in words {
+            for name in allowance::while_left(names.split_whitespace()) {
                 files.push(File::listed(&cvs::join(&folder, name), status));
             }
         }

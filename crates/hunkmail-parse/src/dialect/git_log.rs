@@ -21,6 +21,7 @@ use std::collections::HashMap;
 
 use super::common::push::{self, Order};
 use super::common::{body, fields, git, hook};
+use crate::allowance;
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Kind, Record, Status, Warning};
 use crate::text::{self, Line};
@@ -50,13 +51,17 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let is_in_review = preamble
         .iter()
         .any(|line| line.contains("uploaded a new patch set"));
+    let project = hook::project(envelope, preamble);
+    let url = preamble.first().and_then(|line| fields::web_address(line));
+    let push_position = push::position_in_subject(envelope);
+    let is_patch = is_in_review || subject.is_patch();
     for record in &mut records {
-        if is_in_review || subject.is_patch() {
+        if is_patch {
             record.kind = Kind::Patch;
         }
-        record.project = hook::project(envelope, preamble);
-        record.url = preamble.first().and_then(|line| fields::web_address(line));
-        record.push_position = push::position_in_subject(envelope);
+        record.project = project.as_deref().map(allowance::copy);
+        record.url = url.as_deref().map(allowance::copy);
+        record.push_position = push_position;
     }
     let is_post_receive_email = !summary.is_empty() || has_line(preamble, "- Log ---");
     let order = if is_post_receive_email {

@@ -18,6 +18,7 @@
 
 use super::common::push::{self, Order};
 use super::common::{fields, git, hook};
+use crate::allowance;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Revision, Status};
@@ -31,7 +32,7 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let mut records = Vec::new();
     for section in text::sections(footer::above_list_footer(lines), opens_commit) {
         let mut record = read_commit(section);
-        record.project = Some(project.into());
+        record.project = Some(allowance::copy(project));
         records.push(record);
     }
     push::number_commits(&mut records, Order::OldestFirst);
@@ -60,7 +61,9 @@ fn read_commit(lines: &[Line]) -> Record {
     });
     // Only the message's first line is indented.
     record.message = text::prose(log).trim_start().into();
-    record.files = paths.iter().filter_map(listed_file).collect();
+    record.files = allowance::while_left(paths)
+        .filter_map(listed_file)
+        .collect();
     record
 }
 

@@ -20,8 +20,10 @@
 
 use super::common::fields;
 use super::common::push::{self, Order};
+use crate::allowance;
 use crate::date::Date;
 use crate::diff::{self, style::Style};
+use crate::limits::MAX_COMMITS;
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{File, Record, Revision, Status, Warning};
@@ -39,10 +41,15 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let last_end = below_heading.iter().rposition(ends_commit)?;
     let (commits, changes) = (&below_heading[..last_end], &below_heading[last_end + 1..]);
 
-    let mut records: Vec<Record> = commits.split(ends_commit).filter_map(read_commit).collect();
+    let mut records: Vec<Record> = commits
+        .split(ends_commit)
+        .filter_map(read_commit)
+        .take(MAX_COMMITS + 1)
+        .collect();
     if let Some((_group, project)) = place.rsplit_once(" / ") {
+        let project = project.trim();
         for record in &mut records {
-            record.project = Some(project.trim().into());
+            record.project = Some(allowance::copy(project));
         }
     }
     push::number_commits(&mut records, Order::OldestFirst);
@@ -83,7 +90,9 @@ fn unescape(message: &str) -> String {
 
 fn read_changes(record: &mut Record, lines: &[Line]) {
     let (paths, changes) = text::split_before(lines, |line| line.trim_end() == "Changes:");
-    let listed = paths.iter().filter_map(listed_file).collect();
+    let listed = allowance::while_left(paths)
+        .filter_map(listed_file)
+        .collect();
     diff::parse(changes, Style::Plain).into_record(record, listed);
 }
 

@@ -16,6 +16,7 @@
 //! ```
 
 use super::common::{cvs, fields};
+use crate::allowance;
 use crate::diff::{self, style::Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
@@ -48,7 +49,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 fn listed_files(lines: &[Line]) -> Vec<File> {
     let mut files = Vec::new();
     let mut folder = "";
-    for line in lines {
+    for line in allowance::while_left(lines) {
         if let Some(name) = line.after(BEFORE_FOLDER) {
             folder = name.trim_end().trim_end_matches(':');
         } else if let Some(file) = listed_file(folder, line) {

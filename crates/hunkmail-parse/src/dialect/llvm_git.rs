@@ -23,6 +23,7 @@
 use std::collections::HashSet;
 
 use super::common::{fields, git};
+use crate::allowance;
 use crate::diff::{self, style::Style};
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Revision, Status};
@@ -82,7 +83,7 @@ fn read_log(log: &[Line]) -> String {
 fn listed_files(lines: &[Line]) -> Vec<File> {
     let mut status = Status::Modified;
     let mut files = Vec::new();
-    for line in lines {
+    for line in allowance::while_left(lines) {
         match line.trim_end() {
             "" => {}
             "Added:" => status = Status::Added,

@@ -19,6 +19,7 @@ use std::collections::HashSet;
 
 use super::common::push::{self, Order};
 use super::common::{cvs, fields};
+use crate::allowance;
 use crate::date::Date;
 use crate::diff::found::Diff;
 use crate::diff::style::Style;
@@ -35,6 +36,7 @@ const NO_CHANGES: &str = "           ";
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let stamp = Stamp::read(lines)?;
+    allowance::charge(size_of_val(lines));
     let body = unindented(&lines[stamp.lines..]);
 
     // Folders that were committed together but with different logs follow each other.
@@ -51,7 +53,8 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         records.push(read_group(envelope, top));
     }
 
-    for record in &mut records {
+    for record in allowance::while_left(&mut records) {
+        allowance::charge(stamp.login.len());
         record.author = Person::from_login(stamp.login, &envelope.from);
         record.date = Some(stamp.date.with_zone_implied_by(envelope.sent()));
         record.committed = record.date;
@@ -197,7 +200,7 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     };
 
     let mut record = fields::commit(None);
-    record.project = module.map(String::from);
+    record.project = module.map(allowance::copy);
     record.message = if table.is_empty() {
         text::prose(footer::above_signature(log))
     } else {
@@ -333,7 +336,7 @@ fn listed_files(lines: &[Line], module: &str) -> Vec<File> {
     let mut status = None;
     let mut folder = String::new();
     let mut folder_column = None;
-    for line in lines {
+    for line in allowance::while_left(lines) {
         let mut entry = line.text;
         if let Some(heading) = ListHeading::parse(line) {
             // Some hooks repeat the heading in front of further names.
@@ -357,7 +360,9 @@ fn listed_files(lines: &[Line], module: &str) -> Vec<File> {
         let Some(status) = status else {
             continue;
         };
-        while let Some(word) = words.next() {
+        while let Some(word) = words.next()
+            && !allowance::is_spent()
+        {
             // CVS's `Tag: NAME` and `No tag` lines end up among the names.
             if word == "Tag:" || word == "No" {
                 words.next();

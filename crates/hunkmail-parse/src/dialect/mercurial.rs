@@ -15,6 +15,7 @@
 
 use super::common::fields;
 use super::common::push::{self, Order};
+use crate::allowance;
 use crate::diff::style::Style;
 use crate::diff::{self, stat};
 use crate::mail::envelope::Envelope;
@@ -28,8 +29,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     if !opens_changeset(&lines[start..]) {
         return None;
     }
-    let mut records: Vec<Record> = text::sections(lines, opens_changeset)
-        .into_iter()
+    let mut records: Vec<Record> = allowance::while_left(text::sections(lines, opens_changeset))
         .map(|section| read_changeset(envelope, section))
         .collect();
     match &mut records[..] {
@@ -80,10 +80,8 @@ fn read_changeset(envelope: &Envelope, lines: &[Line]) -> Record {
     }
 
     let mut listed = stat::listed_files(about_diff, &diff.files);
-    for path in text::field(summary, "files")
-        .unwrap_or_default()
-        .split_whitespace()
-    {
+    let paths = text::field(summary, "files").unwrap_or_default();
+    for path in allowance::while_left(paths.split_whitespace()) {
         listed.push(File::listed(path, Status::Modified));
     }
     diff.into_record(&mut record, listed);

@@ -20,6 +20,7 @@
 //! ```
 
 use super::common::fields;
+use crate::allowance;
 use crate::diff::style::Style;
 use crate::diff::{self, remark};
 use crate::mail::envelope::Envelope;
@@ -200,7 +201,7 @@ fn may_be_in_list(line: &Line) -> bool {
 fn listed_files(lines: &[Line]) -> Vec<File> {
     let mut files: Vec<File> = Vec::new();
     let mut heading = None;
-    for line in lines {
+    for line in allowance::while_left(lines) {
         if line.is_rule('-', SHORTEST_UNDERLINE) {
             continue;
         }

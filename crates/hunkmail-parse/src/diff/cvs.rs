@@ -12,6 +12,7 @@
 use super::hunk::{HunkBuilder, Marker, Range};
 use super::remark;
 use super::splitter::{Headers, Splitter};
+use crate::allowance;
 use crate::mail::footer;
 use crate::record::{File, Status, Warning};
 use crate::text::{self, Line};
@@ -73,7 +74,7 @@ fn without_separator<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 fn add_content(file: &mut File, content: &[Line]) {
     let mut start: u32 = 1;
     let mut rest = content;
-    while !rest.is_empty() {
+    while !rest.is_empty() && !allowance::is_spent() {
         let (shown, from_gap) = text::split_before(rest, is_gap);
         add_lines(file, start, shown);
         let Some((gap, below)) = from_gap.split_first() else {

@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 
 use super::hunk::{HunkBuilder, Marker, Range};
 use super::hunk_header::HunkHeader;
+use crate::allowance;
 use crate::text::Line;
 
 /// A place where a changed line may begin.
@@ -61,6 +62,8 @@ impl<'a> FlatHunk<'a> {
             minuses,
             pluses: openings(text, '+'),
         };
+        let openings = hunk.minuses.capacity() + hunk.pluses.capacity();
+        allowance::charge(size_of::<FlatHunk>() + openings * size_of::<Opening>());
         while let Some(gain) = hunk.gain(Step::OneMore) {
             let changes_something = hunk.removed + hunk.added() > 0;
             if gain <= 0 && changes_something {

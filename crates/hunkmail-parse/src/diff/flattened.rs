@@ -7,7 +7,7 @@
 //! This module cuts such a line into files and hunks, and makes the hunks agree with the diffstat.
 //! Finding the lines inside one hunk is [`FlatHunk`]'s work.
 
-use std::cmp::Ordering;
+use std::collections::BinaryHeap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -16,6 +16,7 @@ use super::flat_hunk::{FlatHunk, Step};
 use super::git::Detail;
 use super::path;
 use super::splitter::{Headers, Splitter};
+use crate::allowance;
 use crate::record::{File, Status, Warning};
 use crate::text::Line;
 
@@ -31,7 +32,7 @@ static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
-/// Each step looks at every hunk, and a diff that needs more steps is past saving.
+/// A diff that needs so many steps is past saving.
 const MAX_STEPS: usize = 1000;
 
 struct FlatFile<'a> {
@@ -49,7 +50,9 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     // A page's table leaves its border at the end.
     let text = text.trim_end();
     let text = text.strip_suffix(" |").unwrap_or(text);
-    let mut files: Vec<FlatFile> = text.split(" diff --git ").map(split_file).collect();
+    let mut files: Vec<FlatFile> = allowance::while_left(text.split(" diff --git "))
+        .map(split_file)
+        .collect();
 
     let mut hunks: Vec<&mut FlatHunk> = files.iter_mut().flat_map(|file| &mut file.hunks).collect();
     let fits_diffstat = match splitter.stated_deletions {
@@ -58,7 +61,7 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     };
     let is_certain = fits_diffstat && hunks.iter().all(|hunk| hunk.is_certain());
 
-    for FlatFile { mut file, hunks } in files {
+    for FlatFile { mut file, hunks } in allowance::while_left(files) {
         for hunk in hunks {
             hunk.build().finish().add_to(&mut file);
         }
@@ -87,9 +90,7 @@ fn split_file(text: &str) -> FlatFile<'_> {
             file.binary = true;
         }
     }
-    let hunks = hunks
-        .iter()
-        .filter_map(|text| FlatHunk::parse(text.trim_start()));
+    let hunks = allowance::while_left(hunks).filter_map(|text| FlatHunk::parse(text.trim_start()));
     FlatFile {
         file,
         hunks: hunks.collect(),
@@ -106,21 +107,35 @@ fn cut_before_each<'a>(text: &'a str, mark: &Regex) -> (&'a str, Vec<&'a str>) {
 
 /// Moves the cheapest lines in or out until the diffstat's total holds, and says whether it does.
 fn fit_total(hunks: &mut [&mut FlatHunk], stated_deletions: usize) -> bool {
-    for _ in 0..MAX_STEPS {
-        let total: usize = hunks.iter().map(|hunk| hunk.removed()).sum();
-        let step = match total.cmp(&stated_deletions) {
-            Ordering::Equal => return true,
-            Ordering::Less => Step::OneMore,
-            Ordering::Greater => Step::OneFewer,
-        };
-        let cheapest = hunks
-            .iter_mut()
-            .filter(|hunk| hunk.gain(step).is_some())
-            .max_by_key(|hunk| hunk.gain(step));
-        let Some(hunk) = cheapest else {
+    let total: usize = hunks.iter().map(|hunk| hunk.removed()).sum();
+    let step = if total < stated_deletions {
+        Step::OneMore
+    } else {
+        Step::OneFewer
+    };
+    let mut offers = BinaryHeap::new();
+    for (position, hunk) in hunks.iter().enumerate() {
+        if let Some(gain) = hunk.gain(step) {
+            offers.push(Offer { gain, position });
+        }
+    }
+
+    let steps = total.abs_diff(stated_deletions);
+    for _ in 0..steps.min(MAX_STEPS) {
+        let Some(Offer { position, .. }) = offers.pop() else {
             return false;
         };
-        hunk.take(step);
+        hunks[position].take(step);
+        if let Some(gain) = hunks[position].gain(step) {
+            offers.push(Offer { gain, position });
+        }
     }
-    false
+    steps < MAX_STEPS
+}
+
+/// A hunk that can take a step. The greatest gain goes first, and among equals the last hunk.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Offer {
+    gain: i64,
+    position: usize,
 }

@@ -31,13 +31,18 @@ impl Diff {
 
     /// Moves the diff into the record, with the files that the mail lists but does not show.
     pub fn into_record(self, record: &mut Record, listed: Vec<File>) {
+        self.leave_remarks(record);
         record.files = merge(self.files, listed);
+    }
+
+    /// Gives the record the diff's warnings and stray text.
+    pub fn leave_remarks(&self, record: &mut Record) {
         // In a whole diff from a mailer, what is left over is only the mailer's own boilerplate.
         let is_boilerplate = record.kind == Kind::Commit && self.warnings.is_empty();
         if !is_boilerplate {
             record.add_note(&self.stray);
         }
-        for warning in self.warnings {
+        for &warning in &self.warnings {
             record.warn(warning);
         }
     }
@@ -73,7 +78,8 @@ fn merge(shown: Vec<File>, listed: Vec<File>) -> Vec<File> {
     if listed.is_empty() {
         return files;
     }
-    let mut positions = HashMap::with_capacity(files.len());
+    let mut positions = HashMap::with_capacity(files.len().max(listed.len()));
+    files.reserve_exact(listed.len().saturating_sub(files.len()));
     for (at, file) in files.iter().enumerate() {
         positions.insert(file.path.clone(), at);
     }

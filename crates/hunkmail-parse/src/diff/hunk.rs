@@ -6,6 +6,7 @@
 
 use std::mem;
 
+use crate::allowance;
 use crate::record::{File, Hunk};
 use crate::text::Line;
 
@@ -187,6 +188,11 @@ impl CountedHunk {
         file.added += self.added;
         file.removed += self.removed;
         file.incomplete |= !self.is_whole;
+        allowance::charge(size_of::<Hunk>());
+        // Most files have one hunk, and a first push would make room for four.
+        if file.hunks.is_empty() {
+            file.hunks.reserve_exact(1);
+        }
         file.hunks.push(self.hunk);
     }
 }

@@ -26,6 +26,7 @@ pub mod style;
 pub mod subversion;
 mod unified;
 
+use crate::allowance;
 use crate::limits::MAX_ITEMS;
 use crate::record::{File, Status};
 use crate::text::Line;
@@ -41,7 +42,7 @@ pub fn parse(lines: &[Line], style: Style) -> Diff {
     let mut splitter = Splitter::new(style);
     let mut start = None;
     let mut at = 0;
-    while at < lines.len() && splitter.files.len() <= MAX_ITEMS {
+    while at < lines.len() && splitter.files.len() <= MAX_ITEMS && !allowance::is_spent() {
         let line = lines[at];
         let used = read_next(&mut splitter, &lines[at..]);
         match (used, start) {

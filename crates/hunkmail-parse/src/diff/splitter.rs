@@ -3,6 +3,7 @@
 use super::found::Diff;
 use super::hunk::HunkBuilder;
 use super::style::Style;
+use crate::allowance;
 use crate::mail::footer;
 use crate::record::{File, Warning};
 use crate::text::{self, Line};
@@ -112,6 +113,7 @@ impl<'a> Splitter<'a> {
         }
         let follows_text = self.stray.last().is_some_and(|last| !last.is_blank());
         if follows_text || !line.is_blank() {
+            allowance::charge(size_of::<Line>());
             self.stray.push(line);
         }
     }

@@ -8,12 +8,12 @@
 //!  create mode 100644 doc/light/lens.png
 //! ```
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::path;
+use crate::allowance;
 use crate::record::{File, Status};
 use crate::text::{self, Line};
-
-/// Keeps the comparison of all names with all names bounded.
-const MAX_COMPARED: usize = 5000;
 
 const SUMMARY_OPENINGS: &[&str] = &[
     " create mode ",
@@ -101,7 +101,7 @@ pub fn start(lines: &[Line]) -> Option<usize> {
 /// The files that the diffstat names, if they are more than the diff has `shown`.
 pub fn listed_files(lines: &[Line], shown: &[File]) -> Vec<File> {
     let mut files = Vec::new();
-    for line in &lines[start(lines).unwrap_or(0)..] {
+    for line in allowance::while_left(&lines[start(lines).unwrap_or(0)..]) {
         if let Some(row) = Row::parse(line) {
             files.push(row.file());
         }
@@ -110,27 +110,64 @@ pub fn listed_files(lines: &[Line], shown: &[File]) -> Vec<File> {
         return Vec::new();
     }
     // The summary and the diff know a file's whole path, and what happened to it.
-    let summary: Vec<File> = lines
-        .iter()
+    let summary: Vec<File> = allowance::while_left(lines)
         .filter_map(|line| file_in_summary(line))
         .collect();
-    for file in files.iter_mut().take(MAX_COMPARED) {
-        let mut better_known = summary.iter().chain(shown).take(MAX_COMPARED);
-        if let Some(known) = better_known.find(|known| stands_for(&file.path, &known.path)) {
-            file.path = known.path.clone();
-            file.old_path = known.old_path.clone();
+    let better_known: Vec<&File> = summary.iter().chain(shown).collect();
+    let mut paths = WholePaths::of(&better_known);
+    for file in allowance::while_left(&mut files) {
+        if let Some(position) = paths.first_meant_by(&file.path) {
+            let known = better_known[position];
+            file.path = allowance::copy(&known.path);
+            file.old_path = known.old_path.as_deref().map(allowance::copy);
             file.status = known.status;
         }
     }
     files
 }
 
-/// A row shortens a long path to `.../tail`.
-fn stands_for(path_in_row: &str, whole_path: &str) -> bool {
-    match path_in_row.strip_prefix("...") {
-        Some(tail) => whole_path.ends_with(tail),
-        None => whole_path == path_in_row,
+/// Finds the file that a row stands for. A row shortens a long path to `.../tail`.
+struct WholePaths {
+    /// The position of the first file with each path. The paths are spelt backwards, so that those
+    /// with one tail stand together.
+    positions: BTreeMap<Vec<u8>, usize>,
+    /// Thousands of rows may have the same tail.
+    found_for_tail: HashMap<String, Option<usize>>,
+}
+
+impl WholePaths {
+    fn of(files: &[&File]) -> WholePaths {
+        let mut positions = BTreeMap::new();
+        for (position, file) in files.iter().enumerate() {
+            positions.entry(backwards(&file.path)).or_insert(position);
+        }
+        WholePaths {
+            positions,
+            found_for_tail: HashMap::new(),
+        }
     }
+
+    fn first_meant_by(&mut self, path_in_row: &str) -> Option<usize> {
+        let Some(tail) = path_in_row.strip_prefix("...") else {
+            return self.positions.get(&backwards(path_in_row)).copied();
+        };
+        if let Some(&found) = self.found_for_tail.get(tail) {
+            return found;
+        }
+        let start = backwards(tail);
+        let found = self
+            .positions
+            .range(start.clone()..)
+            .take_while(|(path, _)| path.starts_with(&start))
+            .map(|(_, position)| *position)
+            .min();
+        self.found_for_tail.insert(tail.into(), found);
+        found
+    }
+}
+
+fn backwards(path: &str) -> Vec<u8> {
+    path.bytes().rev().collect()
 }
 
 /// ` create mode 100644 lens.c`, or ` copy wick.c => lens.c (90%)`.

@@ -2,6 +2,7 @@
 
 use mailparse::MailHeader;
 
+use crate::allowance;
 use crate::date::Date;
 use crate::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
@@ -130,8 +131,34 @@ impl Envelope {
         writer
     }
 
+    /// What each record's copy of the headers takes.
+    fn copied_bytes(&self) -> usize {
+        let mut bytes = self.to.len() + self.cc.len();
+        for id in &self.references {
+            bytes += size_of::<String>() + id.len();
+        }
+        let from = &self.from;
+        let ids = [&self.message_id, &self.in_reply_to];
+        // Each source names the list again.
+        let names = [
+            &self.subject,
+            &self.list,
+            &self.list,
+            &from.name,
+            &from.email,
+        ];
+        for text in ids.into_iter().chain(names).flatten() {
+            bytes += text.len();
+        }
+        bytes
+    }
+
     /// Makes the record one of this mail's.
     pub fn adopt(&self, record: &mut Record) {
+        allowance::charge(size_of::<Record>() + self.copied_bytes());
+        if allowance::is_spent() {
+            return;
+        }
         if self.subject.is_some() {
             record.subject = self.subject.clone();
         }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use encoding_rs::Encoding;
 use hunkmail_sources::{Cause, Compression, read_bounded};
-use mailparse::{DispositionType, ParsedContentType, ParsedMail};
+use mailparse::{DispositionType, MailHeader, ParsedContentType, ParsedMail};
 use memchr::memmem;
 
+use crate::allowance;
 use crate::error::Error;
 use crate::limits::{MAX_HEADER_BYTES, MAX_ITEMS};
 use crate::mail::budget::Budget;
@@ -18,6 +19,8 @@ use crate::text::{self, Text};
 
 /// How much of an attachment is searched for a NUL byte.
 const SNIFFED_BYTES: usize = 8192;
+/// What a part takes in mailparse's tree and in the list of parts, without its headers.
+const BYTES_PER_PART: usize = 400;
 
 /// A mail with its encodings undone.
 pub struct Mail<'a> {
@@ -75,14 +78,17 @@ fn check_size(bytes: &[u8]) -> Result<(), Error> {
     if memmem::find(&headers, b"multipart/").is_none() {
         return Ok(());
     }
-    if memmem::find_iter(bytes, b"\n--").count() > MAX_ITEMS {
+    let boundaries = memmem::find_iter(bytes, b"\n--").count();
+    if boundaries > MAX_ITEMS {
         return Err(Error::Limit {
             limit: MAX_ITEMS,
             what: "MIME parts",
         });
     }
-    text::check_line_count(bytes)?;
-    Ok(())
+    // Any line may be a header of a part.
+    let lines = text::check_line_count(bytes)?;
+    allowance::charge(boundaries * BYTES_PER_PART + lines * size_of::<MailHeader>());
+    allowance::check()
 }
 
 impl<'a> Mail<'a> {
@@ -175,6 +181,7 @@ fn unpack<'a>(bytes: Cow<'a, [u8]>, budget: &Budget) -> Result<Option<Cow<'a, [u
     match read_bounded(compression.decoder(&*bytes)?, budget.bytes_left()) {
         Ok(unpacked) => {
             budget.spend(unpacked.len())?;
+            allowance::grant_for(unpacked.len());
             Ok(Some(unpacked.into()))
         }
         Err(Cause::Io(_)) => Ok(None),

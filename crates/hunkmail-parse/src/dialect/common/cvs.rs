@@ -1,5 +1,6 @@
 //! What all CVS hooks have in common: headings over lists of files, and the report of an import.
 
+use crate::allowance;
 use crate::record::{File, Status};
 use crate::text::{self, Line};
 
@@ -32,8 +33,7 @@ pub fn join(folder: &str, name: &str) -> String {
 /// ```
 pub fn imported_files(log: &[Line]) -> Vec<File> {
     let (_, report) = text::split_before(log, |line| line.value("Vendor Tag").is_some());
-    report
-        .iter()
+    allowance::while_left(report)
         .filter_map(|line| line.after("N "))
         .map(|path| File::listed(path, Status::Added))
         .collect()
