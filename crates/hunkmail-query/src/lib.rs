@@ -20,6 +20,6 @@ pub mod words;
 pub use field::{FIELDS, FieldInfo, Meaning};
 pub use node::{Key, Measure, Node, Query, Term};
 pub use pattern::Pattern;
-pub use places::{Place, Position, Side};
+pub use places::{FileTerms, Place, Position, Reasons, Side};
 pub use syntax::{QueryError, quote};
 pub use texts::{Text, without_accents};

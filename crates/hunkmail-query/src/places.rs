@@ -3,10 +3,13 @@
 use std::ops::Range;
 use std::ptr;
 
-use hunkmail_parse::{File, Hunk, Record};
+use hunkmail_parse::{File, Hunk, Line, Record};
 
 use crate::node::{Node, Query, Term};
 use crate::texts::{Text, prose_lines};
+
+/// A term marks no more parts of one line. It may match at each of a million bytes.
+const MAX_MARKS: usize = 1000;
 
 /// The kind of line that matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,16 @@ impl Side {
             Side::Function => "function",
         }
     }
+
+    /// `None` for the remark below a last line without a newline.
+    fn of(line: &Line) -> Option<Side> {
+        match line.marker {
+            '+' => Some(Side::Added),
+            '-' => Some(Side::Removed),
+            ' ' => Some(Side::Context),
+            _ => None,
+        }
+    }
 }
 
 /// Where a line stands in a file's diff.
@@ -42,7 +55,7 @@ pub struct Position {
 }
 
 /// A matching line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Place<'a> {
     /// The kind of line.
     pub side: Side,
@@ -59,31 +72,129 @@ pub struct Place<'a> {
 }
 
 impl Query {
-    /// The lines that make the record match, in the record's order.
-    pub fn places<'a>(&self, record: &'a Record) -> Vec<Place<'a>> {
-        let all_files: Vec<&File> = record.files.iter().collect();
-        let reasons = reasons(&self.root, record, &all_files);
-
-        let terms: Vec<&Term> = reasons.iter().map(|reason| reason.term).collect();
-        let mut places = places_in_prose(record, &terms);
-        for file in &record.files {
-            let terms: Vec<&Term> = reasons
-                .iter()
-                .filter(|reason| reason.applies_to(file))
-                .map(|reason| reason.term)
-                .collect();
-            for (index, hunk) in file.hunks.iter().enumerate() {
-                if terms.iter().any(|term| may_be_in(term, hunk)) {
-                    places.extend(places_in_hunk(file, index, &terms));
-                }
-            }
-        }
-        places
+    /// The lines that make the record match, in the record's order. They are found one by one,
+    /// since there may be millions.
+    pub fn places<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = Place<'a>> {
+        let reasons = Reasons::of(self, record);
+        let terms = reasons.all.iter().map(|reason| reason.term).collect();
+        let in_files = record
+            .files
+            .iter()
+            .flat_map(move |file| reasons.in_file(file).places());
+        places_in_prose(record, terms).chain(in_files)
     }
 
     /// The parts of a title or message line to mark.
     pub fn marks_in_prose(&self, line: &str) -> Vec<Range<usize>> {
         matching_ranges(&self.root.wanted_terms(), Side::Message, line)
+    }
+}
+
+/// The terms of a query that count for one record.
+pub struct Reasons<'a> {
+    all: Vec<Reason<'a>>,
+}
+
+impl<'a> Reasons<'a> {
+    /// Finds them by matching the record.
+    pub fn of(query: &'a Query, record: &'a Record) -> Self {
+        let all_files: Vec<&File> = record.files.iter().collect();
+        Reasons {
+            all: reasons(&query.root, record, &all_files),
+        }
+    }
+
+    /// Those that count in one of the record's files.
+    pub fn in_file(&self, file: &'a File) -> FileTerms<'a> {
+        let terms = self
+            .all
+            .iter()
+            .filter(|reason| reason.applies_to(file))
+            .map(|reason| reason.term)
+            .collect();
+        FileTerms { file, terms }
+    }
+}
+
+/// The terms that count in one file.
+#[derive(Clone)]
+pub struct FileTerms<'a> {
+    /// The file.
+    pub file: &'a File,
+    terms: Vec<&'a Term>,
+}
+
+impl<'a> FileTerms<'a> {
+    /// The parts to mark in one of the file's lines.
+    pub fn marks_in(&self, line: &Line) -> Vec<Range<usize>> {
+        match Side::of(line) {
+            Some(side) => matching_ranges(&self.terms, side, line.text),
+            None => Vec::new(),
+        }
+    }
+
+    fn places(self) -> impl Iterator<Item = Place<'a>> + use<'a> {
+        (0..self.file.hunks.len())
+            .filter_map(move |hunk_index| self.places_in_hunk(hunk_index))
+            .flatten()
+    }
+
+    /// `None` for a hunk whose lines need not be looked at.
+    fn places_in_hunk(
+        &self,
+        hunk_index: usize,
+    ) -> Option<impl Iterator<Item = Place<'a>> + use<'a>> {
+        let hunk = &self.file.hunks[hunk_index];
+        if !self.terms.iter().any(|term| may_be_in(term, hunk)) {
+            return None;
+        }
+        let terms = self.clone();
+        let in_lines = hunk.lines().enumerate().filter_map(move |(index, line)| {
+            let position = Position {
+                hunk: hunk_index,
+                line: index,
+            };
+            terms.place_in_line(position, &line)
+        });
+        Some(
+            self.place_in_heading(hunk_index)
+                .into_iter()
+                .chain(in_lines),
+        )
+    }
+
+    fn place_in_heading(&self, hunk_index: usize) -> Option<Place<'a>> {
+        let hunk = &self.file.hunks[hunk_index];
+        let ranges = matching_ranges(&self.terms, Side::Function, &hunk.heading);
+        if ranges.is_empty() {
+            return None;
+        }
+        Some(Place {
+            side: Side::Function,
+            file: Some(self.file),
+            position: Position {
+                hunk: hunk_index,
+                line: 0,
+            },
+            number: hunk.new_start,
+            text: &hunk.heading,
+            ranges,
+        })
+    }
+
+    fn place_in_line(&self, position: Position, line: &Line<'a>) -> Option<Place<'a>> {
+        let ranges = self.marks_in(line);
+        if ranges.is_empty() {
+            return None;
+        }
+        Some(Place {
+            side: Side::of(line)?,
+            file: Some(self.file),
+            position,
+            number: line.new_number.or(line.old_number).unwrap_or(0),
+            text: line.text,
+            ranges,
+        })
     }
 }
 
@@ -128,64 +239,26 @@ fn reasons<'a>(node: &'a Node, record: &Record, scope: &[&'a File]) -> Vec<Reaso
     }
 }
 
-fn places_in_prose<'a>(record: &'a Record, terms: &[&Term]) -> Vec<Place<'a>> {
-    let mut places = Vec::new();
-    for (number, text) in (1..).zip(prose_lines(record)) {
-        let ranges = matching_ranges(terms, Side::Message, text);
-        if !ranges.is_empty() {
-            places.push(Place {
+fn places_in_prose<'a>(
+    record: &'a Record,
+    terms: Vec<&'a Term>,
+) -> impl Iterator<Item = Place<'a>> {
+    (1..)
+        .zip(prose_lines(record))
+        .filter_map(move |(number, text)| {
+            let ranges = matching_ranges(&terms, Side::Message, text);
+            if ranges.is_empty() {
+                return None;
+            }
+            Some(Place {
                 side: Side::Message,
                 file: None,
                 position: Position::default(),
                 number,
                 text,
                 ranges,
-            });
-        }
-    }
-    places
-}
-
-fn places_in_hunk<'a>(file: &'a File, hunk_index: usize, terms: &[&Term]) -> Vec<Place<'a>> {
-    let hunk = &file.hunks[hunk_index];
-    let mut places = Vec::new();
-    let ranges = matching_ranges(terms, Side::Function, &hunk.heading);
-    if !ranges.is_empty() {
-        places.push(Place {
-            side: Side::Function,
-            file: Some(file),
-            position: Position {
-                hunk: hunk_index,
-                line: 0,
-            },
-            number: hunk.new_start,
-            text: &hunk.heading,
-            ranges,
-        });
-    }
-    for (line_index, line) in hunk.lines().enumerate() {
-        let side = match line.marker {
-            '+' => Side::Added,
-            '-' => Side::Removed,
-            ' ' => Side::Context,
-            _ => continue,
-        };
-        let ranges = matching_ranges(terms, side, line.text);
-        if !ranges.is_empty() {
-            places.push(Place {
-                side,
-                file: Some(file),
-                position: Position {
-                    hunk: hunk_index,
-                    line: line_index,
-                },
-                number: line.new_number.or(line.old_number).unwrap_or(0),
-                text: line.text,
-                ranges,
-            });
-        }
-    }
-    places
+            })
+        })
 }
 
 /// False only if the term marks nothing in the hunk.
@@ -206,12 +279,12 @@ fn matching_ranges(terms: &[&Term], side: Side, line: &str) -> Vec<Range<usize>>
     for term in terms {
         match term {
             Term::Words(phrase) if !matches!(side, Side::Context | Side::Function) => {
-                ranges.extend(phrase.find_all(line));
+                ranges.extend(phrase.find_all(line).take(MAX_MARKS));
             }
             Term::Text(text, pattern) | Term::Surplus(text, pattern)
                 if has_line(*text, side, line) =>
             {
-                ranges.extend(pattern.find_all(line));
+                ranges.extend(pattern.find_all(line).take(MAX_MARKS));
             }
             _ => {}
         }
@@ -248,7 +321,7 @@ mod tests {
     use crate::samples::{commit, file};
 
     /// `side number: text`, with each matching part in brackets.
-    fn describe(place: &Place) -> String {
+    fn describe(place: Place) -> String {
         let mut text = place.text.to_string();
         for range in place.ranges.iter().rev() {
             text.insert(range.end, ']');
@@ -284,8 +357,8 @@ mod tests {
             ("NOT (lit fog)", &[]),
         ];
         for (query, want) in cases {
-            let places = Query::parse(query).unwrap().places(&record);
-            let found: Vec<String> = places.iter().map(describe).collect();
+            let parsed = Query::parse(query).unwrap();
+            let found: Vec<String> = parsed.places(&record).map(describe).collect();
             assert_eq!(found, *want, "{query}");
         }
     }

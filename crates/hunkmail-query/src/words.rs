@@ -290,14 +290,8 @@ impl Phrase {
         self.find_at(text, 0).is_some()
     }
 
-    pub(crate) fn find_all(&self, text: &str) -> Vec<Range<usize>> {
-        let mut all = Vec::new();
-        let mut start = 0;
-        while let Some(found) = self.find_at(text, start) {
-            start = found.end;
-            all.push(found);
-        }
-        all
+    pub(crate) fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        std::iter::successors(self.find_at(text, 0), |last| self.find_at(text, last.end))
     }
 
     fn find_at(&self, text: &str, mut start: usize) -> Option<Range<usize>> {

@@ -80,7 +80,10 @@ mod tests {
             " {\n-gone\n-turn(8);\n+one\n+two\n+turn(12);\n }\n-end\n\\ No newline\n".into();
         let mut file = File::default();
         file.hunks.push(hunk);
-        let lines = Painter::new(Marks::default(), false).hunk(&file, 0);
+        let lines = Painter::new(Marks::default(), false)
+            .hunk(&file, 0)
+            .next()
+            .unwrap();
         let rows: Vec<[&str; 2]> = side_by_side(&lines)
             .into_iter()
             .map(|row| row.map(|cell| cell.map_or("", |painted| painted.line.text)))

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use hunkmail_history::Link;
 use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
 use hunkmail_query::{Place, Query};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::harmless::is_active;
 
@@ -40,7 +40,7 @@ pub struct RecordJson<'a> {
     url: Option<&'a str>,
     #[serde(flatten)]
     text: Option<TextJson<'a>>,
-    files: Vec<FileJson<'a>>,
+    files: FilesJson<'a>,
     warnings: Vec<String>,
     source: Option<SourceJson<'a>>,
     sources: Vec<SourceJson<'a>>,
@@ -60,6 +60,49 @@ struct TextJson<'a> {
     references: &'a [String],
 }
 
+/// Files, hunks, lines and matches are converted as they are written. A list of them all would
+/// take many times the size of the record.
+struct FilesJson<'a> {
+    files: &'a [File],
+    has_hunks: bool,
+}
+
+impl Serialize for FilesJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.files.iter().map(|file| FileJson {
+            hunks: self.has_hunks.then_some(HunksJson(&file.hunks)),
+            ..file_json(file)
+        }))
+    }
+}
+
+struct HunksJson<'a>(&'a [Hunk]);
+
+impl Serialize for HunksJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(hunk_json))
+    }
+}
+
+struct LinesJson<'a>(&'a str);
+
+impl Serialize for LinesJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.split_terminator('\n'))
+    }
+}
+
+struct MatchesJson<'a> {
+    query: &'a Query,
+    record: &'a Record,
+}
+
+impl Serialize for MatchesJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.query.places(self.record).map(match_json))
+    }
+}
+
 #[derive(Serialize)]
 struct FileJson<'a> {
     path: &'a str,
@@ -74,7 +117,7 @@ struct FileJson<'a> {
     old_mode: Option<String>,
     new_mode: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hunks: Option<Vec<HunkJson<'a>>>,
+    hunks: Option<HunksJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -84,7 +127,7 @@ struct HunkJson<'a> {
     new_start: u32,
     new_lines: u32,
     heading: &'a str,
-    lines: Vec<&'a str>,
+    lines: LinesJson<'a>,
 }
 
 #[derive(Serialize)]
@@ -97,7 +140,7 @@ struct SourceJson<'a> {
 #[derive(Serialize)]
 struct HitJson<'a> {
     repeat_of: Option<String>,
-    matches: Vec<MatchJson<'a>>,
+    matches: MatchesJson<'a>,
 }
 
 #[derive(Serialize)]
@@ -143,7 +186,10 @@ impl<'a> RecordJson<'a> {
             series: record.series,
             url: record.url.as_deref(),
             text: None,
-            files: record.files.iter().map(file_json).collect(),
+            files: FilesJson {
+                files: &record.files,
+                has_hunks: false,
+            },
             warnings: record.warnings.iter().map(ToString::to_string).collect(),
             source: record.sources.first().map(source_json),
             sources: record.sources.iter().map(source_json).collect(),
@@ -163,17 +209,15 @@ impl<'a> RecordJson<'a> {
             cc: &record.cc,
             references: &record.references,
         });
-        for (json, file) in json.files.iter_mut().zip(&record.files) {
-            json.hunks = Some(file.hunks.iter().map(hunk_json).collect());
-        }
+        json.files.has_hunks = true;
         json
     }
 
     /// A search result: the head, and the lines that match.
-    pub fn hit(record: &'a Record, query: &Query, repeat_of: Option<Id>) -> Self {
+    pub fn hit(record: &'a Record, query: &'a Query, repeat_of: Option<Id>) -> Self {
         let hit = HitJson {
             repeat_of: repeat_of.map(|id| id.to_string()),
-            matches: query.places(record).iter().map(match_json).collect(),
+            matches: MatchesJson { query, record },
         };
         RecordJson {
             hit: Some(hit),
@@ -196,7 +240,7 @@ fn person_json(person: &Person) -> Option<String> {
     Some(person.to_string())
 }
 
-fn match_json<'a>(place: &Place<'a>) -> MatchJson<'a> {
+fn match_json(place: Place<'_>) -> MatchJson<'_> {
     MatchJson {
         path: place.file.map(|file| file.path.as_str()),
         line: place.number,
@@ -238,7 +282,7 @@ fn hunk_json(hunk: &Hunk) -> HunkJson<'_> {
         new_start: hunk.new_start,
         new_lines: hunk.new_lines,
         heading: &hunk.heading,
-        lines: hunk.text.split_terminator('\n').collect(),
+        lines: LinesJson(&hunk.text),
     }
 }
 
@@ -253,11 +297,18 @@ fn source_json(source: &Source) -> SourceJson<'_> {
 /// The value on one line, ended by a newline.
 pub fn line(value: &impl Serialize) -> Vec<u8> {
     let mut out = Vec::with_capacity(2048);
-    let mut serializer = serde_json::Serializer::with_formatter(&mut out, EscapeActive);
     // Neither a `Vec` nor these types can fail.
-    let _ = value.serialize(&mut serializer);
-    out.push(b'\n');
+    let _ = write_line(&mut out, value);
     out
+}
+
+/// As [`line`], for a value that may be too large to hold as text.
+pub fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut *out,
+        EscapeActive,
+    ))?;
+    out.write_all(b"\n")
 }
 
 /// JSON demands escapes only below U+0020, but a terminal obeys more characters than those.

@@ -3,6 +3,7 @@
 //!
 //! This crate is internal to hunkmail, and its API may change in any release.
 
+mod capped;
 mod columns;
 mod harmless;
 pub mod json;
@@ -13,9 +14,10 @@ mod spans;
 mod syntax;
 mod words;
 
+pub use capped::CappedBuffer;
 pub use columns::side_by_side;
 pub use harmless::{harmless, harmless_markup};
 pub use paint::{Marks, PaintedLine, Painter};
-pub use places::{LeadingPlaces, is_same_file, leading_places};
+pub use places::{LeadingPlaces, is_same_file, leading_places, listed_places};
 pub use spans::{Span, excerpt, marked_spans};
 pub use syntax::Token;

@@ -1,10 +1,10 @@
 //! Paints a diff: gives each line of a hunk its syntax, its changed words and its matches.
 
-use std::collections::HashMap;
 use std::ops::Range;
+use std::{iter, ptr};
 
 use hunkmail_parse::{File, Line, Record};
-use hunkmail_query::{Position, Query, Side};
+use hunkmail_query::{FileTerms, Query, Reasons};
 
 use crate::spans::{Layers, Span};
 use crate::syntax::{self, Reader, TokenRange};
@@ -12,6 +12,9 @@ use crate::words;
 
 /// Past this many lines of one record, syntax colours would cost more than about a second.
 const MAX_COLOURED_LINES: usize = 3000;
+/// A painted line takes many times its size, so a hunk past either of these is painted in stretches.
+const STRETCH_LINES: usize = 20_000;
+const STRETCH_BYTES: usize = 1 << 20;
 
 /// A line of a hunk, in spans.
 pub struct PaintedLine<'a> {
@@ -26,42 +29,29 @@ pub struct PaintedLine<'a> {
 /// Where a query matches in a record's hunks.
 #[derive(Default)]
 pub struct Marks<'a> {
-    ranges: HashMap<MarkedLine<'a>, Vec<Range<usize>>>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct MarkedLine<'a> {
-    path: &'a str,
-    position: Position,
+    reasons: Option<Reasons<'a>>,
+    /// Finding a file's terms reads all its hunks, so those of the latest file are kept.
+    latest: Option<FileTerms<'a>>,
 }
 
 impl<'a> Marks<'a> {
     /// The matches of a query, if there is one.
-    pub fn of(query: Option<&Query>, record: &'a Record) -> Self {
-        let mut marks = Marks::default();
-        let Some(query) = query else {
-            return marks;
-        };
-        for place in query.places(record) {
-            if let Some(file) = place.file
-                && place.side != Side::Function
-            {
-                let line = MarkedLine {
-                    path: &file.path,
-                    position: place.position,
-                };
-                marks.ranges.insert(line, place.ranges);
-            }
+    pub fn of(query: Option<&'a Query>, record: &'a Record) -> Self {
+        Marks {
+            reasons: query.map(|query| Reasons::of(query, record)),
+            latest: None,
         }
-        marks
     }
 
-    fn in_line(&self, file: &'a File, position: Position) -> &[Range<usize>] {
-        let line = MarkedLine {
-            path: &file.path,
-            position,
+    fn in_line(&mut self, file: &'a File, line: &Line) -> Vec<Range<usize>> {
+        let Some(reasons) = &self.reasons else {
+            return Vec::new();
         };
-        self.ranges.get(&line).map_or(&[], Vec::as_slice)
+        let terms = match &mut self.latest {
+            Some(terms) if ptr::eq(terms.file, file) => terms,
+            latest => latest.insert(reasons.in_file(file)),
+        };
+        terms.marks_in(line)
     }
 }
 
@@ -81,9 +71,15 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// The lines of the file's hunk at this position.
-    pub fn hunk(&mut self, file: &'a File, position: usize) -> Vec<PaintedLine<'a>> {
-        self.part_of_hunk(file, position, 0..usize::MAX)
+    /// The lines of the file's hunk at this position: all at once, or those of a huge hunk in
+    /// stretches. Only lines of one stretch can be partners.
+    pub fn hunk(
+        &mut self,
+        file: &'a File,
+        position: usize,
+    ) -> impl Iterator<Item = Vec<PaintedLine<'a>>> {
+        let mut lines = file.hunks[position].lines();
+        iter::from_fn(move || Some(self.paint(file, next_stretch(&mut lines)?)))
     }
 
     /// Only these lines of the hunk.
@@ -94,7 +90,10 @@ impl<'a> Painter<'a> {
         part: Range<usize>,
     ) -> Vec<PaintedLine<'a>> {
         let hunk = &file.hunks[position];
-        let lines: Vec<Line> = hunk.lines().take(part.end).skip(part.start).collect();
+        self.paint(file, hunk.lines().take(part.end).skip(part.start).collect())
+    }
+
+    fn paint(&mut self, file: &'a File, lines: Vec<Line<'a>>) -> Vec<PaintedLine<'a>> {
         let coloured = lines.len().min(self.coloured_lines_left);
         self.coloured_lines_left -= coloured;
         let tokens = tokens_of_each(&file.path, &lines[..coloured]);
@@ -102,14 +101,10 @@ impl<'a> Painter<'a> {
 
         let mut painted = Vec::new();
         for (index, (line, change)) in lines.into_iter().zip(changes).enumerate() {
-            let place = Position {
-                hunk: position,
-                line: part.start + index,
-            };
             let layers = Layers {
                 tokens: tokens.get(index).map_or(&[], Vec::as_slice),
                 changed: &change.ranges,
-                matches: self.marks.in_line(file, place),
+                matches: &self.marks.in_line(file, &line),
             };
             painted.push(PaintedLine {
                 line,
@@ -119,6 +114,22 @@ impl<'a> Painter<'a> {
         }
         painted
     }
+}
+
+fn next_stretch<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Option<Vec<Line<'a>>> {
+    let mut stretch = Vec::new();
+    let mut bytes = 0;
+    for line in lines.take(STRETCH_LINES) {
+        stretch.push(line);
+        bytes += line.text.len();
+        if bytes >= STRETCH_BYTES {
+            break;
+        }
+    }
+    if stretch.is_empty() {
+        return None;
+    }
+    Some(stretch)
 }
 
 /// The tokens of each line; nothing at all if no grammar knows the file.

@@ -14,14 +14,28 @@ pub struct LeadingPlaces<'a> {
     pub others: usize,
 }
 
-/// At most `most` matching lines. The title is shown anyway, so it is none of them.
-pub fn leading_places<'a>(query: &Query, record: &'a Record, most: usize) -> LeadingPlaces<'a> {
-    let (in_code, mut places): (Vec<Place>, Vec<Place>) = query
+/// The matching lines. The title is shown anyway, so it is none of them.
+pub fn listed_places<'a>(query: &'a Query, record: &'a Record) -> impl Iterator<Item = Place<'a>> {
+    query
         .places(record)
-        .into_iter()
-        .partition(|place| place.file.is_some());
-    places.retain(|place| Some(place.text) != record.title.as_deref());
-    let total = places.len() + in_code.len();
+        .filter(|place| place.file.is_some() || Some(place.text) != record.title.as_deref())
+}
+
+/// At most `most` of the [`listed_places`].
+pub fn leading_places<'a>(query: &'a Query, record: &'a Record, most: usize) -> LeadingPlaces<'a> {
+    let mut places = Vec::new();
+    let mut in_code = Vec::new();
+    let mut total = 0;
+    for place in listed_places(query, record) {
+        total += 1;
+        let kept = match place.file {
+            Some(_) => &mut in_code,
+            None => &mut places,
+        };
+        if kept.len() < most {
+            kept.push(place);
+        }
+    }
 
     // Code is what people come for, so the message's lines must not crowd it out.
     let room_for_message = most.saturating_sub(in_code.len()).max(MIN_MESSAGE_LINES);

@@ -8,11 +8,15 @@ use axum::response::{IntoResponse, Response};
 use hunkmail_history::{first_announcement, links, resolve};
 use hunkmail_index::Index;
 use hunkmail_query::Query;
+use hunkmail_view::CappedBuffer;
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::failure::Failure;
 use crate::paging::SearchParameters;
 use crate::site::{Site, Turn};
+
+/// An answer is held in memory until it is sent.
+const MAX_HITS_MIB: usize = 64;
 
 type Answer = Result<Response, Failure>;
 
@@ -42,12 +46,17 @@ pub async fn raw(State(site): State<Arc<Site>>, Path(reference): Path<String>) -
 fn hits_as_json(turn: &Turn, parameters: &SearchParameters) -> Answer {
     let query = Query::parse(&parameters.q)?;
     let page = parameters.page(turn.index(), &query, turn.deadline)?;
-    let mut lines = Vec::new();
+    let mut lines = CappedBuffer::new(MAX_HITS_MIB << 20);
     for record in &page.records {
         let repeat_of = first_announcement(turn.index(), record)?;
-        lines.extend(json::line(&RecordJson::hit(record, &query, repeat_of)));
+        if json::write_line(&mut lines, &RecordJson::hit(record, &query, repeat_of)).is_err() {
+            return Err(Failure::Refused(format!(
+                "the hits are past the limit of {MAX_HITS_MIB} MiB in one answer; \
+                 ask for fewer, or for a text that fewer lines have"
+            )));
+        }
     }
-    Ok(([(CONTENT_TYPE, "application/x-ndjson")], lines).into_response())
+    Ok(([(CONTENT_TYPE, "application/x-ndjson")], lines.into_bytes()).into_response())
 }
 
 fn record_as_json(index: &Index, reference: &str) -> Answer {

@@ -91,7 +91,7 @@ fn count_if_quick(index: &Index, query: &Query) -> Result<Option<Arc<Facets>>, F
 }
 
 impl<'a> Hit<'a> {
-    fn of(index: &Index, query: &Query, record: &'a Record) -> Result<Hit<'a>, Failure> {
+    fn of(index: &Index, query: &'a Query, record: &'a Record) -> Result<Hit<'a>, Failure> {
         let title = label::title(record);
         let leading = leading_places(query, record, MAX_LINES);
         Ok(Hit {

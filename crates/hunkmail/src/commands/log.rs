@@ -99,8 +99,8 @@ impl Arguments {
 
     fn write(&self, out: &mut Output, record: &Record) -> io::Result<()> {
         match self.format {
-            Format::Jsonl if self.patch => out.write(json::line(&RecordJson::whole(record))),
-            Format::Jsonl => out.write(json::line(&RecordJson::head(record))),
+            Format::Jsonl if self.patch => json::write_line(out, &RecordJson::whole(record)),
+            Format::Jsonl => json::write_line(out, &RecordJson::head(record)),
             Format::Oneline if !self.patch => {
                 out.write(hit::headline(out.theme, record, None, None))
             }

@@ -102,7 +102,7 @@ impl Printer {
             return Ok(());
         }
         match self.format {
-            Format::Jsonl => self.out.write(json::line(&RecordJson::whole(record))),
+            Format::Jsonl => json::write_line(&mut self.out, &RecordJson::whole(record)),
             Format::Text => {
                 let view = RecordView {
                     diff: Some(self.layout),

@@ -1,14 +1,16 @@
 //! `hunkmail search`: runs a query, and prints, counts or exports its hits.
 
 use std::convert::identity;
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use hunkmail_history::{first_announcement, in_commit_order, without_repeats};
 use hunkmail_index::{Detail, Effort, Index, Search, Sort};
-use hunkmail_parse::Record;
+use hunkmail_parse::{Id, Record};
 use hunkmail_query::{FIELDS, Query};
+use hunkmail_view::CappedBuffer;
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;
@@ -22,6 +24,8 @@ use crate::terminal::output::Output;
 use crate::terminal::theme::Theme;
 
 const DEFAULT_LIMIT: usize = 20;
+/// The most of one hit that is held in memory until its turn comes.
+const MAX_RENDERED_BYTES: usize = 256 << 10;
 const EXAMPLES: &str = "\
 Examples:
   hunkmail search added:'->flags &' path:kernel/sched/
@@ -155,10 +159,10 @@ impl Arguments {
             out.theme.detect_background();
         }
         let theme = out.theme;
-        let render = |record| self.render(index, theme, &record, search.query);
+        let render = |record| self.render(index, theme, record, search.query);
         let mut written = Ok(());
         let effort = index.search(search, render, |rendered| {
-            written = write_hit(&mut out, rendered);
+            written = self.write_rendered(&mut out, rendered, search.query);
             match written {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(_) => ControlFlow::Break(()),
@@ -173,22 +177,53 @@ impl Arguments {
         &self,
         index: &Index,
         theme: Theme,
-        record: &Record,
+        record: Record,
         query: &Query,
-    ) -> Result<Vec<u8>> {
-        let repeat_of = first_announcement(index, record)?;
+    ) -> Result<Rendered> {
+        let repeat_of = first_announcement(index, &record)?;
+        let hit = Hit { record, repeat_of };
+        let mut buffer = CappedBuffer::new(MAX_RENDERED_BYTES);
+        match self.write_hit(&mut buffer, theme, &hit, query) {
+            Ok(()) => Ok(Rendered::Text(buffer.into_bytes())),
+            Err(_too_long) => Ok(Rendered::TooLong(Box::new(hit))),
+        }
+    }
+
+    fn write_rendered(
+        &self,
+        out: &mut Output,
+        rendered: Result<Rendered>,
+        query: &Query,
+    ) -> Result<()> {
+        let theme = out.theme;
+        match rendered? {
+            Rendered::Text(text) => out.write(text)?,
+            Rendered::TooLong(hit) => self.write_hit(out, theme, &hit, query)?,
+        }
+        Ok(())
+    }
+
+    fn write_hit(
+        &self,
+        sink: &mut impl Write,
+        theme: Theme,
+        hit: &Hit,
+        query: &Query,
+    ) -> io::Result<()> {
+        let record = &hit.record;
         if self.format == Format::Jsonl {
-            return Ok(json::line(&RecordJson::hit(record, query, repeat_of)));
+            return json::write_line(sink, &RecordJson::hit(record, query, hit.repeat_of));
         }
-        let mut text = hit::headline(theme, record, Some(query), repeat_of);
-        if self.format == Format::Text {
-            text.append(&hit::matching_lines(theme, record, query, self.context));
-            text.end_line();
-        } else if self.format == Format::Hunks {
-            text.append(&hit::matching_hunks(theme, record, query));
-            text.end_line();
+        hit::headline(theme, record, Some(query), hit.repeat_of).write_to(sink)?;
+        match (self.format, self.context) {
+            (Format::Text, None) => hit::leading_lines(theme, record, query).write_to(sink)?,
+            (Format::Text, Some(context)) => {
+                hit::write_all_lines(sink, theme, record, query, context)?
+            }
+            (Format::Hunks, _) => hit::write_hunks(sink, theme, record, query)?,
+            _ => return Ok(()),
         }
-        Ok(text.into_bytes())
+        sink.write_all(b"\n")
     }
 
     /// Patches apply only once each, and in the order of their commits, which dates may not give.
@@ -213,6 +248,18 @@ impl Arguments {
     }
 }
 
+struct Hit {
+    record: Record,
+    repeat_of: Option<Id>,
+}
+
+/// What a thread of the search makes of a hit.
+enum Rendered {
+    Text(Vec<u8>),
+    /// It is rendered straight to the output, when its turn comes.
+    TooLong(Box<Hit>),
+}
+
 /// All that a search found, for the formats that cannot be written hit by hit.
 struct Hits {
     records: Vec<Record>,
@@ -228,11 +275,6 @@ impl Hits {
         })?;
         Ok(Hits { records, effort })
     }
-}
-
-fn write_hit(out: &mut Output, rendered: Result<Vec<u8>>) -> Result<()> {
-    out.write(rendered?)?;
-    Ok(())
 }
 
 fn print_count(index: &Index, search: &Search) -> Result<Effort> {

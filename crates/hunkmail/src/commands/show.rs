@@ -63,8 +63,9 @@ impl Arguments {
             }
             Format::Json => {
                 let links = links(&index, &record)?;
-                let line = json::line(&RecordJson::linked(&record, &links));
-                Output::direct().finish_with(line)?;
+                let mut out = Output::direct();
+                json::write_line(&mut out, &RecordJson::linked(&record, &links))?;
+                out.finish()?;
             }
             Format::Patch => return export::patches(&[record]),
             Format::Raw => {

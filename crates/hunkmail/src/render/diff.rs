@@ -1,10 +1,12 @@
 //! Diffs: as git prints them, with line numbers, or in two columns.
 
+use std::io::{self, Write};
+
 use hunkmail_parse::{File, Hunk, Record, Status};
 use hunkmail_query::Query;
 use hunkmail_view::{Marks, PaintedLine, Painter, label, side_by_side};
 
-use crate::render::wrap::{Fill, wrap};
+use crate::render::wrap::{Fill, Pieces, wrap};
 use crate::terminal::text::Text;
 use crate::terminal::theme::{Look, Theme};
 use crate::terminal::width;
@@ -41,9 +43,15 @@ pub struct DiffRenderer<'a> {
 
 /// One half of a row in two columns.
 #[derive(Default)]
-struct Cell {
+struct Cell<'a> {
     number: Option<u32>,
-    pieces: Vec<Text>,
+    pieces: Option<Pieces<'a>>,
+}
+
+impl Cell<'_> {
+    fn next_piece(&mut self) -> Option<Text> {
+        self.pieces.as_mut()?.next()
+    }
 }
 
 impl<'a> DiffRenderer<'a> {
@@ -51,7 +59,7 @@ impl<'a> DiffRenderer<'a> {
         theme: Theme,
         options: LayoutOptions,
         record: &'a Record,
-        query: Option<&Query>,
+        query: Option<&'a Query>,
     ) -> DiffRenderer<'a> {
         let layout = if options.side_by_side {
             Layout::SideBySide
@@ -68,16 +76,17 @@ impl<'a> DiffRenderer<'a> {
         }
     }
 
-    pub fn whole_file(&mut self, file: &'a File) -> Text {
-        self.hunks_of_file(file, 0..file.hunks.len())
+    pub fn whole_file(&mut self, sink: &mut dyn Write, file: &'a File) -> io::Result<()> {
+        self.hunks_of_file(sink, file, 0..file.hunks.len())
     }
 
     /// The file's header and properties, with the hunks at these positions.
     pub fn hunks_of_file(
         &mut self,
+        sink: &mut dyn Write,
         file: &'a File,
         positions: impl IntoIterator<Item = usize>,
-    ) -> Text {
+    ) -> io::Result<()> {
         let mut out = Text::new(self.theme);
         out.end_line();
         if self.layout == Layout::Plain {
@@ -87,14 +96,16 @@ impl<'a> DiffRenderer<'a> {
         }
         let digits = digits_of_last_line(file);
         for position in positions {
-            self.push_hunk(&mut out, file, position, digits);
+            self.push_hunk(&mut out, sink, file, position, digits)?;
+            out.spill(sink)?;
         }
         if let Some(properties) = &file.properties {
             for line in properties.lines() {
                 out.push_line(Look::Faint, format!("# {line}"));
+                out.spill(sink)?;
             }
         }
-        out
+        out.write_to(sink)
     }
 
     fn push_ruled_header(&self, out: &mut Text, file: &File) {
@@ -104,32 +115,65 @@ impl<'a> DiffRenderer<'a> {
         out.push_line(Look::Faint, "─".repeat(self.width));
     }
 
-    fn push_hunk(&mut self, out: &mut Text, file: &'a File, position: usize, digits: usize) {
+    fn push_hunk(
+        &mut self,
+        out: &mut Text,
+        sink: &mut dyn Write,
+        file: &'a File,
+        position: usize,
+        digits: usize,
+    ) -> io::Result<()> {
         let hunk = &file.hunks[position];
         out.push(Look::Date, hunk.range());
         out.push_line(Look::Plain, format!(" {}", hunk.heading).trim_end());
+        let grid = Grid {
+            theme: self.theme,
+            width: self.width,
+            digits,
+        };
         match self.layout {
             Layout::Plain => {
                 for line in hunk.lines() {
                     out.push_line(Look::Plain, format!("{}{}", line.marker, line.text));
+                    out.spill(sink)?;
                 }
             }
             Layout::Numbered => {
-                for painted in self.painter.hunk(file, position) {
-                    self.push_numbered(out, &painted, digits);
+                for painted in self.painter.hunk(file, position).flatten() {
+                    grid.push_numbered(out, sink, &painted)?;
                 }
             }
             Layout::SideBySide => {
-                let lines = self.painter.hunk(file, position);
-                for [old, new] in side_by_side(&lines) {
-                    self.push_row(out, old, new, digits);
+                for stretch in self.painter.hunk(file, position) {
+                    for [old, new] in side_by_side(&stretch) {
+                        grid.push_row(out, sink, old, new)?;
+                    }
                 }
             }
         }
+        Ok(())
     }
+}
 
-    fn push_numbered(&self, out: &mut Text, painted: &PaintedLine, digits: usize) {
-        let room = self.width.saturating_sub(2 * digits + MARGIN).max(MIN_ROOM);
+/// The columns in which a file's lines stand.
+struct Grid {
+    theme: Theme,
+    width: usize,
+    /// Of a line number.
+    digits: usize,
+}
+
+impl Grid {
+    fn push_numbered(
+        &self,
+        out: &mut Text,
+        sink: &mut dyn Write,
+        painted: &PaintedLine,
+    ) -> io::Result<()> {
+        let room = self
+            .width
+            .saturating_sub(2 * self.digits + MARGIN)
+            .max(MIN_ROOM);
         // A shade reaches the right edge only if there are spaces to carry it.
         let fill = if self.theme.is_shaded(painted.line.marker) {
             Fill::Spaces
@@ -140,41 +184,47 @@ impl<'a> DiffRenderer<'a> {
         let mut old_number = painted.line.old_number;
         let mut new_number = painted.line.new_number;
         for piece in wrap(self.theme, painted, room, fill) {
-            let old = aligned(old_number.take(), digits);
-            let new = aligned(new_number.take(), digits);
+            let old = aligned(old_number.take(), self.digits);
+            let new = aligned(new_number.take(), self.digits);
             out.push(Look::Faint, format!("{old} {new} │"));
             out.append(&piece);
             out.end_line();
+            out.spill(sink)?;
         }
+        Ok(())
     }
 
     fn push_row(
         &self,
         out: &mut Text,
+        sink: &mut dyn Write,
         old: Option<&PaintedLine>,
         new: Option<&PaintedLine>,
-        digits: usize,
-    ) {
+    ) -> io::Result<()> {
         let half = self.width / 2;
-        let room = half.saturating_sub(digits + MARGIN).max(MIN_ROOM);
+        let room = half.saturating_sub(self.digits + MARGIN).max(MIN_ROOM);
         let mut left = Cell::default();
         if let Some(old) = old {
             left.number = old.line.old_number;
-            left.pieces = wrap(self.theme, old, room, Fill::Spaces);
+            left.pieces = Some(wrap(self.theme, old, room, Fill::Spaces));
         }
         let mut right = Cell::default();
         if let Some(new) = new {
             right.number = new.line.new_number;
-            right.pieces = wrap(self.theme, new, room, Fill::Spaces);
+            right.pieces = Some(wrap(self.theme, new, room, Fill::Spaces));
         }
 
-        let height = left.pieces.len().max(right.pieces.len());
-        for level in 0..height {
-            for cell in [&left, &right] {
-                let number = if level == 0 { cell.number } else { None };
-                out.push(Look::Faint, format!("{} │", aligned(number, digits)));
-                match cell.pieces.get(level) {
-                    Some(piece) => out.append(piece),
+        loop {
+            let pieces = [left.next_piece(), right.next_piece()];
+            if pieces.iter().all(Option::is_none) {
+                return Ok(());
+            }
+            // Only the first level has numbers.
+            let numbers = [left.number.take(), right.number.take()];
+            for (number, piece) in numbers.into_iter().zip(pieces) {
+                out.push(Look::Faint, format!("{} │", aligned(number, self.digits)));
+                match piece {
+                    Some(piece) => out.append(&piece),
                     // One more column stands for the marker.
                     None => out.push(Look::Plain, " ".repeat(room + 1)),
                 }
@@ -182,6 +232,7 @@ impl<'a> DiffRenderer<'a> {
             }
             out.trim_final_spaces();
             out.end_line();
+            out.spill(sink)?;
         }
     }
 }

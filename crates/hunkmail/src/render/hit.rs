@@ -1,10 +1,14 @@
 //! A search result: one line about the record, then the lines or the hunks that match.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io::{self, Write};
+use std::iter;
 
 use hunkmail_parse::{File, Id, Line, Record};
 use hunkmail_query::{Place, Query, Side};
-use hunkmail_view::{LeadingPlaces, Span, excerpt, is_same_file, label, leading_places};
+use hunkmail_view::{
+    LeadingPlaces, Span, excerpt, is_same_file, label, leading_places, listed_places,
+};
 
 use crate::render::diff::{DiffRenderer, LayoutOptions};
 use crate::terminal::text::Text;
@@ -42,33 +46,16 @@ pub fn headline(
     out
 }
 
-/// The lines that match, in grep's form. Where no line decided, the files that the query picks.
-pub fn matching_lines(
-    theme: Theme,
-    record: &Record,
-    query: &Query,
-    context: Option<usize>,
-) -> Text {
-    let most = match context {
-        Some(_) => usize::MAX,
-        None => MAX_LINES,
-    };
-    let LeadingPlaces { places, others } = leading_places(query, record, most);
+/// The first lines that match, in grep's form. Where no line decided, the files that the query picks.
+pub fn leading_lines(theme: Theme, record: &Record, query: &Query) -> Text {
+    let LeadingPlaces { places, others } = leading_places(query, record, MAX_LINES);
     if places.is_empty() {
         return file_list(theme, &query.picked_files(record));
     }
 
     let mut out = Text::new(theme);
-    for group in places.chunk_by(is_same_hunk) {
-        if let Some(file) = group[0].file
-            && let Some(context) = context
-        {
-            push_with_context(&mut out, file, group, context);
-        } else {
-            for place in group {
-                push_place(&mut out, place);
-            }
-        }
+    for place in &places {
+        push_place(&mut out, place);
     }
     if others > 0 {
         let more = label::count(others, "more line");
@@ -77,8 +64,42 @@ pub fn matching_lines(
     out
 }
 
+/// As [`leading_lines`], but all of them, each with `context` lines around it.
+pub fn write_all_lines(
+    sink: &mut dyn Write,
+    theme: Theme,
+    record: &Record,
+    query: &Query,
+    context: usize,
+) -> io::Result<()> {
+    let mut places = listed_places(query, record).peekable();
+    if places.peek().is_none() {
+        return file_list(theme, &query.picked_files(record)).write_to(sink);
+    }
+
+    let mut out = Text::new(theme);
+    while let Some(first) = places.next() {
+        // A hunk's heading is none of its lines, so it has no context.
+        if let Some(file) = first.file
+            && first.side != Side::Function
+        {
+            let later = iter::from_fn(|| places.next_if(|place| is_same_hunk(&first, place)));
+            push_with_context(&mut out, sink, file, first.clone(), later, context)?;
+        } else {
+            push_place(&mut out, &first);
+            out.spill(sink)?;
+        }
+    }
+    out.write_to(sink)
+}
+
 /// The hunks with a matching line. Where no line of a diff decided, those of the picked files.
-pub fn matching_hunks(theme: Theme, record: &Record, query: &Query) -> Text {
+pub fn write_hunks(
+    sink: &mut dyn Write,
+    theme: Theme,
+    record: &Record,
+    query: &Query,
+) -> io::Result<()> {
     let mut hunks_by_path: HashMap<&str, BTreeSet<usize>> = HashMap::new();
     for place in query.places(record) {
         if let Some(file) = place.file {
@@ -87,13 +108,12 @@ pub fn matching_hunks(theme: Theme, record: &Record, query: &Query) -> Text {
         }
     }
 
-    let mut out = Text::new(theme);
     let mut renderer = DiffRenderer::new(theme, LayoutOptions::default(), record, Some(query));
     if hunks_by_path.is_empty() {
         for file in query.picked_files(record) {
-            out.append(&renderer.whole_file(file));
+            renderer.whole_file(sink, file)?;
         }
-        return out;
+        return Ok(());
     }
     for file in &record.files {
         let Some(hunks) = hunks_by_path.get(file.path.as_str()) else {
@@ -102,10 +122,10 @@ pub fn matching_hunks(theme: Theme, record: &Record, query: &Query) -> Text {
         // A mail may change one path twice, with fewer hunks the other time.
         let positions: Vec<_> = hunks.range(..file.hunks.len()).copied().collect();
         if !positions.is_empty() {
-            out.append(&renderer.hunks_of_file(file, positions));
+            renderer.hunks_of_file(sink, file, positions)?;
         }
     }
-    out
+    Ok(())
 }
 
 fn is_same_hunk(a: &Place, b: &Place) -> bool {
@@ -128,23 +148,22 @@ fn file_list(theme: Theme, files: &[&File]) -> Text {
 }
 
 /// The places of one hunk, each with `context` lines around it.
-fn push_with_context(out: &mut Text, file: &File, mut places: &[Place], context: usize) {
-    // The hunk's heading is none of its lines, so it has no context.
-    if let [heading, rest @ ..] = places
-        && heading.side == Side::Function
-    {
-        push_place(out, heading);
-        places = rest;
-    }
-    let Some(first) = places.first() else {
-        return;
-    };
-
+fn push_with_context<'a>(
+    out: &mut Text,
+    sink: &mut dyn Write,
+    file: &File,
+    first: Place<'a>,
+    later: impl Iterator<Item = Place<'a>>,
+    context: usize,
+) -> io::Result<()> {
+    let hunk = &file.hunks[first.position.hunk];
+    let mut places = iter::once(first).chain(later).peekable();
+    let mut last_match = None;
     let mut last_shown = None;
-    for (position, line) in file.hunks[first.position.hunk].lines().enumerate() {
-        let (before, rest) = places.split_at(count_before(places, position));
-        let is_near = |place: &Place| place.position.line.abs_diff(position) <= context;
-        let is_wanted = before.last().is_some_and(is_near) || rest.first().is_some_and(is_near);
+    for (position, line) in hunk.lines().enumerate() {
+        let next_match = places.peek().map(|place| place.position.line);
+        let is_near = |matching: usize| matching.abs_diff(position) <= context;
+        let is_wanted = last_match.is_some_and(is_near) || next_match.is_some_and(is_near);
         if !is_wanted || line.marker == '\\' {
             continue;
         }
@@ -152,16 +171,16 @@ fn push_with_context(out: &mut Text, file: &File, mut places: &[Place], context:
         if follows_gap && context > 0 {
             out.push_line(Look::Faint, "  --");
         }
-        match rest.first() {
-            Some(place) if place.position.line == position => push_place(out, place),
-            _ => push_context_line(out, file, &line),
+        if let Some(place) = places.next_if(|place| place.position.line == position) {
+            push_place(out, &place);
+            last_match = Some(position);
+        } else {
+            push_context_line(out, file, &line);
         }
         last_shown = Some(position);
+        out.spill(sink)?;
     }
-}
-
-fn count_before(places: &[Place], position: usize) -> usize {
-    places.partition_point(|place| place.position.line < position)
+    Ok(())
 }
 
 /// As in grep, a colon follows the number of a matching line.

@@ -1,6 +1,6 @@
 //! A whole record, as `show`, `log` and `parse` print it: header, message, diffstat and diff.
 
-use std::io;
+use std::io::{self, Write};
 
 use hunkmail_history::Link;
 use hunkmail_parse::Record;
@@ -34,7 +34,7 @@ impl RecordView<'_> {
         }
         let theme = out.theme;
         out.write(header(theme, record, self.links))?;
-        out.write(self.message(theme, record))?;
+        self.write_message(out, theme, record)?;
         out.write(diffstat(theme, record))?;
 
         let Some(layout) = self.diff else {
@@ -43,13 +43,13 @@ impl RecordView<'_> {
         let mut renderer = DiffRenderer::new(theme, layout, record, self.query);
         for file in &record.files {
             if !file.hunks.is_empty() || file.properties.is_some() {
-                out.write(renderer.whole_file(file))?;
+                renderer.whole_file(out, file)?;
             }
         }
         Ok(())
     }
 
-    fn message(&self, theme: Theme, record: &Record) -> Text {
+    fn write_message(&self, sink: &mut dyn Write, theme: Theme, record: &Record) -> io::Result<()> {
         let mut out = Text::new(theme);
         let title = label::title(record);
         out.end_line();
@@ -65,6 +65,7 @@ impl RecordView<'_> {
         }
         for line in lines {
             self.push_prose(&mut out, Look::Plain, line);
+            out.spill(sink)?;
         }
 
         if !record.notes.is_empty() {
@@ -72,9 +73,10 @@ impl RecordView<'_> {
             self.push_prose(&mut out, Look::Faint, "---");
             for line in record.notes.lines() {
                 self.push_prose(&mut out, Look::Faint, line);
+                out.spill(sink)?;
             }
         }
-        out
+        out.write_to(sink)
     }
 
     fn push_prose(&self, out: &mut Text, look: Look, line: &str) {

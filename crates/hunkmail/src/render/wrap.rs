@@ -1,6 +1,7 @@
 //! Cuts a diff's line into pieces that fit a column. The terminal's own wrapping would run through
 //! the line numbers and the other column.
 
+use std::collections::VecDeque;
 use std::mem;
 
 use anstyle::Style;
@@ -13,6 +14,8 @@ use crate::terminal::theme::Theme;
 const TAB_WIDTH: usize = 8;
 /// It stands in the marker's place on every piece but the first.
 const CONTINUATION: &str = "↳";
+/// How much of a span is wrapped at once. A line may be megabytes long.
+const BITE_BYTES: usize = 4096;
 
 /// What follows a piece that is narrower than its room.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,12 +25,63 @@ pub enum Fill {
 }
 
 /// The line in one or more pieces, each a marker and then at most `room` columns of text.
-pub fn wrap(theme: Theme, painted: &PaintedLine, room: usize, fill: Fill) -> Vec<Text> {
-    let mut wrapper = Wrapper::new(theme, painted.line.marker, room, fill);
-    for span in &painted.spans {
-        wrapper.push_span(span);
+pub fn wrap<'a>(theme: Theme, painted: &'a PaintedLine, room: usize, fill: Fill) -> Pieces<'a> {
+    Pieces::new(
+        Wrapper::new(theme, painted.line.marker, room, fill),
+        &painted.spans,
+    )
+}
+
+/// The pieces of a line, each made when it is asked for.
+pub struct Pieces<'a> {
+    wrapper: Wrapper,
+    /// Those that are not yet wrapped in full.
+    spans: &'a [Span<'a>],
+    /// How much of the first of them is.
+    wrapped_bytes: usize,
+    has_ended: bool,
+}
+
+impl<'a> Pieces<'a> {
+    fn new(wrapper: Wrapper, spans: &'a [Span<'a>]) -> Pieces<'a> {
+        Pieces {
+            wrapper,
+            spans,
+            wrapped_bytes: 0,
+            has_ended: false,
+        }
     }
-    wrapper.finish()
+
+    fn wrap_more(&mut self) {
+        let Some((span, later)) = self.spans.split_first() else {
+            self.wrapper.end_piece();
+            self.has_ended = true;
+            return;
+        };
+        let style = self.wrapper.theme.span_style(self.wrapper.marker, span);
+        let end = span
+            .text
+            .floor_char_boundary(self.wrapped_bytes + BITE_BYTES);
+        self.wrapper
+            .push_text(&span.text[self.wrapped_bytes..end], style);
+        self.wrapped_bytes = end;
+        if end == span.text.len() {
+            self.wrapper.end_run(style);
+            self.spans = later;
+            self.wrapped_bytes = 0;
+        }
+    }
+}
+
+impl Iterator for Pieces<'_> {
+    type Item = Text;
+
+    fn next(&mut self) -> Option<Text> {
+        while self.wrapper.finished.is_empty() && !self.has_ended {
+            self.wrap_more();
+        }
+        self.wrapper.finished.pop_front()
+    }
 }
 
 struct Wrapper {
@@ -35,7 +89,7 @@ struct Wrapper {
     marker: char,
     room: usize,
     fill: Fill,
-    finished: Vec<Text>,
+    finished: VecDeque<Text>,
     piece: Text,
     /// Characters of one style that are still to be added to `piece`.
     run: String,
@@ -52,16 +106,15 @@ impl Wrapper {
             marker,
             room,
             fill,
-            finished: Vec::new(),
+            finished: VecDeque::new(),
             piece,
             run: String::new(),
             column: 0,
         }
     }
 
-    fn push_span(&mut self, span: &Span) {
-        let style = self.theme.span_style(self.marker, span);
-        for character in harmless(span.text).chars() {
+    fn push_text(&mut self, text: &str, style: Style) {
+        for character in harmless(text).chars() {
             if character == '\t' {
                 let to_next_stop = TAB_WIDTH - self.column % TAB_WIDTH;
                 for _ in 0..to_next_stop {
@@ -71,7 +124,6 @@ impl Wrapper {
                 self.push_character(character, style);
             }
         }
-        self.end_run(style);
     }
 
     fn push_character(&mut self, character: char, style: Style) {
@@ -96,13 +148,8 @@ impl Wrapper {
             self.piece.push_styled(self.line_style(), &spaces);
         }
         let piece = mem::replace(&mut self.piece, Text::new(self.theme));
-        self.finished.push(piece);
+        self.finished.push_back(piece);
         self.column = 0;
-    }
-
-    fn finish(mut self) -> Vec<Text> {
-        self.end_piece();
-        self.finished
     }
 
     fn line_style(&self) -> Style {
@@ -128,11 +175,8 @@ mod tests {
             ("\t\tb", Fill::Nothing, "+          |↳      b"),
             ("a灯台灯台灯", Fill::Spaces, "+a灯台灯台 |↳灯        "),
         ] {
-            let mut wrapper = Wrapper::new(Theme::plain(Background::None), '+', 10, fill);
-            for span in marked_spans(text, &[]) {
-                wrapper.push_span(&span);
-            }
-            let pieces = wrapper.finish();
+            let wrapper = Wrapper::new(Theme::plain(Background::None), '+', 10, fill);
+            let pieces: Vec<Text> = Pieces::new(wrapper, &marked_spans(text, &[])).collect();
             let pieces: Vec<_> = pieces
                 .iter()
                 .map(|piece| String::from_utf8_lossy(piece.as_ref()))

@@ -96,6 +96,18 @@ impl Output {
     }
 }
 
+/// For the renderers and the JSON writer, which write a huge record in parts.
+impl Write for Output {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        Output::write(self, text)?;
+        Ok(text.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+}
+
 impl Drop for Output {
     fn drop(&mut self) {
         if let Paging::Running(pager) = &mut self.paging {

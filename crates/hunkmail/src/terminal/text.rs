@@ -2,11 +2,15 @@
 //! codes in it are the theme's.
 
 use std::fmt::Write;
+use std::io;
 
 use anstyle::Style;
 use hunkmail_view::{Span, harmless};
 
 use crate::terminal::theme::{Look, Theme, marked};
+
+/// A longer text is written in parts.
+const SPILL_BYTES: usize = 32 << 10;
 
 pub struct Text {
     theme: Theme,
@@ -59,8 +63,18 @@ impl Text {
         self.content.truncate(length);
     }
 
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.content.into_bytes()
+    /// Writes what there is and starts afresh, if there is much. Rendered lines can take a hundred
+    /// times their size in the mail.
+    pub fn spill(&mut self, sink: &mut dyn io::Write) -> io::Result<()> {
+        if self.content.len() >= SPILL_BYTES {
+            sink.write_all(self.content.as_bytes())?;
+            self.content.clear();
+        }
+        Ok(())
+    }
+
+    pub fn write_to(self, sink: &mut dyn io::Write) -> io::Result<()> {
+        sink.write_all(self.content.as_bytes())
     }
 }
 
