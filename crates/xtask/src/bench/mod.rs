@@ -63,8 +63,10 @@ enum Part {
     History,
     /// The mbox beside the much larger archive of --inboxes
     Scale,
-    /// Huge mails, many files and many updates
+    /// Huge mails, many files, many updates, and the table of `shapes`
     Stress,
+    /// Each command on one mail of each extreme shape
+    Shapes,
     /// 32 web clients during a reindex
     Site,
 }
@@ -102,7 +104,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
         match part {
             Part::Peers => parts::peers::run(&workspace, &small, peers, subjects)?,
             Part::History => parts::history::run(&small, subjects)?,
-            Part::Stress => parts::stress::run(&workspace, subjects)?,
+            Part::Stress => {
+                parts::stress::run(&workspace, subjects)?;
+                parts::shapes::run(&workspace)?;
+            }
+            Part::Shapes => parts::shapes::run(&workspace)?,
             Part::Site => parts::site::run(&small, subjects)?,
             Part::Scale => {
                 let large = match &arguments.large_archive {

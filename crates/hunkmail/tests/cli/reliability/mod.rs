@@ -5,4 +5,5 @@ mod concurrency;
 mod damage;
 mod kills;
 mod limits;
+mod memory;
 mod writes;

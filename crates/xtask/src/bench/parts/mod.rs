@@ -3,5 +3,6 @@
 pub mod history;
 pub mod peers;
 pub mod scale;
+pub mod shapes;
 pub mod site;
 pub mod stress;
