@@ -1,14 +1,14 @@
 //! Fetches the mails of a thread from the index: by their references, as other versions of a
 //! patch, and as parts of a series that was sent unthreaded.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use hunkmail_index::{Detail, Index, Relation, title_key};
 use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::{Key, Measure, Term};
 
 use crate::error::Result;
-use crate::namesakes::namesakes;
+use crate::namesakes::{take_namesakes, with_same_title};
 use crate::series::{self, Posting, UNTHREADED_SECONDS, postings};
 use crate::times::sent_at;
 
@@ -20,15 +20,14 @@ pub(crate) struct Gathering<'a> {
     index: &'a Index,
     records: BTreeMap<Id, Record>,
     asked_message_ids: HashSet<String>,
-    asked_likenesses: HashSet<Likeness>,
+    /// The records that may be other versions of such parts, and have not been taken for one.
+    candidates: HashMap<Likeness, Vec<Record>>,
 }
 
-/// Parts that are alike in all this have the same other versions.
+/// Parts that are alike in this have the same candidates for their other versions.
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness {
     title: Option<u64>,
-    author: String,
-    paths: Vec<String>,
     is_lone_patch: bool,
 }
 
@@ -39,7 +38,7 @@ impl<'a> Gathering<'a> {
             index,
             records: BTreeMap::new(),
             asked_message_ids: HashSet::new(),
-            asked_likenesses: HashSet::new(),
+            candidates: HashMap::new(),
         };
         gathering.add_connected(vec![record.clone()])?;
         Ok(gathering)
@@ -52,16 +51,7 @@ impl<'a> Gathering<'a> {
     /// Adds the other versions and the missing parts of a posting among `records`.
     pub fn widen(&mut self, posting: &Posting, records: &[Record]) -> Result<()> {
         for position in posting.positions() {
-            let part = &records[position];
-            let likeness = Likeness {
-                title: title_key(part),
-                author: part.author.to_string(),
-                paths: part.files.iter().map(|file| file.path.clone()).collect(),
-                is_lone_patch: posting.is_lone_patch(),
-            };
-            if self.asked_likenesses.insert(likeness) {
-                self.add_other_versions(part, posting)?;
-            }
+            self.add_other_versions(&records[position], posting)?;
         }
         if !posting.missing().is_empty()
             && let Some(first) = posting.positions().next()
@@ -72,13 +62,23 @@ impl<'a> Gathering<'a> {
     }
 
     fn add_other_versions(&mut self, part: &Record, posting: &Posting) -> Result<()> {
-        for other in namesakes(self.index, part)? {
-            if let Some(total) = announced_total(&other)
-                && (total == 1) == posting.is_lone_patch()
-            {
-                self.add_by_id(other.id)?;
-            }
+        let likeness = Likeness {
+            title: title_key(part),
+            is_lone_patch: posting.is_lone_patch(),
+        };
+        let mut candidates = match self.candidates.remove(&likeness) {
+            Some(candidates) => candidates,
+            None => with_same_title(self.index, part)?,
+        };
+        candidates.retain(|other| {
+            let is_alike =
+                announced_total(other).is_some_and(|total| (total == 1) == likeness.is_lone_patch);
+            is_alike && !self.records.contains_key(&other.id)
+        });
+        for other in take_namesakes(&mut candidates, part) {
+            self.add_by_id(other.id)?;
         }
+        self.candidates.insert(likeness, candidates);
         Ok(())
     }
 

@@ -174,6 +174,8 @@ fn copies(index: &Index, record: &Record) -> Result<Vec<Record>> {
     let mut found = with_revision(index, record, Key::Revision, &originals)?;
     for key in change_keys(record) {
         found.extend(index.related(Relation::Change(key), Detail::Head)?);
+        // It may be huge, so no more copies of the record itself are held than need be.
+        found.retain(|other| other.id != record.id);
     }
     found.extend(with_equal_diff(index, record)?);
     for revision in facts::values(record, Key::Revision) {
@@ -193,7 +195,7 @@ fn with_equal_diff(index: &Index, record: &Record) -> Result<Vec<Record>> {
     for patch_id in facts::values(record, Key::PatchId) {
         found.extend(index.find(Term::Key(Key::PatchId, patch_id), Detail::Head)?);
     }
-    found.retain(|other| other.kind != Kind::Mail);
+    found.retain(|other| other.kind != Kind::Mail && other.id != record.id);
     Ok(found)
 }
 

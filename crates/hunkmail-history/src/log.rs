@@ -1,6 +1,6 @@
 //! One file's history: the commits that touch it, through renames and copies if asked.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use hunkmail_index::{Detail, Index, Search};
@@ -114,15 +114,15 @@ fn history(index: &Index, request: &LogRequest, name: &str, kind: Kind) -> Resul
         Vec::new()
     };
     let mut names = Names::default();
-    names.add(name.to_string(), i64::MAX);
+    names.add(name.to_string(), Tenure::TO_THIS_DAY);
     let mut found: HashMap<Id, Record> = HashMap::new();
     while let Some(name) = names.unsearched.pop() {
-        let held_until = names.held_until[&name];
+        let tenure = names.tenures[&name];
         let mut records = candidates(index, request, &name, request.detail)?;
         records.extend_from_slice(&moved_folders);
         for record in records {
             let is_entry = record.kind == kind
-                && landed_at(&record) <= held_until
+                && landed_at(&record) <= tenure.until
                 && record
                     .files
                     .iter()
@@ -130,7 +130,8 @@ fn history(index: &Index, request: &LogRequest, name: &str, kind: Kind) -> Resul
             if !is_entry {
                 continue;
             }
-            if request.follow {
+            // A commit renames all its files at once, so with `a` to `b` and `b` to `c`, `c` was never `a`.
+            if request.follow && tenure.ended_by != Some(record.id) {
                 names.add_origins(&record, &name);
             }
             found.insert(record.id, record);
@@ -139,10 +140,10 @@ fn history(index: &Index, request: &LogRequest, name: &str, kind: Kind) -> Resul
 
     let mut entries = in_commit_order(without_repeats(found.into_values().collect()));
     for entry in &mut entries {
-        let held = names.held_at(landed_at(entry));
+        let moment = landed_at(entry);
         entry
             .files
-            .retain(|file| held.iter().any(|name| concerns(file, name, request)));
+            .retain(|file| names.concern(file, moment, request));
     }
     entries.reverse();
     Ok(entries)
@@ -151,20 +152,32 @@ fn history(index: &Index, request: &LogRequest, name: &str, kind: Kind) -> Resul
 /// The names that the file is known to have had.
 #[derive(Default)]
 struct Names {
-    /// The last moment at which it had each. Whatever has that name later is another file.
-    held_until: HashMap<String, i64>,
+    tenures: BTreeMap<String, Tenure>,
     /// The names whose records have yet to be looked up.
     unsearched: Vec<String>,
 }
 
+/// How long the file had a name.
+#[derive(Clone, Copy)]
+struct Tenure {
+    /// Whatever has that name later is another file.
+    until: i64,
+    /// The record that gave it the next name.
+    ended_by: Option<Id>,
+}
+
+impl Tenure {
+    const TO_THIS_DAY: Tenure = Tenure {
+        until: i64::MAX,
+        ended_by: None,
+    };
+}
+
 impl Names {
-    fn add(&mut self, name: String, until: i64) {
-        if self
-            .held_until
-            .get(&name)
-            .is_none_or(|known| *known < until)
-        {
-            self.held_until.insert(name.clone(), until);
+    fn add(&mut self, name: String, tenure: Tenure) {
+        let known = self.tenures.get(&name);
+        if known.is_none_or(|known| known.until < tenure.until) {
+            self.tenures.insert(name.clone(), tenure);
             self.unsearched.push(name);
         }
     }
@@ -173,17 +186,30 @@ impl Names {
     fn add_origins(&mut self, record: &Record, name: &str) {
         for file in &record.files {
             if let Some(origin) = origin(file, name) {
-                self.add(origin, landed_at(record));
+                let tenure = Tenure {
+                    until: landed_at(record),
+                    ended_by: Some(record.id),
+                };
+                self.add(origin, tenure);
             }
         }
     }
 
-    fn held_at(&self, moment: i64) -> Vec<&str> {
-        self.held_until
-            .iter()
-            .filter(|(_, until)| moment <= **until)
-            .map(|(name, _)| name.as_str())
-            .collect()
+    /// Whether the change belongs in the history of any name that the file had at that moment.
+    fn concern(&self, file: &File, moment: i64, request: &LogRequest) -> bool {
+        let is_concerned = |(name, tenure): (&String, &Tenure)| {
+            moment <= tenure.until && concerns(file, name, request)
+        };
+        if is_moved_folder(file) || self.tenures.len() == 1 {
+            return self.tenures.iter().any(is_concerned);
+        }
+        // Any other change can concern only its own names and the folders above them.
+        touched_names(file).iter().any(|own| {
+            Path::new(own)
+                .ancestors()
+                .filter_map(|name| self.tenures.get_key_value(name.to_str()?))
+                .any(is_concerned)
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use shapes::SHAPES;
 
 use crate::support::mail::{diff, mail, numbered, numbered_titles};
-use crate::support::{Ran, Sandbox, tools};
+use crate::support::{Ran, Sandbox, strings, tools};
 
 const MEGABYTE: usize = 1_000_000;
 /// The bound for a mail of 1 MB. The cap counts what is reserved, which is more than what is used.
@@ -113,4 +113,15 @@ fn a_mail_of_many_commits_is_exported_once() {
     }
     let sandbox = indexed("commits", MEGABYTE / 2);
     assert_eq!(count(&sandbox, "search -n0 --format=mbox", "From "), 1);
+}
+
+#[test]
+fn renames_in_one_commit_are_not_followed_as_a_chain() {
+    if !tools::available(&[tools::SHELL]) {
+        return;
+    }
+    let sandbox = indexed("chained renames", 2000);
+    let entries = sandbox.rows("log d/0 --follow --format=jsonl");
+    let files = entries[0]["files"].as_array().unwrap();
+    assert_eq!(strings(files, "path"), ["d/0", "d/1"]);
 }
