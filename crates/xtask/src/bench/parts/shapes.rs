@@ -67,11 +67,14 @@ fn row(workspace: &Workspace, shape: &Shape, megabytes: usize) -> Result<()> {
     }];
 
     let mut name = shape.name.to_string();
-    if archive.records()? == 0 {
+    let newest = archive
+        .command(&["search", "-n1", "--format=oneline"])
+        .output()?;
+    if newest.status.code() == Some(1) {
         name += " (refused)";
     } else {
-        let newest = measure::output(&mut archive.command(&["search", "-n1", "--format=oneline"]))?;
-        let (id, _) = newest.split_once(' ').context("no record was found")?;
+        let headline = String::from_utf8_lossy(&newest.stdout);
+        let (id, _) = headline.split_once(' ').context("the search failed")?;
         for command in COMMANDS {
             let line = command.replace("MAIL", "shape").replace("ID", id);
             let arguments: Vec<&str> = line.split(' ').collect();
