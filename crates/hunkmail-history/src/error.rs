@@ -7,7 +7,10 @@ use hunkmail_parse::Record;
 pub enum Error {
     /// The index could not be read.
     #[error(transparent)]
-    Index(#[from] hunkmail_index::Error),
+    Engine(#[from] hunkmail_query::engine::Error),
+    /// A `.mailmap` cannot be read or understood.
+    #[error("{path}: {1}", path = .0.display())]
+    Mailmap(std::path::PathBuf, String),
     /// A path or a filter makes no valid query.
     #[error(transparent)]
     Query(#[from] hunkmail_query::QueryError),

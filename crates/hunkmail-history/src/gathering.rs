@@ -3,11 +3,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use hunkmail_index::{Detail, Index, Relation, title_key};
 use hunkmail_parse::{Id, Kind, Record};
+use hunkmail_query::engine::{Detail, Records, RelationKey};
 use hunkmail_query::{Key, Measure, Term};
 
 use crate::error::Result;
+use crate::keys::{message_id_key, refers_to_key, title_key};
 use crate::namesakes::{take_namesakes, with_same_title};
 use crate::series::{self, Posting, UNTHREADED_SECONDS, postings};
 use crate::times::sent_at;
@@ -15,9 +16,9 @@ use crate::times::sent_at;
 /// How far from one part the others are looked for. It spans several gaps between parts.
 const NEARBY_SECONDS: u64 = 4 * UNTHREADED_SECONDS;
 
-/// The mails found so far, and what has been asked of the index, so that nothing is asked twice.
+/// The mails found so far, and what has been asked of the archive, so that nothing is asked twice.
 pub(crate) struct Gathering<'a> {
-    index: &'a Index,
+    archive: &'a Records,
     records: BTreeMap<Id, Record>,
     asked_message_ids: HashSet<String>,
     /// The records that may be other versions of such parts, and have not been taken for one.
@@ -27,15 +28,15 @@ pub(crate) struct Gathering<'a> {
 /// Parts that are alike in this have the same candidates for their other versions.
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness {
-    title: Option<u64>,
+    title: Option<RelationKey>,
     is_lone_patch: bool,
 }
 
 impl<'a> Gathering<'a> {
     /// Begins with the mails that references connect to the record.
-    pub fn around(index: &'a Index, record: &Record) -> Result<Gathering<'a>> {
+    pub fn around(archive: &'a Records, record: &Record) -> Result<Gathering<'a>> {
         let mut gathering = Gathering {
-            index,
+            archive,
             records: BTreeMap::new(),
             asked_message_ids: HashSet::new(),
             candidates: HashMap::new(),
@@ -68,7 +69,7 @@ impl<'a> Gathering<'a> {
         };
         let mut candidates = match self.candidates.remove(&likeness) {
             Some(candidates) => candidates,
-            None => with_same_title(self.index, part)?,
+            None => with_same_title(self.archive, part)?,
         };
         candidates.retain(|other| {
             let is_alike =
@@ -84,7 +85,7 @@ impl<'a> Gathering<'a> {
 
     /// Sorts the patches near this part into postings, and adds those that end up in its own.
     fn add_unthreaded_parts(&mut self, part: &Record) -> Result<()> {
-        let mut candidates = self.index.find(nearby(part), Detail::Head)?;
+        let mut candidates = self.archive.find(nearby(part), Detail::Head)?;
         candidates
             .retain(|other| other.id != part.id && announced_total(other) == announced_total(part));
         let own_position = candidates.len();
@@ -103,7 +104,8 @@ impl<'a> Gathering<'a> {
         if self.records.contains_key(&id) {
             return Ok(());
         }
-        self.add_connected(self.index.related(Relation::Id(id), Detail::Whole)?)
+        let record = self.archive.with_id(id, Detail::Whole)?;
+        self.add_connected(Vec::from_iter(record))
     }
 
     /// Adds the records, with every mail that a chain of references leads to in either direction.
@@ -112,8 +114,8 @@ impl<'a> Gathering<'a> {
             let ancestors = record.in_reply_to.iter().chain(&record.references);
             for id in record.message_id.iter().chain(ancestors) {
                 if self.asked_message_ids.insert(id.clone()) {
-                    waiting.extend(self.index.related(Relation::MessageId(id), Detail::Whole)?);
-                    waiting.extend(self.index.related(Relation::RefersTo(id), Detail::Whole)?);
+                    waiting.extend(self.archive.related(message_id_key(id), Detail::Whole)?);
+                    waiting.extend(self.archive.related(refers_to_key(id), Detail::Whole)?);
                 }
             }
             self.records.insert(record.id, record);

@@ -1,11 +1,14 @@
 //! Turns indexed mails back into history: references, links, threads, file logs and statistics.
 //!
-//! All of it is worked out when it is asked for, so the order in which mail was indexed cannot
-//! matter. This crate is internal to hunkmail, and its API may change in any release.
+//! It also says what makes two records related, which an archive stores without knowing why. The
+//! order in which mail was indexed never matters. This crate is internal to hunkmail, and its API may change in any release.
 
+mod change;
+mod derived;
 mod error;
 mod file_names;
 mod gathering;
+mod keys;
 mod links;
 mod log;
 mod mailmap;
@@ -21,7 +24,9 @@ mod times;
 mod tree;
 mod versions;
 
+pub use derived::HistoryRelations;
 pub use error::Error;
+pub use keys::repository;
 pub use links::{Link, Relationship, links};
 pub use log::{FileLog, LogRequest, file_log};
 pub use mailmap::Mailmap;

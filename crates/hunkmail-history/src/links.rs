@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use hunkmail_index::{Detail, Index, Relation, change_keys, repository};
 use hunkmail_parse::{Id, Kind, Record};
+use hunkmail_query::engine::{Detail, Records};
 use hunkmail_query::{Key, Term, facts};
 
 use crate::error::Result;
+use crate::keys::{change_keys, copy_of_key, repository};
 use crate::namesakes::namesakes;
 use crate::times::sent_at;
 
@@ -82,22 +83,22 @@ const CLAIMS: [Claim; 2] = [
 ];
 
 /// The record's links, by relationship and then by date.
-pub fn links(index: &Index, record: &Record) -> Result<Vec<Link>> {
+pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
     let own_revisions = facts::values(record, Key::Revision);
     let mut links = Vec::new();
     for claim in CLAIMS {
         let named = facts::values(record, claim.key);
-        for other in with_revision(index, record, Key::Revision, &named)? {
+        for other in with_revision(archive, record, Key::Revision, &named)? {
             links.push(link(claim.made, other));
         }
-        for other in with_revision(index, record, claim.key, &own_revisions)? {
+        for other in with_revision(archive, record, claim.key, &own_revisions)? {
             links.push(link(claim.received, other));
         }
     }
-    for other in copies(index, record)? {
+    for other in copies(archive, record)? {
         links.push(link(Relationship::SameChange, other));
     }
-    for other in namesakes(index, record)? {
+    for other in namesakes(archive, record)? {
         if let Some(relationship) = relationship_to_namesake(record, &other) {
             links.push(link(relationship, other));
         }
@@ -147,14 +148,14 @@ fn prefer_versions(links: &mut Vec<Link>) {
 /// The records that have one of the revisions under the key. A Subversion number means something
 /// only in the repository of `record`.
 fn with_revision(
-    index: &Index,
+    archive: &Records,
     record: &Record,
     key: Key,
     revisions: &[String],
 ) -> Result<Vec<Record>> {
     let mut found = Vec::new();
     for revision in revisions {
-        let mut others = index.find(Term::Key(key, revision.clone()), Detail::Head)?;
+        let mut others = archive.find(Term::Key(key, revision.clone()), Detail::Head)?;
         if is_subversion_number(revision) {
             let own_repository = repository(record);
             others.retain(|other| repository(other) == own_repository);
@@ -169,39 +170,39 @@ fn is_subversion_number(revision: &str) -> bool {
 }
 
 /// Other notices of the commit, equal diffs, and backports in either direction.
-fn copies(index: &Index, record: &Record) -> Result<Vec<Record>> {
+fn copies(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     let originals = facts::original_revisions(record);
-    let mut found = with_revision(index, record, Key::Revision, &originals)?;
+    let mut found = with_revision(archive, record, Key::Revision, &originals)?;
     for key in change_keys(record) {
-        found.extend(index.related(Relation::Change(key), Detail::Head)?);
+        found.extend(archive.related(key, Detail::Head)?);
         // It may be huge, so no more copies of the record itself are held than need be.
         found.retain(|other| other.id != record.id);
     }
-    found.extend(with_equal_diff(index, record)?);
+    found.extend(with_equal_diff(archive, record)?);
     for revision in facts::values(record, Key::Revision) {
         if !is_subversion_number(&revision) {
-            found.extend(backports(index, &revision)?);
+            found.extend(backports(archive, &revision)?);
         }
     }
     Ok(found)
 }
 
 /// A diff in a plain mail is only under discussion, so it counts at neither end.
-fn with_equal_diff(index: &Index, record: &Record) -> Result<Vec<Record>> {
+fn with_equal_diff(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     if record.kind == Kind::Mail {
         return Ok(Vec::new());
     }
     let mut found = Vec::new();
     for patch_id in facts::values(record, Key::PatchId) {
-        found.extend(index.find(Term::Key(Key::PatchId, patch_id), Detail::Head)?);
+        found.extend(archive.find(Term::Key(Key::PatchId, patch_id), Detail::Head)?);
     }
     found.retain(|other| other.kind != Kind::Mail && other.id != record.id);
     Ok(found)
 }
 
 /// The index knows only the start of a hash, so each candidate's message is read again.
-fn backports(index: &Index, hash: &str) -> Result<Vec<Record>> {
-    let mut found = index.related(Relation::CopyOf(hash), Detail::Whole)?;
+fn backports(archive: &Records, hash: &str) -> Result<Vec<Record>> {
+    let mut found = archive.related(copy_of_key(hash), Detail::Whole)?;
     found.retain(|candidate| {
         let originals = facts::original_revisions(candidate);
         originals.iter().any(|named| facts::same_hash(named, hash))

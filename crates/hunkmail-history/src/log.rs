@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use hunkmail_index::{Detail, Index, Search};
 use hunkmail_parse::{File, Id, Kind, Record};
+use hunkmail_query::engine::{Detail, Records, Search};
 use hunkmail_query::{Query, quote};
 
 use crate::error::{Error, Result};
@@ -36,12 +36,12 @@ pub struct FileLog {
 }
 
 /// Lists the commits that touch the path, one entry each.
-pub fn file_log(index: &Index, request: &LogRequest) -> Result<FileLog> {
-    let name = full_name(index, request)?;
-    let mut entries = history(index, request, &name, Kind::Commit)?;
+pub fn file_log(archive: &Records, request: &LogRequest) -> Result<FileLog> {
+    let name = full_name(archive, request)?;
+    let mut entries = history(archive, request, &name, Kind::Commit)?;
     let is_proposals = entries.is_empty();
     if is_proposals {
-        entries = history(index, request, &name, Kind::Patch)?;
+        entries = history(archive, request, &name, Kind::Patch)?;
     }
     Ok(FileLog {
         entries,
@@ -50,10 +50,10 @@ pub fn file_log(index: &Index, request: &LogRequest) -> Result<FileLog> {
 }
 
 /// The path itself if the archive knows it, or else the one path that ends in it.
-fn full_name(index: &Index, request: &LogRequest) -> Result<String> {
+fn full_name(archive: &Records, request: &LogRequest) -> Result<String> {
     let wanted = bridged(request.path);
     let mut longer = BTreeSet::new();
-    for record in candidates(index, request, &wanted, Detail::Head)? {
+    for record in candidates(archive, request, &wanted, Detail::Head)? {
         for name in record.files.iter().flat_map(touched_names) {
             if Path::new(&name).starts_with(&wanted) {
                 return Ok(wanted);
@@ -74,7 +74,7 @@ fn full_name(index: &Index, request: &LogRequest) -> Result<String> {
 
 /// The records that pass the request's filter and may touch the name.
 fn candidates(
-    index: &Index,
+    archive: &Records,
     request: &LogRequest,
     name: &str,
     detail: Detail,
@@ -85,7 +85,7 @@ fn candidates(
         .map(|part| format!("path:{}", quote(part)))
         .collect();
     let query = Query::from_arguments(&[], &path_terms)?;
-    let mut records = index.collect(&Search {
+    let mut records = archive.collect(&Search {
         detail,
         deadline: request.deadline,
         ..Search::all(&query)
@@ -97,7 +97,7 @@ fn candidates(
     // The path's last part picks the files in which the filter's line terms look.
     let last_part = &path_terms[path_terms.len() - 1..];
     let filter = Query::from_arguments(request.filter, last_part)?;
-    let allowed = index.collect(&Search {
+    let allowed = archive.collect(&Search {
         detail: Detail::Head,
         ..Search::all(&filter)
     })?;
@@ -107,9 +107,9 @@ fn candidates(
 }
 
 /// The records of one kind that touch the file under any of its names, newest first.
-fn history(index: &Index, request: &LogRequest, name: &str, kind: Kind) -> Result<Vec<Record>> {
+fn history(archive: &Records, request: &LogRequest, name: &str, kind: Kind) -> Result<Vec<Record>> {
     let moved_folders = if request.follow {
-        moved_folders(index, request.detail)?
+        moved_folders(archive, request.detail)?
     } else {
         Vec::new()
     };
@@ -118,7 +118,7 @@ fn history(index: &Index, request: &LogRequest, name: &str, kind: Kind) -> Resul
     let mut found: HashMap<Id, Record> = HashMap::new();
     while let Some(name) = names.unsearched.pop() {
         let tenure = names.tenures[&name];
-        let mut records = candidates(index, request, &name, request.detail)?;
+        let mut records = candidates(archive, request, &name, request.detail)?;
         records.extend_from_slice(&moved_folders);
         for record in records {
             let is_entry = record.kind == kind
@@ -227,10 +227,10 @@ fn concerns(file: &File, name: &str, request: &LogRequest) -> bool {
 ///    trunk/lens/
 ///       - copied from r41, trunk/glass/
 /// ```
-fn moved_folders(index: &Index, detail: Detail) -> Result<Vec<Record>> {
+fn moved_folders(archive: &Records, detail: Detail) -> Result<Vec<Record>> {
     let query =
         Query::parse("(status:copied OR status:renamed) (dialect:subversion OR dialect:bazaar)")?;
-    let mut records = index.collect(&Search {
+    let mut records = archive.collect(&Search {
         detail,
         ..Search::all(&query)
     })?;

@@ -9,9 +9,11 @@
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
+use std::path::PathBuf;
 
-use hunkmail_index::{Archive, Error};
 use hunkmail_parse::Person;
+
+use crate::error::Error;
 
 /// The proper names of an archive's authors.
 #[derive(Default)]
@@ -44,18 +46,17 @@ struct Proper {
 }
 
 impl Mailmap {
-    /// Reads `.mailmap` in the archive's folder and in its `data/`.
-    pub fn of(archive: &Archive) -> Result<Mailmap, Error> {
+    /// Reads those of the files that exist.
+    pub fn read(files: &[PathBuf]) -> Result<Mailmap, Error> {
         let mut mailmap = Mailmap::default();
-        for folder in [archive.root(), &archive.data()] {
-            let path = folder.join(".mailmap");
-            let text = match std::fs::read_to_string(&path) {
+        for path in files {
+            let text = match std::fs::read_to_string(path) {
                 Ok(text) => text,
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                Err(cause) => return Err(Error::Io { path, cause }),
+                Err(cause) => return Err(Error::Mailmap(path.clone(), cause.to_string())),
             };
             if let Err(cause) = mailmap.add_lines(&text) {
-                return Err(Error::Settings { path, cause });
+                return Err(Error::Mailmap(path.clone(), cause));
             }
         }
         Ok(mailmap)

@@ -6,20 +6,24 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hunkmail_index::{Detail, Index, Relation, title_key};
 use hunkmail_parse::{Person, Record};
+use hunkmail_query::engine::{Detail, Records};
 
 use crate::error::Result;
+use crate::keys::title_key;
 
 /// Records with the same title and author that touch a common file, or are both cover letters.
-pub(crate) fn namesakes(index: &Index, record: &Record) -> Result<Vec<Record>> {
-    Ok(take_namesakes(&mut with_same_title(index, record)?, record))
+pub(crate) fn namesakes(archive: &Records, record: &Record) -> Result<Vec<Record>> {
+    Ok(take_namesakes(
+        &mut with_same_title(archive, record)?,
+        record,
+    ))
 }
 
 /// The heads of the records that have this one's title, with its own.
-pub(crate) fn with_same_title(index: &Index, record: &Record) -> Result<Vec<Record>> {
+pub(crate) fn with_same_title(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     match title_key(record) {
-        Some(key) => Ok(index.related(Relation::Title(key), Detail::Head)?),
+        Some(key) => Ok(archive.related(key, Detail::Head)?),
         None => Ok(Vec::new()),
     }
 }

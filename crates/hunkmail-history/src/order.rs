@@ -6,10 +6,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
-use hunkmail_index::repository;
 use hunkmail_parse::{Date, Kind, Record, Revision};
 use hunkmail_query::facts::{MIN_HASH_DIGITS, same_hash};
 
+use crate::keys::repository;
 use crate::series::{self, parent_id, postings};
 use crate::times::landed_at;
 

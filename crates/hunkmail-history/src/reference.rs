@@ -1,10 +1,11 @@
 //! From what a user calls a record to the record.
 
-use hunkmail_index::{Detail, Index, Relation, repository};
 use hunkmail_parse::{Id, Kind, Record};
+use hunkmail_query::engine::{Detail, Records};
 use hunkmail_query::{Key, Term};
 
 use crate::error::{Error, Result};
+use crate::keys::{message_id_key, repository};
 use crate::repeats;
 use crate::times::sent_at;
 
@@ -12,8 +13,8 @@ const ID_DIGITS: usize = 16;
 const MIN_PREFIX_DIGITS: usize = 4;
 
 /// The record that an id, `r123`, `project:r123`, hash prefix or Message-ID names.
-pub fn resolve(index: &Index, reference: &str) -> Result<Record> {
-    let mut found = candidates(index, reference.trim())?;
+pub fn resolve(archive: &Records, reference: &str) -> Result<Record> {
+    let mut found = candidates(archive, reference.trim())?;
     found.sort_by_key(fullest_first);
     let first_of_commit = repeats::groups(found.iter());
     let mut distinct = Vec::new();
@@ -41,18 +42,18 @@ fn fullest_first(record: &Record) -> impl Ord + use<> {
 }
 
 /// The first reading of the reference that names anything wins.
-fn candidates(index: &Index, reference: &str) -> Result<Vec<Record>> {
+fn candidates(archive: &Records, reference: &str) -> Result<Vec<Record>> {
     if reference.len() == ID_DIGITS
         && let Ok(id) = u64::from_str_radix(reference, 16)
     {
-        let found = index.related(Relation::Id(Id(id)), Detail::Whole)?;
+        let found = Vec::from_iter(archive.with_id(Id(id), Detail::Whole)?);
         if !found.is_empty() {
             return Ok(found);
         }
     }
 
     let message_id = reference.trim_matches(['<', '>']);
-    let found = index.related(Relation::MessageId(message_id), Detail::Whole)?;
+    let found = archive.related(message_id_key(message_id), Detail::Whole)?;
     if !found.is_empty() {
         return Ok(found);
     }
@@ -60,11 +61,11 @@ fn candidates(index: &Index, reference: &str) -> Result<Vec<Record>> {
     let reference = reference.to_lowercase();
     let mut found = match reference.rsplit_once(':') {
         Some((project, revision)) => {
-            let mut found = with_revision(index, revision)?;
+            let mut found = with_revision(archive, revision)?;
             found.retain(|record| is_in_project(record, project));
             found
         }
-        None => with_revision(index, &reference)?,
+        None => with_revision(archive, &reference)?,
     };
     // A patch that was exported from a commit carries its hash, and is the same change.
     if found.iter().any(|record| record.kind == Kind::Commit) {
@@ -74,10 +75,10 @@ fn candidates(index: &Index, reference: &str) -> Result<Vec<Record>> {
 }
 
 /// Digits alone are a Subversion number if the archive has it, and else the start of a hash.
-fn with_revision(index: &Index, revision: &str) -> Result<Vec<Record>> {
+fn with_revision(archive: &Records, revision: &str) -> Result<Vec<Record>> {
     let digits = revision.strip_prefix('r').unwrap_or(revision);
     if let Ok(number) = digits.parse::<u64>() {
-        let found = index.find(
+        let found = archive.find(
             Term::Key(Key::Revision, format!("r{number}")),
             Detail::Whole,
         )?;
@@ -89,7 +90,7 @@ fn with_revision(index: &Index, revision: &str) -> Result<Vec<Record>> {
     if !is_hexadecimal || revision.len() < MIN_PREFIX_DIGITS {
         return Ok(Vec::new());
     }
-    Ok(index.find(Term::Key(Key::Revision, revision.into()), Detail::Whole)?)
+    Ok(archive.find(Term::Key(Key::Revision, revision.into()), Detail::Whole)?)
 }
 
 /// A project goes by its repository's name, the last part of that name, or one of its lists.

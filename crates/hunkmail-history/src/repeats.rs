@@ -1,84 +1,105 @@
 //! One commit that was announced several times, as after a rebase.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use hunkmail_index::{Detail, Index, Relation, change_keys};
 use hunkmail_parse::{Id, Record};
+use hunkmail_query::engine::{Detail, Records, RelationKey};
 
 use crate::error::Result;
+use crate::keys::change_keys;
 use crate::times::sent_at;
 
 /// The earliest announcement of this commit, if this is a later one.
-pub fn first_announcement(index: &Index, record: &Record) -> Result<Option<Id>> {
-    let mut first = (sent_at(record), record.id);
+pub fn first_announcement(archive: &Records, record: &Record) -> Result<Option<Id>> {
+    let mut others = Vec::new();
     for key in change_keys(record) {
-        if index.count_related(Relation::Change(key))? > 1 {
-            let others = index.related(Relation::Change(key), Detail::Head)?;
-            let repeated = others.iter().filter(|other| !are_parts(record, other));
-            first = repeated
-                .map(|other| (sent_at(other), other.id))
-                .fold(first, Ord::min);
+        if archive.count_related(key)? > 1 {
+            others.extend(archive.related(key, Detail::Head)?);
         }
     }
-    Ok(Some(first.1).filter(|id| *id != record.id))
+    let mut first = record;
+    for other in &others {
+        let is_earlier = (sent_at(other), other.id) < (sent_at(first), first.id);
+        if is_earlier && !are_parts(record, other) {
+            first = other;
+        }
+    }
+    if first.id == record.id {
+        return Ok(None);
+    }
+    Ok(Some(first.id))
 }
 
 /// A mailer splits a large commit into mails that each show other files.
 fn are_parts(a: &Record, b: &Record) -> bool {
-    !shown_paths(a).is_empty()
-        && !shown_paths(b).is_empty()
-        && shown_paths(a).is_disjoint(&shown_paths(b))
+    let (in_a, in_b) = (shown_paths(a), shown_paths(b));
+    !in_a.is_empty() && !in_b.is_empty() && in_a.is_disjoint(&in_b)
 }
 
 fn shown_paths(record: &Record) -> HashSet<&str> {
-    record
-        .files
-        .iter()
-        .filter(|file| file.added + file.removed > 0)
-        .map(|file| file.path.as_str())
-        .collect()
+    let mut paths = HashSet::new();
+    for file in &record.files {
+        if file.added + file.removed > 0 {
+            paths.insert(file.path.as_str());
+        }
+    }
+    paths
 }
 
 /// For each record, the position of the first record that announces the same commit.
 pub(crate) fn groups<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<usize> {
-    groups_by_keys(records.map(change_keys))
+    let mut groups = Groups::default();
+    for record in records {
+        groups.add(&change_keys(record));
+    }
+    groups.leaders()
 }
 
-pub(crate) fn groups_by_keys(keys_of_each: impl Iterator<Item = impl AsRef<[u64]>>) -> Vec<usize> {
-    let mut owners = HashMap::new();
-    let mut parents = Vec::new();
-    let root = |parents: &[usize], mut at: usize| {
-        while parents[at] != at {
-            at = parents[at];
-        }
-        at
-    };
-    for (at, keys) in keys_of_each.enumerate() {
-        parents.push(at);
-        for key in keys.as_ref() {
-            let (a, b) = (
-                root(&parents, at),
-                root(&parents, *owners.entry(*key).or_insert(at)),
-            );
-            parents[a.max(b)] = a.min(b);
+/// Joins positions that share a key, directly or through others.
+#[derive(Default)]
+pub(crate) struct Groups {
+    first_with_key: HashMap<RelationKey, usize>,
+    /// Each position points to an earlier one of its group, or to itself.
+    parents: Vec<usize>,
+}
+
+impl Groups {
+    pub fn add(&mut self, keys: &[RelationKey]) {
+        let position = self.parents.len();
+        self.parents.push(position);
+        for key in keys {
+            let first = *self.first_with_key.entry(*key).or_insert(position);
+            let (own, other) = (self.leader(position), self.leader(first));
+            self.parents[own.max(other)] = own.min(other);
         }
     }
-    (0..parents.len()).map(|at| root(&parents, at)).collect()
+
+    /// For each position, the first of its group.
+    pub fn leaders(&self) -> Vec<usize> {
+        let positions = 0..self.parents.len();
+        positions.map(|position| self.leader(position)).collect()
+    }
+
+    fn leader(&self, mut position: usize) -> usize {
+        while self.parents[position] != position {
+            position = self.parents[position];
+        }
+        position
+    }
 }
 
-/// Keeps of each commit its last announcement that shows a diff, since a rebase outdates the earlier hashes.
+/// Keeps of each commit its last announcement that shows a diff, since a rebase outdates the
+/// earlier hashes.
 pub fn without_repeats(mut records: Vec<Record>) -> Vec<Record> {
     records.sort_by_cached_key(|record| {
-        (
-            shown_paths(record).is_empty(),
-            std::cmp::Reverse(sent_at(record)),
-            record.id,
-        )
+        let lacks_diff = shown_paths(record).is_empty();
+        (lacks_diff, Reverse(sent_at(record)), record.id)
     });
-    let groups = groups(records.iter());
+    let leaders = groups(records.iter());
     let mut kept: HashMap<usize, Vec<Record>> = HashMap::new();
-    for (record, group) in records.into_iter().zip(groups) {
-        let parts = kept.entry(group).or_default();
+    for (record, leader) in records.into_iter().zip(leaders) {
+        let parts = kept.entry(leader).or_default();
         if parts.iter().all(|part| are_parts(part, &record)) {
             parts.push(record);
         }

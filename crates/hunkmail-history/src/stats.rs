@@ -1,16 +1,23 @@
 //! Counts of records and changed lines.
+//!
+//! Where the engine can sum the hits from its columns, only repeated commits are loaded.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use hunkmail_index::{Detail, Index, Search, change_keys};
-use hunkmail_parse::{Date, Id, Record};
+use chrono::{Datelike, NaiveDate};
+use hunkmail_parse::Person;
+use hunkmail_query::engine::{Count, Detail, Records, Search, Totals, TotalsRequest};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::change::{Change, merge_repeats};
 use crate::error::Result;
 use crate::mailmap::Mailmap;
-use crate::repeats;
-use crate::times::sent_at;
+
+const SECONDS_A_DAY: i64 = 24 * 3600;
+/// Repeated commits are loaded this many at a time.
+const LOADED_AT_ONCE: usize = 512;
 
 /// What to count by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +31,7 @@ pub enum Grouping {
 }
 
 /// The totals of one author, period, path or list.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Row {
     /// `None` for the records that have no such value.
     pub key: Option<String>,
@@ -36,155 +43,180 @@ pub struct Row {
     pub removed: u64,
 }
 
-/// What is counted of one change.
-struct Change {
-    rank: (std::cmp::Reverse<i64>, Id),
-    keys: Vec<u64>,
-    author: Option<String>,
-    date: Option<Date>,
-    lists: Vec<String>,
-    files: Vec<(String, u64, u64)>,
-}
-
-/// The hits of a query, ready to be counted in any grouping.
+/// The hits of a query, counted.
+#[derive(Default)]
 pub struct Tally {
-    changes: Vec<Change>,
     /// The hits, repeats included.
     pub hits: usize,
+    request: TotalsRequest,
+    by_author: FxHashMap<Option<String>, Count>,
+    by_day: FxHashMap<Option<i64>, Count>,
+    by_path: FxHashMap<Option<String>, Count>,
+    by_list: FxHashMap<Option<String>, Count>,
 }
 
 impl Tally {
     /// Runs the search to its end. Lines count only in the files that its path terms pick.
-    pub fn of(index: &Index, search: &Search) -> Result<Tally> {
-        let mailmap = Mailmap::of(index.archive())?;
-        let reduce = |record: Record| Change {
-            rank: (std::cmp::Reverse(sent_at(&record)), record.id),
-            keys: change_keys(&record),
-            author: mailmap.name(&record.author).map(String::from),
-            date: record.date,
-            lists: record.lists().into_iter().map(String::from).collect(),
-            files: search
-                .query
-                .picked_files(&record)
-                .into_iter()
-                .map(|file| (file.path.clone(), file.added, file.removed))
-                .collect(),
+    pub fn of(
+        archive: &Records,
+        search: &Search,
+        groupings: &[Grouping],
+        mailmap: &Mailmap,
+    ) -> Result<Tally> {
+        let mut tally = Tally {
+            request: request_for(groupings),
+            ..Tally::default()
         };
-        let mut hits = Vec::new();
-        index.search(
-            &Search {
+        let mut announcements = Vec::new();
+        if let Some(totals) = archive.totals(search, tally.request)? {
+            for handles in totals.repeated.chunks(LOADED_AT_ONCE) {
+                search.check_deadline()?;
+                for record in archive.load(handles, Detail::Head)? {
+                    announcements.push(Change::of(record, search.query));
+                }
+            }
+            tally.hits = totals.summed + announcements.len();
+            tally.add_totals(totals, mailmap);
+        } else {
+            let to_the_end = Search {
                 limit: None,
                 detail: Detail::Head,
                 ..*search
-            },
-            reduce,
-            |change| {
-                hits.push(change);
-                ControlFlow::Continue(())
-            },
-        )?;
-        hits.sort_unstable_by_key(|change| change.rank);
-        let groups = repeats::groups_by_keys(hits.iter().map(|change| &change.keys));
-        let mut changes: Vec<Option<Change>> = Vec::with_capacity(hits.len());
-        for (change, group) in hits.into_iter().zip(groups) {
-            match changes.get_mut(group).and_then(Option::as_mut) {
-                Some(first) => {
-                    first.absorb(change);
-                    changes.push(None);
+            };
+            let reduce = |record| Change::of(record, search.query);
+            let effort = archive.search(&to_the_end, reduce, |change| {
+                if change.may_be_repeated() {
+                    announcements.push(change);
+                } else {
+                    tally.add_change(change, mailmap);
                 }
-                None => changes.push(Some(change)),
-            }
+                ControlFlow::Continue(())
+            })?;
+            tally.hits = effort.hits;
         }
-        Ok(Tally {
-            hits: changes.len(),
-            changes: changes.into_iter().flatten().collect(),
-        })
+        for change in merge_repeats(announcements) {
+            tally.add_change(change, mailmap);
+        }
+        Ok(tally)
     }
 
-    /// Periods come in their own order; all else with the most records first.
-    pub fn rows(&self, grouping: Grouping) -> Vec<Row> {
-        let mut rows: HashMap<Option<&str>, Row> = HashMap::new();
-        let periods: Vec<_> = self
-            .changes
-            .iter()
-            .map(|change| period(change.date, grouping))
-            .collect();
-        for (change, period) in self.changes.iter().zip(&periods) {
-            let mut count = |key, (added, removed)| {
-                let row = rows.entry(key).or_default();
-                (row.records, row.added, row.removed) =
-                    (row.records + 1, row.added + added, row.removed + removed);
-            };
-            let lines = change
-                .files
-                .iter()
-                .fold((0, 0), |sum, (_, added, removed)| {
-                    (sum.0 + added, sum.1 + removed)
-                });
-            match grouping {
-                Grouping::Author => count(change.author.as_deref(), lines),
-                Grouping::Month | Grouping::Year => count(period.as_deref(), lines),
-                Grouping::Path => change
-                    .files
-                    .iter()
-                    .for_each(|(path, added, removed)| count(Some(path), (*added, *removed))),
-                Grouping::List if change.lists.is_empty() => count(None, lines),
-                Grouping::List => change
-                    .lists
-                    .iter()
-                    .for_each(|list| count(Some(list), lines)),
+    fn add_totals(&mut self, totals: Totals, mailmap: &Mailmap) {
+        self.by_author.reserve(totals.by_author.len());
+        for (author, count) in totals.by_author {
+            self.add_author(&author, count, mailmap);
+        }
+        for (day, count) in totals.by_day {
+            *self.by_day.entry(day).or_default() += count;
+        }
+        self.by_path.reserve(totals.by_path.len());
+        for (path, count) in totals.by_path {
+            *self.by_path.entry(Some(path)).or_default() += count;
+        }
+        for (list, count) in totals.by_list {
+            *self.by_list.entry(list).or_default() += count;
+        }
+    }
+
+    fn add_author(&mut self, author: &Person, count: Count, mailmap: &Mailmap) {
+        let name = mailmap.name(author).map(String::from);
+        *self.by_author.entry(name).or_default() += count;
+    }
+
+    fn add_change(&mut self, change: Change, mailmap: &Mailmap) {
+        let count = change.count();
+        if self.request.by_author {
+            self.add_author(&change.author, count, mailmap);
+        }
+        if self.request.by_day {
+            let seconds = change.date.map(|date| date.timestamp());
+            let day = seconds.map(|seconds| seconds.div_euclid(SECONDS_A_DAY));
+            *self.by_day.entry(day).or_default() += count;
+        }
+        if self.request.by_path {
+            for file in change.files {
+                *self.by_path.entry(Some(file.path)).or_default() += file.count;
             }
         }
-        let mut rows: Vec<_> = rows
-            .into_iter()
-            .map(|(key, row)| Row {
-                key: key.map(String::from),
-                ..row
-            })
-            .collect();
-        let weight = |row: &Row| {
-            if matches!(grouping, Grouping::Month | Grouping::Year) {
-                u64::from(row.key.is_some())
-            } else {
-                row.records
+        if self.request.by_list {
+            if change.lists.is_empty() {
+                *self.by_list.entry(None).or_default() += count;
             }
+            for list in change.lists {
+                *self.by_list.entry(Some(list)).or_default() += count;
+            }
+        }
+    }
+
+    /// The rows of a grouping that was asked for. Periods come in their own order; all else with
+    /// the most records first.
+    pub fn rows(&self, grouping: Grouping) -> Vec<Row> {
+        self.top_rows(grouping, usize::MAX)
+    }
+
+    /// The first `limit` of [`Tally::rows`].
+    pub fn top_rows(&self, grouping: Grouping, limit: usize) -> Vec<Row> {
+        let counts = match grouping {
+            Grouping::Author => &self.by_author,
+            Grouping::Path => &self.by_path,
+            Grouping::List => &self.by_list,
+            Grouping::Month | Grouping::Year => return self.period_rows(grouping, limit),
         };
-        rows.sort_unstable_by(|a, b| weight(b).cmp(&weight(a)).then_with(|| a.key.cmp(&b.key)));
+        let mut ranked: Vec<_> = counts
+            .iter()
+            .map(|(key, count)| (Reverse(count.records), key))
+            .collect();
+        if limit < ranked.len() {
+            ranked.select_nth_unstable(limit);
+            ranked.truncate(limit);
+        }
+        ranked.sort_unstable();
+        let keys = ranked.into_iter().map(|(_, key)| key);
+        keys.map(|key| row(key.clone(), counts[key])).collect()
+    }
+
+    fn period_rows(&self, grouping: Grouping, limit: usize) -> Vec<Row> {
+        let mut periods: FxHashMap<Option<String>, Count> = FxHashMap::default();
+        for (day, count) in &self.by_day {
+            *periods.entry(period(*day, grouping)).or_default() += *count;
+        }
+        let mut rows = Vec::new();
+        for (key, count) in periods {
+            rows.push(row(key, count));
+        }
+        rows.sort_by_cached_key(|row| (row.key.is_none(), row.key.clone()));
+        rows.truncate(limit);
         rows
     }
 }
 
-impl Change {
-    /// Takes from another mail about the same commit what this one does not show.
-    fn absorb(&mut self, other: Change) {
-        let shown: HashSet<_> = other
-            .files
-            .iter()
-            .filter(|(_, added, removed)| added + removed > 0)
-            .map(|(path, ..)| path)
-            .collect();
-        self.files
-            .retain(|(path, added, removed)| added + removed > 0 || !shown.contains(path));
-        let known: HashSet<_> = self.files.iter().map(|(path, ..)| path.clone()).collect();
-        self.files.extend(
-            other
-                .files
-                .into_iter()
-                .filter(|(path, ..)| !known.contains(path)),
-        );
-        self.lists.extend(other.lists);
-        self.lists.sort_unstable();
-        self.lists.dedup();
+fn request_for(groupings: &[Grouping]) -> TotalsRequest {
+    let mut request = TotalsRequest::default();
+    for grouping in groupings {
+        match grouping {
+            Grouping::Author => request.by_author = true,
+            Grouping::Month | Grouping::Year => request.by_day = true,
+            Grouping::Path => request.by_path = true,
+            Grouping::List => request.by_list = true,
+        }
+    }
+    request
+}
+
+fn row(key: Option<String>, count: Count) -> Row {
+    Row {
+        key,
+        records: count.records,
+        added: count.added,
+        removed: count.removed,
     }
 }
 
 /// In UTC, as `date:` counts.
-fn period(date: Option<Date>, grouping: Grouping) -> Option<String> {
-    use chrono::Datelike;
-    let moment = chrono::DateTime::from_timestamp(date?.timestamp(), 0)?;
-    match grouping {
-        Grouping::Month => Some(format!("{:04}-{:02}", moment.year(), moment.month())),
-        Grouping::Year => Some(format!("{:04}", moment.year())),
-        _ => None,
+fn period(day: Option<i64>, grouping: Grouping) -> Option<String> {
+    let date = NaiveDate::from_epoch_days(i32::try_from(day?).ok()?)?;
+    if grouping == Grouping::Year {
+        Some(format!("{:04}", date.year()))
+    } else {
+        Some(format!("{:04}-{:02}", date.year(), date.month()))
     }
 }

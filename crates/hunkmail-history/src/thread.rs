@@ -1,7 +1,7 @@
 //! A discussion: the mails that refer to each other, with the other versions of its series.
 
-use hunkmail_index::Index;
 use hunkmail_parse::{Id, Record};
+use hunkmail_query::engine::Records;
 
 use crate::error::Result;
 use crate::gathering::Gathering;
@@ -31,8 +31,8 @@ struct Reply<'a> {
 
 impl Thread {
     /// Gathers the thread of a record.
-    pub fn around(index: &Index, record: &Record) -> Result<Thread> {
-        let mut gathering = Gathering::around(index, record)?;
+    pub fn around(archive: &Records, record: &Record) -> Result<Thread> {
+        let mut gathering = Gathering::around(archive, record)?;
         // Each version that is found may lead to another, so this goes on until none is new.
         loop {
             let thread = Thread::arrange(gathering.records().cloned().collect(), record.id);

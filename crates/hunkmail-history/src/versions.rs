@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use hunkmail_index::title_key;
 use hunkmail_parse::Record;
+use hunkmail_query::engine::RelationKey;
 
+use crate::keys::title_key;
 use crate::series::Posting;
 use crate::tree::Tree;
 
@@ -49,7 +50,7 @@ fn are_versions(records: &[Record], tree: &Tree, a: &Posting, b: &Posting) -> bo
     share_a_title || follows(records, tree, a, b) || follows(records, tree, b, a)
 }
 
-fn titles(records: &[Record], posting: &Posting) -> HashSet<u64> {
+fn titles(records: &[Record], posting: &Posting) -> HashSet<RelationKey> {
     posting
         .positions()
         .filter_map(|position| title_key(&records[position]))

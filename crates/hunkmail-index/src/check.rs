@@ -1,17 +1,19 @@
 //! `check`: verifies every checksum, then compares the index with a fresh reading of the sources.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use hunkmail_parse::{Id, Record, Source, read_path};
-use hunkmail_query::Query;
-use tantivy::HasLen;
+use hunkmail_parse::{Id, Source, parse_mail_at};
+use hunkmail_sources::RawMail;
+use xxhash_rust::xxh3::Xxh3Builder;
 
-use crate::disk::checked::CheckedFile;
-use crate::error::{Result, damaged};
-use crate::update::survey::Survey;
-use crate::{Index, Search};
+use crate::derivation::source_at;
+use crate::error::Result;
+use crate::index::Index;
+use crate::problem::Problem;
+use crate::update::survey::{Found, ObstacleKind, Survey};
 
 /// A way in which the index and the sources disagree.
 #[derive(Debug)]
@@ -29,81 +31,96 @@ pub enum Difference {
     },
 }
 
-/// A web page's record may live under its text twin's id.
-fn sighting(record: &Record, source: &Source) -> (Option<Id>, Source) {
-    ((!source.web_page).then_some(record.id), source.clone())
+/// Hashes of one file's sightings, which take little memory even for millions.
+type Sightings = HashSet<u64>;
+
+/// A web page's record may live under its text twin's id, so its own id does not count.
+fn sighting_hash(id: Id, source: &Source) -> u64 {
+    let id = if source.web_page { None } else { Some(id) };
+    Xxh3Builder::new().hash_one((id, &source.member, source.offset, &source.list))
 }
 
 impl Index {
     /// Fails if the index is damaged. Otherwise says where it differs from the sources.
     pub fn check(&self) -> Result<Vec<Difference>> {
-        for path in self
-            .files
-            .iter()
-            .map(|name| self.generation.join(name))
-            .filter(|path| path.exists())
-        {
-            let file = CheckedFile::open(&path).map_err(damaged)?;
-            for start in (0..=file.len()).step_by(1 << 20) {
-                file.read(start..file.len().min(start + (1 << 20)))
-                    .map_err(damaged)?;
+        self.verify()?;
+        let mut indexed: HashMap<PathBuf, Sightings> = HashMap::new();
+        self.for_each_head(&mut |record| {
+            for source in record.sources {
+                let hash = sighting_hash(record.id, &source);
+                indexed.entry(source.path).or_default().insert(hash);
             }
-        }
-        let everything = Query::parse("").map_err(damaged)?;
-        let mut unconfirmed = HashSet::new();
-        let sightings = |record: Record| {
-            record
-                .sources
-                .iter()
-                .map(|source| sighting(&record, source))
-                .collect::<Vec<_>>()
-        };
-        self.search(&Search::all(&everything), sightings, |found| {
-            unconfirmed.extend(found);
-            ControlFlow::Continue(())
+            Ok(())
         })?;
 
-        let survey = Survey::take(&self.archive)?;
-        let mut differences: Vec<_> = survey
-            .problems
-            .iter()
-            .map(|problem| Difference::Unreadable(problem.to_string()))
-            .collect();
-        let mut counts: BTreeMap<PathBuf, (usize, usize)> = BTreeMap::new();
-        for (stored, unit) in &survey.units {
-            let mut seen = HashSet::new();
-            read_path(unit.path(), |record| {
-                match record {
-                    Ok(mut record) => {
-                        record.sources[0].path = stored.clone();
-                        let found = sighting(&record, &record.sources[0]);
-                        if seen.insert(found.clone()) && !unconfirmed.remove(&found) {
-                            counts.entry(stored.clone()).or_default().0 += 1;
-                        }
-                    }
-                    Err(error) if matches!(error.cause(), hunkmail_parse::Error::Io(_)) => {
-                        differences.push(Difference::Unreadable(error.to_string()))
-                    }
-                    Err(_) => {}
-                }
-                ControlFlow::Continue(())
-            });
+        let survey = Survey::take(self.archive(), &self.archive().sources()?)?;
+        let mut differences = Vec::new();
+        for obstacle in &survey.obstacles {
+            let hides_mail = indexed
+                .keys()
+                .any(|path| path.starts_with(&obstacle.stored_path));
+            if obstacle.kind != ObstacleKind::Link || hides_mail {
+                differences.push(Difference::Unreadable(obstacle.error.to_string()));
+            }
         }
-        for (_, source) in unconfirmed
-            .into_iter()
-            .filter(|(_, source)| !survey.is_out_of_reach(&source.path))
-        {
-            counts.entry(source.path).or_default().1 += 1;
+        let mut by_path = BTreeMap::new();
+        for found in &survey.units {
+            let in_file = read_sightings(found, &mut differences);
+            let in_index = indexed.remove(&found.stored_path).unwrap_or_default();
+            by_path.extend(compare(&found.stored_path, &in_file, &in_index));
         }
-        differences.extend(
-            counts
-                .into_iter()
-                .map(|(path, (missing, stale))| Difference::File {
-                    path,
-                    missing,
-                    stale,
-                }),
-        );
+        for (path, in_index) in indexed {
+            if !survey.is_out_of_reach(&path) {
+                by_path.extend(compare(&path, &Sightings::new(), &in_index));
+            }
+        }
+        differences.extend(by_path.into_values());
         Ok(differences)
     }
+}
+
+fn read_sightings(found: &Found, differences: &mut Vec<Difference>) -> Sightings {
+    let mut sightings = Sightings::new();
+    let mut problems = Vec::new();
+    let read = found.unit.read(&mut |mail| {
+        match mail {
+            Ok(mail) => sightings.extend(sightings_in(&mail)),
+            Err(error) => problems.push(Problem::from(error)),
+        }
+        ControlFlow::Continue(())
+    });
+    problems.extend(read.err().map(Problem::from));
+    for problem in problems {
+        if problem.io_error().is_some() {
+            differences.push(Difference::Unreadable(problem.to_string()));
+        }
+    }
+    sightings
+}
+
+/// A mail that the parser refuses has none, here as in the index.
+fn sightings_in(mail: &RawMail) -> Vec<u64> {
+    let mut hashes = Vec::new();
+    for record in parse_mail_at(&mail.bytes, &source_at(&mail.place)).unwrap_or_default() {
+        for source in &record.sources {
+            hashes.push(sighting_hash(record.id, source));
+        }
+    }
+    hashes
+}
+
+fn compare(
+    path: &Path,
+    in_file: &Sightings,
+    in_index: &Sightings,
+) -> Option<(PathBuf, Difference)> {
+    if in_file == in_index {
+        return None;
+    }
+    let difference = Difference::File {
+        path: path.into(),
+        missing: in_file.difference(in_index).count(),
+        stale: in_index.difference(in_file).count(),
+    };
+    Some((path.into(), difference))
 }

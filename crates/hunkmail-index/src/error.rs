@@ -1,8 +1,12 @@
 //! What can go wrong with an archive as a whole. A bad mail is not one of these: it is
 //! reported, and the work goes on.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+
+use hunkmail_query::engine;
+use tantivy::TantivyError;
+use tantivy::directory::error::{OpenReadError, OpenWriteError};
 
 /// A failure that stops a command.
 #[derive(Debug, thiserror::Error)]
@@ -24,24 +28,30 @@ pub enum Error {
     /// A later release wrote the index.
     #[error("the index has format {0}, which is newer than this hunkmail reads")]
     NewerFormat(u32),
-    /// tantivy could not write.
-    #[error("cannot write the index in {}: {cause}", path.display())]
-    Write {
-        /// The index's folder.
-        path: PathBuf,
-        /// tantivy's reason.
-        cause: String,
-    },
+    /// The index would hold more than its numbers can count.
+    #[error(
+        "the archive is past the limit of {} records, files or names",
+        u32::MAX
+    )]
+    Full,
     /// Another writer holds the lock; the text describes it.
     #[error("the archive is being written by {0}")]
     Locked(String),
-    /// The settings or the source list cannot be understood.
+    /// The settings, the source list or the id aliases cannot be understood.
     #[error("{}: {cause}", path.display())]
     Settings {
         /// The file.
         path: PathBuf,
         /// What is wrong in it.
         cause: String,
+    },
+    /// The index has mail from paths that the source list no longer names.
+    #[error("{} no longer lists {}, so nothing was changed", list.display(), some_of(paths))]
+    Unlisted {
+        /// The source list's file.
+        list: PathBuf,
+        /// The sources, or else their files.
+        paths: Vec<PathBuf>,
     },
     /// A source is out of reach.
     #[error("cannot read the source {0}")]
@@ -59,9 +69,49 @@ pub enum Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+fn some_of(paths: &[PathBuf]) -> String {
+    const SHOWN: usize = 10;
+    let shown = paths.iter().take(SHOWN);
+    let names: Vec<_> = shown.map(|path| path.display().to_string()).collect();
+    match paths.len().saturating_sub(SHOWN) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+impl From<Error> for engine::Error {
+    fn from(error: Error) -> engine::Error {
+        match error {
+            Error::TimedOut => engine::Error::TimedOut,
+            other => engine::Error::Store(Box::new(other)),
+        }
+    }
+}
+
+impl From<engine::Error> for Error {
+    fn from(error: engine::Error) -> Error {
+        match error {
+            engine::Error::TimedOut => Error::TimedOut,
+            engine::Error::Store(cause) => match cause.downcast() {
+                Ok(own) => *own,
+                Err(other) => damaged(other),
+            },
+        }
+    }
+}
+
+pub(crate) fn damaged(cause: impl ToString) -> Error {
+    Error::Damaged(cause.to_string())
+}
+
+/// Names the file that an operation failed on.
 pub(crate) trait Context<T> {
-    /// Names the file that an operation failed on.
+    /// For any file: the system's reason stands as it is.
     fn at(self, path: &Path) -> Result<T>;
+
+    /// For a part of the index. It is damaged if it is gone or makes no sense, but not if the
+    /// system refuses to read it, as with "Too many open files".
+    fn in_index(self, path: &Path) -> Result<T>;
 }
 
 impl<T> Context<T> for io::Result<T> {
@@ -71,9 +121,39 @@ impl<T> Context<T> for io::Result<T> {
             cause,
         })
     }
+
+    fn in_index(self, path: &Path) -> Result<T> {
+        match self {
+            Err(cause) if cause.raw_os_error().is_none() || cause.kind() == ErrorKind::NotFound => {
+                Err(damaged(format!("{}: {cause}", path.display())))
+            }
+            other => other.at(path),
+        }
+    }
 }
 
-/// Any failure to read the index's own files means that they are not what was written.
-pub(crate) fn damaged(cause: impl ToString) -> Error {
-    Error::Damaged(cause.to_string())
+impl<T> Context<T> for tantivy::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(system_cause).at(path)
+    }
+
+    fn in_index(self, path: &Path) -> Result<T> {
+        self.map_err(system_cause).in_index(path)
+    }
+}
+
+/// The system's error inside tantivy's, if there is one.
+fn system_cause(error: TantivyError) -> io::Error {
+    let code = match &error {
+        TantivyError::IoError(io_error)
+        | TantivyError::OpenReadError(OpenReadError::IoError { io_error, .. })
+        | TantivyError::OpenWriteError(OpenWriteError::IoError { io_error, .. }) => {
+            io_error.raw_os_error()
+        }
+        _ => None,
+    };
+    match code {
+        Some(code) => io::Error::from_raw_os_error(code),
+        None => io::Error::other(error),
+    }
 }

@@ -1,100 +1,112 @@
-//! A snapshot of the index, for reading.
+//! An archive's index at one moment, in whichever format it has.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use hunkmail_parse::Record;
-use tantivy::SegmentReader;
+use hunkmail_parse::{Id, Record, Source};
+use hunkmail_query::engine::{Detail, Engine, Records};
 
-use crate::disk::checked::{CheckedFile, CheckedFolder};
-use crate::disk::pack::{Detail, Pack};
-use crate::disk::{self, State, ledger, schema};
+use crate::archive::Archive;
+use crate::disk::generation::{self, FORMAT, Generation};
 use crate::error::{Error, Result, damaged};
-use crate::search::Segment;
-use crate::{Archive, Relation};
+use crate::format1::snapshot::{self as format1, Format1};
+use crate::search::engine::RowEngine;
+use crate::snapshot::Snapshot;
+use crate::stored::entry::MailDigest;
+use crate::stored::ledger::UnitState;
+use crate::stored::manifest::{Census, MANIFEST_FILE};
+use crate::stored::pack::Address;
+use crate::stored::tables::{UNIT_PATHS, UNIT_STATES};
 
 /// The index as it was at one commit. It holds all its files open, so no writer can disturb it.
+/// Searches go through the [`Records`] that it dereferences to.
 pub struct Index {
-    pub(crate) archive: Archive,
-    pub(crate) generation: PathBuf,
-    pub(crate) state: State,
-    pub(crate) segments: Vec<Segment>,
-    /// The names of the files in the generation that this commit uses.
-    pub(crate) files: Vec<PathBuf>,
-    pub(crate) pack: Pack,
-    pub(crate) ledger: CheckedFile,
+    archive: Archive,
     version: Version,
+    stored: Stored,
+    records: Records,
 }
 
-/// The generation and the bytes of its commit.
-type Version = Option<(PathBuf, Option<Vec<u8>>)>;
+enum Stored {
+    Format1(Arc<Format1>),
+    Current(Arc<RowEngine>),
+}
+
+/// What changes with every commit.
+#[derive(PartialEq, Eq)]
+struct Version {
+    generation: Generation,
+    commit: Option<Vec<u8>>,
+}
+
+impl Version {
+    fn of(archive: &Archive) -> Result<Version> {
+        let Some(generation) = generation::current(&archive.index_folder())? else {
+            return Err(Error::NoIndex(archive.root().into()));
+        };
+        let commit_file = match generation.format {
+            FORMAT => MANIFEST_FILE,
+            _ => format1::COMMIT_FILE,
+        };
+        Ok(Version {
+            commit: fs::read(generation.folder.join(commit_file)).ok(),
+            generation,
+        })
+    }
+}
 
 /// A file or repository that has been read.
 pub struct SourceFile {
     /// Relative to the archive, if it is inside it.
     pub path: PathBuf,
-    /// Why some or all of it gave no records.
-    pub problem: Option<String>,
+    pub(crate) state: UnitState,
 }
 
-const COMMIT_FILE: &str = "meta.json";
+impl SourceFile {
+    /// Why some or all of it gave no records.
+    pub fn problem(&self) -> Option<&str> {
+        self.state.problem.as_deref()
+    }
+}
 
-fn version(archive: &Archive) -> Result<Version> {
-    let generation = disk::current_generation(&archive.index_folder())?;
-    Ok(generation.map(|generation| {
-        (
-            generation.clone(),
-            std::fs::read(generation.join(COMMIT_FILE)).ok(),
-        )
-    }))
+/// One copy of a record, in the terms of any format.
+pub(crate) struct StoredCopy {
+    pub source: Source,
+    pub digest: Option<MailDigest>,
+    pub derivation: u32,
+    pub pass: u32,
+    /// `None` where all copies share the record's content.
+    content: Option<Address>,
+}
+
+impl Deref for Index {
+    type Target = Records;
+
+    fn deref(&self) -> &Records {
+        &self.records
+    }
 }
 
 impl Index {
-    pub(crate) fn open(archive: &Archive) -> Result<Index> {
+    /// A snapshot of the archive's index, which later writes do not change.
+    pub fn open(archive: &Archive) -> Result<Index> {
         loop {
-            let seen = version(archive)?;
-            let (generation, _) = seen
-                .clone()
-                .ok_or_else(|| Error::NoIndex(archive.root().into()))?;
-            match Index::open_generation(archive, &generation) {
+            let version = Version::of(archive)?;
+            let stored = match Stored::open(archive, &version.generation) {
+                Ok(stored) => stored,
                 // A writer committed meanwhile and removed what the older commit used.
-                Err(_) if version(archive)? != seen => {}
-                opened => {
-                    return opened.map(|index| Index {
-                        version: seen,
-                        ..index
-                    });
-                }
-            }
+                Err(_) if Version::of(archive)? != version => continue,
+                Err(error) => return Err(error),
+            };
+            return Ok(Index {
+                archive: archive.clone(),
+                version,
+                records: Records::new(stored.engine()),
+                stored,
+            });
         }
-    }
-
-    pub(crate) fn open_generation(archive: &Archive, generation: &Path) -> Result<Index> {
-        let index = tantivy::Index::open(CheckedFolder::new(generation)).map_err(damaged)?;
-        let commit = index.load_metas().map_err(damaged)?;
-        let state: State =
-            toml::from_str(commit.payload.as_deref().unwrap_or_default()).map_err(damaged)?;
-        let open = |meta: &tantivy::index::SegmentMeta| {
-            SegmentReader::open(&index.segment(meta.clone()))
-                .map_err(damaged)
-                .and_then(Segment::new)
-        };
-        let ledger = ledger::path(generation, state.ledger_number);
-        let mut files: Vec<_> = commit.list_segment_files().into_iter().collect();
-        files.extend([
-            COMMIT_FILE.into(),
-            ledger.file_name().unwrap_or_default().into(),
-        ]);
-        Ok(Index {
-            archive: archive.clone(),
-            generation: generation.into(),
-            segments: commit.segments.iter().map(open).collect::<Result<_>>()?,
-            files,
-            pack: Pack::open(generation, state.pack_bytes)?,
-            ledger: CheckedFile::open(&ledger)
-                .map_err(|error| damaged(format!("{}: {error}", ledger.display())))?,
-            state,
-            version: None,
-        })
     }
 
     /// The archive that this is the index of.
@@ -104,78 +116,176 @@ impl Index {
 
     /// Whether nothing has been written since the snapshot was taken.
     pub fn is_current(&self) -> bool {
-        version(&self.archive).is_ok_and(|now| now == self.version)
+        Version::of(&self.archive).is_ok_and(|now| now == self.version)
+    }
+
+    /// The number of its format.
+    pub fn format(&self) -> u32 {
+        self.version.generation.format
+    }
+
+    /// `None` for an index of an earlier format.
+    pub(crate) fn snapshot(&self) -> Option<&Snapshot> {
+        match &self.stored {
+            Stored::Format1(_) => None,
+            Stored::Current(engine) => Some(&engine.snapshot),
+        }
     }
 
     /// Whether the last `index` is still running or was interrupted, so that some mail is missing.
     pub fn is_unfinished(&self) -> bool {
-        self.state.is_unfinished
+        match &self.stored {
+            Stored::Format1(old) => old.state.is_unfinished,
+            Stored::Current(engine) => engine.snapshot.manifest.is_unfinished,
+        }
     }
 
     /// The number of records.
     pub fn record_count(&self) -> u64 {
-        self.segments
-            .iter()
-            .map(|segment| u64::from(segment.reader.num_docs()))
-            .sum()
+        match &self.stored {
+            Stored::Format1(old) => old.record_count(),
+            Stored::Current(engine) => engine.snapshot.manifest.census.records,
+        }
     }
 
     /// The size of the index's files.
     pub fn bytes_on_disk(&self) -> u64 {
-        let sizes = self
-            .files
-            .iter()
-            .filter_map(|name| self.generation.join(name).metadata().ok());
-        self.state.pack_bytes + sizes.map(|metadata| metadata.len()).sum::<u64>()
+        match &self.stored {
+            Stored::Format1(old) => old.state.pack_bytes + old.folder.stored_bytes(),
+            Stored::Current(engine) => engine.snapshot.bytes_on_disk(),
+        }
+    }
+
+    /// How many records there are of each sort. Only for format 1 must they be counted.
+    pub fn census(&self) -> Result<Census> {
+        if let Some(snapshot) = self.snapshot() {
+            return Ok(snapshot.manifest.census.clone());
+        }
+        let mut census = Census::default();
+        self.for_each_head(&mut |record| {
+            census.add(&record, format1::DERIVATION);
+            Ok(())
+        })?;
+        Ok(census)
     }
 
     /// The files and repositories that have been read, by name.
     pub fn source_files(&self) -> Result<Vec<SourceFile>> {
-        let entries = ledger::load(&self.ledger)?.into_iter();
-        let mut files: Vec<_> = entries
-            .map(|(path, entry)| SourceFile {
-                path: path.into(),
-                problem: entry.problem,
-            })
-            .collect();
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut files = Vec::new();
+        match &self.stored {
+            Stored::Format1(old) => {
+                for (path, state) in old.units()? {
+                    files.push(SourceFile { path, state });
+                }
+            }
+            Stored::Current(engine) => {
+                let mut paths = engine.snapshot.tables.cursor(UNIT_PATHS);
+                let mut states = engine.snapshot.tables.cursor(UNIT_STATES);
+                for number in 0..states.len() {
+                    let state = states.get(number)?.clone();
+                    if !state.is_gone {
+                        let path = paths.get(number)?.into();
+                        files.push(SourceFile { path, state });
+                    }
+                }
+            }
+        }
+        files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         Ok(files)
     }
 
-    /// The records that stand in the relation, in the order of their ids.
-    pub fn related(&self, relation: Relation, detail: Detail) -> Result<Vec<Record>> {
-        let load = |offset| self.pack.read(offset, detail).map(|(record, _)| record);
-        let mut records = self
-            .offsets(relation)?
-            .into_iter()
-            .map(load)
-            .collect::<Result<Vec<_>>>()?;
-        records.sort_by_key(|record| record.id);
-        Ok(records)
+    /// Verifies every checksum.
+    pub(crate) fn verify(&self) -> Result<()> {
+        match &self.stored {
+            Stored::Format1(old) => {
+                old.folder.verify()?;
+                Ok(old.load(&old.handles(), Detail::Whole, &mut |_| Ok(()))?)
+            }
+            Stored::Current(engine) => engine.snapshot.verify(),
+        }
     }
 
-    /// How many records stand in the relation, without loading any.
-    pub fn count_related(&self, relation: Relation) -> Result<usize> {
-        let term = relation.term();
-        self.segments
-            .iter()
-            .map(|segment| Ok(segment.live_with_key(&term)?.len()))
-            .sum()
-    }
-
-    pub(crate) fn offsets(&self, relation: Relation) -> Result<Vec<u64>> {
-        let term = relation.term();
-        let mut offsets = Vec::new();
-        for segment in &self.segments {
-            for doc in segment.live_with_key(&term)? {
-                offsets.extend(
-                    segment
-                        .column(schema::OFFSET)?
-                        .first(doc)
-                        .map(|offset| offset as u64),
-                );
+    /// Every record's head, in the order in which they are stored.
+    pub(crate) fn for_each_head(&self, each: &mut dyn FnMut(Record) -> Result<()>) -> Result<()> {
+        match &self.stored {
+            Stored::Format1(old) => {
+                old.load(&old.handles(), Detail::Head, &mut |record| {
+                    Ok(each(record)?)
+                })?;
+            }
+            Stored::Current(engine) => {
+                let mut loader = engine.snapshot.loader();
+                for row in 0..engine.snapshot.manifest.rows() {
+                    if !loader.entry(row)?.sightings.is_empty() {
+                        each(loader.record(row, Detail::Head)?)?;
+                    }
+                }
             }
         }
-        Ok(offsets)
+        Ok(())
+    }
+
+    /// The copies of one of this index's records, in the order of their sources.
+    pub(crate) fn copies(&self, record: &Record) -> Result<Vec<StoredCopy>> {
+        let mut copies = Vec::new();
+        let Some(snapshot) = self.snapshot() else {
+            for source in &record.sources {
+                copies.push(StoredCopy {
+                    source: source.clone(),
+                    digest: None,
+                    derivation: format1::DERIVATION,
+                    pass: 0,
+                    content: None,
+                });
+            }
+            return Ok(copies);
+        };
+        let row = snapshot.row_of(record.id)?.ok_or_else(|| lost(record.id))?;
+        let mut loader = snapshot.loader();
+        for sighting in loader.entry(row)?.sightings.clone() {
+            copies.push(StoredCopy {
+                source: loader.source(&sighting)?,
+                digest: sighting.digest,
+                derivation: sighting.derivation,
+                pass: sighting.pass,
+                content: Some(sighting.content),
+            });
+        }
+        copies.sort_by(|a, b| a.source.cmp(&b.source));
+        Ok(copies)
+    }
+
+    /// The record as this one of its copies gives it.
+    pub(crate) fn content_of(&self, id: Id, copy: &StoredCopy) -> Result<Record> {
+        let mut record = match (self.snapshot(), copy.content) {
+            (Some(snapshot), Some(address)) => snapshot.loader().content(address)?,
+            _ => self.with_id(id, Detail::Whole)?.ok_or_else(|| lost(id))?,
+        };
+        record.list = copy.source.list.clone();
+        record.sources = vec![copy.source.clone()];
+        Ok(record)
+    }
+}
+
+fn lost(id: Id) -> Error {
+    damaged(format!("the record {id} is not found by its id"))
+}
+
+impl Stored {
+    fn open(archive: &Archive, generation: &Generation) -> Result<Stored> {
+        if generation.format != FORMAT {
+            return Ok(Stored::Format1(Format1::open(&generation.folder)?.into()));
+        }
+        Ok(Stored::Current(Arc::new(RowEngine {
+            snapshot: Snapshot::open(&generation.folder)?,
+            aliases: archive.aliases(),
+        })))
+    }
+
+    fn engine(&self) -> Arc<dyn Engine> {
+        match self {
+            Stored::Format1(old) => old.clone(),
+            Stored::Current(engine) => engine.clone(),
+        }
     }
 }

@@ -1,27 +1,37 @@
-//! hunkmail's archive on disk: its sources, the index that is derived from them, and searching.
+//! hunkmail's archive on disk: its sources, the index that is derived from them, and the running
+//! of plans on it.
 //!
 //! An [`Archive`] is written through one [`Writer`] at a time and read through any number of
 //! [`Index`] snapshots. This crate is internal to hunkmail, and its API may change in any release.
 
+mod aliases;
 mod archive;
 mod check;
+mod delivery;
+mod derivation;
 mod disk;
 mod error;
-mod grams;
+mod format1;
 mod index;
+mod likeness;
 mod problem;
 mod raw;
 mod search;
+mod segment;
 mod settings;
-mod terms;
+mod snapshot;
+mod source_list;
+mod stored;
 mod twin;
 mod update;
+mod writer;
 
-pub use archive::{Archive, Writer};
+pub use archive::Archive;
 pub use check::Difference;
-pub use disk::pack::Detail;
+pub use delivery::Incoming;
+pub use derivation::{DERIVATION_VERSION, Derivation, Parser};
 pub use error::Error;
 pub use index::{Index, SourceFile};
-pub use search::{Effort, Search, Sort};
-pub use terms::{Relation, change_keys, repository, title_key};
-pub use update::{Event, Summary};
+pub use stored::manifest::Census;
+pub use update::report::{Event, Summary};
+pub use writer::{Accepted, Writer};

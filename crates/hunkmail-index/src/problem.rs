@@ -3,8 +3,8 @@
 
 use std::io;
 
-use hunkmail_parse::{Error as MailError, Record, Source};
-use hunkmail_sources::{Cause, RawMail};
+use hunkmail_parse::Error as MailError;
+use hunkmail_sources::Cause;
 
 /// A file or mail that could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +45,11 @@ impl Problem {
         self.io_error().and_then(io::Error::raw_os_error).is_some()
     }
 
+    pub(crate) fn is_not_found(&self) -> bool {
+        self.is_system_failure()
+            && self.io_error().map(io::Error::kind) == Some(io::ErrorKind::NotFound)
+    }
+
     pub(crate) fn is_not_mail(&self) -> bool {
         match self {
             Problem::Container(error) => matches!(error.cause, Cause::BinaryData),
@@ -63,13 +68,4 @@ impl Problem {
             Problem::Mail(_) => false,
         }
     }
-}
-
-/// The mail's records, each with the mail's place as its source.
-pub(crate) fn records_of(mail: &RawMail) -> Result<Vec<Record>, Problem> {
-    let mut source = Source::default();
-    source.path = mail.place.path.clone();
-    source.member = mail.place.member.clone();
-    source.offset = mail.place.offset;
-    Ok(hunkmail_parse::parse_mail_at(&mail.bytes, &source)?)
 }

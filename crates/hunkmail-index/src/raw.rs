@@ -1,110 +1,136 @@
 //! Fetches mails back from their sources, byte for byte.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
-use hunkmail_parse::{Record, Source};
-use hunkmail_sources::{Inbox, RawMail, read_file};
+use hunkmail_parse::{Record, parse_mail_at};
+use hunkmail_sources::{Error as SourceError, Inbox, Place, RawMail, read_file};
 
-use crate::Index;
+use crate::derivation::DERIVATION_VERSION;
 use crate::error::{Error, Result};
+use crate::index::{Index, StoredCopy};
+use crate::likeness::may_be_same_mail;
+use crate::stored::entry::MailDigest;
+use crate::update::survey::not_readable_again;
+
+/// One record's copy in one file.
+struct Wanted<'a> {
+    /// The record's position in the request.
+    position: usize,
+    copy: &'a StoredCopy,
+    place: Place,
+}
 
 impl Index {
-    /// The mail of each record, from the first of its sources that still has it.
-    /// Records of one file are fetched in one pass, since a compressed file cannot be entered midway.
+    /// The mail of each record, from the first of its sources that still has it. Records of one
+    /// file are fetched in one pass, since a compressed file cannot be entered midway.
     pub fn raw_mails(&self, records: &[Record]) -> Vec<Result<Vec<u8>>> {
-        let mut mails: Vec<Result<Vec<u8>>> = records
-            .iter()
-            .map(|record| Err(Error::SourceUnavailable(format!("of {}", record.id))))
-            .collect();
-        for choice in 0..records
-            .iter()
-            .map(|record| record.sources.len())
-            .max()
-            .unwrap_or(0)
-        {
-            let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for (at, record) in records
-                .iter()
-                .enumerate()
-                .filter(|(at, _)| mails[*at].is_err())
-            {
-                record
-                    .sources
-                    .get(choice)
-                    .into_iter()
-                    .for_each(|source| by_file.entry(&source.path).or_default().push((at, source)));
+        let mut mails = Vec::new();
+        let mut copies = Vec::new();
+        for record in records {
+            match self.copies(record) {
+                Ok(own) => {
+                    mails.push(Err(Error::SourceUnavailable(format!("of {}", record.id))));
+                    copies.push(own);
+                }
+                Err(error) => {
+                    mails.push(Err(error));
+                    copies.push(Vec::new());
+                }
+            }
+        }
+        for choice in 0..copies.iter().map(Vec::len).max().unwrap_or(0) {
+            let mut by_file: BTreeMap<PathBuf, Vec<Wanted>> = BTreeMap::new();
+            for (position, own) in copies.iter().enumerate() {
+                if let (Err(_), Some(copy)) = (&mails[position], own.get(choice)) {
+                    let wanted = self.wanted(position, copy);
+                    let path = wanted.place.path.clone();
+                    by_file.entry(path).or_default().push(wanted);
+                }
             }
             for (path, wanted) in by_file {
-                let path = self.archive.root().join(path);
-                let found = read_mails(
-                    &path,
-                    &wanted.iter().map(|(_, source)| *source).collect::<Vec<_>>(),
-                );
-                for (at, source) in wanted {
-                    let is_same = |mail: &&RawMail| {
-                        crate::problem::records_of(mail).is_ok_and(|parsed| {
-                            parsed.iter().any(|record| {
-                                record.id == records[at].id
-                                    || (source.web_page && record.sent.is_some())
-                            })
-                        })
-                    };
-                    mails[at] = match &found {
-                        Ok(found) => found
-                            .get(&(source.member.clone(), source.offset))
-                            .filter(is_same)
-                            .map(|mail| mail.bytes.clone())
-                            .ok_or(Error::SourceChanged(path.clone())),
-                        Err(error) => Err(Error::SourceUnavailable(error.to_string())),
-                    };
-                }
+                fetch(&path, &wanted, records, &mut mails);
             }
         }
         mails
     }
+
+    fn wanted<'a>(&self, position: usize, copy: &'a StoredCopy) -> Wanted<'a> {
+        let place = Place {
+            path: self.archive().root().join(&copy.source.path),
+            member: copy.source.member.clone(),
+            offset: copy.source.offset,
+        };
+        Wanted {
+            position,
+            copy,
+            place,
+        }
+    }
 }
 
-type Found = HashMap<(Option<String>, u64), RawMail>;
+fn fetch(path: &Path, wanted: &[Wanted], records: &[Record], mails: &mut [Result<Vec<u8>>]) {
+    let mut found = HashMap::new();
+    let read = read_mails(path, wanted, &mut found);
+    for one in wanted {
+        mails[one.position] = match (found.get(&one.place), &read) {
+            (Some(bytes), _) if is_mail_of(bytes, one.copy, &records[one.position]) => {
+                Ok(bytes.clone())
+            }
+            (None, Err(error)) => Err(Error::SourceUnavailable(error.to_string())),
+            _ => Err(Error::SourceChanged(path.into())),
+        };
+    }
+}
 
 fn read_mails(
-    path: &std::path::Path,
-    sources: &[&Source],
-) -> Result<Found, hunkmail_sources::Error> {
-    let wanted: std::collections::HashSet<_> = sources
-        .iter()
-        .map(|source| (source.member.clone(), source.offset))
-        .collect();
-    let mut found = Found::new();
-    let mut keep = |mail: Result<RawMail, _>| {
-        let placed = mail
-            .ok()
-            .map(|mail| ((mail.place.member.clone(), mail.place.offset), mail));
-        found.extend(placed.filter(|(place, _)| wanted.contains(place)));
-        if found.len() == wanted.len() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
-    if let Some(inbox) = Inbox::open(path) {
-        inbox.read(
-            &sources
-                .iter()
-                .filter_map(|source| source.member.clone())
-                .collect::<Vec<_>>(),
-            &mut keep,
-        )?;
-    } else {
-        read_file(
-            path,
-            sources
-                .iter()
-                .map(|source| source.offset)
-                .min()
-                .unwrap_or(0),
-            &mut keep,
-        )?;
+    path: &Path,
+    wanted: &[Wanted],
+    found: &mut HashMap<Place, Vec<u8>>,
+) -> Result<(), SourceError> {
+    if let Some(error) = not_readable_again(path) {
+        return Err(error);
     }
-    Ok(found)
+    let places: HashSet<_> = wanted.iter().map(|one| &one.place).collect();
+    let mut keep = |mail: Result<RawMail, SourceError>| {
+        if let Ok(mail) = mail
+            && places.contains(&mail.place)
+        {
+            found.insert(mail.place, mail.bytes);
+        }
+        if found.len() == places.len() {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    };
+    let Some(inbox) = Inbox::open(path) else {
+        let first = places.iter().map(|place| place.offset).min();
+        return read_file(path, first.unwrap_or(0), &mut keep).map(drop);
+    };
+    let blobs: Vec<_> = wanted
+        .iter()
+        .flat_map(|one| one.place.member.clone())
+        .collect();
+    let missing = inbox.read(&blobs, &mut keep)?;
+    SourceError::missing_blobs(path, &missing).map_or(Ok(()), Err)
+}
+
+/// Whether the bytes at the copy's place are still the record's mail.
+fn is_mail_of(bytes: &[u8], copy: &StoredCopy, record: &Record) -> bool {
+    if copy.digest == Some(MailDigest::of(bytes)) {
+        return true;
+    }
+    // A mail client may have added a header. An earlier parser may have given another id, and then
+    // only the headers tell. The first mail of a file cannot have been shifted.
+    let Ok(parsed) = parse_mail_at(bytes, &copy.source) else {
+        return false;
+    };
+    let is_stale = copy.digest.is_none() || copy.derivation < DERIVATION_VERSION;
+    let is_first = copy.source.offset == 0;
+    parsed.iter().any(|now| {
+        now.id == record.id
+            || (copy.source.web_page && now.sent.is_some())
+            || (is_stale && may_be_same_mail(record, now, is_first))
+    })
 }

@@ -1,4 +1,4 @@
-//! The two files in `data/` that are not mail: the settings and the source list.
+//! The settings and the source list, which lie in `data/` beside the mail.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::disk;
+use crate::disk::files;
 use crate::error::{Context, Error, Result};
 
 pub const SETTINGS_FILE: &str = "hunkmail.toml";
@@ -48,13 +48,7 @@ impl Settings {
     pub fn load(data: &Path) -> Result<Settings> {
         let path = data.join(SETTINGS_FILE);
         let file: SettingsFile = read_toml(&path)?;
-        let mut globs = GlobSetBuilder::new();
-        let exclude = file
-            .exclude
-            .iter()
-            .try_for_each(|glob| Glob::new(glob).map(|glob| _ = globs.add(glob)))
-            .and_then(|()| globs.build());
-        let exclude = exclude.map_err(|error| Error::Settings {
+        let exclude = glob_set(&file.exclude).map_err(|error| Error::Settings {
             path,
             cause: error.to_string(),
         })?;
@@ -65,7 +59,16 @@ impl Settings {
     }
 }
 
-/// The paths that were given to `index`. One inside the archive is relative, so that the archive can move.
+fn glob_set(globs: &[String]) -> Result<GlobSet, globset::Error> {
+    let mut set = GlobSetBuilder::new();
+    for glob in globs {
+        set.add(Glob::new(glob)?);
+    }
+    set.build()
+}
+
+/// The paths that were given to `index`. One inside the archive is relative, so that the archive
+/// can move.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SourceList {
@@ -83,7 +86,7 @@ impl SourceList {
             path: path.clone(),
             cause: error.to_string(),
         })?;
-        disk::replace(&path, text.as_bytes()).at(&path)
+        files::replace(&path, text.as_bytes()).at(&path)
     }
 }
 

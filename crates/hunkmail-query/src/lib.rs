@@ -3,12 +3,14 @@
 //! The matcher defines what every query means. An index may only narrow down which records it sees.
 //! This crate is internal to hunkmail, and its API may change in any release.
 
+pub mod engine;
 pub mod facts;
 mod field;
 mod matcher;
 mod node;
 mod pattern;
 mod places;
+pub mod plan;
 mod refusal;
 #[cfg(test)]
 mod samples;

@@ -152,7 +152,7 @@ pub(crate) fn prose_lines(record: &Record) -> impl Iterator<Item = &str> {
 }
 
 /// The name, the address, the login, and `Name <address>` as it is pasted from a log.
-fn any_name_of(person: &Person, visit: &mut Visitor) -> bool {
+pub(crate) fn any_name_of(person: &Person, visit: &mut Visitor) -> bool {
     for name in [&person.name, &person.email, &person.login]
         .into_iter()
         .flatten()

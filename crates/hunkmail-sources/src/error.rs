@@ -79,7 +79,18 @@ impl fmt::Display for Position {
 }
 
 impl Error {
-    pub(crate) fn in_file(path: &Path, cause: impl Into<Cause>) -> Error {
+    /// The error of an inbox that lacks these blobs, if there are any.
+    pub fn missing_blobs(inbox: &Path, blobs: &[String]) -> Option<Error> {
+        let text = match blobs {
+            [] => return None,
+            [blob] => format!("blob {blob} is missing"),
+            [first, others @ ..] => format!("blob {first} is missing, and {} more", others.len()),
+        };
+        Some(Error::in_file(inbox, io::Error::other(text)))
+    }
+
+    /// An error that concerns the file as a whole.
+    pub fn in_file(path: &Path, cause: impl Into<Cause>) -> Error {
         Error {
             path: path.into(),
             position: Position::default(),

@@ -7,6 +7,14 @@ use std::process::{Command, Stdio};
 
 use crate::limits::MAX_MAIL_BYTES;
 
+/// By default git maps a whole pack and keeps 96 MiB of delta bases, which is more memory than all
+/// the rest of indexing takes.
+const SMALL_CACHES: [&str; 3] = [
+    "core.packedGitWindowSize=4m",
+    "core.packedGitLimit=24m",
+    "core.deltaBaseCacheLimit=16m",
+];
+
 /// A git directory.
 #[derive(Debug)]
 pub struct Repository {
@@ -99,6 +107,11 @@ impl Repository {
 
     fn command(&self, name: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
+        for setting in SMALL_CACHES {
+            command.args(["-c", setting]);
+        }
+        // A partial clone would otherwise download into the source.
+        command.env("GIT_NO_LAZY_FETCH", "1");
         command.arg("--git-dir").arg(&self.path);
         command.arg(name).args(arguments);
         command
@@ -118,7 +131,9 @@ impl Repository {
 /// content and a newline.
 fn read_answer(answers: &mut impl BufRead) -> io::Result<Blob> {
     let mut header = String::new();
-    answers.read_line(&mut header)?;
+    if answers.read_line(&mut header)? == 0 {
+        return Err(io::Error::other("git cat-file ended early"));
+    }
     let third_word = header.split_whitespace().nth(2).unwrap_or_default();
     let Ok(size) = third_word.parse::<u64>() else {
         return Ok(Blob::Missing);

@@ -112,8 +112,8 @@ impl Inbox {
         true
     }
 
-    /// Hands the mails with these blob ids to `sink`.
-    pub fn read(&self, blobs: &[String], sink: &mut Sink) -> Result<(), Error> {
+    /// Hands the mails with these blob ids to `sink`. Returns the ids that no epoch has.
+    pub fn read(&self, blobs: &[String], sink: &mut Sink) -> Result<Vec<String>, Error> {
         let mut wanted: Vec<&str> = blobs.iter().map(String::as_str).collect();
         for epoch in &self.epochs {
             if wanted.is_empty() {
@@ -133,13 +133,17 @@ impl Inbox {
             });
             match outcome {
                 Ok(ControlFlow::Continue(())) => wanted = elsewhere,
-                Ok(ControlFlow::Break(())) => return Ok(()),
+                Ok(ControlFlow::Break(())) => return Ok(Vec::new()),
                 Err(cause) => return Err(Error::in_file(epoch.path(), cause)),
             }
         }
-        if let Some(blob) = wanted.first() {
-            let cause = io::Error::other(format!("blob {blob} is missing"));
-            return Err(Error::in_file(&self.path, cause));
+        Ok(wanted.into_iter().map(String::from).collect())
+    }
+
+    /// Fails if git cannot read the inbox.
+    pub(crate) fn probe(&self) -> io::Result<()> {
+        for epoch in &self.epochs {
+            epoch.head()?;
         }
         Ok(())
     }

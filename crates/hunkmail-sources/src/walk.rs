@@ -1,5 +1,6 @@
 //! Finds what there is to read under a path. Maildir and MH folders are just folders of mail.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -35,8 +36,20 @@ impl Unit {
                 read_file(path, 0, sink)?;
                 Ok(())
             }
-            Unit::Inbox(inbox) => inbox.read(&inbox.changes(&[])?.added, sink),
+            Unit::Inbox(inbox) => {
+                let missing = inbox.read(&inbox.changes(&[])?.added, sink)?;
+                Error::missing_blobs(inbox.path(), &missing).map_or(Ok(()), Err)
+            }
         }
+    }
+
+    /// Fails if reading could not even begin.
+    pub fn probe(&self) -> Result<(), Error> {
+        let opened = match self {
+            Unit::File(path) => File::open(path).map(drop),
+            Unit::Inbox(inbox) => inbox.probe(),
+        };
+        opened.map_err(|cause| Error::in_file(self.path(), cause))
     }
 }
 

@@ -2,14 +2,21 @@
 
 use std::time::Instant;
 
-use hunkmail_history::{Grouping, Tally};
-use hunkmail_index::{Index, Search};
+use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_index::Index;
+use hunkmail_query::engine::Search;
 use hunkmail_query::{Query, quote};
 
 use crate::failure::Failure;
 use crate::periods::{Count, periods};
 
 const MAX_SHARES: usize = 8;
+const GROUPINGS: [Grouping; 4] = [
+    Grouping::Author,
+    Grouping::Path,
+    Grouping::List,
+    Grouping::Month,
+];
 
 pub struct Facets {
     pub hits: usize,
@@ -39,7 +46,8 @@ impl Facets {
             deadline: Some(deadline),
             ..Search::all(query)
         };
-        let tally = Tally::of(index, &search)?;
+        let mailmap = Mailmap::read(&index.archive().mailmap_files())?;
+        let tally = Tally::of(index, &search, &GROUPINGS, &mailmap)?;
         let mut groups = vec![
             Group::of("Authors", "author", counts(&tally, Grouping::Author)),
             Group::of("Paths", "path", counts(&tally, Grouping::Path)),
@@ -68,8 +76,12 @@ impl Group {
 
 /// Records without such a value are left out, since no term narrows a query to them.
 fn counts(tally: &Tally, grouping: Grouping) -> Vec<Count> {
+    let rows = match grouping {
+        Grouping::Month => tally.rows(grouping),
+        _ => tally.top_rows(grouping, MAX_SHARES + 1),
+    };
     let mut counts = Vec::new();
-    for row in tally.rows(grouping) {
+    for row in rows {
         if let Some(name) = row.key {
             let records = row.records;
             counts.push(Count { name, records });

@@ -8,6 +8,7 @@ use hunkmail_history::Error as HistoryError;
 use hunkmail_index::Error as IndexError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
+use hunkmail_query::engine::Error as EngineError;
 use hunkmail_view::{harmless, json};
 
 pub enum Failure {
@@ -84,10 +85,17 @@ impl From<IndexError> for Failure {
     }
 }
 
+impl From<EngineError> for Failure {
+    fn from(error: EngineError) -> Failure {
+        IndexError::from(error).into()
+    }
+}
+
 impl From<HistoryError> for Failure {
     fn from(error: HistoryError) -> Failure {
         match error {
-            HistoryError::Index(error) => error.into(),
+            HistoryError::Engine(error) => error.into(),
+            HistoryError::Mailmap(..) => Failure::internal(error),
             HistoryError::Query(error) => error.into(),
             HistoryError::NotFound(_) => Failure::NotFound(error.to_string()),
             HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),

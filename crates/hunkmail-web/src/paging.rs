@@ -5,9 +5,10 @@ use std::convert::identity;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use hunkmail_index::{Index, Search, Sort};
+use hunkmail_index::Index;
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
+use hunkmail_query::engine::{Search, Sort};
 use serde::Deserialize;
 
 use crate::failure::Failure;

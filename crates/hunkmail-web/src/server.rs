@@ -26,6 +26,7 @@ pub fn serve(
     on_ready: impl FnOnce(),
 ) -> io::Result<()> {
     let site = Site::new(index, listener.local_addr()?, public_url);
+    site.warm_up();
     // One thread is enough for the connections, since all work on the index has threads of its own.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()

@@ -58,6 +58,16 @@ impl Site {
         }
     }
 
+    /// Counts the front page's figures, so that the first visitor does not wait for them.
+    pub fn warm_up(&self) {
+        let turn = Turn {
+            snapshot: self.latest(),
+            deadline: Instant::now() + QUICK_TURN,
+        };
+        // If this fails, the first request tries again and reports it.
+        let _ = turn.overview();
+    }
+
     /// What every link begins with.
     pub fn root(&self) -> &str {
         match &self.public_url {
@@ -111,7 +121,7 @@ impl Site {
     fn latest(&self) -> Arc<Snapshot> {
         let mut snapshot = self.snapshot.lock().unwrap_or_else(PoisonError::into_inner);
         if !snapshot.index.is_current()
-            && let Ok(index) = snapshot.index.archive().open()
+            && let Ok(index) = Index::open(snapshot.index.archive())
         {
             *snapshot = Snapshot::of(index);
         }

@@ -54,7 +54,7 @@ impl Context {
     /// The archive's index, built first if there is mail but no index yet.
     pub fn index(&self) -> Result<Index> {
         let archive = self.archive()?;
-        let index = match archive.open() {
+        let index = match Index::open(&archive) {
             Ok(index) => index,
             Err(Error::NoIndex(_)) if self.is_meant_as_archive(&archive) => build_index(&archive)?,
             Err(error) => return Err(error.into()),
@@ -83,5 +83,5 @@ fn build_index(archive: &Archive) -> Result<Index> {
     let root = archive.root().display();
     messages::note(format!("{root} has no index yet; building one"));
     WriteOptions::default().run(archive, |writer, report| writer.index(&[], report))?;
-    Ok(archive.open()?)
+    Ok(Index::open(archive)?)
 }

@@ -6,12 +6,16 @@ use std::io::{self, ErrorKind};
 use hunkmail_fetch::Error as FetchError;
 use hunkmail_history::Error as HistoryError;
 use hunkmail_index::Error as IndexError;
+use hunkmail_query::engine::Error as EngineError;
 
 pub const FOR_QUERY: &str = "`hunkmail search --help` lists the fields";
 
 pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
     if let Some(error) = error.downcast_ref() {
         return Some(for_history(error));
+    }
+    if let Some(error) = error.downcast_ref() {
+        return Some(for_engine(error));
     }
     if let Some(error) = error.downcast_ref() {
         return Some(for_index(error));
@@ -24,13 +28,21 @@ pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
 
 fn for_history(error: &HistoryError) -> &'static str {
     match error {
-        HistoryError::Index(error) => for_index(error),
+        HistoryError::Engine(error) => for_engine(error),
+        HistoryError::Mailmap(..) => "correct that file",
         HistoryError::Query(_) => FOR_QUERY,
         HistoryError::NotFound(_) => {
             "give an id, r123, project:r123, a hash or a Message-ID; `hunkmail search` finds them"
         }
         HistoryError::Ambiguous(..) => "give one of these ids, more digits, or project:r123",
         HistoryError::AmbiguousPath(..) => "give more of the path",
+    }
+}
+
+fn for_engine(error: &EngineError) -> &'static str {
+    match error {
+        EngineError::TimedOut => for_index(&IndexError::TimedOut),
+        EngineError::Store(cause) => cause.downcast_ref().map_or("run this again", for_index),
     }
 }
 
@@ -45,8 +57,10 @@ fn for_index(error: &IndexError) -> &'static str {
         IndexError::NewerFormat(_) => {
             "upgrade hunkmail, or rebuild the index for this release with `hunkmail reindex`"
         }
-        IndexError::Write { .. } => {
-            "the old index is whole; make room or fix the permissions, then run this again"
+        IndexError::Full => "keep one archive for each group of lists",
+        IndexError::Unlisted { .. } => {
+            "restore that file, list the sources again with `hunkmail index PATH…`, \
+             or drop their records with `hunkmail forget PATH…`"
         }
         IndexError::Locked(_) => "try again later, or leave out --no-wait",
         IndexError::Settings { .. } => "correct that file",
@@ -85,6 +99,10 @@ pub fn for_fetch(error: &FetchError) -> &'static str {
 }
 
 fn for_io(error: &io::Error) -> &'static str {
+    const TOO_MANY_OPEN_FILES: i32 = 24;
+    if error.raw_os_error() == Some(TOO_MANY_OPEN_FILES) {
+        return "raise the limit with `ulimit -n`, then run this again";
+    }
     match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
             "make room on that disk, then run this again"

@@ -1,13 +1,10 @@
 //! What an archive holds, as `status` reports it. The names of the fields are those of its JSON.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::Result;
-use hunkmail_index::{Archive, Detail, Index, Search, SourceFile};
-use hunkmail_parse::Record;
-use hunkmail_query::Query;
+use hunkmail_index::{Archive, DERIVATION_VERSION, Index, SourceFile};
 use serde::Serialize;
 
 /// How many records there are under each name.
@@ -19,6 +16,9 @@ pub struct Inventory {
     pub records: u64,
     pub index_bytes: u64,
     pub unfinished: bool,
+    pub format: u32,
+    /// Records that an earlier release read.
+    pub stale: u64,
     pub sources: Vec<Source>,
     pub kinds: Counts,
     pub dialects: Counts,
@@ -37,62 +37,30 @@ pub struct Source {
 impl Inventory {
     pub fn of(index: &Index) -> Result<Inventory> {
         let archive = index.archive();
+        let census = index.census()?;
         let mut inventory = Inventory {
             archive: archive.root().display().to_string(),
-            records: index.record_count(),
+            records: census.records,
             index_bytes: index.bytes_on_disk(),
             unfinished: index.is_unfinished(),
+            format: index.format(),
+            stale: census.stale(DERIVATION_VERSION),
+            kinds: census.kinds,
+            dialects: census.dialects,
+            warnings: census.warnings,
             ..Inventory::default()
         };
-
         let files = index.source_files()?;
-        let mut source_paths = vec![archive.data()];
-        source_paths.extend(archive.sources()?);
-        for path in &source_paths {
-            inventory.sources.push(Source::at(path, archive, &files));
+        for path in archive.sources()? {
+            inventory.sources.push(Source::at(&path, archive, &files));
         }
-        for file in files {
-            if let Some(problem) = file.problem {
+        for file in &files {
+            if let Some(problem) = file.problem() {
                 let path = file.path.display().to_string();
-                inventory.problems.insert(path, problem);
+                inventory.problems.insert(path, problem.into());
             }
         }
-
-        let everything = Query::parse("")?;
-        let search = Search {
-            detail: Detail::Head,
-            ..Search::all(&everything)
-        };
-        index.search(&search, Counted::of, |counted| {
-            inventory.add(counted);
-            ControlFlow::Continue(())
-        })?;
         Ok(inventory)
-    }
-
-    fn add(&mut self, counted: Counted) {
-        *self.kinds.entry(counted.kind).or_default() += 1;
-        *self.dialects.entry(counted.dialect).or_default() += 1;
-        for warning in counted.warnings {
-            *self.warnings.entry(warning).or_default() += 1;
-        }
-    }
-}
-
-/// The names that one record is counted under. The rest of it is freed on the thread that read it.
-struct Counted {
-    kind: String,
-    dialect: String,
-    warnings: Vec<String>,
-}
-
-impl Counted {
-    fn of(record: Record) -> Counted {
-        Counted {
-            kind: record.kind.name().into(),
-            dialect: record.dialect,
-            warnings: record.warnings.iter().map(ToString::to_string).collect(),
-        }
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use hunkmail_index::{Archive, Error, Event, Summary, Writer};
+use hunkmail_history::HistoryRelations;
+use hunkmail_index::{Archive, Derivation, Error, Event, Summary, Writer};
 use hunkmail_view::label::count;
 use indicatif::{HumanBytes, ProgressBar};
 use signal_hook::consts::SIGXFSZ;
@@ -41,17 +42,8 @@ impl WriteOptions {
         work: impl FnOnce(&Writer, &mut dyn FnMut(Event)) -> Result<Summary, Error>,
     ) -> Result<Outcome> {
         survive_file_size_limit()?;
-        let writer = archive.writer(|holder| self.should_wait_for(holder))?;
-        let mut progress = Progress {
-            spinner: self.spinner(),
-            skips_to_show: if self.quiet { 0 } else { MAX_SKIPS_SHOWN },
-        };
-        let result = work(&writer, &mut |event| progress.show(event));
-        progress.spinner.finish_and_clear();
-        let summary = result?;
-
-        let root = archive.root().display();
-        self.note(format!("{root}: {}", describe(&summary)));
+        let writer = self.lock(archive)?;
+        let summary = self.watch(archive, |listener| work(&writer, listener))?;
         if summary.failed > 0 {
             messages::hint(
                 "everything else is indexed; \
@@ -60,6 +52,31 @@ impl WriteOptions {
             return Ok(Outcome::Failure);
         }
         Ok(Outcome::Success)
+    }
+
+    pub fn lock(&self, archive: &Archive) -> Result<Writer, Error> {
+        let derivation = Derivation::current(&HistoryRelations);
+        Writer::lock(archive, derivation, |holder| self.should_wait_for(holder))
+    }
+
+    /// Shows the progress of `work`, and then its summary.
+    pub fn watch(
+        &self,
+        archive: &Archive,
+        work: impl FnOnce(&mut dyn FnMut(Event)) -> Result<Summary, Error>,
+    ) -> Result<Summary, Error> {
+        let mut progress = Progress {
+            spinner: self.spinner(),
+            is_quiet: self.quiet,
+            skips_to_show: if self.quiet { 0 } else { MAX_SKIPS_SHOWN },
+        };
+        let result = work(&mut |event| progress.show(event));
+        progress.spinner.finish_and_clear();
+        let summary = result?;
+
+        let root = archive.root().display();
+        self.note(format!("{root}: {}", describe(&summary)));
+        Ok(summary)
     }
 
     /// A line on standard error, unless `--quiet` was given.
@@ -94,12 +111,17 @@ impl WriteOptions {
 
 struct Progress {
     spinner: ProgressBar,
+    is_quiet: bool,
     skips_to_show: usize,
 }
 
 impl Progress {
     fn show(&mut self, event: Event) {
         match event {
+            Event::Upgrading if self.is_quiet => {}
+            Event::Upgrading => self.spinner.suspend(|| {
+                messages::note("an earlier release read this mail; reading it again");
+            }),
             Event::Progress(so_far) => self.spinner.set_message(format!(
                 "{} read, {} added, {} known",
                 HumanBytes(so_far.bytes_read),
@@ -126,6 +148,9 @@ fn describe(summary: &Summary) -> String {
     ];
     if summary.removed > 0 {
         parts.push(format!("{} removed", summary.removed));
+    }
+    if summary.renamed > 0 {
+        parts.push(format!("{} with a new id", summary.renamed));
     }
     if summary.failed > 0 {
         parts.push(format!("{} failed", summary.failed));

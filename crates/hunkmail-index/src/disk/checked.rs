@@ -1,106 +1,147 @@
-//! A tantivy directory in which every page has a checksum that is verified on each read.
+//! A file in which every page has a checksum that is verified on each read.
 //!
 //! tantivy's own checksums cover whole files, which a search cannot afford to read. Without
 //! these, a flipped bit in a posting list would be a wrong answer or a panic.
 
-use std::fs::{self, File};
+use std::collections::VecDeque;
+use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use tantivy::HasLen;
-use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
-use tantivy::directory::{
-    AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, OwnedBytes, TerminatingWrite,
-    WatchCallback, WatchHandle, WritePtr,
-};
+use tantivy::directory::{AntiCallToken, FileHandle, OwnedBytes, TerminatingWrite};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const PAGE: usize = 4096;
 const SUM: usize = 8;
-/// tantivy's list of its own files. The writer finds stale files from the commit instead.
-const UNUSED_FILE: &str = ".managed.json";
+const STORED_PAGE: usize = PAGE + SUM;
+/// tantivy reads a footer, and a merge reads posting lists, in many small steps.
+const KEPT_PAGES: usize = 4;
 
 /// The last page is the only one that is not full, so a file that was cut short never verifies.
 fn checksum(page: &[u8], number: usize) -> [u8; SUM] {
     xxh3_64_with_seed(page, number as u64).to_le_bytes()
 }
 
+fn mismatch() -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, "a checksum does not match")
+}
+
 /// The bytes as a checked file holds them.
 pub fn seal(bytes: &[u8]) -> Vec<u8> {
-    let pages = (0..=bytes.len() / PAGE).map(|number| {
-        (
-            number,
-            &bytes[number * PAGE..bytes.len().min((number + 1) * PAGE)],
-        )
-    });
-    pages
-        .flat_map(|(number, page)| [page.to_vec(), checksum(page, number).to_vec()])
-        .flatten()
-        .collect()
+    let mut sealed = Vec::new();
+    for number in 0..=bytes.len() / PAGE {
+        let page = &bytes[number * PAGE..bytes.len().min((number + 1) * PAGE)];
+        sealed.extend_from_slice(page);
+        sealed.extend(checksum(page, number));
+    }
+    sealed
 }
 
 #[derive(Debug)]
 pub struct CheckedFile {
     file: File,
-    path: PathBuf,
     stored_bytes: usize,
+    is_length_verified: AtomicBool,
+    recent: Mutex<VecDeque<Page>>,
+}
+
+#[derive(Debug)]
+struct Page {
+    number: usize,
+    bytes: OwnedBytes,
 }
 
 impl CheckedFile {
     pub fn open(path: &Path) -> io::Result<CheckedFile> {
         let file = File::open(path)?;
-        let checked = CheckedFile {
-            stored_bytes: file.metadata()?.len() as usize,
-            file,
-            path: path.into(),
-        };
-        if checked.stored_bytes % (PAGE + SUM) < SUM {
-            Err(checked.mismatch())
-        } else {
-            Ok(checked)
+        let stored_bytes = file.metadata()?.len() as usize;
+        if stored_bytes % STORED_PAGE < SUM {
+            return Err(mismatch());
         }
+        Ok(CheckedFile {
+            file,
+            stored_bytes,
+            is_length_verified: AtomicBool::new(false),
+            recent: Mutex::default(),
+        })
+    }
+
+    pub fn stored_bytes(&self) -> u64 {
+        self.stored_bytes as u64
     }
 
     pub fn read(&self, range: Range<usize>) -> io::Result<OwnedBytes> {
         if range.end > self.len() || range.start > range.end {
-            return Err(self.mismatch());
+            return Err(mismatch());
         }
-        let (first, last) = (
-            range.start / PAGE,
-            range.end.saturating_sub(1).max(range.start) / PAGE,
-        );
-        let start = first * (PAGE + SUM);
-        let mut bytes = vec![0; self.stored_bytes.min((last + 1) * (PAGE + SUM)) - start];
-        self.file.read_exact_at(&mut bytes, start as u64)?;
-        for index in 0..=last - first {
-            let stored = index * (PAGE + SUM)..bytes.len().min((index + 1) * (PAGE + SUM));
-            let page = stored.start..stored.end - SUM;
-            if checksum(&bytes[page.clone()], first + index) != bytes[page.end..stored.end] {
-                return Err(self.mismatch());
-            }
-            bytes.copy_within(page, index * PAGE);
+        // Only the last page shows that the file was cut short, and readers count from its end.
+        if !self.is_length_verified.load(Ordering::Relaxed) {
+            self.page(self.len() / PAGE)?;
+            self.is_length_verified.store(true, Ordering::Relaxed);
         }
-        Ok(OwnedBytes::new(bytes).slice(range.start - first * PAGE..range.end - first * PAGE))
+        let first = range.start / PAGE;
+        let last = first.max(range.end.saturating_sub(1) / PAGE);
+        let pages = if first == last {
+            self.page(first)?
+        } else {
+            self.read_pages(first..last + 1)?
+        };
+        Ok(pages.slice(range.start - first * PAGE..range.end - first * PAGE))
     }
 
     pub fn read_all(&self) -> io::Result<OwnedBytes> {
         self.read(0..self.len())
     }
 
-    fn mismatch(&self) -> io::Error {
-        io::Error::new(
-            ErrorKind::InvalidData,
-            format!("a checksum in {} does not match", self.path.display()),
-        )
+    /// Reads every page.
+    pub fn verify(&self) -> io::Result<()> {
+        const PAGES_AT_ONCE: usize = 256;
+        let pages = self.stored_bytes.div_ceil(STORED_PAGE);
+        for first in (0..pages).step_by(PAGES_AT_ONCE) {
+            self.read_pages(first..pages.min(first + PAGES_AT_ONCE))?;
+        }
+        Ok(())
+    }
+
+    fn page(&self, number: usize) -> io::Result<OwnedBytes> {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(page) = recent.iter().find(|page| page.number == number) {
+            return Ok(page.bytes.clone());
+        }
+        recent.truncate(KEPT_PAGES - 1);
+        let bytes = self.read_pages(number..number + 1)?;
+        recent.push_front(Page {
+            number,
+            bytes: bytes.clone(),
+        });
+        Ok(bytes)
+    }
+
+    /// The pages' content, moved together over their checksums.
+    fn read_pages(&self, pages: Range<usize>) -> io::Result<OwnedBytes> {
+        let start = pages.start * STORED_PAGE;
+        let mut bytes = vec![0; self.stored_bytes.min(pages.end * STORED_PAGE) - start];
+        self.file.read_exact_at(&mut bytes, start as u64)?;
+        for (position, number) in pages.enumerate() {
+            let end = bytes.len().min((position + 1) * STORED_PAGE);
+            let content = position * STORED_PAGE..end - SUM;
+            if checksum(&bytes[content.clone()], number) != bytes[content.end..end] {
+                return Err(mismatch());
+            }
+            bytes.copy_within(content, position * PAGE);
+        }
+        Ok(OwnedBytes::new(bytes))
     }
 }
 
 impl HasLen for CheckedFile {
     fn len(&self) -> usize {
-        self.stored_bytes - (self.stored_bytes / (PAGE + SUM) + 1) * SUM
+        self.stored_bytes - (self.stored_bytes / STORED_PAGE + 1) * SUM
     }
 }
 
@@ -110,20 +151,35 @@ impl FileHandle for CheckedFile {
     }
 }
 
-struct CheckedWriter {
+pub struct CheckedWriter {
     file: BufWriter<File>,
     page: Vec<u8>,
     pages_written: usize,
-    folder: CheckedFolder,
 }
 
 impl CheckedWriter {
+    pub fn create(path: &Path) -> io::Result<CheckedWriter> {
+        Ok(CheckedWriter {
+            file: BufWriter::with_capacity(64 << 10, File::create_new(path)?),
+            page: Vec::new(),
+            pages_written: 0,
+        })
+    }
+
+    /// Writes the last page, and syncs the file.
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.write_page()?;
+        self.file.flush()?;
+        self.file.get_ref().sync_data()
+    }
+
     fn write_page(&mut self) -> io::Result<()> {
-        self.page.extend(checksum(&self.page, self.pages_written));
+        self.file.write_all(&self.page)?;
+        self.file
+            .write_all(&checksum(&self.page, self.pages_written))?;
         self.pages_written += 1;
-        let written = self.file.write_all(&self.page);
         self.page.clear();
-        self.folder.note(written)
+        Ok(())
     }
 }
 
@@ -137,7 +193,7 @@ impl Write for CheckedWriter {
         Ok(count)
     }
 
-    /// Nothing reads a file before it is terminated.
+    /// Nothing reads a file before it is finished.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
@@ -145,113 +201,26 @@ impl Write for CheckedWriter {
 
 impl TerminatingWrite for CheckedWriter {
     fn terminate_ref(&mut self, _: AntiCallToken) -> io::Result<()> {
-        self.write_page()?;
-        self.folder.note(
-            self.file
-                .flush()
-                .and_then(|()| self.file.get_ref().sync_data()),
-        )
+        self.finish()
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct CheckedFolder {
-    root: PathBuf,
-    /// tantivy reports a failure in one of its threads without the cause, so it is kept here.
-    first_failure: Arc<OnceLock<String>>,
-}
+#[cfg(test)]
+mod tests {
+    use super::{CheckedFile, PAGE, seal};
 
-impl CheckedFolder {
-    pub fn new(root: &Path) -> CheckedFolder {
-        CheckedFolder {
-            root: root.into(),
-            first_failure: Arc::default(),
+    #[test]
+    fn no_part_of_a_file_that_is_cut_short_can_be_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let whole = seal(&[7; 2 * PAGE + 20]);
+        let read_start = |length| {
+            std::fs::write(&path, &whole[..length]).unwrap();
+            CheckedFile::open(&path)?.read(0..1)
+        };
+        assert_eq!(*read_start(whole.len()).unwrap(), [7]);
+        for length in (PAGE..PAGE + 40).chain(2 * PAGE..whole.len()) {
+            assert!(read_start(length).is_err(), "{length}");
         }
-    }
-
-    pub fn write_error(&self, fallback: impl ToString) -> crate::Error {
-        crate::Error::Write {
-            path: self.root.clone(),
-            cause: self
-                .first_failure
-                .get()
-                .cloned()
-                .unwrap_or(fallback.to_string()),
-        }
-    }
-
-    pub fn has_failed(&self) -> bool {
-        self.first_failure.get().is_some()
-    }
-
-    fn note<T>(&self, result: io::Result<T>) -> io::Result<T> {
-        result.inspect_err(|error| _ = self.first_failure.set(error.to_string()))
-    }
-
-    fn open(&self, name: &Path) -> Result<CheckedFile, OpenReadError> {
-        let path = self.root.join(name);
-        CheckedFile::open(&path).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => OpenReadError::FileDoesNotExist(path),
-            _ => OpenReadError::wrap_io_error(error, path),
-        })
-    }
-}
-
-impl Directory for CheckedFolder {
-    fn get_file_handle(&self, name: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
-        Ok(Arc::new(self.open(name)?))
-    }
-
-    fn delete(&self, name: &Path) -> Result<(), DeleteError> {
-        fs::remove_file(self.root.join(name)).map_err(|error| DeleteError::IoError {
-            io_error: Arc::new(error),
-            filepath: name.into(),
-        })
-    }
-
-    fn exists(&self, name: &Path) -> Result<bool, OpenReadError> {
-        Ok(self.root.join(name).exists())
-    }
-
-    fn open_write(&self, name: &Path) -> Result<WritePtr, OpenWriteError> {
-        let file = self
-            .note(File::create_new(self.root.join(name)))
-            .map_err(|error| OpenWriteError::wrap_io_error(error, name.into()))?;
-        let file = BufWriter::with_capacity(64 << 10, file);
-        Ok(BufWriter::new(Box::new(CheckedWriter {
-            file,
-            page: Vec::new(),
-            pages_written: 0,
-            folder: self.clone(),
-        })))
-    }
-
-    fn atomic_read(&self, name: &Path) -> Result<Vec<u8>, OpenReadError> {
-        Ok(self
-            .open(name)?
-            .read_all()
-            .map_err(|error| OpenReadError::wrap_io_error(error, name.into()))?
-            .to_vec())
-    }
-
-    fn atomic_write(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {
-        if name == Path::new(UNUSED_FILE) {
-            Ok(())
-        } else {
-            self.note(super::replace(&self.root.join(name), &seal(bytes)))
-        }
-    }
-
-    fn sync_directory(&self) -> io::Result<()> {
-        super::sync_folder(&self.root)
-    }
-
-    /// The archive's own lock keeps writers apart, and readers need none.
-    fn acquire_lock(&self, _: &Lock) -> Result<DirectoryLock, LockError> {
-        Ok(Box::new(()).into())
-    }
-
-    fn watch(&self, _: WatchCallback) -> tantivy::Result<WatchHandle> {
-        Ok(WatchHandle::empty())
     }
 }

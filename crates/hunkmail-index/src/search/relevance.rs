@@ -1,116 +1,121 @@
 //! BM25 over the query's words, with the title above the message above the code.
 
+use hunkmail_query::plan::Extent;
 use hunkmail_query::{Query, Term, words};
 use tantivy::postings::Postings;
 use tantivy::query::Bm25Weight;
 use tantivy::schema::{Field, IndexRecordOption};
-use tantivy::{DocId, DocSet};
+use tantivy::{DocId, DocSet, SegmentReader, TERMINATED};
 
-use super::Segment;
-use super::segment::term_infos;
-use crate::Index;
-use crate::disk::schema::{CODE_WORDS, MESSAGE_WORDS, TITLE_WORDS};
-use crate::error::{Result, damaged};
+use crate::segment::schema::{CODE_WORDS, MESSAGE_WORDS, TITLE_WORDS};
+use crate::segment::words::term_infos;
 
 const BOOSTS: [(Field, f32); 3] = [(TITLE_WORDS, 4.0), (MESSAGE_WORDS, 2.0), (CODE_WORDS, 0.5)];
 
+/// Scores documents for one query.
+pub struct Relevance {
+    weights: Vec<Weight>,
+}
+
 /// One word in one field.
-pub struct Weight {
+struct Weight {
     field: Field,
-    word: String,
-    is_prefix: bool,
+    word: Word,
     bm25: Bm25Weight,
 }
 
-pub fn weights(index: &Index, query: &Query) -> Result<Vec<Weight>> {
-    let texts = query
-        .root
-        .wanted_terms()
-        .into_iter()
-        .filter_map(|term| match term {
-            Term::Words(phrase) => Some((phrase.text.as_str(), phrase.is_prefix)),
-            Term::Text(_, pattern) | Term::Surplus(_, pattern) => {
-                Some((pattern.as_literal()?, false))
-            }
-            _ => None,
-        });
-    let total: u64 = index
-        .segments
-        .iter()
-        .map(|segment| u64::from(segment.reader.max_doc()))
-        .sum();
-    let mut weights = Vec::new();
-    for (token, is_prefix) in
-        texts.flat_map(|(text, is_prefix)| words::tokens(text).map(move |token| (token, is_prefix)))
-    {
-        let mut word = String::new();
-        words::push_folded(&mut word, token);
-        let mut statistics = [(0, 0); BOOSTS.len()];
-        for ((field, _), (frequency, length)) in BOOSTS.iter().zip(&mut statistics) {
-            for segment in &index.segments {
-                let terms = segment.reader.inverted_index(*field).map_err(damaged)?;
-                *frequency += term_infos(&terms, word.as_bytes(), is_prefix)?
-                    .iter()
-                    .map(|info| u64::from(info.doc_freq))
-                    .sum::<u64>();
-                *length += terms.total_num_tokens();
-            }
-        }
-        // One rarity for all fields, so that a word being rare in code does not lift code above titles.
-        let frequency = statistics
-            .iter()
-            .map(|(frequency, _)| *frequency)
-            .max()
-            .unwrap_or(0)
-            .min(total);
-        weights.extend(
-            BOOSTS
-                .iter()
-                .zip(statistics)
-                .map(|((field, boost), (_, length))| {
-                    let bm25 = Bm25Weight::for_one_term_without_explain(
-                        frequency,
-                        total,
-                        (length as f32 / total as f32).max(1.0),
-                    )
-                    .boost_by(*boost);
-                    Weight {
-                        field: *field,
-                        word: word.clone(),
-                        is_prefix,
-                        bm25,
-                    }
-                }),
-        );
-    }
-    Ok(weights)
+#[derive(Clone)]
+struct Word {
+    folded: String,
+    extent: Extent,
 }
 
-/// The score of each document, in the order given.
-pub fn scores(segment: &Segment, weights: &[Weight], docs: &[DocId]) -> Result<Vec<f32>> {
-    let mut scores = vec![0.0; docs.len()];
-    for weight in weights {
-        let terms = segment
-            .reader
-            .inverted_index(weight.field)
-            .map_err(damaged)?;
-        let lengths = segment
-            .reader
-            .get_fieldnorms_reader(weight.field)
-            .map_err(damaged)?;
-        for info in term_infos(&terms, weight.word.as_bytes(), weight.is_prefix)? {
-            let mut postings = terms
-                .read_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)
-                .map_err(damaged)?;
-            while postings.doc() != tantivy::TERMINATED {
-                if let Ok(at) = docs.binary_search(&postings.doc()) {
-                    scores[at] += weight
-                        .bm25
-                        .score(lengths.fieldnorm_id(postings.doc()), postings.term_freq());
-                }
-                postings.advance();
+/// What all segments together know of a word in one field.
+#[derive(Default)]
+struct Statistics {
+    docs_with_word: u64,
+    tokens: u64,
+}
+
+impl Relevance {
+    pub fn new(query: &Query, segments: &[&SegmentReader]) -> tantivy::Result<Relevance> {
+        let docs: u64 = segments.iter().map(|s| u64::from(s.max_doc())).sum();
+        let mut weights = Vec::new();
+        for word in wanted_words(query) {
+            let mut by_field = Vec::new();
+            for (field, _) in BOOSTS {
+                by_field.push(Statistics::gather(segments, field, &word)?);
+            }
+            // One rarity for all fields, so that being rare in code does not lift code above titles.
+            let commonest = by_field.iter().map(|field| field.docs_with_word).max();
+            let docs_with_word = commonest.unwrap_or(0).min(docs);
+            for ((field, boost), statistics) in BOOSTS.into_iter().zip(by_field) {
+                let average_length = (statistics.tokens as f32 / docs as f32).max(1.0);
+                let bm25 =
+                    Bm25Weight::for_one_term_without_explain(docs_with_word, docs, average_length);
+                weights.push(Weight {
+                    field,
+                    word: word.clone(),
+                    bm25: bm25.boost_by(boost),
+                });
             }
         }
+        Ok(Relevance { weights })
     }
-    Ok(scores)
+
+    /// The score of each document. They must ascend.
+    pub fn scores(&self, segment: &SegmentReader, docs: &[DocId]) -> tantivy::Result<Vec<f32>> {
+        let mut scores = vec![0.0; docs.len()];
+        for Weight { field, word, bm25 } in &self.weights {
+            let index = segment.inverted_index(*field)?;
+            let lengths = segment.get_fieldnorms_reader(*field)?;
+            for info in term_infos(&index, &word.folded, word.extent)? {
+                let mut postings =
+                    index.read_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)?;
+                while postings.doc() != TERMINATED {
+                    if let Ok(position) = docs.binary_search(&postings.doc()) {
+                        let length = lengths.fieldnorm_id(postings.doc());
+                        scores[position] += bm25.score(length, postings.term_freq());
+                    }
+                    postings.advance();
+                }
+            }
+        }
+        Ok(scores)
+    }
+}
+
+impl Statistics {
+    fn gather(segments: &[&SegmentReader], field: Field, word: &Word) -> tantivy::Result<Self> {
+        let mut statistics = Statistics::default();
+        for segment in segments {
+            let index = segment.inverted_index(field)?;
+            for info in term_infos(&index, &word.folded, word.extent)? {
+                statistics.docs_with_word += u64::from(info.doc_freq);
+            }
+            statistics.tokens += index.total_num_tokens();
+        }
+        Ok(statistics)
+    }
+}
+
+/// The words of the phrases and literals that speak for a record.
+fn wanted_words(query: &Query) -> Vec<Word> {
+    let mut wanted = Vec::new();
+    for term in query.root.wanted_terms() {
+        let (text, extent) = match term {
+            Term::Words(phrase) if phrase.is_prefix => (phrase.text.as_str(), Extent::Prefix),
+            Term::Words(phrase) => (phrase.text.as_str(), Extent::Whole),
+            Term::Text(_, pattern) | Term::Surplus(_, pattern) => {
+                (pattern.as_literal().unwrap_or_default(), Extent::Whole)
+            }
+            _ => continue,
+        };
+        for token in words::tokens(text) {
+            let mut folded = String::new();
+            words::push_folded(&mut folded, token);
+            wanted.push(Word { folded, extent });
+        }
+    }
+    wanted
 }

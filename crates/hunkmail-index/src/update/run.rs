@@ -1,432 +1,281 @@
-//! One pass over the sources: reads what changed, in batches that are parsed on all cores.
+//! One run over the sources: decides what of each unit needs reading, and drops what is gone.
+//!
+//! A changed file is read in a new pass, and its earlier sightings stay until the run ends. So a
+//! run can be saved at any moment, and a mail that moved between files is never missing.
 
 use std::collections::HashSet;
+use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hunkmail_parse::{Id, Source};
-use hunkmail_sources::{Inbox, Layout, RawMail, Sink, Unit, read_file};
-use rayon::prelude::*;
+use hunkmail_sources::{Error as SourceError, Inbox, Sink, Unit, read_file};
+use rustc_hash::FxHashSet;
 
-use super::document::Prepared;
-use super::merge::{Merger, Outcome};
-use super::store::Store;
-use super::survey::Survey;
-use super::{Event, Summary};
-use crate::disk::ledger::{Entry, MAIL_START_BYTES, Resume, Stamp};
-use crate::error::{Error, Result};
-use crate::problem::{Problem, records_of};
-use crate::{Detail, Relation};
+use super::copies::Copies;
+use super::doubts;
+use super::intake::Intake;
+use super::pipeline::{Beginning, Ending, Pipeline, Step, Unparsed};
+use super::report::Reporter;
+use super::survey::{Found, ObstacleKind, Survey};
+use crate::archive::Archive;
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::settings::Settings;
+use crate::stored::entry::UnitNumber;
+use crate::stored::ledger::{Stamp, UnitState};
 
-const BATCH_BYTES: u64 = 4 << 20;
+/// A mail client renames a Maildir's files at any time. Whenever a file seems to be gone, the
+/// folders are listed again, up to this many times in all.
+const MAX_SURVEYS: usize = 5;
 
-pub struct Finished {
-    pub summary: Summary,
-    /// Named files that are not mail.
-    pub not_mail: HashSet<PathBuf>,
+pub struct Run<'a, 'r> {
+    archive: &'a Archive,
+    pipeline: Pipeline,
+    intake: Intake<'a, 'r>,
+    /// The units that this run has dealt with.
+    visited: FxHashSet<UnitNumber>,
 }
 
-/// The steps of a batch, in reading order.
-enum Step<Mail> {
-    /// A unit begins: its stored path, its real path, and its entry until it ends.
-    Begin(PathBuf, PathBuf, Entry),
-    Mail(Mail),
-    End(Result<Entry, Problem>, Option<Layout>),
-}
-
-struct Parsed {
-    offset: u64,
-    start: Vec<u8>,
-    records: Result<Vec<Result<Prepared>>, Problem>,
-}
-
-/// The unit whose mails are being stored.
-#[derive(Default)]
-struct Current {
-    stored: PathBuf,
-    path: PathBuf,
-    entry: Entry,
-    /// The offset, first bytes and records of its latest mail.
-    last_mail: Option<(u64, Vec<u8>, Vec<Id>)>,
-}
-
-pub struct Run<'a> {
-    merger: Merger,
-    /// Files that the user named, for which not being mail is an error.
-    named: HashSet<&'a Path>,
-    report: &'a mut dyn FnMut(Event),
-    finished: Finished,
-    batch: Vec<Step<(PathBuf, Result<RawMail, Problem>)>>,
-    batch_bytes: u64,
-    current: Option<Current>,
-    checkpoint_bytes: u64,
-    unsaved_bytes: u64,
-}
-
-impl<'a> Run<'a> {
-    pub fn new(store: Store, named: &'a [PathBuf], report: &'a mut dyn FnMut(Event)) -> Self {
-        Run {
-            merger: Merger::new(store),
-            named: named.iter().map(PathBuf::as_path).collect(),
-            report,
-            finished: Finished {
-                summary: Summary::default(),
-                not_mail: HashSet::new(),
-            },
-            batch: Vec::new(),
-            batch_bytes: 0,
-            current: None,
-            checkpoint_bytes: u64::MAX,
-            unsaved_bytes: 0,
-        }
+impl<'a, 'r> Run<'a, 'r> {
+    /// `named` are the stored paths that the user gave.
+    pub fn new(
+        archive: &'a Archive,
+        copies: &'a mut Copies,
+        reporter: &'a mut Reporter<'r>,
+        named: &[PathBuf],
+    ) -> Result<Self> {
+        let checkpoint_bytes = Settings::load(&archive.data())?.checkpoint_bytes;
+        let pipeline = Pipeline::new(copies.store.derivation, checkpoint_bytes);
+        let mut intake = Intake::new(copies, reporter, checkpoint_bytes);
+        intake.named.extend(named.iter().cloned());
+        Ok(Run {
+            archive,
+            pipeline,
+            intake,
+            visited: FxHashSet::default(),
+        })
     }
 
-    pub fn complete(mut self, survey: &Survey) -> Result<Finished> {
-        self.checkpoint_bytes = survey.checkpoint_bytes;
-        survey
-            .problems
-            .iter()
-            .for_each(|problem| self.fail(problem));
-        // Files that are gone come first, so that no checkpoint shows a moved mail twice or not at all.
-        let present: HashSet<_> = survey
-            .units
-            .iter()
-            .map(|(stored, _)| stored.as_os_str())
-            .collect();
-        let gone: Vec<_> = self
-            .merger
-            .store
-            .ledger
-            .extract_if(|path, _| {
-                !present.contains(path.as_os_str()) && !survey.is_out_of_reach(path.as_ref())
-            })
-            .collect();
-        for (path, _) in gone {
-            self.merger.store.has_changes = true;
-            self.doubt_all(path.as_ref(), None)?;
-        }
-        for (stored, unit) in &survey.units {
-            let known = self.merger.store.ledger.get(stored.as_os_str()).cloned();
-            match unit {
-                Unit::File(path) => self.read_file(stored, path, known)?,
-                Unit::Inbox(inbox) => self.read_inbox(stored, unit.path(), inbox, known)?,
-            }
-        }
-        self.store_batch()?;
-        self.finished.summary.removed = self.merger.sweep()?;
-        self.merger.store.finish()?;
-        Ok(self.finished)
+    /// The named files that turned out not to be mail.
+    pub fn into_not_mail(self) -> HashSet<PathBuf> {
+        self.intake.not_mail
     }
 
-    fn read_file(&mut self, stored: &Path, path: &Path, known: Option<Entry>) -> Result<()> {
-        // Taken before reading, so that a write during the read is seen next time.
-        let stamp = path.metadata().ok().as_ref().map(Stamp::of);
-        let is_current = |known: &Entry| {
-            stamp.is_some()
-                && known.stamp == stamp
-                && (known.problem.is_none() || !self.named.contains(stored))
-        };
-        if known.as_ref().is_some_and(is_current) {
-            return Ok(());
-        }
-        let has_grown = |known: &&Entry| {
-            known
-                .stamp
-                .zip(stamp)
-                .is_none_or(|(then, now)| now.bytes > then.bytes)
-        };
-        let resume = known
-            .as_ref()
-            .filter(has_grown)
-            .and_then(|known| known.resume.as_ref())
-            .filter(|resume| resume.still_fits(path));
-        match (resume, &known) {
-            (Some(resume), _) => {
-                for id in &resume.ids {
-                    let record = self.merger.store.get(*id)?.map(|(record, _)| record);
-                    record.into_iter().for_each(|record| {
-                        self.merger.doubt(record, |source| {
-                            source.path == stored && source.offset == resume.offset
-                        })
-                    });
+    /// Brings the store in line with the roots, beginning with a survey of them. `expected` are
+    /// stored paths that another generation has. Returns the last survey.
+    pub fn read_all(
+        &mut self,
+        roots: &[PathBuf],
+        mut survey: Survey,
+        expected: &[&Path],
+    ) -> Result<Survey> {
+        let mut absent_before = 0;
+        for round in 1..=MAX_SURVEYS {
+            self.read(&survey.units)?;
+            let present: HashSet<_> = survey
+                .units
+                .iter()
+                .map(|found| found.stored_path.as_os_str())
+                .collect();
+            let is_absent =
+                |path: &Path| !present.contains(path.as_os_str()) && !survey.is_out_of_reach(path);
+            let mut gone = Vec::new();
+            for (path, number) in &self.intake.copies.store.units.numbers {
+                if is_absent(path.as_ref()) {
+                    gone.push(*number);
                 }
             }
-            (None, Some(_)) => self.doubt_all(stored, None)?,
-            (None, None) => {}
+            let absent = gone.len() + expected.iter().filter(|path| is_absent(path)).count();
+            let has_lost_a_file = std::mem::take(&mut self.intake.has_lost_a_file);
+            let is_calm = !has_lost_a_file && !survey.has_lost_a_file && absent == absent_before;
+            if is_calm || round == MAX_SURVEYS {
+                self.report_obstacles(&survey, expected);
+                doubts::sweep(self.intake.copies, &gone)?;
+                break;
+            }
+            absent_before = absent;
+            survey = Survey::take(self.archive, roots)?;
         }
-        let start = resume.map_or(0, |resume| resume.offset);
-        let problem = known
-            .as_ref()
-            .filter(|_| start > 0)
-            .and_then(|known| known.problem.clone());
-        self.batch.push(Step::Begin(
-            stored.into(),
-            path.into(),
-            Entry {
-                problem,
-                ..Entry::default()
-            },
-        ));
-        let read = self.read_mails(stored, |sink| read_file(path, start, sink))?;
-        let layout = read.as_ref().ok().copied();
-        self.batch.push(Step::End(
-            read.map_err(Problem::from).map(|_| Entry {
-                stamp,
-                ..Entry::default()
-            }),
-            layout,
-        ));
+        Ok(survey)
+    }
+
+    /// Reads what is new or changed in the units.
+    pub fn read(&mut self, units: &[Found]) -> Result<()> {
+        for found in units {
+            let store = &mut self.intake.copies.store;
+            let version = store.derivation.version;
+            let number = match store.units.number_of(&found.stored_path) {
+                Some(number) => number,
+                None => store
+                    .units
+                    .add(&found.stored_path, UnitState::unread(version))?,
+            };
+            if !self.visited.insert(number) {
+                continue;
+            }
+            let state = store.units.states.get(number)?.clone();
+            if state.derivation < version {
+                // Only a rebuild reads it again, since that keeps its old ids as aliases.
+                if let Err(error) = found.unit.probe() {
+                    self.intake.reporter.fail(&error);
+                }
+                continue;
+            }
+            match &found.unit {
+                Unit::File(_) => self.read_file(found, number, &state)?,
+                Unit::Inbox(inbox) => self.read_inbox(found, inbox, number, &state)?,
+            }
+        }
+        self.pipeline.send();
+        while let Some(batch) = self.pipeline.take()? {
+            self.intake.take(batch)?;
+        }
         Ok(())
     }
 
+    fn read_file(&mut self, found: &Found, number: UnitNumber, known: &UnitState) -> Result<()> {
+        let path = found.unit.path();
+        // Taken before reading, so that a write during the read is seen next time.
+        let stamp = match path.metadata() {
+            Ok(metadata) if metadata.is_file() => Stamp::of(&metadata),
+            Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                self.intake
+                    .reporter
+                    .fail(&SourceError::in_file(path, cause));
+                return Ok(());
+            }
+            _ => {
+                self.intake.has_lost_a_file = true;
+                self.visited.remove(&number);
+                return Ok(());
+            }
+        };
+        let asks_again = known.problem.is_some() && self.intake.named.contains(&found.stored_path);
+        if known.is_read && known.stamp == Some(stamp) && !asks_again {
+            if known.is_cut_short {
+                let cause = io::Error::other(known.problem.clone().unwrap_or_default());
+                self.intake
+                    .reporter
+                    .fail(&SourceError::in_file(path, cause));
+            }
+            return Ok(());
+        }
+
+        let store = &mut self.intake.copies.store;
+        let may_have_grown =
+            !known.is_read || known.stamp.is_none_or(|old| stamp.bytes > old.bytes);
+        let start = match &known.resume {
+            Some(resume) if may_have_grown && resume.still_fits(path) => {
+                doubts::doubt_last_mail(store, number, resume)?;
+                resume.offset
+            }
+            _ => {
+                doubts::begin_pass(store, number)?;
+                0
+            }
+        };
+        self.begin(found, number)?;
+        let read = self.read_mails(found, |sink| read_file(path, start, sink))?;
+        let read = read.map_err(Problem::from);
+        self.push(Step::End(Ending::File { stamp, read }))
+    }
+
+    /// A blob never changes, so an inbox needs no passes: each blob is there or is not.
     fn read_inbox(
         &mut self,
-        stored: &Path,
-        path: &Path,
+        found: &Found,
         inbox: &Inbox,
-        known: Option<Entry>,
+        number: UnitNumber,
+        known: &UnitState,
     ) -> Result<()> {
-        let heads = known
-            .as_ref()
-            .map(|known| known.heads.clone())
-            .unwrap_or_default();
-        let changes = inbox.changes(&heads);
-        if changes.as_ref().is_ok_and(|changes| changes.heads == heads) {
+        let changes = match inbox.changes(&known.heads) {
+            Ok(changes) => changes,
+            Err(error) => {
+                self.begin(found, number)?;
+                let (heads, read) = (Vec::new(), Err(error.into()));
+                return self.push(Step::End(Ending::Inbox { heads, read }));
+            }
+        };
+        if known.is_read && changes.heads == known.heads && known.missing.is_empty() {
             return Ok(());
         }
-        self.batch.push(Step::Begin(
-            stored.into(),
-            path.into(),
-            Entry {
-                heads,
-                ..Entry::default()
-            },
-        ));
-        let read = match changes {
-            Ok(changes) => {
-                if changes.from_scratch && known.is_some() {
-                    self.doubt_all(stored, None)?;
-                }
-                changes
-                    .removed
-                    .iter()
-                    .try_for_each(|blob| self.doubt_all(stored, Some(blob)))?;
-                self.read_mails(stored, |sink| inbox.read(&changes.added, sink))?
-                    .map(|()| Entry {
-                        heads: changes.heads,
-                        ..Entry::default()
-                    })
+
+        let copies = &mut *self.intake.copies;
+        let mut wanted = changes.added;
+        let mut removed: HashSet<_> = changes.removed.into_iter().collect();
+        if !changes.from_scratch {
+            let still_named = known.missing.iter().filter(|blob| !removed.contains(*blob));
+            wanted.extend(still_named.cloned());
+        }
+        let starts_over = changes.from_scratch || !known.is_read;
+        if starts_over {
+            let mut stored = doubts::stored_blobs(&mut copies.store, number)?;
+            wanted.retain(|blob| !stored.remove(blob));
+            if changes.from_scratch {
+                removed = stored;
             }
-            Err(error) => Err(error),
-        };
-        self.batch
-            .push(Step::End(read.map_err(Problem::from), None));
-        Ok(())
+        }
+        doubts::drop_blobs(copies, number, &removed)?;
+        if starts_over || !known.missing.is_empty() {
+            copies.store.units.states.get_mut(number)?.problem = None;
+        }
+        self.begin(found, number)?;
+        let read = self.read_mails(found, |sink| inbox.read(&wanted, sink))?;
+        let (heads, read) = (changes.heads, read.map_err(Problem::from));
+        self.push(Step::End(Ending::Inbox { heads, read }))
     }
 
-    /// Doubts every sighting in a file, or in one member of it.
-    fn doubt_all(&mut self, stored: &Path, member: Option<&str>) -> Result<()> {
-        let Some(index) = &self.merger.store.committed else {
-            return Ok(());
+    fn begin(&mut self, found: &Found, unit: UnitNumber) -> Result<()> {
+        let state = self.intake.copies.store.units.states.get_mut(unit)?;
+        state.is_read = false;
+        let beginning = Beginning {
+            unit,
+            stored_path: found.stored_path.clone(),
+            path: found.unit.path().into(),
+            pass: state.pass,
         };
-        let is_affected = |source: &Source| {
-            source.path == stored && (member.is_none() || source.member.as_deref() == member)
-        };
-        index
-            .related(Relation::Source(stored, member), Detail::Head)?
-            .into_iter()
-            .for_each(|record| self.merger.doubt(record, is_affected));
-        Ok(())
+        self.push(Step::Begin(beginning))
     }
 
-    /// Runs `read` with a sink that fills batches and stores the full ones.
-    fn read_mails<T>(&mut self, stored: &Path, read: impl FnOnce(&mut Sink) -> T) -> Result<T> {
-        let mut stored_well = Ok(());
+    /// Runs `read` with a sink that feeds the pipeline, and stops it if a write fails.
+    fn read_mails<T>(&mut self, found: &Found, read: impl FnOnce(&mut Sink) -> T) -> Result<T> {
+        let mut stored = Ok(());
         let outcome = read(&mut |mail| {
-            self.batch_bytes += mail.as_ref().map_or(0, |mail| mail.bytes.len() as u64);
-            self.batch
-                .push(Step::Mail((stored.into(), mail.map_err(Problem::from))));
-            if self.batch_bytes >= BATCH_BYTES.min(self.checkpoint_bytes) {
-                stored_well = self.store_batch();
+            stored = self.push(Step::Mail(Unparsed {
+                mail: mail.map_err(Problem::from),
+                stored_path: found.stored_path.clone(),
+            }));
+            match stored {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
             }
-            if stored_well.is_ok() {
-                ControlFlow::Continue(())
+        });
+        stored?;
+        Ok(outcome)
+    }
+
+    fn push(&mut self, step: Step<Unparsed>) -> Result<()> {
+        self.pipeline.push(step);
+        while self.pipeline.is_full()
+            && let Some(batch) = self.pipeline.take()?
+        {
+            self.intake.take(batch)?;
+        }
+        Ok(())
+    }
+
+    /// A broken link is an error only if mail was once found behind it.
+    fn report_obstacles(&mut self, survey: &Survey, expected: &[&Path]) {
+        for obstacle in &survey.obstacles {
+            let own = self.intake.copies.store.units.numbers.keys().map(Path::new);
+            let mut known = own.chain(expected.iter().copied());
+            if obstacle.kind == ObstacleKind::Link
+                && !known.any(|path| path.starts_with(&obstacle.stored_path))
+            {
+                self.intake.reporter.skip(&obstacle.error);
             } else {
-                ControlFlow::Break(())
-            }
-        });
-        stored_well.map(|()| outcome)
-    }
-
-    fn store_batch(&mut self) -> Result<()> {
-        if self.batch.is_empty() {
-            return Ok(());
-        }
-        let steps: Vec<_> = std::mem::take(&mut self.batch)
-            .into_par_iter()
-            .map(|step| match step {
-                Step::Begin(stored, path, entry) => Step::Begin(stored, path, entry),
-                Step::Mail((stored, mail)) => Step::Mail(parse(&stored, mail)),
-                Step::End(result, layout) => Step::End(result, layout),
-            })
-            .collect();
-        for step in steps {
-            match step {
-                Step::Begin(stored, path, entry) => {
-                    self.current = Some(Current {
-                        stored,
-                        path,
-                        entry,
-                        last_mail: None,
-                    })
-                }
-                Step::Mail(parsed) => self.store_mail(parsed)?,
-                Step::End(result, layout) => self.end_unit(result, layout)?,
+                self.intake.reporter.fail(&obstacle.error);
             }
         }
-        self.finished.summary.bytes_read += self.batch_bytes;
-        self.unsaved_bytes += std::mem::take(&mut self.batch_bytes);
-        (self.report)(Event::Progress(&self.finished.summary));
-        // With sightings in doubt, a reader would see both the old and the new content of a file.
-        if self.unsaved_bytes >= self.checkpoint_bytes && !self.merger.has_doubts() {
-            self.unsaved_bytes = 0;
-            if let Some(current) = &self.current {
-                self.merger.store.ledger.insert(
-                    current.stored.clone().into(),
-                    Entry {
-                        resume: current.resume(),
-                        ..current.entry.clone()
-                    },
-                );
-            }
-            self.merger.store.checkpoint()?;
-        }
-        Ok(())
-    }
-
-    fn store_mail(&mut self, parsed: Parsed) -> Result<()> {
-        let mut ids = Vec::new();
-        for prepared in parsed.records.unwrap_or_else(|error| {
-            self.note_problem(&error);
-            Vec::new()
-        }) {
-            let prepared = prepared?;
-            let is_repaired = !prepared.record.warnings.is_empty();
-            let (id, outcome) = self.merger.absorb(prepared)?;
-            let summary = &mut self.finished.summary;
-            match outcome {
-                Outcome::New => {
-                    (summary.added, summary.repaired) =
-                        (summary.added + 1, summary.repaired + u64::from(is_repaired))
-                }
-                Outcome::Known => summary.known += 1,
-                Outcome::Confirmed => {}
-            }
-            ids.push(id);
-        }
-        self.current.iter_mut().for_each(|current| {
-            current.last_mail = Some((parsed.offset, parsed.start.clone(), ids.clone()))
-        });
-        Ok(())
-    }
-
-    fn end_unit(&mut self, result: Result<Entry, Problem>, layout: Option<Layout>) -> Result<()> {
-        if let Err(error) = &result {
-            if self.merger.store.is_replacement && error.is_system_failure() {
-                return Err(Error::SourceUnavailable(error.to_string()));
-            }
-            self.note_problem(error);
-        }
-        let Some(current) = self.current.take() else {
-            return Ok(());
-        };
-        let resume = if layout == Some(Layout::Mbox) {
-            current.resume()
-        } else {
-            None
-        };
-        let entry = match result {
-            Ok(entry) => Entry {
-                resume,
-                problem: current.entry.problem,
-                ..entry
-            },
-            // What could not be read may still be there: keep its records, and try again next time.
-            Err(error) if error.io_error().is_some() => {
-                self.merger.trust(|source| source.path == current.stored);
-                current.entry
-            }
-            Err(_) => Entry {
-                stamp: current.path.metadata().ok().as_ref().map(Stamp::of),
-                ..current.entry
-            },
-        };
-        self.merger
-            .store
-            .ledger
-            .insert(current.stored.into(), entry);
-        self.merger.store.has_changes = true;
-        Ok(())
-    }
-
-    fn note_problem(&mut self, error: &Problem) {
-        let Some(current) = &mut self.current else {
-            return;
-        };
-        let is_whole_file = error.is_whole_file();
-        let is_named = is_whole_file && self.named.contains(current.stored.as_path());
-        if error.is_index_page() {
-            self.finished.summary.index_pages += 1;
-            return;
-        }
-        current.entry.problem = Some(error.reason());
-        if !error.is_not_mail() {
-            self.fail(error);
-        } else if is_named {
-            self.finished.not_mail.insert(current.stored.clone());
-            self.fail(error);
-        } else {
-            self.finished.summary.skipped += 1;
-            (self.report)(Event::Skipped(error));
-        }
-    }
-
-    fn fail(&mut self, error: &Problem) {
-        self.finished.summary.failed += 1;
-        (self.report)(Event::Failed(error));
-    }
-}
-
-impl Current {
-    fn resume(&self) -> Option<Resume> {
-        let (offset, start, ids) = self
-            .last_mail
-            .as_ref()
-            .filter(|(offset, start, _)| *offset > 0 && !start.is_empty())?;
-        Resume::new(&self.path, *offset, start, ids.clone())
-    }
-}
-
-fn parse(stored: &Path, mail: Result<RawMail, Problem>) -> Parsed {
-    let (offset, start) = match &mail {
-        Ok(mail) if mail.place.member.is_none() => (
-            mail.place.offset,
-            mail.bytes.iter().copied().take(MAIL_START_BYTES).collect(),
-        ),
-        _ => (0, Vec::new()),
-    };
-    let prepare = |mut record: hunkmail_parse::Record| {
-        record
-            .sources
-            .iter_mut()
-            .for_each(|source| source.path = stored.into());
-        Prepared::new(record)
-    };
-    Parsed {
-        offset,
-        start,
-        records: mail
-            .and_then(|mail| records_of(&mail))
-            .map(|records| records.into_iter().map(prepare).collect()),
     }
 }

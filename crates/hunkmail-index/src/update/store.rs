@@ -1,276 +1,352 @@
-//! The index while it is being written: records by id, with what is not yet committed included.
+//! A generation while it is written: rows come and go, and a commit makes that visible.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use hunkmail_parse::{Id, Record};
-use rustc_hash::FxHashMap;
-use tantivy::IndexWriter;
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
+use hunkmail_query::engine::{Changes, Records};
 
-use super::document::{Prepared, Queued};
-use crate::disk::checked::CheckedFolder;
-use crate::disk::ledger::{self, Ledger};
-use crate::disk::pack::{PACK_FILE, Pack};
-use crate::disk::{self, State, schema};
-use crate::error::{Result, damaged};
-use crate::grams::GramPlugin;
-use crate::twin::page_twin_key;
-use crate::{Archive, Detail, Index, Relation};
+use super::columns::Columns;
+use super::prepared::NewRow;
+use super::segments::Segments;
+use super::units::Units;
+use crate::aliases::{Alias, Aliases};
+use crate::archive::Archive;
+use crate::derivation::Derivation;
+use crate::disk::blobs::BlobFile;
+use crate::disk::table::{Draft, Tables};
+use crate::disk::{files, generation};
+use crate::error::Result;
+use crate::search::engine::RowEngine;
+use crate::segment::links::LinkKey;
+use crate::segment::merge::Stage;
+use crate::segment::reader::Segment;
+use crate::snapshot::Snapshot;
+use crate::stored::content::Content;
+use crate::stored::entry::{Entry, Sighting};
+use crate::stored::manifest::{MANIFEST_FILE, Manifest};
+use crate::stored::pack::{Address, PACK_FILE, PackWriter};
+use crate::stored::rows::Row;
+use crate::stored::tables::ENTRIES;
 
-const WRITER_MEMORY_BYTES: usize = 192 << 20;
-const MAX_QUEUED_BYTES: usize = 16 << 20;
-/// Past this many records, a run looks its own records up on disk and not in memory.
-const MAX_REMEMBERED: usize = 2_000_000;
+/// Replaced chunks may take this much, or else a quarter of the tables, before those are copied.
+const TOLERATED_TABLE_BYTES: u64 = 256 << 10;
+
+/// An entry in memory takes about 300 bytes.
+const MAX_CHANGED_ENTRIES: usize = 16 << 10;
+
+/// When readers get to see the generation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Visibility {
+    Live,
+    /// It is the archive's first, and half an index is better than none.
+    AtFirstCommit,
+    /// It replaces one that serves until then.
+    WhenFinished,
+}
 
 pub struct Store {
-    archive: Archive,
+    pub derivation: Derivation,
+    pub manifest: Manifest,
+    pub pack: PackWriter,
+    pub entries: Draft<Entry>,
+    pub columns: Columns,
+    pub units: Units,
+    /// The ids that were replaced since the last commit.
+    pub new_aliases: Vec<Alias>,
     generation: PathBuf,
-    folder: CheckedFolder,
-    /// A replacement goes live only when it is finished.
-    pub is_replacement: bool,
-    is_live: bool,
-    /// The last commit that was read back.
-    pub committed: Option<Index>,
-    /// The offsets of the records written since then; `None` for one that was removed.
-    written: FxHashMap<Id, Option<u64>>,
-    twins: FxHashMap<u64, Vec<Id>>,
-    pub ledger: Ledger,
-    pub has_changes: bool,
-    state: State,
-    pack: Pack,
-    /// Started at the first change, so that a run with nothing to do costs nothing.
-    writer: Option<IndexWriter<Queued>>,
-    queued_bytes: Arc<AtomicUsize>,
+    visibility: Visibility,
+    aliases: Aliases,
+    tables: Tables,
+    segments: Segments,
+    changes: Changes,
+    /// The manifest on disk is out of date, even if no table is.
+    must_commit: bool,
 }
 
 impl Store {
-    pub fn open(archive: &Archive, committed: Option<Index>) -> Result<Store> {
-        let (generation, state, ledger) = match &committed {
-            Some(index) => (
-                index.generation.clone(),
-                index.state.clone(),
-                ledger::load(&index.ledger)?,
-            ),
-            None => (
-                disk::create_generation(&archive.index_folder())?,
-                State::default(),
-                Ledger::new(),
-            ),
-        };
-        Ok(Store {
-            archive: archive.clone(),
-            folder: CheckedFolder::new(&generation),
-            is_replacement: false,
-            is_live: committed.is_some(),
-            has_changes: committed.is_none() || state.is_unfinished,
-            committed,
-            written: FxHashMap::default(),
-            twins: FxHashMap::default(),
-            ledger,
-            pack: Pack::open_to_append(&generation, state.pack_bytes)?,
+    /// Goes on from the live generation.
+    pub fn resume(archive: &Archive, snapshot: &Snapshot, derivation: Derivation) -> Result<Store> {
+        let Snapshot {
             generation,
-            state,
-            writer: None,
-            queued_bytes: Arc::default(),
-        })
+            manifest,
+            segments,
+            ..
+        } = snapshot.clone();
+        Store::new(archive, generation, manifest, segments, derivation)
     }
 
-    pub fn replacement(archive: &Archive) -> Result<Store> {
+    /// Begins an empty generation.
+    pub fn create(archive: &Archive, derivation: Derivation, when: Visibility) -> Result<Store> {
+        let generation = generation::create(&archive.index_folder())?;
+        let manifest = Manifest {
+            derivation: derivation.version,
+            ..Manifest::default()
+        };
         Ok(Store {
-            is_replacement: true,
-            ..Store::open(archive, None)?
+            visibility: when,
+            must_commit: true,
+            ..Store::new(archive, generation, manifest, Vec::new(), derivation)?
         })
     }
 
-    /// The record, and the bytes that it takes in the pack.
-    pub fn get(&self, id: Id) -> Result<Option<(Record, u64)>> {
-        let offset = match (self.written.get(&id), &self.committed) {
-            (Some(offset), _) => *offset,
-            (None, Some(index)) => index.offsets(Relation::Id(id))?.pop(),
-            (None, None) => None,
+    fn new(
+        archive: &Archive,
+        generation: PathBuf,
+        manifest: Manifest,
+        segments: Vec<Arc<Segment>>,
+        derivation: Derivation,
+    ) -> Result<Store> {
+        let tables_path = generation.join(manifest.tables_file());
+        let tables = Tables {
+            file: BlobFile::open_to_append(&tables_path, manifest.tables_bytes)?.into(),
+            roots: manifest.roots.clone(),
         };
-        offset
-            .map(|offset| self.pack.read(offset, Detail::Whole))
-            .transpose()
+        Ok(Store {
+            derivation,
+            pack: PackWriter::open(&generation, manifest.pack_bytes)?,
+            entries: Draft::new(&tables, ENTRIES),
+            columns: Columns::new(&tables),
+            units: Units::new(&tables),
+            new_aliases: Vec::new(),
+            visibility: Visibility::Live,
+            aliases: archive.aliases(),
+            tables,
+            segments: Segments::new(&generation, segments),
+            changes: Changes::default(),
+            must_commit: false,
+            generation,
+            manifest,
+        })
     }
 
-    /// The other records that may be this one's text, or its web page.
-    pub fn possible_twins(&self, record: &Record) -> Result<Vec<Id>> {
-        let may_have_twin =
-            self.state.has_web_pages || record.sources.iter().any(|source| source.web_page);
-        let Some(key) = may_have_twin.then(|| page_twin_key(record)).flatten() else {
-            return Ok(Vec::new());
-        };
-        let mut ids = self.twins.get(&key).cloned().unwrap_or_default();
-        if let Some(index) = &self.committed {
-            ids.extend(
-                index
-                    .related(Relation::Twin(key), Detail::Head)?
-                    .iter()
-                    .map(|twin| twin.id),
-            );
+    pub fn set_sources(&mut self, sources: &[PathBuf]) {
+        self.must_commit |= self.manifest.sources != sources;
+        self.manifest.sources = sources.into();
+    }
+
+    /// Whether readers are told that some mail is still to be read.
+    pub fn set_unfinished(&mut self, is_unfinished: bool) {
+        self.must_commit |= self.manifest.is_unfinished != is_unfinished;
+        self.manifest.is_unfinished = is_unfinished;
+    }
+
+    /// The rows under an id's or a twin's key that have not been removed.
+    pub fn linked_rows(&mut self, key: LinkKey) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        for row in self.segments.linked(key)? {
+            if self.columns.is_live(row)? {
+                rows.push(row);
+            }
         }
-        ids.sort_unstable();
-        ids.dedup();
-        ids.retain(|id| *id != record.id);
-        Ok(ids)
+        Ok(rows)
     }
 
-    /// Adds a record whose id is not in use.
-    pub fn add(&mut self, prepared: Prepared) -> Result<()> {
-        let Prepared {
-            record,
-            entry,
-            mut document,
-            grams,
-            document_bytes,
-        } = prepared;
-        let offset = self.pack.end();
-        self.pack.append(&entry)?;
-        self.written.insert(record.id, Some(offset));
-        page_twin_key(&record)
-            .into_iter()
-            .for_each(|key| self.twins.entry(key).or_default().push(record.id));
-        self.state.has_web_pages |= record.sources.iter().any(|source| source.web_page);
-        document.add_i64(schema::column_field(schema::OFFSET), offset as i64);
-        while self.queued_bytes.load(Ordering::Relaxed) > MAX_QUEUED_BYTES
-            && !self.folder.has_failed()
-        {
-            std::thread::sleep(Duration::from_millis(2));
+    pub fn row_of(&mut self, id: Id) -> Result<Option<Row>> {
+        for row in self.linked_rows(LinkKey::id(id))? {
+            if self.id_of(row)? == id {
+                return Ok(Some(row));
+            }
         }
-        let queued = Queued::new(document, grams, document_bytes, &self.queued_bytes);
-        let writer = self.writer()?;
-        // Only joining the workers brings out why one of them stopped.
-        let added = writer
-            .add_document(queued)
-            .map_err(|error| writer.prepare_commit().err().unwrap_or(error));
-        added
-            .map(drop)
-            .map_err(|error| self.folder.write_error(error))
+        Ok(None)
     }
 
-    pub fn remove(&mut self, id: Id, entry_bytes: u64) -> Result<()> {
-        self.written.insert(id, None);
-        self.state.garbage_bytes += entry_bytes;
-        self.writer()?.delete_term(tantivy::Term::from_field_text(
-            schema::KEYS,
-            &Relation::Id(id).term(),
-        ));
+    pub fn id_of(&mut self, row: Row) -> Result<Id> {
+        Ok(self.entries.get(row)?.id)
+    }
+
+    pub fn add_content(&mut self, content: Content) -> Result<Address> {
+        self.manifest.content_bytes += content.bytes() as u64;
+        self.pack.append(content)
+    }
+
+    /// The record as the row was indexed, with its lead's file as its only source.
+    pub fn indexed_record(&mut self, row: Row) -> Result<Record> {
+        let entry = self.entries.get(row)?;
+        let mut record = self.pack.record(entry.lead.content)?;
+        record.id = entry.id;
+        record.list = entry.lead.list.clone();
+        record.sources = vec![Default::default()];
+        record.sources[0].path = self.units.path(entry.lead.unit)?;
+        Ok(record)
+    }
+
+    /// Adds a row whose id is not in use.
+    pub fn add(&mut self, new: NewRow, entry: Entry) -> Result<Row> {
+        let row = self.entries.len();
+        self.manifest.census.add(&new.record, entry.lead.derivation);
+        self.columns
+            .push(row, &new.record, &entry.sightings, &mut self.segments)?;
+        for sighting in &entry.sightings {
+            self.note_sighting(row, sighting)?;
+        }
+        self.segments.link_findably(LinkKey::id(entry.id), row)?;
+        if let Some(twin) = new.twin {
+            self.segments.link_findably(twin, row)?;
+        }
+        self.entries.push(entry)?;
+        let builder = self.segments.builder()?;
+        builder.add(new.document, &new.grams)?;
+        for key in new.keys {
+            builder.link(LinkKey::relation(key), row);
+            if self.derivation.relations.affects_others(key) {
+                self.changes.came.push(key);
+            }
+        }
+        self.segments.finish_if_full()?;
+        self.limit_drafts()?;
+        Ok(row)
+    }
+
+    /// Writes the changed cells if there are many. Nothing sees them before the next commit.
+    pub fn limit_drafts(&mut self) -> Result<()> {
+        if self.entries.changed_cells() > MAX_CHANGED_ENTRIES {
+            self.save_drafts()?;
+        }
         Ok(())
     }
 
-    fn writer(&mut self) -> Result<&mut IndexWriter<Queued>> {
-        self.has_changes = true;
-        let writer = match self.writer.take() {
-            Some(writer) => writer,
-            None => self
-                .start_writer()
-                .map_err(|error| self.folder.write_error(error))?,
-        };
-        Ok(self.writer.insert(writer))
+    fn save_drafts(&mut self) -> Result<()> {
+        self.must_commit = true;
+        self.entries.save(&mut self.tables)?;
+        self.units.save(&mut self.tables)?;
+        self.columns.save(&mut self.tables)
     }
 
-    fn start_writer(&self) -> tantivy::Result<IndexWriter<Queued>> {
-        let settings = tantivy::IndexSettings {
-            docstore_compress_dedicated_thread: false,
-            ..Default::default()
-        };
-        let builder = tantivy::Index::builder()
-            .schema(schema::schema())
-            .settings(settings)
-            .tokenizers(schema::tokenizers())
-            .register_plugin(Arc::new(GramPlugin));
-        // Parsing is most of the work, and keeps the other cores busy.
-        let threads =
-            std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 4).clamp(1, 2));
-        let options = IndexWriterOptions::builder()
-            .num_worker_threads(threads)
-            .num_merge_threads(1)
-            .memory_budget_per_thread(WRITER_MEMORY_BYTES / threads);
-        let writer = builder
-            .open_or_create(self.folder.clone())?
-            .writer_with_options(options.build())?;
-        // Each segment costs a search some time, so small ones are merged soon, but never into a large one.
-        let mut policy = LogMergePolicy::default();
-        policy.set_min_num_segments(4);
-        policy.set_min_layer_size(100);
-        policy.set_level_log_size(2.0);
-        policy.set_del_docs_ratio_before_merge(0.3);
-        writer.set_merge_policy(Box::new(policy));
-        Ok(writer)
+    /// Must be called for each sighting that a row gains.
+    pub fn note_sighting(&mut self, row: Row, sighting: &Sighting) -> Result<()> {
+        self.manifest.has_web_pages |= sighting.is_web_page;
+        self.units.states.get_mut(sighting.unit)?.include(row);
+        Ok(())
+    }
+
+    /// Removes the row, and returns the sightings that it still had.
+    pub fn remove(&mut self, row: Row) -> Result<Vec<Sighting>> {
+        let record = self.indexed_record(row)?;
+        let relations = self.derivation.relations;
+        for key in relations.keys(&record) {
+            if relations.affects_others(key) {
+                self.changes.went.push(key);
+            }
+        }
+        self.columns.remove(row)?;
+        let entry = self.entries.get_mut(row)?;
+        self.manifest.census.remove(&record, entry.lead.derivation);
+        Ok(std::mem::take(&mut entry.sightings))
     }
 
     /// Saves the progress so far.
     pub fn checkpoint(&mut self) -> Result<()> {
-        self.commit(true)?;
-        if self.written.len() > MAX_REMEMBERED
-            && let Ok(index) = Index::open_generation(&self.archive, &self.generation)
-        {
-            (self.committed, self.written, self.twins) =
-                (Some(index), FxHashMap::default(), FxHashMap::default());
+        self.set_unfinished(true);
+        self.write_everything(Stage::Midway)?;
+        self.commit()?;
+        if self.visibility == Visibility::AtFirstCommit {
+            generation::publish(&self.generation)?;
+            self.visibility = Visibility::Live;
         }
-        if self.is_replacement {
-            Ok(())
-        } else {
-            self.go_live()
-        }
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        if self.has_changes {
-            self.commit(false)?;
-        }
-        self.writer
-            .take()
-            .map(IndexWriter::wait_merging_threads)
-            .transpose()
-            .map_err(|error| self.folder.write_error(error))?;
-        self.go_live()
-    }
-
-    /// The pack and the ledger reach the disk first, so the commit never points at what is not there.
-    fn commit(&mut self, is_unfinished: bool) -> Result<()> {
-        self.pack.sync()?;
-        self.state = State {
-            pack_bytes: self.pack.end(),
-            ledger_number: self.state.ledger_number + 1,
-            is_unfinished,
-            ..self.state
-        };
-        ledger::save(
-            &self.ledger,
-            &ledger::path(&self.generation, self.state.ledger_number),
-        )?;
-        let payload = toml::to_string(&self.state).map_err(damaged)?;
-        let committed = self.writer()?.prepare_commit().and_then(|mut commit| {
-            commit.set_payload(&payload);
-            commit.commit()
-        });
-        committed.map_err(|error| self.folder.write_error(error))?;
-        let _ = fs::remove_file(ledger::path(&self.generation, self.state.ledger_number - 1));
         Ok(())
     }
 
-    fn go_live(&mut self) -> Result<()> {
-        if !std::mem::replace(&mut self.is_live, true) {
-            disk::publish(&self.generation)
-        } else {
-            Ok(())
+    pub fn finish(mut self) -> Result<()> {
+        if self.must_commit || self.entries.changed_cells() > 0 || self.units.is_changed() {
+            self.write_everything(Stage::End)?;
+            self.tidy_tables()?;
+            self.commit()?;
+        }
+        if self.visibility != Visibility::Live {
+            generation::publish(&self.generation)?;
+        }
+        Ok(())
+    }
+
+    fn write_everything(&mut self, stage: Stage) -> Result<()> {
+        self.pack.close_block()?;
+        self.save_drafts()?;
+        self.segments.finish(stage)?;
+        let segments = self.segments.finished.iter();
+        self.manifest.segments = segments.map(|segment| segment.info.clone()).collect();
+        self.derive_facts()
+    }
+
+    /// Lets the relations look at all that is written, and stores what they conclude.
+    fn derive_facts(&mut self) -> Result<()> {
+        let mut changes = std::mem::take(&mut self.changes);
+        for keys in [&mut changes.came, &mut changes.went] {
+            // In the order of the links, neighbouring look-ups read the same pages.
+            keys.sort_unstable_by_key(|key| LinkKey::relation(*key));
+            keys.dedup();
+        }
+        let snapshot = Snapshot {
+            generation: self.generation.clone(),
+            manifest: self.manifest.clone(),
+            pack: self.pack.file().clone(),
+            tables: self.tables.clone(),
+            segments: self.segments.finished.clone(),
+        };
+        let aliases = self.aliases.clone();
+        let records = Records::new(Arc::new(RowEngine { snapshot, aliases }));
+        for (id, derived) in self.derivation.relations.derive(&records, &changes)? {
+            if let Some(row) = self.row_of(id)? {
+                self.columns.set_derived(row, derived)?;
+            }
+        }
+        self.columns.save(&mut self.tables)
+    }
+
+    /// Moves the tables to a new file if replaced chunks have piled up. No draft works afterwards.
+    fn tidy_tables(&mut self) -> Result<()> {
+        let tidy_bytes = self.manifest.tidy_tables_bytes;
+        if self.tables.file.length() > tidy_bytes + TOLERATED_TABLE_BYTES.max(tidy_bytes / 4) {
+            self.manifest.tables_number += 1;
+            let path = self.generation.join(self.manifest.tables_file());
+            self.tables = self.tables.copy_to(BlobFile::open_to_append(&path, 0)?)?;
+            self.manifest.tidy_tables_bytes = self.tables.file.length();
+        }
+        Ok(())
+    }
+
+    /// All else reaches the disk first, so the manifest never points at what is not there, and no
+    /// id goes before its alias is safe.
+    fn commit(&mut self) -> Result<()> {
+        self.aliases.add(&std::mem::take(&mut self.new_aliases))?;
+        self.pack.file().sync()?;
+        self.tables.file.sync()?;
+        self.manifest.pack_bytes = self.pack.file().length();
+        self.manifest.tables_bytes = self.tables.file.length();
+        self.manifest.roots = self.tables.roots.clone();
+        self.manifest.save(&self.generation)?;
+        remove_unused_files(&self.generation, &self.manifest);
+        Ok(())
+    }
+}
+
+/// Removes whatever the manifest does not name. A reader that has such a file open reads on.
+fn remove_unused_files(generation: &Path, manifest: &Manifest) {
+    let tables_file = manifest.tables_file();
+    let mut used = vec![MANIFEST_FILE, PACK_FILE, &tables_file];
+    used.extend(
+        manifest
+            .segments
+            .iter()
+            .map(|segment| segment.name.as_str()),
+    );
+    for path in files::entries(generation, "") {
+        let stem = path.file_stem().unwrap_or_default();
+        if !used.iter().any(|name| stem == *name) {
+            let _ = fs::remove_file(path);
         }
     }
 }
 
-/// Removes from the generation whatever its last commit does not use. No writer may be running.
-pub fn remove_unused_files(index: &Index) {
-    let is_used = |path: &PathBuf| {
-        path.ends_with(PACK_FILE) || index.files.iter().any(|name| path.ends_with(name))
-    };
-    for path in disk::entries(&index.generation, "").filter(|path| !is_used(path)) {
-        let _ = fs::remove_file(path);
-    }
-    let _ = Pack::open_to_append(&index.generation, index.state.pack_bytes);
+/// Gives back the space that an interrupted write took. No writer may be running.
+pub fn undo_uncommitted(generation: &Path) -> Result<()> {
+    let manifest = Manifest::load(generation)?;
+    remove_unused_files(generation, &manifest);
+    BlobFile::open_to_append(&generation.join(PACK_FILE), manifest.pack_bytes)?;
+    BlobFile::open_to_append(
+        &generation.join(manifest.tables_file()),
+        manifest.tables_bytes,
+    )?;
+    Ok(())
 }

@@ -1,63 +1,112 @@
-//! Lists the files and repositories in all sources.
+//! Lists the files and inboxes under some roots, and what stood in the way.
 
 use std::collections::HashSet;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use hunkmail_sources::{Unit, units};
+use hunkmail_sources::{Cause, Error, Unit, units};
 
-use crate::Archive;
+use crate::archive::Archive;
 use crate::error::Result;
-use crate::problem::Problem;
 use crate::settings::Settings;
 
+#[derive(Default)]
 pub struct Survey {
-    /// Each with its stored path.
-    pub units: Vec<(PathBuf, Unit)>,
-    pub problems: Vec<Problem>,
-    /// Stored paths that could not be looked into.
-    out_of_reach: Vec<PathBuf>,
-    pub checkpoint_bytes: u64,
+    pub units: Vec<Found>,
+    pub obstacles: Vec<Obstacle>,
+    /// Something was renamed or removed while its folder was listed.
+    pub has_lost_a_file: bool,
+}
+
+pub struct Found {
+    pub stored_path: PathBuf,
+    pub unit: Unit,
+}
+
+/// A path that could not be looked into. What the index has from there is kept, since its disk
+/// may only be unmounted.
+pub struct Obstacle {
+    pub stored_path: PathBuf,
+    pub kind: ObstacleKind,
+    pub error: Error,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ObstacleKind {
+    /// One of the roots themselves.
+    Root,
+    /// A symbolic link that leads nowhere, or in a circle.
+    Link,
+    Other,
 }
 
 impl Survey {
-    pub fn take(archive: &Archive) -> Result<Survey> {
+    pub fn take(archive: &Archive, roots: &[PathBuf]) -> Result<Survey> {
         let settings = Settings::load(&archive.data())?;
-        let mut survey = Survey {
-            units: Vec::new(),
-            problems: Vec::new(),
-            out_of_reach: Vec::new(),
-            checkpoint_bytes: settings.checkpoint_bytes,
-        };
+        let mut survey = Survey::default();
         // Sources may overlap.
         let mut seen = HashSet::new();
-        for unit in [archive.data()]
-            .into_iter()
-            .chain(archive.sources()?)
-            .flat_map(|root| units(&root))
-        {
-            match unit {
-                Ok(unit) => {
-                    let stored = archive.stored_path(unit.path());
-                    if !Archive::is_bookkeeping(&stored)
-                        && !settings.exclude.is_match(unit.path())
-                        && seen.insert(stored.clone().into_os_string())
-                    {
-                        survey.units.push((stored, unit));
+        for root in roots {
+            if let Some(error) = not_readable_again(root) {
+                survey.note(archive, root, error);
+                continue;
+            }
+            for unit in units(root) {
+                let unit = match unit {
+                    Ok(unit) => unit,
+                    Err(error) => {
+                        if !settings.exclude.is_match(&error.path) {
+                            survey.note(archive, root, error);
+                        }
+                        continue;
                     }
-                }
-                Err(problem) => {
-                    survey.out_of_reach.push(archive.stored_path(&problem.path));
-                    survey.problems.push(problem.into());
+                };
+                let stored_path = archive.stored_path(unit.path());
+                if !Archive::is_bookkeeping(&stored_path)
+                    && !settings.exclude.is_match(unit.path())
+                    && seen.insert(stored_path.clone().into_os_string())
+                {
+                    survey.units.push(Found { stored_path, unit });
                 }
             }
         }
         Ok(survey)
     }
 
-    /// Whether the file may still exist, on a disk that is only unmounted.
-    pub fn is_out_of_reach(&self, stored: &Path) -> bool {
-        self.out_of_reach
-            .iter()
-            .any(|path| stored.starts_with(path))
+    fn note(&mut self, archive: &Archive, root: &Path, error: Error) {
+        let kind = match error.path.symlink_metadata() {
+            _ if error.path == root => ObstacleKind::Root,
+            Ok(metadata) if metadata.is_symlink() && !is_forbidden(&error) => ObstacleKind::Link,
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {
+                self.has_lost_a_file = true;
+                return;
+            }
+            _ => ObstacleKind::Other,
+        };
+        self.obstacles.push(Obstacle {
+            stored_path: archive.stored_path(&error.path),
+            kind,
+            error,
+        });
     }
+
+    /// Whether the file may still exist behind an obstacle.
+    pub fn is_out_of_reach(&self, stored_path: &Path) -> bool {
+        let mut obstacles = self.obstacles.iter();
+        obstacles.any(|obstacle| stored_path.starts_with(&obstacle.stored_path))
+    }
+}
+
+fn is_forbidden(error: &Error) -> bool {
+    matches!(&error.cause, Cause::Io(cause) if cause.kind() == ErrorKind::PermissionDenied)
+}
+
+/// A pipe or device, which could also block for ever.
+pub fn not_readable_again(path: &Path) -> Option<Error> {
+    let metadata = path.metadata().ok()?;
+    if metadata.is_file() || metadata.is_dir() {
+        return None;
+    }
+    let cause = "a pipe or device cannot be read again; send its mail to `hunkmail index -`";
+    Some(Error::in_file(path, io::Error::other(cause)))
 }

@@ -15,3 +15,13 @@ pub fn is_abbreviated(key: Key, value: &str) -> bool {
 pub fn same_hash(wanted: &str, stored: &str) -> bool {
     stored.starts_with(wanted) || (stored.len() >= MIN_HASH_DIGITS && wanted.starts_with(stored))
 }
+
+/// The part of a value that an index keeps. Of a hash, that is so little that any abbreviation
+/// begins with it.
+pub fn indexed_value(key: Key, value: &str) -> &str {
+    if is_abbreviated(key, value) {
+        value.get(..MIN_HASH_DIGITS).unwrap_or(value)
+    } else {
+        value
+    }
+}

@@ -12,7 +12,7 @@ mod traits;
 use hunkmail_parse::{Record, Revision};
 
 use crate::node::Key;
-pub use hashes::{MIN_HASH_DIGITS, is_abbreviated, same_hash};
+pub use hashes::{MIN_HASH_DIGITS, indexed_value, is_abbreviated, same_hash};
 pub use mentions::{fixed_revisions, original_revisions, reverted_revisions};
 pub use traits::{TRAITS, Trait};
 

@@ -8,9 +8,9 @@ use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_TYPE, HOST};
 use axum::response::{IntoResponse, Response};
 use chrono::{DateTime, SecondsFormat};
-use hunkmail_index::{Search, Sort};
 use hunkmail_parse::{Date, Record};
 use hunkmail_query::Query;
+use hunkmail_query::engine::{Search, Sort};
 use hunkmail_view::{excerpt, label, leading_places};
 
 use crate::failure::Failure;

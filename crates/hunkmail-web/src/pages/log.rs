@@ -6,8 +6,8 @@ use askama::Template;
 use axum::extract::{Query as Parameters, State};
 use axum::response::Response;
 use hunkmail_history::{FileLog, LogRequest, file_log};
-use hunkmail_index::Detail;
 use hunkmail_parse::Record;
+use hunkmail_query::engine::Detail;
 use hunkmail_view::label;
 use serde::Deserialize;
 

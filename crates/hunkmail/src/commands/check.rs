@@ -1,7 +1,7 @@
 //! `hunkmail check`: whether the index is whole, and agrees with the sources.
 
 use anyhow::Result;
-use hunkmail_index::Difference;
+use hunkmail_index::{Difference, Index};
 use hunkmail_view::harmless;
 use hunkmail_view::label::count;
 
@@ -21,7 +21,7 @@ pub struct Arguments {}
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let index = context.archive()?.open()?;
+        let index = Index::open(&context.archive()?)?;
         let differences = index.check()?;
         let mut out = Output::direct();
         if differences.is_empty() {

@@ -4,10 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hunkmail_index::{Archive, Error};
+use hunkmail_index::{Archive, Error, Event, Incoming};
 
 use crate::context::Context;
 use crate::outcome::Outcome;
+use crate::terminal::messages;
 use crate::writing::{WriteOptions, survive_file_size_limit};
 
 #[derive(clap::Args)]
@@ -33,14 +34,13 @@ impl Arguments {
         }
 
         self.paths.retain(|path| !is_standard_input(path));
-        let is_delivery = self.paths.is_empty();
         survive_file_size_limit()?;
-        self.paths.push(archive.deliver(&mut io::stdin().lock())?);
-        if is_delivery {
-            self.index_unless_locked(&archive)
-        } else {
-            self.index(&archive)
+        let incoming = Incoming::receive(&archive, &mut io::stdin().lock())?;
+        if self.paths.is_empty() {
+            return self.deliver(&archive, incoming);
         }
+        self.paths.push(incoming.store()?);
+        self.index(&archive)
     }
 
     fn index(&self, archive: &Archive) -> Result<Outcome> {
@@ -48,19 +48,41 @@ impl Arguments {
             .run(archive, |writer, report| writer.index(&self.paths, report))
     }
 
-    /// A delivery agent must not hang, nor send the mail again, once the mail is safe.
-    fn index_unless_locked(mut self, archive: &Archive) -> Result<Outcome> {
+    /// A delivery agent must not hang, and it sends the mail again or bounces it on any failure.
+    /// So once the mail is stored, only a fault of that mail itself fails the command.
+    fn deliver(mut self, archive: &Archive, incoming: Incoming) -> Result<Outcome> {
         self.options.no_wait = true;
-        let indexed = self.index(archive);
-        if let Err(error) = &indexed
-            && let Some(Error::Locked(_)) = error.downcast_ref()
-        {
-            self.options.note(format!(
-                "{error}; the mail is stored, and the next `hunkmail index` reads it"
-            ));
-            return Ok(Outcome::Success);
+        let writer = match self.options.lock(archive) {
+            Ok(writer) => writer,
+            Err(error) => {
+                incoming.store()?;
+                return Ok(self.leave_for_later(&error));
+            }
+        };
+        let mail = writer.accept(incoming)?;
+        let path = mail.path().display().to_string();
+        let mut outcome = Outcome::Success;
+        let indexed = self.options.watch(archive, |listener| {
+            writer.index_delivery(&mail, &mut |event| {
+                if matches!(&event, Event::Failed(cause) if cause.to_string().starts_with(&path)) {
+                    outcome = Outcome::Failure;
+                }
+                listener(event);
+            })
+        });
+        match indexed {
+            Ok(_) => Ok(outcome),
+            Err(error) => Ok(self.leave_for_later(&error)),
         }
-        indexed
+    }
+
+    fn leave_for_later(&self, error: &Error) -> Outcome {
+        let text = format!("{error}; the mail is stored, and the next `hunkmail index` reads it");
+        match error {
+            Error::Locked(_) => self.options.note(text),
+            _ => messages::error(text),
+        }
+        Outcome::Success
     }
 }
 

@@ -5,8 +5,8 @@ use std::io;
 use anyhow::Result;
 use clap::ValueEnum;
 use hunkmail_history::{LogRequest, file_log};
-use hunkmail_index::Detail;
 use hunkmail_parse::Record;
+use hunkmail_query::engine::Detail;
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;
@@ -64,7 +64,8 @@ impl Arguments {
             detail: self.detail(),
             deadline: None,
         };
-        let log = file_log(&context.index()?, &request)?;
+        let index = context.index()?;
+        let log = file_log(&index, &request)?;
         if log.entries.is_empty() {
             messages::note(format!("no commit changes {path}"));
             messages::hint(

@@ -7,8 +7,9 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 use clap::ValueEnum;
 use hunkmail_history::{first_announcement, in_commit_order, without_repeats};
-use hunkmail_index::{Detail, Effort, Index, Search, Sort};
+use hunkmail_index::Index;
 use hunkmail_parse::{Id, Record};
+use hunkmail_query::engine::{Detail, Effort, Search, Sort};
 use hunkmail_query::{FIELDS, Query};
 use hunkmail_view::CappedBuffer;
 use hunkmail_view::json::{self, RecordJson};
@@ -121,7 +122,7 @@ impl Arguments {
         };
 
         if self.explain {
-            explain(&index, &query, effort);
+            explain(&index, &search, effort)?;
         }
         if self.should_mention_limit(effort) {
             messages::note(format!(
@@ -244,7 +245,7 @@ impl Arguments {
             return false;
         }
         let is_line_per_hit = matches!(self.format, Format::Jsonl | Format::Oneline);
-        !is_line_per_hit && effort.hits == DEFAULT_LIMIT && effort.candidates > effort.hits
+        !is_line_per_hit && effort.is_cut
     }
 }
 
@@ -283,14 +284,15 @@ fn print_count(index: &Index, search: &Search) -> Result<Effort> {
     Ok(effort)
 }
 
-fn explain(index: &Index, query: &Query, effort: Effort) {
-    messages::note(format!("query: {query}"));
-    messages::note(format!("plan: {}", Index::explain(query)));
+fn explain(index: &Index, search: &Search, effort: Effort) -> Result<()> {
+    messages::note(format!("query: {}", search.query));
+    messages::note(format!("plan: {}", index.plan(search.query)));
     messages::note(format!(
         "{} records, {} candidates, {} examined, {} hits",
         index.record_count(),
-        effort.candidates,
+        index.count_candidates(search)?,
         effort.examined,
         effort.hits
     ));
+    Ok(())
 }

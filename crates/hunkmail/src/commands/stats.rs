@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::{Grouping, Tally};
-use hunkmail_index::Search;
+use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_query::engine::Search;
 use hunkmail_view::json;
 
 use crate::context::Context;
@@ -67,8 +67,11 @@ impl By {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let query = self.query.parse()?;
-        let tally = Tally::of(&context.index()?, &Search::all(&query))?;
-        let all_rows = tally.rows(self.by.grouping());
+        let index = context.index()?;
+        let mailmap = Mailmap::read(&index.archive().mailmap_files())?;
+        let grouping = self.by.grouping();
+        let tally = Tally::of(&index, &Search::all(&query), &[grouping], &mailmap)?;
+        let all_rows = tally.rows(grouping);
         if all_rows.is_empty() {
             return Ok(report_no_match(&query));
         }

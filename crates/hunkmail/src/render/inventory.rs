@@ -15,6 +15,14 @@ pub fn report(theme: Theme, inventory: &Inventory) -> Text {
     let size = HumanBytes(inventory.index_bytes);
     let first_line = format!("{}: {records}, an index of {size}", inventory.archive);
     out.push_line(Look::Plain, first_line);
+    if inventory.stale > 0 {
+        let stale = count(inventory.stale, "stale record");
+        let advice = "`hunkmail index` reads the mail again, as far as its sources are there";
+        out.push_line(
+            Look::Plain,
+            format!("{stale}, read by an earlier release; {advice}"),
+        );
+    }
 
     let sources = inventory.sources.iter().map(describe_source);
     let problems = inventory

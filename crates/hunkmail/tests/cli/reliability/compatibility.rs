@@ -1,45 +1,112 @@
-//! Archives that releases wrote. A folder in `tests/fixtures/formats` is never changed.
+//! Archives that were written earlier. That of a released format is never changed.
 
 use std::fs;
 
-use serde_json::Value;
-
 use crate::support::mail::numbered;
-use crate::support::{Sandbox, in_repository, strings};
+use crate::support::released::Released;
+use crate::support::{Sandbox, strings, tools};
 
-/// `shown` is what the release that wrote the archive printed for each record.
-fn assert_records_are_as_released(sandbox: &Sandbox, shown: &str) {
-    for line in shown.lines() {
-        let then: Value = serde_json::from_str(line).unwrap();
-        let now = sandbox.show(then["id"].as_str().unwrap());
-        for (key, value) in then.as_object().unwrap() {
-            assert_eq!(&now[key], value, "{key}");
-        }
-    }
-}
-
-#[test]
-fn an_archive_of_every_format_opens_whole_and_takes_new_mail() {
-    let formats = in_repository("crates/hunkmail/tests/fixtures/formats");
-    let shown = fs::read_to_string(formats.join("1.jsonl")).unwrap();
-    let sandbox = Sandbox::new();
-    sandbox.copy_in(&formats.join("1"), "archive");
-
-    // With the sources away, the answers can only come from the stored index.
-    fs::rename(sandbox.path("archive/data"), sandbox.path("away")).unwrap();
-    assert_records_are_as_released(&sandbox, &shown);
+fn assert_searches_work(sandbox: &Sandbox) {
     let revisions = |query| strings(&sandbox.search(query), "revision");
     assert_eq!(revisions("horn"), ["42", "43", "44"]);
     assert_eq!(revisions("added:is_night"), ["42"]);
     assert_eq!(revisions("author:chen date:2009"), ["42"]);
     assert_eq!(revisions("reverts:r42"), ["43"]);
     assert_eq!(revisions("is:comment-only"), ["44"]);
+    assert_eq!(revisions("horn NOT author:chen status:modified"), ["43"]);
     assert_eq!(revisions("path:*.c"), ["41", "42", "43", "44", "null"]);
+    assert_eq!(
+        sandbox.rows("stats --by year --format jsonl")[0]["records"],
+        4
+    );
+}
 
-    fs::rename(sandbox.path("away"), sandbox.path("archive/data")).unwrap();
-    sandbox.append("archive/listed.mbox", numbered(0..1));
-    sandbox.run(&["index"]).ok().says("1 added");
-    assert_eq!(sandbox.search("").len(), shown.lines().count() + 1);
-    assert_records_are_as_released(&sandbox, &shown);
-    sandbox.run(&["check"]).ok();
+#[test]
+fn an_archive_of_every_format_opens_whole_and_takes_new_mail() {
+    for format in ["1", "2"] {
+        let released = Released::open(format);
+        let sandbox = &released.sandbox;
+        let path = |name| sandbox.path(name);
+
+        // With the sources away, the answers can only come from the stored index.
+        fs::rename(path("archive/data"), path("away")).unwrap();
+        released.assert_records_are_as_shown();
+        assert_searches_work(sandbox);
+        assert_eq!(sandbox.status()["format"].to_string(), format);
+
+        fs::rename(path("away"), path("archive/data")).unwrap();
+        sandbox.append("archive/listed.mbox", numbered(0..1));
+        sandbox.run(&["index"]).ok().says("1 added");
+        assert_eq!(sandbox.search("").len(), released.shown.len() + 1);
+        released.assert_ids_lead_to_their_mails();
+        // This also fails if the parser has changed while the derivation version has not.
+        sandbox.run(&["check"]).ok();
+    }
+}
+
+#[test]
+fn an_upgrade_needs_no_source_and_reads_one_when_it_is_back() {
+    let released = Released::open("1");
+    let sandbox = &released.sandbox;
+    assert_eq!(sandbox.status()["stale"], 5);
+    sandbox.run(&["status"]).ok().prints("5 stale records");
+
+    fs::rename(sandbox.path("archive/listed.mbox"), sandbox.path("away")).unwrap();
+    sandbox
+        .run(&["index"])
+        .fails("listed.mbox")
+        .says("5 records in all");
+    assert_eq!(sandbox.status()["format"], 2);
+    assert_eq!(sandbox.status()["stale"], 4);
+    released.assert_records_are_as_shown();
+    assert_searches_work(sandbox);
+
+    fs::rename(sandbox.path("away"), sandbox.path("archive/listed.mbox")).unwrap();
+    sandbox.run(&["index"]).ok().says("0 added");
+    assert_eq!(sandbox.status()["stale"], 0);
+    released.assert_ids_lead_to_their_mails();
+}
+
+#[test]
+fn the_id_of_a_mail_that_is_read_differently_keeps_working() {
+    for first_step in ["index", "reindex"] {
+        let released = Released::open("1-misread");
+        let sandbox = &released.sandbox;
+        let old_id = released.shown[0]["id"].as_str().unwrap();
+        let raw = || sandbox.run(&["show", old_id, "--format=raw"]).ok().bytes;
+        let mail = raw();
+        sandbox.run(&[first_step]).ok().says("with a new id");
+        assert_ne!(sandbox.show(old_id)["id"], old_id);
+        sandbox.run(&["reindex"]).ok();
+        released.assert_ids_lead_to_their_mails();
+        assert_eq!(raw(), mail);
+    }
+}
+
+#[test]
+fn a_delivery_upgrades_an_archive_of_format_1() {
+    let released = Released::open("1");
+    released
+        .sandbox
+        .deliver(&numbered(0..1))
+        .ok()
+        .says("1 added");
+    released.assert_ids_lead_to_their_mails();
+}
+
+#[test]
+fn an_upgrade_that_runs_out_of_room_leaves_the_old_index_whole() {
+    if !tools::available(&[tools::SHELL]) {
+        return;
+    }
+    let released = Released::open("1");
+    for kibibytes in [0, 1, 2, 8, 32] {
+        let ran = released
+            .sandbox
+            .shell(&format!("ulimit -f {kibibytes}; hunkmail index"));
+        ran.fails("File too large");
+        assert_eq!(released.sandbox.status()["format"], 1);
+        released.assert_records_are_as_shown();
+    }
+    released.sandbox.run(&["index"]).ok();
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use crate::support::mail::{numbered, numbered_titles};
+use crate::support::released::Released;
 use crate::support::{BINARY, Ran, Sandbox, files_under, tools};
 
 /// A command that takes an archive from one range of numbered mails to another.
@@ -64,7 +65,9 @@ impl Scenario {
     fn allows(&self, titles: &[String]) -> bool {
         let before = numbered_titles(self.before.clone());
         let after = numbered_titles(self.after.clone());
-        let is_checkpoint = titles.starts_with(&before) && after.starts_with(titles);
+        // Until a run ends, the old mail stays beside as much of the new as has been read.
+        let both = numbered_titles(self.before.start..self.after.end);
+        let is_checkpoint = titles.starts_with(&before) && both.starts_with(titles);
         titles == before || titles == after || (self.command == "index" && is_checkpoint)
     }
 }
@@ -84,26 +87,37 @@ fn assert_no_litter(sandbox: &Sandbox) {
     assert_eq!(files_under(&sandbox.path("archive/data")).len(), 2);
 }
 
-#[test]
-fn after_a_kill_the_archive_answers_and_the_next_run_finishes_the_job() {
-    let mut kills_left: usize = match env::var("HUNKMAIL_TEST_KILLS") {
+fn kill_count() -> usize {
+    match env::var("HUNKMAIL_TEST_KILLS") {
         Ok(count) => count.parse().unwrap(),
         Err(_) => 12,
-    };
+    }
+}
+
+/// Says whether the kill came before the command had ended.
+fn kill_within(sandbox: &Sandbox, command: &str, duration: Duration, seed: u64) -> bool {
+    let mut child = sandbox.start(&[command]);
+    thread::sleep(duration.mul_f64(fastrand::Rng::with_seed(seed).f64()));
+    child.kill().unwrap();
+    let ran = Ran::of(child);
+    if ran.code.is_none() {
+        return true;
+    }
+    ran.ok();
+    false
+}
+
+#[test]
+fn after_a_kill_the_archive_answers_and_the_next_run_finishes_the_job() {
+    let mut kills_left = kill_count();
     let durations: Vec<Duration> = SCENARIOS.iter().map(Scenario::duration).collect();
     let mut seed = 0;
     while kills_left > 0 {
         let turn = seed as usize % SCENARIOS.len();
         let scenario = &SCENARIOS[turn];
         let sandbox = scenario.prepare();
-        let mut child = sandbox.start(&[scenario.command]);
-        thread::sleep(durations[turn].mul_f64(fastrand::Rng::with_seed(seed).f64()));
-        child.kill().unwrap();
-        let ran = Ran::of(child);
-        if ran.code.is_none() {
+        if kill_within(&sandbox, scenario.command, durations[turn], seed) {
             kills_left -= 1;
-        } else {
-            ran.ok();
         }
 
         let seen = sandbox.titles("");
@@ -119,6 +133,60 @@ fn after_a_kill_the_archive_answers_and_the_next_run_finishes_the_job() {
         assert_no_litter(&sandbox);
         seed += 1;
     }
+}
+
+#[test]
+fn after_a_kill_during_an_upgrade_every_old_id_still_leads_to_its_mail() {
+    let prepare = || {
+        let released = Released::open("1-misread");
+        released
+            .sandbox
+            .write("archive/data/hunkmail.toml", "checkpoint_kib = 1\n");
+        released
+    };
+    let upgraded = prepare();
+    let start = Instant::now();
+    upgraded.sandbox.run(&["index"]).ok();
+    let duration = start.elapsed();
+    let expected = upgraded.sandbox.search("").len();
+
+    let mut kills_left = kill_count().div_ceil(2);
+    let mut seed = 0;
+    while kills_left > 0 {
+        let released = prepare();
+        if kill_within(&released.sandbox, "index", duration, seed) {
+            kills_left -= 1;
+        }
+        released.assert_ids_lead_to_their_mails();
+        assert_eq!(released.sandbox.search("").len(), expected, "seed {seed}");
+        released.sandbox.run(&["index"]).ok();
+        released.assert_ids_lead_to_their_mails();
+        assert_eq!(released.sandbox.search("").len(), expected, "seed {seed}");
+        assert_eq!(released.sandbox.status()["stale"], 0);
+        seed += 1;
+    }
+}
+
+#[test]
+fn a_long_run_saves_its_progress_also_after_a_file_was_deleted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("archive/data/hunkmail.toml", "checkpoint_kib = 16\n");
+    sandbox.write("archive/data/deleted", numbered(0..1));
+    sandbox.run(&["index"]).ok();
+    fs::remove_file(sandbox.path("archive/data/deleted")).unwrap();
+    sandbox.write("archive/data/box", numbered(1..3000));
+    let mut child = sandbox.start(&["index"]);
+    while sandbox.status()["records"] == 1 && child.try_wait().unwrap().is_none() {
+        thread::yield_now();
+    }
+    child.kill().unwrap();
+    assert_eq!(Ran::of(child).code, None);
+
+    sandbox.write("archive/data/hunkmail.toml", "");
+    let left = 3000 - sandbox.status()["records"].as_u64().unwrap();
+    assert!(0 < left && left < 2999, "{left}");
+    let ran = sandbox.run(&["index"]).ok().says("1 removed");
+    ran.says(&format!("{left} added, 0 already known"));
 }
 
 #[test]

@@ -6,4 +6,5 @@ mod damage;
 mod kills;
 mod limits;
 mod memory;
+mod sources;
 mod writes;

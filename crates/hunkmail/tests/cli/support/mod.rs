@@ -4,6 +4,7 @@ mod files;
 pub mod inbox;
 pub mod mail;
 mod ran;
+pub mod released;
 mod sandbox;
 pub mod tools;
 

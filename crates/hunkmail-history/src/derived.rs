@@ -1,0 +1,51 @@
+//! The facts that an archive stores about a record because of other records.
+//!
+//! They are worked out from the records as they are, never from what was stored before, so they
+//! come out the same in any order of arrival.
+
+use hunkmail_parse::{Id, Record};
+use hunkmail_query::engine::{Changes, Derived, Detail, Error, Records, RelationKey, Relations};
+
+use crate::keys::{all_keys, change_keys, is_change_key};
+
+/// What history needs an archive to keep.
+pub struct HistoryRelations;
+
+impl Relations for HistoryRelations {
+    fn keys(&self, record: &Record) -> Vec<RelationKey> {
+        all_keys(record)
+    }
+
+    fn affects_others(&self, key: RelationKey) -> bool {
+        is_change_key(key)
+    }
+
+    fn derive(&self, records: &Records, changes: &Changes) -> Result<Vec<(Id, Derived)>, Error> {
+        let mut facts = Vec::new();
+        for key in &changes.came {
+            if records.count_related(*key)? > 1 {
+                for record in records.related(*key, Detail::Head)? {
+                    facts.push((record.id, Derived { is_repeated: true }));
+                }
+            }
+        }
+        for key in &changes.went {
+            if records.count_related(*key)? == 1 {
+                for record in records.related(*key, Detail::Head)? {
+                    let is_repeated = shares_a_change_key(records, &record)?;
+                    facts.push((record.id, Derived { is_repeated }));
+                }
+            }
+        }
+        Ok(facts)
+    }
+}
+
+fn shares_a_change_key(records: &Records, record: &Record) -> Result<bool, Error> {
+    for key in change_keys(record) {
+        if records.count_related(key)? > 1 {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,124 @@
+//! Ids that records once had.
+//!
+//! An id hashes what the parser saw, so reading a mail better can change it. Each such change is
+//! a line `OLD NEW` in a file under `data/`, where it outlives every index.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use hunkmail_parse::Id;
+
+use crate::disk::files;
+use crate::error::{Context, Error, Result};
+
+pub const ALIASES_FILE: &str = "id-aliases.txt";
+const HEADING: &str =
+    "# Ids that hunkmail gave out earlier, each with the id that took its place.\n";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Alias {
+    pub old: Id,
+    pub new: Id,
+}
+
+#[derive(Clone)]
+pub struct Aliases {
+    path: PathBuf,
+}
+
+impl Aliases {
+    pub fn in_folder(data: &Path) -> Aliases {
+        Aliases {
+            path: data.join(ALIASES_FILE),
+        }
+    }
+
+    /// The ids that took this one's place, then those that took theirs, and so on.
+    pub fn successors(&self, id: Id) -> Result<Vec<Id>> {
+        let mut replacements: HashMap<Id, Vec<Id>> = HashMap::new();
+        for alias in self.parse(&self.text()?)? {
+            replacements.entry(alias.old).or_default().push(alias.new);
+        }
+        let mut successors = replacements.remove(&id).unwrap_or_default();
+        let mut followed = 0;
+        while let Some(successor) = successors.get(followed) {
+            successors.extend(replacements.remove(successor).unwrap_or_default());
+            followed += 1;
+        }
+        Ok(successors)
+    }
+
+    /// Keeps these too, durably. Only the archive's writer may call it.
+    pub fn add(&self, aliases: &[Alias]) -> Result<()> {
+        if aliases.is_empty() {
+            return Ok(());
+        }
+        let mut text = self.text()?;
+        let mut known: rustc_hash::FxHashSet<_> = self.parse(&text)?.into_iter().collect();
+        if text.is_empty() {
+            text.push_str(HEADING);
+        } else if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        for alias in aliases {
+            if known.insert(*alias) {
+                let _ = writeln!(text, "{} {}", alias.old, alias.new);
+            }
+        }
+        files::replace(&self.path, text.as_bytes()).at(&self.path)
+    }
+
+    fn text(&self) -> Result<String> {
+        match fs::read_to_string(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+            text => text.at(&self.path),
+        }
+    }
+
+    fn parse(&self, text: &str) -> Result<Vec<Alias>> {
+        let mut aliases = Vec::new();
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            let line = line.trim();
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            aliases.push(parse_line(line).ok_or_else(|| Error::Settings {
+                path: self.path.clone(),
+                cause: format!("line {number} is not two ids"),
+            })?);
+        }
+        Ok(aliases)
+    }
+}
+
+fn parse_line(line: &str) -> Option<Alias> {
+    let (old, new) = line.split_once(char::is_whitespace)?;
+    Some(Alias {
+        old: Id(u64::from_str_radix(old, 16).ok()?),
+        new: Id(u64::from_str_radix(new.trim(), 16).ok()?),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{ALIASES_FILE, Alias, Aliases, Id};
+
+    #[test]
+    fn chains_and_circles_are_followed_in_a_file_saved_on_windows() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(ALIASES_FILE);
+        std::fs::write(&path, "\u{feff}# ids\r\n\r\n0A\t0b\r\n0c 0a").unwrap();
+        let aliases = Aliases::in_folder(folder.path());
+        let (old, new) = (Id(11), Id(12));
+        aliases.add(&[Alias { old, new }; 2]).unwrap();
+        assert_eq!(aliases.successors(Id(10)).unwrap(), [11, 12, 10].map(Id));
+        assert_eq!(aliases.successors(Id(13)).unwrap(), []);
+
+        std::fs::write(&path, "0a 0b\n0c\n").unwrap();
+        let error = aliases.successors(Id(10)).unwrap_err().to_string();
+        assert!(error.ends_with("line 2 is not two ids"), "{error}");
+    }
+}

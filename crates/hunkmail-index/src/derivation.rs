@@ -1,0 +1,43 @@
+//! One way of turning mail into what an archive stores.
+
+use hunkmail_parse::{Record, Source};
+use hunkmail_query::engine::Relations;
+use hunkmail_sources::Place;
+
+/// Raise this whenever the same mail gives other records, terms or keys than before. Archives then
+/// count their records as stale, and the next `index` reads them again.
+pub const DERIVATION_VERSION: u32 = 2;
+
+/// Reads one raw mail.
+pub type Parser = fn(&[u8], &Source) -> Result<Vec<Record>, hunkmail_parse::Error>;
+
+/// The parser and the relations, with the version that stands for both.
+#[derive(Clone, Copy)]
+pub struct Derivation {
+    /// What is stored with each record.
+    pub version: u32,
+    /// From a raw mail to its records.
+    pub parser: Parser,
+    /// From a record to its keys and derived facts.
+    pub relations: &'static dyn Relations,
+}
+
+impl Derivation {
+    /// That of this release.
+    pub fn current(relations: &'static dyn Relations) -> Derivation {
+        Derivation {
+            version: DERIVATION_VERSION,
+            parser: hunkmail_parse::parse_mail_at,
+            relations,
+        }
+    }
+}
+
+/// The place as the parser wants it.
+pub fn source_at(place: &Place) -> Source {
+    let mut source = Source::default();
+    source.path = place.path.clone();
+    source.member = place.member.clone();
+    source.offset = place.offset;
+    source
+}

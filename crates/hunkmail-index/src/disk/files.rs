@@ -1,0 +1,63 @@
+//! Replacing a file in one step, and clearing away what a killed writer left.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+const TEMPORARY_PREFIX: &str = ".unfinished-";
+
+/// The entries of a folder whose names begin with `prefix`. A folder that cannot be read has none.
+pub fn entries(folder: &Path, prefix: &str) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    if let Ok(listing) = fs::read_dir(folder) {
+        for entry in listing.flatten() {
+            if entry.file_name().to_string_lossy().starts_with(prefix) {
+                found.push(entry.path());
+            }
+        }
+    }
+    found
+}
+
+/// A hidden file that is locked for as long as its writer lives.
+pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    loop {
+        let file = tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        file.as_file().lock()?;
+        // Another process may have taken it for abandoned before it was locked.
+        if file.path().exists() {
+            return Ok(file);
+        }
+    }
+}
+
+/// Removes the temporary files of writers that were killed.
+pub fn remove_abandoned(folder: &Path) {
+    for path in entries(folder, TEMPORARY_PREFIX) {
+        if let Ok(file) = File::open(&path)
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// Replaces a file in one step that survives a power cut.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file = temporary_in(folder)?;
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    sync_folder(folder)
+}
+
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    File::open(folder)?.sync_all()
+}

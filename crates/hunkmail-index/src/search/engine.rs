@@ -1,0 +1,134 @@
+//! Format 2 as an engine. A handle is a row.
+
+use hunkmail_parse::{Id, Record};
+use hunkmail_query::engine::{
+    Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, Totals, TotalsRequest,
+};
+use hunkmail_query::plan::{Abilities, Condition};
+
+use super::filter::Filter;
+use super::order::{ByDate, Ranks};
+use super::ranked::{ByScore, Scored};
+use super::relevance::Relevance;
+use super::totals::totals;
+use crate::aliases::Aliases;
+use crate::derivation::DERIVATION_VERSION;
+use crate::error::{Context, Result};
+use crate::segment::links::LinkKey;
+use crate::snapshot::Snapshot;
+use crate::stored::rows::{Row, row_at};
+
+pub struct RowEngine {
+    pub snapshot: Snapshot,
+    pub aliases: Aliases,
+}
+
+fn handle(row: Row) -> Handle {
+    Handle(row.into())
+}
+
+impl Engine for RowEngine {
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            tests_names: true,
+            has_current_keys: self.snapshot.manifest.derivation == DERIVATION_VERSION,
+        }
+    }
+
+    fn candidates<'a>(
+        &'a self,
+        condition: &'a Condition<'a>,
+        search: &Search<'a>,
+    ) -> Result<Box<dyn Candidates + 'a>, Error> {
+        let filter = Filter::new(&self.snapshot, condition, search)?;
+        if search.sort == Sort::Relevance {
+            return Ok(Box::new(self.by_relevance(filter, search)?));
+        }
+        let by_date = ByDate::new(&self.snapshot.tables, filter, search.sort)?;
+        Ok(Box::new(by_date))
+    }
+
+    fn count(&self, condition: &Condition, search: &Search) -> Result<usize, Error> {
+        let mut filter = Filter::new(&self.snapshot, condition, search)?;
+        let mut count = 0;
+        for chunk in 0..filter.chunk_count() {
+            count += filter.select(chunk)?.count();
+        }
+        Ok(count)
+    }
+
+    fn totals(
+        &self,
+        condition: &Condition,
+        search: &Search,
+        request: TotalsRequest,
+    ) -> Result<Option<Totals>, Error> {
+        let filter = Filter::new(&self.snapshot, condition, search)?;
+        let tables = &self.snapshot.tables;
+        Ok(Some(totals(tables, filter, search.query, request)?))
+    }
+
+    fn with_id(&self, id: Id) -> Result<Option<Handle>, Error> {
+        if let Some(row) = self.snapshot.row_of(id)? {
+            return Ok(Some(handle(row)));
+        }
+        for successor in self.aliases.successors(id)? {
+            if let Some(row) = self.snapshot.row_of(successor)? {
+                return Ok(Some(handle(row)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error> {
+        let rows = self.snapshot.linked_rows(LinkKey::relation(key))?;
+        Ok(rows.into_iter().map(handle).collect())
+    }
+
+    fn load(
+        &self,
+        handles: &[Handle],
+        detail: Detail,
+        each: &mut dyn FnMut(Record) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut loader = self.snapshot.loader();
+        for handle in handles {
+            each(loader.record(handle.0 as Row, detail)?)?;
+        }
+        Ok(())
+    }
+}
+
+impl RowEngine {
+    fn by_relevance(&self, mut filter: Filter, search: &Search) -> Result<ByScore> {
+        let snapshot = &self.snapshot;
+        let mut rows = Vec::new();
+        for chunk in 0..filter.chunk_count() {
+            let positions = filter.select(chunk)?.positions();
+            rows.extend(positions.map(|position| row_at(chunk, position)));
+        }
+        let mut readers = Vec::new();
+        for segment in &snapshot.segments {
+            readers.push(segment.words()?);
+        }
+        let relevance = Relevance::new(search.query, &readers).in_index(&snapshot.generation)?;
+        let mut ranks = Ranks::new(&snapshot.tables, search.sort);
+        let mut scored = Vec::with_capacity(rows.len());
+        let mut rest = rows.as_slice();
+        for (segment, reader) in snapshot.segments.iter().zip(readers) {
+            search.check_deadline()?;
+            let own;
+            (own, rest) = rest.split_at(rest.partition_point(|row| *row < segment.rows().end));
+            let docs: Vec<_> = own.iter().map(|row| row - segment.rows().start).collect();
+            let scores = relevance.scores(reader, &docs).in_index(&segment.path)?;
+            for (&row, score) in own.iter().zip(scores) {
+                scored.push(Scored {
+                    score,
+                    rank: ranks.of(row)?,
+                    handle: handle(row),
+                });
+            }
+        }
+        Ok(ByScore::new(scored))
+    }
+}

@@ -1,0 +1,182 @@
+//! Sums over the hits of a search, from the columns alone.
+
+use hunkmail_query::Query;
+use hunkmail_query::engine::{Count, Handle, Totals, TotalsRequest};
+use hunkmail_query::plan::NameTest;
+use rustc_hash::FxHashMap;
+
+use super::filter::Filter;
+use super::names::Verdicts;
+use crate::disk::table::{Cell, Cursor, Table, Tables};
+use crate::error::Result;
+use crate::stored::rows::{Row, row_at};
+use crate::stored::tables::{
+    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, Lines, NameNumber,
+    PATHS, PEOPLE, REPEATED,
+};
+
+const SECONDS_A_DAY: i64 = 24 * 3600;
+
+pub fn totals(
+    tables: &Tables,
+    mut filter: Filter,
+    query: &Query,
+    request: TotalsRequest,
+) -> Result<Totals> {
+    let mut totals = Totals::default();
+    let mut sums = Sums::new(tables, query, request);
+    let mut repeated = tables.cursor(REPEATED);
+    for chunk in 0..filter.chunk_count() {
+        let hits = filter.select(chunk)?;
+        let repeated = *repeated.get(chunk as u32)?;
+        for position in hits.and(repeated).positions() {
+            totals.repeated.push(Handle(row_at(chunk, position).into()));
+        }
+        for position in hits.without(repeated).positions() {
+            sums.add(row_at(chunk, position))?;
+            totals.summed += 1;
+        }
+    }
+    for (name, count) in sums.by_author.named(tables, PEOPLE)? {
+        totals.by_author.push((name.into_person(), count));
+    }
+    totals.by_day = sums.by_day.into_iter().collect();
+    totals.by_path = sums.by_path.named(tables, PATHS)?;
+    for (lists, count) in sums.by_lists.named(tables, LABELS)? {
+        if lists.is_empty() {
+            totals.by_list.push((None, count));
+        }
+        for list in lists {
+            totals.by_list.push((Some(list), count));
+        }
+    }
+    Ok(totals)
+}
+
+/// A count for each number of a dictionary.
+#[derive(Default)]
+struct ByNumber(Vec<Count>);
+
+impl ByNumber {
+    #[inline]
+    fn add(&mut self, number: NameNumber, count: Count) {
+        if self.0.len() <= number as usize {
+            self.0.resize(number as usize + 1, Count::default());
+        }
+        self.0[number as usize] += count;
+    }
+
+    fn named<T: Cell>(self, tables: &Tables, dictionary: Table<T>) -> Result<Vec<(T, Count)>> {
+        let mut names = tables.cursor(dictionary);
+        let mut named = Vec::new();
+        for (number, count) in (0..).zip(self.0) {
+            if count.records > 0 {
+                named.push((names.get(number)?.clone(), count));
+            }
+        }
+        Ok(named)
+    }
+}
+
+struct Sums<'a> {
+    request: TotalsRequest,
+    /// A file counts if it passes one of these, unless none of the record's files does.
+    path_tests: Vec<Verdicts<'a>>,
+    picked: Vec<FileCell>,
+
+    lines: Cursor<Lines>,
+    file_ranges: Cursor<FileRange>,
+    files: Cursor<FileCell>,
+    authors: Cursor<NameNumber>,
+    dates: Cursor<Option<i64>>,
+    lists: Cursor<NameNumber>,
+
+    by_author: ByNumber,
+    by_day: FxHashMap<Option<i64>, Count>,
+    by_path: ByNumber,
+    by_lists: ByNumber,
+}
+
+fn one_record(lines: Lines) -> Count {
+    Count {
+        records: 1,
+        added: lines.added,
+        removed: lines.removed,
+    }
+}
+
+impl<'a> Sums<'a> {
+    fn new(tables: &Tables, query: &'a Query, request: TotalsRequest) -> Sums<'a> {
+        let tests = NameTest::picking_files(query).into_iter();
+        Sums {
+            request,
+            path_tests: tests.map(|test| Verdicts::new(tables, test)).collect(),
+            picked: Vec::new(),
+            lines: tables.cursor(LINES),
+            file_ranges: tables.cursor(FILE_RANGE),
+            files: tables.cursor(FILES),
+            authors: tables.cursor(AUTHOR),
+            dates: tables.cursor(DATE),
+            lists: tables.cursor(LISTS),
+            by_author: ByNumber::default(),
+            by_day: FxHashMap::default(),
+            by_path: ByNumber::default(),
+            by_lists: ByNumber::default(),
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, row: Row) -> Result<()> {
+        let count = if self.request.by_path || !self.path_tests.is_empty() {
+            one_record(self.add_files(row)?)
+        } else {
+            one_record(*self.lines.get(row)?)
+        };
+        if self.request.by_author {
+            self.by_author.add(*self.authors.get(row)?, count);
+        }
+        if self.request.by_day {
+            let seconds = *self.dates.get(row)?;
+            let day = seconds.map(|seconds| seconds.div_euclid(SECONDS_A_DAY));
+            *self.by_day.entry(day).or_default() += count;
+        }
+        if self.request.by_list {
+            self.by_lists.add(*self.lists.get(row)?, count);
+        }
+        Ok(())
+    }
+
+    /// Returns the lines of the files that count.
+    fn add_files(&mut self, row: Row) -> Result<Lines> {
+        self.pick_files(row)?;
+        let mut lines = Lines::default();
+        for file in &self.picked {
+            lines.added += file.lines.added;
+            lines.removed += file.lines.removed;
+            if self.request.by_path {
+                self.by_path.add(file.path, one_record(file.lines));
+            }
+        }
+        Ok(lines)
+    }
+
+    fn pick_files(&mut self, row: Row) -> Result<()> {
+        let numbers = self.file_ranges.get(row)?.numbers();
+        self.picked.clear();
+        for number in numbers.clone() {
+            for test in &mut self.path_tests {
+                let file = self.files.get(number)?;
+                if test.passes_file(file)? {
+                    self.picked.push(*file);
+                    break;
+                }
+            }
+        }
+        if self.picked.is_empty() {
+            for number in numbers {
+                self.picked.push(*self.files.get(number)?);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! The slots that one record fills. Any thread can work them out.
+
+use std::cell::RefCell;
+
+use hunkmail_parse::Record;
+use hunkmail_query::Text;
+
+use super::layout::{GramField, SLOTS_A_FIELD, for_each_hash};
+
+/// The hashes of a record's trigrams, each once in its field, field after field.
+pub struct RecordGrams {
+    hashes: Box<[u16]>,
+    ends: [u32; GramField::ALL.len()],
+}
+
+/// Gathers the distinct hashes of one field.
+struct Sieve {
+    /// All false between uses.
+    seen: Box<[bool; SLOTS_A_FIELD]>,
+    found: Box<[u16; SLOTS_A_FIELD + 1]>,
+    count: usize,
+}
+
+thread_local! {
+    static SIEVE: RefCell<Sieve> = RefCell::new(Sieve {
+        seen: Box::new([false; _]),
+        found: Box::new([0; _]),
+        count: 0,
+    });
+}
+
+impl RecordGrams {
+    pub fn of(record: &Record) -> RecordGrams {
+        let mut hashes = Vec::with_capacity(4096);
+        let mut ends = [0; _];
+        SIEVE.with_borrow_mut(|sieve| {
+            for field in GramField::ALL {
+                sieve.add_field(record, field);
+                sieve.drain_into(&mut hashes);
+                ends[field as usize] = hashes.len() as u32;
+            }
+        });
+        RecordGrams {
+            hashes: hashes.as_slice().into(),
+            ends,
+        }
+    }
+
+    pub fn hashes(&self, field: GramField) -> &[u16] {
+        let start = match field as usize {
+            0 => 0,
+            number => self.ends[number - 1],
+        };
+        &self.hashes[start as usize..self.ends[field as usize] as usize]
+    }
+}
+
+impl Sieve {
+    fn add_field(&mut self, record: &Record, field: GramField) {
+        let texts: &[Text] = match field {
+            GramField::Added => &[Text::Added],
+            GramField::Removed => &[Text::Removed],
+            GramField::Context => &[Text::Context],
+            GramField::Function => &[Text::Function],
+            GramField::Path => &[Text::Path],
+            GramField::Author => &[Text::Author],
+            GramField::Committer => &[Text::Committer],
+            GramField::Title => &[Text::Title, Text::Subject],
+            GramField::Prose => &[Text::Message],
+            GramField::Sender => &[Text::From],
+            GramField::Recipients => &[Text::Recipient],
+            GramField::MessageId => &[Text::MessageId],
+        };
+        for text in texts {
+            text.any_line(record, &mut |line| {
+                self.add_line(line);
+                false
+            });
+        }
+        if field == GramField::Prose {
+            for line in record.notes.lines() {
+                self.add_line(line);
+            }
+        }
+    }
+
+    /// Whether a hash is new is a coin toss to the processor, so this does not branch on it.
+    fn add_line(&mut self, line: &str) {
+        let (seen, found) = (&mut *self.seen, &mut *self.found);
+        let mut count = self.count;
+        for_each_hash(line, |hash| {
+            found[count] = hash;
+            let was_seen = std::mem::replace(&mut seen[usize::from(hash)], true);
+            count += usize::from(!was_seen);
+        });
+        self.count = count;
+    }
+
+    fn drain_into(&mut self, hashes: &mut Vec<u16>) {
+        let found = &self.found[..std::mem::take(&mut self.count)];
+        for hash in found {
+            self.seen[usize::from(*hash)] = false;
+        }
+        hashes.extend_from_slice(found);
+    }
+}

@@ -1,0 +1,112 @@
+//! Joins the last segments into one, when there are enough of them to be worth it.
+
+use std::path::Path;
+
+use tantivy::indexer::merge_filtered_segments;
+
+use super::grams::file as grams;
+use super::grams::layout::ROWS_A_BAND;
+use super::grams::merge::Part;
+use super::reader::Segment;
+use super::{links, schema};
+use crate::disk::folder::CheckedFolder;
+use crate::error::{Context, Result, damaged};
+use crate::stored::manifest::SegmentInfo;
+
+/// A merge needs memory in step with its rows, so a segment of this size is left alone.
+const FINAL_ROWS: usize = 512 << 10;
+
+/// When a write comes to its end, or has more to add.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Midway,
+    End,
+}
+
+/// The first of the segments that should become one.
+///
+/// A segment is merged once those after it are some times its size. Each row is then rewritten
+/// only a few times, however small the writes are. Midway that factor is large, since more is
+/// about to come.
+pub fn first_to_merge(sizes: &[usize], stage: Stage) -> Option<usize> {
+    let mut first = None;
+    let mut rows_after = 0;
+    for (position, &size) in sizes.iter().enumerate().rev() {
+        if size >= FINAL_ROWS {
+            break;
+        }
+        let factor = match stage {
+            Stage::Midway => 12,
+            Stage::End if size < ROWS_A_BAND as usize / 4 => 1,
+            Stage::End => 3,
+        };
+        let has_company = position + 2 < sizes.len();
+        if has_company && rows_after >= factor * size {
+            first = Some(position);
+        }
+        rows_after += size;
+    }
+    first
+}
+
+pub fn merge(generation: &Path, parts: &[&Segment]) -> Result<Segment> {
+    let (Some(first), Some(last)) = (parts.first(), parts.last()) else {
+        return Err(damaged("there are no segments to merge"));
+    };
+    let info = SegmentInfo {
+        name: merge_words(generation, parts)?,
+        rows: first.rows().start..last.rows().end,
+    };
+    let path = generation.join(&info.name);
+    let mut gram_parts = Vec::new();
+    let mut link_files = Vec::new();
+    for part in parts {
+        gram_parts.push(Part {
+            file: &part.grams,
+            rows: part.rows().clone(),
+        });
+        link_files.push(&part.links);
+    }
+    let grams_path = path.with_extension(grams::EXTENSION);
+    super::grams::merge::merge(&grams_path, &gram_parts, &info.rows).in_index(generation)?;
+    links::merge(&path.with_extension(links::EXTENSION), &link_files).in_index(generation)?;
+    Segment::open(generation, &info)
+}
+
+/// Returns the new segment's name. tantivy stacks the documents in the order given.
+fn merge_words(generation: &Path, parts: &[&Segment]) -> Result<String> {
+    let mut segments = Vec::new();
+    for part in parts {
+        segments.push(part.for_tantivy()?);
+    }
+    let keep_all = vec![None; segments.len()];
+    let folder = CheckedFolder::new(generation);
+    let merged = merge_filtered_segments(&segments, schema::settings(), keep_all, folder)
+        .in_index(generation)?;
+    match merged.searchable_segment_ids().in_index(generation)?[..] {
+        [id] => Ok(id.uuid_string()),
+        _ => Err(damaged("a merge did not give one segment")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Stage, first_to_merge};
+
+    #[test]
+    fn single_mails_leave_few_segments_and_are_rewritten_few_times() {
+        const MAILS: usize = 100_000;
+        let mut sizes = Vec::new();
+        let mut rewritten = 0;
+        for _ in 0..MAILS {
+            sizes.push(1);
+            if let Some(first) = first_to_merge(&sizes, Stage::End) {
+                let rows = sizes.drain(first..).sum();
+                sizes.push(rows);
+                rewritten += rows;
+            }
+            assert!(sizes.len() <= 24, "{sizes:?}");
+        }
+        assert!(rewritten < 16 * MAILS, "{rewritten}");
+    }
+}

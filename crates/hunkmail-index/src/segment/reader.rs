@@ -1,0 +1,72 @@
+//! One segment, open for reading.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use tantivy::SegmentReader;
+use tantivy::index::SegmentId;
+
+use super::grams::file::{self as grams, GramFile};
+use super::links::{self, LinkFile, LinkKey};
+use super::schema;
+use crate::disk::folder::CheckedFolder;
+use crate::error::{Context, Result, damaged};
+use crate::stored::manifest::SegmentInfo;
+use crate::stored::rows::Row;
+
+const TANTIVY_EXTENSIONS: [&str; 6] = ["term", "idx", "pos", "fieldnorm", "fast", "store"];
+
+/// It holds its files open. tantivy reads its own only when a word or key is asked for.
+pub struct Segment {
+    pub info: SegmentInfo,
+    pub grams: GramFile,
+    pub links: LinkFile,
+    pub folder: CheckedFolder,
+    /// What an error names: the path of its files, without an extension.
+    pub path: PathBuf,
+    words: OnceLock<SegmentReader>,
+}
+
+impl Segment {
+    pub fn open(generation: &Path, info: &SegmentInfo) -> Result<Segment> {
+        let folder = CheckedFolder::new(generation);
+        let path = generation.join(&info.name);
+        let hold = |extension| folder.hold(&Path::new(&info.name).with_extension(extension));
+        for extension in TANTIVY_EXTENSIONS {
+            hold(extension)?;
+        }
+        Ok(Segment {
+            info: info.clone(),
+            grams: GramFile(hold(grams::EXTENSION)?),
+            links: LinkFile::open(hold(links::EXTENSION)?).in_index(&path)?,
+            folder,
+            path,
+            words: OnceLock::new(),
+        })
+    }
+
+    pub fn rows(&self) -> &Range<Row> {
+        &self.info.rows
+    }
+
+    /// Its documents are its rows, counted from its first.
+    pub fn words(&self) -> Result<&SegmentReader> {
+        if let Some(reader) = self.words.get() {
+            return Ok(reader);
+        }
+        let reader = SegmentReader::open(&self.for_tantivy()?).in_index(&self.path)?;
+        Ok(self.words.get_or_init(|| reader))
+    }
+
+    pub fn for_tantivy(&self) -> Result<tantivy::Segment> {
+        let index = schema::index_in(self.folder.clone()).in_index(&self.path)?;
+        let id = SegmentId::from_uuid_string(&self.info.name).map_err(damaged)?;
+        Ok(index.segment(index.new_segment_meta(id, self.rows().len() as u32)))
+    }
+
+    /// Appends what is stored under the key.
+    pub fn linked(&self, key: LinkKey, targets: &mut Vec<u32>) -> Result<()> {
+        self.links.targets(key, targets).in_index(&self.path)
+    }
+}

@@ -1,0 +1,158 @@
+//! The tantivy terms under which a record is found, and those that a plan asks for.
+
+use hunkmail_parse::{Record, Status};
+use hunkmail_query::plan::Extent;
+use hunkmail_query::{Key, Text, facts, words};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use tantivy::TantivyDocument;
+use tantivy::schema::Field;
+
+use super::schema::{CODE_WORDS, KEYS, MESSAGE_WORDS, TITLE_WORDS};
+
+/// Each key's values are stored after a letter of its own. `blob:` asks for both blob keys.
+const KEY_LETTERS: [(Key, char); 9] = [
+    (Key::Revision, 'r'),
+    (Key::Fixes, 'f'),
+    (Key::Reverts, 'v'),
+    (Key::OldBlob, 'o'),
+    (Key::NewBlob, 'n'),
+    (Key::PatchId, 'p'),
+    (Key::Kind, 'k'),
+    (Key::Is, 'i'),
+    (Key::Dialect, 'd'),
+];
+const STATUS_LETTER: char = 's';
+
+/// A term, or the start of terms, to look up in some fields.
+pub struct TermQuery {
+    pub fields: &'static [Field],
+    pub text: String,
+    pub extent: Extent,
+}
+
+impl TermQuery {
+    pub fn word(word: &str, extent: Extent) -> TermQuery {
+        TermQuery {
+            fields: &[TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS],
+            text: word.into(),
+            extent,
+        }
+    }
+
+    pub fn key(key: Key, value: &str, extent: Extent) -> TermQuery {
+        let mut text = String::new();
+        for (indexed, letter) in KEY_LETTERS {
+            if indexed == key {
+                text.push(letter);
+            }
+        }
+        TermQuery {
+            fields: &[KEYS],
+            text: text + value,
+            extent,
+        }
+    }
+
+    pub fn status(status: Status) -> TermQuery {
+        TermQuery {
+            fields: &[KEYS],
+            text: format!("{STATUS_LETTER}{}", status.name()),
+            extent: Extent::Whole,
+        }
+    }
+}
+
+/// The record's terms, one on each line of their field.
+pub fn document(record: &Record) -> TantivyDocument {
+    let mut title = String::new();
+    push_words(&mut title, record.title.as_deref().unwrap_or_default());
+    let mut message = String::with_capacity(record.message.len() + record.notes.len());
+    push_words(&mut message, &record.message);
+    push_words(&mut message, &record.notes);
+    let fields = [
+        (KEYS, keys(record)),
+        (TITLE_WORDS, title),
+        (MESSAGE_WORDS, message),
+        (CODE_WORDS, code_words(record)),
+    ];
+    let bytes: usize = fields.iter().map(|(_, text)| text.len() + 16).sum();
+    let mut document = TantivyDocument::with_capacity(bytes);
+    for (field, text) in fields {
+        document.add_text(field, text);
+    }
+    document
+}
+
+fn keys(record: &Record) -> String {
+    let mut terms = String::with_capacity(256);
+    let mut push = |letter: char, value: &str| {
+        terms.push(letter);
+        terms.push_str(value);
+        terms.push('\n');
+    };
+    for (key, letter) in KEY_LETTERS {
+        for value in facts::values(record, key) {
+            push(letter, facts::indexed_value(key, &value));
+        }
+    }
+    for file in &record.files {
+        push(STATUS_LETTER, file.status.name());
+    }
+    terms
+}
+
+/// Each word as often as it occurs.
+fn push_words(terms: &mut String, text: &str) {
+    for token in words::tokens(text) {
+        push_forms(terms, token);
+    }
+}
+
+fn push_forms(terms: &mut String, token: &str) {
+    words::for_each_form(token, |form| {
+        words::push_folded(terms, form);
+        terms.push('\n');
+    });
+}
+
+/// The words of the author, and once each those of the paths and the changed lines.
+fn code_words(record: &Record) -> String {
+    let mut code = DistinctWords {
+        terms: String::with_capacity(2048),
+        seen: FxHashSet::default(),
+    };
+    Text::Author.any_line(record, &mut |name| {
+        push_words(&mut code.terms, name);
+        false
+    });
+    if !record.files.is_empty() {
+        code.seen = FxHashSet::with_capacity_and_hasher(400, FxBuildHasher);
+    }
+    for file in &record.files {
+        for hunk in &file.hunks {
+            for line in hunk.lines() {
+                if matches!(line.marker, '+' | '-') {
+                    code.add(line.text);
+                }
+            }
+        }
+        code.add(&file.path);
+        code.add(file.old_path.as_deref().unwrap_or_default());
+    }
+    code.terms
+}
+
+struct DistinctWords<'a> {
+    terms: String,
+    seen: FxHashSet<&'a str>,
+}
+
+impl<'a> DistinctWords<'a> {
+    fn add(&mut self, text: &'a str) {
+        for token in words::tokens(text) {
+            if self.seen.insert(token) {
+                push_forms(&mut self.terms, token);
+            }
+        }
+    }
+}

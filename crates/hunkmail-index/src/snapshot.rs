@@ -1,0 +1,139 @@
+//! A generation of format 2 at one moment, and the loading of its records.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hunkmail_parse::{Id, Record, Source};
+use hunkmail_query::engine::Detail;
+
+use crate::disk::blobs::BlobFile;
+use crate::disk::table::{Cursor, Tables};
+use crate::error::Result;
+use crate::segment::links::LinkKey;
+use crate::segment::reader::Segment;
+use crate::stored::entry::{Entry, Sighting};
+use crate::stored::manifest::{MANIFEST_FILE, Manifest};
+use crate::stored::pack::{Address, PACK_FILE, PackReader};
+use crate::stored::rows::{Row, chunk_of, position_of};
+use crate::stored::tables::{ENTRIES, LIVE, UNIT_PATHS};
+
+/// It holds all its files open, so no writer can disturb it.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub generation: PathBuf,
+    pub manifest: Manifest,
+    pub pack: Arc<BlobFile>,
+    pub tables: Tables,
+    pub segments: Vec<Arc<Segment>>,
+}
+
+impl Snapshot {
+    pub fn open(generation: &Path) -> Result<Snapshot> {
+        let manifest = Manifest::load(generation)?;
+        let mut segments = Vec::new();
+        for info in &manifest.segments {
+            segments.push(Arc::new(Segment::open(generation, info)?));
+        }
+        let tables_path = generation.join(manifest.tables_file());
+        Ok(Snapshot {
+            generation: generation.into(),
+            pack: BlobFile::open(&generation.join(PACK_FILE), manifest.pack_bytes)?.into(),
+            tables: Tables {
+                file: BlobFile::open(&tables_path, manifest.tables_bytes)?.into(),
+                roots: manifest.roots.clone(),
+            },
+            segments,
+            manifest,
+        })
+    }
+
+    pub fn bytes_on_disk(&self) -> u64 {
+        let segments = self.segments.iter();
+        let in_segments: u64 = segments.map(|segment| segment.folder.stored_bytes()).sum();
+        let manifest = self.generation.join(MANIFEST_FILE).metadata();
+        let in_manifest = manifest.map_or(0, |metadata| metadata.len());
+        in_manifest + self.pack.length() + self.tables.file.length() + in_segments
+    }
+
+    /// Verifies every checksum.
+    pub fn verify(&self) -> Result<()> {
+        for segment in &self.segments {
+            segment.folder.verify()?;
+        }
+        self.pack.verify()?;
+        self.tables.file.verify()
+    }
+
+    /// The rows that are stored under the key and have not been removed.
+    pub fn linked_rows(&self, key: LinkKey) -> Result<Vec<Row>> {
+        let mut linked = Vec::new();
+        for segment in &self.segments {
+            segment.linked(key, &mut linked)?;
+        }
+        if linked.is_empty() || self.manifest.census.records == u64::from(self.manifest.rows()) {
+            return Ok(linked);
+        }
+        let mut live = self.tables.cursor(LIVE);
+        let mut rows = Vec::new();
+        for row in linked {
+            if live.get(chunk_of(row) as u32)?.contains(position_of(row)) {
+                rows.push(row);
+            }
+        }
+        Ok(rows)
+    }
+
+    pub fn row_of(&self, id: Id) -> Result<Option<Row>> {
+        let mut entries = self.tables.cursor(ENTRIES);
+        for row in self.linked_rows(LinkKey::id(id))? {
+            if entries.get(row)?.id == id {
+                return Ok(Some(row));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn loader(&self) -> Loader {
+        Loader {
+            entries: self.tables.cursor(ENTRIES),
+            unit_paths: self.tables.cursor(UNIT_PATHS),
+            pack: PackReader::new(self.pack.clone()),
+        }
+    }
+}
+
+/// Puts records together from their entries and contents. Rows in order are the cheapest.
+pub struct Loader {
+    entries: Cursor<Entry>,
+    unit_paths: Cursor<OsString>,
+    pack: PackReader,
+}
+
+impl Loader {
+    pub fn record(&mut self, row: Row, detail: Detail) -> Result<Record> {
+        let entry = self.entries.get(row)?;
+        let mut record = self.pack.record(entry.lead.content, detail)?;
+        record.id = entry.id;
+        record.list = entry.lead.list.clone();
+        for sighting in &entry.sightings {
+            let path = self.unit_paths.get(sighting.unit)?;
+            record.sources.push(sighting.source(path.as_ref()));
+        }
+        record.sources.sort();
+        Ok(record)
+    }
+
+    pub fn entry(&mut self, row: Row) -> Result<&Entry> {
+        self.entries.get(row)
+    }
+
+    pub fn source(&mut self, sighting: &Sighting) -> Result<Source> {
+        Ok(sighting.source(self.unit_paths.get(sighting.unit)?.as_ref()))
+    }
+
+    /// What one copy says, without its list and sources.
+    pub fn content(&mut self, address: Address) -> Result<Record> {
+        self.pack.record(address, Detail::Whole)
+    }
+}

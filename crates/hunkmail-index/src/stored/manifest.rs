@@ -1,0 +1,126 @@
+//! The manifest: which files make up a generation, and how much of each counts.
+//!
+//! Replacing it is the one atomic step of a write. Everything that it names is on disk by then.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use hunkmail_parse::Record;
+use serde::{Deserialize, Serialize};
+
+use super::rows::Row;
+use crate::disk::checked::{CheckedFile, seal};
+use crate::disk::files;
+use crate::disk::table::Root;
+use crate::error::{Context, Result, damaged};
+
+pub const MANIFEST_FILE: &str = "manifest";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The derivation version that made the generation.
+    pub derivation: u32,
+    /// This is a checkpoint in a run that had more to read.
+    pub is_unfinished: bool,
+    /// Some record came from a web page, so new mail may have a twin.
+    pub has_web_pages: bool,
+    /// The listed sources when it was written, to notice a source list that has lost some.
+    pub sources: Vec<PathBuf>,
+    pub census: Census,
+    /// In the order of their rows, without gaps.
+    pub segments: Vec<SegmentInfo>,
+
+    /// The pack's length. Anything past it is from a write that never committed.
+    pub pack_bytes: u64,
+    /// Content that was put into the pack, and the part of it that nothing uses any more.
+    pub content_bytes: u64,
+    pub garbage_bytes: u64,
+
+    /// The number in the name of the tables' file.
+    pub tables_number: u64,
+    pub tables_bytes: u64,
+    /// The length of that file when it had no replaced chunks.
+    pub tidy_tables_bytes: u64,
+    pub roots: Vec<Root>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SegmentInfo {
+    /// tantivy's name for it, with which the names of its files begin.
+    pub name: String,
+    pub rows: Range<Row>,
+}
+
+/// How many records there are, and of what sort.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Census {
+    /// All of them.
+    pub records: u64,
+    /// By the derivation version that read them.
+    pub derivations: BTreeMap<u32, u64>,
+    /// By the kind's name.
+    pub kinds: BTreeMap<String, u64>,
+    /// By dialect.
+    pub dialects: BTreeMap<String, u64>,
+    /// By the warning's text.
+    pub warnings: BTreeMap<String, u64>,
+}
+
+impl Census {
+    pub(crate) fn add(&mut self, record: &Record, derivation: u32) {
+        self.change(record, derivation, 1);
+    }
+
+    pub(crate) fn remove(&mut self, record: &Record, derivation: u32) {
+        self.change(record, derivation, -1);
+    }
+
+    fn change(&mut self, record: &Record, derivation: u32, by: i64) {
+        self.records = self.records.saturating_add_signed(by);
+        change(&mut self.derivations, derivation, by);
+        change(&mut self.kinds, record.kind.name().into(), by);
+        change(&mut self.dialects, record.dialect.clone(), by);
+        for warning in &record.warnings {
+            change(&mut self.warnings, warning.to_string(), by);
+        }
+    }
+
+    /// The records that a version before this one read.
+    pub fn stale(&self, derivation: u32) -> u64 {
+        let older = self.derivations.range(..derivation);
+        older.map(|(_, count)| count).sum()
+    }
+}
+
+fn change<K: Ord>(counts: &mut BTreeMap<K, u64>, key: K, by: i64) {
+    let count = counts.get(&key).copied().unwrap_or(0);
+    match count.saturating_add_signed(by) {
+        0 => counts.remove(&key),
+        count => counts.insert(key, count),
+    };
+}
+
+impl Manifest {
+    pub fn load(generation: &Path) -> Result<Manifest> {
+        let path = generation.join(MANIFEST_FILE);
+        let file = CheckedFile::open(&path).in_index(&path)?;
+        postcard::from_bytes(&file.read_all().in_index(&path)?).map_err(damaged)
+    }
+
+    pub fn save(&self, generation: &Path) -> Result<()> {
+        let path = generation.join(MANIFEST_FILE);
+        let bytes = postcard::to_stdvec(self).map_err(damaged)?;
+        files::sync_folder(generation).at(generation)?;
+        files::replace(&path, &seal(&bytes)).at(&path)
+    }
+
+    pub fn tables_file(&self) -> String {
+        format!("tables-{}", self.tables_number)
+    }
+
+    /// The number of rows, the removed ones too.
+    pub fn rows(&self) -> Row {
+        self.segments.last().map_or(0, |segment| segment.rows.end)
+    }
+}

@@ -1,0 +1,215 @@
+//! The pack: the content of every record, in blocks that are compressed as a whole.
+//!
+//! Neighbouring mails share headers and quote each other, so a block is a third smaller than its
+//! records would be alone. A block is two blobs, its heads and then its bodies. In each, every
+//! part is preceded by its length.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::Arc;
+
+use hunkmail_parse::Record;
+use hunkmail_query::engine::Detail;
+use serde::{Deserialize, Serialize};
+
+use super::content::{Content, restore_body, restore_head};
+use crate::disk::blobs::BlobFile;
+use crate::disk::packing::{pack, unpack};
+use crate::error::{Error, Result, damaged};
+
+pub const PACK_FILE: &str = "records";
+/// Showing a hit unpacks its whole block. Twice this size would save only 6% of the space.
+const BLOCK_BYTES: usize = 40 << 10;
+
+/// Where a content lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Address {
+    block: u64,
+    position: u32,
+    /// Before compression.
+    pub bytes: u32,
+}
+
+/// Heads or bodies, each after its length.
+#[derive(Default)]
+struct Parts(Vec<u8>);
+
+impl Parts {
+    fn push(&mut self, part: &[u8]) {
+        self.0.reserve(size_of::<u32>() + part.len());
+        self.0.extend((part.len() as u32).to_le_bytes());
+        self.0.extend_from_slice(part);
+    }
+
+    fn get(&self, position: u32) -> Result<&[u8]> {
+        let mut rest = self.0.as_slice();
+        let mut part = rest;
+        for _ in 0..=position {
+            (part, rest) = split_first_part(rest).ok_or_else(|| damaged("a block is too short"))?;
+        }
+        Ok(part)
+    }
+}
+
+fn split_first_part(parts: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (length, rest) = parts.split_first_chunk()?;
+    rest.split_at_checked(u32::from_le_bytes(*length) as usize)
+}
+
+#[derive(Default)]
+struct Block {
+    heads: Parts,
+    bodies: Parts,
+}
+
+impl Block {
+    fn bytes(&self) -> usize {
+        self.heads.0.len() + self.bodies.0.len()
+    }
+
+    fn record(&self, position: u32, detail: Detail) -> Result<Record> {
+        let mut record = restore_head(self.heads.get(position)?)?;
+        if detail == Detail::Whole {
+            restore_body(self.bodies.get(position)?, &mut record)?;
+        }
+        Ok(record)
+    }
+}
+
+/// Reads contents. It keeps the last block, so neighbours are cheap.
+pub struct PackReader {
+    file: Arc<BlobFile>,
+    block: Block,
+    /// The offset of the block whose heads are loaded.
+    loaded: Option<u64>,
+    /// The offset of its bodies, until they are loaded too.
+    bodies_at: Option<u64>,
+    packed: Vec<u8>,
+}
+
+thread_local! {
+    /// The last reader's buffers. A search spends more on fresh pages than on unpacking.
+    static SPARE_BLOCK: Cell<Block> = Cell::default();
+}
+
+impl PackReader {
+    pub fn new(file: Arc<BlobFile>) -> PackReader {
+        PackReader {
+            file,
+            block: SPARE_BLOCK.take(),
+            loaded: None,
+            bodies_at: None,
+            packed: Vec::new(),
+        }
+    }
+
+    /// The record, without its list and sources.
+    pub fn record(&mut self, address: Address, detail: Detail) -> Result<Record> {
+        let record = self
+            .block(address, detail)?
+            .record(address.position, detail);
+        if self.block.bytes() > 2 * BLOCK_BYTES {
+            // The block was a single large record, which should not stay in memory twice.
+            (self.block, self.loaded, self.packed) = Default::default();
+        }
+        record
+    }
+
+    fn block(&mut self, address: Address, detail: Detail) -> Result<&Block> {
+        if self.loaded != Some(address.block) {
+            self.loaded = None;
+            self.bodies_at = Some(self.file.read(address.block, &mut self.packed)?);
+            unpack(&self.packed, &mut self.block.heads.0)?;
+            self.loaded = Some(address.block);
+        }
+        if let (Detail::Whole, Some(offset)) = (detail, self.bodies_at) {
+            self.file.read(offset, &mut self.packed)?;
+            self.block.bodies.0.clear();
+            self.block.bodies.0.reserve(BLOCK_BYTES);
+            unpack(&self.packed, &mut self.block.bodies.0)?;
+            self.bodies_at = None;
+        }
+        Ok(&self.block)
+    }
+}
+
+impl Drop for PackReader {
+    fn drop(&mut self) {
+        if self.block.bytes() <= 2 * BLOCK_BYTES {
+            SPARE_BLOCK.set(std::mem::take(&mut self.block));
+        }
+    }
+}
+
+/// Appends contents, and reads back those that it wrote or found.
+pub struct PackWriter {
+    reader: PackReader,
+    open: Block,
+    open_count: u32,
+}
+
+impl PackWriter {
+    pub fn open(generation: &Path, length: u64) -> Result<PackWriter> {
+        let file = BlobFile::open_to_append(&generation.join(PACK_FILE), length)?;
+        Ok(PackWriter {
+            reader: PackReader::new(Arc::new(file)),
+            open: Block::default(),
+            open_count: 0,
+        })
+    }
+
+    pub fn file(&self) -> &Arc<BlobFile> {
+        &self.reader.file
+    }
+
+    pub fn append(&mut self, content: Content) -> Result<Address> {
+        if self.open.bytes() + content.bytes() > BLOCK_BYTES {
+            self.close_block()?;
+        }
+        let address = Address {
+            block: self.file().length(),
+            position: self.open_count,
+            bytes: u32::try_from(content.bytes()).map_err(|_| Error::Full)?,
+        };
+        self.open.heads.push(&content.head);
+        self.open.bodies.push(&content.body);
+        self.open_count += 1;
+        Ok(address)
+    }
+
+    /// Writes the block that is being filled.
+    pub fn close_block(&mut self) -> Result<()> {
+        if self.open_count > 0 {
+            for parts in [&mut self.open.heads, &mut self.open.bodies] {
+                self.reader.file.append(&pack(&parts.0)?)?;
+                parts.0.clear();
+                parts.0.shrink_to(2 * BLOCK_BYTES);
+            }
+            self.open_count = 0;
+        }
+        Ok(())
+    }
+
+    /// The whole record, without its list and sources.
+    pub fn record(&mut self, address: Address) -> Result<Record> {
+        self.block(address)?.record(address.position, Detail::Whole)
+    }
+
+    /// Whether exactly this content lies at the address.
+    pub fn holds(&mut self, address: Address, content: &Content) -> Result<bool> {
+        if address.bytes as usize != content.bytes() {
+            return Ok(false);
+        }
+        let block = self.block(address)?;
+        Ok(block.heads.get(address.position)? == content.head
+            && block.bodies.get(address.position)? == content.body)
+    }
+
+    fn block(&mut self, address: Address) -> Result<&Block> {
+        if address.block == self.file().length() {
+            Ok(&self.open)
+        } else {
+            self.reader.block(address, Detail::Whole)
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Rows, and sets of them. Searches look at rows one chunk at a time.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A record's number in one generation.
+pub type Row = u32;
+
+pub const ROWS_A_CHUNK: usize = 1024;
+const WORD_BITS: usize = u64::BITS as usize;
+
+pub fn chunk_of(row: Row) -> usize {
+    row as usize / ROWS_A_CHUNK
+}
+
+pub fn position_of(row: Row) -> usize {
+    row as usize % ROWS_A_CHUNK
+}
+
+pub fn row_at(chunk: usize, position: usize) -> Row {
+    (chunk * ROWS_A_CHUNK + position) as Row
+}
+
+pub fn rows_of(chunk: usize) -> Range<Row> {
+    let first = row_at(chunk, 0);
+    first..first.saturating_add(ROWS_A_CHUNK as Row)
+}
+
+/// Some of a chunk's rows, by their positions in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mask([u64; ROWS_A_CHUNK / WORD_BITS]);
+
+impl Mask {
+    pub const NONE: Mask = Mask([0; _]);
+
+    pub fn is_empty(&self) -> bool {
+        *self == Mask::NONE
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    #[inline]
+    pub fn contains(&self, position: usize) -> bool {
+        self.0[position / WORD_BITS] & 1 << (position % WORD_BITS) != 0
+    }
+
+    #[inline]
+    pub fn insert(&mut self, position: usize) {
+        self.0[position / WORD_BITS] |= 1 << (position % WORD_BITS);
+    }
+
+    pub fn remove(&mut self, position: usize) {
+        self.0[position / WORD_BITS] &= !(1 << (position % WORD_BITS));
+    }
+
+    pub fn and(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|at| self.0[at] & other.0[at]))
+    }
+
+    pub fn or(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|at| self.0[at] | other.0[at]))
+    }
+
+    pub fn without(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|at| self.0[at] & !other.0[at]))
+    }
+
+    /// In ascending order.
+    pub fn positions(self) -> Positions {
+        Positions {
+            rest: self,
+            word: 0,
+        }
+    }
+}
+
+pub struct Positions {
+    rest: Mask,
+    word: usize,
+}
+
+impl Iterator for Positions {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        loop {
+            let bits = self.rest.0.get_mut(self.word)?;
+            if *bits != 0 {
+                let lowest = bits.trailing_zeros() as usize;
+                *bits &= *bits - 1;
+                return Some(self.word * WORD_BITS + lowest);
+            }
+            self.word += 1;
+        }
+    }
+}
+
+/// Some of the rows in a range. It takes no memory while it is empty.
+pub struct RowSet {
+    chunks: Range<usize>,
+    masks: Vec<Mask>,
+}
+
+impl RowSet {
+    pub fn within(rows: &Range<Row>) -> RowSet {
+        RowSet {
+            chunks: chunk_of(rows.start)..(rows.end as usize).div_ceil(ROWS_A_CHUNK),
+            masks: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, row: Row) {
+        if self.masks.is_empty() {
+            self.masks = vec![Mask::NONE; self.chunks.len()];
+        }
+        let chunk = chunk_of(row).wrapping_sub(self.chunks.start);
+        if let Some(mask) = self.masks.get_mut(chunk) {
+            mask.insert(position_of(row));
+        }
+    }
+
+    pub fn mask(&self, chunk: usize) -> Mask {
+        let mask = self.masks.get(chunk.wrapping_sub(self.chunks.start));
+        mask.copied().unwrap_or(Mask::NONE)
+    }
+}

@@ -1,0 +1,186 @@
+//! Every table of a generation, and its cells.
+//!
+//! A new column takes the next free number. In an archive that lacks it, it reads as empty.
+
+use std::ffi::OsString;
+use std::ops::{Range, RangeInclusive};
+
+use hunkmail_parse::{Person, Record};
+use hunkmail_query::Measure;
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use super::ledger::UnitState;
+use super::rows::{Mask, ROWS_A_CHUNK};
+use crate::disk::table::Table;
+
+/// A name's number in its dictionary.
+pub type NameNumber = u32;
+
+// One cell for each row. A hit is loaded through its entry; the rest are the columns.
+pub const ENTRIES: Table<Entry> = Table::packed(0, 32);
+pub const ORDER: Table<OrderKey> = Table::plain(1, ROWS_A_CHUNK);
+pub const DATE: Table<Option<i64>> = Table::plain(2, ROWS_A_CHUNK);
+pub const SENT: Table<Option<i64>> = Table::plain(3, ROWS_A_CHUNK);
+pub const COMMITTED: Table<Option<i64>> = Table::plain(4, ROWS_A_CHUNK);
+pub const LINES: Table<Lines> = Table::plain(5, ROWS_A_CHUNK);
+/// Which cells of [`FILES`] are the row's.
+pub const FILE_RANGE: Table<FileRange> = Table::plain(6, ROWS_A_CHUNK);
+pub const AUTHOR: Table<NameNumber> = Table::plain(7, ROWS_A_CHUNK);
+pub const COMMITTER: Table<NameNumber> = Table::plain(8, ROWS_A_CHUNK);
+pub const SENDER: Table<NameNumber> = Table::plain(9, ROWS_A_CHUNK);
+pub const LISTS: Table<NameNumber> = Table::plain(10, ROWS_A_CHUNK);
+pub const PROJECT: Table<NameNumber> = Table::plain(11, ROWS_A_CHUNK);
+
+// One cell for each chunk of rows.
+pub const LIVE: Table<Mask> = Table::packed(12, 256);
+pub const SPANS: Table<Spans> = Table::plain(13, 256);
+/// The derived fact `is_repeated`.
+pub const REPEATED: Table<Mask> = Table::packed(14, 256);
+
+// One cell for each changed file of each row.
+pub const FILES: Table<FileCell> = Table::plain(15, 1024);
+
+// The dictionaries.
+pub const PEOPLE: Table<PersonName> = Table::plain(16, 64);
+pub const PATHS: Table<String> = Table::plain(17, 64);
+/// The lists of a record, or its project: none, one or several names.
+pub const LABELS: Table<Vec<String>> = Table::plain(18, 64);
+
+// The ledger: one cell for each file or inbox.
+pub const UNIT_PATHS: Table<OsString> = Table::packed(19, 32);
+pub const UNIT_STATES: Table<UnitState> = Table::packed(20, 32);
+
+/// Sorts by date, then by place in the series or push, then by id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OrderKey {
+    /// From the top: 40 bits of seconds, 8 bits of the place, and the first 16 bits of the id.
+    Dated(#[serde(with = "postcard::fixint::le")] i64),
+    /// The first bits of the id.
+    Undated(u32),
+}
+
+impl OrderKey {
+    const MAX_SECONDS: i64 = 1 << 38;
+
+    pub fn of(record: &Record) -> OrderKey {
+        let Some(date) = record.date.or(record.committed).or(record.sent) else {
+            return OrderKey::Undated((record.id.0 >> 32) as u32);
+        };
+        let seconds = date
+            .timestamp()
+            .clamp(-OrderKey::MAX_SECONDS, OrderKey::MAX_SECONDS);
+        let in_series = record.series.map(|series| series.number);
+        let place = record.push_position.or(in_series).unwrap_or(0).min(255);
+        let id_start = (record.id.0 >> 48) as i64;
+        OrderKey::Dated(seconds << 24 | i64::from(place) << 16 | id_start)
+    }
+
+    pub fn if_dated(self) -> Option<i64> {
+        match self {
+            OrderKey::Dated(key) => Some(key),
+            OrderKey::Undated(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Lines {
+    pub added: u64,
+    pub removed: u64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct FileRange {
+    pub first: u32,
+    pub count: u32,
+}
+
+impl FileRange {
+    pub fn numbers(self) -> Range<u32> {
+        self.first..self.first + self.count
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct FileCell {
+    pub path: NameNumber,
+    pub old_path: Option<NameNumber>,
+    pub lines: Lines,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PersonName {
+    name: Option<String>,
+    email: Option<String>,
+    login: Option<String>,
+}
+
+impl PersonName {
+    pub fn of(person: Person) -> PersonName {
+        PersonName {
+            name: person.name,
+            email: person.email,
+            login: person.login,
+        }
+    }
+
+    pub fn into_person(self) -> Person {
+        let mut person = Person::default();
+        person.name = self.name;
+        person.email = self.email;
+        person.login = self.login;
+        person
+    }
+}
+
+/// The times that a chunk's rows cover. Mail mostly arrives in order, so a search for the newest
+/// hits, or for a period, can leave most chunks unread.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Spans {
+    pub order: Span,
+    pub date: Span,
+    pub sent: Span,
+}
+
+impl Spans {
+    /// `None` if no span is kept for the measure.
+    pub fn of(&self, measure: Measure) -> Option<Span> {
+        match measure {
+            Measure::Date => Some(self.date),
+            Measure::Sent => Some(self.sent),
+            Measure::Committed | Measure::Lines | Measure::Files => None,
+        }
+    }
+}
+
+/// The least and the greatest value. Without any value, `least` is the greater.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Span {
+    #[serde(with = "postcard::fixint::le")]
+    pub least: i64,
+    #[serde(with = "postcard::fixint::le")]
+    pub greatest: i64,
+}
+
+impl Default for Span {
+    fn default() -> Span {
+        Span {
+            least: i64::MAX,
+            greatest: i64::MIN,
+        }
+    }
+}
+
+impl Span {
+    pub fn include(&mut self, value: Option<i64>) {
+        if let Some(value) = value {
+            self.least = self.least.min(value);
+            self.greatest = self.greatest.max(value);
+        }
+    }
+
+    pub fn meets(&self, range: &RangeInclusive<i64>) -> bool {
+        self.least <= *range.end() && *range.start() <= self.greatest
+    }
+}

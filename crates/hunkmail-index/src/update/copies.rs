@@ -1,0 +1,339 @@
+//! Keeps one record for each mail, however many places it is found in.
+//!
+//! A further copy only adds a sighting to its row. Before each commit, the rows that gained or
+//! lost sightings are settled: the copy whose source sorts first takes the lead, so the order of
+//! indexing does not matter.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use hunkmail_parse::{Record, Source};
+
+use super::prepared::{NewRow, Prepared};
+use super::store::Store;
+use crate::aliases::Alias;
+use crate::error::Result;
+use crate::stored::content::Content;
+use crate::stored::entry::{Entry, Lead, MailDigest, Sighting, UnitNumber};
+use crate::stored::pack::Address;
+use crate::stored::rows::Row;
+
+pub struct Copies {
+    pub store: Store,
+    unsettled: BTreeSet<Row>,
+    /// Records that have lost their last sighting.
+    removed: u64,
+}
+
+/// How a copy was come by. Its source says where.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub unit: UnitNumber,
+    pub digest: Option<MailDigest>,
+    pub derivation: u32,
+    pub pass: u32,
+}
+
+impl Reading {
+    fn sighting(self, source: &Source, content: Address) -> Sighting {
+        Sighting {
+            unit: self.unit,
+            member: source.member.clone(),
+            offset: source.offset,
+            is_web_page: source.web_page,
+            list: source.list.clone(),
+            content,
+            digest: self.digest,
+            derivation: self.derivation,
+            pass: self.pass,
+        }
+    }
+}
+
+/// What a parsed record turned out to be.
+#[derive(PartialEq, Eq)]
+pub enum Novelty {
+    New,
+    /// Another copy of a stored record.
+    Known,
+    /// The very sighting that was stored.
+    Confirmed,
+}
+
+impl Copies {
+    pub fn new(store: Store) -> Copies {
+        Copies {
+            store,
+            unsettled: BTreeSet::new(),
+            removed: 0,
+        }
+    }
+
+    /// Stores one copy of a record. Returns the row that it is part of.
+    pub fn absorb(
+        &mut self,
+        prepared: Prepared,
+        source: &Source,
+        reading: Reading,
+    ) -> Result<(Row, Novelty)> {
+        let id = prepared.row.record.id;
+        let mut own = self.store.row_of(id)?;
+        let mut pages = Vec::new();
+        // A page joins one text, while a text gathers all its pages.
+        if !source.web_page {
+            pages = self.twins(&prepared.row, source, own)?;
+        } else if self.is_absent_or_page(own)?
+            && let Some(text) = self.twins(&prepared.row, source, own)?.first()
+        {
+            pages.extend(own.replace(*text));
+        }
+
+        let (row, mut novelty) = match own {
+            Some(row) => (row, self.add_copy(row, prepared.content, source, reading)?),
+            None => {
+                let sighting = reading.sighting(source, self.store.add_content(prepared.content)?);
+                let entry = Entry {
+                    id,
+                    lead: sighting.lead(),
+                    sightings: vec![sighting],
+                };
+                (self.store.add(prepared.row, entry)?, Novelty::New)
+            }
+        };
+        for page in pages {
+            self.join(page, row)?;
+            if novelty == Novelty::New {
+                novelty = Novelty::Known;
+            }
+        }
+        Ok((row, novelty))
+    }
+
+    fn is_absent_or_page(&mut self, row: Option<Row>) -> Result<bool> {
+        let Some(row) = row else { return Ok(true) };
+        let sightings = &self.store.entries.get(row)?.sightings;
+        Ok(sightings.iter().all(|sighting| sighting.is_web_page))
+    }
+
+    /// The other rows that are this text's pages, or this page's text, in the order of their ids.
+    fn twins(&mut self, new: &NewRow, source: &Source, own: Option<Row>) -> Result<Vec<Row>> {
+        let Some(key) = new.twin else {
+            return Ok(Vec::new());
+        };
+        if !source.web_page && !self.store.manifest.has_web_pages {
+            return Ok(Vec::new());
+        }
+        let mut twins = Vec::new();
+        for row in self.store.linked_rows(key)? {
+            if Some(row) == own || self.is_absent_or_page(Some(row))? == source.web_page {
+                continue;
+            }
+            let twin = self.store.indexed_record(row)?;
+            let (its, ours) = (&twin.message_id, &new.record.message_id);
+            if its.is_none() || ours.is_none() || its == ours {
+                twins.push((twin.id, row));
+            }
+        }
+        twins.sort_unstable();
+        Ok(twins.into_iter().map(|(_, row)| row).collect())
+    }
+
+    /// Whether the row has a sighting at this place.
+    pub fn has_copy(&mut self, row: Row, source: &Source, reading: Reading) -> Result<bool> {
+        let entry = self.store.entries.get(row)?;
+        let sighting = reading.sighting(source, entry.lead.content);
+        Ok(entry.position_of(&sighting).is_ok())
+    }
+
+    /// Gives an existing row one more copy, or a new reading of one that it has.
+    pub fn add_copy(
+        &mut self,
+        row: Row,
+        content: Content,
+        source: &Source,
+        reading: Reading,
+    ) -> Result<Novelty> {
+        let entry = self.store.entries.get(row)?;
+        let mut sighting = reading.sighting(source, entry.lead.content);
+        // Trying every copy would make many different ones quadratic.
+        let (Ok(position) | Err(position)) = entry.position_of(&sighting);
+        let nearby = entry.sightings.iter().skip(position.saturating_sub(1));
+        let mut likely: Vec<_> = nearby.take(2).map(|other| other.content).collect();
+        likely.push(entry.lead.content);
+        likely.dedup();
+        sighting.content = self.find_or_add(content, &likely)?;
+        self.insert(row, sighting)
+    }
+
+    fn find_or_add(&mut self, content: Content, likely: &[Address]) -> Result<Address> {
+        for address in likely {
+            if self.store.pack.holds(*address, &content)? {
+                return Ok(*address);
+            }
+        }
+        self.store.add_content(content)
+    }
+
+    fn insert(&mut self, row: Row, sighting: Sighting) -> Result<Novelty> {
+        self.store.note_sighting(row, &sighting)?;
+        self.unsettled.insert(row);
+        let entry = self.store.entries.get_mut(row)?;
+        match entry.position_of(&sighting) {
+            Ok(position) => {
+                let old = std::mem::replace(&mut entry.sightings[position], sighting);
+                if old.content != entry.sightings[position].content {
+                    self.store.manifest.garbage_bytes += entry.unused_bytes(&[old]);
+                }
+                Ok(Novelty::Confirmed)
+            }
+            Err(position) => {
+                entry.sightings.insert(position, sighting);
+                Ok(Novelty::Known)
+            }
+        }
+    }
+
+    /// Makes one row's copies part of another, whose id its own leads to from then on.
+    fn join(&mut self, from: Row, into: Row) -> Result<()> {
+        let alias = Alias {
+            old: self.store.id_of(from)?,
+            new: self.store.id_of(into)?,
+        };
+        self.store.new_aliases.push(alias);
+        self.unsettled.remove(&from);
+        for sighting in self.store.remove(from)? {
+            self.insert(into, sighting)?;
+        }
+        Ok(())
+    }
+
+    /// Drops the sightings in these rows that fail the test.
+    pub fn retain(&mut self, rows: Range<Row>, keep: impl Fn(&Sighting) -> bool) -> Result<()> {
+        for row in rows {
+            if self.store.entries.get(row)?.sightings.iter().all(&keep) {
+                continue;
+            }
+            let entry = self.store.entries.get_mut(row)?;
+            let sightings = &mut entry.sightings;
+            let dropped: Vec<_> = sightings.extract_if(.., |seen| !keep(seen)).collect();
+            self.store.manifest.garbage_bytes += entry.unused_bytes(&dropped);
+            self.unsettled.insert(row);
+            self.store.limit_drafts()?;
+        }
+        Ok(())
+    }
+
+    /// Brings each row that changed in line with its sightings.
+    pub fn settle(&mut self) -> Result<()> {
+        while let Some(row) = self.unsettled.pop_first() {
+            self.store.limit_drafts()?;
+            let entry = self.store.entries.get(row)?.clone();
+            let Some(best) = self.best_sighting(&entry)? else {
+                self.store.remove(row)?;
+                self.removed += 1;
+                continue;
+            };
+            let mut contents = entry.sightings.iter().map(|sighting| sighting.content);
+            if best.lead() == entry.lead && contents.all(|content| content == best.content) {
+                self.store.columns.set_lists(row, &entry.sightings)?;
+            } else {
+                self.change_lead(row, &entry, best)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The latest reading, and of those the copy whose source sorts first.
+    fn best_sighting<'e>(&mut self, entry: &'e Entry) -> Result<Option<&'e Sighting>> {
+        let mut best = None;
+        for sighting in &entry.sightings {
+            let source = sighting.source(&self.store.units.path(sighting.unit)?);
+            let rank = (Reverse(sighting.derivation), source);
+            if best.as_ref().is_none_or(|(best, _)| rank < *best) {
+                best = Some((rank, sighting));
+            }
+        }
+        Ok(best.map(|(_, sighting)| sighting))
+    }
+
+    fn change_lead(&mut self, row: Row, entry: &Entry, best: &Sighting) -> Result<()> {
+        let mut record = self.store.pack.record(best.content)?;
+        let mut lead = best.lead();
+        if self.mend_author(&mut record, entry)? {
+            lead.content = self.find_or_add(Content::of(&record)?, &[entry.lead.content])?;
+        }
+        // An older reading must not bring back the id that a newer one replaced.
+        if best.derivation < self.store.manifest.derivation {
+            record.id = entry.id;
+        }
+        record.list = best.list.clone();
+        record.sources = vec![best.source(&self.store.units.path(best.unit)?)];
+
+        if self.is_indexed_alike(row, &record, &lead)? {
+            self.store.entries.get_mut(row)?.lead = lead;
+            return self.store.columns.set_lists(row, &entry.sightings);
+        }
+        if record.id != entry.id {
+            if let Some(other) = self.store.row_of(record.id)? {
+                return self.join(row, other);
+            }
+            self.store.new_aliases.push(Alias {
+                old: entry.id,
+                new: record.id,
+            });
+        }
+        let replacement = Entry {
+            id: record.id,
+            lead,
+            sightings: self.store.remove(row)?,
+        };
+        let new = NewRow::new(record, self.store.derivation.relations);
+        self.store.add(new, replacement)?;
+        Ok(())
+    }
+
+    /// Whether the row's terms and keys are also those of the record under the new lead.
+    fn is_indexed_alike(&mut self, row: Row, record: &Record, lead: &Lead) -> Result<bool> {
+        let old = &self.store.entries.get(row)?.lead;
+        if old.content != lead.content || old.derivation != lead.derivation {
+            return Ok(false);
+        }
+        let relations = self.store.derivation.relations;
+        let indexed = self.store.indexed_record(row)?;
+        Ok(indexed.id == record.id && relations.keys(&indexed) == relations.keys(record))
+    }
+
+    /// pipermail's text has `J?rg`, while its page keeps `Jörg`. Says whether the name changed.
+    fn mend_author(&mut self, record: &mut Record, entry: &Entry) -> Result<bool> {
+        let is_garbled = |name: &Option<String>| name.as_ref().map(|name| name.contains('?'));
+        if is_garbled(&record.author.name) != Some(true) {
+            return Ok(false);
+        }
+        let contents: BTreeSet<_> = entry.sightings.iter().map(|seen| seen.content).collect();
+        let mut names = BTreeSet::new();
+        for content in contents {
+            let name = self.store.pack.record(content)?.author.name;
+            if is_garbled(&name) == Some(false) {
+                names.insert(name);
+            }
+        }
+        let Some(name) = names.pop_first() else {
+            return Ok(false);
+        };
+        record.author.name = name;
+        Ok(true)
+    }
+
+    pub fn checkpoint(&mut self) -> Result<()> {
+        self.settle()?;
+        self.store.checkpoint()
+    }
+
+    /// Returns how many records lost their last sighting.
+    pub fn finish(mut self) -> Result<u64> {
+        self.settle()?;
+        self.store.finish()?;
+        Ok(self.removed)
+    }
+}

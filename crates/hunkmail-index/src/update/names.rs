@@ -1,0 +1,112 @@
+//! Gives each person, path and set of lists its number in a dictionary.
+//!
+//! A delivery of one mail must not load the dictionaries of a million, so people and paths are
+//! found through links. Lists and projects are few, and are loaded.
+
+use std::collections::HashMap;
+
+use hunkmail_parse::Person;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::segments::Segments;
+use crate::disk::table::{Cell, Draft, Tables};
+use crate::error::{Result, damaged};
+use crate::segment::links::LinkKey;
+use crate::stored::tables::{LABELS, NameNumber, PATHS, PEOPLE, PersonName};
+use crate::stored::values::StoredPerson;
+
+pub struct Names {
+    people: Dictionary<PersonName>,
+    paths: Dictionary<String>,
+    labels: Draft<Vec<String>>,
+    /// Filled at the first use.
+    label_numbers: HashMap<Vec<String>, NameNumber>,
+}
+
+impl Names {
+    pub fn new(tables: &Tables) -> Names {
+        Names {
+            people: Dictionary::new(Draft::new(tables, PEOPLE), LinkKey::person),
+            paths: Dictionary::new(Draft::new(tables, PATHS), LinkKey::path),
+            labels: Draft::new(tables, LABELS),
+            label_numbers: HashMap::new(),
+        }
+    }
+
+    pub fn person(&mut self, person: &Person, segments: &mut Segments) -> Result<NameNumber> {
+        let owned = || PersonName::of(person.clone());
+        self.people
+            .number(&StoredPerson::of(person), owned, segments)
+    }
+
+    pub fn path(&mut self, path: &str, segments: &mut Segments) -> Result<NameNumber> {
+        self.paths.number(&path, || path.into(), segments)
+    }
+
+    pub fn label(&mut self, names: Vec<String>) -> Result<NameNumber> {
+        for number in self.label_numbers.len() as NameNumber..self.labels.len() {
+            let stored = self.labels.get(number)?.clone();
+            self.label_numbers.insert(stored, number);
+        }
+        match self.label_numbers.get(&names) {
+            Some(number) => Ok(*number),
+            None => self.labels.push(names),
+        }
+    }
+
+    pub fn save(&mut self, tables: &mut Tables) -> Result<()> {
+        self.people.names.save(tables)?;
+        self.paths.names.save(tables)?;
+        self.labels.save(tables)
+    }
+}
+
+struct Dictionary<T> {
+    names: Draft<T>,
+    link_key: fn(u64) -> LinkKey,
+    /// The names that this write has met, by their hashes.
+    met: FxHashMap<[u8; 16], NameNumber>,
+    encoded: Vec<u8>,
+}
+
+impl<T: Cell + PartialEq> Dictionary<T> {
+    fn new(names: Draft<T>, link_key: fn(u64) -> LinkKey) -> Dictionary<T> {
+        Dictionary {
+            names,
+            link_key,
+            met: FxHashMap::default(),
+            encoded: Vec::new(),
+        }
+    }
+
+    /// `borrowed` and `owned` are the same name. Most names are known, and are not copied.
+    fn number(
+        &mut self,
+        borrowed: &impl Serialize,
+        owned: impl FnOnce() -> T,
+        segments: &mut Segments,
+    ) -> Result<NameNumber> {
+        self.encoded.clear();
+        postcard::to_io(borrowed, &mut self.encoded).map_err(damaged)?;
+        let hash = xxh3_128(&self.encoded);
+        if let Some(number) = self.met.get(&hash.to_le_bytes()) {
+            return Ok(*number);
+        }
+        let number = self.find_or_add(owned(), (self.link_key)(hash as u64), segments)?;
+        self.met.insert(hash.to_le_bytes(), number);
+        Ok(number)
+    }
+
+    fn find_or_add(&mut self, name: T, key: LinkKey, segments: &mut Segments) -> Result<u32> {
+        for number in segments.linked(key)? {
+            if *self.names.get(number)? == name {
+                return Ok(number);
+            }
+        }
+        let number = self.names.push(name)?;
+        segments.builder()?.link(key, number);
+        Ok(number)
+    }
+}

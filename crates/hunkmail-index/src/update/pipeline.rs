@@ -1,0 +1,180 @@
+//! Parses mails in batches on all cores, while the caller reads the next and stores the last.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+
+use hunkmail_sources::{Layout, RawMail};
+use rayon::prelude::*;
+
+use super::prepared::Prepared;
+use crate::derivation::{Derivation, source_at};
+use crate::error::{Result, damaged};
+use crate::problem::Problem;
+use crate::stored::entry::{MailDigest, UnitNumber};
+use crate::stored::ledger::{MAIL_START_BYTES, Stamp};
+
+const BATCH_BYTES: u64 = 1 << 20;
+const BATCH_STEPS: usize = 1024;
+/// The mail that may be with the workers while the caller goes on.
+const BYTES_UNDER_WAY: u64 = 4 << 20;
+const BATCHES_UNDER_WAY: usize = 4;
+
+/// What happens while the sources are read, in order.
+pub enum Step<Mail> {
+    Begin(Beginning),
+    Mail(Mail),
+    End(Ending),
+}
+
+/// The mails that follow are this unit's.
+pub struct Beginning {
+    pub unit: UnitNumber,
+    pub stored_path: PathBuf,
+    pub path: PathBuf,
+    pub pass: u32,
+}
+
+pub enum Ending {
+    File {
+        /// From before it was read.
+        stamp: Stamp,
+        read: Result<Layout, Problem>,
+    },
+    Inbox {
+        heads: Vec<String>,
+        /// The blobs that it lacks.
+        read: Result<Vec<String>, Problem>,
+    },
+}
+
+pub struct Unparsed {
+    pub mail: Result<RawMail, Problem>,
+    pub stored_path: PathBuf,
+}
+
+pub struct Parsed {
+    pub offset: u64,
+    /// Its first bytes, unless it is a member of a tar file or an inbox.
+    pub start: Vec<u8>,
+    pub digest: Option<MailDigest>,
+    pub records: Result<Vec<Result<Prepared>>, Problem>,
+}
+
+pub struct Batch<Mail> {
+    pub steps: Vec<Step<Mail>>,
+    pub bytes: u64,
+}
+
+pub struct Pipeline {
+    derivation: Derivation,
+    batch_bytes: u64,
+    filling: Batch<Unparsed>,
+    under_way: VecDeque<Receiver<Batch<Parsed>>>,
+    bytes_under_way: u64,
+}
+
+impl Pipeline {
+    /// No batch grows past `most_bytes` by more than one mail.
+    pub fn new(derivation: Derivation, most_bytes: u64) -> Pipeline {
+        Pipeline {
+            derivation,
+            batch_bytes: BATCH_BYTES.min(most_bytes),
+            filling: Batch {
+                steps: Vec::new(),
+                bytes: 0,
+            },
+            under_way: VecDeque::new(),
+            bytes_under_way: 0,
+        }
+    }
+
+    pub fn push(&mut self, step: Step<Unparsed>) {
+        if let Step::Mail(Unparsed { mail: Ok(mail), .. }) = &step {
+            self.filling.bytes += mail.bytes.len() as u64;
+        }
+        self.filling.steps.push(step);
+        if self.filling.bytes >= self.batch_bytes || self.filling.steps.len() >= BATCH_STEPS {
+            self.send();
+        }
+    }
+
+    /// Hands the batch that is being filled to the workers.
+    pub fn send(&mut self) {
+        if self.filling.steps.is_empty() {
+            return;
+        }
+        let steps = std::mem::take(&mut self.filling.steps);
+        let bytes = std::mem::take(&mut self.filling.bytes);
+        let derivation = self.derivation;
+        let (sender, receiver) = mpsc::channel();
+        rayon::spawn(move || {
+            let steps = steps.into_par_iter();
+            let steps = steps.map(|step| parse_step(step, derivation)).collect();
+            // Nobody listens any more after a failed write.
+            let _ = sender.send(Batch { steps, bytes });
+        });
+        self.under_way.push_back(receiver);
+        self.bytes_under_way += bytes;
+    }
+
+    /// Whether a batch must be taken before more is pushed.
+    pub fn is_full(&self) -> bool {
+        self.bytes_under_way > BYTES_UNDER_WAY || self.under_way.len() > BATCHES_UNDER_WAY
+    }
+
+    /// Waits for the oldest batch that was sent.
+    pub fn take(&mut self) -> Result<Option<Batch<Parsed>>> {
+        let Some(receiver) = self.under_way.pop_front() else {
+            return Ok(None);
+        };
+        let batch = receiver.recv().map_err(damaged)?;
+        self.bytes_under_way -= batch.bytes;
+        Ok(Some(batch))
+    }
+}
+
+fn parse_step(step: Step<Unparsed>, derivation: Derivation) -> Step<Parsed> {
+    match step {
+        Step::Begin(beginning) => Step::Begin(beginning),
+        Step::Mail(unparsed) => Step::Mail(parse(unparsed, derivation)),
+        Step::End(ending) => Step::End(ending),
+    }
+}
+
+fn parse(unparsed: Unparsed, derivation: Derivation) -> Parsed {
+    let mut parsed = Parsed {
+        offset: 0,
+        start: Vec::new(),
+        digest: None,
+        records: Ok(Vec::new()),
+    };
+    let RawMail { bytes, place } = match unparsed.mail {
+        Ok(mail) => mail,
+        Err(problem) => {
+            parsed.records = Err(problem);
+            return parsed;
+        }
+    };
+    if place.member.is_none() {
+        parsed.offset = place.offset;
+        parsed.start = bytes[..bytes.len().min(MAIL_START_BYTES)].into();
+    }
+    parsed.digest = Some(MailDigest::of(&bytes));
+    let records = (derivation.parser)(&bytes, &source_at(&place));
+    drop(bytes);
+    match records {
+        Ok(records) => {
+            let mut prepared = Vec::with_capacity(records.len());
+            for mut record in records {
+                for source in &mut record.sources {
+                    source.path.clone_from(&unparsed.stored_path);
+                }
+                prepared.push(Prepared::new(record, derivation.relations));
+            }
+            parsed.records = Ok(prepared);
+        }
+        Err(error) => parsed.records = Err(error.into()),
+    }
+    parsed
+}

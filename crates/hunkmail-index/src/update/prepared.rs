@@ -1,0 +1,63 @@
+//! A record made ready for writing. All the costly work is here, so that any thread can do it.
+
+use hunkmail_parse::Record;
+use hunkmail_query::engine::{RelationKey, Relations};
+use tantivy::TantivyDocument;
+
+use crate::error::Result;
+use crate::segment::grams::record::RecordGrams;
+use crate::segment::links::LinkKey;
+use crate::segment::terms;
+use crate::stored::content::Content;
+use crate::twin::page_twin_key;
+
+/// Not a capital, so it is none of the relations' own.
+const TWIN_KIND: u8 = b'w';
+
+pub struct Prepared {
+    pub content: Content,
+    pub row: NewRow,
+}
+
+/// What a record adds to the columns and segments.
+pub struct NewRow {
+    /// Without message, notes, recipients and hunks, which only the content has from here on.
+    pub record: Record,
+    pub document: TantivyDocument,
+    pub grams: RecordGrams,
+    pub keys: Vec<RelationKey>,
+    /// Shared by a mail and its web page.
+    pub twin: Option<LinkKey>,
+}
+
+impl Prepared {
+    pub fn new(record: Record, relations: &dyn Relations) -> Result<Prepared> {
+        Ok(Prepared {
+            content: Content::of(&record)?,
+            row: NewRow::new(record, relations),
+        })
+    }
+}
+
+impl NewRow {
+    pub fn new(record: Record, relations: &dyn Relations) -> NewRow {
+        let kind = TWIN_KIND;
+        NewRow {
+            document: terms::document(&record),
+            grams: RecordGrams::of(&record),
+            keys: relations.keys(&record),
+            twin: page_twin_key(&record).map(|hash| LinkKey::relation(RelationKey { kind, hash })),
+            record: without_text(record),
+        }
+    }
+}
+
+fn without_text(mut record: Record) -> Record {
+    (record.message, record.notes, record.to, record.cc) = Default::default();
+    record.references = Vec::new();
+    for file in &mut record.files {
+        file.hunks = Vec::new();
+        file.binary_patch = None;
+    }
+    record
+}

@@ -1,0 +1,73 @@
+//! What a write tells its caller, as it goes and at its end.
+
+use std::error::Error;
+
+/// What a run did.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary {
+    /// New records.
+    pub added: u64,
+    /// Records that were read and were in the index already.
+    pub known: u64,
+    /// New records that carry a warning.
+    pub repaired: u64,
+    /// Records whose last source is gone.
+    pub removed: u64,
+    /// Records that were read again, and whose old id is an alias from now on.
+    pub renamed: u64,
+    /// Files in folders that are not mail, and links that lead nowhere.
+    pub skipped: u64,
+    /// Web pages that only list other mails.
+    pub index_pages: u64,
+    /// Sources and mails that could not be read.
+    pub failed: u64,
+    /// Mail read so far, after unpacking.
+    pub bytes_read: u64,
+    /// Records in the index afterwards.
+    pub total: u64,
+}
+
+/// What a run has to say as it goes.
+pub enum Event<'a> {
+    /// An earlier release read the mail, so all of it is read again.
+    Upgrading,
+    /// The figures so far.
+    Progress(&'a Summary),
+    /// Something in a folder is not mail.
+    Skipped(&'a dyn Error),
+    /// A source or a mail could not be read.
+    Failed(&'a dyn Error),
+}
+
+/// Keeps the figures in step with the events.
+pub struct Reporter<'a> {
+    pub summary: Summary,
+    listener: &'a mut dyn FnMut(Event),
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(listener: &'a mut dyn FnMut(Event)) -> Reporter<'a> {
+        Reporter {
+            summary: Summary::default(),
+            listener,
+        }
+    }
+
+    pub fn upgrading(&mut self) {
+        (self.listener)(Event::Upgrading);
+    }
+
+    pub fn progress(&mut self) {
+        (self.listener)(Event::Progress(&self.summary));
+    }
+
+    pub fn skip(&mut self, cause: &dyn Error) {
+        self.summary.skipped += 1;
+        (self.listener)(Event::Skipped(cause));
+    }
+
+    pub fn fail(&mut self, cause: &dyn Error) {
+        self.summary.failed += 1;
+        (self.listener)(Event::Failed(cause));
+    }
+}

@@ -1,0 +1,8 @@
+//! What must hold of an archive whatever mail it has, and however that mail got there.
+
+mod equals_fresh_index;
+mod equals_scan;
+mod parser_fixes;
+mod random_mail;
+mod random_query;
+mod scratch;

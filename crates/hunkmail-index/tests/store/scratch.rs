@@ -1,0 +1,66 @@
+//! An archive in a temporary folder.
+
+use std::fs;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use hunkmail_history::HistoryRelations;
+use hunkmail_index::{Archive, Derivation, Index, Summary, Writer};
+use hunkmail_parse::Record;
+use hunkmail_query::Query;
+use hunkmail_query::engine::Search;
+
+pub struct Scratch {
+    pub archive: Archive,
+    pub derivation: Derivation,
+    _folder: tempfile::TempDir,
+}
+
+/// One seed, or as many as `HUNKMAIL_TEST_SEEDS` says.
+pub fn seeds() -> Range<u64> {
+    match std::env::var("HUNKMAIL_TEST_SEEDS") {
+        Ok(count) => 0..count.parse().unwrap(),
+        Err(_) => 0..1,
+    }
+}
+
+impl Scratch {
+    pub fn new() -> Scratch {
+        let folder = tempfile::tempdir().unwrap();
+        let archive = Archive::at(folder.path());
+        archive.create().unwrap();
+        Scratch {
+            archive,
+            derivation: Derivation::current(&HistoryRelations),
+            _folder: folder,
+        }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.archive.root().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn writer(&self) -> Writer {
+        Writer::lock(&self.archive, self.derivation, |_| false).unwrap()
+    }
+
+    /// Runs `index`, with these new sources.
+    pub fn index(&self, names: &[&str]) -> Summary {
+        let paths: Vec<_> = names.iter().map(|name| self.path(name)).collect();
+        self.writer().index(&paths, &mut |_| {}).unwrap()
+    }
+
+    pub fn open(&self) -> Index {
+        Index::open(&self.archive).unwrap()
+    }
+
+    /// The hits, whole and newest first.
+    pub fn search(&self, query: &str) -> Vec<Record> {
+        let query = Query::parse(query).unwrap();
+        self.open().collect(&Search::all(&query)).unwrap()
+    }
+}

@@ -1,0 +1,53 @@
+//! What a store of records must do.
+
+use hunkmail_parse::{Id, Record};
+
+use super::error::Error;
+use super::handle::{Handle, RelationKey};
+use super::search::{Detail, Search};
+use super::totals::{Totals, TotalsRequest};
+use crate::plan::{Abilities, Condition};
+
+/// A store of records at one moment.
+pub trait Engine: Send + Sync {
+    /// What a plan may ask of it.
+    fn abilities(&self) -> Abilities;
+
+    /// The records that meet the condition, in the search's order.
+    fn candidates<'a>(
+        &'a self,
+        condition: &'a Condition<'a>,
+        search: &Search<'a>,
+    ) -> Result<Box<dyn Candidates + 'a>, Error>;
+
+    /// How many records meet the condition.
+    fn count(&self, condition: &Condition, search: &Search) -> Result<usize, Error>;
+
+    /// Sums over the records that meet the condition; `None` if only the records would tell.
+    fn totals(
+        &self,
+        condition: &Condition,
+        search: &Search,
+        request: TotalsRequest,
+    ) -> Result<Option<Totals>, Error>;
+
+    /// The record that has this id, or had it once.
+    fn with_id(&self, id: Id) -> Result<Option<Handle>, Error>;
+
+    /// The records that were stored with this key.
+    fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error>;
+
+    /// Hands the records to `each`, in the order of `handles`.
+    fn load(
+        &self,
+        handles: &[Handle],
+        detail: Detail,
+        each: &mut dyn FnMut(Record) -> Result<(), Error>,
+    ) -> Result<(), Error>;
+}
+
+/// The candidates of one search, which an engine may find only as they are asked for.
+pub trait Candidates {
+    /// The next `count`, or as many as are left.
+    fn take(&mut self, count: usize) -> Result<Vec<Handle>, Error>;
+}

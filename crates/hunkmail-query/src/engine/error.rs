@@ -1,0 +1,12 @@
+//! Why an engine gave no answer. An answer is never partial.
+
+/// A failure of a search or a look-up.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The search passed its deadline.
+    #[error("the search took too long")]
+    TimedOut,
+    /// The store could not be read. The engine's own error says why.
+    #[error(transparent)]
+    Store(Box<dyn std::error::Error + Send + Sync>),
+}
