@@ -74,6 +74,8 @@ pub struct Record {
     pub warnings: Vec<Warning>,
     /// Where the mail was found. Empty for [`parse_mail`](crate::parse_mail).
     pub sources: Vec<Source>,
+    /// The branch that the notice names, without `refs/heads/`.
+    pub branch: Option<String>,
 }
 
 impl Record {
@@ -267,6 +269,12 @@ pub struct File {
     pub properties: Option<String>,
     /// The changed regions.
     pub hunks: Vec<Hunk>,
+    /// The file's CVS revision before the change, such as `1.41`.
+    pub old_revision: Option<String>,
+    /// Its CVS revision after the change.
+    pub new_revision: Option<String>,
+    /// The Subversion revision of [`File::old_path`] that was copied.
+    pub from_revision: Option<u64>,
 }
 
 impl File {
