@@ -275,6 +275,9 @@ pub struct File {
     pub new_revision: Option<String>,
     /// The Subversion revision of [`File::old_path`] that was copied.
     pub from_revision: Option<u64>,
+    /// What an archive wrote for `@`, such as ` at `, if the hunks may hold it. See
+    /// [`masked_at_signs`](crate::masked_at_signs).
+    pub at_mask: Option<String>,
 }
 
 impl File {
@@ -426,6 +429,10 @@ pub enum Warning {
     BadEncoding,
     /// A web page had replaced white space.
     WebWhitespace,
+    /// An archive may have written a word for `@` in the diff: [`File::at_mask`].
+    MaskedAt,
+    /// The mail looks like a notice, but no dialect knows it.
+    UnreadNotice,
 }
 
 impl fmt::Display for Warning {
@@ -443,6 +450,10 @@ impl fmt::Display for Warning {
             Warning::BadDate => "a date could not be read",
             Warning::BadEncoding => "a part of the mail could not be decoded in full",
             Warning::WebWhitespace => "the web page had changed white space",
+            Warning::MaskedAt => {
+                "the archive may have written a word such as \"at\" for @ in the diff"
+            }
+            Warning::UnreadNotice => "it looks like a commit notice, but no dialect knows it",
         })
     }
 }

@@ -230,6 +230,12 @@ pub const FIELDS: &[FieldInfo] = &[
         "Part of the project's name",
     ),
     field(
+        "branch",
+        &[],
+        Meaning::Text(Text::Branch),
+        "Part of the name of the branch that the notice names",
+    ),
+    field(
         "rev",
         &[],
         Meaning::Key(Key::Revision),
@@ -281,7 +287,7 @@ pub const FIELDS: &[FieldInfo] = &[
         "is",
         &[],
         Meaning::Key(Key::Is),
-        "comment-only, whitespace-only, incomplete, reconstructed, fix or revert",
+        "comment-only, whitespace-only, incomplete, reconstructed, fix, revert, unread or lossy",
     ),
     field(
         "dialect",

@@ -12,6 +12,7 @@ mod places;
 mod refusal;
 #[cfg(test)]
 mod samples;
+mod spelling;
 mod surplus;
 mod syntax;
 mod texts;

@@ -8,6 +8,7 @@ use hunkmail_parse::{File, Record};
 use crate::facts;
 use crate::node::{Node, Query, Term};
 use crate::pattern::Pattern;
+use crate::spelling::{MailedLine, mask_of_message};
 use crate::surplus::has_surplus;
 use crate::texts::Text;
 use crate::words::Phrase;
@@ -118,11 +119,13 @@ impl Term {
 fn has_hunk_line(file: &File, text: Text, pattern: &Pattern) -> bool {
     let markers = text.markers();
     for hunk in &file.hunks {
-        if !pattern.may_be_in(&hunk.text) {
+        if file.at_mask.is_none() && !pattern.may_be_in(&hunk.text) {
             continue;
         }
         for line in hunk.lines() {
-            if markers.contains(&line.marker) && pattern.is_match(line.text) {
+            if markers.contains(&line.marker)
+                && MailedLine::in_hunk(file, line).any_spelling(|text| pattern.is_match(text))
+            {
                 return true;
             }
         }
@@ -132,7 +135,8 @@ fn has_hunk_line(file: &File, text: Text, pattern: &Pattern) -> bool {
 
 fn has_phrase(record: &Record, phrase: &Phrase) -> bool {
     // Prose is searched whole, so that a phrase is found across a line break.
-    if phrase.is_in(&record.message) || phrase.is_in(&record.notes) {
+    let message = MailedLine::new(&record.message, mask_of_message(record));
+    if message.any_spelling(|text| phrase.is_in(text)) || phrase.is_in(&record.notes) {
         return true;
     }
     [Text::Title, Text::Author, Text::Path, Text::Changed]
@@ -172,6 +176,7 @@ mod tests {
         record.message_id = Some("1.abc@example.org".into());
         record.list = Some("coast-commits".into());
         record.project = Some("lighthouse".into());
+        record.branch = Some("release/winter".into());
         record.revision = Some(Revision::Hash("0123abcd4567".into()));
         record.date = Date::parse("2021-03-05 23:59:59 +0000");
         record.sent = Date::parse("2022-01-01 00:00:00 +0000");
@@ -277,12 +282,14 @@ mod tests {
                 "list:coast",
                 "l:coast-commits.example.org",
                 "project:light",
+                "branch:winter",
             ],
             &[
                 "mid:2.abc",
                 "list:light",
                 "list:coast-commits.example.org",
                 "project:coast",
+                "branch:light",
             ],
         );
     }

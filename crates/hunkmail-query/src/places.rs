@@ -6,6 +6,7 @@ use std::ptr;
 use hunkmail_parse::{File, Hunk, Record};
 
 use crate::node::{Node, Query, Term};
+use crate::spelling::MailedLine;
 use crate::texts::{Text, prose_lines};
 
 /// The kind of line that matched.
@@ -73,7 +74,7 @@ impl Query {
                 .map(|reason| reason.term)
                 .collect();
             for (index, hunk) in file.hunks.iter().enumerate() {
-                if terms.iter().any(|term| may_be_in(term, hunk)) {
+                if file.at_mask.is_some() || terms.iter().any(|term| may_be_in(term, hunk)) {
                     places.extend(places_in_hunk(file, index, &terms));
                 }
             }
@@ -83,7 +84,11 @@ impl Query {
 
     /// The parts of a title or message line to mark.
     pub fn marks_in_prose(&self, line: &str) -> Vec<Range<usize>> {
-        matching_ranges(&self.root.wanted_terms(), Side::Message, line)
+        matching_ranges(
+            &self.root.wanted_terms(),
+            Side::Message,
+            MailedLine::new(line, None),
+        )
     }
 }
 
@@ -130,15 +135,15 @@ fn reasons<'a>(node: &'a Node, record: &Record, scope: &[&'a File]) -> Vec<Reaso
 
 fn places_in_prose<'a>(record: &'a Record, terms: &[&Term]) -> Vec<Place<'a>> {
     let mut places = Vec::new();
-    for (number, text) in (1..).zip(prose_lines(record)) {
-        let ranges = matching_ranges(terms, Side::Message, text);
+    for (number, line) in (1..).zip(prose_lines(record)) {
+        let ranges = matching_ranges(terms, Side::Message, line);
         if !ranges.is_empty() {
             places.push(Place {
                 side: Side::Message,
                 file: None,
                 position: Position::default(),
                 number,
-                text,
+                text: line.text,
                 ranges,
             });
         }
@@ -149,7 +154,8 @@ fn places_in_prose<'a>(record: &'a Record, terms: &[&Term]) -> Vec<Place<'a>> {
 fn places_in_hunk<'a>(file: &'a File, hunk_index: usize, terms: &[&Term]) -> Vec<Place<'a>> {
     let hunk = &file.hunks[hunk_index];
     let mut places = Vec::new();
-    let ranges = matching_ranges(terms, Side::Function, &hunk.heading);
+    let heading = MailedLine::new(&hunk.heading, file.at_mask.as_deref());
+    let ranges = matching_ranges(terms, Side::Function, heading);
     if !ranges.is_empty() {
         places.push(Place {
             side: Side::Function,
@@ -170,7 +176,7 @@ fn places_in_hunk<'a>(file: &'a File, hunk_index: usize, terms: &[&Term]) -> Vec
             ' ' => Side::Context,
             _ => continue,
         };
-        let ranges = matching_ranges(terms, side, line.text);
+        let ranges = matching_ranges(terms, side, MailedLine::in_hunk(file, line));
         if !ranges.is_empty() {
             places.push(Place {
                 side,
@@ -201,17 +207,17 @@ fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
 }
 
 /// Empty if no term matches. A pattern such as `^$` matches with one empty range.
-fn matching_ranges(terms: &[&Term], side: Side, line: &str) -> Vec<Range<usize>> {
+fn matching_ranges(terms: &[&Term], side: Side, line: MailedLine) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     for term in terms {
         match term {
             Term::Words(phrase) if !matches!(side, Side::Context | Side::Function) => {
-                ranges.extend(phrase.find_all(line));
+                ranges.extend(line.find_all(|text| phrase.find_all(text)));
             }
             Term::Text(text, pattern) | Term::Surplus(text, pattern)
-                if has_line(*text, side, line) =>
+                if has_line(*text, side, line.text) =>
             {
-                ranges.extend(pattern.find_all(line));
+                ranges.extend(line.find_all(|text| pattern.find_all(text).collect()));
             }
             _ => {}
         }

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use hunkmail_parse::File;
 
 use crate::pattern::Pattern;
+use crate::spelling::MailedLine;
 use crate::texts::Text;
 
 /// How much more of one line the wanted side has than the other.
@@ -23,7 +24,7 @@ pub(crate) fn has_surplus(file: &File, side: Text, pattern: &Pattern) -> bool {
     let ignores_indent = pattern.as_literal().is_some_and(|text| text.trim() == text);
     let mut balances: HashMap<&str, Balance> = HashMap::new();
     for hunk in &file.hunks {
-        if ignores_indent && !pattern.may_be_in(&hunk.text) {
+        if ignores_indent && file.at_mask.is_none() && !pattern.may_be_in(&hunk.text) {
             continue;
         }
         for line in hunk.lines() {
@@ -37,7 +38,8 @@ pub(crate) fn has_surplus(file: &File, side: Text, pattern: &Pattern) -> bool {
             };
             let balance = balances.entry(line.text.trim()).or_default();
             balance.copies += sign;
-            balance.occurrences += sign * pattern.find_all(line.text).count() as i64;
+            let found = MailedLine::in_hunk(file, line).most(|text| pattern.find_all(text).count());
+            balance.occurrences += sign * found as i64;
         }
     }
     let surplus: i64 = balances

@@ -6,6 +6,8 @@ use hunkmail_parse::{File, Hunk, Person, Record};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::spelling::{MailedLine, mask_of_message};
+
 /// A text of a record that a pattern can be looked for in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is the field of the same name")]
@@ -33,6 +35,7 @@ pub enum Text {
     MessageId,
     List,
     Project,
+    Branch,
 }
 
 /// Receives one line after another, and ends the walk by returning true.
@@ -87,7 +90,8 @@ impl Text {
         }
     }
 
-    /// Whether `visit` returns true for any line of this text.
+    /// Whether `visit` returns true for any line of this text. A line in which an archive masked
+    /// `@` is visited in both its spellings.
     pub fn any_line(self, record: &Record, visit: &mut Visitor) -> bool {
         match self {
             Text::Author => any_name_of(&record.author, visit),
@@ -103,9 +107,15 @@ impl Text {
             Text::Subject => record.subject.as_deref().is_some_and(visit),
             Text::MessageId => record.message_id.as_deref().is_some_and(visit),
             Text::Project => record.project.as_deref().is_some_and(visit),
+            Text::Branch => record.branch.as_deref().is_some_and(visit),
             Text::List => record.lists().into_iter().any(visit),
-            Text::Message => record.message.lines().any(visit),
-            Text::Trailer => record.trailers().any(visit),
+            Text::Message => message_lines(record).any(|line| line.any_spelling(&mut *visit)),
+            Text::Trailer => {
+                let mask = mask_of_message(record);
+                record
+                    .trailers()
+                    .any(|line| MailedLine::new(line, mask).any_spelling(&mut *visit))
+            }
             Text::Quoted => self.any_line_in_prose(record, visit),
             Text::Body | Text::Unquoted => {
                 self.any_line_in_prose(record, visit) || self.any_line_in_files(record, visit)
@@ -120,7 +130,8 @@ impl Text {
     }
 
     fn any_line_in_prose(self, record: &Record, visit: &mut Visitor) -> bool {
-        prose_lines(record).any(|line| self.has_prose_line(line) && visit(line))
+        prose_lines(record)
+            .any(|line| self.has_prose_line(line.text) && line.any_spelling(&mut *visit))
     }
 
     fn any_line_in_files(self, record: &Record, visit: &mut Visitor) -> bool {
@@ -134,21 +145,35 @@ impl Text {
         let mut hunks = file.hunks.iter();
         match self {
             Text::Path => visit(&file.path) || file.old_path.as_deref().is_some_and(visit),
-            Text::Function => hunks.any(|hunk| !hunk.heading.is_empty() && visit(&hunk.heading)),
-            _ => hunks.any(|hunk| self.any_line_in_hunk(hunk, visit)),
+            Text::Function => hunks.any(|hunk| {
+                let heading = MailedLine::new(&hunk.heading, file.at_mask.as_deref());
+                !heading.text.is_empty() && heading.any_spelling(&mut *visit)
+            }),
+            _ => hunks.any(|hunk| self.any_line_in_hunk(file, hunk, visit)),
         }
     }
 
-    fn any_line_in_hunk(self, hunk: &Hunk, visit: &mut Visitor) -> bool {
+    fn any_line_in_hunk(self, file: &File, hunk: &Hunk, visit: &mut Visitor) -> bool {
         let markers = self.markers();
-        hunk.lines()
-            .any(|line| markers.contains(&line.marker) && visit(line.text))
+        hunk.lines().any(|line| {
+            markers.contains(&line.marker)
+                && MailedLine::in_hunk(file, line).any_spelling(&mut *visit)
+        })
     }
 }
 
 /// The lines of the message, then those of the notes.
-pub(crate) fn prose_lines(record: &Record) -> impl Iterator<Item = &str> {
-    record.message.lines().chain(record.notes.lines())
+pub(crate) fn prose_lines(record: &Record) -> impl Iterator<Item = MailedLine<'_>> {
+    let notes = record.notes.lines().map(|line| MailedLine::new(line, None));
+    message_lines(record).chain(notes)
+}
+
+fn message_lines(record: &Record) -> impl Iterator<Item = MailedLine<'_>> {
+    let mask = mask_of_message(record);
+    record
+        .message
+        .lines()
+        .map(move |line| MailedLine::new(line, mask))
 }
 
 /// The name, the address, the login, and `Name <address>` as it is pasted from a log.

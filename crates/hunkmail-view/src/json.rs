@@ -31,6 +31,7 @@ pub struct RecordJson<'a> {
     revision: Option<String>,
     svn_revision: Option<String>,
     project: Option<&'a str>,
+    branch: Option<&'a str>,
     list: Option<&'a str>,
     lists: Vec<&'a str>,
     sender: Option<String>,
@@ -73,6 +74,9 @@ struct FileJson<'a> {
     reconstructed: bool,
     old_mode: Option<String>,
     new_mode: Option<String>,
+    old_revision: Option<&'a str>,
+    new_revision: Option<&'a str>,
+    from_revision: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hunks: Option<Vec<HunkJson<'a>>>,
 }
@@ -135,6 +139,7 @@ impl<'a> RecordJson<'a> {
             revision: record.revision.as_ref().map(ToString::to_string),
             svn_revision: record.svn_revision.map(|number| number.to_string()),
             project: record.project.as_deref(),
+            branch: record.branch.as_deref(),
             list: record.list.as_deref(),
             lists: record.lists(),
             sender: person_json(&record.sender),
@@ -227,6 +232,9 @@ fn file_json(file: &File) -> FileJson<'_> {
         reconstructed: file.reconstructed,
         old_mode: file.old_mode.map(|mode| format!("{mode:06o}")),
         new_mode: file.new_mode.map(|mode| format!("{mode:06o}")),
+        old_revision: file.old_revision.as_deref(),
+        new_revision: file.new_revision.as_deref(),
+        from_revision: file.from_revision.map(|number| number.to_string()),
         hunks: None,
     }
 }

@@ -30,7 +30,7 @@ const TAGS: [(u8, &[Text]); 13] = [
     (b'f', &[Text::From]),
     (b'o', &[Text::Recipient]),
     (b'i', &[Text::MessageId]),
-    (b'l', &[Text::List, Text::Project]),
+    (b'l', &[Text::List, Text::Project, Text::Branch]),
 ];
 const SLOTS_PER_TAG: usize = 1 << u16::BITS;
 
@@ -52,7 +52,7 @@ pub fn tags(text: Text) -> &'static [u8] {
         Text::To | Text::Cc | Text::Recipient => b"o",
         Text::Address => b"fo",
         Text::MessageId => b"i",
-        Text::List | Text::Project => b"l",
+        Text::List | Text::Project | Text::Branch => b"l",
     }
 }
 

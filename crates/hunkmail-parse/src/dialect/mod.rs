@@ -35,7 +35,7 @@ use crate::limits::MAX_COMMITS;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record};
 use crate::text::Line;
-use crate::{person, trailers};
+use crate::{mask, person, trailers};
 
 /// Gets at least one line. It declines with `None`, or with no records.
 type Reader = fn(&Envelope, &[Line]) -> Option<Vec<Record>>;
@@ -122,6 +122,9 @@ pub fn diff_style(record: &Record) -> Style {
 fn finish(record: &mut Record, dialect: &str, envelope: &Envelope) {
     record.dialect = dialect.into();
     envelope.adopt(record);
+    if let Some(mask) = envelope.at_mask {
+        mask::flag(record, mask);
+    }
     if let Cow::Owned(restored) = person::restore_addresses(&record.message) {
         record.message = restored;
     }

@@ -3,6 +3,7 @@
 use mailparse::MailHeader;
 
 use crate::date::Date;
+use crate::mask;
 use crate::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
 use crate::subject::{Subject, is_list_name, is_list_word};
@@ -25,10 +26,14 @@ pub struct Envelope {
     pub cc: String,
     /// The hash in git format-patch's `From ` line.
     pub commit: Option<Revision>,
-    /// `X-Git-Repo`, which git's hooks set.
+    /// `X-Git-Repo` or `X-BK-Repository`, which hooks set.
     pub repository: Option<String>,
     /// There were no headers: this is the text of a web page, or a bare diff.
     pub is_page: bool,
+    /// `X-Git-Refname`, such as `refs/heads/main`.
+    pub git_ref: Option<String>,
+    /// What the archive wrote for `@` in the sender, and so in the text too.
+    pub at_mask: Option<&'static str>,
 }
 
 /// Real subjects and names are far shorter. Each commit of a mail gets a copy of them.
@@ -56,7 +61,11 @@ impl Envelope {
             references: headers.ids("References"),
             to: headers.text("To").unwrap_or_default(),
             cc: headers.text("Cc").unwrap_or_default(),
-            repository: headers.text("X-Git-Repo"),
+            repository: headers
+                .text("X-Git-Repo")
+                .or_else(|| headers.text("X-BK-Repository")),
+            git_ref: headers.text("X-Git-Refname"),
+            at_mask: headers.text("From").as_deref().and_then(mask::in_sender),
             ..Envelope::default()
         };
         envelope.infer_list();

@@ -8,6 +8,7 @@ mod language;
 mod mentions;
 mod sides;
 mod traits;
+mod understanding;
 
 use hunkmail_parse::{Record, Revision};
 
@@ -15,6 +16,7 @@ use crate::node::Key;
 pub use hashes::{MIN_HASH_DIGITS, is_abbreviated, same_hash};
 pub use mentions::{fixed_revisions, original_revisions, reverted_revisions};
 pub use traits::{TRAITS, Trait};
+pub use understanding::{Understanding, understanding};
 
 /// The record's values for a key, in lower case. A Subversion number is written `r123`.
 pub fn values(record: &Record, key: Key) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use hunkmail_parse::{File, Kind, Line, Record, Warning};
 
-use super::{comments, mentions, sides};
+use super::{comments, mentions, sides, understanding};
 
 /// Something that a record is or is not.
 pub struct Trait {
@@ -12,7 +12,7 @@ pub struct Trait {
 }
 
 /// Every trait, in the order of the help.
-pub const TRAITS: [Trait; 6] = [
+pub const TRAITS: [Trait; 8] = [
     Trait {
         name: "comment-only",
         holds: is_comment_only,
@@ -36,6 +36,14 @@ pub const TRAITS: [Trait; 6] = [
     Trait {
         name: "revert",
         holds: mentions::is_revert,
+    },
+    Trait {
+        name: "unread",
+        holds: understanding::is_unread,
+    },
+    Trait {
+        name: "lossy",
+        holds: understanding::has_lost_lines,
     },
 ];
 
@@ -119,13 +127,16 @@ mod tests {
             ),
             (
                 |record| record.files[0].incomplete = true,
-                "comment-only incomplete",
+                "comment-only incomplete lossy",
             ),
             (
                 |record| record.warnings.push(Warning::Truncated),
-                "incomplete",
+                "incomplete lossy",
             ),
-            (|record| record.warnings.push(Warning::StrayDiffLines), ""),
+            (
+                |record| record.warnings.push(Warning::StrayDiffLines),
+                "lossy",
+            ),
         ];
         for (number, (spoil, want)) in cases.into_iter().enumerate() {
             let mut record = commit("", vec![file("lamp.c", &["-//lit\n+// lit"])]);

@@ -42,6 +42,9 @@ pub fn header(theme: Theme, record: &Record, links: &[Link]) -> Text {
     if let Some(project) = &record.project {
         header.field("Project", project);
     }
+    if let Some(branch) = &record.branch {
+        header.field("Branch", branch);
+    }
     header.field("List", record.lists().join(", "));
     if let Some(id) = &record.message_id {
         header.field("Message-ID", format!("<{id}>"));
