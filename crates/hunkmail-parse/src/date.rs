@@ -164,9 +164,15 @@ impl Parts {
             self.take_time(time);
         } else if word.contains(':') {
             self.take_time(word);
+        } else if self.has_day() && matches!(self.time, Time::Absent) && is_dotted_time(word) {
+            self.take_time(&word.replacen('.', ":", 2));
         } else {
             self.take_number(word);
         }
+    }
+
+    fn has_day(&self) -> bool {
+        self.date.is_some() || (self.month.is_some() && self.day.is_some())
     }
 
     /// A month, `AM`, `PM` or a zone. Anything else, such as a weekday, is ignored.
@@ -242,6 +248,12 @@ impl Parts {
     }
 }
 
+/// `09.05` or `09.05.07`, as some locales write the time. Only the day before it tells it from a date.
+fn is_dotted_time(word: &str) -> bool {
+    word.split_once('.')
+        .is_some_and(|(hours, _)| hours.len() <= 2)
+}
+
 /// Short years follow RFC 2822, section 4.3.
 fn full_year(year: i32) -> i32 {
     match year {
@@ -313,6 +325,9 @@ mod tests {
             "2024-06-03 09:05:07 -0800 (Mon, 03 Jun 2024)",
             "2024/06/03 09:05:07 GMT-0800",
             "03-Jun-2024 09:05:07 -08",
+            "Mon, 3 Jun 2024 9.05.07 -0800",
+            "Mon Jun 3 09.05.07 2024 -0800",
+            "2024-06-03 09.05.07-0800",
         ] {
             assert_eq!(
                 iso(text).as_deref(),
@@ -353,6 +368,8 @@ mod tests {
             "30 Feb 2024 10:00",
             "3 Jun 2024 25:61",
             "3 Jun 10000",
+            "03.06.24 10:00",
+            "3 Jun 2024 25.61",
         ] {
             assert_eq!(iso(text), None, "{text}");
         }

@@ -59,6 +59,44 @@ impl Person {
         }
     }
 
+    /// Reads a header as `git am` does: quotes go wherever they stand, and a comment behind the
+    /// address is part of the name.
+    pub(crate) fn from_header(text: &str) -> Person {
+        let text = text.trim();
+        let Some((name, rest)) = split_at_address(text) else {
+            return Person::parse(text);
+        };
+        let (address, comment) = rest.split_once('>').unwrap_or((rest, ""));
+        let email = Person::parse(&format!("<{address}>")).email;
+        let name = without_quoting(name.trim());
+        let comment = comment.trim();
+        let Some(inside) = comment
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'))
+        else {
+            return Person::new(&name, email);
+        };
+        if name.is_empty() || name == inside {
+            Person::new(inside, email)
+        } else {
+            Person::new(&format!("{name} {}", without_quoting(comment)), email)
+        }
+    }
+
+    /// The people in a header such as `Cc`. A comma that comes before an address is part of a name.
+    pub(crate) fn list_from_header(text: &str) -> Vec<Person> {
+        let mut people = Vec::new();
+        let mut entry = String::new();
+        for piece in text.split_inclusive(',') {
+            entry.push_str(piece);
+            if piece.contains('@') {
+                people.push(Person::from_header(entry.trim_end_matches(',')));
+                entry.clear();
+            }
+        }
+        people
+    }
+
     fn new(name: &str, email: Option<String>) -> Person {
         let name = unquote(name.trim());
         // pipermail fills in a missing name: `ada at example.org (ada at example.org)`.
@@ -72,7 +110,15 @@ impl Person {
     }
 
     pub(crate) fn via(&self) -> Option<Via<'_>> {
-        let (name, list) = self.name.as_deref()?.rsplit_once(" via ")?;
+        let whole = self.name.as_deref()?;
+        let (name, list) = if let Some((name, list)) = whole.rsplit_once(" (via ") {
+            // Sympa writes `Ada Lind (via lamp-dev Mailing List)`.
+            (name, list.split([' ', ')']).next()?)
+        } else if let Some(name) = whole.strip_suffix(" via") {
+            (name, "")
+        } else {
+            whole.rsplit_once(" via ")?
+        };
         // Google Groups writes `'Ada Lind' via Lamp`.
         let name = name.trim_matches('\'');
         Some(Via { name, list })
@@ -172,6 +218,43 @@ fn address(text: &str) -> Option<String> {
     }
 }
 
+/// What stands before and behind the `<` of the address. One in a later comment does not count:
+/// `Ada <ada@example.org> (by way of Bo <bo@example.org>)`.
+fn split_at_address(text: &str) -> Option<(&str, &str)> {
+    let end = match text.find("> (") {
+        Some(at) if text.ends_with(')') => at,
+        _ if text.ends_with(')') && !text.contains(">(") => return None,
+        _ => text.len(),
+    };
+    let at = text[..end].rfind('<')?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// A name without its quotes and backslashes. In a comment, a quote is just a character.
+fn without_quoting(name: &str) -> String {
+    let mut plain = String::with_capacity(name.len());
+    let mut is_quoted = false;
+    let mut open_comments = 0;
+    let mut characters = name.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' if is_quoted || open_comments > 0 => {
+                plain.extend(characters.next());
+                continue;
+            }
+            '"' if open_comments == 0 => {
+                is_quoted = !is_quoted;
+                continue;
+            }
+            '(' if !is_quoted => open_comments += 1,
+            ')' if !is_quoted && open_comments > 0 => open_comments -= 1,
+            _ => {}
+        }
+        plain.push(character);
+    }
+    plain
+}
+
 fn unquote(name: &str) -> String {
     if let Some(opened) = name.strip_prefix('"')
         && let Some(inside) = opened.strip_suffix('"')
@@ -220,6 +303,33 @@ mod tests {
             let person = Person::parse(text);
             assert_eq!(person.name.as_deref(), name, "{text}");
             assert_eq!(person.email.as_deref(), email, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_header_gives_the_name_that_git_takes_from_it() {
+        for (text, name) in [
+            ("<ada@example.org> (Ada Lind)", "Ada Lind"),
+            ("ada@example.org (Ada Lind)", "Ada Lind"),
+            ("Ada <ada@example.org> (QA)", "Ada (QA)"),
+            (
+                "Ada <ada@example.org> (by way of <bo@example.org>)",
+                "Ada (by way of <bo@example.org>)",
+            ),
+            (r#""Lind, Ada" (QA) <ada@example.org>"#, "Lind, Ada (QA)"),
+            (
+                r#""Ada \"Lamp\" Lind" <ada@example.org>"#,
+                r#"Ada "Lamp" Lind"#,
+            ),
+            (
+                r#"(a \(b\) "c") "Ada" <ada@example.org>"#,
+                r#"(a (b) "c") Ada"#,
+            ),
+            ("Ada <ada@example.org>, and others", "Ada"),
+        ] {
+            let person = Person::from_header(text);
+            assert_eq!(person.name.as_deref(), Some(name), "{text}");
+            assert_eq!(person.email.as_deref(), Some("ada@example.org"), "{text}");
         }
     }
 

@@ -14,8 +14,8 @@ use crate::limits::{MAX_COMMITS, MAX_ITEMS};
 use crate::mail::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::mail::html::{self, Page};
-use crate::mail::mime::{self, Role};
-use crate::mail::{embedded, footer, headers, page};
+use crate::mail::part::Role;
+use crate::mail::{embedded, footer, headers, mime, page, wrapper};
 use crate::record::{Kind, Record, Warning};
 use crate::text::{self, Line, Text};
 use crate::{dialect, diff, identity};
@@ -137,6 +137,9 @@ fn read_copied_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error>
 
 fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let mail = mime::open(bytes, budget)?;
+    if let Some(post) = wrapper::wrapped_post(&mail) {
+        return read_inner_mail(&mail.envelope, post, budget);
+    }
     let mut envelope = mail.envelope;
     let mut parts = mail.parts.into_iter().peekable();
 
@@ -165,9 +168,9 @@ fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     }
 
     let mut records = combine(own, attached);
-    if mail.is_damaged {
+    for warning in mail.warnings {
         for record in &mut records {
-            record.warn(Warning::BadEncoding);
+            record.warn(warning);
         }
     }
     Ok(records)

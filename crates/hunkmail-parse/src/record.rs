@@ -433,6 +433,10 @@ pub enum Warning {
     MaskedAt,
     /// The mail looks like a notice, but no dialect knows it.
     UnreadNotice,
+    /// A terminal's colour codes were taken out of the diff.
+    ColourCodes,
+    /// An attachment is too large or too deeply packed, and was left out.
+    PartPastLimit,
 }
 
 impl fmt::Display for Warning {
@@ -454,6 +458,10 @@ impl fmt::Display for Warning {
                 "the archive may have written a word such as \"at\" for @ in the diff"
             }
             Warning::UnreadNotice => "it looks like a commit notice, but no dialect knows it",
+            Warning::ColourCodes => "colour codes were taken out of the diff",
+            Warning::PartPastLimit => {
+                "an attachment is past the limit on size or nesting, and was left out"
+            }
         })
     }
 }

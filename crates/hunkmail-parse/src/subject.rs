@@ -44,14 +44,14 @@ impl<'a> Subject<'a> {
         subject
     }
 
-    /// The text after any `Re:`, German `AW:` and `Fwd:`.
+    /// The text after any `Re:` and `Fwd:`.
     fn take_reply_marks(&mut self, mut text: &'a str) -> &'a str {
         loop {
             text = text.trim_start();
-            let Some((word, rest)) = text.split_once(':') else {
+            let Some((word, rest)) = text.split_once([':', '：']) else {
                 return text;
             };
-            if is_one_of(word, &["re", "aw"]) {
+            if is_reply_mark(word) {
                 self.is_reply = true;
             } else if !is_one_of(word, &["fwd", "fw"]) {
                 return text;
@@ -115,6 +115,20 @@ impl<'a> Subject<'a> {
         }
         found
     }
+}
+
+/// `Re`, also counted as `Re[2]` or `Re^2`, and as mailers translate it. `sv` may name a program.
+fn is_reply_mark(word: &str) -> bool {
+    let is_count = |c: char| c.is_ascii_digit() || "[]()^".contains(c);
+    let uncounted = match word.find(['[', '(', '^']) {
+        Some(at) if word[at..].chars().all(is_count) => &word[..at],
+        _ => word.trim_end(),
+    };
+    uncounted == "SV"
+        || is_one_of(
+            uncounted,
+            &["re", "aw", "antw", "odp", "回复", "回覆", "答复"],
+        )
 }
 
 fn may_name_project(tag: &str, list: Option<&str>) -> bool {
@@ -223,6 +237,12 @@ mod tests {
             ("Fw: [PATCH] tidy", false),
             ("[PATCH] lamp: re: tidy", false),
             ("Rework: tidy", false),
+            ("Re[2]: tidy", true),
+            ("RE : tidy", true),
+            ("回复：[PATCH] tidy", true),
+            ("SV: tidy", true),
+            ("[PATCH] sv: tidy", false),
+            ("re2: tidy", false),
         ] {
             assert_eq!(Subject::parse(text).is_reply, expected, "{text}");
         }

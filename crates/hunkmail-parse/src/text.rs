@@ -175,11 +175,9 @@ pub fn unix_lines(bytes: &[u8]) -> Cow<'_, [u8]> {
 /// No first line of a mail or diff belongs to a patched file, so a CR there marks a CRLF save.
 fn is_saved_with_crlf(bytes: &[u8]) -> bool {
     let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
-    // The `From ` line is the mailbox's, and may end differently from the mail below it.
-    if bytes.starts_with(b"From ") {
-        lines.next();
-    }
-    lines.next().is_some_and(|line| line.ends_with(b"\r\n"))
+    // A `From ` line is the mailbox's, and may end differently from the mail below it.
+    let first = lines.find(|line| !line.starts_with(b"From "));
+    first.is_some_and(|line| line.ends_with(b"\r\n"))
 }
 
 /// Whether the bytes start with one of the ASCII prefixes.

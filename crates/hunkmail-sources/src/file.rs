@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use crate::buffer::read_bounded;
+use crate::bundle::Bundle;
 use crate::compression::Compression;
 use crate::error::{Cause, Error};
 use crate::limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES, MAX_SKIPPED_BYTES};
@@ -77,7 +78,7 @@ impl Content {
             Content::Nothing
         } else if let Some(compression) = Compression::of(head) {
             Content::Compressed(compression)
-        } else if head.get(257..262) == Some(b"ustar") && head.contains(&0) {
+        } else if Bundle::of(head) == Some(Bundle::Tar) {
             Content::Tar
         } else if mbox::is_mailbox(head) {
             Content::Mailbox

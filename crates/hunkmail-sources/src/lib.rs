@@ -4,7 +4,9 @@
 //! Everything is recognised by content, read as a stream, and never written to. This crate is
 //! internal to hunkmail, and its API may change in any release.
 
+mod attached;
 mod buffer;
+mod bundle;
 mod compression;
 mod error;
 mod file;
@@ -14,16 +16,18 @@ mod limits;
 pub mod mbox;
 mod place;
 mod raw_mail;
+mod separator;
 pub mod sniff;
 mod split;
 mod walk;
 
 pub use buffer::read_bounded;
+pub use bundle::{Bundle, MemberSink};
 pub use compression::Compression;
 pub use error::{Cause, Error, Position};
 pub use file::{Layout, read_file};
 pub use inbox::{Inbox, InboxChanges};
-pub use limits::MAX_MAIL_BYTES;
+pub use limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES};
 pub use place::Place;
 pub use raw_mail::{RawMail, Sink};
 pub use walk::{Unit, units};

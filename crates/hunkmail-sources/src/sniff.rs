@@ -12,6 +12,28 @@ const MAIL_HEADERS: [&str; 8] = [
     "return-path",
     "content-type",
 ];
+/// How the headers begin that mail has and prose does not.
+const MAIL_HEADER_OPENINGS: [&str; 19] = [
+    "x-",
+    "content-",
+    "list-",
+    "resent-",
+    "arc-",
+    "dkim-",
+    "cc:",
+    "bcc:",
+    "sender:",
+    "reply-to:",
+    "in-reply-to:",
+    "references:",
+    "mime-version:",
+    "delivered-to:",
+    "envelope-to:",
+    "authentication-results:",
+    "user-agent:",
+    "status:",
+    "path:",
+];
 const MAX_NAME_BYTES: usize = 80;
 const MAX_HEADER_LINES: usize = 2000;
 
@@ -37,6 +59,16 @@ pub fn is_binary(head: &[u8]) -> bool {
 /// Whether the bytes open with `Name:`.
 pub fn starts_with_header(bytes: &[u8]) -> bool {
     header_name(bytes).is_some()
+}
+
+/// Whether the bytes open with a header that is common in mail, unlike `Note:` or `Index:`.
+pub fn starts_with_mail_header(bytes: &[u8]) -> bool {
+    let has_opening = |opening: &&str| {
+        let start = &bytes[..bytes.len().min(opening.len())];
+        start.eq_ignore_ascii_case(opening.as_bytes())
+    };
+    starts_with_header(bytes)
+        && (is_mail_header(bytes) || MAIL_HEADER_OPENINGS.iter().any(has_opening))
 }
 
 /// Whether the bytes open with a mail's headers.

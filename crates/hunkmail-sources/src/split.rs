@@ -5,12 +5,14 @@ use std::ops::ControlFlow;
 
 use memchr::memmem::Finder;
 
+use crate::attached::Attachments;
 use crate::buffer::make_room;
 use crate::error::{Cause, Error};
 use crate::limits::{MAX_MAIL_BYTES, MAX_SKIPPED_BYTES};
 use crate::mbox;
 use crate::place::Place;
 use crate::raw_mail::{RawMail, Sink};
+use crate::separator::{SEPARATOR_BYTES, Separator};
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -21,14 +23,17 @@ pub fn split(input: &mut dyn Read, place: Place, sink: &mut Sink) -> io::Result<
         start: 0,
         scanned: 0,
         skipped: 0,
+        separator: Separator::FromLine,
+        attachments: Attachments::default(),
         place,
         sink,
     };
     let mut received = splitter.read_chunk(input);
-    let finder = Finder::new(mbox::separator_start(&splitter.buffer));
+    splitter.separator = Separator::of(&splitter.buffer);
+    let finder = Finder::new(splitter.separator.needle());
     while let Ok(CHUNK_BYTES) = received {
         // A separator near the end of the buffer can be judged only with the next chunk.
-        let settled = splitter.buffer.len() - mbox::SEPARATOR_BYTES;
+        let settled = splitter.buffer.len() - SEPARATOR_BYTES;
         if splitter.emit_mails(&finder, settled).is_break() {
             return Ok(ControlFlow::Break(()));
         }
@@ -52,6 +57,9 @@ struct Splitter<'a, 'b> {
     scanned: usize,
     /// Bytes of the current mail that were thrown away because it is too large.
     skipped: u64,
+    separator: Separator,
+    /// Those of the current mail.
+    attachments: Attachments,
     /// Where the current mail begins in the stream.
     place: Place,
     sink: &'a mut Sink<'b>,
@@ -70,11 +78,21 @@ impl Splitter<'_, '_> {
                 break;
             }
             self.scanned = line_start;
-            if mbox::is_separator(&self.buffer[line_start..]) {
+            if self.is_next_mail(line_start) {
                 self.emit(line_start)?;
             }
         }
         ControlFlow::Continue(())
+    }
+
+    fn is_next_mail(&mut self, line_start: usize) -> bool {
+        let mail = &self.buffer[self.start..line_start];
+        let rest = &self.buffer[line_start..];
+        if !self.separator.opens(rest) {
+            return false;
+        }
+        // The top of an oversized mail is gone.
+        self.skipped > 0 || (self.separator.may_follow(mail) && !self.attachments.hold(mail, rest))
     }
 
     /// Hands over the current mail, and begins the next at `end`.
@@ -84,6 +102,7 @@ impl Splitter<'_, '_> {
         let place = self.place.clone();
         self.start = end;
         self.skipped = 0;
+        self.attachments = Attachments::default();
         self.place.offset += length;
 
         if length > MAX_MAIL_BYTES as u64 {
@@ -121,10 +140,51 @@ impl Splitter<'_, '_> {
 mod tests {
     use super::*;
 
+    const POSTMARK: &str = "From ada Mon Jun  3 09:00:00 2024\n";
+    const PATCH: &str = "From 3c3c3c3c Mon Sep 17 00:00:00 2001\nFrom: ada\n\n";
+    const OPEN_PART: &str = "Content-Type: multipart/mixed;\n Boundary=\"a b\"\n\n\
+                             --a b\nContent-Type: text/plain;\n name=a\n\n";
+
+    fn assert_splits_into(mails: &[&str]) {
+        let mailbox = mails.concat();
+        assert!(mbox::is_mailbox(mailbox.as_bytes()), "{mailbox:?}");
+        let mut found = Vec::new();
+        let flow = split(&mut mailbox.as_bytes(), Place::default(), &mut |mail| {
+            found.push(String::from_utf8(mail.unwrap().bytes).unwrap());
+            ControlFlow::Continue(())
+        });
+        assert!(flow.unwrap().is_continue());
+        assert_eq!(found, mails);
+    }
+
+    #[test]
+    fn every_kind_of_separator_splits_its_mailbox() {
+        for separator in [
+            "From \r\n",
+            "From - Mon Jun 03 09:00:00 2024\n",
+            "From ada Mon Jun  3 09:00:00 2024\n>From - Mon Jun 03 2024 09:00:07\n",
+            "From ada Mon Jun  3 09:00:00 2024\nFrom - Mon Jun 03 2024 09:00:07\n",
+            "X-Envelope-From: ada\n",
+            "2024\n",
+        ] {
+            let mail = format!("{separator}To: bo\n\nFrom here on\nTo: cy\n\n\n");
+            assert_splits_into(&[&mail, &mail, &mail]);
+        }
+    }
+
+    #[test]
+    fn an_attachment_keeps_its_from_lines() {
+        let plain = format!("{POSTMARK}To: bo\n\n");
+        let patches = format!("{POSTMARK}{OPEN_PART}{PATCH}{PATCH}--a b--\n");
+        let forward = format!("{POSTMARK}{OPEN_PART}{plain}--a b--\n");
+        let cut_short = format!("{POSTMARK}{OPEN_PART}Half a\n");
+        assert_splits_into(&[&patches, PATCH, &forward, &cut_short, &plain, PATCH]);
+    }
+
     #[test]
     fn a_separator_is_found_wherever_a_chunk_ends() {
         let top = "From ada Mon Jun  3 09:00:00 2024\nTo: bo\n\n";
-        let edges = [CHUNK_BYTES - mbox::SEPARATOR_BYTES, CHUNK_BYTES];
+        let edges = [CHUNK_BYTES - SEPARATOR_BYTES, CHUNK_BYTES];
         for second in edges.into_iter().flat_map(|edge| edge - 45..edge + 8) {
             let mailbox = format!("{top}{}\n{top}", "x".repeat(second - top.len() - 1));
             let mut found = Vec::new();

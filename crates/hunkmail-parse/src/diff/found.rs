@@ -12,6 +12,8 @@ pub struct Diff {
     pub start: usize,
     /// Text from `start` on that belongs to no file.
     pub stray: String,
+    /// The text below a signature's mark. A reply that pastes a patch may go on there.
+    pub signature: String,
     pub warnings: Vec<Warning>,
 }
 

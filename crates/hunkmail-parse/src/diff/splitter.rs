@@ -124,6 +124,7 @@ impl<'a> Splitter<'a> {
 
     pub fn into_diff(self, start: usize) -> Diff {
         Diff {
+            signature: text::prose(footer::signature(&self.stray)),
             files: self.files,
             start,
             stray: text::prose(footer::above_signature(&self.stray)) + &self.guessed,

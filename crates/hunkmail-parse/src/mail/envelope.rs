@@ -3,6 +3,8 @@
 use mailparse::MailHeader;
 
 use crate::date::Date;
+use crate::mail::dmarc::Traces;
+use crate::mail::words::decode_words;
 use crate::mask;
 use crate::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
@@ -15,7 +17,7 @@ pub struct Envelope {
     pub subject: Option<String>,
     pub from: Person,
     /// Where a list that replaced `From` put the writer.
-    pub reply_to: Person,
+    pub traces: Traces,
     /// The `Date` header, even if it cannot be read.
     pub date_text: Option<String>,
     pub list: Option<String>,
@@ -47,17 +49,14 @@ const FOOTER_LINES: usize = 4;
 impl Envelope {
     pub fn new(headers: &[MailHeader]) -> Envelope {
         let headers = Headers(headers);
-        let reply_to = headers
-            .person("X-Original-From")
-            .or_else(|| headers.person("Reply-To"));
         let mut envelope = Envelope {
             subject: headers.text("Subject").filter(|text| !text.is_empty()),
-            from: headers.person("From").unwrap_or_default(),
-            reply_to: reply_to.unwrap_or_default(),
+            from: Person::from_header(&headers.text("From").unwrap_or_default()),
+            traces: headers.traces(),
             date_text: headers.text("Date"),
             list: headers.list(),
             message_id: headers.ids("Message-ID").into_iter().next(),
-            in_reply_to: headers.ids("In-Reply-To").into_iter().next(),
+            in_reply_to: parent_id(&headers.text("In-Reply-To").unwrap_or_default()),
             references: headers.ids("References"),
             to: headers.text("To").unwrap_or_default(),
             cc: headers.text("Cc").unwrap_or_default(),
@@ -119,24 +118,9 @@ impl Envelope {
         Date::parse(self.date_text.as_deref()?)
     }
 
-    /// Who wrote the mail. A list that sends under its own address is not them:
-    ///
-    /// ```text
-    /// From: Ada Lind via lamp-dev <lamp-dev@example.org>
-    /// Reply-To: Ada Lind <ada@example.org>
-    /// ```
+    /// Who wrote the mail. A list that sends under its own address is not them.
     pub fn writer(&self) -> Person {
-        let Some(via) = self.from.via() else {
-            return self.from.clone();
-        };
-        let mut writer = Person {
-            name: Some(via.name.into()),
-            ..Person::default()
-        };
-        if self.reply_to.name == writer.name && self.reply_to.email != self.from.email {
-            writer.email = self.reply_to.email.clone();
-        }
-        writer
+        self.traces.writer(&self.from, &self.cc)
     }
 
     /// Makes the record one of this mail's.
@@ -175,16 +159,32 @@ struct Headers<'h, 'a>(&'h [MailHeader<'a>]);
 
 impl Headers<'_, '_> {
     fn text(&self, name: &str) -> Option<String> {
-        let is_named =
-            |header: &&MailHeader| header.get_key_raw().eq_ignore_ascii_case(name.as_bytes());
+        let is_named = |header: &&MailHeader| {
+            header
+                .get_key_raw()
+                .trim_ascii_end()
+                .eq_ignore_ascii_case(name.as_bytes())
+        };
         // mailparse would take raw 8-bit text that is not UTF-8 for Latin-1.
         let raw = self.0.iter().find(is_named)?.get_value_raw();
         let raw = &raw[..raw.len().min(MAX_VALUE_BYTES)];
         Some(decode_words(&text::decode(raw, None)))
     }
 
-    fn person(&self, name: &str) -> Option<Person> {
-        Some(Person::parse(&self.text(name)?))
+    fn first_text(&self, names: &[&str]) -> Option<String> {
+        names.iter().find_map(|name| self.text(name))
+    }
+
+    fn traces(&self) -> Traces {
+        Traces {
+            original_from: self.first_text(&["X-Original-From", "Original-From"]),
+            original_sender: self.text("X-Original-Sender"),
+            mail_from: self.text("X-MailFrom"),
+            reply_to: self.text("Reply-To").unwrap_or_default(),
+            list_address: self
+                .first_text(&["List-Post", "X-BeenThere"])
+                .unwrap_or_default(),
+        }
     }
 
     fn ids(&self, name: &str) -> Vec<String> {
@@ -198,26 +198,23 @@ impl Headers<'_, '_> {
     }
 }
 
-/// A header's text on one line, with RFC 2047 words such as `=?utf-8?q?B=C3=B8?=` decoded.
-pub fn decode_words(text: &str) -> String {
-    let text = one_line(text);
-    if !text.contains("=?") {
-        return text;
+/// The id in `In-Reply-To`, where old mailers name the parent's writer as well:
+///
+/// ```text
+/// Message from Ada <ada@example.org> of "Mon, 03 Jun 2024." <1@example.org>
+/// <1@example.org>; from Ada <ada@example.org> on Mon, Jun 03, 2024
+/// ```
+fn parent_id(header: &str) -> Option<String> {
+    let mut ids = message_ids(header);
+    let opens_with_id = header.starts_with('<') && !header.contains(">'s ");
+    let is_only_writer = ids.len() == 1 && header.contains(" from ") && header.contains("> of ");
+    if opens_with_id || header.ends_with(')') {
+        ids.into_iter().next()
+    } else if is_only_writer {
+        None
+    } else {
+        ids.pop()
     }
-    // mailparse decodes words only as part of a header.
-    match mailparse::parse_header(format!("X: {text}").as_bytes()) {
-        Ok((header, _)) => one_line(&header.get_value()),
-        Err(_) => text,
-    }
-}
-
-fn one_line(text: &str) -> String {
-    let pieces: Vec<_> = text
-        .split(['\n', '\r', '\t'])
-        .map(str::trim)
-        .filter(|piece| !piece.is_empty())
-        .collect();
-    pieces.join(" ")
 }
 
 /// The ids in a header, without their brackets. A header of one bare word is an id too.
@@ -263,7 +260,7 @@ fn list_name(header: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{list_name, message_ids};
+    use super::{list_name, message_ids, parent_id};
 
     #[test]
     fn a_list_is_named_with_its_project() {
@@ -291,6 +288,24 @@ mod tests {
             ("", &[]),
         ] {
             assert_eq!(message_ids(header), expected, "{header}");
+        }
+    }
+
+    #[test]
+    fn the_parent_is_not_its_writers_address() {
+        for (header, expected) in [
+            ("<1@a> <2@a>", Some("1@a")),
+            ("Message from Ada <ada@a> of \"Monday.\" <1@a>", Some("1@a")),
+            ("Message from <ada@a> \"of Monday\" <1@a>", Some("1@a")),
+            ("Ada <ada@a>'s message of Monday <1@a>", Some("1@a")),
+            ("<ada@a>'s message of Monday <1@a>", Some("1@a")),
+            ("<1@a> (Ada <ada@a>'s message of Monday)", Some("1@a")),
+            ("<1@a>; from Ada <ada@a> on Monday", Some("1@a")),
+            ("<1@a> (message from Ada <ada@a> of Monday)", Some("1@a")),
+            ("Your message <1@a> of Monday", Some("1@a")),
+            ("Message from Ada <ada@a> of Monday", None),
+        ] {
+            assert_eq!(parent_id(header).as_deref(), expected, "{header}");
         }
     }
 

@@ -1,6 +1,6 @@
 //! Where a mail's own text ends, and what a list or signature added begins.
 
-use crate::text::Line;
+use crate::text::{self, Line};
 
 const FOOTER_PHRASES: [&str; 6] = [
     " mailing list",
@@ -50,6 +50,22 @@ pub fn above_signature<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
         }
     }
     lines
+}
+
+/// The lines below the signature's mark, less the version that git signs its patches with.
+pub fn signature<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    let below_mark = text::skip(above_list_footer(lines), above_signature(lines).len() + 1);
+    match below_mark {
+        [first, rest @ ..] if is_version(first) => rest,
+        _ => below_mark,
+    }
+}
+
+/// `2.45.2`, or `2.39.3 (Apple Git-146)`.
+fn is_version(line: &str) -> bool {
+    let mut numbers = line.split('.');
+    let is_number = |word: &str| word.parse::<u8>().is_ok();
+    numbers.next().is_some_and(is_number) && numbers.next().is_some_and(is_number)
 }
 
 /// A footer opens with a rule and a phrase that lists use:

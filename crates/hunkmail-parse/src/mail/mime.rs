@@ -1,189 +1,205 @@
 //! Walks a MIME tree and collects, in order, the parts that can hold text, a diff or a mail.
 
-use std::borrow::Cow;
-
-use encoding_rs::Encoding;
-use hunkmail_sources::{Cause, Compression, read_bounded};
-use mailparse::{DispositionType, ParsedContentType, ParsedMail};
+use hunkmail_sources::sniff::{is_mail, starts_with_header, trim_start};
+use mailparse::DispositionType;
 use memchr::memmem;
 
 use crate::error::Error;
-use crate::limits::{MAX_HEADER_BYTES, MAX_ITEMS};
 use crate::mail::budget::Budget;
+use crate::mail::entity::Entity;
 use crate::mail::envelope::Envelope;
-use crate::mail::headers;
-use crate::mail::html::Page;
-use crate::mail::transfer::{self, SoftSpace};
-use crate::text::{self, Text};
+use crate::mail::part::{self, Part, Role};
+use crate::mail::unpack::{Unpacked, unpack};
+use crate::mail::{headers, smime, transfer};
+use crate::record::Warning;
+use crate::text;
 
-/// How much of an attachment is searched for a NUL byte.
-const SNIFFED_BYTES: usize = 8192;
+const MAIL_TYPES: [&str; 3] = ["message/rfc822", "message/global", "message/news"];
+/// A file of an attached archive is read only if it has one of these.
+const DIFF_MARKS: [&str; 3] = ["\n@@ -", "diff --git ", "\n***************\n"];
 
 /// A mail with its encodings undone.
+#[derive(Default)]
 pub struct Mail<'a> {
     pub envelope: Envelope,
     pub parts: Vec<Part<'a>>,
-    /// Some part could not be decoded in full.
-    pub is_damaged: bool,
-}
-
-/// One decoded leaf of the tree.
-pub struct Part<'a> {
-    pub bytes: Cow<'a, [u8]>,
-    charset: Option<&'static Encoding>,
-    pub role: Role,
-}
-
-/// What a part's headers say that it is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Inline,
-    Attachment,
-    /// `message/rfc822`
-    Mail,
+    /// What was repaired in the parts, or left out of them.
+    pub warnings: Vec<Warning>,
 }
 
 pub fn open<'a>(bytes: &'a [u8], budget: &Budget) -> Result<Mail<'a>, Error> {
     let (preamble, bytes) = bytes.split_at(headers::preamble_length(bytes));
-    check_size(bytes)?;
-    let tree = mailparse::parse_mail(headers::past_trace(bytes))
-        .map_err(|error| Error::Malformed(error.to_string()))?;
+    let root = Entity::parse(headers::past_trace(bytes))?;
     let mut mail = Mail {
-        envelope: Envelope::new(&tree.headers),
-        parts: Vec::new(),
-        is_damaged: false,
+        envelope: Envelope::new(&root.headers),
+        ..Mail::default()
     };
     mail.envelope.commit = headers::commit_in(preamble);
-    mail.collect(&tree, budget)?;
+    mail.collect(&root, Wanted::All, budget)?;
     Ok(mail)
 }
 
-/// mailparse builds the whole tree at once, at far more bytes per header and part than they take
-/// in the mail.
-fn check_size(bytes: &[u8]) -> Result<(), Error> {
-    if bytes.len() <= MAX_HEADER_BYTES {
-        return Ok(());
-    }
-    let header_end = memmem::find(bytes, b"\n\n").unwrap_or(bytes.len());
-    if header_end > MAX_HEADER_BYTES {
-        return Err(Error::Limit {
-            limit: MAX_HEADER_BYTES >> 20,
-            what: "MiB of headers",
-        });
-    }
-    let headers = bytes[..header_end].to_ascii_lowercase();
-    if memmem::find(&headers, b"multipart/").is_none() {
-        return Ok(());
-    }
-    if memmem::find_iter(bytes, b"\n--").count() > MAX_ITEMS {
-        return Err(Error::Limit {
-            limit: MAX_ITEMS,
-            what: "MIME parts",
-        });
-    }
-    text::check_line_count(bytes)?;
-    Ok(())
+/// Which leaves of a tree are collected.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    All,
+    /// Apple Mail puts attachments inside the HTML alternative, whose text is a copy.
+    Files,
+}
+
+/// How well one form of a `multipart/alternative` keeps what its writer typed, the best first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fidelity {
+    PlainText,
+    Unknown,
+    Html,
+    Empty,
 }
 
 impl<'a> Mail<'a> {
-    fn collect(&mut self, node: &ParsedMail<'a>, budget: &Budget) -> Result<(), Error> {
-        let Some(first) = node.subparts.first() else {
+    fn collect(&mut self, node: &Entity<'a>, wanted: Wanted, budget: &Budget) -> Result<(), Error> {
+        let parts = node.parts();
+        if parts.is_empty() {
+            if wanted == Wanted::Files && !is_file(node) {
+                return Ok(());
+            }
             return self.collect_leaf(node, budget);
-        };
-        let budget = budget.descend()?;
-        if node.ctype.mimetype == "multipart/alternative" {
-            let plain = node.subparts.iter().find(|inner| !holds_html(inner));
-            return self.collect(plain.unwrap_or(first), &budget);
         }
-        for inner in &node.subparts {
-            self.collect(inner, &budget)?;
+        let budget = budget.descend()?;
+        budget.count_parts(parts.len())?;
+        if node.media_type() == "multipart/alternative" && wanted == Wanted::All {
+            return self.collect_alternatives(parts, &budget);
+        }
+        for bytes in parts {
+            let mut inner = Entity::parse(bytes)?;
+            if node.media_type() == "multipart/digest" && is_mail(trim_start(inner.body)) {
+                inner.content_type.mimetype = MAIL_TYPES[0].into();
+            }
+            self.collect(&inner, wanted, &budget)?;
         }
         Ok(())
     }
 
-    fn collect_leaf(&mut self, leaf: &ParsedMail<'a>, budget: &Budget) -> Result<(), Error> {
-        let media_type = leaf.ctype.mimetype.as_str();
-        if is_never_text(media_type) {
+    fn collect_alternatives(
+        &mut self,
+        mut forms: Vec<&'a [u8]>,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        forms.sort_by_cached_key(|form| fidelity(form));
+        let mut wanted = Wanted::All;
+        for form in forms {
+            self.collect(&Entity::parse(form)?, wanted, budget)?;
+            wanted = Wanted::Files;
+        }
+        Ok(())
+    }
+
+    fn collect_leaf(&mut self, leaf: &Entity<'a>, budget: &Budget) -> Result<(), Error> {
+        if is_never_text(leaf.media_type()) {
             return Ok(());
         }
         let decoded = transfer::decode(leaf);
-        self.is_damaged |= decoded.is_damaged;
-        let Some(bytes) = unpack(decoded.bytes, budget)? else {
-            self.is_damaged = true;
-            return Ok(());
-        };
-        let mut part = Part {
-            bytes,
-            charset: charset(&leaf.ctype),
-            role: role(leaf),
-        };
-        part.make_ascii_compatible();
-        // Patches often come as `application/octet-stream`, so the content decides.
-        if !claims_to_be_text(media_type) && part.is_binary() {
-            return Ok(());
+        if decoded.is_damaged {
+            self.warn(Warning::BadEncoding);
         }
-        part.undo_layout(&leaf.ctype);
-        self.parts.push(part);
+        if let Some(content) = smime::signed_content(&decoded.bytes) {
+            return self.collect_signed(&content, budget);
+        }
+        if leaf.media_type().ends_with("pkcs7-mime") {
+            self.warn(Warning::BadEncoding);
+        } else if let Some(unpacked) = unpack(&decoded.bytes, budget) {
+            self.collect_unpacked(unpacked, leaf, budget)?;
+        } else {
+            let role = role(leaf, &decoded.bytes);
+            if let Some(part) = Part::new(decoded.bytes, &leaf.content_type, role) {
+                self.push(part);
+            }
+        }
         Ok(())
     }
-}
 
-impl Part<'_> {
-    pub fn text(&self) -> Text<'_> {
-        Text::new(&self.bytes, self.charset)
-    }
-
-    fn make_ascii_compatible(&mut self) {
-        if let Some(encoding) = self.charset
-            && !encoding.is_ascii_compatible()
-        {
-            self.bytes = text::to_utf_8(&self.bytes, encoding).into();
-            self.charset = None;
+    fn collect_signed(&mut self, content: &[u8], budget: &Budget) -> Result<(), Error> {
+        budget.spend(content.len())?;
+        let content = text::unix_lines(content);
+        let mut signed = Mail::default();
+        signed.collect(&Entity::parse(&content)?, Wanted::All, &budget.descend()?)?;
+        for warning in signed.warnings {
+            self.warn(warning);
         }
-    }
-
-    fn is_binary(&self) -> bool {
-        self.bytes[..self.bytes.len().min(SNIFFED_BYTES)].contains(&0)
-    }
-
-    /// Leaves the plain lines that the sender wrote: without CRLF, HTML and soft line breaks.
-    fn undo_layout(&mut self, content_type: &ParsedContentType) {
-        if let Cow::Owned(unix) = text::unix_lines(&self.bytes) {
-            self.bytes = unix.into();
+        for part in signed.parts {
+            self.parts.push(part.into_owned());
         }
-        if content_type.mimetype == "text/html" {
-            let page = Page::parse(&text::decode(&self.bytes, self.charset));
-            self.bytes = page.text.into_bytes().into();
-            self.charset = None;
-        } else if has_parameter(content_type, "format", "flowed") {
-            let soft_space = if has_parameter(content_type, "delsp", "yes") {
-                SoftSpace::Delete
+        Ok(())
+    }
+
+    fn collect_unpacked(
+        &mut self,
+        unpacked: Unpacked,
+        leaf: &Entity,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        if let Some(warning) = unpacked.warning {
+            self.warn(warning);
+        }
+        let unlabelled = mailparse::parse_content_type("application/octet-stream");
+        for file in unpacked.files {
+            let part = if unpacked.is_bundle {
+                // The other files are a source tree or an office document, and not what the mail says.
+                Part::new(file.into(), &unlabelled, Role::Attachment).filter(may_hold_change)
             } else {
-                SoftSpace::Keep
+                let role = role(leaf, &file);
+                Part::new(file.into(), &leaf.content_type, role)
             };
-            self.bytes = transfer::unflow(&self.bytes, soft_space).into();
+            if let Some(part) = part {
+                budget.spend(part.bytes.len())?;
+                self.push(part);
+            }
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, part: Part<'a>) {
+        if let Some(warning) = part.warning {
+            self.warn(warning);
+        }
+        self.parts.push(part);
+    }
+
+    fn warn(&mut self, warning: Warning) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
         }
     }
 }
 
-/// The content of an attachment such as `lamp.patch.gz`, or `None` if it is corrupt.
-/// Bytes that are not compressed are their own content.
-fn unpack<'a>(bytes: Cow<'a, [u8]>, budget: &Budget) -> Result<Option<Cow<'a, [u8]>>, Error> {
-    let Some(compression) = Compression::of(&bytes) else {
-        return Ok(Some(bytes));
+fn fidelity(form: &[u8]) -> Fidelity {
+    let Ok(form) = Entity::parse(form) else {
+        return Fidelity::Empty;
     };
-    match read_bounded(compression.decoder(&*bytes)?, budget.bytes_left()) {
-        Ok(unpacked) => {
-            budget.spend(unpacked.len())?;
-            Ok(Some(unpacked.into()))
-        }
-        Err(Cause::Io(_)) => Ok(None),
-        Err(cause) => Err(Error::from_cause(cause)),
+    let media_type = form.media_type();
+    if form.body.trim_ascii().is_empty() {
+        Fidelity::Empty
+    } else if media_type == "text/plain" {
+        Fidelity::PlainText
+    } else if part::is_html(media_type) || media_type == "multipart/related" {
+        Fidelity::Html
+    } else {
+        Fidelity::Unknown
     }
 }
 
-fn holds_html(node: &ParsedMail) -> bool {
-    node.parts().any(|part| part.ctype.mimetype == "text/html")
+fn is_file(leaf: &Entity) -> bool {
+    let disposition = leaf.disposition();
+    let has_name = disposition.params.contains_key("filename")
+        || leaf.content_type.params.contains_key("name");
+    (has_name || disposition.disposition == DispositionType::Attachment)
+        && !part::is_html(leaf.media_type())
+}
+
+fn may_hold_change(part: &Part) -> bool {
+    DIFF_MARKS
+        .iter()
+        .any(|mark| memmem::find(&part.bytes, mark.as_bytes()).is_some())
 }
 
 fn is_never_text(media_type: &str) -> bool {
@@ -191,32 +207,16 @@ fn is_never_text(media_type: &str) -> bool {
         || media_type.ends_with("-signature")
 }
 
-/// A multipart whose boundary is missing is a leaf, and old mailers write `Content-Type: text`.
-fn claims_to_be_text(media_type: &str) -> bool {
-    media_type.starts_with("text/")
-        || media_type.starts_with("multipart/")
-        || !media_type.contains('/')
-}
-
-fn charset(content_type: &ParsedContentType) -> Option<&'static Encoding> {
-    // mailparse reports us-ascii where there is no label, and that says nothing about 8-bit bytes.
-    if content_type.charset.eq_ignore_ascii_case("us-ascii") {
-        return None;
-    }
-    Encoding::for_label_no_replacement(content_type.charset.as_bytes())
-}
-
-fn role(leaf: &ParsedMail) -> Role {
-    if leaf.ctype.mimetype == "message/rfc822" {
+fn role(leaf: &Entity, content: &[u8]) -> Role {
+    let content = trim_start(content);
+    let has_headers = starts_with_header(content)
+        || content.starts_with(b"From ")
+        || content.starts_with(b">From ");
+    if MAIL_TYPES.contains(&leaf.media_type()) && has_headers {
         Role::Mail
-    } else if leaf.get_content_disposition().disposition == DispositionType::Attachment {
+    } else if leaf.disposition().disposition == DispositionType::Attachment {
         Role::Attachment
     } else {
         Role::Inline
     }
-}
-
-fn has_parameter(content_type: &ParsedContentType, name: &str, value: &str) -> bool {
-    let given = content_type.params.get(name);
-    given.is_some_and(|given| given.eq_ignore_ascii_case(value))
 }

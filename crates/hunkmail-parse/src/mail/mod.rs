@@ -2,11 +2,20 @@
 //! and mails inside mails.
 
 pub mod budget;
+mod colour;
+mod dmarc;
 pub mod embedded;
+mod entity;
 pub mod envelope;
 pub mod footer;
 pub mod headers;
 pub mod html;
 pub mod mime;
 pub mod page;
+pub mod part;
+mod pgp;
+mod smime;
 mod transfer;
+mod unpack;
+pub mod words;
+pub mod wrapper;

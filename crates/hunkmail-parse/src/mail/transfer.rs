@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use data_encoding::BASE64_MIME_PERMISSIVE;
-use mailparse::ParsedMail;
 use mailparse::body::Body;
+
+use crate::mail::entity::Entity;
 
 /// The content of one part.
 pub struct Decoded<'a> {
@@ -13,15 +14,14 @@ pub struct Decoded<'a> {
     pub is_damaged: bool,
 }
 
-pub fn decode<'a>(part: &ParsedMail<'a>) -> Decoded<'a> {
-    let bytes = match part.get_body_encoded() {
+pub fn decode<'a>(part: &Entity<'a>) -> Decoded<'a> {
+    let bytes = match Body::new(part.body, &part.content_type, &part.transfer_encoding()) {
         Body::QuotedPrintable(body) => quoted_printable(body.get_raw()).into(),
         Body::Base64(body) => match body.get_decoded() {
             Ok(bytes) => bytes.into(),
             Err(_) => return base64_with_footer(body.get_raw()),
         },
-        Body::SevenBit(body) | Body::EightBit(body) => tail(part, body.get_raw()),
-        Body::Binary(body) => tail(part, body.get_raw()),
+        Body::SevenBit(_) | Body::EightBit(_) | Body::Binary(_) => part.body.into(),
     };
     Decoded {
         bytes,
@@ -29,14 +29,8 @@ pub fn decode<'a>(part: &ParsedMail<'a>) -> Decoded<'a> {
     }
 }
 
-/// The body again, borrowed from the mail's bytes and not from the parsed tree.
-fn tail<'a>(part: &ParsedMail<'a>, body: &[u8]) -> Cow<'a, [u8]> {
-    let start = part.raw_bytes.len().saturating_sub(body.len());
-    part.raw_bytes[start..].into()
-}
-
 /// mailparse's decoder ends every line with CRLF and drops raw 8-bit bytes and trailing spaces.
-fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
+pub fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
     let mut decoded = Vec::with_capacity(rest.len());
     while let Some(at) = memchr::memchr(b'=', rest) {
         decoded.extend(&rest[..at]);

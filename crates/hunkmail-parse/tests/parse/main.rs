@@ -5,4 +5,5 @@ mod dialects;
 mod fixture;
 mod hard_mail;
 mod mangled;
+mod packaging;
 mod saved_forms;

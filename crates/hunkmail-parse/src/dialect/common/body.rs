@@ -46,6 +46,14 @@ impl<'l, 'a> Body<'l, 'a> {
         }
     }
 
+    /// Has [`Body::finish`] keep what stands below a signature's mark at the end of the diff.
+    pub fn keep_signature(&mut self) {
+        if !self.diff.stray.is_empty() && !self.diff.signature.is_empty() {
+            self.diff.stray.push_str("\n\n");
+        }
+        self.diff.stray.push_str(&self.diff.signature);
+    }
+
     /// Moves the remarks and the diff into the record.
     pub fn finish(self, record: &mut Record) {
         let written = footer::above_signature(self.remarks)

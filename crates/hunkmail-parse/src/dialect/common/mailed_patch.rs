@@ -13,8 +13,9 @@
 //! ```
 
 use super::body::Body;
-use super::fields;
-use crate::mail::envelope::{Envelope, decode_words};
+use super::{fields, scissors};
+use crate::mail::envelope::Envelope;
+use crate::mail::words::decode_words;
 use crate::person::Person;
 use crate::record::{Kind, Record};
 use crate::subject::Subject;
@@ -28,17 +29,26 @@ pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line]) -> Record {
         date: envelope.sent(),
         ..Record::default()
     };
-    let body = split_off_preface(&mut record, lines);
+    let mut body = split_off_preface(&mut record, lines);
     let message = read_headers(&mut record, body.message);
 
+    let is_reply = kind == Kind::Patch && envelope.subject().is_reply;
+    if is_reply {
+        body.keep_signature();
+    }
     let subject = message.subject.as_deref().or(envelope.subject.as_deref());
-    let title = Subject::parse(subject.unwrap_or_default()).title(envelope.list.as_deref());
-    if !title.is_empty() {
-        record.title = Some(title.into());
+    let subject = Subject::parse(subject.unwrap_or_default());
+    let mut title = subject.title(envelope.list.as_deref()).to_string();
+    // A diff in a reply is not the patch that it answers. Only a subject of its own names it.
+    if is_reply && message.subject.is_none() {
+        title.insert_str(0, "Re: ");
     }
     record.message = format!("{title}\n\n{}", text::prose(message.text))
         .trim()
         .into();
+    if !title.is_empty() {
+        record.title = Some(title);
+    }
     body.finish(&mut record);
     record
 }
@@ -79,7 +89,9 @@ fn split_off_preface<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Body
 
 /// The last scissors. Below the message's `---`, they count only if a whole patch follows them.
 fn find_scissors(above_diff: &[Line], message_lines: usize) -> Option<usize> {
-    let at = above_diff.iter().rposition(|line| is_scissors(line))?;
+    let at = above_diff
+        .iter()
+        .rposition(|line| scissors::is_scissors(line))?;
     let has_subject_below = above_diff[at + 1..]
         .iter()
         .any(|line| line.starts_with("Subject:"));
@@ -87,20 +99,6 @@ fn find_scissors(above_diff: &[Line], message_lines: usize) -> Option<usize> {
         return None;
     }
     Some(at)
-}
-
-/// A perforation with `>8` or `8<` in it, as git-mailinfo(1) describes.
-fn is_scissors(line: &str) -> bool {
-    const BLADES: &[&str] = &["8<", ">8", "%<", ">%"];
-    const SHORTEST: usize = 5;
-    let line = line.trim();
-    let is_quoted = line.starts_with("> ");
-    if line.len() < SHORTEST || is_quoted || !line.contains('-') {
-        return false;
-    }
-    // Words such as "cut here" may take up to two thirds of the line.
-    let perforation = line.bytes().filter(|byte| b"-<>8%".contains(byte)).count();
-    perforation * 3 > line.len() && BLADES.iter().any(|blades| line.contains(blades))
 }
 
 /// A reply often draws `---`, and pastes a whole patch with its headers:
@@ -152,7 +150,7 @@ fn read_headers<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Message<'
         let (folded, below) = text::split_before(below, |line| !continues_header(line));
         match Header::parse(line) {
             Some(Header::From(from)) => {
-                let author = Person::parse(&unfold(from, folded));
+                let author = Person::from_header(&unfold(from, folded));
                 // `From: the keeper's log, page 4` is prose.
                 if author.email.is_none() {
                     break;

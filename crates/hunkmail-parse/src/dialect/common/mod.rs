@@ -7,3 +7,4 @@ pub mod git;
 pub mod hook;
 pub mod mailed_patch;
 pub mod push;
+mod scissors;
