@@ -31,6 +31,7 @@ mod error;
 mod export;
 mod id;
 mod identity;
+mod left_encoded;
 mod limits;
 mod mail;
 mod mask;

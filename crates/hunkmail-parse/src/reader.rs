@@ -10,6 +10,7 @@ use hunkmail_sources::MAX_MAIL_BYTES;
 use hunkmail_sources::sniff::{is_binary, is_mail, trim_start};
 
 use crate::error::Error;
+use crate::left_encoded::{self, Finding};
 use crate::limits::{MAX_COMMITS, MAX_ITEMS};
 use crate::mail::budget::Budget;
 use crate::mail::envelope::Envelope;
@@ -178,6 +179,29 @@ fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
 
 /// Always gives at least one record.
 fn read_body(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Result<Vec<Record>, Error> {
+    let (mut records, warning) = match left_encoded::examine(lines) {
+        Finding::NotEncoded => return read_decoded_body(envelope, lines, budget),
+        Finding::Unsure => (
+            read_decoded_body(envelope, lines, budget)?,
+            Warning::BadEncoding,
+        ),
+        Finding::Decoded(bytes) => {
+            let text = Text::new(&bytes, None);
+            let records = read_decoded_body(envelope, &text.lines()?, budget)?;
+            (records, Warning::UndeclaredEncoding)
+        }
+    };
+    for record in &mut records {
+        record.warn(warning);
+    }
+    Ok(records)
+}
+
+fn read_decoded_body(
+    envelope: &Envelope,
+    lines: &[Line],
+    budget: &Budget,
+) -> Result<Vec<Record>, Error> {
     if let Some(records) = dialect::read_notice(envelope, lines) {
         return Ok(records);
     }

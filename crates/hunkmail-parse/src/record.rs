@@ -312,11 +312,11 @@ impl File {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hunk {
-    /// The first line before the change.
+    /// The first line before the change; 0 if there is none, or if the mail leaves the place out.
     pub old_start: u32,
     /// The number of lines before the change, as declared.
     pub old_lines: u32,
-    /// The first line after the change.
+    /// The first line after the change, or 0 likewise.
     pub new_start: u32,
     /// The number of lines after the change, as declared.
     pub new_lines: u32,
@@ -329,7 +329,7 @@ pub struct Hunk {
 }
 
 impl Hunk {
-    /// The lines with their numbers.
+    /// The lines with their numbers. They have none where the hunk's header was not mailed.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let mut old = Counter {
             next: self.old_start,
@@ -344,9 +344,9 @@ impl Hunk {
             let marker = line.bytes().next().map_or(' ', char::from);
             let text = line.get(1..).unwrap_or_default();
             let (old_number, new_number) = match marker {
-                ' ' => (Some(old.advance()), Some(new.advance())),
-                '-' => (Some(old.advance()), None),
-                '+' => (None, Some(new.advance())),
+                ' ' => (old.advance(), new.advance()),
+                '-' => (old.advance(), None),
+                '+' => (None, new.advance()),
                 _ => (None, None),
             };
             Line {
@@ -384,10 +384,13 @@ struct Counter {
 }
 
 impl Counter {
-    fn advance(&mut self) -> u32 {
+    fn advance(&mut self) -> Option<u32> {
         let number = self.next;
+        if number == 0 {
+            return None;
+        }
         self.next = number.saturating_add(1);
-        number
+        Some(number)
     }
 }
 
@@ -437,6 +440,8 @@ pub enum Warning {
     ColourCodes,
     /// An attachment is too large or too deeply packed, and was left out.
     PartPastLimit,
+    /// The text was quoted-printable, though no header said so.
+    UndeclaredEncoding,
 }
 
 impl fmt::Display for Warning {
@@ -462,6 +467,7 @@ impl fmt::Display for Warning {
             Warning::PartPastLimit => {
                 "an attachment is past the limit on size or nesting, and was left out"
             }
+            Warning::UndeclaredEncoding => "quoted-printable that no header declared was decoded",
         })
     }
 }

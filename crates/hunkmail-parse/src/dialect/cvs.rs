@@ -29,9 +29,12 @@
 //! CVS has no revision for a commit as a whole. Where the text gives no author or date, the
 //! hook's mail does: it is sent by the committer's account as the commit is made.
 
+use std::collections::HashMap;
+
+use super::common::cvs_names::KnownNames;
 use super::common::{cvs, fields};
 use crate::date::Date;
-use crate::diff::{self, style::Style};
+use crate::diff::{self, path};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::person::Person;
@@ -39,6 +42,8 @@ use crate::record::{File, Record, Status};
 use crate::text::{self, Line};
 
 const BEFORE_DIRECTORY: &str = "Update of ";
+const BEFORE_COMMANDS: &str = "To generate a diff";
+const LOG_KEYS: &[&str] = &["Log Message", "Log"];
 const OPENING_KEYS: &[&str] = &["CVSROOT", "Module Name", "Modified files"];
 
 /// What the hooks put between the log and the diff.
@@ -46,17 +51,27 @@ const LOG_ENDINGS: &[&str] = &[
     "Patches:",
     "ViewCVS links:",
     "CVSWeb URLs:",
-    "To generate a diff",
+    BEFORE_COMMANDS,
+    "***** Bogus filespec: ",
+    "***** Error reading new file: ",
 ];
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     if !lines[0].starts_with(BEFORE_DIRECTORY) && !fields::has_key(&lines[0], OPENING_KEYS) {
         return None;
     }
-    let (header, rest) =
-        text::split_before(lines, |line| fields::has_key(line, &["Log Message", "Log"]));
-    let (_heading, rest) = rest.split_first()?;
-    let mut diff = diff::parse(rest, Style::Cvs);
+    let (header, mut rest) = text::split_before(lines, |line| {
+        fields::has_key(line, LOG_KEYS) || opens_changes(line)
+    });
+    // Some hooks begin the log on the heading's line, and some leave out a log that is empty.
+    let log_opening = fields::any_of(text::first(rest, 1), LOG_KEYS);
+    if log_opening.is_some() {
+        rest = &rest[1..];
+    } else if envelope.subject().is_reply || !header.iter().any(opens_list) {
+        return None;
+    }
+    let header = footer::above_signature(header);
+    let mut diff = diff::parse_cvs(rest, header);
     let above_diff = if diff.files.is_empty() {
         footer::above_signature(rest)
     } else {
@@ -70,12 +85,17 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.date = date(envelope, header);
     record.committed = record.date;
     record.project = place.project().map(String::from);
-    record.message = text::unindent(log, "\t");
+    let log_lines = log.iter().map(|line| line.after("\t").unwrap_or(line.text));
+    record.message = text::join(log_opening.into_iter().chain(log_lines));
+    record.list = fields::list_of_notice(envelope);
+    record.branch = cvs::branch(header);
 
     for file in &mut diff.files {
         file.path = place.path_from_root(&file.path);
     }
-    let mut listed = listed_files(header, place.folder);
+    let names = KnownNames::new(envelope.subject().untagged(), &diff.files);
+    let mut listed = listed_files(header, place.folder, &names);
+    add_revisions_from_commands(&mut listed, above_diff);
     if announces_folder(&record.message) {
         let path = listed.first().map_or(place.folder, |file| &file.path);
         listed = vec![File::listed(&format!("{path}/"), Status::Added)];
@@ -83,6 +103,42 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     listed.extend(cvs::imported_files(log));
     diff.into_record(&mut record, listed);
     Some(vec![record])
+}
+
+fn opens_changes(line: &Line) -> bool {
+    text::starts_with_any(line, &["Index: ", "--- "]) || text::starts_with_any(line, LOG_ENDINGS)
+}
+
+fn opens_list(line: &Line) -> bool {
+    line.split_once(':')
+        .is_some_and(|(key, _)| cvs::status_under(key).is_some())
+}
+
+/// NetBSD gives the revisions as commands, in which `-r0` stands for no file:
+///
+/// ```text
+/// cvs rdiff -u -r1.1 -r1.2 src/lamp.c \
+///     src/motor.c
+/// ```
+fn add_revisions_from_commands(listed: &mut [File], lines: &[Line]) {
+    let (_, commands) = text::split_before(lines, |line| line.starts_with(BEFORE_COMMANDS));
+    let positions: HashMap<String, usize> = listed
+        .iter()
+        .enumerate()
+        .map(|(at, file)| (file.path.clone(), at))
+        .collect();
+    let (mut old, mut new) = ("", "");
+    for word in commands
+        .iter()
+        .flat_map(|line| line.text.split_whitespace())
+    {
+        if let Some(revision) = word.strip_prefix("-r") {
+            (old, new) = (new, revision);
+        } else if let Some(&at) = positions.get(word) {
+            listed[at].old_revision = path::cvs_revision(old);
+            listed[at].new_revision = path::cvs_revision(new);
+        }
+    }
 }
 
 /// `Directory /cvsroot/lamp/doc added to the repository`
@@ -239,7 +295,7 @@ fn repository_root<'a>(directory: &'a str, envelope: &Envelope) -> Option<&'a st
 ///         src/light/lens [netbsd-10]:
 ///             lens.c
 /// ```
-fn listed_files(header: &[Line], top_folder: &str) -> Vec<File> {
+fn listed_files(header: &[Line], top_folder: &str, known: &KnownNames) -> Vec<File> {
     let mut files = Vec::new();
     let mut heading_status = None;
     let mut folder = String::from(top_folder);
@@ -266,11 +322,13 @@ fn listed_files(header: &[Line], top_folder: &str) -> Vec<File> {
         if let [name, old, new] = words[..]
             && let Some(status) = status_by_revisions(old, new, status)
         {
-            files.push(File::listed(&cvs::join(&folder, name), status));
+            files.push(File {
+                old_revision: path::cvs_revision(old),
+                new_revision: path::cvs_revision(new),
+                ..File::listed(&cvs::join(&folder, name), status)
+            });
         } else {
-            for name in words {
-                files.push(File::listed(&cvs::join(&folder, name), status));
-            }
+            files.extend(known.files(&folder, &words, status));
         }
     }
     files

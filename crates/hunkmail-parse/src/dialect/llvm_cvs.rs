@@ -16,7 +16,7 @@
 //! ```
 
 use super::common::{cvs, fields};
-use crate::diff::{self, style::Style};
+use crate::diff::{self, path, style::Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Status};
@@ -59,13 +59,18 @@ fn listed_files(lines: &[Line]) -> Vec<File> {
 }
 
 fn listed_file(folder: &str, line: &str) -> Option<File> {
-    let (name, status) = if let Some((name, _)) = line.split_once(" updated: ") {
-        (name, Status::Modified)
-    } else if let Some((name, _)) = line.split_once(" added (r") {
-        (name, Status::Added)
-    } else {
-        let (name, _) = line.split_once(" (r")?;
-        (name, Status::Deleted)
+    let file = |name: &str, status: Status, old: &str, new: &str| File {
+        old_revision: path::cvs_revision(old),
+        new_revision: path::cvs_revision(new.trim_end()),
+        ..File::listed(&cvs::join(folder, name), status)
     };
-    Some(File::listed(&cvs::join(folder, name), status))
+    if let Some((name, revisions)) = line.split_once(" updated: ") {
+        let (old, new) = revisions.split_once(" -> ").unwrap_or_default();
+        Some(file(name, Status::Modified, old, new))
+    } else if let Some((name, rest)) = line.split_once(" added (r") {
+        Some(file(name, Status::Added, "", fields::before(rest, ")")))
+    } else {
+        let (name, rest) = line.split_once(" (r")?;
+        Some(file(name, Status::Deleted, fields::before(rest, ")"), ""))
+    }
 }

@@ -15,8 +15,9 @@
 //!   Index: lamp.c
 //! ```
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::common::cvs_names::KnownNames;
 use super::common::push::{self, Order};
 use super::common::{cvs, fields};
 use crate::date::Date;
@@ -198,6 +199,7 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
 
     let mut record = fields::commit(None);
     record.project = module.map(String::from);
+    record.branch = cvs::branch(lists);
     record.message = if table.is_empty() {
         text::prose(footer::above_signature(log))
     } else {
@@ -205,16 +207,26 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     };
 
     let mut diff = Diff::default();
-    let mut listed = listed_files(lists, module.unwrap_or_default());
+    let mut in_table = Vec::new();
     for row in &rows {
         diff.append(row.read_diff());
-        listed.push(File::listed(row.path, row.status));
+        in_table.push(File::listed(row.path, row.status));
     }
+    let names = KnownNames::new("", &in_table);
+    let mut listed = listed_files(lists, module.unwrap_or_default(), &names);
+    listed.extend(in_table);
     listed.extend(cvs::imported_files(log));
     // The lists come first and know more, so a row only adds a file that they leave out.
     let mut seen = HashSet::new();
     listed.retain(|file| seen.insert(file.path.clone()));
     diff.into_record(&mut record, listed);
+
+    let revisions: HashMap<&str, &str> = rows.iter().map(|row| (row.path, row.revision)).collect();
+    for file in &mut record.files {
+        if let Some(&revision) = revisions.get(file.path.as_str()) {
+            file.new_revision = Some(revision.into());
+        }
+    }
     record
 }
 
@@ -232,6 +244,7 @@ fn folder_in_subject(envelope: &Envelope) -> Option<&str> {
 /// 1.9       +0 -12     lamp/src/wick.c (dead)
 /// ```
 struct Row<'l, 'a> {
+    revision: &'a str,
     path: &'a str,
     status: Status,
     /// Where the file's diff is, if it is shown.
@@ -257,6 +270,7 @@ impl<'l, 'a> Row<'l, 'a> {
             return None;
         }
         Some(Row {
+            revision,
             path,
             status,
             below,
@@ -328,7 +342,7 @@ fn bare_content<'l, 'a>(from_index: &'l [Line<'a>]) -> Option<&'l [Line<'a>]> {
 ///                       lens.png
 ///              src/light Tag: STABLE lens.c
 /// ```
-fn listed_files(lines: &[Line], module: &str) -> Vec<File> {
+fn listed_files(lines: &[Line], module: &str, known: &KnownNames) -> Vec<File> {
     let mut files = Vec::new();
     let mut status = None;
     let mut folder = String::new();
@@ -357,14 +371,16 @@ fn listed_files(lines: &[Line], module: &str) -> Vec<File> {
         let Some(status) = status else {
             continue;
         };
+        let mut names = Vec::new();
         while let Some(word) = words.next() {
             // CVS's `Tag: NAME` and `No tag` lines end up among the names.
             if word == "Tag:" || word == "No" {
                 words.next();
             } else {
-                files.push(File::listed(&cvs::join(&folder, word), status));
+                names.push(word);
             }
         }
+        files.extend(known.files(&folder, &names, status));
     }
     files
 }

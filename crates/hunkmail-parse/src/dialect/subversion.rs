@@ -19,6 +19,8 @@
 //! ===================================================================
 //! ```
 
+use std::collections::HashSet;
+
 use super::common::fields;
 use crate::diff::style::Style;
 use crate::diff::{self, remark};
@@ -30,6 +32,9 @@ use crate::text::{self, Line};
 
 /// SVN::Notify underlines its headings, and none is shorter than this.
 const SHORTEST_UNDERLINE: usize = 5;
+const CONTENT_AND_PROPERTIES: &str = "(contents, props changed)";
+/// Of the folders above a file, this many are looked up.
+const MAX_DEPTH: usize = 32;
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let record = match fields::subversion_header_start(envelope, lines) {
@@ -59,12 +64,59 @@ fn read_commit(envelope: &Envelope, lines: &[Line], header_start: usize) -> Opti
         listed = listed_files(&log[start..]);
         log = &log[..start];
     }
-    record.message = text::prose(log);
+    record.message = text::prose(without_bare_headers(log, &listed));
 
     let through_header = &lines[..header_start + header.len()];
     record.url = first_link(through_header).or(first_link(above_log));
-    diff::parse(changes, Style::Subversion).into_record(&mut record, listed);
+    let diff = diff::parse(changes, Style::Subversion);
+    settle_property_changes(&mut listed, &diff.files, summary);
+    diff.into_record(&mut record, listed);
     Some(record)
+}
+
+/// svnlook's `--no-diff-deleted` leaves only `Deleted: trunk/wick.c`, right below the log.
+fn without_bare_headers<'l, 'a>(log: &'l [Line<'a>], listed: &[File]) -> &'l [Line<'a>] {
+    let paths: HashSet<&str> = listed.iter().map(|file| file.path.as_str()).collect();
+    // The files of a deleted folder are not listed.
+    let is_listed = |path: &str| {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        paths.contains(path) || folders.take(MAX_DEPTH).any(|folder| paths.contains(folder))
+    };
+    let mut end = log.len();
+    for at in (1..log.len()).rev() {
+        if diff::subversion::path_in_bare_header(&log[at]).is_some_and(is_listed) {
+            // The mailer leaves a blank line below the log, which may itself end in such a line.
+            if log[at - 1].is_blank() {
+                end = at;
+            }
+        } else if !log[at].is_blank() {
+            break;
+        }
+    }
+    &log[..end]
+}
+
+/// Most mailers list a file as modified even if only its properties are. They show its content
+/// before its properties, so where only those are shown, no diff is missing.
+fn settle_property_changes(listed: &mut [File], shown: &[File], summary: &[Line]) {
+    let with_properties: HashSet<&str> = shown
+        .iter()
+        .filter(|file| file.properties.is_some())
+        .map(|file| file.path.as_str())
+        .collect();
+    let with_content: HashSet<&str> = summary
+        .iter()
+        .filter_map(|line| Some(line.trim_end().strip_suffix(CONTENT_AND_PROPERTIES)?.trim()))
+        .collect();
+    for file in listed {
+        let path = file.path.as_str();
+        if file.status == Status::Modified
+            && with_properties.contains(path)
+            && !with_content.contains(path)
+        {
+            file.incomplete = false;
+        }
+    }
 }
 
 fn read_header(envelope: &Envelope, header: &[Line]) -> Option<Record> {
@@ -103,9 +155,10 @@ fn new_commit(envelope: &Envelope, number: u64, login: &str) -> Record {
     if !login.is_empty() {
         record.author = Person::from_login(login, &envelope.from);
     }
+    record.list = fields::list_of_notice(envelope);
     record.project = match sourceforge_project(envelope) {
         Some(project) => Some(project.into()),
-        None => fields::project_in_subject(envelope),
+        None => envelope.subject().project(record.list.as_deref()),
     };
     record
 }
@@ -221,25 +274,17 @@ fn listed_files(lines: &[Line]) -> Vec<File> {
 /// The remark is ` unchanged from r41, trunk/wick.c`, or `, changed from r41, trunk/wick.c`.
 fn mark_as_copy(file: &mut File, remark: &str) {
     file.status = Status::Copied;
-    file.old_path = origin(remark).map(String::from);
+    if let Some((_, origin)) = remark.split_once("from r") {
+        diff::subversion::read_origin(file, origin);
+    }
     // An unchanged copy has no diff to miss.
     if !remark.starts_with(", changed") {
         file.incomplete = false;
     }
 }
 
-fn origin(remark: &str) -> Option<&str> {
-    let (_, from_revision) = remark.split_once("from r")?;
-    let (_revision, path) = from_revision.split_once(", ")?;
-    Some(path.trim_matches('/'))
-}
-
 fn listed_file(entry: &str, heading: Heading) -> File {
-    const REMARKS: &[&str] = &[
-        "(props changed)",
-        "(contents, props changed)",
-        "(with props)",
-    ];
+    const REMARKS: &[&str] = &["(props changed)", CONTENT_AND_PROPERTIES, "(with props)"];
     let path = REMARKS.iter().find_map(|remark| entry.strip_suffix(remark));
     let path = path.unwrap_or(entry).trim_end();
     match heading {

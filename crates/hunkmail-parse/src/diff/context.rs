@@ -10,7 +10,8 @@
 //!   int lit;
 //! ```
 
-use super::hunk::{HunkBuilder, Marker, Range};
+use super::fold;
+use super::hunk::{HunkBuilder, MarkedLine, Marker, Range};
 use super::splitter::{Reading, Splitter};
 use crate::text::{self, Line};
 
@@ -43,19 +44,112 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     if splitter.files.is_empty() {
         return None;
     }
-    let old = Half::read(&lines[1..], &OLD)?;
-    let mut used = 1 + old.mailed_lines();
-    let new = match Half::read(&lines[used..], &NEW) {
-        Some(new) => {
-            used += new.mailed_lines();
-            new
+    let below = &lines[1..];
+    let halves = Halves::read(below)?;
+    if let Some(used) = read_folded(splitter, heading, below, &halves) {
+        return Some(1 + used);
+    }
+    splitter.add_hunk(halves.build(heading), Reading::AsMailed);
+    Some(1 + halves.mailed_lines)
+}
+
+/// Reads a hunk in which a server folded lines.
+fn read_folded(
+    splitter: &mut Splitter,
+    heading: &str,
+    below: &[Line],
+    as_mailed: &Halves,
+) -> Option<usize> {
+    if !below[..as_mailed.mailed_lines].iter().any(fold::is_long) || as_mailed.is_whole(below) {
+        return None;
+    }
+    let (mailed, _) = text::split_before(below, |line| line.starts_with(HUNK_RULE));
+    for sign in fold::SIGNS {
+        let Some(joined) = fold::undo(mailed, sign) else {
+            continue;
+        };
+        let lines = joined.lines();
+        if let Some(halves) = Halves::read(&lines)
+            && halves.is_whole(&lines)
+        {
+            splitter.add_hunk(halves.build(heading), Reading::Repaired);
+            return Some(joined.mailed_lines(halves.mailed_lines));
         }
-        None => Half::cut_off_below(&old),
-    };
-    let mut hunk = HunkBuilder::new(old.range(&new), new.range(&old), heading);
-    interleave(&mut hunk, old.lines, new.lines);
-    splitter.add_hunk(hunk, Reading::AsMailed);
-    Some(used)
+    }
+    None
+}
+
+/// Reads the end of a hunk whose rule was left out, and says how many lines that took. With their
+/// tops missing, the halves cannot be lined up, so each is a hunk of its own.
+pub fn read_rest_of_hunk(splitter: &mut Splitter, lines: &[Line]) -> usize {
+    let old_start = usize::from(Half::read(lines, &OLD).is_some());
+    let (old, from_new_range) =
+        text::split_before(&lines[old_start..], |line| !is_in_half(&OLD, line));
+    let mut new_start = 0;
+    if Half::read(from_new_range, &NEW).is_some() {
+        add_half(splitter, old, Marker::Removed);
+        new_start = old_start + old.len() + 1;
+    }
+    let (new, below) = text::split_before(&lines[new_start..], |line| !is_in_half(&NEW, line));
+    // A line that only an old half has leaves open which side the `!` lines are from.
+    if below.first().is_some_and(|line| is_in_half(&OLD, line)) {
+        return new_start;
+    }
+    let new = text::without_trailing_empty(new);
+    add_half(splitter, new, Marker::Added);
+    new_start + new.len()
+}
+
+fn is_in_half(side: &Side, line: &Line) -> bool {
+    is_marked_for(side, line) || is_remark(line)
+}
+
+fn add_half(splitter: &mut Splitter, lines: &[Line], change: Marker) {
+    if !lines.is_empty() {
+        let marked: Vec<MarkedLine> = lines.iter().map(|line| take_apart(line, change)).collect();
+        splitter.add_hunk(HunkBuilder::at_unknown_place(&marked), Reading::AsMailed);
+    }
+}
+
+/// What stands below a hunk's rule.
+struct Halves<'l, 'a> {
+    old: Half<'l, 'a>,
+    new: Half<'l, 'a>,
+    mailed_lines: usize,
+}
+
+impl<'l, 'a> Halves<'l, 'a> {
+    fn read(lines: &'l [Line<'a>]) -> Option<Self> {
+        let old = Half::read(lines, &OLD)?;
+        let mut mailed_lines = old.mailed_lines();
+        let new = match Half::read(&lines[mailed_lines..], &NEW) {
+            Some(new) => {
+                mailed_lines += new.mailed_lines();
+                new
+            }
+            None => Half::cut_off_below(&old),
+        };
+        Some(Halves {
+            old,
+            new,
+            mailed_lines,
+        })
+    }
+
+    fn build(&self, heading: &str) -> HunkBuilder {
+        let Halves { old, new, .. } = self;
+        let mut hunk = HunkBuilder::new(old.range(new), new.range(old), heading);
+        interleave(&mut hunk, old.lines, new.lines);
+        hunk
+    }
+
+    /// Whether the counts are met, and none of the lines that it was read from is left over.
+    fn is_whole(&self, lines: &[Line]) -> bool {
+        let ends_hunk = |line: &Line| {
+            line.is_empty() || text::starts_with_any(line, &[HUNK_RULE, "Index: ", "diff ", "--- "])
+        };
+        lines.get(self.mailed_lines).is_none_or(ends_hunk) && self.build("").finish().is_whole
+    }
 }
 
 /// The old or the new half of a hunk. A half without changes is mailed without its lines.
@@ -182,11 +276,20 @@ fn push_changes<'l, 'a>(
 ) -> &'l [Line<'a>] {
     let (changes, rest) = text::split_before(lines, is_context);
     for line in changes {
-        if is_remark(line) {
-            hunk.push(Marker::NoNewline, line.skip(1));
-        } else {
-            hunk.push(marker, line.skip(MARKER_WIDTH));
-        }
+        let MarkedLine { marker, content } = take_apart(line, marker);
+        hunk.push(marker, content);
     }
     rest
+}
+
+/// `change` is what a changed line means in the line's half.
+fn take_apart<'a>(line: &Line<'a>, change: Marker) -> MarkedLine<'a> {
+    let (marker, content) = if is_remark(line) {
+        (Marker::NoNewline, line.skip(1))
+    } else if is_context(line) {
+        (Marker::Context, line.skip(MARKER_WIDTH))
+    } else {
+        (change, line.skip(MARKER_WIDTH))
+    };
+    MarkedLine { marker, content }
 }

@@ -9,9 +9,11 @@
 //! --- bell.c DELETED ---
 //! ```
 
+use super::fold::{self, Sign};
 use super::hunk::{HunkBuilder, Marker, Range};
-use super::remark;
+use super::joined::JoinedLines;
 use super::splitter::{Headers, Splitter};
+use super::{path, remark};
 use crate::mail::footer;
 use crate::record::{File, Status, Warning};
 use crate::text::{self, Line};
@@ -24,7 +26,7 @@ pub fn read_whole_file(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
         return Some(1);
     }
 
-    let next_file = (1..lines.len()).find(|&at| opens_file(&lines[at - 1], &lines[at..]));
+    let next_file = (1..lines.len()).find(|&at| opens_file(splitter, &lines[at - 1], &lines[at..]));
     let content = match next_file {
         Some(next_file) => without_separator(&lines[1..next_file]),
         None => text::without_trailing_empty(footer::above_list_footer(&lines[1..])),
@@ -38,8 +40,15 @@ pub fn read_whole_file(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
     if file.incomplete {
         splitter.warn(Warning::Truncated);
     }
+    if file.reconstructed {
+        splitter.warn(Warning::DamagedHunk);
+    }
     splitter.open(file, Headers::Ended);
     Some(next_file.unwrap_or(lines.len()))
+}
+
+pub fn is_whole_file_header(line: &Line) -> bool {
+    file_in_header(line).is_some()
 }
 
 fn file_in_header(line: &str) -> Option<File> {
@@ -51,14 +60,50 @@ fn file_in_header(line: &str) -> Option<File> {
     Some(File::new(name, Status::Deleted))
 }
 
-/// A new file may itself be a patch, so only a header of this repository ends it.
-fn opens_file(above: &Line, lines: &[Line]) -> bool {
-    match lines {
-        [index, _rule, rcs_file, ..] if index.starts_with("Index: ") => {
-            above.is_empty() && rcs_file.starts_with("RCS file: ")
-        }
-        _ => file_in_header(&lines[0]).is_some(),
+/// A new file may itself be a patch, so only a header of this commit ends it.
+fn opens_file(splitter: &Splitter, above: &Line, lines: &[Line]) -> bool {
+    let Some(path) = lines[0].after("Index: ") else {
+        return is_whole_file_header(&lines[0]);
+    };
+    let names_rcs_file = lines
+        .get(2)
+        .is_some_and(|line| line.starts_with("RCS file: "));
+    if splitter.listed_words.is_empty() {
+        return above.is_empty() && names_rcs_file;
     }
+    let has_command = lines.get(1).is_some_and(|line| line.starts_with("diff -"));
+    let last_word = path
+        .trim_end()
+        .rsplit(['/', ' '])
+        .next()
+        .unwrap_or_default();
+    (names_rcs_file || has_command) && splitter.listed_words.contains(last_word)
+}
+
+/// The `1.1` of `lamp.c:1.1<tab>date`, or of `lamp.c<tab>date<tab>1.1`.
+pub fn revision_after_name(text: &str) -> Option<String> {
+    let (name, remark) = text.split_once('\t')?;
+    let (_, revision) = remark.rsplit_once('\t').or(name.rsplit_once(':'))?;
+    path::cvs_revision(revision.trim_end())
+}
+
+/// Takes the revisions from the command above a diff. `cvs diff` and `cvs rdiff` write:
+///
+/// ```text
+/// diff -u -d -r1.1 -r1.2
+/// diff -u src/lamp.c:1.1 src/lamp.c:1.2
+/// diff -u /dev/null src/lens.c:1.1
+/// ```
+pub fn read_revisions(file: &mut File, command: &str) {
+    let revision_in = |word: &str| match word.rsplit_once(':') {
+        Some((_path, revision)) => path::cvs_revision(revision),
+        None => path::cvs_revision(word.strip_prefix("-r")?),
+    };
+    let mut revisions = command.split(' ').filter_map(revision_in);
+    if !command.contains(" /dev/null ") {
+        file.old_revision = revisions.next();
+    }
+    file.new_revision = revisions.next();
 }
 
 /// The hook puts one empty line between a file and the next header.
@@ -74,7 +119,7 @@ fn add_content(file: &mut File, content: &[Line]) {
     let mut start: u32 = 1;
     let mut rest = content;
     while !rest.is_empty() {
-        let (shown, from_gap) = text::split_before(rest, is_gap);
+        let (shown, from_gap) = text::split_before(rest, remark::is_gap);
         add_lines(file, start, shown);
         let Some((gap, below)) = from_gap.split_first() else {
             break;
@@ -87,11 +132,6 @@ fn add_content(file: &mut File, content: &[Line]) {
     }
 }
 
-/// `[...120 lines suppressed...]`
-fn is_gap(line: &Line) -> bool {
-    line.starts_with("[...") && remark::is_truncation_mark(line)
-}
-
 fn lines_in_gap(gap: &str) -> u32 {
     gap.split(|c: char| !c.is_ascii_digit())
         .find_map(|digits| digits.parse().ok())
@@ -99,6 +139,10 @@ fn lines_in_gap(gap: &str) -> u32 {
 }
 
 fn add_lines(file: &mut File, start: u32, lines: &[Line]) {
+    let unfolded = fold::undo(lines, Sign::Sendmail);
+    let joined = unfolded.as_ref().map(JoinedLines::lines);
+    file.reconstructed |= joined.is_some();
+    let lines = joined.as_deref().unwrap_or(lines);
     let new = Range {
         start,
         lines: lines.len() as u32,

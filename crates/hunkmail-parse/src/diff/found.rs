@@ -94,6 +94,9 @@ fn merge(shown: Vec<File>, listed: Vec<File>) -> Vec<File> {
 /// one, and a copy as a new one.
 fn learn_from_list(file: &mut File, entry: File) {
     file.directory |= entry.directory;
+    file.old_revision = file.old_revision.take().or(entry.old_revision);
+    file.new_revision = file.new_revision.take().or(entry.new_revision);
+    file.from_revision = file.from_revision.or(entry.from_revision);
     match file.status {
         Status::Modified => {
             // Property changes alone say nothing about content that the list says has changed.

@@ -33,6 +33,12 @@ impl Marker {
     }
 }
 
+/// One line of a hunk, taken apart.
+pub struct MarkedLine<'a> {
+    pub marker: Marker,
+    pub content: Line<'a>,
+}
+
 /// The lines that a hunk covers in the old or in the new file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
@@ -73,6 +79,25 @@ impl HunkBuilder {
             originals: Vec::new(),
             earlier: None,
         }
+    }
+
+    /// A hunk of lines that were mailed without a header. It starts at line 0, which no file has.
+    pub fn at_unknown_place(lines: &[MarkedLine]) -> HunkBuilder {
+        let range_without = |absent: Marker| {
+            let is_counted =
+                |line: &&MarkedLine| ![absent, Marker::NoNewline].contains(&line.marker);
+            Range {
+                start: 0,
+                lines: lines.iter().filter(is_counted).count() as u32,
+            }
+        };
+        let old = range_without(Marker::Added);
+        let new = range_without(Marker::Removed);
+        let mut hunk = HunkBuilder::new(old, new, "");
+        for line in lines {
+            hunk.push(line.marker, line.content);
+        }
+        hunk
     }
 
     /// `content` is the line without its marker.

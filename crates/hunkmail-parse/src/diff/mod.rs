@@ -11,11 +11,14 @@ mod context;
 pub mod cvs;
 mod flat_hunk;
 mod flattened;
+mod fold;
 pub mod found;
+mod gap;
 mod git;
 mod gitlab;
 mod hunk;
 mod hunk_header;
+mod joined;
 mod mercurial;
 pub mod path;
 mod plain;
@@ -38,7 +41,21 @@ use style::Style;
 type Reader = fn(&mut Splitter, &[Line]) -> Option<usize>;
 
 pub fn parse(lines: &[Line], style: Style) -> Diff {
-    let mut splitter = Splitter::new(style);
+    split(Splitter::new(style), lines)
+}
+
+/// Reads a CVS diff, of which the lines in `lists` name the files.
+pub fn parse_cvs<'a>(lines: &[Line<'a>], lists: &[Line<'a>]) -> Diff {
+    let mut splitter = Splitter::new(Style::Cvs);
+    for line in lists {
+        splitter
+            .listed_words
+            .extend(line.text.split([' ', '\t', '/']));
+    }
+    split(splitter, lines)
+}
+
+fn split<'a>(mut splitter: Splitter<'a>, lines: &[Line<'a>]) -> Diff {
     let mut start = None;
     let mut at = 0;
     while at < lines.len() && splitter.files.len() <= MAX_ITEMS {
@@ -96,6 +113,7 @@ fn readers_for(line: &str) -> &'static [Reader] {
         Some(b'-') => &[plain::read_unified_names],
         Some(b'I') => &[plain::read_index],
         Some(b'=') => &[bazaar::read_header, gitlab::read_header],
+        Some(b'[') => &[gap::read],
         Some(b'P') => &[subversion::read_properties],
         _ => &[],
     }

@@ -175,16 +175,17 @@ impl Name {
 /// A tab ends the name, unless a mail program turned it into spaces.
 fn remark_start(text: &str) -> Option<usize> {
     const OPENINGS: &[&str] = &[
-        "\t",
         " (original)",
         " (added)",
         " (removed)",
         " (revision ",
         " (working copy)",
-        "  ",
     ];
-    const MAX_SPACES_TRIED: usize = 8;
+    const MAX_SPACES_TRIED: usize = 32;
 
+    if let Some(at) = tab_before_remark(text) {
+        return Some(at);
+    }
     for opening in OPENINGS {
         if let Some(at) = text.find(opening) {
             return Some(at);
@@ -192,19 +193,53 @@ fn remark_start(text: &str) -> Option<usize> {
     }
     // In `fog horn.c 2024-06-03 09:00:00`, the date still shows where the name ends.
     for (at, _) in text.match_indices(' ').take(MAX_SPACES_TRIED) {
-        if is_date_with_time(&text[at + 1..]) {
+        if opens_with_date(&text[at + 1..]) {
             return Some(at);
         }
     }
-    None
+    text.find("  ")
 }
 
-fn is_date_with_time(text: &str) -> bool {
-    const SHORTEST: usize = "2024-06-03 09:00".len();
-    const WEEKDAYS: &[&str] = &["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "];
-    let opens_date =
-        text.starts_with(|c: char| c.is_ascii_digit()) || text::starts_with_any(text, WEEKDAYS);
-    text.len() >= SHORTEST && opens_date && Date::parse(text).is_some_and(Date::has_time)
+/// diff does not quote a tab in a name, so the name ends at the first tab that a remark follows.
+fn tab_before_remark(text: &str) -> Option<usize> {
+    const MAX_TABS_TRIED: usize = 8;
+    let first = text.find('\t')?;
+    if !text[first + 1..].contains('\t') {
+        return Some(first);
+    }
+    for (at, _) in text.match_indices('\t').take(MAX_TABS_TRIED) {
+        let rest = text[at + 1..].trim_start_matches(' ');
+        if rest.starts_with('(') || opens_with_date(rest) {
+            return Some(at);
+        }
+    }
+    Some(first)
+}
+
+/// `2024-06-03 09:00`, `3 Jun 2024 07:00` or `Mon Jun 3 09:00`. [`Date::parse`] alone would skip
+/// words of the name, such as the `2.c` of `fog horn 2.c 2024-06-03 09:00`.
+fn opens_with_date(text: &str) -> bool {
+    const WEEKDAYS: &[&str] = &["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+    const MONTHS: &[&str] = &[
+        "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+    ];
+    let has_only_digits_and = |word: &str, marks: &str| {
+        word.chars()
+            .all(|c| c.is_ascii_digit() || marks.contains(c))
+    };
+    let mut words = text.split_ascii_whitespace();
+    let (Some(first), Some(second)) = (words.next(), words.next()) else {
+        return false;
+    };
+    let has_shape = if MONTHS.contains(&second) {
+        WEEKDAYS.contains(&first) || has_only_digits_and(first, "")
+    } else if WEEKDAYS.contains(&first) {
+        words.next().is_some_and(|third| MONTHS.contains(&third))
+    } else {
+        has_only_digits_and(first, "-/.") && second.contains(':')
+    };
+    let date = text.split('\t').next().unwrap_or_default();
+    has_shape && Date::parse(date).is_some_and(Date::has_time)
 }
 
 /// `cvs rdiff` names a file `lamp.c:1.12`.
@@ -213,6 +248,11 @@ fn without_cvs_revision(name: &str) -> &str {
         Some((path, revision)) if is_cvs_revision(revision) => path,
         _ => name,
     }
+}
+
+/// The text, if it is a revision and not a word such as `NONE`.
+pub fn cvs_revision(text: &str) -> Option<String> {
+    is_cvs_revision(text).then(|| text.into())
 }
 
 /// `1.12`, or `1.12.2.3` on a branch.
@@ -302,6 +342,38 @@ mod tests {
             let name = Name::parse(&format!("fog horn.c{remark}"));
             assert_eq!(name.path, "fog horn.c", "{remark}");
         }
+    }
+
+    #[test]
+    fn a_name_keeps_its_tabs_and_what_looks_like_the_start_of_a_date() {
+        let names = [
+            "fog horn 2.c",
+            "horn 2",
+            "log 2023-01-01",
+            "my Sun dial",
+            "fog  horn.c",
+        ];
+        let dates = [
+            "2024-06-03 09:00:00 +0200",
+            "Mon Jun  3 09:00:00 2024",
+            "3 Jun 2024 07:00:00 -0000",
+        ];
+        for date in dates {
+            for name in names {
+                assert_eq!(Name::parse(&format!("{name} {date}")).path, name, "{date}");
+            }
+            for name in ["fog\thorn.c", "a\t2\tb"] {
+                assert_eq!(
+                    Name::parse(&format!("{name}\t{date}\t1.1")).path,
+                    name,
+                    "{date}"
+                );
+            }
+        }
+        assert_eq!(
+            Name::parse("fog\thorn.c\t(revision 41)").path,
+            "fog\thorn.c"
+        );
     }
 
     #[test]

@@ -11,7 +11,7 @@
 //! ```
 
 use super::path::Names;
-use super::splitter::{Headers, Splitter};
+use super::splitter::{Format, Headers, Splitter};
 use super::style::Style;
 use super::{context, cvs};
 use crate::record::{File, Status};
@@ -53,6 +53,11 @@ pub fn read_command(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         return None;
     }
     if splitter.headers != Headers::Ended {
+        if splitter.style == Style::Cvs
+            && let Some(file) = splitter.files.last_mut()
+        {
+            cvs::read_revisions(file, &lines[0]);
+        }
         return Some(1);
     }
     // With no header above, it is a command only if the names follow. It may have been wrapped.
@@ -74,25 +79,22 @@ pub fn read_command(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 
 /// `--- old` and `+++ new`.
 pub fn read_unified_names(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    read_names(splitter, lines, "--- ", "+++ ")
+    read_names(splitter, lines, Format::Unified)
 }
 
 /// `*** old` and `--- new`.
 pub fn read_context_names(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    read_names(splitter, lines, "*** ", "--- ")
+    read_names(splitter, lines, Format::Context)
 }
 
-fn read_names(
-    splitter: &mut Splitter,
-    lines: &[Line],
-    old_mark: &str,
-    new_mark: &str,
-) -> Option<usize> {
+fn read_names(splitter: &mut Splitter, lines: &[Line], format: Format) -> Option<usize> {
     let [old, new, below @ ..] = lines else {
         return None;
     };
-    let old = old.after(old_mark)?;
-    let new = new.after(new_mark)?;
+    let (old, new) = match format {
+        Format::Unified => (old.after("--- ")?, new.after("+++ ")?),
+        Format::Context => (old.after("*** ")?, new.after("--- ")?),
+    };
     // With no header above, two such lines may be prose.
     let headers = splitter.headers;
     if headers == Headers::Ended && !text::first(below, 3).iter().any(opens_hunk) {
@@ -114,7 +116,14 @@ fn read_names(
         }
         _ => splitter.files.push(names.file()),
     }
+    if splitter.style == Style::Cvs
+        && let Some(file) = splitter.files.last_mut()
+    {
+        file.old_revision = file.old_revision.take().or(cvs::revision_after_name(old));
+        file.new_revision = file.new_revision.take().or(cvs::revision_after_name(new));
+    }
     splitter.headers = Headers::Ended;
+    splitter.format = format;
     Some(2)
 }
 

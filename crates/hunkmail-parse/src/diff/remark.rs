@@ -55,6 +55,11 @@ fn binary_names(line: &str) -> Option<Names> {
     Some(Names::parse(old, new))
 }
 
+/// `[...120 lines suppressed...]`, below which the file goes on.
+pub fn is_gap(line: &Line) -> bool {
+    line.starts_with("[...") && is_truncation_mark(line)
+}
+
 /// Whether a mailer says here that it left lines out:
 ///
 /// ```text

@@ -1,5 +1,7 @@
 //! What the readers share on the way down a mail: the files so far, and the state of the last.
 
+use std::collections::HashSet;
+
 use super::found::Diff;
 use super::hunk::HunkBuilder;
 use super::style::Style;
@@ -35,12 +37,23 @@ pub enum Reading {
     FirstParent,
 }
 
+/// How a file's hunks are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Unified,
+    Context,
+}
+
 pub struct Splitter<'a> {
     pub style: Style,
     pub files: Vec<File>,
     pub headers: Headers,
+    /// Of the last file.
+    pub format: Format,
     /// The deletions in the latest diffstat.
     pub stated_deletions: Option<usize>,
+    /// The words in a CVS notice's lists of files, if it is known to have any.
+    pub listed_words: HashSet<&'a str>,
     warnings: Vec<Warning>,
     /// The lines that no reader knew.
     stray: Vec<Line<'a>>,
@@ -54,7 +67,9 @@ impl<'a> Splitter<'a> {
             style,
             files: Vec::new(),
             headers: Headers::Ended,
+            format: Format::Unified,
             stated_deletions: None,
+            listed_words: HashSet::new(),
             warnings: Vec::new(),
             stray: Vec::new(),
             guessed: String::new(),

@@ -91,8 +91,23 @@ fn lines_through_rule(lines: &[Line]) -> Option<usize> {
 /// `trunk/lens.c (from r41, trunk/wick.c)`, where some mailers write `rev 41`.
 fn copied_file(name: &str) -> Option<File> {
     let (new, origin) = name.strip_suffix(')')?.split_once(" (from r")?;
-    let (_revision, old) = origin.split_once(", ")?;
-    Some(File::new(new, Status::Copied).with_old_path(old.trim_matches('/')))
+    let mut file = File::new(new, Status::Copied);
+    read_origin(&mut file, origin)?;
+    Some(file)
+}
+
+/// Takes what follows `from r`: `41, trunk/wick.c`, or `ev 41, trunk/wick.c`.
+pub fn read_origin(file: &mut File, origin: &str) -> Option<()> {
+    let (revision, path) = origin.split_once(", ")?;
+    file.old_path = Some(path.trim_matches('/').into());
+    file.from_revision = revision.trim_start_matches("ev ").parse().ok();
+    Some(())
+}
+
+/// The path in a header that has neither a rule nor a diff below it: `Deleted: trunk/wick.c`.
+pub fn path_in_bare_header<'a>(line: &Line<'a>) -> Option<&'a str> {
+    let path = line.after("Deleted: ").or(line.after("Added: "))?;
+    Some(path.trim().trim_matches('/'))
 }
 
 /// The path in `Property changes on: trunk/run` or `Propchange: trunk/run`, above a rule.
@@ -134,7 +149,12 @@ pub fn read_properties(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
 }
 
 fn ends_properties(lines: &[Line]) -> bool {
-    opens_file(lines) || lines[0].starts_with("Index: ") || remark::is_truncation_mark(&lines[0])
+    // `Deleted: svn:executable` is a property.
+    let is_path = |name: &str| name.contains('/') && !name.contains(':');
+    opens_file(lines)
+        || lines[0].starts_with("Index: ")
+        || remark::is_truncation_mark(&lines[0])
+        || path_in_bare_header(&lines[0]).is_some_and(is_path)
 }
 
 /// Turns the properties that git keeps as modes into modes.

@@ -3,10 +3,14 @@
 //! A hunk is first measured as it stands. If that does not meet its counts, each repair is
 //! measured in turn, and the counts say whether one is right.
 
-use super::hunk::{HunkBuilder, Marker};
+use super::fold::{self, Sign};
+use super::hunk::{HunkBuilder, MarkedLine, Marker};
 use super::hunk_header::{HunkHeader, LinesDue};
+use super::joined::{JoinedLines, Seam, Tail};
 use super::remark;
 use super::splitter::{Reading, Splitter};
+use super::style::Style;
+use crate::mail::footer;
 use crate::text::{self, Line};
 
 /// What to make of a line that has no marker.
@@ -45,7 +49,14 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         return None;
     }
     let below = &lines[1..];
-    let extent = best_extent(&header, below);
+    let as_mailed = measure(&header, below, Unmarked::EndsHunk);
+    if let Some(used) = read_folded(splitter, &header, below, &as_mailed) {
+        return Some(1 + used);
+    }
+    let extent = best_extent(&header, below, as_mailed);
+    if let Some(used) = read_split_at_returns(splitter, &header, below, &extent) {
+        return Some(1 + used);
+    }
     let mut body = &below[..extent.lines];
     if !extent.meets_counts {
         body = without_trailing_prose(body);
@@ -58,8 +69,124 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     Some(1 + body.len())
 }
 
-fn best_extent(header: &HunkHeader, body: &[Line]) -> Extent {
-    let as_mailed = measure(header, body, Unmarked::EndsHunk);
+/// Reads the end of a hunk whose header was left out, and says how many lines that took.
+pub fn read_rest_of_hunk(splitter: &mut Splitter, lines: &[Line]) -> usize {
+    let end = (0..lines.len()).find(|&at| marker(&lines[at]).is_none() || ends_hunk(&lines[at..]));
+    let body = without_trailing_prose(&lines[..end.unwrap_or(lines.len())]);
+    if !body.is_empty() {
+        let marked: Vec<MarkedLine> = body.iter().copied().map(take_apart).collect();
+        splitter.add_hunk(HunkBuilder::at_unknown_place(&marked), Reading::AsMailed);
+    }
+    body.len()
+}
+
+/// Reads a hunk in which a server folded lines. As mailed, it may even meet its counts: each
+/// piece passes for context, and as many lines are left over below.
+fn read_folded(
+    splitter: &mut Splitter,
+    header: &HunkHeader,
+    below: &[Line],
+    as_mailed: &Extent,
+) -> Option<usize> {
+    if !below[..as_mailed.lines].iter().any(fold::is_long) {
+        return None;
+    }
+    let signs: &[Sign] = if is_whole(as_mailed, below) {
+        &[Sign::Sendmail]
+    } else {
+        &fold::SIGNS
+    };
+    let (mailed, _) = text::split_before(below, |line| HunkHeader::parse(line).is_some());
+    for &sign in signs {
+        let Some(joined) = fold::undo(mailed, sign) else {
+            continue;
+        };
+        let mut lines = joined.lines();
+        // The next hunk's header shows that `--- a/horn.c` above it opens a file.
+        lines.extend(below.get(mailed.len()));
+        let extent = measure(header, &lines, Unmarked::EndsHunk);
+        let used = joined.mailed_lines(extent.lines);
+        if used > extent.lines && is_whole(&extent, &lines) {
+            let hunk = build(header, &lines[..extent.lines], Unmarked::EndsHunk);
+            splitter.add_hunk(hunk, Reading::Repaired);
+            return Some(used);
+        }
+    }
+    None
+}
+
+/// Whether the counts are met, and no line is left over.
+fn is_whole(extent: &Extent, body: &[Line]) -> bool {
+    let below = &body[extent.lines..];
+    extent.meets_counts && (below.first().is_none_or(may_be_prose) || ends_hunk(below))
+}
+
+/// Reads a hunk in which a server took each lone carriage return for a line end. To diff, a file
+/// from classic Mac OS is one line:
+///
+/// ```text
+/// @@ -0,0 +1 @@
+/// +int period;
+/// int lit;
+/// \ No newline at end of file
+/// ```
+fn read_split_at_returns(
+    splitter: &mut Splitter,
+    header: &HunkHeader,
+    below: &[Line],
+    best: &Extent,
+) -> Option<usize> {
+    // Where people write, a line without a marker is more likely theirs.
+    if splitter.style == Style::Plain {
+        return None;
+    }
+    let end = (best.lines..below.len())
+        .find(|&at| below[at].starts_with("@@") || ends_hunk(&below[at..]));
+    let mailed = match end {
+        Some(end) => &below[..end],
+        None => footer::above_list_footer(below),
+    };
+    let mailed = text::without_trailing_empty(mailed);
+    if best.meets_counts && mailed.len() <= best.lines {
+        return None;
+    }
+    let tails = tails_after_returns(header, mailed)?;
+    let joined = JoinedLines::new(mailed, &tails);
+    let hunk = build(header, &joined.lines(), Unmarked::EndsHunk);
+    splitter.add_hunk(hunk, Reading::Repaired);
+    Some(mailed.len())
+}
+
+/// The lines that continue the one above, if the others then meet the counts.
+fn tails_after_returns(header: &HunkHeader, mailed: &[Line]) -> Option<Vec<Tail>> {
+    // Only this remark shows how far a side's last line reaches.
+    let last_remark = mailed.iter().rposition(is_remark).unwrap_or(0);
+    let mut due = header.lines_due();
+    let mut tails = Vec::new();
+    for (at, line) in mailed.iter().enumerate() {
+        let own_marker = marker(line).filter(|_| !line.is_empty());
+        if let Some(due_below) = own_marker.and_then(|marker| due.after(marker)) {
+            due = due_below;
+            continue;
+        }
+        let above = mailed[..at].last()?;
+        let is_inside = at < last_remark || (own_marker.is_none() && due != LinesDue::NONE);
+        if !is_inside || is_remark(above) || fold::is_long(above) {
+            return None;
+        }
+        tails.push(Tail {
+            at,
+            seam: Seam::CarriageReturn,
+        });
+    }
+    (due == LinesDue::NONE && !tails.is_empty()).then_some(tails)
+}
+
+fn is_remark(line: &Line) -> bool {
+    marker(line) == Some(Marker::NoNewline)
+}
+
+fn best_extent(header: &HunkHeader, body: &[Line], as_mailed: Extent) -> Extent {
     if as_mailed.meets_counts {
         return as_mailed;
     }
@@ -173,6 +300,7 @@ fn ends_hunk(lines: &[Line]) -> bool {
         "Modified: ",
         "Added: ",
         "Deleted: ",
+        "Copied: ",
         "Property changes",
         "____",
         "commit ",
@@ -220,8 +348,19 @@ fn build(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> HunkBuilder 
 }
 
 fn push_line(hunk: &mut HunkBuilder, line: Line) {
+    let MarkedLine { marker, content } = take_apart(line);
+    hunk.push(marker, content);
+}
+
+fn take_apart(line: Line) -> MarkedLine {
     match marker(&line) {
-        Some(marker) if !line.is_empty() => hunk.push(marker, line.skip(1)),
-        _ => hunk.push(Marker::Context, line),
+        Some(marker) if !line.is_empty() => MarkedLine {
+            marker,
+            content: line.skip(1),
+        },
+        _ => MarkedLine {
+            marker: Marker::Context,
+            content: line,
+        },
     }
 }

@@ -15,7 +15,7 @@ pub mod page;
 pub mod part;
 mod pgp;
 mod smime;
-mod transfer;
+pub mod transfer;
 mod unpack;
 pub mod words;
 pub mod wrapper;

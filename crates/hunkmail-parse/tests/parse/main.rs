@@ -1,6 +1,8 @@
 //! The parser, tested through its public API on the files in `tests/fixtures`.
 
 mod containers;
+mod cvs_and_subversion;
+mod damage;
 mod dialects;
 mod fixture;
 mod hard_mail;

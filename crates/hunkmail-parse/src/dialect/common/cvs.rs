@@ -13,6 +13,38 @@ pub fn status_under(heading: &str) -> Option<Status> {
     }
 }
 
+/// The branch that the lists name, unless the commit was made on several. The hooks write:
+///
+/// ```text
+///       Tag: STABLE
+/// Modified:    src      Tag: STABLE lamp.c
+/// Branch:      STABLE
+/// Modified files:        (Branch: STABLE)
+///         src [STABLE]: lamp.c
+/// ```
+pub fn branch(lists: &[Line]) -> Option<String> {
+    let mut found = None;
+    for line in lists {
+        if line.trim() == "No tag" || line.contains("  No tag ") {
+            return None;
+        }
+        if let Some(name) = branch_in(line)
+            && found.replace(name).is_some_and(|earlier| earlier != name)
+        {
+            return None;
+        }
+    }
+    found.map(String::from)
+}
+
+fn branch_in(line: &str) -> Option<&str> {
+    if let Some((_, rest)) = line.split_once("Tag:").or(line.split_once("Branch:")) {
+        return Some(rest.split_whitespace().next()?.trim_end_matches(')'));
+    }
+    let (_, rest) = line.split_once(" [")?;
+    Some(rest.split_once("]:")?.0)
+}
+
 /// The path of a name in a folder. The hooks call the module's own folder `.`.
 pub fn join(folder: &str, name: &str) -> String {
     match (folder, name) {

@@ -57,6 +57,28 @@ pub fn project_in_subject(envelope: &Envelope) -> Option<String> {
     envelope.subject().project(envelope.list.as_deref())
 }
 
+/// The list that a notice came through. Where no header names it, the first tag may: Mailman
+/// makes `[Lamp-watch]` of the list `lamp-watch`, while a hook writes `[lamp-tools]`.
+pub fn list_of_notice(envelope: &Envelope) -> Option<String> {
+    if envelope.list.is_some() {
+        return envelope.list.clone();
+    }
+    let tag = envelope.subject().tags().next()?;
+    is_tag_of_commit_list(tag).then(|| tag.to_lowercase())
+}
+
+fn is_tag_of_commit_list(tag: &str) -> bool {
+    const PARTS_OF_NAMES: &[&str] = &["commit", "checkin", "svn", "cvs"];
+    let Some((project, rest)) = tag.split_once('-') else {
+        return false;
+    };
+    let is_mailmans = project.starts_with(char::is_uppercase)
+        && !tag.chars().skip(1).any(char::is_uppercase)
+        && rest.starts_with(char::is_alphabetic);
+    let rest = rest.to_lowercase();
+    !tag.contains(' ') && (is_mailmans || PARTS_OF_NAMES.iter().any(|part| rest.contains(part)))
+}
+
 /// Up to the first space.
 pub fn first_word(text: &str) -> &str {
     before(text, " ")

@@ -2,6 +2,7 @@
 
 pub mod body;
 pub mod cvs;
+pub mod cvs_names;
 pub mod fields;
 pub mod git;
 pub mod hook;
