@@ -56,6 +56,7 @@ fn read_commit(above_links: &[Line], from_links: &[Line]) -> Option<Record> {
     let revision = Revision::hash(text::field(header, "Commit")?)?;
     let mut record = fields::commit(Some(revision));
     git::read_header(&mut record, header);
+    record.branch = text::field(header, "Branch").and_then(fields::branch);
     record.message = text::prose(without_moved_branches(above_links));
     record.url = text::field(links, "Commit").and_then(fields::web_address);
     body::read_stat_and_diff(&mut record, rest);

@@ -76,6 +76,7 @@ fn read_revision(lines: &[Line]) -> Record {
     record.author = fields::person(fields::any_of(header, &["author", "committer"]));
     record.date = fields::date(&mut record, text::field(header, "timestamp"));
     record.committed = record.date;
+    record.branch = text::field(header, "branch nick").and_then(fields::branch);
     record.message = text::unindent(message, INDENT);
     diff.into_record(&mut record, listed_files(lists));
     record

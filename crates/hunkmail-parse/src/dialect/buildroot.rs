@@ -27,7 +27,10 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.date = envelope.sent();
     record.committed = envelope.sent();
 
-    let (_links, rest) = text::paragraph(lines);
+    let (links, rest) = text::paragraph(lines);
+    if let Some((_, name)) = text::field(links, "branch").and_then(|url| url.split_once("?id=")) {
+        record.branch = fields::branch(name);
+    }
     body::read_message_and_diff(&mut record, rest);
     // The mail has no author field. By the project's rules the author signs off first.
     record.author = match first_signer(&record.message) {

@@ -12,7 +12,7 @@
 //! diff --git a/src/lamp.c b/src/lamp.c
 //! ```
 
-use super::common::{fields, git};
+use super::common::{fields, git, hook};
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
 use crate::text::{self, Line};
@@ -28,6 +28,9 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         .or(record.url.as_deref().and_then(project_in_gitweb_link))
         .or(envelope.repository.as_deref())
         .map(String::from);
+    if record.branch.is_none() {
+        record.branch = hook::branch(envelope, &[]);
+    }
     Some(vec![record])
 }
 

@@ -55,7 +55,8 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
             record.kind = Kind::Patch;
         }
         record.project = hook::project(envelope, preamble);
-        record.url = preamble.first().and_then(|line| fields::web_address(line));
+        record.branch = hook::branch(envelope, preamble);
+        record.url = link(preamble);
         record.push_position = push::position_in_subject(envelope);
     }
     let is_post_receive_email = !summary.is_empty() || has_line(preamble, "- Log ---");
@@ -66,6 +67,12 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     };
     push::number_commits(&mut records, order);
     Some(records)
+}
+
+/// The first line, or FreeBSD's `URL:` below its first line.
+fn link(preamble: &[Line]) -> Option<String> {
+    let first = preamble.first()?;
+    fields::web_address(text::field(text::first(preamble, 3), "URL").unwrap_or(first))
 }
 
 fn has_line(lines: &[Line], opening: &str) -> bool {

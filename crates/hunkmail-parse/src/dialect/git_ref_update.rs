@@ -37,6 +37,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         message: text::prose(footer::above_list_footer(&lines[..diff.start])),
         date: envelope.sent(),
         project: hook::project(envelope, lines),
+        branch: hook::branch(envelope, lines),
         ..Record::default()
     };
     diff.into_record(&mut record, Vec::new());

@@ -32,6 +32,7 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     for section in text::sections(footer::above_list_footer(lines), opens_commit) {
         let mut record = read_commit(section);
         record.project = Some(project.into());
+        record.branch = lines[0].value("Branch").and_then(fields::branch);
         records.push(record);
     }
     push::number_commits(&mut records, Order::OldestFirst);

@@ -45,6 +45,14 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
             record.project = Some(project.trim().into());
         }
     }
+    if let Some(from_name) = place
+        .strip_prefix("to branch ")
+        .or(place.strip_prefix("new branch "))
+    {
+        for record in &mut records {
+            record.branch = fields::branch(fields::first_word(from_name));
+        }
+    }
     push::number_commits(&mut records, Order::OldestFirst);
 
     let (newest, earlier) = records.split_last_mut()?;

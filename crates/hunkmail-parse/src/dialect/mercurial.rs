@@ -32,6 +32,9 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         .into_iter()
         .map(|section| read_changeset(envelope, section))
         .collect();
+    if let [only] = &mut records[..] {
+        read_preface(only, &lines[..start]);
+    }
     match &mut records[..] {
         // The default template names nobody, but a mail about one changeset is sent in its
         // author's name.
@@ -55,6 +58,22 @@ fn is_preface(line: &Line) -> bool {
     line.is_blank() || line.starts_with("http") || fields::has_key(line, &["details", "branches"])
 }
 
+/// Python's hook opens with the changeset's link, and other templates with `details:` and `branches:`.
+fn read_preface(record: &mut Record, preface: &[Line]) {
+    for line in preface {
+        if let Some(branch) = line.value("branches") {
+            record.branch = fields::branch(branch);
+        } else if let Some(url) = fields::web_address(line.value("details").unwrap_or(line)) {
+            if record.project.is_none()
+                && let Some((repository, _)) = url.split_once("/rev/")
+            {
+                record.project = Some(fields::last_component(repository).into());
+            }
+            record.url.get_or_insert(url);
+        }
+    }
+}
+
 fn opens_changeset(lines: &[Line]) -> bool {
     revision(&lines[0]).is_some()
 }
@@ -72,7 +91,7 @@ fn revision(line: &Line) -> Option<Revision> {
 fn read_changeset(envelope: &Envelope, lines: &[Line]) -> Record {
     let diff = diff::parse(lines, Style::Plain);
     let (summary, about_diff) = text::split_before(&lines[..diff.start], |line| {
-        line.starts_with("diffs (") || line.trim_end() == "diffstat:"
+        line.starts_with("diffs (") || matches!(line.trim_end(), "diffstat:" | "files:")
     });
     let mut record = read_summary(envelope, summary);
     if let Some(parent) = lines.get(diff.start).and_then(parent_in_file_header) {
@@ -114,6 +133,7 @@ fn read_summary(envelope: &Envelope, lines: &[Line]) -> Record {
     record.author = fields::person(text::field(header, "user"));
     record.date = fields::date(&mut record, text::field(header, "date"));
     record.url = text::field(header, "details").and_then(fields::web_address);
+    record.branch = text::field(header, "branch").and_then(fields::branch);
     record.project = match header.first().and_then(repository) {
         Some(name) => Some(name.into()),
         None => fields::project_in_subject(envelope),
@@ -144,5 +164,6 @@ fn read_description(lines: &[Line]) -> String {
         }
         message.push(line.after("\t").unwrap_or(line.text));
     }
-    text::join(message)
+    // Python's hook indents the first line alone.
+    text::join(message).trim_start().into()
 }

@@ -47,6 +47,7 @@ fn read_patch(lines: &[Line]) -> Record {
         revision: value(header, "# Node ID").and_then(Revision::hash),
         author: fields::person(value(header, "# User")),
         date: value(header, "# Date").and_then(parse_date),
+        branch: value(header, "# Branch").and_then(fields::branch),
         ..Record::default()
     };
     if let Some(parent) = value(header, "# Parent").and_then(fields::parent) {

@@ -12,7 +12,7 @@
 //! diff -puN src/lamp.c~turn src/lamp.c
 //! ```
 
-use super::common::mailed_patch;
+use super::common::{fields, mailed_patch};
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record};
 use crate::text::{self, Line};
@@ -29,9 +29,18 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         record.kind = Kind::Patch;
     }
     record.project = Some("mm".into());
+    record.branch = note.iter().find_map(branch);
     Some(vec![record])
 }
 
 fn says(note: &[Line], phrase: &str) -> bool {
     note.iter().any(|line| line.contains(phrase))
+}
+
+/// `has been added to the -mm mm-unstable branch.  Its filename is`
+fn branch(line: &Line) -> Option<String> {
+    let (name, _) = line
+        .after("has been added to the -mm ")?
+        .split_once(" branch")?;
+    fields::branch(name)
 }

@@ -8,15 +8,18 @@
 
 mod apache_git;
 mod bazaar;
+mod bitkeeper;
 mod buildroot;
 mod cgit;
 mod common;
 mod cvs;
 mod git_fields;
 mod git_log;
+mod git_raw;
 mod git_ref_update;
 mod github;
 mod gitlab;
+mod kde;
 mod llvm_cvs;
 mod llvm_git;
 mod log_accum;
@@ -24,16 +27,19 @@ mod mercurial;
 mod mercurial_export;
 mod mm_commits;
 mod patch;
+mod postgresql;
+mod python_git;
 mod stable_queue;
 mod subversion;
 mod tip_bot;
+mod unread;
 
 use std::borrow::Cow;
 
 use crate::diff::style::Style;
 use crate::limits::MAX_COMMITS;
 use crate::mail::envelope::Envelope;
-use crate::record::{Kind, Record};
+use crate::record::{Kind, Record, Warning};
 use crate::text::Line;
 use crate::{mask, person, trailers};
 
@@ -69,11 +75,16 @@ const DIALECTS: &[Dialect] = &[
     Dialect::new("buildroot", Style::Plain, buildroot::read),
     Dialect::new("stable-queue", Style::Plain, stable_queue::read),
     Dialect::new("mm-commits", Style::Plain, mm_commits::read),
+    Dialect::new("git-raw", Style::Plain, git_raw::read),
+    Dialect::new("python-git", Style::Plain, python_git::read),
+    Dialect::new("kde", Style::Plain, kde::read),
+    Dialect::new("bitkeeper", Style::Plain, bitkeeper::read),
     Dialect::new("git-log", Style::Plain, git_log::read),
     Dialect::new("git-ref-update", Style::Plain, git_ref_update::read),
     Dialect::new("mercurial", Style::Plain, mercurial::read),
     Dialect::new("mercurial-export", Style::Plain, mercurial_export::read),
     Dialect::new("bazaar", Style::Plain, bazaar::read),
+    Dialect::new("postgresql", Style::Plain, postgresql::read),
     Dialect::new("cgit", Style::Plain, cgit::read),
 ];
 
@@ -104,6 +115,9 @@ pub fn read_patch_or_mail(envelope: &Envelope, lines: &[Line]) -> Record {
     let mut record = patch::read(envelope, lines);
     let name = record.kind.name();
     finish(&mut record, name, envelope);
+    if unread::looks_like_notice(envelope, lines, &record) {
+        record.warn(Warning::UnreadNotice);
+    }
     record
 }
 

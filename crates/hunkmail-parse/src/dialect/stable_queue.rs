@@ -17,7 +17,7 @@
 //!
 //! The patch is a mail, as here, or `git log` output.
 
-use super::common::{git, mailed_patch};
+use super::common::{fields, git, mailed_patch};
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
 use crate::text::Line;
@@ -34,9 +34,20 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         mailed_patch::read_queued(envelope, patch)
     };
     record.project = Some("stable".into());
+    record.branch = lines[..start].iter().find_map(branch);
     Some(vec![record])
 }
 
 fn opens_patch(lines: &[Line]) -> bool {
     lines[0].starts_with("From: ") || git::opens_log_entry(lines)
+}
+
+/// `to the 6.1-stable tree which can be found at:`, or `in the lamp-next branch.`
+fn branch(line: &Line) -> Option<String> {
+    let from_name = line.after("to the ").or(line.after("in the "))?;
+    let (name, rest) = from_name.split_once(' ')?;
+    if !rest.starts_with("tree") && !rest.starts_with("branch") {
+        return None;
+    }
+    fields::branch(name)
 }

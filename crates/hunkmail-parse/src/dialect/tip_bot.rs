@@ -13,7 +13,7 @@
 //! diff --git a/src/lamp.c b/src/lamp.c
 //! ```
 
-use super::common::git;
+use super::common::{fields, git};
 use crate::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
@@ -21,7 +21,7 @@ use crate::text::{self, Line};
 
 const GREETING: &str = "The following commit has been merged";
 
-pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let start = text::first(lines, 20)
         .iter()
         .position(|line| line.starts_with("Commit-ID:"))?;
@@ -31,8 +31,23 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.date = record.date.map(Date::or_utc);
     record.committed = record.committed.map(Date::or_utc);
     record.project = Some("tip".into());
+    record.branch = branch(envelope, preface);
 
     let written = preface.iter().filter(|line| !line.starts_with(GREETING));
     record.add_note(&text::join(written.map(|line| line.text)));
     Some(vec![record])
+}
+
+/// From the greeting, or from `[tip:lamp/core]` in the years that had none.
+fn branch(envelope: &Envelope, preface: &[Line]) -> Option<String> {
+    let greeting = preface.iter().find_map(|line| line.after(GREETING));
+    match greeting.and_then(|rest| rest.strip_prefix(" into the ")) {
+        Some(from_name) => fields::branch(fields::before(from_name, " branch")),
+        None => fields::branch(
+            envelope
+                .subject()
+                .tags()
+                .find_map(|tag| tag.strip_prefix("tip:"))?,
+        ),
+    }
 }

@@ -28,7 +28,7 @@ pub struct Envelope {
     pub cc: String,
     /// The hash in git format-patch's `From ` line.
     pub commit: Option<Revision>,
-    /// `X-Git-Repo` or `X-BK-Repository`, which hooks set.
+    /// `X-Git-Repo`, `X-Act-Checkin` or `X-BK-Repository`, which hooks set.
     pub repository: Option<String>,
     /// There were no headers: this is the text of a web page, or a bare diff.
     pub is_page: bool,
@@ -62,6 +62,7 @@ impl Envelope {
             cc: headers.text("Cc").unwrap_or_default(),
             repository: headers
                 .text("X-Git-Repo")
+                .or_else(|| headers.text("X-Act-Checkin"))
                 .or_else(|| headers.text("X-BK-Repository")),
             git_ref: headers.text("X-Git-Refname"),
             at_mask: headers.text("From").as_deref().and_then(mask::in_sender),

@@ -4,6 +4,7 @@ use crate::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
+use crate::subject::Subject;
 use crate::text::{self, Line};
 
 /// A commit's record, still to be filled in.
@@ -42,6 +43,26 @@ pub fn person(text: Option<&str>) -> Person {
 /// A hash as a record lists it among its parents.
 pub fn parent(text: &str) -> Option<String> {
     Some(Revision::hash(text)?.to_string())
+}
+
+/// A branch's name, from `main`, `'main'` or `refs/heads/main`. Other refs are no branches.
+pub fn branch(text: &str) -> Option<String> {
+    let text = text.trim().trim_matches(['\'', '"']);
+    let name = text.strip_prefix("refs/heads/").unwrap_or(text);
+    if name.is_empty() || name.starts_with("refs/") {
+        return None;
+    }
+    Some(name.into())
+}
+
+/// People post a commit of their own under `[PATCH]`. A notice has that tag only if the commit's
+/// title does, as was the kernel's habit.
+pub fn kind_of_pasted_commit(envelope: &Envelope, message: &str) -> Kind {
+    if envelope.subject().is_patch() && !Subject::parse(before(message, "\n")).is_patch() {
+        Kind::Patch
+    } else {
+        Kind::Commit
+    }
 }
 
 pub fn web_address(text: &str) -> Option<String> {

@@ -47,7 +47,9 @@ pub fn opens_log_entry(lines: &[Line]) -> bool {
 }
 
 fn logged_hash(line: &Line) -> Option<Revision> {
-    Revision::hash(fields::first_word(line.after("commit ")?))
+    let name = fields::first_word(line.after("commit ")?);
+    // GCC names a commit as `git describe` does: `r14-123-g1f3a5c7e`.
+    Revision::hash(name.rsplit("-g").next()?)
 }
 
 /// Reads a commit at which [`opens_log_entry`] holds.
@@ -78,6 +80,7 @@ pub fn read_field_block(lines: &[Line], hash_key: &str) -> Option<Record> {
     let revision = Revision::hash(text::field(header, hash_key)?)?;
     let mut record = fields::commit(Some(revision));
     record.url = fields::any_of(header, &["Gitweb", "Web", "URL"]).and_then(fields::web_address);
+    record.branch = fields::any_of(header, &["Branch", "Refname"]).and_then(fields::branch);
 
     // freedesktop.org's hook puts the author in a block of its own.
     if !names_author(header) {

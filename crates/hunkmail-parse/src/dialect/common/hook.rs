@@ -1,6 +1,6 @@
 //! What git's hooks write above the commits: the sign that a hook sent the mail, and the project.
 
-use super::fields;
+use super::{fields, git};
 use crate::diff::stat;
 use crate::mail::envelope::Envelope;
 use crate::text::{self, Line};
@@ -25,7 +25,8 @@ pub fn sent_the_mail(envelope: &Envelope, lines: &[Line]) -> bool {
         return true;
     }
     // Some hooks open with the commit's link, or with the diffstat of the push. So may a reply.
-    let is_link = first.starts_with("http") && first.contains("git");
+    let is_link = first.starts_with("http")
+        && (first.contains("git") || git::opens_log_entry(text::skip_blank(&lines[1..])));
     (is_link || stat::is_stat_line(first)) && !envelope.subject().is_reply
 }
 
@@ -54,6 +55,41 @@ pub fn project(envelope: &Envelope, preamble: &[Line]) -> Option<String> {
         Some(path) => Some(fields::last_component(path).trim_end_matches(".git").into()),
         None => fields::project_in_subject(envelope),
     }
+}
+
+/// The branch that was pushed to, from the headers or the first lines.
+pub fn branch(envelope: &Envelope, preamble: &[Line]) -> Option<String> {
+    let name = envelope
+        .git_ref
+        .as_deref()
+        .or_else(|| text::first(preamble, 12).iter().find_map(branch_in_line))?;
+    fields::branch(name)
+}
+
+/// ```text
+/// The branch, main has been updated
+/// The branch main has been updated by chen:
+/// The branch 'main' was updated to point to:
+/// chen pushed a commit to branch main
+/// The following commit(s) were added to refs/heads/main by this push:
+/// On branch  : main
+///   Branch: refs/heads/main
+/// ```
+fn branch_in_line<'a>(line: &Line<'a>) -> Option<&'a str> {
+    const BEFORE_NAME: &[&str] = &[
+        "The branch, ",
+        "The branch ",
+        "On branch  : ",
+        "The following commit(s) were added to ",
+    ];
+    let from_name = match line.text.split_once(" to branch ") {
+        Some((who, from_name)) if who.contains(" pushed a ") => from_name,
+        _ => BEFORE_NAME
+            .iter()
+            .find_map(|opening| line.after(opening))
+            .or(line.value("Branch"))?,
+    };
+    Some(fields::first_word(from_name))
 }
 
 /// `[SCM] lamp.git branch main updated`
