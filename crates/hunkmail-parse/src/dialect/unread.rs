@@ -64,6 +64,8 @@ const LABELS: &[&str] = &[
     "update of /",
 ];
 
+const GREETINGS: &[&str] = &["hi ", "hi,", "hi!", "hello", "hey", "dear "];
+
 /// How far down the text labels count.
 const TOP_LINES: usize = 20;
 /// So many labels need no other sign, if the text opens with one.
@@ -79,6 +81,9 @@ pub fn looks_like_notice(envelope: &Envelope, lines: &[Line], record: &Record) -
         .iter()
         .any(|line| text::starts_with_any(line, &["> ", ">>"]))
     {
+        return false;
+    }
+    if top.first().is_some_and(|line| opens_with(line, GREETINGS)) {
         return false;
     }
     let labels = LABELS
@@ -103,14 +108,17 @@ fn opens_with(text: &str, openings: &[&str]) -> bool {
 
 /// One of the usual openings, or a revision: `r42 - trunk/src`, `rev 42: Turn more slowly`.
 fn is_mailers_subject(subject: &str) -> bool {
-    let after_name = ["revision ", "rev ", "r"]
-        .iter()
-        .find_map(|name| subject.strip_prefix(name));
-    if let Some(from_number) = after_name {
-        let rest = from_number.trim_start_matches(|c: char| c.is_ascii_digit());
-        return rest.len() < from_number.len() && text::starts_with_any(rest, &[" -", ":"]);
-    }
-    opens_with(subject, SUBJECT_OPENINGS)
+    // `r8169: fix a leak` names a driver.
+    after_number(subject, "r").is_some_and(|rest| rest.starts_with(" -"))
+        || after_number(subject, "rev ").is_some()
+        || after_number(subject, "revision ").is_some()
+        || opens_with(subject, SUBJECT_OPENINGS)
+}
+
+fn after_number<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let from_number = text.strip_prefix(name)?;
+    let rest = from_number.trim_start_matches(|c: char| c.is_ascii_digit());
+    (rest.len() < from_number.len()).then_some(rest)
 }
 
 /// `lamp-commits` or `cvs-all`, but not git's own list.
@@ -149,6 +157,8 @@ mod tests {
                 false,
             ),
             ("Turn", "", false),
+            ("[lamp-svn] r42 - trunk", "Hi,\nthis broke the horn", false),
+            ("r8169: no link", "It began with\ncommit 1f3a5c7", false),
         ] {
             let mail = format!("From: ada@example.org\nSubject: {subject}\n\n{text}\n");
             let records = parse_mail(mail.as_bytes()).unwrap();

@@ -23,7 +23,7 @@ fn each_mailer_is_recognised() {
 fn the_author_is_never_the_bot() {
     for fixture in Fixture::in_folder("dialects") {
         let author = fixture.only_record().author;
-        let is_ada = matches!(author.label(), Some("Ada Lind" | "ada"))
+        let is_ada = matches!(author.label(), Some("Ada Lind" | "ada" | "ada@example.org"))
             && matches!(author.email.as_deref(), None | Some("ada@example.org"));
         assert!(is_ada, "{}: {author:?}", fixture.name);
     }
@@ -50,9 +50,11 @@ fn the_revision_is_read_where_the_mail_has_one() {
     for fixture in Fixture::in_folder("dialects") {
         let record = fixture.only_record();
         let expected = match record.dialect.as_str() {
+            _ if fixture.name == "kde.subversion" => Some("42"),
+            _ if fixture.name == "kde.cvs" => None,
             "subversion" | "bazaar" => Some("42"),
             "mercurial" => Some("1f3a5c7e9b2d"),
-            "cvs" | "patch" | "mm-commits" | "stable-queue" => None,
+            "bitkeeper" | "cvs" | "patch" | "mm-commits" | "stable-queue" => None,
             _ => Some("1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e"),
         };
         let revision = record.revision.map(|revision| revision.to_string());
@@ -78,5 +80,34 @@ fn the_diff_is_read_line_for_line() {
             assert!(!file.incomplete, "{name}");
             assert_eq!(hunks, [HUNK], "{name}");
         }
+    }
+}
+
+#[test]
+fn the_project_and_the_branch_are_read_where_the_mail_names_them() {
+    let fixtures = Fixture::in_folder("dialects");
+    for (name, project, branch) in [
+        ("apache-git", Some("lamp"), Some("main")),
+        ("bazaar", Some("lamp"), Some("trunk")),
+        ("bitkeeper", Some("lamp"), None),
+        ("buildroot", Some("lamp"), Some("main")),
+        ("git-log.dragonfly", None, None),
+        ("git-log.freebsd", None, Some("main")),
+        ("git-log.gcc", Some("lamp"), Some("winter")),
+        ("git-log.multimail", Some("lamp"), Some("main")),
+        ("git-log", Some("lamp"), Some("main")),
+        ("github", Some("lamp"), Some("main")),
+        ("gitlab", Some("lamp"), Some("main")),
+        ("kde", Some("lamp"), Some("winter")),
+        ("mercurial.python", Some("lamp"), Some("winter")),
+        ("postgresql", Some("lamp"), Some("winter")),
+        ("python-git", Some("lamp"), Some("winter")),
+        ("stable-queue", Some("stable"), Some("6.1-stable")),
+        ("tip-bot", Some("tip"), Some("lamp/core")),
+    ] {
+        let fixture = fixtures.iter().find(|fixture| fixture.name == name);
+        let record = fixture.unwrap().only_record();
+        assert_eq!(record.project.as_deref(), project, "{name}");
+        assert_eq!(record.branch.as_deref(), branch, "{name}");
     }
 }
