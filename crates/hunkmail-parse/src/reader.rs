@@ -288,6 +288,9 @@ fn combine(mut own: Vec<Record>, mut inner: Vec<Record>) -> Vec<Record> {
             if record.kind != Kind::Mail && record.message_id == introduction.message_id {
                 record.add_note(&introduction.message);
                 record.add_note(&introduction.notes);
+                if introduction.warnings.contains(&Warning::UnreadNotice) {
+                    record.warn(Warning::UnreadNotice);
+                }
                 return inner;
             }
         }

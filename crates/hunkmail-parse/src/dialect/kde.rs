@@ -85,7 +85,8 @@ fn read_git(envelope: &Envelope, sentence: &str, lines: &[Line]) -> Option<Recor
 
 /// The text has only names. The committer's address is in `Reply-To`, or before that in `From`.
 fn person(envelope: &Envelope, name: &str) -> Person {
-    for known in [&envelope.reply_to, &envelope.from] {
+    let reply_to = Person::parse(&envelope.traces.reply_to);
+    for known in [&reply_to, &envelope.from] {
         if known.name.as_deref() == Some(name) && known.local_part() != Some("null") {
             return known.clone();
         }

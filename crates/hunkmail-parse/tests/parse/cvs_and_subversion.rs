@@ -27,6 +27,7 @@ fn every_cvs_hook_gives_the_revisions() {
         let record = fixture.only_record();
         let expected = match record.dialect.as_str() {
             "cvs" => "1.1 1.2",
+            "kde" if fixture.name == "kde.cvs" => "1.1 1.2",
             _ => "none none",
         };
         assert_eq!(revisions(&record), expected, "{}", fixture.name);

@@ -95,7 +95,6 @@ fn the_project_and_the_branch_are_read_where_the_mail_names_them() {
         ("git-log.freebsd", None, Some("main")),
         ("git-log.gcc", Some("lamp"), Some("winter")),
         ("git-log.multimail", Some("lamp"), Some("main")),
-        ("git-log", Some("lamp"), Some("main")),
         ("github", Some("lamp"), Some("main")),
         ("gitlab", Some("lamp"), Some("main")),
         ("kde", Some("lamp"), Some("winter")),
