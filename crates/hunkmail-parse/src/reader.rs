@@ -19,7 +19,7 @@ use crate::mail::part::Role;
 use crate::mail::{embedded, footer, headers, mime, page, wrapper};
 use crate::record::{Kind, Record, Warning};
 use crate::text::{self, Line, Text};
-use crate::{dialect, diff, identity};
+use crate::{dialect, diff, identity, trailers};
 
 /// What one mail or saved page gave.
 pub struct Reading {
@@ -234,10 +234,23 @@ fn read_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Ve
         }
         // A file from `git format-patch` has no Message-ID: it was sent only as part of this mail.
         if record.message_id.is_none() && record.kind != Kind::Mail {
+            retitle_if_untitled(record, outer);
             outer.adopt(record);
         }
     }
     Ok(records)
+}
+
+/// A patch without a subject takes its first line for its title, and that may be a `Signed-off-by`.
+fn retitle_if_untitled(patch: &mut Record, outer: &Envelope) {
+    let title = outer.subject().title(outer.list.as_deref());
+    let is_untitled = patch.kind == Kind::Patch
+        && patch.subject.is_none()
+        && patch.title.as_deref().is_none_or(trailers::is_trailer);
+    if is_untitled && !title.is_empty() {
+        patch.message = format!("{title}\n\n{}", patch.message).trim().into();
+        patch.title = Some(title.into());
+    }
 }
 
 /// An attached diff completes a commit notice, and is a patch of its own in any other mail.

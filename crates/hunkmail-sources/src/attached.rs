@@ -1,4 +1,4 @@
-//! Tells the `From ` line of an attached patch or mail from the separator of the next mail, in a
+//! Tells the `From ` line of an attached or pasted patch or mail from the separator of the next mail, in a
 //! mailbox whose writer did not escape it.
 //!
 //! ```text
@@ -10,6 +10,9 @@
 
 use memchr::{memchr, memmem};
 
+use crate::separator::SEPARATOR_BYTES;
+use crate::sniff::starts_with_ignoring_case;
+
 /// The headers of a MIME part fit in this.
 const PART_HEADER_BYTES: usize = 1024;
 
@@ -20,6 +23,8 @@ pub struct Attachments {
     closing_line: Option<Vec<u8>>,
     /// How much of the mail is known to be without that line.
     open_bytes: usize,
+    /// The mail has no parts, and a patch was pasted into its body.
+    has_pasted_patch: bool,
 }
 
 impl Attachments {
@@ -30,11 +35,15 @@ impl Attachments {
         if !is_format_patch_line(rest) && !ends_with_part_headers(mail) {
             return false;
         }
+        if self.has_pasted_patch {
+            return is_unsent_patch(rest);
+        }
         if self.closing_line.is_none() {
             self.closing_line = closing_line(mail);
         }
         let Some(closing_line) = &self.closing_line else {
-            return false;
+            self.has_pasted_patch = is_unsent_patch(rest) && announces_patch(mail);
+            return self.has_pasted_patch;
         };
         let is_closed = memmem::find(&mail[self.open_bytes..], closing_line).is_some();
         self.open_bytes = mail.len();
@@ -48,6 +57,35 @@ fn is_format_patch_line(bytes: &[u8]) -> bool {
         .ends_with(b" Mon Sep 17 00:00:00 2001")
 }
 
+/// A file from `git format-patch` has no Message-ID, and so was no mail of its own.
+fn is_unsent_patch(bytes: &[u8]) -> bool {
+    let top = &bytes[..bytes.len().min(SEPARATOR_BYTES)];
+    let header_bytes: usize = header_lines(top).map(<[u8]>::len).sum();
+    is_format_patch_line(top) && header_bytes < top.len() && header(top, "message-id:").is_none()
+}
+
+/// Whether a sent mail has "patch" in its subject, and so far no diff.
+fn announces_patch(mail: &[u8]) -> bool {
+    let Some(subject) = header(mail, "subject:") else {
+        return false;
+    };
+    !is_format_patch_line(mail)
+        && header(mail, "message-id:").is_some()
+        && memmem::find(&subject.to_ascii_lowercase(), b"patch").is_some()
+        && memmem::find(mail, b"\n@@ -").is_none()
+        && memmem::find(mail, b"\ndiff ").is_none()
+}
+
+fn header_lines(mail: &[u8]) -> impl Iterator<Item = &[u8]> {
+    mail.split_inclusive(|byte| *byte == b'\n')
+        .take_while(|line| !line.trim_ascii().is_empty())
+}
+
+/// The first line of the header.
+fn header<'a>(mail: &'a [u8], opening: &str) -> Option<&'a [u8]> {
+    header_lines(mail).find(|line| starts_with_ignoring_case(line, opening))
+}
+
 fn ends_with_part_headers(mail: &[u8]) -> bool {
     let tail = &mail[mail.len().saturating_sub(PART_HEADER_BYTES)..];
     let mut has_header = false;
@@ -58,18 +96,14 @@ fn ends_with_part_headers(mail: &[u8]) -> bool {
         if line.trim_ascii().is_empty() {
             return false;
         }
-        has_header |= line
-            .get(.."content-".len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(b"content-"));
+        has_header |= starts_with_ignoring_case(line, "content-");
     }
     false
 }
 
 /// `--cut--`, if the mail's headers have `boundary="cut"` and a part has begun.
 fn closing_line(mail: &[u8]) -> Option<Vec<u8>> {
-    let lines = mail.split_inclusive(|byte| *byte == b'\n');
-    let mut headers = lines.take_while(|line| !line.trim_ascii().is_empty());
-    let boundary = headers.find_map(boundary_in)?;
+    let boundary = header_lines(mail).find_map(boundary_in)?;
     let delimiter = [b"\n--", boundary].concat();
     memmem::find(mail, &delimiter)?;
     Some([&delimiter[..], b"--"].concat())

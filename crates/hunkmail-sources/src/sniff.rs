@@ -63,10 +63,7 @@ pub fn starts_with_header(bytes: &[u8]) -> bool {
 
 /// Whether the bytes open with a header that is common in mail, unlike `Note:` or `Index:`.
 pub fn starts_with_mail_header(bytes: &[u8]) -> bool {
-    let has_opening = |opening: &&str| {
-        let start = &bytes[..bytes.len().min(opening.len())];
-        start.eq_ignore_ascii_case(opening.as_bytes())
-    };
+    let has_opening = |opening: &&str| starts_with_ignoring_case(bytes, opening);
     starts_with_header(bytes)
         && (is_mail_header(bytes) || MAIL_HEADER_OPENINGS.iter().any(has_opening))
 }
@@ -90,6 +87,10 @@ pub fn is_mail(bytes: &[u8]) -> bool {
     //     Date: Mon Jun  3 09:00:00 2024
     let known = header_lines.filter(|line| is_mail_header(line));
     known.take(2).count() == 2
+}
+
+pub(crate) fn starts_with_ignoring_case(bytes: &[u8], opening: &str) -> bool {
+    bytes[..bytes.len().min(opening.len())].eq_ignore_ascii_case(opening.as_bytes())
 }
 
 fn is_mail_header(line: &[u8]) -> bool {

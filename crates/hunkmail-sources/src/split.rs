@@ -173,6 +173,15 @@ mod tests {
     }
 
     #[test]
+    fn a_mail_that_announces_a_patch_keeps_those_pasted_into_it() {
+        let announcement = format!("{POSTMARK}Subject: [PATCH] a\nMessage-ID: <1@a>\n\nHere:\n\n");
+        let pasted = format!("{announcement}{PATCH}diff a b\n{PATCH}");
+        let complete = format!("{announcement}diff a b\n");
+        let sent = PATCH.replace("From:", "Message-Id: <2@a>\nFrom:");
+        assert_splits_into(&[&pasted, &complete, PATCH, &announcement, &sent]);
+    }
+
+    #[test]
     fn an_attachment_keeps_its_from_lines() {
         let plain = format!("{POSTMARK}To: bo\n\n");
         let patches = format!("{POSTMARK}{OPEN_PART}{PATCH}{PATCH}--a b--\n");

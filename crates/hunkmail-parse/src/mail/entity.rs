@@ -19,7 +19,9 @@ pub struct Entity<'a> {
 
 impl<'a> Entity<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Entity<'a>, Error> {
-        let (header_block, body) = bytes.split_at(body_start(bytes));
+        let body_start =
+            end_of_sound_headers(bytes).unwrap_or_else(|| end_of_broken_headers(bytes));
+        let (header_block, body) = bytes.split_at(body_start);
         if header_block.len() > MAX_HEADER_BYTES {
             return Err(Error::Limit {
                 limit: MAX_HEADER_BYTES >> 20,
@@ -67,9 +69,25 @@ impl<'a> Entity<'a> {
     }
 }
 
-/// The body begins below the first empty line. Where a writer left that line out, text that is no
-/// header follows the last of a mail's headers, and the body begins there.
-fn body_start(bytes: &[u8]) -> usize {
+/// Below the first empty line, if there are only headers above it.
+fn end_of_sound_headers(bytes: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        let line = first_line(&bytes[at..]);
+        let is_folded = at > 0 && matches!(line, [b' ' | b'\t', ..]);
+        at += line.len();
+        if matches!(line, b"" | b"\n" | b"\r\n") {
+            return Some(at);
+        }
+        if !is_folded && !starts_with_header(line) {
+            return None;
+        }
+    }
+}
+
+/// Stray lines between a mail's headers are skipped. Below the last of them, they are the body of a
+/// writer who left out the empty line.
+fn end_of_broken_headers(bytes: &[u8]) -> usize {
     let mut at = 0;
     let mut end_of_known_headers = 0;
     let mut is_in_known_header = false;

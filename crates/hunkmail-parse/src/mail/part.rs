@@ -55,6 +55,10 @@ impl<'a> Part<'a> {
             return None;
         }
         part.undo_layout(content_type);
+        // A mail's text may still be encoded, and is cleaned when that mail is read.
+        if role == Role::Mail {
+            return Some(part);
+        }
         if let Some(unsigned) = pgp::without_armour(&part.bytes) {
             part.bytes = unsigned.into();
         }

@@ -23,7 +23,7 @@ pub fn wrapped_post<'m>(mail: &'m Mail) -> Option<&'m [u8]> {
     outer.from.via()?;
     let mut enclosed = mail.parts.iter().filter(|part| part.role != Role::Inline);
     let post = enclosed.next()?;
-    if post.role != Role::Mail || enclosed.next().is_some() {
+    if post.role != Role::Mail || enclosed.next().is_some() || !mail.warnings.is_empty() {
         return None;
     }
     let bytes = &post.bytes[headers::preamble_length(&post.bytes)..];

@@ -232,3 +232,29 @@ fn a_reply_with_a_diff_stays_a_reply_and_keeps_the_text_below_it() {
         assert_eq!(record.series, None);
     }
 }
+
+#[test]
+fn a_reply_keeps_the_text_around_a_pasted_patch() {
+    let record = only_patch(
+        parse_mail(
+            format!(
+                "From: bo@example.org\nSubject: Re: Turn\nMessage-ID: <2@example.org>\n\nTry:\n\n\
+             From 3c3c3c3c Mon Sep 17 00:00:00 2001\nFrom: bo@example.org\nSubject: Own\n\n\
+             {DIFF}-- \n2.45.2\n\nIt works.\n"
+            )
+            .as_bytes(),
+        )
+        .unwrap(),
+    );
+    assert_eq!(record.title.as_deref(), Some("Own"));
+    assert_eq!(record.notes, "It works.\n\nTry:");
+}
+
+#[test]
+fn an_attached_patch_without_a_subject_takes_the_mails() {
+    let signed = "Signed-off-by: Bo <bo@example.org>";
+    let patch = format!("From: bo@example.org\nDate: 3 Jun 2024\n\n{signed}\n---\n{DIFF}");
+    let record = only_patch(read_attached(patch.as_bytes()));
+    assert_eq!(record.title.as_deref(), Some("Turn"));
+    assert!(record.trailers().eq([signed]));
+}

@@ -46,12 +46,15 @@ impl<'l, 'a> Body<'l, 'a> {
         }
     }
 
-    /// Has [`Body::finish`] keep what stands below a signature's mark at the end of the diff.
-    pub fn keep_signature(&mut self) {
-        if !self.diff.stray.is_empty() && !self.diff.signature.is_empty() {
-            self.diff.stray.push_str("\n\n");
-        }
-        self.diff.stray.push_str(&self.diff.signature);
+    /// Has [`Body::finish`] keep what stands below a signature's mark, above or below the diff.
+    pub fn keep_signatures(&mut self) {
+        let above_diff = footer::signature(self.remarks)
+            .iter()
+            .filter(|line| !stat::is_stat_line(line));
+        let above_diff = text::join(above_diff.map(|line| line.text));
+        let mut texts = vec![above_diff.as_str(), &self.diff.stray, &self.diff.signature];
+        texts.retain(|text| !text.is_empty());
+        self.diff.stray = texts.join("\n\n");
     }
 
     /// Moves the remarks and the diff into the record.
