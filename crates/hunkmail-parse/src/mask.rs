@@ -10,8 +10,6 @@
 //! Mailman's archiver replaces the `@` of each `[-+,.\w]+@[-+.\w]+` with " at " in the list's
 //! language. Nothing tells that from the word itself, so the text stays as it was mailed.
 
-use crate::record::{File, Record, Warning};
-
 /// Mailman 2.1's translations of " at ". Those for Estonian and Persian are left out, since they
 /// run into the next word, and so is that for Portuguese, which is two spaces.
 const MASKS: &[&str] = &[
@@ -74,57 +72,9 @@ pub fn in_sender(sender: &str) -> Option<&'static str> {
     })
 }
 
-/// Flags the record of a masked mail, and each file in which the mask may stand.
-pub fn flag(record: &mut Record, mask: &str) {
-    let mut is_masked = false;
-    for file in &mut record.files {
-        if may_hold(file, mask) {
-            file.at_mask = Some(mask.into());
-            is_masked = true;
-        }
-    }
-    if is_masked {
-        record.warn(Warning::MaskedAt);
-    }
-}
-
-fn may_hold(file: &File, mask: &str) -> bool {
-    file.hunks
-        .iter()
-        .flat_map(|hunk| hunk.text.lines().chain([hunk.heading.as_str()]))
-        // `\ No newline at end of file` is diff's own.
-        .filter(|line| !line.starts_with('\\'))
-        .any(|text| masked_at_signs(text, mask).next().is_some())
-}
-
 #[cfg(test)]
 mod tests {
     use super::{in_sender, masked_at_signs};
-    use crate::parse_mail;
-    use crate::record::Warning;
-
-    #[test]
-    fn only_a_masked_mail_with_the_mask_in_its_diff_is_flagged() {
-        for (sender, line, want) in [
-            ("ada at example.org (Ada)", "+uart at 1000", Some(" at ")),
-            ("ada op example.org (Ada)", "+ op Override", Some(" op ")),
-            ("ada op example.org (Ada)", "+uart at 1000", None),
-            ("ada@example.org (Ada)", "+uart at 1000", None),
-            (
-                "ada at example.org (Ada)",
-                "+a\n\\ No newline at end of file",
-                None,
-            ),
-        ] {
-            let mail = format!(
-                "From: {sender}\nSubject: a\n\nb at c\n--- a/a\n+++ b/a\n@@ -0,0 +1 @@\n{line}\n"
-            );
-            let record = parse_mail(mail.as_bytes()).unwrap().remove(0);
-            assert_eq!(record.files[0].hunks[0].text, format!("{line}\n"));
-            assert_eq!(record.files[0].at_mask.as_deref(), want, "{line}");
-            assert_eq!(record.warnings.contains(&Warning::MaskedAt), want.is_some());
-        }
-    }
 
     #[test]
     fn a_mask_has_part_of_an_address_on_either_side() {

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::mask;
+
 /// An author, committer or sender. Any part may be unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -214,8 +216,18 @@ fn address(text: &str) -> Option<String> {
         (user, Some("at"), Some(host), None) if host.contains('.') && !user.contains('<') => {
             Some(format!("{user}@{host}"))
         }
-        _ => None,
+        _ => address_in_other_language(text.trim()),
     }
+}
+
+/// `ada en example.org`. Names have such words too, so the host must end as a domain does.
+fn address_in_other_language(text: &str) -> Option<String> {
+    let (_, ending) = text.rsplit_once('.')?;
+    if ending.len() < 2 || !ending.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
+    }
+    let (user, host) = text.split_once(mask::in_sender(text)?)?;
+    (host.contains('.') && !host.contains(' ')).then(|| format!("{user}@{host}"))
 }
 
 /// What stands before and behind the `<` of the address. One in a later comment does not count:
@@ -290,6 +302,10 @@ mod tests {
             ("\"Ada Lind\" <ada at example.org>", ada, address),
             ("ada@example.org (Ada Lind)", ada, address),
             ("ada at example.org (Ada Lind)", ada, address),
+            ("ada en example.org (Ada Lind)", ada, address),
+            ("Ada Lind <ada op example.org>", ada, address),
+            ("ada на example.org (ada на example.org)", None, address),
+            ("Ada la St.Lind", Some("Ada la St.Lind"), None),
             ("Ada Lind <ada@example.org", ada, address),
             ("Ada (QA) <ada@example.org>", Some("Ada (QA)"), address),
             (r#""A \"L\"" <ada@example.org>"#, Some("A \"L\""), address),

@@ -23,6 +23,7 @@ mod kde;
 mod llvm_cvs;
 mod llvm_git;
 mod log_accum;
+mod masked;
 mod mercurial;
 mod mercurial_export;
 mod mm_commits;
@@ -41,7 +42,7 @@ use crate::limits::MAX_COMMITS;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record, Warning};
 use crate::text::Line;
-use crate::{mask, person, trailers};
+use crate::{person, trailers};
 
 /// Gets at least one line. It declines with `None`, or with no records.
 type Reader = fn(&Envelope, &[Line]) -> Option<Vec<Record>>;
@@ -137,7 +138,7 @@ fn finish(record: &mut Record, dialect: &str, envelope: &Envelope) {
     record.dialect = dialect.into();
     envelope.adopt(record);
     if let Some(mask) = envelope.at_mask {
-        mask::flag(record, mask);
+        masked::flag(record, mask);
     }
     if let Cow::Owned(restored) = person::restore_addresses(&record.message) {
         record.message = restored;
