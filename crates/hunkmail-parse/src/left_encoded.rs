@@ -13,6 +13,7 @@
 
 use crate::diff::{self, style::Style};
 use crate::mail::{footer, transfer};
+use crate::record::File;
 use crate::text::{Line, Text};
 
 /// An encoder fills a line to 76 columns before it breaks it, unless an escape would not fit.
@@ -38,11 +39,12 @@ pub fn examine(lines: &[Line]) -> Finding {
         return Finding::NotEncoded;
     };
 
-    let as_mailed = sound_hunks(lines);
-    let once_decoded = sound_hunks(&decoded);
+    let mailed_files = diff::parse(lines, Style::Plain).files;
+    let as_mailed = sound_hunks(&mailed_files);
+    let once_decoded = sound_hunks(&diff::parse(&decoded, Style::Plain).files);
     if once_decoded > as_mailed || (once_decoded == as_mailed && shows_an_encoder(body)) {
         Finding::Decoded(bytes)
-    } else if once_decoded > 0 && body.iter().any(|line| line.contains("=3D")) {
+    } else if once_decoded > 0 && mailed_files.iter().any(has_escaped_equals_sign) {
         Finding::Unsure
     } else {
         Finding::NotEncoded
@@ -82,13 +84,16 @@ fn mailed_bytes(lines: &[Line]) -> Vec<u8> {
 }
 
 /// How many hunks meet their counts with no repair.
-fn sound_hunks(lines: &[Line]) -> usize {
-    let files = diff::parse(lines, Style::Plain).files;
+fn sound_hunks(files: &[File]) -> usize {
     files
         .iter()
         .filter(|file| !file.incomplete && !file.reconstructed)
         .map(|file| file.hunks.len())
         .sum()
+}
+
+fn has_escaped_equals_sign(file: &File) -> bool {
+    file.hunks.iter().any(|hunk| hunk.text.contains("=3D"))
 }
 
 /// Whether an escape stands where no file's content can: as a rule, a blank line, or a break
@@ -142,6 +147,7 @@ mod tests {
             ),
             ("@@ -1 +1 @@\n-a =3D 1\n+a =3D 2", "unsure"),
             ("@@ -1 +1 @@\n-a =3D 1\n+a = 1", "not encoded"),
+            ("@@ -1 +1 @@\n-a\n+b\n\nSee -Werror=3Dall", "not encoded"),
             ("@@ -1 +1 @@\n-width=20\n+width=40", "not encoded"),
             ("@@ -0,0 +1,2 @@\n+int a =\n+  1;", "not encoded"),
             (

@@ -9,7 +9,7 @@
 //! --- bell.c DELETED ---
 //! ```
 
-use super::fold::{self, Sign};
+use super::fold;
 use super::hunk::{HunkBuilder, Marker, Range};
 use super::joined::JoinedLines;
 use super::splitter::{Headers, Splitter};
@@ -139,7 +139,7 @@ fn lines_in_gap(gap: &str) -> u32 {
 }
 
 fn add_lines(file: &mut File, start: u32, lines: &[Line]) {
-    let unfolded = fold::undo(lines, Sign::Sendmail);
+    let unfolded = fold::undo_without_counts(lines);
     let joined = unfolded.as_ref().map(JoinedLines::lines);
     file.reconstructed |= joined.is_some();
     let lines = joined.as_deref().unwrap_or(lines);

@@ -23,6 +23,8 @@ const SENDMAIL_WIDTH: usize = 990;
 const RELAY_WIDTH: usize = 2040;
 /// What fits in a buffer of 2,048 bytes. A space below such a piece is the line's own.
 const BUFFER_WIDTH: usize = 2047;
+/// How far an archiver's changes may have moved the end of a marked piece.
+const SLACK: usize = 20;
 const SPLIT: Seam = Seam::Fold {
     mark: None,
     indent: None,
@@ -33,6 +35,8 @@ const SPLIT: Seam = Seam::Fold {
 pub enum Sign {
     /// sendmail's width, its mark and its space. This alone needs no counts to confirm it.
     Sendmail,
+    /// The width at which a server that adds no mark broke every longer line.
+    Widest(usize),
     Mark,
     AtLimit,
     NearLimit,
@@ -52,6 +56,9 @@ impl Sign {
                 matches!(width, SENDMAIL_WIDTH | RELAY_WIDTH)
                     && piece.ends_with(MARK)
                     && next.starts_with(' ')
+            }
+            Sign::Widest(widest) => {
+                width == widest && (widest == BUFFER_WIDTH || next.starts_with(' '))
             }
             Sign::Mark => piece.ends_with(MARK) && !next.is_empty(),
             Sign::AtLimit => is_limit(width) || is_limit(piece.raw.len()),
@@ -97,6 +104,18 @@ pub fn undo<'a>(lines: &[Line<'a>], sign: Sign) -> Option<JoinedLines<'a>> {
     Some(JoinedLines::new(lines, &tails(lines, sign, seam)))
 }
 
+/// For text that has no counts, only a server's exact width is evidence enough.
+pub fn undo_without_counts<'a>(lines: &[Line<'a>]) -> Option<JoinedLines<'a>> {
+    const POSTFIX_WIDTHS: [usize; 2] = [990, 998];
+    let long_lines = lines.iter().filter(|line| is_long(line));
+    let widest = long_lines.map(width_as_sent).max()?;
+    let joined = undo(lines, Sign::Sendmail);
+    if joined.is_none() && (widest == BUFFER_WIDTH || POSTFIX_WIDTHS.contains(&widest)) {
+        return undo(lines, Sign::Widest(widest));
+    }
+    joined
+}
+
 /// The white space that the server put before each later piece. It does so always or never.
 fn indent(lines: &[Line], folds: &[usize], sign: Sign) -> Option<char> {
     if let [only] = *folds
@@ -115,7 +134,6 @@ fn indent(lines: &[Line], folds: &[usize], sign: Sign) -> Option<char> {
 /// Each program on the way folds the pieces of the one before, which leaves short pieces. A buffer,
 /// a relay and a last server give 990, 990 and 64 bytes with marks, and 9 without.
 fn tails(lines: &[Line], sign: Sign, seam: Seam) -> Vec<Tail> {
-    const RELAY_SLACK: usize = 20;
     let mark_width = usize::from(sign.has_mark());
     let mut tails = Vec::new();
     // Of the line's own bytes in the pieces above.
@@ -129,7 +147,7 @@ fn tails(lines: &[Line], sign: Sign, seam: Seam) -> Vec<Tail> {
         let width = (width_above + width_as_sent(piece)).saturating_sub(usize::from(is_tail));
         let ends_relays_piece = is_tail
             && sign.has_mark()
-            && width.abs_diff(RELAY_WIDTH) <= RELAY_SLACK
+            && width.abs_diff(RELAY_WIDTH) <= SLACK
             && piece.ends_with(MARK);
         if ends_relays_piece {
             tails.push(Tail { at, seam });
@@ -145,6 +163,43 @@ fn tails(lines: &[Line], sign: Sign, seam: Seam) -> Vec<Tail> {
         }
     }
     tails
+}
+
+/// Finds sendmail's folds among breaks that were all taken for carriage returns. It folded the
+/// lines while they were whole, so a piece's width is that of several mailed lines.
+pub fn find_among_returns(lines: &[Line], tails: &mut [Tail]) {
+    let fold = Seam::Fold {
+        mark: Some(MARK),
+        indent: Some(' '),
+    };
+    let mut piece_width = 0;
+    // Of the line's own bytes, as a relay or a buffer counted them.
+    let mut own_width = 0;
+    let mut is_relayed = false;
+    let mut last_tail = 0;
+    for tail in tails {
+        if tail.at != last_tail + 1 {
+            (piece_width, own_width, is_relayed) = (0, 0, false);
+        }
+        last_tail = tail.at;
+        let above = &lines[tail.at - 1];
+        piece_width += width_as_sent(above);
+        own_width += width_as_sent(above);
+        let is_marked = above.ends_with(MARK) && lines[tail.at].starts_with(' ');
+        if is_marked && own_width.abs_diff(RELAY_WIDTH) <= SLACK {
+            tail.seam = fold;
+            (piece_width, own_width, is_relayed) = (0, RELAY_WIDTH - "! ".len(), true);
+        } else if is_marked && piece_width.abs_diff(SENDMAIL_WIDTH) <= SLACK {
+            tail.seam = fold;
+            (piece_width, own_width) = (0, own_width.saturating_sub("! ".len()));
+        } else if is_relayed && own_width == BUFFER_WIDTH {
+            tail.seam = SPLIT;
+            (piece_width, own_width, is_relayed) = (0, 0, false);
+        } else {
+            piece_width += "\r".len();
+            own_width += "\r".len();
+        }
+    }
 }
 
 #[cfg(test)]

@@ -150,7 +150,8 @@ fn read_split_at_returns(
     if best.meets_counts && mailed.len() <= best.lines {
         return None;
     }
-    let tails = tails_after_returns(header, mailed)?;
+    let mut tails = tails_after_returns(header, mailed)?;
+    fold::find_among_returns(mailed, &mut tails);
     let joined = JoinedLines::new(mailed, &tails);
     let hunk = build(header, &joined.lines(), Unmarked::EndsHunk);
     splitter.add_hunk(hunk, Reading::Repaired);

@@ -54,7 +54,7 @@ const BUFFER: Server = Server {
 impl Server {
     fn send(&self, text: &str) -> String {
         let mut sent = String::new();
-        for line in text.lines() {
+        for line in text.split_terminator('\n') {
             let mut rest = line.to_owned();
             while rest.len() > self.width + self.mark.len() {
                 sent += &format!("{}{}\n", &rest[..self.width], self.mark);
@@ -127,15 +127,17 @@ fn a_line_that_is_just_as_long_as_a_piece_stays_as_it_is() {
 
 #[test]
 fn folds_are_undone_in_context_diffs_and_new_files() {
-    let line = "0123456789".repeat(150);
+    let line = "0123456789".repeat(250);
     for changes in [
         format!("{CONTEXT}*** 1 ****\n! a\n--- 1,2 ----\n! {line}\n! b\n"),
         format!("--- NEW FILE: lens.c ---\n{line}\nb\n"),
     ] {
-        let record = read(&SENDMAIL.send(&format!("{CVS}{changes}")));
-        let added: Vec<&str> = record.files[0].added_lines().collect();
-        assert_eq!(added, [&line, "b"]);
-        assert!(record.files[0].reconstructed);
+        for server in [SENDMAIL, POSTFIX, BUFFER] {
+            let record = read(&server.send(&format!("{CVS}{changes}")));
+            let added: Vec<&str> = record.files[0].added_lines().collect();
+            assert_eq!(added, [&line, "b"]);
+            assert!(record.files[0].reconstructed);
+        }
     }
 }
 
@@ -148,6 +150,20 @@ fn carriage_returns_that_became_line_ends_are_restored() {
         let record = read(&format!("{SUBVERSION}{}", hunk.replace('\r', "\n")));
         assert_eq!(hunks(&record), [hunk]);
         assert_eq!(record.warnings, [Warning::DamagedHunk]);
+    }
+}
+
+#[test]
+fn a_fold_is_not_taken_for_a_carriage_return() {
+    let line = "int lit;\r\r  // on\r".repeat(400);
+    let hunk = format!("@@ -0,0 +1 @@\n+{line}end\n\\ No newline at end of file\n");
+    let routes: [&[Server]; 2] = [&[SENDMAIL], &[BUFFER, RELAY, SENDMAIL]];
+    for route in routes {
+        let sent = route
+            .iter()
+            .fold(hunk.clone(), |text, server| server.send(&text));
+        let record = read(&format!("{SUBVERSION}{}", sent.replace('\r', "\n")));
+        assert_eq!(hunks(&record), [hunk.as_str()]);
     }
 }
 
