@@ -35,6 +35,7 @@ mod left_encoded;
 mod limits;
 mod mail;
 mod mask;
+mod page;
 mod person;
 mod reader;
 mod record;

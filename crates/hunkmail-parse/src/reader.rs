@@ -16,7 +16,10 @@ use crate::mail::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::mail::html::{self, Page};
 use crate::mail::part::Role;
-use crate::mail::{embedded, footer, headers, mime, page, wrapper};
+use crate::mail::{embedded, footer, headers, mime, wrapper};
+use crate::page::article::Article;
+use crate::page::mend::{self, Saved};
+use crate::page::{frame, pipermail};
 use crate::record::{Kind, Record, Warning};
 use crate::text::{self, Line, Text};
 use crate::{dialect, diff, identity, trailers};
@@ -44,7 +47,9 @@ pub fn read(bytes: &[u8]) -> Result<Reading, Error> {
     let is_web_page = html::is_html(&bytes);
     let mut records = if is_web_page {
         read_html_page(&bytes, &budget)?
-    } else if let Some(start) = headers::mail_start(&bytes) {
+    } else if let Some(start) = headers::mail_start(&bytes)
+        && !frame::shows_headers(&bytes, start)
+    {
         read_mail(&bytes[start..], &budget)?
     } else {
         read_copied_page(&bytes, &budget)?
@@ -100,11 +105,15 @@ fn check_file_count(records: &[Record]) -> Result<(), Error> {
 
 fn read_html_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let page = Page::parse(&text::decode(bytes, None));
-    if let Some(article) = page::pipermail_article(&page) {
-        let text = Text::new(article.text.as_bytes(), None);
-        return read_body(&article.envelope, &text.lines()?, budget);
+    if let Some(mail) = pipermail::read(&page) {
+        let text = Text::new(mail.text.as_bytes(), None);
+        return read_body(&mail.envelope, &text.lines()?, budget);
     }
-    let mut records = match read_copied_page(page.text.as_bytes(), budget) {
+    let above_foot = &page.text[..page.article_end.unwrap_or(page.text.len())];
+    let text = Text::new(above_foot.as_bytes(), None);
+    let mut articles = frame::articles(&text.lines()?);
+    frame::take_ids_from_links(&mut articles, &page);
+    let mut records = match read_articles(&articles, Saved::AsHtml, budget) {
         Err(Error::NotMail(_)) if page.links > 1 => Err(Error::IndexPage),
         Err(Error::NotMail(_)) => Err(Error::NotMail(
             "a web page with neither a mail nor a commit",
@@ -125,15 +134,41 @@ fn read_html_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
 /// Reads text without mail headers: a page as a browser shows it, or a bare diff.
 fn read_copied_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let text = Text::new(bytes, None);
-    let lines = text.lines()?;
-    let copied = page::split_heading(&lines);
-    let records = read_body(&copied.envelope, copied.body, budget)?;
-    if copied.envelope.date_text.is_none() && records.iter().all(is_only_text) {
+    read_articles(&frame::articles(&text.lines()?), Saved::AsText, budget)
+}
+
+fn read_articles(
+    articles: &[Article],
+    saved: Saved,
+    budget: &Budget,
+) -> Result<Vec<Record>, Error> {
+    let mut records = Vec::new();
+    for article in articles {
+        for mut record in read_article(article, saved, budget)? {
+            article.finish(&mut record);
+            records.push(record);
+        }
+        check_commit_count(&records)?;
+    }
+    if records.iter().all(is_only_text) && !articles.iter().any(Article::is_mail) {
         return Err(Error::NotMail(
             "it has no mail headers, commit notice or diff",
         ));
     }
     Ok(records)
+}
+
+fn read_article(article: &Article, saved: Saved, budget: &Budget) -> Result<Vec<Record>, Error> {
+    if let Some(mended) = mend::mend(article, saved) {
+        let text = Text::new(mended.text.as_bytes(), None);
+        let mut records = read_body(&article.envelope, &text.lines()?, budget)?;
+        // What a person wrote stays as the page shows it.
+        if !records.iter().all(is_only_text) {
+            mended.flag(&mut records);
+            return Ok(records);
+        }
+    }
+    read_body(&article.envelope, &article.body, budget)
 }
 
 fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {

@@ -442,6 +442,8 @@ pub enum Warning {
     PartPastLimit,
     /// The text was quoted-printable, though no header said so.
     UndeclaredEncoding,
+    /// A saved page ends before its notice does.
+    CutPage,
 }
 
 impl fmt::Display for Warning {
@@ -459,6 +461,7 @@ impl fmt::Display for Warning {
             Warning::BadDate => "a date could not be read",
             Warning::BadEncoding => "a part of the mail could not be decoded in full",
             Warning::WebWhitespace => "the web page had changed white space",
+            Warning::CutPage => "the page is cut short",
             Warning::MaskedAt => {
                 "the archive may have written a word such as \"at\" for @ in the diff"
             }

@@ -14,13 +14,14 @@
 
 use chrono::FixedOffset;
 
+use super::common::cgit_diffstat::{self, Diffstat};
 use super::common::fields;
 use crate::date::Date;
 use crate::diff::style::Style;
 use crate::diff::{self, stat};
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
-use crate::record::{File, Record, Revision, Status};
+use crate::record::{File, Record, Revision, Status, Warning};
 use crate::text::{self, Line};
 
 const TABLE_KEYS: &[&str] = &[
@@ -40,16 +41,17 @@ const OPTION_LABELS: &[&str] = &["diff options", "context:", "space:", "mode:"];
 const TOO_LONG_FOR_DATE: usize = 50;
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
-    if !envelope.is_page {
+    // A page with a sender shows a mail.
+    if !envelope.is_page || envelope.from.label().is_some() {
         return None;
     }
-    let diff = diff::parse(lines, Style::Plain);
+    let mut diff = diff::parse(lines, Style::Plain);
     let above_diff = &lines[..diff.start];
-    let (_, from_table) = text::split_before(above_diff, opens_table);
+    let (menus, from_table) = text::split_before(above_diff, opens_table);
     let (table, below_table) = text::split_before(from_table, |line| !is_in_table(line));
 
     let mut record = read_table(table);
-    let rest = if record.revision.is_some() {
+    let rest = if record.revision.is_some() || record.committed.is_some() {
         below_table
     } else if table.is_empty() && above_diff.iter().any(is_sign_of_page) {
         // The copy begins below the table.
@@ -57,19 +59,54 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     } else {
         return None;
     };
-    let (_, rest) = text::split_before(rest, |line| {
-        !line.is_blank() && !OPTION_LABELS.contains(&line.trim())
-    });
+    let (_, rest) = text::split_before(rest, |line| !line.is_blank() && !is_menu(line));
     let (message, file_rows) =
         text::split_before(rest, |line| is_furniture(line) || is_file_row(line));
-    record.message = text::prose(message);
+    record.message = without_branch_labels(&text::prose(message));
+    if record.revision.is_none()
+        && let Some(title) = gitweb_title(menus)
+    {
+        record.message = format!("{title}\n\n{}", record.message).trim_end().into();
+    }
 
-    let mut listed = Vec::new();
-    if diff.files.is_empty() {
-        listed.extend(file_rows.iter().filter_map(gitweb_file));
+    let mut listed: Vec<File> = file_rows.iter().filter_map(gitweb_file).collect();
+    if listed.len() <= diff.files.len() {
+        listed.clear();
+    }
+    let diffstat = Diffstat::read(file_rows);
+    if diffstat.has_more_than(&diff.files) {
+        record.warn(Warning::CutPage);
+        listed.extend(diffstat.mark_missing(&mut diff.files));
     }
     diff.into_record(&mut record, listed);
     Some(vec![record])
+}
+
+fn is_menu(line: &Line) -> bool {
+    let words = line.trim_matches([' ', '\t', '|']);
+    OPTION_LABELS.contains(&words) || words.contains("logtreecommitdiff")
+}
+
+/// As text, the labels of the newest commit are glued to its title: `Turn more slowlyHEADmain`.
+fn without_branch_labels(message: &str) -> String {
+    let (title, below) = message.split_at(message.find('\n').unwrap_or(message.len()));
+    match title.rsplit_once("HEAD") {
+        Some((title, labels))
+            if !labels.contains(' ')
+                && (labels.ends_with("master") || labels.ends_with("main"))
+                && !labels.starts_with([':', '.']) =>
+        {
+            format!("{title}{below}")
+        }
+        _ => message.into(),
+    }
+}
+
+/// gitweb's page of a diff has the title only between its menu and the table.
+fn gitweb_title<'a>(above_table: &[Line<'a>]) -> Option<&'a str> {
+    let mut upwards = above_table.iter().rev().filter(|line| !line.is_blank());
+    let (title, menu) = (upwards.next()?, upwards.next()?);
+    menu.starts_with("raw | patch").then_some(title.text.trim())
 }
 
 fn is_sign_of_page(line: &Line) -> bool {
@@ -83,22 +120,26 @@ fn is_furniture(line: &Line) -> bool {
     is_totals || line.starts_with("Diffstat") || line.trim() == "diff options"
 }
 
-/// cgit's rows open with a mode. gitweb's have links after a tab: `diff | blob | history`.
 fn is_file_row(line: &Line) -> bool {
-    let has_links = line.contains('\t') && line.contains("blob") && line.contains(" | ");
-    text::starts_with_any(line, &["-rw", "| -rw"]) || has_links || line.ends_with("\tblob")
+    cgit_diffstat::is_row(line) || gitweb_file(line).is_some()
 }
 
-/// gitweb's commit page lists the files, and has no diff. Tabs divide the cells:
+/// gitweb lists the files with links, and its commit page has no diff:
 ///
 /// ```text
-/// src/horn.c    [new file with mode: 0644]    blob
+/// src/horn.c | [new file with mode: 0644] | blob
 /// ```
 fn gitweb_file(row: &Line) -> Option<File> {
-    let (path, rest) = row.split_once('\t')?;
-    if path.starts_with("-rw") || !rest.contains("blob") {
+    let row = row.trim_matches([' ', '|']);
+    if !row.ends_with("blob") && !row.ends_with("history") || !row.contains("blob") {
         return None;
     }
+    let (path, rest) = row.split_once(['\t', '|'])?;
+    // Without the tab, the first link stands in the path's cell.
+    let path = path
+        .trim_end()
+        .trim_end_matches(" diff")
+        .trim_end_matches(" patch");
     let status = if rest.contains("[new ") {
         Status::Added
     } else if rest.contains("[deleted ") {
@@ -158,12 +199,10 @@ fn read_table(table: &[Line]) -> Record {
 
 /// cgit has the date in a third cell, and gitweb in a row of its own.
 fn date_of_person(from_row: &[Line]) -> Option<Date> {
-    let [row, below, ..] = from_row else {
-        return None;
-    };
+    let (row, below) = from_row.split_first()?;
     match cells(row)[..] {
         [_key, _person, date] => parse_date(date),
-        _ => parse_date(cells(below).first()?),
+        _ => parse_date(cells(below.first()?).first()?),
     }
 }
 

@@ -119,6 +119,11 @@ impl<'a> FlatHunk<'a> {
             && leaves_no_doubt(&self.pluses, self.added())
     }
 
+    /// Whether the text has fewer signs than the header demands, as when it is cut short.
+    pub fn lacks_changes(&self) -> bool {
+        self.added_beside(self.removed) != Some(self.added()) || self.removed + self.added() == 0
+    }
+
     pub fn build(&self) -> HunkBuilder {
         let taken = self.minuses[..self.removed]
             .iter()

@@ -1,4 +1,4 @@
-//! Recovers a git diff whose line breaks became spaces, as happens when a page is copied.
+//! Recovers a diff whose line breaks became spaces, as happens when a page is copied.
 //!
 //! ```text
 //! diff --git a/lamp.c b/lamp.c index 1111111..2222222 @@ -1 +1 @@ -int t = 8; +int t = 12;
@@ -14,8 +14,8 @@ use regex::Regex;
 
 use super::flat_hunk::{FlatHunk, Step};
 use super::git::Detail;
-use super::path;
 use super::splitter::{Headers, Splitter};
+use super::{path, plain};
 use crate::record::{File, Status, Warning};
 use crate::text::Line;
 
@@ -31,6 +31,12 @@ static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+/// A detail that no file's name would hold.
+static SURE_DETAIL: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r" index [0-9a-f]{7,}\.\.| mode 1[0-9]{5}| similarity index [0-9]+%";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
 /// Each step looks at every hunk, and a diff that needs more steps is past saving.
 const MAX_STEPS: usize = 1000;
 
@@ -42,8 +48,7 @@ struct FlatFile<'a> {
 
 pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     let text = lines[0].after("diff --git ")?;
-    // The plain search spares an ordinary mail the building of the regex.
-    if !text.contains(" @@ -") || !HUNK_HEADER.is_match(text) {
+    if !has_hunk_inside(text) && !has_detail_inside(text) {
         return None;
     }
     // A page's table leaves its border at the end.
@@ -59,20 +64,74 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     let is_certain = fits_diffstat && hunks.iter().all(|hunk| hunk.is_certain());
 
     for FlatFile { mut file, hunks } in files {
-        for hunk in hunks {
-            hunk.build().finish().add_to(&mut file);
-        }
-        file.reconstructed = true;
-        // Context lines cannot be told apart, so their number says nothing about completeness.
-        file.incomplete = false;
+        add_hunks(&mut file, &hunks);
         splitter.open(file, Headers::Ended);
     }
     splitter.warn(Warning::Flattened);
     if !is_certain {
-        splitter.warn(Warning::AmbiguousSplit);
-        splitter.keep_guessed(&lines[0]);
+        keep_as_ambiguous(splitter, &lines[0]);
     }
     Some(1)
+}
+
+/// One file of any other unified diff: `--- lamp.c (original) +++ lamp.c @@ -1 +1 @@ -a +b`.
+pub fn read_unified(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+    let text = lines[0].text;
+    if !text.starts_with("--- ") || !has_hunk_inside(text) {
+        return None;
+    }
+    let (names, hunks) = cut_before_each(text, &HUNK_HEADER);
+    let (old, new) = names.split_at(names.find(" +++ ")?);
+    let (old, new) = (with_tab(old), with_tab(new.trim_start()));
+    let header = [&old, &new, hunks.first()?.trim_start()].map(Line::new);
+    plain::read_unified_names(splitter, &header)?;
+
+    let hunks = parse_hunks(&hunks);
+    add_hunks(splitter.files.last_mut()?, &hunks);
+    splitter.warn(Warning::Flattened);
+    if !hunks.iter().all(FlatHunk::is_certain) {
+        keep_as_ambiguous(splitter, text);
+    }
+    Some(1)
+}
+
+/// The plain search spares an ordinary mail the building of the regex.
+fn has_hunk_inside(text: &str) -> bool {
+    text.contains(" @@ -") && HUNK_HEADER.is_match(text)
+}
+
+/// A binary or renamed file has no hunk. A whole line has two names, and so one space or few.
+fn has_detail_inside(text: &str) -> bool {
+    text.bytes().filter(|byte| *byte == b' ').count() > 3 && SURE_DETAIL.is_match(text)
+}
+
+/// The tab between a name and its date became a space too.
+fn with_tab(line: &str) -> String {
+    match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
+        [sign, name, date] if !name.contains('\t') => format!("{sign} {name}\t{date}"),
+        _ => line.into(),
+    }
+}
+
+fn add_hunks(file: &mut File, hunks: &[FlatHunk]) {
+    for hunk in hunks {
+        hunk.build().finish().add_to(file);
+    }
+    file.reconstructed = true;
+    // Context lines cannot be told apart, so their number says nothing about completeness.
+    file.incomplete = hunks.iter().any(FlatHunk::lacks_changes);
+}
+
+fn keep_as_ambiguous(splitter: &mut Splitter, line: &str) {
+    splitter.warn(Warning::AmbiguousSplit);
+    splitter.keep_guessed(line);
+}
+
+fn parse_hunks<'a>(texts: &[&'a str]) -> Vec<FlatHunk<'a>> {
+    texts
+        .iter()
+        .filter_map(|text| FlatHunk::parse(text.trim_start()))
+        .collect()
 }
 
 /// `text` is what follows one `diff --git`.
@@ -87,12 +146,9 @@ fn split_file(text: &str) -> FlatFile<'_> {
             file.binary = true;
         }
     }
-    let hunks = hunks
-        .iter()
-        .filter_map(|text| FlatHunk::parse(text.trim_start()));
     FlatFile {
         file,
-        hunks: hunks.collect(),
+        hunks: parse_hunks(&hunks),
     }
 }
 

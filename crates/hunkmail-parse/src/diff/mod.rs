@@ -16,9 +16,9 @@ pub mod found;
 mod gap;
 mod git;
 mod gitlab;
-mod hunk;
-mod hunk_header;
 mod joined;
+pub mod hunk;
+pub mod hunk_header;
 mod mercurial;
 pub mod path;
 mod plain;
@@ -110,7 +110,7 @@ fn readers_for(line: &str) -> &'static [Reader] {
         ],
         Some(b'@') => &[unified::read_hunk, combined::read_hunk],
         Some(b'*') => &[context::read_hunk, plain::read_context_names],
-        Some(b'-') => &[plain::read_unified_names],
+        Some(b'-') => &[flattened::read_unified, plain::read_unified_names],
         Some(b'I') => &[plain::read_index],
         Some(b'=') => &[bazaar::read_header, gitlab::read_header],
         Some(b'[') => &[gap::read],

@@ -34,12 +34,14 @@ pub struct Page {
     pub italic: Option<String>,
     /// Where pipermail's `<!--beginarticle-->` stands in the text.
     pub article_start: Option<usize>,
-    /// Where its `<!--endarticle-->` stands.
+    /// Where the last mail on the page ends, if the archiver marks that.
     pub article_end: Option<usize>,
     /// Spaces were written as `&nbsp;`, as gitweb does after expanding tabs.
     pub lost_tabs: bool,
     /// How many links the page has.
     pub links: usize,
+    /// HyperKitty's `mailto:` link below each mail.
+    pub reply_links: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -63,8 +65,17 @@ const BLOCKS: [&str; 12] = [
     "blockquote",
 ];
 const HIDDEN: [&str; 4] = ["script", "style", "title", "select"];
-/// cgit's and gitweb's branch labels, which would run into the commit's title.
-const HIDDEN_CLASSES: [&str; 2] = ["decoration", "refs"];
+/// cgit's and gitweb's branch labels, which would run into the commit's title, gitweb's foot, and
+/// HyperKitty's buttons.
+const HIDDEN_CLASSES: [&str; 5] = [
+    "decoration",
+    "refs",
+    "page_footer",
+    "email-info",
+    "quoted-switch",
+];
+/// Deeper quotations get no further `>`, so that a page cannot multiply its size.
+const DEEPEST_QUOTATION: usize = 4;
 
 impl Page {
     pub fn parse(html: &str) -> Page {
@@ -98,6 +109,18 @@ struct Reader {
     /// The open link is gitweb's `<a class="title" href="…;h=HASH">`.
     in_gitweb_title: bool,
     gitweb_title: Option<GitwebTitle>,
+    /// The elements that are open in a mail's text on HyperKitty or mail-archive, from its own on.
+    in_mail: Vec<Role>,
+    quotations: usize,
+}
+
+/// What a `div` or `blockquote` in a mail's text is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// HyperKitty's body, which its style sheet keeps preformatted.
+    PreformattedBody,
+    Quotation,
+    Other,
 }
 
 /// An element that is being skipped.
@@ -123,6 +146,9 @@ impl Reader {
     fn open(&mut self, tag: &StartTag<()>) {
         let name = &*String::from_utf8_lossy(&tag.name);
         let class = &*attribute(tag, "class");
+        if class == "reply reply-mailto" {
+            self.page.reply_links.push(attribute(tag, "href").into());
+        }
         if let Some(hidden) = &mut self.hidden {
             if hidden.name == name {
                 hidden.depth += 1;
@@ -157,7 +183,47 @@ impl Reader {
             }
             _ => {}
         }
+        if matches!(name, "div" | "blockquote") {
+            self.open_in_mail(name, class);
+        }
         self.element_start = self.page.text.len();
+    }
+
+    fn open_in_mail(&mut self, name: &str, class: &str) {
+        let role = match class.split(' ').next().unwrap_or_default() {
+            "email-body" => Role::PreformattedBody,
+            "msgBody" => Role::Other,
+            _ if self.in_mail.is_empty() => return,
+            "quoted-text" => Role::Quotation,
+            _ if name == "blockquote" => Role::Quotation,
+            _ => Role::Other,
+        };
+        self.quotations += usize::from(role == Role::Quotation);
+        self.in_mail.push(role);
+    }
+
+    fn close_in_mail(&mut self) {
+        let Some(role) = self.in_mail.pop() else {
+            return;
+        };
+        self.quotations -= usize::from(role == Role::Quotation);
+        if self.in_mail.is_empty() {
+            self.page.article_end = Some(self.page.text.len());
+        }
+    }
+
+    /// These archivers draw a quotation without its `>`, and a quoted diff must not pass for one's own.
+    fn push_text(&mut self, text: &str) {
+        if self.quotations == 0 {
+            self.page.text.push_str(text);
+            return;
+        }
+        for line in text.split_inclusive('\n') {
+            if self.at_line_start() {
+                self.page.text += &"> ".repeat(self.quotations.min(DEEPEST_QUOTATION));
+            }
+            self.page.text.push_str(line);
+        }
     }
 
     fn close(&mut self, name: &str) {
@@ -177,6 +243,9 @@ impl Reader {
             "i" if self.page.italic.is_none() => self.page.italic = Some(self.element_text()),
             "pre" | "div" => self.preformatted = false,
             _ => {}
+        }
+        if matches!(name, "div" | "blockquote") {
+            self.close_in_mail();
         }
         if BLOCKS.contains(&name) {
             self.end_line();
@@ -203,7 +272,9 @@ impl Reader {
     fn note_comment(&mut self, comment: &[u8]) {
         match comment {
             b"beginarticle" => self.page.article_start = Some(self.page.text.len()),
-            b"endarticle" => self.page.article_end = Some(self.page.text.len()),
+            b"endarticle" | b"X-Body-of-Message-End" => {
+                self.page.article_end = Some(self.page.text.len())
+            }
             _ => {}
         }
     }
@@ -212,8 +283,8 @@ impl Reader {
         if self.hidden.is_some() {
             return;
         }
-        if self.preformatted {
-            self.page.text.push_str(text);
+        if self.preformatted || self.in_mail.first() == Some(&Role::PreformattedBody) {
+            self.push_text(text);
             return;
         }
         // Outside <pre>, a line break only lays out the page's source. Spaces stay, since
@@ -231,7 +302,7 @@ impl Reader {
             .trim_end_matches('\n')
             .replace("\r\n", " ")
             .replace(['\n', NO_BREAK_SPACE], " ");
-        self.page.text.push_str(&one_line);
+        self.push_text(&one_line);
     }
 
     /// gitweb's diff page has the hash only in a link, and the title only above the table.

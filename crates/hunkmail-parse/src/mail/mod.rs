@@ -1,4 +1,4 @@
-//! The form of a mail or saved page, whatever its text means: headers, MIME parts, HTML, footers
+//! The form of a mail, whatever its text means: headers, MIME parts, HTML, footers
 //! and mails inside mails.
 
 pub mod budget;
@@ -11,7 +11,6 @@ pub mod footer;
 pub mod headers;
 pub mod html;
 pub mod mime;
-pub mod page;
 pub mod part;
 mod pgp;
 mod smime;

@@ -3,6 +3,7 @@
 mod containers;
 mod cvs_and_subversion;
 mod damage;
+mod damaged_pages;
 mod dialects;
 mod fixture;
 mod hard_mail;

@@ -1,6 +1,7 @@
 //! The steps that several dialects share. None of them decides whose notice a mail is.
 
 pub mod body;
+pub mod cgit_diffstat;
 pub mod cvs;
 pub mod cvs_names;
 pub mod fields;

@@ -1,0 +1,70 @@
+//! One mail or commit on a page, without the page around it.
+
+use crate::mail::envelope::Envelope;
+use crate::record::Record;
+use crate::text::{self, Line};
+
+pub struct Article<'a> {
+    /// What the page's heading says.
+    pub envelope: Envelope,
+    pub body: Vec<Line<'a>>,
+    /// Text of the heading that fits no field.
+    pub note: &'a str,
+}
+
+impl<'a> Article<'a> {
+    pub fn new(mut envelope: Envelope, body: &[Line<'a>]) -> Self {
+        envelope.infer_list();
+        let body = text::skip_blank(body);
+        // A page's leftovers may stand above a notice. But what stands above a commit in a reply
+        // or a patch is the writer's own text, and the commit is only cited.
+        let subject = envelope.subject();
+        let is_written = subject.is_reply || subject.is_patch() || quotes_a_mail(body);
+        envelope.is_page = !is_written || envelope.subject.is_none();
+        Article {
+            envelope,
+            body: body.to_vec(),
+            note: "",
+        }
+    }
+
+    /// Whether the page had a sender or a date above the text.
+    pub fn has_heading(&self) -> bool {
+        self.envelope.date_text.is_some() || self.envelope.from.label().is_some()
+    }
+
+    /// Whether the text is a mail even if it has no change.
+    pub fn is_mail(&self) -> bool {
+        self.envelope.date_text.is_some() || quotes_a_mail(&self.body)
+    }
+
+    /// Adds the heading's loose text, and undoes what archivers do to addresses.
+    pub fn finish(&self, record: &mut Record) {
+        record.add_note(self.note);
+        for person in [
+            &mut record.author,
+            &mut record.committer,
+            &mut record.sender,
+        ] {
+            person.email = person.email.as_deref().and_then(unmasked);
+        }
+    }
+}
+
+/// `Ada Lind wrote:`, and a quoted line below it.
+fn quotes_a_mail(lines: &[Line]) -> bool {
+    let (_, from_attribution) = text::split_before(lines, |line| {
+        let line = line.trim_end();
+        line.ends_with("wrote:") || line.ends_with("writes:")
+    });
+    from_attribution.iter().any(|line| line.starts_with('>'))
+}
+
+/// HyperKitty writes `ada(a)example.org`. Other archives leave part of an address out, as in
+/// `a...@example.org`, and what is left is nobody's.
+fn unmasked(address: &str) -> Option<String> {
+    if address.contains("...") || address.starts_with("[email") || address.contains("@xxx") {
+        return None;
+    }
+    Some(address.replace("(a)", "@").replace('\u{ff20}', "@"))
+}

@@ -1,0 +1,119 @@
+//! HyperKitty's page of a mail or a thread. Each mail opens with its writer, its day in a long and
+//! a short form, and its time. The subject stands above the first.
+//!
+//! ```text
+//! [lamp-dev] Turn more slowly
+//! Ada Lind
+//! Monday, 3 June 2024
+//! Mon, 3 Jun '24
+//! 7:05 a.m.
+//! ```
+
+use chrono::{Month, Weekday};
+
+use super::article::Article;
+use crate::mail::envelope::Envelope;
+use crate::person::Person;
+use crate::text::Line;
+
+/// The page's source may spread the two forms of the day over so many lines.
+const MOST_DAY_LINES: usize = 4;
+
+struct Heading<'a> {
+    /// The line of the writer's name.
+    start: usize,
+    /// The line below the time.
+    end: usize,
+    subject: Option<&'a str>,
+    date: Option<String>,
+}
+
+pub fn read<'a>(lines: &[Line<'a>]) -> Vec<Article<'a>> {
+    let headings: Vec<Heading> = (0..lines.len())
+        .filter_map(|at| heading_above(lines, at))
+        .collect();
+    let subject = headings.first().and_then(|first| first.subject);
+    let mut articles = Vec::new();
+    for (at, heading) in headings.iter().enumerate() {
+        let end = headings.get(at + 1).map_or(lines.len(), |next| next.start);
+        let envelope = Envelope {
+            subject: match subject {
+                Some(subject) if at > 0 => Some(format!("Re: {subject}")),
+                _ => subject.map(String::from),
+            },
+            from: Person::parse(&lines[heading.start].replace('\u{ff20}', "@")),
+            date_text: heading.date.clone(),
+            ..Envelope::default()
+        };
+        let body = lines.get(heading.end..end).unwrap_or_default();
+        let mut article = Article::new(envelope, above_votes(body));
+        if let Some(first) = article.body.first()
+            && let Some(subject) = first.value("New subject")
+        {
+            article.envelope.subject = Some(subject.into());
+            article = Article::new(article.envelope, &article.body[1..]);
+        }
+        articles.push(article);
+    }
+    articles
+}
+
+/// The heading that ends with the time at `at`.
+fn heading_above<'a>(lines: &[Line<'a>], at: usize) -> Option<Heading<'a>> {
+    let time = time_of_day(lines[at].trim())?;
+    let mut above = (0..at).rev().filter(|&at| !lines[at].is_blank());
+    let mut day = String::new();
+    let mut start = above.next()?;
+    for _ in 0..MOST_DAY_LINES {
+        if !is_part_of_day(&lines[start]) {
+            break;
+        }
+        day = format!("{} {day}", lines[start].trim());
+        start = above.next()?;
+    }
+    if !day.split(' ').any(|word| word.parse::<Month>().is_ok()) {
+        return None;
+    }
+    // A reply's day may have no year, and the time has no zone.
+    let is_year = |word: &str| word.len() == 4 && word.parse::<u16>().is_ok();
+    Some(Heading {
+        start,
+        end: at + 1,
+        subject: above.next().map(|at| lines[at].text.trim()),
+        date: day.split(' ').any(is_year).then(|| format!("{day}{time}")),
+    })
+}
+
+/// Django writes `7 a.m.`, `7:05 p.m.`, `noon` and `midnight`.
+fn time_of_day(line: &str) -> Option<String> {
+    let (clock, half) = match line {
+        "noon" => ("12", "PM"),
+        "midnight" => ("12", "AM"),
+        _ => match line.strip_suffix(" a.m.") {
+            Some(clock) => (clock, "AM"),
+            None => (line.strip_suffix(" p.m.")?, "PM"),
+        },
+    };
+    let (hour, minute) = clock.split_once(':').unwrap_or((clock, "00"));
+    let (hour, minute): (u8, u8) = (hour.parse().ok()?, minute.parse().ok()?);
+    Some(format!("{hour}:{minute:02} {half}"))
+}
+
+fn is_part_of_day(line: &str) -> bool {
+    line.split_whitespace().all(|word| {
+        let word = word.trim_matches([',', '\'']);
+        word.parse::<u16>().is_ok()
+            || word.parse::<Month>().is_ok()
+            || word.parse::<Weekday>().is_ok()
+    })
+}
+
+/// Below each mail stand its likes, its dislikes and `Reply`.
+fn above_votes<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    let Some(reply) = lines.iter().rposition(|line| line.trim() == "Reply") else {
+        return lines;
+    };
+    let is_votes = |line: &Line| line.chars().all(|c| c.is_ascii_digit() || " /".contains(c));
+    let last = lines[..reply].iter().rposition(|line| !is_votes(line));
+    &lines[..last.map_or(0, |last| last + 1)]
+}

@@ -1,0 +1,291 @@
+//! Restores the blank lines and indents by which a notice's fields, log and lists are told apart.
+//!
+//! ```text
+//! New Revision: 42          New Revision: 42
+//! Modified:
+//! trunk/lamp.c         →    Modified:
+//! Log:                          trunk/lamp.c
+//! ```
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern::{self, FILE_STAMP};
+use crate::diff::stat;
+use crate::text;
+
+/// The labels in the blocks of fields that mailers write.
+pub const FIELDS: &[&str] = &[
+    "Author:",
+    "AuthorDate:",
+    "Authored:",
+    "Branch:",
+    "Commit:",
+    "Commit-ID:",
+    "CommitDate:",
+    "Committed:",
+    "Committer:",
+    "CommitterDate:",
+    "Date:",
+    "Gitweb:",
+    "Home:",
+    "Merge:",
+    "Module:",
+    "New Revision:",
+    "Parent:",
+    "Parents:",
+    "Refname:",
+    "Revision:",
+    "Web:",
+];
+
+const INDENT: &str = "    ";
+/// Deeper than the folder on any heading's line.
+const BELOW_FOLDER: &str = "                         ";
+
+static NAME_AND_STAMP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern::compile(&format!(
+        r"^(?<name>(?:---|\+\+\+|\*\*\*) \S+)(?<stamp>{FILE_STAMP}+)$"
+    ))
+});
+
+/// What a page has lost throughout.
+#[derive(Clone, Copy)]
+pub struct Loss {
+    pub blank_lines: bool,
+    pub indents: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Block {
+    Prose,
+    Fields,
+    /// The fields of `git log`, below which the message is indented.
+    LogFields,
+    LogMessage,
+    /// Bazaar's message and lists.
+    Bazaar,
+    /// One path a line.
+    Paths,
+    /// CVS's names, several to a line and perhaps after their folder.
+    Names,
+    Hunk,
+    /// The text of a file that CVS shows whole, without markers.
+    NewFile,
+}
+
+struct Layout {
+    text: String,
+    loss: Loss,
+    block: Block,
+    /// The notice opens with log_accum's `ada 24/06/03 09:00:00`, and has not reached its log.
+    lists_folders: bool,
+}
+
+pub fn restore(text: &str, loss: Loss) -> String {
+    let mut layout = Layout {
+        text: String::with_capacity(text.len()),
+        loss,
+        block: Block::Prose,
+        lists_folders: text.lines().take(2).any(is_cvs_stamp),
+    };
+    let mut above = "";
+    for line in text.lines() {
+        let block = layout.block_of(line, above);
+        if layout.needs_blank_above(line, above, block) {
+            layout.text.push('\n');
+        }
+        layout.write(line, block);
+        layout.block = block;
+        above = line;
+    }
+    layout.text
+}
+
+impl Layout {
+    fn block_of(&mut self, line: &str, above: &str) -> Block {
+        let words = line.trim();
+        let is_marked = line.is_empty() || line.starts_with([' ', '+', '-', '\\', '!', '*']);
+        match self.block {
+            Block::Hunk if is_marked => return Block::Hunk,
+            Block::NewFile if !words.starts_with("Index: ") => return Block::NewFile,
+            _ => {}
+        }
+        if text::starts_with_any(words, &["@@ -", "***************"]) {
+            return Block::Hunk;
+        }
+        if words.starts_with("--- NEW FILE") {
+            return Block::NewFile;
+        }
+        if is_log_entry(words) {
+            return Block::LogFields;
+        }
+        if words == "Log:" {
+            self.lists_folders = false;
+        }
+        match self.block {
+            Block::Fields | Block::LogFields if continues_fields(words) => self.block,
+            Block::LogFields | Block::LogMessage if !ends_log_message(words) => Block::LogMessage,
+            Block::Bazaar if !words.starts_with("=== ") && !is_rule(words) => Block::Bazaar,
+            _ if words == "message:" => Block::Bazaar,
+            _ if is_heading_of_names(words) => Block::Names,
+            _ if self.lists_folders && opens_with_verb(words) => Block::Names,
+            _ if is_heading_of_paths(words) => Block::Paths,
+            Block::Names if !words.is_empty() && !words.starts_with("Log") => Block::Names,
+            Block::Paths if is_path_entry(words) => Block::Paths,
+            Block::Paths if is_rule(words) && is_heading_of_paths(above.trim()) => Block::Paths,
+            _ if text::starts_with_any(
+                words,
+                &["Author:", "branch: http", "Updated Branches:"],
+            ) =>
+            {
+                Block::Fields
+            }
+            _ => Block::Prose,
+        }
+    }
+
+    fn needs_blank_above(&self, line: &str, above: &str, block: Block) -> bool {
+        if !self.loss.blank_lines || line.trim().is_empty() || above.trim().is_empty() {
+            return false;
+        }
+        match self.block {
+            Block::Fields | Block::LogFields => {
+                block != self.block || above.starts_with("New Revision:")
+            }
+            Block::Paths => block != Block::Paths,
+            // Apache's hook has a block of links above its fields.
+            Block::Prose if line.starts_with("Branch: ") => above.contains(": http"),
+            Block::Prose => block == Block::Names && self.lists_folders,
+            _ => false,
+        }
+    }
+
+    fn write(&mut self, line: &str, block: Block) {
+        if !self.loss.indents || line.is_empty() || line.starts_with([' ', '\t']) {
+            self.text.push_str(line);
+        } else if block == Block::Prose && line.starts_with("Revision Changes") {
+            self.text.push_str(&line.replacen(' ', "  ", 1));
+        } else if block == Block::Prose
+            && !line.contains('\t')
+            && let Some(found) = name_and_stamp(line)
+        {
+            self.text += &format!("{}\t{}", &found["name"], found["stamp"].trim_start());
+        } else {
+            self.text.push_str(self.indent_of(line, block));
+            self.text.push_str(line);
+        }
+        self.text.push('\n');
+    }
+
+    fn indent_of(&self, line: &str, block: Block) -> &'static str {
+        match block {
+            Block::LogMessage => INDENT,
+            Block::Bazaar if !is_bazaar_heading(line) => "  ",
+            Block::Paths if !is_heading_of_paths(line.trim()) && !is_rule(line) => INDENT,
+            Block::Names if is_heading_of_names(line.trim()) || opens_with_verb(line) => "",
+            Block::Names if self.lists_folders && !opens_with_folder(line) => BELOW_FOLDER,
+            Block::Names => INDENT,
+            Block::Prose if is_git_stat_line(line) => " ",
+            _ => "",
+        }
+    }
+}
+
+fn name_and_stamp(line: &str) -> Option<regex::Captures<'_>> {
+    // The plain test spares most pages the building of the regex.
+    if !text::starts_with_any(line, &["--- ", "+++ ", "*** "]) || line.split(' ').count() < 3 {
+        return None;
+    }
+    NAME_AND_STAMP.captures(line)
+}
+
+fn is_cvs_stamp(line: &str) -> bool {
+    let date = line.split_whitespace().nth(1).unwrap_or_default();
+    let is_date = date
+        .split(['/', '-'])
+        .all(|part| part.parse::<u16>().is_ok());
+    is_date && date.len() >= "24/06/03".len()
+}
+
+fn is_log_entry(line: &str) -> bool {
+    let Some(rest) = line.strip_prefix("commit ") else {
+        return false;
+    };
+    // A message may cite a commit too: `commit 1f3a5c7 upstream.`
+    let name = rest.split(" (").next().unwrap_or(rest);
+    name.len() >= 40 && !name.contains([' ', '.']) && !rest.contains("(\"")
+}
+
+fn continues_fields(line: &str) -> bool {
+    text::starts_with_any(line, FIELDS) || line.starts_with("refs/")
+}
+
+fn ends_log_message(line: &str) -> bool {
+    text::starts_with_any(line, &["diff -", "Summary of changes:", "_______"])
+        || matches!(line, "--" | "---")
+        || line.len() > 60 && is_rule(line)
+        || is_git_stat_line(line)
+}
+
+/// cgit's rows and totals have no indent to lose.
+fn is_git_stat_line(line: &str) -> bool {
+    let is_cgits = line.starts_with(['-', '|']) || line.ends_with("deletions");
+    let is_summary = !line.starts_with(|c: char| c.is_ascii_digit()) && !line.contains(" |");
+    // Prose may open with "rename" or "copy" too.
+    let is_prose = is_summary && !line.contains(" mode 1") && !line.ends_with("%)");
+    let is_file_header = text::starts_with_any(line, &["new ", "old ", "deleted "]);
+    !is_cgits && !is_prose && !is_file_header && stat::is_stat_line(&format!(" {line}"))
+}
+
+fn is_rule(line: &str) -> bool {
+    line.len() >= 5 && line.bytes().all(|byte| byte == b'-')
+}
+
+fn is_bazaar_heading(line: &str) -> bool {
+    matches!(
+        line,
+        "message:" | "added:" | "modified:" | "removed:" | "renamed:"
+    )
+}
+
+fn is_verb(word: &str) -> bool {
+    matches!(
+        word,
+        "Added" | "Modified" | "Removed" | "Deleted" | "Replaced"
+    )
+}
+
+fn opens_with_verb(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(word, _)| is_verb(word))
+}
+
+/// `Added:`, or SVN::Notify's `Added Paths:`.
+pub fn is_heading_of_paths(line: &str) -> bool {
+    let Some(words) = line.strip_suffix(':') else {
+        return false;
+    };
+    is_verb(words.trim_end_matches(" Paths"))
+        || matches!(words, "Directory Properties" | "Property Changed")
+}
+
+/// `Added Files:`, which FreeBSD may follow with a branch.
+pub fn is_heading_of_names(line: &str) -> bool {
+    let Some((verb, rest)) = line.split_once(' ') else {
+        return false;
+    };
+    is_verb(verb) && text::starts_with_any(rest, &["Files:", "files:"])
+}
+
+fn is_path_entry(line: &str) -> bool {
+    let first_word = line.split(' ').next().unwrap_or_default();
+    let is_path = first_word == line || first_word.contains('/') || line.ends_with("changed)");
+    let is_other = first_word.ends_with(':') || line.starts_with(['#', '=', '_', '-']);
+    is_path && !is_other || line.starts_with("- copied")
+}
+
+fn opens_with_folder(line: &str) -> bool {
+    let word = line.split(' ').next().unwrap_or_default();
+    word == "." || word.contains('/') || word.bytes().all(|byte| byte.is_ascii_lowercase())
+}

@@ -1,0 +1,182 @@
+//! The stage that undoes what saving a page as text did to it, and flags the records for it.
+//!
+//! Each step first looks for its damage, so a page that is whole is read as it stands.
+
+use super::article::Article;
+use super::layout::{self, FIELDS, Loss};
+use super::{line_breaks, markers, table};
+use crate::record::{Record, Warning};
+use crate::text;
+
+const NO_BREAK_SPACE: char = '\u{a0}';
+
+/// No notice ends with such a line, so the page was cut in it or just below.
+const NEVER_LAST: &[&str] = &[
+    "diff --git ",
+    "diff  --git ",
+    "Index: ",
+    "author\t",
+    "committer\t",
+];
+
+/// How the text came from the page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saved {
+    AsHtml,
+    AsText,
+}
+
+pub struct Mended {
+    pub text: String,
+    damage: Damage,
+}
+
+#[derive(Default, PartialEq)]
+struct Damage {
+    lost_white_space: bool,
+    lost_line_breaks: bool,
+    /// The last line, which may be cut anywhere and so must not be read.
+    cut_line: Option<String>,
+}
+
+/// `None` if the article shows no damage.
+pub fn mend(article: &Article, saved: Saved) -> Option<Mended> {
+    let mut whole = String::new();
+    for line in &article.body {
+        whole.push_str(line);
+        whole.push('\n');
+    }
+    let mut damage = Damage::default();
+    let table = table::restore(&whole);
+    let has_table = table.is_some();
+    let mut text = table.unwrap_or(whole);
+
+    // gitweb writes each space, and each tab's spaces, as `&nbsp;`.
+    if text.contains("\n\u{a0}")
+        || has_table && saved == Saved::AsText && text.contains(NO_BREAK_SPACE)
+    {
+        text = text.replace(NO_BREAK_SPACE, " ");
+        damage.lost_white_space = true;
+    }
+    let mut loss = Loss {
+        blank_lines: !text.contains("\n\n"),
+        indents: !text.lines().any(is_indented),
+    };
+    if loss.indents && saved == Saved::AsText && (has_table || article.has_heading()) {
+        // Nothing in a new file's lines shows that their white space was collapsed.
+        damage.lost_white_space |=
+            text.contains("\n+ ") || text.contains("\n- ") && text.contains("\n@@ -");
+    }
+    if let Some(broken) = line_breaks::restore(&text)
+        && broken.trim_end() != text.trim_end()
+    {
+        text = broken;
+        damage.lost_line_breaks = true;
+        loss = Loss {
+            blank_lines: true,
+            indents: true,
+        };
+    }
+    if has_lost_markers(&text) {
+        damage.lost_white_space |= replace(&mut text, markers::restore);
+    }
+    if !has_table && (loss.blank_lines || loss.indents) {
+        damage.lost_white_space |= replace(&mut text, |text| layout::restore(text, loss));
+    }
+    damage.cut_line = take_cut_line(&mut text);
+
+    let is_table_damaged = has_table && saved == Saved::AsText;
+    (is_table_damaged || damage != Damage::default()).then_some(Mended { text, damage })
+}
+
+fn is_indented(line: &str) -> bool {
+    line.starts_with([' ', '\t']) && !line.trim_start().is_empty()
+}
+
+/// From the first hunk on, no line is indented.
+fn has_lost_markers(text: &str) -> bool {
+    match text.find("\n@@ -").or(text.find("\n***************")) {
+        Some(start) => !text[start..].lines().any(is_indented),
+        None => false,
+    }
+}
+
+/// Says whether the step changed the text.
+fn replace(text: &mut String, step: impl Fn(&str) -> String) -> bool {
+    let restored = step(text);
+    let is_changed = restored != *text;
+    *text = restored;
+    is_changed
+}
+
+fn take_cut_line(text: &mut String) -> Option<String> {
+    let start = text.trim_end().rfind('\n')? + 1;
+    let line = text[start..].trim_end();
+    let is_flat_diff = line.contains(" @@ -") || line.contains(" index ");
+    if is_flat_diff
+        || !text::starts_with_any(line, NEVER_LAST) && !text::starts_with_any(line, FIELDS)
+    {
+        return None;
+    }
+    let line = line.into();
+    text.truncate(start);
+    Some(line)
+}
+
+impl Mended {
+    pub fn flag(&self, records: &mut [Record]) {
+        let damage = &self.damage;
+        for record in &mut *records {
+            if damage.lost_white_space || damage.lost_line_breaks {
+                record.warn(Warning::WebWhitespace);
+                for file in &mut record.files {
+                    file.reconstructed |= !file.hunks.is_empty();
+                }
+            }
+            if damage.lost_line_breaks {
+                end_title_as_subject_does(record);
+            }
+        }
+        let Some(last) = records.last_mut() else {
+            return;
+        };
+        if damage.lost_line_breaks {
+            // No counts can split a context diff, so it is kept for a search to find.
+            for line in self
+                .text
+                .lines()
+                .filter(|line| line.contains(" *************** "))
+            {
+                last.add_note(line);
+            }
+        }
+        if let Some(line) = &damage.cut_line {
+            last.warn(Warning::CutPage);
+            last.add_note(line);
+        }
+    }
+}
+
+/// A flattened message runs on from its title. The subject often ends with that title.
+fn end_title_as_subject_does(record: &mut Record) {
+    const LONGEST_SUBJECT: usize = 1000;
+    let (Some(subject), Some(title)) = (&record.subject, &record.title) else {
+        return;
+    };
+    if subject.len() > LONGEST_SUBJECT || !record.message.starts_with(title) {
+        return;
+    }
+    let mut tails = subject.match_indices(' ').map(|(at, _)| &subject[at + 1..]);
+    let opens_message = |tail: &&str| {
+        tail.contains(' ')
+            && title
+                .strip_prefix(*tail)
+                .is_some_and(|rest| rest.starts_with(' '))
+    };
+    if let Some(tail) = tails.find(opens_message) {
+        record
+            .message
+            .replace_range(tail.len()..=tail.len(), "\n\n");
+        record.title = Some(tail.into());
+    }
+}

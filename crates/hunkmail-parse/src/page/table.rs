@@ -1,0 +1,65 @@
+//! Restores the table above a commit of cgit or gitweb, however its cells were run together:
+//!
+//! ```text
+//! authorAda Lind <ada@example.org>2024-06-03 09:00:00 +0200
+//! | commit | 1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e (patch) | |
+//! ```
+//!
+//! Each row becomes one line, with tabs between its cells.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+
+/// What a converter draws between two cells or rows.
+const BORDER: &str = r"(?:[\s|]|-{3,}\|)*";
+/// The table stands below the page's menus, which are short.
+const TOP_BYTES: usize = 8 << 10;
+
+static FIRST_ROW: LazyLock<Regex> = LazyLock::new(|| {
+    let date = pattern::date();
+    pattern::compile(&format!(
+        r"author{BORDER}[^\n|]+?{BORDER}{date}{BORDER}committer"
+    ))
+});
+
+static ROW: LazyLock<Regex> = LazyLock::new(|| {
+    let date = pattern::date();
+    let person =
+        format!(r"(?<role>author|committer){BORDER}(?<who>[^\n|]+?){BORDER}(?<when>{date})");
+    let links = r"(?:\s*\((?:patch|diff)\)| /\S*|[\s|]*(?:tree|commit) \\?\| (?:snapshot|diff))?";
+    let object = format!(
+        r"(?<kind>commit|tree|parent){BORDER}(?<hash>[0-9a-f]{{64}}|[0-9a-f]{{40}}){links}"
+    );
+    let download = format!(r"download(?:{BORDER}\S+\.(?:tar|gz|bz2|xz|lz|zst|zip))+");
+    pattern::compile(&format!("^{BORDER}(?:{person}|{object}|{download})"))
+});
+
+/// `None` if the text has no such table.
+pub fn restore(text: &str) -> Option<String> {
+    let top = text.get(..text.floor_char_boundary(TOP_BYTES))?;
+    let top = top.split("\ndiff --git ").next()?;
+    // The plain search spares other pages the building of the regex.
+    if !top.contains("author") || !top.contains("committer") {
+        return None;
+    }
+    let start = FIRST_ROW.find(top)?.start();
+    let mut restored = String::from(text[..start].trim_end_matches([' ', '|']));
+    if !restored.is_empty() && !restored.ends_with('\n') {
+        restored.push('\n');
+    }
+    let mut end = start;
+    while let Some(row) = ROW.captures(&top[end..]) {
+        if let Some(role) = row.name("role") {
+            restored += &format!("{}\t{}\t{}\n", role.as_str(), &row["who"], &row["when"]);
+        } else if let Some(kind) = row.name("kind") {
+            restored += &format!("{}\t{}\n", kind.as_str(), &row["hash"]);
+        }
+        end += row[0].len();
+    }
+    let rest = text[end..].trim_start_matches([' ', '\t', '|']);
+    restored += rest.strip_prefix('\n').unwrap_or(rest);
+    Some(restored)
+}
