@@ -161,14 +161,40 @@ fn read_articles(
 fn read_article(article: &Article, saved: Saved, budget: &Budget) -> Result<Vec<Record>, Error> {
     if let Some(mended) = mend::mend(article, saved) {
         let text = Text::new(mended.text.as_bytes(), None);
-        let mut records = read_body(&article.envelope, &text.lines()?, budget)?;
+        let mut records = read_page_text(article, &text.lines()?, budget)?;
         // What a person wrote stays as the page shows it.
         if !records.iter().all(is_only_text) {
             mended.flag(&mut records);
             return Ok(records);
         }
     }
-    read_body(&article.envelope, &article.body, budget)
+    read_page_text(article, &article.body, budget)
+}
+
+/// On a page whose heading is not known, a notice may stand below a title and menus.
+fn read_page_text(
+    article: &Article,
+    lines: &[Line],
+    budget: &Budget,
+) -> Result<Vec<Record>, Error> {
+    const MOST_MENU_LINES: usize = 40;
+    let records = read_body(&article.envelope, lines, budget)?;
+    if article.is_mail() || records.iter().any(|record| record.kind == Kind::Commit) {
+        return Ok(records);
+    }
+    for start in 1..lines.len().min(MOST_MENU_LINES) {
+        let (menus, rest) = lines.split_at(start);
+        if rest[0].is_blank() {
+            continue;
+        }
+        if let Some(mut notice) = dialect::read_notice(&article.envelope_below(menus), rest)
+            && notice[0].kind == Kind::Commit
+        {
+            notice[0].add_note(&text::prose(menus));
+            return Ok(notice);
+        }
+    }
+    Ok(records)
 }
 
 fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {

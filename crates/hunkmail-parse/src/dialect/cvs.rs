@@ -167,7 +167,8 @@ fn author(envelope: &Envelope, header: &[Line]) -> Person {
         .or(sender.local_part());
     match login {
         Some(login) => Person::from_login(login, sender),
-        None => Person::default(),
+        // Some archives show only the name.
+        None => envelope.writer(),
     }
 }
 

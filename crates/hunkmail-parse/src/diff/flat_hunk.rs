@@ -13,6 +13,8 @@ use super::hunk::{HunkBuilder, Marker, Range};
 use super::hunk_header::HunkHeader;
 use crate::text::Line;
 
+const NO_NEWLINE: &str = " \\ No newline at end of file";
+
 /// A place where a changed line may begin.
 #[derive(Clone, Copy)]
 struct Opening {
@@ -142,7 +144,9 @@ impl<'a> FlatHunk<'a> {
             } else {
                 Marker::Removed
             };
-            let end = if has_context {
+            let end = if let Some(remark) = rest.find(NO_NEWLINE) {
+                remark
+            } else if has_context {
                 line_end(rest)
             } else {
                 rest.len()
@@ -161,7 +165,7 @@ fn leaves_no_doubt(openings: &[Opening], taken: usize) -> bool {
 
 /// All the context between two changes becomes one line.
 fn push_context(hunk: &mut HunkBuilder, context: &str) {
-    let context = context.trim();
+    let context = context.trim_start_matches(NO_NEWLINE).trim();
     if !context.is_empty() {
         hunk.push(Marker::Context, Line::new(context));
     }

@@ -302,6 +302,11 @@ impl Reader {
             .trim_end_matches('\n')
             .replace("\r\n", " ")
             .replace(['\n', NO_BREAK_SPACE], " ");
+        // cgit has this remark in one element with the line above it.
+        if text.contains("\n\\ No newline") {
+            self.push_text(&one_line.replace(" \\ No newline", "\n\\ No newline"));
+            return;
+        }
         self.push_text(&one_line);
     }
 

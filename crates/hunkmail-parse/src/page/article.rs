@@ -38,6 +38,19 @@ impl<'a> Article<'a> {
         self.envelope.date_text.is_some() || quotes_a_mail(&self.body)
     }
 
+    /// The headers for a notice that begins below these lines. A line by itself is the subject.
+    pub fn envelope_below(&self, menus: &[Line]) -> Envelope {
+        let title = text::prose(menus);
+        let title = (!title.contains('\n')).then_some(title);
+        let mut envelope = Envelope {
+            subject: self.envelope.subject.clone().or(title),
+            from: self.envelope.from.clone(),
+            ..Envelope::default()
+        };
+        envelope.infer_list();
+        envelope
+    }
+
     /// Adds the heading's loose text, and undoes what archivers do to addresses.
     pub fn finish(&self, record: &mut Record) {
         record.add_note(self.note);

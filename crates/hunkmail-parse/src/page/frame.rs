@@ -4,13 +4,16 @@ use super::article::Article;
 use super::{header_block, heading, hyperkitty, lore_thread, menu, pipermail};
 use crate::mail::envelope::Envelope;
 use crate::mail::html::Page;
-use crate::text::Line;
+use crate::text::{self, Line};
 
 /// Whether headers that begin at `start` are on a web page, and are not a mail's own.
 pub fn shows_headers(bytes: &[u8], start: usize) -> bool {
     // A mail that was delivered or stored opens with other lines than these.
     if start == 0 && !bytes.starts_with(b"From: ") && !bytes.starts_with(b"List: ") {
         return false;
+    }
+    if start > 0 && has_heading(&bytes[..start]) {
+        return true;
     }
     let mut end = 0;
     for line in bytes
@@ -26,6 +29,13 @@ pub fn shows_headers(bytes: &[u8], start: usize) -> bool {
         end += line.len() + 1;
     }
     false
+}
+
+/// Below a page's heading, `From:` and `Subject:` are a patch's own.
+fn has_heading(title: &[u8]) -> bool {
+    let text = text::decode(title, None);
+    let lines: Vec<Line> = text.lines().map(Line::new).collect();
+    heading::read(&lines).is_some_and(|article| article.is_mail())
 }
 
 /// At least one article. Text with no heading that is known is one article as a whole.

@@ -111,7 +111,9 @@ fn is_bare_address(line: &str) -> bool {
 
 /// A notice's own `Date: …` is not one.
 fn is_bare_date(line: &str) -> bool {
-    line.len() < LONGER_THAN_A_DATE && !line.contains(": ") && Date::parse(line).is_some()
+    line.len() < LONGER_THAN_A_DATE
+        && !line.contains(": ")
+        && Date::parse(line).is_some_and(Date::has_time)
 }
 
 fn mail_archive<'a>(above: &[&str], line: &str, below: &[Line<'a>]) -> Option<Article<'a>> {

@@ -40,6 +40,8 @@ pub const FIELDS: &[&str] = &[
     "Web:",
 ];
 
+/// A title and a few menus may stand above log_accum's first line.
+const STAMP_LINES: usize = 4;
 const INDENT: &str = "    ";
 /// Deeper than the folder on any heading's line.
 const BELOW_FOLDER: &str = "                         ";
@@ -88,7 +90,7 @@ pub fn restore(text: &str, loss: Loss) -> String {
         text: String::with_capacity(text.len()),
         loss,
         block: Block::Prose,
-        lists_folders: text.lines().take(2).any(is_cvs_stamp),
+        lists_folders: text.lines().take(STAMP_LINES).any(is_cvs_stamp),
     };
     let mut above = "";
     for line in text.lines() {
@@ -202,11 +204,14 @@ fn name_and_stamp(line: &str) -> Option<regex::Captures<'_>> {
 }
 
 fn is_cvs_stamp(line: &str) -> bool {
-    let date = line.split_whitespace().nth(1).unwrap_or_default();
+    let mut words = line.split_whitespace();
+    let (Some(login), Some(date)) = (words.next(), words.next()) else {
+        return false;
+    };
     let is_date = date
         .split(['/', '-'])
         .all(|part| part.parse::<u16>().is_ok());
-    is_date && date.len() >= "24/06/03".len()
+    is_date && !login.ends_with(':') && date.len() >= "24/06/03".len()
 }
 
 fn is_log_entry(line: &str) -> bool {

@@ -13,6 +13,7 @@ use regex::Regex;
 
 use super::layout::{self, FIELDS};
 use super::pattern::{self, FILE_STAMP};
+use crate::diff::stat;
 use crate::text;
 
 /// Lines whose start and end both show.
@@ -68,6 +69,8 @@ const BELOW_DIFF: &[&str] = &[
     r"={37} \S+ ={37}|https?://\S+ -{70} diff|--- NEW FILE: ",
     r"_{20,} \S+ mailing list|-{14} next part|-{20,} (?:To unsubscribe|Summary of changes:)",
     r"-- (?:[0-9]+\.[0-9]+\.\S+(?: _{20,}|\s*$)|To unsubscribe|To stop receiving|View it on)",
+    // A signature: no word in it opens a changed line.
+    r"-- [A-Z]\S*(?: [^\s+@-]\S*)*\s*$",
     r"(?:_ )?Patches currently in|_\s*$|This was sent by the SourceForge|hooks/post-receive --",
 ];
 
@@ -105,7 +108,11 @@ static END_OF_FILE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `None` if the text has its line breaks.
 pub fn restore(text: &str) -> Option<String> {
-    let start = first_flat_line(text)?;
+    let mut start = first_flat_line(text)?;
+    // A first paragraph of few words shows no marks, but is as flat as the rest.
+    if text[..start].trim().lines().count() == 1 {
+        start = 0;
+    }
     // Only the top may have lost its breaks. A hunk that has kept them is left alone.
     let end = text[start..]
         .find("\n@@ -")
@@ -113,7 +120,11 @@ pub fn restore(text: &str) -> Option<String> {
     let mut broken = Broken::default();
     broken.text.push_str(&text[..start]);
     for line in text[start..end].lines() {
-        broken.add(line.trim().trim_start_matches("| "));
+        match line.trim().strip_prefix("| ") {
+            // In a table that is drawn with bars, the text's own are escaped.
+            Some(cell) => broken.add(&cell.replace("\\|", "|")),
+            None => broken.add(line.trim()),
+        }
     }
     broken.text.push_str(text[end..].trim_start_matches('\n'));
     Some(broken.text)
@@ -146,10 +157,16 @@ fn is_flat(line: &str) -> bool {
         " Diffstat ",
         " insertions, ",
     ];
-    if line.starts_with(['>', ' ', '\t', '+']) {
+    if line.starts_with([' ', '\t', '+']) {
         return false;
     }
-    let is_totals = crate::diff::stat::is_totals(line) && !line.contains("diff --git");
+    if line.starts_with('>') {
+        // Only a diff of the writer's own makes it more than a quotation.
+        return line
+            .split_once(" diff --git a/")
+            .is_some_and(|(before, diff)| !is_quoted(before) && diff.contains(" @@ -"));
+    }
+    let is_totals = stat::is_totals(line) && !line.contains("diff --git");
     let has_fields = line.contains("Author: ") && line.contains(" Date: ");
     has_fields || !is_totals && INSIDE.iter().any(|mark| line.contains(mark))
 }

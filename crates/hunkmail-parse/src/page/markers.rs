@@ -7,8 +7,8 @@
 //! int lit;
 //! ```
 //!
-//! A context line that itself begins with a sign passes for a change. The hunk then misses its
-//! counts, and is flagged by its reader.
+//! A context line that itself begins with a sign passes for a change, unless the counts tell. The
+//! hunk then misses its counts, and is flagged by its reader.
 
 use crate::diff::hunk::Marker;
 use crate::diff::hunk_header::{HunkHeader, LinesDue};
@@ -37,62 +37,131 @@ const BELOW_HUNK: &[&str] = &[
     "hooks/post-receive",
 ];
 
-#[derive(Clone, Copy)]
-enum Place {
-    Outside,
-    InUnifiedHunk(LinesDue),
-    /// In one half of a context diff's hunk, with so many lines to come.
-    InHalf(usize),
-}
+/// How many lines of context diff puts around a change, unless it is told otherwise.
+const USUAL_CONTEXT: usize = 3;
 
 pub fn restore(text: &str) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let mut restored = String::with_capacity(text.len() + lines.len());
-    let mut place = Place::Outside;
-    for (at, line) in lines.iter().enumerate() {
-        if let Some(header) = HunkHeader::parse(line)
+    let mut rest = &lines[..];
+    while let [line, below @ ..] = rest {
+        push_line(&mut restored, "", line);
+        let used = if let Some(header) = HunkHeader::parse(line)
             && header.parents == 1
         {
-            place = Place::InUnifiedHunk(header.lines_due());
+            restore_unified(&mut restored, &header, below)
         } else if let Some(length) = length_of_half(line) {
-            place = Place::InHalf(length);
-        } else if ends_hunk(&lines[at..]) {
-            place = Place::Outside;
+            restore_half(&mut restored, up_to_end(below, length))
         } else {
-            let lost;
-            (lost, place) = step(place, line);
-            restored.push_str(lost);
-        }
-        restored.push_str(line);
-        restored.push('\n');
+            0
+        };
+        rest = &below[used..];
     }
     restored
 }
 
-/// What the line has lost, and the place of the line below.
-fn step(place: Place, line: &str) -> (&'static str, Place) {
-    match place {
-        Place::Outside | Place::InHalf(0) => ("", Place::Outside),
-        Place::InHalf(due) => match line.as_bytes() {
-            [] | [b'!' | b'+' | b'-'] | [b'!' | b'+' | b'-', b' ', ..] => {
-                ("", Place::InHalf(due - 1))
-            }
-            _ => ("  ", Place::InHalf(due - 1)),
-        },
-        Place::InUnifiedHunk(due) => {
-            let (lost, marker) = match line.as_bytes() {
-                [b'+', ..] => ("", Marker::Added),
-                [b'-', ..] => ("", Marker::Removed),
-                [b'\\', b' ', ..] => ("", Marker::NoNewline),
-                [] => ("", Marker::Context),
-                _ => (" ", Marker::Context),
-            };
-            match due.after(marker) {
-                Some(due) => (lost, Place::InUnifiedHunk(due)),
-                None => ("", Place::Outside),
-            }
+fn push_line(text: &mut String, lost: &str, line: &str) {
+    if !line.is_empty() {
+        text.push_str(lost);
+    }
+    text.push_str(line);
+    text.push('\n');
+}
+
+/// The lines above whatever follows a hunk, and no more than `most`.
+fn up_to_end<'l, 'a>(lines: &'l [&'a str], most: usize) -> &'l [&'a str] {
+    let most = most.min(lines.len());
+    let end = (0..most).find(|&at| ends_hunk(&lines[at..]));
+    &lines[..end.unwrap_or(most)]
+}
+
+/// Writes the hunk's lines, and says how many it has.
+fn restore_unified(restored: &mut String, header: &HunkHeader, below: &[&str]) -> usize {
+    // Each side may end with a remark on its missing newline.
+    let most = header.old.lines as usize + header.new.lines as usize + 2;
+    let lines = up_to_end(below, most);
+    let mut markers: Vec<Marker> = lines.iter().map(|line| marker(line)).collect();
+    if !meets_counts(header, &markers) {
+        take_edges_for_context(header, &mut markers);
+    }
+    let mut due = header.lines_due();
+    for (at, (line, marker)) in lines.iter().zip(markers).enumerate() {
+        let Some(due_below) = due.after(marker) else {
+            return at;
+        };
+        due = due_below;
+        push_line(
+            restored,
+            if marker == Marker::Context { " " } else { "" },
+            line,
+        );
+    }
+    lines.len()
+}
+
+fn marker(line: &str) -> Marker {
+    match line.as_bytes() {
+        [b'+', ..] => Marker::Added,
+        [b'-', ..] => Marker::Removed,
+        [b'\\', b' ', ..] => Marker::NoNewline,
+        _ => Marker::Context,
+    }
+}
+
+/// Whether the first lines are just those that the header declares.
+fn meets_counts(header: &HunkHeader, markers: &[Marker]) -> bool {
+    let mut due = header.lines_due();
+    for marker in markers {
+        match due.after(*marker) {
+            Some(LinesDue::NONE) => return true,
+            Some(due_below) => due = due_below,
+            None => break,
         }
     }
+    false
+}
+
+/// An item such as `- oil the gear` at the hunk's top or bottom is context, if the hunk then has
+/// as many more lines as its header says. That holds even where empty lines were lost.
+fn take_edges_for_context(header: &HunkHeader, markers: &mut Vec<Marker>) {
+    let declared = i64::from(header.new.lines) - i64::from(header.old.lines);
+    if growth(markers) == declared {
+        return;
+    }
+    for (top, bottom) in [
+        (USUAL_CONTEXT, USUAL_CONTEXT),
+        (USUAL_CONTEXT, 0),
+        (0, USUAL_CONTEXT),
+    ] {
+        if top + bottom >= markers.len() {
+            continue;
+        }
+        let mut tried = markers.clone();
+        tried[..top].fill(Marker::Context);
+        tried[markers.len() - bottom..].fill(Marker::Context);
+        let has_change = tried.iter().any(|marker| *marker != Marker::Context);
+        if has_change && growth(&tried) == declared {
+            *markers = tried;
+            return;
+        }
+    }
+}
+
+fn growth(markers: &[Marker]) -> i64 {
+    let count = |wanted| markers.iter().filter(|marker| **marker == wanted).count() as i64;
+    count(Marker::Added) - count(Marker::Removed)
+}
+
+/// Writes one half of a context diff's hunk, and says how many lines it has.
+fn restore_half(restored: &mut String, lines: &[&str]) -> usize {
+    for line in lines {
+        let is_marked = matches!(
+            line.as_bytes(),
+            [b'!' | b'+' | b'-'] | [b'!' | b'+' | b'-', b' ', ..]
+        );
+        push_line(restored, if is_marked { "" } else { "  " }, line);
+    }
+    lines.len()
 }
 
 /// `*** 1,3 ****` or `--- 1,3 ----`
@@ -111,6 +180,7 @@ fn ends_hunk(lines: &[&str]) -> bool {
     let below = lines.get(1).copied().unwrap_or_default();
     let first_word = line.split(' ').next().unwrap_or_default();
     text::starts_with_any(line, BELOW_HUNK)
+        || length_of_half(line).is_some()
         || line.starts_with("***************") && length_of_half(below).is_some()
         || line.starts_with("--- ") && below.starts_with("+++ ")
         || line.starts_with("commit ") && text::starts_with_any(below, &["Author:", "Merge:"])

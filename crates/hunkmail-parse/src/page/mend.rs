@@ -46,26 +46,26 @@ pub fn mend(article: &Article, saved: Saved) -> Option<Mended> {
         whole.push_str(line);
         whole.push('\n');
     }
-    let mut damage = Damage::default();
     let table = table::restore(&whole);
     let has_table = table.is_some();
     let mut text = table.unwrap_or(whole);
+    let is_copied_table = has_table && saved == Saved::AsText;
+    let mut damage = Damage::default();
 
     // gitweb writes each space, and each tab's spaces, as `&nbsp;`.
-    if text.contains("\n\u{a0}")
-        || has_table && saved == Saved::AsText && text.contains(NO_BREAK_SPACE)
-    {
+    if text.contains("\n\u{a0}") || is_copied_table && text.contains(NO_BREAK_SPACE) {
         text = text.replace(NO_BREAK_SPACE, " ");
         damage.lost_white_space = true;
+    }
+    if is_copied_table {
+        text = table::restore_diff(&text);
     }
     let mut loss = Loss {
         blank_lines: !text.contains("\n\n"),
         indents: !text.lines().any(is_indented),
     };
-    if loss.indents && saved == Saved::AsText && (has_table || article.has_heading()) {
-        // Nothing in a new file's lines shows that their white space was collapsed.
-        damage.lost_white_space |=
-            text.contains("\n+ ") || text.contains("\n- ") && text.contains("\n@@ -");
+    if is_copied_table || saved == Saved::AsText && article.has_heading() {
+        damage.lost_white_space |= may_hide_loss(&text, loss);
     }
     if let Some(broken) = line_breaks::restore(&text)
         && broken.trim_end() != text.trim_end()
@@ -85,8 +85,17 @@ pub fn mend(article: &Article, saved: Saved) -> Option<Mended> {
     }
     damage.cut_line = take_cut_line(&mut text);
 
-    let is_table_damaged = has_table && saved == Saved::AsText;
-    (is_table_damaged || damage != Damage::default()).then_some(Mended { text, damage })
+    (is_copied_table || damage != Damage::default()).then_some(Mended { text, damage })
+}
+
+/// No counts show that a changed line's indent became one space, or that a whole file lost lines.
+fn may_hide_loss(text: &str, loss: Loss) -> bool {
+    let shows_whole_file = text.contains("\n--- NEW FILE") || text.contains("\n  Index: ");
+    let diff = text.split_once("\n@@ -").unwrap_or_default().1;
+    let has_one_space = diff.contains("\n+ ") || diff.contains("\n- ");
+    let has_more = diff.contains("  ") || diff.contains('\t');
+    shows_whole_file && (loss.blank_lines || loss.indents)
+        || has_one_space && !has_more && !diff.contains("\n ")
 }
 
 fn is_indented(line: &str) -> bool {

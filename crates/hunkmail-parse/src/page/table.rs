@@ -15,6 +15,7 @@ use super::pattern;
 
 /// What a converter draws between two cells or rows.
 const BORDER: &str = r"(?:[\s|]|-{3,}\|)*";
+const NO_NEWLINE: &str = "\\ No newline at end of file";
 /// The table stands below the page's menus, which are short.
 const TOP_BYTES: usize = 8 << 10;
 
@@ -62,4 +63,37 @@ pub fn restore(text: &str) -> Option<String> {
     let rest = text[end..].trim_start_matches([' ', '\t', '|']);
     restored += rest.strip_prefix('\n').unwrap_or(rest);
     Some(restored)
+}
+
+/// Puts back what the text of these pages lacks in the diff below the table.
+pub fn restore_diff(text: &str) -> String {
+    let has_names = text.contains("diff --git ");
+    let mut paths = text.lines().filter_map(gitweb_path);
+    let mut restored = String::with_capacity(text.len());
+    for line in text.lines() {
+        // An extractor may take gitweb's file headers for menus, since they are mostly links.
+        if !has_names
+            && line.starts_with("index ")
+            && line.contains("..")
+            && let Some(path) = paths.next()
+        {
+            restored += &format!("diff --git a/{path} b/{path}\n");
+        }
+        // cgit has this remark in one element with the line above it.
+        match line.strip_suffix(NO_NEWLINE) {
+            Some(above) if above.starts_with(['+', '-', ' ']) => {
+                let above = above.strip_suffix(' ').unwrap_or(above);
+                restored += &format!("{above}\n{NO_NEWLINE}");
+            }
+            _ => restored.push_str(line),
+        }
+        restored.push('\n');
+    }
+    restored
+}
+
+/// The path in a row of gitweb's list of files: `src/lamp.c    patch | blob | history`.
+fn gitweb_path(line: &str) -> Option<&str> {
+    let (path, links) = line.split_once('\t')?;
+    links.contains("patch | blob").then_some(path)
 }

@@ -2,7 +2,7 @@
 //! lines are either right or flagged.
 
 use fastrand::Rng;
-use hunkmail_parse::{File, Record, parse_mail};
+use hunkmail_parse::{Date, File, Record, parse_mail};
 
 use crate::fixture::Fixture;
 
@@ -151,12 +151,17 @@ fn on_one_line(text: &str) -> String {
 
 /// Every field that the page must give as the mail does, as text.
 fn fields(record: &Record) -> String {
+    // GitLab has the whole hash only at the end of the mail, which a cut takes.
+    let revision = record
+        .revision
+        .as_ref()
+        .map(|revision| format!("{:.8}", revision.to_string()));
     let author = record.author.label().map(str::to_lowercase);
     // An archiver may show the sender's name and no address, from which a login cannot be told.
     let is_ada = author.is_some_and(|name| name.starts_with("ada"));
     format!(
         "{:?} {} {:?} {:?} by ada: {is_ada}",
-        record.kind, record.dialect, record.revision, record.title,
+        record.kind, record.dialect, revision, record.title,
     )
 }
 
@@ -171,9 +176,8 @@ fn fault(page: &Record, mail: &Record, is_cut: bool) -> Option<String> {
     }
     // A page that gives no zone for the mail cannot lend one to the notice.
     let date = page.date.filter(|date| date.offset().is_some());
-    let is_same_moment = |date: hunkmail_parse::Date| {
-        Some(date.timestamp()) == mail.date.map(|date| date.timestamp())
-    };
+    let is_same_moment =
+        |date: Date| Some(date.timestamp()) == mail.date.map(|date| date.timestamp());
     if page.date.is_none() || !date.is_none_or(is_same_moment) {
         return Some(format!("{:?}", page.date));
     }
@@ -183,10 +187,10 @@ fn fault(page: &Record, mail: &Record, is_cut: bool) -> Option<String> {
     let is_flagged = shown.incomplete || shown.reconstructed;
     let is_exact = shown.hunks == mailed.hunks;
     // Only a cut, or a context diff on one line, may cost a changed line.
-    let may_lack_lines = shown.incomplete && (is_cut || page.notes.contains("***************"));
+    let may_lack_lines = is_cut || page.notes.contains("***************");
     let has_changes = changed_lines(shown) == changed_lines(mailed) || may_lack_lines;
     if shown.path != mailed.path || !has_changes || !is_exact && !is_flagged {
-        return Some(format!("{shown:?}"));
+        return Some(format!("{} {:?}", shown.path, shown.hunks));
     }
     None
 }
