@@ -53,7 +53,10 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     // The old half's context may fill the counts of a new half in which the text ends.
     let new = &halves.new;
     let is_short = !new.lines.is_empty() && new.declared > Some(new.lines.len() as u32);
-    if is_short && halves.mailed_lines == below.len() && let Some(file) = splitter.files.last_mut() {
+    if is_short
+        && halves.mailed_lines == below.len()
+        && let Some(file) = splitter.files.last_mut()
+    {
         file.incomplete = true;
     }
     Some(1 + halves.mailed_lines)

@@ -68,6 +68,8 @@ enum Block {
     LogMessage,
     /// Bazaar's message and lists.
     Bazaar,
+    /// BitKeeper's message.
+    ChangeSet,
     /// One path a line.
     Paths,
     /// CVS's names, several to a line and perhaps after their folder.
@@ -130,6 +132,10 @@ impl Layout {
             Block::Fields | Block::LogFields if continues_fields(words) => self.block,
             Block::LogFields | Block::LogMessage if !ends_log_message(words) => Block::LogMessage,
             Block::Bazaar if !words.starts_with("=== ") && !is_rule(words) => Block::Bazaar,
+            Block::ChangeSet if !words.starts_with('#') && !ends_log_message(words) => {
+                Block::ChangeSet
+            }
+            _ if above.starts_with("ChangeSet 1.") => Block::ChangeSet,
             _ if words == "message:" => Block::Bazaar,
             _ if is_heading_of_names(words) => Block::Names,
             _ if self.lists_folders && opens_with_verb(words) => Block::Names,
@@ -152,10 +158,11 @@ impl Layout {
         if !self.loss.blank_lines || line.trim().is_empty() || above.trim().is_empty() {
             return false;
         }
+        if ends_fields(above) || opens_section(line) || is_kde_row(line) != is_kde_row(above) {
+            return self.block != Block::Hunk && self.block != Block::NewFile;
+        }
         match self.block {
-            Block::Fields | Block::LogFields => {
-                block != self.block || above.starts_with("New Revision:")
-            }
+            Block::Fields | Block::LogFields => block != self.block,
             Block::Paths => block != Block::Paths,
             // Apache's hook has a block of links above its fields.
             Block::Prose if line.starts_with("Branch: ") => above.contains(": http"),
@@ -184,6 +191,7 @@ impl Layout {
     fn indent_of(&self, line: &str, block: Block) -> &'static str {
         match block {
             Block::LogMessage => INDENT,
+            Block::ChangeSet => "\t",
             Block::Bazaar if !is_bazaar_heading(line) => "  ",
             Block::Paths if !is_heading_of_paths(line.trim()) && !is_rule(line) => INDENT,
             Block::Names if is_heading_of_names(line.trim()) || opens_with_verb(line) => "",
@@ -224,11 +232,35 @@ fn is_log_entry(line: &str) -> bool {
 }
 
 fn continues_fields(line: &str) -> bool {
-    text::starts_with_any(line, FIELDS) || line.starts_with("refs/")
+    // Apache's hook lists the branches that moved, and a raw commit object has no colons.
+    const BARE: &[&str] = &["refs/", "tree ", "parent ", "author ", "committer "];
+    text::starts_with_any(line, FIELDS) || text::starts_with_any(line, BARE)
+}
+
+/// The last field of Subversion's, KDE's and Python's hooks, and of a raw commit object.
+fn ends_fields(line: &str) -> bool {
+    text::starts_with_any(line, &["New Revision:", "Pushed by "])
+        || line == "summary:"
+        || line.starts_with("committer ") && line.contains('>')
+}
+
+/// PostgreSQL's headings.
+fn opens_section(line: &str) -> bool {
+    matches!(
+        line,
+        "Branch" | "Branches" | "Details" | "Modified Files" | "Changes"
+    )
+}
+
+/// `M +1 -1 src/lamp.c`
+fn is_kde_row(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    matches!(words.next(), Some("A" | "M" | "D"))
+        && words.next().is_some_and(|added| added.starts_with('+'))
 }
 
 fn ends_log_message(line: &str) -> bool {
-    text::starts_with_any(line, &["diff -", "Summary of changes:", "_______"])
+    text::starts_with_any(line, &["diff -", "Diff:", "Summary of changes:", "_______"])
         || matches!(line, "--" | "---")
         || line.len() > 60 && is_rule(line)
         || is_git_stat_line(line)

@@ -29,7 +29,12 @@ const WHOLE_LINES: &[&str] = &[
     r"changeset: \S+|revno: [0-9]+|branch nick: \S+|(?:user|committer): [^:<>]*<[^<>]*>",
     r"# HG changeset patch|# User [^#<]*<[^<>]*>|# Date [0-9]+ -?[0-9]+|# (?:Node ID|Parent) \S+",
     r"git-svn-id: \S+ \S+|Differential Revision: \S+",
+    r"(?:commit|tree|parent):? [0-9a-f]{40}|branch: \S+|author: [^:<>]*<[^<>]*>",
+    r"(?:author|committer) [^:<>]*<[^<>]*> (?:DATE|[0-9]+ [+-][0-9]{4})",
     // The sentences of hooks
+    r"^ChangeSet [0-9.]+, \S+ \S+, \S+|# This patch includes the following deltas:",
+    r"^(?:SVN commit [0-9]+|CVS commit) by \S+:|Committed on \S+ at \S+|Pushed by \S+ into \S+ \S+",
+    r"[AMD] \+[0-9]+ -[0-9]+ \S+(?: [0-9]+(?:\.[0-9]+)+)?|https?://\S+/commit/[0-9a-f]{40}",
     r"Update of /\S+|In directory \S+:\S+|Changes in directory \S+:|\S+ updated: \S+ -> \S+",
     r"^\S+ DATE|FreeBSD \S+ repository|Module [Nn]ame: \S+|Committed By: \S+",
     r"Updated Branches:|refs/\S+ \S+ -> \S+|in repository \S+",
@@ -40,12 +45,14 @@ const WHOLE_LINES: &[&str] = &[
     r"(?:Added|Modified|Removed) [Ff]iles:|(?:Added|Modified|Removed|Deleted)(?: Paths)?:",
     r"added:|modified:|removed:|Directory Properties:|Revision Changes Path|diffs \([^)]*\):",
     r"---|-{5,}|={20,}|#{20,}|_{20,}",
+    r"summary:|files:|Diff:",
     // Diffstats
     r"Diffstat(?: \(limited to '[^']*'\))?|[-l]rw[-rwx]{7}[\s|]*\S+(?:[\s|]+[0-9]+)?(?: \|)*",
     r"\S+(?: => \S+)? \| (?:[0-9]+(?: \+*-*)?|Bin(?: [0-9]+ -> [0-9]+ bytes)?)",
     r"[0-9]+ files? changed(?:, [0-9]+ (?:insertion|deletion)s?(?:\([+-]\))?)+",
     r"(?:create|delete) mode [0-9]+ \S+|CVS_ROW",
     // File headers
+    r"--- \S+ #[0-9.]+:[0-9.]+",
     r"RCS file: \S+|retrieving revision \S+|--- NEW FILE: \S+ ---|=== [a-z]+ file '[^']*'",
 ];
 
@@ -63,10 +70,13 @@ const FILE_HEADER: &str = concat!(
     r"(?: [^\s:]+){1,6}(?: URL: \S+)? (?:={20,}|_{20,}|-{70,})",
 );
 
+/// PostgreSQL's headings.
+const UNDERLINED: &str = r"(?:Branch|Branches|Details|Modified Files|Changes) -{6,}";
+
 /// What follows the last hunk of a diff.
 const BELOW_DIFF: &[&str] = &[
     r"commit [0-9a-f]{40} (?:Author|Merge):|changeset: [0-9]+:|=== [a-z]+ file '|Index: \S+ diff -",
-    r"={37} \S+ ={37}|https?://\S+ -{70} diff|--- NEW FILE: ",
+    r"--- \S+ #[0-9.]+:[0-9.]+ @@|={37} \S+ ={37}|https?://\S+ -{70} diff|--- NEW FILE: ",
     r"_{20,} \S+ mailing list|-{14} next part|-{20,} (?:To unsubscribe|Summary of changes:)",
     r"-- (?:[0-9]+\.[0-9]+\.\S+(?: _{20,}|\s*$)|To unsubscribe|To stop receiving|View it on)",
     // A signature: no word in it opens a changed line.
@@ -90,7 +100,7 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = [
         r"(?<git>diff --git )".into(),
         format!(r"(?<unified>{}|@@ -[0-9])", names()),
-        format!(r"(?<header>{FILE_HEADER})"),
+        format!(r"(?<header>{FILE_HEADER}|{UNDERLINED})"),
         format!(r"(?<whole>{whole})(?:\s|$)"),
         format!(r"(?<opening>{OPENINGS})"),
         format!(r"(?<field>{})", FIELDS.join("|")),
@@ -155,6 +165,8 @@ fn is_flat(line: &str) -> bool {
         " In directory ",
         " Revision Changes Path",
         " Diffstat ",
+        " Pushed by ",
+        " Modified Files -----",
         " insertions, ",
     ];
     if line.starts_with([' ', '\t', '+']) {
@@ -286,8 +298,8 @@ impl Broken {
         };
         let opens_entry: fn(&str, &str) -> bool = if layout::is_heading_of_names(heading) {
             |_, word| word.contains('/') || word.ends_with(':')
-        } else if heading == "Changed paths:" {
-            |_, word| matches!(word, "A" | "M" | "R")
+        } else if heading == "Changed paths:" || heading == "files:" {
+            |_, word| matches!(word, "A" | "M" | "R" | "D")
         } else if layout::is_heading_of_paths(heading)
             || matches!(&**heading, "added:" | "modified:" | "removed:")
         {

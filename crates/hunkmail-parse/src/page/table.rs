@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::pattern;
+use crate::record::Revision;
 
 /// What a converter draws between two cells or rows.
 const BORDER: &str = r"(?:[\s|]|-{3,}\|)*";
@@ -47,6 +48,14 @@ pub fn restore(text: &str) -> Option<String> {
         return None;
     }
     let start = FIRST_ROW.find(top)?.start();
+    // A raw commit object has such rows too, but below those of its tree and parents.
+    let word_above = top[..start]
+        .split_whitespace()
+        .next_back()
+        .unwrap_or_default();
+    if word_above.len() == 40 && Revision::hash(word_above).is_some() {
+        return None;
+    }
     let mut restored = String::from(text[..start].trim_end_matches([' ', '|']));
     if !restored.is_empty() && !restored.ends_with('\n') {
         restored.push('\n');
