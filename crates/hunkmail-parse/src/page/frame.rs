@@ -53,6 +53,9 @@ pub fn articles<'a>(lines: &[Line<'a>]) -> Vec<Article<'a>> {
     for article in &mut articles {
         let own_lines = menu::above_foot(&article.body).len();
         article.body.truncate(own_lines);
+        article.body.retain(|line| !menu::is_attachment_label(line));
+        let blank_lines = article.body.len() - text::skip_blank(&article.body).len();
+        article.body.drain(..blank_lines);
     }
     articles
 }

@@ -60,7 +60,7 @@ pub fn read<'a>(lines: &[Line<'a>]) -> Option<Article<'a>> {
             headers.push(header);
         } else if let Some(last) = headers.last_mut()
             && !line.is_blank()
-            && (line.starts_with(['\t', ' ']) || last.value.ends_with(','))
+            && last.goes_on_in(line)
         {
             last.value.push(' ');
             last.value.push_str(line.trim());
@@ -83,6 +83,18 @@ pub fn read<'a>(lines: &[Line<'a>]) -> Option<Article<'a>> {
 struct Header {
     name: &'static str,
     value: String,
+}
+
+impl Header {
+    /// Without a blank line, an indented body stands right below the last header too.
+    fn goes_on_in(&self, line: &str) -> bool {
+        let is_folded = match self.name {
+            "Subject" | "From" => line.starts_with(['\t', ' ']),
+            "To" | "Cc" | "References" => line.starts_with('\t'),
+            _ => false,
+        };
+        is_folded || self.value.ends_with(',')
+    }
 }
 
 fn header(line: &Line) -> Option<Header> {

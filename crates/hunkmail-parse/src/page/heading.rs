@@ -143,7 +143,11 @@ fn mail_archive<'a>(above: &[&str], line: &str, below: &[Line<'a>]) -> Option<Ar
 
 /// Nothing shows where the subject ends and the sender's name begins, so both become a note.
 fn pipermail_on_one_line<'a>(lines: &[Line<'a>]) -> Option<Article<'a>> {
-    const FEET: [&str; 2] = [" Previous message", " More information about the "];
+    const FEET: [&str; 3] = [
+        " More information about the ",
+        " Next message",
+        " Previous message",
+    ];
     let (first, below) = lines.split_first()?;
     if !first.contains(" at ") {
         return None;

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::pattern::{self, FILE_STAMP};
-use crate::diff::stat;
+use crate::diff::{path, stat};
 use crate::text;
 
 /// The labels in the blocks of fields that mailers write.
@@ -174,6 +174,12 @@ impl Layout {
     fn write(&mut self, line: &str, block: Block) {
         if !self.loss.indents || line.is_empty() || line.starts_with([' ', '\t']) {
             self.text.push_str(line);
+        } else if block == Block::Prose
+            && is_kde_row(line)
+            && let Some((row, revision)) = line.rsplit_once(' ')
+            && path::is_cvs_revision(revision)
+        {
+            self.text += &format!("{row}   {revision}");
         } else if block == Block::Prose && line.starts_with("Revision Changes") {
             self.text.push_str(&line.replacen(' ', "  ", 1));
         } else if block == Block::Prose

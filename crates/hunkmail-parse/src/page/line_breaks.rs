@@ -44,7 +44,6 @@ const WHOLE_LINES: &[&str] = &[
     r"Log:|Log [Mm]essage:|message:|description:|Summary of changes:|Changed paths:",
     r"(?:Added|Modified|Removed) [Ff]iles:|(?:Added|Modified|Removed|Deleted)(?: Paths)?:",
     r"added:|modified:|removed:|Directory Properties:|Revision Changes Path|diffs \([^)]*\):",
-    r"---|-{5,}|={20,}|#{20,}|_{20,}",
     r"summary:|files:|Diff:",
     // Diffstats
     r"Diffstat(?: \(limited to '[^']*'\))?|[-l]rw[-rwx]{7}[\s|]*\S+(?:[\s|]+[0-9]+)?(?: \|)*",
@@ -54,12 +53,14 @@ const WHOLE_LINES: &[&str] = &[
     // File headers
     r"--- \S+ #[0-9.]+:[0-9.]+",
     r"RCS file: \S+|retrieving revision \S+|--- NEW FILE: \S+ ---|=== [a-z]+ file '[^']*'",
+    // Rules come last, since other lines open with one.
+    r"---|-{5,}|={20,}|#{20,}|_{20,}",
 ];
 
 /// Lines of which only the start shows.
 const OPENINGS: &str = concat!(
     r"LOG:|diff -[A-Za-z]|To generate a diff|Diffs of the changes:|Patches currently in",
-    r"|Subject:|This was sent by the SourceForge|-- (?:To|[0-9])|\*\*\* \S+ [0-9A-Z]",
+    r"|Subject:|This was sent by the SourceForge|-- (?:To|[0-9])|^Git commit [0-9a-f]{40} by",
 );
 
 const CVS_ROW: &str = r"[0-9]+(?:\.[0-9]+)+ \+[0-9]+ -[0-9]+ \S+/\S+";
@@ -84,8 +85,9 @@ const BELOW_DIFF: &[&str] = &[
     r"(?:_ )?Patches currently in|_\s*$|This was sent by the SourceForge|hooks/post-receive --",
 ];
 
+/// The two names above a unified or a context diff.
 fn names() -> String {
-    format!(r"--- \S+{FILE_STAMP}* \+\+\+ ")
+    format!(r"--- \S+{FILE_STAMP}* \+\+\+ |\*\*\* \S+{FILE_STAMP}* --- ")
 }
 
 fn below_diff() -> String {
@@ -325,4 +327,31 @@ fn opens_path(before: &str, word: &str) -> bool {
 fn is_quoted(before: &str) -> bool {
     let last_word = before.split_whitespace().next_back();
     last_word.is_some_and(|word| word.bytes().all(|byte| byte == b'>'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::restore;
+
+    #[test]
+    fn a_notice_is_broken_at_its_marks() {
+        for lines in [
+            "Author: ada\nNew Revision: 42\nLog:\nFix the Author: field\n",
+            "Author: ada\nNew Revision: 42\nAdded:\na/b c\na/d\n- copied unchanged from r41, a/e\n",
+            "Update of /cvs/a\nIn directory h:/tmp\nLog Message:\nNew\n--- NEW FILE: b ---\nint lit;\n",
+        ] {
+            assert_eq!(restore(&lines.replace('\n', " ")).as_deref(), Some(lines));
+        }
+    }
+
+    #[test]
+    fn text_with_its_breaks_is_left_alone() {
+        for text in [
+            "Author: ada\nNew Revision: 42\n",
+            "@@ -1 +1 @@\nwrite( @@ -1 +1 @@ )\n",
+            "> diff --git a/b b/b > @@ -1 +1 @@\n",
+        ] {
+            assert_eq!(restore(text), None, "{text}");
+        }
+    }
 }

@@ -189,3 +189,34 @@ fn ends_hunk(lines: &[&str]) -> bool {
         || line.trim_end() == "--" && !below.starts_with(['+', '-', '@'])
         || remark::is_truncation_mark(line) && !line.starts_with('*')
 }
+
+#[cfg(test)]
+mod tests {
+    use super::restore;
+
+    #[test]
+    fn context_gets_its_marker_as_far_as_the_counts_reach() {
+        for (damaged, expected) in [
+            (
+                "@@ -1,2 +1 @@\n-a\nb\nBye\n",
+                "@@ -1,2 +1 @@\n-a\n b\nBye\n",
+            ),
+            // Empty lines were lost too.
+            (
+                "@@ -1,4 +1,3 @@\n-a\nb\nIndex: c\n",
+                "@@ -1,4 +1,3 @@\n-a\n b\nIndex: c\n",
+            ),
+            // The first item is context, or the hunk would not grow.
+            (
+                "@@ -2,4 +2,5 @@\n- a\nb\nc\n+d\ne\n",
+                "@@ -2,4 +2,5 @@\n - a\n b\n c\n+d\n e\n",
+            ),
+            (
+                "*** 1,2 ****\n! a\nb\n--- 1 ----\nb\n",
+                "*** 1,2 ****\n! a\n  b\n--- 1 ----\n  b\n",
+            ),
+        ] {
+            assert_eq!(restore(damaged), expected);
+        }
+    }
+}

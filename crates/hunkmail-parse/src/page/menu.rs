@@ -56,6 +56,11 @@ pub fn is_top_menu(line: &str) -> bool {
     text::starts_with_any(item(line), TOP_MENUS)
 }
 
+/// lore's `[-- Attachment #1: Type: text/plain, Size: 512 bytes --]`, which may take two lines.
+pub fn is_attachment_label(line: &str) -> bool {
+    text::starts_with_any(line, &["[-- Attachment #", "[-- Type: "]) && line.ends_with(" --]")
+}
+
 /// The lines below pipermail's links, which a narrow window may have wrapped.
 pub fn below_links<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     const MOST_LINES: usize = 12;

@@ -9,4 +9,5 @@ mod fixture;
 mod hard_mail;
 mod mangled;
 mod packaging;
+mod pages;
 mod saved_forms;

@@ -53,7 +53,7 @@ fn assert_consistent(record: &Record, seed: u64) {
 
 #[test]
 fn the_counts_of_a_damaged_mail_agree_with_its_lines() {
-    let fixtures = Fixture::all();
+    let fixtures = [Fixture::all(), Fixture::in_folder("pages")].concat();
     let mut files = 0;
     for seed in 0..8000 {
         let mut random = Rng::with_seed(seed);

@@ -1,0 +1,67 @@
+//! The pages of each archiver and of cgit, in the forms that `damaged_pages` does not draw.
+
+use hunkmail_parse::{Kind, Record, Warning};
+
+use crate::fixture::Fixture;
+
+fn records(name: &str) -> Vec<Record> {
+    let pages = Fixture::in_folder("pages");
+    pages
+        .iter()
+        .find(|page| page.name == name)
+        .unwrap()
+        .records()
+}
+
+#[test]
+fn every_page_gives_the_change() {
+    for page in Fixture::in_folder("pages") {
+        let name = &page.name;
+        let record = &page.records()[0];
+        let date = record.date.map(|date| date.timestamp());
+        assert_eq!(record.title.as_deref(), Some("Turn more slowly"), "{name}");
+        assert_eq!(record.author.name.as_deref(), Some("Ada Lind"), "{name}");
+        assert_eq!(date, Some(1_717_398_000), "{name}");
+        let file = &record.files[0];
+        let added: Vec<_> = file.added_lines().collect();
+        let removed: Vec<_> = file.removed_lines().collect();
+        assert_eq!(file.path, "src/lamp.c", "{name}");
+        assert_eq!(added, ["int period = 12;"], "{name}");
+        assert_eq!(removed, ["int period = 8;"], "{name}");
+        assert!(!file.incomplete, "{name}");
+    }
+}
+
+#[test]
+fn a_page_that_is_cut_short_lists_the_files_that_it_does_not_reach() {
+    let record = &records("cgit-glued-and-cut")[0];
+    assert_eq!(record.files[1].path, "src/horn.c");
+    assert!(record.files[1].incomplete);
+    assert_eq!(record.warnings, [Warning::CutPage]);
+}
+
+#[test]
+fn the_person_in_the_last_row_has_a_date() {
+    let committed = records("cgit-table-ends-with-a-person")[0].committed;
+    assert_eq!(committed.unwrap().to_string(), "2024-06-04T10:00:00+02:00");
+}
+
+#[test]
+fn each_mail_of_a_thread_is_a_record_and_a_quoted_diff_is_no_change() {
+    for name in ["hyperkitty", "lore-thread"] {
+        let [_patch, reply] = &records(name)[..] else {
+            panic!("{name}");
+        };
+        assert_eq!(reply.kind, Kind::Mail, "{name}");
+        assert_eq!(reply.author.name.as_deref(), Some("Bo Berg"), "{name}");
+        assert!(reply.message.ends_with("Why twelve?"), "{name}");
+    }
+}
+
+#[test]
+fn an_address_is_restored_or_left_out() {
+    let kitty = &records("hyperkitty")[0];
+    assert_eq!(kitty.author.email.as_deref(), Some("ada@example.org"));
+    assert_eq!(kitty.message_id.as_deref(), Some("1@example.org"));
+    assert_eq!(records("mail-archive")[0].author.email, None);
+}
