@@ -53,4 +53,20 @@ mod tests {
             assert_eq!(record.warnings.contains(&Warning::MaskedAt), want.is_some());
         }
     }
+
+    #[test]
+    fn a_saved_page_is_flagged_as_its_mail_is() {
+        const DATE: &str = "Mon Jun  3 09:00:00 CEST 2024";
+        const DIFF: &str = "--- a/a\n+++ b/a\n@@ -0,0 +1 @@\n+uart at 1000\n";
+        let copied = format!("Add the port\nAda Lind ada at example.org\n{DATE}\n\n{DIFF}");
+        let html = format!(
+            "<HTML><BODY><H1>Add the port</H1><B>Ada Lind</B> \
+             <A HREF=\"mailto:lamp%40example.org\">ada at example.org\n</A><I>{DATE}</I>\
+             <!--beginarticle--><PRE>{DIFF}</PRE><!--endarticle--></BODY></HTML>"
+        );
+        for page in [copied, html] {
+            let record = parse_mail(page.as_bytes()).unwrap().remove(0);
+            assert_eq!(record.files[0].at_mask.as_deref(), Some(" at "), "{page}");
+        }
+    }
 }

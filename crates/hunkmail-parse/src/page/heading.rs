@@ -17,6 +17,7 @@ use super::menu;
 use super::pattern::{self, CTIME_DATE, MAIL_DATE};
 use crate::date::Date;
 use crate::mail::envelope::Envelope;
+use crate::mask;
 use crate::person::Person;
 use crate::text::{self, Line};
 
@@ -76,11 +77,19 @@ fn pipermail<'a>(above: &[&str], line: &str, below: &[Line<'a>]) -> Option<Artic
     let envelope = Envelope {
         subject: Some(one_spaced(subject)),
         from,
+        at_mask: mask_in_sender(line),
         date_text: date.map(|date| date.trim().into()),
         ..Envelope::default()
     };
     let body = text::skip(below, usize::from(date.is_some()));
     Some(Article::new(envelope, menu::below_links(body)))
+}
+
+/// The address is the line's last three words.
+fn mask_in_sender(line: &str) -> Option<&'static str> {
+    let line = line.trim_matches(['[', ']']);
+    let space_before = line.rmatch_indices(' ').nth(2);
+    mask::in_sender(&line[space_before.map_or(0, |(at, _)| at)..])
 }
 
 /// `[Name via list]` or `[user at host]`
@@ -155,6 +164,7 @@ fn pipermail_on_one_line<'a>(lines: &[Line<'a>]) -> Option<Article<'a>> {
     let found = ON_ONE_LINE.captures(first.text)?;
     let envelope = Envelope {
         from: Person::parse(&found["address"]),
+        at_mask: mask::in_sender(&found["address"]),
         date_text: Some(found["date"].into()),
         ..Envelope::default()
     };

@@ -4,6 +4,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::mail::envelope::{self, Envelope};
 use crate::mail::html::Page;
+use crate::mask;
 use crate::person::Person;
 
 /// The mail on one of pipermail's HTML pages.
@@ -37,6 +38,7 @@ fn read_envelope(page: &Page) -> Envelope {
     let mut envelope = Envelope {
         subject: page.heading.clone(),
         from: Person::parse(&format!("{} ({name})", link.text)),
+        at_mask: mask::in_sender(&link.text),
         date_text: page.italic.clone(),
         ..Envelope::default()
     };
