@@ -159,6 +159,11 @@ fn read_articles(
 }
 
 fn read_article(article: &Article, saved: Saved, budget: &Budget) -> Result<Vec<Record>, Error> {
+    if article.has_unmarked_quotation() {
+        let mut reply = dialect::read_patch_or_mail(&article.envelope, &[]);
+        reply.message = text::prose(&article.body);
+        return Ok(vec![reply]);
+    }
     if let Some(mended) = mend::mend(article, saved) {
         let text = Text::new(mended.text.as_bytes(), None);
         let mut records = read_page_text(article, &text.lines()?, budget)?;
@@ -184,6 +189,9 @@ fn read_page_text(
     }
     for start in 1..lines.len().min(MOST_MENU_LINES) {
         let (menus, rest) = lines.split_at(start);
+        if text::starts_with_any(&menus[start - 1], &["diff ", "--- ", "Index: "]) {
+            break;
+        }
         if rest[0].is_blank() {
             continue;
         }

@@ -17,7 +17,7 @@ use crate::subject::Subject;
 use crate::text::{self, Line};
 
 /// Every diff has a line that begins so. Most mails have none, and are spared the search.
-const DIFF_OPENINGS: &[&str] = &["@@", "diff ", "***************", "Index: "];
+const DIFF_OPENINGS: &[&str] = &["@@", "diff ", "--- ", "***************", "Index: "];
 
 pub fn read(envelope: &Envelope, lines: &[Line]) -> Record {
     let may_hold_diff = lines

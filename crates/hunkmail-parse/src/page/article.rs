@@ -1,6 +1,7 @@
 //! One mail or commit on a page, without the page around it.
 
 use crate::mail::envelope::Envelope;
+use crate::person::Person;
 use crate::record::Record;
 use crate::text::{self, Line};
 
@@ -38,6 +39,14 @@ impl<'a> Article<'a> {
         self.envelope.date_text.is_some() || quotes_a_mail(&self.body)
     }
 
+    /// As text, HyperKitty's quotations have no `>`, only a `...` above them. A diff in such a reply
+    /// may be anyone's.
+    pub fn has_unmarked_quotation(&self) -> bool {
+        self.envelope.subject().is_reply
+            && self.body.iter().any(|line| line.trim() == "...")
+            && !self.body.iter().any(|line| line.starts_with('>'))
+    }
+
     /// The headers for a notice that begins below these lines. A line by itself is the subject.
     pub fn envelope_below(&self, menus: &[Line]) -> Envelope {
         let title = text::prose(menus);
@@ -54,6 +63,15 @@ impl<'a> Article<'a> {
     /// Adds the heading's loose text, and undoes what archivers do to addresses.
     pub fn finish(&self, record: &mut Record) {
         record.add_note(self.note);
+        // A writer with no name leaves only `via lamp-commits`, and the list's address.
+        if record
+            .author
+            .name
+            .as_ref()
+            .is_some_and(|name| name.starts_with("via "))
+        {
+            record.author = Person::default();
+        }
         for person in [
             &mut record.author,
             &mut record.committer,

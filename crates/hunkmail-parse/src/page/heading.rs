@@ -71,6 +71,11 @@ fn pipermail<'a>(above: &[&str], line: &str, below: &[Line<'a>]) -> Option<Artic
         person
     } else if date.is_some() && is_bare_address(line) {
         Person::parse(line)
+    } else if date.is_some()
+        && let Some((name, _user)) = line.strip_suffix(" at")?.rsplit_once(' ')
+    {
+        // Some collections of pages take out whatever looks like a link, and so the host.
+        Person::parse(name)
     } else {
         return None;
     };

@@ -9,7 +9,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::layout::{self, FIELDS};
 use super::pattern::{self, FILE_STAMP};
@@ -204,7 +204,7 @@ impl Broken {
             start = self.continue_diff(line);
         }
         let mut at = start;
-        while let Some(found) = MARK.captures_at(line, at) {
+        while let Some(found) = next_mark(line, at) {
             let Some(mark) = found.iter().skip(1).flatten().next() else {
                 break;
             };
@@ -314,6 +314,21 @@ impl Broken {
         let words: Vec<&str> = text.split_whitespace().collect();
         for entry in words.chunk_by(|before, word| !opens_entry(before, word)) {
             self.push(&entry.join(" "));
+        }
+    }
+}
+
+/// The search sees little text at a time. A pattern that finds no end would else read all the rest
+/// of the line again for each mark.
+fn next_mark(line: &str, mut at: usize) -> Option<Captures<'_>> {
+    const LONGEST_MARK: usize = 1024;
+    loop {
+        let middle = line.floor_char_boundary(at + LONGEST_MARK);
+        let end = line.floor_char_boundary(middle + LONGEST_MARK);
+        match MARK.captures_at(&line[..end], at) {
+            Some(found) if found.get(0)?.start() < middle => return Some(found),
+            found if end == line.len() => return found,
+            _ => at = middle,
         }
     }
 }

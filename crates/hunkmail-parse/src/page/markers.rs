@@ -17,7 +17,7 @@ use crate::text;
 
 /// A hunk that lost its empty lines too ends before its counts do, at one of these.
 const BELOW_HUNK: &[&str] = &[
-    "@@ -",
+    "@@",
     "diff -",
     "diff  -",
     "Index: ",

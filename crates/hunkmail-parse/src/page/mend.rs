@@ -4,7 +4,7 @@
 
 use super::article::Article;
 use super::layout::{self, FIELDS, Loss};
-use super::{line_breaks, markers, table};
+use super::{labels, line_breaks, markers, table};
 use crate::record::{Record, Warning};
 use crate::text;
 
@@ -59,6 +59,10 @@ pub fn mend(article: &Article, saved: Saved) -> Option<Mended> {
     }
     if is_copied_table {
         text = table::restore_diff(&text);
+    }
+    if let Some(spaced) = labels::restore(&text) {
+        text = spaced;
+        damage.lost_white_space = true;
     }
     let mut loss = Loss {
         blank_lines: !text.contains("\n\n"),

@@ -8,6 +8,7 @@ pub mod frame;
 mod header_block;
 mod heading;
 mod hyperkitty;
+mod labels;
 mod layout;
 mod line_breaks;
 mod lore_thread;

@@ -6,7 +6,7 @@ use hunkmail_parse::{Date, File, Record, parse_mail};
 
 use crate::fixture::Fixture;
 
-const SEEDS: u64 = 60;
+const SEEDS: u64 = 80;
 
 /// A mail whose body a page can show as it stands.
 struct Mail {
@@ -115,16 +115,18 @@ enum Damage {
     LineBreaks,
     /// As mail-archive's pages come out: the first paragraph, then all the rest.
     LineBreaksButOne,
+    SpaceAfterLabels,
 }
 
 impl Damage {
-    const ALL: [Damage; 6] = [
+    const ALL: [Damage; 7] = [
         Damage::None,
         Damage::BlankLines,
         Damage::Indents,
         Damage::BlankLinesAndIndents,
         Damage::LineBreaks,
         Damage::LineBreaksButOne,
+        Damage::SpaceAfterLabels,
     ];
 
     fn apply(self, text: &str) -> String {
@@ -136,12 +138,22 @@ impl Damage {
             }
             Damage::Indents => text.lines().map(on_one_line).collect(),
             Damage::BlankLinesAndIndents => Damage::BlankLines.apply(&Damage::Indents.apply(text)),
+            Damage::SpaceAfterLabels => text.lines().map(with_glued_label).collect(),
             Damage::LineBreaks => on_one_line(text),
             Damage::LineBreaksButOne => {
                 let (first, rest) = text.trim_start().split_once("\n\n").unwrap_or((text, ""));
                 on_one_line(first) + &on_one_line(rest)
             }
         }
+    }
+}
+
+fn with_glued_label(line: &str) -> String {
+    match line.split_once(": ") {
+        Some((label, value)) if label.starts_with(char::is_alphabetic) && label.len() < 15 => {
+            format!("{label}:{}\n", value.trim_start())
+        }
+        _ => format!("{line}\n"),
     }
 }
 
@@ -269,7 +281,11 @@ fn a_page_of_a_reply_is_a_mail() {
                 };
                 assert_eq!(record.dialect, "mail", "{case}");
                 assert_eq!(record.author.name.as_deref(), Some("Ada Lind"), "{case}");
-                assert_eq!(on_one_line(&record.message), on_one_line(&body), "{case}");
+                assert_eq!(
+                    on_one_line(&record.message),
+                    on_one_line(&damage.apply(&body)),
+                    "{case}"
+                );
             }
         }
     }

@@ -48,7 +48,7 @@ fn the_person_in_the_last_row_has_a_date() {
 
 #[test]
 fn each_mail_of_a_thread_is_a_record_and_a_quoted_diff_is_no_change() {
-    for name in ["hyperkitty", "lore-thread"] {
+    for name in ["hyperkitty", "hyperkitty-as-text", "lore-thread"] {
         let [_patch, reply] = &records(name)[..] else {
             panic!("{name}");
         };
