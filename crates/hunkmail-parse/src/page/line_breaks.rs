@@ -182,7 +182,9 @@ fn is_flat(line: &str) -> bool {
     }
     let is_totals = stat::is_totals(line) && !line.contains("diff --git");
     let has_fields = line.contains("Author: ") && line.contains(" Date: ");
-    has_fields || !is_totals && INSIDE.iter().any(|mark| line.contains(mark))
+    let is_kdes = text::starts_with_any(line, &["SVN commit ", "CVS commit by "])
+        && line.trim_end().contains(": ");
+    has_fields || is_kdes || !is_totals && INSIDE.iter().any(|mark| line.contains(mark))
 }
 
 #[derive(Default)]

@@ -37,7 +37,11 @@ fn read_envelope(page: &Page) -> Envelope {
     let name = page.bold.as_deref().unwrap_or_default();
     let mut envelope = Envelope {
         subject: page.heading.clone(),
-        from: Person::parse(&format!("{} ({name})", link.text)),
+        from: if link.text.is_empty() {
+            Person::parse(name)
+        } else {
+            Person::parse(&format!("{} ({name})", link.text))
+        },
         at_mask: mask::in_sender(&link.text),
         date_text: page.italic.clone(),
         ..Envelope::default()
