@@ -65,7 +65,13 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 
     for FlatFile { mut file, hunks } in files {
         add_hunks(&mut file, &hunks);
-        splitter.open(file, Headers::Ended);
+        // A mail program may have joined only the first lines of the header.
+        let headers = if hunks.is_empty() {
+            Headers::AfterPath
+        } else {
+            Headers::Ended
+        };
+        splitter.open(file, headers);
     }
     splitter.warn(Warning::Flattened);
     if !is_certain {

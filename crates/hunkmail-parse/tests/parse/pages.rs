@@ -65,3 +65,14 @@ fn an_address_is_restored_or_left_out() {
     assert_eq!(kitty.message_id.as_deref(), Some("1@example.org"));
     assert_eq!(records("mail-archive")[0].author.email, None);
 }
+
+#[test]
+fn a_header_whose_first_lines_were_joined_is_one_file() {
+    let diff = b"diff --git a/a.c b/a.c index 1111111..2222222 100644\n\
+        --- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-a\n+b\n";
+    let records = hunkmail_parse::parse_mail(diff).unwrap();
+    let [file] = &records[0].files[..] else {
+        panic!("{records:?}");
+    };
+    assert_eq!((file.path.as_str(), file.added), ("a.c", 1));
+}
