@@ -9,6 +9,7 @@ use hunkmail_parse::{Id, Record, Source};
 use hunkmail_query::engine::{Detail, Engine, Records};
 
 use crate::archive::Archive;
+use crate::derivation::DERIVATION_VERSION;
 use crate::disk::generation::{self, FORMAT, Generation};
 use crate::error::{Error, Result, damaged};
 use crate::format1::snapshot::{self as format1, Format1};
@@ -17,6 +18,7 @@ use crate::snapshot::Snapshot;
 use crate::stored::entry::MailDigest;
 use crate::stored::ledger::UnitState;
 use crate::stored::manifest::{Census, MANIFEST_FILE};
+use crate::stored::notices::Notices;
 use crate::stored::pack::Address;
 use crate::stored::tables::{UNIT_PATHS, UNIT_STATES};
 
@@ -68,6 +70,14 @@ impl SourceFile {
     /// Why some or all of it gave no records.
     pub fn problem(&self) -> Option<&str> {
         self.state.problem.as_deref()
+    }
+
+    /// `None` if an earlier release read it, since that did not tell what it failed to understand.
+    pub fn notices(&self) -> Option<Notices> {
+        if self.state.derivation < DERIVATION_VERSION {
+            return None;
+        }
+        Some(self.state.notices)
     }
 }
 
@@ -122,6 +132,11 @@ impl Index {
     /// The number of its format.
     pub fn format(&self) -> u32 {
         self.version.generation.format
+    }
+
+    /// Whether its format keeps [`SourceFile::notices`].
+    pub fn counts_notices(&self) -> bool {
+        self.snapshot().is_some()
     }
 
     /// `None` for an index of an earlier format.

@@ -33,5 +33,6 @@ pub use derivation::{DERIVATION_VERSION, Derivation, Parser};
 pub use error::Error;
 pub use index::{Index, SourceFile};
 pub use stored::manifest::Census;
+pub use stored::notices::Notices;
 pub use update::report::{Event, Summary};
 pub use writer::{Accepted, Writer};

@@ -11,15 +11,19 @@ use hunkmail_sources::sniff::{is_binary, is_mail, trim_start};
 
 use crate::diff::found::Diff;
 use crate::error::Error;
+use crate::left_encoded::{self, Finding};
 use crate::limits::{MAX_COMMITS, MAX_ITEMS};
 use crate::mail::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::mail::html::{self, Page};
-use crate::mail::mime::{self, Role};
-use crate::mail::{embedded, footer, headers, page};
+use crate::mail::part::Role;
+use crate::mail::{embedded, footer, headers, mime, wrapper};
+use crate::page::article::Article;
+use crate::page::mend::{self, Saved};
+use crate::page::{frame, pipermail};
 use crate::record::{Kind, Record, Warning};
 use crate::text::{self, Line, Text};
-use crate::{allowance, dialect, diff, identity};
+use crate::{allowance, dialect, diff, identity, trailers};
 
 /// What one mail or saved page gave.
 pub struct Reading {
@@ -45,7 +49,9 @@ pub fn read(bytes: &[u8]) -> Result<Reading, Error> {
     let is_web_page = html::is_html(&bytes);
     let read = if is_web_page {
         read_html_page(&bytes, &budget)
-    } else if let Some(start) = headers::mail_start(&bytes) {
+    } else if let Some(start) = headers::mail_start(&bytes)
+        && !frame::shows_headers(&bytes, start)
+    {
         read_mail(&bytes[start..], &budget)
     } else {
         read_copied_page(&bytes, &budget)
@@ -104,11 +110,15 @@ fn check_file_count(records: &[Record]) -> Result<(), Error> {
 
 fn read_html_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let page = Page::parse(&text::decode(bytes, None));
-    if let Some(article) = page::pipermail_article(&page) {
-        let text = Text::new(article.text.as_bytes(), None);
-        return read_body(&article.envelope, &text.lines()?, budget);
+    if let Some(mail) = pipermail::read(&page) {
+        let text = Text::new(mail.text.as_bytes(), None);
+        return read_body(&mail.envelope, &text.lines()?, budget);
     }
-    let mut records = match read_copied_page(page.text.as_bytes(), budget) {
+    let above_foot = &page.text[..page.article_end.unwrap_or(page.text.len())];
+    let text = Text::new(above_foot.as_bytes(), None);
+    let mut articles = frame::articles(&text.lines()?);
+    frame::take_ids_from_links(&mut articles, &page);
+    let mut records = match read_articles(&articles, Saved::AsHtml, budget) {
         Err(Error::NotMail(_)) if page.links > 1 => Err(Error::IndexPage),
         Err(Error::NotMail(_)) => Err(Error::NotMail(
             "a web page with neither a mail nor a commit",
@@ -129,10 +139,23 @@ fn read_html_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
 /// Reads text without mail headers: a page as a browser shows it, or a bare diff.
 fn read_copied_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let text = Text::new(bytes, None);
-    let lines = text.lines()?;
-    let copied = page::split_heading(&lines);
-    let records = read_body(&copied.envelope, copied.body, budget)?;
-    if copied.envelope.date_text.is_none() && records.iter().all(is_only_text) {
+    read_articles(&frame::articles(&text.lines()?), Saved::AsText, budget)
+}
+
+fn read_articles(
+    articles: &[Article],
+    saved: Saved,
+    budget: &Budget,
+) -> Result<Vec<Record>, Error> {
+    let mut records = Vec::new();
+    for article in articles {
+        for mut record in read_article(article, saved, budget)? {
+            article.finish(&mut record);
+            records.push(record);
+        }
+        check_commit_count(&records)?;
+    }
+    if records.iter().all(is_only_text) && !articles.iter().any(Article::is_mail) {
         return Err(Error::NotMail(
             "it has no mail headers, commit notice or diff",
         ));
@@ -140,8 +163,58 @@ fn read_copied_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error>
     Ok(records)
 }
 
+fn read_article(article: &Article, saved: Saved, budget: &Budget) -> Result<Vec<Record>, Error> {
+    if article.has_unmarked_quotation() {
+        let mut reply = dialect::read_patch_or_mail(&article.envelope, &[]);
+        reply.message = text::prose(&article.body);
+        return Ok(vec![reply]);
+    }
+    if let Some(mended) = mend::mend(article, saved) {
+        let text = Text::new(mended.text.as_bytes(), None);
+        let mut records = read_page_text(article, &text.lines()?, budget)?;
+        // What a person wrote stays as the page shows it.
+        if !records.iter().all(is_only_text) {
+            mended.flag(&mut records);
+            return Ok(records);
+        }
+    }
+    read_page_text(article, &article.body, budget)
+}
+
+/// On a page whose heading is not known, a notice may stand below a title and menus.
+fn read_page_text(
+    article: &Article,
+    lines: &[Line],
+    budget: &Budget,
+) -> Result<Vec<Record>, Error> {
+    const MOST_MENU_LINES: usize = 40;
+    let records = read_body(&article.envelope, lines, budget)?;
+    if article.is_mail() || records.iter().any(|record| record.kind == Kind::Commit) {
+        return Ok(records);
+    }
+    for start in 1..lines.len().min(MOST_MENU_LINES) {
+        let (menus, rest) = lines.split_at(start);
+        if text::starts_with_any(&menus[start - 1], &["diff ", "--- ", "Index: "]) {
+            break;
+        }
+        if rest[0].is_blank() {
+            continue;
+        }
+        if let Some(mut notice) = dialect::read_notice(&article.envelope_below(menus), rest)
+            && notice[0].kind == Kind::Commit
+        {
+            notice[0].add_note(&text::prose(menus));
+            return Ok(notice);
+        }
+    }
+    Ok(records)
+}
+
 fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let mail = mime::open(bytes, budget)?;
+    if let Some(post) = wrapper::wrapped_post(&mail) {
+        return read_inner_mail(&mail.envelope, post, budget);
+    }
     let mut envelope = mail.envelope;
     let mut parts = mail.parts.into_iter().peekable();
 
@@ -177,9 +250,9 @@ fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     }
 
     let mut records = combine(own, attached);
-    if mail.is_damaged {
+    for warning in mail.warnings {
         for record in &mut records {
-            record.warn(Warning::BadEncoding);
+            record.warn(warning);
         }
     }
     Ok(records)
@@ -187,6 +260,29 @@ fn read_mail(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
 
 /// Always gives at least one record.
 fn read_body(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Result<Vec<Record>, Error> {
+    let (mut records, warning) = match left_encoded::examine(lines) {
+        Finding::NotEncoded => return read_decoded_body(envelope, lines, budget),
+        Finding::Unsure => (
+            read_decoded_body(envelope, lines, budget)?,
+            Warning::BadEncoding,
+        ),
+        Finding::Decoded(bytes) => {
+            let text = Text::new(&bytes, None);
+            let records = read_decoded_body(envelope, &text.lines()?, budget)?;
+            (records, Warning::UndeclaredEncoding)
+        }
+    };
+    for record in &mut records {
+        record.warn(warning);
+    }
+    Ok(records)
+}
+
+fn read_decoded_body(
+    envelope: &Envelope,
+    lines: &[Line],
+    budget: &Budget,
+) -> Result<Vec<Record>, Error> {
     if let Some(records) = dialect::read_notice(envelope, lines) {
         return Ok(records);
     }
@@ -220,10 +316,24 @@ fn read_inner_mail(outer: &Envelope, bytes: &[u8], budget: &Budget) -> Result<Ve
         }
         // A file from `git format-patch` has no Message-ID: it was sent only as part of this mail.
         if record.message_id.is_none() && record.kind != Kind::Mail {
+            retitle_if_untitled(record, outer);
             outer.adopt(record);
         }
     }
     Ok(records)
+}
+
+/// A patch without a subject takes its first line for its title, and that may be a `Signed-off-by`.
+fn retitle_if_untitled(patch: &mut Record, outer: &Envelope) {
+    let title = outer.subject().title(outer.list.as_deref());
+    let is_untitled = patch.kind == Kind::Patch
+        && patch.subject.is_none()
+        && patch.title.as_deref().is_none_or(trailers::is_trailer);
+    if is_untitled && !title.is_empty() {
+        allowance::charge(title.len());
+        patch.message = format!("{title}\n\n{}", patch.message).trim().into();
+        patch.title = Some(allowance::copy(title));
+    }
 }
 
 /// In a mail that is no commit notice, an attached diff is a patch of its own.
@@ -276,6 +386,9 @@ fn combine(mut own: Vec<Record>, mut inner: Vec<Record>) -> Vec<Record> {
             if record.kind != Kind::Mail && record.message_id == introduction.message_id {
                 record.add_note(&introduction.message);
                 record.add_note(&introduction.notes);
+                if introduction.warnings.contains(&Warning::UnreadNotice) {
+                    record.warn(Warning::UnreadNotice);
+                }
                 return inner;
             }
         }

@@ -75,6 +75,8 @@ pub struct Record {
     pub warnings: Vec<Warning>,
     /// Where the mail was found. Empty for [`parse_mail`](crate::parse_mail).
     pub sources: Vec<Source>,
+    /// The branch that the notice names, without `refs/heads/`.
+    pub branch: Option<String>,
 }
 
 impl Record {
@@ -268,6 +270,15 @@ pub struct File {
     pub properties: Option<String>,
     /// The changed regions.
     pub hunks: Vec<Hunk>,
+    /// The file's CVS revision before the change, such as `1.41`.
+    pub old_revision: Option<String>,
+    /// Its CVS revision after the change.
+    pub new_revision: Option<String>,
+    /// The Subversion revision of [`File::old_path`] that was copied.
+    pub from_revision: Option<u64>,
+    /// What an archive wrote for `@`, such as ` at `, if the hunks may hold it. See
+    /// [`masked_at_signs`](crate::masked_at_signs).
+    pub at_mask: Option<String>,
 }
 
 impl File {
@@ -305,11 +316,11 @@ impl File {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hunk {
-    /// The first line before the change.
+    /// The first line before the change; 0 if there is none, or if the mail leaves the place out.
     pub old_start: u32,
     /// The number of lines before the change, as declared.
     pub old_lines: u32,
-    /// The first line after the change.
+    /// The first line after the change, or 0 likewise.
     pub new_start: u32,
     /// The number of lines after the change, as declared.
     pub new_lines: u32,
@@ -322,7 +333,7 @@ pub struct Hunk {
 }
 
 impl Hunk {
-    /// The lines with their numbers.
+    /// The lines with their numbers. They have none where the hunk's header was not mailed.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let mut old = Counter {
             next: self.old_start,
@@ -337,9 +348,9 @@ impl Hunk {
             let marker = line.bytes().next().map_or(' ', char::from);
             let text = line.get(1..).unwrap_or_default();
             let (old_number, new_number) = match marker {
-                ' ' => (Some(old.advance()), Some(new.advance())),
-                '-' => (Some(old.advance()), None),
-                '+' => (None, Some(new.advance())),
+                ' ' => (old.advance(), new.advance()),
+                '-' => (old.advance(), None),
+                '+' => (None, new.advance()),
                 _ => (None, None),
             };
             Line {
@@ -377,10 +388,13 @@ struct Counter {
 }
 
 impl Counter {
-    fn advance(&mut self) -> u32 {
+    fn advance(&mut self) -> Option<u32> {
         let number = self.next;
+        if number == 0 {
+            return None;
+        }
         self.next = number.saturating_add(1);
-        number
+        Some(number)
     }
 }
 
@@ -422,6 +436,18 @@ pub enum Warning {
     BadEncoding,
     /// A web page had replaced white space.
     WebWhitespace,
+    /// An archive may have written a word for `@` in the diff: [`File::at_mask`].
+    MaskedAt,
+    /// The mail looks like a notice, but no dialect knows it.
+    UnreadNotice,
+    /// A terminal's colour codes were taken out of the diff.
+    ColourCodes,
+    /// An attachment is too large or too deeply packed, and was left out.
+    PartPastLimit,
+    /// The text was quoted-printable, though no header said so.
+    UndeclaredEncoding,
+    /// A saved page ends before its notice does.
+    CutPage,
 }
 
 impl fmt::Display for Warning {
@@ -439,6 +465,16 @@ impl fmt::Display for Warning {
             Warning::BadDate => "a date could not be read",
             Warning::BadEncoding => "a part of the mail could not be decoded in full",
             Warning::WebWhitespace => "the web page had changed white space",
+            Warning::CutPage => "the page is cut short",
+            Warning::MaskedAt => {
+                "the archive may have written a word such as \"at\" for @ in the diff"
+            }
+            Warning::UnreadNotice => "it looks like a commit notice, but no dialect knows it",
+            Warning::ColourCodes => "colour codes were taken out of the diff",
+            Warning::PartPastLimit => {
+                "an attachment is past the limit on size or nesting, and was left out"
+            }
+            Warning::UndeclaredEncoding => "quoted-printable that no header declared was decoded",
         })
     }
 }

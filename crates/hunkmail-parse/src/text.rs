@@ -12,6 +12,8 @@ use crate::error::Error;
 use crate::limits::{MAX_COMMITS, MAX_LINES};
 
 const GUESS_WITHIN_BYTES: usize = 8 << 10;
+/// A section's bounds, and what a dialect notes of it before it makes the file.
+const BYTES_PER_SECTION: usize = 100;
 
 /// One line. It dereferences to its text.
 #[derive(Clone, Copy, Debug)]
@@ -179,11 +181,9 @@ pub fn unix_lines(bytes: &[u8]) -> Cow<'_, [u8]> {
 /// No first line of a mail or diff belongs to a patched file, so a CR there marks a CRLF save.
 fn is_saved_with_crlf(bytes: &[u8]) -> bool {
     let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
-    // The `From ` line is the mailbox's, and may end differently from the mail below it.
-    if bytes.starts_with(b"From ") {
-        lines.next();
-    }
-    lines.next().is_some_and(|line| line.ends_with(b"\r\n"))
+    // A `From ` line is the mailbox's, and may end differently from the mail below it.
+    let first = lines.find(|line| !line.starts_with(b"From "));
+    first.is_some_and(|line| line.ends_with(b"\r\n"))
 }
 
 /// Whether the bytes start with one of the ASCII prefixes.
@@ -271,10 +271,26 @@ pub fn sections<'l, 'a>(
     lines: &'l [Line<'a>],
     opens: impl Fn(&[Line<'a>]) -> bool,
 ) -> Vec<&'l [Line<'a>]> {
-    let mut starts: Vec<_> = (0..lines.len())
-        .filter(|at| opens(&lines[*at..]))
-        .take(MAX_COMMITS + 1)
-        .collect();
+    let starts = (0..lines.len()).filter(|at| opens(&lines[*at..]));
+    cut_at(lines, starts.take(MAX_COMMITS + 1).collect())
+}
+
+/// As [`sections`], where each is about a file. Only the allowance bounds their number.
+pub fn file_sections<'l, 'a>(
+    lines: &'l [Line<'a>],
+    opens: impl Fn(&[Line<'a>]) -> bool,
+) -> Vec<&'l [Line<'a>]> {
+    let mut starts = Vec::new();
+    for at in allowance::while_left(0..lines.len()) {
+        if opens(&lines[at..]) {
+            allowance::charge(BYTES_PER_SECTION);
+            starts.push(at);
+        }
+    }
+    cut_at(lines, starts)
+}
+
+fn cut_at<'l, 'a>(lines: &'l [Line<'a>], mut starts: Vec<usize>) -> Vec<&'l [Line<'a>]> {
     starts.push(lines.len());
     starts
         .windows(2)

@@ -14,6 +14,7 @@ pub mod plan;
 mod refusal;
 #[cfg(test)]
 mod samples;
+mod spelling;
 mod surplus;
 mod syntax;
 mod texts;

@@ -6,6 +6,7 @@ use std::ptr;
 use hunkmail_parse::{File, Hunk, Line, Record};
 
 use crate::node::{Node, Query, Term};
+use crate::spelling::MailedLine;
 use crate::texts::{Text, prose_lines};
 
 /// A term marks no more parts of one line. It may match at each of a million bytes.
@@ -86,7 +87,11 @@ impl Query {
 
     /// The parts of a title or message line to mark.
     pub fn marks_in_prose(&self, line: &str) -> Vec<Range<usize>> {
-        matching_ranges(&self.root.wanted_terms(), Side::Message, line)
+        matching_ranges(
+            &self.root.wanted_terms(),
+            Side::Message,
+            MailedLine::new(line, None),
+        )
     }
 }
 
@@ -128,7 +133,7 @@ impl<'a> FileTerms<'a> {
     /// The parts to mark in one of the file's lines.
     pub fn marks_in(&self, line: &Line) -> Vec<Range<usize>> {
         match Side::of(line) {
-            Some(side) => matching_ranges(&self.terms, side, line.text),
+            Some(side) => matching_ranges(&self.terms, side, MailedLine::in_hunk(self.file, *line)),
             None => Vec::new(),
         }
     }
@@ -145,7 +150,8 @@ impl<'a> FileTerms<'a> {
         hunk_index: usize,
     ) -> Option<impl Iterator<Item = Place<'a>> + use<'a>> {
         let hunk = &self.file.hunks[hunk_index];
-        if !self.terms.iter().any(|term| may_be_in(term, hunk)) {
+        let is_masked = self.file.at_mask.is_some();
+        if !is_masked && !self.terms.iter().any(|term| may_be_in(term, hunk)) {
             return None;
         }
         let terms = self.clone();
@@ -165,7 +171,8 @@ impl<'a> FileTerms<'a> {
 
     fn place_in_heading(&self, hunk_index: usize) -> Option<Place<'a>> {
         let hunk = &self.file.hunks[hunk_index];
-        let ranges = matching_ranges(&self.terms, Side::Function, &hunk.heading);
+        let heading = MailedLine::new(&hunk.heading, self.file.at_mask.as_deref());
+        let ranges = matching_ranges(&self.terms, Side::Function, heading);
         if ranges.is_empty() {
             return None;
         }
@@ -245,8 +252,8 @@ fn places_in_prose<'a>(
 ) -> impl Iterator<Item = Place<'a>> {
     (1..)
         .zip(prose_lines(record))
-        .filter_map(move |(number, text)| {
-            let ranges = matching_ranges(&terms, Side::Message, text);
+        .filter_map(move |(number, line)| {
+            let ranges = matching_ranges(&terms, Side::Message, line);
             if ranges.is_empty() {
                 return None;
             }
@@ -255,7 +262,7 @@ fn places_in_prose<'a>(
                 file: None,
                 position: Position::default(),
                 number,
-                text,
+                text: line.text,
                 ranges,
             })
         })
@@ -274,17 +281,19 @@ fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
 }
 
 /// Empty if no term matches. A pattern such as `^$` matches with one empty range.
-fn matching_ranges(terms: &[&Term], side: Side, line: &str) -> Vec<Range<usize>> {
+fn matching_ranges(terms: &[&Term], side: Side, line: MailedLine) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     for term in terms {
         match term {
             Term::Words(phrase) if !matches!(side, Side::Context | Side::Function) => {
-                ranges.extend(phrase.find_all(line).take(MAX_MARKS));
+                ranges
+                    .extend(line.find_all(|text| phrase.find_all(text).take(MAX_MARKS).collect()));
             }
             Term::Text(text, pattern) | Term::Surplus(text, pattern)
-                if has_line(*text, side, line) =>
+                if has_line(*text, side, line.text) =>
             {
-                ranges.extend(pattern.find_all(line).take(MAX_MARKS));
+                ranges
+                    .extend(line.find_all(|text| pattern.find_all(text).take(MAX_MARKS).collect()));
             }
             _ => {}
         }

@@ -12,6 +12,28 @@ const MAIL_HEADERS: [&str; 8] = [
     "return-path",
     "content-type",
 ];
+/// How the headers begin that mail has and prose does not.
+const MAIL_HEADER_OPENINGS: [&str; 19] = [
+    "x-",
+    "content-",
+    "list-",
+    "resent-",
+    "arc-",
+    "dkim-",
+    "cc:",
+    "bcc:",
+    "sender:",
+    "reply-to:",
+    "in-reply-to:",
+    "references:",
+    "mime-version:",
+    "delivered-to:",
+    "envelope-to:",
+    "authentication-results:",
+    "user-agent:",
+    "status:",
+    "path:",
+];
 const MAX_NAME_BYTES: usize = 80;
 const MAX_HEADER_LINES: usize = 2000;
 
@@ -39,6 +61,13 @@ pub fn starts_with_header(bytes: &[u8]) -> bool {
     header_name(bytes).is_some()
 }
 
+/// Whether the bytes open with a header that is common in mail, unlike `Note:` or `Index:`.
+pub fn starts_with_mail_header(bytes: &[u8]) -> bool {
+    let has_opening = |opening: &&str| starts_with_ignoring_case(bytes, opening);
+    starts_with_header(bytes)
+        && (is_mail_header(bytes) || MAIL_HEADER_OPENINGS.iter().any(has_opening))
+}
+
 /// Whether the bytes open with a mail's headers.
 pub fn is_mail(bytes: &[u8]) -> bool {
     let header_lines = bytes
@@ -58,6 +87,10 @@ pub fn is_mail(bytes: &[u8]) -> bool {
     //     Date: Mon Jun  3 09:00:00 2024
     let known = header_lines.filter(|line| is_mail_header(line));
     known.take(2).count() == 2
+}
+
+pub(crate) fn starts_with_ignoring_case(bytes: &[u8], opening: &str) -> bool {
+    bytes[..bytes.len().min(opening.len())].eq_ignore_ascii_case(opening.as_bytes())
 }
 
 fn is_mail_header(line: &[u8]) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
-use hunkmail_index::{Archive, DERIVATION_VERSION, Index, SourceFile};
+use hunkmail_index::{DERIVATION_VERSION, Index, Notices, SourceFile};
 use serde::Serialize;
 
 /// How many records there are under each name.
@@ -32,6 +32,25 @@ pub struct Source {
     pub path: String,
     pub files: usize,
     pub missing: bool,
+    /// `None` if an earlier release read any of it.
+    pub notices: Option<NoticeFigures>,
+}
+
+#[derive(Serialize)]
+pub struct NoticeFigures {
+    pub total: u64,
+    pub unread: Shortfall,
+    pub lossy: Shortfall,
+}
+
+/// The notices that were not understood in one way.
+#[derive(Serialize)]
+pub struct Shortfall {
+    pub count: u64,
+    /// From 0 to 1, and `None` for a source without notices.
+    pub share: Option<f64>,
+    /// Lists those of all sources.
+    pub query: &'static str,
 }
 
 impl Inventory {
@@ -52,7 +71,7 @@ impl Inventory {
         };
         let files = index.source_files()?;
         for path in archive.sources()? {
-            inventory.sources.push(Source::at(&path, archive, &files));
+            inventory.sources.push(Source::at(&path, index, &files));
         }
         for file in &files {
             if let Some(problem) = file.problem() {
@@ -65,14 +84,45 @@ impl Inventory {
 }
 
 impl Source {
-    fn at(path: &Path, archive: &Archive, all_files: &[SourceFile]) -> Source {
-        let own_files = all_files
+    fn at(path: &Path, index: &Index, all_files: &[SourceFile]) -> Source {
+        let root = index.archive().root();
+        let own_files: Vec<_> = all_files
             .iter()
-            .filter(|file| archive.root().join(&file.path).starts_with(path));
+            .filter(|file| root.join(&file.path).starts_with(path))
+            .collect();
         Source {
             path: path.display().to_string(),
-            files: own_files.count(),
+            files: own_files.len(),
             missing: !path.exists(),
+            notices: NoticeFigures::of(index, &own_files),
+        }
+    }
+}
+
+impl NoticeFigures {
+    fn of(index: &Index, files: &[&SourceFile]) -> Option<NoticeFigures> {
+        if !index.counts_notices() {
+            return None;
+        }
+        let mut notices = Notices::default();
+        for file in files {
+            notices.include(file.notices()?);
+        }
+        let total = notices.total();
+        Some(NoticeFigures {
+            total,
+            unread: Shortfall::new(notices.unread, total, "is:unread"),
+            lossy: Shortfall::new(notices.lossy, total, "kind:commit is:lossy"),
+        })
+    }
+}
+
+impl Shortfall {
+    fn new(count: u64, total: u64, query: &'static str) -> Shortfall {
+        Shortfall {
+            count,
+            share: (total > 0).then(|| count as f64 / total as f64),
+            query,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The rows whose person, list, project or path passes a test. Each name is tested once.
+//! The rows whose person, list, project, branch or path passes a test. Each name is tested once.
 
 use hunkmail_query::plan::{NameKind, NameTest};
 
@@ -6,8 +6,8 @@ use crate::disk::table::{Cursor, Tables};
 use crate::error::{Result, damaged};
 use crate::stored::rows::{Mask, row_at};
 use crate::stored::tables::{
-    AUTHOR, COMMITTER, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, NameNumber, PATHS,
-    PEOPLE, PROJECT, PersonName, SENDER,
+    AUTHOR, BRANCH, COMMITTER, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, NameNumber,
+    PATHS, PEOPLE, PROJECT, PersonName, SENDER,
 };
 
 /// A test, with what it said of each name so far.
@@ -29,7 +29,9 @@ impl<'a> Verdicts<'a> {
             NameKind::Author | NameKind::Committer | NameKind::Sender => {
                 Dictionary::People(tables.lookup(PEOPLE))
             }
-            NameKind::List | NameKind::Project => Dictionary::Labels(tables.lookup(LABELS)),
+            NameKind::List | NameKind::Project | NameKind::Branch => {
+                Dictionary::Labels(tables.lookup(LABELS))
+            }
             NameKind::Path => Dictionary::Paths(tables.lookup(PATHS)),
         };
         Verdicts {
@@ -96,6 +98,7 @@ impl<'a> NameRows<'a> {
             NameKind::Sender => Column::Numbers(tables.cursor(SENDER)),
             NameKind::List => Column::Numbers(tables.cursor(LISTS)),
             NameKind::Project => Column::Numbers(tables.cursor(PROJECT)),
+            NameKind::Branch => Column::Numbers(tables.cursor(BRANCH)),
             NameKind::Path => Column::Files(tables.cursor(FILE_RANGE), tables.cursor(FILES).into()),
         };
         NameRows {

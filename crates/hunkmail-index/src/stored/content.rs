@@ -69,6 +69,7 @@ struct Head<'a> {
     push_position: Option<u32>,
     series: Option<StoredSeries>,
     project: Option<&'a str>,
+    branch: Option<&'a str>,
     url: Option<&'a str>,
     message_id: Option<&'a str>,
     in_reply_to: Option<&'a str>,
@@ -96,6 +97,7 @@ impl<'a> Head<'a> {
             push_position: record.push_position,
             series: record.series.map(StoredSeries::of),
             project: record.project.as_deref(),
+            branch: record.branch.as_deref(),
             url: record.url.as_deref(),
             message_id: record.message_id.as_deref(),
             in_reply_to: record.in_reply_to.as_deref(),
@@ -123,6 +125,7 @@ impl<'a> Head<'a> {
         record.push_position = self.push_position;
         record.series = self.series.map(StoredSeries::restore);
         record.project = owned(self.project);
+        record.branch = owned(self.branch);
         record.url = owned(self.url);
         record.message_id = owned(self.message_id);
         record.in_reply_to = owned(self.in_reply_to);
@@ -149,6 +152,10 @@ struct FileHead<'a> {
     old_blob: Option<&'a str>,
     new_blob: Option<&'a str>,
     similarity: Option<u8>,
+    old_revision: Option<&'a str>,
+    new_revision: Option<&'a str>,
+    from_revision: Option<u64>,
+    at_mask: Option<&'a str>,
 }
 
 impl<'a> FileHead<'a> {
@@ -169,6 +176,10 @@ impl<'a> FileHead<'a> {
             old_blob: file.old_blob.as_deref(),
             new_blob: file.new_blob.as_deref(),
             similarity: file.similarity,
+            old_revision: file.old_revision.as_deref(),
+            new_revision: file.new_revision.as_deref(),
+            from_revision: file.from_revision,
+            at_mask: file.at_mask.as_deref(),
         }
     }
 
@@ -189,6 +200,10 @@ impl<'a> FileHead<'a> {
         file.old_blob = owned(self.old_blob);
         file.new_blob = owned(self.new_blob);
         file.similarity = self.similarity;
+        file.old_revision = owned(self.old_revision);
+        file.new_revision = owned(self.new_revision);
+        file.from_revision = self.from_revision;
+        file.at_mask = owned(self.at_mask);
         file
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use hunkmail_parse::{Id, Source};
+use hunkmail_query::facts::Understanding;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -61,6 +62,8 @@ pub struct Sighting {
     /// What this copy says. Copies that say the same share one content, and one that differs, by
     /// a Cc line say, has its own. So any copy can take the lead without its source.
     pub content: Address,
+    /// Of that content.
+    pub understanding: Understanding,
     /// Unknown for a copy that was last read under format 1.
     pub digest: Option<MailDigest>,
     /// The derivation version that read it.

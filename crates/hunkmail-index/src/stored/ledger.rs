@@ -11,6 +11,7 @@ use hunkmail_parse::Id;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::notices::Notices;
 use super::rows::Row;
 
 /// Enough of a mail's start to see that one still begins there.
@@ -33,6 +34,7 @@ pub struct UnitState {
     pub is_cut_short: bool,
     /// All its sightings are in these rows.
     pub rows: Range<Row>,
+    pub notices: Notices,
 
     /// For a file: what it looked like before it was read.
     pub stamp: Option<Stamp>,

@@ -7,6 +7,7 @@ pub mod content;
 pub mod entry;
 pub mod ledger;
 pub mod manifest;
+pub mod notices;
 pub mod pack;
 pub mod rows;
 pub mod tables;

@@ -31,6 +31,7 @@ pub const COMMITTER: Table<NameNumber> = Table::plain(8, ROWS_A_CHUNK);
 pub const SENDER: Table<NameNumber> = Table::plain(9, ROWS_A_CHUNK);
 pub const LISTS: Table<NameNumber> = Table::plain(10, ROWS_A_CHUNK);
 pub const PROJECT: Table<NameNumber> = Table::plain(11, ROWS_A_CHUNK);
+pub const BRANCH: Table<NameNumber> = Table::plain(21, ROWS_A_CHUNK);
 
 // One cell for each chunk of rows.
 pub const LIVE: Table<Mask> = Table::packed(12, 256);
@@ -44,7 +45,7 @@ pub const FILES: Table<FileCell> = Table::plain(15, 1024);
 // The dictionaries.
 pub const PEOPLE: Table<PersonName> = Table::plain(16, 64);
 pub const PATHS: Table<String> = Table::plain(17, 64);
-/// The lists of a record, or its project: none, one or several names.
+/// The lists of a record, its project or its branch: none, one or several names.
 pub const LABELS: Table<Vec<String>> = Table::plain(18, 64);
 
 // The ledger: one cell for each file or inbox.

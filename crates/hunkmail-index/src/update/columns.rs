@@ -26,6 +26,7 @@ pub struct Columns {
     sender: Draft<NameNumber>,
     lists: Draft<NameNumber>,
     project: Draft<NameNumber>,
+    branch: Draft<NameNumber>,
     live: Draft<Mask>,
     spans: Draft<Spans>,
     repeated: Draft<Mask>,
@@ -47,6 +48,7 @@ impl Columns {
             sender: Draft::new(saved, tables::SENDER),
             lists: Draft::new(saved, tables::LISTS),
             project: Draft::new(saved, tables::PROJECT),
+            branch: Draft::new(saved, tables::BRANCH),
             live: Draft::new(saved, tables::LIVE),
             spans: Draft::new(saved, tables::SPANS),
             repeated: Draft::new(saved, tables::REPEATED),
@@ -67,6 +69,7 @@ impl Columns {
         self.sender.save(saved)?;
         self.lists.save(saved)?;
         self.project.save(saved)?;
+        self.branch.save(saved)?;
         self.live.save(saved)?;
         self.spans.save(saved)?;
         self.repeated.save(saved)
@@ -96,6 +99,8 @@ impl Columns {
         self.lists.push(names.label(lists_of(sightings))?)?;
         self.project
             .push(names.label(Vec::from_iter(record.project.clone()))?)?;
+        self.branch
+            .push(names.label(Vec::from_iter(record.branch.clone()))?)?;
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use hunkmail_parse::{Record, Source};
+use hunkmail_query::facts::Understanding;
 
 use super::prepared::{NewRow, Prepared};
 use super::store::Store;
@@ -26,13 +27,14 @@ pub struct Copies {
     removed: u64,
 }
 
-/// How a copy was come by. Its source says where.
+/// How a copy was come by, and how well it was understood. Its source says where.
 #[derive(Clone, Copy)]
 pub struct Reading {
     pub unit: UnitNumber,
     pub digest: Option<MailDigest>,
     pub derivation: u32,
     pub pass: u32,
+    pub understanding: Understanding,
 }
 
 impl Reading {
@@ -44,6 +46,7 @@ impl Reading {
             is_web_page: source.web_page,
             list: source.list.clone(),
             content,
+            understanding: self.understanding,
             digest: self.digest,
             derivation: self.derivation,
             pass: self.pass,
@@ -181,10 +184,11 @@ impl Copies {
         let entry = self.store.entries.get_mut(row)?;
         match entry.position_of(&sighting) {
             Ok(position) => {
-                let old = std::mem::replace(&mut entry.sightings[position], sighting);
-                if old.content != entry.sightings[position].content {
-                    self.store.manifest.garbage_bytes += entry.unused_bytes(&[old]);
+                let old = [std::mem::replace(&mut entry.sightings[position], sighting)];
+                if old[0].content != entry.sightings[position].content {
+                    self.store.manifest.garbage_bytes += entry.unused_bytes(&old);
                 }
+                self.store.note_loss(&old)?;
                 Ok(Novelty::Confirmed)
             }
             Err(position) => {
@@ -218,6 +222,7 @@ impl Copies {
             let sightings = &mut entry.sightings;
             let dropped: Vec<_> = sightings.extract_if(.., |seen| !keep(seen)).collect();
             self.store.manifest.garbage_bytes += entry.unused_bytes(&dropped);
+            self.store.note_loss(&dropped)?;
             self.unsettled.insert(row);
             self.store.limit_drafts()?;
         }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use hunkmail_parse::Id;
+use hunkmail_query::facts::understanding;
 use hunkmail_sources::{Error as SourceError, Layout};
 
 use super::copies::{Copies, Novelty, Reading};
@@ -121,14 +122,15 @@ impl<'a, 'r> Intake<'a, 'r> {
                 return Ok(mail);
             }
         };
-        let reading = Reading {
-            unit: unit.unit,
-            digest: parsed.digest,
-            derivation: self.copies.store.derivation.version,
-            pass: unit.pass,
-        };
         for prepared in records {
             let mut prepared = prepared?;
+            let reading = Reading {
+                unit: unit.unit,
+                digest: parsed.digest,
+                derivation: self.copies.store.derivation.version,
+                pass: unit.pass,
+                understanding: understanding(&prepared.row.record),
+            };
             let source = prepared.row.record.sources.pop().unwrap_or_default();
             let is_repaired = !prepared.row.record.warnings.is_empty();
             let (row, novelty) = self.copies.absorb(prepared, &source, reading)?;

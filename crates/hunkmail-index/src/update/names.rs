@@ -1,7 +1,7 @@
 //! Gives each person, path and set of lists its number in a dictionary.
 //!
 //! A delivery of one mail must not load the dictionaries of a million, so people and paths are
-//! found through links. Lists and projects are few, and are loaded.
+//! found through links. Lists, projects and branches are few, and are loaded.
 
 use std::collections::HashMap;
 

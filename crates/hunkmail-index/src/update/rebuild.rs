@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use hunkmail_parse::{Id, Record, Source};
+use hunkmail_query::facts::understanding;
 
 use super::copies::{Copies, Reading};
 use super::prepared::Prepared;
@@ -19,6 +20,7 @@ use crate::index::{Index, SourceFile, StoredCopy};
 use crate::stored::content::Content;
 use crate::stored::entry::{Sighting, UnitNumber};
 use crate::stored::ledger::UnitState;
+use crate::stored::notices::Notices;
 use crate::stored::rows::Row;
 
 /// What became of the old generation's records.
@@ -92,6 +94,7 @@ fn fate_of(file: &SourceFile, survey: Option<&Survey>, copies: &mut Copies) -> R
         }
         let state = UnitState {
             rows: 0..0,
+            notices: Notices::default(),
             doubted_from: file.state.doubted_from.and(Some(0)),
             ..file.state.clone()
         };
@@ -182,6 +185,7 @@ impl Rebuild<'_> {
         let Some(unit) = self.keeping_unit(&copy.source)? else {
             return Ok(row);
         };
+        let mut record = self.old.content_of(id, &copy)?;
         let reading = Reading {
             unit,
             digest: copy.digest,
@@ -190,8 +194,8 @@ impl Rebuild<'_> {
                 Fate::Kept(_) => copy.pass,
                 _ => Sighting::DOUBTED,
             },
+            understanding: understanding(&record),
         };
-        let mut record = self.old.content_of(id, &copy)?;
         let Some(row) = row else {
             let derivation = self.copies.store.derivation;
             if copy.derivation < derivation.version {

@@ -217,7 +217,18 @@ impl Store {
     /// Must be called for each sighting that a row gains.
     pub fn note_sighting(&mut self, row: Row, sighting: &Sighting) -> Result<()> {
         self.manifest.has_web_pages |= sighting.is_web_page;
-        self.units.states.get_mut(sighting.unit)?.include(row);
+        let state = self.units.states.get_mut(sighting.unit)?;
+        state.include(row);
+        state.notices.add(sighting.understanding);
+        Ok(())
+    }
+
+    /// Must be called with the sightings that a row loses.
+    pub fn note_loss(&mut self, sightings: &[Sighting]) -> Result<()> {
+        for sighting in sightings {
+            let state = self.units.states.get_mut(sighting.unit)?;
+            state.notices.remove(sighting.understanding);
+        }
         Ok(())
     }
 
@@ -233,7 +244,9 @@ impl Store {
         self.columns.remove(row)?;
         let entry = self.entries.get_mut(row)?;
         self.manifest.census.remove(&record, entry.lead.derivation);
-        Ok(std::mem::take(&mut entry.sightings))
+        let sightings = std::mem::take(&mut entry.sightings);
+        self.note_loss(&sightings)?;
+        Ok(sightings)
     }
 
     /// Saves the progress so far.

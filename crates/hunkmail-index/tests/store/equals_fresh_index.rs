@@ -1,10 +1,13 @@
 //! After any run of appends, rewrites, moves and deletions, an archive equals one that read the
 //! same files for the first time.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_index::{Index, Notices};
 use hunkmail_query::Query;
 use hunkmail_query::engine::{Search, TotalsRequest};
 
@@ -44,6 +47,14 @@ fn change_a_file(random: &mut Rng, scratch: &Scratch, mails: &[String]) {
     }
 }
 
+fn notices(index: &Index) -> BTreeMap<PathBuf, Notices> {
+    let files = index.source_files().unwrap();
+    files
+        .iter()
+        .map(|file| (file.path.clone(), file.notices().unwrap()))
+        .collect()
+}
+
 fn assert_equal(worn: &Scratch, fresh: &Scratch) {
     let mut queries = vec![String::new(), "cc:lamp".into(), "recipient:iz@".into()];
     queries.extend(LISTS.map(|list| format!("list:{list}")));
@@ -52,6 +63,7 @@ fn assert_equal(worn: &Scratch, fresh: &Scratch) {
     }
     let [worn, fresh] = [worn, fresh].map(Scratch::open);
     assert_eq!(worn.census().unwrap(), fresh.census().unwrap());
+    assert_eq!(notices(&worn), notices(&fresh));
     let everything = Query::parse("").unwrap();
     let search = Search::all(&everything);
     let [worn, fresh] = [worn, fresh].map(|index| {
@@ -102,6 +114,8 @@ fn an_archive_that_lost_most_of_its_mail_shrinks_without_its_sources() {
     scratch.write("kept", &(kept.concat() + &some_copies(&mut random, &kept)));
     scratch.index(&["kept"]);
     let expected = scratch.search("");
+    let expected_notices = notices(&scratch.open());
+    assert!(expected_notices.values().any(|notices| notices.total() > 0));
     scratch.write("data/large", &large);
     scratch.index(&[]);
     let generation = || fs::read(scratch.path("index/CURRENT")).unwrap();
@@ -112,6 +126,7 @@ fn an_archive_that_lost_most_of_its_mail_shrinks_without_its_sources() {
     assert_eq!(scratch.index(&[]).removed, 3);
     assert_ne!(generation(), before);
     assert_eq!(scratch.search(""), expected);
+    assert_eq!(notices(&scratch.open()), expected_notices);
 
     fs::rename(scratch.path("away"), scratch.path("kept")).unwrap();
     assert_eq!(scratch.index(&[]).added, 0);

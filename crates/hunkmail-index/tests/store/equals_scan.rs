@@ -137,6 +137,15 @@ fn the_index_gives_what_a_scan_gives() {
                 );
             }
         }
+        for name in ["unread", "lossy"] {
+            let text = format!("is:{name}");
+            assert!(
+                assert_equal_to_scan(&index, &records, &text, Sort::Newest),
+                "{text}"
+            );
+        }
+        let mut files = records.iter().flat_map(|record| &record.files);
+        assert!(files.any(|file| file.at_mask.is_some()));
         let mut telling = 0;
         for _ in 0..500 {
             let text = query(&mut random, &records, 2);

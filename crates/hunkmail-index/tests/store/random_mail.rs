@@ -6,7 +6,9 @@ use fastrand::Rng;
 /// dotted I.
 const WORDS: &str = "lamp Lamp LAMP lock loc\u{212a} spin_lock SpinLock ſpin straße STRAẞE οδός \
     ΟΔΌΣ İz iz ız café cafe\u{301} Cafe 灯台 の光";
-const FILLERS: [&str; 10] = ["->", "&", "(", "/*", "//", " ", " ", "_", "x", "42"];
+const FILLERS: [&str; 12] = [
+    "@", " at ", "->", "&", "(", "/*", "//", " ", " ", "_", "x", "42",
+];
 pub const LISTS: [&str; 3] = ["lamp-devel", "lock-commits", "cafe"];
 /// Two begin alike, and one could be a Subversion number.
 pub const HASHES: [&str; 4] = [
@@ -39,6 +41,14 @@ pub fn text(random: &mut Rng, most_pieces: usize) -> String {
 fn person(random: &mut Rng) -> String {
     let account = pick(random, &["lamp", "lock", "iz"]);
     format!("{} <{account}@example.org>", word(random))
+}
+
+/// Where pipermail has masked the sender's `@`, it may have masked those of the diff too.
+fn sender(random: &mut Rng) -> String {
+    match random.u8(..4) {
+        0 => format!("lamp at example.org ({})", word(random)),
+        _ => person(random),
+    }
 }
 
 fn date(random: &mut Rng) -> String {
@@ -107,10 +117,11 @@ fn message(random: &mut Rng) -> String {
     format!("{}\n> {}\n\n{last}", text(random, 6), text(random, 3))
 }
 
-/// An mbox entry: a commit, a patch or a plain mail.
+/// An mbox entry: a commit, a notice that no dialect knows, a patch or a plain mail.
 pub fn mail(random: &mut Rng) -> String {
     let mut mail = String::from("From a@example.org Mon Jun  3 09:00:00 2024\n");
-    for header in ["From", "To", "Cc"] {
+    mail += &format!("From: {}\n", sender(random));
+    for header in ["To", "Cc"] {
         mail += &format!("{header}: {}\n", person(random));
     }
     mail += &format!("Subject: {}\n", text(random, 4));
@@ -122,7 +133,15 @@ pub fn mail(random: &mut Rng) -> String {
     if random.bool() {
         mail += &format!("List-Id: <{}.example.org>\n", pick(random, &LISTS));
     }
-    if random.u8(..3) == 0 {
+    if random.u8(..12) == 0 {
+        mail += &format!(
+            "\nRepository: lamp\nCommitted by iz\nRevision: {}\n",
+            word(random)
+        );
+    } else if random.u8(..3) == 0 {
+        if random.bool() {
+            mail += &format!("X-Git-Refname: refs/heads/{}\n", word(random));
+        }
         mail += &format!("\nthe project \"{}\".\n", pick(random, &LISTS));
         mail += &format!("\ncommit {}\n", pick(random, &HASHES));
         mail += &format!("Author: {}\nAuthorDate: {}\n", person(random), date(random));

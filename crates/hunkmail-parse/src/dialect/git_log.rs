@@ -52,7 +52,8 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         .iter()
         .any(|line| line.contains("uploaded a new patch set"));
     let project = hook::project(envelope, preamble);
-    let url = preamble.first().and_then(|line| fields::web_address(line));
+    let branch = hook::branch(envelope, preamble);
+    let url = link(preamble);
     let push_position = push::position_in_subject(envelope);
     let is_patch = is_in_review || subject.is_patch();
     for record in &mut records {
@@ -60,6 +61,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
             record.kind = Kind::Patch;
         }
         record.project = project.as_deref().map(allowance::copy);
+        record.branch = branch.as_deref().map(allowance::copy);
         record.url = url.as_deref().map(allowance::copy);
         record.push_position = push_position;
     }
@@ -71,6 +73,12 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     };
     push::number_commits(&mut records, order);
     Some(records)
+}
+
+/// The first line, or FreeBSD's `URL:` below its first line.
+fn link(preamble: &[Line]) -> Option<String> {
+    let first = preamble.first()?;
+    fields::web_address(text::field(text::first(preamble, 3), "URL").unwrap_or(first))
 }
 
 fn has_line(lines: &[Line], opening: &str) -> bool {

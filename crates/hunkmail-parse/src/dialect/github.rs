@@ -29,10 +29,12 @@ const LOG_ENDINGS: &[&str] = &["Compare: http", "To unsubscribe from these"];
 
 pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let project = fields::last_component(hook::github_home(lines)?);
+    let branch = lines[0].value("Branch").and_then(fields::branch);
     let mut records = Vec::new();
     for section in text::sections(footer::above_list_footer(lines), opens_commit) {
         let mut record = read_commit(section);
         record.project = Some(allowance::copy(project));
+        record.branch = branch.as_deref().map(allowance::copy);
         records.push(record);
     }
     push::number_commits(&mut records, Order::OldestFirst);

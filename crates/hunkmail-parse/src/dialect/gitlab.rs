@@ -52,6 +52,15 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
             record.project = Some(allowance::copy(project));
         }
     }
+    if let Some(from_name) = place
+        .strip_prefix("to branch ")
+        .or(place.strip_prefix("new branch "))
+    {
+        let branch = fields::branch(fields::first_word(from_name));
+        for record in &mut records {
+            record.branch = branch.as_deref().map(allowance::copy);
+        }
+    }
     push::number_commits(&mut records, Order::OldestFirst);
 
     let (newest, earlier) = records.split_last_mut()?;

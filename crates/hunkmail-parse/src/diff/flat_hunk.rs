@@ -14,6 +14,8 @@ use super::hunk_header::HunkHeader;
 use crate::allowance;
 use crate::text::Line;
 
+const NO_NEWLINE: &str = " \\ No newline at end of file";
+
 /// A place where a changed line may begin.
 #[derive(Clone, Copy)]
 struct Opening {
@@ -122,6 +124,11 @@ impl<'a> FlatHunk<'a> {
             && leaves_no_doubt(&self.pluses, self.added())
     }
 
+    /// Whether the text has fewer signs than the header demands, as when it is cut short.
+    pub fn lacks_changes(&self) -> bool {
+        self.added_beside(self.removed) != Some(self.added()) || self.removed + self.added() == 0
+    }
+
     pub fn build(&self) -> HunkBuilder {
         let taken = self.minuses[..self.removed]
             .iter()
@@ -140,7 +147,9 @@ impl<'a> FlatHunk<'a> {
             } else {
                 Marker::Removed
             };
-            let end = if has_context {
+            let end = if let Some(remark) = rest.find(NO_NEWLINE) {
+                remark
+            } else if has_context {
                 line_end(rest)
             } else {
                 rest.len()
@@ -159,7 +168,7 @@ fn leaves_no_doubt(openings: &[Opening], taken: usize) -> bool {
 
 /// All the context between two changes becomes one line.
 fn push_context(hunk: &mut HunkBuilder, context: &str) {
-    let context = context.trim();
+    let context = context.trim_start_matches(NO_NEWLINE).trim();
     if !context.is_empty() {
         hunk.push(Marker::Context, Line::new(context));
     }

@@ -12,6 +12,8 @@ pub struct Diff {
     pub start: usize,
     /// Text from `start` on that belongs to no file.
     pub stray: String,
+    /// The text below a signature's mark. A reply that pastes a patch may go on there.
+    pub signature: String,
     pub warnings: Vec<Warning>,
 }
 
@@ -98,6 +100,9 @@ fn merge(shown: Vec<File>, listed: Vec<File>) -> Vec<File> {
 /// one, and a copy as a new one.
 fn learn_from_list(file: &mut File, entry: File) {
     file.directory |= entry.directory;
+    file.old_revision = file.old_revision.take().or(entry.old_revision);
+    file.new_revision = file.new_revision.take().or(entry.new_revision);
+    file.from_revision = file.from_revision.or(entry.from_revision);
     match file.status {
         Status::Modified => {
             // Property changes alone say nothing about content that the list says has changed.

@@ -1,12 +1,20 @@
-//! The form of a mail or saved page, whatever its text means: headers, MIME parts, HTML, footers
+//! The form of a mail, whatever its text means: headers, MIME parts, HTML, footers
 //! and mails inside mails.
 
 pub mod budget;
+mod colour;
+mod dmarc;
 pub mod embedded;
+mod entity;
 pub mod envelope;
 pub mod footer;
 pub mod headers;
 pub mod html;
 pub mod mime;
-pub mod page;
-mod transfer;
+pub mod part;
+mod pgp;
+mod smime;
+pub mod transfer;
+mod unpack;
+pub mod words;
+pub mod wrapper;

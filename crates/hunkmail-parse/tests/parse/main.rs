@@ -1,8 +1,13 @@
 //! The parser, tested through its public API on the files in `tests/fixtures`.
 
 mod containers;
+mod cvs_and_subversion;
+mod damage;
+mod damaged_pages;
 mod dialects;
 mod fixture;
 mod hard_mail;
 mod mangled;
+mod packaging;
+mod pages;
 mod saved_forms;

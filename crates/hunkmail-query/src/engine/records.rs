@@ -233,6 +233,7 @@ fn needs_whole_record(term: &Term) -> bool {
                 | Text::MessageId
                 | Text::List
                 | Text::Project
+                | Text::Branch
         ),
         Term::Key(key, _) => matches!(key, Key::Fixes | Key::Reverts | Key::PatchId | Key::Is),
         Term::Glob(..) | Term::Status(_) | Term::Range(..) => false,

@@ -1,4 +1,4 @@
-//! Terms on people, lists, projects and paths.
+//! Terms on people, lists, projects, branches and paths.
 //!
 //! Many records share each such name. An engine that keeps the distinct ones can test each once,
 //! and then knows the hits without loading a record.
@@ -17,6 +17,7 @@ pub enum NameKind {
     Sender,
     List,
     Project,
+    Branch,
     Path,
 }
 
@@ -35,6 +36,7 @@ impl<'q> NameTest<'q> {
             Term::Text(Text::From, _) => NameKind::Sender,
             Term::Text(Text::List, _) => NameKind::List,
             Term::Text(Text::Project, _) => NameKind::Project,
+            Term::Text(Text::Branch, _) => NameKind::Branch,
             Term::Text(Text::Path, _) | Term::Glob(..) => NameKind::Path,
             _ => return None,
         };
@@ -54,7 +56,7 @@ impl<'q> NameTest<'q> {
         self.kind
     }
 
-    /// For a list, a project or a path.
+    /// For a list, a project, a branch or a path.
     pub fn passes(&self, name: &str) -> bool {
         match self.term {
             Term::Text(_, pattern) => pattern.is_match(name),

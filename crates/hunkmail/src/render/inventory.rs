@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use hunkmail_view::label::count;
 use indicatif::HumanBytes;
 
-use crate::inventory::{Counts, Inventory, Source};
+use crate::inventory::{Counts, Inventory, NoticeFigures, Shortfall, Source};
 use crate::terminal::text::Text;
 use crate::terminal::theme::{Look, Theme};
 
@@ -24,12 +24,18 @@ pub fn report(theme: Theme, inventory: &Inventory) -> Text {
         );
     }
 
-    let sources = inventory.sources.iter().map(describe_source);
+    let mut sources = Vec::new();
+    for source in &inventory.sources {
+        sources.push(describe_source(source));
+        if let Some(notices) = &source.notices {
+            sources.extend(describe_notices(notices));
+        }
+    }
     let problems = inventory
         .problems
         .iter()
         .map(|(path, problem)| format!("{path}: {problem}"));
-    push_section(&mut out, "Sources", sources.collect());
+    push_section(&mut out, "Sources", sources);
     push_section(&mut out, "Kinds", largest_first(&inventory.kinds));
     push_section(&mut out, "Dialects", largest_first(&inventory.dialects));
     push_section(&mut out, "Warnings", largest_first(&inventory.warnings));
@@ -55,6 +61,31 @@ fn describe_source(source: &Source) -> String {
     } else {
         format!("{} ({files})", source.path)
     }
+}
+
+fn describe_notices(notices: &NoticeFigures) -> Vec<String> {
+    if notices.total == 0 {
+        return Vec::new();
+    }
+    vec![
+        format!("  {}", count(notices.total, "notice")),
+        describe_shortfall(&notices.unread, "read as plain mail"),
+        describe_shortfall(&notices.lossy, "with lost lines"),
+    ]
+}
+
+fn describe_shortfall(shortfall: &Shortfall, how: &str) -> String {
+    let Shortfall { count, query, .. } = shortfall;
+    if *count == 0 {
+        return format!("  none {how}");
+    }
+    let percent = 100.0 * shortfall.share.unwrap_or_default();
+    let share = if percent < 0.1 {
+        "under 0.1%".into()
+    } else {
+        format!("{percent:.1}%")
+    };
+    format!("  {count} ({share}) {how}: hunkmail search {query}")
 }
 
 fn largest_first(counts: &Counts) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::mail::{gzip, mail, numbered, numbered_titles};
+use crate::support::mail::{commit, diff, gzip, mail, numbered, numbered_titles};
 use crate::support::{BINARY, Ran, Sandbox, inbox, strings, tools};
 
 /// An mbox of 48 MB that is quick to index, since nearly all of it is pictures.
@@ -297,4 +297,51 @@ fn a_public_inbox_is_followed_through_additions_and_deletions() {
         let raw = sandbox.run_line("show 2@example.org --format=raw");
         raw.ok().prints("+period_2(2);");
     }
+}
+
+#[test]
+fn status_says_which_notices_were_not_understood() {
+    let whole = diff("lamp.c", "+lit");
+    let cut = "--- a/horn.c\n+++ b/horn.c\n@@ -0,0 +1,9 @@\n+loud\n";
+    let unknown = "Repository: lamp\nCommitted by ada\nRevision: seven";
+    let mails = [
+        commit(1, 'a', "Light it", &whole),
+        commit(2, 'b', "Light it again", &whole),
+        commit(3, 'c', "Sound it", cut),
+        mail(4, "Seven", "", unknown),
+        mail(5, "Fog", "", "It is foggy."),
+    ];
+    let sandbox = Sandbox::with_mail(mails.concat());
+    sandbox.write("talk", numbered(10..12));
+    sandbox.run(&["index", "talk"]).ok();
+
+    let status = sandbox.status();
+    let notices_of = |name: &str| {
+        let mut sources = status["sources"].as_array().unwrap().iter();
+        let source = sources.find(|source| source["path"].as_str().unwrap().ends_with(name));
+        &source.unwrap()["notices"]
+    };
+    assert_eq!(notices_of("/talk")["total"], 0);
+    assert!(notices_of("/talk")["unread"]["share"].is_null());
+    let notices = notices_of("/box");
+    assert_eq!(notices["total"], 4);
+    for (name, message_start) in [("unread", "Repository"), ("lossy", "Sound it")] {
+        assert_eq!(notices[name]["count"], 1);
+        assert_eq!(notices[name]["share"], 0.25);
+        let hits = sandbox.search(notices[name]["query"].as_str().unwrap());
+        assert_eq!(hits.len(), 1);
+        let shown = sandbox.show(hits[0]["id"].as_str().unwrap());
+        assert!(
+            shown["message"]
+                .as_str()
+                .unwrap()
+                .starts_with(message_start)
+        );
+    }
+    sandbox
+        .run(&["status"])
+        .ok()
+        .prints("4 notices")
+        .prints("1 (25.0%) read as plain mail: hunkmail search is:unread")
+        .prints("1 (25.0%) with lost lines: hunkmail search kind:commit is:lossy");
 }

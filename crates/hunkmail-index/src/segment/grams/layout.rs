@@ -47,7 +47,8 @@ impl GramField {
         GramField::MessageId,
     ];
 
-    /// The fields that have every line of the text between them. None do for lists and projects.
+    /// The fields that have every line of the text between them. Lists, projects and branches
+    /// have none.
     pub fn covering(text: Text) -> &'static [GramField] {
         use GramField::*;
         match text {
@@ -66,7 +67,7 @@ impl GramField {
             Text::To | Text::Cc | Text::Recipient => &[Recipients],
             Text::Address => &[Sender, Recipients],
             Text::MessageId => &[MessageId],
-            Text::List | Text::Project => &[],
+            Text::List | Text::Project | Text::Branch => &[],
         }
     }
 

@@ -4,6 +4,7 @@ use crate::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
+use crate::subject::Subject;
 use crate::text::{self, Line};
 
 /// A commit's record, still to be filled in.
@@ -44,6 +45,26 @@ pub fn parent(text: &str) -> Option<String> {
     Some(Revision::hash(text)?.to_string())
 }
 
+/// A branch's name, from `main`, `'main'` or `refs/heads/main`. Other refs are no branches.
+pub fn branch(text: &str) -> Option<String> {
+    let text = text.trim().trim_matches(['\'', '"']);
+    let name = text.strip_prefix("refs/heads/").unwrap_or(text);
+    if name.is_empty() || name.starts_with("refs/") {
+        return None;
+    }
+    Some(name.into())
+}
+
+/// People post a commit of their own under `[PATCH]`. A notice has that tag only if the commit's
+/// title does, as was the kernel's habit.
+pub fn kind_of_pasted_commit(envelope: &Envelope, message: &str) -> Kind {
+    if envelope.subject().is_patch() && !Subject::parse(before(message, "\n")).is_patch() {
+        Kind::Patch
+    } else {
+        Kind::Commit
+    }
+}
+
 pub fn web_address(text: &str) -> Option<String> {
     let text = text.trim();
     if !text::starts_with_any(text, &["https://", "http://"]) {
@@ -55,6 +76,28 @@ pub fn web_address(text: &str) -> Option<String> {
 /// The `lamp` of `[lamp] Turn more slowly`.
 pub fn project_in_subject(envelope: &Envelope) -> Option<String> {
     envelope.subject().project(envelope.list.as_deref())
+}
+
+/// The list that a notice came through. Where no header names it, the first tag may: Mailman
+/// makes `[Lamp-watch]` of the list `lamp-watch`, while a hook writes `[lamp-tools]`.
+pub fn list_of_notice(envelope: &Envelope) -> Option<String> {
+    if envelope.list.is_some() {
+        return envelope.list.clone();
+    }
+    let tag = envelope.subject().tags().next()?;
+    is_tag_of_commit_list(tag).then(|| tag.to_lowercase())
+}
+
+fn is_tag_of_commit_list(tag: &str) -> bool {
+    const PARTS_OF_NAMES: &[&str] = &["commit", "checkin", "svn", "cvs"];
+    let Some((project, rest)) = tag.split_once('-') else {
+        return false;
+    };
+    let is_mailmans = project.starts_with(char::is_uppercase)
+        && !tag.chars().skip(1).any(char::is_uppercase)
+        && rest.starts_with(char::is_alphabetic);
+    let rest = rest.to_lowercase();
+    !tag.contains(' ') && (is_mailmans || PARTS_OF_NAMES.iter().any(|part| rest.contains(part)))
 }
 
 /// Up to the first space.

@@ -50,6 +50,9 @@ fn an_upgrade_needs_no_source_and_reads_one_when_it_is_back() {
     let sandbox = &released.sandbox;
     assert_eq!(sandbox.status()["stale"], 5);
     sandbox.run(&["status"]).ok().prints("5 stale records");
+    for source in sandbox.status()["sources"].as_array().unwrap() {
+        assert!(source["notices"].is_null(), "{source}");
+    }
 
     fs::rename(sandbox.path("archive/listed.mbox"), sandbox.path("away")).unwrap();
     sandbox
@@ -58,6 +61,14 @@ fn an_upgrade_needs_no_source_and_reads_one_when_it_is_back() {
         .says("5 records in all");
     assert_eq!(sandbox.status()["format"], 2);
     assert_eq!(sandbox.status()["stale"], 4);
+    let status = sandbox.status();
+    for source in status["sources"].as_array().unwrap() {
+        assert_eq!(
+            source["notices"].is_null(),
+            source["missing"] == true,
+            "{source}"
+        );
+    }
     released.assert_records_are_as_shown();
     assert_searches_work(sandbox);
 

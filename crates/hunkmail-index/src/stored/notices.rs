@@ -1,0 +1,52 @@
+//! How many notices a unit has and how well they were understood, kept so that `status` loads no
+//! record. Each sighting counts, as its own copy was read.
+
+use hunkmail_query::facts::Understanding;
+use serde::{Deserialize, Serialize};
+
+/// Counts of sightings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notices {
+    /// With every line of their change.
+    pub understood: u64,
+    /// Read as a plain mail or a patch.
+    pub unread: u64,
+    /// Lacking lines of their change.
+    pub lossy: u64,
+}
+
+impl Notices {
+    /// All three sorts.
+    pub fn total(&self) -> u64 {
+        self.understood + self.unread + self.lossy
+    }
+
+    /// Adds another unit's counts.
+    pub fn include(&mut self, other: Notices) {
+        self.understood += other.understood;
+        self.unread += other.unread;
+        self.lossy += other.lossy;
+    }
+
+    pub(crate) fn add(&mut self, understanding: Understanding) {
+        if let Some(count) = self.count_of(understanding) {
+            *count += 1;
+        }
+    }
+
+    /// A unit that is gone has lost its counts before its sightings.
+    pub(crate) fn remove(&mut self, understanding: Understanding) {
+        if let Some(count) = self.count_of(understanding) {
+            *count = count.saturating_sub(1);
+        }
+    }
+
+    fn count_of(&mut self, understanding: Understanding) -> Option<&mut u64> {
+        match understanding {
+            Understanding::NoNotice => None,
+            Understanding::Understood => Some(&mut self.understood),
+            Understanding::Unread => Some(&mut self.unread),
+            Understanding::LostLines => Some(&mut self.lossy),
+        }
+    }
+}
