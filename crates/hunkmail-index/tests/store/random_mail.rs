@@ -142,6 +142,7 @@ pub fn mail(random: &mut Rng) -> String {
         if random.bool() {
             mail += &format!("X-Git-Refname: refs/heads/{}\n", word(random));
         }
+        mail += "\nThis is an automated email from a git hook of";
         mail += &format!("\nthe project \"{}\".\n", pick(random, &LISTS));
         mail += &format!("\ncommit {}\n", pick(random, &HASHES));
         mail += &format!("Author: {}\nAuthorDate: {}\n", person(random), date(random));

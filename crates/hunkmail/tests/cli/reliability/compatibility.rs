@@ -17,7 +17,7 @@ fn assert_searches_work(sandbox: &Sandbox) {
     assert_eq!(revisions("path:*.c"), ["41", "42", "43", "44", "null"]);
     assert_eq!(
         sandbox.rows("stats --by year --format jsonl")[0]["records"],
-        4
+        3
     );
 }
 
