@@ -108,7 +108,15 @@ fn push_words(terms: &mut String, text: &str) {
     }
 }
 
+#[inline]
 fn push_forms(terms: &mut String, token: &str) {
+    // Most tokens are their own only form, and one look at their bytes shows it.
+    let is_plain = |byte: u8| byte.is_ascii() && !byte.is_ascii_uppercase();
+    if token.len() <= words::MAX_WORD_CHARS && token.bytes().all(is_plain) {
+        terms.push_str(token);
+        terms.push('\n');
+        return;
+    }
     words::for_each_form(token, |form| {
         words::push_folded(terms, form);
         terms.push('\n');

@@ -20,6 +20,8 @@ use crate::error::{Error, Result, damaged};
 pub const PACK_FILE: &str = "records";
 /// Showing a hit unpacks its whole block. Twice this size would save only 6% of the space.
 const BLOCK_BYTES: usize = 40 << 10;
+/// A reader unpacks all blocks up to this size into the same memory.
+const KEPT_BYTES: usize = 512 << 10;
 
 /// Where a content lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -108,7 +110,7 @@ impl PackReader {
         let record = self
             .block(address, detail)?
             .record(address.position, detail);
-        if self.block.bytes() > 2 * BLOCK_BYTES {
+        if self.block.bytes() > KEPT_BYTES {
             // The block was a single large record, which should not stay in memory twice.
             (self.block, self.loaded, self.packed) = Default::default();
         }
@@ -125,7 +127,7 @@ impl PackReader {
         if let (Detail::Whole, Some(offset)) = (detail, self.bodies_at) {
             self.file.read(offset, &mut self.packed)?;
             self.block.bodies.0.clear();
-            self.block.bodies.0.reserve(BLOCK_BYTES);
+            self.block.bodies.0.reserve(KEPT_BYTES);
             unpack(&self.packed, &mut self.block.bodies.0)?;
             self.bodies_at = None;
         }
@@ -135,7 +137,7 @@ impl PackReader {
 
 impl Drop for PackReader {
     fn drop(&mut self) {
-        if self.block.bytes() <= 2 * BLOCK_BYTES {
+        if self.block.bytes() <= KEPT_BYTES {
             SPARE_BLOCK.set(std::mem::take(&mut self.block));
         }
     }
