@@ -1,51 +1,58 @@
-//! The trailers that reviewers give in their replies, and how they join a patch's message.
-//!
-//! ```text
-//! > -int period = 8;
-//! > +int period = 12;
-//!
-//! Reviewed-by: Bo <bo@example.org>
-//! ```
+//! How the trailers that reviewers give in their replies join a patch's message.
 
-use hunkmail_parse::{Kind, Record};
+use hunkmail_parse::Record;
+use hunkmail_query::trailers::{Offer, Trailer};
 
-const REVIEW_KEYS: [&str; 3] = ["Reviewed-by", "Acked-by", "Tested-by"];
-
-/// Adds to the patch's message each review in the reply that it does not have yet.
+/// Adds to the patch's message each valid trailer of the reply that it does not have yet.
 pub(crate) fn add_reviews(patch: &mut Record, reply: &Record) {
-    // A patch pasted into a reply carries its own trailers, which are not a review.
-    if reply.kind != Kind::Mail {
-        return;
-    }
-    for line in reply.message.lines() {
-        if let Some(trailer) = review_trailer(line) {
-            add_trailer(patch, &trailer);
+    for trailer in Offer::of(reply).valid {
+        let mut known = patch.message.lines().filter_map(Trailer::parse);
+        if !known.any(|known| known.is_same(&trailer)) {
+            let separator = if ends_in_trailers(patch) {
+                "\n"
+            } else {
+                "\n\n"
+            };
+            patch.message += &format!("{separator}{trailer}");
         }
     }
 }
 
-/// The line in its usual spelling, if it is a review that names an address.
-fn review_trailer(line: &str) -> Option<String> {
-    let (key, reviewer) = line.trim_start().split_once(':')?;
-    if !reviewer.contains('@') {
-        return None;
-    }
-    let key = REVIEW_KEYS
-        .iter()
-        .find(|known| known.eq_ignore_ascii_case(key))?;
-    Some(format!("{key}: {}", reviewer.trim()))
+/// git takes only the last paragraph for trailers, and that may end in a remark:
+///
+/// ```text
+/// Signed-off-by: Ada <ada@example.org>
+/// [bo: reworded]
+/// ```
+fn ends_in_trailers(patch: &Record) -> bool {
+    let Some((_, last_paragraph)) = patch.message.rsplit_once("\n\n") else {
+        return false;
+    };
+    let mut lines = last_paragraph.lines();
+    lines.any(|line| hunkmail_parse::is_trailer(line) || Trailer::parse(line).is_some())
 }
 
-fn add_trailer(patch: &mut Record, trailer: &str) {
-    if patch
-        .trailers()
-        .any(|known| known.eq_ignore_ascii_case(trailer))
-    {
-        return;
+#[cfg(test)]
+mod tests {
+    use super::{Record, add_reviews};
+
+    #[test]
+    fn a_trailer_joins_the_last_block_of_trailers_once() {
+        let ack = "Acked-by: Bo <bo@example.org>";
+        let mut reply = Record::default();
+        reply.author.email = Some("bo@example.org".into());
+        reply.message = format!("{ack}\n{ack}");
+        for (message, added) in [
+            ("x-ray: focus", format!("\n\n{ack}")),
+            ("Turn\n\nShips asked.", format!("\n\n{ack}")),
+            ("Turn\n\nSigned-off-by: Ada", format!("\n{ack}")),
+            ("Turn\n\nSigned-off-by: Ada\n[di: fix]", format!("\n{ack}")),
+            ("Turn\n\nacked-by: B. Berg <BO@example.org>", String::new()),
+        ] {
+            let mut patch = Record::default();
+            patch.message = message.into();
+            add_reviews(&mut patch, &reply);
+            assert_eq!(patch.message, format!("{message}{added}"));
+        }
     }
-    let last_trailer = patch.trailers().last();
-    let ends_in_trailers = last_trailer.is_some_and(|last| patch.message.ends_with(last));
-    let separator = if ends_in_trailers { "\n" } else { "\n\n" };
-    patch.message.push_str(separator);
-    patch.message.push_str(trailer);
 }

@@ -18,6 +18,7 @@ mod spelling;
 mod surplus;
 mod syntax;
 mod texts;
+pub mod trailers;
 pub mod words;
 
 pub use field::{FIELDS, FieldInfo, Meaning};

@@ -1,0 +1,10 @@
+//! The trailers with which reviewers answer a patch.
+//!
+//! The rules follow b4's, so that a maintainer gets the same commit message from either tool.
+
+mod owner;
+mod reply;
+mod trailer;
+
+pub use reply::Offer;
+pub use trailer::{Trailer, Verdict};
