@@ -9,7 +9,7 @@ use hunkmail_parse::{Id, Source, parse_mail_at};
 use hunkmail_sources::RawMail;
 use xxhash_rust::xxh3::Xxh3Builder;
 
-use crate::derivation::source_at;
+use crate::derivation::source_of;
 use crate::error::Result;
 use crate::index::Index;
 use crate::problem::Problem;
@@ -84,6 +84,7 @@ fn read_sightings(found: &Found, differences: &mut Vec<Difference>) -> Sightings
     let mut problems = Vec::new();
     let read = found.unit.read(&mut |mail| {
         match mail {
+            Ok(mail) if mail.is_deleted() => {}
             Ok(mail) => sightings.extend(sightings_in(&mail)),
             Err(error) => problems.push(Problem::from(error)),
         }
@@ -101,7 +102,7 @@ fn read_sightings(found: &Found, differences: &mut Vec<Difference>) -> Sightings
 /// A mail that the parser refuses has none, here as in the index.
 fn sightings_in(mail: &RawMail) -> Vec<u64> {
     let mut hashes = Vec::new();
-    for record in parse_mail_at(&mail.bytes, &source_at(&mail.place)).unwrap_or_default() {
+    for record in parse_mail_at(&mail.bytes, &source_of(mail)).unwrap_or_default() {
         for source in &record.sources {
             hashes.push(sighting_hash(record.id, source));
         }

@@ -2,7 +2,7 @@
 
 use hunkmail_parse::{Record, Source};
 use hunkmail_query::engine::Relations;
-use hunkmail_sources::Place;
+use hunkmail_sources::RawMail;
 
 /// Raise this whenever the same mail gives other records, terms or keys than before. Archives then
 /// count their records as stale, and the next `index` reads them again.
@@ -33,11 +33,12 @@ impl Derivation {
     }
 }
 
-/// The place as the parser wants it.
-pub fn source_at(place: &Place) -> Source {
+/// Where the mail is from, as the parser wants it.
+pub fn source_of(mail: &RawMail) -> Source {
     let mut source = Source::default();
-    source.path = place.path.clone();
-    source.member = place.member.clone();
-    source.offset = place.offset;
+    source.path = mail.place.path.clone();
+    source.member = mail.place.member.clone();
+    source.offset = mail.place.offset;
+    source.list = mail.list.clone();
     source
 }

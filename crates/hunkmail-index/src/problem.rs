@@ -15,6 +15,9 @@ pub enum Problem {
     /// The parser refused it.
     #[error(transparent)]
     Mail(#[from] MailError),
+    /// Its owner does not want it.
+    #[error("marked as deleted")]
+    Deleted,
 }
 
 impl Problem {
@@ -23,6 +26,7 @@ impl Problem {
         match self {
             Problem::Container(error) => error.cause.to_string(),
             Problem::Mail(error) => error.cause().to_string(),
+            Problem::Deleted => self.to_string(),
         }
     }
 
@@ -54,6 +58,7 @@ impl Problem {
         match self {
             Problem::Container(error) => matches!(error.cause, Cause::BinaryData),
             Problem::Mail(error) => matches!(error.cause(), MailError::NotMail(_)),
+            Problem::Deleted => false,
         }
     }
 
@@ -65,7 +70,7 @@ impl Problem {
         match self {
             Problem::Container(error) => error.position.is_whole_file(),
             Problem::Mail(MailError::At { place, .. }) => place.is_empty(),
-            Problem::Mail(_) => false,
+            Problem::Mail(_) | Problem::Deleted => false,
         }
     }
 }

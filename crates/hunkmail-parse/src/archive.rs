@@ -8,13 +8,14 @@ use std::path::Path;
 use hunkmail_sources::{Position, RawMail, Unit, mbox};
 
 use crate::error::Error;
+use crate::mail::envelope::list_name;
 use crate::reader;
 use crate::record::{Record, Source};
 
 /// Reads a file, folder or public-inbox repository, and hands over each record in order.
 ///
 /// A file or mail that cannot be read is handed over as an error, and the reading goes on
-/// until `each` breaks.
+/// until `each` breaks. Mail that a client marked as deleted is left out.
 pub fn read_path(path: &Path, mut each: impl FnMut(Result<Record, Error>) -> ControlFlow<()>) {
     for unit in hunkmail_sources::units(path) {
         let flow = match unit {
@@ -33,6 +34,7 @@ fn read_unit(unit: &Unit, each: &mut Receiver) -> ControlFlow<()> {
     let mut flow = ControlFlow::Continue(());
     let outcome = unit.read(&mut |mail| {
         flow = match mail {
+            Ok(mail) if mail.is_deleted() => ControlFlow::Continue(()),
             Ok(mail) => read_raw_mail(mail, each),
             Err(error) => each(Err(Error::from_container(error))),
         };
@@ -49,6 +51,7 @@ fn read_raw_mail(mail: RawMail, each: &mut Receiver) -> ControlFlow<()> {
         path: mail.place.path,
         member: mail.place.member,
         offset: mail.place.offset,
+        list: mail.list,
         ..Source::default()
     };
     let parsed = parse_mail_at(&mail.bytes, &source);
@@ -67,7 +70,8 @@ fn read_raw_mail(mail: RawMail, each: &mut Receiver) -> ControlFlow<()> {
 /// Reads one mail as its container holds it, as [`read_path`] does with each mail that it finds.
 ///
 /// Unlike [`parse_mail`](crate::parse_mail), it undoes a mailbox's `>From ` escapes, gives each
-/// record the path, member and offset of `source`, and names that place in an error.
+/// record the path, member and offset of `source`, and names that place in an error. If `source`
+/// has a list's address, such as `lamp@example.org`, that is the records' list.
 pub fn parse_mail_at(bytes: &[u8], source: &Source) -> Result<Vec<Record>, Error> {
     // A last defence: a library's panic on one mail must not stop a whole archive.
     let mut reading = match catch_unwind(|| reader::read(&mbox::unescape(bytes))) {
@@ -78,7 +82,11 @@ pub fn parse_mail_at(bytes: &[u8], source: &Source) -> Result<Vec<Record>, Error
             return Err(locate(error, source));
         }
     };
+    let list = source.list.as_deref().and_then(list_name);
     for record in &mut reading.records {
+        if list.is_some() {
+            record.list.clone_from(&list);
+        }
         record.sources = vec![Source {
             web_page: reading.is_web_page,
             list: record.list.clone(),

@@ -14,7 +14,7 @@ use crate::limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES, MAX_SKIPPED_BYTES};
 use crate::place::Place;
 use crate::raw_mail::{RawMail, Sink};
 use crate::split::split;
-use crate::{mbox, sniff};
+use crate::{mbox, mirror, sniff};
 
 const SNIFFED_BYTES: usize = 4096;
 const TAR_HEADER_BYTES: u64 = 1 << 20;
@@ -33,7 +33,14 @@ pub enum Layout {
 /// An uncompressed mbox is entered at `start`, where a mail must begin. Any other file is read
 /// from the top.
 pub fn read_file(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Error> {
-    read_from(path, start, sink).map_err(|cause| Error::in_file(path, cause))
+    let list = mirror::list_beside(path);
+    let read = read_from(path, start, &mut |mut mail| {
+        if let Ok(mail) = &mut mail {
+            mail.list.clone_from(&list);
+        }
+        sink(mail)
+    });
+    read.map_err(|cause| Error::in_file(path, cause))
 }
 
 fn read_from(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Cause> {
@@ -114,7 +121,7 @@ fn read_content(
         Content::BinaryData => Err(Cause::BinaryData),
         Content::Text => {
             let bytes = read_bounded(input, MAX_MAIL_BYTES)?;
-            Ok(sink(Ok(RawMail { bytes, place })))
+            Ok(sink(Ok(RawMail::new(bytes, place))))
         }
     }
 }

@@ -52,6 +52,13 @@ impl Repository {
         Ok(self.run("rev-list", &arguments)?.trim().into())
     }
 
+    /// The commit that a reference names, if there is one.
+    pub fn commit_of(&self, reference: &str) -> io::Result<Option<String>> {
+        let arguments = ["--ignore-missing", "--max-count=1", reference, "--"];
+        let commit = self.run("rev-list", &arguments)?.trim().to_string();
+        Ok(Some(commit).filter(|commit| !commit.is_empty()))
+    }
+
     /// False also where either commit is unknown.
     pub fn is_ancestor(&self, old: &str, new: &str) -> bool {
         self.run("merge-base", &["--is-ancestor", old, new]).is_ok()

@@ -4,7 +4,7 @@
 //! epochs (`git/0.git`, `git/1.git`, …), in which each commit adds a mail as `m` or removes one
 //! as `d`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -60,15 +60,51 @@ impl Inbox {
 
     /// The mails added and removed since `known`, the `heads` of an earlier call.
     pub fn changes(&self, known: &[String]) -> Result<InboxChanges, Error> {
-        self.list_changes(known)
+        let changes = self.heads().and_then(|now| self.list_changes(known, now));
+        changes.map_err(|cause| Error::in_file(&self.path, cause))
+    }
+
+    /// The mails that would be added and removed if each epoch that has `reference` moved there.
+    pub fn preview(&self, reference: &str) -> Result<InboxChanges, Error> {
+        self.list_coming_changes(reference)
             .map_err(|cause| Error::in_file(&self.path, cause))
     }
 
-    fn list_changes(&self, known: &[String]) -> io::Result<InboxChanges> {
-        let mut changes = InboxChanges::default();
-        for epoch in &self.epochs {
-            changes.heads.push(epoch.head()?);
+    fn list_coming_changes(&self, reference: &str) -> io::Result<InboxChanges> {
+        let now = self.heads()?;
+        let mut coming = Vec::new();
+        for (epoch, head) in self.epochs.iter().zip(&now) {
+            coming.push(epoch.commit_of(reference)?.unwrap_or(head.clone()));
         }
+        let mut changes = self.list_changes(&now, coming)?;
+        if !changes.from_scratch && changes.removed.is_empty() {
+            return Ok(changes);
+        }
+
+        let mut present = self.list_changes(&[], now)?.added;
+        if changes.from_scratch {
+            let staying: HashSet<_> = changes.added.iter().cloned().collect();
+            let known: HashSet<_> = present.iter().collect();
+            changes.added.retain(|blob| !known.contains(blob));
+            present.retain(|blob| !staying.contains(blob));
+        } else {
+            let removed: HashSet<_> = changes.removed.iter().collect();
+            present.retain(|blob| removed.contains(blob));
+        }
+        changes.removed = present;
+        changes.from_scratch = false;
+        Ok(changes)
+    }
+
+    fn heads(&self) -> io::Result<Vec<String>> {
+        self.epochs.iter().map(Repository::head).collect()
+    }
+
+    fn list_changes(&self, known: &[String], heads: Vec<String>) -> io::Result<InboxChanges> {
+        let mut changes = InboxChanges {
+            heads,
+            ..InboxChanges::default()
+        };
         changes.from_scratch = !self.continues(known, &changes.heads);
         let known = if changes.from_scratch { &[] } else { known };
 
@@ -123,7 +159,7 @@ impl Inbox {
             let outcome = epoch.read_blobs(&wanted, |id, blob| {
                 let place = self.place_of(id);
                 match blob {
-                    Blob::Content(bytes) => sink(Ok(RawMail { bytes, place })),
+                    Blob::Content(bytes) => sink(Ok(RawMail::new(bytes, place))),
                     Blob::TooLarge => sink(Err(Error::at(place, Cause::MAIL_TOO_LARGE))),
                     Blob::Missing => {
                         elsewhere.push(id);
@@ -142,10 +178,7 @@ impl Inbox {
 
     /// Fails if git cannot read the inbox.
     pub(crate) fn probe(&self) -> io::Result<()> {
-        for epoch in &self.epochs {
-            epoch.head()?;
-        }
-        Ok(())
+        self.heads().map(drop)
     }
 
     fn place_of(&self, blob: &str) -> Place {

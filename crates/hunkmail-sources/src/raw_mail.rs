@@ -12,6 +12,18 @@ pub struct RawMail {
     pub bytes: Vec<u8>,
     /// Where it was found.
     pub place: Place,
+    /// The address of the list that it came through, if its folder names one.
+    pub list: Option<String>,
+}
+
+impl RawMail {
+    pub(crate) fn new(bytes: Vec<u8>, place: Place) -> RawMail {
+        RawMail {
+            bytes,
+            place,
+            list: None,
+        }
+    }
 }
 
 /// Receives each mail, or the reason why one was refused. It breaks to end the reading.

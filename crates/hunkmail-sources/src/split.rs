@@ -112,7 +112,7 @@ impl Splitter<'_, '_> {
             return ControlFlow::Continue(());
         }
         let bytes = bytes.to_vec();
-        (self.sink)(Ok(RawMail { bytes, place }))
+        (self.sink)(Ok(RawMail::new(bytes, place)))
     }
 
     /// Makes room for a chunk: drops the mails that are done, and an oversized one up to `settled`.

@@ -167,7 +167,10 @@ fn describe_skips(summary: &Summary) -> String {
     if summary.index_pages > 0 {
         reasons.push(count(summary.index_pages, "index page"));
     }
-    match summary.skipped + summary.index_pages {
+    if summary.deleted > 0 {
+        reasons.push(format!("{} marked as deleted", summary.deleted));
+    }
+    match summary.skipped + summary.index_pages + summary.deleted {
         0 => "0 skipped".into(),
         all => format!("{all} skipped ({})", reasons.join(", ")),
     }

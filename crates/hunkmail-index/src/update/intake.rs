@@ -207,6 +207,10 @@ impl<'a, 'r> Intake<'a, 'r> {
     }
 
     fn note_problem(&mut self, problem: &Problem, unit: &Beginning) -> Result<()> {
+        if let Problem::Deleted = problem {
+            self.reporter.summary.deleted += 1;
+            return Ok(());
+        }
         if problem.is_index_page() {
             self.reporter.summary.index_pages += 1;
             return Ok(());

@@ -8,7 +8,7 @@ use hunkmail_sources::{Layout, RawMail};
 use rayon::prelude::*;
 
 use super::prepared::Prepared;
-use crate::derivation::{Derivation, source_at};
+use crate::derivation::{Derivation, source_of};
 use crate::error::{Result, damaged};
 use crate::problem::Problem;
 use crate::stored::entry::{MailDigest, UnitNumber};
@@ -55,7 +55,8 @@ pub struct Unparsed {
 
 pub struct Parsed {
     pub offset: u64,
-    /// Its first bytes, unless it is a member of a tar file or an inbox.
+    /// Its first bytes, if a later reading may begin there. That rules out a member of a tar file
+    /// or an inbox, and a mailbox in which a client may mark any earlier mail as deleted.
     pub start: Vec<u8>,
     pub digest: Option<MailDigest>,
     pub records: Result<Vec<Result<Prepared>>, Problem>,
@@ -149,20 +150,24 @@ fn parse(unparsed: Unparsed, derivation: Derivation) -> Parsed {
         digest: None,
         records: Ok(Vec::new()),
     };
-    let RawMail { bytes, place } = match unparsed.mail {
+    let mail = match unparsed.mail {
         Ok(mail) => mail,
         Err(problem) => {
             parsed.records = Err(problem);
             return parsed;
         }
     };
-    if place.member.is_none() {
-        parsed.offset = place.offset;
-        parsed.start = bytes[..bytes.len().min(MAIL_START_BYTES)].into();
+    if mail.is_deleted() {
+        parsed.records = Err(Problem::Deleted);
+        return parsed;
     }
-    parsed.digest = Some(MailDigest::of(&bytes));
-    let records = (derivation.parser)(&bytes, &source_at(&place));
-    drop(bytes);
+    if mail.place.member.is_none() && !mail.has_flags() {
+        parsed.offset = mail.place.offset;
+        parsed.start = mail.bytes[..mail.bytes.len().min(MAIL_START_BYTES)].into();
+    }
+    parsed.digest = Some(MailDigest::of(&mail.bytes));
+    let records = (derivation.parser)(&mail.bytes, &source_of(&mail));
+    drop(mail);
     match records {
         Ok(records) => {
             let mut prepared = Vec::with_capacity(records.len());

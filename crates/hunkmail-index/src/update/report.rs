@@ -19,6 +19,8 @@ pub struct Summary {
     pub skipped: u64,
     /// Web pages that only list other mails.
     pub index_pages: u64,
+    /// Mails that a client marked as expunged or trashed.
+    pub deleted: u64,
     /// Sources and mails that could not be read.
     pub failed: u64,
     /// Mail read so far, after unpacking.

@@ -271,7 +271,7 @@ pub fn message_ids(text: &str) -> Vec<String> {
 }
 
 /// `lamp-commits` from `Lamp <lamp-commits.example.org>`, or from `commits@lamp.example.org`.
-fn list_name(header: &str) -> Option<String> {
+pub fn list_name(header: &str) -> Option<String> {
     let inside = header.rsplit('<').next()?.split('>').next()?;
     let address = inside.trim_start_matches("mailto:").to_lowercase();
     let labels: Vec<_> = address.split(['.', '@']).collect();
