@@ -8,7 +8,9 @@ use crate::error::{Error, Result};
 const MAX_FOLDER_NAME_BYTES: usize = 120;
 
 pub fn parse(address: &str) -> Result<Url> {
-    let url = match Url::parse(address) {
+    // Mail sets an address in angle brackets.
+    let bare = address.trim().trim_start_matches('<').trim_end_matches('>');
+    let mut url = match Url::parse(bare) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => url,
         _ => {
             let cause = "not a URL that begins with https:// or http://";
@@ -21,11 +23,13 @@ pub fn parse(address: &str) -> Result<Url> {
         let cause = "a login in the URL would be stored in the clear";
         return Err(Error::bad_url(host, cause));
     }
+    url.set_fragment(None);
     Ok(url)
 }
 
 /// What the spellings of one archive's URL have in common.
 pub fn identity(url: &str) -> &str {
+    let url = url.split('#').next().unwrap_or(url);
     let without_scheme = match url.split_once("://") {
         Some((_, rest)) => rest,
         None => url,
@@ -55,6 +59,7 @@ mod tests {
         for (address, is_taken) in [
             ("https://example.org/lamp/", true),
             ("http://example.org", true),
+            (" <http://example.org/#top>\n", true),
             ("example.org/lamp", false),
             ("ftp://example.org/lamp.mbox", false),
             ("https://ada@example.org/", false),
@@ -70,6 +75,7 @@ mod tests {
             "http://example.org/lamp",
             "https://example.org/lamp/",
             "https://example.org/lamp/index.html",
+            "https://example.org/lamp/#top",
         ] {
             assert_eq!(identity(url), "example.org/lamp");
         }

@@ -19,6 +19,27 @@ pub enum Error {
     /// The connection failed, stalled or broke off.
     #[error("{url}: {cause}")]
     Network { url: Box<Url>, cause: String },
+    /// The server's certificate is from no trusted authority, has expired, or is another host's.
+    #[error("{url}: the certificate is not trusted: {cause}")]
+    Certificate { url: Box<Url>, cause: String },
+    /// The variable's value is left out, since it may hold a password.
+    #[error("${variable} names no HTTP, HTTPS or SOCKS proxy")]
+    BadProxy { variable: &'static str },
+    /// The download is past the limit on its size.
+    #[error("{url} is larger than the limit of {} MiB", .limit >> 20)]
+    TooLarge { url: Box<Url>, limit: u64 },
+    /// The download is past the limit on its time.
+    #[error("{url} took longer than the limit of {} seconds", .limit.as_secs())]
+    TooSlow { url: Box<Url>, limit: Duration },
+    /// The answer ended as if it were whole, but is not.
+    #[error("{url} gave no whole file: {cause}")]
+    Incomplete { url: Box<Url>, cause: String },
+    /// The server no longer has mail that the mirror has.
+    #[error("{url} has fewer mails than the mirror, which keeps the {mails} that it lacks")]
+    Lacking { url: Box<Url>, mails: usize },
+    /// Another process holds the mirror's lock.
+    #[error("another hunkmail is fetching into {}", .folder.display())]
+    Busy { folder: PathBuf },
     /// The server refused, and perhaps said how long to wait.
     #[error("{url}: the server answered {status}{}", describe_wait(*.wait))]
     Status {
@@ -74,6 +95,48 @@ impl Error {
         }
     }
 
+    pub(crate) fn incomplete(url: &Url, cause: impl ToString) -> Error {
+        Error::Incomplete {
+            url: Box::new(url.clone()),
+            cause: cause.to_string(),
+        }
+    }
+
+    pub(crate) fn empty(url: &Url) -> Error {
+        Error::incomplete(url, "the answer is empty")
+    }
+
+    pub(crate) fn too_large(url: &Url, limit: u64) -> Error {
+        Error::TooLarge {
+            url: Box::new(url.clone()),
+            limit,
+        }
+    }
+
+    pub(crate) fn too_slow(url: &Url, limit: Duration) -> Error {
+        Error::TooSlow {
+            url: Box::new(url.clone()),
+            limit,
+        }
+    }
+
+    pub(crate) fn lacking(url: &Url, mails: usize) -> Error {
+        Error::Lacking {
+            url: Box::new(url.clone()),
+            mails,
+        }
+    }
+
+    /// Names the proxy as well, which may be what failed.
+    pub(crate) fn through(mut self, proxy_variable: Option<&str>) -> Error {
+        if let Some(variable) = proxy_variable
+            && let Error::Network { cause, .. } = &mut self
+        {
+            *cause += &format!(" (through the proxy in ${variable})");
+        }
+        self
+    }
+
     pub(crate) fn no_archive(url: &Url) -> Error {
         Error::NoArchive {
             url: Box::new(url.clone()),
@@ -95,10 +158,17 @@ impl Error {
         }
     }
 
+    pub(crate) fn unreadable(error: hunkmail_sources::Error) -> Error {
+        Error::Io {
+            path: error.path,
+            cause: io::Error::other(error.cause),
+        }
+    }
+
     /// Whether the same request may well succeed later.
     pub fn is_passing(&self) -> bool {
         match self {
-            Error::Network { .. } => true,
+            Error::Network { .. } | Error::Incomplete { .. } => true,
             Error::Status { status, .. } => matches!(
                 *status,
                 StatusCode::REQUEST_TIMEOUT
@@ -112,8 +182,13 @@ impl Error {
         }
     }
 
-    pub(crate) fn has_status(&self, expected: StatusCode) -> bool {
-        matches!(self, Error::Status { status, .. } if *status == expected)
+    /// Whether the server's answer says that the URL has nothing of use, as opposed to a failure.
+    pub(crate) fn is_absence(&self) -> bool {
+        match self {
+            Error::Status { .. } => !self.is_passing(),
+            Error::NotMail { .. } | Error::Foreign { .. } => true,
+            _ => false,
+        }
     }
 
     /// The pause that the server asked for.

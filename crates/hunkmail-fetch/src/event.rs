@@ -1,4 +1,4 @@
-//! What a fetch tells its caller as it goes, since this crate prints nothing itself.
+//! What a fetch tells its caller, as it goes and at its end, since this crate prints nothing itself.
 
 use std::time::Duration;
 
@@ -24,9 +24,40 @@ pub enum Event<'a> {
         /// Why the last try failed.
         cause: &'a Error,
     },
-    /// One file could not be fetched; the others still are.
+    /// Another process is fetching the same mirror, and this one waits for it.
+    Queued,
+    /// One file could not be fetched, or has lost mail on the server. The others still are fetched.
     Failed(&'a Error),
+    /// The server still lacks mail, as an earlier run has reported.
+    StillLacking(&'a Error),
 }
 
 /// Receives the events.
 pub type Report<'a> = dyn FnMut(Event) + 'a;
+
+/// How many of a mirror's files ended in each way.
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Summary {
+    pub downloaded: usize,
+    pub unchanged: usize,
+    pub failed: usize,
+}
+
+/// Which of the mirror's files is being fetched.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub number: usize,
+    pub total: usize,
+}
+
+impl Step {
+    pub fn progress(self, name: &str, bytes: u64) -> Event<'_> {
+        Event::Progress {
+            name,
+            number: self.number,
+            total: self.total,
+            bytes,
+        }
+    }
+}

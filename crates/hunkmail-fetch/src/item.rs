@@ -1,29 +1,57 @@
-//! What a web archive is made of: files of mail and git repositories, each with a safe local name.
+//! What a web archive is made of: files of mail or git repositories, each with a safe local name.
 
-use ureq::http::Method;
 use url::Url;
 
-use crate::month::Month;
+use crate::month::{Month, Period};
 
 const MAX_NAME_BYTES: usize = 120;
+/// For a file whose URL has no usable name.
+const ANY_NAME: &str = "mail.mbox";
 
-/// Something to keep up to date.
-pub enum Item {
-    Volume(Volume),
-    Repository(Repository),
+/// What there is to keep up to date.
+pub enum Items {
+    Volumes(Vec<Volume>),
+    Inbox(Clones),
 }
 
 /// One file of mail.
+#[derive(Clone)]
 pub struct Volume {
     /// Made in this crate, or passed by [`is_safe_name`].
     pub name: String,
     pub url: Url,
-    pub method: Method,
-    /// The last month that it covers, where that is known.
-    pub last_month: Option<Month>,
+    pub nature: Nature,
+    /// The months that it covers, where they are known.
+    pub period: Option<Period>,
+    /// How many mails the server says it has.
+    pub announced: Option<u64>,
+    /// It is asked for in every run, however old it is.
+    pub is_watched: bool,
+    /// The same URL without `.gz` may have more mail, and is tried first.
+    pub prefers_unpacked: bool,
 }
 
-/// One git repository of a public-inbox.
+/// How a server comes by a volume.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nature {
+    /// It lies on the server's disk, and has mail.
+    File,
+    /// It is written for each request, and may have no mail.
+    Export,
+    /// An export that answers a POST, with "not found" if it has no mail.
+    MonthSearch,
+    /// The same for the user's own query, which a mail may cease to match: `rt:1.week.ago..`.
+    Search,
+}
+
+/// The git repositories of a public-inbox.
+pub struct Clones {
+    pub url: Url,
+    /// The folder inside the mirror that holds them all.
+    pub name: &'static str,
+    pub repositories: Vec<Repository>,
+}
+
 pub struct Repository {
     /// Its path inside the mirror.
     pub name: String,
@@ -33,28 +61,57 @@ pub struct Repository {
 }
 
 impl Volume {
-    pub fn monthly(month: Month, ending: &str, url: Url) -> Volume {
+    pub fn new(name: &str, url: Url, nature: Nature) -> Volume {
         Volume {
-            name: format!("{month}.{ending}"),
+            name: name.into(),
             url,
-            method: Method::GET,
-            last_month: Some(month),
+            nature,
+            period: None,
+            announced: None,
+            is_watched: false,
+            prefers_unpacked: false,
+        }
+    }
+
+    pub fn monthly(month: Month, ending: &str, url: Url, nature: Nature) -> Volume {
+        Volume {
+            period: Some(month.into()),
+            ..Volume::new(&format!("{month}.{ending}"), url, nature)
         }
     }
 
     /// The URL taken as a link to one file of mail.
     pub fn direct(url: &Url) -> Volume {
-        let name = match url.path().rsplit('/').next() {
-            Some(name) if is_safe_name(name) => name,
-            _ => "mail.mbox",
-        };
-        Volume {
-            name: name.into(),
-            url: url.clone(),
-            method: Method::GET,
-            last_month: None,
+        let name = file_name(url).unwrap_or(ANY_NAME);
+        Volume::new(name, url.clone(), Nature::File)
+    }
+
+    /// The name that the same mail has when it is packed, or unpacked.
+    pub fn twin_name(&self) -> String {
+        match self.name.strip_suffix(".gz") {
+            Some(unpacked) => unpacked.into(),
+            None => format!("{}.gz", self.name),
         }
     }
+
+    /// The volume to try before this one.
+    pub fn preferred(&self) -> Option<Volume> {
+        if !self.prefers_unpacked {
+            return None;
+        }
+        let name = self.name.strip_suffix(".gz")?;
+        Some(Volume {
+            name: name.into(),
+            url: self.url.join(name).ok()?,
+            ..self.clone()
+        })
+    }
+}
+
+/// The last part of the URL's path, if that may name a local file.
+pub fn file_name(url: &Url) -> Option<&str> {
+    let name = url.path().rsplit('/').next()?;
+    is_safe_name(name).then_some(name)
 }
 
 /// Whether a name from a server can neither leave the mirror nor pass for one of its own files.

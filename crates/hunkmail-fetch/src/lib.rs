@@ -1,26 +1,29 @@
 //! Mirrors a list's web archive into a folder, downloading only what has changed.
 //!
-//! A server decides neither a file's name nor which host is asked. This crate is internal to
-//! hunkmail, and its API may change in any release.
+//! A mirror only gains mail, and a server decides neither a file's name nor which host is asked.
+//! This crate is internal to hunkmail, and its API may change in any release.
 
 mod address;
-mod content;
-mod download;
 mod error;
 mod event;
-mod git;
-mod http;
+mod files;
+mod inbox;
 mod item;
+mod kept;
 mod mirror;
 mod month;
+mod net;
+mod options;
 mod page;
-mod partial;
-mod retry;
+mod round;
+mod schedule;
 mod site;
 mod state;
+mod volume;
 
 pub use error::Error;
-pub use event::Event;
-pub use http::Client;
-pub use mirror::{Mirror, Summary};
+pub use event::{Event, Summary};
+pub use mirror::Mirror;
 pub use month::Month;
+pub use net::Client;
+pub use options::{Limits, Options, Removals, Since};

@@ -1,59 +1,27 @@
-//! A mirror: one folder of downloads from one web archive. It decides which of the archive's files
-//! to ask for, and which failures end a fetch.
+//! A mirror: one folder of downloads from one web archive, and the steps of its update.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use chrono::{Days, NaiveTime};
-use url::Url;
+use hunkmail_sources::mirror::{LIST_FILE, is_mirror};
 
-use crate::download::{Change, Download};
 use crate::error::{Error, Result};
-use crate::event::{Event, Report};
-use crate::http::Client;
-use crate::item::{Item, Repository, Volume};
-use crate::month::Month;
-use crate::retry::with_retries;
-use crate::state::{Fetched, State, Version};
-use crate::{address, git, site};
-
-/// Mail that is held for moderation joins its month late.
-const SETTLING_DAYS: Days = Days::new(7);
-/// After this many failed files, one more failure of the connection ends the fetch.
-const TOLERATED_FAILURES: usize = 2;
+use crate::event::{Event, Report, Summary};
+use crate::files::write_whole;
+use crate::item::Items;
+use crate::net::Client;
+use crate::options::Options;
+use crate::round::Round;
+use crate::site::Site;
+use crate::state::State;
+use crate::{address, inbox};
 
 /// A web archive and its local copy.
 pub struct Mirror {
+    root: PathBuf,
     folder: PathBuf,
     state: State,
-}
-
-/// How many of a mirror's files ended in each way.
-#[derive(Clone, Copy, Debug, Default)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct Summary {
-    pub downloaded: usize,
-    pub unchanged: usize,
-    pub failed: usize,
-}
-
-/// Which of the mirror's files is being fetched.
-#[derive(Clone, Copy)]
-struct Step {
-    number: usize,
-    total: usize,
-}
-
-impl Step {
-    fn progress(self, name: &str, bytes: u64) -> Event<'_> {
-        Event::Progress {
-            name,
-            number: self.number,
-            total: self.total,
-            bytes,
-        }
-    }
 }
 
 impl Mirror {
@@ -61,192 +29,159 @@ impl Mirror {
     pub fn of(root: &Path, address: &str) -> Result<Mirror> {
         let url = address::parse(address)?;
         let identity = address::identity(url.as_str());
-        let known = Mirror::all(root)?
-            .into_iter()
-            .find(|mirror| address::identity(mirror.url()) == identity);
-        let mut mirror = match known {
-            Some(mirror) => mirror,
-            None => Mirror {
-                folder: unused_folder(root, &address::folder_name(url.as_str())),
-                state: State::default(),
-            },
-        };
-        // The latest command decides the URL's spelling and the first month.
-        mirror.state.url = url.into();
-        mirror.state.since = None;
-        Ok(mirror)
-    }
-
-    /// Every mirror under `root`.
-    pub fn all(root: &Path) -> Result<Vec<Mirror>> {
-        let Ok(entries) = fs::read_dir(root) else {
-            return Ok(Vec::new());
-        };
-        let mut mirrors = Vec::new();
-        for entry in entries.flatten() {
-            let folder = entry.path();
-            if let Some(state) = State::load(&folder)? {
-                mirrors.push(Mirror { folder, state });
+        for mut mirror in Mirror::all(root).into_iter().flatten() {
+            if address::identity(mirror.url()) == identity {
+                // The latest command decides the URL's spelling.
+                mirror.state.url = url.into();
+                return Ok(mirror);
             }
         }
-        mirrors.sort_by(|a, b| a.folder.cmp(&b.folder));
-        Ok(mirrors)
+        let folder = unused_folder(root, &address::folder_name(url.as_str()))?;
+        Ok(Mirror {
+            root: root.into(),
+            folder,
+            state: State::new(url.as_str()),
+        })
     }
 
-    /// The address that the user gave.
+    /// Every mirror under `root`, or why its state cannot be read.
+    pub fn all(root: &Path) -> Vec<Result<Mirror>> {
+        let Ok(entries) = fs::read_dir(root) else {
+            return Vec::new();
+        };
+        let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        folders.sort();
+        let mut mirrors = Vec::new();
+        for folder in folders {
+            if let Some(loaded) = State::load(&folder).transpose() {
+                mirrors.push(loaded.map(|state| Mirror {
+                    root: root.into(),
+                    folder,
+                    state,
+                }));
+            }
+        }
+        mirrors
+    }
+
+    /// The archive's address. An update turns that of any of its pages into this.
     pub fn url(&self) -> &str {
         &self.state.url
     }
 
-    /// Leaves out earlier months, in this update and in later ones.
-    pub fn limit_to(&mut self, since: Month) {
-        self.state.since = Some(since);
+    /// Whether the server has given any mail.
+    pub fn has_mail(&self) -> bool {
+        self.state.files.values().any(|file| !file.is_empty)
     }
 
     /// Downloads what is new or has changed.
-    pub fn update(&mut self, client: &Client, report: &mut Report) -> Result<Summary> {
-        let items = self.items(client, report)?;
-        let _lock = self.lock().map_err(Error::at(&self.folder))?;
-        self.state.save(&self.folder)?;
-
-        let mut summary = Summary::default();
-        for (position, item) in items.iter().enumerate() {
-            let step = Step {
-                number: position + 1,
-                total: items.len(),
-            };
-            let updated = match item {
-                Item::Volume(volume) => self.update_volume(client, volume, step, report),
-                Item::Repository(repository) => {
-                    report(step.progress(&repository.name, 0));
-                    self.update_repository(client, repository)
-                }
-            };
-            match updated {
-                Ok(Change::Downloaded) => summary.downloaded += 1,
-                Ok(Change::Unchanged) => summary.unchanged += 1,
-                Err(error) if ends_the_fetch(&error, &summary) => return Err(error),
-                Err(error) => {
-                    report(Event::Failed(&error));
-                    summary.failed += 1;
-                }
-            }
+    pub fn update(
+        &mut self,
+        client: &Client,
+        options: Options,
+        report: &mut Report,
+    ) -> Result<Summary> {
+        let site = Site::find(client, &self.state, report)?;
+        if !is_mirror(&self.folder) {
+            *self = Mirror::of(&self.root, site.url.as_str())?;
         }
-        Ok(summary)
+        let is_new = !is_mirror(&self.folder);
+        if let Some(since) = options.since {
+            self.state.since = since.month();
+        }
+        let items = site.items(client, &self.state, report)?;
+
+        let _lock = self.lock(options, report)?;
+        if let Some(latest) = State::load(&self.folder)? {
+            self.state.files = latest.files;
+        }
+        self.state.save(&self.folder)?;
+        if let Some(list) = site.list_address() {
+            self.name_list(&list)?;
+        }
+
+        let updated = self.update_items(client, &items, options, report);
+        // A mistaken address must not fail every later run.
+        if is_new && site.is_one_file() && self.holds_only_its_state() {
+            fs::remove_dir_all(&self.folder).map_err(Error::at(&self.folder))?;
+        }
+        updated
     }
 
-    fn items(&self, client: &Client, report: &mut Report) -> Result<Vec<Item>> {
-        let url = Url::parse(self.url()).map_err(|error| Error::bad_url(self.url(), error))?;
-        // A URL that is known to be one file needs no request to find that out.
-        let direct = Volume::direct(&url);
-        if self.state.files.contains_key(&direct.name) {
-            return Ok(vec![Item::Volume(direct)]);
+    fn holds_only_its_state(&self) -> bool {
+        let entries = self.folder.read_dir().map(Iterator::count);
+        self.state.files.is_empty() && matches!(entries, Ok(1))
+    }
+
+    fn update_items(
+        &mut self,
+        client: &Client,
+        items: &Items,
+        options: Options,
+        report: &mut Report,
+    ) -> Result<Summary> {
+        match items {
+            Items::Volumes(volumes) => {
+                let round = Round::new(client, &self.folder, &mut self.state, options.removals);
+                round.run(volumes, report)
+            }
+            Items::Inbox(clones) => {
+                let update = inbox::Update {
+                    clones,
+                    folder: &self.folder,
+                    limits: client.limits,
+                    removals: options.removals,
+                };
+                update.run(&mut self.state, report)
+            }
         }
-        site::items(client, &url, self.state.since, report)
     }
 
     /// Two fetches of one mirror would write the same hidden files.
-    fn lock(&self) -> io::Result<File> {
-        fs::create_dir_all(&self.folder)?;
-        let folder = File::open(&self.folder)?;
-        folder.lock()?;
+    fn lock(&self, options: Options, report: &mut Report) -> Result<File> {
+        let failed = Error::at(&self.folder);
+        fs::create_dir_all(&self.folder).map_err(&failed)?;
+        let folder = File::open(&self.folder).map_err(&failed)?;
+        match folder.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::Error(cause)) => return Err(failed(cause)),
+            Err(TryLockError::WouldBlock) if options.waits => {
+                report(Event::Queued);
+                folder.lock().map_err(&failed)?;
+            }
+            Err(TryLockError::WouldBlock) => {
+                let folder = self.folder.clone();
+                return Err(Error::Busy { folder });
+            }
+        }
         Ok(folder)
     }
 
-    fn update_volume(
-        &mut self,
-        client: &Client,
-        volume: &Volume,
-        step: Step,
-        report: &mut Report,
-    ) -> Result<Change> {
-        let path = self.folder.join(&volume.name);
-        let known = match self.state.files.get(&volume.name) {
-            Some(known) if known.is_empty || path.exists() => known.clone(),
-            _ => Fetched::default(),
-        };
-        if is_final(volume, &known) {
-            return Ok(Change::Unchanged);
-        }
-
-        let download = Download {
-            client,
-            volume,
-            path: &path,
-            known: &known.version,
-        };
-        let finished = with_retries(report, |report| {
-            download.run(&mut |bytes| report(step.progress(&volume.name, bytes)))
-        })?;
-
-        let mut fetched = Fetched::just_now(finished.version);
+    fn name_list(&self, address: &str) -> Result<()> {
+        let path = self.folder.join(LIST_FILE);
         if path.exists() {
-            self.remove_unpacked_twin(&volume.name);
-        } else {
-            fetched.is_empty = true;
+            return Ok(());
         }
-        self.remember(&volume.name, fetched)?;
-        Ok(finished.change)
-    }
-
-    /// pipermail links `2024-June.txt` while the month runs, and `2024-June.txt.gz` afterwards.
-    fn remove_unpacked_twin(&mut self, name: &str) {
-        if let Some(unpacked) = name.strip_suffix(".gz")
-            && self.state.files.remove(unpacked).is_some()
-        {
-            let _ = fs::remove_file(self.folder.join(unpacked));
+        // `index` reads a file again only if it has changed.
+        for name in self.state.files.keys() {
+            let path = self.folder.join(name);
+            if let Ok(file) = File::open(&path) {
+                let touched = file.set_modified(SystemTime::now());
+                touched.map_err(Error::at(&path))?;
+            }
         }
-    }
-
-    fn update_repository(&mut self, client: &Client, repository: &Repository) -> Result<Change> {
-        let path = self.folder.join(&repository.name);
-        let version = Version {
-            etag: repository.fingerprint.clone(),
-            modified: None,
-        };
-        if let Some(known) = self.state.files.get(&repository.name)
-            && !version.is_unknown()
-            && known.version == version
-            && path.exists()
-        {
-            return Ok(Change::Unchanged);
-        }
-        git::update(&repository.url, &path, client.timeout)?;
-        self.remember(&repository.name, Fetched::just_now(version))?;
-        Ok(Change::Downloaded)
-    }
-
-    fn remember(&mut self, name: &str, fetched: Fetched) -> Result<()> {
-        self.state.files.insert(name.into(), fetched);
-        self.state.save(&self.folder)
+        write_whole(&path, format!("{address}\n").as_bytes())
     }
 }
 
-/// `name`, or else `name-2`, `name-3` and so on.
-fn unused_folder(root: &Path, name: &str) -> PathBuf {
+/// `name`, or else `name-2`, `name-3` and so on. Fails at a damaged mirror, which may be the one
+/// that is meant.
+fn unused_folder(root: &Path, name: &str) -> Result<PathBuf> {
     let mut folder = root.join(name);
     let mut number = 1;
-    while State::exists_in(&folder) {
+    while State::load(&folder)?.is_some() {
         number += 1;
         folder = root.join(format!("{name}-{number}"));
     }
-    folder
-}
-
-/// An export has no version to ask about, so its month is final once it was fetched well after
-/// that month's end.
-fn is_final(volume: &Volume, known: &Fetched) -> bool {
-    let Some(month) = volume.last_month else {
-        return false;
-    };
-    let settling_day = month.next().first_day() + SETTLING_DAYS;
-    let settled = settling_day.and_time(NaiveTime::MIN).and_utc();
-    known.version.is_unknown() && known.checked > settled.timestamp()
-}
-
-/// A full disk, a server that asks for a pause and one that seems down would fail every other
-/// file too.
-fn ends_the_fetch(error: &Error, so_far: &Summary) -> bool {
-    let seems_down = error.is_passing() && so_far.failed >= TOLERATED_FAILURES;
-    matches!(error, Error::Io { .. }) || error.asked_wait().is_some() || seems_down
+    Ok(folder)
 }

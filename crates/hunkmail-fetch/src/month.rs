@@ -4,11 +4,13 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use chrono::{Datelike, Months, NaiveDate, Utc};
+use chrono::{Datelike, Days, Months, NaiveDate, NaiveTime, Utc};
 use serde::{Deserialize, Serialize};
 
 /// The month after the last of these still has a year of four digits.
 const YEARS: RangeInclusive<i32> = 1970..=9998;
+/// Mail that is held for moderation, or has a wrong clock, joins its volume this much out of time.
+const LEEWAY: Days = Days::new(7);
 
 /// A month, written `2024-06`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,6 +42,35 @@ impl Month {
         let today = Utc::now().date_naive();
         std::iter::successors(Some(self), |month| Some(month.next()))
             .take_while(move |month| month.0 <= today)
+    }
+}
+
+/// The months of one volume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Period {
+    pub first: Month,
+    pub last: Month,
+}
+
+impl Period {
+    /// Whether it takes no more mail at that time, in seconds since 1970.
+    pub fn is_over_at(self, time: i64) -> bool {
+        let closing_day = self.last.next().first_day() + LEEWAY;
+        time > closing_day.and_time(NaiveTime::MIN).and_utc().timestamp()
+    }
+
+    /// Whether a mail of that day may well be in it.
+    pub fn fits(self, day: NaiveDate) -> bool {
+        (self.first.first_day() - LEEWAY..self.last.next().first_day() + LEEWAY).contains(&day)
+    }
+}
+
+impl From<Month> for Period {
+    fn from(month: Month) -> Period {
+        Period {
+            first: month,
+            last: month,
+        }
     }
 }
 

@@ -9,26 +9,53 @@ pub struct Page {
     /// The URL that gave it, after any redirects.
     pub url: Url,
     pub bytes: Vec<u8>,
+    /// What the server said it has, of which `bytes` may be only the start.
+    pub length: Option<u64>,
 }
 
 impl Page {
     /// The links to the page's own site. No other host is ever asked.
     pub fn links(&self) -> Vec<Url> {
+        let mut links = self.links_anywhere();
+        links.retain(|link| link.origin() == self.url.origin());
+        links
+    }
+
+    /// With those to other sites, which may only be named to the user.
+    pub fn links_anywhere(&self) -> Vec<Url> {
         let mut links = Vec::new();
         for token in Tokenizer::new(self.bytes.as_slice()) {
             let Ok(Token::StartTag(tag)) = token else {
                 continue;
             };
             if let Some(target) = tag.attributes.get(b"href".as_slice())
-                && let Ok(link) = self.url.join(&String::from_utf8_lossy(target))
-                && link.origin() == self.url.origin()
+                && let Ok(mut link) = self.url.join(&String::from_utf8_lossy(target))
+                && matches!(link.scheme(), "http" | "https")
                 && link.username().is_empty()
             {
+                link.set_fragment(None);
                 links.push(link);
             }
         }
         links
     }
+}
+
+/// The parts of a URL's path. A final slash gives an empty one.
+pub fn segments(url: &Url) -> Vec<&str> {
+    url.path().split('/').skip(1).collect()
+}
+
+/// The folder that the first `count` parts of the URL's path make up.
+pub fn folder_above(url: &Url, count: usize) -> Url {
+    let mut path = String::from("/");
+    for segment in segments(url).into_iter().take(count) {
+        path = format!("{path}{segment}/");
+    }
+    let mut folder = url.clone();
+    folder.set_path(&path);
+    folder.set_query(None);
+    folder
 }
 
 /// Whether the bytes open with a tag, as no mail does.
@@ -48,6 +75,7 @@ mod tests {
         let page = Page {
             url: "https://example.org/lamp/".parse().unwrap(),
             bytes: html.into(),
+            length: None,
         };
         let links: Vec<_> = page.links().into_iter().map(String::from).collect();
         let expected = [

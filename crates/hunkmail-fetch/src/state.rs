@@ -2,25 +2,35 @@
 //! are. The names of the fields are its format.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use chrono::Utc;
+use hunkmail_sources::mirror::STATE_FILE;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::files::write_whole;
+use crate::item::Volume;
 use crate::month::Month;
 
-const STATE_FILE: &str = ".mirror.json";
-const DRAFT_FILE: &str = ".mirror.json.part";
+/// The first release wrote no number, which is read as 0.
+const FORMAT: u32 = 1;
+/// A download that looks faulty is believed once the server has given nothing better for a day.
+const DOUBT_SECONDS: i64 = 24 * 60 * 60;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
+    #[serde(default)]
+    format: u32,
     pub url: String,
     pub since: Option<Month>,
     /// By their names in the folder.
     pub files: BTreeMap<String, Fetched>,
+    /// When each file failed, if its latest try did.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub failed: BTreeMap<String, i64>,
 }
 
 /// What is known of one file or repository.
@@ -32,6 +42,15 @@ pub struct Fetched {
     pub checked: i64,
     /// The server had no mail, so there is no file.
     pub is_empty: bool,
+    /// How many mails the server said it had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub announced: Option<u64>,
+    /// How many of the file's mails the server's copy lacked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lacking: Option<usize>,
+    /// Since when each download has looked cut, or like another file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubted_since: Option<i64>,
 }
 
 /// What a server calls one state of a file.
@@ -42,8 +61,12 @@ pub struct Version {
 }
 
 impl State {
-    pub fn exists_in(folder: &Path) -> bool {
-        folder.join(STATE_FILE).exists()
+    pub fn new(url: &str) -> State {
+        State {
+            format: FORMAT,
+            url: url.into(),
+            ..State::default()
+        }
     }
 
     /// `None` if the folder is no mirror.
@@ -57,25 +80,57 @@ impl State {
             },
         };
         match serde_json::from_slice(&bytes) {
-            Ok(state) => Ok(Some(state)),
+            Ok(state) => Ok(Some(State::upgraded(state))),
             Err(error) => Err(Error::Io {
                 path,
-                cause: error.into(),
+                cause: io::Error::new(ErrorKind::InvalidData, error),
             }),
         }
     }
 
-    /// Replaces the file in one step, so that a kill leaves the old state or the new.
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        let path = folder.join(STATE_FILE);
-        let draft = folder.join(DRAFT_FILE);
-        self.write_to(&draft).map_err(Error::at(&path))?;
-        fs::rename(&draft, &path).map_err(Error::at(&path))
+    fn upgraded(mut self) -> State {
+        if self.format > 0 {
+            return self;
+        }
+        self.format = FORMAT;
+        // That release took an export for whole, even if it was cut or empty.
+        for file in self.files.values_mut() {
+            if file.version.is_unknown() || file.is_empty {
+                file.doubted_since = Some(Utc::now().timestamp());
+            }
+        }
+        // It mirrored all of a public-inbox, whatever search the address had.
+        let is_of_inbox = |name: &String| {
+            let month = name.strip_suffix(".mbox.gz").map(str::parse::<Month>);
+            name.starts_with("inbox/") || name == "inbox.git" || matches!(month, Some(Ok(_)))
+        };
+        if let Some((list, query)) = self.url.split_once("/?")
+            && query.contains("q=")
+            && self.files.keys().any(is_of_inbox)
+        {
+            self.url = format!("{list}/");
+        }
+        self
     }
 
-    fn write_to(&self, path: &Path) -> io::Result<()> {
-        fs::write(path, serde_json::to_vec_pretty(self)?)?;
-        File::open(path)?.sync_data()
+    /// What is known of the volume, packed or not, unless its file is gone from `folder`.
+    pub fn known(&self, volume: &Volume, folder: &Path) -> Option<&Fetched> {
+        for name in [&volume.name, &volume.twin_name()] {
+            if let Some(known) = self.files.get(name)
+                && (known.is_empty || folder.join(name).exists())
+            {
+                return Some(known);
+            }
+        }
+        None
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(STATE_FILE);
+        match serde_json::to_vec_pretty(self) {
+            Ok(json) => write_whole(&path, &json),
+            Err(error) => Err(Error::at(&path)(error.into())),
+        }
     }
 }
 
@@ -84,8 +139,13 @@ impl Fetched {
         Fetched {
             version,
             checked: Utc::now().timestamp(),
-            is_empty: false,
+            ..Fetched::default()
         }
+    }
+
+    pub fn is_doubted(&self) -> bool {
+        self.doubted_since
+            .is_some_and(|since| self.checked.saturating_sub(since) < DOUBT_SECONDS)
     }
 }
 

@@ -77,11 +77,28 @@ fn for_index(error: &IndexError) -> &'static str {
 }
 
 pub fn for_fetch(error: &FetchError) -> &'static str {
-    if error.is_passing() {
-        return "check the connection and any proxy, then run this again; \
-                it goes on where it stopped";
-    }
     match error {
+        FetchError::Incomplete { .. } => "nothing was replaced by it; run this again later",
+        _ if error.is_passing() => {
+            "check the connection and any proxy, then run this again; it goes on where it stopped"
+        }
+        FetchError::Lacking { .. } => {
+            "nothing is lost; if the mail was removed on purpose, \
+             `hunkmail fetch URL --accept-removals` drops it here too"
+        }
+        FetchError::Certificate { .. } => {
+            "to trust a private certificate authority, add it to the system's store, \
+             or set SSL_CERT_FILE to its PEM file"
+        }
+        FetchError::BadProxy { .. } => {
+            "write it as http://HOST:PORT or socks5h://HOST:PORT, or name the site in $no_proxy"
+        }
+        FetchError::TooLarge { .. } => "if it really is that large, raise --max-size",
+        FetchError::TooSlow { .. } => "run this again, or raise --max-time and --timeout",
+        FetchError::Busy { .. } => "try again later, or leave out --no-wait",
+        FetchError::Io { cause, .. } if cause.kind() == ErrorKind::InvalidData => {
+            "delete that file and fetch the mirror's URL again; its mail stays"
+        }
         FetchError::Io { cause, .. } => for_io(cause),
         FetchError::Foreign { .. } => "if you trust that site, fetch its URL",
         FetchError::Git { .. } => {

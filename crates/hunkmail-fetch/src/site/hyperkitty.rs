@@ -1,49 +1,94 @@
 //! HyperKitty: a list's pages link its months as `list/NAME/2024/6/`, and
 //! `list/NAME/export/ANY.mbox.gz?start=DAY&end=DAY` exports the mail from `start` to before `end`.
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::item::Volume;
+use crate::item::{Nature, Volume};
 use crate::month::Month;
+use crate::page::{folder_above, segments};
 
-/// A link to the page of one month.
-struct MonthLink<'a> {
-    list_url: Url,
-    list_name: &'a str,
-    month: Month,
+/// One list on a HyperKitty site.
+pub struct List {
+    pub url: Url,
+    /// As in the URL.
+    name: String,
+    months: Vec<Month>,
 }
 
-/// `None` unless the links lead to the months of exactly one list.
-pub fn volumes(links: &[Url]) -> Option<Vec<Volume>> {
-    let months: Vec<_> = links.iter().filter_map(MonthLink::read).collect();
-    let first = months.first()?;
-    // The page of all lists is not one list's archive.
-    if months.iter().any(|link| link.list_url != first.list_url) {
-        return None;
+impl List {
+    /// `None` unless the links lead to the months of exactly one list.
+    pub fn linked_by(links: &[Url]) -> Option<List> {
+        let mut lists = links.iter().filter_map(List::of_month_link);
+        let mut list = lists.next()?;
+        for other in lists {
+            // The page of all lists is not one list's archive.
+            if other.url != list.url {
+                return None;
+            }
+            list.months.extend(other.months);
+        }
+        Some(list)
     }
-    Some(months.iter().filter_map(MonthLink::export).collect())
-}
 
-impl<'a> MonthLink<'a> {
-    fn read(link: &'a Url) -> Option<MonthLink<'a>> {
-        let segments: Vec<_> = link.path_segments()?.collect();
-        let [.., "list", list_name, year, month, ""] = segments[..] else {
+    fn of_month_link(link: &Url) -> Option<List> {
+        let [.., "list", name, year, month, ""] = segments(link)[..] else {
             return None;
         };
-        Some(MonthLink {
-            list_url: link.join("../..").ok()?,
-            list_name,
-            month: Month::new(year.parse().ok()?, month.parse().ok()?)?,
+        Some(List {
+            url: link.join("../..").ok()?,
+            name: name.into(),
+            months: vec![Month::new(year.parse().ok()?, month.parse().ok()?)?],
         })
     }
 
-    fn export(&self) -> Option<Volume> {
-        let name = self.list_name;
-        let month = self.month;
+    pub fn address(&self) -> String {
+        percent_decode_str(&self.name).decode_utf8_lossy().into()
+    }
+
+    pub fn volumes(&self) -> Vec<Volume> {
+        let months = self.months.iter();
+        months.filter_map(|month| self.export(*month)).collect()
+    }
+
+    fn export(&self, month: Month) -> Option<Volume> {
+        let name = &self.name;
         let start = month.first_day();
         let end = month.next().first_day();
         let export = format!("export/{name}-{month}.mbox.gz?start={start}&end={end}");
-        let url = self.list_url.join(&export).ok()?;
-        Some(Volume::monthly(month, "mbox.gz", url))
+        let url = self.url.join(&export).ok()?;
+        Some(Volume::monthly(month, "mbox.gz", url, Nature::Export))
+    }
+}
+
+/// The list's own page, for that of one of its threads or mails.
+pub fn list_above(url: &Url) -> Option<Url> {
+    let segments = segments(url);
+    let is_below_list = |three: &[&str]| matches!(three, ["list", _, "thread" | "message"]);
+    let position = segments.windows(3).position(is_below_list)?;
+    // That is a link to one file.
+    if segments.contains(&"attachment") {
+        return None;
+    }
+    Some(folder_above(url, position + 2))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_or_a_mail_leads_to_its_list() {
+        let list: Url = "https://example.org/a/list/dev@b.org/".parse().unwrap();
+        for (page, expected) in [
+            ("thread/4XYZ/?sort=date", Some(&list)),
+            ("message/4XYZ", Some(&list)),
+            ("message/4XYZ/attachment/2/a.patch", None),
+            ("export/dev.mbox.gz?thread=4XYZ", None),
+            ("", None),
+        ] {
+            let found = list_above(&list.join(page).unwrap());
+            assert_eq!(found.as_ref(), expected, "{page}");
+        }
     }
 }

@@ -2,36 +2,146 @@
 
 use std::collections::HashSet;
 
-use chrono::{Days, NaiveDate};
-use ureq::http::Method;
+use chrono::{DateTime, Days, NaiveDate, Utc};
+use hunkmail_sources::sniff;
 use url::Url;
 
-use crate::item::{Volume, is_safe_name};
-use crate::month::Month;
+use crate::error::Result;
+use crate::event::Report;
+use crate::item::{Nature, Volume, file_name, is_safe_name};
+use crate::month::{Month, Period};
+use crate::net::{Client, Extent};
+use crate::page::{folder_above, segments};
+use crate::state::State;
 
 const PACKED_ENDINGS: [&str; 4] = [".gz", ".xz", ".bz2", ".zst"];
-const DECEMBER: u32 = 12;
 const MONTHS_IN_QUARTER: u32 = 3;
 const MONDAY_TO_SUNDAY: Days = Days::new(6);
+/// pipermail files a mail by its date, which may be 15 days off. Asking about a file costs little.
+const WATCHED_VOLUMES: usize = 2;
 
-/// `None` if the page links no file of mail in its own folder.
-pub fn volumes(page_url: &Url, links: &[Url]) -> Option<Vec<Volume>> {
-    let folder = page_url.join(".").ok()?;
-    let mut volumes: Vec<_> = links
-        .iter()
-        .filter_map(|link| volume_in(&folder, link))
-        .collect();
-    // Of `2024-June.txt` and `2024-June.txt.gz`, the smaller will do.
-    let also_packed: HashSet<_> = volumes
-        .iter()
-        .filter_map(|volume| volume.name.strip_suffix(".gz"))
-        .map(String::from)
-        .collect();
-    volumes.retain(|volume| !also_packed.contains(&volume.name));
-    if volumes.is_empty() {
+/// What the page links.
+pub struct Contents {
+    /// Oldest first.
+    volumes: Vec<Volume>,
+    /// All mail as the list received it. The volumes lack attachments, and mask each `@`.
+    raw_mbox: Option<Volume>,
+}
+
+impl Contents {
+    /// `None` if the page links no file of mail in its own folder, and no raw mbox.
+    pub fn of(page_url: &Url, links: &[Url]) -> Option<Contents> {
+        let folder = page_url.join(".").ok()?;
+        let mut volumes: Vec<_> = links
+            .iter()
+            .filter_map(|link| volume_in(&folder, link))
+            .collect();
+        // Of `2024-June.txt` and `2024-June.txt.gz`, the smaller will do.
+        let also_packed: HashSet<_> = volumes
+            .iter()
+            .filter_map(|volume| volume.name.strip_suffix(".gz"))
+            .map(String::from)
+            .collect();
+        volumes.retain(|volume| !also_packed.contains(&volume.name));
+        volumes.sort_by_cached_key(|volume| (volume.period, volume.name.clone()));
+        volumes.dedup_by(|a, b| a.name == b.name);
+
+        let raw_mbox = links.iter().find_map(|link| raw_mbox_beside(&folder, link));
+        if volumes.is_empty() && raw_mbox.is_none() {
+            return None;
+        }
+        Some(Contents { volumes, raw_mbox })
+    }
+
+    /// A mirror keeps to the raw mbox or to the volumes, since a masked mail and its original may
+    /// be two records.
+    pub fn volumes(
+        &self,
+        client: &Client,
+        mirror: &State,
+        report: &mut Report,
+    ) -> Result<Vec<Volume>> {
+        if let Some(raw) = &self.raw_mbox {
+            let is_free = mirror.files.is_empty() && mirror.since.is_none();
+            if mirror.files.contains_key(&raw.name)
+                || (is_free && (self.volumes.is_empty() || is_served(client, &raw.url, report)?))
+            {
+                return Ok(vec![raw.clone()]);
+            }
+        }
+
+        let mut volumes = self.volumes.clone();
+        if let Some(month) = self.last_month_of_raw_mbox(mirror) {
+            volumes.retain(|volume| volume.period.is_none_or(|period| period.last >= month));
+        }
+        mark_those_that_change(&mut volumes, mirror);
+        Ok(volumes)
+    }
+
+    /// For a site that has ceased to link the raw mbox.
+    fn last_month_of_raw_mbox(&self, mirror: &State) -> Option<Month> {
+        let folder = self.volumes.first()?.url.join(".").ok()?;
+        let raw = mirror.files.get(&raw_mbox_name(&folder)?)?;
+        Month::of(DateTime::from_timestamp(raw.checked, 0)?.date_naive())
+    }
+}
+
+/// A job packs `2024-June.txt` each night, and from then on the page links only the packed file.
+/// So that is stale while its month runs, and for ever if the job stops.
+fn mark_those_that_change(volumes: &mut [Volume], mirror: &State) {
+    let now = Utc::now().timestamp();
+    let mut is_latest_packed = true;
+    let mut later_volumes = 0;
+    for volume in volumes.iter_mut().rev() {
+        let Some(period) = volume.period else {
+            continue;
+        };
+        let is_running = !period.is_over_at(now);
+        volume.is_watched = later_volumes < WATCHED_VOLUMES;
+        later_volumes += 1;
+        if volume.name.ends_with(".txt.gz") {
+            let has_text = mirror.files.contains_key(&volume.twin_name());
+            volume.prefers_unpacked = is_running || is_latest_packed || has_text;
+            is_latest_packed &= is_running;
+        }
+    }
+}
+
+/// Many sites link the raw mbox, and forbid or have deleted it.
+fn is_served(client: &Client, url: &Url, report: &mut Report) -> Result<bool> {
+    match client.page(url, Extent::WholeIfMarkup, report) {
+        Ok(start) => {
+            let fits = start.length.is_none_or(|all| all <= client.limits.bytes);
+            Ok(fits && sniff::is_mail(sniff::trim_start(&start.bytes)))
+        }
+        Err(error) if error.is_absence() => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+/// `lamp.mbox` for `pipermail/lamp/`.
+fn raw_mbox_name(folder: &Url) -> Option<String> {
+    match segments(folder)[..] {
+        [.., list, ""] => Some(format!("{list}.mbox")),
+        _ => None,
+    }
+}
+
+/// From `pipermail/lamp/`, the link is `../lamp.mbox/lamp.mbox`.
+fn raw_mbox_beside(folder: &Url, link: &Url) -> Option<Volume> {
+    let name = file_name(link).filter(|name| name.ends_with(".mbox"))?;
+    if *link != folder.join(&format!("../{name}/{name}")).ok()? {
         return None;
     }
-    Some(volumes)
+    Some(Volume::new(name, link.clone(), Nature::File))
+}
+
+/// The index page, for `2024-June/thread.html`, for `2024-June/000123.html` and the like.
+pub fn index_above(page: &Url) -> Option<Url> {
+    let segments = segments(page);
+    let mut last_two = segments.iter().enumerate().rev().take(2);
+    let (position, _) = last_two.find(|(_, segment)| period_of(segment).is_some())?;
+    Some(folder_above(page, position))
 }
 
 fn volume_in(folder: &Url, link: &Url) -> Option<Volume> {
@@ -40,17 +150,15 @@ fn volume_in(folder: &Url, link: &Url) -> Option<Volume> {
         return None;
     }
     let (stem, ending) = unpacked_name(name).rsplit_once('.')?;
-    let last_month = last_month(stem);
+    let period = period_of(stem);
     // A text file is mail only if it is named after a period, unlike `robots.txt`.
-    let is_mail = ending == "mbox" || (ending == "txt" && last_month.is_some());
+    let is_mail = ending == "mbox" || (ending == "txt" && period.is_some());
     if !is_mail {
         return None;
     }
     Some(Volume {
-        name: name.into(),
-        url: link.clone(),
-        method: Method::GET,
-        last_month,
+        period,
+        ..Volume::new(name, link.clone(), Nature::File)
     })
 }
 
@@ -64,25 +172,35 @@ fn unpacked_name(name: &str) -> &str {
 }
 
 /// Mailman cuts by year, quarter, month, week or day, and always names the month in English.
-fn last_month(stem: &str) -> Option<Month> {
+fn period_of(stem: &str) -> Option<Period> {
     if let Some(monday) = stem.strip_prefix("Week-of-Mon-") {
-        return Month::of(read_day(monday)? + MONDAY_TO_SUNDAY);
+        let monday = read_day(monday)?;
+        return Some(Period {
+            first: Month::of(monday)?,
+            last: Month::of(monday + MONDAY_TO_SUNDAY)?,
+        });
     }
     if let Some(day) = read_day(stem) {
-        return Month::of(day);
+        return Month::of(day).map(Period::from);
     }
     let (year, rest) = stem.split_at_checked("YYYY".len())?;
-    let period = rest.trim_start_matches('-');
-    let month = if period.is_empty() {
-        DECEMBER
-    } else if let Some(quarter) = period.strip_prefix('q') {
-        MONTHS_IN_QUARTER.checked_mul(quarter.parse().ok()?)?
-    } else if let Ok(number) = period.parse() {
-        number
+    let part = rest.trim_start_matches('-');
+    let months = if part.is_empty() {
+        1..=12
+    } else if let Some(quarter) = part.strip_prefix('q') {
+        let last = MONTHS_IN_QUARTER.checked_mul(quarter.parse().ok()?)?;
+        last.checked_sub(MONTHS_IN_QUARTER)? + 1..=last
+    } else if let Ok(number) = part.parse() {
+        number..=number
     } else {
-        period.parse::<chrono::Month>().ok()?.number_from_month()
+        let number = part.parse::<chrono::Month>().ok()?.number_from_month();
+        number..=number
     };
-    Month::new(year.parse().ok()?, month)
+    let year = year.parse().ok()?;
+    Some(Period {
+        first: Month::new(year, *months.start())?,
+        last: Month::new(year, *months.end())?,
+    })
 }
 
 fn read_day(text: &str) -> Option<NaiveDate> {
@@ -98,21 +216,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_kind_of_volume_ends_in_its_last_month() {
+    fn every_kind_of_volume_has_its_months() {
         for (stem, expected) in [
-            ("2024", Some("2024-12")),
-            ("2024q2", Some("2024-06")),
-            ("2024-June", Some("2024-06")),
-            ("2024-06", Some("2024-06")),
-            ("202412", Some("2024-12")),
-            ("Week-of-Mon-20240527", Some("2024-06")),
-            ("20240603", Some("2024-06")),
+            ("2024", Some("2024-01 2024-12")),
+            ("2024q2", Some("2024-04 2024-06")),
+            ("2024-June", Some("2024-06 2024-06")),
+            ("2024-06", Some("2024-06 2024-06")),
+            ("202412", Some("2024-12 2024-12")),
+            ("Week-of-Mon-20240527", Some("2024-05 2024-06")),
+            ("20240603", Some("2024-06 2024-06")),
+            ("2024q0", None),
             ("2024q5", None),
             ("2024-Juni", None),
             ("robots", None),
         ] {
-            let month = last_month(stem).map(String::from);
-            assert_eq!(month.as_deref(), expected, "{stem}");
+            let months = period_of(stem).map(|all| format!("{} {}", all.first, all.last));
+            assert_eq!(months.as_deref(), expected, "{stem}");
         }
     }
 
@@ -127,10 +246,28 @@ mod tests {
             "robots.txt",
             "2024-June/thread.html",
             "../other/2024-June.txt",
+            "../lamp.mbox/lamp.mbox",
         ];
         let links = links.map(|link| page.join(link).unwrap());
-        let volumes = volumes(&page, &links).unwrap();
+        let Contents { volumes, raw_mbox } = Contents::of(&page, &links).unwrap();
         let names: Vec<_> = volumes.iter().map(|volume| &volume.name).collect();
-        assert_eq!(names, ["2024-May.txt.gz", "2024-June.txt", "all.mbox.xz"]);
+        assert_eq!(names, ["all.mbox.xz", "2024-May.txt.gz", "2024-June.txt"]);
+        assert_eq!(raw_mbox.unwrap().name, "lamp.mbox");
+    }
+
+    #[test]
+    fn a_page_of_a_volume_leads_to_the_index() {
+        let index: Url = "https://example.org/pipermail/lamp/".parse().unwrap();
+        for (page, expected) in [
+            ("2024-June/thread.html", Some(&index)),
+            ("2024q2/000123.html?a", Some(&index)),
+            ("Week-of-Mon-20240527/", Some(&index)),
+            ("2024", Some(&index)),
+            ("2024/a/b.html", None),
+            ("", None),
+        ] {
+            let found = index_above(&index.join(page).unwrap());
+            assert_eq!(found.as_ref(), expected, "{page}");
+        }
     }
 }

@@ -1,21 +1,30 @@
-//! Pony Mail: `list.html?dev@example.org` is a list's page, `api/stats.lua` tells its first month,
-//! and `api/mbox.lua` exports a month.
+//! Pony Mail, and its successor Foal: `list.html?dev@example.org` is a list's page, `api/stats.lua`
+//! tells its months, and `api/mbox.lua` exports one.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use url::Url;
 
 use crate::error::{Error, Result};
 use crate::event::Report;
-use crate::http::{Client, Extent};
-use crate::item::Volume;
+use crate::item::{Nature, Volume};
 use crate::month::Month;
+use crate::net::{Client, Extent};
+use crate::page::{folder_above, segments};
+
+/// Foal dates a list without mail to the start of Unix time, in the server's zone.
+const NO_YEAR: i32 = 1970;
 
 /// One list on a Pony Mail site.
-pub struct List<'a> {
-    page: &'a Url,
-    name: &'a str,
-    domain: &'a str,
+pub struct List {
+    page: Url,
+    name: String,
+    domain: String,
 }
+
+/// How many mails each month has, by names such as `2024-06`.
+type Counts = BTreeMap<String, u64>;
 
 /// The answer of `api/stats.lua`.
 #[derive(Deserialize)]
@@ -25,28 +34,56 @@ struct Stats {
     first_month: Option<u32>,
     last_year: Option<i32>,
     last_month: Option<u32>,
+    #[serde(rename = "active_months")]
+    counts_of_foal: Option<Counts>,
+    #[serde(rename = "monthly_emails")]
+    counts: Option<Counts>,
+}
+
+/// The answer of `api/email.lua`.
+#[derive(Deserialize)]
+struct Email {
+    /// `<dev.example.org>`
+    list_raw: String,
 }
 
 impl Stats {
-    fn first(&self) -> Option<Month> {
-        Month::new(self.first_year, self.first_month.unwrap_or(1))
-    }
-
-    fn last(&self) -> Option<Month> {
-        Month::new(self.last_year?, self.last_month.unwrap_or(12))
+    /// For a release that counts no months.
+    fn span(&self) -> Vec<Month> {
+        let first = Month::new(self.first_year, self.first_month.unwrap_or(1));
+        let last = Month::new(self.last_year.unwrap_or(0), self.last_month.unwrap_or(12));
+        let Some(first) = first else {
+            return Vec::new();
+        };
+        if self.last_year.is_some_and(|year| year <= NO_YEAR) {
+            return Vec::new();
+        }
+        let is_in_span = |month: &Month| last.is_none_or(|last| *month <= last);
+        first.until_now().take_while(is_in_span).collect()
     }
 }
 
-impl<'a> List<'a> {
+impl List {
     /// The list whose page this is.
-    pub fn at(page: &'a Url) -> Option<List<'a>> {
+    pub fn at(page: &Url) -> Option<List> {
         if !page.path().ends_with("/list.html") && !page.path().ends_with("/list") {
             return None;
         }
         // After a colon, a month and a search may follow: `dev@example.org:2024-6:lamp`.
-        let address = page.query()?.split(':').next()?;
-        let (name, domain) = address.split_once('@').or(address.split_once("%40"))?;
-        Some(List { page, name, domain })
+        let query = page.query()?.replace("%40", "@").replace("%3A", ":");
+        let (name, domain) = query.split(':').next()?.split_once('@')?;
+        Some(List {
+            page: page.clone(),
+            name: name.into(),
+            domain: domain.into(),
+        })
+    }
+
+    /// Without a month or a search.
+    pub fn page(&self) -> Url {
+        let mut page = self.page.clone();
+        page.set_query(Some(&format!("{}@{}", self.name, self.domain)));
+        page
     }
 
     pub fn volumes(&self, client: &Client, report: &mut Report) -> Result<Vec<Volume>> {
@@ -56,26 +93,68 @@ impl<'a> List<'a> {
         let Ok(stats) = serde_json::from_slice::<Stats>(&answer.bytes) else {
             return Err(Error::no_archive(&answer.url));
         };
-        let Some(first) = stats.first() else {
-            return Err(Error::no_archive(&answer.url));
-        };
 
         let mut volumes = Vec::new();
-        for month in first.until_now() {
-            if stats.last().is_some_and(|last| month > last) {
-                break;
+        if let Some(counts) = stats.counts_of_foal.as_ref().or(stats.counts.as_ref()) {
+            for (month, mails) in counts {
+                if let (Ok(month), 1..) = (month.parse(), mails) {
+                    let mut volume = self.export(month, &stats)?;
+                    volume.announced = Some(*mails);
+                    volumes.push(volume);
+                }
             }
-            // The first Pony Mail links to this form; its successor, Foal, takes it too.
-            let url = self.api(&format!("mbox.lua?list={name}@{domain}&date={month}"))?;
-            volumes.push(Volume::monthly(month, "mbox", url));
+        } else {
+            for month in stats.span() {
+                volumes.push(self.export(month, &stats)?);
+            }
+        }
+        if volumes.is_empty() {
+            let all_lists = self.page.join(".").map(String::from).unwrap_or_default();
+            let cause = format!("the site has no public list {name}@{domain}; see {all_lists}");
+            return Err(Error::bad_url(self.page.as_str(), cause));
         }
         Ok(volumes)
+    }
+
+    fn export(&self, month: Month, stats: &Stats) -> Result<Volume> {
+        let mut request = format!("mbox.lua?list={}@{}&date={month}", self.name, self.domain);
+        if stats.counts_of_foal.is_some() {
+            // Foal's `date` leaves out a month's first and last second. `d` does not, and it counts
+            // if there is an `e`.
+            request += &format!("&d={month}&e={month}");
+        }
+        let url = self.api(&request)?;
+        Ok(Volume::monthly(month, "mbox", url, Nature::Export))
     }
 
     fn api(&self, request: &str) -> Result<Url> {
         let url = self.page.join(&format!("api/{request}"));
         url.map_err(|error| Error::bad_url(self.page.as_str(), error))
     }
+}
+
+/// The list's page, for `thread/ID` or `thread.html/ID`.
+pub fn list_of_thread(client: &Client, page: &Url, report: &mut Report) -> Result<Option<Url>> {
+    let segments = segments(page);
+    let [ref above @ .., "thread" | "thread.html", id] = segments[..] else {
+        return Ok(None);
+    };
+    let site = folder_above(page, above.len());
+    let Ok(question) = site.join(&format!("api/email.lua?id={id}")) else {
+        return Ok(None);
+    };
+    let answer = match client.page(&question, Extent::Whole, report) {
+        Err(error) if error.is_absence() => return Ok(None),
+        answer => answer?,
+    };
+    let Ok(email) = serde_json::from_slice::<Email>(&answer.bytes) else {
+        return Ok(None);
+    };
+    let address = email
+        .list_raw
+        .trim_matches(['<', '>'])
+        .replacen('.', "@", 1);
+    Ok(site.join(&format!("list.html?{address}")).ok())
 }
 
 #[cfg(test)]

@@ -1,28 +1,27 @@
-//! public-inbox: `manifest.js.gz` names its git repositories, and a POST to a search exports the
-//! hits.
+//! public-inbox: `manifest.js.gz` names its git repositories, `MESSAGE-ID/t.mbox.gz` exports a
+//! thread, and a POST to a search exports the hits.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use flate2::read::GzDecoder;
 use serde::Deserialize;
-use ureq::http::Method;
-use url::{Position, Url};
+use url::Url;
 
 use crate::error::{Error, Result};
 use crate::event::Report;
-use crate::http::{Client, Extent};
-use crate::item::{Item, Repository, Volume};
+use crate::item::{Clones, Items, Nature, Repository, Volume};
 use crate::month::Month;
+use crate::net::{Client, Extent};
+use crate::page::{folder_above, segments};
+use crate::state::State;
 
 const MAX_MANIFEST_BYTES: u64 = 16 << 20;
-
-/// One list on a public-inbox site.
-pub struct Inbox {
-    /// The inbox's URL, with a final slash.
-    base: String,
-    manifest: Manifest,
-}
+/// Every page of an inbox links this, below the inbox's own address.
+const HELP_PAGE: &str = "_/text/help";
+const THREAD_EXPORT: &str = "t.mbox.gz";
+/// The index of all a site's lists.
+const ALL_LISTS: &str = "all";
 
 /// By each repository's path on the server: `/lamp/git/0.git`, or `/lamp` if there are no epochs.
 type Manifest = BTreeMap<String, ManifestEntry>;
@@ -32,67 +31,191 @@ struct ManifestEntry {
     fingerprint: Option<String>,
 }
 
-impl Inbox {
-    /// `None` if the page is not that of one inbox.
-    pub fn at(client: &Client, page: &Url, report: &mut Report) -> Result<Option<Inbox>> {
-        let base = format!("{}/", page[..Position::AfterPath].trim_end_matches('/'));
-        let manifest_url = below(&base, "manifest.js.gz")?;
-        let packed = match client.page(&manifest_url, Extent::Whole, report) {
-            Ok(answer) => answer.bytes,
-            Err(error) if error.is_passing() => return Err(error),
-            Err(_) => return Ok(None),
-        };
-        let json = GzDecoder::new(packed.as_slice()).take(MAX_MANIFEST_BYTES);
-        let Ok(manifest) = serde_json::from_reader::<_, Manifest>(json) else {
-            return Ok(None);
-        };
-        // A site's front page has a manifest too, of all its inboxes.
-        let inboxes: BTreeSet<_> = manifest.keys().map(|path| inbox_of(path)).collect();
-        if inboxes.len() != 1 {
-            return Ok(None);
+/// The inbox that a page is of, to judge by its links.
+pub fn named_by(page: &Url, links: &[Url]) -> Option<Url> {
+    for link in links {
+        if let Some(inbox) = link.path().trim_end_matches('/').strip_suffix(HELP_PAGE)
+            && page.path().starts_with(inbox)
+        {
+            return page.join(inbox).ok();
         }
-        Ok(Some(Inbox { base, manifest }))
     }
+    None
+}
 
-    pub fn monthly_searches(&self, since: Month) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
-        for month in since.until_now() {
-            let start = month.first_day().format("%Y%m%d000000");
-            let end = month.next().first_day().format("%Y%m%d000000");
-            let url = below(&self.base, &format!("?x=m&q=dt:{start}..{end}"))?;
-            items.push(Item::Volume(Volume {
-                method: Method::POST,
-                ..Volume::monthly(month, "mbox.gz", url)
-            }));
+/// The page as an inbox's address, if there is a manifest below it.
+pub fn with_manifest(client: &Client, page: &Url, report: &mut Report) -> Result<Option<Url>> {
+    let parts = segments(page)
+        .iter()
+        .filter(|part| !part.is_empty())
+        .count();
+    let inbox = folder_above(page, parts);
+    Ok(manifest(client, &inbox, report)?.and(Some(inbox)))
+}
+
+/// The export of the thread, for `MESSAGE-ID/T/` and the like. The page itself may be huge.
+pub fn thread_export(url: &Url) -> Option<Url> {
+    let (above, id) = match &segments(url)[..] {
+        [above @ .., id, "T" | "t", ""] | [above @ .., id, "T" | "t" | "t.atom"] => {
+            (above.len(), *id)
         }
-        Ok(items)
+        _ => return None,
+    };
+    if !id.contains('@') && !id.contains("%40") {
+        return None;
     }
+    folder_above(url, above + 1).join(THREAD_EXPORT).ok()
+}
 
-    pub fn repositories(&self) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
-        for (path, entry) in &self.manifest {
-            let fingerprint = entry.fingerprint.clone();
-            // Only the epoch's number is taken from the server.
-            let repository = match epoch_of(path) {
-                Some(epoch) => Repository {
-                    name: format!("inbox/git/{epoch}.git"),
-                    url: below(&self.base, &format!("git/{epoch}.git"))?,
-                    fingerprint,
-                },
-                None => Repository {
-                    name: "inbox.git".into(),
-                    url: below(&self.base, "")?,
-                    fingerprint,
-                },
-            };
-            items.push(Item::Repository(repository));
+/// The export of the thread, if the page is that of a mail in this inbox.
+pub fn thread_below(inbox: &Url, page: &Url) -> Option<Url> {
+    let (id, _) = page.path().strip_prefix(inbox.path())?.split_once('/')?;
+    if id == "_" {
+        return None;
+    }
+    inbox.join(&format!("./{id}/{THREAD_EXPORT}")).ok()
+}
+
+/// The inbox's address, unless the user asked for less than all of it.
+pub fn whole(inbox: Url, page: &Url) -> Result<Url> {
+    if parameter(page, "q").is_some() {
+        let cause = format!("the search is empty; the whole list is {inbox}");
+        return Err(Error::bad_url(page.as_str(), cause));
+    }
+    Ok(inbox)
+}
+
+/// The plain address of the search, if this is one in an inbox.
+pub fn search_at(client: &Client, url: &Url, report: &mut Report) -> Result<Option<Url>> {
+    let Some(query) = parameter(url, "q").filter(|query| !query.trim().is_empty()) else {
+        return Ok(None);
+    };
+    // The page of the hits would cost the server a search, and is "not found" without any.
+    let mut front = url.clone();
+    front.set_query(None);
+    let page = match client.page(&front, Extent::WholeIfMarkup, report) {
+        Err(error) if error.is_absence() => return Ok(None),
+        page => page?,
+    };
+    let inbox = match named_by(&page.url, &page.links()) {
+        Some(inbox) => Some(inbox),
+        None => with_manifest(client, &page.url, report)?,
+    };
+    let Some(mut search) = inbox else {
+        return Ok(None);
+    };
+    if thread_below(&search, &page.url).is_some() {
+        return Ok(None);
+    }
+    search.query_pairs_mut().append_pair("q", &query);
+    // The threads of the hits, whole.
+    if parameter(url, "t").is_some_and(|value| value != "0") {
+        search.query_pairs_mut().append_pair("t", "1");
+    }
+    Ok(Some(search))
+}
+
+pub fn search_volume(search: &Url, since: Option<Month>) -> Volume {
+    let mut url = search.clone();
+    url.set_query(Some("x=m"));
+    for (name, mut value) in search.query_pairs() {
+        if let (Some(since), "q") = (since, &*name) {
+            value = format!("({value}) AND dt:{}..", start_of(since)).into();
         }
-        Ok(items)
+        url.query_pairs_mut().append_pair(&name, &value);
+    }
+    Volume::new("search.mbox.gz", url, Nature::Search)
+}
+
+pub fn items(client: &Client, inbox: &Url, mirror: &State, report: &mut Report) -> Result<Items> {
+    let is_all_lists = segments(inbox).ends_with(&[ALL_LISTS, ""]) && mirror.files.is_empty();
+    if is_all_lists {
+        return Err(not_one_list(inbox));
+    }
+    let Some(manifest) = manifest(client, inbox, report)? else {
+        return Err(Error::no_archive(inbox));
+    };
+    // A site's front page has a manifest of all its inboxes, and an index of several an empty one.
+    let inboxes: BTreeSet<_> = manifest.keys().map(|path| inbox_of(path)).collect();
+    if inboxes.len() != 1 {
+        return Err(not_one_list(inbox));
+    }
+    // A repository holds years of mail, so only a search can begin at a month.
+    match mirror.since {
+        Some(since) => monthly_searches(inbox, since),
+        None => clones(inbox, &manifest),
     }
 }
 
-fn below(base: &str, path: &str) -> Result<Url> {
-    Url::parse(&format!("{base}{path}")).map_err(|error| Error::bad_url(base, error))
+fn not_one_list(url: &Url) -> Error {
+    let site = url.join("..").map(String::from).unwrap_or_default();
+    let cause = format!(
+        "this is many lists, not one; give a list such as {site}NAME/, \
+         a thread such as {url}MESSAGE-ID/T/ or a search such as {url}?q=WORDS"
+    );
+    Error::bad_url(url.as_str(), cause)
+}
+
+fn manifest(client: &Client, inbox: &Url, report: &mut Report) -> Result<Option<Manifest>> {
+    let packed = match client.page(&below(inbox, "manifest.js.gz")?, Extent::Whole, report) {
+        Err(error) if error.is_absence() => return Ok(None),
+        answer => answer?.bytes,
+    };
+    let json = GzDecoder::new(packed.as_slice()).take(MAX_MANIFEST_BYTES);
+    Ok(serde_json::from_reader(json).ok())
+}
+
+fn monthly_searches(inbox: &Url, since: Month) -> Result<Items> {
+    let mut volumes = Vec::new();
+    for month in since.until_now() {
+        let (start, end) = (start_of(month), start_of(month.next()));
+        let url = below(inbox, &format!("?x=m&q=dt:{start}..{end}"))?;
+        volumes.push(Volume::monthly(month, "mbox.gz", url, Nature::MonthSearch));
+    }
+    Ok(Items::Volumes(volumes))
+}
+
+fn clones(inbox: &Url, manifest: &Manifest) -> Result<Items> {
+    let mut clones = Clones {
+        url: inbox.clone(),
+        name: "inbox",
+        repositories: Vec::new(),
+    };
+    for (path, entry) in manifest {
+        let fingerprint = entry.fingerprint.clone();
+        // Only the epoch's number is taken from the server.
+        let repository = if let Some(epoch) = epoch_of(path) {
+            Repository {
+                name: format!("{}/git/{epoch}.git", clones.name),
+                url: below(inbox, &format!("git/{epoch}.git"))?,
+                fingerprint,
+            }
+        } else {
+            clones.name = "inbox.git";
+            Repository {
+                name: clones.name.into(),
+                url: inbox.clone(),
+                fingerprint,
+            }
+        };
+        clones.repositories.push(repository);
+    }
+    Ok(Items::Inbox(clones))
+}
+
+/// As `dt:` wants it.
+fn start_of(month: Month) -> String {
+    month.first_day().format("%Y%m%d000000").to_string()
+}
+
+fn parameter(url: &Url, wanted: &str) -> Option<String> {
+    let (_, value) = url.query_pairs().find(|(name, _)| name == wanted)?;
+    Some(value.into())
+}
+
+fn below(inbox: &Url, path: &str) -> Result<Url> {
+    let url = inbox.join(path);
+    url.map_err(|error| Error::bad_url(inbox.as_str(), error))
 }
 
 fn inbox_of(repository_path: &str) -> &str {
@@ -105,4 +228,31 @@ fn inbox_of(repository_path: &str) -> &str {
 fn epoch_of(repository_path: &str) -> Option<u32> {
     let (_, name) = repository_path.rsplit_once("/git/")?;
     name.strip_suffix(".git")?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pages_of_a_mail_lead_to_the_export_of_its_thread() {
+        let inbox: Url = "https://example.org/lamp/".parse().unwrap();
+        for (page, by_address, by_page) in [
+            ("1@a/T/", Some("1@a"), Some("1@a")),
+            ("1%40a/t", Some("1%40a"), Some("1%40a")),
+            ("a:1%2F@a/t.atom", Some("a:1%2F@a"), Some("a:1%2F@a")),
+            ("1@a/", None, Some("1@a")),
+            ("1.a/T/", None, Some("1.a")),
+            ("_/text/mirror/", None, None),
+            ("new.html", None, None),
+        ] {
+            let url = format!("{inbox}{page}").parse().unwrap();
+            let export = |id: Option<&str>| Some(format!("{inbox}{}/t.mbox.gz", id?));
+            assert_eq!(thread_export(&url).map(String::from), export(by_address));
+            assert_eq!(
+                thread_below(&inbox, &url).map(String::from),
+                export(by_page)
+            );
+        }
+    }
 }

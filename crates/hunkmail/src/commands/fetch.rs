@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use hunkmail_fetch::{Client, Error, Event, Mirror, Month};
+use hunkmail_fetch::{Client, Error, Event, Limits, Mirror, Options, Removals, Since};
 use hunkmail_view::harmless;
 use indicatif::HumanBytes;
 
@@ -18,15 +18,21 @@ use crate::{failure, hints};
 Examples:
   hunkmail fetch https://lists.example.org/pipermail/lamp-commits/
   hunkmail fetch https://lore.kernel.org/linux-tip-commits/ --since 2024-06
+  hunkmail fetch https://lore.kernel.org/all/20240603.1234-1-ada@example.org/T/
+  hunkmail fetch 'https://lore.kernel.org/all/?q=dfn:drivers/leds/+rt:1.month.ago..'
   hunkmail fetch 'https://lists.apache.org/list.html?commits@subversion.apache.org' --since 2024
   hunkmail fetch")]
 pub struct Arguments {
-    /// A list's page in pipermail, public-inbox, HyperKitty or Pony Mail, or a link to an mbox
+    /// Any page of a list in Mailman, HyperKitty or Pony Mail; a list, thread or search in
+    /// public-inbox; or a link to an mbox
     #[arg(value_name = "URL", value_hint = clap::ValueHint::Url)]
     urls: Vec<String>,
-    /// Leave out the months before this one, in later updates too
+    /// Leave out the months before this one, in later updates too; `all` undoes that
     #[arg(long, value_name = "MONTH")]
-    since: Option<Month>,
+    since: Option<Since>,
+    /// Download everything again, and drop the mail that the server no longer has
+    #[arg(long)]
+    accept_removals: bool,
     /// Give up on a server that is silent for this long
     #[arg(
         long,
@@ -35,6 +41,22 @@ pub struct Arguments {
         value_parser = clap::value_parser!(u32).range(1..)
     )]
     timeout: u32,
+    /// Give up on one download after this long
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 3600,
+        value_parser = clap::value_parser!(u32).range(1..)
+    )]
+    max_time: u32,
+    /// Refuse one download that is larger than this, packed or unpacked
+    #[arg(
+        long,
+        value_name = "MIB",
+        default_value_t = 4096,
+        value_parser = clap::value_parser!(u32).range(1..)
+    )]
+    max_size: u32,
     #[command(flatten)]
     options: WriteOptions,
 }
@@ -44,11 +66,15 @@ impl Arguments {
         let archive = context.archive()?;
         let root = archive.data().join("mirrors");
         survive_file_size_limit()?;
-        let client = Client::new(Duration::from_secs(self.timeout.into()));
+        let client = Client::new(Limits {
+            silence: Duration::from_secs(self.timeout.into()),
+            duration: Duration::from_secs(self.max_time.into()),
+            bytes: u64::from(self.max_size) << 20,
+        });
 
         let mut outcome = Outcome::Success;
         if self.urls.is_empty() {
-            let mirrors = Mirror::all(&root)?;
+            let mirrors = Mirror::all(&root);
             if mirrors.is_empty() {
                 let archive = archive.root().display();
                 bail!("{archive} mirrors nothing yet; give the URL of a list's archive");
@@ -58,11 +84,7 @@ impl Arguments {
             }
         }
         for url in &self.urls {
-            let fetched = match Mirror::of(&root, url) {
-                Ok(mirror) => self.update(mirror, &client),
-                Err(error) => report_failure(error),
-            };
-            outcome = outcome.max(fetched);
+            outcome = outcome.max(self.update(Mirror::of(&root, url), &client));
         }
 
         // What did arrive is indexed, whatever else failed.
@@ -76,14 +98,15 @@ impl Arguments {
     }
 
     /// Reports a failure itself, so that the other mirrors are still updated.
-    fn update(&self, mut mirror: Mirror, client: &Client) -> Outcome {
-        if let Some(since) = self.since {
-            mirror.limit_to(since);
-        }
+    fn update(&self, mirror: Result<Mirror, Error>, client: &Client) -> Outcome {
+        let mut mirror = match mirror {
+            Ok(mirror) => mirror,
+            Err(error) => return report_failure(error),
+        };
         let spinner = self.options.spinner();
         spinner.set_message(harmless(mirror.url()).into_owned());
-        let mut last_hint = None;
-        let updated = mirror.update(client, &mut |event| match event {
+        let mut hints = Vec::new();
+        let updated = mirror.update(client, self.mirror_options(), &mut |event| match event {
             Event::Progress {
                 name,
                 number,
@@ -97,13 +120,21 @@ impl Arguments {
                 let text = format!("{cause}; trying again in {wait:.1?}");
                 spinner.suspend(|| self.options.note(text));
             }
+            Event::Queued => {
+                let text = "waiting for another hunkmail, which is fetching the same archive";
+                spinner.suspend(|| self.options.note(text.into()));
+            }
+            Event::StillLacking(cause) => spinner.suspend(|| self.options.note(cause.to_string())),
             Event::Failed(cause) => {
                 spinner.suspend(|| messages::error(cause));
-                last_hint = Some(hints::for_fetch(cause));
+                let hint = hints::for_fetch(cause);
+                if !hints.contains(&hint) {
+                    hints.push(hint);
+                }
             }
         });
         spinner.finish_and_clear();
-        if let Some(hint) = last_hint {
+        for hint in hints {
             messages::hint(hint);
         }
 
@@ -121,7 +152,24 @@ impl Arguments {
         if summary.failed > 0 {
             return Outcome::Failure;
         }
+        if !mirror.has_mail() {
+            let text = "the server has no mail for this yet; later runs ask again";
+            self.options.note(text.into());
+        }
         Outcome::Success
+    }
+
+    fn mirror_options(&self) -> Options {
+        let removals = if self.accept_removals {
+            Removals::Accept
+        } else {
+            Removals::Refuse
+        };
+        Options {
+            since: self.since,
+            removals,
+            waits: !self.options.no_wait,
+        }
     }
 }
 

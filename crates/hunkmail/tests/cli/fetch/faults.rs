@@ -2,11 +2,14 @@
 //!
 //! `fetch` asks twice for an address that is new to it: to see what is there, and to download it.
 
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
+use super::lists::mirror_folder;
 use super::server::{Request, STALL, Server, answer};
 use crate::support::mail::{gzip, numbered, numbered_titles};
-use crate::support::{BINARY, Ran, Sandbox, files_under};
+use crate::support::{Sandbox, files_under};
 
 const TAG: &str = "ETag: \"1\"\r\n";
 const BYTES_CUT: usize = 1000;
@@ -147,14 +150,75 @@ fn no_file_name_and_no_other_site_is_taken_from_a_server() {
 }
 
 #[test]
-fn the_proxy_of_the_environment_is_used() {
-    let site = Server::start(|_| answer(500, "", ""));
-    let proxy = Server::start(|_| answer(200, "", numbered(0..1)));
+fn an_endless_body_is_cut_off_by_size() {
+    let server = Server::streaming(|_, stream| {
+        stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+        let mails = numbered(0..100);
+        loop {
+            stream.write_all(mails.as_bytes())?;
+        }
+    });
     let sandbox = Sandbox::new();
-    let mut fetch = sandbox.program(BINARY);
-    fetch
-        .env("http_proxy", &proxy.origin)
-        .args(["fetch", &site.url("/lamp.mbox")]);
-    Ran::of(fetch.spawn().unwrap()).ok().says("1 added");
-    assert!(site.requests().is_empty());
+    let ran = sandbox.run(&["fetch", &server.url("/lamp.mbox"), "--max-size=1"]);
+    ran.fails("larger than the limit of 1 MiB")
+        .says("--max-size");
+    assert!(files_under(&sandbox.path("archive/data/mirrors")).is_empty());
+}
+
+#[test]
+fn a_small_download_that_unpacks_past_the_limit_is_refused() {
+    let bomb = gzip(numbered(0..1).repeat(10_000));
+    let server = Server::start(move |_| answer(200, "", &bomb));
+    let ran = Sandbox::new().run(&["fetch", &server.url("/a.mbox.gz"), "--max-size=1"]);
+    ran.fails("larger than the limit");
+}
+
+#[test]
+fn a_body_that_drips_is_cut_off_by_time() {
+    for start in [numbered(0..9), "<html>".into()] {
+        let server = Server::streaming(move |_, stream| {
+            write!(stream, "HTTP/1.1 200 OK\r\n\r\n{start}")?;
+            loop {
+                stream.write_all(b" ")?;
+                std::thread::sleep(Duration::from_millis(50));
+            }
+        });
+        let ran = Sandbox::new().run(&["fetch", &server.url("/lamp"), "--max-time=1"]);
+        ran.fails("longer than the limit of 1 seconds");
+    }
+}
+
+#[test]
+fn a_second_fetch_of_a_mirror_waits_or_says_why_not() {
+    let server = Server::start(|_| answer(200, "", numbered(0..1)));
+    let sandbox = Sandbox::new();
+    sandbox.run(&["fetch", &server.url("/lamp.mbox")]).ok();
+    let first = File::open(mirror_folder(&sandbox)).unwrap();
+    first.lock().unwrap();
+    let ran = sandbox.run(&["fetch", "--no-wait"]);
+    ran.fails("another hunkmail is fetching");
+
+    let mut second = sandbox.start(&["fetch"]);
+    let mut said = BufReader::new(second.stderr.take().unwrap()).lines();
+    assert!(said.next().unwrap().unwrap().starts_with("waiting"));
+    drop(first);
+    assert!(second.wait().unwrap().success());
+}
+
+#[test]
+fn a_damaged_mirror_holds_up_no_other_and_can_be_taken_up_again() {
+    let server = Server::start(|request| match request.path.as_str() {
+        "/a.mbox" => answer(200, "", numbered(0..1)),
+        _ => answer(200, "", numbered(1..2 + request.earlier)),
+    });
+    let sandbox = Sandbox::new();
+    let (a, b) = (server.url("/a.mbox"), server.url("/b.mbox"));
+    sandbox.run(&["fetch", &a, &b]).ok();
+    let state = mirror_folder(&sandbox).join(".mirror.json");
+    fs::write(&state, "{").unwrap();
+    let ran = sandbox.run(&["fetch"]).fails(".mirror.json");
+    ran.says("delete that file").says("1 added");
+
+    fs::remove_file(state).unwrap();
+    sandbox.run(&["fetch", &a]).ok().says("1 unchanged");
 }

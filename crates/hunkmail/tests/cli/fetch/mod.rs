@@ -1,5 +1,13 @@
 //! `fetch`, against servers on loopback.
 
 mod faults;
+mod hyperkitty;
+mod lists;
+mod losses;
+mod network;
+mod pipermail;
+mod pony_mail;
+mod public_inbox;
+mod released;
 mod server;
-mod sites;
+mod storm;

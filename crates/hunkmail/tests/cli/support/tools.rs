@@ -36,6 +36,11 @@ pub const GITWEB: Tool = Tool {
     name: "gitweb",
     trial: "[[ $(gitweb.cgi) == *'</html>'* ]]",
 };
+pub const HYPERKITTY: Tool = Tool {
+    name: "HyperKitty",
+    trial: "echo 'from hyperkitty.tests import settings_test' >trial.py
+        django-admin check --pythonpath . --settings trial",
+};
 pub const IO_COUNTS: Tool = Tool {
     name: "/proc/PID/io",
     trial: "[[ $(</proc/$$/io) == rchar:* ]]",
@@ -51,6 +56,10 @@ pub const MAILER_PY: Tool = Tool {
 pub const MERCURIAL: Tool = Tool {
     name: "Mercurial",
     trial: "hg init work",
+};
+pub const OPENSSL: Tool = Tool {
+    name: "openssl",
+    trial: "openssl version",
 };
 pub const POST_RECEIVE_EMAIL: Tool = Tool {
     name: "post-receive-email",

@@ -1,0 +1,124 @@
+//! Which of our mails a download lacks, and whether it has any that we lack.
+//!
+//! Bytes settle most of it. But HyperKitty draws new MIME boundaries for each export, and any
+//! archiver may change its headers, so mails whose bytes differ are compared by their records.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use hunkmail_parse::{Source, parse_mail_at};
+use hunkmail_sources::{Cause, RawMail, Sink, read_file};
+
+use crate::error::{Error, Result};
+
+/// Stands for a mail's bytes, or for what they say.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Digest([u8; 8]);
+
+pub struct Comparison {
+    /// By their bytes: our mails that the download lacks.
+    pub lacking: HashSet<Digest>,
+    pub has_new_mail: bool,
+    pub shares_mail: bool,
+}
+
+impl Comparison {
+    pub fn of_equals() -> Comparison {
+        Comparison {
+            lacking: HashSet::new(),
+            has_new_mail: false,
+            shares_mail: true,
+        }
+    }
+
+    pub fn of(download: &Path, ours: &Path) -> Result<Comparison> {
+        let mut theirs = HashSet::new();
+        for_each_mail(download, |mail| {
+            theirs.insert(Digest::of_bytes(mail));
+        })?;
+
+        let mut new = theirs.clone();
+        let mut unmatched: HashMap<Digest, Vec<Digest>> = HashMap::new();
+        for_each_mail(ours, |mail| {
+            let digest = Digest::of_bytes(mail);
+            new.remove(&digest);
+            if !theirs.contains(&digest) {
+                let meaning = Digest::of_meaning(mail);
+                unmatched.entry(meaning).or_default().push(digest);
+            }
+        })?;
+
+        let mut matched = HashSet::new();
+        if !unmatched.is_empty() && !new.is_empty() {
+            for_each_mail(download, |mail| {
+                let digest = Digest::of_bytes(mail);
+                if !new.contains(&digest) {
+                    return;
+                }
+                let meaning = Digest::of_meaning(mail);
+                if unmatched.contains_key(&meaning) {
+                    matched.insert(meaning);
+                    new.remove(&digest);
+                }
+            })?;
+        }
+        unmatched.retain(|meaning, _| !matched.contains(meaning));
+        Ok(Comparison {
+            lacking: unmatched.into_values().flatten().collect(),
+            has_new_mail: !new.is_empty(),
+            shares_mail: new.len() < theirs.len(),
+        })
+    }
+
+    pub fn lacks(&self, mail: &RawMail) -> bool {
+        self.lacking.contains(&Digest::of_bytes(mail))
+    }
+}
+
+impl Digest {
+    fn of_bytes(mail: &RawMail) -> Digest {
+        Digest::from(blake3::hash(mail.bytes.trim_ascii()))
+    }
+
+    /// An id alone would not do: it leaves out a patch's context, where a copy may be cut.
+    fn of_meaning(mail: &RawMail) -> Digest {
+        let records = match parse_mail_at(&mail.bytes, &Source::default()) {
+            Ok(records) if !records.is_empty() => records,
+            _ => return Digest::of_bytes(mail),
+        };
+        let mut hasher = blake3::Hasher::new();
+        for record in &records {
+            hasher.update(record.id.to_string().as_bytes());
+            hasher.update(record.message.trim().as_bytes());
+            hasher.update(record.notes.trim().as_bytes());
+            for hunk in record.files.iter().flat_map(|file| &file.hunks) {
+                hasher.update(hunk.text.as_bytes());
+            }
+        }
+        Digest::from(hasher.finalize())
+    }
+
+    fn from(hash: blake3::Hash) -> Digest {
+        Digest(std::array::from_fn(|index| hash.as_bytes()[index]))
+    }
+}
+
+fn for_each_mail(path: &Path, mut each: impl FnMut(&RawMail)) -> Result<()> {
+    read_what_is_left(path, &mut |mail| {
+        if let Ok(mail) = mail
+            && !mail.bytes.trim_ascii().is_empty()
+        {
+            each(&mail);
+        }
+        ControlFlow::Continue(())
+    })
+}
+
+/// Damage is no error, since a download is what mends it.
+pub fn read_what_is_left(path: &Path, sink: &mut Sink) -> Result<()> {
+    match read_file(path, 0, sink).map_err(|error| error.cause) {
+        Err(Cause::Io(cause)) if cause.raw_os_error().is_some() => Err(Error::at(path)(cause)),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,142 @@
+//! Mailman 2 and its archiver.
+
+use std::fs;
+
+use serde_json::Value;
+
+use super::lists::{List, RawMbox, assert_has, mirror_folder, months_ago};
+use super::server::{Server, answer};
+use crate::support::Sandbox;
+
+const INDEX: &str = "/pipermail/lamp/";
+const RAW_MBOX: &str = "/pipermail/lamp.mbox/lamp.mbox";
+
+fn volume(age: u32, ending: &str) -> String {
+    format!("{INDEX}{}{ending}", months_ago(age).format("%Y-%B"))
+}
+
+#[test]
+fn the_running_month_is_taken_from_its_text_and_only_changes_are_downloaded() {
+    let list = List::aged(4);
+    let server = list.in_pipermail(RawMbox::Unlinked);
+    let sandbox = Sandbox::new();
+    let ran = sandbox.run(&["fetch", &server.url("/pipermail/lamp")]);
+    ran.ok().says("4 downloaded").says("8 added");
+    assert_eq!(server.requests_for(&volume(3, ".txt.gz")).len(), 1);
+
+    list.post(0, 8..9);
+    let ran = sandbox.run(&["fetch"]).ok();
+    ran.says("1 downloaded, 3 unchanged").says("1 added");
+    assert_has(&sandbox, 0..9);
+    let for_last_month = server.requests_for(&volume(1, ".txt"));
+    assert!(for_last_month[1].header("if-none-match").is_some());
+    for request in server.requests() {
+        let agent = request.header("user-agent").unwrap();
+        assert!(agent.starts_with("hunkmail/"));
+    }
+}
+
+#[test]
+fn a_server_without_the_text_gives_the_packed_month() {
+    let real = List::aged(2).in_pipermail(RawMbox::Unlinked);
+    let server = Server::start(move |request| match request.path.ends_with(".txt") {
+        true => answer(404, "", ""),
+        false => request.pass_to(&real.origin).unwrap(),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    assert_has(&sandbox, 0..3);
+}
+
+#[test]
+fn a_run_with_nothing_new_asks_as_much_of_an_old_archive_as_of_a_young_one() {
+    let requests = [4, 60].map(|months| {
+        let server = List::aged(months).in_pipermail(RawMbox::Unlinked);
+        let sandbox = Sandbox::new();
+        sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+        server.paths_during(|| sandbox.run(&["fetch"]).ok()).len()
+    });
+    assert_eq!(requests, [3, 3]);
+}
+
+#[test]
+fn mail_that_joins_an_old_month_is_found_as_the_months_are_reviewed_one_by_one() {
+    let list = List::aged(5);
+    let server = list.in_pipermail(RawMbox::Unlinked);
+    let sandbox = Sandbox::new();
+    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+
+    let path = mirror_folder(&sandbox).join(".mirror.json");
+    let mut state: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    for file in state["files"].as_object_mut().unwrap().values_mut() {
+        file["checked"] = (file["checked"].as_i64().unwrap() - 31 * 24 * 3600).into();
+    }
+    fs::write(&path, state.to_string()).unwrap();
+    list.post(3, 10..11);
+    list.post(4, 11..12);
+    sandbox.run(&["fetch"]).ok();
+    sandbox.run(&["fetch"]).ok();
+    sandbox.run(&["fetch"]).ok();
+    assert_has(&sandbox, 0..12);
+}
+
+#[test]
+fn the_raw_mbox_is_preferred_and_only_its_new_end_is_downloaded() {
+    let list = List::aged(30);
+    let server = list.in_pipermail(RawMbox::Served);
+    let sandbox = Sandbox::new();
+    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    list.post(0, 60..62);
+    let paths = server.paths_during(|| sandbox.run(&["fetch"]).ok().says("2 added"));
+    assert_eq!(paths, [INDEX, RAW_MBOX]);
+    assert!(server.requests().pop().unwrap().header("range").is_some());
+
+    // Now its old end is elsewhere.
+    list.remove(7);
+    list.post(0, 62..65);
+    sandbox.run(&["fetch"]).fails("keeps the 1 that it lacks");
+    assert_has(&sandbox, 0..65);
+    assert!(server.requests().iter().all(|a| !a.path.contains(".txt")));
+}
+
+#[test]
+fn a_raw_mbox_that_is_only_linked_gives_way_to_the_months() {
+    let server = List::aged(2).in_pipermail(RawMbox::Forbidden);
+    let sandbox = Sandbox::new();
+    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    assert_has(&sandbox, 0..4);
+    sandbox.run(&["fetch"]).ok();
+    assert_eq!(server.requests_for(RAW_MBOX).len(), 1);
+}
+
+#[test]
+fn since_holds_until_it_is_given_anew() {
+    let server = List::aged(3).in_pipermail(RawMbox::Served);
+    let url = server.url(INDEX);
+    let since = format!("--since={}", months_ago(1).format("%Y-%m"));
+    let sandbox = Sandbox::new();
+    sandbox.run(&["fetch", &url, &since]).ok();
+    sandbox.run(&["fetch"]).ok();
+    sandbox.run(&["fetch", &url]).ok();
+    assert_has(&sandbox, 2..6);
+    sandbox.run(&["fetch", &url, "--since=all"]).ok();
+    assert_has(&sandbox, 0..6);
+}
+
+#[test]
+fn every_page_of_a_list_leads_to_one_mirror() {
+    let server = List::aged(2).in_pipermail(RawMbox::Unlinked);
+    let sandbox = Sandbox::new();
+    for page in [
+        volume(1, "/000001.html"),
+        volume(0, "/thread.html#start"),
+        "/mailman/listinfo/lamp".into(),
+        INDEX.into(),
+    ] {
+        let ran = sandbox.run(&["fetch", &server.url(&page)]).ok();
+        ran.says(&format!("{}: ", server.url(INDEX)));
+        assert_has(&sandbox, 0..4);
+    }
+    let mirrors = sandbox.path("archive/data/mirrors").read_dir().unwrap();
+    assert_eq!(mirrors.count(), 1);
+}
