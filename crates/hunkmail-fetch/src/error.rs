@@ -35,7 +35,7 @@ pub enum Error {
     #[error("{url} gave no whole file: {cause}")]
     Incomplete { url: Box<Url>, cause: String },
     /// The server no longer has mail that the mirror has.
-    #[error("{url} has fewer mails than the mirror, which keeps the {mails} that it lacks")]
+    #[error("{url} lacks {mails} of the mirror's mails; the mirror keeps them all")]
     Lacking { url: Box<Url>, mails: usize },
     /// Another process holds the mirror's lock.
     #[error("another hunkmail is fetching into {}", .folder.display())]

@@ -56,7 +56,7 @@ pub struct Repository {
     /// Its path inside the mirror.
     pub name: String,
     pub url: Url,
-    /// It changes whenever the repository does.
+    /// It changes whenever the repository does. Without one, git is asked.
     pub fingerprint: Option<String>,
 }
 

@@ -63,11 +63,12 @@ impl<'a> Round<'a> {
                     total: volumes.len(),
                 },
             };
-            match update.run(volume, report) {
+            let updated = update.run(volume, report);
+            allowance.spend(need, !updated.as_ref().is_ok_and(Updated::is_progress));
+            match updated {
                 Ok(updated) => self.note_success(volume, updated, report)?,
                 Err(error) => self.note_failure(volume, error, report)?,
             }
-            allowance.spend(need, self.state.known(volume, self.folder));
         }
         Ok(self.summary)
     }

@@ -69,12 +69,9 @@ impl Allowance {
         }
     }
 
-    /// `afterwards` is what is known of the volume once it was asked for.
-    pub fn spend(&mut self, need: Need, afterwards: Option<&Fetched>) {
+    pub fn spend(&mut self, need: Need, was_fruitless: bool) {
         match need {
-            Need::Doubted if afterwards.is_none_or(Fetched::is_doubted) => {
-                self.fruitless_tries += 1
-            }
+            Need::Doubted if was_fruitless => self.fruitless_tries += 1,
             Need::Review => self.reviews += 1,
             _ => {}
         }

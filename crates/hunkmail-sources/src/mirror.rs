@@ -13,8 +13,8 @@ pub fn is_mirror(folder: &Path) -> bool {
     folder.join(STATE_FILE).exists()
 }
 
-/// The list that the folder of this file names.
+/// The list that the mirror of this file names.
 pub(crate) fn list_beside(file: &Path) -> Option<String> {
     let address = fs::read_to_string(file.with_file_name(LIST_FILE)).ok()?;
-    Some(address.trim().into())
+    is_mirror(file.parent()?).then(|| address.trim().into())
 }

@@ -83,7 +83,7 @@ pub fn for_fetch(error: &FetchError) -> &'static str {
             "check the connection and any proxy, then run this again; it goes on where it stopped"
         }
         FetchError::Lacking { .. } => {
-            "nothing is lost; if the mail was removed on purpose, \
+            "if the mail was removed on purpose, \
              `hunkmail fetch URL --accept-removals` drops it here too"
         }
         FetchError::Certificate { .. } => {

@@ -41,6 +41,15 @@ impl Git<'_> {
         fetched.and(self.clear_leftovers())
     }
 
+    /// Whether the server's latest commit is another than ours.
+    pub fn has_news(&self) -> bool {
+        let mut git = self.command(&self.path);
+        git.args(["rev-parse", BRANCH, INCOMING]);
+        let printed = git.stdout(Stdio::piped()).output().map(|ran| ran.stdout);
+        let printed = String::from_utf8(printed.unwrap_or_default()).unwrap_or_default();
+        !matches!(printed.lines().collect::<Vec<_>>()[..], [ours, theirs] if ours == theirs)
+    }
+
     pub fn adopt(&self) -> Result<()> {
         self.run(&self.path, &["update-ref", BRANCH, INCOMING])
     }

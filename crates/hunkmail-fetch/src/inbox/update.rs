@@ -33,8 +33,13 @@ impl Update<'_> {
                 continue;
             }
             report(Step { number, total }.progress(&repository.name, 0));
-            match self.git(repository).fetch() {
-                Ok(()) => arrived.push(repository),
+            let git = self.git(repository);
+            match git.fetch() {
+                Ok(()) if git.has_news() => arrived.push(repository),
+                Ok(()) => {
+                    self.remember(repository, state)?;
+                    summary.unchanged += 1;
+                }
                 Err(error @ Error::Io { .. }) => return Err(error),
                 Err(error) => {
                     report(Event::Failed(&error));
@@ -56,12 +61,16 @@ impl Update<'_> {
 
         for repository in arrived {
             self.git(repository).adopt()?;
-            let fetched = Fetched::just_now(version_of(repository));
-            state.files.insert(repository.name.clone(), fetched);
-            state.save(self.folder)?;
+            self.remember(repository, state)?;
             summary.downloaded += 1;
         }
         Ok(summary)
+    }
+
+    fn remember(&self, repository: &Repository, state: &mut State) -> Result<()> {
+        let fetched = Fetched::just_now(version_of(repository));
+        state.files.insert(repository.name.clone(), fetched);
+        state.save(self.folder)
     }
 
     fn git<'a>(&self, repository: &'a Repository) -> Git<'a> {

@@ -79,15 +79,19 @@ pub fn thread_below(inbox: &Url, page: &Url) -> Option<Url> {
 /// The inbox's address, unless the user asked for less than all of it.
 pub fn whole(inbox: Url, page: &Url) -> Result<Url> {
     if parameter(page, "q").is_some() {
-        let cause = format!("the search is empty; the whole list is {inbox}");
-        return Err(Error::bad_url(page.as_str(), cause));
+        return Err(no_search(page, &inbox));
     }
     Ok(inbox)
 }
 
+fn no_search(url: &Url, inbox: &Url) -> Error {
+    let cause = format!("a search is {inbox}?q=WORDS, and the whole list is {inbox}");
+    Error::bad_url(url.as_str(), cause)
+}
+
 /// The plain address of the search, if this is one in an inbox.
 pub fn search_at(client: &Client, url: &Url, report: &mut Report) -> Result<Option<Url>> {
-    let Some(query) = parameter(url, "q").filter(|query| !query.trim().is_empty()) else {
+    let Some(query) = parameter(url, "q") else {
         return Ok(None);
     };
     // The page of the hits would cost the server a search, and is "not found" without any.
@@ -106,6 +110,10 @@ pub fn search_at(client: &Client, url: &Url, report: &mut Report) -> Result<Opti
     };
     if thread_below(&search, &page.url).is_some() {
         return Ok(None);
+    }
+    // The server would export everything.
+    if query.trim().is_empty() {
+        return Err(no_search(url, &search));
     }
     search.query_pairs_mut().append_pair("q", &query);
     // The threads of the hits, whole.
@@ -181,8 +189,11 @@ fn clones(inbox: &Url, manifest: &Manifest) -> Result<Items> {
         name: "inbox",
         repositories: Vec::new(),
     };
+    let latest_epoch = manifest.keys().filter_map(|path| epoch_of(path)).max();
     for (path, entry) in manifest {
-        let fingerprint = entry.fingerprint.clone();
+        // A site with an index of all its lists writes the manifest from that, which may lag.
+        let takes_new_mail = epoch_of(path) == latest_epoch;
+        let fingerprint = entry.fingerprint.clone().filter(|_| !takes_new_mail);
         // Only the epoch's number is taken from the server.
         let repository = if let Some(epoch) = epoch_of(path) {
             Repository {

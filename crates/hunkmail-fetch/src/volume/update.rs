@@ -38,6 +38,13 @@ pub struct Loss {
     pub is_known: bool,
 }
 
+impl Updated {
+    /// Whether it brought new mail, or left no doubt.
+    pub fn is_progress(&self) -> bool {
+        self.change == Change::Downloaded || !self.fetched.is_doubted()
+    }
+}
+
 impl Update<'_> {
     pub fn run(&self, volume: &Volume, report: &mut Report) -> Result<Updated> {
         if let Some(preferred) = volume.preferred() {

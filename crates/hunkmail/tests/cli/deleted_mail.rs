@@ -32,7 +32,7 @@ fn a_maildir_mail_goes_and_comes_back_with_its_flag() {
 #[test]
 fn a_flag_that_is_overwritten_in_a_large_growing_mbox_is_noticed() {
     // Beyond 4 MiB, only samples of a file tell an append from an edit.
-    let filler = mail(0, "filler", LIVE, &"Some text\n".repeat(2_000_000));
+    let filler = mail(0, "filler", EXPUNGED, &"Some text\n".repeat(2_000_000));
     let mailbox = |flag| filler.clone() + &mail(1, "horn", flag, &"Text\n".repeat(4000));
     let last = mail(2, "lens", LIVE, "Text");
     let sandbox = Sandbox::with_mail(mailbox(LIVE) + &last);
@@ -40,8 +40,8 @@ fn a_flag_that_is_overwritten_in_a_large_growing_mbox_is_noticed() {
     let newest = mail(3, "bulb", LIVE, "Text");
     sandbox.write("box", mailbox(EXPUNGED) + &last + &newest);
     let ran = sandbox.run(&["index"]).ok();
-    ran.says("1 marked as deleted").says("1 removed");
-    assert_eq!(sandbox.titles(""), ["filler", "lens", "bulb"]);
+    ran.says("2 marked as deleted").says("1 removed");
+    assert_eq!(sandbox.titles(""), ["lens", "bulb"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod peers;
 mod questions;
 mod server;
 mod table;
+mod web_archive;
 mod workspace;
 
 use std::path::PathBuf;
@@ -30,7 +31,7 @@ pub struct Arguments {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "peers,history,stress,site"
+        default_value = "peers,history,stress,site,fetch"
     )]
     parts: Vec<Part>,
     /// The peers to run; with no value, none
@@ -69,6 +70,8 @@ enum Part {
     Shapes,
     /// 32 web clients during a reindex
     Site,
+    /// Requests and memory of `fetch`, against a made-up archive
+    Fetch,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -110,6 +113,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             }
             Part::Shapes => parts::shapes::run(&workspace)?,
             Part::Site => parts::site::run(&small, subjects)?,
+            Part::Fetch => parts::fetch::run(&workspace)?,
             Part::Scale => {
                 let large = match &arguments.large_archive {
                     Some(folder) => Archive::adopt(&workspace, absolute(folder)?, &inboxes),

@@ -103,7 +103,7 @@ email = Email.objects.get(message_id='1@example.org')";
 
     kitty.run(&format!("{email}; email.delete()"));
     kitty.post(&mail_of(months_ago(0), 3));
-    sandbox.run(&["fetch"]).fails("keeps the 1 that it lacks");
+    sandbox.run(&["fetch"]).fails("lacks 1 of");
     assert_has(&sandbox, 0..4);
     assert_eq!(sandbox.titles("list:lamp-dev").len(), 4);
     sandbox.run(&["fetch", "--accept-removals"]).ok();

@@ -50,8 +50,8 @@ fn a_download_with_less_never_replaces_the_file() {
             open_ended("", &whole[..whole.len() - 9]),
             "middle of a mail",
         ),
-        (answer(200, "", &whole[..two_mails]), "keeps the 1 that"),
-        (answer(200, "", gzip("")), "keeps the 3 that"),
+        (answer(200, "", &whole[..two_mails]), "lacks 1 of"),
+        (answer(200, "", gzip("")), "lacks 3 of"),
         (answer(304, "", ""), "304"),
     ] {
         file.fetch(faulty).fails(message);
@@ -95,7 +95,7 @@ fn a_removal_is_reported_once_and_holds_up_no_new_mail() {
 
     list.remove(0);
     let ran = sandbox.run(&["fetch", "--quiet"]);
-    ran.fails("fewer mails").says("--accept-removals");
+    ran.fails("lacks 1 of").says("--accept-removals");
     assert_eq!(sandbox.run(&["fetch", "--quiet"]).ok().err, "");
     list.post(0, 2..4);
     sandbox.run(&["fetch"]).ok().says("2 added");
@@ -111,7 +111,8 @@ fn a_removal_is_reported_once_and_holds_up_no_new_mail() {
 fn mail_that_comes_back_is_no_longer_kept_apart() {
     let file = OneFile::mirrored(answer(200, "", numbered(0..2)));
     let kept = mirror_folder(&file.sandbox).join("lamp.mbox.kept");
-    file.fetch(answer(200, "", numbered(1..3))).fails("fewer");
+    file.fetch(answer(200, "", numbered(1..3)))
+        .fails("lacks 1 of");
     assert_has(&file.sandbox, 0..3);
     assert_eq!(fs::read_to_string(&kept).unwrap(), numbered(0..1));
     file.fetch(answer(200, "", numbered(0..3))).ok();

@@ -94,7 +94,7 @@ fn the_raw_mbox_is_preferred_and_only_its_new_end_is_downloaded() {
     // Now its old end is elsewhere.
     list.remove(7);
     list.post(0, 62..65);
-    sandbox.run(&["fetch"]).fails("keeps the 1 that it lacks");
+    sandbox.run(&["fetch"]).fails("lacks 1 of");
     assert_has(&sandbox, 0..65);
     assert!(server.requests().iter().all(|a| !a.path.contains(".txt")));
 }

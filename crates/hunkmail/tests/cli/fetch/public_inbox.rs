@@ -3,6 +3,8 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
 
 use super::lists::{assert_has, mail_of, mirror_folder, months_ago};
 use super::network::Https;
@@ -11,43 +13,66 @@ use crate::support::mail::{diff, mail};
 use crate::support::{BINARY, Ran, Running, Sandbox, files_under, inbox, tools};
 
 pub const TOOLS: &[tools::Tool] = &[tools::GIT, tools::PUBLIC_INBOX, tools::PUBLIC_INBOX_HTTPD];
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct InboxSite {
-    _server: Running,
-    pub host: Sandbox,
+    server: Mutex<Option<Running>>,
+    listener: TcpListener,
+    host: Sandbox,
     pub origin: String,
 }
 
 impl InboxSite {
-    /// The inbox `/lamp/` has `mails`, and so has `/all/`, the index of all lists.
+    /// The inbox `/lamp/` has `mails`.
     pub fn start(options: &str, mails: &[String]) -> InboxSite {
         let host = Sandbox::new();
         inbox::create(&host, options);
-        host.shell("public-inbox-index inbox").ok();
         for mail in mails {
             inbox::add(&host, mail);
         }
-        let script = "git config -f .public-inbox/config extindex.all.topdir $PWD/all
-            public-inbox-extindex --no-fsync --all all";
-        host.shell(script).ok();
-        // Handed an open socket, as by systemd, it needs no fixed port.
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap();
-        let mut httpd = host.bash(
+        let site = InboxSite {
+            server: Mutex::new(None),
+            origin: format!("http://{}", listener.local_addr().unwrap()),
+            listener,
+            host,
+        };
+        site.restart();
+        site
+    }
+
+    /// Adds `/all/`, the index of all lists. The manifest is then written from that, and lags.
+    fn with_all(self) -> InboxSite {
+        let script = "public-inbox-index inbox
+            git config -f .public-inbox/config extindex.all.topdir $PWD/all
+            public-inbox-extindex --no-fsync --all all";
+        self.host.shell(script).ok();
+        self.restart();
+        self
+    }
+
+    /// A running server would find the mail only half a minute later.
+    pub fn post(&self, mail: &str) {
+        inbox::add(&self.host, mail);
+        self.restart();
+    }
+
+    fn restart(&self) {
+        let mut server = self.server.lock().unwrap();
+        *server = None;
+        // Handed an open socket, as by systemd, it needs no fixed port.
+        let mut httpd = self.host.bash(
             "LISTEN_PID=$$ LISTEN_FDS=1 exec public-inbox-httpd -W0 3<&0 </dev/null &>/dev/null",
         );
-        let child = httpd.stdin(OwnedFd::from(listener)).spawn().unwrap();
-        let server = Running { child };
+        let socket = OwnedFd::from(self.listener.try_clone().unwrap());
+        let child = httpd.stdin(socket).spawn().unwrap();
+        *server = Some(Running { child });
 
         // The first answer comes when the server is up.
-        let mut first = TcpStream::connect(address).unwrap();
+        let mut first = TcpStream::connect(self.listener.local_addr().unwrap()).unwrap();
+        first.set_read_timeout(Some(PATIENCE)).unwrap();
         first.write_all(b"GET /lamp/ HTTP/1.0\r\n\r\n").unwrap();
         first.read_to_end(&mut Vec::new()).unwrap();
-        InboxSite {
-            _server: server,
-            host,
-            origin: format!("http://{address}"),
-        }
     }
 
     fn url(&self, path: &str) -> String {
@@ -78,7 +103,7 @@ fn a_list_is_fetched_by_month_or_with_git_which_keeps_what_the_server_removes() 
         return;
     }
     for version in ["-V1", "-V2"] {
-        let site = InboxSite::start(version, &three_mails());
+        let site = InboxSite::start(version, &three_mails()).with_all();
         let url = site.url("/lamp/");
         let by_month = Sandbox::new();
         let since = months_ago(1).format("--since=%Y-%m").to_string();
@@ -89,6 +114,7 @@ fn a_list_is_fetched_by_month_or_with_git_which_keeps_what_the_server_removes() 
         let with_git = Sandbox::new();
         with_git.run(&["fetch", &url]).ok().says("3 added");
         assert!(has_git_mirror(&with_git));
+        with_git.run(&["fetch"]).ok().says("1 unchanged");
         inbox::add(&site.host, &reply(3));
         let ran = with_git.run(&["fetch"]).ok();
         ran.says("1 added, 0 already known");
@@ -97,7 +123,7 @@ fn a_list_is_fetched_by_month_or_with_git_which_keeps_what_the_server_removes() 
         inbox::add(&site.host, &reply(4));
         inbox::remove(&site.host, &reply(4));
         inbox::remove(&site.host, &reply(1));
-        with_git.run(&["fetch"]).fails("keeps the 1 that it lacks");
+        with_git.run(&["fetch"]).fails("lacks 1 of");
         with_git.run(&["fetch"]).ok();
         assert_has(&with_git, 0..4);
         with_git.run(&["fetch", "--accept-removals"]).ok();
@@ -121,16 +147,16 @@ fn a_rewritten_history_and_a_killed_git_lose_nothing() {
     let purge = "git -C inbox/git/0.git show master~:m | public-inbox-purge inbox";
     site.host.shell(purge).ok();
     inbox::add(&site.host, &reply(3));
-    sandbox.run(&["fetch"]).fails("keeps the 1 that it lacks");
+    sandbox.run(&["fetch"]).fails("lacks 1 of");
     assert_has(&sandbox, 0..4);
 }
 
 #[test]
-fn a_thread_or_a_search_is_fetched_alone_and_kept_current() {
+fn a_thread_or_a_search_is_fetched_alone() {
     if !tools::available(TOOLS) {
         return;
     }
-    let site = InboxSite::start("-V2", &three_mails());
+    let site = InboxSite::start("-V2", &three_mails()).with_all();
     for (path, expected) in [
         ("/lamp/0@example.org/T/#u", vec![0, 1]),
         ("/lamp/1@example.org/", vec![0, 1]),
@@ -150,18 +176,25 @@ fn a_thread_or_a_search_is_fetched_alone_and_kept_current() {
     let search = site.url("/lamp/?q=period_0+OR+period_2");
     recent.run(&["fetch", &search, &since]).ok();
     assert_has(&recent, [2]);
+}
 
+#[test]
+fn a_thread_or_a_search_is_kept_current() {
+    if !tools::available(TOOLS) {
+        return;
+    }
+    let site = InboxSite::start("-V2", &three_mails()[..2]);
     let (thread, search) = (Sandbox::new(), Sandbox::new());
     let ran = search.run(&["fetch", &site.url("/lamp/?q=period_3+OR+period_4")]);
     ran.ok().says("no mail for this yet");
     let url = site.url("/lamp/1@example.org/T/");
     thread.run(&["fetch", &url]).ok();
-    inbox::add(&site.host, &reply(3));
+    site.post(&reply(3));
     thread.run(&["fetch"]).ok().says("1 added");
     search.run(&["fetch"]).ok().says("1 added");
     // A mail that ceases to be a hit is no loss to report.
     inbox::remove(&site.host, &reply(3));
-    inbox::add(&site.host, &reply(4));
+    site.post(&reply(4));
     search.run(&["fetch"]).ok();
     assert_has(&search, 3..5);
 }
@@ -171,7 +204,7 @@ fn an_address_of_no_one_list_says_what_to_give_and_leaves_no_mirror() {
     if !tools::available(TOOLS) {
         return;
     }
-    let site = InboxSite::start("-V2", &three_mails()[..1]);
+    let site = InboxSite::start("-V2", &three_mails()[..1]).with_all();
     let sandbox = Sandbox::new();
     for (path, message) in [
         ("/all/", site.url("/all/MESSAGE-ID/T/")),
@@ -193,7 +226,7 @@ fn the_address_of_a_thread_is_enough_to_apply_its_series() {
     let first = mail(1, "[PATCH 1/2] dim", "", &change(" a\n-b\n+c\n d"));
     let in_reply = "In-Reply-To: <1@example.org>\n";
     let second = mail(2, "[PATCH 2/2] turn", in_reply, &change(" a\n-c\n+e\n d"));
-    let site = InboxSite::start("-V2", &[first, second]);
+    let site = InboxSite::start("-V2", &[first, second]).with_all();
     let url = site.url("/all/2@example.org/");
     let script = format!(
         "git init -q work; cd work; printf '%s\\n' 1 2 3 4 5 6 7 8 9 a b d z >lamp.c; git add .
@@ -219,7 +252,7 @@ fn git_trusts_the_same_authorities_and_is_ended_at_the_limit_of_time() {
     Ran::of(fetch.spawn().unwrap()).ok().says("1 added");
 
     let origin = site.origin.clone();
-    let (hang_up, has_hung_up) = std::sync::mpsc::channel();
+    let (hang_up, has_hung_up) = mpsc::channel();
     let stalling = Server::serve(move |request, client| {
         if !request.path.contains(".git/") {
             return client.write_all(&request.pass_to(&origin)?);
@@ -231,6 +264,5 @@ fn git_trusts_the_same_authorities_and_is_ended_at_the_limit_of_time() {
     let ran = Sandbox::new().run(&["fetch", &url, "--max-time=5", "--timeout=600"]);
     ran.fails("longer than the limit");
     // git's helper would wait out the timeout if only git itself were ended.
-    let patience = std::time::Duration::from_secs(60);
-    has_hung_up.recv_timeout(patience).unwrap();
+    has_hung_up.recv_timeout(PATIENCE).unwrap();
 }

@@ -12,7 +12,7 @@ use super::lists::{List, Pony, RawMbox, mail_of, months_ago, numbers_in};
 use super::public_inbox::{self, InboxSite};
 use super::server::{Request, STALL, Server, answer, open_ended};
 use crate::support::mail::gzip;
-use crate::support::{Ran, Sandbox, inbox, strings, tools};
+use crate::support::{Ran, Sandbox, strings, tools};
 
 const RUNS: usize = 8;
 /// A mail of no archive here. A mirror cannot tell, and may gain it.
@@ -194,7 +194,7 @@ fn a_real_public_inbox() {
                 origin: &site.origin,
                 arguments,
                 numbers: (0..mails).collect(),
-                post: &|number| inbox::add(&site.host, &public_inbox::reply(number)),
+                post: &|number| site.post(&public_inbox::reply(number)),
             };
             target.weather(seed);
         }
