@@ -3,7 +3,7 @@
 //! Bytes settle most of it. But HyperKitty draws new MIME boundaries for each export, and any
 //! archiver may change its headers, so mails whose bytes differ are compared by their records.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -12,9 +12,27 @@ use hunkmail_sources::{Cause, RawMail, Sink, read_file};
 
 use crate::error::{Error, Result};
 
+/// A cut leaves its stump at the end of a file, so only the last unmatched mails may be stumps.
+const MAX_STUMPS: usize = 16;
+
 /// Stands for a mail's bytes, or for what they say.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Digest([u8; 8]);
+
+/// One of our mails, which may be only the start of one in the download.
+struct Stump {
+    length: usize,
+    bytes: Digest,
+    meaning: Digest,
+}
+
+impl Stump {
+    fn begins(&self, mail: &RawMail) -> bool {
+        let is_whole = mail.bytes.ends_with(b"\n\n") || mail.bytes.ends_with(b"\n\r\n");
+        let start = mail.bytes.trim_ascii().get(..self.length);
+        is_whole && start.is_some_and(|start| Digest::from(blake3::hash(start)) == self.bytes)
+    }
+}
 
 pub struct Comparison {
     /// By their bytes: our mails that the download lacks.
@@ -40,12 +58,19 @@ impl Comparison {
 
         let mut new = theirs.clone();
         let mut unmatched: HashMap<Digest, Vec<Digest>> = HashMap::new();
+        let mut stumps = VecDeque::new();
         for_each_mail(ours, |mail| {
             let digest = Digest::of_bytes(mail);
             new.remove(&digest);
             if !theirs.contains(&digest) {
                 let meaning = Digest::of_meaning(mail);
                 unmatched.entry(meaning).or_default().push(digest);
+                stumps.truncate(MAX_STUMPS - 1);
+                stumps.push_front(Stump {
+                    length: mail.bytes.trim_ascii().len(),
+                    bytes: digest,
+                    meaning,
+                });
             }
         })?;
 
@@ -60,6 +85,8 @@ impl Comparison {
                 if unmatched.contains_key(&meaning) {
                     matched.insert(meaning);
                     new.remove(&digest);
+                } else if let Some(stump) = stumps.iter().find(|stump| stump.begins(mail)) {
+                    matched.insert(stump.meaning);
                 }
             })?;
         }
@@ -67,7 +94,7 @@ impl Comparison {
         Ok(Comparison {
             lacking: unmatched.into_values().flatten().collect(),
             has_new_mail: !new.is_empty(),
-            shares_mail: new.len() < theirs.len(),
+            shares_mail: new.len() < theirs.len() || !matched.is_empty(),
         })
     }
 

@@ -39,9 +39,10 @@ pub struct Loss {
 }
 
 impl Updated {
-    /// Whether it brought new mail, or left no doubt.
+    /// Whether it brought new mail, found a new loss, or left no doubt.
     pub fn is_progress(&self) -> bool {
-        self.change == Change::Downloaded || !self.fetched.is_doubted()
+        let is_new_loss = self.loss.as_ref().is_some_and(|loss| !loss.is_known);
+        self.change == Change::Downloaded || is_new_loss || !self.fetched.is_doubted()
     }
 }
 

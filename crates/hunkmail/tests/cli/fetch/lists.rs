@@ -24,10 +24,10 @@ pub fn mail_of(month: NaiveDate, number: usize) -> String {
     numbered(number..number + 1).replace("Mon, 3 Jun 2024", &day.to_string())
 }
 
-/// The number in each record's title, in order.
+/// The number in each hit's title, in order.
 #[track_caller]
-pub fn numbers_in(sandbox: &Sandbox) -> Vec<usize> {
-    let titles = sandbox.titles("");
+pub fn numbers_in(sandbox: &Sandbox, query: &str) -> Vec<usize> {
+    let titles = sandbox.titles(query);
     let number = |title: &String| title.rsplit(' ').next().unwrap().parse().unwrap();
     let mut numbers: Vec<usize> = titles.iter().map(number).collect();
     numbers.sort_unstable();
@@ -36,7 +36,7 @@ pub fn numbers_in(sandbox: &Sandbox) -> Vec<usize> {
 
 #[track_caller]
 pub fn assert_has(sandbox: &Sandbox, numbers: impl IntoIterator<Item = usize>) {
-    assert_eq!(numbers_in(sandbox), Vec::from_iter(numbers));
+    assert_eq!(numbers_in(sandbox, ""), Vec::from_iter(numbers));
 }
 
 /// That of the first mirror.

@@ -86,6 +86,14 @@ fn a_first_download_that_may_be_cut_is_not_taken_for_the_servers_version() {
 }
 
 #[test]
+fn the_stump_of_a_mail_gives_way_to_the_mail_wherever_that_is() {
+    let stump = &numbered(1..2)[..200];
+    let file = OneFile::mirrored(open_ended("", stump));
+    file.fetch(answer(200, "", gzip(numbered(0..3)))).ok();
+    assert_has(&file.sandbox, 0..3);
+}
+
+#[test]
 fn a_removal_is_reported_once_and_holds_up_no_new_mail() {
     let list = List::aged(1);
     let server = list.in_pony_mail(Pony::Foal);

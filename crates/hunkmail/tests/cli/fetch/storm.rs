@@ -18,6 +18,8 @@ const RUNS: usize = 8;
 /// A mail of no archive here. A mirror cannot tell, and may gain it.
 const STRANGER: usize = 999;
 const FIRST_NEW_NUMBER: usize = 500;
+/// Finds no stump of a mail that was cut. That gives way to the whole mail, which is no loss.
+const WHOLE: &str = r"added:/^period_\d+\(\d+\);$/";
 
 pub struct Target<'a> {
     pub origin: &'a str,
@@ -62,7 +64,7 @@ impl Target<'_> {
         *faults.lock().unwrap() = None;
         history += &sandbox.run(&fetch).err;
         assert!(whole_records_in(&sandbox).is_superset(&whole_records));
-        let mut numbers = numbers_in(&sandbox);
+        let mut numbers = numbers_in(&sandbox, WHOLE);
         numbers.retain(|number| *number != STRANGER);
         assert_eq!(numbers, self.numbers, "{history}");
         sandbox.run(&fetch).ok();
@@ -70,9 +72,8 @@ impl Target<'_> {
     }
 }
 
-/// The stump of a mail that was cut gives way to the whole mail, which is no loss.
 fn whole_records_in(sandbox: &Sandbox) -> BTreeSet<String> {
-    let whole = sandbox.search(r"added:/^period_\d+\(\d+\);$/");
+    let whole = sandbox.search(WHOLE);
     strings(&whole, "id").into_iter().collect()
 }
 
