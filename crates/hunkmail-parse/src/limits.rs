@@ -10,6 +10,11 @@ pub const MAX_HEADER_BYTES: usize = 1 << 20;
 pub const MAX_MIME_DEPTH: usize = 32;
 /// Commits in one mail.
 pub const MAX_COMMITS: usize = 10_000;
+/// The bytes that the attachments of any mail may unpack to. A real disk image in a bug report of
+/// 240 KB unpacks to hundreds of megabytes.
+pub const BASE_UNPACKED_BYTES: usize = 16 << 20;
+/// What each byte of the mail adds to that. Source code packs to about a tenth at best.
+pub const UNPACKED_PER_BYTE: usize = 16;
 /// The bytes that any mail may take for its lines, files, parts and commits.
 pub const BASE_ALLOWANCE: usize = 64 << 20;
 /// What each byte of the mail adds to that.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use hunkmail_sources::MAX_MAIL_BYTES;
 
 use crate::error::Error;
-use crate::limits::{MAX_ITEMS, MAX_MIME_DEPTH};
+use crate::limits::{BASE_UNPACKED_BYTES, MAX_ITEMS, MAX_MIME_DEPTH, UNPACKED_PER_BYTE};
 
 /// What an unpacked file counts as at least, so that there are about [`MAX_ITEMS`] at most.
 const LEAST_FILE_BYTES: usize = MAX_MAIL_BYTES / MAX_ITEMS;
@@ -29,11 +29,14 @@ struct Left {
 impl Budget {
     pub fn new(mail_bytes: usize) -> Budget {
         let bytes = MAX_MAIL_BYTES.saturating_sub(mail_bytes);
+        let bytes_to_unpack = mail_bytes
+            .saturating_mul(UNPACKED_PER_BYTE)
+            .saturating_add(BASE_UNPACKED_BYTES);
         Budget {
             depth: 0,
             left: Rc::new(Left {
                 bytes: Cell::new(bytes),
-                bytes_to_unpack: Cell::new(bytes),
+                bytes_to_unpack: Cell::new(bytes_to_unpack.min(bytes)),
                 parts: Cell::new(MAX_ITEMS),
             }),
         }

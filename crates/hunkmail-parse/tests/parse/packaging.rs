@@ -149,9 +149,11 @@ fn an_attachment_past_a_limit_is_left_out_with_a_warning() {
     only_patch(read_attached(&zip(&[&gzip(&tar(&[&gzip(diff)]))])));
 
     let too_deep = gzip(&zip(&[&gzip(&tar(&[&gzip(diff)]))]));
-    let hundred_mib = gzip(&vec![0; 4 << 20]).repeat(25);
-    let too_large = tar(&[&hundred_mib, &hundred_mib, &hundred_mib, diff]);
-    for packed in [too_deep, too_large] {
+    let twelve_mib = gzip(&vec![0; 4 << 20]).repeat(3);
+    only_patch(read_attached(&tar(&[&twelve_mib, diff])));
+    let too_large_together = tar(&[&twelve_mib, &twelve_mib, diff]);
+    let disk_image = twelve_mib.repeat(2);
+    for packed in [too_deep, too_large_together, disk_image] {
         let parts = [&format!("\n{DIFF}")[..], &attachment(&packed)];
         let record = only_patch(read(&multipart("mixed", "b", &parts)));
         assert_eq!(record.warnings, [Warning::PartPastLimit]);
