@@ -10,9 +10,9 @@ use crate::limits::MAX_MAIL_BYTES;
 /// By default git maps a whole pack and keeps 96 MiB of delta bases, which is more memory than all
 /// the rest of indexing takes.
 const SMALL_CACHES: [&str; 3] = [
-    "core.packedGitWindowSize=4m",
-    "core.packedGitLimit=24m",
-    "core.deltaBaseCacheLimit=16m",
+    "core.packedGitWindowSize=1m",
+    "core.packedGitLimit=8m",
+    "core.deltaBaseCacheLimit=8m",
 ];
 
 /// A git directory.
@@ -64,11 +64,12 @@ impl Repository {
         self.run("merge-base", &["--is-ancestor", old, new]).is_ok()
     }
 
-    /// A line for each file that the commits in `range` touch, oldest first:
+    /// A line for each file that the commits in `range` touch, newest first:
     /// `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS<tab>PATH`.
+    ///
+    /// With `--reverse`, git would keep the text of every commit in memory.
     pub fn raw_log(&self, range: &str) -> io::Result<String> {
         let arguments = [
-            "--reverse",
             "--root",
             "--raw",
             "--no-abbrev",

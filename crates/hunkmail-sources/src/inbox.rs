@@ -119,7 +119,7 @@ impl Inbox {
             } else {
                 format!("{old}..{head}")
             };
-            for line in epoch.raw_log(&range)?.lines() {
+            for line in epoch.raw_log(&range)?.lines().rev() {
                 history.read_log_line(line);
             }
         }

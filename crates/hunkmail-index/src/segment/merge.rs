@@ -13,8 +13,8 @@ use crate::disk::folder::CheckedFolder;
 use crate::error::{Context, Result, damaged};
 use crate::stored::manifest::SegmentInfo;
 
-/// A merge needs memory in step with its rows, so a segment of this size is left alone.
-const FINAL_ROWS: usize = 512 << 10;
+/// tantivy reads the dictionaries of all parts into memory, some 100 bytes for each row.
+const MAX_MERGED_ROWS: usize = 512 << 10;
 
 /// When a write comes to its end, or has more to add.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,16 +27,17 @@ pub enum Stage {
 ///
 /// A segment is merged once those after it are some times its size. Each row is then rewritten
 /// only a few times, however small the writes are. Midway that factor is large, since more is
-/// about to come.
+/// about to come, unless the limit would then keep the segment from ever being merged.
 pub fn first_to_merge(sizes: &[usize], stage: Stage) -> Option<usize> {
     let mut first = None;
     let mut rows_after = 0;
     for (position, &size) in sizes.iter().enumerate().rev() {
-        if size >= FINAL_ROWS {
+        if size + rows_after > MAX_MERGED_ROWS {
             break;
         }
         let factor = match stage {
-            Stage::Midway => 12,
+            Stage::Midway if size < MAX_MERGED_ROWS / 16 => 12,
+            Stage::Midway => 2,
             Stage::End if size < ROWS_A_BAND as usize / 4 => 1,
             Stage::End => 3,
         };
@@ -91,7 +92,7 @@ fn merge_words(generation: &Path, parts: &[&Segment]) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Stage, first_to_merge};
+    use super::{MAX_MERGED_ROWS, Stage, first_to_merge};
 
     #[test]
     fn single_mails_leave_few_segments_and_are_rewritten_few_times() {
@@ -108,5 +109,19 @@ mod tests {
             assert!(sizes.len() <= 24, "{sizes:?}");
         }
         assert!(rewritten < 16 * MAILS, "{rewritten}");
+    }
+
+    #[test]
+    fn one_long_write_leaves_segments_near_the_limit() {
+        let mut sizes = Vec::new();
+        for _ in 0..1000 {
+            sizes.push(10_000);
+            if let Some(first) = first_to_merge(&sizes, Stage::Midway) {
+                let rows = sizes.drain(first..).sum();
+                assert!(rows <= MAX_MERGED_ROWS);
+                sizes.push(rows);
+            }
+        }
+        assert!(sizes.len() <= 40, "{sizes:?}");
     }
 }
