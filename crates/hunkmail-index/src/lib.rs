@@ -30,6 +30,7 @@ pub use archive::Archive;
 pub use check::Difference;
 pub use delivery::Incoming;
 pub use derivation::{DERIVATION_VERSION, Derivation, Parser};
+pub use disk::generation::FORMAT;
 pub use error::Error;
 pub use index::{Index, SourceFile};
 pub use stored::manifest::Census;

@@ -34,6 +34,12 @@ pub struct Closeness {
     has_same_position: bool,
 }
 
+impl Closeness {
+    pub fn shares_title_or_path(self) -> bool {
+        self.has_same_title || self.shared_paths > 0
+    }
+}
+
 pub fn closeness(old: &Record, new: &Record) -> Closeness {
     let old_paths: HashSet<_> = old.files.iter().map(|file| &file.path).collect();
     let new_paths = new.files.iter().map(|file| &file.path);

@@ -18,9 +18,9 @@ use crate::mail::envelope::Envelope;
 use crate::mail::html::{self, Page};
 use crate::mail::part::Role;
 use crate::mail::{embedded, footer, headers, mime, wrapper};
-use crate::page::article::Article;
+use crate::page::article::{Article, End};
 use crate::page::mend::{self, Saved};
-use crate::page::{frame, pipermail};
+use crate::page::{cut, frame, pipermail};
 use crate::record::{Kind, Record, Warning};
 use crate::text::{self, Line, Text};
 use crate::{allowance, dialect, diff, identity, trailers};
@@ -110,9 +110,15 @@ fn check_file_count(records: &[Record]) -> Result<(), Error> {
 
 fn read_html_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let page = Page::parse(&text::decode(bytes, None));
-    if let Some(mail) = pipermail::read(&page) {
+    if let Some(mut mail) = pipermail::read(&page) {
+        let is_cut = page.article_end.is_none();
+        let cut_line = is_cut.then(|| cut::take_last_line(&mut mail.text));
         let text = Text::new(mail.text.as_bytes(), None);
-        return read_body(&mail.envelope, &text.lines()?, budget);
+        let mut records = read_body(&mail.envelope, &text.lines()?, budget)?;
+        if let (Some(line), Some(last)) = (cut_line, records.last_mut()) {
+            cut::flag(last, &line);
+        }
+        return Ok(records);
     }
     let above_foot = &page.text[..page.article_end.unwrap_or(page.text.len())];
     let text = Text::new(above_foot.as_bytes(), None);
@@ -139,7 +145,14 @@ fn read_html_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
 /// Reads text without mail headers: a page as a browser shows it, or a bare diff.
 fn read_copied_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let text = Text::new(bytes, None);
-    read_articles(&frame::articles(&text.lines()?), Saved::AsText, budget)
+    let mut articles = frame::articles(&text.lines()?);
+    if let Some(last) = articles.last_mut()
+        && last.end == End::FootDue
+        && !bytes.ends_with(b"\n")
+    {
+        last.end = End::Cut;
+    }
+    read_articles(&articles, Saved::AsText, budget)
 }
 
 fn read_articles(

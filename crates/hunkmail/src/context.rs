@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::ValueHint;
 use directories::BaseDirs;
-use hunkmail_index::{Archive, Error, Index};
+use hunkmail_index::{Archive, Error, FORMAT, Index};
 
 use crate::terminal::messages;
 use crate::terminal::options::DisplayOptions;
@@ -63,6 +63,12 @@ impl Context {
             messages::note(
                 "some mail is not indexed yet: `hunkmail index` is running, \
                  or was stopped and needs to run again",
+            );
+        }
+        if index.format() < FORMAT {
+            messages::note(
+                "an earlier release wrote this index; `hunkmail index` upgrades it, \
+                 and reads some mail better",
             );
         }
         Ok(index)

@@ -2,6 +2,7 @@
 //!
 //! An alias to another mail's record would be a silent wrong answer, so the mail must be known to
 //! be the same: by its digest, by its place and its headers, or by its Message-ID and date.
+//! What was only a piece of a mail is known by its place and its content.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -30,6 +31,16 @@ pub struct Successors {
     /// In order.
     clues: Vec<Clue>,
     has_message_ids: bool,
+    /// In order, and listed at the first need.
+    starts: Option<Vec<Start>>,
+}
+
+/// Where a mail begins in a file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Start {
+    file: u32,
+    offset: u64,
+    row: Row,
 }
 
 /// A hash of a place, a digest or a Message-ID. What it leads to is checked.
@@ -47,6 +58,21 @@ fn place_hash(unit: UnitNumber, member: &Option<String>, offset: u64) -> u32 {
     hash((unit, member, offset))
 }
 
+fn starts_of_mails(store: &mut Store) -> Result<Vec<Start>> {
+    let mut starts = Vec::new();
+    for row in 0..store.entries.len() {
+        for sighting in &store.entries.get(row)?.sightings {
+            starts.push(Start {
+                file: hash((sighting.unit, &sighting.member)),
+                offset: sighting.offset,
+                row,
+            });
+        }
+    }
+    starts.sort_unstable();
+    Ok(starts)
+}
+
 impl Successors {
     pub fn of(store: &mut Store) -> Result<Successors> {
         let mut clues = Vec::new();
@@ -62,6 +88,7 @@ impl Successors {
         Ok(Successors {
             clues,
             has_message_ids: false,
+            starts: None,
         })
     }
 
@@ -85,6 +112,11 @@ impl Successors {
         }
         if rows.is_empty() && traces.iter().any(|trace| trace.is_stale) {
             rows = self.with_message_id(store, old)?;
+        }
+        for trace in traces {
+            if rows.is_empty() && trace.is_stale {
+                rows = self.around_place(store, old, trace)?;
+            }
         }
         let mut best = None;
         for row in rows {
@@ -135,6 +167,35 @@ impl Successors {
         for row in self.rows(store, place_hash(unit, member, *offset), is_here)? {
             if is_blob || may_be_same_mail(old, &store.indexed_record(row)?, has_same_size) {
                 rows.push(row);
+            }
+        }
+        Ok(rows)
+    }
+
+    /// For a piece that an earlier reading cut off its mail, as at the `From ` line of an attached
+    /// patch. The file must be unchanged.
+    fn around_place(&mut self, store: &mut Store, old: &Record, trace: &Trace) -> Result<Vec<Row>> {
+        let Source { path, offset, .. } = trace.source;
+        let Some(unit) = store.units.number_of(path) else {
+            return Ok(Vec::new());
+        };
+        let bytes = store.units.states.get(unit)?.stamp.map(|stamp| stamp.bytes);
+        if old.message_id.is_some() || *offset == 0 || bytes != trace.file_bytes {
+            return Ok(Vec::new());
+        }
+        let starts = match &mut self.starts {
+            Some(starts) => starts,
+            empty => empty.insert(starts_of_mails(store)?),
+        };
+        let file = hash((unit, &trace.source.member));
+        let end = starts.partition_point(|start| (start.file, start.offset) < (file, *offset));
+        let mut rows = Vec::new();
+        for start in starts[..end].iter().rev() {
+            if start.file != file || start.offset != starts[end - 1].offset {
+                break;
+            }
+            if closeness(old, &store.indexed_record(start.row)?).shares_title_or_path() {
+                rows.push(start.row);
             }
         }
         Ok(rows)

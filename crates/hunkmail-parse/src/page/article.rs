@@ -11,6 +11,17 @@ pub struct Article<'a> {
     pub body: Vec<Line<'a>>,
     /// Text of the heading that fits no field.
     pub note: &'a str,
+    pub end: End,
+}
+
+/// What is known of the end of an article's page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    Unremarkable,
+    /// The links above the text come again below it on a whole page.
+    FootDue,
+    /// There is no foot where one is due, and the last line has no end.
+    Cut,
 }
 
 impl<'a> Article<'a> {
@@ -26,6 +37,7 @@ impl<'a> Article<'a> {
             envelope,
             body: body.to_vec(),
             note: "",
+            end: End::Unremarkable,
         }
     }
 
@@ -63,6 +75,10 @@ impl<'a> Article<'a> {
     /// Adds the heading's loose text, and undoes what archivers do to addresses.
     pub fn finish(&self, record: &mut Record) {
         record.add_note(self.note);
+        let is_named_by_address = record.author.login.as_deref() == self.envelope.from.local_part();
+        if record.dialect == "cvs" && is_named_by_address && self.note_may_hide_login() {
+            record.author = Person::default();
+        }
         // A writer with no name leaves only `via lamp-commits`, and the list's address.
         if record
             .author
@@ -79,6 +95,18 @@ impl<'a> Article<'a> {
         ] {
             person.email = person.email.as_deref().and_then(unmasked);
         }
+    }
+
+    /// On one line, the sender's name ends the note. In `lamp.c,1.2,1.3 ada nobody at example.org`
+    /// that name is the committer, and the address is the host's.
+    fn note_may_hide_login(&self) -> bool {
+        let words: Vec<&str> = self.note.rsplit(' ').take(3).collect();
+        let [last, before, _] = words[..] else {
+            return false;
+        };
+        let is_surname = last.starts_with(char::is_uppercase) && last != "CVS" && before != "at";
+        let local_part = self.envelope.from.local_part().unwrap_or_default();
+        !is_surname && !words.contains(&local_part)
     }
 }
 

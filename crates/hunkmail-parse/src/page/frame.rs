@@ -1,6 +1,6 @@
 //! Finds the mails on a page: asks each archiver's reader in turn, and cuts off the page's foot.
 
-use super::article::Article;
+use super::article::{Article, End};
 use super::{header_block, heading, hyperkitty, lore_thread, menu, pipermail};
 use crate::mail::envelope::Envelope;
 use crate::mail::html::Page;
@@ -51,6 +51,9 @@ pub fn articles<'a>(lines: &[Line<'a>]) -> Vec<Article<'a>> {
         articles.push(Article::new(Envelope::default(), lines));
     }
     for article in &mut articles {
+        if article.end == End::FootDue && menu::start_of_foot(&article.body).is_some() {
+            article.end = End::Unremarkable;
+        }
         let own_lines = menu::above_foot(&article.body).len();
         article.body.truncate(own_lines);
         article.body.retain(|line| !menu::is_attachment_label(line));

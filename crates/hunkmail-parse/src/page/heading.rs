@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::article::Article;
+use super::article::{Article, End};
 use super::menu;
 use super::pattern::{self, CTIME_DATE, MAIL_DATE};
 use crate::date::Date;
@@ -87,7 +87,12 @@ fn pipermail<'a>(above: &[&str], line: &str, below: &[Line<'a>]) -> Option<Artic
         ..Envelope::default()
     };
     let body = text::skip(below, usize::from(date.is_some()));
-    Some(Article::new(envelope, menu::below_links(body)))
+    let below_links = menu::below_links(body);
+    let mut article = Article::new(envelope, below_links);
+    if below_links.len() < text::skip_blank(body).len() {
+        article.end = End::FootDue;
+    }
+    Some(article)
 }
 
 /// The address is the line's last three words.

@@ -2,9 +2,9 @@
 //!
 //! Each step first looks for its damage, so a page that is whole is read as it stands.
 
-use super::article::Article;
+use super::article::{Article, End};
 use super::layout::{self, FIELDS, Loss};
-use super::{labels, line_breaks, markers, table};
+use super::{cut, labels, line_breaks, markers, table};
 use crate::record::{Record, Warning};
 use crate::text;
 
@@ -37,6 +37,8 @@ struct Damage {
     lost_line_breaks: bool,
     /// The last line, which may be cut anywhere and so must not be read.
     cut_line: Option<String>,
+    /// The cut may be anywhere in the last file, and not just between two.
+    lacks_foot: bool,
 }
 
 /// `None` if the article shows no damage.
@@ -88,6 +90,10 @@ pub fn mend(article: &Article, saved: Saved) -> Option<Mended> {
         damage.lost_white_space |= replace(&mut text, |text| layout::restore(text, loss));
     }
     damage.cut_line = take_cut_line(&mut text);
+    if damage.cut_line.is_none() && article.end == End::Cut {
+        damage.cut_line = Some(cut::take_last_line(&mut text));
+        damage.lacks_foot = true;
+    }
 
     (is_copied_table || damage != Damage::default()).then_some(Mended { text, damage })
 }
@@ -125,8 +131,7 @@ fn replace(text: &mut String, step: impl Fn(&str) -> String) -> bool {
 fn take_cut_line(text: &mut String) -> Option<String> {
     let start = text.trim_end().rfind('\n')? + 1;
     let line = text[start..].trim_end();
-    let is_flat_diff = line.contains(" @@ -") || line.contains(" index ");
-    if is_flat_diff
+    if cut::is_flat_diff(line)
         || !text::starts_with_any(line, NEVER_LAST) && !text::starts_with_any(line, FIELDS)
     {
         return None;
@@ -163,9 +168,13 @@ impl Mended {
                 last.add_note(line);
             }
         }
-        if let Some(line) = &damage.cut_line {
-            last.warn(Warning::CutPage);
-            last.add_note(line);
+        match &damage.cut_line {
+            Some(line) if damage.lacks_foot => cut::flag(last, line),
+            Some(line) => {
+                last.warn(Warning::CutPage);
+                last.add_note(line);
+            }
+            None => {}
         }
     }
 }

@@ -81,13 +81,16 @@ fn is_link(line: &str) -> bool {
     text::starts_with_any(item(line), LINKS)
 }
 
-/// The lines above the page's foot.
-pub fn above_foot<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn start_of_foot(lines: &[Line]) -> Option<usize> {
     // The changed file may itself be such a page.
     let last_hunk = lines.iter().rposition(|line| line.starts_with("@@ -"));
     let first = last_hunk.unwrap_or(0);
-    let foot = (first..lines.len()).find(|&at| opens_foot(&lines[at..]));
-    let mut own = &lines[..foot.unwrap_or(lines.len())];
+    (first..lines.len()).find(|&at| opens_foot(&lines[at..]))
+}
+
+/// The lines above the page's foot.
+pub fn above_foot<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    let mut own = &lines[..start_of_foot(lines).unwrap_or(lines.len())];
     // A single space is a line of context. Anything longer lays out the page's source.
     while let [above @ .., last] = own
         && last.is_blank()

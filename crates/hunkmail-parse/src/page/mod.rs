@@ -4,6 +4,7 @@
 //! the layout that a browser or a text extractor took from it. No dialect knows of either.
 
 pub mod article;
+pub mod cut;
 pub mod frame;
 mod header_block;
 mod heading;

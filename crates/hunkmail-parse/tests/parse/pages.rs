@@ -76,3 +76,59 @@ fn a_header_whose_first_lines_were_joined_is_one_file() {
     };
     assert_eq!((file.path.as_str(), file.added), ("a.c", 1));
 }
+
+const PIPERMAIL_TOP: &str = "[lamp-commits] A change\nada nobody at example.org\n\
+    Mon Jun  3 09:00:00 CEST 2024\n\nMessages sorted by: [ date ] [ thread ] [ subject ] [ author ]\n\n";
+const PIPERMAIL_HTML_TOP: &str = "<HTML><BODY><H1>[lamp-commits] A change</H1><B>ada</B>\
+    <A HREF=\"mailto:lamp%40example.org\">nobody at example.org</A>\
+    <I>Mon Jun  3 09:00:00 CEST 2024</I><!--beginarticle--><PRE>";
+const SUBVERSION_NOTICE: &str = "Author: ada\nDate: 2024-06-03 09:00:00 +0200 (Mon, 03 Jun 2024)\n\
+    New Revision: 156\n\nModified:\n   trunk/lamp.c\nLog:\nTurn more slowly\n";
+const CVS_NOTICE: &str = "Update of /cvsroot/lamp/src\nIn directory host:/tmp/cvs-serv1\n\n\
+    Added Files:\n\tlamp.c horn.c\nLog Message:\nBegin\n\n\
+    --- NEW FILE: lamp.c ---\nint lit;\nint period = 12;\n\n--- NEW FILE: horn.c ---\nint loud;\n";
+
+fn only_record(page: &str) -> Record {
+    let mut records = hunkmail_parse::parse_mail(page.as_bytes()).unwrap();
+    assert_eq!(records.len(), 1, "{page}");
+    records.remove(0)
+}
+
+#[test]
+fn a_cut_in_the_middle_of_a_line_gives_no_half_value() {
+    for top in [PIPERMAIL_TOP, PIPERMAIL_HTML_TOP] {
+        let cut_after = |notice: &str, end: &str| {
+            let length = notice.find(end).unwrap() + end.len();
+            only_record(&format!("{top}{}", &notice[..length]))
+        };
+        assert_eq!(cut_after(SUBVERSION_NOTICE, "Revision: 1").revision, None);
+        assert_eq!(cut_after(SUBVERSION_NOTICE, "trunk/la").files, []);
+        for (end, lines) in [("period = 1", 1), ("NEW FILE: ho", 2)] {
+            let record = cut_after(CVS_NOTICE, end);
+            assert!(record.warnings.contains(&Warning::CutPage), "{record:?}");
+            let lamp = &record.files[0];
+            let added: Vec<_> = lamp.added_lines().collect();
+            assert_eq!(added, ["int lit;", "int period = 12;"][..lines]);
+            assert!(lamp.incomplete);
+        }
+    }
+    let foot = "\nMore information about the lamp-commits mailing list";
+    let whole = only_record(&format!("{PIPERMAIL_TOP}{CVS_NOTICE}{foot}"));
+    assert_eq!(whole.warnings, []);
+}
+
+#[test]
+fn the_address_of_a_host_is_no_author_where_the_name_is_lost() {
+    for (sender, login) in [
+        ("ada nobody", None),
+        ("ada at Example nobody", None),
+        ("Ada Lind ada", Some("ada")),
+        ("ada at example.org ada", Some("ada")),
+    ] {
+        let page = PIPERMAIL_TOP.replace("ada nobody", sender) + CVS_NOTICE;
+        let page = page.replace("Messages", "Next message: Another Messages");
+        let record = only_record(&page.split_whitespace().collect::<Vec<_>>().join(" "));
+        assert_eq!(record.dialect, "cvs");
+        assert_eq!(record.author.login.as_deref(), login, "{sender}");
+    }
+}
