@@ -3,17 +3,41 @@
 //! They are worked out from the records as they are, never from what was stored before, so they
 //! come out the same in any order of arrival.
 
-use hunkmail_parse::{Id, Record};
-use hunkmail_query::engine::{Changes, Derived, Detail, Error, Records, RelationKey, Relations};
+use hunkmail_parse::{Id, Record, Standing};
+use hunkmail_query::engine::{
+    Changes, Derived, Description, Detail, Error, Handle, Records, RelationKey, Relations,
+    StoredSketch,
+};
 
-use crate::keys::{all_keys, change_keys, is_change_key};
+use crate::findings::Findings;
+use crate::keys::{change_keys, commit_keys, is_change_key};
+use crate::neighbourhood::Neighbourhood;
+use crate::sketch::Sketch;
 
 /// What history needs an archive to keep.
 pub struct HistoryRelations;
 
 impl Relations for HistoryRelations {
-    fn keys(&self, record: &Record) -> Vec<RelationKey> {
-        all_keys(record)
+    fn describe(&self, record: &Record) -> Description {
+        let sketch = Sketch::of(record);
+        Description {
+            keys: [sketch.keys(), commit_keys(record)].concat(),
+            sketch: sketch.encode(),
+        }
+    }
+
+    fn standings(
+        &self,
+        records: &Records,
+        came: &[Handle],
+        went: &[StoredSketch],
+    ) -> Result<Vec<(Handle, Standing)>, Error> {
+        let findings = Findings::new(Neighbourhood::of_change(records, came, went)?);
+        let mut standings = Vec::with_capacity(findings.members.len());
+        for (position, member) in findings.members.iter().enumerate() {
+            standings.push((member.handle, findings.standing(position)));
+        }
+        Ok(standings)
     }
 
     fn affects_others(&self, key: RelationKey) -> bool {

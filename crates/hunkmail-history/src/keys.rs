@@ -9,33 +9,46 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// The values are the letters that archives hold.
 #[derive(Clone, Copy)]
-enum Relation {
+pub(crate) enum Relation {
     MessageId = b'M' as isize,
+    /// The mail names this Message-ID in `In-Reply-To` or `References`.
     RefersTo = b'R' as isize,
     Change = b'C' as isize,
     Title = b'T' as isize,
     CopyOf = b'U' as isize,
+    /// A patch has this patch id.
+    ProposedDiff = b'P' as isize,
+    /// A commit has this patch id.
+    CommittedDiff = b'D' as isize,
+    /// A commit's `Link:` leads to this Message-ID.
+    LinksTo = b'L' as isize,
+    /// The `change-id` that b4 gives all versions of a series.
+    ChangeId = b'I' as isize,
+    /// Parts that have no parent, and may have been sent together.
+    Batch = b'B' as isize,
 }
 
 impl Relation {
     fn key(self, shared: &str) -> RelationKey {
+        self.hashed(xxh3_64(shared.as_bytes()))
+    }
+
+    pub fn hashed(self, hash: u64) -> RelationKey {
         RelationKey {
             kind: self as u8,
-            hash: xxh3_64(shared.as_bytes()),
+            hash,
         }
+    }
+
+    pub fn has(self, key: RelationKey) -> bool {
+        key.kind == self as u8
     }
 }
 
-/// Every key under which the record is found.
-pub(crate) fn all_keys(record: &Record) -> Vec<RelationKey> {
+/// The keys by which a commit's other announcements and copies find the record. Its sketch has the
+/// other keys.
+pub(crate) fn commit_keys(record: &Record) -> Vec<RelationKey> {
     let mut keys = change_keys(record);
-    keys.extend(title_key(record));
-    if let Some(id) = &record.message_id {
-        keys.push(message_id_key(id));
-    }
-    for id in record.references.iter().chain(&record.in_reply_to) {
-        keys.push(refers_to_key(id));
-    }
     for hash in facts::original_revisions(record) {
         keys.push(copy_of_key(&hash));
     }
@@ -45,11 +58,6 @@ pub(crate) fn all_keys(record: &Record) -> Vec<RelationKey> {
 /// The key of the mails that have this Message-ID.
 pub(crate) fn message_id_key(id: &str) -> RelationKey {
     Relation::MessageId.key(id)
-}
-
-/// The key of the mails that name this Message-ID in `In-Reply-To` or `References`.
-pub(crate) fn refers_to_key(id: &str) -> RelationKey {
-    Relation::RefersTo.key(id)
 }
 
 /// The key of the records that may be backports of the commit with this hash.
@@ -100,7 +108,7 @@ pub(crate) fn title_key(record: &Record) -> Option<RelationKey> {
     if record.kind == Kind::Mail && record.series.is_none() {
         return None;
     }
-    let letters = record.title.as_ref()?.chars();
+    let letters = record.bare_title()?.chars();
     let title: String = letters
         .filter(|letter| letter.is_alphanumeric())
         .map(words::fold)

@@ -99,7 +99,7 @@ pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
         links.push(link(Relationship::SameChange, other));
     }
     for other in namesakes(archive, record)? {
-        if let Some(relationship) = relationship_to_namesake(record, &other) {
+        if let Some(relationship) = relationship_to_namesake(archive, record, &other)? {
             links.push(link(relationship, other));
         }
     }
@@ -118,19 +118,31 @@ fn link(relationship: Relationship, record: Record) -> Link {
     }
 }
 
-/// Two commits with one title are two changes, so they get no link.
-fn relationship_to_namesake(record: &Record, other: &Record) -> Option<Relationship> {
-    match (record.kind, other.kind) {
-        (Kind::Commit, Kind::Commit) => None,
-        (Kind::Commit, _) | (_, Kind::Commit) => Some(Relationship::SameChange),
-        _ if version_order(other) < version_order(record) => Some(Relationship::EarlierVersion),
-        _ => Some(Relationship::LaterVersion),
-    }
+/// Two commits with one title are two changes, so they get no link. A backport is never a version.
+fn relationship_to_namesake(
+    archive: &Records,
+    record: &Record,
+    other: &Record,
+) -> Result<Option<Relationship>> {
+    let relationship = match (record.kind, other.kind) {
+        (Kind::Commit, Kind::Commit) => return Ok(None),
+        (Kind::Commit, _) | (_, Kind::Commit) => Relationship::SameChange,
+        _ if facts::is_backport(record) || is_backport(archive, other)? => Relationship::SameChange,
+        _ if version_order(other) < version_order(record) => Relationship::EarlierVersion,
+        _ => Relationship::LaterVersion,
+    };
+    Ok(Some(relationship))
+}
+
+/// Only the message tells, and a head has none.
+fn is_backport(archive: &Records, head: &Record) -> Result<bool> {
+    let whole = archive.with_id(head.id, Detail::Whole)?;
+    Ok(whole.is_some_and(|record| facts::is_backport(&record)))
 }
 
 fn version_order(record: &Record) -> impl Ord {
     let version = record.series.map_or(1, |series| series.version);
-    (version, sent_at(record), record.id)
+    (sent_at(record), version, record.id)
 }
 
 /// A version whose diff did not change is still best described as a version.

@@ -10,6 +10,7 @@ use hunkmail_query::{Query, quote};
 use crate::error::{Error, Result};
 use crate::file_names::{TRUNK_DEPTH, bridged, origin, touched_names};
 use crate::order::in_commit_order;
+use crate::reference::resolve_threads;
 use crate::repeats::without_repeats;
 use crate::times::landed_at;
 
@@ -97,6 +98,7 @@ fn candidates(
     // The path's last part picks the files in which the filter's line terms look.
     let last_part = &path_terms[path_terms.len() - 1..];
     let filter = Query::from_arguments(request.filter, last_part)?;
+    resolve_threads(archive, &filter)?;
     let allowed = archive.collect(&Search {
         detail: Detail::Head,
         ..Search::all(&filter)

@@ -11,32 +11,23 @@ use hunkmail_query::engine::{Detail, Records};
 
 use crate::error::Result;
 use crate::keys::title_key;
+use crate::sketch::Role;
 
-/// Records with the same title and author that touch a common file, or are both cover letters.
+/// The heads of the records with the same title and author that touch a common file, or are both
+/// cover letters. A diff in a reply has only the title of what it answers.
 pub(crate) fn namesakes(archive: &Records, record: &Record) -> Result<Vec<Record>> {
-    Ok(take_namesakes(
-        &mut with_same_title(archive, record)?,
-        record,
-    ))
-}
-
-/// The heads of the records that have this one's title, with its own.
-pub(crate) fn with_same_title(archive: &Records, record: &Record) -> Result<Vec<Record>> {
-    match title_key(record) {
-        Some(key) => Ok(archive.related(key, Detail::Head)?),
-        None => Ok(Vec::new()),
-    }
-}
-
-/// Takes the record's namesakes out of the records that have its title.
-pub(crate) fn take_namesakes(candidates: &mut Vec<Record>, record: &Record) -> Vec<Record> {
+    let Some(key) = title_key(record).filter(|_| Role::of(record) != Role::Suggestion) else {
+        return Ok(Vec::new());
+    };
     let own_paths = LazyCell::new(|| PathEndings::of(record));
-    let is_namesake = |other: &mut Record| {
+    let mut namesakes = archive.related(key, Detail::Head)?;
+    namesakes.retain(|other| {
         other.id != record.id
+            && Role::of(other) != Role::Suggestion
             && is_same_person(&record.author, &other.author)
             && (are_cover_letters(record, other) || own_paths.shares_a_file_with(other))
-    };
-    candidates.extract_if(.., is_namesake).collect()
+    });
+    Ok(namesakes)
 }
 
 fn are_cover_letters(a: &Record, b: &Record) -> bool {

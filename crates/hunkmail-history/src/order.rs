@@ -7,10 +7,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
 use hunkmail_parse::{Date, Kind, Record, Revision};
+use hunkmail_query::engine::Handle;
 use hunkmail_query::facts::{MIN_HASH_DIGITS, same_hash};
 
+use crate::discussion::Discussion;
 use crate::keys::repository;
-use crate::series::{self, parent_id, postings};
+use crate::neighbourhood::Member as Mail;
+use crate::sketch::{Sketch, ancestor_ids};
+use crate::sorting::postings;
 use crate::times::landed_at;
 
 /// A rebase or a push lands all its commits within this time.
@@ -37,9 +41,7 @@ pub fn in_commit_order(mut records: Vec<Record>) -> Vec<Record> {
     precedences.extend(by_subversion_numbers(&records));
     precedences.extend(by_pushes(&records));
     precedences.extend(by_patch_files(&records));
-    for posting in postings(&records) {
-        precedences.extend(one_after_another(posting.parts.into_values()));
-    }
+    precedences.extend(by_series(&records));
 
     let order = sort(records.len(), &precedences);
     let mut unplaced: Vec<Option<Record>> = records.into_iter().map(Some).collect();
@@ -144,6 +146,29 @@ fn by_subversion_numbers(records: &[Record]) -> Vec<Precedence> {
     repositories.precedences()
 }
 
+fn by_series(records: &[Record]) -> Vec<Precedence> {
+    let mut parts = Vec::new();
+    for (position, record) in records.iter().enumerate() {
+        if record.series.is_some() {
+            parts.push(Mail {
+                handle: Handle(position as u64),
+                id: record.id,
+                sketch: Sketch::of(record),
+                source: record.sources.first().cloned().map(Box::new),
+            });
+        }
+    }
+    let mut precedences = Vec::new();
+    for posting in postings(&parts, &Discussion::new(&parts)) {
+        let positions = posting
+            .parts
+            .values()
+            .map(|part| parts[*part].handle.0 as usize);
+        precedences.extend(one_after_another(positions));
+    }
+    precedences
+}
+
 fn by_pushes(records: &[Record]) -> Vec<Precedence> {
     let mut pushes = Sequences::new();
     for (position, record) in records.iter().enumerate() {
@@ -156,7 +181,7 @@ fn by_pushes(records: &[Record]) -> Vec<Precedence> {
 
 /// The first mail of a push is the parent of the others, or else holds them all.
 fn first_mail_of_push(record: &Record) -> Option<String> {
-    if let Some(id) = parent_id(record).or(record.message_id.as_deref()) {
+    if let Some(id) = ancestor_ids(record).pop().or(record.message_id.as_deref()) {
         return Some(id.into());
     }
     let source = record.sources.first()?;
@@ -169,13 +194,13 @@ fn by_patch_files(records: &[Record]) -> Vec<Precedence> {
     let mut folders = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         let is_unsent_patch = record.kind == Kind::Patch && record.message_id.is_none();
-        let is_unnumbered = series::place(record).is_none_or(|series| series.total == 1);
+        let is_unnumbered = record.series.is_none_or(|series| series.total == 1);
         if is_unsent_patch
             && is_unnumbered
             && let Some(source) = record.sources.first()
         {
             let place = (&source.path, &source.member, source.offset);
-            folders.add(series::folder(record), place, position);
+            folders.add(source.path.parent(), place, position);
         }
     }
     folders.precedences()

@@ -2,7 +2,7 @@
 
 use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::engine::{Detail, Records};
-use hunkmail_query::{Key, Term};
+use hunkmail_query::{Key, Query, StandingTest, Term};
 
 use crate::error::{Error, Result};
 use crate::keys::{message_id_key, repository};
@@ -27,6 +27,35 @@ pub fn resolve(archive: &Records, reference: &str) -> Result<Record> {
         0 => Err(Error::NotFound(reference.into())),
         1 => Ok(distinct.remove(0)),
         _ => Err(Error::Ambiguous(reference.into(), distinct)),
+    }
+}
+
+/// Tells each `thread:REF` of the query which thread it means. A search needs that done first.
+pub fn resolve_threads(archive: &Records, query: &Query) -> Result<()> {
+    for test in query.root.standing_tests() {
+        if let StandingTest::Thread { reference, id } = test {
+            archive.require_standings()?;
+            let record = resolve_in_thread(archive, reference)?;
+            id.get_or_init(|| record.standing.unwrap_or_default().thread);
+        }
+    }
+    Ok(())
+}
+
+/// As [`resolve`], but a Message-ID may name several records, such as the patches that were attached
+/// to one mail. They are in one thread, and the first stands for them.
+pub fn resolve_in_thread(archive: &Records, reference: &str) -> Result<Record> {
+    let message_id = reference.trim().trim_matches(['<', '>']);
+    match resolve(archive, reference) {
+        Err(Error::Ambiguous(_, mut records))
+            if records.iter().all(|record| {
+                record.message_id.as_deref() == Some(message_id) && record.sent == records[0].sent
+            }) =>
+        {
+            records.sort_by_key(|record| (record.series.map(|series| series.number), record.id));
+            Ok(records.remove(0))
+        }
+        resolved => resolved,
     }
 }
 

@@ -1,15 +1,15 @@
 //! A discussion: the mails that refer to each other, with the other versions of its series.
 
-use hunkmail_parse::{Id, Record};
-use hunkmail_query::engine::Records;
+use hunkmail_parse::Record;
+use hunkmail_query::engine::{Detail, Records};
+use rustc_hash::FxHashSet;
 
-use crate::error::Result;
-use crate::gathering::Gathering;
-use crate::reviews::add_reviews;
-use crate::series::{self, Posting, postings};
-use crate::times::sent_at;
-use crate::tree::{Entry, Tree};
-use crate::versions::versions_around;
+use crate::error::{Error, Result};
+use crate::evidence::{Evidence, evidence_at};
+use crate::findings::Findings;
+use crate::neighbourhood::Neighbourhood;
+use crate::posting::Posting;
+use crate::sketch::ancestor_ids;
 
 /// The mails around one record.
 pub struct Thread {
@@ -19,89 +19,180 @@ pub struct Thread {
     pub entries: Vec<Entry>,
     /// The versions of the series that the record is part of or replies to, oldest first.
     pub versions: Vec<Posting>,
-    tree: Tree,
+    /// Which of the versions that is.
+    pub own_version: Option<usize>,
+    /// For each record, the records that are about it: those below it and above the next patch.
+    replies: Vec<Vec<usize>>,
+    findings: Findings,
+    /// For each record, its position in the findings. They are in order.
+    members: Vec<usize>,
 }
 
-/// A mail somewhere below a patch or cover letter.
-struct Reply<'a> {
-    record: &'a Record,
-    /// The position of the nearest patch or cover letter above it.
-    part: usize,
+/// One line of a thread, in reading order.
+#[derive(Debug)]
+pub struct Entry {
+    /// 0 for a root.
+    pub depth: usize,
+    /// The position among the thread's records; `None` for a mail that the archive lacks.
+    pub record: Option<usize>,
+    /// The Message-ID of a mail that the archive lacks.
+    pub missing_id: Option<String>,
+    /// No later entry has the same parent.
+    pub is_last: bool,
 }
 
 impl Thread {
     /// Gathers the thread of a record.
     pub fn around(archive: &Records, record: &Record) -> Result<Thread> {
-        let mut gathering = Gathering::around(archive, record)?;
-        // Each version that is found may lead to another, so this goes on until none is new.
-        loop {
-            let thread = Thread::arrange(gathering.records().cloned().collect(), record.id);
-            for posting in &thread.versions {
-                gathering.widen(posting, &thread.records)?;
-            }
-            if gathering.records().len() == thread.records.len() {
-                return Ok(thread);
-            }
-        }
-    }
-
-    fn arrange(mut records: Vec<Record>, start: Id) -> Thread {
-        records.sort_by_key(|record| (sent_at(record), record.id));
-        let tree = Tree::new(&records);
-        let postings = postings(&records);
-        let entries = tree.entries(&records, &postings);
-        let versions = match records.iter().position(|record| record.id == start) {
-            Some(start) => versions_around(&records, &tree, postings, start),
+        let findings = Findings::new(Neighbourhood::around(archive, record.id)?);
+        let Some(start) = findings.position_of(record.id) else {
+            return Err(Error::NotFound(record.id.to_string()));
+        };
+        let own = posting_at(&findings, start);
+        let versions = match own {
+            Some(own) => findings
+                .versions
+                .around(&findings.members, &findings.postings, own),
             None => Vec::new(),
         };
-        Thread {
-            records,
-            entries,
-            versions,
-            tree,
-        }
-    }
-
-    /// The latest version that has all its parts.
-    pub fn latest_complete(&self) -> Option<&Posting> {
-        self.versions
+        let members = in_threads_of(&findings, start, &versions);
+        let handles: Vec<_> = members
             .iter()
-            .rfind(|posting| posting.missing().is_empty())
-    }
-
-    /// The posting's patches in order, each with the trailers that replies gave to it or to the
-    /// cover letter.
-    pub fn reviewed_patches(&self, posting: &Posting) -> Vec<Record> {
-        let replies = self.replies();
-        let mut patches = Vec::new();
-        for position in posting.patches() {
-            let mut patch = self.records[position].clone();
-            for reply in &replies {
-                if reply.part == position || Some(reply.part) == posting.cover_letter() {
-                    add_reviews(&mut patch, reply.record);
-                }
+            .map(|at| findings.members[*at].handle)
+            .collect();
+        let mut thread = Thread {
+            records: archive.load(&handles, Detail::Whole)?,
+            entries: Vec::new(),
+            versions: Vec::new(),
+            own_version: versions.iter().position(|index| Some(*index) == own),
+            replies: vec![Vec::new(); members.len()],
+            findings,
+            members,
+        };
+        thread.list_entries();
+        thread.list_replies();
+        for index in versions {
+            let mut posting = thread.findings.postings.list[index].clone();
+            for part in posting.parts.values_mut() {
+                *part = thread.members.partition_point(|member| member < part);
             }
-            patches.push(patch);
+            thread.versions.push(posting);
         }
-        patches
+        Ok(thread)
     }
 
-    fn replies(&self) -> Vec<Reply<'_>> {
-        let mut replies = Vec::new();
-        for (position, record) in self.records.iter().enumerate() {
-            if !self.is_part(position)
-                && let Some(part) = self
-                    .tree
-                    .lineage(position)
-                    .find(|above| self.is_part(*above))
+    /// The mails below a patch or cover letter, down to the next ones, by date. Those next ones are
+    /// among them.
+    pub(crate) fn below(&self, position: usize) -> &[usize] {
+        &self.replies[position]
+    }
+
+    /// The mails that discuss a patch or cover letter, by date.
+    pub fn replies_to(&self, position: usize) -> impl Iterator<Item = &Record> {
+        let below = self.below(position).iter();
+        let replies =
+            below.filter(|reply| !self.findings.discussion.is_part[self.members[**reply]]);
+        replies.map(|reply| &self.records[*reply])
+    }
+
+    /// Why the record at this position is superseded or applied.
+    pub fn evidence(&self, archive: &Records, position: usize) -> Result<Vec<Evidence>> {
+        evidence_at(archive, &self.findings, self.members[position])
+    }
+
+    fn record_at(&self, member: usize) -> Option<usize> {
+        self.members.binary_search(&member).ok()
+    }
+
+    fn list_entries(&mut self) {
+        let ranks = ranks(&self.findings);
+        for visit in self.findings.discussion.tree.walk(|member| ranks[member]) {
+            let Some(position) = self.record_at(visit.position) else {
+                continue;
+            };
+            let mut entry = Entry {
+                depth: visit.depth,
+                record: Some(position),
+                missing_id: None,
+                is_last: visit.is_last,
+            };
+            if visit.is_missing {
+                entry.record = None;
+                entry.missing_id = ancestor_ids(&self.records[position])
+                    .pop()
+                    .map(String::from);
+            }
+            self.entries.push(entry);
+        }
+    }
+
+    fn list_replies(&mut self) {
+        for position in 0..self.members.len() {
+            if let Some(part) = self.findings.discussion.part_above[self.members[position]]
+                && let Some(part) = self.record_at(part)
             {
-                replies.push(Reply { record, part });
+                self.replies[part].push(position);
             }
         }
-        replies
     }
+}
 
-    fn is_part(&self, position: usize) -> bool {
-        series::place(&self.records[position]).is_some()
+/// The posting that the mail is part of or replies to. Some cover letters have no `0/N`, so a mail
+/// that its sender answered with a series stands for that.
+fn posting_at(findings: &Findings, position: usize) -> Option<usize> {
+    let Findings {
+        members,
+        discussion,
+        postings,
+        ..
+    } = findings;
+    if let Some(part) = discussion.part_at(position) {
+        return Some(postings.seats[part]?.posting);
     }
+    let root = discussion.thread[position];
+    postings.list.iter().position(|posting| {
+        discussion.tree.parent(posting.opening()) == Some(root)
+            && members[posting.opening()].has_sender_of(&members[root])
+    })
+}
+
+/// The members that are in one thread with `start` or with a part of these postings.
+fn in_threads_of(findings: &Findings, start: usize, postings: &[usize]) -> Vec<usize> {
+    let thread_of = &findings.discussion.thread;
+    let mut threads = FxHashSet::from_iter([thread_of[start]]);
+    for &index in postings {
+        let parts = findings.postings.list[index].parts.values();
+        threads.extend(parts.map(|part| thread_of[*part]));
+    }
+    let mut members: Vec<usize> = (0..thread_of.len()).collect();
+    members.retain(|member| threads.contains(&thread_of[*member]));
+    members
+}
+
+/// Siblings go by date, except that the parts of a posting stay together and in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    earliest: usize,
+    part_number: u32,
+}
+
+fn ranks(findings: &Findings) -> Vec<Rank> {
+    let by_date = |earliest| Rank {
+        earliest,
+        part_number: 0,
+    };
+    let mut ranks: Vec<Rank> = (0..findings.members.len()).map(by_date).collect();
+    for posting in &findings.postings.list {
+        if posting.resent.is_empty()
+            && let Some(&earliest) = posting.parts.values().min()
+        {
+            for (&part_number, &position) in &posting.parts {
+                ranks[position] = Rank {
+                    earliest,
+                    part_number,
+                };
+            }
+        }
+    }
+    ranks
 }

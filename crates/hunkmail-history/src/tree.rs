@@ -1,230 +1,132 @@
 //! Arranges mails by their references, whatever is missing or circular in them.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
-use hunkmail_parse::{Id, Record};
-
-use crate::series::{Posting, parent_id};
-use crate::times::{UNDATED, sent_at};
-
-/// One line of a thread, in reading order.
-#[derive(Debug)]
-pub struct Entry {
-    /// 0 for a root.
-    pub depth: usize,
-    /// The position among the thread's records; `None` for a mail that the archive lacks.
-    pub record: Option<usize>,
-    /// The Message-ID of a mail that the archive lacks.
-    pub missing_id: Option<String>,
-    /// No later entry has the same parent.
-    pub is_last: bool,
-}
-
-/// A mail in the tree.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
-    /// The position of a record.
-    Present(usize),
-    /// The position in `Tree::missing` of a mail that is only referred to.
-    Missing(usize),
-}
-
-impl Node {
-    fn record(self) -> Option<usize> {
-        match self {
-            Node::Present(position) => Some(position),
-            Node::Missing(_) => None,
-        }
-    }
-}
-
-struct MissingMail {
-    message_id: String,
-    parent: Option<Node>,
-}
+use crate::neighbourhood::Member;
+use crate::sets::Sets;
+use crate::sketch::Hash;
 
 /// Which mail answers which. It has no cycles.
+///
+/// Its nodes are the members' positions, and after those the mails that are only referred to.
 pub(crate) struct Tree {
-    /// The parent of each record.
-    parents: Vec<Option<Node>>,
-    missing: Vec<MissingMail>,
+    parents: Vec<Option<usize>>,
+    /// For each mail that the archive lacks, the position of its first reply.
+    first_replies: Vec<usize>,
+    members: usize,
 }
 
-/// Orders the replies to one mail.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    sent: i64,
-    id: Id,
-    part_number: u32,
-}
-
-/// A node that is yet to be listed.
-struct Pending {
-    node: Node,
-    depth: usize,
-    is_last: bool,
+/// A node in reading order.
+pub(crate) struct Visit {
+    pub depth: usize,
+    /// That of the mail, or of its first reply if it is missing.
+    pub position: usize,
+    pub is_missing: bool,
+    /// No later node has the same parent.
+    pub is_last: bool,
+    /// The nearest member above it.
+    pub above: Option<usize>,
+    node: usize,
 }
 
 impl Tree {
-    pub fn new(records: &[Record]) -> Tree {
+    pub fn new(members: &[Member]) -> Tree {
         // Of the records that share a Message-ID, the first gets the replies.
-        let mut nodes: HashMap<&str, Node> = HashMap::new();
-        for (position, record) in records.iter().enumerate() {
-            if let Some(id) = &record.message_id {
-                nodes.entry(id).or_insert(Node::Present(position));
+        let mut nodes: FxHashMap<Hash, usize> = FxHashMap::default();
+        for (position, member) in members.iter().enumerate() {
+            if let Some(id) = member.message_id {
+                nodes.entry(id).or_insert(position);
             }
         }
-
         let mut tree = Tree {
-            parents: vec![None; records.len()],
-            missing: Vec::new(),
+            parents: vec![None; members.len()],
+            first_replies: Vec::new(),
+            members: members.len(),
         };
-        for (position, record) in records.iter().enumerate() {
-            let Some(id) = parent_id(record) else {
+        // Each member brings at most one missing parent.
+        let mut connected = Sets::new(2 * members.len());
+        for (position, member) in members.iter().enumerate() {
+            let Some((parent_id, above)) = member.ancestors.split_last() else {
                 continue;
             };
-            let node = Node::Present(position);
-            if !nodes.contains_key(id) {
+            if !nodes.contains_key(parent_id) {
                 // A missing mail hangs on the nearest ancestor that is known.
-                let grandparent = record
-                    .references
-                    .iter()
-                    .filter_map(|id| nodes.get(id.as_str()).copied())
-                    .rfind(|ancestor| *ancestor != node);
-                nodes.insert(id, Node::Missing(tree.missing.len()));
-                tree.missing.push(MissingMail {
-                    message_id: id.into(),
-                    parent: grandparent,
-                });
+                let mut known = above.iter().filter_map(|id| nodes.get(id).copied());
+                let grandparent = known.rfind(|ancestor| *ancestor != position);
+                if let Some(grandparent) = grandparent {
+                    connected.join(tree.parents.len(), grandparent);
+                }
+                nodes.insert(*parent_id, tree.parents.len());
+                tree.parents.push(grandparent);
+                tree.first_replies.push(position);
             }
-            let parent = nodes[id];
-            let closes_cycle = tree.path_to_root(parent).any(|ancestor| ancestor == node);
-            if !closes_cycle {
-                tree.parents[position] = Some(parent);
+            // A parent that is connected already is below this mail.
+            if connected.join(position, nodes[parent_id]) {
+                tree.parents[position] = Some(nodes[parent_id]);
             }
         }
         tree
     }
 
-    fn parent(&self, node: Node) -> Option<Node> {
-        match node {
-            Node::Present(position) => self.parents[position],
-            Node::Missing(position) => self.missing[position].parent,
-        }
+    /// The mail that this one answers, if the archive has it.
+    pub fn parent(&self, position: usize) -> Option<usize> {
+        self.parents[position].filter(|node| *node < self.members)
     }
 
-    fn path_to_root(&self, node: Node) -> impl Iterator<Item = Node> {
-        std::iter::successors(Some(node), |node| self.parent(*node))
-    }
-
-    /// The record's position, then those of the records above it.
-    pub fn lineage(&self, position: usize) -> impl Iterator<Item = usize> {
-        self.path_to_root(Node::Present(position))
-            .filter_map(Node::record)
-    }
-
-    /// Every mail, each followed by the replies to it.
-    pub fn entries(&self, records: &[Record], postings: &[Posting]) -> Vec<Entry> {
-        let children = self.children_latest_first(records, postings);
-        let mut entries = Vec::new();
-        // A stack of its own, because a thread can be deeper than the call stack.
-        let mut stack = Vec::new();
-        push_siblings(&mut stack, children.get(&None), 0);
-        while let Some(Pending {
-            node,
-            depth,
-            is_last,
-        }) = stack.pop()
-        {
-            let missing_id = match node {
-                Node::Present(_) => None,
-                Node::Missing(position) => Some(self.missing[position].message_id.clone()),
-            };
-            entries.push(Entry {
-                depth,
-                record: node.record(),
-                missing_id,
-                is_last,
-            });
-            push_siblings(&mut stack, children.get(&Some(node)), depth + 1);
-        }
-        entries
-    }
-
-    /// The replies to each mail, and under `None` the roots.
-    fn children_latest_first(
-        &self,
-        records: &[Record],
-        postings: &[Posting],
-    ) -> HashMap<Option<Node>, Vec<Node>> {
-        let record_ranks = record_ranks(records, postings);
-        let missing_ranks = self.missing_ranks(&record_ranks);
-        let mut nodes: Vec<Node> = (0..records.len()).map(Node::Present).collect();
-        nodes.extend((0..self.missing.len()).map(Node::Missing));
-        nodes.sort_by_key(|node| match *node {
-            Node::Present(position) => Reverse(record_ranks[position]),
-            Node::Missing(position) => Reverse(missing_ranks[position]),
-        });
-
-        let mut children: HashMap<Option<Node>, Vec<Node>> = HashMap::new();
+    /// Every mail, each followed by the replies to it. Siblings go by the rank of their positions.
+    pub fn walk<Rank: Ord>(&self, rank: impl Fn(usize) -> Rank) -> Vec<Visit> {
+        let mut nodes: Vec<usize> = (0..self.parents.len()).collect();
+        nodes.sort_by_key(|node| rank(self.position(*node)));
+        let mut roots = Vec::new();
+        let mut replies = vec![Vec::new(); nodes.len()];
         for node in nodes {
-            children.entry(self.parent(node)).or_default().push(node);
-        }
-        children
-    }
-
-    /// A missing mail stands where its earliest reply would.
-    fn missing_ranks(&self, record_ranks: &[Rank]) -> Vec<Rank> {
-        let undated = Rank {
-            sent: UNDATED,
-            id: Id(0),
-            part_number: 0,
-        };
-        let mut ranks = vec![undated; self.missing.len()];
-        for (parent, reply_rank) in self.parents.iter().zip(record_ranks) {
-            if let Some(Node::Missing(position)) = *parent {
-                ranks[position] = ranks[position].min(*reply_rank);
+            match self.parents[node] {
+                Some(parent) => replies[parent].push(node),
+                None => roots.push(node),
             }
         }
-        ranks
-    }
-}
 
-/// Siblings go by date, except that the parts of a posting stay together and in order.
-fn record_ranks(records: &[Record], postings: &[Posting]) -> Vec<Rank> {
-    let mut ranks: Vec<Rank> = records
-        .iter()
-        .map(|record| Rank {
-            sent: sent_at(record),
-            id: record.id,
-            part_number: 0,
-        })
-        .collect();
-    for posting in postings {
-        let Some(earliest) = posting.positions().map(|position| ranks[position]).min() else {
-            continue;
-        };
-        for (&part_number, &position) in &posting.parts {
-            ranks[position] = Rank {
-                part_number,
-                ..earliest
+        let mut visits = Vec::with_capacity(replies.len());
+        // A stack of its own, because a thread can be deeper than the call stack.
+        let mut stack = Vec::new();
+        self.push_siblings(&mut stack, &roots, 0, None);
+        while let Some(visit) = stack.pop() {
+            let above = if visit.is_missing {
+                visit.above
+            } else {
+                Some(visit.position)
             };
+            self.push_siblings(&mut stack, &replies[visit.node], visit.depth + 1, above);
+            visits.push(visit);
+        }
+        visits
+    }
+
+    /// The latest sibling goes onto the stack first, and so comes off last.
+    fn push_siblings(
+        &self,
+        stack: &mut Vec<Visit>,
+        nodes: &[usize],
+        depth: usize,
+        above: Option<usize>,
+    ) {
+        for (from_the_end, &node) in nodes.iter().rev().enumerate() {
+            stack.push(Visit {
+                depth,
+                position: self.position(node),
+                is_missing: node >= self.members,
+                is_last: from_the_end == 0,
+                above,
+                node,
+            });
         }
     }
-    ranks
-}
 
-/// The latest sibling goes onto the stack first, and so comes off last.
-fn push_siblings(stack: &mut Vec<Pending>, latest_first: Option<&Vec<Node>>, depth: usize) {
-    let Some(siblings) = latest_first else {
-        return;
-    };
-    for (index, &node) in siblings.iter().enumerate() {
-        stack.push(Pending {
-            node,
-            depth,
-            is_last: index == 0,
-        });
+    /// A missing mail stands where its first reply would.
+    fn position(&self, node: usize) -> usize {
+        match node.checked_sub(self.members) {
+            Some(missing) => self.first_replies[missing],
+            None => node,
+        }
     }
 }

@@ -1,78 +1,208 @@
-//! Which of a thread's postings are versions of one series.
+//! Which postings are versions of which.
+//!
+//! The evidence leads from earlier to later, and is followed in one direction at a time. So the two
+//! halves of a series that was split are both its versions, but not each other's.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
-use hunkmail_parse::Record;
-use hunkmail_query::engine::RelationKey;
+use rustc_hash::FxHashMap;
 
-use crate::keys::title_key;
-use crate::series::Posting;
-use crate::tree::Tree;
+use crate::discussion::Discussion;
+use crate::likeness::{Likeness, Outline, Threading, is_title_reused, may_follow};
+use crate::neighbourhood::Member;
+use crate::posting::COVER_LETTER;
+use crate::resends::Postings;
+use crate::sketch::{Byline, Hash};
 
-/// The versions of the series that the record at `start` is part of or replies to, oldest first.
-pub(crate) fn versions_around(
-    records: &[Record],
-    tree: &Tree,
-    mut postings: Vec<Posting>,
-    start: usize,
-) -> Vec<Posting> {
-    let Some(own) = take_nearest(&mut postings, tree, start) else {
-        return Vec::new();
-    };
-    let mut versions = Vec::new();
-    let mut uncompared = vec![own];
-    while let Some(known) = uncompared.pop() {
-        let found = postings.extract_if(.., |other| are_versions(records, tree, &known, other));
-        uncompared.extend(found);
-        versions.push(known);
-    }
-    // The records are in order of date, so the lowest position is the first mail sent.
-    versions.sort_by_key(|posting| (posting.version, posting.positions().min()));
-    versions
+/// A posting is compared with so many before it for each title, and with so many above it. Older
+/// versions are reached through those, and a title that thousands have costs no more.
+const RIVALS: usize = 8;
+
+/// Its lists go by the index of a posting.
+pub(crate) struct Versions {
+    earlier: Vec<Vec<usize>>,
+    pub later: Vec<Vec<usize>>,
+    /// From a patch's position to that of the next patch with its title, author and files.
+    pub next_namesakes: FxHashMap<usize, usize>,
 }
 
-/// Takes out the posting that has the record, or else the nearest record above it.
-fn take_nearest(postings: &mut Vec<Posting>, tree: &Tree, start: usize) -> Option<Posting> {
-    for ancestor in tree.lineage(start) {
-        if let Some(found) = postings.iter().position(|posting| posting.has(ancestor)) {
-            return Some(postings.remove(found));
+struct Comparing<'a> {
+    members: &'a [Member],
+    discussion: &'a Discussion,
+    postings: &'a Postings,
+    outlines: Vec<Outline<'a>>,
+    /// The positions of the parts so far.
+    by_byline: FxHashMap<Byline, Vec<Use>>,
+    by_change_id: FxHashMap<Hash, Vec<usize>>,
+}
+
+/// A part in one of its postings.
+#[derive(Clone, Copy)]
+struct Use {
+    posting: usize,
+    position: usize,
+}
+
+impl Versions {
+    pub fn new(members: &[Member], discussion: &Discussion, postings: &Postings) -> Versions {
+        let outlines = postings
+            .list
+            .iter()
+            .map(|posting| Outline::of(members, posting));
+        let mut comparing = Comparing {
+            members,
+            discussion,
+            postings,
+            outlines: outlines.collect(),
+            by_byline: FxHashMap::default(),
+            by_change_id: FxHashMap::default(),
+        };
+        let mut versions = Versions {
+            earlier: Vec::new(),
+            later: vec![Vec::new(); postings.list.len()],
+            next_namesakes: FxHashMap::default(),
+        };
+        for index in 0..postings.list.len() {
+            let mut earlier = Vec::new();
+            if !comparing.outlines[index].is_backport {
+                earlier = comparing.earlier_versions(index);
+                comparing.find_namesakes(index, &mut versions.next_namesakes);
+                comparing.remember(index);
+            }
+            for &before in &earlier {
+                versions.later[before].push(index);
+            }
+            versions.earlier.push(earlier);
+        }
+        versions
+    }
+
+    /// The posting with its earlier and later versions, in order. Another person's version is among
+    /// them, but what is only a version of that is not.
+    pub fn around(&self, members: &[Member], postings: &Postings, own: usize) -> Vec<usize> {
+        let opening = |index: usize| &members[postings.list[index].opening()];
+        let mut found = BTreeSet::from([own]);
+        for steps in [&self.earlier, &self.later] {
+            let mut waiting = vec![own];
+            let mut followed = BTreeSet::new();
+            while let Some(from) = waiting.pop() {
+                for &to in &steps[from] {
+                    found.insert(to);
+                    if opening(to).is_by_same_person(opening(from)) && followed.insert(to) {
+                        waiting.push(to);
+                    }
+                }
+            }
+        }
+        found.into_iter().collect()
+    }
+}
+
+impl Comparing<'_> {
+    fn earlier_versions(&self, index: usize) -> Vec<usize> {
+        let mut certain = Vec::from_iter(self.postings.bases.get(&index).copied());
+        let mut likely = None;
+        let mut compared = BTreeSet::new();
+        for (rival, threading) in self.rivals(index) {
+            if rival >= index || !compared.insert(rival) {
+                continue;
+            }
+            match self.outlines[index].likeness_to(&self.outlines[rival], threading) {
+                Likeness::Certain => certain.push(rival),
+                Likeness::Likely => likely = likely.or(Some(rival)),
+                Likeness::Unrelated => {}
+            }
+        }
+        if certain.is_empty() {
+            certain.extend(likely);
+        }
+        certain
+    }
+
+    /// The postings that may be earlier versions: those above it, and then the latest first.
+    fn rivals(&self, index: usize) -> Vec<(usize, Threading)> {
+        let outline = &self.outlines[index];
+        let mut apart = BTreeSet::new();
+        for position in self.comparable_parts(index) {
+            apart.extend(self.earlier_uses(position).map(|earlier| earlier.posting));
+        }
+        if let Some(postings) = outline.change_id.and_then(|id| self.by_change_id.get(&id)) {
+            apart.extend(postings.iter().rev().take(RIVALS));
+        }
+        let mut rivals = self.postings_above(outline.posting.opening());
+        rivals.extend(
+            apart
+                .into_iter()
+                .rev()
+                .map(|rival| (rival, Threading::Apart)),
+        );
+        rivals
+    }
+
+    fn postings_above(&self, mut position: usize) -> Vec<(usize, Threading)> {
+        let mut above = Vec::new();
+        while above.len() < RIVALS
+            && let Some(part) = self.discussion.part_above[position]
+            && let Some(seat) = self.postings.seats[part]
+        {
+            let threading = if !above.is_empty() {
+                Threading::FarBelow
+            } else if seat.number == COVER_LETTER {
+                Threading::BelowCover
+            } else {
+                let files = self.members[part].files;
+                Threading::BelowPatch { files }
+            };
+            above.push((seat.posting, threading));
+            position = self.postings.list[seat.posting].opening();
+        }
+        above
+    }
+
+    /// A backport's title leads out of the neighbourhood, so it must not be followed.
+    fn comparable_parts(&self, index: usize) -> impl Iterator<Item = usize> {
+        let parts = self.postings.list[index].parts.values().copied();
+        parts.filter(|position| !self.members[*position].is_backport)
+    }
+
+    fn earlier_uses(&self, position: usize) -> impl Iterator<Item = &Use> {
+        let bylines = self.members[position].bylines();
+        let lists = bylines.filter_map(|byline| self.by_byline.get(&byline));
+        lists.flat_map(|uses| uses.iter().rev().take(RIVALS))
+    }
+
+    /// A patch may move on into another series, or be sent again by itself.
+    fn find_namesakes(&self, index: usize, next_namesakes: &mut FxHashMap<usize, usize>) {
+        for position in self.comparable_parts(index) {
+            let patch = &self.members[position];
+            let is_new = self.postings.seats[position].is_some_and(|seat| seat.posting == index);
+            if !is_new || patch.place.number == COVER_LETTER {
+                continue;
+            }
+            for earlier in self.earlier_uses(position) {
+                let other = &self.members[earlier.position];
+                let is_kept = self.postings.list[index].parts.get(&other.place.number)
+                    == Some(&earlier.position);
+                if !is_kept
+                    && patch.files.may_meet(other.files)
+                    && may_follow(other, patch)
+                    && !is_title_reused(other, patch)
+                {
+                    next_namesakes.entry(earlier.position).or_insert(position);
+                }
+            }
         }
     }
-    None
-}
 
-fn are_versions(records: &[Record], tree: &Tree, a: &Posting, b: &Posting) -> bool {
-    // A lone patch is never a version of a longer series, only a new take on one of its parts.
-    if a.is_lone_patch() != b.is_lone_patch() {
-        return false;
+    fn remember(&mut self, posting: usize) {
+        for position in Vec::from_iter(self.comparable_parts(posting)) {
+            for byline in self.members[position].bylines() {
+                let uses = self.by_byline.entry(byline).or_default();
+                uses.push(Use { posting, position });
+            }
+        }
+        if let Some(id) = self.outlines[posting].change_id {
+            self.by_change_id.entry(id).or_default().push(posting);
+        }
     }
-    let share_a_title = !titles(records, a).is_disjoint(&titles(records, b));
-    share_a_title || follows(records, tree, a, b) || follows(records, tree, b, a)
-}
-
-fn titles(records: &[Record], posting: &Posting) -> HashSet<RelationKey> {
-    posting
-        .positions()
-        .filter_map(|position| title_key(&records[position]))
-        .collect()
-}
-
-/// A higher version that the same person sent below the earlier one may change every title:
-///
-/// ```text
-/// [PATCH] lamp: turn more slowly
-/// └─ Re: [PATCH] lamp: turn more slowly
-///    └─ [PATCH v2] lamp: make the period a setting
-/// ```
-fn follows(records: &[Record], tree: &Tree, later: &Posting, earlier: &Posting) -> bool {
-    let (Some(later_start), Some(earlier_start)) =
-        (later.positions().next(), earlier.positions().next())
-    else {
-        return false;
-    };
-    later.version > earlier.version
-        && records[later_start].sender.email == records[earlier_start].sender.email
-        && tree
-            .lineage(later_start)
-            .any(|ancestor| earlier.has(ancestor))
 }

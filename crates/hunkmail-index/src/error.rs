@@ -92,6 +92,7 @@ impl From<engine::Error> for Error {
     fn from(error: engine::Error) -> Error {
         match error {
             engine::Error::TimedOut => Error::TimedOut,
+            engine::Error::NoStandings | engine::Error::UnresolvedThread => damaged(error),
             engine::Error::Store(cause) => match cause.downcast() {
                 Ok(own) => *own,
                 Err(other) => damaged(other),

@@ -9,14 +9,14 @@ use hunkmail_query::engine::Detail;
 
 use crate::disk::blobs::BlobFile;
 use crate::disk::table::{Cursor, Tables};
-use crate::error::Result;
-use crate::segment::links::LinkKey;
+use crate::error::{Context, Result};
+use crate::segment::links::{Link, LinkKey};
 use crate::segment::reader::Segment;
 use crate::stored::entry::{Entry, Sighting};
 use crate::stored::manifest::{MANIFEST_FILE, Manifest};
 use crate::stored::pack::{Address, PACK_FILE, PackReader};
 use crate::stored::rows::{Row, chunk_of, position_of};
-use crate::stored::tables::{ENTRIES, LIVE, UNIT_PATHS};
+use crate::stored::tables::{ENTRIES, LIVE, STANDINGS, StandingCell, UNIT_PATHS};
 
 /// It holds all its files open, so no writer can disturb it.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl Snapshot {
         for segment in &self.segments {
             segment.linked(key, &mut linked)?;
         }
-        if linked.is_empty() || self.manifest.census.records == u64::from(self.manifest.rows()) {
+        if linked.is_empty() || !self.has_removed_rows() {
             return Ok(linked);
         }
         let mut live = self.tables.cursor(LIVE);
@@ -82,6 +82,31 @@ impl Snapshot {
             }
         }
         Ok(rows)
+    }
+
+    /// The links under any of the keys, which must be in order, to rows that have not been removed.
+    pub fn links_under(&self, keys: &[LinkKey]) -> Result<Vec<Link>> {
+        let mut links = Vec::new();
+        for segment in &self.segments {
+            let found = segment.links.links_under(keys, &mut links);
+            found.in_index(&segment.path)?;
+        }
+        if !self.has_removed_rows() {
+            return Ok(links);
+        }
+        let mut live = self.tables.lookup(LIVE);
+        let mut kept = Vec::new();
+        for link in links {
+            let mask = live.get(chunk_of(link.target) as u32)?;
+            if mask.contains(position_of(link.target)) {
+                kept.push(link);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn has_removed_rows(&self) -> bool {
+        self.manifest.census.records != u64::from(self.manifest.rows())
     }
 
     pub fn row_of(&self, id: Id) -> Result<Option<Row>> {
@@ -97,6 +122,7 @@ impl Snapshot {
     pub fn loader(&self) -> Loader {
         Loader {
             entries: self.tables.cursor(ENTRIES),
+            standings: self.tables.cursor(STANDINGS),
             unit_paths: self.tables.cursor(UNIT_PATHS),
             pack: PackReader::new(self.pack.clone()),
         }
@@ -106,6 +132,7 @@ impl Snapshot {
 /// Puts records together from their entries and contents. Rows in order are the cheapest.
 pub struct Loader {
     entries: Cursor<Entry>,
+    standings: Cursor<StandingCell>,
     unit_paths: Cursor<OsString>,
     pack: PackReader,
 }
@@ -121,6 +148,9 @@ impl Loader {
             record.sources.push(sighting.source(path.as_ref()));
         }
         record.sources.sort();
+        if row < self.standings.len() {
+            record.standing = Some(self.standings.get(row)?.restore());
+        }
         Ok(record)
     }
 

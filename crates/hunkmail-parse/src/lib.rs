@@ -36,6 +36,7 @@ mod left_encoded;
 mod limits;
 mod mail;
 mod mask;
+mod numbering;
 mod page;
 mod person;
 mod reader;
@@ -50,7 +51,9 @@ pub use error::{Error, Refusal};
 pub use id::Id;
 pub use mask::masked_at_signs;
 pub use person::Person;
-pub use record::{File, Hunk, Kind, Line, Record, Revision, Series, Source, Status, Warning};
+pub use record::{
+    File, Hunk, Kind, Line, Record, Revision, Series, Source, Standing, Status, Warning,
+};
 pub use subject::project_of_list;
 pub use trailers::is_trailer;
 

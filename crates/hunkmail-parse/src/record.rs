@@ -77,6 +77,9 @@ pub struct Record {
     pub sources: Vec<Source>,
     /// The branch that the notice names, without `refs/heads/`.
     pub branch: Option<String>,
+    /// What the other records of an archive say about this one. The parser leaves it `None`.
+    #[serde(skip)]
+    pub standing: Option<Standing>,
 }
 
 impl Record {
@@ -198,6 +201,20 @@ impl Series {
             total,
         }
     }
+}
+
+/// A record's place among the other records of an archive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The id of its thread's first record.
+    pub thread: Id,
+    /// It is a patch, and a later version was sent.
+    pub is_superseded: bool,
+    /// It is a patch, and a commit was made of it.
+    pub is_applied: bool,
+    /// It is a patch, and nobody else replied to it or to its cover letter.
+    pub is_unanswered: bool,
 }
 
 /// What happened to a file.

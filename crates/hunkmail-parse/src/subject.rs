@@ -4,9 +4,29 @@
 //! [lamp-dev] Re: [RFC PATCH v3 02/11] [NFC] tidy
 //! ```
 
-use crate::record::Series;
+use crate::numbering::{Mark, marks, split_off_version};
+use crate::record::{Record, Series};
 
 const MAX_TAGS: usize = 16;
+
+impl Record {
+    /// Whether the subject has a `Re:`, in any of its spellings.
+    pub fn has_reply_subject(&self) -> bool {
+        Subject::parse(self.subject.as_deref().unwrap_or_default()).is_reply
+    }
+
+    /// What the subject's `[PATCH v2 3/7]` says. Unlike [`Record::series`], a reply has it too.
+    pub fn series_in_subject(&self) -> Option<Series> {
+        Subject::parse(self.subject.as_deref()?).series()
+    }
+
+    /// The title without `Re:` and without a version at its end, such as `(v2)`.
+    pub fn bare_title(&self) -> Option<&str> {
+        let title = self.title.as_deref()?;
+        let (bare, _) = split_off_version(title.strip_prefix("Re: ").unwrap_or(title));
+        Some(bare)
+    }
+}
 
 /// A subject taken apart.
 pub struct Subject<'a> {
@@ -31,7 +51,15 @@ impl<'a> Subject<'a> {
             tags: Vec::new(),
             text,
         };
-        subject.text = subject.take_reply_marks(text);
+        // Some mailers leave out the colon: `Re tidy`.
+        if let Some((word, rest)) = text.split_once(' ')
+            && word.eq_ignore_ascii_case("re")
+            && !rest.starts_with([':', '：'])
+        {
+            subject.is_reply = true;
+            subject.text = rest;
+        }
+        subject.text = subject.take_reply_marks(subject.text);
         while subject.tags.len() < MAX_TAGS
             && let Some(inside) = subject.untagged().strip_prefix('[')
             && let Some((name, following)) = inside.split_once(']')
@@ -84,7 +112,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn is_patch(&self) -> bool {
-        self.tags().flat_map(words).any(|word| is_patch_word(&word))
+        self.tags().flat_map(marks).any(|mark| mark == Mark::Patch)
     }
 
     /// The last tag that names neither a list nor a patch.
@@ -97,23 +125,23 @@ impl<'a> Subject<'a> {
     }
 
     pub fn series(&self) -> Option<Series> {
-        let mut found = None;
-        for tag in self.tags() {
-            if !is_patch_tag(tag) {
-                continue;
-            }
-            let series = found.get_or_insert(Series::new(1, 1, 1));
-            // Mercurial writes `[PATCH 2 of 11]`.
-            for word in words(&tag.replace(" of ", "/")) {
-                if let Some(part) = Part::parse(&word) {
-                    series.number = part.number.into();
-                    series.total = part.total.into();
-                } else if let Some(version) = version(&word) {
-                    series.version = version;
+        let marks: Vec<Mark> = self.tags().flat_map(marks).collect();
+        if marks.is_empty() {
+            return None;
+        }
+        let (_, version_after_title) = split_off_version(self.untagged());
+        let mut series = Series::new(version_after_title.unwrap_or(1), 1, 1);
+        for mark in marks {
+            match mark {
+                Mark::Part { number, total } => {
+                    series.number = number.into();
+                    series.total = total.into();
                 }
+                Mark::Version(version) => series.version = version,
+                Mark::Patch | Mark::Resend => {}
             }
         }
-        found
+        Some(series)
     }
 }
 
@@ -142,46 +170,7 @@ fn is_list_tag(tag: &str, list: Option<&str>) -> bool {
 }
 
 fn is_patch_tag(tag: &str) -> bool {
-    words(tag).any(|word| {
-        is_patch_word(&word)
-            || Part::parse(&word).is_some()
-            || version(&word).is_some()
-            || word == "resend"
-    })
-}
-
-/// A tag's words, in lower case.
-fn words(tag: &str) -> impl Iterator<Item = String> {
-    tag.split([' ', ',', '-', '_']).map(str::to_ascii_lowercase)
-}
-
-/// `rfc`, `patch`, `patchv2` or `rfc/patch`.
-fn is_patch_word(word: &str) -> bool {
-    let is_patch = |part: &str| part == "patch" || part.starts_with("patchv");
-    word == "rfc" || word.split('/').any(is_patch)
-}
-
-/// `02/11`.
-struct Part {
-    number: u16,
-    total: u16,
-}
-
-impl Part {
-    fn parse(word: &str) -> Option<Part> {
-        let (number, total) = word.split_once('/')?;
-        let part = Part {
-            number: number.parse().ok()?,
-            total: total.parse().ok()?,
-        };
-        (part.total > 0).then_some(part)
-    }
-}
-
-/// `v3` or `patchv3`.
-fn version(word: &str) -> Option<u32> {
-    let digits = word.trim_start_matches("patch").strip_prefix('v')?;
-    digits.parse().ok()
+    !marks(tag).is_empty()
 }
 
 const LIST_ENDINGS: [&str; 16] = [
@@ -243,6 +232,8 @@ mod tests {
             ("SV: tidy", true),
             ("[PATCH] sv: tidy", false),
             ("re2: tidy", false),
+            ("RE [PATCH] tidy", true),
+            ("[PATCH] Re enable the lamp", false),
         ] {
             assert_eq!(Subject::parse(text).is_reply, expected, "{text}");
         }
@@ -289,6 +280,22 @@ mod tests {
             ("[V3,2/11] x", second_of_eleven),
             ("[PATCH 2 of 11 V3] x", second_of_eleven),
             ("[PATCH][v3][2/11] x", second_of_eleven),
+            ("[PATCH-v3 2/11] x", second_of_eleven),
+            ("[v3PATCH2/11] x", second_of_eleven),
+            ("[PATCH2 of 11 (v3)] x", second_of_eleven),
+            ("[PATCH 2/11v3] x", second_of_eleven),
+            ("[RFCv3: 2/ 11] x", second_of_eleven),
+            ("[PATCH/RFC/v3 2/11] x", second_of_eleven),
+            ("[PATCHSET version 3 2/11] x", second_of_eleven),
+            ("[PATCH 2/11] [take #3] x", second_of_eleven),
+            ("[PATCH 2/11] x (V3)", second_of_eleven),
+            ("[PATCH v3 2/11] x (v2)", second_of_eleven),
+            ("[PATCH v3 v6.1 2/11] x", second_of_eleven),
+            ("[v2.3PATCH1/4] x", Some(Series::new(1, 1, 4))),
+            ("[PATCH100/123] x", Some(Series::new(1, 100, 123))),
+            ("[PATCH] support NFS v4", Some(Series::new(1, 1, 1))),
+            ("[x86/64] x", None),
+            ("[dispatch] [rev 4711] x (v2)", None),
             ("[PATCH 0/4] x", Some(Series::new(1, 0, 4))),
             ("[PATCH] x", Some(Series::new(1, 1, 1))),
             ("[PATCH 2/0] x", Some(Series::new(1, 1, 1))),

@@ -16,6 +16,8 @@ pub enum Meaning {
     Key(Key),
     /// What happened to a file.
     Status,
+    /// Any name of a record, which stands for its thread.
+    Thread,
     /// A range of dates or numbers.
     Range(Measure),
     /// A period in or after which the author's date lies.
@@ -218,6 +220,12 @@ pub const FIELDS: &[FieldInfo] = &[
         "Part of the Message-ID",
     ),
     field(
+        "thread",
+        &[],
+        Meaning::Thread,
+        "In the thread of this id, revision or Message-ID",
+    ),
+    field(
         "list",
         &["l"],
         Meaning::Text(Text::List),
@@ -287,7 +295,8 @@ pub const FIELDS: &[FieldInfo] = &[
         "is",
         &[],
         Meaning::Key(Key::Is),
-        "comment-only, whitespace-only, incomplete, reconstructed, fix, revert, unread or lossy",
+        "A trait or state: comment-only, whitespace-only, incomplete, reconstructed, fix, revert, unread, lossy, \
+         reply, cover, backport, superseded, applied or unanswered",
     ),
     field(
         "dialect",

@@ -15,6 +15,7 @@ mod refusal;
 #[cfg(test)]
 mod samples;
 mod spelling;
+mod standing;
 mod surplus;
 mod syntax;
 mod texts;
@@ -25,5 +26,6 @@ pub use field::{FIELDS, FieldInfo, Meaning};
 pub use node::{Key, Measure, Node, Query, Term};
 pub use pattern::Pattern;
 pub use places::{FileTerms, Place, Position, Reasons, Side};
+pub use standing::{StandingTest, State};
 pub use syntax::{QueryError, quote};
 pub use texts::{Text, without_accents};

@@ -94,6 +94,7 @@ impl Term {
             Term::Range(measure, range) => measure
                 .of(record)
                 .is_some_and(|value| range.contains(&value)),
+            Term::Standing(test) => record.standing.is_some_and(|own| test.passes(own)),
             Term::Glob(..) | Term::Surplus(..) | Term::Status(_) => {
                 record.files.iter().any(|file| self.holds_in_file(file))
             }
@@ -111,7 +112,7 @@ impl Term {
             }
             Term::Surplus(side, pattern) => has_surplus(file, *side, pattern),
             Term::Status(status) => file.status == *status,
-            Term::Words(_) | Term::Key(..) | Term::Range(..) => false,
+            Term::Words(_) | Term::Key(..) | Term::Range(..) | Term::Standing(_) => false,
         }
     }
 }

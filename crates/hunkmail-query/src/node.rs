@@ -8,6 +8,7 @@ use globset::GlobMatcher;
 use hunkmail_parse::{Date, Record, Status};
 
 use crate::pattern::Pattern;
+use crate::standing::StandingTest;
 use crate::texts::Text;
 use crate::words::Phrase;
 
@@ -57,6 +58,8 @@ pub enum Term {
     Key(Key, String),
     /// A number or timestamp lies in the range.
     Range(Measure, RangeInclusive<i64>),
+    /// The record's thread or state passes the test.
+    Standing(StandingTest),
 }
 
 /// A property with short, exact values.
@@ -122,6 +125,7 @@ impl Term {
             Term::Surplus(..) | Term::Status(_) => true,
             Term::Text(text, _) => text.is_in_hunks(),
             Term::Words(_) | Term::Glob(..) | Term::Key(..) | Term::Range(..) => false,
+            Term::Standing(_) => false,
         }
     }
 }
@@ -134,6 +138,18 @@ impl Node {
             Node::And(nodes) | Node::Or(nodes) => nodes.iter().any(|node| node.any_term(test)),
             Node::Not(node) => node.any_term(test),
             Node::Within { files, body, .. } => files.any_term(test) || body.any_term(test),
+        }
+    }
+
+    /// The tests of a thread or a state, negated or not.
+    pub fn standing_tests(&self) -> Vec<&StandingTest> {
+        match self {
+            Node::Term(Term::Standing(test), _) => vec![test],
+            Node::Term(..) => Vec::new(),
+            Node::And(nodes) | Node::Or(nodes) => {
+                nodes.iter().flat_map(Node::standing_tests).collect()
+            }
+            Node::Not(inner) | Node::Within { body: inner, .. } => inner.standing_tests(),
         }
     }
 

@@ -277,6 +277,7 @@ fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
             !text.markers().is_empty() && pattern.may_be_in(&hunk.text)
         }
         Term::Glob(..) | Term::Status(_) | Term::Key(..) | Term::Range(..) => false,
+        Term::Standing(_) => false,
     }
 }
 

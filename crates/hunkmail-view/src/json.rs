@@ -6,12 +6,13 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use hunkmail_history::Link;
+use hunkmail_history::{Evidence, Link};
 use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
 use hunkmail_query::{Place, Query};
 use serde::{Serialize, Serializer};
 
 use crate::harmless::is_active;
+use crate::label;
 
 /// A record in JSON.
 #[derive(Serialize)]
@@ -38,6 +39,8 @@ pub struct RecordJson<'a> {
     message_id: Option<&'a str>,
     in_reply_to: Option<&'a str>,
     series: Option<hunkmail_parse::Series>,
+    thread: Option<String>,
+    states: Option<Vec<&'static str>>,
     url: Option<&'a str>,
     #[serde(flatten)]
     text: Option<TextJson<'a>>,
@@ -49,6 +52,8 @@ pub struct RecordJson<'a> {
     hit: Option<HitJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     links: Option<Vec<LinkJson<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Vec<EvidenceJson<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -163,6 +168,15 @@ struct LinkJson<'a> {
     title: Option<&'a str>,
 }
 
+#[derive(Serialize)]
+struct EvidenceJson<'a> {
+    state: &'static str,
+    ground: &'static str,
+    id: String,
+    revision: Option<String>,
+    title: Option<&'a str>,
+}
+
 impl<'a> RecordJson<'a> {
     /// Without the message and the hunks.
     pub fn head(record: &'a Record) -> Self {
@@ -189,6 +203,8 @@ impl<'a> RecordJson<'a> {
             message_id: record.message_id.as_deref(),
             in_reply_to: record.in_reply_to.as_deref(),
             series: record.series,
+            thread: record.standing.map(|standing| standing.thread.to_string()),
+            states: record.standing.map(label::states),
             url: record.url.as_deref(),
             text: None,
             files: FilesJson {
@@ -200,6 +216,7 @@ impl<'a> RecordJson<'a> {
             sources: record.sources.iter().map(source_json).collect(),
             hit: None,
             links: None,
+            evidence: None,
         }
     }
 
@@ -237,6 +254,14 @@ impl<'a> RecordJson<'a> {
             ..RecordJson::whole(record)
         }
     }
+
+    /// The same, with the reasons for the record's states.
+    pub fn with_evidence(self, evidence: &'a [Evidence]) -> Self {
+        RecordJson {
+            evidence: Some(evidence.iter().map(evidence_json).collect()),
+            ..self
+        }
+    }
 }
 
 /// `None` for a person of whom nothing is known.
@@ -260,6 +285,16 @@ fn link_json(link: &Link) -> LinkJson<'_> {
         id: link.record.id.to_string(),
         revision: link.record.revision.as_ref().map(ToString::to_string),
         title: link.record.title.as_deref(),
+    }
+}
+
+fn evidence_json(evidence: &Evidence) -> EvidenceJson<'_> {
+    EvidenceJson {
+        state: evidence.ground.state().name(),
+        ground: evidence.ground.name(),
+        id: evidence.record.id.to_string(),
+        revision: evidence.record.revision.as_ref().map(ToString::to_string),
+        title: evidence.record.title.as_deref(),
     }
 }
 

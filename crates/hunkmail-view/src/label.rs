@@ -1,8 +1,8 @@
 //! Short descriptions of records and files, so that the terminal and the site use the same words.
 
-use hunkmail_history::Posting;
-use hunkmail_parse::{Date, File, Kind, Record, Revision, Status};
-use hunkmail_query::Side;
+use hunkmail_history::{Evidence, Ground, Posting};
+use hunkmail_parse::{Date, File, Kind, Record, Revision, Standing, Status};
+use hunkmail_query::{Side, State};
 
 /// As many digits of a hash as Linux's commit messages give.
 const SHORT_HASH_DIGITS: usize = 12;
@@ -141,26 +141,50 @@ pub fn posting(posting: &Posting) -> String {
         Some(_) => " with a cover letter",
         None => "",
     };
-    format!(
-        "v{version}: {total} {noun}{cover}, {}",
-        completeness(posting)
-    )
+    let mut label = format!("v{version}: {total} {noun}{cover}, ");
+    if !posting.resent.is_empty() {
+        label += &format!("{} sent again, ", parts(&posting.resent, *total));
+    }
+    if posting.is_complete() {
+        return label + "complete";
+    }
+    label + "missing " + &parts(&posting.missing(), *total)
 }
 
-fn completeness(posting: &Posting) -> String {
-    let missing = posting.missing();
-    if missing.is_empty() {
-        return "complete".into();
-    }
-    let named: Vec<String> = missing
+/// `2/7, 5/7`.
+fn parts(numbers: &[u32], total: u32) -> String {
+    let named: Vec<String> = numbers
         .iter()
         .take(MAX_NAMED_PARTS)
-        .map(|number| format!("{number}/{}", posting.total))
+        .map(|number| format!("{number}/{total}"))
         .collect();
-    match missing.len() - named.len() {
-        0 => format!("missing {}", named.join(", ")),
-        more => format!("missing {} and {more} more", named.join(", ")),
+    match numbers.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
     }
+}
+
+/// The names of the states that a patch is in.
+pub fn states(standing: Standing) -> Vec<&'static str> {
+    let held = State::ALL.into_iter().filter(|state| state.holds(standing));
+    held.map(State::name).collect()
+}
+
+/// `ID TITLE (patch v2 3/7)`.
+pub fn reference(record: &Record) -> String {
+    format!("{} {} ({})", record.id, title(record), nature(record))
+}
+
+/// The record that shows a state, and how it does.
+pub fn evidence(evidence: &Evidence) -> String {
+    let ground = match evidence.ground {
+        Ground::LaterVersion => "in a later version",
+        Ground::SentAgain => "sent outside the series",
+        Ground::PatchId => "with the same patch id",
+        Ground::Link => "which links to this mail",
+        Ground::TitleAndAuthor => "with the same title and author",
+    };
+    format!("{}, {ground}", reference(&evidence.record))
 }
 
 /// What stands before a matching line, as in a diff.

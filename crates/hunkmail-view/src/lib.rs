@@ -10,6 +10,7 @@ pub mod json;
 pub mod label;
 mod paint;
 mod places;
+pub mod series;
 mod spans;
 mod syntax;
 mod words;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Path, Query as Parameters, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use hunkmail_history::{first_announcement, links, resolve};
+use hunkmail_history::{evidence, first_announcement, links, resolve, resolve_threads};
 use hunkmail_index::Index;
 use hunkmail_query::Query;
 use hunkmail_view::CappedBuffer;
@@ -45,6 +45,7 @@ pub async fn raw(State(site): State<Arc<Site>>, Path(reference): Path<String>) -
 
 fn hits_as_json(turn: &Turn, parameters: &SearchParameters) -> Answer {
     let query = Query::parse(&parameters.q)?;
+    resolve_threads(turn.index(), &query)?;
     let page = parameters.page(turn.index(), &query, turn.deadline)?;
     let mut lines = CappedBuffer::new(MAX_HITS_MIB << 20);
     for record in &page.records {
@@ -62,7 +63,8 @@ fn hits_as_json(turn: &Turn, parameters: &SearchParameters) -> Answer {
 fn record_as_json(index: &Index, reference: &str) -> Answer {
     let record = resolve(index, reference)?;
     let links = links(index, &record)?;
-    let line = json::line(&RecordJson::linked(&record, &links));
+    let evidence = evidence(index, &record)?;
+    let line = json::line(&RecordJson::linked(&record, &links).with_evidence(&evidence));
     Ok(([(CONTENT_TYPE, "application/json")], line).into_response())
 }
 

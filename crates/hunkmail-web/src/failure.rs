@@ -87,7 +87,12 @@ impl From<IndexError> for Failure {
 
 impl From<EngineError> for Failure {
     fn from(error: EngineError) -> Failure {
-        IndexError::from(error).into()
+        match error {
+            EngineError::NoStandings => Failure::Refused(format!(
+                "{error}; its operator needs to run `hunkmail index`"
+            )),
+            _ => IndexError::from(error).into(),
+        }
     }
 }
 

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    check, completions, fetch, forget, index, log, man, parse, reindex, search, serve, show, stats,
-    status, thread,
+    check, completions, fetch, forget, index, log, man, parse, reindex, search, series, serve,
+    show, stats, status, thread,
 };
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -43,6 +43,8 @@ pub enum Command {
     Log(log::Arguments),
     /// Show a record's discussion as a tree, with the versions of its series
     Thread(thread::Arguments),
+    /// Show the versions of a series, and each patch's state and reviews; or export it
+    Series(series::Arguments),
     /// Count records and changed lines; a commit that was announced twice counts once
     Stats(stats::Arguments),
     /// Browse and search the archive in a read-only web site
@@ -74,6 +76,7 @@ impl Command {
             Command::Show(arguments) => arguments.run(context),
             Command::Log(arguments) => arguments.run(context),
             Command::Thread(arguments) => arguments.run(context),
+            Command::Series(arguments) => arguments.run(context),
             Command::Stats(arguments) => arguments.run(context),
             Command::Serve(arguments) => arguments.run(context),
             Command::Index(arguments) => arguments.run(context),

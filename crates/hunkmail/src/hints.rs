@@ -42,6 +42,8 @@ fn for_history(error: &HistoryError) -> &'static str {
 fn for_engine(error: &EngineError) -> &'static str {
     match error {
         EngineError::TimedOut => for_index(&IndexError::TimedOut),
+        EngineError::NoStandings => "run `hunkmail index` once",
+        EngineError::UnresolvedThread => "leave that term out",
         EngineError::Store(cause) => cause.downcast_ref().map_or("run this again", for_index),
     }
 }

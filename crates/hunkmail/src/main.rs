@@ -14,6 +14,8 @@ mod query_arguments;
 mod render;
 mod spreadsheet;
 mod terminal;
+mod thread_hits;
+mod versions;
 mod writing;
 
 use std::process::ExitCode;

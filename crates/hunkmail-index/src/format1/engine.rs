@@ -3,7 +3,8 @@
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::Measure;
 use hunkmail_query::engine::{
-    Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, Totals, TotalsRequest,
+    Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, StoredSketch, Totals,
+    TotalsRequest,
 };
 use hunkmail_query::plan::{Abilities, Condition, Extent};
 use tantivy::DocId;
@@ -70,6 +71,7 @@ impl Engine for Format1 {
         Abilities {
             tests_names: false,
             has_current_keys: false,
+            has_standings: false,
         }
     }
 
@@ -115,6 +117,14 @@ impl Engine for Format1 {
             }
         }
         Ok(handles)
+    }
+
+    fn sketches(&self, _: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+        Ok(None)
+    }
+
+    fn threads(&self, _: &[Handle]) -> Result<Vec<Id>, Error> {
+        Err(Error::NoStandings)
     }
 
     fn load(

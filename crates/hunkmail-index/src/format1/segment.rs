@@ -51,8 +51,8 @@ impl Segment {
     fn flags(&self, condition: &Condition) -> tantivy::Result<Vec<bool>> {
         let mut flags = vec![false; self.reader.max_doc() as usize];
         match condition {
-            // The planner asks this engine for no names.
-            Condition::All | Condition::Name(_) => flags.fill(true),
+            // The planner asks this engine for no names and no standings.
+            Condition::All | Condition::Name(_) | Condition::Standing(_) => flags.fill(true),
             Condition::Contains(text, string) => match fields_covering(*text) {
                 Some(fields) => {
                     for field in fields {

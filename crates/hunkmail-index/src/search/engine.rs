@@ -2,9 +2,11 @@
 
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::engine::{
-    Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, Totals, TotalsRequest,
+    Candidates, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort, StoredSketch,
+    Totals, TotalsRequest,
 };
 use hunkmail_query::plan::{Abilities, Condition};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::filter::Filter;
 use super::order::{ByDate, Ranks};
@@ -17,6 +19,7 @@ use crate::error::{Context, Result};
 use crate::segment::links::LinkKey;
 use crate::snapshot::Snapshot;
 use crate::stored::rows::{Row, row_at};
+use crate::stored::tables::{SKETCHES, STANDINGS};
 
 pub struct RowEngine {
     pub snapshot: Snapshot,
@@ -29,7 +32,9 @@ fn handle(row: Row) -> Handle {
 
 impl Engine for RowEngine {
     fn abilities(&self) -> Abilities {
+        let standings = self.snapshot.tables.cursor(STANDINGS);
         Abilities {
+            has_standings: standings.len() == self.snapshot.manifest.rows(),
             tests_names: true,
             has_current_keys: self.snapshot.manifest.derivation == DERIVATION_VERSION,
         }
@@ -83,6 +88,40 @@ impl Engine for RowEngine {
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error> {
         let rows = self.snapshot.linked_rows(LinkKey::relation(key))?;
         Ok(rows.into_iter().map(handle).collect())
+    }
+
+    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+        let mut by_link = FxHashMap::with_capacity_and_hasher(keys.len(), FxBuildHasher);
+        by_link.extend(keys.iter().map(|key| (LinkKey::relation(*key), *key)));
+        let mut link_keys: Vec<_> = by_link.keys().copied().collect();
+        link_keys.sort_unstable();
+        let links = self.snapshot.links_under(&link_keys)?;
+        let holders = links.into_iter().map(|link| Holder {
+            key: by_link[&link.key],
+            handle: handle(link.target),
+        });
+        Ok(holders.collect())
+    }
+
+    fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+        if !self.abilities().has_current_keys {
+            return Ok(None);
+        }
+        let mut cells = self.snapshot.tables.cursor(SKETCHES);
+        let mut sketches = Vec::with_capacity(handles.len());
+        for handle in handles {
+            sketches.push(cells.get(handle.0 as Row)?.restore());
+        }
+        Ok(Some(sketches))
+    }
+
+    fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
+        let mut cells = self.snapshot.tables.lookup(STANDINGS);
+        let mut threads = Vec::with_capacity(handles.len());
+        for handle in handles {
+            threads.push(cells.get(handle.0 as Row)?.restore().thread);
+        }
+        Ok(threads)
     }
 
     fn load(

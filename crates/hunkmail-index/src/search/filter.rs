@@ -6,6 +6,7 @@ use hunkmail_query::plan::Condition;
 use super::names::NameRows;
 use super::postings::{GramRows, TermRows};
 use super::ranges::RangeRows;
+use super::standings::StandingRows;
 use crate::error::Result;
 use crate::segment::terms::TermQuery;
 use crate::snapshot::Snapshot;
@@ -49,6 +50,7 @@ enum Node<'a> {
     Grams(GramRows<'a>),
     Range(Box<RangeRows>),
     Name(Box<NameRows<'a>>),
+    Standing(Box<StandingRows<'a>>),
     And(Vec<Node<'a>>),
     Or(Vec<Node<'a>>),
     Not(Box<Node<'a>>),
@@ -70,6 +72,9 @@ impl<'a> Node<'a> {
                 Node::Range(RangeRows::new(&snapshot.tables, *measure, range.clone()).into())
             }
             Condition::Name(test) => Node::Name(NameRows::new(&snapshot.tables, *test).into()),
+            Condition::Standing(test) => {
+                Node::Standing(StandingRows::new(&snapshot.tables, test).into())
+            }
             Condition::And(parts) => {
                 let mut parts: Vec<_> = each(parts).collect();
                 parts.sort_by_key(Node::reads_columns);
@@ -84,7 +89,7 @@ impl<'a> Node<'a> {
     fn reads_columns(&self) -> bool {
         match self {
             Node::All | Node::Term(_) | Node::Grams(_) => false,
-            Node::Range(_) | Node::Name(_) => true,
+            Node::Range(_) | Node::Name(_) | Node::Standing(_) => true,
             Node::And(parts) | Node::Or(parts) => parts.iter().any(Node::reads_columns),
             Node::Not(inner) => inner.reads_columns(),
         }
@@ -100,6 +105,7 @@ impl<'a> Node<'a> {
             Node::Grams(rows) => Ok(among.and(rows.mask(chunk)?)),
             Node::Range(rows) => rows.select(chunk, among),
             Node::Name(rows) => rows.select(chunk, among),
+            Node::Standing(rows) => rows.select(chunk, among),
             Node::And(parts) => select_all(parts, chunk, among),
             Node::Or(parts) => {
                 let mut selected = Mask::NONE;

@@ -11,4 +11,5 @@ mod postings;
 mod ranges;
 pub mod ranked;
 pub mod relevance;
+mod standings;
 mod totals;

@@ -22,6 +22,8 @@ const NUMBER_BYTES: usize = size_of::<u32>();
 const LINKS_A_BUCKET: usize = 32;
 /// How many links a merge reads of each file at a time.
 const MERGED_AT_ONCE: usize = 4096;
+/// Reading so many links in order takes as long as one look-up.
+const LINKS_A_LOOKUP: usize = 512;
 
 /// 62 bits of a hash, and two that say what it is a hash of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -165,6 +167,36 @@ impl LinkFile {
         }
         Ok(())
     }
+
+    /// Appends the links under any of the keys, which must be in order.
+    pub fn links_under(&self, keys: &[LinkKey], links: &mut Vec<Link>) -> io::Result<()> {
+        if keys.len() * LINKS_A_LOOKUP > self.count {
+            return self.scan_for(keys, links);
+        }
+        let mut targets = Vec::new();
+        for &key in keys {
+            self.targets(key, &mut targets)?;
+            links.extend(targets.drain(..).map(|target| Link { key, target }));
+        }
+        Ok(())
+    }
+
+    fn scan_for(&self, mut keys: &[LinkKey], links: &mut Vec<Link>) -> io::Result<()> {
+        for start in (0..self.count).step_by(MERGED_AT_ONCE) {
+            let end = self.count.min(start + MERGED_AT_ONCE);
+            for link in decode(&self.file.read(start * LINK_BYTES..end * LINK_BYTES)?) {
+                while let [first, rest @ ..] = keys
+                    && *first < link.key
+                {
+                    keys = rest;
+                }
+                if keys.first() == Some(&link.key) {
+                    links.push(link);
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 fn read_number(file: &CheckedFile, at: usize) -> io::Result<usize> {
@@ -231,6 +263,14 @@ mod tests {
         write(&path("few"), links[..3].into()).unwrap();
         write(&path("many"), links[3..].into()).unwrap();
         merge(&path("all"), &[&open("none"), &open("few"), &open("many")]).unwrap();
+        keys.sort_unstable();
+        links.sort_unstable();
+        for wanted in [&keys[5..7], &keys[..200]] {
+            let mut found = Vec::new();
+            open("all").links_under(wanted, &mut found).unwrap();
+            let stored = links.iter().filter(|link| wanted.contains(&link.key));
+            assert_eq!(found, Vec::from_iter(stored.copied()));
+        }
         for key in keys {
             let mut found = Vec::new();
             open("all").targets(key, &mut found).unwrap();

@@ -5,8 +5,9 @@
 use std::ffi::OsString;
 use std::ops::{Range, RangeInclusive};
 
-use hunkmail_parse::{Person, Record};
+use hunkmail_parse::{Id, Person, Record, Standing};
 use hunkmail_query::Measure;
+use hunkmail_query::engine::StoredSketch;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
@@ -32,6 +33,9 @@ pub const SENDER: Table<NameNumber> = Table::plain(9, ROWS_A_CHUNK);
 pub const LISTS: Table<NameNumber> = Table::plain(10, ROWS_A_CHUNK);
 pub const PROJECT: Table<NameNumber> = Table::plain(11, ROWS_A_CHUNK);
 pub const BRANCH: Table<NameNumber> = Table::plain(21, ROWS_A_CHUNK);
+/// A removed row keeps its sketch, which tells whose standing it may have changed.
+pub const SKETCHES: Table<SketchCell> = Table::packed(24, 64);
+pub const STANDINGS: Table<StandingCell> = Table::plain(25, 256);
 
 // One cell for each chunk of rows.
 pub const LIVE: Table<Mask> = Table::packed(12, 256);
@@ -108,6 +112,56 @@ pub struct FileCell {
     pub path: NameNumber,
     pub old_path: Option<NameNumber>,
     pub lines: Lines,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SketchCell {
+    #[serde(with = "postcard::fixint::le")]
+    pub id: u64,
+    pub bytes: Vec<u8>,
+}
+
+impl SketchCell {
+    pub fn restore(&self) -> StoredSketch {
+        StoredSketch {
+            id: Id(self.id),
+            bytes: self.bytes.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StandingCell {
+    #[serde(with = "postcard::fixint::le")]
+    thread: u64,
+    /// A bit for each state.
+    states: u8,
+}
+
+impl StandingCell {
+    const SUPERSEDED: u8 = 1;
+    const APPLIED: u8 = 2;
+    const UNANSWERED: u8 = 4;
+
+    pub fn of(standing: Standing) -> StandingCell {
+        let bit = |holds: bool, bit: u8| if holds { bit } else { 0 };
+        StandingCell {
+            thread: standing.thread.0,
+            states: bit(standing.is_superseded, StandingCell::SUPERSEDED)
+                | bit(standing.is_applied, StandingCell::APPLIED)
+                | bit(standing.is_unanswered, StandingCell::UNANSWERED),
+        }
+    }
+
+    #[inline]
+    pub fn restore(self) -> Standing {
+        let mut standing = Standing::default();
+        standing.thread = Id(self.thread);
+        standing.is_superseded = self.states & StandingCell::SUPERSEDED != 0;
+        standing.is_applied = self.states & StandingCell::APPLIED != 0;
+        standing.is_unanswered = self.states & StandingCell::UNANSWERED != 0;
+        standing
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -233,6 +233,8 @@ impl Copies {
     pub fn settle(&mut self) -> Result<()> {
         while let Some(row) = self.unsettled.pop_first() {
             self.store.limit_drafts()?;
+            // The place of a patch that was never mailed tells which series it is part of.
+            self.store.standings.touch(row);
             let entry = self.store.entries.get(row)?.clone();
             let Some(best) = self.best_sighting(&entry)? else {
                 self.store.remove(row)?;
@@ -306,7 +308,7 @@ impl Copies {
         }
         let relations = self.store.derivation.relations;
         let indexed = self.store.indexed_record(row)?;
-        Ok(indexed.id == record.id && relations.keys(&indexed) == relations.keys(record))
+        Ok(indexed.id == record.id && relations.describe(&indexed) == relations.describe(record))
     }
 
     /// pipermail's text has `J?rg`, while its page keeps `Jörg`. Says whether the name changed.

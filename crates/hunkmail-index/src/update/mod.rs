@@ -15,6 +15,7 @@ pub mod rebuild;
 pub mod report;
 pub mod run;
 mod segments;
+mod standings;
 pub mod store;
 mod successors;
 pub mod survey;

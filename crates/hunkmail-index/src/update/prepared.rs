@@ -1,7 +1,7 @@
 //! A record made ready for writing. All the costly work is here, so that any thread can do it.
 
 use hunkmail_parse::Record;
-use hunkmail_query::engine::{RelationKey, Relations};
+use hunkmail_query::engine::{Description, RelationKey, Relations};
 use tantivy::TantivyDocument;
 
 use crate::error::Result;
@@ -25,7 +25,7 @@ pub struct NewRow {
     pub record: Record,
     pub document: TantivyDocument,
     pub grams: RecordGrams,
-    pub keys: Vec<RelationKey>,
+    pub description: Description,
     /// Shared by a mail and its web page.
     pub twin: Option<LinkKey>,
 }
@@ -45,7 +45,7 @@ impl NewRow {
         NewRow {
             document: terms::document(&record),
             grams: RecordGrams::of(&record),
-            keys: relations.keys(&record),
+            description: relations.describe(&record),
             twin: page_twin_key(&record).map(|hash| LinkKey::relation(RelationKey { kind, hash })),
             record: without_text(record),
         }

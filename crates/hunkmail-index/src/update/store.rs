@@ -10,6 +10,7 @@ use hunkmail_query::engine::{Changes, Records};
 use super::columns::Columns;
 use super::prepared::NewRow;
 use super::segments::Segments;
+use super::standings::Standings;
 use super::units::Units;
 use crate::aliases::{Alias, Aliases};
 use crate::archive::Archive;
@@ -52,6 +53,7 @@ pub struct Store {
     pub pack: PackWriter,
     pub entries: Draft<Entry>,
     pub columns: Columns,
+    pub standings: Standings,
     pub units: Units,
     /// The ids that were replaced since the last commit.
     pub new_aliases: Vec<Alias>,
@@ -108,6 +110,7 @@ impl Store {
             pack: PackWriter::open(&generation, manifest.pack_bytes)?,
             entries: Draft::new(&tables, ENTRIES),
             columns: Columns::new(&tables),
+            standings: Standings::new(&tables),
             units: Units::new(&tables),
             new_aliases: Vec::new(),
             visibility: Visibility::Live,
@@ -185,10 +188,11 @@ impl Store {
         if let Some(twin) = new.twin {
             self.segments.link_findably(twin, row)?;
         }
+        self.standings.push(entry.id, new.description.sketch)?;
         self.entries.push(entry)?;
         let builder = self.segments.builder()?;
         builder.add(new.document, &new.grams)?;
-        for key in new.keys {
+        for key in new.description.keys {
             builder.link(LinkKey::relation(key), row);
             if self.derivation.relations.affects_others(key) {
                 self.changes.came.push(key);
@@ -211,6 +215,7 @@ impl Store {
         self.must_commit = true;
         self.entries.save(&mut self.tables)?;
         self.units.save(&mut self.tables)?;
+        self.standings.save(&mut self.tables)?;
         self.columns.save(&mut self.tables)
     }
 
@@ -236,12 +241,13 @@ impl Store {
     pub fn remove(&mut self, row: Row) -> Result<Vec<Sighting>> {
         let record = self.indexed_record(row)?;
         let relations = self.derivation.relations;
-        for key in relations.keys(&record) {
+        for key in relations.describe(&record).keys {
             if relations.affects_others(key) {
                 self.changes.went.push(key);
             }
         }
         self.columns.remove(row)?;
+        self.standings.touch(row);
         let entry = self.entries.get_mut(row)?;
         self.manifest.census.remove(&record, entry.lead.derivation);
         let sightings = std::mem::take(&mut entry.sightings);
@@ -299,7 +305,11 @@ impl Store {
         };
         let aliases = self.aliases.clone();
         let records = Records::new(Arc::new(RowEngine { snapshot, aliases }));
-        for (id, derived) in self.derivation.relations.derive(&records, &changes)? {
+        let relations = self.derivation.relations;
+        self.standings
+            .update(relations, &records, &mut self.columns)?;
+        self.standings.save(&mut self.tables)?;
+        for (id, derived) in relations.derive(&records, &changes)? {
             if let Some(row) = self.row_of(id)? {
                 self.columns.set_derived(row, derived)?;
             }

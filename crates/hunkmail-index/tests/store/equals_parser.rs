@@ -8,10 +8,11 @@ use hunkmail_sources::mbox;
 
 use crate::scratch::Scratch;
 
-/// Where a record was found is no part of what its mail says.
+/// Where a record was found, and among which others, is no part of what its mail says.
 fn without_sources(mut records: Vec<Record>) -> Vec<Record> {
     for record in &mut records {
         record.sources.clear();
+        record.standing = None;
     }
     records.sort_by_key(|record| record.id);
     records

@@ -3,7 +3,7 @@
 use crate::error::Refusal;
 use crate::export::{diff, encode, refusal};
 use crate::person::Person;
-use crate::record::{Record, Revision};
+use crate::record::{Kind, Record, Revision};
 use crate::text::starts_with_any_ignoring_case;
 
 const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
@@ -41,16 +41,43 @@ impl Record {
         let address = address(&self.author);
         let date = date.rfc2822();
         let title = encode::header_text(self.title.as_deref().unwrap_or("(no message)"));
+        let tag = tag(self);
+        let message_id = message_id_header(self);
         let headers = format!(
             "From {commit} Mon Sep 17 00:00:00 2001\n\
              From: {name} <{address}>\n\
              Date: {date}\n\
-             Subject: [PATCH] {title}\n\
+             Subject: {tag} {title}\n\
+             {message_id}\
              MIME-Version: 1.0\n\
              Content-Type: text/plain; charset=UTF-8\n\
              Content-Transfer-Encoding: {transfer_encoding}\n"
         );
         Ok([headers.as_bytes(), b"\n", &body, b"\n"].concat())
+    }
+}
+
+/// `[PATCH v2 03/11]`, as git writes it.
+fn tag(record: &Record) -> String {
+    let mut tag = String::from("[PATCH");
+    if let Some(series) = record.series {
+        if series.version > 1 {
+            tag += &format!(" v{}", series.version);
+        }
+        if series.total > 1 {
+            let width = series.total.to_string().len();
+            tag += &format!(" {:0width$}/{}", series.number, series.total);
+        }
+    }
+    tag + "]"
+}
+
+/// `git am --message-id` notes it in the commit. That of a notice would name no patch.
+fn message_id_header(record: &Record) -> String {
+    let is_sound = |id: &str| !id.contains(|c: char| c.is_control() || " <>".contains(c));
+    match &record.message_id {
+        Some(id) if record.kind == Kind::Patch && is_sound(id) => format!("Message-ID: <{id}>\n"),
+        _ => String::new(),
     }
 }
 

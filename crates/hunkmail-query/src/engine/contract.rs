@@ -3,8 +3,9 @@
 use hunkmail_parse::{Id, Record};
 
 use super::error::Error;
-use super::handle::{Handle, RelationKey};
+use super::handle::{Handle, Holder, RelationKey};
 use super::search::{Detail, Search};
+use super::sketch::StoredSketch;
 use super::totals::{Totals, TotalsRequest};
 use crate::plan::{Abilities, Condition};
 
@@ -36,6 +37,23 @@ pub trait Engine: Send + Sync {
 
     /// The records that were stored with this key.
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error>;
+
+    /// The same for many keys at once, in any order.
+    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+        let mut holders = Vec::new();
+        for &key in keys {
+            for handle in self.with_key(key)? {
+                holders.push(Holder { key, handle });
+            }
+        }
+        Ok(holders)
+    }
+
+    /// The records' sketches, in the order of `handles`; `None` if this release did not make them.
+    fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error>;
+
+    /// The ids of the records' threads, in the order of `handles`.
+    fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, Error>;
 
     /// Hands the records to `each`, in the order of `handles`.
     fn load(

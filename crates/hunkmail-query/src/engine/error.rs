@@ -6,6 +6,12 @@ pub enum Error {
     /// The search passed its deadline.
     #[error("the search took too long")]
     TimedOut,
+    /// The index is from a release that worked out no threads and states.
+    #[error("this index is from an earlier release, and knows no thread ids or states of patches")]
+    NoStandings,
+    /// The caller did not let history look up the query's `thread:`.
+    #[error("thread: cannot be used here")]
+    UnresolvedThread,
     /// The store could not be read. The engine's own error says why.
     #[error(transparent)]
     Store(Box<dyn std::error::Error + Send + Sync>),

@@ -10,12 +10,16 @@ mod handle;
 mod records;
 mod relations;
 mod search;
+mod sketch;
+mod threads;
 mod totals;
 
 pub use contract::{Candidates, Engine};
 pub use error::Error;
-pub use handle::{Handle, RelationKey};
+pub use handle::{Handle, Holder, RelationKey};
 pub use records::Records;
-pub use relations::{Changes, Derived, Relations};
+pub use relations::{Changes, Derived, Description, Relations};
 pub use search::{Detail, Effort, Search, Sort};
+pub use sketch::StoredSketch;
+pub use threads::{ThreadHits, ThreadsHit};
 pub use totals::{Count, Totals, TotalsRequest};

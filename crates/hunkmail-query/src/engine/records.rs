@@ -8,17 +8,22 @@ use rayon::prelude::*;
 
 use super::contract::Engine;
 use super::error::Error;
-use super::handle::{Handle, RelationKey};
+use super::handle::{Handle, Holder, RelationKey};
 use super::search::{Detail, Effort, Search, Sort};
+use super::sketch::StoredSketch;
+use super::threads::ThreadsHit;
 use super::totals::{Totals, TotalsRequest};
 use crate::node::{Key, Query, Term};
 use crate::plan::Plan;
+use crate::standing::StandingTest;
 use crate::texts::Text;
 
 /// The most candidates that are examined before their hits are handed over.
 const LARGEST_BATCH: usize = 2048;
 /// One thread's share of a batch. Fewer candidates are not worth waking another thread for.
 const SHARE: usize = 48;
+/// How many hits are asked for their thread at a time.
+const THREADS_AT_ONCE: usize = 64 << 10;
 
 /// The records of an archive at one moment, whichever engine holds them.
 #[derive(Clone)]
@@ -43,6 +48,25 @@ impl Records {
         Plan::new(query, self.engine.abilities())
     }
 
+    /// The plan, unless it would find nothing for want of facts.
+    fn sound_plan<'q>(&self, query: &'q Query) -> Result<Plan<'q>, Error> {
+        for test in query.root.standing_tests() {
+            self.require_standings()?;
+            if matches!(test, StandingTest::Thread { id, .. } if id.get().is_none()) {
+                return Err(Error::UnresolvedThread);
+            }
+        }
+        Ok(self.plan(query))
+    }
+
+    /// Fails unless the records come with their standing.
+    pub fn require_standings(&self) -> Result<(), Error> {
+        if !self.engine.abilities().has_standings {
+            return Err(Error::NoStandings);
+        }
+        Ok(())
+    }
+
     /// Hands each hit to `each` in order, after `prepare` has turned it into something on any thread.
     pub fn search<T: Send>(
         &self,
@@ -50,7 +74,7 @@ impl Records {
         prepare: impl Fn(Record) -> T + Sync,
         mut each: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Effort, Error> {
-        let plan = self.plan(search.query);
+        let plan = self.sound_plan(search.query)?;
         let mut candidates = self.engine.candidates(&plan.condition, search)?;
         let limit = search.limit.unwrap_or(usize::MAX);
         let mut effort = Effort::default();
@@ -151,7 +175,7 @@ impl Records {
 
     /// Counts the hits, without loading any where the plan is exact.
     pub fn count(&self, search: &Search) -> Result<Effort, Error> {
-        let plan = self.plan(search.query);
+        let plan = self.sound_plan(search.query)?;
         if plan.is_exact {
             let hits = self.engine.count(&plan.condition, search)?;
             return Ok(Effort {
@@ -168,15 +192,46 @@ impl Records {
         self.search(&to_the_end, drop, ControlFlow::Continue)
     }
 
+    /// The threads that have hits, in the order of their first hits. The limit counts threads.
+    pub fn hits_by_thread(&self, search: &Search) -> Result<ThreadsHit, Error> {
+        self.require_standings()?;
+        let mut threads = ThreadsHit::new(search.limit);
+        let plan = self.sound_plan(search.query)?;
+        if !plan.is_exact {
+            let to_the_end = Search {
+                limit: None,
+                detail: Detail::Head,
+                ..*search
+            };
+            let thread_of = |record: Record| record.standing.unwrap_or_default().thread;
+            threads.effort = self.search(&to_the_end, thread_of, |thread| {
+                threads.count(thread);
+                ControlFlow::Continue(())
+            })?;
+            return Ok(threads);
+        }
+        let mut candidates = self.engine.candidates(&plan.condition, search)?;
+        loop {
+            let batch = candidates.take(THREADS_AT_ONCE)?;
+            if batch.is_empty() {
+                return Ok(threads);
+            }
+            threads.effort.hits += batch.len();
+            for thread in self.engine.threads(&batch)? {
+                threads.count(thread);
+            }
+        }
+    }
+
     /// How many records the engine cannot rule out.
     pub fn count_candidates(&self, search: &Search) -> Result<usize, Error> {
         self.engine
-            .count(&self.plan(search.query).condition, search)
+            .count(&self.sound_plan(search.query)?.condition, search)
     }
 
     /// Sums over the hits, if the engine has them without loading any.
     pub fn totals(&self, search: &Search, request: TotalsRequest) -> Result<Option<Totals>, Error> {
-        let plan = self.plan(search.query);
+        let plan = self.sound_plan(search.query)?;
         if !plan.is_exact {
             return Ok(None);
         }
@@ -199,6 +254,21 @@ impl Records {
     /// How many records have the key, without loading any.
     pub fn count_related(&self, key: RelationKey) -> Result<usize, Error> {
         Ok(self.engine.with_key(key)?.len())
+    }
+
+    /// The records that have any of the keys, without loading them.
+    pub fn holders(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+        self.engine.with_keys(keys)
+    }
+
+    /// The handle of the record that has this id.
+    pub fn handle_of(&self, id: Id) -> Result<Option<Handle>, Error> {
+        self.engine.with_id(id)
+    }
+
+    /// The records' sketches; `None` if this release did not make them.
+    pub fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+        self.engine.sketches(handles)
     }
 
     /// The records behind handles that this engine gave out.
@@ -236,7 +306,7 @@ fn needs_whole_record(term: &Term) -> bool {
                 | Text::Branch
         ),
         Term::Key(key, _) => matches!(key, Key::Fixes | Key::Reverts | Key::PatchId | Key::Is),
-        Term::Glob(..) | Term::Status(_) | Term::Range(..) => false,
+        Term::Glob(..) | Term::Status(_) | Term::Range(..) | Term::Standing(_) => false,
         Term::Words(_) | Term::Surplus(..) => true,
     }
 }

@@ -1,10 +1,11 @@
 //! What a store keeps on behalf of history, without knowing why.
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Record, Standing};
 
 use super::error::Error;
-use super::handle::RelationKey;
+use super::handle::{Handle, RelationKey};
 use super::records::Records;
+use super::sketch::StoredSketch;
 
 /// The facts about a record that depend on other records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,14 +23,32 @@ pub struct Changes {
     pub went: Vec<RelationKey>,
 }
 
+/// What is stored with a record so that its relatives can be found without reading it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Description {
+    /// The keys under which it must be found.
+    pub keys: Vec<RelationKey>,
+    /// Its sketch.
+    pub sketch: Vec<u8>,
+}
+
 /// Says what makes records related, and what follows from it.
 pub trait Relations: Sync {
-    /// The keys under which the record must be found.
-    fn keys(&self, record: &Record) -> Vec<RelationKey>;
+    /// What to store with the record.
+    fn describe(&self, record: &Record) -> Description;
 
     /// Whether a record that comes or goes with this key can change another's derived facts.
     fn affects_others(&self, key: RelationKey) -> bool;
 
     /// The facts that may have changed. A new record that is not among them has the default facts.
     fn derive(&self, records: &Records, changes: &Changes) -> Result<Vec<(Id, Derived)>, Error>;
+
+    /// The standing of each record that came, and of all whose standing may have changed. It
+    /// depends only on the records that are there, so a large write may ask in several steps.
+    fn standings(
+        &self,
+        records: &Records,
+        came: &[Handle],
+        went: &[StoredSketch],
+    ) -> Result<Vec<(Handle, Standing)>, Error>;
 }

@@ -6,6 +6,7 @@ mod comments;
 mod hashes;
 mod language;
 mod mentions;
+mod roles;
 mod sides;
 mod traits;
 mod understanding;
@@ -15,6 +16,7 @@ use hunkmail_parse::{Record, Revision};
 use crate::node::Key;
 pub use hashes::{MIN_HASH_DIGITS, indexed_value, is_abbreviated, same_hash};
 pub use mentions::{fixed_revisions, original_revisions, reverted_revisions};
+pub use roles::{is_backport, is_cover, release_in_tag};
 pub use traits::{TRAITS, Trait};
 pub use understanding::{Understanding, understanding};
 

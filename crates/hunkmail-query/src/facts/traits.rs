@@ -2,7 +2,7 @@
 
 use hunkmail_parse::{File, Kind, Line, Record, Warning};
 
-use super::{comments, mentions, sides, understanding};
+use super::{comments, mentions, roles, sides, understanding};
 
 /// Something that a record is or is not.
 pub struct Trait {
@@ -12,7 +12,7 @@ pub struct Trait {
 }
 
 /// Every trait, in the order of the help.
-pub const TRAITS: [Trait; 8] = [
+pub const TRAITS: [Trait; 11] = [
     Trait {
         name: "comment-only",
         holds: is_comment_only,
@@ -44,6 +44,18 @@ pub const TRAITS: [Trait; 8] = [
     Trait {
         name: "lossy",
         holds: understanding::has_lost_lines,
+    },
+    Trait {
+        name: "reply",
+        holds: roles::is_reply,
+    },
+    Trait {
+        name: "cover",
+        holds: roles::is_cover,
+    },
+    Trait {
+        name: "backport",
+        holds: roles::is_backport,
     },
 ];
 

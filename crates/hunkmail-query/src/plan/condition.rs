@@ -7,6 +7,7 @@ use hunkmail_parse::Status;
 
 use super::names::NameTest;
 use crate::node::{Key, Measure};
+use crate::standing::StandingTest;
 use crate::texts::Text;
 
 /// A condition on one record. An engine must answer each exactly, except [`Condition::Contains`].
@@ -29,6 +30,8 @@ pub enum Condition<'q> {
     Range(Measure, RangeInclusive<i64>),
     /// One of the record's names of this kind passes the test.
     Name(NameTest<'q>),
+    /// The record's standing passes the test. Only an engine that keeps standings is asked.
+    Standing(&'q StandingTest),
     /// All hold.
     And(Vec<Condition<'q>>),
     /// At least one holds.
@@ -95,6 +98,8 @@ impl fmt::Display for Condition<'_> {
             Condition::Status(status) => write!(f, "status({})", status.name()),
             Condition::Range(measure, _) => write!(f, "range({})", name(measure)),
             Condition::Name(test) => write!(f, "names({})", name(&test.kind())),
+            Condition::Standing(StandingTest::State(state)) => write!(f, "state({})", state.name()),
+            Condition::Standing(StandingTest::Thread { .. }) => f.write_str("thread"),
             Condition::And(parts) => write!(f, "({})", joined(parts, " AND ")),
             Condition::Or(parts) => write!(f, "({})", joined(parts, " OR ")),
             Condition::Not(inner) => write!(f, "NOT {inner}"),

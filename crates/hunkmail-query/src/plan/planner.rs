@@ -26,6 +26,8 @@ pub struct Abilities {
     pub tests_names: bool,
     /// This release made its keys. An earlier one may have known other values of `is:`.
     pub has_current_keys: bool,
+    /// Its records come with their standing, and it answers [`Condition::Standing`].
+    pub has_standings: bool,
 }
 
 /// A condition that every hit meets.
@@ -128,6 +130,7 @@ fn of_term(term: &Term, abilities: Abilities) -> Plan<'_> {
         Term::Key(Key::Is, _) if !abilities.has_current_keys => Condition::All,
         Term::Key(key, value) => return of_key(*key, value),
         Term::Status(status) => return Plan::exact(Condition::Status(*status)),
+        Term::Standing(test) => return Plan::exact(Condition::Standing(test)),
         Term::Range(measure, range) => {
             return Plan::exact(Condition::Range(*measure, range.clone()));
         }
@@ -207,6 +210,7 @@ mod tests {
         let abilities = Abilities {
             tests_names: is_able,
             has_current_keys: is_able,
+            has_standings: is_able,
         };
         Plan::new(&query, abilities).to_string()
     }

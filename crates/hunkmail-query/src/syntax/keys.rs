@@ -5,6 +5,7 @@ use hunkmail_parse::{Kind, Status};
 use crate::facts::{MIN_HASH_DIGITS, TRAITS};
 use crate::node::Key;
 use crate::refusal::Refusal;
+use crate::standing::State;
 
 /// `rev:` takes as short a hash as git does, if a letter shows that it is no Subversion number.
 const MIN_OWN_HASH_DIGITS: usize = 4;
@@ -23,7 +24,10 @@ pub(super) fn value(key: Key, text: &str) -> Result<String, Refusal> {
     let value = text.to_lowercase();
     match key {
         Key::Kind => one_of(value, &KINDS.map(Kind::name)),
-        Key::Is => one_of(value, &TRAITS.map(|known| known.name)),
+        Key::Is => {
+            let traits = TRAITS.map(|known| known.name);
+            one_of(value, &[&traits[..], &State::ALL.map(State::name)].concat())
+        }
         Key::Dialect => Ok(value),
         Key::Revision => revision(value, MIN_OWN_HASH_DIGITS),
         Key::Fixes | Key::Reverts => revision(value, MIN_HASH_DIGITS),

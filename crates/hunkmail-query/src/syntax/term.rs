@@ -1,6 +1,7 @@
 //! Gives a value the meaning that its field has in the table.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use chrono::Utc;
 
@@ -10,9 +11,10 @@ use super::lexer::{Form, RawTerm};
 use super::quoting::quote;
 use super::{glob, keys, numbers};
 use crate::field::{Meaning, NamedField};
-use crate::node::{Measure, Node, Term};
+use crate::node::{Key, Measure, Node, Term};
 use crate::pattern::{Case, Pattern};
 use crate::refusal::Refusal;
+use crate::standing::{StandingTest, State};
 use crate::texts::{Text, without_accents};
 use crate::words::Phrase;
 
@@ -93,6 +95,17 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
         Meaning::Text(text) => with_pattern(Term::Text, text, raw),
         Meaning::Surplus(side) => with_pattern(Term::Surplus, side, raw),
         _ if raw.form == Form::Regex => Err(Refusal::new("this field takes no regex")),
+        Meaning::Key(Key::Is) if let Some(state) = State::named(value) => Ok(Understood {
+            term: Term::Standing(StandingTest::State(state)),
+            value: state.name().into(),
+        }),
+        Meaning::Thread => Ok(Understood {
+            term: Term::Standing(StandingTest::Thread {
+                reference: value.into(),
+                id: OnceLock::new(),
+            }),
+            value: quote(value),
+        }),
         Meaning::Key(key) => {
             let value = keys::value(key, value)?;
             Ok(Understood {

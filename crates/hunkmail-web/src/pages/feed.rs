@@ -59,6 +59,7 @@ fn origin(site: &Site, headers: &HeaderMap) -> String {
 
 fn build(frame: &Frame, turn: &Turn) -> Result<String, Failure> {
     let query = Query::parse(&frame.q)?;
+    hunkmail_history::resolve_threads(turn.index(), &query)?;
     let search = Search {
         sort: Sort::LatestSent,
         limit: Some(MAX_ENTRIES),

@@ -62,6 +62,7 @@ pub async fn page(
 fn build(frame: &Frame, turn: &Turn, parameters: &SearchParameters) -> Result<String, Failure> {
     let index = turn.index();
     let query = Query::parse(&frame.q)?;
+    hunkmail_history::resolve_threads(index, &query)?;
     let page = parameters.page(index, &query, turn.deadline)?;
     let facets = if frame.q.is_empty() {
         Some(turn.overview()?)

@@ -10,6 +10,7 @@ pub mod man;
 pub mod parse;
 pub mod reindex;
 pub mod search;
+pub mod series;
 pub mod serve;
 pub mod show;
 pub mod stats;

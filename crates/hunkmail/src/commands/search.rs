@@ -4,9 +4,9 @@ use std::convert::identity;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::{first_announcement, in_commit_order, without_repeats};
+use hunkmail_history::{first_announcement, in_commit_order, resolve_threads, without_repeats};
 use hunkmail_index::Index;
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::engine::{Detail, Effort, Search, Sort};
@@ -23,6 +23,7 @@ use crate::render::hit;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
 use crate::terminal::theme::Theme;
+use crate::thread_hits::{self, Form};
 
 const DEFAULT_LIMIT: usize = 20;
 /// The most of one hit that is held in memory until its turn comes.
@@ -61,6 +62,9 @@ pub struct Arguments {
     /// Show every matching line, with N lines around it
     #[arg(short = 'U', long = "unified", value_name = "N")]
     context: Option<usize>,
+    /// One row for each thread, with its number of hits; --limit and --count count threads
+    #[arg(long, conflicts_with = "context")]
+    threads: bool,
     /// Also report how the query was read, the plan, and how many candidates it left
     #[arg(long)]
     explain: bool,
@@ -100,10 +104,12 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let query = self.query.parse()?;
         let index = context.index()?;
+        resolve_threads(&index, &query)?;
         let search = self.search(&query);
 
         let mut outcome = Outcome::Success;
         let effort = match self.format {
+            _ if self.threads => self.print_threads(context, &index, &search)?,
             _ if self.count => print_count(&index, &search)?,
             Format::Text | Format::Oneline | Format::Hunks => {
                 self.print(&index, &search, context.pages())?
@@ -152,6 +158,30 @@ impl Arguments {
             limit: limit.count(),
             ..Search::all(query)
         }
+    }
+
+    fn print_threads(&self, context: &Context, index: &Index, search: &Search) -> Result<Effort> {
+        if self.count {
+            let all = index.hits_by_thread(&Search {
+                limit: None,
+                ..*search
+            })?;
+            Output::direct().finish_with(format!("{}\n", all.rows.len()))?;
+            return Ok(all.effort);
+        }
+        let (form, out) = match self.format {
+            Format::Text | Format::Oneline => (Form::Text, context.pages()),
+            Format::Jsonl => (Form::Json, Output::direct()),
+            _ => bail!("--threads prints text, oneline or jsonl"),
+        };
+        let threads = index.hits_by_thread(search)?;
+        thread_hits::print(index, &threads, form, out)?;
+        if threads.is_cut && self.limit.is_none() && self.format == Format::Text {
+            messages::note(format!(
+                "stopped at {DEFAULT_LIMIT} threads; --limit 0 gives all"
+            ));
+        }
+        Ok(threads.effort)
     }
 
     /// Hits are rendered on the search's threads, and written in order as they come.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::{links, resolve};
+use hunkmail_history::{evidence, links, resolve};
 use hunkmail_query::Query;
 use hunkmail_view::json::{self, RecordJson};
 
@@ -54,6 +54,7 @@ impl Arguments {
             Format::Text => {
                 let view = RecordView {
                     links: &links(&index, &record)?,
+                    evidence: &evidence(&index, &record)?,
                     query: Some(&query),
                     diff: if self.stat { None } else { Some(self.layout) },
                 };
@@ -63,8 +64,10 @@ impl Arguments {
             }
             Format::Json => {
                 let links = links(&index, &record)?;
+                let evidence = evidence(&index, &record)?;
+                let json = RecordJson::linked(&record, &links).with_evidence(&evidence);
                 let mut out = Output::direct();
-                json::write_line(&mut out, &RecordJson::linked(&record, &links))?;
+                json::write_line(&mut out, &json)?;
                 out.finish()?;
             }
             Format::Patch => return export::patches(&[record]),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_history::{Grouping, Mailmap, Tally, resolve_threads};
 use hunkmail_query::engine::Search;
 use hunkmail_view::json;
 
@@ -68,6 +68,7 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let query = self.query.parse()?;
         let index = context.index()?;
+        resolve_threads(&index, &query)?;
         let mailmap = Mailmap::read(&index.archive().mailmap_files())?;
         let grouping = self.by.grouping();
         let tally = Tally::of(&index, &Search::all(&query), &[grouping], &mailmap)?;

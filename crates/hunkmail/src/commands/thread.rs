@@ -2,10 +2,9 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::{Thread, resolve};
+use hunkmail_history::{Series, Thread, resolve_in_thread};
 use hunkmail_parse::Record;
 use hunkmail_view::json::{self, RecordJson};
-use hunkmail_view::label;
 use serde::Serialize;
 
 use crate::context::Context;
@@ -14,6 +13,7 @@ use crate::outcome::Outcome;
 use crate::render::thread::tree;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
+use crate::versions::VersionOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,9 +27,11 @@ pub struct Arguments {
     /// `patch` is the latest complete version for git am, with the reviews' trailers
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    version: VersionOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Text,
     Jsonl,
@@ -46,8 +48,17 @@ struct EntryJson<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
+        if self.version.are_given() && self.format != Format::Patch {
+            bail!("--use-version and --partial choose what to export; add --format patch");
+        }
         let index = context.index()?;
-        let record = resolve(&index, &self.reference)?;
+        if index.require_standings().is_err() {
+            messages::note(
+                "this index is from an earlier release; \
+                 until `hunkmail index` has run, some versions and parts may not be found",
+            );
+        }
+        let record = resolve_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         match self.format {
             Format::Text => {
@@ -58,7 +69,10 @@ impl Arguments {
             }
             Format::Jsonl => print_json(&thread),
             Format::Mbox => export::mbox(&index, &in_reading_order(&thread)),
-            Format::Patch => export::patches(&latest_patches(&thread, record)?),
+            Format::Patch => match Series::of(&thread) {
+                Some(series) => self.version.export(&index, &series),
+                None => export::patches(&[record]),
+            },
         }
     }
 }
@@ -84,23 +98,4 @@ fn in_reading_order(thread: &Thread) -> Vec<Record> {
         .filter_map(|entry| entry.record)
         .map(|position| thread.records[position].clone())
         .collect()
-}
-
-/// The patches of the latest complete posting, or just the record if it is of no series.
-fn latest_patches(thread: &Thread, record: Record) -> Result<Vec<Record>> {
-    let Some(latest) = thread.versions.last() else {
-        return Ok(vec![record]);
-    };
-    let Some(complete) = thread.latest_complete() else {
-        bail!(
-            "no version of the series is complete: {}; \
-             index the missing mail, or take single parts with `show`",
-            label::posting(latest)
-        );
-    };
-    if !latest.missing().is_empty() {
-        messages::note(format!("passing over {}", label::posting(latest)));
-    }
-    messages::note(label::posting(complete));
-    Ok(thread.reviewed_patches(complete))
 }

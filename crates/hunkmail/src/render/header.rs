@@ -1,7 +1,8 @@
 //! A record's header: what it is, who made it and when, and what it is linked to.
 
-use hunkmail_history::Link;
+use hunkmail_history::{Evidence, Link};
 use hunkmail_parse::{Kind, Record};
+use hunkmail_query::{State, facts};
 use hunkmail_view::label;
 
 use crate::terminal::text::Text;
@@ -10,7 +11,7 @@ use crate::terminal::theme::{Look, Theme};
 const NAME_WIDTH: usize = 12;
 const ALL_DIGITS: usize = usize::MAX;
 
-pub fn header(theme: Theme, record: &Record, links: &[Link]) -> Text {
+pub fn header(theme: Theme, record: &Record, links: &[Link], evidence: &[Evidence]) -> Text {
     let mut header = Header(Text::new(theme));
     let revision = label::revision(record, ALL_DIGITS);
     let first_line = match &revision {
@@ -52,6 +53,7 @@ pub fn header(theme: Theme, record: &Record, links: &[Link]) -> Text {
     if let Some(url) = &record.url {
         header.field("Web", url);
     }
+    header.states(record, evidence);
     for link in links {
         header.link(link);
     }
@@ -79,14 +81,37 @@ impl Header {
         self.0.push_line(look, value);
     }
 
+    fn states(&mut self, record: &Record, evidence: &[Evidence]) {
+        for piece in evidence {
+            let name = match piece.ground.state() {
+                State::Applied => "Applied",
+                _ => "Superseded",
+            };
+            self.field(name, label::evidence(piece));
+        }
+        if record
+            .standing
+            .is_some_and(|standing| standing.is_unanswered)
+        {
+            self.field(
+                "Unanswered",
+                "nobody else replied to it or to a cover letter",
+            );
+        }
+        if facts::is_backport(record) {
+            match facts::original_revisions(record).as_slice() {
+                [] => self.field("Backport", "it was sent for a stable release"),
+                originals => self.field("Backport", format!("of commit {}", originals.join(", "))),
+            }
+        }
+    }
+
     fn link(&mut self, link: &Link) {
         // Without its last word, the label fits the column of names.
         let relationship = link.relationship.label();
         let name = relationship
             .trim_end_matches(" version")
             .trim_end_matches(" change");
-        let title = label::title(&link.record);
-        let nature = label::nature(&link.record);
-        self.field(name, format!("{} {title} ({nature})", link.record.id));
+        self.field(name, label::reference(&link.record));
     }
 }

@@ -7,5 +7,6 @@ mod header;
 pub mod hit;
 pub mod inventory;
 pub mod record;
+pub mod series;
 pub mod thread;
 mod wrap;

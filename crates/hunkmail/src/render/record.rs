@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use hunkmail_history::Link;
+use hunkmail_history::{Evidence, Link};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
 use hunkmail_view::{label, marked_spans};
@@ -20,6 +20,7 @@ const INDENT: &str = "    ";
 #[derive(Default)]
 pub struct RecordView<'a> {
     pub links: &'a [Link],
+    pub evidence: &'a [Evidence],
     /// Its matches are marked.
     pub query: Option<&'a Query>,
     /// `None` leaves the diff out.
@@ -33,7 +34,7 @@ impl RecordView<'_> {
             out.theme.detect_background();
         }
         let theme = out.theme;
-        out.write(header(theme, record, self.links))?;
+        out.write(header(theme, record, self.links, self.evidence))?;
         self.write_message(out, theme, record)?;
         out.write(diffstat(theme, record))?;
 

@@ -28,8 +28,11 @@ pub fn tree(theme: Theme, thread: &Thread, asked: &Record) -> Text {
         out.end_line();
     }
     for posting in &thread.versions {
-        let is_whole = posting.missing().is_empty();
-        let look = if is_whole { Look::Plain } else { Look::Warning };
+        let look = if posting.is_complete() {
+            Look::Plain
+        } else {
+            Look::Warning
+        };
         out.push_line(look, label::posting(posting));
     }
     out

@@ -43,6 +43,8 @@ pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line]) -> Record {
     // A diff in a reply is not the patch that it answers. Only a subject of its own names it.
     if is_reply && message.subject.is_none() {
         title.insert_str(0, "Re: ");
+    } else if is_reply {
+        record.series = subject.series();
     }
     record.message = format!("{title}\n\n{}", text::prose(message.text))
         .trim()

@@ -1,0 +1,171 @@
+//! All that follows from a neighbourhood: threads, postings, versions, and the state of each patch.
+
+use hunkmail_parse::{Id, Standing};
+use hunkmail_query::engine::Handle;
+use rustc_hash::FxHashMap;
+
+use crate::discussion::Discussion;
+use crate::neighbourhood::{Member, Neighbourhood, Trace, Witness};
+use crate::resends::Postings;
+use crate::sketch::Role;
+use crate::sorting;
+use crate::versions::Versions;
+
+/// A commit that was announced longer than this before a patch was not made of it.
+const CLOCK_ERROR_SECONDS: i64 = 24 * 3600;
+/// So many commits with a patch's title and author are tried for its files.
+const TRIED_COMMITS: usize = 16;
+
+pub(crate) struct Findings {
+    pub members: Vec<Member>,
+    pub discussion: Discussion,
+    pub postings: Postings,
+    pub versions: Versions,
+    witnesses: FxHashMap<Trace, Vec<Witness>>,
+    /// For each position, the last posting that has it.
+    last_postings: Vec<Option<usize>>,
+    /// For each position, whether someone else replied to that part.
+    is_answered: Vec<bool>,
+}
+
+/// Why a patch counts as superseded or applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ground {
+    /// Its series has a later version.
+    LaterVersion,
+    /// It was sent again outside its series.
+    SentAgain,
+    /// A commit has its patch id.
+    PatchId,
+    /// A commit has a `Link:` to its mail.
+    Link,
+    /// A later commit has its title and author, and one of its files.
+    TitleAndAuthor,
+}
+
+/// The record that shows a state.
+#[derive(Clone, Copy)]
+pub(crate) struct Proof {
+    pub ground: Ground,
+    pub handle: Handle,
+}
+
+impl Findings {
+    pub fn new(Neighbourhood { members, witnesses }: Neighbourhood) -> Findings {
+        let discussion = Discussion::new(&members);
+        let sent = sorting::postings(&members, &discussion);
+        let postings = Postings::new(&members, &discussion, sent);
+        let mut last_postings = vec![None; members.len()];
+        for (index, posting) in postings.list.iter().enumerate() {
+            for &position in posting.parts.values() {
+                last_postings[position] = Some(index);
+            }
+        }
+        Findings {
+            versions: Versions::new(&members, &discussion, &postings),
+            is_answered: answered_parts(&members, &discussion, &postings),
+            last_postings,
+            members,
+            discussion,
+            postings,
+            witnesses,
+        }
+    }
+
+    pub fn position_of(&self, id: Id) -> Option<usize> {
+        self.members.iter().position(|member| member.id == id)
+    }
+
+    pub fn standing(&self, position: usize) -> Standing {
+        let mut standing = Standing::default();
+        standing.thread = self.members[self.discussion.thread[position]].id;
+        standing.is_superseded = self.is_superseded(position);
+        standing.is_applied = self.commit(position).is_some();
+        standing.is_unanswered = self.is_unanswered(position);
+        standing
+    }
+
+    /// The last posting that has this patch. A cover letter has no state.
+    fn posting_of_patch(&self, position: usize) -> Option<usize> {
+        self.last_postings[position].filter(|_| self.members[position].role != Role::Cover)
+    }
+
+    fn is_superseded(&self, position: usize) -> bool {
+        let Some(posting) = self.posting_of_patch(position) else {
+            return false;
+        };
+        !self.versions.later[posting].is_empty()
+            || self.versions.next_namesakes.contains_key(&position)
+    }
+
+    /// What superseded the patch: its next namesake, or else the start of the next version.
+    pub fn successor(&self, position: usize) -> Option<Proof> {
+        let later = &self.versions.later[self.posting_of_patch(position)?];
+        let namesake = self.versions.next_namesakes.get(&position).copied();
+        let (ground, successor) = match later.first() {
+            Some(&next) => {
+                let opening = self.postings.list[next].opening();
+                (Ground::LaterVersion, namesake.unwrap_or(opening))
+            }
+            None => (Ground::SentAgain, namesake?),
+        };
+        let handle = self.members[successor].handle;
+        Some(Proof { ground, handle })
+    }
+
+    /// The first commit that was made of the patch, on the best ground that there is.
+    pub fn commit(&self, position: usize) -> Option<Proof> {
+        let patch = &self.members[position];
+        if !matches!(patch.role, Role::Patch | Role::Suggestion) {
+            return None;
+        }
+        for (ground, trace) in [
+            (Ground::PatchId, patch.patch_id.map(Trace::PatchId)),
+            (Ground::Link, patch.message_id.map(Trace::Link)),
+        ] {
+            if let Some(commits) = trace.and_then(|trace| self.witnesses.get(&trace)) {
+                let handle = commits.first()?.handle;
+                return Some(Proof { ground, handle });
+            }
+        }
+        if !self.discussion.is_part[position] {
+            return None;
+        }
+        let mut bylines = patch.bylines();
+        let commit = bylines.find_map(|byline| self.later_commit(patch, Trace::Byline(byline)))?;
+        Some(Proof {
+            ground: Ground::TitleAndAuthor,
+            handle: commit.handle,
+        })
+    }
+
+    fn later_commit(&self, patch: &Member, trace: Trace) -> Option<&Witness> {
+        let commits = self.witnesses.get(&trace)?;
+        let earliest = patch.sent.saturating_sub(CLOCK_ERROR_SECONDS);
+        let later = &commits[commits.partition_point(|commit| commit.sent < earliest)..];
+        let mut tried = later.iter().take(TRIED_COMMITS);
+        tried.find(|commit| commit.files.may_meet(patch.files))
+    }
+
+    fn is_unanswered(&self, position: usize) -> bool {
+        let Some(posting) = self.posting_of_patch(position) else {
+            return false;
+        };
+        let cover = self.postings.list[posting].cover_letter();
+        !self.is_answered[position] && !cover.is_some_and(|cover| self.is_answered[cover])
+    }
+}
+
+fn answered_parts(members: &[Member], discussion: &Discussion, postings: &Postings) -> Vec<bool> {
+    let posting_of = |position: usize| postings.seats[position].map(|seat| seat.posting);
+    let mut is_answered = vec![false; members.len()];
+    for (position, reply) in members.iter().enumerate() {
+        if let Some(part) = discussion.part_above[position]
+            && posting_of(position) != posting_of(part)
+            && !reply.is_by_same_person(&members[part])
+        {
+            is_answered[part] = true;
+        }
+    }
+    is_answered
+}

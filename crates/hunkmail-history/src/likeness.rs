@@ -1,0 +1,181 @@
+//! Whether one posting is a later version of another, by direct evidence alone.
+
+use crate::neighbourhood::Member;
+use crate::posting::Posting;
+use crate::sketch::{Files, Hash};
+
+/// Past this, "Update the translations" without a version is a new patch.
+const YEAR_SECONDS: u64 = 365 * 24 * 3600;
+
+/// What is compared of a posting.
+pub(crate) struct Outline<'a> {
+    pub posting: &'a Posting,
+    pub opening: &'a Member,
+    pub change_id: Option<Hash>,
+    pub is_backport: bool,
+    /// The title of its cover letter, or of the lone patch that it is.
+    headline: Option<Hash>,
+    /// Of its patches, in order and without repeats.
+    titles: Vec<Hash>,
+    files: Files,
+}
+
+/// How the later posting is threaded to the earlier one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Threading {
+    /// The nearest part above it is the earlier one's cover letter.
+    BelowCover,
+    /// The nearest part above it is one of the earlier one's patches.
+    BelowPatch {
+        files: Files,
+    },
+    /// Other postings stand between them.
+    FarBelow,
+    Apart,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Likeness {
+    Unrelated,
+    /// Enough only if the later one is no other posting's version.
+    Likely,
+    Certain,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(members: &'a [Member], posting: &'a Posting) -> Outline<'a> {
+        let mut titles = Vec::new();
+        let mut files = Files::default();
+        for position in posting.patches() {
+            titles.extend(members[position].title);
+            files = files.with(members[position].files);
+        }
+        titles.sort_unstable();
+        titles.dedup();
+        let opening = &members[posting.opening()];
+        let head = match posting.cover_letter() {
+            Some(cover) => Some(&members[cover]),
+            None => Some(opening).filter(|_| posting.is_lone_patch()),
+        };
+        let parts = posting.parts.values();
+        let backports = parts.filter(|part| members[**part].is_backport).count();
+        Outline {
+            posting,
+            opening,
+            change_id: head.and_then(|head| head.change_id),
+            is_backport: 2 * backports >= posting.parts.len(),
+            headline: head.and_then(|head| head.title),
+            titles,
+            files,
+        }
+    }
+
+    /// How sure it is that this posting is a new version of the earlier one.
+    pub fn likeness_to(&self, earlier: &Outline, threading: Threading) -> Likeness {
+        if self.is_backport || earlier.is_backport || !may_follow(earlier.opening, self.opening) {
+            return Likeness::Unrelated;
+        }
+        if self.change_id.is_some() && self.change_id == earlier.change_id {
+            return Likeness::Certain;
+        }
+        let is_raised = self.posting.version > earlier.posting.version;
+        if !self.opening.is_by_same_person(earlier.opening) {
+            // A reviewer who answers with a counter-proposal has not taken the series over.
+            let takes_over =
+                threading != Threading::Apart && (is_raised || !self.opening.has_reply_subject);
+            return if takes_over && self.has_titles_of(earlier, is_raised) {
+                Likeness::Certain
+            } else {
+                Likeness::Unrelated
+            };
+        }
+        if self.has_titles_of(earlier, is_raised) {
+            Likeness::Certain
+        } else if is_raised && self.is_reworked(earlier, threading) {
+            Likeness::Likely
+        } else {
+            Likeness::Unrelated
+        }
+    }
+
+    fn has_titles_of(&self, earlier: &Outline, is_raised: bool) -> bool {
+        let shared = count_shared(&self.titles, &earlier.titles);
+        let (own, its) = (self.titles.len(), earlier.titles.len());
+        let has_covers = self
+            .posting
+            .cover_letter()
+            .and(earlier.posting.cover_letter());
+        // Maintainers call every batch "Fixes", so a cover title needs something beside it.
+        if has_covers.is_some()
+            && self.has_headline_of(earlier)
+            && shared > 0
+            && (is_raised || 3 * shared >= own.min(its))
+        {
+            return true;
+        }
+        match shared {
+            0 => false,
+            1 => {
+                own == 1
+                    && its == 1
+                    && self.files.may_meet(earlier.files)
+                    && !is_title_reused(earlier.opening, self.opening)
+            }
+            // A series that was split, or of which some was applied, has lost titles.
+            _ => 2 * shared > own || (is_raised && 2 * shared > its),
+        }
+    }
+
+    fn has_headline_of(&self, earlier: &Outline) -> bool {
+        self.headline.is_some() && self.headline == earlier.headline
+    }
+
+    /// Its patches were renamed, split or squashed.
+    fn is_reworked(&self, earlier: &Outline, threading: Threading) -> bool {
+        let are_lone = self.posting.is_lone_patch() && earlier.posting.is_lone_patch();
+        if !are_lone && !self.files.may_meet(earlier.files) {
+            return false;
+        }
+        if self.has_headline_of(earlier) {
+            return true;
+        }
+        if !self.posting.is_lone_patch() || earlier.posting.total == 1 {
+            return matches!(
+                threading,
+                Threading::BelowCover | Threading::BelowPatch { .. }
+            );
+        }
+        // One patch stands for a whole series only if it has all the files. Otherwise it is a new
+        // take on one part.
+        let has_all_files = self.files.with(earlier.files) == self.files;
+        match threading {
+            Threading::BelowCover => has_all_files,
+            Threading::BelowPatch { files } => has_all_files && files != earlier.files,
+            Threading::FarBelow | Threading::Apart => false,
+        }
+    }
+}
+
+/// What rules a later mail out as a version, whatever its title.
+pub(crate) fn may_follow(earlier: &Member, later: &Member) -> bool {
+    let is_raised = later.place.version > earlier.place.version;
+    // `[PATCH 5.15] fix` after `[PATCH 6.1] fix` is the same change for another branch.
+    let is_for_other_release = later.release.is_some() && later.release != earlier.release;
+    // Patches that were never mailed have no date of sending to go by.
+    let is_lowered_on_disk = later.folder.is_some() && later.place.version < earlier.place.version;
+    !later.is_same_mail(earlier) && !is_lowered_on_disk && (is_raised || !is_for_other_release)
+}
+
+/// Whether two patches with one title are too far apart to be one.
+pub(crate) fn is_title_reused(earlier: &Member, later: &Member) -> bool {
+    let are_unmarked = earlier.place.version == 1 && later.place.version == 1;
+    let is_long_after = later.sent.abs_diff(earlier.sent) > YEAR_SECONDS;
+    are_unmarked && is_long_after && later.patch_id != earlier.patch_id
+}
+
+/// It takes time in step with the shorter list.
+fn count_shared(a: &[Hash], b: &[Hash]) -> usize {
+    let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    let is_shared = |title: &&Hash| many.binary_search(title).is_ok();
+    few.iter().filter(is_shared).count()
+}

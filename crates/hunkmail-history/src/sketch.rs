@@ -1,0 +1,312 @@
+//! A record reduced to what threads, series and states depend on. Texts become hashes.
+//!
+//! An archive stores sketches, so a change here needs a new derivation version.
+
+use hunkmail_parse::{Kind, Person, Record, Series};
+use hunkmail_query::engine::RelationKey;
+use hunkmail_query::{facts, without_accents};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::clues;
+use crate::keys::{Relation, title_key};
+use crate::times::sent_at;
+
+/// Parts that do not name each other belong together only if they were sent this close.
+pub(crate) const BATCH_SECONDS: i64 = 3600;
+
+/// `git send-email` asks for the Message-ID to reply to, and people take that for a yes or no.
+const MISTAKEN_IDS: [&str; 4] = ["y", "yes", "n", "no"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sketch {
+    pub role: Role,
+    pub sent: i64,
+    pub message_id: Option<Hash>,
+    /// Oldest first, so the last is the parent.
+    pub ancestors: Vec<Hash>,
+    sender: Name,
+    author: [Option<Name>; 2],
+    /// What the subject says, or 1/1 if it says nothing.
+    pub place: Place,
+    pub has_reply_subject: bool,
+    pub is_backport: bool,
+    /// The `6.1` of `[PATCH 6.1]`.
+    pub release: Option<Name>,
+    pub title: Option<Hash>,
+    pub files: Files,
+    pub patch_id: Option<Hash>,
+    pub change_id: Option<Hash>,
+    /// The Message-IDs that a commit links to.
+    pub links: Vec<Hash>,
+    /// Where a patch lies that was never mailed.
+    pub folder: Option<Hash>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    Mail,
+    Cover,
+    Patch,
+    /// A diff in a reply, with no title of its own.
+    Suggestion,
+    Commit,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub version: u32,
+    pub number: u32,
+    pub total: u32,
+}
+
+/// Stands for a text that must be unique in an archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Hash(#[serde(with = "postcard::fixint::le")] pub u64);
+
+impl Hash {
+    pub fn of(text: impl AsRef<[u8]>) -> Hash {
+        Hash(xxh3_64(text.as_ref()))
+    }
+}
+
+/// Stands for a name or address, which is only compared among related mails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Name(#[serde(with = "postcard::fixint::le")] u32);
+
+impl Name {
+    fn of(text: &str) -> Name {
+        Name(Hash::of(without_accents(text).to_lowercase()).0 as u32)
+    }
+}
+
+/// Some changed files. Each sets two bits, so a few files are told from a few others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Files(u64);
+
+impl Files {
+    fn of(record: &Record) -> Files {
+        let mut bits = 0;
+        for file in &record.files {
+            let hash = Hash::of(folder_and_name(&file.path)).0;
+            bits |= 1 << (hash % 32) | 1 << (32 + (hash >> 32) % 32);
+        }
+        Files(bits)
+    }
+
+    pub fn with(self, other: Files) -> Files {
+        Files(self.0 | other.0)
+    }
+
+    /// A mail that shows no files may be about any.
+    pub fn may_meet(self, other: Files) -> bool {
+        let both = self.0 & other.0;
+        self.0 == 0 || other.0 == 0 || (both as u32 != 0 && both >> 32 != 0)
+    }
+}
+
+/// A patch may say `src/lamp.c` where its commit says `lamp/trunk/src/lamp.c`.
+fn folder_and_name(path: &str) -> &str {
+    let ending = match path.rmatch_indices('/').nth(1) {
+        Some((slash, _)) => &path[slash + 1..],
+        None => path,
+    };
+    ending.strip_prefix("trunk/").unwrap_or(ending)
+}
+
+impl Sketch {
+    pub fn of(record: &Record) -> Sketch {
+        let role = Role::of(record);
+        let series = match role {
+            Role::Cover | Role::Patch => record.series,
+            Role::Mail | Role::Suggestion => record.series_in_subject(),
+            Role::Commit => None,
+        };
+        let Series {
+            version,
+            number,
+            total,
+            ..
+        } = series.unwrap_or(Series::new(1, 1, 1));
+        let Person { name, email, .. } = &record.author;
+        let address = email.as_ref().or(record.author.login.as_ref());
+        let mut sketch = Sketch {
+            role,
+            sent: sent_at(record),
+            message_id: record.message_id.as_ref().map(Hash::of),
+            ancestors: ancestor_ids(record).into_iter().map(Hash::of).collect(),
+            sender: Name::of(&record.sender.to_string()),
+            author: [
+                name.as_deref().map(Name::of),
+                address.map(|text| Name::of(text)),
+            ],
+            place: Place {
+                version,
+                number,
+                total,
+            },
+            has_reply_subject: record.has_reply_subject(),
+            is_backport: false,
+            release: None,
+            title: None,
+            files: Files::of(record),
+            patch_id: None,
+            change_id: None,
+            links: Vec::new(),
+            folder: None,
+        };
+        match role {
+            Role::Mail => {}
+            Role::Commit => sketch.describe_commit(record),
+            Role::Cover | Role::Patch | Role::Suggestion => sketch.describe_proposal(record),
+        }
+        sketch
+    }
+
+    fn describe_commit(&mut self, record: &Record) {
+        self.title = title_key(record).map(|key| Hash(key.hash));
+        self.patch_id = record.patch_id().map(Hash::of);
+        let linked = clues::linked_message_ids(&record.message);
+        self.links = linked.iter().map(Hash::of).collect();
+    }
+
+    fn describe_proposal(&mut self, record: &Record) {
+        if self.role != Role::Cover {
+            self.patch_id = record.patch_id().map(Hash::of);
+        }
+        // Only a reply that names a new version can turn out to be one.
+        if self.role == Role::Suggestion && self.place.version == 1 {
+            return;
+        }
+        self.title = title_key(record).map(|key| Hash(key.hash));
+        self.is_backport = facts::is_backport(record);
+        self.release = facts::release_in_tag(record).map(Name::of);
+        if self.role == Role::Cover || self.place.total == 1 {
+            self.change_id = clues::change_id(record).map(Hash::of);
+        }
+        if record.message_id.is_none()
+            && let Some(source) = record.sources.first()
+        {
+            let folder = source.path.parent().unwrap_or(&source.path);
+            self.folder = Some(Hash::of(folder.as_os_str().as_encoded_bytes()));
+        }
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("numbers and lists of them can be encoded")
+    }
+
+    pub fn decode(bytes: &[u8]) -> postcard::Result<Sketch> {
+        postcard::from_bytes(bytes)
+    }
+
+    /// The keys under which the record is found.
+    pub fn keys(&self) -> Vec<RelationKey> {
+        let diff = match self.role {
+            Role::Commit => Relation::CommittedDiff,
+            _ => Relation::ProposedDiff,
+        };
+        let mut keys = self.batch_keys();
+        for (relation, hashes) in [
+            (Relation::MessageId, self.message_id.as_slice()),
+            (Relation::RefersTo, &self.ancestors),
+            (Relation::Title, self.title.as_slice()),
+            (Relation::ChangeId, self.change_id.as_slice()),
+            (Relation::LinksTo, &self.links),
+            (diff, self.patch_id.as_slice()),
+        ] {
+            keys.extend(hashes.iter().map(|hash| relation.hashed(hash.0)));
+        }
+        keys
+    }
+
+    /// What a part without a parent has in common with those that were sent or saved with it.
+    pub fn batch(&self) -> Option<Hash> {
+        let Place { version, total, .. } = self.place;
+        let is_one_of_several = self.role == Role::Cover || (self.role == Role::Patch && total > 1);
+        if !is_one_of_several || !self.ancestors.is_empty() {
+            return None;
+        }
+        let origin = self.folder.map_or(self.sender.0.into(), |folder| folder.0);
+        Some(Hash::of(format!("{origin} {version} {total}")))
+    }
+
+    /// Parts of one batch share a key if they are at most [`BATCH_SECONDS`] apart.
+    pub fn batch_keys(&self) -> Vec<RelationKey> {
+        let Some(batch) = self.batch() else {
+            return Vec::new();
+        };
+        // git format-patch's output has the authors' dates, which may be years apart.
+        if self.folder.is_some() {
+            return vec![Relation::Batch.hashed(batch.0)];
+        }
+        let period = self.sent.div_euclid(BATCH_SECONDS);
+        let key = |period| Relation::Batch.hashed(Hash::of(format!("{} {period}", batch.0)).0);
+        vec![key(period), key(period + 1)]
+    }
+
+    /// One for the author's name, and one for the address.
+    pub fn bylines(&self) -> impl Iterator<Item = Byline> + use<> {
+        let title = self.title;
+        let byline = move |author: Option<Name>| {
+            Some(Byline {
+                title: title?,
+                author: author?,
+            })
+        };
+        self.author.into_iter().filter_map(byline)
+    }
+
+    pub fn has_sender_of(&self, other: &Sketch) -> bool {
+        self.sender == other.sender
+    }
+
+    /// One person wrote both, or sent both.
+    pub fn is_by_same_person(&self, other: &Sketch) -> bool {
+        let mut pairs = self.author.iter().zip(&other.author);
+        self.has_sender_of(other) || pairs.any(|(own, its)| own.is_some() && own == its)
+    }
+
+    /// Both are records of one mail, or of copies that a list has changed.
+    pub fn is_same_mail(&self, other: &Sketch) -> bool {
+        self.message_id.is_some() && self.message_id == other.message_id && self.sent == other.sent
+    }
+}
+
+/// A title together with its author.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Byline {
+    title: Hash,
+    author: Name,
+}
+
+impl Role {
+    pub fn of(record: &Record) -> Role {
+        let is_untitled = record
+            .title
+            .as_ref()
+            .is_some_and(|title| title.starts_with("Re: "));
+        match record.kind {
+            Kind::Commit => Role::Commit,
+            _ if facts::is_cover(record) => Role::Cover,
+            Kind::Patch if is_untitled => Role::Suggestion,
+            Kind::Patch => Role::Patch,
+            _ => Role::Mail,
+        }
+    }
+}
+
+/// The Message-IDs that the mail refers to, with that of its parent last.
+pub(crate) fn ancestor_ids(record: &Record) -> Vec<&str> {
+    let mut ids: Vec<&str> = record.references.iter().map(String::as_str).collect();
+    if let Some(parent) = &record.in_reply_to {
+        ids.retain(|id| id != parent);
+        ids.push(parent);
+    }
+    ids.retain(|id| {
+        !MISTAKEN_IDS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(id))
+    });
+    ids
+}

@@ -1,0 +1,66 @@
+//! The terms that ask what an archive has concluded about a record from its other records.
+
+use std::sync::OnceLock;
+
+use hunkmail_parse::{Id, Standing};
+
+/// What has become of a patch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is a field of Standing")]
+pub enum State {
+    Superseded,
+    Applied,
+    Unanswered,
+}
+
+impl State {
+    /// Every state, in the order of the help.
+    pub const ALL: [State; 3] = [State::Superseded, State::Applied, State::Unanswered];
+
+    /// What follows `is:`.
+    pub fn name(self) -> &'static str {
+        match self {
+            State::Superseded => "superseded",
+            State::Applied => "applied",
+            State::Unanswered => "unanswered",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<State> {
+        let is_named = |state: &State| state.name().eq_ignore_ascii_case(name);
+        State::ALL.into_iter().find(is_named)
+    }
+
+    /// Whether a record of this standing is in the state.
+    pub fn holds(self, standing: Standing) -> bool {
+        match self {
+            State::Superseded => standing.is_superseded,
+            State::Applied => standing.is_applied,
+            State::Unanswered => standing.is_unanswered,
+        }
+    }
+}
+
+/// A test of a record's standing.
+#[derive(Debug)]
+pub enum StandingTest {
+    /// `is:applied` and its like.
+    State(State),
+    /// `thread:REF`.
+    Thread {
+        /// Any name of any record in the thread.
+        reference: String,
+        /// The thread's id. Only an archive knows it, so it is set after the query is read.
+        id: OnceLock<Id>,
+    },
+}
+
+impl StandingTest {
+    /// Whether a record of this standing passes.
+    pub fn passes(&self, standing: Standing) -> bool {
+        match self {
+            StandingTest::State(state) => state.holds(standing),
+            StandingTest::Thread { id, .. } => id.get() == Some(&standing.thread),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! A series: its versions, and below them the patches of one with their states and reviews.
+
+use hunkmail_history::{Patch, Series};
+use hunkmail_query::facts;
+use hunkmail_view::label;
+use hunkmail_view::series::{first_part, reviews};
+
+use crate::terminal::text::Text;
+use crate::terminal::theme::{Look, Theme};
+
+const INDENT: &str = "    ";
+
+/// A star marks the version that is `shown`.
+pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) -> Text {
+    let mut out = Text::new(theme);
+    let versions = series.versions();
+    let first = first_part(series, &versions[shown]);
+    out.push_line(
+        Look::Title,
+        first.bare_title().unwrap_or(label::title(first)),
+    );
+    out.end_line();
+    for (index, posting) in versions.iter().enumerate() {
+        let opening = &series.thread.records[posting.opening()];
+        out.push(Look::Id, opening.id.to_string());
+        out.push(Look::Plain, if index == shown { "*" } else { " " });
+        out.push(Look::Date, format!("{} ", label::day(opening)));
+        out.push(Look::Person, format!("{}: ", label::author(opening)));
+        let look = if posting.is_complete() {
+            Look::Plain
+        } else {
+            Look::Warning
+        };
+        out.push_line(look, label::posting(posting));
+    }
+    if !patches.is_empty() {
+        out.end_line();
+    }
+    for patch in patches {
+        push_patch(&mut out, patch, versions[shown].total);
+    }
+    out
+}
+
+fn push_patch(out: &mut Text, patch: &Patch, total: u32) {
+    let record = &patch.reviewed;
+    let mut states = label::states(record.standing.unwrap_or_default());
+    if facts::is_backport(record) {
+        states.push("backport");
+    }
+    if states.is_empty() {
+        states.push("answered");
+    }
+    out.push(Look::Id, record.id.to_string());
+    out.push(
+        Look::Plain,
+        format!(" {}/{total} {}", patch.number, label::title(record)),
+    );
+    out.push_line(Look::Faint, format!(" ({})", states.join(", ")));
+    for evidence in &patch.evidence {
+        let state = evidence.ground.state().name();
+        out.push_line(
+            Look::Faint,
+            format!("{INDENT}{state}: {}", label::evidence(evidence)),
+        );
+    }
+    for review in reviews(patch) {
+        out.push_line(Look::Plain, format!("{INDENT}{review}"));
+    }
+}
