@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_history::{Grouping, Mailmap, Tally, resolve_threads};
 use hunkmail_index::Index;
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::engine::{Search, Sort};
@@ -11,6 +11,7 @@ use hunkmail_query::{FIELDS, Query};
 
 use crate::random_mail::{another_copy, mail, pick};
 use crate::random_query::{query, term};
+use crate::random_review::review;
 use crate::scratch::{Scratch, seeds};
 
 const GROUPINGS: [Grouping; 5] = [
@@ -25,6 +26,7 @@ const GROUPINGS: [Grouping; 5] = [
 /// ones take it past its first chunk of rows.
 fn random_archive(random: &mut Rng) -> Scratch {
     let scratch = Scratch::new();
+    scratch.write("data/review", &review(random, 80).concat());
     let mut mails: Vec<String> = Vec::new();
     for (name, count) in [
         ("a", 900),
@@ -70,6 +72,7 @@ fn assert_in_order(hits: &[Record], sort: Sort) {
 /// Returns whether the query matched some records and not all.
 fn assert_equal_to_scan(index: &Index, records: &[Record], text: &str, sort: Sort) -> bool {
     let query = Query::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+    resolve_threads(index, &query).unwrap();
     let matching = records.iter().filter(|record| query.matches(record));
     let scanned: BTreeSet<_> = matching.map(|record| record.id).collect();
     let search = Search {
@@ -94,6 +97,7 @@ fn assert_equal_to_scan(index: &Index, records: &[Record], text: &str, sort: Sor
 fn assert_columns_sum_as_records_do(index: &Index, text: &str) {
     let tally = |text: &str| {
         let query = Query::parse(text).unwrap();
+        resolve_threads(index, &query).unwrap();
         Tally::of(index, &Search::all(&query), &GROUPINGS, &Mailmap::default()).unwrap()
     };
     let (from_columns, from_records) = (tally(text), tally(&format!("({text}) NOT title:nowhere")));
@@ -137,7 +141,16 @@ fn the_index_gives_what_a_scan_gives() {
                 );
             }
         }
-        for name in ["unread", "lossy"] {
+        for name in [
+            "unread",
+            "lossy",
+            "reply",
+            "cover",
+            "backport",
+            "superseded",
+            "applied",
+            "unanswered",
+        ] {
             let text = format!("is:{name}");
             assert!(
                 assert_equal_to_scan(&index, &records, &text, Sort::Newest),

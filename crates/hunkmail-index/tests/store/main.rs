@@ -1,9 +1,11 @@
 //! What must hold of an archive whatever mail it has, and however that mail got there.
 
+mod any_order;
 mod equals_fresh_index;
 mod equals_parser;
 mod equals_scan;
 mod parser_fixes;
 mod random_mail;
 mod random_query;
+mod random_review;
 mod scratch;

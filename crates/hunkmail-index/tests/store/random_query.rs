@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use hunkmail_parse::Record;
-use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, Text, facts, quote};
+use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, State, Text, facts, quote};
 
 use crate::random_mail::{HASHES, NUMBERS, pick, text, word};
 
@@ -32,6 +32,8 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
         Meaning::Path if random.bool() => pick(random, &["*.py", "la*/", "**/i?.c"]).into(),
         Meaning::Path => pattern(random, Text::Path, records),
         Meaning::Text(text) | Meaning::Surplus(text) => pattern(random, text, records),
+        Meaning::Key(Key::Is) if random.u8(..3) == 0 => pick(random, &State::ALL).name().into(),
+        Meaning::Thread => records[random.usize(..records.len())].id.to_string(),
         Meaning::Key(key) => key_value(random, key, records),
         Meaning::Status => pick(
             random,

@@ -144,10 +144,16 @@ fn a_series_is_exported_in_its_latest_version_with_the_reviews() {
     assert!(export.contains("lamp->bulb, 60"), "{export}");
     assert!(!export.contains("lamp->bulb, 40"), "{export}");
 
-    let patches: Vec<&str> = export.split("\nSubject: [PATCH] ").skip(1).collect();
+    let patches: Vec<&str> = export.split("\nSubject: [PATCH v2 ").skip(1).collect();
     assert_eq!(patches.len(), 2, "{export}");
-    assert!(patches[0].starts_with("bulb: add bulb_dim()"), "{export}");
-    assert!(patches[1].starts_with("lens: dim the bulb"), "{export}");
+    assert!(
+        patches[0].starts_with("1/2] bulb: add bulb_dim()"),
+        "{export}"
+    );
+    assert!(
+        patches[1].starts_with("2/2] lens: dim the bulb"),
+        "{export}"
+    );
     for patch in patches {
         let reviews = patch.matches("Reviewed-by: Bo Søndergaard <bo@example.org>");
         assert_eq!(reviews.count(), 1, "{patch}");

@@ -7,6 +7,7 @@ mod indexing;
 mod queries;
 mod reliability;
 mod round_trip;
+mod series;
 mod site;
 mod support;
 mod terminal;

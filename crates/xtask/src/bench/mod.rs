@@ -103,9 +103,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     for part in parts {
         match part {
             Part::Peers => parts::peers::run(&workspace, &small, peers, subjects)?,
-            Part::History => parts::history::run(&small, subjects)?,
+            Part::History => {
+                parts::history::run(&small, subjects)?;
+                parts::review::run(&small, "Patch review")?;
+            }
             Part::Stress => {
                 parts::stress::run(&workspace, subjects)?;
+                parts::review::knots(&workspace)?;
                 parts::shapes::run(&workspace)?;
             }
             Part::Shapes => parts::shapes::run(&workspace)?,
@@ -116,6 +120,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
                     None => Archive::build(&workspace, "large", &inboxes, reuse)?,
                 };
                 parts::scale::run(&small, &large, subjects)?;
+                parts::review::run(&large, "Patch review in the large archive")?;
             }
         }
     }
