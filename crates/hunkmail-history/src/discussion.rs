@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::neighbourhood::Member;
+use crate::posting::COVER_LETTER;
 use crate::sets::Sets;
 use crate::sketch::{Hash, Role};
 use crate::tree::Tree;
@@ -19,9 +20,12 @@ pub(crate) struct Discussion {
 }
 
 impl Discussion {
-    pub fn new(members: &[Member]) -> Discussion {
+    /// Plain mails that turn out to be cover letters get that role.
+    pub fn new(members: &mut [Member]) -> Discussion {
+        let tree = Tree::new(members);
+        find_unnumbered_covers(members, &tree);
         let mut discussion = Discussion {
-            tree: Tree::new(members),
+            tree,
             thread: Vec::new(),
             is_part: vec![false; members.len()],
             part_above: vec![None; members.len()],
@@ -74,6 +78,33 @@ impl Discussion {
         reply.place.version > known_version
             && reply.place.number > 0
             && reply.is_by_same_person(&members[part])
+    }
+}
+
+/// ```text
+/// turn the lamp more slowly v2
+/// └─ [PATCH 1/2] lamp: name the period
+/// ```
+fn find_unnumbered_covers(members: &mut [Member], tree: &Tree) {
+    for position in 0..members.len() {
+        let Some(parent) = tree.parent(position) else {
+            continue;
+        };
+        let (patch, mail) = (&members[position], &members[parent]);
+        if patch.role == Role::Patch
+            && patch.place.total > 1
+            && mail.role == Role::Mail
+            && !mail.has_reply_subject
+            && mail.place.total == 1
+            && mail.has_sender_of(patch)
+            && mail.is_sent_with(patch)
+        {
+            let total = patch.place.total;
+            let cover = &mut members[parent].sketch;
+            cover.role = Role::Cover;
+            cover.place.number = COVER_LETTER;
+            cover.place.total = total;
+        }
     }
 }
 

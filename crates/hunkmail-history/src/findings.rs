@@ -51,8 +51,13 @@ pub(crate) struct Proof {
 }
 
 impl Findings {
-    pub fn new(Neighbourhood { members, witnesses }: Neighbourhood) -> Findings {
-        let discussion = Discussion::new(&members);
+    pub fn new(
+        Neighbourhood {
+            mut members,
+            witnesses,
+        }: Neighbourhood,
+    ) -> Findings {
+        let discussion = Discussion::new(&mut members);
         let sent = sorting::postings(&members, &discussion);
         let postings = Postings::new(&members, &discussion, sent);
         let mut last_postings = vec![None; members.len()];
@@ -103,8 +108,8 @@ impl Findings {
         let later = &self.versions.later[self.posting_of_patch(position)?];
         let namesake = self.versions.next_namesakes.get(&position).copied();
         let (ground, successor) = match later.first() {
-            Some(&next) => {
-                let opening = self.postings.list[next].opening();
+            Some(next) => {
+                let opening = self.postings.list[next.to].opening();
                 (Ground::LaterVersion, namesake.unwrap_or(opening))
             }
             None => (Ground::SentAgain, namesake?),

@@ -39,6 +39,8 @@ pub(crate) enum Likeness {
     Unrelated,
     /// Enough only if the later one is no other posting's version.
     Likely,
+    /// One has most of the other's patches, and as many besides: the series was split, or has grown.
+    Partial,
     Certain,
 }
 
@@ -79,51 +81,50 @@ impl<'a> Outline<'a> {
             return Likeness::Certain;
         }
         let is_raised = self.posting.version > earlier.posting.version;
-        if !self.opening.is_by_same_person(earlier.opening) {
-            // A reviewer who answers with a counter-proposal has not taken the series over.
-            let takes_over =
-                threading != Threading::Apart && (is_raised || !self.opening.has_reply_subject);
-            return if takes_over && self.has_titles_of(earlier, is_raised) {
-                Likeness::Certain
-            } else {
-                Likeness::Unrelated
-            };
+        let is_own = self.opening.is_by_same_person(earlier.opening);
+        if !is_own && threading == Threading::Apart {
+            return Likeness::Unrelated;
         }
-        if self.has_titles_of(earlier, is_raised) {
+        match self.likeness_of_titles(earlier, is_raised) {
+            Likeness::Unrelated if is_own && is_raised && self.is_reworked(earlier, threading) => {
+                Likeness::Likely
+            }
+            likeness => likeness,
+        }
+    }
+
+    fn likeness_of_titles(&self, earlier: &Outline, is_raised: bool) -> Likeness {
+        let shared = count_shared(&self.titles, &earlier.titles);
+        let (own, its) = (self.titles.len(), earlier.titles.len());
+        let has_covers =
+            self.posting.cover_letter().is_some() && earlier.posting.cover_letter().is_some();
+        // Maintainers call every batch "Fixes", so a cover title needs something beside it.
+        let is_under_same_cover = has_covers
+            && self.has_headline_of(earlier)
+            && shared > 0
+            && (is_raised || 3 * shared >= own.min(its));
+        let has_most_titles = match shared {
+            1 => {
+                own.max(its) == 1
+                    && self.files.may_meet(earlier.files)
+                    && !is_title_reused(earlier.opening, self.opening)
+            }
+            _ => 2 * shared > own.max(its),
+        };
+        let is_split = 2 * shared > own;
+        // A few patches in a large batch have only moved there.
+        let has_grown = 2 * shared > its && 4 * shared >= own;
+        if is_under_same_cover || has_most_titles {
             Likeness::Certain
-        } else if is_raised && self.is_reworked(earlier, threading) {
-            Likeness::Likely
+        } else if is_raised && shared > 1 && (is_split || has_grown) {
+            Likeness::Partial
         } else {
             Likeness::Unrelated
         }
     }
 
-    fn has_titles_of(&self, earlier: &Outline, is_raised: bool) -> bool {
-        let shared = count_shared(&self.titles, &earlier.titles);
-        let (own, its) = (self.titles.len(), earlier.titles.len());
-        let has_covers = self
-            .posting
-            .cover_letter()
-            .and(earlier.posting.cover_letter());
-        // Maintainers call every batch "Fixes", so a cover title needs something beside it.
-        if has_covers.is_some()
-            && self.has_headline_of(earlier)
-            && shared > 0
-            && (is_raised || 3 * shared >= own.min(its))
-        {
-            return true;
-        }
-        match shared {
-            0 => false,
-            1 => {
-                own == 1
-                    && its == 1
-                    && self.files.may_meet(earlier.files)
-                    && !is_title_reused(earlier.opening, self.opening)
-            }
-            // A series that was split, or of which some was applied, has lost titles.
-            _ => 2 * shared > own || (is_raised && 2 * shared > its),
-        }
+    pub fn shares_a_title_with(&self, other: &Outline) -> bool {
+        count_shared(&self.titles, &other.titles) > 0
     }
 
     fn has_headline_of(&self, earlier: &Outline) -> bool {
@@ -163,7 +164,11 @@ pub(crate) fn may_follow(earlier: &Member, later: &Member) -> bool {
     let is_for_other_release = later.release.is_some() && later.release != earlier.release;
     // Patches that were never mailed have no date of sending to go by.
     let is_lowered_on_disk = later.folder.is_some() && later.place.version < earlier.place.version;
-    !later.is_same_mail(earlier) && !is_lowered_on_disk && (is_raised || !is_for_other_release)
+    // A reviewer who answers with an edited copy has not taken the patch over.
+    let is_counter_proposal = later.has_reply_subject && !later.has_sender_of(earlier);
+    !later.is_same_mail(earlier)
+        && !is_lowered_on_disk
+        && (is_raised || !(is_for_other_release || is_counter_proposal))
 }
 
 /// Whether two patches with one title are too far apart to be one.

@@ -159,7 +159,8 @@ fn by_series(records: &[Record]) -> Vec<Precedence> {
         }
     }
     let mut precedences = Vec::new();
-    for posting in postings(&parts, &Discussion::new(&parts)) {
+    let discussion = Discussion::new(&mut parts);
+    for posting in postings(&parts, &discussion) {
         let positions = posting
             .parts
             .values()

@@ -168,7 +168,7 @@ impl Merging<'_> {
             _ => return None,
         };
         let replaced = &self.members[*latest.parts.get(&number)?];
-        (patch.is_by_same_person(replaced) && !patch.is_same_mail(replaced)).then_some(number)
+        (patch.has_sender_of(replaced) && !patch.is_same_mail(replaced)).then_some(number)
     }
 
     fn replace(&mut self, replacement: Replacement, version: u32) {

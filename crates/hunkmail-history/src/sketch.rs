@@ -13,7 +13,7 @@ use crate::keys::{Relation, title_key};
 use crate::times::sent_at;
 
 /// Parts that do not name each other belong together only if they were sent this close.
-pub(crate) const BATCH_SECONDS: i64 = 3600;
+const BATCH_SECONDS: i64 = 3600;
 
 /// `git send-email` asks for the Message-ID to reply to, and people take that for a yes or no.
 const MISTAKEN_IDS: [&str; 4] = ["y", "yes", "n", "no"];
@@ -156,6 +156,7 @@ impl Sketch {
             folder: None,
         };
         match role {
+            Role::Mail if series.is_none() => sketch.place.version = last_word_as_version(record),
             Role::Mail => {}
             Role::Commit => sketch.describe_commit(record),
             Role::Cover | Role::Patch | Role::Suggestion => sketch.describe_proposal(record),
@@ -267,6 +268,10 @@ impl Sketch {
         self.has_sender_of(other) || pairs.any(|(own, its)| own.is_some() && own == its)
     }
 
+    pub fn is_sent_with(&self, other: &Sketch) -> bool {
+        self.sent.abs_diff(other.sent) <= BATCH_SECONDS.unsigned_abs()
+    }
+
     /// Both are records of one mail, or of copies that a list has changed.
     pub fn is_same_mail(&self, other: &Sketch) -> bool {
         self.message_id.is_some() && self.message_id == other.message_id && self.sent == other.sent
@@ -294,6 +299,20 @@ impl Role {
             _ => Role::Mail,
         }
     }
+}
+
+/// A cover letter without a tag has its version at the end: `turn more slowly v3`.
+fn last_word_as_version(record: &Record) -> u32 {
+    let title = record.title.as_deref().unwrap_or_default();
+    let word = title
+        .rsplit(' ')
+        .next()
+        .unwrap_or_default()
+        .trim_matches(['(', ')']);
+    let number = word
+        .strip_prefix(['v', 'V'])
+        .and_then(|digits| digits.parse().ok());
+    number.unwrap_or(1)
 }
 
 /// The Message-IDs that the mail refers to, with that of its parent last.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::discussion::Discussion;
 use crate::neighbourhood::Member;
 use crate::posting::{COVER_LETTER, Posting};
-use crate::sketch::{BATCH_SECONDS, Hash};
+use crate::sketch::{Hash, Place};
 
 /// A part looks at so many of its siblings on each side, so that thousands cost no more.
 const NEAREST_SIBLINGS: usize = 8;
@@ -83,6 +83,7 @@ impl Sorting<'_> {
         }
         let posting = &mut self.postings[index];
         posting.parts.insert(place.number, position);
+        posting.total = place.total;
         posting.version = posting.version.max(place.version);
         self.posting_of[position] = Some(index);
         for family in families {
@@ -107,6 +108,13 @@ impl Sorting<'_> {
                 return Some(posting);
             }
         }
+        // The parts were sent in reverse, and a lower one answers this.
+        let Place { version, total, .. } = part.place;
+        if above.is_none()
+            && let Some(id) = part.message_id
+        {
+            return self.nearest_sibling(position, Family::Parent { id, version, total });
+        }
         // The mails in between are lost, or only some parts have the version:
         //
         //   [PATCH v3 0/2] lamp: turn more slowly
@@ -115,7 +123,7 @@ impl Sorting<'_> {
         let is_unmarked = parent.is_some()
             && self.members[above].place.number == COVER_LETTER
             && part.place.version == 1;
-        if is_unmarked || are_close(part, &self.members[above]) {
+        if is_unmarked || part.is_sent_with(&self.members[above]) {
             return self.with_room_for(position, above);
         }
         None
@@ -130,7 +138,7 @@ impl Sorting<'_> {
         let is_unthreaded = matches!(family, Family::Batch(_)) && part.folder.is_none();
         let mut choices = Vec::new();
         for sibling in before.chain(after) {
-            if (!is_unthreaded || are_close(part, &self.members[sibling.position]))
+            if (!is_unthreaded || part.is_sent_with(&self.members[sibling.position]))
                 && let Some(posting) = self.with_room_for(position, sibling.position)
             {
                 // The siblings so far have lower numbers, so they should have come before.
@@ -149,9 +157,14 @@ impl Sorting<'_> {
         let posting = &self.postings[index];
         // Some scripts put each patch's author into `From`, and git format-patch always does.
         let has_same_origin =
-            part.has_sender_of(other) || are_close(part, other) || part.folder.is_some();
-        let has_room =
-            posting.total == part.place.total && !posting.parts.contains_key(&part.place.number);
+            part.has_sender_of(other) || part.is_sent_with(other) || part.folder.is_some();
+        // A cover letter that was kept from the last version may announce the wrong total.
+        let is_miscounted = posting.parts.len() == 1
+            && other.place.number == COVER_LETTER
+            && part.place.total > 1
+            && part.is_sent_with(other);
+        let has_room = (posting.total == part.place.total || is_miscounted)
+            && !posting.parts.contains_key(&part.place.number);
         (has_room && has_same_origin).then_some(index)
     }
 
@@ -163,10 +176,6 @@ impl Sorting<'_> {
         };
         Sibling { at, position }
     }
-}
-
-fn are_close(a: &Member, b: &Member) -> bool {
-    a.sent.abs_diff(b.sent) <= BATCH_SECONDS.unsigned_abs()
 }
 
 fn families(part: &Member) -> Vec<Family> {
@@ -182,7 +191,10 @@ fn families(part: &Member) -> Vec<Family> {
     if let Some(&id) = part.ancestors.last() {
         families.push(Family::Parent { id, version, total });
     }
-    if let Some(batch) = part.batch() {
+    // An unnumbered cover letter has no title, and no key by which its batch would find it.
+    if let Some(batch) = part.batch()
+        && part.title.is_some()
+    {
         if part.folder.is_some()
             && let Some(source) = &part.source
         {

@@ -137,23 +137,10 @@ impl Thread {
     }
 }
 
-/// The posting that the mail is part of or replies to. Some cover letters have no `0/N`, so a mail
-/// that its sender answered with a series stands for that.
+/// The posting that the mail is part of or replies to.
 fn posting_at(findings: &Findings, position: usize) -> Option<usize> {
-    let Findings {
-        members,
-        discussion,
-        postings,
-        ..
-    } = findings;
-    if let Some(part) = discussion.part_at(position) {
-        return Some(postings.seats[part]?.posting);
-    }
-    let root = discussion.thread[position];
-    postings.list.iter().position(|posting| {
-        discussion.tree.parent(posting.opening()) == Some(root)
-            && members[posting.opening()].has_sender_of(&members[root])
-    })
+    let part = findings.discussion.part_at(position)?;
+    Some(findings.postings.seats[part]?.posting)
 }
 
 /// The members that are in one thread with `start` or with a part of these postings.

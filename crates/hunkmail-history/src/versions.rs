@@ -20,10 +20,18 @@ const RIVALS: usize = 8;
 
 /// Its lists go by the index of a posting.
 pub(crate) struct Versions {
-    earlier: Vec<Vec<usize>>,
-    pub later: Vec<Vec<usize>>,
+    earlier: Vec<Vec<Step>>,
+    pub later: Vec<Vec<Step>>,
     /// From a patch's position to that of the next patch with its title, author and files.
     pub next_namesakes: FxHashMap<usize, usize>,
+}
+
+/// From one posting to another version.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub to: usize,
+    /// One of the two has only some of the other's patches.
+    is_partial: bool,
 }
 
 struct Comparing<'a> {
@@ -69,8 +77,8 @@ impl Versions {
                 comparing.find_namesakes(index, &mut versions.next_namesakes);
                 comparing.remember(index);
             }
-            for &before in &earlier {
-                versions.later[before].push(index);
+            for step in &earlier {
+                versions.later[step.to].push(Step { to: index, ..*step });
             }
             versions.earlier.push(earlier);
         }
@@ -78,15 +86,21 @@ impl Versions {
     }
 
     /// The posting with its earlier and later versions, in order. Another person's version is among
-    /// them, but what is only a version of that is not.
+    /// them, but what is only a version of that is not. Nor is a piece of a later version that has
+    /// none of this one's patches.
     pub fn around(&self, members: &[Member], postings: &Postings, own: usize) -> Vec<usize> {
+        let outline = |index: usize| Outline::of(members, &postings.list[index]);
         let opening = |index: usize| &members[postings.list[index].opening()];
+        let own_outline = outline(own);
         let mut found = BTreeSet::from([own]);
         for steps in [&self.earlier, &self.later] {
             let mut waiting = vec![own];
             let mut followed = BTreeSet::new();
             while let Some(from) = waiting.pop() {
-                for &to in &steps[from] {
+                for &Step { to, is_partial } in &steps[from] {
+                    if is_partial && !own_outline.shares_a_title_with(&outline(to)) {
+                        continue;
+                    }
                     found.insert(to);
                     if opening(to).is_by_same_person(opening(from)) && followed.insert(to) {
                         waiting.push(to);
@@ -99,8 +113,12 @@ impl Versions {
 }
 
 impl Comparing<'_> {
-    fn earlier_versions(&self, index: usize) -> Vec<usize> {
-        let mut certain = Vec::from_iter(self.postings.bases.get(&index).copied());
+    fn earlier_versions(&self, index: usize) -> Vec<Step> {
+        let whole = |to| Step {
+            to,
+            is_partial: false,
+        };
+        let mut certain = Vec::from_iter(self.postings.bases.get(&index).copied().map(whole));
         let mut likely = None;
         let mut compared = BTreeSet::new();
         for (rival, threading) in self.rivals(index) {
@@ -108,13 +126,17 @@ impl Comparing<'_> {
                 continue;
             }
             match self.outlines[index].likeness_to(&self.outlines[rival], threading) {
-                Likeness::Certain => certain.push(rival),
+                Likeness::Certain => certain.push(whole(rival)),
+                Likeness::Partial => certain.push(Step {
+                    to: rival,
+                    is_partial: true,
+                }),
                 Likeness::Likely => likely = likely.or(Some(rival)),
                 Likeness::Unrelated => {}
             }
         }
         if certain.is_empty() {
-            certain.extend(likely);
+            certain.extend(likely.map(whole));
         }
         certain
     }

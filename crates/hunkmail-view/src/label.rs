@@ -25,10 +25,24 @@ pub fn author(record: &Record) -> &str {
 
 /// The day of the author's date, on the author's clock.
 pub fn day(record: &Record) -> String {
-    match record.date {
+    day_of(record.date)
+}
+
+/// The day on which the mail was sent.
+pub fn day_sent(record: &Record) -> String {
+    day_of(record.sent.or(record.date))
+}
+
+fn day_of(date: Option<Date>) -> String {
+    match date {
         Some(date) => date.to_string().chars().take("YYYY-MM-DD".len()).collect(),
         None => "(no date)".into(),
     }
+}
+
+/// Who sent the mail, which need not be who wrote its patch.
+pub fn sender(record: &Record) -> &str {
+    record.sender.label().unwrap_or(author(record))
 }
 
 /// A date for people: `2024-06-03 09:05:07 +02:00`.

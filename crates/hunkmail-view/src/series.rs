@@ -2,29 +2,16 @@
 
 use hunkmail_history::{Patch, Posting, Series};
 use hunkmail_parse::Record;
+use hunkmail_query::trailers::Trailer;
 use serde::Serialize;
 
 use crate::json::RecordJson;
 
-/// The `-by` trailers that name a patch's makers or reporters, and give no verdict on it.
-const CREDITS: [&str; 5] = [
-    "signed-off-by",
-    "co-developed-by",
-    "co-authored-by",
-    "suggested-by",
-    "reported-by",
-];
-
 /// The verdicts on a patch: those in its message, and those that replies gave.
 pub fn reviews(patch: &Patch) -> Vec<&str> {
-    let mut reviews = Vec::new();
-    for trailer in patch.reviewed.trailers() {
-        let key = trailer.split(':').next().unwrap_or_default().to_lowercase();
-        if key.ends_with("-by") && !CREDITS.contains(&key.as_str()) {
-            reviews.push(trailer);
-        }
-    }
-    reviews
+    let is_verdict =
+        |line: &&str| Trailer::parse(line).is_some_and(|found| found.verdict().is_some());
+    patch.reviewed.message.lines().filter(is_verdict).collect()
 }
 
 /// The cover letter, or else the first patch that the archive has.

@@ -102,8 +102,8 @@ fn report_version(series: &Series, chosen: usize) {
         let opening = &records[posting.opening()];
         messages::note(format!(
             "it was sent by {} on {}, and goes out in place of v{}: {}",
-            label::author(opening),
-            label::day(opening),
+            label::sender(opening),
+            label::day_sent(opening),
             versions[series.asked].version,
             label::reference(opening)
         ));
@@ -132,7 +132,7 @@ fn report_omissions(series: &Series, chosen: usize, patches: &[Patch]) {
         ));
     }
     for diff in series.diffs_beside(chosen) {
-        let (diff, author) = (label::reference(diff), label::author(diff));
+        let (diff, author) = (label::reference(diff), label::sender(diff));
         messages::note(format!(
             "left out: {diff}, another diff in the thread, by {author}"
         ));

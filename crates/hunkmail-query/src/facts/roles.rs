@@ -44,10 +44,12 @@ static STABLE_TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(source).expect("a valid pattern")
 });
 
-/// The `6.1` of `[PATCH 6.1 3/9]` or `[PATCH v6.1]`.
+/// The `6.1` of `[PATCH 6.1 3/9]`, `[PATCH v6.1]` or `[PATCH for-6.1]`.
 pub fn release_in_tag(record: &Record) -> Option<&str> {
     for word in tags(record).split([' ', ',', '/', '[', ']']) {
-        let word = word.trim_start_matches(['v', 'V']);
+        let word = word
+            .trim_start_matches("for-")
+            .trim_start_matches(['v', 'V']);
         if word.contains('.') && word.split('.').all(|number| number.parse::<u16>().is_ok()) {
             return Some(word);
         }

@@ -24,8 +24,8 @@ pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) 
         let opening = &series.thread.records[posting.opening()];
         out.push(Look::Id, opening.id.to_string());
         out.push(Look::Plain, if index == shown { "*" } else { " " });
-        out.push(Look::Date, format!("{} ", label::day(opening)));
-        out.push(Look::Person, format!("{}: ", label::author(opening)));
+        out.push(Look::Date, format!("{} ", label::day_sent(opening)));
+        out.push(Look::Person, format!("{}: ", label::sender(opening)));
         let look = if posting.is_complete() {
             Look::Plain
         } else {

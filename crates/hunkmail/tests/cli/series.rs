@@ -97,6 +97,37 @@ fn a_later_version_goes_out_however_it_was_marked_or_reworked() {
             "sent by bo",
         ),
         (
+            "b0 - ada [PATCH v2 0/3] Turn more slowly
+            b1 b0 ada [PATCH 1/2] name the period @lamp.c
+            b2 b0 ada [PATCH 2/2] double it @lens.c",
+            "b1 b2",
+            "v2: 2 patches with a cover letter, complete",
+        ),
+        (
+            "b0 - ada turn more slowly v3
+            b1 b0 ada [PATCH 1/2] name the period @lamp.c
+            b2 b0 ada [PATCH 2/2] double it @lens.c",
+            "b1 b2",
+            "v3: 2 patches with a cover letter, complete",
+        ),
+        (
+            "b2 - ada [PATCH v2 2/2] double it @lens.c
+            b1 b2 ada [PATCH v2 1/2] name the period @lamp.c",
+            "b1 b2",
+            "v2: 2 patches, complete",
+        ),
+        (
+            "b1 - ada [PATCH v2 1/4] name the period @lamp.c
+            b2 b1 ada [PATCH v2 2/4] double it @lens.c
+            b3 b1 ada [PATCH v2 3/4] add a horn @horn.c
+            b4 b1 ada [PATCH v2 4/4] sound it @horn.c
+
+            c1 - ada [PATCH v3 1/2] add a horn @horn.c
+            c2 c1 ada [PATCH v3 2/2] sound it @horn.c",
+            "b1 b2 b3 b4",
+            "v2: 4 patches",
+        ),
+        (
             "b0 - ada [PATCH v7 0/1] Turn more slowly
             b1 b0 ada [PATCH v7 1/1] double it @lens.c
 
@@ -180,6 +211,10 @@ fn a_shared_title_a_backport_or_a_stranger_makes_no_version() {
         unchanged(
             "b1 - ada [PATCH 6.1 1/2] name the period @lamp.c | commit 0123abc upstream.
             b2 b1 ada [PATCH 6.1 2/2] double it @lens.c | commit 0123abd upstream.",
+        ),
+        unchanged(
+            "b1 - ada [PATCH for-6.1 1/2] name the period @lamp.c
+            b2 b1 ada [PATCH for-6.1 2/2] double it @lens.c",
         ),
         unchanged(
             "b0 - ada [PATCH 0/1] Turn more slowly
