@@ -163,7 +163,7 @@ pub(crate) fn may_follow(earlier: &Member, later: &Member) -> bool {
     // `[PATCH 5.15] fix` after `[PATCH 6.1] fix` is the same change for another branch.
     let is_for_other_release = later.release.is_some() && later.release != earlier.release;
     // Patches that were never mailed have no date of sending to go by.
-    let is_lowered_on_disk = later.folder.is_some() && later.place.version < earlier.place.version;
+    let is_lowered_on_disk = later.is_unsent && later.place.version < earlier.place.version;
     // A reviewer who answers with an edited copy has not taken the patch over.
     let is_counter_proposal = later.has_reply_subject && !later.has_sender_of(earlier);
     !later.is_same_mail(earlier)

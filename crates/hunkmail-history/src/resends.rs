@@ -90,10 +90,10 @@ impl Postings {
 /// which the last says most.
 fn time_of(members: &[Member], posting: &Posting) -> Option<i64> {
     let times = posting.parts.values().map(|part| members[*part].sent);
-    match members[posting.opening()].folder {
-        Some(_) => times.max(),
-        None => times.min(),
+    if posting.patches().any(|part| members[part].is_unsent) {
+        return times.max();
     }
+    times.min()
 }
 
 impl Merging<'_> {

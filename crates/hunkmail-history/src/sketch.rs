@@ -39,7 +39,9 @@ pub(crate) struct Sketch {
     pub change_id: Option<Hash>,
     /// The Message-IDs that a commit links to.
     pub links: Vec<Hash>,
-    /// Where a patch lies that was never mailed.
+    /// It is as `git format-patch` wrote it: `From` and `Date` are the author's, and not a sender's.
+    pub is_unsent: bool,
+    /// Where a patch lies that has no Message-ID either.
     pub folder: Option<Hash>,
 }
 
@@ -153,6 +155,7 @@ impl Sketch {
             patch_id: None,
             change_id: None,
             links: Vec::new(),
+            is_unsent: false,
             folder: None,
         };
         match role {
@@ -185,6 +188,7 @@ impl Sketch {
         if self.role == Role::Cover || self.place.total == 1 {
             self.change_id = clues::change_id(record).map(Hash::of);
         }
+        self.is_unsent = record.message_id.is_none() || record.revision.is_some();
         if record.message_id.is_none()
             && let Some(source) = record.sources.first()
         {

@@ -157,7 +157,7 @@ impl Sorting<'_> {
         let posting = &self.postings[index];
         // Some scripts put each patch's author into `From`, and git format-patch always does.
         let has_same_origin =
-            part.has_sender_of(other) || part.is_sent_with(other) || part.folder.is_some();
+            part.has_sender_of(other) || part.is_sent_with(other) || part.is_unsent;
         // A cover letter that was kept from the last version may announce the wrong total.
         let is_miscounted = posting.parts.len() == 1
             && other.place.number == COVER_LETTER
