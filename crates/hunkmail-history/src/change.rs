@@ -3,20 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use hunkmail_parse::{Date, Id, Person, Record};
+use hunkmail_parse::{Person, Record};
 use hunkmail_query::Query;
-use hunkmail_query::engine::{Count, RelationKey};
+use hunkmail_query::engine::{Count, Records};
 
-use crate::keys::change_keys;
-use crate::repeats::Groups;
-use crate::times::sent_at;
+use crate::error::Result;
+use crate::repeats::leaders;
+use crate::sameness::Announcement;
+
+const SECONDS_A_DAY: i64 = 24 * 3600;
 
 pub struct Change {
-    id: Id,
-    sent_at: i64,
-    keys: Vec<RelationKey>,
+    announcement: Announcement,
     pub author: Person,
-    pub date: Option<Date>,
+    /// Since 1970 in UTC, by the author's date.
+    pub day: Option<i64>,
     pub lists: Vec<String>,
     pub files: Vec<ChangedFile>,
 }
@@ -47,18 +48,18 @@ impl Change {
             });
         }
         Change {
-            id: record.id,
-            sent_at: sent_at(&record),
-            keys: change_keys(&record),
+            announcement: Announcement::of(&record),
             lists: record.lists().into_iter().map(String::from).collect(),
-            date: record.date,
+            day: record
+                .date
+                .map(|date| date.timestamp().div_euclid(SECONDS_A_DAY)),
             author: record.author,
             files,
         }
     }
 
     pub fn may_be_repeated(&self) -> bool {
-        !self.keys.is_empty()
+        !self.announcement.names.is_empty()
     }
 
     pub fn count(&self) -> Count {
@@ -95,14 +96,16 @@ impl Change {
 }
 
 /// One change for each commit. Its latest announcement speaks for it.
-pub fn merge_repeats(mut announcements: Vec<Change>) -> Vec<Change> {
-    announcements.sort_unstable_by_key(|change| (Reverse(change.sent_at), change.id));
-    let mut groups = Groups::default();
-    for change in &announcements {
-        groups.add(&change.keys);
-    }
+pub fn merge_repeats(archive: &Records, mut announcements: Vec<Change>) -> Result<Vec<Change>> {
+    announcements.sort_unstable_by_key(|change| {
+        (Reverse(change.announcement.sent_at), change.announcement.id)
+    });
+    let leaders = leaders(
+        archive,
+        announcements.iter().map(|change| &change.announcement),
+    )?;
     let mut by_position: Vec<Option<Change>> = Vec::with_capacity(announcements.len());
-    for (change, leader) in announcements.into_iter().zip(groups.leaders()) {
+    for (change, leader) in announcements.into_iter().zip(leaders) {
         if let Some(Some(latest)) = by_position.get_mut(leader) {
             latest.absorb(change);
             by_position.push(None);
@@ -110,5 +113,5 @@ pub fn merge_repeats(mut announcements: Vec<Change>) -> Vec<Change> {
             by_position.push(Some(change));
         }
     }
-    by_position.into_iter().flatten().collect()
+    Ok(by_position.into_iter().flatten().collect())
 }

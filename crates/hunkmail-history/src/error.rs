@@ -8,9 +8,6 @@ pub enum Error {
     /// The index could not be read.
     #[error(transparent)]
     Engine(#[from] hunkmail_query::engine::Error),
-    /// A `.mailmap` cannot be read or understood.
-    #[error("{path}: {1}", path = .0.display())]
-    Mailmap(std::path::PathBuf, String),
     /// A path or a filter makes no valid query.
     #[error(transparent)]
     Query(#[from] hunkmail_query::QueryError),

@@ -7,6 +7,8 @@ use hunkmail_query::engine::RelationKey;
 use hunkmail_query::{Key, facts, words};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::fingerprint::{ChangedLines, Fingerprint, has_hash};
+
 /// The values are the letters that archives hold.
 #[derive(Clone, Copy)]
 pub(crate) enum Relation {
@@ -14,6 +16,7 @@ pub(crate) enum Relation {
     /// The mail names this Message-ID in `In-Reply-To` or `References`.
     RefersTo = b'R' as isize,
     Change = b'C' as isize,
+    ChangedLines = b'E' as isize,
     Title = b'T' as isize,
     CopyOf = b'U' as isize,
     /// A patch has this patch id.
@@ -49,6 +52,9 @@ impl Relation {
 /// other keys.
 pub(crate) fn commit_keys(record: &Record) -> Vec<RelationKey> {
     let mut keys = change_keys(record);
+    if has_hash(record) {
+        keys.extend(ChangedLines::of(record).digest().map(changed_lines_key));
+    }
     for hash in facts::original_revisions(record) {
         keys.push(copy_of_key(&hash));
     }
@@ -65,17 +71,33 @@ pub(crate) fn copy_of_key(hash: &str) -> RelationKey {
     Relation::CopyOf.key(facts::indexed_value(Key::Revision, hash))
 }
 
-/// Announcements of one commit share at least one of these keys, even across a rebase.
+/// Announcements of one commit share at least one of these keys, even across a rebase. Different
+/// commits may share one too.
 pub(crate) fn change_keys(record: &Record) -> Vec<RelationKey> {
+    let mut keys = name_keys(record);
+    keys.extend(Fingerprint::of(record).hashes().map(fingerprint_key));
+    keys
+}
+
+pub(crate) fn fingerprint_key(hash: u64) -> RelationKey {
+    let kind = Relation::Change as u8;
+    RelationKey { kind, hash }
+}
+
+/// The key of the commits whose [`ChangedLines`] have this digest.
+pub(crate) fn changed_lines_key(hash: u64) -> RelationKey {
+    let kind = Relation::ChangedLines as u8;
+    RelationKey { kind, hash }
+}
+
+/// The keys of a commit's hash and Subversion number, which no other commit has.
+pub(crate) fn name_keys(record: &Record) -> Vec<RelationKey> {
     let mut keys = Vec::new();
     if record.kind != Kind::Commit || record.revision.is_none() {
         return keys;
     }
     if let Some(Revision::Hash(hash)) = &record.revision {
         keys.push(Relation::Change.key(hash));
-        if let Some(lasting) = what_a_rebase_keeps(record) {
-            keys.push(Relation::Change.key(&lasting));
-        }
     }
     if let Some(number) = record.svn_revision {
         keys.push(Relation::Change.key(&format!("{}\n{number}", repository(record))));
@@ -85,21 +107,6 @@ pub(crate) fn change_keys(record: &Record) -> Vec<RelationKey> {
 
 pub(crate) fn is_change_key(key: RelationKey) -> bool {
     key.kind == Relation::Change as u8
-}
-
-/// The author, the author's date, the title and the files.
-fn what_a_rebase_keeps(record: &Record) -> Option<String> {
-    let date = record.date?;
-    if !date.has_time() {
-        return None;
-    }
-    let title = record.title.as_ref()?;
-    let paths: Vec<_> = record.files.iter().map(|file| &*file.path).collect();
-    let (author, seconds) = (&record.author, date.timestamp());
-    Some(format!(
-        "{author}\n{seconds}\n{title}\n{}",
-        paths.join("\n")
-    ))
 }
 
 /// The key that the versions of a patch, and the commit that it became, share. It is made from the

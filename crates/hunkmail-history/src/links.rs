@@ -7,8 +7,9 @@ use hunkmail_query::engine::{Detail, Records};
 use hunkmail_query::{Key, Term, facts};
 
 use crate::error::Result;
-use crate::keys::{change_keys, copy_of_key, repository};
+use crate::keys::{copy_of_key, repository};
 use crate::namesakes::namesakes;
+use crate::repeats::other_announcements;
 use crate::times::sent_at;
 
 /// What the linked record is to this one.
@@ -185,11 +186,7 @@ fn is_subversion_number(revision: &str) -> bool {
 fn copies(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     let originals = facts::original_revisions(record);
     let mut found = with_revision(archive, record, Key::Revision, &originals)?;
-    for key in change_keys(record) {
-        found.extend(archive.related(key, Detail::Head)?);
-        // It may be huge, so no more copies of the record itself are held than need be.
-        found.retain(|other| other.id != record.id);
-    }
+    found.extend(other_announcements(archive, record)?);
     found.extend(with_equal_diff(archive, record)?);
     for revision in facts::values(record, Key::Revision) {
         if !is_subversion_number(&revision) {

@@ -140,7 +140,7 @@ fn history(archive: &Records, request: &LogRequest, name: &str, kind: Kind) -> R
         }
     }
 
-    let mut entries = in_commit_order(without_repeats(found.into_values().collect()));
+    let mut entries = in_commit_order(without_repeats(archive, found.into_values().collect())?);
     for entry in &mut entries {
         let moment = landed_at(entry);
         entry

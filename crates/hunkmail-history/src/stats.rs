@@ -2,20 +2,21 @@
 //!
 //! Where the engine can sum the hits from its columns, only repeated commits are loaded.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
+use std::thread;
 
 use chrono::{Datelike, NaiveDate};
 use hunkmail_parse::Person;
 use hunkmail_query::engine::{Count, Detail, Records, Search, Totals, TotalsRequest};
+use hunkmail_query::people::People;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::change::{Change, merge_repeats};
 use crate::error::Result;
-use crate::mailmap::Mailmap;
 
-const SECONDS_A_DAY: i64 = 24 * 3600;
 /// Repeated commits are loaded this many at a time.
 const LOADED_AT_ONCE: usize = 512;
 
@@ -55,55 +56,64 @@ pub struct Tally {
     by_list: FxHashMap<Option<String>, Count>,
 }
 
+/// What counts as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counting {
+    /// A commit, however often it was announced.
+    Changes,
+    /// A record, as `search --count` has it.
+    Records,
+}
+
 impl Tally {
     /// Runs the search to its end. Lines count only in the files that its path terms pick.
     pub fn of(
         archive: &Records,
         search: &Search,
         groupings: &[Grouping],
-        mailmap: &Mailmap,
+        counting: Counting,
     ) -> Result<Tally> {
+        let request = request_for(groupings);
+        let totals = thread::scope(|scope| {
+            // Finding out who is who takes about as long as the sums.
+            if request.by_author {
+                scope.spawn(|| archive.people().is_ok());
+            }
+            archive.totals(search, request)
+        })?;
+        let people = people_for(archive, groupings)?;
         let mut tally = Tally {
-            request: request_for(groupings),
+            request,
             ..Tally::default()
         };
+        let Some(totals) = totals else {
+            let add = |change| tally.add_change(change, &people);
+            tally.hits = for_each_change(archive, search, counting, add)?;
+            return Ok(tally);
+        };
+
         let mut announcements = Vec::new();
-        if let Some(totals) = archive.totals(search, tally.request)? {
-            for handles in totals.repeated.chunks(LOADED_AT_ONCE) {
-                search.check_deadline()?;
-                for record in archive.load(handles, Detail::Head)? {
-                    announcements.push(Change::of(record, search.query));
-                }
+        for handles in totals.repeated.chunks(LOADED_AT_ONCE) {
+            search.check_deadline()?;
+            for record in archive.load(handles, Detail::Head)? {
+                announcements.push(Change::of(record, search.query));
             }
-            tally.hits = totals.summed + announcements.len();
-            tally.add_totals(totals, mailmap);
-        } else {
-            let to_the_end = Search {
-                limit: None,
-                detail: Detail::Head,
-                ..*search
-            };
-            let reduce = |record| Change::of(record, search.query);
-            let effort = archive.search(&to_the_end, reduce, |change| {
-                if change.may_be_repeated() {
-                    announcements.push(change);
-                } else {
-                    tally.add_change(change, mailmap);
-                }
-                ControlFlow::Continue(())
-            })?;
-            tally.hits = effort.hits;
         }
-        for change in merge_repeats(announcements) {
-            tally.add_change(change, mailmap);
+        tally.hits = totals.summed + announcements.len();
+        tally.add_totals(totals, &people);
+        if counting == Counting::Changes {
+            announcements = merge_repeats(archive, announcements)?;
+        }
+        for change in announcements {
+            tally.add_change(change, &people);
         }
         Ok(tally)
     }
 
-    fn add_totals(&mut self, totals: Totals, mailmap: &Mailmap) {
+    fn add_totals(&mut self, totals: Totals, people: &People) {
         self.by_author.reserve(totals.by_author.len());
         for (author, count) in totals.by_author {
-            self.add_author(&author, count, mailmap);
+            self.add_author(&author, count, people);
         }
         for (day, count) in totals.by_day {
             *self.by_day.entry(day).or_default() += count;
@@ -117,20 +127,18 @@ impl Tally {
         }
     }
 
-    fn add_author(&mut self, author: &Person, count: Count, mailmap: &Mailmap) {
-        let name = mailmap.name(author).map(String::from);
+    fn add_author(&mut self, author: &Person, count: Count, people: &People) {
+        let name = people.name(author).map(String::from);
         *self.by_author.entry(name).or_default() += count;
     }
 
-    fn add_change(&mut self, change: Change, mailmap: &Mailmap) {
+    fn add_change(&mut self, change: Change, people: &People) {
         let count = change.count();
         if self.request.by_author {
-            self.add_author(&change.author, count, mailmap);
+            self.add_author(&change.author, count, people);
         }
         if self.request.by_day {
-            let seconds = change.date.map(|date| date.timestamp());
-            let day = seconds.map(|seconds| seconds.div_euclid(SECONDS_A_DAY));
-            *self.by_day.entry(day).or_default() += count;
+            *self.by_day.entry(change.day).or_default() += count;
         }
         if self.request.by_path {
             for file in change.files {
@@ -189,6 +197,45 @@ impl Tally {
     }
 }
 
+/// As much of who is who as the groupings need.
+pub(crate) fn people_for<'a>(
+    archive: &'a Records,
+    groupings: &[Grouping],
+) -> Result<Cow<'a, People>> {
+    if groupings.contains(&Grouping::Author) {
+        return Ok(Cow::Borrowed(archive.people()?));
+    }
+    Ok(Cow::Owned(People::default()))
+}
+
+/// Loads the head of every hit, and returns their number.
+pub(crate) fn for_each_change(
+    archive: &Records,
+    search: &Search,
+    counting: Counting,
+    mut each: impl FnMut(Change),
+) -> Result<usize> {
+    let to_the_end = Search {
+        limit: None,
+        detail: Detail::Head,
+        ..*search
+    };
+    let mut announcements = Vec::new();
+    let reduce = |record| Change::of(record, search.query);
+    let effort = archive.search(&to_the_end, reduce, |change| {
+        if counting == Counting::Changes && change.may_be_repeated() {
+            announcements.push(change);
+        } else {
+            each(change);
+        }
+        ControlFlow::Continue(())
+    })?;
+    for change in merge_repeats(archive, announcements)? {
+        each(change);
+    }
+    Ok(effort.hits)
+}
+
 fn request_for(groupings: &[Grouping]) -> TotalsRequest {
     let mut request = TotalsRequest::default();
     for grouping in groupings {
@@ -212,7 +259,7 @@ fn row(key: Option<String>, count: Count) -> Row {
 }
 
 /// In UTC, as `date:` counts.
-fn period(day: Option<i64>, grouping: Grouping) -> Option<String> {
+pub(crate) fn period(day: Option<i64>, grouping: Grouping) -> Option<String> {
     let date = NaiveDate::from_epoch_days(i32::try_from(day?).ok()?)?;
     if grouping == Grouping::Year {
         Some(format!("{:04}", date.year()))

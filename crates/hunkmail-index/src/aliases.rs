@@ -10,6 +10,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use hunkmail_parse::Id;
+use rustc_hash::FxHashSet;
 
 use crate::disk::files;
 use crate::error::{Context, Error, Result};
@@ -38,10 +39,7 @@ impl Aliases {
 
     /// The ids that took this one's place, then those that took theirs, and so on.
     pub fn successors(&self, id: Id) -> Result<Vec<Id>> {
-        let mut replacements: HashMap<Id, Vec<Id>> = HashMap::new();
-        for alias in self.parse(&self.text()?)? {
-            replacements.entry(alias.old).or_default().push(alias.new);
-        }
+        let mut replacements = self.replacements()?;
         let mut successors = replacements.remove(&id).unwrap_or_default();
         let mut followed = 0;
         while let Some(successor) = successors.get(followed) {
@@ -51,13 +49,33 @@ impl Aliases {
         Ok(successors)
     }
 
+    /// Adds to the ids all that took their places.
+    pub fn add_successors(&self, ids: &mut FxHashSet<Id>) -> Result<()> {
+        let mut replacements = self.replacements()?;
+        let replaced = replacements.keys().filter(|old| ids.contains(old));
+        let mut to_follow: Vec<Id> = replaced.copied().collect();
+        while let Some(id) = to_follow.pop() {
+            ids.insert(id);
+            to_follow.extend(replacements.remove(&id).unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    fn replacements(&self) -> Result<HashMap<Id, Vec<Id>>> {
+        let mut replacements: HashMap<Id, Vec<Id>> = HashMap::new();
+        for alias in self.parse(&self.text()?)? {
+            replacements.entry(alias.old).or_default().push(alias.new);
+        }
+        Ok(replacements)
+    }
+
     /// Keeps these too, durably. Only the archive's writer may call it.
     pub fn add(&self, aliases: &[Alias]) -> Result<()> {
         if aliases.is_empty() {
             return Ok(());
         }
         let mut text = self.text()?;
-        let mut known: rustc_hash::FxHashSet<_> = self.parse(&text)?.into_iter().collect();
+        let mut known: FxHashSet<_> = self.parse(&text)?.into_iter().collect();
         if text.is_empty() {
             text.push_str(HEADING);
         } else if !text.ends_with('\n') {

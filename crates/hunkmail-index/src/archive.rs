@@ -53,7 +53,7 @@ impl Archive {
     }
 
     /// The places in which a `.mailmap` counts.
-    pub fn mailmap_files(&self) -> [PathBuf; 2] {
+    pub(crate) fn mailmap_files(&self) -> [PathBuf; 2] {
         [self.root.clone(), self.data()].map(|folder| folder.join(".mailmap"))
     }
 

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use hunkmail_query::engine;
+use hunkmail_query::people::MailmapError;
 use tantivy::TantivyError;
 use tantivy::directory::error::{OpenReadError, OpenWriteError};
 
@@ -93,6 +94,7 @@ impl From<engine::Error> for Error {
         match error {
             engine::Error::TimedOut => Error::TimedOut,
             engine::Error::NoStandings | engine::Error::UnresolvedThread => damaged(error),
+            engine::Error::Mailmap(MailmapError { path, cause }) => Error::Io { path, cause },
             engine::Error::Store(cause) => match cause.downcast() {
                 Ok(own) => *own,
                 Err(other) => damaged(other),

@@ -4,6 +4,7 @@ use std::fs;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use hunkmail_parse::{Id, Record, Source};
 use hunkmail_query::engine::{Detail, Engine, Records};
@@ -36,11 +37,12 @@ enum Stored {
     Current(Arc<RowEngine>),
 }
 
-/// What changes with every commit.
+/// What changes with every commit, and with every edit of a `.mailmap`.
 #[derive(PartialEq, Eq)]
 struct Version {
     generation: Generation,
     commit: Option<Vec<u8>>,
+    mailmap_times: [Option<SystemTime>; 2],
 }
 
 impl Version {
@@ -52,7 +54,9 @@ impl Version {
             FORMAT => MANIFEST_FILE,
             _ => format1::COMMIT_FILE,
         };
+        let modified = |path: PathBuf| path.metadata().ok()?.modified().ok();
         Ok(Version {
+            mailmap_times: archive.mailmap_files().map(modified),
             commit: fs::read(generation.folder.join(commit_file)).ok(),
             generation,
         })
@@ -113,7 +117,7 @@ impl Index {
             return Ok(Index {
                 archive: archive.clone(),
                 version,
-                records: Records::new(stored.engine()),
+                records: Records::with_mailmap(stored.engine(), &archive.mailmap_files()),
                 stored,
             });
         }

@@ -14,6 +14,8 @@ pub enum Meaning {
     Surplus(Text),
     /// One of the record's values for this key.
     Key(Key),
+    /// The whole name under which statistics count the author.
+    Person,
     /// What happened to a file.
     Status,
     /// Any name of a record, which stands for its thread.
@@ -113,7 +115,13 @@ pub const FIELDS: &[FieldInfo] = &[
         "author",
         &[],
         Meaning::Text(Text::Author),
-        "The author's name, address or login",
+        "The author's name, address or login, also as .mailmap corrects them",
+    ),
+    field(
+        "person",
+        &[],
+        Meaning::Person,
+        "The author, by the exact name that stats gives them",
     ),
     field(
         "committer",

@@ -8,6 +8,7 @@ use globset::GlobMatcher;
 use hunkmail_parse::{Date, Record, Status};
 
 use crate::pattern::Pattern;
+use crate::person_term::PersonTerm;
 use crate::standing::StandingTest;
 use crate::texts::Text;
 use crate::words::Phrase;
@@ -48,6 +49,8 @@ pub enum Term {
     Words(Phrase),
     /// A pattern in one line of some text.
     Text(Text, Pattern),
+    /// The author passes the test.
+    Author(PersonTerm),
     /// A glob on a path, and the longest run of plain characters in it.
     Glob(GlobMatcher, String),
     /// A file has the pattern more often in its `Added` or `Removed` lines than in the others.
@@ -124,6 +127,7 @@ impl Term {
         match self {
             Term::Surplus(..) | Term::Status(_) => true,
             Term::Text(text, _) => text.is_in_hunks(),
+            Term::Author(_) => false,
             Term::Words(_) | Term::Glob(..) | Term::Key(..) | Term::Range(..) => false,
             Term::Standing(_) => false,
         }
@@ -131,6 +135,16 @@ impl Term {
 }
 
 impl Node {
+    /// Every term at or below this node, negated or not.
+    pub(crate) fn terms(&self) -> Vec<&Term> {
+        match self {
+            Node::Term(term, _) => vec![term],
+            Node::And(nodes) | Node::Or(nodes) => nodes.iter().flat_map(Node::terms).collect(),
+            Node::Not(node) => node.terms(),
+            Node::Within { files, body, .. } => [files.terms(), body.terms()].concat(),
+        }
+    }
+
     /// Whether any term at or below this node passes the test.
     pub fn any_term(&self, test: &dyn Fn(&Term) -> bool) -> bool {
         match self {

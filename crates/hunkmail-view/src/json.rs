@@ -247,6 +247,14 @@ impl<'a> RecordJson<'a> {
         }
     }
 
+    /// The same with the message and the hunks.
+    pub fn whole_hit(record: &'a Record, query: &'a Query, repeat_of: Option<Id>) -> Self {
+        RecordJson {
+            hit: RecordJson::hit(record, query, repeat_of).hit,
+            ..RecordJson::whole(record)
+        }
+    }
+
     /// The whole record with its links.
     pub fn linked(record: &'a Record, links: &'a [Link]) -> Self {
         RecordJson {

@@ -5,6 +5,7 @@
 
 mod capped;
 mod columns;
+mod folding;
 mod harmless;
 pub mod json;
 pub mod label;
@@ -17,6 +18,7 @@ mod words;
 
 pub use capped::CappedBuffer;
 pub use columns::side_by_side;
+pub use folding::{Passage, Voice, passages};
 pub use harmless::{harmless, harmless_markup};
 pub use paint::{Marks, PaintedLine, Painter};
 pub use places::{LeadingPlaces, is_same_file, leading_places, listed_places};

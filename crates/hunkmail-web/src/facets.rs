@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_history::{Counting, Grouping, Tally};
 use hunkmail_index::Index;
 use hunkmail_query::engine::Search;
 use hunkmail_query::{Query, quote};
@@ -46,10 +46,9 @@ impl Facets {
             deadline: Some(deadline),
             ..Search::all(query)
         };
-        let mailmap = Mailmap::read(&index.archive().mailmap_files())?;
-        let tally = Tally::of(index, &search, &GROUPINGS, &mailmap)?;
+        let tally = Tally::of(index, &search, &GROUPINGS, Counting::Records)?;
         let mut groups = vec![
-            Group::of("Authors", "author", counts(&tally, Grouping::Author)),
+            Group::of("Authors", "person", counts(&tally, Grouping::Author)),
             Group::of("Paths", "path", counts(&tally, Grouping::Path)),
             Group::of("Lists", "list", counts(&tally, Grouping::List)),
         ];

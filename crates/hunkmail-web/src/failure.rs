@@ -100,7 +100,6 @@ impl From<HistoryError> for Failure {
     fn from(error: HistoryError) -> Failure {
         match error {
             HistoryError::Engine(error) => error.into(),
-            HistoryError::Mailmap(..) => Failure::internal(error),
             HistoryError::Query(error) => error.into(),
             HistoryError::NotFound(_) => Failure::NotFound(error.to_string()),
             HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use hunkmail_index::Index;
 use hunkmail_parse::Record;
+use hunkmail_query::trailers::{Trailer, Verdict};
 use hunkmail_sources::mbox;
 use hunkmail_view::label;
 
@@ -26,6 +27,7 @@ pub fn patches(records: &[Record]) -> Result<Outcome> {
         match record.to_patch() {
             Ok(patch) => {
                 out.write_mail(&patch)?;
+                warn_of_objections(record, &name);
                 written += 1;
             }
             // The other patches apply without it, so this is no failure.
@@ -51,6 +53,15 @@ pub fn patches(records: &[Record]) -> Result<Outcome> {
         return Ok(Outcome::NoMatch);
     }
     Ok(Outcome::Success)
+}
+
+/// `git am` would apply the patch without a word.
+fn warn_of_objections(patch: &Record, name: &str) {
+    for trailer in patch.trailers().filter_map(Trailer::parse) {
+        if trailer.verdict() == Some(Verdict::Against) {
+            messages::warning(format!("{name} has {trailer}"));
+        }
+    }
 }
 
 /// Writes each mail once, however many of the records it holds.

@@ -29,7 +29,6 @@ pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
 fn for_history(error: &HistoryError) -> &'static str {
     match error {
         HistoryError::Engine(error) => for_engine(error),
-        HistoryError::Mailmap(..) => "correct that file",
         HistoryError::Query(_) => FOR_QUERY,
         HistoryError::NotFound(_) => {
             "give an id, r123, project:r123, a hash or a Message-ID; `hunkmail search` finds them"
@@ -44,6 +43,7 @@ fn for_engine(error: &EngineError) -> &'static str {
         EngineError::TimedOut => for_index(&IndexError::TimedOut),
         EngineError::NoStandings => "run `hunkmail index` once",
         EngineError::UnresolvedThread => "leave that term out",
+        EngineError::Mailmap(_) => "correct or remove that file",
         EngineError::Store(cause) => cause.downcast_ref().map_or("run this again", for_index),
     }
 }

@@ -2,22 +2,35 @@
 
 use anyhow::Result;
 use csv::{QuoteStyle, WriterBuilder};
-use hunkmail_history::Row;
+use hunkmail_history::{PairRow, Row};
 use hunkmail_view::harmless;
-
-const HEADER: &[u8] = b"key,records,added,removed\n";
+use serde::Serialize;
 
 pub fn table(rows: &[Row]) -> Result<Vec<u8>> {
+    let harmless_rows = rows.iter().map(|row| Row {
+        key: row.key.as_deref().map(text_cell),
+        ..*row
+    });
+    below_header("key,records,added,removed", harmless_rows)
+}
+
+pub fn pair_table(rows: &[PairRow]) -> Result<Vec<u8>> {
+    let harmless_rows = rows.iter().map(|row| PairRow {
+        key: row.key.as_deref().map(text_cell),
+        key2: row.key2.as_deref().map(text_cell),
+        ..*row
+    });
+    below_header("key,key2,records,added,removed", harmless_rows)
+}
+
+fn below_header(header: &str, rows: impl Iterator<Item = impl Serialize>) -> Result<Vec<u8>> {
     // Quotes keep a semicolon in its cell where that is the spreadsheet's separator.
     let mut table = WriterBuilder::new()
         .quote_style(QuoteStyle::NonNumeric)
         .has_headers(false)
-        .from_writer(HEADER.to_vec());
+        .from_writer(format!("{header}\n").into_bytes());
     for row in rows {
-        table.serialize(Row {
-            key: row.key.as_deref().map(text_cell),
-            ..*row
-        })?;
+        table.serialize(row)?;
     }
     Ok(table.into_inner()?)
 }

@@ -6,6 +6,7 @@ use hunkmail_query::engine::{
     Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, StoredSketch, Totals,
     TotalsRequest,
 };
+use hunkmail_query::people::Spelling;
 use hunkmail_query::plan::{Abilities, Condition, Extent};
 use tantivy::DocId;
 
@@ -94,6 +95,16 @@ impl Engine for Format1 {
 
     fn totals(&self, _: &Condition, _: &Search, _: TotalsRequest) -> Result<Option<Totals>, Error> {
         Ok(None)
+    }
+
+    fn authors(&self) -> Result<Vec<Spelling>, Error> {
+        let mut spellings = Vec::new();
+        self.load(&self.handles(), Detail::Head, &mut |record| {
+            let person = record.author;
+            spellings.push(Spelling { person, records: 1 });
+            Ok(())
+        })?;
+        Ok(spellings)
     }
 
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error> {

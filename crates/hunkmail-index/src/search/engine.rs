@@ -5,6 +5,7 @@ use hunkmail_query::engine::{
     Candidates, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort, StoredSketch,
     Totals, TotalsRequest,
 };
+use hunkmail_query::people::Spelling;
 use hunkmail_query::plan::{Abilities, Condition};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -12,7 +13,7 @@ use super::filter::Filter;
 use super::order::{ByDate, Ranks};
 use super::ranked::{ByScore, Scored};
 use super::relevance::Relevance;
-use super::totals::totals;
+use super::totals::{authors, totals};
 use crate::aliases::Aliases;
 use crate::derivation::DERIVATION_VERSION;
 use crate::error::{Context, Result};
@@ -73,6 +74,10 @@ impl Engine for RowEngine {
         Ok(Some(totals(tables, filter, search.query, request)?))
     }
 
+    fn authors(&self) -> Result<Vec<Spelling>, Error> {
+        Ok(authors(&self.snapshot.tables)?)
+    }
+
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error> {
         if let Some(row) = self.snapshot.row_of(id)? {
             return Ok(Some(handle(row)));
@@ -83,6 +88,15 @@ impl Engine for RowEngine {
             }
         }
         Ok(None)
+    }
+
+    fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
+        let mut loader = self.snapshot.loader();
+        let mut ids = Vec::with_capacity(handles.len());
+        for handle in handles {
+            ids.push(loader.entry(handle.0 as Row)?.id);
+        }
+        Ok(ids)
     }
 
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error> {

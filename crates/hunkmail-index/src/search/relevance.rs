@@ -1,7 +1,7 @@
 //! BM25 over the query's words, with the title above the message above the code.
 
 use hunkmail_query::plan::Extent;
-use hunkmail_query::{Query, Term, words};
+use hunkmail_query::{Pattern, Query, Term, words};
 use tantivy::postings::Postings;
 use tantivy::query::Bm25Weight;
 use tantivy::schema::{Field, IndexRecordOption};
@@ -108,6 +108,10 @@ fn wanted_words(query: &Query) -> Vec<Word> {
             Term::Words(phrase) => (phrase.text.as_str(), Extent::Whole),
             Term::Text(_, pattern) | Term::Surplus(_, pattern) => {
                 (pattern.as_literal().unwrap_or_default(), Extent::Whole)
+            }
+            Term::Author(test) => {
+                let literal = test.pattern().and_then(Pattern::as_literal);
+                (literal.unwrap_or_default(), Extent::Whole)
             }
             _ => continue,
         };

@@ -2,6 +2,7 @@
 
 use hunkmail_query::Query;
 use hunkmail_query::engine::{Count, Handle, Totals, TotalsRequest};
+use hunkmail_query::people::Spelling;
 use hunkmail_query::plan::NameTest;
 use rustc_hash::FxHashMap;
 
@@ -11,8 +12,8 @@ use crate::disk::table::{Cell, Cursor, Table, Tables};
 use crate::error::Result;
 use crate::stored::rows::{Row, row_at};
 use crate::stored::tables::{
-    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, Lines, NameNumber,
-    PATHS, PEOPLE, REPEATED,
+    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, LIVE, Lines,
+    NameNumber, PATHS, PEOPLE, REPEATED,
 };
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
@@ -51,6 +52,25 @@ pub fn totals(
         }
     }
     Ok(totals)
+}
+
+/// The authors of all records.
+pub fn authors(tables: &Tables) -> Result<Vec<Spelling>> {
+    let mut column = tables.cursor(AUTHOR);
+    let mut by_author = ByNumber::default();
+    for (chunk, live) in tables.cursor(LIVE).all()?.into_iter().enumerate() {
+        for (position, number) in column.chunk(chunk)?.iter().enumerate() {
+            if live.contains(position) {
+                by_author.add(*number, one_record(Lines::default()));
+            }
+        }
+    }
+    let named = by_author.named(tables, PEOPLE)?.into_iter();
+    let spellings = named.map(|(name, count)| Spelling {
+        person: name.into_person(),
+        records: count.records,
+    });
+    Ok(spellings.collect())
 }
 
 /// A count for each number of a dictionary.

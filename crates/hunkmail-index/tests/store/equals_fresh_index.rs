@@ -6,7 +6,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_history::{Counting, Grouping, Tally};
 use hunkmail_index::{Index, Notices};
 use hunkmail_query::Query;
 use hunkmail_query::engine::{Search, TotalsRequest};
@@ -68,7 +68,7 @@ fn assert_equal(worn: &Scratch, fresh: &Scratch) {
     let search = Search::all(&everything);
     let [worn, fresh] = [worn, fresh].map(|index| {
         let totals = index.totals(&search, TotalsRequest::default()).unwrap();
-        let tally = Tally::of(&index, &search, &[Grouping::List], &Mailmap::default());
+        let tally = Tally::of(&index, &search, &[Grouping::List], Counting::Changes);
         (
             totals.unwrap().repeated.len(),
             tally.unwrap().rows(Grouping::List),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use hunkmail_history::{Grouping, Mailmap, Tally, resolve_threads};
+use hunkmail_history::{Counting, Grouping, Tally, resolve_threads};
 use hunkmail_index::Index;
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::engine::{Search, Sort};
@@ -73,13 +73,14 @@ fn assert_in_order(hits: &[Record], sort: Sort) {
 fn assert_equal_to_scan(index: &Index, records: &[Record], text: &str, sort: Sort) -> bool {
     let query = Query::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
     resolve_threads(index, &query).unwrap();
-    let matching = records.iter().filter(|record| query.matches(record));
-    let scanned: BTreeSet<_> = matching.map(|record| record.id).collect();
     let search = Search {
         sort,
         ..Search::all(&query)
     };
     let hits = index.collect(&search).unwrap();
+    // The search has told the query who is who.
+    let matching = records.iter().filter(|record| query.matches(record));
+    let scanned: BTreeSet<_> = matching.map(|record| record.id).collect();
     assert_eq!(BTreeSet::from_iter(ids(&hits)), scanned, "{text}");
     assert_eq!(hits.len(), scanned.len(), "{text}");
     assert_eq!(index.count(&search).unwrap().hits, hits.len(), "{text}");
@@ -98,7 +99,7 @@ fn assert_columns_sum_as_records_do(index: &Index, text: &str) {
     let tally = |text: &str| {
         let query = Query::parse(text).unwrap();
         resolve_threads(index, &query).unwrap();
-        Tally::of(index, &Search::all(&query), &GROUPINGS, &Mailmap::default()).unwrap()
+        Tally::of(index, &Search::all(&query), &GROUPINGS, Counting::Changes).unwrap()
     };
     let (from_columns, from_records) = (tally(text), tally(&format!("({text}) NOT title:nowhere")));
     assert_eq!(from_columns.hits, from_records.hits, "{text}");

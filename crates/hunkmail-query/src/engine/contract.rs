@@ -7,6 +7,7 @@ use super::handle::{Handle, Holder, RelationKey};
 use super::search::{Detail, Search};
 use super::sketch::StoredSketch;
 use super::totals::{Totals, TotalsRequest};
+use crate::people::Spelling;
 use crate::plan::{Abilities, Condition};
 
 /// A store of records at one moment.
@@ -32,8 +33,21 @@ pub trait Engine: Send + Sync {
         request: TotalsRequest,
     ) -> Result<Option<Totals>, Error>;
 
+    /// Every way in which an author is written, in any order. One may occur twice.
+    fn authors(&self) -> Result<Vec<Spelling>, Error>;
+
     /// The record that has this id, or had it once.
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error>;
+
+    /// The records' ids, in the order of `handles`. An engine may know them without loading.
+    fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
+        let mut ids = Vec::with_capacity(handles.len());
+        self.load(handles, Detail::Head, &mut |record| {
+            ids.push(record.id);
+            Ok(())
+        })?;
+        Ok(ids)
+    }
 
     /// The records that were stored with this key.
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error>;

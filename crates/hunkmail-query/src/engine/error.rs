@@ -12,6 +12,9 @@ pub enum Error {
     /// The caller did not let history look up the query's `thread:`.
     #[error("thread: cannot be used here")]
     UnresolvedThread,
+    /// A `.mailmap` cannot be read.
+    #[error(transparent)]
+    Mailmap(#[from] crate::people::MailmapError),
     /// The store could not be read. The engine's own error says why.
     #[error(transparent)]
     Store(Box<dyn std::error::Error + Send + Sync>),

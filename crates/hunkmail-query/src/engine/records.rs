@@ -1,11 +1,13 @@
 //! Searching: the engine narrows the records down to candidates, and the matcher decides.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hunkmail_parse::{Id, Record};
 use rayon::prelude::*;
 
+use super::acquaintance::Acquaintance;
 use super::contract::Engine;
 use super::error::Error;
 use super::handle::{Handle, Holder, RelationKey};
@@ -14,6 +16,7 @@ use super::sketch::StoredSketch;
 use super::threads::ThreadsHit;
 use super::totals::{Totals, TotalsRequest};
 use crate::node::{Key, Query, Term};
+use crate::people::{Mailmap, People};
 use crate::plan::Plan;
 use crate::standing::StandingTest;
 use crate::texts::Text;
@@ -29,6 +32,7 @@ const THREADS_AT_ONCE: usize = 64 << 10;
 #[derive(Clone)]
 pub struct Records {
     engine: Arc<dyn Engine>,
+    acquaintance: Arc<Acquaintance>,
 }
 
 /// A candidate, or what has become of it, with its position in the order of the results.
@@ -40,7 +44,26 @@ struct Ranked<T> {
 impl Records {
     /// The records that the engine holds.
     pub fn new(engine: Arc<dyn Engine>) -> Records {
-        Records { engine }
+        Records::with_mailmap(engine, &[])
+    }
+
+    /// The same, with the places where a `.mailmap` may be. It is read once, if it is needed.
+    pub fn with_mailmap(engine: Arc<dyn Engine>, files: &[PathBuf]) -> Records {
+        let acquaintance = Acquaintance::with_mailmap(files).into();
+        Records {
+            engine,
+            acquaintance,
+        }
+    }
+
+    /// The archive's `.mailmap`, which may be empty.
+    pub fn mailmap(&self) -> Result<&Mailmap, Error> {
+        Ok(self.acquaintance.mailmap()?)
+    }
+
+    /// Who is who among the authors.
+    pub fn people(&self) -> Result<&People, Error> {
+        Ok(self.acquaintance.people(&*self.engine)?)
     }
 
     /// What the engine is asked for this query.
@@ -56,6 +79,7 @@ impl Records {
                 return Err(Error::UnresolvedThread);
             }
         }
+        self.acquaintance.introduce(query, &*self.engine)?;
         Ok(self.plan(query))
     }
 
@@ -113,6 +137,11 @@ impl Records {
             candidates.push(Ranked { position, value });
         }
         candidates.sort_unstable_by_key(|candidate| candidate.value);
+        if let Some(except) = search.except {
+            let handles: Vec<_> = candidates.iter().map(|candidate| candidate.value).collect();
+            let mut ids = self.engine.ids(&handles)?.into_iter();
+            candidates.retain(|_| ids.next().is_some_and(|id| !except.contains(&id)));
+        }
         let examine_share = |share| self.examine_share(share, plan, search, prepare);
         let mut hits = Vec::new();
         if candidates.len() <= SHARE || search.deadline.is_some() {
@@ -176,7 +205,7 @@ impl Records {
     /// Counts the hits, without loading any where the plan is exact.
     pub fn count(&self, search: &Search) -> Result<Effort, Error> {
         let plan = self.sound_plan(search.query)?;
-        if plan.is_exact {
+        if plan.is_exact && search.except.is_none() {
             let hits = self.engine.count(&plan.condition, search)?;
             return Ok(Effort {
                 hits,
@@ -197,7 +226,7 @@ impl Records {
         self.require_standings()?;
         let mut threads = ThreadsHit::new(search.limit);
         let plan = self.sound_plan(search.query)?;
-        if !plan.is_exact {
+        if !plan.is_exact || search.except.is_some() {
             let to_the_end = Search {
                 limit: None,
                 detail: Detail::Head,
@@ -232,7 +261,7 @@ impl Records {
     /// Sums over the hits, if the engine has them without loading any.
     pub fn totals(&self, search: &Search, request: TotalsRequest) -> Result<Option<Totals>, Error> {
         let plan = self.sound_plan(search.query)?;
-        if !plan.is_exact {
+        if !plan.is_exact || search.except.is_some() {
             return Ok(None);
         }
         self.engine.totals(&plan.condition, search, request)
@@ -249,6 +278,21 @@ impl Records {
         let mut records = self.load(&self.engine.with_key(key)?, detail)?;
         records.sort_by_key(|record| record.id);
         Ok(records)
+    }
+
+    /// The records that have any of the keys, each once.
+    pub fn related_to_any(
+        &self,
+        keys: &[RelationKey],
+        detail: Detail,
+    ) -> Result<Vec<Record>, Error> {
+        let mut handles = Vec::new();
+        for &key in keys {
+            handles.extend(self.engine.with_key(key)?);
+        }
+        handles.sort_unstable();
+        handles.dedup();
+        self.load(&handles, detail)
     }
 
     /// How many records have the key, without loading any.
@@ -307,6 +351,7 @@ fn needs_whole_record(term: &Term) -> bool {
         ),
         Term::Key(key, _) => matches!(key, Key::Fixes | Key::Reverts | Key::PatchId | Key::Is),
         Term::Glob(..) | Term::Status(_) | Term::Range(..) | Term::Standing(_) => false,
+        Term::Author(_) => false,
         Term::Words(_) | Term::Surplus(..) => true,
     }
 }

@@ -2,6 +2,9 @@
 
 use std::time::Instant;
 
+use hunkmail_parse::Id;
+use rustc_hash::FxHashSet;
+
 use super::error::Error;
 use crate::node::Query;
 
@@ -40,6 +43,8 @@ pub struct Search<'a> {
     pub detail: Detail,
     /// Fail from this moment on. Such a search is one of many, and keeps to one thread.
     pub deadline: Option<Instant>,
+    /// These records are no hits.
+    pub except: Option<&'a FxHashSet<Id>>,
 }
 
 impl<'a> Search<'a> {
@@ -51,6 +56,7 @@ impl<'a> Search<'a> {
             limit: None,
             detail: Detail::Whole,
             deadline: None,
+            except: None,
         }
     }
 

@@ -31,7 +31,7 @@ pub struct NameTest<'q> {
 impl<'q> NameTest<'q> {
     pub(super) fn of(term: &'q Term) -> Option<NameTest<'q>> {
         let kind = match term {
-            Term::Text(Text::Author, _) => NameKind::Author,
+            Term::Author(_) => NameKind::Author,
             Term::Text(Text::Committer, _) => NameKind::Committer,
             Term::Text(Text::From, _) => NameKind::Sender,
             Term::Text(Text::List, _) => NameKind::List,
@@ -67,6 +67,9 @@ impl<'q> NameTest<'q> {
 
     /// For an author, a committer or a sender.
     pub fn passes_person(&self, person: &Person) -> bool {
-        any_name_of(person, &mut |name| self.passes(name))
+        match self.term {
+            Term::Author(test) => test.passes(person),
+            _ => any_name_of(person, &mut |name| self.passes(name)),
+        }
     }
 }

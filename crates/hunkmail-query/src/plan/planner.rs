@@ -137,6 +137,10 @@ fn of_term(term: &Term, abilities: Abilities) -> Plan<'_> {
         Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
             substrings::of_pattern(*text, pattern.hir())
         }
+        Term::Author(test) => match test.needed_pattern() {
+            Some(pattern) => substrings::of_pattern(Text::Author, pattern.hir()),
+            None => Condition::All,
+        },
         Term::Glob(_, plain_run) => substrings::of_literal(Text::Path, plain_run),
     };
     match NameTest::of(term) {

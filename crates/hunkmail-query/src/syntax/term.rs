@@ -13,6 +13,7 @@ use super::{glob, keys, numbers};
 use crate::field::{Meaning, NamedField};
 use crate::node::{Key, Measure, Node, Term};
 use crate::pattern::{Case, Pattern};
+use crate::person_term::PersonTerm;
 use crate::refusal::Refusal;
 use crate::standing::{StandingTest, State};
 use crate::texts::{Text, without_accents};
@@ -92,6 +93,7 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
             value: value.into(),
         }),
         Meaning::Path => with_pattern(Term::Text, Text::Path, raw),
+        Meaning::Text(Text::Author) => with_pattern(author_like, Text::Author, raw),
         Meaning::Text(text) => with_pattern(Term::Text, text, raw),
         Meaning::Surplus(side) => with_pattern(Term::Surplus, side, raw),
         _ if raw.form == Form::Regex => Err(Refusal::new("this field takes no regex")),
@@ -113,6 +115,10 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
                 value,
             })
         }
+        Meaning::Person => Ok(Understood {
+            term: Term::Author(PersonTerm::Exactly(value.into(), Default::default())),
+            value: quote(value),
+        }),
         Meaning::Status => {
             let status = keys::status(value)?;
             Ok(Understood {
@@ -150,7 +156,11 @@ fn with_period(measure: Measure, period: Option<Period>) -> Result<Understood, R
     })
 }
 
-/// `variant` is `Term::Text` or `Term::Surplus`.
+fn author_like(_: Text, pattern: Pattern) -> Term {
+    Term::Author(PersonTerm::Like(pattern, Default::default()))
+}
+
+/// `variant` makes the term.
 fn with_pattern(
     variant: fn(Text, Pattern) -> Term,
     text: Text,

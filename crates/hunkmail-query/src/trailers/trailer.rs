@@ -81,15 +81,14 @@ impl Trailer {
     }
 
     fn read_person(&mut self, value: &str) -> Option<()> {
-        static MAILBOX: LazyLock<Regex> = LazyLock::new(|| {
-            let address = r#"[^ \t<>()\[\]",;:@]+@[^ \t<>()\[\]",;:@]*[^ \t<>()\[\]",;:@.]"#;
-            Regex::new(&format!(
-                r"^(.*?)[<(\[]? *(?:mailto:)?({address}) *[>)\]]?(.*)$"
-            ))
-            .expect("a valid pattern")
-        });
         let value = without_client_links(value);
-        let (_, [name, address, rest]) = MAILBOX.captures(&value)?.extract();
+        let (before, address, after) = split_at_address(&value)?;
+        let before = before.strip_suffix("mailto:").unwrap_or(before);
+        let name = before.trim_end_matches([' ', '<', '(', '[']);
+        let rest = after
+            .trim_start()
+            .strip_prefix(['>', ')', ']'])
+            .unwrap_or(after);
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         self.value = match name.as_str() {
             "" => address.into(),
@@ -141,6 +140,26 @@ fn split_at_remark(value: &str) -> (&str, &str) {
     }
 }
 
+/// The first address, and what stands before and after it. One in brackets goes before one that
+/// is part of a name, as in `Bo @ Coast <bo@example.org>`.
+fn split_at_address(value: &str) -> Option<(&str, &str, &str)> {
+    const DELIMITERS: &[char] = &[' ', '\t', '<', '>', '(', ')', '[', ']', '"', ',', ';', ':'];
+    let bracket = value.find('<').unwrap_or(0);
+    let at = value[bracket..]
+        .find('@')
+        .map(|at| bracket + at)
+        .or(value.find('@'))?;
+    let start = value[..at].rfind(DELIMITERS).map_or(0, |before| before + 1);
+    let end = value[at..]
+        .find(DELIMITERS)
+        .map_or(value.len(), |length| at + length);
+    let address = value[start..end].trim_end_matches('.');
+    if address.starts_with('@') || address.ends_with('@') {
+        return None;
+    }
+    Some((&value[..start], address, &value[end..]))
+}
+
 /// Unlike `Cc`, `Email` or `Note`, such a key says what someone did.
 fn names_a_person(key: &str) -> bool {
     key.ends_with("by") && !LINK_KEYS.contains(&key)
@@ -186,6 +205,9 @@ fn without_client_links(value: &str) -> String {
         Regex::new(r"(@[^ <>\[\]]+>?) *[<\[](?:mailto:|javascript:|https?://)[^<>\[\]]*[>\]]")
             .expect("a valid pattern")
     });
+    if !value.contains([':', '&', '\u{a0}', '\u{200b}']) {
+        return value.into();
+    }
     let value = value.replace('\u{a0}', " ").replace('\u{200b}', "");
     let value = value.replace("&lt;", "<").replace("&gt;", ">");
     LINK.replace_all(&value, "$1").into_owned()
@@ -226,6 +248,7 @@ mod tests {
             "Acked-by: \"Berg, Bo\" <bo@example.org>",
             "Acked-by: Bo (Coast) <bo@example.org> # for the horn",
             "Acked-by: Bo <bo@example.org> [horn]",
+            "Acked-by: Bo @ Coast <bo@example.org>",
             "Fixes: 1f3a5c7e9b2d (\"horn: close #12\")",
             "Link: https://example.org/r/1@example.org#t",
             "Closes: #12",

@@ -1,5 +1,6 @@
 //! `hunkmail search`: runs a query, and prints, counts or exports its hits.
 
+use std::collections::HashSet;
 use std::convert::identity;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -7,9 +8,9 @@ use std::ops::ControlFlow;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_history::{first_announcement, in_commit_order, resolve_threads, without_repeats};
-use hunkmail_index::Index;
+use hunkmail_index::{Index, SearchName, Seen};
 use hunkmail_parse::{Id, Record};
-use hunkmail_query::engine::{Detail, Effort, Search, Sort};
+use hunkmail_query::engine::{Detail, Effort, Search, Sort, ThreadsHit};
 use hunkmail_query::{FIELDS, Query};
 use hunkmail_view::CappedBuffer;
 use hunkmail_view::json::{self, RecordJson};
@@ -27,13 +28,14 @@ use crate::thread_hits::{self, Form};
 
 const DEFAULT_LIMIT: usize = 20;
 /// The most of one hit that is held in memory until its turn comes.
-const MAX_RENDERED_BYTES: usize = 256 << 10;
+const MAX_RENDERED_BYTES: usize = 64 << 10;
 const EXAMPLES: &str = "\
 Examples:
   hunkmail search added:'->flags &' path:kernel/sched/
   hunkmail search author:'Ada Lind' date:2021-03..2021-06
   hunkmail search 'removed:/spin_(un)?lock/ NOT path:test/' -U 2
   hunkmail search introduced:kfree_rcu --sort oldest --limit 1
+  hunkmail search kind:patch path:src/horn --unseen horn
   hunkmail search project:lamp --format patch --sort oldest --limit 0 | git am";
 const GRAMMAR: &str = "\
 A term is a word, \"a phrase\", a prefix*, field:text, field:\"literal text\" or field:/regex/.
@@ -47,7 +49,7 @@ Combine terms with OR, NOT and ( ). Short names from lore.kernel.org are in brac
 pub struct Arguments {
     #[command(flatten)]
     query: QueryArguments,
-    /// Stop after this many records; 0 for all [default: 20]
+    /// Stop after this many records; 0 for all [default: 20; with --unseen, all]
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<Limit>,
     /// The order of the records
@@ -59,6 +61,12 @@ pub struct Arguments {
     /// What to print of each record
     #[arg(long, default_value = "text")]
     format: Format,
+    /// With --format jsonl, add the message, the trailers and the hunks
+    #[arg(long)]
+    full: bool,
+    /// Only the hits that no earlier search under this name has printed
+    #[arg(long, value_name = "NAME")]
+    unseen: Option<SearchName>,
     /// Show every matching line, with N lines around it
     #[arg(short = 'U', long = "unified", value_name = "N")]
     context: Option<usize>,
@@ -102,31 +110,26 @@ fn long_help() -> String {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
+        if self.full && self.format != Format::Jsonl {
+            bail!("--full needs --format jsonl");
+        }
         let query = self.query.parse()?;
         let index = context.index()?;
         resolve_threads(&index, &query)?;
-        let search = self.search(&query);
-
-        let mut outcome = Outcome::Success;
-        let effort = match self.format {
-            _ if self.threads => self.print_threads(context, &index, &search)?,
-            _ if self.count => print_count(&index, &search)?,
-            Format::Text | Format::Oneline | Format::Hunks => {
-                self.print(&index, &search, context.pages())?
-            }
-            Format::Jsonl => self.print(&index, &search, Output::direct())?,
-            Format::Mbox => {
-                let hits = Hits::of(&index, &search)?;
-                outcome = export::mbox(&index, &hits.records)?;
-                hits.effort
-            }
-            Format::Patch => {
-                let hits = Hits::of(&index, &search)?;
-                outcome = export::patches(&self.in_patch_order(hits.records))?;
-                hits.effort
-            }
+        let seen = match &self.unseen {
+            Some(name) => Some(Seen::load(index.archive(), name)?),
+            None => None,
+        };
+        let search = Search {
+            except: seen.as_ref().map(Seen::ids),
+            ..self.search(&query)
         };
 
+        let Printed {
+            effort,
+            ids,
+            outcome,
+        } = self.print_any_format(context, &index, &search)?;
         if self.explain {
             explain(&index, &search, effort)?;
         }
@@ -136,9 +139,57 @@ impl Arguments {
             ));
         }
         if effort.hits == 0 {
-            return Ok(report_no_match(&query));
+            // cron mails whatever a job says, and most days have nothing new.
+            return Ok(if seen.is_some() {
+                Outcome::NoMatch
+            } else {
+                report_no_match(&query)
+            });
+        }
+        // Only now has every hit reached the reader.
+        if let Some(seen) = seen
+            && outcome != Outcome::Failure
+        {
+            seen.add(&ids)?;
         }
         Ok(outcome)
+    }
+
+    fn print_any_format(
+        &self,
+        context: &Context,
+        index: &Index,
+        search: &Search,
+    ) -> Result<Printed> {
+        match self.format {
+            _ if self.threads => self.print_threads(context, index, search),
+            _ if self.count => Ok(Printed::of(print_count(index, search)?)),
+            Format::Text | Format::Oneline | Format::Hunks => {
+                self.print(index, search, self.pages(context))
+            }
+            Format::Jsonl => self.print(index, search, Output::direct()),
+            Format::Mbox | Format::Patch => self.export(index, search),
+        }
+    }
+
+    /// These formats cannot be written hit by hit.
+    fn export(&self, index: &Index, search: &Search) -> Result<Printed> {
+        let mut records = Vec::new();
+        let effort = index.search(search, identity, |record| {
+            records.push(record);
+            ControlFlow::Continue(())
+        })?;
+        let ids = records.iter().map(|record| record.id).collect();
+        let outcome = if self.format == Format::Mbox {
+            export::mbox(index, &records)?
+        } else {
+            export::patches(&self.in_patch_order(index, records)?)?
+        };
+        Ok(Printed {
+            effort,
+            ids,
+            outcome,
+        })
     }
 
     fn search<'a>(&self, query: &'a Query) -> Search<'a> {
@@ -151,7 +202,11 @@ impl Arguments {
             Format::Oneline | Format::Mbox => Detail::Head,
             Format::Text | Format::Hunks | Format::Jsonl | Format::Patch => Detail::Whole,
         };
-        let limit = self.limit.unwrap_or(Limit::AtMost(DEFAULT_LIMIT));
+        let limit = match self.limit {
+            Some(limit) => limit,
+            None if self.unseen.is_some() => Limit::All,
+            None => Limit::AtMost(DEFAULT_LIMIT),
+        };
         Search {
             sort,
             detail,
@@ -160,17 +215,17 @@ impl Arguments {
         }
     }
 
-    fn print_threads(&self, context: &Context, index: &Index, search: &Search) -> Result<Effort> {
+    fn print_threads(&self, context: &Context, index: &Index, search: &Search) -> Result<Printed> {
         if self.count {
             let all = index.hits_by_thread(&Search {
                 limit: None,
                 ..*search
             })?;
             Output::direct().finish_with(format!("{}\n", all.rows.len()))?;
-            return Ok(all.effort);
+            return Ok(Printed::of(all.effort));
         }
         let (form, out) = match self.format {
-            Format::Text | Format::Oneline => (Form::Text, context.pages()),
+            Format::Text | Format::Oneline => (Form::Text, self.pages(context)),
             Format::Jsonl => (Form::Json, Output::direct()),
             _ => bail!("--threads prints text, oneline or jsonl"),
         };
@@ -181,19 +236,39 @@ impl Arguments {
                 "stopped at {DEFAULT_LIMIT} threads; --limit 0 gives all"
             ));
         }
-        Ok(threads.effort)
+        let mut printed = Printed::of(threads.effort);
+        if self.unseen.is_some() {
+            printed.ids = hits_in(&threads, index, search)?;
+        }
+        Ok(printed)
+    }
+
+    /// A pager takes in more than its user reads, and all of that would count as seen.
+    fn pages(&self, context: &Context) -> Output {
+        match self.unseen {
+            Some(_) => Output::unpaged(context.pages().theme),
+            None => context.pages(),
+        }
     }
 
     /// Hits are rendered on the search's threads, and written in order as they come.
-    fn print(&self, index: &Index, search: &Search, mut out: Output) -> Result<Effort> {
+    fn print(&self, index: &Index, search: &Search, mut out: Output) -> Result<Printed> {
         if self.format == Format::Hunks {
             out.theme.detect_background();
         }
         let theme = out.theme;
         let render = |record| self.render(index, theme, record, search.query);
+        let mut ids = Vec::new();
+        let mut write = |rendered: Result<Rendered>| {
+            let rendered = rendered?;
+            if self.unseen.is_some() {
+                ids.push(rendered.id);
+            }
+            self.write_rendered(&mut out, index, rendered, search.query)
+        };
         let mut written = Ok(());
         let effort = index.search(search, render, |rendered| {
-            written = self.write_rendered(&mut out, rendered, search.query);
+            written = write(rendered);
             match written {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(_) => ControlFlow::Break(()),
@@ -201,7 +276,10 @@ impl Arguments {
         })?;
         written?;
         out.finish()?;
-        Ok(effort)
+        Ok(Printed {
+            ids,
+            ..Printed::of(effort)
+        })
     }
 
     fn render(
@@ -214,24 +292,34 @@ impl Arguments {
         let repeat_of = first_announcement(index, &record)?;
         let hit = Hit { record, repeat_of };
         let mut buffer = CappedBuffer::new(MAX_RENDERED_BYTES);
-        match self.write_hit(&mut buffer, theme, &hit, query) {
-            Ok(()) => Ok(Rendered::Text(buffer.into_bytes())),
-            Err(_too_long) => Ok(Rendered::TooLong(Box::new(hit))),
-        }
+        let fits = self.write_hit(&mut buffer, theme, &hit, query).is_ok();
+        Ok(Rendered {
+            id: hit.record.id,
+            repeat_of,
+            text: fits.then(|| buffer.into_bytes()),
+        })
     }
 
     fn write_rendered(
         &self,
         out: &mut Output,
-        rendered: Result<Rendered>,
+        index: &Index,
+        rendered: Rendered,
         query: &Query,
     ) -> Result<()> {
-        let theme = out.theme;
-        match rendered? {
-            Rendered::Text(text) => out.write(text)?,
-            Rendered::TooLong(hit) => self.write_hit(out, theme, &hit, query)?,
+        let Rendered {
+            id,
+            repeat_of,
+            text,
+        } = rendered;
+        if let Some(text) = text {
+            return Ok(out.write(text)?);
         }
-        Ok(())
+        let Some(record) = index.with_id(id, Detail::Whole)? else {
+            bail!("the record {id} is not found by its id");
+        };
+        let theme = out.theme;
+        Ok(self.write_hit(out, theme, &Hit { record, repeat_of }, query)?)
     }
 
     fn write_hit(
@@ -242,6 +330,9 @@ impl Arguments {
         query: &Query,
     ) -> io::Result<()> {
         let record = &hit.record;
+        if self.full {
+            return json::write_line(sink, &RecordJson::whole_hit(record, query, hit.repeat_of));
+        }
         if self.format == Format::Jsonl {
             return json::write_line(sink, &RecordJson::hit(record, query, hit.repeat_of));
         }
@@ -258,15 +349,15 @@ impl Arguments {
     }
 
     /// Patches apply only once each, and in the order of their commits, which dates may not give.
-    fn in_patch_order(&self, records: Vec<Record>) -> Vec<Record> {
+    fn in_patch_order(&self, index: &Index, records: Vec<Record>) -> Result<Vec<Record>> {
         if self.sort == Order::Relevance {
-            return records;
+            return Ok(records);
         }
-        let mut records = in_commit_order(without_repeats(records));
+        let mut records = in_commit_order(without_repeats(index, records)?);
         if self.sort == Order::Newest {
             records.reverse();
         }
-        records
+        Ok(records)
     }
 
     /// Whether a limit that the user did not ask for may have hidden hits.
@@ -275,7 +366,7 @@ impl Arguments {
             return false;
         }
         let is_line_per_hit = matches!(self.format, Format::Jsonl | Format::Oneline);
-        !is_line_per_hit && effort.is_cut
+        (self.full || !is_line_per_hit) && effort.is_cut
     }
 }
 
@@ -285,27 +376,43 @@ struct Hit {
 }
 
 /// What a thread of the search makes of a hit.
-enum Rendered {
-    Text(Vec<u8>),
-    /// It is rendered straight to the output, when its turn comes.
-    TooLong(Box<Hit>),
+struct Rendered {
+    id: Id,
+    repeat_of: Option<Id>,
+    /// `None` if it is too long to wait in memory. It is loaded again when its turn comes.
+    text: Option<Vec<u8>>,
 }
 
-/// All that a search found, for the formats that cannot be written hit by hit.
-struct Hits {
-    records: Vec<Record>,
+/// What a search wrote.
+struct Printed {
     effort: Effort,
+    /// The hits that count as seen, if the search has a name.
+    ids: Vec<Id>,
+    outcome: Outcome,
 }
 
-impl Hits {
-    fn of(index: &Index, search: &Search) -> Result<Hits> {
-        let mut records = Vec::new();
-        let effort = index.search(search, identity, |record| {
-            records.push(record);
-            ControlFlow::Continue(())
-        })?;
-        Ok(Hits { records, effort })
+impl Printed {
+    fn of(effort: Effort) -> Printed {
+        Printed {
+            effort,
+            ids: Vec::new(),
+            outcome: Outcome::Success,
+        }
     }
+}
+
+/// The hits that the rows of these threads stand for.
+fn hits_in(threads: &ThreadsHit, index: &Index, search: &Search) -> Result<Vec<Id>> {
+    let listed: HashSet<Id> = threads.rows.iter().map(|row| row.thread).collect();
+    let to_the_end = Search { limit: None, detail: Detail::Head, ..*search };
+    let mut ids = Vec::new();
+    index.search(&to_the_end, identity, |hit| {
+        if hit.standing.is_some_and(|own| listed.contains(&own.thread)) {
+            ids.push(hit.id);
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(ids)
 }
 
 fn print_count(index: &Index, search: &Search) -> Result<Effort> {

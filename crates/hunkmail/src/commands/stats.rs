@@ -1,33 +1,44 @@
 //! `hunkmail stats`: a query's hits, added up by author, period, path or list.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::{Grouping, Mailmap, Tally, resolve_threads};
+use hunkmail_history::{Counting, Grouping, Tally, pair_rows, resolve_threads};
 use hunkmail_query::engine::Search;
 use hunkmail_view::json;
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::limit::Limit;
 use crate::outcome::Outcome;
 use crate::query_arguments::{QueryArguments, report_no_match};
-use crate::render::chart::chart;
+use crate::render::chart::{chart, pair_chart};
 use crate::spreadsheet;
+use crate::terminal::messages;
 use crate::terminal::output::Output;
+use crate::terminal::text::Text;
+use crate::terminal::theme::Theme;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   hunkmail stats kind:commit path:kernel/sched/ --by author --limit 10
   hunkmail stats added:spin_lock --by year
+  hunkmail stats kind:patch --by author,year
   hunkmail stats --by path --format csv > paths.csv
 
-A .mailmap in the archive's folder merges one person's names, addresses and logins.")]
+One address is one person, unless it is a bot's or a list's. A .mailmap in the archive's folder
+merges one person's addresses and logins.")]
 pub struct Arguments {
     #[command(flatten)]
     query: QueryArguments,
-    /// What each row stands for
-    #[arg(long, default_value = "author")]
-    by: By,
+    /// What each row stands for: one key, or two with a comma between
+    #[arg(
+        long,
+        default_value = "author",
+        value_delimiter = ',',
+        value_name = "KEY[,KEY]"
+    )]
+    by: Vec<By>,
     /// Stop after this many rows; 0 for all
     #[arg(short = 'n', long, value_name = "N", default_value = "0")]
     limit: Limit,
@@ -36,7 +47,7 @@ pub struct Arguments {
     format: Format,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum By {
     Author,
     Month,
@@ -69,19 +80,43 @@ impl Arguments {
         let query = self.query.parse()?;
         let index = context.index()?;
         resolve_threads(&index, &query)?;
-        let mailmap = Mailmap::read(&index.archive().mailmap_files())?;
-        let grouping = self.by.grouping();
-        let tally = Tally::of(&index, &Search::all(&query), &[grouping], &mailmap)?;
-        let all_rows = tally.rows(grouping);
-        if all_rows.is_empty() {
+        for line in index.mailmap()?.skipped() {
+            messages::skipped(line);
+        }
+        let search = Search::all(&query);
+        let row_count = match self.by[..] {
+            [by] => {
+                let grouping = by.grouping();
+                let rows =
+                    Tally::of(&index, &search, &[grouping], Counting::Changes)?.rows(grouping);
+                self.print(context, &rows, chart, spreadsheet::table)?
+            }
+            [first, second] if first != second => {
+                let rows = pair_rows(&index, &search, [first.grouping(), second.grouping()])?;
+                self.print(context, &rows, pair_chart, spreadsheet::pair_table)?
+            }
+            _ => bail!("--by takes one key, or two different ones, as in --by author,year"),
+        };
+        if row_count == 0 {
             return Ok(report_no_match(&query));
         }
+        Ok(Outcome::Success)
+    }
 
-        let rows = self.limit.apply(&all_rows);
+    /// Returns how many rows it printed.
+    fn print<R: Serialize>(
+        &self,
+        context: &Context,
+        all_rows: &[R],
+        as_chart: fn(Theme, &[R]) -> Text,
+        as_csv: fn(&[R]) -> Result<Vec<u8>>,
+    ) -> Result<usize> {
+        let rows = self.limit.apply(all_rows);
         match self.format {
+            _ if rows.is_empty() => {}
             Format::Text => {
                 let out = context.pages();
-                let text = chart(out.theme, rows);
+                let text = as_chart(out.theme, rows);
                 out.finish_with(text)?;
             }
             Format::Jsonl => {
@@ -91,8 +126,8 @@ impl Arguments {
                 }
                 out.finish()?;
             }
-            Format::Csv => Output::direct().finish_with(spreadsheet::table(rows)?)?,
+            Format::Csv => Output::direct().finish_with(as_csv(rows)?)?,
         }
-        Ok(Outcome::Success)
+        Ok(rows.len())
     }
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::export;
 use crate::outcome::Outcome;
+use crate::render::discussion;
 use crate::render::thread::tree;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
@@ -27,6 +28,9 @@ pub struct Arguments {
     /// `patch` is the latest complete version for git am, with the reviews' trailers
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Add the text of each mail. As text, long quotations are folded.
+    #[arg(long)]
+    bodies: bool,
     #[command(flatten)]
     version: VersionOptions,
 }
@@ -62,12 +66,17 @@ impl Arguments {
         let thread = Thread::around(&index, &record)?;
         match self.format {
             Format::Text => {
-                let out = context.pages();
-                let text = tree(out.theme, &thread, &record);
-                out.finish_with(text)?;
+                let mut out = context.pages();
+                let theme = out.theme;
+                out.write(tree(theme, &thread, &record))?;
+                if self.bodies {
+                    discussion::write(&mut out, theme, &thread)?;
+                }
+                out.finish()?;
                 Ok(Outcome::Success)
             }
-            Format::Jsonl => print_json(&thread),
+            Format::Jsonl if self.bodies => print_json(&thread, RecordJson::whole),
+            Format::Jsonl => print_json(&thread, RecordJson::head),
             Format::Mbox => export::mbox(&index, &in_reading_order(&thread)),
             Format::Patch => match Series::of(&thread) {
                 Some(series) => self.version.export(&index, &series),
@@ -77,13 +86,16 @@ impl Arguments {
     }
 }
 
-fn print_json(thread: &Thread) -> Result<Outcome> {
+fn print_json<'a>(
+    thread: &'a Thread,
+    as_json: fn(&'a Record) -> RecordJson<'a>,
+) -> Result<Outcome> {
     let mut out = Output::direct();
     for entry in &thread.entries {
         if let Some(position) = entry.record {
             out.write(json::line(&EntryJson {
                 depth: entry.depth,
-                record: RecordJson::head(&thread.records[position]),
+                record: as_json(&thread.records[position]),
             }))?;
         }
     }

@@ -1,6 +1,6 @@
 //! Statistics as a table, with a bar for each row's records.
 
-use hunkmail_history::Row;
+use hunkmail_history::{PairRow, Row};
 
 use crate::terminal::text::Text;
 use crate::terminal::theme::{Look, Theme};
@@ -39,8 +39,31 @@ pub fn chart(theme: Theme, rows: &[Row]) -> Text {
     out
 }
 
+/// The two keys stand side by side, in the place of one.
+pub fn pair_chart(theme: Theme, rows: &[PairRow]) -> Text {
+    let first_widths = rows.iter().map(|row| width::of_text(shown(&row.key)));
+    let first_width = first_widths
+        .max()
+        .unwrap_or(0)
+        .min(width::of_terminal() / 4);
+    let joined = rows.iter().map(|row| {
+        let first = width::padded(shown(&row.key), first_width);
+        Row {
+            key: Some(format!("{first}  {}", shown(&row.key2))),
+            records: row.records,
+            added: row.added,
+            removed: row.removed,
+        }
+    });
+    chart(theme, &joined.collect::<Vec<_>>())
+}
+
 fn name(row: &Row) -> &str {
-    row.key.as_deref().unwrap_or("(unknown)")
+    shown(&row.key)
+}
+
+fn shown(key: &Option<String>) -> &str {
+    key.as_deref().unwrap_or("(unknown)")
 }
 
 /// The bar of `most` records fills `room` columns.

@@ -3,6 +3,7 @@
 pub mod chart;
 pub mod diff;
 mod diffstat;
+pub mod discussion;
 mod header;
 pub mod hit;
 pub mod inventory;

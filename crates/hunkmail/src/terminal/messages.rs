@@ -15,6 +15,11 @@ pub fn error(text: impl Display) {
     labelled("error", text);
 }
 
+/// Something that was done, but may not be wanted.
+pub fn warning(text: impl Display) {
+    labelled("warning", text);
+}
+
 /// What to do next.
 pub fn hint(text: impl Display) {
     labelled("hint", text);

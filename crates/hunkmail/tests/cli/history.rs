@@ -91,26 +91,6 @@ fn a_patch_is_linked_to_its_versions_and_to_the_commit_it_became() {
 }
 
 #[test]
-fn a_commit_announced_again_after_a_rebase_counts_once() {
-    let change = diff("a.c", "+a;");
-    let mails = [
-        commit(1, 'a', "once", &change),
-        commit(61, 'b', "once", &change),
-    ];
-    let sandbox = Sandbox::with_mail(mails.concat());
-
-    let first = sandbox.search("rev:aaaaaaa").remove(0);
-    let second = sandbox.search("rev:bbbbbbb").remove(0);
-    assert!(first["repeat_of"].is_null());
-    assert_eq!(second["repeat_of"], first["id"]);
-    assert_eq!(sandbox.rows("log a.c --format=jsonl").len(), 1);
-
-    let authors = sandbox.rows("stats --by=author --format=jsonl");
-    assert_eq!(authors[0]["records"], 1);
-    assert_eq!(authors[0]["added"], 1);
-}
-
-#[test]
 fn a_thread_survives_a_missing_parent_and_a_loop() {
     let reply = |number: usize, parent: usize| {
         let header = format!("In-Reply-To: <{parent}@example.org>\n");
@@ -201,23 +181,6 @@ fn a_file_is_followed_across_a_rename_and_three_systems() {
     assert_eq!(strings(&log, "title"), titles[..3]);
     let followed = sandbox.rows("log src/light/lens.c --follow --format=jsonl");
     assert_eq!(strings(&followed, "title"), titles);
-}
-
-#[test]
-fn a_mailmap_merges_one_persons_names_and_logins() {
-    let mails = [
-        subversion(1, "lamp", 7, "lit"),
-        commit(2, 'a', "dark", &diff("a.c", "+a;")),
-    ];
-    let sandbox = Sandbox::with_mail(mails.concat());
-    let stats = "stats --by=author --format=jsonl";
-    assert_eq!(sandbox.rows(stats).len(), 2);
-
-    let mailmap = "\u{feff}# One person.\r\nBo Berg <bo@example.org> <ADA@example.org>\r\n";
-    sandbox.write("archive/.mailmap", mailmap);
-    let authors = sandbox.rows(stats);
-    assert_eq!(strings(&authors, "key"), ["Bo Berg"]);
-    assert_eq!(authors[0]["records"], 2);
 }
 
 #[test]

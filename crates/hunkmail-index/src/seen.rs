@@ -1,0 +1,102 @@
+//! The hits that a named search has shown, so that its next run shows only the others.
+//!
+//! They are kept by id, under `data/`. A row's number would not outlive the index, and a date
+//! would hide an old mail that arrives late.
+
+use std::fmt::Write;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use hunkmail_parse::Id;
+use rustc_hash::FxHashSet;
+
+use crate::archive::Archive;
+use crate::disk::files;
+use crate::error::{Context, Error, Result};
+
+/// Surveys skip hidden folders.
+const SEEN_FOLDER: &str = ".seen";
+const HEADING: &str = "# The ids that `search --unseen` has shown under this name.\n";
+const MAX_NAME_BYTES: usize = 100;
+
+/// The name of a search, which is safe as a file's name.
+#[derive(Clone, Debug)]
+pub struct SearchName(String);
+
+impl std::str::FromStr for SearchName {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<SearchName, String> {
+        let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) {
+            return Err("use letters and digits, with - _ or . after the first".into());
+        }
+        if name.len() > MAX_NAME_BYTES {
+            return Err(format!("it is longer than {MAX_NAME_BYTES} bytes"));
+        }
+        Ok(SearchName(name.into()))
+    }
+}
+
+/// What one named search has shown.
+pub struct Seen {
+    folder: PathBuf,
+    path: PathBuf,
+    ids: FxHashSet<Id>,
+}
+
+impl Seen {
+    /// Call it after the index is opened: each alias is on disk before an index has its new id.
+    pub fn load(archive: &Archive, name: &SearchName) -> Result<Seen> {
+        let folder = archive.data().join(SEEN_FOLDER);
+        let path = folder.join(&name.0);
+        let mut ids = read_ids(&path)?;
+        archive.aliases().add_successors(&mut ids)?;
+        Ok(Seen { folder, path, ids })
+    }
+
+    /// With the ids that those records have now.
+    pub fn ids(&self) -> &FxHashSet<Id> {
+        &self.ids
+    }
+
+    /// Saves in one step. If two runs do so at once, some hits are shown again, and none is lost.
+    pub fn add(self, shown: &[Id]) -> Result<()> {
+        if shown.is_empty() {
+            return Ok(());
+        }
+        let mut ids = Vec::from_iter(self.ids);
+        ids.extend(shown);
+        ids.sort_unstable();
+        let mut text = String::from(HEADING);
+        for id in ids {
+            let _ = writeln!(text, "{id}");
+        }
+        fs::create_dir_all(&self.folder).at(&self.folder)?;
+        files::remove_abandoned(&self.folder);
+        files::replace(&self.path, text.as_bytes()).at(&self.path)
+    }
+}
+
+fn read_ids(path: &Path) -> Result<FxHashSet<Id>> {
+    let text = match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        text => text.at(path)?,
+    };
+    let mut ids = FxHashSet::default();
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        let line = line.trim();
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        let Ok(id) = u64::from_str_radix(line, 16) else {
+            return Err(Error::Settings {
+                path: path.into(),
+                cause: format!("line {number} is not an id"),
+            });
+        };
+        ids.insert(Id(id));
+    }
+    Ok(ids)
+}

@@ -1,0 +1,110 @@
+//! Who is who in statistics and queries, and statistics by two keys.
+
+use crate::support::mail::{diff, patch};
+use crate::support::{Sandbox, strings};
+
+/// A patch from each, titled by its position. Those at odd positions are a year later.
+fn archive_of(authors: &[&str]) -> Sandbox {
+    let mut mbox = String::new();
+    for (number, author) in authors.iter().enumerate() {
+        let files = diff("lamp.c", "+a;") + &diff("horn.c", "+b;\n+c;");
+        let mail = patch(number, &number.to_string(), &files);
+        let mail = mail.replace("Ada Lind <ada@example.org>", author);
+        mbox += &mail.replace("Mon, 3 Jun 2024", ["3 Jun 2024", "3 Jun 2025"][number % 2]);
+    }
+    Sandbox::with_mail(mbox)
+}
+
+/// Each row as its key and its count, which `person:` must find too.
+#[track_caller]
+fn authors(sandbox: &Sandbox, query: &str) -> Vec<String> {
+    let mut authors = Vec::new();
+    for row in sandbox.rows(&format!("stats {query} --format=jsonl")) {
+        let term = format!("person:{}", row["key"]);
+        assert_eq!(
+            row["records"],
+            sandbox.search(&format!("{query} {term}")).len(),
+            "{term}"
+        );
+        authors.push(format!(
+            "{} {}",
+            row["key"].as_str().unwrap(),
+            row["records"]
+        ));
+    }
+    authors
+}
+
+#[test]
+fn an_address_is_one_person_under_one_name_in_every_query() {
+    let sandbox = archive_of(&[
+        "Ada Lind <ada@example.org>",
+        "\"Lind, Ada\" <ADA@example.org>",
+        "Ada Lind <ada@example.org>",
+        "ada@example.org",
+        "Ada Lindqvist <adal@example.org>",
+        "Bo <noreply@example.org>",
+        "Chen <noreply@example.org>",
+    ]);
+    let all = ["Ada Lind 4", "Ada Lindqvist 1", "Bo 1", "Chen 1"];
+    assert_eq!(authors(&sandbox, "kind:patch"), all);
+    assert_eq!(authors(&sandbox, "added:a"), all);
+    assert_eq!(authors(&sandbox, "date:2025"), ["Ada Lind 2", "Bo 1"]);
+}
+
+#[test]
+fn a_mailmap_joins_addresses_and_only_adds_to_what_author_finds() {
+    let sandbox = archive_of(&["Ada Lind <ada@example.org>", "keeper <old@example.com>"]);
+    assert_eq!(sandbox.titles("author:lind"), ["0"]);
+    let mailmap =
+        "\u{feff}# One person.\r\njunk\r\nAda Lind <ada@example.org> <OLD@example.com>\r\n";
+    sandbox.write("archive/.mailmap", mailmap);
+    assert_eq!(authors(&sandbox, "kind:patch"), ["Ada Lind 2"]);
+    sandbox
+        .run_line("stats")
+        .ok()
+        .says("line 2 has no <address>");
+    for query in ["author:lind", "author:/^ada@/", "author:lind added:a"] {
+        assert_eq!(sandbox.titles(query), ["0", "1"], "{query}");
+    }
+    assert_eq!(sandbox.titles("author:keeper"), ["1"]);
+    assert!(sandbox.titles("NOT author:lind").is_empty());
+}
+
+#[test]
+fn a_mailmap_joins_a_login_to_an_address() {
+    let sandbox = Sandbox::demo();
+    let before = sandbox.titles("author:bo@example.org").len();
+    sandbox.write(
+        "archive/data/.mailmap",
+        "Keeper <keeper@example.org> <bo>\n",
+    );
+    let logins = strings(&sandbox.search("person:Keeper"), "author_login");
+    assert!((1..before).contains(&logins.len()), "{logins:?}");
+    assert!(logins.iter().all(|login| login == "bo"));
+}
+
+#[test]
+fn two_keys_split_each_row() {
+    let (ada, bo) = ("Ada <ada@example.org>", "=Bo <bo@example.org>");
+    let sandbox = archive_of(&[ada, bo, bo, bo]);
+    let csv = |keys| {
+        let table = sandbox.run(&["stats", "--format=csv", "--by", keys]).ok();
+        table.out.replace('"', "").replace('\n', " ")
+    };
+    let header = "key,key2,records,added,removed";
+    let by_author = "'=Bo,2024,1,3,0 '=Bo,2025,2,6,0 Ada,2024,1,3,0";
+    assert_eq!(csv("author,year"), format!("{header} {by_author} "));
+    let by_year = "2024,horn.c,2,4,0 2024,lamp.c,2,2,0 2025,horn.c,2,4,0 2025,lamp.c,2,2,0";
+    assert_eq!(csv("year,path"), format!("{header} {by_year} "));
+    assert!(csv("path,list").ends_with("horn.c,,4,8,0 lamp.c,,4,4,0 "));
+    sandbox
+        .run_line("stats --by=year,author")
+        .ok()
+        .prints("2025  =Bo");
+    for keys in ["year,year", "year,path,list"] {
+        sandbox
+            .run(&["stats", "--by", keys])
+            .fails("two different ones");
+    }
+}
