@@ -16,6 +16,7 @@ const SECONDS_A_DAY: i64 = 24 * 3600;
 pub struct Change {
     announcement: Announcement,
     pub author: Person,
+    pub reviewers: Vec<Person>,
     /// Since 1970 in UTC, by the author's date.
     pub day: Option<i64>,
     pub lists: Vec<String>,
@@ -54,6 +55,7 @@ impl Change {
                 .date
                 .map(|date| date.timestamp().div_euclid(SECONDS_A_DAY)),
             author: record.author,
+            reviewers: record.reviewers,
             files,
         }
     }

@@ -3,10 +3,10 @@
 //! They are worked out from the records as they are, never from what was stored before, so they
 //! come out the same in any order of arrival.
 
-use hunkmail_parse::{Id, Record, Standing};
+use hunkmail_parse::{Id, Record};
 use hunkmail_query::engine::{
-    Changes, Derived, Description, Detail, Error, Handle, Records, RelationKey, Relations,
-    StoredSketch,
+    Changes, Conclusion, Derived, Description, Detail, Error, Handle, Records, RelationKey,
+    Relations, StoredSketch,
 };
 
 use crate::findings::Findings;
@@ -31,11 +31,15 @@ impl Relations for HistoryRelations {
         records: &Records,
         came: &[Handle],
         went: &[StoredSketch],
-    ) -> Result<Vec<(Handle, Standing)>, Error> {
+    ) -> Result<Vec<Conclusion>, Error> {
         let findings = Findings::new(Neighbourhood::of_change(records, came, went)?);
         let mut standings = Vec::with_capacity(findings.members.len());
         for (position, member) in findings.members.iter().enumerate() {
-            standings.push((member.handle, findings.standing(position)));
+            standings.push(Conclusion {
+                handle: member.handle,
+                standing: findings.standing(position),
+                review: findings.review_role(position),
+            });
         }
         Ok(standings)
     }

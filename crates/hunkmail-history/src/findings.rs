@@ -1,7 +1,7 @@
 //! All that follows from a neighbourhood: threads, postings, versions, and the state of each patch.
 
 use hunkmail_parse::{Id, Standing};
-use hunkmail_query::engine::Handle;
+use hunkmail_query::engine::{Handle, ReviewRole};
 use rustc_hash::FxHashMap;
 
 use crate::discussion::Discussion;
@@ -88,6 +88,27 @@ impl Findings {
         standing.is_applied = self.commit(position).is_some();
         standing.is_unanswered = self.is_unanswered(position);
         standing
+    }
+
+    pub fn review_role(&self, position: usize) -> ReviewRole {
+        let handle_at = |position: usize| self.members[position].handle;
+        let is_part = self.discussion.is_part[position];
+        match (
+            self.members[position].role,
+            self.discussion.part_above[position],
+        ) {
+            (Role::Cover, _) => ReviewRole::Bystander,
+            (Role::Commit, _) => ReviewRole::Change { cover_letter: None },
+            _ if is_part => {
+                let posting = self.last_postings[position].map(|at| &self.postings.list[at]);
+                let cover_letter = posting.and_then(|posting| posting.cover_letter());
+                ReviewRole::Change {
+                    cover_letter: cover_letter.map(handle_at),
+                }
+            }
+            (_, Some(part)) => ReviewRole::ReplyTo(handle_at(part)),
+            (_, None) => ReviewRole::Bystander,
+        }
     }
 
     /// The last posting that has this patch. A cover letter has no state.

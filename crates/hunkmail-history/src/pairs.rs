@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::change::Change;
 use crate::error::Result;
-use crate::stats::{Counting, Grouping, for_each_change, people_for, period};
+use crate::stats::{Counting, Grouping, distinct_names, for_each_change, people_for, period};
 
 /// `None` for the records that have no such value.
 type Key = Option<String>;
@@ -38,7 +38,7 @@ pub fn pair_rows(
     let people = people_for(archive, &groupings)?;
     let [first, second] = groupings;
     let mut groups: FxHashMap<Key, Group> = FxHashMap::default();
-    for_each_change(archive, search, Counting::Changes, |change| {
+    for_each_change(archive, search, &groupings, Counting::Changes, |change| {
         let inner_shares = shares(&change, second, &people);
         for outer in shares(&change, first, &people) {
             let group = groups.entry(outer.key).or_default();
@@ -88,6 +88,7 @@ struct Share {
 fn shares(change: &Change, grouping: Grouping, people: &People) -> Vec<Share> {
     let keys = match grouping {
         Grouping::Author => vec![people.name(&change.author).map(String::from)],
+        Grouping::Reviewer => distinct_names(&change.reviewers, people),
         Grouping::Month | Grouping::Year => vec![period(change.day, grouping)],
         Grouping::List if change.lists.is_empty() => vec![None],
         Grouping::List => change.lists.iter().cloned().map(Some).collect(),

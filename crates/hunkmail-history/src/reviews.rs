@@ -3,11 +3,12 @@
 use hunkmail_parse::Record;
 use hunkmail_query::trailers::{Offer, Trailer};
 
-/// Adds to the patch's message each valid trailer of the reply that it does not have yet.
-pub(crate) fn add_reviews(patch: &mut Record, reply: &Record) {
-    for trailer in Offer::of(reply).valid {
-        let mut known = patch.message.lines().filter_map(Trailer::parse);
-        if !known.any(|known| known.is_same(&trailer)) {
+/// Adds to the patch's message each valid trailer of the reply that it does not have yet, and
+/// returns those in another's name.
+pub(crate) fn add_reviews(patch: &mut Record, reply: &Record) -> Vec<Trailer> {
+    let offer = Offer::of(reply);
+    for trailer in offer.valid {
+        if !has_trailer(patch, &trailer) {
             let separator = if ends_in_trailers(patch) {
                 "\n"
             } else {
@@ -16,6 +17,12 @@ pub(crate) fn add_reviews(patch: &mut Record, reply: &Record) {
             patch.message += &format!("{separator}{trailer}");
         }
     }
+    offer.in_anothers_name
+}
+
+pub(crate) fn has_trailer(patch: &Record, trailer: &Trailer) -> bool {
+    let mut known = patch.message.lines().filter_map(Trailer::parse);
+    known.any(|known| known.is_same(trailer))
 }
 
 /// git takes only the last paragraph for trailers, and that may end in a remark:

@@ -1,17 +1,18 @@
 //! A series as a maintainer asks for it: which version to take, its patches with their reviews, and
 //! what taking it leaves out.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use hunkmail_parse::{Kind, Record};
 use hunkmail_query::engine::Records;
+use hunkmail_query::trailers::Trailer;
 
 use crate::error::Result;
 use crate::evidence::Evidence;
 use crate::findings::Ground;
 use crate::keys::title_key;
 use crate::posting::{COVER_LETTER, Posting};
-use crate::reviews::add_reviews;
+use crate::reviews::{add_reviews, has_trailer};
 use crate::thread::Thread;
 
 /// The series that a record is part of, or replies to.
@@ -49,6 +50,8 @@ pub struct Patch {
     /// As it is exported: numbered as in this version, and with the trailers that replies gave to it
     /// or to the cover letter.
     pub reviewed: Record,
+    /// The trailers that replies gave in the names of others, and that it does not have.
+    pub refused: Vec<Trailer>,
     /// Why it is superseded or applied.
     pub evidence: Vec<Evidence>,
 }
@@ -89,31 +92,70 @@ impl<'a> Series<'a> {
     /// The patches of a version, in order.
     pub fn patches(&self, archive: &Records, version: usize) -> Result<Vec<Patch>> {
         let posting = &self.versions()[version];
+        let earlier_replies = self.replies_before(version);
         let mut patches = Vec::new();
         for (&number, &position) in posting.parts.range(COVER_LETTER + 1..) {
-            let mut reviewed = self.thread.records[position].clone();
-            reviewed.series = Some(hunkmail_parse::Series::new(
-                posting.version,
-                number,
-                posting.total,
-            ));
-            // A new version that was sent as a reply has a `Re:` that is no part of its title.
-            if let Some(title) = &mut reviewed.title
-                && let Some(own) = title.strip_prefix("Re: ")
-            {
-                *title = own.into();
-            }
+            let mut reviewed = self.as_part(posting, number, position);
+            let mut refused = Vec::new();
             for reply in self.replies_to(posting, position) {
+                refused.extend(add_reviews(&mut reviewed, reply));
+            }
+            // As in b4, a review still holds for the same diff in a later version.
+            let same_diff = reviewed.patch_id().and_then(|id| earlier_replies.get(&id));
+            for reply in same_diff.into_iter().flatten() {
                 add_reviews(&mut reviewed, reply);
             }
+            refused.retain(|trailer| !has_trailer(&reviewed, trailer));
             patches.push(Patch {
                 number,
                 position,
                 reviewed,
+                refused,
                 evidence: self.thread.evidence(archive, position)?,
             });
         }
         Ok(patches)
+    }
+
+    /// The patches of a version as they were sent, without the trailers of replies.
+    pub fn unreviewed_patches(&self, version: usize) -> Vec<Record> {
+        let posting = &self.versions()[version];
+        let parts = posting.parts.range(COVER_LETTER + 1..);
+        parts
+            .map(|(&number, &position)| self.as_part(posting, number, position))
+            .collect()
+    }
+
+    fn as_part(&self, posting: &Posting, number: u32, position: usize) -> Record {
+        let mut patch = self.thread.records[position].clone();
+        patch.series = Some(hunkmail_parse::Series::new(
+            posting.version,
+            number,
+            posting.total,
+        ));
+        // A new version that was sent as a reply has a `Re:` that is no part of its title.
+        if let Some(title) = &mut patch.title
+            && let Some(own) = title.strip_prefix("Re: ")
+        {
+            *title = own.into();
+        }
+        patch
+    }
+
+    /// The replies to the patches of earlier versions, by patch id.
+    fn replies_before(&self, version: usize) -> HashMap<String, Vec<&'a Record>> {
+        let mut replies: HashMap<String, Vec<&Record>> = HashMap::new();
+        for position in self.versions()[..version].iter().flat_map(Posting::patches) {
+            if self.thread.replies_to(position).next().is_some()
+                && let Some(id) = self.thread.records[position].patch_id()
+            {
+                replies
+                    .entry(id)
+                    .or_default()
+                    .extend(self.thread.replies_to(position));
+            }
+        }
+        replies
     }
 
     /// The replies to a patch, and then those to its cover letter.

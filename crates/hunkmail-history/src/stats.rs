@@ -9,8 +9,9 @@ use std::thread;
 
 use chrono::{Datelike, NaiveDate};
 use hunkmail_parse::Person;
+use hunkmail_query::Query;
 use hunkmail_query::engine::{Count, Detail, Records, Search, Totals, TotalsRequest};
-use hunkmail_query::people::People;
+use hunkmail_query::people::{People, Spelling};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -25,6 +26,7 @@ const LOADED_AT_ONCE: usize = 512;
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Grouping {
     Author,
+    Reviewer,
     Month,
     Year,
     Path,
@@ -51,6 +53,7 @@ pub struct Tally {
     pub hits: usize,
     request: TotalsRequest,
     by_author: FxHashMap<Option<String>, Count>,
+    by_reviewer: FxHashMap<Option<String>, Count>,
     by_day: FxHashMap<Option<i64>, Count>,
     by_path: FxHashMap<Option<String>, Count>,
     by_list: FxHashMap<Option<String>, Count>,
@@ -74,6 +77,9 @@ impl Tally {
         counting: Counting,
     ) -> Result<Tally> {
         let request = request_for(groupings);
+        if request.by_reviewers {
+            archive.require_standings()?;
+        }
         let totals = thread::scope(|scope| {
             // Finding out who is who takes about as long as the sums.
             if request.by_author {
@@ -88,14 +94,19 @@ impl Tally {
         };
         let Some(totals) = totals else {
             let add = |change| tally.add_change(change, &people);
-            tally.hits = for_each_change(archive, search, counting, add)?;
+            tally.hits = for_each_change(archive, search, groupings, counting, add)?;
             return Ok(tally);
         };
 
         let mut announcements = Vec::new();
         for handles in totals.repeated.chunks(LOADED_AT_ONCE) {
             search.check_deadline()?;
-            for record in archive.load(handles, Detail::Head)? {
+            let mut reviewers = Vec::new().into_iter();
+            if request.by_reviewers {
+                reviewers = archive.reviewers(handles)?.into_iter();
+            }
+            for mut record in archive.load(handles, Detail::Head)? {
+                record.reviewers = reviewers.next().unwrap_or_default();
                 announcements.push(Change::of(record, search.query));
             }
         }
@@ -115,6 +126,9 @@ impl Tally {
         for (author, count) in totals.by_author {
             self.add_author(&author, count, people);
         }
+        for (reviewers, count) in totals.by_reviewers {
+            self.add_reviewers(&reviewers, count, people);
+        }
         for (day, count) in totals.by_day {
             *self.by_day.entry(day).or_default() += count;
         }
@@ -132,10 +146,19 @@ impl Tally {
         *self.by_author.entry(name).or_default() += count;
     }
 
+    fn add_reviewers(&mut self, reviewers: &[Person], count: Count, people: &People) {
+        for name in distinct_names(reviewers, people) {
+            *self.by_reviewer.entry(name).or_default() += count;
+        }
+    }
+
     fn add_change(&mut self, change: Change, people: &People) {
         let count = change.count();
         if self.request.by_author {
             self.add_author(&change.author, count, people);
+        }
+        if self.request.by_reviewers {
+            self.add_reviewers(&change.reviewers, count, people);
         }
         if self.request.by_day {
             *self.by_day.entry(change.day).or_default() += count;
@@ -165,6 +188,7 @@ impl Tally {
     pub fn top_rows(&self, grouping: Grouping, limit: usize) -> Vec<Row> {
         let counts = match grouping {
             Grouping::Author => &self.by_author,
+            Grouping::Reviewer => &self.by_reviewer,
             Grouping::Path => &self.by_path,
             Grouping::List => &self.by_list,
             Grouping::Month | Grouping::Year => return self.period_rows(grouping, limit),
@@ -202,22 +226,59 @@ pub(crate) fn people_for<'a>(
     archive: &'a Records,
     groupings: &[Grouping],
 ) -> Result<Cow<'a, People>> {
+    if groupings.contains(&Grouping::Reviewer) {
+        let mut people = archive.people()?.clone();
+        people.learn(&all_reviewers(archive)?);
+        return Ok(Cow::Owned(people));
+    }
     if groupings.contains(&Grouping::Author) {
         return Ok(Cow::Borrowed(archive.people()?));
     }
     Ok(Cow::Owned(People::default()))
 }
 
+/// Some reviewers never wrote a mail of their own to the archive.
+fn all_reviewers(archive: &Records) -> Result<Vec<Spelling>> {
+    archive.require_standings()?;
+    let everything = Query::parse("")?;
+    let totals = archive.totals(
+        &Search::all(&everything),
+        request_for(&[Grouping::Reviewer]),
+    )?;
+    let mut spellings = Vec::new();
+    for (reviewers, Count { records, .. }) in totals.unwrap_or_default().by_reviewers {
+        spellings.extend(
+            reviewers
+                .into_iter()
+                .map(|person| Spelling { person, records }),
+        );
+    }
+    Ok(spellings)
+}
+
+/// One who both acked and tested a change, or did so from two addresses, counts once.
+pub(crate) fn distinct_names(reviewers: &[Person], people: &People) -> Vec<Option<String>> {
+    let names = reviewers
+        .iter()
+        .map(|person| people.name(person).map(String::from));
+    let mut names: Vec<_> = names.collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
 /// Loads the head of every hit, and returns their number.
 pub(crate) fn for_each_change(
     archive: &Records,
     search: &Search,
+    groupings: &[Grouping],
     counting: Counting,
     mut each: impl FnMut(Change),
 ) -> Result<usize> {
     let to_the_end = Search {
         limit: None,
         detail: Detail::Head,
+        with_reviewers: groupings.contains(&Grouping::Reviewer),
         ..*search
     };
     let mut announcements = Vec::new();
@@ -242,6 +303,7 @@ fn request_for(groupings: &[Grouping]) -> TotalsRequest {
         match grouping {
             Grouping::Author => request.by_author = true,
             Grouping::Month | Grouping::Year => request.by_day = true,
+            Grouping::Reviewer => request.by_reviewers = true,
             Grouping::Path => request.by_path = true,
             Grouping::List => request.by_list = true,
         }

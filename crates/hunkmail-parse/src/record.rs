@@ -80,6 +80,9 @@ pub struct Record {
     /// What the other records of an archive say about this one. The parser leaves it `None`.
     #[serde(skip)]
     pub standing: Option<Standing>,
+    /// Who reviewed the change, in its message or in replies. Only an archive fills it, on request.
+    #[serde(skip)]
+    pub reviewers: Vec<Person>,
 }
 
 impl Record {

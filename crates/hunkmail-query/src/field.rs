@@ -16,6 +16,8 @@ pub enum Meaning {
     Key(Key),
     /// The whole name under which statistics count the author.
     Person,
+    /// A literal or a regex in the name or address of a reviewer.
+    Reviewer,
     /// What happened to a file.
     Status,
     /// Any name of a record, which stands for its thread.
@@ -122,6 +124,12 @@ pub const FIELDS: &[FieldInfo] = &[
         &[],
         Meaning::Person,
         "The author, by the exact name that stats gives them",
+    ),
+    field(
+        "reviewer",
+        &[],
+        Meaning::Reviewer,
+        "Who reviewed, acked, tested or nacked the change, in its message or in a reply",
     ),
     field(
         "committer",

@@ -91,6 +91,7 @@ impl Term {
             Term::Words(phrase) => has_phrase(record, phrase),
             Term::Text(text, pattern) => text.any_line(record, &mut |line| pattern.is_match(line)),
             Term::Author(test) => test.passes(&record.author),
+            Term::Reviewer(test) => record.reviewers.iter().any(|person| test.passes(person)),
             Term::Key(key, value) => facts::has_value(record, *key, value),
             Term::Range(measure, range) => measure
                 .of(record)
@@ -112,7 +113,7 @@ impl Term {
                 Text::Path.any_line_in_file(file, &mut |path| glob.is_match(path))
             }
             Term::Surplus(side, pattern) => has_surplus(file, *side, pattern),
-            Term::Author(_) => false,
+            Term::Author(_) | Term::Reviewer(_) => false,
             Term::Status(status) => file.status == *status,
             Term::Words(_) | Term::Key(..) | Term::Range(..) | Term::Standing(_) => false,
         }

@@ -51,6 +51,8 @@ pub enum Term {
     Text(Text, Pattern),
     /// The author passes the test.
     Author(PersonTerm),
+    /// One of the reviewers does.
+    Reviewer(PersonTerm),
     /// A glob on a path, and the longest run of plain characters in it.
     Glob(GlobMatcher, String),
     /// A file has the pattern more often in its `Added` or `Removed` lines than in the others.
@@ -127,7 +129,7 @@ impl Term {
         match self {
             Term::Surplus(..) | Term::Status(_) => true,
             Term::Text(text, _) => text.is_in_hunks(),
-            Term::Author(_) => false,
+            Term::Author(_) | Term::Reviewer(_) => false,
             Term::Words(_) | Term::Glob(..) | Term::Key(..) | Term::Range(..) => false,
             Term::Standing(_) => false,
         }

@@ -273,7 +273,7 @@ fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
     match term {
         Term::Words(phrase) => phrase.pattern().may_be_in(&hunk.text),
         Term::Text(Text::Function, _) => true,
-        Term::Author(_) => false,
+        Term::Author(_) | Term::Reviewer(_) => false,
         Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
             !text.markers().is_empty() && pattern.may_be_in(&hunk.text)
         }

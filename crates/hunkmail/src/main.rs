@@ -15,6 +15,7 @@ mod render;
 mod spreadsheet;
 mod terminal;
 mod thread_hits;
+mod version_range;
 mod versions;
 mod writing;
 

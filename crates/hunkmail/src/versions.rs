@@ -15,13 +15,13 @@ pub struct VersionOptions {
     /// Take this version of the series, and not the latest
     #[arg(long, value_name = "N", value_parser = version_number)]
     use_version: Option<u32>,
-    /// Export a version even if the archive lacks some of its parts
+    /// Export or compare a version even if the archive lacks some of its parts
     #[arg(long)]
-    partial: bool,
+    pub partial: bool,
 }
 
 /// `2` or `v2`.
-fn version_number(text: &str) -> Result<u32, std::num::ParseIntError> {
+pub fn version_number(text: &str) -> Result<u32, std::num::ParseIntError> {
     text.trim_start_matches(['v', 'V']).parse()
 }
 
@@ -117,6 +117,11 @@ fn report_omissions(series: &Series, chosen: usize, patches: &[Patch]) {
         if posting.resent.contains(&patch.number) {
             let mail = &series.thread.records[patch.position];
             messages::note(format!("replaced: {place} is {}", label::reference(mail)));
+        }
+        for trailer in &patch.refused {
+            messages::note(format!(
+                "left out of {place}: {trailer}, which someone else sent"
+            ));
         }
         if let Some(again) = patch.sent_again() {
             let again = label::reference(again);

@@ -23,7 +23,7 @@ pub struct Pair<'a> {
 /// A patch in one version.
 #[derive(Clone, Copy, Debug)]
 pub struct Numbered<'a> {
-    /// Its place in that version, from 1.
+    /// Its number in the series, or else its place in the list, from 1.
     pub number: usize,
     /// The patch.
     pub record: &'a Record,
@@ -94,8 +94,9 @@ pub fn range_diff<'a>(
 }
 
 fn numbered(patches: &[Record], position: usize) -> Numbered<'_> {
-    Numbered {
-        number: position + 1,
-        record: &patches[position],
-    }
+    let record = &patches[position];
+    let number = record
+        .series
+        .map_or(position + 1, |series| series.number as usize);
+    Numbered { number, record }
 }

@@ -1,6 +1,6 @@
 //! Format 1 as an engine. A handle is an offset in its pack.
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::Measure;
 use hunkmail_query::engine::{
     Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, StoredSketch, Totals,
@@ -135,6 +135,10 @@ impl Engine for Format1 {
     }
 
     fn threads(&self, _: &[Handle]) -> Result<Vec<Id>, Error> {
+        Err(Error::NoStandings)
+    }
+
+    fn reviewers(&self, _: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
         Err(Error::NoStandings)
     }
 

@@ -1,6 +1,6 @@
 //! Format 2 as an engine. A handle is a row.
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::engine::{
     Candidates, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort, StoredSketch,
     Totals, TotalsRequest,
@@ -13,14 +13,14 @@ use super::filter::Filter;
 use super::order::{ByDate, Ranks};
 use super::ranked::{ByScore, Scored};
 use super::relevance::Relevance;
-use super::totals::{authors, totals};
+use super::totals::{authors, named_people, totals};
 use crate::aliases::Aliases;
 use crate::derivation::DERIVATION_VERSION;
 use crate::error::{Context, Result};
 use crate::segment::links::LinkKey;
 use crate::snapshot::Snapshot;
 use crate::stored::rows::{Row, row_at};
-use crate::stored::tables::{SKETCHES, STANDINGS};
+use crate::stored::tables::{PEOPLE, REVIEWERS, SKETCHES, STANDINGS};
 
 pub struct RowEngine {
     pub snapshot: Snapshot,
@@ -33,7 +33,7 @@ fn handle(row: Row) -> Handle {
 
 impl Engine for RowEngine {
     fn abilities(&self) -> Abilities {
-        let standings = self.snapshot.tables.cursor(STANDINGS);
+        let standings = self.snapshot.tables.cursor(REVIEWERS);
         Abilities {
             has_standings: standings.len() == self.snapshot.manifest.rows(),
             tests_names: true,
@@ -136,6 +136,16 @@ impl Engine for RowEngine {
             threads.push(cells.get(handle.0 as Row)?.restore().thread);
         }
         Ok(threads)
+    }
+
+    fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
+        let mut cells = self.snapshot.tables.cursor(REVIEWERS);
+        let mut people = self.snapshot.tables.lookup(PEOPLE);
+        let mut reviewers = Vec::with_capacity(handles.len());
+        for handle in handles {
+            reviewers.push(named_people(&mut people, cells.get(handle.0 as Row)?)?);
+        }
+        Ok(reviewers)
     }
 
     fn load(

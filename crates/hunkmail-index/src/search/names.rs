@@ -7,7 +7,7 @@ use crate::error::{Result, damaged};
 use crate::stored::rows::{Mask, row_at};
 use crate::stored::tables::{
     AUTHOR, BRANCH, COMMITTER, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, NameNumber,
-    PATHS, PEOPLE, PROJECT, PersonName, SENDER,
+    PATHS, PEOPLE, PROJECT, PersonName, REVIEWERS, SENDER,
 };
 
 /// A test, with what it said of each name so far.
@@ -26,7 +26,7 @@ enum Dictionary {
 impl<'a> Verdicts<'a> {
     pub fn new(tables: &Tables, test: NameTest<'a>) -> Verdicts<'a> {
         let dictionary = match test.kind() {
-            NameKind::Author | NameKind::Committer | NameKind::Sender => {
+            NameKind::Author | NameKind::Reviewer | NameKind::Committer | NameKind::Sender => {
                 Dictionary::People(tables.lookup(PEOPLE))
             }
             NameKind::List | NameKind::Project | NameKind::Branch => {
@@ -87,6 +87,7 @@ pub struct NameRows<'a> {
 
 enum Column {
     Numbers(Cursor<NameNumber>),
+    Sets(Cursor<Vec<NameNumber>>),
     Files(Cursor<FileRange>, Box<Cursor<FileCell>>),
 }
 
@@ -94,6 +95,7 @@ impl<'a> NameRows<'a> {
     pub fn new(tables: &Tables, test: NameTest<'a>) -> NameRows<'a> {
         let column = match test.kind() {
             NameKind::Author => Column::Numbers(tables.cursor(AUTHOR)),
+            NameKind::Reviewer => Column::Sets(tables.cursor(REVIEWERS)),
             NameKind::Committer => Column::Numbers(tables.cursor(COMMITTER)),
             NameKind::Sender => Column::Numbers(tables.cursor(SENDER)),
             NameKind::List => Column::Numbers(tables.cursor(LISTS)),
@@ -117,6 +119,15 @@ impl<'a> NameRows<'a> {
                     let number = number.ok_or_else(|| damaged("a column is too short"))?;
                     if self.verdicts.passes(*number)? {
                         selected.insert(position);
+                    }
+                }
+            }
+            Column::Sets(column) => {
+                for position in among.positions() {
+                    for number in column.get(row_at(chunk, position))? {
+                        if self.verdicts.passes(*number)? {
+                            selected.insert(position);
+                        }
                     }
                 }
             }

@@ -1,5 +1,6 @@
 //! Sums over the hits of a search, from the columns alone.
 
+use hunkmail_parse::Person;
 use hunkmail_query::Query;
 use hunkmail_query::engine::{Count, Handle, Totals, TotalsRequest};
 use hunkmail_query::people::Spelling;
@@ -13,7 +14,7 @@ use crate::error::Result;
 use crate::stored::rows::{Row, row_at};
 use crate::stored::tables::{
     AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, LIVE, Lines,
-    NameNumber, PATHS, PEOPLE, REPEATED,
+    NameNumber, PATHS, PEOPLE, PersonName, REPEATED, REVIEWERS,
 };
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
@@ -41,6 +42,12 @@ pub fn totals(
     for (name, count) in sums.by_author.named(tables, PEOPLE)? {
         totals.by_author.push((name.into_person(), count));
     }
+    let mut people = tables.lookup(PEOPLE);
+    for (numbers, count) in sums.by_reviewers {
+        totals
+            .by_reviewers
+            .push((named_people(&mut people, &numbers)?, count));
+    }
     totals.by_day = sums.by_day.into_iter().collect();
     totals.by_path = sums.by_path.named(tables, PATHS)?;
     for (lists, count) in sums.by_lists.named(tables, LABELS)? {
@@ -52,6 +59,14 @@ pub fn totals(
         }
     }
     Ok(totals)
+}
+
+pub fn named_people(
+    people: &mut Cursor<PersonName>,
+    numbers: &[NameNumber],
+) -> Result<Vec<Person>> {
+    let person = |number: &NameNumber| Ok(people.get(*number)?.clone().into_person());
+    numbers.iter().map(person).collect()
 }
 
 /// The authors of all records.
@@ -108,10 +123,12 @@ struct Sums<'a> {
     file_ranges: Cursor<FileRange>,
     files: Cursor<FileCell>,
     authors: Cursor<NameNumber>,
+    reviewers: Cursor<Vec<NameNumber>>,
     dates: Cursor<Option<i64>>,
     lists: Cursor<NameNumber>,
 
     by_author: ByNumber,
+    by_reviewers: FxHashMap<Vec<NameNumber>, Count>,
     by_day: FxHashMap<Option<i64>, Count>,
     by_path: ByNumber,
     by_lists: ByNumber,
@@ -136,9 +153,11 @@ impl<'a> Sums<'a> {
             file_ranges: tables.cursor(FILE_RANGE),
             files: tables.cursor(FILES),
             authors: tables.cursor(AUTHOR),
+            reviewers: tables.cursor(REVIEWERS),
             dates: tables.cursor(DATE),
             lists: tables.cursor(LISTS),
             by_author: ByNumber::default(),
+            by_reviewers: FxHashMap::default(),
             by_day: FxHashMap::default(),
             by_path: ByNumber::default(),
             by_lists: ByNumber::default(),
@@ -154,6 +173,12 @@ impl<'a> Sums<'a> {
         };
         if self.request.by_author {
             self.by_author.add(*self.authors.get(row)?, count);
+        }
+        if self.request.by_reviewers {
+            let reviewers = self.reviewers.get(row)?;
+            if !reviewers.is_empty() {
+                *self.by_reviewers.entry(reviewers.clone()).or_default() += count;
+            }
         }
         if self.request.by_day {
             let seconds = *self.dates.get(row)?;

@@ -36,6 +36,9 @@ pub const BRANCH: Table<NameNumber> = Table::plain(21, ROWS_A_CHUNK);
 /// A removed row keeps its sketch, which tells whose standing it may have changed.
 pub const SKETCHES: Table<SketchCell> = Table::packed(24, 64);
 pub const STANDINGS: Table<StandingCell> = Table::plain(25, 256);
+pub const VERDICTS: Table<VerdictCell> = Table::plain(26, 256);
+/// A derived fact, gathered from the verdicts. Each cell is in order.
+pub const REVIEWERS: Table<Vec<NameNumber>> = Table::plain(27, 256);
 
 // One cell for each chunk of rows.
 pub const LIVE: Table<Mask> = Table::packed(12, 256);
@@ -162,6 +165,13 @@ impl StandingCell {
         standing.is_unanswered = self.states & StandingCell::UNANSWERED != 0;
         standing
     }
+}
+
+/// The people of a record's `Verdicts`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VerdictCell {
+    pub received: Vec<NameNumber>,
+    pub given: Vec<NameNumber>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,18 +1,23 @@
 //! The columns while they are written.
 
-use hunkmail_parse::Record;
+use hunkmail_parse::{Person, Record};
 use hunkmail_query::Measure;
 use hunkmail_query::engine::Derived;
+use hunkmail_query::trailers::Verdicts;
 
 use super::names::Names;
+use super::reviewers::Reviewers;
 use super::segments::Segments;
 use crate::disk::table::{Draft, Tables};
 use crate::error::Result;
 use crate::stored::entry::Sighting;
 use crate::stored::rows::{Mask, Row, chunk_of, position_of};
-use crate::stored::tables::{self, FileCell, FileRange, Lines, NameNumber, OrderKey, Spans};
+use crate::stored::tables::{
+    self, FileCell, FileRange, Lines, NameNumber, OrderKey, Spans, VerdictCell,
+};
 
 pub struct Columns {
+    pub reviewers: Reviewers,
     names: Names,
     order: Draft<OrderKey>,
     date: Draft<Option<i64>>,
@@ -35,6 +40,7 @@ pub struct Columns {
 impl Columns {
     pub fn new(saved: &Tables) -> Columns {
         Columns {
+            reviewers: Reviewers::new(saved),
             names: Names::new(saved),
             order: Draft::new(saved, tables::ORDER),
             date: Draft::new(saved, tables::DATE),
@@ -56,6 +62,7 @@ impl Columns {
     }
 
     pub fn save(&mut self, saved: &mut Tables) -> Result<()> {
+        self.reviewers.save(saved)?;
         self.names.save(saved)?;
         self.order.save(saved)?;
         self.date.save(saved)?;
@@ -102,6 +109,21 @@ impl Columns {
         self.branch
             .push(names.label(Vec::from_iter(record.branch.clone()))?)?;
         Ok(())
+    }
+
+    /// For the row that was pushed last.
+    pub fn push_verdicts(&mut self, verdicts: &Verdicts, segments: &mut Segments) -> Result<()> {
+        let mut numbers = |people: &[Person]| -> Result<Vec<NameNumber>> {
+            people
+                .iter()
+                .map(|person| self.names.person(person, segments))
+                .collect()
+        };
+        let cell = VerdictCell {
+            received: numbers(&verdicts.received)?,
+            given: numbers(&verdicts.given)?,
+        };
+        self.reviewers.push(cell)
     }
 
     fn push_times(&mut self, row: Row, record: &Record) -> Result<()> {

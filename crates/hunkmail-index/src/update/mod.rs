@@ -13,6 +13,7 @@ mod pipeline;
 mod prepared;
 pub mod rebuild;
 pub mod report;
+mod reviewers;
 pub mod run;
 mod segments;
 mod standings;

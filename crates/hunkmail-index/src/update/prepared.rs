@@ -2,6 +2,7 @@
 
 use hunkmail_parse::Record;
 use hunkmail_query::engine::{Description, RelationKey, Relations};
+use hunkmail_query::trailers::Verdicts;
 use tantivy::TantivyDocument;
 
 use crate::error::Result;
@@ -25,6 +26,7 @@ pub struct NewRow {
     pub record: Record,
     pub document: TantivyDocument,
     pub grams: RecordGrams,
+    pub verdicts: Verdicts,
     pub description: Description,
     /// Shared by a mail and its web page.
     pub twin: Option<LinkKey>,
@@ -45,6 +47,7 @@ impl NewRow {
         NewRow {
             document: terms::document(&record),
             grams: RecordGrams::of(&record),
+            verdicts: Verdicts::of(&record),
             description: relations.describe(&record),
             twin: page_twin_key(&record).map(|hash| LinkKey::relation(RelationKey { kind, hash })),
             record: without_text(record),

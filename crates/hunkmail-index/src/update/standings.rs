@@ -2,7 +2,7 @@
 //! out again what lies around it.
 
 use hunkmail_parse::Id;
-use hunkmail_query::engine::{Handle, Records, Relations};
+use hunkmail_query::engine::{Conclusion, Handle, Records, Relations};
 
 use super::columns::Columns;
 use crate::disk::table::{Draft, Tables};
@@ -70,9 +70,13 @@ impl Standings {
                     came.push(Handle(row.into()));
                 }
             }
-            let mut standings = relations.standings(records, &came, &went)?;
-            standings.sort_unstable_by_key(|(handle, _)| *handle);
-            for (handle, standing) in standings {
+            let mut conclusions = relations.standings(records, &came, &went)?;
+            conclusions.sort_unstable_by_key(|conclusion| conclusion.handle);
+            columns.reviewers.update(&conclusions)?;
+            for Conclusion {
+                handle, standing, ..
+            } in conclusions
+            {
                 let row = handle.0 as Row;
                 done.insert(row);
                 self.set(row, StandingCell::of(standing))?;

@@ -181,6 +181,8 @@ impl Store {
         self.manifest.census.add(&new.record, entry.lead.derivation);
         self.columns
             .push(row, &new.record, &entry.sightings, &mut self.segments)?;
+        self.columns
+            .push_verdicts(&new.verdicts, &mut self.segments)?;
         for sighting in &entry.sightings {
             self.note_sighting(row, sighting)?;
         }

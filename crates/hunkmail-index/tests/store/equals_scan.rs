@@ -14,7 +14,8 @@ use crate::random_query::{query, term};
 use crate::random_review::review;
 use crate::scratch::{Scratch, seeds};
 
-const GROUPINGS: [Grouping; 5] = [
+const GROUPINGS: [Grouping; 6] = [
+    Grouping::Reviewer,
     Grouping::Author,
     Grouping::Month,
     Grouping::Year,

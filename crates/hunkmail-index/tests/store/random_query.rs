@@ -35,6 +35,7 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
         Meaning::Key(Key::Is) if random.u8(..3) == 0 => pick(random, &State::ALL).name().into(),
         Meaning::Thread => records[random.usize(..records.len())].id.to_string(),
         Meaning::Key(key) => key_value(random, key, records),
+        Meaning::Reviewer => pattern(random, Text::Author, records),
         Meaning::Person => {
             let author = &records[random.usize(..records.len())].author;
             quote(author.label().unwrap_or("nobody"))

@@ -61,6 +61,10 @@ impl Scratch {
     /// The hits, whole and newest first.
     pub fn search(&self, query: &str) -> Vec<Record> {
         let query = Query::parse(query).unwrap();
-        self.open().collect(&Search::all(&query)).unwrap()
+        let search = Search {
+            with_reviewers: true,
+            ..Search::all(&query)
+        };
+        self.open().collect(&search).unwrap()
     }
 }

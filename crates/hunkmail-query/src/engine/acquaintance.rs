@@ -44,7 +44,8 @@ impl Acquaintance {
     pub fn introduce(&self, query: &Query, engine: &dyn Engine) -> Result<(), Error> {
         for term in query.root.terms() {
             match term {
-                Term::Author(PersonTerm::Like(_, known)) => {
+                Term::Author(PersonTerm::Like(_, known))
+                | Term::Reviewer(PersonTerm::Like(_, known)) => {
                     let mailmap = self.mailmap()?;
                     known.get_or_init(|| mailmap.clone());
                 }

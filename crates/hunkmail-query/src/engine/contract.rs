@@ -1,6 +1,6 @@
 //! What a store of records must do.
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 
 use super::error::Error;
 use super::handle::{Handle, Holder, RelationKey};
@@ -68,6 +68,9 @@ pub trait Engine: Send + Sync {
 
     /// The ids of the records' threads, in the order of `handles`.
     fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, Error>;
+
+    /// The records' reviewers, in the order of `handles`. They are kept with the standings.
+    fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error>;
 
     /// Hands the records to `each`, in the order of `handles`.
     fn load(

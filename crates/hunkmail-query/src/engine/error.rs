@@ -7,7 +7,9 @@ pub enum Error {
     #[error("the search took too long")]
     TimedOut,
     /// The index is from a release that worked out no threads and states.
-    #[error("this index is from an earlier release, and knows no thread ids or states of patches")]
+    #[error(
+        "this index is from an earlier release, and knows no thread ids, reviewers or states of patches"
+    )]
     NoStandings,
     /// The caller did not let history look up the query's `thread:`.
     #[error("thread: cannot be used here")]

@@ -19,7 +19,7 @@ pub use contract::{Candidates, Engine};
 pub use error::Error;
 pub use handle::{Handle, Holder, RelationKey};
 pub use records::Records;
-pub use relations::{Changes, Derived, Description, Relations};
+pub use relations::{Changes, Conclusion, Derived, Description, Relations, ReviewRole};
 pub use search::{Detail, Effort, Search, Sort};
 pub use sketch::StoredSketch;
 pub use threads::{ThreadHits, ThreadsHit};

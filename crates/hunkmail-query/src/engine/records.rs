@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 use rayon::prelude::*;
 
 use super::acquaintance::Acquaintance;
@@ -78,6 +78,12 @@ impl Records {
             if matches!(test, StandingTest::Thread { id, .. } if id.get().is_none()) {
                 return Err(Error::UnresolvedThread);
             }
+        }
+        if query
+            .root
+            .any_term(&|term| matches!(term, Term::Reviewer(_)))
+        {
+            self.require_standings()?;
         }
         self.acquaintance.introduce(query, &*self.engine)?;
         Ok(self.plan(query))
@@ -170,8 +176,13 @@ impl Records {
         };
         let handles: Vec<_> = share.iter().map(|candidate| candidate.value).collect();
         let mut positions = share.iter().map(|candidate| candidate.position);
+        let mut reviewers = Vec::new().into_iter();
+        if search.needs_reviewers() {
+            reviewers = self.reviewers(&handles)?.into_iter();
+        }
         let mut hits = Vec::new();
-        self.engine.load(&handles, detail, &mut |record| {
+        self.engine.load(&handles, detail, &mut |mut record| {
+            record.reviewers = reviewers.next().unwrap_or_default();
             search.check_deadline()?;
             if let Some(position) = positions.next()
                 && (plan.is_exact || search.query.matches(&record))
@@ -315,6 +326,12 @@ impl Records {
         self.engine.sketches(handles)
     }
 
+    /// The reviewers of the records behind handles that this engine gave out.
+    pub fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
+        self.require_standings()?;
+        self.engine.reviewers(handles)
+    }
+
     /// The records behind handles that this engine gave out.
     pub fn load(&self, handles: &[Handle], detail: Detail) -> Result<Vec<Record>, Error> {
         let mut records = Vec::with_capacity(handles.len());
@@ -351,7 +368,7 @@ fn needs_whole_record(term: &Term) -> bool {
         ),
         Term::Key(key, _) => matches!(key, Key::Fixes | Key::Reverts | Key::PatchId | Key::Is),
         Term::Glob(..) | Term::Status(_) | Term::Range(..) | Term::Standing(_) => false,
-        Term::Author(_) => false,
+        Term::Author(_) | Term::Reviewer(_) => false,
         Term::Words(_) | Term::Surplus(..) => true,
     }
 }

@@ -32,6 +32,29 @@ pub struct Description {
     pub sketch: Vec<u8>,
 }
 
+/// What the other records say about one.
+#[derive(Clone, Copy, Debug)]
+pub struct Conclusion {
+    /// The record.
+    pub handle: Handle,
+    /// Its thread and states.
+    pub standing: Standing,
+    /// Whose verdicts count for it, or for which record its own does.
+    pub review: ReviewRole,
+}
+
+/// A record's part in a review. All the replies to a record come with its conclusion.
+#[derive(Clone, Copy, Debug)]
+pub enum ReviewRole {
+    /// It has no reviewers, and judges nothing.
+    Bystander,
+    /// Its reviewers are in its message, in replies to it, and in replies to its cover letter.
+    #[allow(missing_docs, reason = "the name says it")]
+    Change { cover_letter: Option<Handle> },
+    /// It discusses this patch or cover letter.
+    ReplyTo(Handle),
+}
+
 /// Says what makes records related, and what follows from it.
 pub trait Relations: Sync {
     /// What to store with the record.
@@ -50,5 +73,5 @@ pub trait Relations: Sync {
         records: &Records,
         came: &[Handle],
         went: &[StoredSketch],
-    ) -> Result<Vec<(Handle, Standing)>, Error>;
+    ) -> Result<Vec<Conclusion>, Error>;
 }

@@ -6,7 +6,7 @@ use hunkmail_parse::Id;
 use rustc_hash::FxHashSet;
 
 use super::error::Error;
-use crate::node::Query;
+use crate::node::{Query, Term};
 
 /// The order of the results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,8 @@ pub struct Search<'a> {
     pub limit: Option<usize>,
     /// The least that each hit must come with.
     pub detail: Detail,
+    /// Each hit must come with its reviewers too.
+    pub with_reviewers: bool,
     /// Fail from this moment on. Such a search is one of many, and keeps to one thread.
     pub deadline: Option<Instant>,
     /// These records are no hits.
@@ -55,9 +57,18 @@ impl<'a> Search<'a> {
             sort: Sort::Newest,
             limit: None,
             detail: Detail::Whole,
+            with_reviewers: false,
             deadline: None,
             except: None,
         }
+    }
+
+    pub(super) fn needs_reviewers(&self) -> bool {
+        self.with_reviewers
+            || self
+                .query
+                .root
+                .any_term(&|term| matches!(term, Term::Reviewer(_)))
     }
 
     /// Fails once the deadline has passed.

@@ -30,6 +30,7 @@ impl AddAssign for Count {
 #[allow(missing_docs, reason = "each names a field of Totals")]
 pub struct TotalsRequest {
     pub by_author: bool,
+    pub by_reviewers: bool,
     pub by_day: bool,
     pub by_path: bool,
     pub by_list: bool,
@@ -44,6 +45,8 @@ pub struct Totals {
     pub repeated: Vec<Handle>,
     /// For each spelling of an author.
     pub by_author: Vec<(Person, Count)>,
+    /// For each set of reviewers but the empty one.
+    pub by_reviewers: Vec<(Vec<Person>, Count)>,
     /// For each day since 1970 in UTC, by the author's date.
     pub by_day: Vec<(Option<i64>, Count)>,
     /// For each path.

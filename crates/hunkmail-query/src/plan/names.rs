@@ -13,6 +13,7 @@ use crate::texts::{Text, any_name_of};
 #[allow(missing_docs, reason = "each is the field of the same name")]
 pub enum NameKind {
     Author,
+    Reviewer,
     Committer,
     Sender,
     List,
@@ -32,6 +33,7 @@ impl<'q> NameTest<'q> {
     pub(super) fn of(term: &'q Term) -> Option<NameTest<'q>> {
         let kind = match term {
             Term::Author(_) => NameKind::Author,
+            Term::Reviewer(_) => NameKind::Reviewer,
             Term::Text(Text::Committer, _) => NameKind::Committer,
             Term::Text(Text::From, _) => NameKind::Sender,
             Term::Text(Text::List, _) => NameKind::List,
@@ -65,10 +67,10 @@ impl<'q> NameTest<'q> {
         }
     }
 
-    /// For an author, a committer or a sender.
+    /// For an author, a reviewer, a committer or a sender.
     pub fn passes_person(&self, person: &Person) -> bool {
         match self.term {
-            Term::Author(test) => test.passes(person),
+            Term::Author(test) | Term::Reviewer(test) => test.passes(person),
             _ => any_name_of(person, &mut |name| self.passes(name)),
         }
     }

@@ -141,6 +141,7 @@ fn of_term(term: &Term, abilities: Abilities) -> Plan<'_> {
             Some(pattern) => substrings::of_pattern(Text::Author, pattern.hir()),
             None => Condition::All,
         },
+        Term::Reviewer(_) => Condition::All,
         Term::Glob(_, plain_run) => substrings::of_literal(Text::Path, plain_run),
     };
     match NameTest::of(term) {

@@ -94,6 +94,7 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
         }),
         Meaning::Path => with_pattern(Term::Text, Text::Path, raw),
         Meaning::Text(Text::Author) => with_pattern(author_like, Text::Author, raw),
+        Meaning::Reviewer => with_pattern(reviewer_like, Text::Author, raw),
         Meaning::Text(text) => with_pattern(Term::Text, text, raw),
         Meaning::Surplus(side) => with_pattern(Term::Surplus, side, raw),
         _ if raw.form == Form::Regex => Err(Refusal::new("this field takes no regex")),
@@ -158,6 +159,10 @@ fn with_period(measure: Measure, period: Option<Period>) -> Result<Understood, R
 
 fn author_like(_: Text, pattern: Pattern) -> Term {
     Term::Author(PersonTerm::Like(pattern, Default::default()))
+}
+
+fn reviewer_like(_: Text, pattern: Pattern) -> Term {
+    Term::Reviewer(PersonTerm::Like(pattern, Default::default()))
 }
 
 /// `variant` makes the term.

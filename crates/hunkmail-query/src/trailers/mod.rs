@@ -5,6 +5,8 @@
 mod owner;
 mod reply;
 mod trailer;
+mod verdicts;
 
 pub use reply::Offer;
 pub use trailer::{Trailer, Verdict};
+pub use verdicts::Verdicts;

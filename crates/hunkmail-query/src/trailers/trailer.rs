@@ -55,6 +55,13 @@ impl Trailer {
         Some(trailer)
     }
 
+    /// Spares the reading of any trailer that has no verdict.
+    pub(super) fn parse_verdict(line: &str) -> Option<Trailer> {
+        let (key, _) = split_at_key(line)?;
+        verdict_of(&key.to_ascii_lowercase())?;
+        Trailer::parse(line)
+    }
+
     /// `None` for a trailer that judges nothing, such as `Reported-by` or `Link`.
     pub fn verdict(&self) -> Option<Verdict> {
         verdict_of(&self.key.to_ascii_lowercase())

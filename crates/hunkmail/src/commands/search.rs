@@ -404,7 +404,11 @@ impl Printed {
 /// The hits that the rows of these threads stand for.
 fn hits_in(threads: &ThreadsHit, index: &Index, search: &Search) -> Result<Vec<Id>> {
     let listed: HashSet<Id> = threads.rows.iter().map(|row| row.thread).collect();
-    let to_the_end = Search { limit: None, detail: Detail::Head, ..*search };
+    let to_the_end = Search {
+        limit: None,
+        detail: Detail::Head,
+        ..*search
+    };
     let mut ids = Vec::new();
     index.search(&to_the_end, identity, |hit| {
         if hit.standing.is_some_and(|own| listed.contains(&own.thread)) {

@@ -2,14 +2,17 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use hunkmail_history::range_diff::range_diff;
 use hunkmail_history::{Series, Thread, resolve_in_thread};
 use hunkmail_view::series::SeriesJson;
-use hunkmail_view::{json, label};
+use hunkmail_view::{RangeDiffJson, json, label};
 
 use crate::context::Context;
 use crate::outcome::Outcome;
+use crate::render;
 use crate::render::series::overview;
 use crate::terminal::output::Output;
+use crate::version_range::VersionRange;
 use crate::versions::VersionOptions;
 
 #[derive(clap::Args)]
@@ -17,6 +20,7 @@ use crate::versions::VersionOptions;
 Examples:
   hunkmail series '<20240603.1@example.org>'
   hunkmail series 8c1f0a2b3c4d5e6f --format patch | git am
+  hunkmail series 8c1f0a2b3c4d5e6f --diff 1..3
   hunkmail series 8c1f0a2b3c4d5e6f --use-version 2 --partial --format patch")]
 pub struct Arguments {
     /// The id or Message-ID of a patch, a cover letter or a reply
@@ -25,6 +29,9 @@ pub struct Arguments {
     /// `patch` is the latest complete version for git am, with the reviews' trailers
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Show what changed between two versions, as git range-diff does [default: the last two]
+    #[arg(long, value_name = "A..B", num_args = 0..=1, default_missing_value = "..", conflicts_with = "use_version")]
+    diff: Option<VersionRange>,
     #[command(flatten)]
     version: VersionOptions,
 }
@@ -48,6 +55,9 @@ impl Arguments {
                 label::reference(&record)
             );
         };
+        if let Some(range) = self.diff {
+            return self.print_difference(context, &series, range);
+        }
         if self.format == Format::Patch {
             return self.version.export(&index, &series);
         }
@@ -59,6 +69,34 @@ impl Arguments {
             let out = context.pages();
             let text = overview(out.theme, &series, shown, &patches);
             out.finish_with(text)?;
+        }
+        Ok(Outcome::Success)
+    }
+
+    fn print_difference(
+        &self,
+        context: &Context,
+        series: &Series,
+        range: VersionRange,
+    ) -> Result<Outcome> {
+        if self.format == Format::Patch {
+            bail!("--diff prints text or json");
+        }
+        let versions = series.versions();
+        let compared = range.among(versions)?;
+        compared.announce(versions, self.version.partial)?;
+        let old = series.unreviewed_patches(compared.old);
+        let new = series.unreviewed_patches(compared.new);
+        let pairs = range_diff(&old, &new, None)?;
+        if self.format == Format::Json {
+            let (old, new) = (&versions[compared.old], &versions[compared.new]);
+            let difference = RangeDiffJson::new(old.version, new.version, &pairs);
+            Output::direct().finish_with(json::line(&difference))?;
+        } else {
+            let mut out = context.pages();
+            let theme = out.theme;
+            render::range_diff::write(&mut out, theme, &pairs)?;
+            out.finish()?;
         }
         Ok(Outcome::Success)
     }

@@ -23,7 +23,7 @@ use crate::terminal::theme::Theme;
 Examples:
   hunkmail stats kind:commit path:kernel/sched/ --by author --limit 10
   hunkmail stats added:spin_lock --by year
-  hunkmail stats kind:patch --by author,year
+  hunkmail stats kind:patch --by reviewer,year
   hunkmail stats --by path --format csv > paths.csv
 
 One address is one person, unless it is a bot's or a list's. A .mailmap in the archive's folder
@@ -50,6 +50,7 @@ pub struct Arguments {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum By {
     Author,
+    Reviewer,
     Month,
     Year,
     Path,
@@ -67,6 +68,7 @@ impl By {
     fn grouping(self) -> Grouping {
         match self {
             By::Author => Grouping::Author,
+            By::Reviewer => Grouping::Reviewer,
             By::Month => Grouping::Month,
             By::Year => Grouping::Year,
             By::Path => Grouping::Path,

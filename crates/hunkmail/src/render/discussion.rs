@@ -46,7 +46,7 @@ fn write_mail(
     }
     write_prose(sink, &mut out, message.trim_start_matches('\n'))?;
     write_prose(sink, &mut out, &record.notes)?;
-    if label::title(record).starts_with("Re: ") {
+    if record.has_reply_subject() {
         write_suggested_diff(sink, &mut out, record)?;
     } else {
         out.append(&diffstat(theme, record));

@@ -7,6 +7,7 @@ pub mod discussion;
 mod header;
 pub mod hit;
 pub mod inventory;
+pub mod range_diff;
 pub mod record;
 pub mod series;
 pub mod thread;

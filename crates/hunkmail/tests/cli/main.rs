@@ -6,6 +6,7 @@ mod history;
 mod indexing;
 mod people;
 mod queries;
+mod range_diff;
 mod reading;
 mod rebases;
 mod reliability;

@@ -22,7 +22,8 @@ fn each_name_shows_each_hit_once_however_old_its_date() {
         .run_line("search --count --unseen=daily")
         .ok()
         .prints("28");
-    assert_eq!(unseen(&sandbox, "daily"), numbered_titles(12..40));
+    assert_eq!(unseen(&sandbox, "daily --threads -n1").len(), 1);
+    assert_eq!(unseen(&sandbox, "daily"), numbered_titles(13..40));
     assert!(unseen(&sandbox, "daily").is_empty());
 
     // One mail comes late, and the others are copies.

@@ -21,6 +21,7 @@ pub fn run(archive: &Archive, heading: &str) -> Result<()> {
         None => newest(archive, "")?.context("the archive is empty")?,
     };
     commands.push(format!("thread {id}"));
+    commands.push(format!("thread {id} --bodies"));
     commands.push(format!("show {id} --stat"));
     commands.push(format!("search thread:{id} --format oneline"));
     for name in [
@@ -35,6 +36,9 @@ pub fn run(archive: &Archive, heading: &str) -> Result<()> {
     }
     commands.push("search is:unanswered NOT is:superseded --count".into());
     commands.push("search is:cover --threads".into());
+    commands.push("search reviewer:@kernel.org --format oneline".into());
+    commands.push("search NOT person:nobody --format oneline".into());
+    commands.push("stats --by reviewer --limit 20".into());
 
     table::heading(heading, &["Command", "Wall, ms", "Lines printed"]);
     for command in commands {

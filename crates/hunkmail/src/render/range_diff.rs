@@ -1,0 +1,56 @@
+//! Two versions of a series, in the layout of `git range-diff`.
+
+use std::io::{self, Write};
+
+use hunkmail_history::range_diff::{Fate, Numbered, Pair};
+use hunkmail_view::label;
+
+use crate::terminal::text::Text;
+use crate::terminal::theme::{Look, Theme};
+
+const INDENT: &str = "    ";
+const NO_ID: &str = "----------------";
+
+pub fn write(sink: &mut dyn Write, theme: Theme, pairs: &[Pair]) -> io::Result<()> {
+    let patches = pairs.iter().flat_map(|pair| [pair.old, pair.new]).flatten();
+    let highest = patches.map(|patch| patch.number).max().unwrap_or(0);
+    let width = highest.to_string().len();
+
+    let mut out = Text::new(theme);
+    for pair in pairs {
+        push_heading(&mut out, pair, width);
+        for hunk in &pair.hunks {
+            out.push_line(Look::Date, format!("{INDENT}@@ {}", hunk.heading));
+            for line in &hunk.lines {
+                let text = line.text.trim_end_matches('\r');
+                out.push_line(
+                    Look::of_marker(line.marker),
+                    format!("{INDENT}{}{text}", line.marker),
+                );
+                out.spill(sink)?;
+            }
+        }
+    }
+    out.write_to(sink)
+}
+
+fn push_heading(out: &mut Text, pair: &Pair, width: usize) {
+    let (sign, look) = match pair.fate() {
+        Fate::Unchanged => ('=', Look::Faint),
+        Fate::Changed => ('!', Look::Id),
+        Fate::Dropped => ('<', Look::Removed),
+        Fate::Added => ('>', Look::Added),
+    };
+    let side = |patch: Option<Numbered>| match patch {
+        Some(patch) => format!("{:>width$}:  {}", patch.number, patch.record.id),
+        None => format!("{:>width$}:  {NO_ID}", "-"),
+    };
+    out.push(
+        look,
+        format!("{} {sign} {} ", side(pair.old), side(pair.new)),
+    );
+    if let Some(patch) = pair.old.or(pair.new) {
+        out.push(Look::Title, label::title(patch.record));
+    }
+    out.end_line();
+}
