@@ -55,14 +55,18 @@ pub(super) fn check(deadline: Option<Instant>) -> Result<(), Error> {
     }
 }
 
-/// How much less it costs to show the two as a pair than as one dropped and one added.
+/// How much better it is to show the two as a pair than as one dropped and one added.
 fn gain(old: &PatchText, new: &PatchText, deadline: Option<Instant>) -> usize {
     let alone = |patch: &PatchText| patch.diff_size() * CREATION_PERCENT / 100;
     let apart = alone(old) + alone(new);
     // Most pairs have too few lines in common to be worth a diff.
     let common = common_count(&old.sorted_diff, &new.sorted_diff);
-    if old.diff().len() + new.diff().len() - 2 * common >= apart {
+    if old.diff().len() + new.diff().len() - 2 * common > apart {
         return 0;
     }
-    apart.saturating_sub(difference::size(old, new, deadline))
+    match apart.checked_sub(difference::size(old, new, deadline)) {
+        // At equal cost, git pairs them.
+        Some(saved) => 2 * saved + 1,
+        None => 0,
+    }
 }

@@ -102,9 +102,8 @@ fn mail_both_versions(old: &[Patch], new: &[Patch]) -> Sandbox {
     let script = "git init -q -b main work; cd work; git fast-import --quiet <../stream
         git config user.name 'Ada Lind'; git config user.email ada@example.org
         for v in 1 2; do
-            GIT_COMMITTER_DATE=\"170${v}000000 +0000\" \\
             git format-patch --stdout --thread --cover-letter -v$v main..v$v |
-                sed \"s/... SUBJECT HERE .../Fill the functions/; s/^Date: .*/Date: $v Jun 2024 09:00 +0000/; s/<cover\\./<v$v./\"
+                sed \"s/... SUBJECT HERE .../Fill the functions/; s/^Date: .*/Date: $v Jun 2024 09:00 +0000/; s/[.]git[.]/.v$v./\"
         done >../box
         hunkmail index ../box";
     sandbox.shell(script).ok();
