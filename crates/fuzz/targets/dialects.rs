@@ -1,4 +1,4 @@
-//! One mail or page, through MIME, the dialects and the export.
+//! One mail or page, through MIME, the dialects, its trailers and the export.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse_and_export(bytes));
@@ -8,6 +8,7 @@ fn parse_and_export(bytes: &[u8]) {
         return;
     };
     for record in records {
+        hunkmail_query::trailers::Verdicts::of(&record);
         if let Ok(patch) = record.to_patch() {
             assert!(patch.starts_with(b"From "));
         }

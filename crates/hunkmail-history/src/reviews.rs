@@ -1,5 +1,7 @@
 //! How the trailers that reviewers give in their replies join a patch's message.
 
+use std::collections::HashSet;
+
 use hunkmail_parse::Record;
 use hunkmail_query::trailers::{Offer, Trailer};
 
@@ -7,22 +9,32 @@ use hunkmail_query::trailers::{Offer, Trailer};
 /// returns those in another's name.
 pub(crate) fn add_reviews(patch: &mut Record, reply: &Record) -> Vec<Trailer> {
     let offer = Offer::of(reply);
-    for trailer in offer.valid {
-        if !has_trailer(patch, &trailer) {
-            let separator = if ends_in_trailers(patch) {
-                "\n"
-            } else {
-                "\n\n"
-            };
-            patch.message += &format!("{separator}{trailer}");
+    if !offer.valid.is_empty() {
+        let mut known = identities(patch);
+        let mut separator = if ends_in_trailers(patch) {
+            "\n"
+        } else {
+            "\n\n"
+        };
+        for trailer in offer.valid {
+            if known.insert(trailer.identity()) {
+                patch.message += &format!("{separator}{trailer}");
+                separator = "\n";
+            }
         }
     }
     offer.in_anothers_name
 }
 
-pub(crate) fn has_trailer(patch: &Record, trailer: &Trailer) -> bool {
-    let mut known = patch.message.lines().filter_map(Trailer::parse);
-    known.any(|known| known.is_same(trailer))
+/// Keeps each of the trailers once, unless the patch has it.
+pub(crate) fn keep_absent(trailers: &mut Vec<Trailer>, patch: &Record) {
+    let mut known = identities(patch);
+    trailers.retain(|trailer| known.insert(trailer.identity()));
+}
+
+fn identities(patch: &Record) -> HashSet<String> {
+    let trailers = patch.message.lines().filter_map(Trailer::parse);
+    trailers.map(|trailer| trailer.identity()).collect()
 }
 
 /// git takes only the last paragraph for trailers, and that may end in a remark:

@@ -12,7 +12,7 @@ use crate::evidence::Evidence;
 use crate::findings::Ground;
 use crate::keys::title_key;
 use crate::posting::{COVER_LETTER, Posting};
-use crate::reviews::{add_reviews, has_trailer};
+use crate::reviews::{add_reviews, keep_absent};
 use crate::thread::Thread;
 
 /// The series that a record is part of, or replies to.
@@ -105,7 +105,7 @@ impl<'a> Series<'a> {
             for reply in same_diff.into_iter().flatten() {
                 add_reviews(&mut reviewed, reply);
             }
-            refused.retain(|trailer| !has_trailer(&reviewed, trailer));
+            keep_absent(&mut refused, &reviewed);
             patches.push(Patch {
                 number,
                 position,

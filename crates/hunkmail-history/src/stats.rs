@@ -33,7 +33,7 @@ pub enum Grouping {
     List,
 }
 
-/// The totals of one author, period, path or list.
+/// The totals of one person, period, path or list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Row {
     /// `None` for the records that have no such value.

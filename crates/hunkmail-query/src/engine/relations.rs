@@ -10,7 +10,7 @@ use super::sketch::StoredSketch;
 /// The facts about a record that depend on other records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Derived {
-    /// Another record announces the same commit.
+    /// Another record may announce the same commit.
     pub is_repeated: bool,
 }
 

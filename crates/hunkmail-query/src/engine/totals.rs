@@ -41,7 +41,7 @@ pub struct TotalsRequest {
 pub struct Totals {
     /// The number of hits that are in the sums.
     pub summed: usize,
-    /// The hits that are not, because another record announces the same commit.
+    /// The hits that are not, because another record may announce the same commit.
     pub repeated: Vec<Handle>,
     /// For each spelling of an author.
     pub by_author: Vec<(Person, Count)>,

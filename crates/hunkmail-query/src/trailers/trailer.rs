@@ -67,12 +67,9 @@ impl Trailer {
         verdict_of(&self.key.to_ascii_lowercase())
     }
 
-    /// Whether both say the same, whatever their case, remarks, and spellings of a name.
-    pub fn is_same(&self, other: &Trailer) -> bool {
-        if !self.key.eq_ignore_ascii_case(&other.key) {
-            return false;
-        }
-        self.subject().eq_ignore_ascii_case(other.subject())
+    /// What trailers share that say the same, whatever their case, remarks, and spelling of a name.
+    pub fn identity(&self) -> String {
+        format!("{}:{}", self.key, self.subject()).to_ascii_lowercase()
     }
 
     /// The address, the start of the hash, or the Message-ID that an archive's link leads to.
@@ -313,7 +310,7 @@ mod tests {
             ("Link: http://a/1", "Link: http://a/2", false),
         ] {
             let [a, b] = [a, b].map(|line| Trailer::parse(line).unwrap());
-            assert_eq!(a.is_same(&b), expected, "{a}, {b}");
+            assert_eq!(a.identity() == b.identity(), expected, "{a}, {b}");
         }
     }
 }
