@@ -7,34 +7,53 @@ use hunkmail_query::engine::RelationKey;
 use hunkmail_query::{Key, facts, words};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::fingerprint::{ChangedLines, Fingerprint, has_hash};
+
 /// The values are the letters that archives hold.
 #[derive(Clone, Copy)]
-enum Relation {
+pub(crate) enum Relation {
     MessageId = b'M' as isize,
+    /// The mail names this Message-ID in `In-Reply-To` or `References`.
     RefersTo = b'R' as isize,
     Change = b'C' as isize,
+    ChangedLines = b'E' as isize,
     Title = b'T' as isize,
     CopyOf = b'U' as isize,
+    /// A patch has this patch id.
+    ProposedDiff = b'P' as isize,
+    /// A commit has this patch id.
+    CommittedDiff = b'D' as isize,
+    /// A commit's `Link:` leads to this Message-ID.
+    LinksTo = b'L' as isize,
+    /// The `change-id` that b4 gives all versions of a series.
+    ChangeId = b'I' as isize,
+    /// Parts that have no parent, and may have been sent together.
+    Batch = b'B' as isize,
 }
 
 impl Relation {
     fn key(self, shared: &str) -> RelationKey {
+        self.hashed(xxh3_64(shared.as_bytes()))
+    }
+
+    pub fn hashed(self, hash: u64) -> RelationKey {
         RelationKey {
             kind: self as u8,
-            hash: xxh3_64(shared.as_bytes()),
+            hash,
         }
+    }
+
+    pub fn has(self, key: RelationKey) -> bool {
+        key.kind == self as u8
     }
 }
 
-/// Every key under which the record is found.
-pub(crate) fn all_keys(record: &Record) -> Vec<RelationKey> {
+/// The keys by which a commit's other announcements and copies find the record. Its sketch has the
+/// other keys.
+pub(crate) fn commit_keys(record: &Record) -> Vec<RelationKey> {
     let mut keys = change_keys(record);
-    keys.extend(title_key(record));
-    if let Some(id) = &record.message_id {
-        keys.push(message_id_key(id));
-    }
-    for id in record.references.iter().chain(&record.in_reply_to) {
-        keys.push(refers_to_key(id));
+    if has_hash(record) {
+        keys.extend(ChangedLines::of(record).digest().map(changed_lines_key));
     }
     for hash in facts::original_revisions(record) {
         keys.push(copy_of_key(&hash));
@@ -47,27 +66,38 @@ pub(crate) fn message_id_key(id: &str) -> RelationKey {
     Relation::MessageId.key(id)
 }
 
-/// The key of the mails that name this Message-ID in `In-Reply-To` or `References`.
-pub(crate) fn refers_to_key(id: &str) -> RelationKey {
-    Relation::RefersTo.key(id)
-}
-
 /// The key of the records that may be backports of the commit with this hash.
 pub(crate) fn copy_of_key(hash: &str) -> RelationKey {
     Relation::CopyOf.key(facts::indexed_value(Key::Revision, hash))
 }
 
-/// Announcements of one commit share at least one of these keys, even across a rebase.
+/// Announcements of one commit share at least one of these keys, even across a rebase. Different
+/// commits may share one too.
 pub(crate) fn change_keys(record: &Record) -> Vec<RelationKey> {
+    let mut keys = name_keys(record);
+    keys.extend(Fingerprint::of(record).hashes().map(fingerprint_key));
+    keys
+}
+
+pub(crate) fn fingerprint_key(hash: u64) -> RelationKey {
+    let kind = Relation::Change as u8;
+    RelationKey { kind, hash }
+}
+
+/// The key of the commits whose [`ChangedLines`] have this digest.
+pub(crate) fn changed_lines_key(hash: u64) -> RelationKey {
+    let kind = Relation::ChangedLines as u8;
+    RelationKey { kind, hash }
+}
+
+/// The keys of a commit's hash and Subversion number, which no other commit has.
+pub(crate) fn name_keys(record: &Record) -> Vec<RelationKey> {
     let mut keys = Vec::new();
     if record.kind != Kind::Commit || record.revision.is_none() {
         return keys;
     }
     if let Some(Revision::Hash(hash)) = &record.revision {
         keys.push(Relation::Change.key(hash));
-        if let Some(lasting) = what_a_rebase_keeps(record) {
-            keys.push(Relation::Change.key(&lasting));
-        }
     }
     if let Some(number) = record.svn_revision {
         keys.push(Relation::Change.key(&format!("{}\n{number}", repository(record))));
@@ -79,28 +109,13 @@ pub(crate) fn is_change_key(key: RelationKey) -> bool {
     key.kind == Relation::Change as u8
 }
 
-/// The author, the author's date, the title and the files.
-fn what_a_rebase_keeps(record: &Record) -> Option<String> {
-    let date = record.date?;
-    if !date.has_time() {
-        return None;
-    }
-    let title = record.title.as_ref()?;
-    let paths: Vec<_> = record.files.iter().map(|file| &*file.path).collect();
-    let (author, seconds) = (&record.author, date.timestamp());
-    Some(format!(
-        "{author}\n{seconds}\n{title}\n{}",
-        paths.join("\n")
-    ))
-}
-
 /// The key that the versions of a patch, and the commit that it became, share. It is made from the
 /// title's letters and digits, so that changes of case and punctuation do not matter.
 pub(crate) fn title_key(record: &Record) -> Option<RelationKey> {
     if record.kind == Kind::Mail && record.series.is_none() {
         return None;
     }
-    let letters = record.title.as_ref()?.chars();
+    let letters = record.bare_title()?.chars();
     let title: String = letters
         .filter(|letter| letter.is_alphanumeric())
         .map(words::fold)

@@ -7,8 +7,9 @@ use hunkmail_query::engine::{Detail, Records};
 use hunkmail_query::{Key, Term, facts};
 
 use crate::error::Result;
-use crate::keys::{change_keys, copy_of_key, repository};
+use crate::keys::{copy_of_key, repository};
 use crate::namesakes::namesakes;
+use crate::repeats::other_announcements;
 use crate::times::sent_at;
 
 /// What the linked record is to this one.
@@ -99,7 +100,7 @@ pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
         links.push(link(Relationship::SameChange, other));
     }
     for other in namesakes(archive, record)? {
-        if let Some(relationship) = relationship_to_namesake(record, &other) {
+        if let Some(relationship) = relationship_to_namesake(archive, record, &other)? {
             links.push(link(relationship, other));
         }
     }
@@ -118,19 +119,31 @@ fn link(relationship: Relationship, record: Record) -> Link {
     }
 }
 
-/// Two commits with one title are two changes, so they get no link.
-fn relationship_to_namesake(record: &Record, other: &Record) -> Option<Relationship> {
-    match (record.kind, other.kind) {
-        (Kind::Commit, Kind::Commit) => None,
-        (Kind::Commit, _) | (_, Kind::Commit) => Some(Relationship::SameChange),
-        _ if version_order(other) < version_order(record) => Some(Relationship::EarlierVersion),
-        _ => Some(Relationship::LaterVersion),
-    }
+/// Two commits with one title are two changes, so they get no link. A backport is never a version.
+fn relationship_to_namesake(
+    archive: &Records,
+    record: &Record,
+    other: &Record,
+) -> Result<Option<Relationship>> {
+    let relationship = match (record.kind, other.kind) {
+        (Kind::Commit, Kind::Commit) => return Ok(None),
+        (Kind::Commit, _) | (_, Kind::Commit) => Relationship::SameChange,
+        _ if facts::is_backport(record) || is_backport(archive, other)? => Relationship::SameChange,
+        _ if version_order(other) < version_order(record) => Relationship::EarlierVersion,
+        _ => Relationship::LaterVersion,
+    };
+    Ok(Some(relationship))
+}
+
+/// Only the message tells, and a head has none.
+fn is_backport(archive: &Records, head: &Record) -> Result<bool> {
+    let whole = archive.with_id(head.id, Detail::Whole)?;
+    Ok(whole.is_some_and(|record| facts::is_backport(&record)))
 }
 
 fn version_order(record: &Record) -> impl Ord {
     let version = record.series.map_or(1, |series| series.version);
-    (version, sent_at(record), record.id)
+    (sent_at(record), version, record.id)
 }
 
 /// A version whose diff did not change is still best described as a version.
@@ -173,11 +186,7 @@ fn is_subversion_number(revision: &str) -> bool {
 fn copies(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     let originals = facts::original_revisions(record);
     let mut found = with_revision(archive, record, Key::Revision, &originals)?;
-    for key in change_keys(record) {
-        found.extend(archive.related(key, Detail::Head)?);
-        // It may be huge, so no more copies of the record itself are held than need be.
-        found.retain(|other| other.id != record.id);
-    }
+    found.extend(other_announcements(archive, record)?);
     found.extend(with_equal_diff(archive, record)?);
     for revision in facts::values(record, Key::Revision) {
         if !is_subversion_number(&revision) {

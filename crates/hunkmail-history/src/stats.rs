@@ -2,20 +2,22 @@
 //!
 //! Where the engine can sum the hits from its columns, only repeated commits are loaded.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
+use std::thread;
 
 use chrono::{Datelike, NaiveDate};
 use hunkmail_parse::Person;
+use hunkmail_query::Query;
 use hunkmail_query::engine::{Count, Detail, Records, Search, Totals, TotalsRequest};
+use hunkmail_query::people::{People, Spelling};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::change::{Change, merge_repeats};
 use crate::error::Result;
-use crate::mailmap::Mailmap;
 
-const SECONDS_A_DAY: i64 = 24 * 3600;
 /// Repeated commits are loaded this many at a time.
 const LOADED_AT_ONCE: usize = 512;
 
@@ -24,13 +26,14 @@ const LOADED_AT_ONCE: usize = 512;
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Grouping {
     Author,
+    Reviewer,
     Month,
     Year,
     Path,
     List,
 }
 
-/// The totals of one author, period, path or list.
+/// The totals of one person, period, path or list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Row {
     /// `None` for the records that have no such value.
@@ -50,9 +53,19 @@ pub struct Tally {
     pub hits: usize,
     request: TotalsRequest,
     by_author: FxHashMap<Option<String>, Count>,
+    by_reviewer: FxHashMap<Option<String>, Count>,
     by_day: FxHashMap<Option<i64>, Count>,
     by_path: FxHashMap<Option<String>, Count>,
     by_list: FxHashMap<Option<String>, Count>,
+}
+
+/// What counts as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counting {
+    /// A commit, however often it was announced.
+    Changes,
+    /// A record, as `search --count` has it.
+    Records,
 }
 
 impl Tally {
@@ -61,49 +74,60 @@ impl Tally {
         archive: &Records,
         search: &Search,
         groupings: &[Grouping],
-        mailmap: &Mailmap,
+        counting: Counting,
     ) -> Result<Tally> {
+        let request = request_for(groupings);
+        if request.by_reviewers {
+            archive.require_standings()?;
+        }
+        let totals = thread::scope(|scope| {
+            // Finding out who is who takes about as long as the sums.
+            if request.by_author {
+                scope.spawn(|| archive.people().is_ok());
+            }
+            archive.totals(search, request)
+        })?;
+        let people = people_for(archive, groupings)?;
         let mut tally = Tally {
-            request: request_for(groupings),
+            request,
             ..Tally::default()
         };
+        let Some(totals) = totals else {
+            let add = |change| tally.add_change(change, &people);
+            tally.hits = for_each_change(archive, search, groupings, counting, add)?;
+            return Ok(tally);
+        };
+
         let mut announcements = Vec::new();
-        if let Some(totals) = archive.totals(search, tally.request)? {
-            for handles in totals.repeated.chunks(LOADED_AT_ONCE) {
-                search.check_deadline()?;
-                for record in archive.load(handles, Detail::Head)? {
-                    announcements.push(Change::of(record, search.query));
-                }
+        for handles in totals.repeated.chunks(LOADED_AT_ONCE) {
+            search.check_deadline()?;
+            let mut reviewers = Vec::new().into_iter();
+            if request.by_reviewers {
+                reviewers = archive.reviewers(handles)?.into_iter();
             }
-            tally.hits = totals.summed + announcements.len();
-            tally.add_totals(totals, mailmap);
-        } else {
-            let to_the_end = Search {
-                limit: None,
-                detail: Detail::Head,
-                ..*search
-            };
-            let reduce = |record| Change::of(record, search.query);
-            let effort = archive.search(&to_the_end, reduce, |change| {
-                if change.may_be_repeated() {
-                    announcements.push(change);
-                } else {
-                    tally.add_change(change, mailmap);
-                }
-                ControlFlow::Continue(())
-            })?;
-            tally.hits = effort.hits;
+            for mut record in archive.load(handles, Detail::Head)? {
+                record.reviewers = reviewers.next().unwrap_or_default();
+                announcements.push(Change::of(record, search.query));
+            }
         }
-        for change in merge_repeats(announcements) {
-            tally.add_change(change, mailmap);
+        tally.hits = totals.summed + announcements.len();
+        tally.add_totals(totals, &people);
+        if counting == Counting::Changes {
+            announcements = merge_repeats(archive, announcements)?;
+        }
+        for change in announcements {
+            tally.add_change(change, &people);
         }
         Ok(tally)
     }
 
-    fn add_totals(&mut self, totals: Totals, mailmap: &Mailmap) {
+    fn add_totals(&mut self, totals: Totals, people: &People) {
         self.by_author.reserve(totals.by_author.len());
         for (author, count) in totals.by_author {
-            self.add_author(&author, count, mailmap);
+            self.add_author(&author, count, people);
+        }
+        for (reviewers, count) in totals.by_reviewers {
+            self.add_reviewers(&reviewers, count, people);
         }
         for (day, count) in totals.by_day {
             *self.by_day.entry(day).or_default() += count;
@@ -117,20 +141,27 @@ impl Tally {
         }
     }
 
-    fn add_author(&mut self, author: &Person, count: Count, mailmap: &Mailmap) {
-        let name = mailmap.name(author).map(String::from);
+    fn add_author(&mut self, author: &Person, count: Count, people: &People) {
+        let name = people.name(author).map(String::from);
         *self.by_author.entry(name).or_default() += count;
     }
 
-    fn add_change(&mut self, change: Change, mailmap: &Mailmap) {
+    fn add_reviewers(&mut self, reviewers: &[Person], count: Count, people: &People) {
+        for name in distinct_names(reviewers, people) {
+            *self.by_reviewer.entry(name).or_default() += count;
+        }
+    }
+
+    fn add_change(&mut self, change: Change, people: &People) {
         let count = change.count();
         if self.request.by_author {
-            self.add_author(&change.author, count, mailmap);
+            self.add_author(&change.author, count, people);
+        }
+        if self.request.by_reviewers {
+            self.add_reviewers(&change.reviewers, count, people);
         }
         if self.request.by_day {
-            let seconds = change.date.map(|date| date.timestamp());
-            let day = seconds.map(|seconds| seconds.div_euclid(SECONDS_A_DAY));
-            *self.by_day.entry(day).or_default() += count;
+            *self.by_day.entry(change.day).or_default() += count;
         }
         if self.request.by_path {
             for file in change.files {
@@ -157,6 +188,7 @@ impl Tally {
     pub fn top_rows(&self, grouping: Grouping, limit: usize) -> Vec<Row> {
         let counts = match grouping {
             Grouping::Author => &self.by_author,
+            Grouping::Reviewer => &self.by_reviewer,
             Grouping::Path => &self.by_path,
             Grouping::List => &self.by_list,
             Grouping::Month | Grouping::Year => return self.period_rows(grouping, limit),
@@ -189,12 +221,89 @@ impl Tally {
     }
 }
 
+/// As much of who is who as the groupings need.
+pub(crate) fn people_for<'a>(
+    archive: &'a Records,
+    groupings: &[Grouping],
+) -> Result<Cow<'a, People>> {
+    if groupings.contains(&Grouping::Reviewer) {
+        let mut people = archive.people()?.clone();
+        people.learn(&all_reviewers(archive)?);
+        return Ok(Cow::Owned(people));
+    }
+    if groupings.contains(&Grouping::Author) {
+        return Ok(Cow::Borrowed(archive.people()?));
+    }
+    Ok(Cow::Owned(People::default()))
+}
+
+/// Some reviewers never wrote a mail of their own to the archive.
+fn all_reviewers(archive: &Records) -> Result<Vec<Spelling>> {
+    archive.require_standings()?;
+    let everything = Query::parse("")?;
+    let totals = archive.totals(
+        &Search::all(&everything),
+        request_for(&[Grouping::Reviewer]),
+    )?;
+    let mut spellings = Vec::new();
+    for (reviewers, Count { records, .. }) in totals.unwrap_or_default().by_reviewers {
+        spellings.extend(
+            reviewers
+                .into_iter()
+                .map(|person| Spelling { person, records }),
+        );
+    }
+    Ok(spellings)
+}
+
+/// One who both acked and tested a change, or did so from two addresses, counts once.
+pub(crate) fn distinct_names(reviewers: &[Person], people: &People) -> Vec<Option<String>> {
+    let names = reviewers
+        .iter()
+        .map(|person| people.name(person).map(String::from));
+    let mut names: Vec<_> = names.collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// Loads the head of every hit, and returns their number.
+pub(crate) fn for_each_change(
+    archive: &Records,
+    search: &Search,
+    groupings: &[Grouping],
+    counting: Counting,
+    mut each: impl FnMut(Change),
+) -> Result<usize> {
+    let to_the_end = Search {
+        limit: None,
+        detail: Detail::Head,
+        with_reviewers: groupings.contains(&Grouping::Reviewer),
+        ..*search
+    };
+    let mut announcements = Vec::new();
+    let reduce = |record| Change::of(record, search.query);
+    let effort = archive.search(&to_the_end, reduce, |change| {
+        if counting == Counting::Changes && change.may_be_repeated() {
+            announcements.push(change);
+        } else {
+            each(change);
+        }
+        ControlFlow::Continue(())
+    })?;
+    for change in merge_repeats(archive, announcements)? {
+        each(change);
+    }
+    Ok(effort.hits)
+}
+
 fn request_for(groupings: &[Grouping]) -> TotalsRequest {
     let mut request = TotalsRequest::default();
     for grouping in groupings {
         match grouping {
             Grouping::Author => request.by_author = true,
             Grouping::Month | Grouping::Year => request.by_day = true,
+            Grouping::Reviewer => request.by_reviewers = true,
             Grouping::Path => request.by_path = true,
             Grouping::List => request.by_list = true,
         }
@@ -212,7 +321,7 @@ fn row(key: Option<String>, count: Count) -> Row {
 }
 
 /// In UTC, as `date:` counts.
-fn period(day: Option<i64>, grouping: Grouping) -> Option<String> {
+pub(crate) fn period(day: Option<i64>, grouping: Grouping) -> Option<String> {
     let date = NaiveDate::from_epoch_days(i32::try_from(day?).ok()?)?;
     if grouping == Grouping::Year {
         Some(format!("{:04}", date.year()))

@@ -14,8 +14,14 @@ pub enum Meaning {
     Surplus(Text),
     /// One of the record's values for this key.
     Key(Key),
+    /// The whole name under which statistics count the author.
+    Person,
+    /// A literal or a regex in the name or address of a reviewer.
+    Reviewer,
     /// What happened to a file.
     Status,
+    /// Any name of a record, which stands for its thread.
+    Thread,
     /// A range of dates or numbers.
     Range(Measure),
     /// A period in or after which the author's date lies.
@@ -111,7 +117,19 @@ pub const FIELDS: &[FieldInfo] = &[
         "author",
         &[],
         Meaning::Text(Text::Author),
-        "The author's name, address or login",
+        "The author's name, address or login, also as .mailmap corrects them",
+    ),
+    field(
+        "person",
+        &[],
+        Meaning::Person,
+        "The author, by the exact name that stats gives them",
+    ),
+    field(
+        "reviewer",
+        &[],
+        Meaning::Reviewer,
+        "Who reviewed, acked, tested or nacked the change, in its message or in a reply",
     ),
     field(
         "committer",
@@ -218,6 +236,12 @@ pub const FIELDS: &[FieldInfo] = &[
         "Part of the Message-ID",
     ),
     field(
+        "thread",
+        &[],
+        Meaning::Thread,
+        "In the thread of this id, revision or Message-ID",
+    ),
+    field(
         "list",
         &["l"],
         Meaning::Text(Text::List),
@@ -287,7 +311,8 @@ pub const FIELDS: &[FieldInfo] = &[
         "is",
         &[],
         Meaning::Key(Key::Is),
-        "comment-only, whitespace-only, incomplete, reconstructed, fix, revert, unread or lossy",
+        "A trait or state: comment-only, whitespace-only, incomplete, reconstructed, fix, revert, unread, lossy, \
+         reply, cover, backport, superseded, applied or unanswered",
     ),
     field(
         "dialect",

@@ -8,6 +8,8 @@ use globset::GlobMatcher;
 use hunkmail_parse::{Date, Record, Status};
 
 use crate::pattern::Pattern;
+use crate::person_term::PersonTerm;
+use crate::standing::StandingTest;
 use crate::texts::Text;
 use crate::words::Phrase;
 
@@ -47,6 +49,10 @@ pub enum Term {
     Words(Phrase),
     /// A pattern in one line of some text.
     Text(Text, Pattern),
+    /// The author passes the test.
+    Author(PersonTerm),
+    /// One of the reviewers does.
+    Reviewer(PersonTerm),
     /// A glob on a path, and the longest run of plain characters in it.
     Glob(GlobMatcher, String),
     /// A file has the pattern more often in its `Added` or `Removed` lines than in the others.
@@ -57,6 +63,8 @@ pub enum Term {
     Key(Key, String),
     /// A number or timestamp lies in the range.
     Range(Measure, RangeInclusive<i64>),
+    /// The record's thread or state passes the test.
+    Standing(StandingTest),
 }
 
 /// A property with short, exact values.
@@ -121,12 +129,24 @@ impl Term {
         match self {
             Term::Surplus(..) | Term::Status(_) => true,
             Term::Text(text, _) => text.is_in_hunks(),
+            Term::Author(_) | Term::Reviewer(_) => false,
             Term::Words(_) | Term::Glob(..) | Term::Key(..) | Term::Range(..) => false,
+            Term::Standing(_) => false,
         }
     }
 }
 
 impl Node {
+    /// Every term at or below this node, negated or not.
+    pub(crate) fn terms(&self) -> Vec<&Term> {
+        match self {
+            Node::Term(term, _) => vec![term],
+            Node::And(nodes) | Node::Or(nodes) => nodes.iter().flat_map(Node::terms).collect(),
+            Node::Not(node) => node.terms(),
+            Node::Within { files, body, .. } => [files.terms(), body.terms()].concat(),
+        }
+    }
+
     /// Whether any term at or below this node passes the test.
     pub fn any_term(&self, test: &dyn Fn(&Term) -> bool) -> bool {
         match self {
@@ -134,6 +154,18 @@ impl Node {
             Node::And(nodes) | Node::Or(nodes) => nodes.iter().any(|node| node.any_term(test)),
             Node::Not(node) => node.any_term(test),
             Node::Within { files, body, .. } => files.any_term(test) || body.any_term(test),
+        }
+    }
+
+    /// The tests of a thread or a state, negated or not.
+    pub fn standing_tests(&self) -> Vec<&StandingTest> {
+        match self {
+            Node::Term(Term::Standing(test), _) => vec![test],
+            Node::Term(..) => Vec::new(),
+            Node::And(nodes) | Node::Or(nodes) => {
+                nodes.iter().flat_map(Node::standing_tests).collect()
+            }
+            Node::Not(inner) | Node::Within { body: inner, .. } => inner.standing_tests(),
         }
     }
 

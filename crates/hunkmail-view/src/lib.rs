@@ -5,19 +5,24 @@
 
 mod capped;
 mod columns;
+mod folding;
 mod harmless;
 pub mod json;
 pub mod label;
 mod paint;
 mod places;
+mod range_diff_json;
+pub mod series;
 mod spans;
 mod syntax;
 mod words;
 
 pub use capped::CappedBuffer;
 pub use columns::side_by_side;
+pub use folding::{Passage, Voice, passages};
 pub use harmless::{harmless, harmless_markup};
 pub use paint::{Marks, PaintedLine, Painter};
 pub use places::{LeadingPlaces, is_same_file, leading_places, listed_places};
+pub use range_diff_json::RangeDiffJson;
 pub use spans::{Span, excerpt, marked_spans};
 pub use syntax::Token;

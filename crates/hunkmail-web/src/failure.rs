@@ -87,7 +87,12 @@ impl From<IndexError> for Failure {
 
 impl From<EngineError> for Failure {
     fn from(error: EngineError) -> Failure {
-        IndexError::from(error).into()
+        match error {
+            EngineError::NoStandings => Failure::Refused(format!(
+                "{error}; its operator needs to run `hunkmail index`"
+            )),
+            _ => IndexError::from(error).into(),
+        }
     }
 }
 
@@ -95,7 +100,6 @@ impl From<HistoryError> for Failure {
     fn from(error: HistoryError) -> Failure {
         match error {
             HistoryError::Engine(error) => error.into(),
-            HistoryError::Mailmap(..) => Failure::internal(error),
             HistoryError::Query(error) => error.into(),
             HistoryError::NotFound(_) => Failure::NotFound(error.to_string()),
             HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),

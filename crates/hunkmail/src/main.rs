@@ -14,6 +14,9 @@ mod query_arguments;
 mod render;
 mod spreadsheet;
 mod terminal;
+mod thread_hits;
+mod version_range;
+mod versions;
 mod writing;
 
 use std::process::ExitCode;

@@ -1,10 +1,12 @@
 //! Format 1 as an engine. A handle is an offset in its pack.
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::Measure;
 use hunkmail_query::engine::{
-    Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, Totals, TotalsRequest,
+    Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, StoredSketch, Totals,
+    TotalsRequest,
 };
+use hunkmail_query::people::Spelling;
 use hunkmail_query::plan::{Abilities, Condition, Extent};
 use tantivy::DocId;
 
@@ -70,6 +72,7 @@ impl Engine for Format1 {
         Abilities {
             tests_names: false,
             has_current_keys: false,
+            has_standings: false,
         }
     }
 
@@ -94,6 +97,16 @@ impl Engine for Format1 {
         Ok(None)
     }
 
+    fn authors(&self) -> Result<Vec<Spelling>, Error> {
+        let mut spellings = Vec::new();
+        self.load(&self.handles(), Detail::Head, &mut |record| {
+            let person = record.author;
+            spellings.push(Spelling { person, records: 1 });
+            Ok(())
+        })?;
+        Ok(spellings)
+    }
+
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error> {
         let key = RelationKey {
             kind: ID_LETTER,
@@ -115,6 +128,18 @@ impl Engine for Format1 {
             }
         }
         Ok(handles)
+    }
+
+    fn sketches(&self, _: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+        Ok(None)
+    }
+
+    fn threads(&self, _: &[Handle]) -> Result<Vec<Id>, Error> {
+        Err(Error::NoStandings)
+    }
+
+    fn reviewers(&self, _: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
+        Err(Error::NoStandings)
     }
 
     fn load(

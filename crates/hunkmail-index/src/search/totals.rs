@@ -1,7 +1,9 @@
 //! Sums over the hits of a search, from the columns alone.
 
+use hunkmail_parse::Person;
 use hunkmail_query::Query;
 use hunkmail_query::engine::{Count, Handle, Totals, TotalsRequest};
+use hunkmail_query::people::Spelling;
 use hunkmail_query::plan::NameTest;
 use rustc_hash::FxHashMap;
 
@@ -11,8 +13,8 @@ use crate::disk::table::{Cell, Cursor, Table, Tables};
 use crate::error::Result;
 use crate::stored::rows::{Row, row_at};
 use crate::stored::tables::{
-    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, Lines, NameNumber,
-    PATHS, PEOPLE, REPEATED,
+    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, LIVE, Lines,
+    NameNumber, PATHS, PEOPLE, PersonName, REPEATED, REVIEWERS,
 };
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
@@ -40,6 +42,12 @@ pub fn totals(
     for (name, count) in sums.by_author.named(tables, PEOPLE)? {
         totals.by_author.push((name.into_person(), count));
     }
+    let mut people = tables.lookup(PEOPLE);
+    for (numbers, count) in sums.by_reviewers {
+        totals
+            .by_reviewers
+            .push((named_people(&mut people, &numbers)?, count));
+    }
     totals.by_day = sums.by_day.into_iter().collect();
     totals.by_path = sums.by_path.named(tables, PATHS)?;
     for (lists, count) in sums.by_lists.named(tables, LABELS)? {
@@ -51,6 +59,33 @@ pub fn totals(
         }
     }
     Ok(totals)
+}
+
+pub fn named_people(
+    people: &mut Cursor<PersonName>,
+    numbers: &[NameNumber],
+) -> Result<Vec<Person>> {
+    let person = |number: &NameNumber| Ok(people.get(*number)?.clone().into_person());
+    numbers.iter().map(person).collect()
+}
+
+/// The authors of all records.
+pub fn authors(tables: &Tables) -> Result<Vec<Spelling>> {
+    let mut column = tables.cursor(AUTHOR);
+    let mut by_author = ByNumber::default();
+    for (chunk, live) in tables.cursor(LIVE).all()?.into_iter().enumerate() {
+        for (position, number) in column.chunk(chunk)?.iter().enumerate() {
+            if live.contains(position) {
+                by_author.add(*number, one_record(Lines::default()));
+            }
+        }
+    }
+    let named = by_author.named(tables, PEOPLE)?.into_iter();
+    let spellings = named.map(|(name, count)| Spelling {
+        person: name.into_person(),
+        records: count.records,
+    });
+    Ok(spellings.collect())
 }
 
 /// A count for each number of a dictionary.
@@ -88,10 +123,12 @@ struct Sums<'a> {
     file_ranges: Cursor<FileRange>,
     files: Cursor<FileCell>,
     authors: Cursor<NameNumber>,
+    reviewers: Cursor<Vec<NameNumber>>,
     dates: Cursor<Option<i64>>,
     lists: Cursor<NameNumber>,
 
     by_author: ByNumber,
+    by_reviewers: FxHashMap<Vec<NameNumber>, Count>,
     by_day: FxHashMap<Option<i64>, Count>,
     by_path: ByNumber,
     by_lists: ByNumber,
@@ -116,9 +153,11 @@ impl<'a> Sums<'a> {
             file_ranges: tables.cursor(FILE_RANGE),
             files: tables.cursor(FILES),
             authors: tables.cursor(AUTHOR),
+            reviewers: tables.cursor(REVIEWERS),
             dates: tables.cursor(DATE),
             lists: tables.cursor(LISTS),
             by_author: ByNumber::default(),
+            by_reviewers: FxHashMap::default(),
             by_day: FxHashMap::default(),
             by_path: ByNumber::default(),
             by_lists: ByNumber::default(),
@@ -134,6 +173,12 @@ impl<'a> Sums<'a> {
         };
         if self.request.by_author {
             self.by_author.add(*self.authors.get(row)?, count);
+        }
+        if self.request.by_reviewers {
+            let reviewers = self.reviewers.get(row)?;
+            if !reviewers.is_empty() {
+                *self.by_reviewers.entry(reviewers.clone()).or_default() += count;
+            }
         }
         if self.request.by_day {
             let seconds = *self.dates.get(row)?;

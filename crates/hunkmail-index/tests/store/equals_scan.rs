@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use hunkmail_history::{Grouping, Mailmap, Tally};
+use hunkmail_history::{Counting, Grouping, Tally, resolve_threads};
 use hunkmail_index::Index;
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::engine::{Search, Sort};
@@ -11,9 +11,11 @@ use hunkmail_query::{FIELDS, Query};
 
 use crate::random_mail::{another_copy, mail, pick};
 use crate::random_query::{query, term};
+use crate::random_review::review;
 use crate::scratch::{Scratch, seeds};
 
-const GROUPINGS: [Grouping; 5] = [
+const GROUPINGS: [Grouping; 6] = [
+    Grouping::Reviewer,
     Grouping::Author,
     Grouping::Month,
     Grouping::Year,
@@ -25,6 +27,7 @@ const GROUPINGS: [Grouping; 5] = [
 /// ones take it past its first chunk of rows.
 fn random_archive(random: &mut Rng) -> Scratch {
     let scratch = Scratch::new();
+    scratch.write("data/review", &review(random, 80).concat());
     let mut mails: Vec<String> = Vec::new();
     for (name, count) in [
         ("a", 900),
@@ -70,13 +73,15 @@ fn assert_in_order(hits: &[Record], sort: Sort) {
 /// Returns whether the query matched some records and not all.
 fn assert_equal_to_scan(index: &Index, records: &[Record], text: &str, sort: Sort) -> bool {
     let query = Query::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
-    let matching = records.iter().filter(|record| query.matches(record));
-    let scanned: BTreeSet<_> = matching.map(|record| record.id).collect();
+    resolve_threads(index, &query).unwrap();
     let search = Search {
         sort,
         ..Search::all(&query)
     };
     let hits = index.collect(&search).unwrap();
+    // The search has told the query who is who.
+    let matching = records.iter().filter(|record| query.matches(record));
+    let scanned: BTreeSet<_> = matching.map(|record| record.id).collect();
     assert_eq!(BTreeSet::from_iter(ids(&hits)), scanned, "{text}");
     assert_eq!(hits.len(), scanned.len(), "{text}");
     assert_eq!(index.count(&search).unwrap().hits, hits.len(), "{text}");
@@ -94,7 +99,8 @@ fn assert_equal_to_scan(index: &Index, records: &[Record], text: &str, sort: Sor
 fn assert_columns_sum_as_records_do(index: &Index, text: &str) {
     let tally = |text: &str| {
         let query = Query::parse(text).unwrap();
-        Tally::of(index, &Search::all(&query), &GROUPINGS, &Mailmap::default()).unwrap()
+        resolve_threads(index, &query).unwrap();
+        Tally::of(index, &Search::all(&query), &GROUPINGS, Counting::Changes).unwrap()
     };
     let (from_columns, from_records) = (tally(text), tally(&format!("({text}) NOT title:nowhere")));
     assert_eq!(from_columns.hits, from_records.hits, "{text}");
@@ -137,7 +143,16 @@ fn the_index_gives_what_a_scan_gives() {
                 );
             }
         }
-        for name in ["unread", "lossy"] {
+        for name in [
+            "unread",
+            "lossy",
+            "reply",
+            "cover",
+            "backport",
+            "superseded",
+            "applied",
+            "unanswered",
+        ] {
             let text = format!("is:{name}");
             assert!(
                 assert_equal_to_scan(&index, &records, &text, Sort::Newest),

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use hunkmail_parse::Record;
-use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, Text, facts, quote};
+use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, State, Text, facts, quote};
 
 use crate::random_mail::{HASHES, NUMBERS, pick, text, word};
 
@@ -32,7 +32,14 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
         Meaning::Path if random.bool() => pick(random, &["*.py", "la*/", "**/i?.c"]).into(),
         Meaning::Path => pattern(random, Text::Path, records),
         Meaning::Text(text) | Meaning::Surplus(text) => pattern(random, text, records),
+        Meaning::Key(Key::Is) if random.u8(..3) == 0 => pick(random, &State::ALL).name().into(),
+        Meaning::Thread => records[random.usize(..records.len())].id.to_string(),
         Meaning::Key(key) => key_value(random, key, records),
+        Meaning::Reviewer => pattern(random, Text::Author, records),
+        Meaning::Person => {
+            let author = &records[random.usize(..records.len())].author;
+            quote(author.label().unwrap_or("nobody"))
+        }
         Meaning::Status => pick(
             random,
             &["added", "modified", "deleted", "renamed", "copied"],

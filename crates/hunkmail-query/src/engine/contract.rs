@@ -1,11 +1,13 @@
 //! What a store of records must do.
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 
 use super::error::Error;
-use super::handle::{Handle, RelationKey};
+use super::handle::{Handle, Holder, RelationKey};
 use super::search::{Detail, Search};
+use super::sketch::StoredSketch;
 use super::totals::{Totals, TotalsRequest};
+use crate::people::Spelling;
 use crate::plan::{Abilities, Condition};
 
 /// A store of records at one moment.
@@ -31,11 +33,44 @@ pub trait Engine: Send + Sync {
         request: TotalsRequest,
     ) -> Result<Option<Totals>, Error>;
 
+    /// Every way in which an author is written, in any order. One may occur twice.
+    fn authors(&self) -> Result<Vec<Spelling>, Error>;
+
     /// The record that has this id, or had it once.
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error>;
 
+    /// The records' ids, in the order of `handles`. An engine may know them without loading.
+    fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
+        let mut ids = Vec::with_capacity(handles.len());
+        self.load(handles, Detail::Head, &mut |record| {
+            ids.push(record.id);
+            Ok(())
+        })?;
+        Ok(ids)
+    }
+
     /// The records that were stored with this key.
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error>;
+
+    /// The same for many keys at once, in any order.
+    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+        let mut holders = Vec::new();
+        for &key in keys {
+            for handle in self.with_key(key)? {
+                holders.push(Holder { key, handle });
+            }
+        }
+        Ok(holders)
+    }
+
+    /// The records' sketches, in the order of `handles`; `None` if this release did not make them.
+    fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error>;
+
+    /// The ids of the records' threads, in the order of `handles`.
+    fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, Error>;
+
+    /// The records' reviewers, in the order of `handles`. They are kept with the standings.
+    fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error>;
 
     /// Hands the records to `each`, in the order of `handles`.
     fn load(

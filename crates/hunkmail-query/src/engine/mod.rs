@@ -4,18 +4,23 @@
 //! query, lets the engine narrow, and lets the matcher decide. [`Relations`] leads the other way:
 //! through it, a store learns what to keep so that history can find related records.
 
+mod acquaintance;
 mod contract;
 mod error;
 mod handle;
 mod records;
 mod relations;
 mod search;
+mod sketch;
+mod threads;
 mod totals;
 
 pub use contract::{Candidates, Engine};
 pub use error::Error;
-pub use handle::{Handle, RelationKey};
+pub use handle::{Handle, Holder, RelationKey};
 pub use records::Records;
-pub use relations::{Changes, Derived, Relations};
+pub use relations::{Changes, Conclusion, Derived, Description, Relations, ReviewRole};
 pub use search::{Detail, Effort, Search, Sort};
+pub use sketch::StoredSketch;
+pub use threads::{ThreadHits, ThreadsHit};
 pub use totals::{Count, Totals, TotalsRequest};

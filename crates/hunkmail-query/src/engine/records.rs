@@ -1,29 +1,38 @@
 //! Searching: the engine narrows the records down to candidates, and the matcher decides.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 use rayon::prelude::*;
 
+use super::acquaintance::Acquaintance;
 use super::contract::Engine;
 use super::error::Error;
-use super::handle::{Handle, RelationKey};
+use super::handle::{Handle, Holder, RelationKey};
 use super::search::{Detail, Effort, Search, Sort};
+use super::sketch::StoredSketch;
+use super::threads::ThreadsHit;
 use super::totals::{Totals, TotalsRequest};
 use crate::node::{Key, Query, Term};
+use crate::people::{Mailmap, People};
 use crate::plan::Plan;
+use crate::standing::StandingTest;
 use crate::texts::Text;
 
 /// The most candidates that are examined before their hits are handed over.
 const LARGEST_BATCH: usize = 2048;
 /// One thread's share of a batch. Fewer candidates are not worth waking another thread for.
 const SHARE: usize = 48;
+/// How many hits are asked for their thread at a time.
+const THREADS_AT_ONCE: usize = 64 << 10;
 
 /// The records of an archive at one moment, whichever engine holds them.
 #[derive(Clone)]
 pub struct Records {
     engine: Arc<dyn Engine>,
+    acquaintance: Arc<Acquaintance>,
 }
 
 /// A candidate, or what has become of it, with its position in the order of the results.
@@ -35,12 +44,57 @@ struct Ranked<T> {
 impl Records {
     /// The records that the engine holds.
     pub fn new(engine: Arc<dyn Engine>) -> Records {
-        Records { engine }
+        Records::with_mailmap(engine, &[])
+    }
+
+    /// The same, with the places where a `.mailmap` may be. It is read once, if it is needed.
+    pub fn with_mailmap(engine: Arc<dyn Engine>, files: &[PathBuf]) -> Records {
+        let acquaintance = Acquaintance::with_mailmap(files).into();
+        Records {
+            engine,
+            acquaintance,
+        }
+    }
+
+    /// The archive's `.mailmap`, which may be empty.
+    pub fn mailmap(&self) -> Result<&Mailmap, Error> {
+        Ok(self.acquaintance.mailmap()?)
+    }
+
+    /// Who is who among the authors.
+    pub fn people(&self) -> Result<&People, Error> {
+        Ok(self.acquaintance.people(&*self.engine)?)
     }
 
     /// What the engine is asked for this query.
     pub fn plan<'q>(&self, query: &'q Query) -> Plan<'q> {
         Plan::new(query, self.engine.abilities())
+    }
+
+    /// The plan, unless it would find nothing for want of facts.
+    fn sound_plan<'q>(&self, query: &'q Query) -> Result<Plan<'q>, Error> {
+        for test in query.root.standing_tests() {
+            self.require_standings()?;
+            if matches!(test, StandingTest::Thread { id, .. } if id.get().is_none()) {
+                return Err(Error::UnresolvedThread);
+            }
+        }
+        if query
+            .root
+            .any_term(&|term| matches!(term, Term::Reviewer(_)))
+        {
+            self.require_standings()?;
+        }
+        self.acquaintance.introduce(query, &*self.engine)?;
+        Ok(self.plan(query))
+    }
+
+    /// Fails unless the records come with their standing.
+    pub fn require_standings(&self) -> Result<(), Error> {
+        if !self.engine.abilities().has_standings {
+            return Err(Error::NoStandings);
+        }
+        Ok(())
     }
 
     /// Hands each hit to `each` in order, after `prepare` has turned it into something on any thread.
@@ -50,7 +104,7 @@ impl Records {
         prepare: impl Fn(Record) -> T + Sync,
         mut each: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Effort, Error> {
-        let plan = self.plan(search.query);
+        let plan = self.sound_plan(search.query)?;
         let mut candidates = self.engine.candidates(&plan.condition, search)?;
         let limit = search.limit.unwrap_or(usize::MAX);
         let mut effort = Effort::default();
@@ -89,6 +143,11 @@ impl Records {
             candidates.push(Ranked { position, value });
         }
         candidates.sort_unstable_by_key(|candidate| candidate.value);
+        if let Some(except) = search.except {
+            let handles: Vec<_> = candidates.iter().map(|candidate| candidate.value).collect();
+            let mut ids = self.engine.ids(&handles)?.into_iter();
+            candidates.retain(|_| ids.next().is_some_and(|id| !except.contains(&id)));
+        }
         let examine_share = |share| self.examine_share(share, plan, search, prepare);
         let mut hits = Vec::new();
         if candidates.len() <= SHARE || search.deadline.is_some() {
@@ -117,8 +176,13 @@ impl Records {
         };
         let handles: Vec<_> = share.iter().map(|candidate| candidate.value).collect();
         let mut positions = share.iter().map(|candidate| candidate.position);
+        let mut reviewers = Vec::new().into_iter();
+        if search.needs_reviewers() {
+            reviewers = self.reviewers(&handles)?.into_iter();
+        }
         let mut hits = Vec::new();
-        self.engine.load(&handles, detail, &mut |record| {
+        self.engine.load(&handles, detail, &mut |mut record| {
+            record.reviewers = reviewers.next().unwrap_or_default();
             search.check_deadline()?;
             if let Some(position) = positions.next()
                 && (plan.is_exact || search.query.matches(&record))
@@ -151,8 +215,8 @@ impl Records {
 
     /// Counts the hits, without loading any where the plan is exact.
     pub fn count(&self, search: &Search) -> Result<Effort, Error> {
-        let plan = self.plan(search.query);
-        if plan.is_exact {
+        let plan = self.sound_plan(search.query)?;
+        if plan.is_exact && search.except.is_none() {
             let hits = self.engine.count(&plan.condition, search)?;
             return Ok(Effort {
                 hits,
@@ -168,16 +232,47 @@ impl Records {
         self.search(&to_the_end, drop, ControlFlow::Continue)
     }
 
+    /// The threads that have hits, in the order of their first hits. The limit counts threads.
+    pub fn hits_by_thread(&self, search: &Search) -> Result<ThreadsHit, Error> {
+        self.require_standings()?;
+        let mut threads = ThreadsHit::new(search.limit);
+        let plan = self.sound_plan(search.query)?;
+        if !plan.is_exact || search.except.is_some() {
+            let to_the_end = Search {
+                limit: None,
+                detail: Detail::Head,
+                ..*search
+            };
+            let thread_of = |record: Record| record.standing.unwrap_or_default().thread;
+            threads.effort = self.search(&to_the_end, thread_of, |thread| {
+                threads.count(thread);
+                ControlFlow::Continue(())
+            })?;
+            return Ok(threads);
+        }
+        let mut candidates = self.engine.candidates(&plan.condition, search)?;
+        loop {
+            let batch = candidates.take(THREADS_AT_ONCE)?;
+            if batch.is_empty() {
+                return Ok(threads);
+            }
+            threads.effort.hits += batch.len();
+            for thread in self.engine.threads(&batch)? {
+                threads.count(thread);
+            }
+        }
+    }
+
     /// How many records the engine cannot rule out.
     pub fn count_candidates(&self, search: &Search) -> Result<usize, Error> {
         self.engine
-            .count(&self.plan(search.query).condition, search)
+            .count(&self.sound_plan(search.query)?.condition, search)
     }
 
     /// Sums over the hits, if the engine has them without loading any.
     pub fn totals(&self, search: &Search, request: TotalsRequest) -> Result<Option<Totals>, Error> {
-        let plan = self.plan(search.query);
-        if !plan.is_exact {
+        let plan = self.sound_plan(search.query)?;
+        if !plan.is_exact || search.except.is_some() {
             return Ok(None);
         }
         self.engine.totals(&plan.condition, search, request)
@@ -196,9 +291,45 @@ impl Records {
         Ok(records)
     }
 
+    /// The records that have any of the keys, each once.
+    pub fn related_to_any(
+        &self,
+        keys: &[RelationKey],
+        detail: Detail,
+    ) -> Result<Vec<Record>, Error> {
+        let mut handles = Vec::new();
+        for &key in keys {
+            handles.extend(self.engine.with_key(key)?);
+        }
+        handles.sort_unstable();
+        handles.dedup();
+        self.load(&handles, detail)
+    }
+
     /// How many records have the key, without loading any.
     pub fn count_related(&self, key: RelationKey) -> Result<usize, Error> {
         Ok(self.engine.with_key(key)?.len())
+    }
+
+    /// The records that have any of the keys, without loading them.
+    pub fn holders(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+        self.engine.with_keys(keys)
+    }
+
+    /// The handle of the record that has this id.
+    pub fn handle_of(&self, id: Id) -> Result<Option<Handle>, Error> {
+        self.engine.with_id(id)
+    }
+
+    /// The records' sketches; `None` if this release did not make them.
+    pub fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+        self.engine.sketches(handles)
+    }
+
+    /// The reviewers of the records behind handles that this engine gave out.
+    pub fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
+        self.require_standings()?;
+        self.engine.reviewers(handles)
     }
 
     /// The records behind handles that this engine gave out.
@@ -236,7 +367,8 @@ fn needs_whole_record(term: &Term) -> bool {
                 | Text::Branch
         ),
         Term::Key(key, _) => matches!(key, Key::Fixes | Key::Reverts | Key::PatchId | Key::Is),
-        Term::Glob(..) | Term::Status(_) | Term::Range(..) => false,
+        Term::Glob(..) | Term::Status(_) | Term::Range(..) | Term::Standing(_) => false,
+        Term::Author(_) | Term::Reviewer(_) => false,
         Term::Words(_) | Term::Surplus(..) => true,
     }
 }

@@ -2,8 +2,11 @@
 
 use std::time::Instant;
 
+use hunkmail_parse::Id;
+use rustc_hash::FxHashSet;
+
 use super::error::Error;
-use crate::node::Query;
+use crate::node::{Query, Term};
 
 /// The order of the results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +41,12 @@ pub struct Search<'a> {
     pub limit: Option<usize>,
     /// The least that each hit must come with.
     pub detail: Detail,
+    /// Each hit must come with its reviewers too.
+    pub with_reviewers: bool,
     /// Fail from this moment on. Such a search is one of many, and keeps to one thread.
     pub deadline: Option<Instant>,
+    /// These records are no hits.
+    pub except: Option<&'a FxHashSet<Id>>,
 }
 
 impl<'a> Search<'a> {
@@ -50,8 +57,18 @@ impl<'a> Search<'a> {
             sort: Sort::Newest,
             limit: None,
             detail: Detail::Whole,
+            with_reviewers: false,
             deadline: None,
+            except: None,
         }
+    }
+
+    pub(super) fn needs_reviewers(&self) -> bool {
+        self.with_reviewers
+            || self
+                .query
+                .root
+                .any_term(&|term| matches!(term, Term::Reviewer(_)))
     }
 
     /// Fails once the deadline has passed.

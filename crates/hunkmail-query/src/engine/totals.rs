@@ -30,6 +30,7 @@ impl AddAssign for Count {
 #[allow(missing_docs, reason = "each names a field of Totals")]
 pub struct TotalsRequest {
     pub by_author: bool,
+    pub by_reviewers: bool,
     pub by_day: bool,
     pub by_path: bool,
     pub by_list: bool,
@@ -40,10 +41,12 @@ pub struct TotalsRequest {
 pub struct Totals {
     /// The number of hits that are in the sums.
     pub summed: usize,
-    /// The hits that are not, because another record announces the same commit.
+    /// The hits that are not, because another record may announce the same commit.
     pub repeated: Vec<Handle>,
     /// For each spelling of an author.
     pub by_author: Vec<(Person, Count)>,
+    /// For each set of reviewers but the empty one.
+    pub by_reviewers: Vec<(Vec<Person>, Count)>,
     /// For each day since 1970 in UTC, by the author's date.
     pub by_day: Vec<(Option<i64>, Count)>,
     /// For each path.

@@ -13,6 +13,7 @@ use crate::texts::{Text, any_name_of};
 #[allow(missing_docs, reason = "each is the field of the same name")]
 pub enum NameKind {
     Author,
+    Reviewer,
     Committer,
     Sender,
     List,
@@ -31,7 +32,8 @@ pub struct NameTest<'q> {
 impl<'q> NameTest<'q> {
     pub(super) fn of(term: &'q Term) -> Option<NameTest<'q>> {
         let kind = match term {
-            Term::Text(Text::Author, _) => NameKind::Author,
+            Term::Author(_) => NameKind::Author,
+            Term::Reviewer(_) => NameKind::Reviewer,
             Term::Text(Text::Committer, _) => NameKind::Committer,
             Term::Text(Text::From, _) => NameKind::Sender,
             Term::Text(Text::List, _) => NameKind::List,
@@ -65,8 +67,11 @@ impl<'q> NameTest<'q> {
         }
     }
 
-    /// For an author, a committer or a sender.
+    /// For an author, a reviewer, a committer or a sender.
     pub fn passes_person(&self, person: &Person) -> bool {
-        any_name_of(person, &mut |name| self.passes(name))
+        match self.term {
+            Term::Author(test) | Term::Reviewer(test) => test.passes(person),
+            _ => any_name_of(person, &mut |name| self.passes(name)),
+        }
     }
 }

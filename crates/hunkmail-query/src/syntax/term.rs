@@ -1,6 +1,7 @@
 //! Gives a value the meaning that its field has in the table.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use chrono::Utc;
 
@@ -10,9 +11,11 @@ use super::lexer::{Form, RawTerm};
 use super::quoting::quote;
 use super::{glob, keys, numbers};
 use crate::field::{Meaning, NamedField};
-use crate::node::{Measure, Node, Term};
+use crate::node::{Key, Measure, Node, Term};
 use crate::pattern::{Case, Pattern};
+use crate::person_term::PersonTerm;
 use crate::refusal::Refusal;
+use crate::standing::{StandingTest, State};
 use crate::texts::{Text, without_accents};
 use crate::words::Phrase;
 
@@ -90,9 +93,22 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
             value: value.into(),
         }),
         Meaning::Path => with_pattern(Term::Text, Text::Path, raw),
+        Meaning::Text(Text::Author) => with_pattern(author_like, Text::Author, raw),
+        Meaning::Reviewer => with_pattern(reviewer_like, Text::Author, raw),
         Meaning::Text(text) => with_pattern(Term::Text, text, raw),
         Meaning::Surplus(side) => with_pattern(Term::Surplus, side, raw),
         _ if raw.form == Form::Regex => Err(Refusal::new("this field takes no regex")),
+        Meaning::Key(Key::Is) if let Some(state) = State::named(value) => Ok(Understood {
+            term: Term::Standing(StandingTest::State(state)),
+            value: state.name().into(),
+        }),
+        Meaning::Thread => Ok(Understood {
+            term: Term::Standing(StandingTest::Thread {
+                reference: value.into(),
+                id: OnceLock::new(),
+            }),
+            value: quote(value),
+        }),
         Meaning::Key(key) => {
             let value = keys::value(key, value)?;
             Ok(Understood {
@@ -100,6 +116,10 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
                 value,
             })
         }
+        Meaning::Person => Ok(Understood {
+            term: Term::Author(PersonTerm::Exactly(value.into(), Default::default())),
+            value: quote(value),
+        }),
         Meaning::Status => {
             let status = keys::status(value)?;
             Ok(Understood {
@@ -137,7 +157,15 @@ fn with_period(measure: Measure, period: Option<Period>) -> Result<Understood, R
     })
 }
 
-/// `variant` is `Term::Text` or `Term::Surplus`.
+fn author_like(_: Text, pattern: Pattern) -> Term {
+    Term::Author(PersonTerm::Like(pattern, Default::default()))
+}
+
+fn reviewer_like(_: Text, pattern: Pattern) -> Term {
+    Term::Reviewer(PersonTerm::Like(pattern, Default::default()))
+}
+
+/// `variant` makes the term.
 fn with_pattern(
     variant: fn(Text, Pattern) -> Term,
     text: Text,

@@ -55,17 +55,21 @@ impl Trailer {
         Some(trailer)
     }
 
+    /// Spares the reading of any trailer that has no verdict.
+    pub(super) fn parse_verdict(line: &str) -> Option<Trailer> {
+        let (key, _) = split_at_key(line)?;
+        verdict_of(&key.to_ascii_lowercase())?;
+        Trailer::parse(line)
+    }
+
     /// `None` for a trailer that judges nothing, such as `Reported-by` or `Link`.
     pub fn verdict(&self) -> Option<Verdict> {
         verdict_of(&self.key.to_ascii_lowercase())
     }
 
-    /// Whether both say the same, whatever their case, remarks, and spellings of a name.
-    pub fn is_same(&self, other: &Trailer) -> bool {
-        if !self.key.eq_ignore_ascii_case(&other.key) {
-            return false;
-        }
-        self.subject().eq_ignore_ascii_case(other.subject())
+    /// What trailers share that say the same, whatever their case, remarks, and spelling of a name.
+    pub fn identity(&self) -> String {
+        format!("{}:{}", self.key, self.subject()).to_ascii_lowercase()
     }
 
     /// The address, the start of the hash, or the Message-ID that an archive's link leads to.
@@ -81,15 +85,14 @@ impl Trailer {
     }
 
     fn read_person(&mut self, value: &str) -> Option<()> {
-        static MAILBOX: LazyLock<Regex> = LazyLock::new(|| {
-            let address = r#"[^ \t<>()\[\]",;:@]+@[^ \t<>()\[\]",;:@]*[^ \t<>()\[\]",;:@.]"#;
-            Regex::new(&format!(
-                r"^(.*?)[<(\[]? *(?:mailto:)?({address}) *[>)\]]?(.*)$"
-            ))
-            .expect("a valid pattern")
-        });
         let value = without_client_links(value);
-        let (_, [name, address, rest]) = MAILBOX.captures(&value)?.extract();
+        let (before, address, after) = split_at_address(&value)?;
+        let before = before.strip_suffix("mailto:").unwrap_or(before);
+        let name = before.trim_end_matches([' ', '<', '(', '[']);
+        let rest = after
+            .trim_start()
+            .strip_prefix(['>', ')', ']'])
+            .unwrap_or(after);
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         self.value = match name.as_str() {
             "" => address.into(),
@@ -141,6 +144,26 @@ fn split_at_remark(value: &str) -> (&str, &str) {
     }
 }
 
+/// The first address, and what stands before and after it. One in brackets goes before one that
+/// is part of a name, as in `Bo @ Coast <bo@example.org>`.
+fn split_at_address(value: &str) -> Option<(&str, &str, &str)> {
+    const DELIMITERS: &[char] = &[' ', '\t', '<', '>', '(', ')', '[', ']', '"', ',', ';', ':'];
+    let bracket = value.find('<').unwrap_or(0);
+    let at = value[bracket..]
+        .find('@')
+        .map(|at| bracket + at)
+        .or(value.find('@'))?;
+    let start = value[..at].rfind(DELIMITERS).map_or(0, |before| before + 1);
+    let end = value[at..]
+        .find(DELIMITERS)
+        .map_or(value.len(), |length| at + length);
+    let address = value[start..end].trim_end_matches('.');
+    if address.starts_with('@') || address.ends_with('@') {
+        return None;
+    }
+    Some((&value[..start], address, &value[end..]))
+}
+
 /// Unlike `Cc`, `Email` or `Note`, such a key says what someone did.
 fn names_a_person(key: &str) -> bool {
     key.ends_with("by") && !LINK_KEYS.contains(&key)
@@ -186,6 +209,9 @@ fn without_client_links(value: &str) -> String {
         Regex::new(r"(@[^ <>\[\]]+>?) *[<\[](?:mailto:|javascript:|https?://)[^<>\[\]]*[>\]]")
             .expect("a valid pattern")
     });
+    if !value.contains([':', '&', '\u{a0}', '\u{200b}']) {
+        return value.into();
+    }
     let value = value.replace('\u{a0}', " ").replace('\u{200b}', "");
     let value = value.replace("&lt;", "<").replace("&gt;", ">");
     LINK.replace_all(&value, "$1").into_owned()
@@ -226,6 +252,7 @@ mod tests {
             "Acked-by: \"Berg, Bo\" <bo@example.org>",
             "Acked-by: Bo (Coast) <bo@example.org> # for the horn",
             "Acked-by: Bo <bo@example.org> [horn]",
+            "Acked-by: Bo @ Coast <bo@example.org>",
             "Fixes: 1f3a5c7e9b2d (\"horn: close #12\")",
             "Link: https://example.org/r/1@example.org#t",
             "Closes: #12",
@@ -283,7 +310,7 @@ mod tests {
             ("Link: http://a/1", "Link: http://a/2", false),
         ] {
             let [a, b] = [a, b].map(|line| Trailer::parse(line).unwrap());
-            assert_eq!(a.is_same(&b), expected, "{a}, {b}");
+            assert_eq!(a.identity() == b.identity(), expected, "{a}, {b}");
         }
     }
 }

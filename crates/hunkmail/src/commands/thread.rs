@@ -2,18 +2,19 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::{Thread, resolve};
+use hunkmail_history::{Series, Thread, resolve_in_thread};
 use hunkmail_parse::Record;
 use hunkmail_view::json::{self, RecordJson};
-use hunkmail_view::label;
 use serde::Serialize;
 
 use crate::context::Context;
 use crate::export;
 use crate::outcome::Outcome;
+use crate::render::discussion;
 use crate::render::thread::tree;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
+use crate::versions::VersionOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,9 +28,14 @@ pub struct Arguments {
     /// `patch` is the latest complete version for git am, with the reviews' trailers
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Add the text of each mail. As text, long quotations are folded.
+    #[arg(long)]
+    bodies: bool,
+    #[command(flatten)]
+    version: VersionOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Text,
     Jsonl,
@@ -46,30 +52,50 @@ struct EntryJson<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
+        if self.version.are_given() && self.format != Format::Patch {
+            bail!("--use-version and --partial choose what to export; add --format patch");
+        }
         let index = context.index()?;
-        let record = resolve(&index, &self.reference)?;
+        if index.require_standings().is_err() {
+            messages::note(
+                "this index is from an earlier release; \
+                 until `hunkmail index` has run, some versions and parts may not be found",
+            );
+        }
+        let record = resolve_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         match self.format {
             Format::Text => {
-                let out = context.pages();
-                let text = tree(out.theme, &thread, &record);
-                out.finish_with(text)?;
+                let mut out = context.pages();
+                let theme = out.theme;
+                out.write(tree(theme, &thread, &record))?;
+                if self.bodies {
+                    discussion::write(&mut out, theme, &thread)?;
+                }
+                out.finish()?;
                 Ok(Outcome::Success)
             }
-            Format::Jsonl => print_json(&thread),
+            Format::Jsonl if self.bodies => print_json(&thread, RecordJson::whole),
+            Format::Jsonl => print_json(&thread, RecordJson::head),
             Format::Mbox => export::mbox(&index, &in_reading_order(&thread)),
-            Format::Patch => export::patches(&latest_patches(&thread, record)?),
+            Format::Patch => match Series::of(&thread) {
+                Some(series) => self.version.export(&index, &series),
+                None => export::patches(&[record]),
+            },
         }
     }
 }
 
-fn print_json(thread: &Thread) -> Result<Outcome> {
+fn print_json<'a>(
+    thread: &'a Thread,
+    as_json: fn(&'a Record) -> RecordJson<'a>,
+) -> Result<Outcome> {
     let mut out = Output::direct();
     for entry in &thread.entries {
         if let Some(position) = entry.record {
             out.write(json::line(&EntryJson {
                 depth: entry.depth,
-                record: RecordJson::head(&thread.records[position]),
+                record: as_json(&thread.records[position]),
             }))?;
         }
     }
@@ -84,23 +110,4 @@ fn in_reading_order(thread: &Thread) -> Vec<Record> {
         .filter_map(|entry| entry.record)
         .map(|position| thread.records[position].clone())
         .collect()
-}
-
-/// The patches of the latest complete posting, or just the record if it is of no series.
-fn latest_patches(thread: &Thread, record: Record) -> Result<Vec<Record>> {
-    let Some(latest) = thread.versions.last() else {
-        return Ok(vec![record]);
-    };
-    let Some(complete) = thread.latest_complete() else {
-        bail!(
-            "no version of the series is complete: {}; \
-             index the missing mail, or take single parts with `show`",
-            label::posting(latest)
-        );
-    };
-    if !latest.missing().is_empty() {
-        messages::note(format!("passing over {}", label::posting(latest)));
-    }
-    messages::note(label::posting(complete));
-    Ok(thread.reviewed_patches(complete))
 }

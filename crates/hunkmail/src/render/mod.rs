@@ -3,9 +3,12 @@
 pub mod chart;
 pub mod diff;
 mod diffstat;
+pub mod discussion;
 mod header;
 pub mod hit;
 pub mod inventory;
+pub mod range_diff;
 pub mod record;
+pub mod series;
 pub mod thread;
 mod wrap;

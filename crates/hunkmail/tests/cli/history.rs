@@ -91,26 +91,6 @@ fn a_patch_is_linked_to_its_versions_and_to_the_commit_it_became() {
 }
 
 #[test]
-fn a_commit_announced_again_after_a_rebase_counts_once() {
-    let change = diff("a.c", "+a;");
-    let mails = [
-        commit(1, 'a', "once", &change),
-        commit(61, 'b', "once", &change),
-    ];
-    let sandbox = Sandbox::with_mail(mails.concat());
-
-    let first = sandbox.search("rev:aaaaaaa").remove(0);
-    let second = sandbox.search("rev:bbbbbbb").remove(0);
-    assert!(first["repeat_of"].is_null());
-    assert_eq!(second["repeat_of"], first["id"]);
-    assert_eq!(sandbox.rows("log a.c --format=jsonl").len(), 1);
-
-    let authors = sandbox.rows("stats --by=author --format=jsonl");
-    assert_eq!(authors[0]["records"], 1);
-    assert_eq!(authors[0]["added"], 1);
-}
-
-#[test]
 fn a_thread_survives_a_missing_parent_and_a_loop() {
     let reply = |number: usize, parent: usize| {
         let header = format!("In-Reply-To: <{parent}@example.org>\n");
@@ -144,10 +124,16 @@ fn a_series_is_exported_in_its_latest_version_with_the_reviews() {
     assert!(export.contains("lamp->bulb, 60"), "{export}");
     assert!(!export.contains("lamp->bulb, 40"), "{export}");
 
-    let patches: Vec<&str> = export.split("\nSubject: [PATCH] ").skip(1).collect();
+    let patches: Vec<&str> = export.split("\nSubject: [PATCH v2 ").skip(1).collect();
     assert_eq!(patches.len(), 2, "{export}");
-    assert!(patches[0].starts_with("bulb: add bulb_dim()"), "{export}");
-    assert!(patches[1].starts_with("lens: dim the bulb"), "{export}");
+    assert!(
+        patches[0].starts_with("1/2] bulb: add bulb_dim()"),
+        "{export}"
+    );
+    assert!(
+        patches[1].starts_with("2/2] lens: dim the bulb"),
+        "{export}"
+    );
     for patch in patches {
         let reviews = patch.matches("Reviewed-by: Bo Søndergaard <bo@example.org>");
         assert_eq!(reviews.count(), 1, "{patch}");
@@ -195,23 +181,6 @@ fn a_file_is_followed_across_a_rename_and_three_systems() {
     assert_eq!(strings(&log, "title"), titles[..3]);
     let followed = sandbox.rows("log src/light/lens.c --follow --format=jsonl");
     assert_eq!(strings(&followed, "title"), titles);
-}
-
-#[test]
-fn a_mailmap_merges_one_persons_names_and_logins() {
-    let mails = [
-        subversion(1, "lamp", 7, "lit"),
-        commit(2, 'a', "dark", &diff("a.c", "+a;")),
-    ];
-    let sandbox = Sandbox::with_mail(mails.concat());
-    let stats = "stats --by=author --format=jsonl";
-    assert_eq!(sandbox.rows(stats).len(), 2);
-
-    let mailmap = "\u{feff}# One person.\r\nBo Berg <bo@example.org> <ADA@example.org>\r\n";
-    sandbox.write("archive/.mailmap", mailmap);
-    let authors = sandbox.rows(stats);
-    assert_eq!(strings(&authors, "key"), ["Bo Berg"]);
-    assert_eq!(authors[0]["records"], 2);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 pub mod fetch;
 pub mod history;
 pub mod peers;
+pub mod review;
 pub mod scale;
 pub mod shapes;
 pub mod site;

@@ -1,0 +1,103 @@
+//! `hunkmail series`: the versions of a series, and what has become of each patch.
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use hunkmail_history::range_diff::range_diff;
+use hunkmail_history::{Series, Thread, resolve_in_thread};
+use hunkmail_view::series::SeriesJson;
+use hunkmail_view::{RangeDiffJson, json, label};
+
+use crate::context::Context;
+use crate::outcome::Outcome;
+use crate::render;
+use crate::render::series::overview;
+use crate::terminal::output::Output;
+use crate::version_range::VersionRange;
+use crate::versions::VersionOptions;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hunkmail series '<20240603.1@example.org>'
+  hunkmail series 8c1f0a2b3c4d5e6f --format patch | git am
+  hunkmail series 8c1f0a2b3c4d5e6f --diff 1..3
+  hunkmail series 8c1f0a2b3c4d5e6f --use-version 2 --partial --format patch")]
+pub struct Arguments {
+    /// The id or Message-ID of a patch, a cover letter or a reply
+    #[arg(value_name = "REF")]
+    reference: String,
+    /// `patch` is the latest complete version for git am, with the reviews' trailers
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Show what changed between two versions, as git range-diff does [default: the last two]
+    #[arg(long, value_name = "A..B", num_args = 0..=1, default_missing_value = "..", conflicts_with = "use_version")]
+    diff: Option<VersionRange>,
+    #[command(flatten)]
+    version: VersionOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Patch,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let index = context.index()?;
+        index.require_standings()?;
+        let record = resolve_in_thread(&index, &self.reference)?;
+        let thread = Thread::around(&index, &record)?;
+        let Some(series) = Series::of(&thread) else {
+            bail!(
+                "{} is no patch and answers none; `hunkmail show` lists what it is linked to",
+                label::reference(&record)
+            );
+        };
+        if let Some(range) = self.diff {
+            return self.print_difference(context, &series, range);
+        }
+        if self.format == Format::Patch {
+            return self.version.export(&index, &series);
+        }
+        let shown = self.version.to_show(&series)?;
+        let patches = series.patches(&index, shown)?;
+        if self.format == Format::Json {
+            Output::direct().finish_with(json::line(&SeriesJson::new(&series, shown, &patches)))?;
+        } else {
+            let out = context.pages();
+            let text = overview(out.theme, &series, shown, &patches);
+            out.finish_with(text)?;
+        }
+        Ok(Outcome::Success)
+    }
+
+    fn print_difference(
+        &self,
+        context: &Context,
+        series: &Series,
+        range: VersionRange,
+    ) -> Result<Outcome> {
+        if self.format == Format::Patch {
+            bail!("--diff prints text or json");
+        }
+        let versions = series.versions();
+        let compared = range.among(versions)?;
+        compared.announce(versions, self.version.partial)?;
+        let old = series.unreviewed_patches(compared.old);
+        let new = series.unreviewed_patches(compared.new);
+        let pairs = range_diff(&old, &new, None)?;
+        if self.format == Format::Json {
+            let (old, new) = (&versions[compared.old], &versions[compared.new]);
+            let difference = RangeDiffJson::new(old.version, new.version, &pairs);
+            Output::direct().finish_with(json::line(&difference))?;
+        } else {
+            let mut out = context.pages();
+            let theme = out.theme;
+            render::range_diff::write(&mut out, theme, &pairs)?;
+            out.finish()?;
+        }
+        Ok(Outcome::Success)
+    }
+}
