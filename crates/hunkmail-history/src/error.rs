@@ -23,6 +23,29 @@ pub enum Error {
     /// Different files end in this path.
     #[error("{0} is the end of {count} different paths", count = .1.len())]
     AmbiguousPath(String, Vec<String>),
+    /// The question needs one repository. These are their names, and their numbers of commits.
+    #[error("{count} repositories could be meant", count = .0.len())]
+    SeveralRepositories(Vec<(String, usize)>),
+    /// The record with this name is a patch or a plain mail.
+    #[error("{0} is no commit")]
+    NoCommit(String),
+    /// The repository has nothing at the path, as far as the mail tells.
+    #[error("there is no file {path}: {reason}")]
+    NoFile {
+        /// As it was asked for.
+        path: String,
+        /// What became of it.
+        reason: String,
+    },
+    /// A file was asked for, and the path is a folder's.
+    #[error("{0} is a folder")]
+    Folder(String),
+    /// The copies of folders in this commit make more paths than the limit.
+    #[error("{0} makes more than {1} paths")]
+    TooManyPaths(String, usize),
+    /// An export could not be written.
+    #[error(transparent)]
+    Write(std::io::Error),
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

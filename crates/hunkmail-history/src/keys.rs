@@ -70,9 +70,14 @@ pub(crate) fn change_keys(record: &Record) -> Vec<RelationKey> {
         }
     }
     if let Some(number) = record.svn_revision {
-        keys.push(Relation::Change.key(&format!("{}\n{number}", repository(record))));
+        keys.push(subversion_key(&repository(record), number));
     }
     keys
+}
+
+/// The key of the announcements of one Subversion revision.
+pub(crate) fn subversion_key(repository: &str, number: u64) -> RelationKey {
+    Relation::Change.key(&format!("{repository}\n{number}"))
 }
 
 pub(crate) fn is_change_key(key: RelationKey) -> bool {

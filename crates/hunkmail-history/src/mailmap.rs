@@ -111,6 +111,16 @@ impl Mailmap {
         person.name.as_deref().or(proper.address.as_deref())
     }
 
+    /// The person's proper address, or else the one that the mail gives, or else their login.
+    pub fn address<'a>(&'a self, person: &'a Person) -> Option<&'a str> {
+        let proper = self
+            .entry_of(person)
+            .and_then(|proper| proper.address.as_deref());
+        proper
+            .or(person.email.as_deref())
+            .or(person.login.as_deref())
+    }
+
     fn entry_of(&self, person: &Person) -> Option<&Proper> {
         // Statistics ask once for each record, and most archives have no mailmap.
         if self.entries.is_empty() {

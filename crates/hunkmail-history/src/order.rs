@@ -35,6 +35,7 @@ pub fn in_commit_order(mut records: Vec<Record>) -> Vec<Record> {
     let mut precedences = by_parents(&records);
     precedences.extend(by_blobs(&records));
     precedences.extend(by_subversion_numbers(&records));
+    precedences.extend(by_cvs_revisions(&records));
     precedences.extend(by_pushes(&records));
     precedences.extend(by_patch_files(&records));
     for posting in postings(&records) {
@@ -142,6 +143,22 @@ fn by_subversion_numbers(records: &[Record]) -> Vec<Precedence> {
         }
     }
     repositories.precedences()
+}
+
+/// A CVS notice has only its mail's date, but each file's revisions count up on each branch.
+fn by_cvs_revisions(records: &[Record]) -> Vec<Precedence> {
+    let mut branches_of_files = Sequences::new();
+    for (position, record) in records.iter().enumerate() {
+        for file in &record.files {
+            if let Some(revision) = &file.new_revision
+                && let Some((branch, number)) = revision.rsplit_once('.')
+                && let Ok(number) = number.parse::<u32>()
+            {
+                branches_of_files.add((repository(record), &file.path, branch), number, position);
+            }
+        }
+    }
+    branches_of_files.precedences()
 }
 
 fn by_pushes(records: &[Record]) -> Vec<Precedence> {

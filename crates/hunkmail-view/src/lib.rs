@@ -3,6 +3,7 @@
 //!
 //! This crate is internal to hunkmail, and its API may change in any release.
 
+pub mod blame;
 mod capped;
 mod columns;
 mod harmless;

@@ -16,6 +16,8 @@ pub enum Failure {
     NotFound(String),
     Ambiguous(Vec<Record>),
     AmbiguousPath(Vec<String>),
+    /// Each repository's name, with the address of the same page for it.
+    SeveralRepositories(Vec<(String, String)>),
     Refused(String),
     TimedOut,
     Busy,
@@ -34,7 +36,9 @@ impl Failure {
         match self {
             Failure::Query(_) => StatusCode::BAD_REQUEST,
             Failure::NotFound(_) => StatusCode::NOT_FOUND,
-            Failure::Ambiguous(_) | Failure::AmbiguousPath(_) => StatusCode::MULTIPLE_CHOICES,
+            Failure::Ambiguous(_) | Failure::AmbiguousPath(_) | Failure::SeveralRepositories(_) => {
+                StatusCode::MULTIPLE_CHOICES
+            }
             Failure::Refused(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Failure::TimedOut | Failure::Busy => StatusCode::SERVICE_UNAVAILABLE,
             Failure::Internal => StatusCode::INTERNAL_SERVER_ERROR,
@@ -47,6 +51,9 @@ impl Failure {
             Failure::NotFound(message) | Failure::Refused(message) => message.clone(),
             Failure::Ambiguous(_) => "several records go by this name; choose one".into(),
             Failure::AmbiguousPath(_) => "several paths end like this; choose one".into(),
+            Failure::SeveralRepositories(_) => {
+                "several repositories have this path; choose one".into()
+            }
             Failure::TimedOut => {
                 "the search took too long; narrow it with a path, a date or a longer text".into()
             }
@@ -95,11 +102,17 @@ impl From<HistoryError> for Failure {
     fn from(error: HistoryError) -> Failure {
         match error {
             HistoryError::Engine(error) => error.into(),
-            HistoryError::Mailmap(..) => Failure::internal(error),
+            HistoryError::Mailmap(..) | HistoryError::Write(_) => Failure::internal(error),
             HistoryError::Query(error) => error.into(),
-            HistoryError::NotFound(_) => Failure::NotFound(error.to_string()),
+            HistoryError::NotFound(_) | HistoryError::NoFile { .. } => {
+                Failure::NotFound(error.to_string())
+            }
             HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),
             HistoryError::AmbiguousPath(_, paths) => Failure::AmbiguousPath(paths),
+            HistoryError::SeveralRepositories(_)
+            | HistoryError::NoCommit(_)
+            | HistoryError::Folder(_)
+            | HistoryError::TooManyPaths(..) => Failure::Refused(error.to_string()),
         }
     }
 }

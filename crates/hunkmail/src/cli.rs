@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    check, completions, fetch, forget, index, log, man, parse, reindex, search, serve, show, stats,
-    status, thread,
+    blame, cat, check, completions, export, fetch, forget, index, log, man, parse, reindex, search,
+    serve, show, stats, status, thread,
 };
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -41,6 +41,12 @@ pub enum Command {
     Show(show::Arguments),
     /// List the commits that changed a file or folder, newest first
     Log(log::Arguments),
+    /// Print a file as it was at a commit, put together from the mail
+    Cat(cat::Arguments),
+    /// Show each line of a file with the commit that last changed it
+    Blame(blame::Arguments),
+    /// Write a repository's history for `git fast-import`
+    Export(export::Arguments),
     /// Show a record's discussion as a tree, with the versions of its series
     Thread(thread::Arguments),
     /// Count records and changed lines; a commit that was announced twice counts once
@@ -73,6 +79,9 @@ impl Command {
             Command::Search(arguments) => arguments.run(context),
             Command::Show(arguments) => arguments.run(context),
             Command::Log(arguments) => arguments.run(context),
+            Command::Cat(arguments) => arguments.run(context),
+            Command::Blame(arguments) => arguments.run(context),
+            Command::Export(arguments) => arguments.run(context),
             Command::Thread(arguments) => arguments.run(context),
             Command::Stats(arguments) => arguments.run(context),
             Command::Serve(arguments) => arguments.run(context),

@@ -30,7 +30,8 @@ pub fn report(error: &anyhow::Error) -> Outcome {
     match error.downcast_ref() {
         Some(HistoryError::Ambiguous(_, records)) => list_records(records),
         Some(HistoryError::AmbiguousPath(_, paths)) => list_paths(paths),
-        Some(HistoryError::NotFound(_)) => outcome = Outcome::NoMatch,
+        Some(HistoryError::SeveralRepositories(repositories)) => list_repositories(repositories),
+        Some(HistoryError::NotFound(_) | HistoryError::NoFile { .. }) => outcome = Outcome::NoMatch,
         _ => {}
     }
     if let Some(hint) = hints::for_error(error) {
@@ -60,6 +61,12 @@ fn list_records(records: &[Record]) {
         let title = label::title(record);
         let nature = label::nature(record);
         messages::note(format!("  {} {day} {title} ({nature})", record.id));
+    }
+}
+
+fn list_repositories(repositories: &[(String, usize)]) {
+    for (name, commits) in repositories {
+        messages::note(format!("  {name} ({})", label::count(commits, "commit")));
     }
 }
 

@@ -36,6 +36,14 @@ fn for_history(error: &HistoryError) -> &'static str {
         }
         HistoryError::Ambiguous(..) => "give one of these ids, more digits, or project:r123",
         HistoryError::AmbiguousPath(..) => "give more of the path",
+        HistoryError::SeveralRepositories(_) => "name one with --repository",
+        HistoryError::NoCommit(_) => "`hunkmail log PATH` lists a file's commits",
+        HistoryError::NoFile { .. } => {
+            "`hunkmail log PATH` lists a file's commits, and --at shows it at one of them"
+        }
+        HistoryError::Folder(_) => "`hunkmail stats path:FOLDER --by path` lists its files",
+        HistoryError::TooManyPaths(..) => "leave that commit out, with a query such as NOT rev:42",
+        HistoryError::Write(error) => for_io(error),
     }
 }
 

@@ -6,6 +6,7 @@ mod commands;
 mod context;
 mod export;
 mod failure;
+mod file_arguments;
 mod hints;
 mod inventory;
 mod limit;

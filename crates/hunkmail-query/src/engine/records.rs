@@ -189,6 +189,21 @@ impl Records {
         Ok(self.load(handle.as_slice(), detail)?.pop())
     }
 
+    /// The records that have these ids, in the same order. Neighbours are unpacked together.
+    pub fn with_ids(&self, ids: &[Id], detail: Detail) -> Result<Vec<Record>, Error> {
+        let mut wanted = Vec::with_capacity(ids.len());
+        for (position, &id) in ids.iter().enumerate() {
+            if let Some(value) = self.engine.with_id(id)? {
+                wanted.push(Ranked { position, value });
+            }
+        }
+        wanted.sort_unstable_by_key(|wanted| wanted.value);
+        let handles: Vec<_> = wanted.iter().map(|wanted| wanted.value).collect();
+        let mut found: Vec<_> = wanted.iter().zip(self.load(&handles, detail)?).collect();
+        found.sort_unstable_by_key(|(wanted, _)| wanted.position);
+        Ok(found.into_iter().map(|(_, record)| record).collect())
+    }
+
     /// The records that have the key, in the order of their ids.
     pub fn related(&self, key: RelationKey, detail: Detail) -> Result<Vec<Record>, Error> {
         let mut records = self.load(&self.engine.with_key(key)?, detail)?;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Query as Parameters, State};
 use axum::response::Response;
-use hunkmail_history::{FileLog, LogRequest, file_log};
+use hunkmail_history::Error as HistoryError;
+use hunkmail_history::repository::{Choice, FileLog, LogRequest, file_log};
 use hunkmail_parse::Record;
 use hunkmail_query::engine::Detail;
 use hunkmail_view::label;
@@ -23,6 +24,7 @@ const MAX_FILES: usize = 3;
 #[serde(default)]
 pub struct LogParameters {
     path: String,
+    repository: String,
     offset: usize,
 }
 
@@ -50,9 +52,17 @@ fn build(frame: &Frame, turn: &Turn, parameters: &LogParameters) -> Result<Strin
         follow: true,
         filter: &[],
         detail: Detail::Head,
-        deadline: Some(turn.deadline),
+        choice: Choice {
+            repository: Some(parameters.repository.as_str()).filter(|name| !name.is_empty()),
+            deadline: Some(turn.deadline),
+        },
     };
-    let log = file_log(turn.index(), &request)?;
+    let log = match file_log(turn.index(), &request) {
+        Err(HistoryError::SeveralRepositories(repositories)) => {
+            return Err(ask_for_repository(frame, path, repositories));
+        }
+        log => log?,
+    };
     if log.entries.is_empty() {
         return Err(Failure::NotFound(format!("no commit changes {path}")));
     }
@@ -61,6 +71,19 @@ fn build(frame: &Frame, turn: &Turn, parameters: &LogParameters) -> Result<Strin
         parameters,
         log,
     })
+}
+
+/// A repository without a project or list goes by a folder of the server, which is not shown.
+fn ask_for_repository(frame: &Frame, path: &str, repositories: Vec<(String, usize)>) -> Failure {
+    let mut choices = Vec::new();
+    for (name, _) in repositories {
+        if !name.starts_with('/') {
+            let address = frame.address("/log").with("path", path);
+            let address = address.with("repository", &name).finish();
+            choices.push((name, address));
+        }
+    }
+    Failure::SeveralRepositories(choices)
 }
 
 impl LogPage<'_> {
@@ -88,6 +111,7 @@ impl LogPage<'_> {
         self.frame
             .address("/log")
             .with("path", &self.parameters.path)
+            .with("repository", &self.parameters.repository)
             .with_number("offset", offset)
             .finish()
     }

@@ -4,12 +4,13 @@ use std::io;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::{LogRequest, file_log};
+use hunkmail_history::repository::{LogRequest, file_log};
 use hunkmail_parse::Record;
 use hunkmail_query::engine::Detail;
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;
+use crate::file_arguments::RepositoryArgument;
 use crate::limit::Limit;
 use crate::outcome::Outcome;
 use crate::render::diff::LayoutOptions;
@@ -44,6 +45,8 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
+    repository: RepositoryArgument,
+    #[command(flatten)]
     layout: LayoutOptions,
 }
 
@@ -62,7 +65,7 @@ impl Arguments {
             follow: self.follow,
             filter: &self.filter,
             detail: self.detail(),
-            deadline: None,
+            choice: self.repository.choice(),
         };
         let index = context.index()?;
         let log = file_log(&index, &request)?;

@@ -1,7 +1,10 @@
 //! One file for each command: its flags and examples, and the call that does its work.
 
+pub mod blame;
+pub mod cat;
 pub mod check;
 pub mod completions;
+pub mod export;
 pub mod fetch;
 pub mod forget;
 pub mod index;

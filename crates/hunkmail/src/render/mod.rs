@@ -1,5 +1,6 @@
 //! Records as text for people. Each renderer gives a `Text`, which is safe to write to a terminal.
 
+pub mod blame;
 pub mod chart;
 pub mod diff;
 mod diffstat;

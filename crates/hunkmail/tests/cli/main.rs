@@ -5,6 +5,7 @@ mod fetch;
 mod history;
 mod indexing;
 mod queries;
+mod recovered_files;
 mod reliability;
 mod round_trip;
 mod site;

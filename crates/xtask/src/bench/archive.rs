@@ -1,6 +1,6 @@
 //! An archive of hunkmail's: building it, and timing commands in it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use anyhow::{Result, ensure};
@@ -75,6 +75,13 @@ impl<'a> Archive<'a> {
         archive.indexing = Some(run.cost);
         archive.is_reused = false;
         Ok(archive)
+    }
+
+    /// Indexes one more source.
+    pub fn add(&self, source: &Path) -> Result<()> {
+        let mut index = self.command(&["index"]);
+        let output = index.arg(source).output()?;
+        ensure_indexed(&index, &output)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "peers,history,stress,site"
+        default_value = "peers,history,recovery,stress,site"
     )]
     parts: Vec<Part>,
     /// The peers to run; with no value, none
@@ -61,6 +61,8 @@ enum Part {
     Peers,
     /// Links, threads, logs and statistics
     History,
+    /// Export, cat and blame, on made-up Subversion lists
+    Recovery,
     /// The mbox beside the much larger archive of --inboxes
     Scale,
     /// Huge mails, many files, many updates, and the table of `shapes`
@@ -104,6 +106,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         match part {
             Part::Peers => parts::peers::run(&workspace, &small, peers, subjects)?,
             Part::History => parts::history::run(&small, subjects)?,
+            Part::Recovery => parts::recovery::run(&workspace)?,
             Part::Stress => {
                 parts::stress::run(&workspace, subjects)?;
                 parts::shapes::run(&workspace)?;
@@ -116,6 +119,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
                     None => Archive::build(&workspace, "large", &inboxes, reuse)?,
                 };
                 parts::scale::run(&small, &large, subjects)?;
+                if parts.contains(&Part::Recovery) {
+                    parts::recovery::run_in_large(&workspace, &large)?;
+                }
             }
         }
     }

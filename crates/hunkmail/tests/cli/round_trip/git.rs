@@ -2,6 +2,7 @@
 
 use super::checks::{GIT_IDENTITY, assert_history_comes_back};
 use super::history::{self, Changes, Commit, seeds};
+use super::recovery::{self, Evidence};
 use crate::support::{Sandbox, strings, tools};
 
 /// A repository in the sandbox's `work/`.
@@ -85,6 +86,7 @@ fn git_log_gives_the_same_trees() {
             .shell("git -C work log -p --stat --binary --format=fuller >mail/log")
             .ok();
         assert_history_comes_back(&sandbox, &commits, &hashes);
+        recovery::assert_export_gives_the_trees(&sandbox, &commits);
     }
 }
 
@@ -117,5 +119,9 @@ fn post_receive_email_gives_the_same_trees() {
             old = new.clone();
         }
         assert_history_comes_back(&sandbox, &commits, &hashes);
+        recovery::assert_export_gives_the_trees(&sandbox, &commits);
+        let blame = "git -C work blame --root -ls -- \"$path\" | cut -c 1-40";
+        recovery::assert_blame_agrees(&sandbox, &commits, blame);
+        recovery::assert_missing_mail_makes_no_file_wrong(&sandbox, &commits, seed, Evidence::OfEachFile);
     }
 }

@@ -13,7 +13,7 @@ use crate::support::files_under;
 
 #[derive(Clone, PartialEq)]
 pub struct File {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     is_executable: bool,
 }
 

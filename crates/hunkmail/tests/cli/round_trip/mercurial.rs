@@ -2,6 +2,7 @@
 
 use super::checks::assert_history_comes_back;
 use super::history::{self, Changes, Commit, seeds};
+use super::recovery::{self, Evidence};
 use crate::support::{Sandbox, tools};
 
 const NOTIFY: &str = r#"[extensions]
@@ -37,8 +38,8 @@ fn repository(commits: &[Commit]) -> Sandbox {
     sandbox
 }
 
-/// `mailer` is a script that fills `mail/`.
-fn round_trip(changes: Changes, mailer: &str) {
+/// `mailer` is a script that fills `mail/`. `then` gets the sandbox, the history and its seed.
+fn round_trip(changes: Changes, mailer: &str, then: fn(&Sandbox, &[Commit], u64)) {
     if !tools::available(&[tools::GIT, tools::MERCURIAL]) {
         return;
     }
@@ -54,6 +55,7 @@ fn round_trip(changes: Changes, mailer: &str) {
             .out;
         let hashes: Vec<String> = listing.lines().map(String::from).collect();
         assert_history_comes_back(&sandbox, &commits, &hashes);
+        then(&sandbox, &commits, seed);
     }
 }
 
@@ -62,6 +64,7 @@ fn export_gives_the_same_trees() {
     round_trip(
         Changes::Everything,
         "hg -R work export --git -r 0: -o mail/%n",
+        |_, _, _| {},
     );
 }
 
@@ -72,5 +75,10 @@ fn notify_gives_the_same_trees() {
         cp notify.rc hub/.hg/hgrc
         cd hub
         hg pull -q ../work";
-    round_trip(Changes::Text, pull);
+    round_trip(Changes::Text, pull, |sandbox, commits, seed| {
+        recovery::assert_export_gives_the_trees(sandbox, commits);
+        let blame = "cd work; hg annotate -T '{lines % \"{node|short}\n\"}' \"$path\"";
+        recovery::assert_blame_agrees(sandbox, commits, blame);
+        recovery::assert_missing_mail_makes_no_file_wrong(sandbox, commits, seed, Evidence::OfEveryCommit);
+    });
 }

@@ -4,4 +4,5 @@ mod checks;
 pub mod git;
 pub mod history;
 mod mercurial;
+mod recovery;
 mod subversion;

@@ -2,6 +2,7 @@
 
 use super::checks::assert_history_comes_back;
 use super::history::{self, Changes, Commit, seeds};
+use super::recovery::{self, Evidence};
 use crate::support::tools::Tool;
 use crate::support::{Sandbox, tools};
 
@@ -13,6 +14,28 @@ to_addr = list@example.org
 generate_diffs = add copy modify delete
 [maps]
 ";
+
+const BLAME: &str = r#"svn blame "file://$PWD/repo/$path" | sed 's/^ *//; s/ .*//'"#;
+
+const HISTORY_OF_COPIES: &str = r#"svnadmin create repo; svn checkout -q file://$PWD/repo work; cd work
+    commit() { svn commit -q --username ada -m "$1"; svn update -q; }
+    svn mkdir -q --parents trunk/src branches tags
+    seq 30 >trunk/src/lamp.c; seq 40 60 >trunk/src/horn.c; echo '$Id$' >trunk/id; touch trunk/empty
+    svn add -q --force .; svn propset -q svn:keywords Id trunk/id; commit Begin
+    sed -i 's/^5$/five/' trunk/src/lamp.c; commit Edit
+    sed -i 's/^9$/nine/' trunk/src/lamp.c; commit 'Edit again'
+    svn copy -q ^/trunk@2 tags/1.0; commit Tag
+    svn copy -q trunk branches/fog; sed -i 's/^20$/twenty/' branches/fog/src/lamp.c
+    svn delete -q --force branches/fog/empty; commit 'Branch, with changes'
+    svn move -q trunk/src/horn.c trunk/src/bell.c; echo ring >>trunk/src/bell.c; commit Rename
+    svn delete -q trunk/src; commit 'Delete a folder'
+    svn copy -q ^/trunk/src@6 trunk/lib; commit 'Bring it back'
+    svn delete -q trunk/lib; svn copy -q branches/fog/src trunk/lib; commit 'Replace a folder'
+    svn delete -q trunk/lib/horn.c; echo new >trunk/lib/horn.c; svn add -q trunk/lib/horn.c
+    commit 'Replace a file'
+    svn delete -q branches/fog/src; svn mkdir -q branches/fog/src; commit 'Empty a folder'
+    svn propset -q svn:executable on trunk/lib/lamp.c; ln -s id trunk/link; svn add -q trunk/link
+    commit 'Change modes'"#;
 
 /// A repository in the sandbox's `repo/`.
 fn repository(commits: &[Commit]) -> Sandbox {
@@ -57,7 +80,45 @@ fn round_trip(hook: Tool, mailer: &str) {
             revisions.push(format!("r{number}"));
         }
         assert_history_comes_back(&sandbox, &commits, &revisions);
+        recovery::assert_export_gives_the_trees(&sandbox, &commits);
+        recovery::assert_blame_agrees(&sandbox, &commits, BLAME);
+        recovery::assert_missing_mail_makes_no_file_wrong(&sandbox, &commits, seed, Evidence::OfEveryCommit);
     }
+    copies_come_back(mailer);
+}
+
+/// Mails a history of copies, and compares every revision with Subversion's own.
+fn copies_come_back(mailer: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.write("mailer.conf", MAILER_SETTINGS);
+    sandbox.write("sendmail", "#!/bin/sh\ncat\n");
+    sandbox.shell(HISTORY_OF_COPIES).ok();
+    let script = format!(
+        r#"mkdir mail
+        last=$(svnlook youngest repo)
+        for r in $(seq $last); do ({mailer}) >mail/$r; done
+        hunkmail index --quiet mail
+        git init -q -b main folders; hunkmail export --strict | git -C folders fast-import --quiet
+        for r in $(seq $last); do
+            git -C folders checkout -qf main~$((last - r))
+            svn export -q --ignore-keywords -r $r file://$PWD/repo real$r
+            find real$r -mindepth 1 -type d -empty -delete
+            diff -r --no-dereference -x .git real$r folders
+        done
+        for path in $(git -C folders ls-files | grep -v link); do
+            hunkmail cat $path | cmp - folders/$path
+            hunkmail blame $path | cut -d ' ' -f 1 | tr -d r | diff - <({BLAME})
+        done
+        test -x folders/trunk/lib/lamp.c
+
+        git init -q -b main mapped; hunkmail export --branches | git -C mapped fast-import --quiet
+        for pair in main:trunk fog:branches/fog 1.0:tags/1.0; do
+            git -C mapped checkout -qf ${{pair%:*}}
+            diff -r --no-dereference -x .git real$last/${{pair#*:}} mapped
+        done
+        git -C mapped log --format=%s 1.0"#
+    );
+    assert_eq!(sandbox.shell(&script).ok().out, "Tag\nEdit\nBegin\n");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 pub mod history;
 pub mod peers;
+pub mod recovery;
 pub mod scale;
 pub mod shapes;
 pub mod site;

@@ -1,0 +1,103 @@
+//! The steps of an export.
+//!
+//! The blobs come first, as the replay makes them. The commits follow once all is replayed, since
+//! only a later change may show that a file was no longer right at some commit.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use hunkmail_parse::Record;
+use hunkmail_query::Query;
+use hunkmail_query::engine::Records;
+
+use super::commits::CommitWriter;
+use super::replayed::Replayed;
+use super::report::ExportReport;
+use super::request::ExportRequest;
+use super::stream::{Mark, Stream};
+use crate::error::{Error, Result};
+use crate::repository::choice::Census;
+use crate::repository::content::text::Text;
+use crate::repository::replay::{Observer, Plan, Replay};
+use crate::repository::timeline::{Step, Timeline};
+use crate::repository::tree::VersionId;
+use crate::repository::verdict::{Standard, Verdict};
+use crate::repository::versions::{Base, versions};
+
+/// Writes the stream, unless no commit is picked. git takes none of a stream that ends early.
+pub fn export(
+    archive: &Records,
+    request: &ExportRequest,
+    sink: &mut dyn Write,
+) -> Result<Option<ExportReport>> {
+    let timeline = Timeline::new(heads(archive, request)?);
+    if timeline.commits.is_empty() {
+        return Ok(None);
+    }
+    let versions = versions(&timeline, |_, _| {});
+    let is_file = |id: &VersionId| versions[*id].base != Base::NoFile;
+    let plan = Plan {
+        timeline: &timeline,
+        versions: &versions,
+        wanted: (0..versions.len()).filter(is_file).collect(),
+        steps: (0..timeline.commits.len()).collect(),
+    };
+    let mut blobs = BlobWriter {
+        stream: Stream::begin(sink).map_err(Error::Write)?,
+        standard: request.standard,
+        messages: Vec::with_capacity(timeline.commits.len()),
+    };
+    let verdicts = Replay::run(archive, &request.choice, &plan, &mut blobs)?;
+
+    let replayed = Replayed {
+        timeline: &timeline,
+        versions: &versions,
+        verdicts: &verdicts,
+        messages: &blobs.messages,
+    };
+    let branches = CommitWriter::new(&replayed, request, blobs.stream).write_all()?;
+    Ok(Some(ExportReport::new(
+        &replayed,
+        request.standard,
+        branches,
+    )))
+}
+
+fn heads(archive: &Records, request: &ExportRequest) -> Result<Vec<Record>> {
+    let query = Query::from_arguments(request.filter, &["kind:commit".into()])?;
+    let mut census = Census::default();
+    let mut heads = Vec::new();
+    request.choice.search(archive, &query, |head| {
+        census.add(&head);
+        if !census.has_several() {
+            heads.push(head);
+        }
+        ControlFlow::Continue(())
+    })?;
+    census.expect_one()?;
+    Ok(heads)
+}
+
+struct BlobWriter<'w> {
+    stream: Stream<'w>,
+    standard: Standard,
+    /// For each commit.
+    messages: Vec<String>,
+}
+
+impl Observer for BlobWriter<'_> {
+    const BLAMES: bool = false;
+
+    fn commit(&mut self, _: Step, whole: &Record) {
+        self.messages.push(whole.message.clone());
+    }
+
+    fn version(&mut self, version: VersionId, text: &Rc<Text>, verdict: &Verdict) -> Result<()> {
+        if verdict.certainty.shortfall(self.standard).is_none() {
+            let mark = Mark::Blob(version);
+            self.stream.blob(mark, &text.bytes).map_err(Error::Write)?;
+        }
+        Ok(())
+    }
+}

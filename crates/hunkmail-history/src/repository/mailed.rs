@@ -1,0 +1,146 @@
+//! One change as it was mailed: what it lacks, what it proves, and what it makes of a file.
+
+use std::rc::Rc;
+
+use hunkmail_parse::{File, Record, Revision, Warning};
+use hunkmail_query::facts::MIN_HASH_DIGITS;
+
+use super::cause::{Cause, Flaw};
+use super::content::binary;
+use super::content::text::{Origin, Piece, Text};
+use super::system::System;
+use super::tree::VersionId;
+use super::verdict::Certainty;
+
+pub const REGULAR: u32 = 0o100644;
+pub const SYMLINK: u32 = 0o120000;
+pub const SUBMODULE: u32 = 0o160000;
+
+const SHA1_DIGITS: usize = 40;
+
+const DAMAGE: &[Warning] = &[
+    Warning::StrayDiffLines,
+    Warning::BadEncoding,
+    Warning::ColourCodes,
+    Warning::CutPage,
+];
+
+/// A version while later ones are still to be made from it.
+#[derive(Clone)]
+pub struct Content {
+    pub text: Rc<Text>,
+    /// As if no line were masked, since a masked line may be removed again.
+    pub certainty: Certainty,
+}
+
+impl Content {
+    pub fn known(text: Text) -> Content {
+        Content {
+            text: Rc::new(text),
+            certainty: Certainty::Known,
+        }
+    }
+}
+
+/// One change, with its hunks.
+#[derive(Clone, Copy)]
+pub struct Mailed<'a> {
+    pub id: VersionId,
+    pub record: &'a Record,
+    pub file: &'a File,
+    /// The least context that its mailer gives.
+    pub context: usize,
+    /// Lines must keep their origins even where that takes a comparison.
+    pub blames: bool,
+}
+
+impl Mailed<'_> {
+    pub fn cause(&self, flaw: Flaw) -> Cause {
+        Cause::new(flaw, self.record)
+    }
+
+    pub fn unknown(&self, flaw: Flaw) -> Content {
+        Content {
+            text: Rc::new(Text::unseen()),
+            certainty: Certainty::Unknown(self.cause(flaw)),
+        }
+    }
+
+    /// Why the mail does not have the whole change.
+    pub fn lack(&self) -> Option<Flaw> {
+        if self.file.binary && self.file.binary_patch.is_none() {
+            Some(Flaw::Binary)
+        } else if self.file.incomplete {
+            Some(Flaw::DiffIncomplete)
+        } else if self.file.combined || self.record.warnings.contains(&Warning::SharedDiff) {
+            Some(Flaw::DiffShared)
+        } else {
+            None
+        }
+    }
+
+    /// Whether some line of the mail, in whichever file, is not as it was sent.
+    pub fn may_be_damaged(&self) -> bool {
+        let warnings = &self.record.warnings;
+        !self.file.hunks.is_empty() && DAMAGE.iter().any(|warning| warnings.contains(warning))
+    }
+
+    /// A Subversion link is flagged too, so that no patch takes its `link TARGET` for content.
+    pub fn is_reconstructed(&self) -> bool {
+        let is_intact_link = self.file.new_mode == Some(SYMLINK) && self.record.warnings.is_empty();
+        self.file.reconstructed && !is_intact_link
+    }
+
+    /// Subversion's mailers show a copy or a replacement as if it were new: `@@ -0,0 +1,232 @@`.
+    /// But without context, that is also how lines are added at the top.
+    pub fn shows_file_as_new(&self) -> bool {
+        let [hunk] = &self.file.hunks[..] else {
+            return false;
+        };
+        let may_add_at_top = self.context == 0 && System::of(self.record) == System::Git;
+        hunk.old_start == 0 && hunk.old_lines == 0 && !may_add_at_top
+    }
+
+    /// The new content's id, unless the repository hashes with SHA-256.
+    pub fn blob_id(&self) -> Option<&str> {
+        let id = self.file.new_blob.as_deref()?;
+        let commit_digits = match &self.record.revision {
+            Some(Revision::Hash(hash)) => hash.len(),
+            _ => 0,
+        };
+        let is_sha1 = commit_digits.max(id.len()) <= SHA1_DIGITS;
+        let is_id = id.len() >= MIN_HASH_DIGITS && id.bytes().any(|digit| digit != b'0');
+        (is_sha1 && is_id).then_some(id)
+    }
+}
+
+pub fn changed_binary(start: Content, patch: &str, mailed: &Mailed) -> Content {
+    let old = start.text.is_whole().then_some(start.text.bytes.as_slice());
+    let Some(bytes) = binary::apply(patch, old) else {
+        return match start.certainty {
+            Certainty::Unknown(_) => start,
+            _ => mailed.unknown(Flaw::Reconstructed),
+        };
+    };
+    let text = Text::of_bytes(bytes, mailed.id as Origin);
+    if patch.starts_with("literal") {
+        return Content::known(text);
+    }
+    Content {
+        text: Rc::new(text),
+        certainty: start.certainty,
+    }
+}
+
+/// Subversion stores a link as the text `link TARGET`.
+pub fn link_target(text: &Rc<Text>) -> Rc<Text> {
+    let mut passages = text.passages();
+    if let (Some((Piece::Line(line), bytes)), None) = (passages.next(), passages.next())
+        && let Some(target) = bytes.strip_prefix(b"link ")
+    {
+        let mut link = Text::default();
+        link.push_line(target, line.origin, line.is_masked);
+        return Rc::new(link);
+    }
+    text.clone()
+}

@@ -1,0 +1,31 @@
+//! One model of a repository, built from its notices, and what `log`, `cat`, `blame` and `export`
+//! ask of it.
+//!
+//! The heads of the records say what happened to which path: `timeline` orders the commits, `trees`
+//! moves the paths, and `versions` says which version each change starts from. Only `replay` loads
+//! hunks, and `content` applies them.
+
+mod cause;
+mod choice;
+mod content;
+mod export;
+mod file;
+mod gather;
+mod log;
+mod mailed;
+mod paths;
+mod replay;
+mod system;
+mod timeline;
+mod trail;
+mod tree;
+mod trees;
+mod verdict;
+mod versions;
+
+pub use cause::{Cause, Flaw};
+pub use choice::Choice;
+pub use export::{ExportReport, ExportRequest, Layout, LeftOut, export};
+pub use file::{FileRequest, Passage, RecoveredFile, RecoveredLine, Source, recover_file};
+pub use log::{FileLog, LogRequest, file_log};
+pub use verdict::{Certainty, Standard};

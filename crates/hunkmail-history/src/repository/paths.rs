@@ -1,0 +1,112 @@
+//! Paths from mail: their parts, and the name that they keep in a move from Subversion to git.
+
+/// How many folders deep `trunk` is looked for: `group/project/trunk/…` is the deepest.
+pub const TRUNK_DEPTH: usize = 3;
+
+/// A folder that is copied into itself gives ever longer paths.
+pub const MAX_PATH_BYTES: usize = 4096;
+
+/// The path without `./` and slashes around it.
+pub fn trimmed(path: &str) -> &str {
+    path.trim_start_matches("./").trim_matches('/')
+}
+
+/// The path without Subversion's `trunk`, as it is named after a move to git.
+pub fn bridged(path: &str) -> String {
+    let mut parts: Vec<&str> = trimmed(path).split('/').collect();
+    if parts.len() > 1
+        && let Some(trunk) = parts.iter().position(|part| *part == "trunk")
+        && trunk < TRUNK_DEPTH
+    {
+        parts.remove(trunk);
+    }
+    parts.join("/")
+}
+
+/// What `path` adds to `folder`: nothing, or a slash and more. `None` if it lies elsewhere.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder)?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+}
+
+/// Whether `path` is `folder`, or lies in it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    below(path, folder).is_some()
+}
+
+/// The folders above the path from the top down, and then the path itself.
+pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+    let near_folders = folders.take_while(|folder| folder.len() < MAX_PATH_BYTES);
+    near_folders.chain([path])
+}
+
+/// Whether a checkout of the path stays inside the tree and out of `.git`, on any file system.
+pub fn is_safe(path: &str) -> bool {
+    path.len() < MAX_PATH_BYTES && !path.contains('\0') && path.split(['/', '\\']).all(is_safe_part)
+}
+
+fn is_safe_part(part: &str) -> bool {
+    // macOS ignores these characters. Windows ignores dots and spaces at the end, and `:stream`.
+    let is_ignored = |c: char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    let seen = part.replace(is_ignored, "").to_ascii_lowercase();
+    let name = seen.split(':').next().unwrap_or_default();
+    let is_git = matches!(name.trim_end_matches(['.', ' ']), ".git" | "git~1");
+    !is_git && !matches!(seen.as_str(), "" | "." | "..")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trunk_is_left_out_near_the_root() {
+        for (path, want) in [
+            ("trunk/src/lamp.c", "src/lamp.c"),
+            ("./lamp/trunk/src/", "lamp/src"),
+            ("/coast/lamp/trunk/a.c", "coast/lamp/a.c"),
+            ("a/b/c/trunk/d.c", "a/b/c/trunk/d.c"),
+            ("trunk/trunk/a.c", "trunk/a.c"),
+            ("trunks/a.c", "trunks/a.c"),
+            ("trunk", "trunk"),
+        ] {
+            assert_eq!(bridged(path), want, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_folder_holds_only_whole_names() {
+        for (path, want) in [
+            ("lens", Some("")),
+            ("lens/turn.c", Some("/turn.c")),
+            ("lenses/turn.c", None),
+            ("horn.c", None),
+        ] {
+            assert_eq!(below(path, "lens"), want, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_path_that_could_leave_the_tree_is_not_safe() {
+        for path in ["a/.gitignore", "a b/\"c\"\n", "..a", "a\\b", "git"] {
+            assert!(is_safe(path), "{path}");
+        }
+        for path in [
+            "",
+            "/etc/a",
+            "a//b",
+            "a/../b",
+            "a\\..\\b",
+            "./a",
+            "a\0",
+            ".git/config",
+            "a/.GIT",
+            ".git. /a",
+            "GIT~1/a",
+            ".git::$INDEX_ALLOCATION/a",
+            ".g\u{200c}it/a",
+        ] {
+            assert!(!is_safe(path), "{path}");
+        }
+    }
+}

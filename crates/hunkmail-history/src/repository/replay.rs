@@ -1,0 +1,370 @@
+//! Loads the hunks of some versions in order, applies them, and judges how certain each result is.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use hunkmail_parse::{Id, Record, Status};
+use hunkmail_query::engine::{Detail, Records};
+
+use super::cause::{Cause, Flaw};
+use super::choice::Choice;
+use super::content::hunks::{self, Misfit, Reading};
+use super::content::text::{Origin, Text};
+use super::content::{origins, proof};
+use super::mailed::{Content, Mailed, REGULAR, SUBMODULE, SYMLINK, changed_binary, link_target};
+use super::system::System;
+use super::timeline::{Step, Timeline};
+use super::tree::VersionId;
+use super::verdict::{Certainty, Refutation, Verdict};
+use super::versions::{Base, Version};
+use crate::error::{Error, Result};
+
+/// Records are loaded together until they have this many lines, or are this many.
+const BATCH_LINES: u64 = 100_000;
+const BATCH_RECORDS: usize = 256;
+
+/// Whoever asked for a replay.
+pub trait Observer {
+    /// Whether lines must keep their origins even where that takes a comparison.
+    const BLAMES: bool;
+
+    fn commit(&mut self, _step: Step, _whole: &Record) {}
+
+    fn version(&mut self, version: VersionId, text: &Rc<Text>, verdict: &Verdict) -> Result<()>;
+}
+
+pub struct Replay<'t> {
+    timeline: &'t Timeline,
+    versions: &'t [Version],
+    masks: Vec<String>,
+    /// For each version, how many of the wanted ones are still to be made from it.
+    heirs: Vec<u32>,
+    contents: HashMap<VersionId, Content>,
+    verdicts: Vec<Option<Verdict>>,
+}
+
+impl<'t> Replay<'t> {
+    /// The verdicts, by version. Only those that the plan wants have one.
+    pub fn run<O: Observer>(
+        archive: &Records,
+        choice: &Choice,
+        plan: &Plan<'t>,
+        observer: &mut O,
+    ) -> Result<Vec<Option<Verdict>>> {
+        let mut replay = Replay::new(plan);
+        let mut wanted = plan.wanted.iter().copied().peekable();
+        let mut rest = plan.steps.as_slice();
+        while !rest.is_empty() {
+            choice.check_deadline()?;
+            let batch;
+            (batch, rest) = rest.split_at(batch_size(plan.timeline, rest));
+            let mut loaded = load(archive, plan.timeline, batch)?.into_iter();
+            for &step in batch {
+                let parts = plan.timeline.commits[step].records.len();
+                let records: Vec<Record> = loaded.by_ref().take(parts).collect();
+                let contexts: Vec<usize> = records.iter().map(hunks::context_of).collect();
+                observer.commit(step, &records[0]);
+                while let Some(id) = wanted.next_if(|id| plan.versions[*id].step == step) {
+                    let change = plan.versions[id].change;
+                    let mailed = Mailed {
+                        id,
+                        record: &records[change.part],
+                        file: &records[change.part].files[change.file],
+                        context: contexts[change.part],
+                        blames: O::BLAMES,
+                    };
+                    replay.make(&mailed, observer)?;
+                }
+            }
+        }
+        Ok(replay.verdicts)
+    }
+
+    fn new(plan: &Plan<'t>) -> Replay<'t> {
+        let mut heirs = vec![0; plan.versions.len()];
+        let mut masks = Vec::new();
+        for &id in &plan.wanted {
+            let version = &plan.versions[id];
+            if let Some(base) = version.base.version() {
+                heirs[base] += 1;
+            }
+            if let Some(mask) = &version.file(plan.timeline).at_mask
+                && !masks.contains(mask)
+            {
+                masks.push(mask.clone());
+            }
+        }
+        Replay {
+            timeline: plan.timeline,
+            versions: plan.versions,
+            masks,
+            heirs,
+            contents: HashMap::new(),
+            verdicts: plan.versions.iter().map(|_| None).collect(),
+        }
+    }
+
+    fn make(&mut self, mailed: &Mailed, observer: &mut impl Observer) -> Result<()> {
+        let Mailed { id, file, .. } = *mailed;
+        let version = &self.versions[id];
+        if let Some(displaced) = version.displaced {
+            let named = file.old_revision.as_ref().or(file.old_blob.as_ref());
+            let flaw = Flaw::BaseNotMailed(named.cloned().unwrap_or_default());
+            self.refute(displaced, id, mailed.cause(flaw));
+        }
+        let mode_before = version
+            .base
+            .version()
+            .or(version.displaced)
+            .and_then(|before| {
+                let verdict = self.verdicts[before].as_ref()?;
+                Some(verdict.mode)
+            });
+        let mode = file.new_mode.or(mode_before).unwrap_or(REGULAR);
+
+        let start = self.start_of(mailed);
+        let content = match mode {
+            SUBMODULE => mailed.unknown(Flaw::Submodule),
+            _ => self.changed(start, mailed),
+        };
+        if file.status == Status::Deleted {
+            return Ok(());
+        }
+        let verdict = Verdict {
+            certainty: content
+                .certainty
+                .clone()
+                .doubted(self.mask_in(&content.text, id)),
+            mode,
+            refutation: None,
+        };
+        if mode == SYMLINK && System::of(mailed.record) == System::Subversion {
+            observer.version(id, &link_target(&content.text), &verdict)?;
+        } else {
+            observer.version(id, &content.text, &verdict)?;
+        }
+        self.verdicts[id] = Some(verdict);
+        if self.heirs[id] > 0 {
+            self.contents.insert(id, content);
+        }
+        Ok(())
+    }
+
+    /// The file right before the change.
+    fn start_of(&mut self, mailed: &Mailed) -> Content {
+        let version = &self.versions[mailed.id];
+        let (base, doubt) = match &version.base {
+            Base::Empty | Base::NoFile => return Content::known(Text::default()),
+            Base::Unknown(flaw) => return mailed.unknown(flaw.clone()),
+            Base::Named(base) => (*base, None),
+            Base::Presumed(base, flaw) => (*base, Some(mailed.cause(flaw.clone()))),
+            Base::Preceding(base) => {
+                let made = self.versions[*base].step;
+                (*base, self.timeline.gap_between(made, version.step))
+            }
+        };
+        self.heirs[base] -= 1;
+        let content = match self.heirs[base] {
+            0 => self.contents.remove(&base),
+            _ => self.contents.get(&base).cloned(),
+        };
+        match content {
+            Some(Content { text, certainty }) => Content {
+                text,
+                certainty: certainty.doubted(doubt),
+            },
+            None => mailed.unknown(Flaw::StartNotMailed),
+        }
+    }
+
+    fn changed(&mut self, start: Content, mailed: &Mailed) -> Content {
+        let file = mailed.file;
+        let mut content = if let Some(flaw) = mailed.lack() {
+            mailed.unknown(flaw)
+        } else if let Some(patch) = &file.binary_patch {
+            changed_binary(start, patch, mailed)
+        } else if file.hunks.is_empty() {
+            start
+        } else {
+            self.patched(start, mailed)
+        };
+
+        if let Some(id) = mailed.blob_id()
+            && content.text.is_whole()
+        {
+            return match proof::proven(Rc::unwrap_or_clone(content.text), id, &self.masks) {
+                Some(text) => Content::known(text),
+                None => mailed.unknown(Flaw::WrongBlob),
+            };
+        }
+        if mailed.is_reconstructed() {
+            return mailed.unknown(Flaw::Reconstructed);
+        }
+        if mailed.may_be_damaged() {
+            let cause = mailed.cause(Flaw::Reconstructed);
+            content.certainty = content.certainty.doubted(Some(cause));
+        }
+        content
+    }
+
+    fn patched(&mut self, start: Content, mailed: &Mailed) -> Content {
+        let file = mailed.file;
+        let reading = Reading {
+            origin: mailed.id as Origin,
+            context: mailed.context,
+            mask: file.at_mask.as_deref(),
+            known_masks: &self.masks,
+            is_recoded: false,
+            is_cvs: System::of(mailed.record) == System::Cvs,
+        };
+        if mailed.shows_file_as_new() {
+            let Ok(mut text) = hunks::apply(&Text::default(), &file.hunks, &reading) else {
+                return mailed.unknown(Flaw::DiffIncomplete);
+            };
+            if mailed.blames && file.old_path.is_some() {
+                origins::inherit(&mut text, &start.text);
+            }
+            return Content::known(text);
+        }
+
+        let alone = hunks::apply(&Text::unseen(), &file.hunks, &reading);
+        let is_whole_alone = alone.as_ref().is_ok_and(Text::is_whole);
+        let cause = match hunks::apply(&start.text, &file.hunks, &reading) {
+            Ok(text) if is_whole_alone => return Content::known(text),
+            Ok(text) => return self.revealed(text, start.certainty, mailed),
+            Err(Misfit) if alone.is_err() => return mailed.unknown(Flaw::DiffIncomplete),
+            Err(Misfit) => self.misfit(mailed),
+        };
+        match alone {
+            Ok(text) if is_whole_alone => Content::known(text),
+            _ => Content {
+                text: Rc::new(alone.unwrap_or_else(|_| Text::unseen())),
+                certainty: Certainty::Unknown(cause),
+            },
+        }
+    }
+
+    /// The text after hunks that fit. In time they may show every line of an unknown file.
+    fn revealed(&self, text: Text, before: Certainty, mailed: &Mailed) -> Content {
+        let certainty = match before {
+            Certainty::Unknown(_) if text.is_whole() => {
+                Certainty::Known.doubted(self.doubt_in_lineage(mailed.id))
+            }
+            certainty => certainty,
+        };
+        Content {
+            text: Rc::new(text),
+            certainty,
+        }
+    }
+
+    /// The first doubt on the way through all versions that were unknown before this one.
+    fn doubt_in_lineage(&self, mut id: VersionId) -> Option<Cause> {
+        let mut doubt = None;
+        loop {
+            let Version { step, base, .. } = &self.versions[id];
+            let Some(before) = base.version() else {
+                return doubt;
+            };
+            match self.verdicts[before]
+                .as_ref()
+                .map(|verdict| &verdict.certainty)
+            {
+                Some(Certainty::Unknown(_)) => id = before,
+                _ => return doubt,
+            }
+            let found = match base {
+                Base::Preceding(_) => self.timeline.gap_between(self.versions[before].step, *step),
+                Base::Presumed(_, flaw) => Some(self.timeline.commits[*step].cause(flaw.clone())),
+                _ => None,
+            };
+            doubt = found.or(doubt);
+        }
+    }
+
+    /// Why the hunks do not fit their base, which from now on is in doubt itself.
+    fn misfit(&mut self, mailed: &Mailed) -> Cause {
+        let version = &self.versions[mailed.id];
+        let mut cause = mailed.cause(Flaw::Misfit);
+        match version.base {
+            Base::Preceding(base) => {
+                let gap = self
+                    .timeline
+                    .gap_between(self.versions[base].step, version.step);
+                cause = gap.unwrap_or(cause);
+                self.refute(base, mailed.id, cause.clone());
+            }
+            Base::Named(base) => self.doubt(base, cause.clone()),
+            _ => {}
+        }
+        cause
+    }
+
+    fn refute(&mut self, id: VersionId, by: VersionId, cause: Cause) {
+        let (made, step) = (self.versions[id].step, self.versions[by].step);
+        let Some(since) = self.timeline.loose_link_between(made, step) else {
+            return self.doubt(id, cause);
+        };
+        if let Some(verdict) = &mut self.verdicts[id] {
+            let refutation = Refutation { since, by, cause };
+            verdict.refutation.get_or_insert(Box::new(refutation));
+        }
+    }
+
+    fn doubt(&mut self, id: VersionId, cause: Cause) {
+        if let Some(verdict) = &mut self.verdicts[id] {
+            verdict.certainty = verdict.certainty.clone().doubted(Some(cause));
+        }
+    }
+
+    fn mask_in(&self, text: &Text, id: VersionId) -> Option<Cause> {
+        let origin = text
+            .first_masked()?
+            .origin
+            .map_or(id, |origin| origin as VersionId);
+        Some(self.timeline.commits[self.versions[origin].step].cause(Flaw::Masked))
+    }
+}
+
+/// What to replay.
+pub struct Plan<'t> {
+    pub timeline: &'t Timeline,
+    pub versions: &'t [Version],
+    /// In order, and with the bases of all.
+    pub wanted: Vec<VersionId>,
+    /// The commits to load, in order: at least those of the wanted versions.
+    pub steps: Vec<Step>,
+}
+
+fn batch_size(timeline: &Timeline, steps: &[Step]) -> usize {
+    let mut lines = 0;
+    for (count, &step) in (1..).zip(steps) {
+        for record in &timeline.commits[step].records {
+            let (added, removed) = record.line_counts();
+            lines += added + removed;
+        }
+        if lines >= BATCH_LINES || count == BATCH_RECORDS {
+            return count;
+        }
+    }
+    steps.len()
+}
+
+/// The whole records of the commits, in order.
+fn load(archive: &Records, timeline: &Timeline, steps: &[Step]) -> Result<Vec<Record>> {
+    let heads = steps
+        .iter()
+        .flat_map(|&step| &timeline.commits[step].records);
+    let ids: Vec<Id> = heads.map(|head| head.id).collect();
+    let records = archive.with_ids(&ids, Detail::Whole)?;
+    // Only an engine whose records change while it is open can lose one.
+    match ids
+        .iter()
+        .zip(&records)
+        .find(|(id, record)| **id != record.id)
+    {
+        None if records.len() == ids.len() => Ok(records),
+        None => Err(Error::NotFound(ids[records.len()].to_string())),
+        Some((id, _)) => Err(Error::NotFound(id.to_string())),
+    }
+}

@@ -1,0 +1,73 @@
+//! A recovered file's lines as JSON, and the words for those that no mail shows.
+//!
+//! As in [`json`](crate::json), the fields are a contract.
+
+use std::borrow::Cow;
+
+use hunkmail_history::Mailmap;
+use hunkmail_history::repository::{Certainty, Passage, RecoveredFile, RecoveredLine};
+use serde::Serialize;
+
+use crate::label;
+
+/// One line of a file, or one gap in it.
+#[derive(Serialize)]
+pub struct PassageJson<'a> {
+    line: u64,
+    lines: Option<u64>,
+    text: Option<Cow<'a, str>>,
+    id: Option<String>,
+    revision: Option<String>,
+    path: Option<&'a str>,
+    author_name: Option<&'a str>,
+    author_email: Option<&'a str>,
+    date: Option<String>,
+    title: Option<&'a str>,
+    masked: bool,
+    certainty: &'static str,
+}
+
+impl<'a> PassageJson<'a> {
+    /// The passage must be one of the file's.
+    pub fn new(file: &'a RecoveredFile, passage: &Passage, mailmap: &'a Mailmap) -> Self {
+        let (number, count, line) = match passage {
+            Passage::Line(line) => (line.number, Some(1), Some(line)),
+            Passage::Gap { first, count } => (*first, *count, None),
+        };
+        let source = line.and_then(|line| file.sources.get(line.source?));
+        let record = source.map(|source| &source.record);
+        PassageJson {
+            line: number,
+            lines: count,
+            text: line.map(|line| text(file, line)),
+            id: record.map(|record| record.id.to_string()),
+            revision: record.and_then(|record| Some(record.revision.as_ref()?.to_string())),
+            path: source.map(|source| source.path.as_str()),
+            author_name: record.and_then(|record| mailmap.name(&record.author)),
+            author_email: record.and_then(|record| mailmap.address(&record.author)),
+            date: record.and_then(|record| Some(record.date?.to_string())),
+            title: record.and_then(|record| record.title.as_deref()),
+            masked: line.is_some_and(|line| line.is_masked),
+            certainty: match file.certainty {
+                Certainty::Known => "known",
+                Certainty::Unproven(_) => "unproven",
+                Certainty::Unknown(_) => "unknown",
+            },
+        }
+    }
+}
+
+/// The line without its end. Bytes that are not UTF-8 show as U+FFFD.
+pub fn text<'a>(file: &'a RecoveredFile, line: &RecoveredLine) -> Cow<'a, str> {
+    let bytes = &file.bytes[line.bytes.clone()];
+    let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
+    String::from_utf8_lossy(bytes.strip_suffix(b"\r").unwrap_or(bytes))
+}
+
+/// What stands in the place of lines that no mail shows.
+pub fn gap(count: Option<u64>) -> String {
+    match count {
+        Some(count) => format!("[... {} ...]", label::count(count, "unknown line")),
+        None => "[... any further lines are unknown ...]".into(),
+    }
+}

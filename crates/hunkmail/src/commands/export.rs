@@ -1,0 +1,110 @@
+//! `hunkmail export`: a repository's history for `git fast-import`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, bail};
+use hunkmail_history::repository::{ExportReport, ExportRequest, Layout, export};
+use hunkmail_history::{Error, Mailmap};
+use hunkmail_view::label::count;
+
+use crate::context::Context;
+use crate::file_arguments::{RepositoryArgument, StrictArgument};
+use crate::outcome::Outcome;
+use crate::terminal::messages;
+use crate::terminal::output::Output;
+
+/// Of the gaps and the references, the report names this many.
+const MAX_NAMED: usize = 5;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  git init -b main lamp && hunkmail export --branches | git -C lamp fast-import
+  hunkmail export --repository polly --strict until:2017 >polly.stream
+
+A .mailmap in the archive's folder gives the authors their names and addresses.")]
+pub struct Arguments {
+    /// Only the commits that match this query; the others count as never mailed
+    #[arg(value_name = "QUERY")]
+    filter: Vec<String>,
+    /// Turn Subversion's trunk, branches/NAME and tags/NAME into git's branches and tags
+    #[arg(long)]
+    branches: bool,
+    #[command(flatten)]
+    strict: StrictArgument,
+    #[command(flatten)]
+    repository: RepositoryArgument,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        if io::stdout().is_terminal() {
+            bail!("the stream is for a program; pipe it into `git fast-import`");
+        }
+        let index = context.index()?;
+        let request = ExportRequest {
+            filter: &self.filter,
+            choice: self.repository.choice(),
+            layout: if self.branches {
+                Layout::Branches
+            } else {
+                Layout::Folders
+            },
+            standard: self.strict.standard(),
+            mailmap: &Mailmap::read(&index.archive().mailmap_files())?,
+        };
+        let mut out = Output::direct();
+        let report = match export(&index, &request, &mut out) {
+            Err(Error::Write(error)) => return Err(error.into()),
+            report => report?,
+        };
+        out.finish()?;
+        let Some(report) = report else {
+            messages::note("there is no such commit to export");
+            return Ok(Outcome::NoMatch);
+        };
+        tell(&report);
+        Ok(Outcome::Success)
+    }
+}
+
+fn tell(report: &ExportReport) {
+    for file in &report.left_out {
+        let extent = match (file.written, file.versions) {
+            (0, _) => String::new(),
+            (written, all) if written == all => " for some commits".into(),
+            (written, all) => format!(" in {} of {all} versions", all - written),
+        };
+        messages::note(format!("left out{extent}: {}: {}", file.path, file.cause));
+    }
+    if !report.gaps.is_empty() {
+        let gaps = count(report.gaps.len(), "gap");
+        messages::note(format!("{gaps} in the mail: {}", first_few(&report.gaps)));
+    }
+    let commits = count(report.commits, "commit");
+    messages::note(format!("{commits} on {}", first_few(&report.references)));
+    let recovered = count(report.recovered, "file");
+    messages::note(format!(
+        "{recovered} recovered, {} left out",
+        report.left_out.len()
+    ));
+    if report.unproven > 0 {
+        messages::note(format!(
+            "warning: {} of the recovered files are as the mail has them, and are not proven; \
+             --strict leaves them out and names them",
+            report.unproven
+        ));
+    }
+}
+
+fn first_few(items: &[impl ToString]) -> String {
+    let named: Vec<String> = items
+        .iter()
+        .take(MAX_NAMED)
+        .map(ToString::to_string)
+        .collect();
+    match items.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
