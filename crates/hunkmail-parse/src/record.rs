@@ -276,8 +276,8 @@ pub struct File {
     pub new_revision: Option<String>,
     /// The Subversion revision of [`File::old_path`] that was copied.
     pub from_revision: Option<u64>,
-    /// What an archive wrote for `@`, such as ` at `, if the hunks may hold it. See
-    /// [`masked_at_signs`](crate::masked_at_signs).
+    /// What an archive writes for `@`, such as ` at `, if it may have changed the hunks: by that
+    /// mask (see [`masked_at_signs`](crate::masked_at_signs)), by its charset, or at the mail's end.
     pub at_mask: Option<String>,
 }
 

@@ -1,7 +1,7 @@
 //! One file at one commit, with the origin of each line: what `cat` and `blame` show.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
@@ -319,11 +319,17 @@ impl History<'_> {
         Ok(self.file(path, step, certainty, &catcher.text))
     }
 
-    /// The version with those before it, and those made from it, which may refute it.
+    /// The version with those before it, and those after it, which may refute it.
     fn plan(&self, version: VersionId) -> Plan<'_> {
         let mut wanted = BTreeSet::new();
+        let mut later = HashSet::from([version]);
         for (id, other) in self.versions.iter().enumerate().skip(version) {
-            if id == version || [other.base.version(), other.displaced].contains(&Some(version)) {
+            let is_heir = other
+                .base
+                .version()
+                .is_some_and(|base| later.contains(&base));
+            if id == version || is_heir || other.displaced == Some(version) {
+                later.insert(id);
                 let mut next = Some(id);
                 while let Some(id) = next.filter(|id| wanted.insert(*id)) {
                     next = self.versions[id].base.version();

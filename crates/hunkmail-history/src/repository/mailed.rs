@@ -87,7 +87,9 @@ impl Mailed<'_> {
 
     /// A Subversion link is flagged too, so that no patch takes its `link TARGET` for content.
     pub fn is_reconstructed(&self) -> bool {
-        let is_intact_link = self.file.new_mode == Some(SYMLINK) && self.record.warnings.is_empty();
+        let is_repaired = self.record.warnings.contains(&Warning::DamagedHunk);
+        let is_intact_link =
+            self.file.new_mode == Some(SYMLINK) && self.file.added <= 1 && !is_repaired;
         self.file.reconstructed && !is_intact_link
     }
 
@@ -99,6 +101,22 @@ impl Mailed<'_> {
         };
         let may_add_at_top = self.context == 0 && System::of(self.record) == System::Git;
         hunk.old_start == 0 && hunk.old_lines == 0 && !may_add_at_top
+    }
+
+    /// Whether it is a CVS hook's new file at the end of an archived mail, where nothing tells its
+    /// last empty lines from the archive's.
+    pub fn may_lack_last_lines(&self) -> bool {
+        let mut shown = self
+            .record
+            .files
+            .iter()
+            .filter(|file| !file.hunks.is_empty());
+        System::of(self.record) == System::Cvs
+            && self.file.at_mask.is_some()
+            && self.file.new_revision.is_none()
+            && shown
+                .next_back()
+                .is_some_and(|last| std::ptr::eq(last, self.file))
     }
 
     /// The new content's id, unless the repository hashes with SHA-256.

@@ -214,13 +214,17 @@ impl<'t> Replay<'t> {
             context: mailed.context,
             mask: file.at_mask.as_deref(),
             known_masks: &self.masks,
-            is_recoded: false,
             is_cvs: System::of(mailed.record) == System::Cvs,
         };
         if mailed.shows_file_as_new() {
             let Ok(mut text) = hunks::apply(&Text::default(), &file.hunks, &reading) else {
                 return mailed.unknown(Flaw::DiffIncomplete);
             };
+            if mailed.may_lack_last_lines()
+                && let Some(last) = text.lines_mut().last()
+            {
+                last.is_masked = true;
+            }
             if mailed.blames && file.old_path.is_some() {
                 origins::inherit(&mut text, &start.text);
             }
@@ -282,22 +286,44 @@ impl<'t> Replay<'t> {
         }
     }
 
-    /// Why the hunks do not fit their base, which from now on is in doubt itself.
+    /// Why the hunks do not fit their base. If a mail is missing on the way, the file has been wrong
+    /// at least since the latest such gap.
     fn misfit(&mut self, mailed: &Mailed) -> Cause {
-        let version = &self.versions[mailed.id];
-        let mut cause = mailed.cause(Flaw::Misfit);
-        match version.base {
-            Base::Preceding(base) => {
-                let gap = self
-                    .timeline
-                    .gap_between(self.versions[base].step, version.step);
-                cause = gap.unwrap_or(cause);
-                self.refute(base, mailed.id, cause.clone());
+        let mut after_gap = Vec::new();
+        let mut id = mailed.id;
+        while let Base::Preceding(base) = self.versions[id].base {
+            let (made, step) = (self.versions[base].step, self.versions[id].step);
+            if let Some(cause) = self.timeline.gap_between(made, step) {
+                self.refute(base, id, cause.clone());
+                for wrong in after_gap {
+                    self.condemn(wrong, cause.clone());
+                }
+                return cause;
             }
+            let certainty = self.verdicts[base]
+                .as_ref()
+                .map(|verdict| &verdict.certainty);
+            if !matches!(certainty, Some(Certainty::Unproven(cause)) if cause.flaw != Flaw::Masked)
+            {
+                break;
+            }
+            after_gap.push(base);
+            id = base;
+        }
+
+        let cause = mailed.cause(Flaw::Misfit);
+        match self.versions[mailed.id].base {
+            Base::Preceding(base) => self.refute(base, mailed.id, cause.clone()),
             Base::Named(base) => self.doubt(base, cause.clone()),
             _ => {}
         }
         cause
+    }
+
+    fn condemn(&mut self, id: VersionId, cause: Cause) {
+        if let Some(verdict) = &mut self.verdicts[id] {
+            verdict.certainty = Certainty::Unknown(cause);
+        }
     }
 
     fn refute(&mut self, id: VersionId, by: VersionId, cause: Cause) {

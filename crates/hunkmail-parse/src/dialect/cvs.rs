@@ -221,7 +221,10 @@ impl<'a> Place<'a> {
             return Place {
                 root,
                 module,
-                folder: directory[root.len()..].trim_matches('/'),
+                // After `cvs checkout .`, it is `/cvsroot/lamp/./src`.
+                folder: directory[root.len()..]
+                    .trim_matches('/')
+                    .trim_start_matches("./"),
                 reach: Reach::InFolder,
             };
         }

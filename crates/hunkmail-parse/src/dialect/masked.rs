@@ -2,20 +2,31 @@
 
 use crate::allowance;
 use crate::mask::masked_at_signs;
-use crate::record::{File, Record, Warning};
+use crate::record::{File, Record, Status, Warning};
 
-/// Flags the record of a masked mail, and each file in which the mask may stand.
+/// Flags the record if the mask may stand in its diff, and each file that the archive may have changed.
 pub fn flag(record: &mut Record, mask: &str) {
     let mut is_masked = false;
-    for file in &mut record.files {
-        if may_hold(file, mask) {
+    let last_shown = record.files.iter().rposition(|file| !file.hunks.is_empty());
+    for (position, file) in record.files.iter_mut().enumerate() {
+        let may_hold_mask = may_hold(file, mask);
+        is_masked |= may_hold_mask;
+        // A CVS hook shows a new file as it is, so its last empty lines run into the archive's.
+        let ends_mail =
+            record.dialect == "cvs" && file.status == Status::Added && Some(position) == last_shown;
+        if may_hold_mask || may_be_recoded(file) || ends_mail {
             file.at_mask = Some(allowance::copy(mask));
-            is_masked = true;
         }
     }
     if is_masked {
         record.warn(Warning::MaskedAt);
     }
+}
+
+/// pipermail writes all text in the list's charset, with `?` for what that lacks: `fyrt?rn`.
+fn may_be_recoded(file: &File) -> bool {
+    let mut texts = file.hunks.iter().map(|hunk| &hunk.text);
+    texts.any(|text| text.contains('?') || !text.is_ascii())
 }
 
 fn may_hold(file: &File, mask: &str) -> bool {
@@ -53,6 +64,15 @@ mod tests {
             assert_eq!(record.files[0].at_mask.as_deref(), want, "{line}");
             assert_eq!(record.warnings.contains(&Warning::MaskedAt), want.is_some());
         }
+    }
+
+    #[test]
+    fn a_question_mark_flags_its_file_without_a_warning() {
+        let mail =
+            "From: ada at example.org\nSubject: a\n\n--- a/a\n+++ b/a\n@@ -0,0 +1 @@\n+t?rn\n";
+        let record = parse_mail(mail.as_bytes()).unwrap().remove(0);
+        assert_eq!(record.files[0].at_mask.as_deref(), Some(" at "));
+        assert_eq!(record.warnings, []);
     }
 
     #[test]

@@ -194,6 +194,7 @@ fn below_log_heading<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 #[derive(Clone, Copy)]
 enum Heading {
     Content(Status),
+    Replaced,
     PropertiesOnly,
 }
 
@@ -206,7 +207,8 @@ impl Heading {
             .trim_end_matches(" Paths")
         {
             "Added" => Some(Heading::Content(Status::Added)),
-            "Modified" | "Replaced" => Some(Heading::Content(Status::Modified)),
+            "Modified" => Some(Heading::Content(Status::Modified)),
+            "Replaced" => Some(Heading::Replaced),
             "Removed" | "Deleted" => Some(Heading::Content(Status::Deleted)),
             "Property Changed" | "Directory Properties" => Some(Heading::PropertiesOnly),
             _ => None,
@@ -293,6 +295,9 @@ fn listed_file(entry: &str, heading: Heading) -> File {
         Heading::Content(Status::Modified) if entry.ends_with(" (props changed)") => {
             with_same_content(path)
         }
+        // Nothing of the old folder is left in the new one.
+        Heading::Replaced if path.ends_with('/') => File::listed(path, Status::Added),
+        Heading::Replaced => File::listed(path, Status::Modified),
         Heading::Content(status) => File::listed(path, status),
     }
 }

@@ -7,7 +7,10 @@ const RULE: &str = "============================================================
 
 /// A notice as commit-email.pl writes it. Each change is a line of its list, and its diff.
 fn revision(project: &str, number: usize, changes: &[Change]) -> String {
-    let lists: String = changes.iter().map(|change| change.listed.as_str()).collect();
+    let lists: String = changes
+        .iter()
+        .map(|change| change.listed.as_str())
+        .collect();
     let diffs: String = changes.iter().map(|change| change.shown.as_str()).collect();
     let body = format!(
         "Author: ada\nDate: 2024-06-03 {:02}:{:02}:00 +0000\nNew Revision: {number}\n\n\
@@ -33,7 +36,11 @@ fn changed(verb: &str, path: &str, hunks: &str) -> Change {
 
 fn added(path: &str, content: &str) -> Change {
     let lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
-    changed("Added", path, &format!("@@ -0,0 +1,{} @@\n{lines}", content.lines().count()))
+    changed(
+        "Added",
+        path,
+        &format!("@@ -0,0 +1,{} @@\n{lines}", content.lines().count()),
+    )
 }
 
 fn modified(path: &str, hunks: &str) -> Change {
@@ -44,7 +51,10 @@ fn modified(path: &str, hunks: &str) -> Change {
 fn copied(path: &str, number: usize, origin: &str) -> Change {
     Change {
         listed: format!("Added:\n   {path}\n"),
-        shown: format!("Copied: {} (from rev {number}, {origin})\n\n", path.trim_end_matches('/')),
+        shown: format!(
+            "Copied: {} (from rev {number}, {origin})\n\n",
+            path.trim_end_matches('/')
+        ),
     }
 }
 
@@ -56,12 +66,17 @@ fn removed(path: &str) -> Change {
 }
 
 fn lamp(changes: Vec<(usize, Change)>) -> Sandbox {
-    let mails = changes.into_iter().map(|(number, change)| revision("lamp", number, &[change]));
+    let mails = changes
+        .into_iter()
+        .map(|(number, change)| revision("lamp", number, &[change]));
     Sandbox::with_mail(mails.collect::<String>())
 }
 
 fn log(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
-    strings(&sandbox.rows(&format!("log --format=jsonl {arguments}")), "revision")
+    strings(
+        &sandbox.rows(&format!("log --format=jsonl {arguments}")),
+        "revision",
+    )
 }
 
 /// Imports the export into `out/`, and runs the script there.
@@ -85,30 +100,70 @@ fn a_missing_revision_leaves_a_file_unproven_and_a_misfit_makes_it_unknown() {
     ]);
     assert_eq!(sandbox.run_line("cat a.c --at r2").ok().out, "a\nb\n");
     assert_eq!(sandbox.run_line("cat c.c").ok().out, "y\n");
-    assert_eq!(sandbox.run_line("cat b.c").fails("not proven: r3 is missing").out, "x\n");
-    for line in ["cat b.c --strict", "cat a.c --at r4", "cat a.c", "blame a.c"] {
+    assert_eq!(
+        sandbox
+            .run_line("cat b.c")
+            .fails("not proven: r3 is missing")
+            .out,
+        "x\n"
+    );
+    for line in [
+        "cat b.c --strict",
+        "cat a.c --at r4",
+        "cat a.c",
+        "blame a.c",
+    ] {
         assert_eq!(sandbox.run_line(line).fails("r3 is missing").out, "");
     }
 
     if tools::available(&[tools::GIT]) {
         let list = "git ls-tree --name-only main~1:trunk";
         let export = in_export(&sandbox, "", list).says("trunk/a.c: r3 is missing");
-        assert_eq!(export.says("2 files recovered, 1 left out").out, "b.c\nc.c\n");
+        assert_eq!(
+            export.says("2 files recovered, 1 left out").out,
+            "b.c\nc.c\n"
+        );
         assert_eq!(in_export(&sandbox, "--strict", list).out, "c.c\n");
     }
 }
 
 #[test]
+fn a_late_misfit_takes_back_every_version_since_the_gap() {
+    let sandbox = lamp(vec![
+        (1, added("a.c", "a\nb\n")),
+        (3, modified("a.c", "@@ -1 +1 @@\n-a\n+A\n")),
+        (4, modified("a.c", "@@ -2 +2 @@\n-B\n+c\n")),
+    ]);
+    assert_eq!(sandbox.run_line("cat a.c --at r1").ok().out, "a\nb\n");
+    assert_eq!(
+        sandbox
+            .run_line("cat a.c --at r3")
+            .fails("r2 is missing")
+            .out,
+        ""
+    );
+}
+
+#[test]
 fn a_list_that_starts_in_the_middle_gives_the_lines_that_hunks_reveal() {
     let sandbox = lamp(vec![
-        (7, modified("trunk/a.c", "@@ -3,3 +3,3 @@\n c\n-d\n+D\n e\n")),
+        (
+            7,
+            modified("trunk/a.c", "@@ -3,3 +3,3 @@\n c\n-d\n+D\n e\n"),
+        ),
         (8, modified("trunk/a.c", "@@ -1 +1,2 @@\n+top\n a\n")),
     ]);
-    sandbox.run_line("cat a.c").fails("no mail has the file as it was before r7");
-    let want = "top\na\n[... 1 unknown line ...]\nc\nD\ne\n[... any further lines are unknown ...]\n";
+    sandbox
+        .run_line("cat a.c")
+        .fails("no mail has the file as it was before r7");
+    let want =
+        "top\na\n[... 1 unknown line ...]\nc\nD\ne\n[... any further lines are unknown ...]\n";
     assert_eq!(sandbox.run_line("cat a.c --partial").ok().out, want);
     let lines = sandbox.rows("blame a.c --partial --format=jsonl -L 1,5");
-    assert_eq!(strings(&lines, "revision"), ["8", "null", "null", "null", "7"]);
+    assert_eq!(
+        strings(&lines, "revision"),
+        ["8", "null", "null", "null", "7"]
+    );
     assert_eq!(strings(&lines, "text"), ["top", "a", "null", "c", "D"]);
 }
 
@@ -121,41 +176,86 @@ fn a_file_is_known_again_once_a_mail_gives_it_whole() {
         (4, changed("Added", "a.png", "(Binary files differ)\n")),
         (5, removed("a.c")),
     ]);
-    sandbox.run_line("cat a.c --at r2").fails("its diff in r2 is cut");
+    sandbox
+        .run_line("cat a.c --at r2")
+        .fails("its diff in r2 is cut");
     assert_eq!(sandbox.run_line("cat a.c --at r4").ok().out, "a\nb\nd\n");
-    assert_eq!(sandbox.run_line("cat a.png").fails("is unknown at r5").out, "");
-    assert_eq!(sandbox.run_line("cat a.c").says("r5 deleted a.c").code, Some(1));
+    assert_eq!(
+        sandbox.run_line("cat a.png").fails("is unknown at r5").out,
+        ""
+    );
+    assert_eq!(
+        sandbox.run_line("cat a.c").says("r5 deleted a.c").code,
+        Some(1)
+    );
 }
 
 #[test]
 fn the_order_of_arrival_repeats_line_ends_and_charsets_change_no_byte() {
-    let first = revision("lamp", 1, &[changed("Added", "a.bat", "@@ -0,0 +1,2 @@\n+tXrn\r\n+b\r\n")]);
-    let second = revision("lamp", 2, &[modified("a.bat", "@@ -2 +2 @@\n-b\r\n+c\n\\ No newline at end of file\n")]);
-    let resent = first.replace("<1@", "<again@").replace("00:00:01", "00:00:09");
+    let first = revision(
+        "lamp",
+        1,
+        &[changed(
+            "Added",
+            "a.bat",
+            "@@ -0,0 +1,2 @@\n+tXrn\r\n+b\r\n",
+        )],
+    );
+    let second = revision(
+        "lamp",
+        2,
+        &[modified(
+            "a.bat",
+            "@@ -2 +2 @@\n-b\r\n+c\n\\ No newline at end of file\n",
+        )],
+    );
+    let resent = first
+        .replace("<1@", "<again@")
+        .replace("00:00:01", "00:00:09");
     let mbox = [second, first, resent].concat().into_bytes();
-    let in_latin_1: Vec<u8> = mbox.into_iter().map(|byte| if byte == b'X' { 0xe5 } else { byte }).collect();
+    let in_latin_1: Vec<u8> = mbox
+        .into_iter()
+        .map(|byte| if byte == b'X' { 0xe5 } else { byte })
+        .collect();
     let sandbox = Sandbox::with_mail(in_latin_1);
     assert_eq!(sandbox.run_line("cat a.bat").ok().bytes, b"t\xe5rn\r\nc");
 }
 
 #[test]
 fn masked_text_is_unproven_until_it_is_gone_or_a_blob_id_proves_it() {
-    let masked = |mail: String| mail.replace("Ada Lind <ada@example.org>", "ada at example.org (Ada Lind)");
+    let masked = |mail: String| {
+        mail.replace(
+            "Ada Lind <ada@example.org>",
+            "ada at example.org (Ada Lind)",
+        )
+    };
     let proven = "diff --git a/b.c b/b.c\nnew file mode 100644\nindex 0000000..535b5f4\n\
         --- /dev/null\n+++ b/b.c\n@@ -0,0 +1 @@\n+look at uart at 1000\n";
     let mails = [
         revision("lamp", 1, &[added("a.c", "a\nuart at 1000\n")]),
-        revision("lamp", 2, &[modified("a.c", "@@ -2 +1,0 @@\n-uart at 1000\n")]),
-        commit(3, 'a', "add", proven),
+        revision(
+            "lamp",
+            2,
+            &[modified("a.c", "@@ -2 +1,0 @@\n-uart at 1000\n")],
+        ),
+        revision("lamp", 3, &[added("c.c", "t?rn\n")]),
+        commit(4, 'a', "add", proven),
     ];
     let sandbox = Sandbox::with_mail(masked(mails.concat()));
-    sandbox.run_line("cat a.c --at r1").fails("an archive may have changed its text in r1");
+    sandbox
+        .run_line("cat a.c --at r1")
+        .fails("an archive may have changed its text in r1");
     assert_eq!(sandbox.run_line("cat a.c --at r2").ok().out, "a\n");
+    sandbox
+        .run_line("cat c.c")
+        .fails("an archive may have changed its text in r3");
     assert_eq!(sandbox.run_line("cat b.c").ok().out, "look at uart@1000\n");
 }
 
 fn cvs(second: usize, heading: &str, change: &str) -> String {
-    let body = format!("Update of /cvsroot/lamp/src\n\n{heading}\n\ta.c\nLog Message:\nAt {second}\n\n{change}");
+    let body = format!(
+        "Update of /cvsroot/lamp/./src\n\n{heading}\n\ta.c\nLog Message:\nAt {second}\n\n{change}"
+    );
     mail(second, "src a.c", "", &body)
 }
 
@@ -169,11 +269,31 @@ fn cvs_diff(old: &str, new: &str, hunks: &str) -> String {
 #[test]
 fn cvs_revisions_order_the_changes_find_a_branchs_base_and_show_a_missing_mail() {
     let mails = [
-        cvs(1, "Added Files:", "--- NEW FILE: a.c ---\n$Id: a.c,v 1.1 ada $\na\nb"),
-        cvs(2, "Modified Files:", &cvs_diff("1.2", "1.3", "@@ -3 +3 @@\n-b\n+B\n")),
-        cvs(3, "Modified Files:", &cvs_diff("1.1", "1.2", "@@ -1,3 +1,3 @@\n $Id$\n-a\n+A\n b\n")),
-        cvs(4, "Modified Files:\n      Tag: FOG", &cvs_diff("1.2", "1.2.2.1", "@@ -3 +3 @@\n-b\n+fog\n")),
-        cvs(5, "Modified Files:", &cvs_diff("1.4", "1.5", "@@ -3 +3 @@\n-B\n+C\n")),
+        cvs(
+            1,
+            "Added Files:",
+            "--- NEW FILE: a.c ---\n$Id: a.c,v 1.1 ada $\na\nb",
+        ),
+        cvs(
+            2,
+            "Modified Files:",
+            &cvs_diff("1.2", "1.3", "@@ -3 +3 @@\n-b\n+B\n"),
+        ),
+        cvs(
+            3,
+            "Modified Files:",
+            &cvs_diff("1.1", "1.2", "@@ -1,3 +1,3 @@\n $Id$\n-a\n+A\n b\n"),
+        ),
+        cvs(
+            4,
+            "Modified Files:\n      Tag: FOG",
+            &cvs_diff("1.2", "1.2.2.1", "@@ -3 +3 @@\n-b\n+fog\n"),
+        ),
+        cvs(
+            5,
+            "Modified Files:",
+            &cvs_diff("1.4", "1.5", "@@ -3 +3 @@\n-B\n+C\n"),
+        ),
     ];
     let sandbox = Sandbox::with_mail(mails.concat());
     let at = |second: usize| sandbox.run_line(&format!("cat src/a.c --at {second}@example.org"));
@@ -188,7 +308,12 @@ fn a_path_from_mail_stays_in_the_tree_and_adds_no_command() {
         return;
     }
     let mut diffs = String::new();
-    for path in ["../up", ".git/config", "a/.GIT/b", r#"x\nreset refs/heads/evil\n\"y"#] {
+    for path in [
+        "../up",
+        ".git/config",
+        "a/.GIT/b",
+        r#"x\nreset refs/heads/evil\n\"y"#,
+    ] {
         diffs += &format!(
             "diff --git \"a/{path}\" \"b/{path}\"\nnew file mode 100644\n\
             --- /dev/null\n+++ \"b/{path}\"\n@@ -0,0 +1 @@\n+a\n"
@@ -196,7 +321,9 @@ fn a_path_from_mail_stays_in_the_tree_and_adds_no_command() {
     }
     let sandbox = Sandbox::with_mail(commit(1, 'a', "add\n\ndone\nreset refs/heads/evil", &diffs));
     let export = in_export(&sandbox, "", "git ls-tree -rz --name-only main; git branch");
-    let export = export.says("1 file recovered, 3 left out").says("../up: its path");
+    let export = export
+        .says("1 file recovered, 3 left out")
+        .says("../up: its path");
     assert_eq!(export.out, "x\nreset refs/heads/evil\n\"y\0* main\n");
 }
 
@@ -221,10 +348,19 @@ fn several_repositories_are_listed_and_never_mixed() {
     let sandbox = Sandbox::with_mail(mails.concat());
     for line in ["cat README", "blame README", "log README", "export"] {
         let refusal = sandbox.run_line(line).fails("--repository");
-        assert_eq!(refusal.says("horn (1 commit)").says("lamp (1 commit)").out, "");
+        assert_eq!(
+            refusal.says("horn (1 commit)").says("lamp (1 commit)").out,
+            ""
+        );
     }
-    assert_eq!(sandbox.run_line("cat README --repository horn").ok().out, "horn\n");
-    assert_eq!(sandbox.run_line("cat README --at lamp:r1").ok().out, "lamp\n");
+    assert_eq!(
+        sandbox.run_line("cat README --repository horn").ok().out,
+        "horn\n"
+    );
+    assert_eq!(
+        sandbox.run_line("cat README --at lamp:r1").ok().out,
+        "lamp\n"
+    );
     assert_eq!(log(&sandbox, "README list:horn"), ["2"]);
 }
 
@@ -241,7 +377,10 @@ fn log_follows_folders_to_the_revision_that_was_copied() {
         (7, copied("trunk/", 5, "branches/v2")),
         (8, copied("trunk/b.c", 7, "trunk/a.c")),
     ]);
-    assert_eq!(log(&sandbox, "--follow b.c"), ["8", "7", "5", "3", "2", "1"]);
+    assert_eq!(
+        log(&sandbox, "--follow b.c"),
+        ["8", "7", "5", "3", "2", "1"]
+    );
     assert_eq!(log(&sandbox, "--follow b.c rev:1"), ["1"]);
     assert_eq!(log(&sandbox, "--follow b.c rev:3"), ["3"]);
     let lines = sandbox.rows("blame b.c --format=jsonl");
@@ -254,7 +393,14 @@ fn a_file_is_followed_through_more_renames_than_are_looked_up_one_by_one() {
     let mut mbox = revision("lamp", 1, &[added("f1", "a\n")]);
     for number in 2..=300 {
         let old = format!("f{}", number - 1);
-        mbox += &revision("lamp", number, &[copied(&format!("f{number}"), number - 1, &old), removed(&old)]);
+        mbox += &revision(
+            "lamp",
+            number,
+            &[
+                copied(&format!("f{number}"), number - 1, &old),
+                removed(&old),
+            ],
+        );
     }
     let sandbox = Sandbox::with_mail(mbox);
     assert_eq!(log(&sandbox, "--follow f300").len(), 300);
@@ -264,6 +410,7 @@ fn a_file_is_followed_through_more_renames_than_are_looked_up_one_by_one() {
 #[test]
 fn a_folder_that_doubles_with_each_commit_is_still_read() {
     let mut changes = vec![(1, added("a/f", "a\n"))];
-    changes.extend((2..70).map(|number| (number, copied(&format!("a/{number}/"), number - 1, "a"))));
+    changes
+        .extend((2..70).map(|number| (number, copied(&format!("a/{number}/"), number - 1, "a"))));
     assert_eq!(lamp(changes).run_line("cat a/69/40/2/f").ok().out, "a\n");
 }

@@ -21,12 +21,10 @@ pub struct Reading<'a> {
     pub origin: Origin,
     /// The mailer gives at least this many lines of context, so a hunk with fewer ends the file.
     pub context: usize,
-    /// What an archive wrote for `@` in these hunks.
+    /// What an archive writes for `@`, if it may have changed these hunks.
     pub mask: Option<&'a str>,
     /// What an archive wrote for `@` in any of the repository's mail.
     pub known_masks: &'a [String],
-    /// An archive may have changed these hunks' characters outside ASCII.
-    pub is_recoded: bool,
     pub is_cvs: bool,
 }
 
@@ -113,19 +111,25 @@ fn lines_of<'h>(hunk: &'h Hunk, reading: &Reading) -> impl Iterator<Item = HunkL
 }
 
 fn is_masked(line: &[u8], reading: &Reading) -> bool {
-    let has_mask = |mask| {
-        masked_at_signs(&String::from_utf8_lossy(line), mask)
+    let Some(mask) = reading.mask else {
+        return false;
+    };
+    line.iter().any(may_be_recoded)
+        || masked_at_signs(&String::from_utf8_lossy(line), mask)
             .next()
             .is_some()
-    };
-    reading.mask.is_some_and(has_mask) || (reading.is_recoded && may_be_recoded(line))
 }
 
-/// pipermail writes other scripts in the list's charset, and `?` for what that lacks: `t?rn`.
-fn may_be_recoded(line: &[u8]) -> bool {
-    let is_in_word = |byte: u8| byte.is_ascii_alphabetic() || byte == b'?';
-    let replaces_letter = |pair: &[u8]| pair[0] == b'?' && is_in_word(pair[1]);
-    !line.is_ascii() || line.windows(2).any(replaces_letter)
+/// pipermail writes all text in the list's charset, with `?` for what that lacks.
+fn may_be_recoded(byte: &u8) -> bool {
+    !byte.is_ascii() || *byte == b'?'
+}
+
+/// What all of an archive's spellings of a line have in common. The same letter may come as `?` in
+/// one mail and as `??` in the next.
+fn without_spelling(line: &[u8], mask: &str) -> String {
+    let unmasked = String::from_utf8_lossy(line).replace(mask, "@");
+    unmasked.replace(|c: char| !c.is_ascii() || c == '?', "")
 }
 
 /// Reads a text from the top, and writes the next.
@@ -217,7 +221,7 @@ impl<'a> Patcher<'a> {
         let bytes = &base.bytes[start..self.offset];
         match known {
             None => self.unseen -= 1,
-            Some(_) if self.is_same(bytes, &line.bytes) => {}
+            Some(known) if self.is_same(bytes, &line.bytes, known.is_masked || line.is_masked) => {}
             Some(_) => return Err(Misfit),
         }
         match known {
@@ -229,7 +233,7 @@ impl<'a> Patcher<'a> {
         }
     }
 
-    fn is_same(&self, known: &[u8], mailed: &[u8]) -> bool {
+    fn is_same(&self, known: &[u8], mailed: &[u8], is_masked: bool) -> bool {
         if known == mailed {
             return true;
         }
@@ -237,11 +241,9 @@ impl<'a> Patcher<'a> {
         if self.reading.is_cvs && known.strip_suffix(b"\n") == Some(mailed) {
             return true;
         }
-        let (Ok(known), Ok(mailed)) = (str::from_utf8(known), str::from_utf8(mailed)) else {
-            return false;
-        };
-        let agree_under = |mask: &String| known.replace(mask, "@") == mailed.replace(mask, "@");
-        self.reading.known_masks.iter().any(agree_under)
+        let agree_under =
+            |mask: &String| without_spelling(known, mask) == without_spelling(mailed, mask);
+        is_masked && self.reading.known_masks.iter().any(agree_under)
     }
 
     fn write(
@@ -296,9 +298,8 @@ mod tests {
             let reading = Reading {
                 origin: 1,
                 context: context_of(&record),
-                mask: None,
+                mask: Some(" at "),
                 known_masks: &[" at ".into()],
-                is_recoded: false,
                 is_cvs: false,
             };
             text = apply(&text, &record.files[0].hunks, &reading)?;

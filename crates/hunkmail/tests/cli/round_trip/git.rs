@@ -122,6 +122,11 @@ fn post_receive_email_gives_the_same_trees() {
         recovery::assert_export_gives_the_trees(&sandbox, &commits);
         let blame = "git -C work blame --root -ls -- \"$path\" | cut -c 1-40";
         recovery::assert_blame_agrees(&sandbox, &commits, blame);
-        recovery::assert_missing_mail_makes_no_file_wrong(&sandbox, &commits, seed, Evidence::OfEachFile);
+        recovery::assert_missing_mail_makes_no_file_wrong(
+            &sandbox,
+            &commits,
+            seed,
+            Evidence::OfEachFile,
+        );
     }
 }

@@ -79,6 +79,11 @@ fn notify_gives_the_same_trees() {
         recovery::assert_export_gives_the_trees(sandbox, commits);
         let blame = "cd work; hg annotate -T '{lines % \"{node|short}\n\"}' \"$path\"";
         recovery::assert_blame_agrees(sandbox, commits, blame);
-        recovery::assert_missing_mail_makes_no_file_wrong(sandbox, commits, seed, Evidence::OfEveryCommit);
+        recovery::assert_missing_mail_makes_no_file_wrong(
+            sandbox,
+            commits,
+            seed,
+            Evidence::OfEveryCommit,
+        );
     });
 }

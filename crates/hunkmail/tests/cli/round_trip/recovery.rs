@@ -27,9 +27,12 @@ fn exported(sandbox: &Sandbox, commits: &[Commit], flags: &str) -> Vec<Exported>
     let mut exported = Vec::new();
     for line in sandbox.shell(&import).ok().out.lines() {
         let (hash, summary) = line.split_once(' ').unwrap();
-        let is_same = |commit: &Commit| summary == format!("{} {}", commit.date.timestamp(), commit.title);
+        let is_same =
+            |commit: &Commit| summary == format!("{} {}", commit.date.timestamp(), commit.title);
         let number = commits.iter().position(is_same).expect(summary);
-        sandbox.shell(&format!("git -C exported checkout -qf {hash}")).ok();
+        sandbox
+            .shell(&format!("git -C exported checkout -qf {hash}"))
+            .ok();
         let tree = history::read(&sandbox.path("exported"));
         exported.push(Exported { number, tree });
     }
@@ -41,7 +44,10 @@ pub fn assert_export_gives_the_trees(sandbox: &Sandbox, commits: &[Commit]) {
     assert_eq!(exported.len(), commits.len());
     for (position, Exported { number, tree }) in exported.into_iter().enumerate() {
         assert_eq!(number, position);
-        assert!(tree == commits[number].tree, "the tree differs at commit {number}");
+        assert!(
+            tree == commits[number].tree,
+            "the tree differs at commit {number}"
+        );
     }
 }
 
@@ -50,8 +56,15 @@ pub fn assert_blame_agrees(sandbox: &Sandbox, commits: &[Commit], peer: &str) {
     let paths = commits.last().unwrap().tree.keys();
     for path in paths.filter(|path| !path.ends_with(".png")) {
         let want = sandbox.shell(&format!("path='{path}'; {peer}")).ok().out;
-        let lines = sandbox.run(&["blame", path, "--format=jsonl"]).ok().json_lines();
-        assert_eq!(strings(&lines, "revision"), Vec::from_iter(want.lines()), "{path}");
+        let lines = sandbox
+            .run(&["blame", path, "--format=jsonl"])
+            .ok()
+            .json_lines();
+        assert_eq!(
+            strings(&lines, "revision"),
+            Vec::from_iter(want.lines()),
+            "{path}"
+        );
     }
 }
 
@@ -65,7 +78,12 @@ pub enum Evidence {
 }
 
 /// Removes mails at random. Files may then be left out, but none may be wrong.
-pub fn assert_missing_mail_makes_no_file_wrong(sandbox: &Sandbox, commits: &[Commit], seed: u64, evidence: Evidence) {
+pub fn assert_missing_mail_makes_no_file_wrong(
+    sandbox: &Sandbox,
+    commits: &[Commit],
+    seed: u64,
+    evidence: Evidence,
+) {
     let mut mails = files_under(&sandbox.path("mail"));
     mails.sort();
     Rng::with_seed(seed).shuffle(&mut mails);

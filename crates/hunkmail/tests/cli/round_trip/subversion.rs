@@ -82,7 +82,12 @@ fn round_trip(hook: Tool, mailer: &str) {
         assert_history_comes_back(&sandbox, &commits, &revisions);
         recovery::assert_export_gives_the_trees(&sandbox, &commits);
         recovery::assert_blame_agrees(&sandbox, &commits, BLAME);
-        recovery::assert_missing_mail_makes_no_file_wrong(&sandbox, &commits, seed, Evidence::OfEveryCommit);
+        recovery::assert_missing_mail_makes_no_file_wrong(
+            &sandbox,
+            &commits,
+            seed,
+            Evidence::OfEveryCommit,
+        );
     }
     copies_come_back(mailer);
 }

@@ -36,7 +36,10 @@ pub fn run(workspace: &Workspace) -> Result<()> {
         let report = String::from_utf8_lossy(&run.output.stderr);
         ensure!(report.contains(", 0 left out"), "{report}");
         let rate = format!("{:.0}", commits as f64 / run.cost.wall_seconds);
-        table::row(&commits.to_string(), &[vec![rate], run.cost.cells()].concat());
+        table::row(
+            &commits.to_string(),
+            &[vec![rate], run.cost.cells()].concat(),
+        );
     }
 
     table::heading("One file", &["Command", "Wall, ms", "Lines printed"]);
@@ -47,14 +50,21 @@ pub fn run(workspace: &Workspace) -> Result<()> {
     let archive = Archive::build(workspace, "recovery-renames", &[mbox], Reuse::Never)?;
     let newest = format!("trunk/name{RENAMES}.c");
     let name = format!("`log --follow` through {RENAMES} renames");
-    row(&archive, &name, &["log", "--follow", "--format=oneline", &newest])
+    row(
+        &archive,
+        &name,
+        &["log", "--follow", "--format=oneline", &newest],
+    )
 }
 
 /// Adds the shorter list to the archive for the time of the measurement.
 pub fn run_in_large(workspace: &Workspace, large: &Archive) -> Result<()> {
     let mbox = write_list(workspace, LENGTHS[0])?;
     large.add(&mbox)?;
-    table::heading("One file in the large archive", &["Command", "Wall, ms", "Lines printed"]);
+    table::heading(
+        "One file in the large archive",
+        &["Command", "Wall, ms", "Lines printed"],
+    );
     let outcome = busy_file_rows(large, &format!("among {} records", large.records()?));
     measure::output(large.command(&["forget"]).arg(mbox))?;
     outcome
@@ -71,7 +81,10 @@ fn busy_file_rows(archive: &Archive, setting: &str) -> Result<()> {
 fn row(archive: &Archive, name: &str, arguments: &[&str]) -> Result<()> {
     let latency = archive.latency(arguments)?;
     let lines = latency.printed().lines().count();
-    table::row(name, &[format!("{:.1}", latency.milliseconds), lines.to_string()]);
+    table::row(
+        name,
+        &[format!("{:.1}", latency.milliseconds), lines.to_string()],
+    );
     Ok(())
 }
 
@@ -97,10 +110,18 @@ impl Source {
     fn edit(&mut self, revision: usize) -> String {
         let at = 3 + revision * 7919 % (LINES_IN_FILE - 7);
         let old = std::mem::replace(&mut self.lines[at], format!("\tlight({revision});"));
-        let context = |lines: &[String]| -> String { lines.iter().map(|line| format!(" {line}\n")).collect() };
-        let (above, below) = (context(&self.lines[at - 3..at]), context(&self.lines[at + 1..at + 4]));
+        let context = |lines: &[String]| -> String {
+            lines.iter().map(|line| format!(" {line}\n")).collect()
+        };
+        let (above, below) = (
+            context(&self.lines[at - 3..at]),
+            context(&self.lines[at + 1..at + 4]),
+        );
         let (start, new) = (at - 2, &self.lines[at]);
-        self.diff("Modified", &format!("@@ -{start},7 +{start},7 @@\n{above}-{old}\n+{new}\n{below}"))
+        self.diff(
+            "Modified",
+            &format!("@@ -{start},7 +{start},7 @@\n{above}-{old}\n+{new}\n{below}"),
+        )
     }
 
     fn diff(&self, verb: &str, hunk: &str) -> String {
@@ -134,7 +155,10 @@ fn write_list(workspace: &Workspace, commits: usize) -> Result<PathBuf> {
             diffs += &busy.edit(revision);
         }
         if revision % COMMITS_FOR_EACH_TAG == 0 {
-            diffs += &format!("Copied: tags/{revision} (from rev {}, trunk)\n", revision - 1);
+            diffs += &format!(
+                "Copied: tags/{revision} (from rev {}, trunk)\n",
+                revision - 1
+            );
         }
         write_notice(&mut mbox, revision, &diffs)?;
     }
@@ -147,7 +171,10 @@ fn write_renames(workspace: &Workspace) -> Result<PathBuf> {
     let mut mbox = BufWriter::new(File::create(&path)?);
     write_notice(&mut mbox, 1, &Source::new("trunk/name0.c".into()).added())?;
     for new in 1..=RENAMES {
-        let copy = format!("Copied: trunk/name{new}.c (from rev {new}, trunk/name{}.c)\n", new - 1);
+        let copy = format!(
+            "Copied: trunk/name{new}.c (from rev {new}, trunk/name{}.c)\n",
+            new - 1
+        );
         write_notice(&mut mbox, new + 1, &copy)?;
     }
     mbox.flush()?;
@@ -157,7 +184,11 @@ fn write_renames(workspace: &Workspace) -> Result<PathBuf> {
 /// One commit a minute, from the start of 2009.
 fn write_notice(mbox: &mut impl Write, revision: usize, diffs: &str) -> Result<()> {
     let (days, hour, minute) = (revision / 1440, revision / 60 % 24, revision % 60);
-    let date = format!("2009-{:02}-{:02} {hour:02}:{minute:02}:00 +0000", 1 + days / 28, 1 + days % 28);
+    let date = format!(
+        "2009-{:02}-{:02} {hour:02}:{minute:02}:00 +0000",
+        1 + days / 28,
+        1 + days % 28
+    );
     Ok(write!(
         mbox,
         "From ada@example.org Thu Jan  1 00:00:00 2009\nFrom: ada@example.org\n\
