@@ -1,16 +1,22 @@
 //! Which of an archive's repositories a question is about, and the search for its commits.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::convert::identity;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
 use hunkmail_parse::Record;
-use hunkmail_query::engine::{Detail, Records, Search};
-use hunkmail_query::{Query, quote};
+use hunkmail_query::engine::{self, Detail, Records, Search};
+use hunkmail_query::{Key, Query, Term, quote};
 
 use crate::error::{Error, Result};
-use crate::keys::repository;
+use crate::keys::{repository, subversion_key};
+
+const NAMELESS: &str = "dialect:subversion NOT list:/./ NOT project:/./";
+const NAMED: &str = "dialect:subversion (list:/./ OR project:/./)";
+/// So many revisions beside a folder's nameless ones are asked whose they are.
+const NEIGHBOURS: usize = 8;
 
 /// What narrows a question to one repository.
 #[derive(Clone, Copy, Default)]
@@ -21,34 +27,146 @@ pub struct Choice<'a> {
     pub deadline: Option<Instant>,
 }
 
-impl Choice<'_> {
-    pub(super) fn allows(&self, record: &Record) -> bool {
-        self.repository
-            .is_none_or(|name| repository(record).eq_ignore_ascii_case(name))
+/// Searches an archive, or one of its repositories.
+#[derive(Clone)]
+pub struct Finder<'a> {
+    pub archive: &'a Records,
+    repository: Option<String>,
+    deadline: Option<Instant>,
+    /// For a folder of mail whose nameless commits belong to a named repository, that name.
+    adoptions: HashMap<String, String>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(archive: &'a Records, choice: Choice) -> Result<Finder<'a>> {
+        let mut finder = Finder {
+            archive,
+            repository: None,
+            deadline: choice.deadline,
+            adoptions: HashMap::new(),
+        };
+        finder.adoptions = finder.find_adoptions()?;
+        finder.repository = choice.repository.map(String::from);
+        Ok(finder)
     }
 
-    pub(super) fn check_deadline(&self) -> Result<()> {
-        match self.deadline {
-            Some(deadline) if Instant::now() > deadline => {
-                Err(hunkmail_query::engine::Error::TimedOut.into())
+    /// The same for one repository.
+    pub fn within(&self, repository: &str) -> Finder<'a> {
+        Finder {
+            repository: Some(repository.into()),
+            ..self.clone()
+        }
+    }
+
+    /// pipermail keeps no list header, so a list that drops its subject tag loses its name:
+    ///
+    /// ```text
+    /// Subject: [Lamp-commits] r55 - trunk
+    /// Subject: r56 - trunk
+    /// ```
+    ///
+    /// The numbers show that it is still the same repository.
+    fn find_adoptions(&self) -> Result<HashMap<String, String>> {
+        let nameless = Query::parse(NAMELESS)?;
+        let mut adoptions = HashMap::new();
+        if self.newest(&nameless)?.is_none() || self.newest(&Query::parse(NAMED)?)?.is_none() {
+            return Ok(adoptions);
+        }
+        let mut by_folder: HashMap<String, BTreeSet<u64>> = HashMap::new();
+        self.search(&nameless, |head| {
+            by_folder
+                .entry(repository(&head))
+                .or_default()
+                .extend(head.svn_revision);
+            ControlFlow::Continue(())
+        })?;
+        for (folder, numbers) in by_folder {
+            let beside = numbers
+                .iter()
+                .flat_map(|number| [number.saturating_sub(1), number.saturating_add(1)]);
+            let mut names = BTreeSet::new();
+            for number in beside
+                .filter(|number| !numbers.contains(number))
+                .take(NEIGHBOURS)
+            {
+                let query = Query::from(Term::Key(Key::Revision, format!("r{number}")));
+                let heads = self.heads(&query)?;
+                names.extend(
+                    heads
+                        .iter()
+                        .filter(|head| lies_in(head, &folder))
+                        .map(repository),
+                );
             }
+            if let (Some(name), None) = (names.pop_first(), names.pop_first()) {
+                adoptions.insert(folder, name);
+            }
+        }
+        Ok(adoptions)
+    }
+
+    /// The name of the record's repository.
+    pub fn name_of(&self, record: &Record) -> String {
+        let own = repository(record);
+        self.adoptions.get(&own).cloned().unwrap_or(own)
+    }
+
+    pub fn allows(&self, record: &Record) -> bool {
+        let wanted = self.repository.as_ref();
+        wanted.is_none_or(|name| self.name_of(record).eq_ignore_ascii_case(name))
+    }
+
+    /// Whether some mail announces the repository's Subversion revision.
+    pub fn has_revision(&self, name: &str, number: u64) -> Result<bool> {
+        self.check_deadline()?;
+        let adopted = self
+            .adoptions
+            .iter()
+            .filter(|(_, adopter)| *adopter == name);
+        for name in adopted.map(|(folder, _)| folder.as_str()).chain([name]) {
+            if self.archive.count_related(subversion_key(name, number))? > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A query that all commits of the record's repository meet, and few others.
+    pub fn commits_beside(&self, record: &Record) -> Result<Query> {
+        if !self.adoptions.is_empty() || (record.project.is_none() && record.list.is_none()) {
+            return Ok(Query::parse("kind:commit")?);
+        }
+        let name = quote(&repository(record));
+        Ok(Query::parse(&format!(
+            "kind:commit (project:{name} OR list:{name})"
+        ))?)
+    }
+
+    pub fn check_deadline(&self) -> Result<()> {
+        match self.deadline {
+            Some(deadline) if Instant::now() > deadline => Err(engine::Error::TimedOut.into()),
             _ => Ok(()),
         }
     }
 
-    /// Hands the heads of the chosen hits to `each`, newest first.
-    pub(super) fn search(
+    /// Hands the heads of the hits to `each`, newest first.
+    pub fn search(&self, query: &Query, each: impl FnMut(Record) -> ControlFlow<()>) -> Result<()> {
+        self.search_up_to(query, None, each)
+    }
+
+    fn search_up_to(
         &self,
-        archive: &Records,
         query: &Query,
+        limit: Option<usize>,
         mut each: impl FnMut(Record) -> ControlFlow<()>,
     ) -> Result<()> {
         let search = Search {
             detail: Detail::Head,
             deadline: self.deadline,
+            limit,
             ..Search::all(query)
         };
-        archive.search(&search, identity, |record| {
+        self.archive.search(&search, identity, |record| {
             if self.allows(&record) {
                 each(record)
             } else {
@@ -58,25 +176,48 @@ impl Choice<'_> {
         Ok(())
     }
 
-    pub(super) fn heads(&self, archive: &Records, query: &Query) -> Result<Vec<Record>> {
+    pub fn heads(&self, query: &Query) -> Result<Vec<Record>> {
         let mut heads = Vec::new();
-        self.search(archive, query, |record| {
+        self.search(query, |record| {
             heads.push(record);
             ControlFlow::Continue(())
         })?;
         Ok(heads)
     }
+
+    fn newest(&self, query: &Query) -> Result<Option<Record>> {
+        self.newest_that(query, |_| true)
+    }
+
+    /// The head of the newest hit that passes the test.
+    pub fn newest_that(
+        &self,
+        query: &Query,
+        test: impl Fn(&Record) -> bool,
+    ) -> Result<Option<Record>> {
+        let mut found = None;
+        // It is nearly always the first, and a search without a limit loads many at once.
+        for limit in [Some(1), None] {
+            if found.is_none() {
+                self.search_up_to(query, limit, |head| {
+                    if !test(&head) {
+                        return ControlFlow::Continue(());
+                    }
+                    found = Some(head);
+                    ControlFlow::Break(())
+                })?;
+            }
+        }
+        Ok(found)
+    }
 }
 
-/// A query that all commits of the record's repository meet, and few others.
-pub fn commits_beside(record: &Record) -> Result<Query> {
-    if record.project.is_none() && record.list.is_none() {
-        return Ok(Query::parse("kind:commit")?);
-    }
-    let name = quote(&repository(record));
-    Ok(Query::parse(&format!(
-        "kind:commit (project:{name} OR list:{name})"
-    ))?)
+fn lies_in(record: &Record, folder: &str) -> bool {
+    let mut folders = record
+        .sources
+        .iter()
+        .filter_map(|source| source.path.parent());
+    folders.any(|own| own.to_string_lossy() == folder)
 }
 
 /// How many commits each repository has among some records.
@@ -86,8 +227,8 @@ pub struct Census {
 }
 
 impl Census {
-    pub fn add(&mut self, record: &Record) {
-        *self.commits.entry(repository(record)).or_default() += 1;
+    pub fn add(&mut self, repository: String) {
+        *self.commits.entry(repository).or_default() += 1;
     }
 
     pub fn has_several(&self) -> bool {
@@ -99,8 +240,8 @@ impl Census {
         if !self.has_several() {
             return Ok(());
         }
-        let mut repositories: Vec<_> = self.commits.into_iter().collect();
-        repositories.sort_by_key(|(_, commits)| std::cmp::Reverse(*commits));
+        let mut repositories = Vec::from_iter(self.commits);
+        repositories.sort_by_key(|(_, commits)| Reverse(*commits));
         Err(Error::SeveralRepositories(repositories))
     }
 }

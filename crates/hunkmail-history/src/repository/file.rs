@@ -2,26 +2,23 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
 use hunkmail_parse::{Kind, Record, Status};
 use hunkmail_query::engine::Records;
 
 use super::cause::{Flaw, commit_name};
-use super::choice::{Census, Choice, commits_beside};
+use super::choice::{Choice, Finder};
 use super::content::text::{Piece, Text};
-use super::gather::Gatherer;
-use super::paths::{bridged, is_within, trimmed};
+use super::locate::{Located, locate, step_of};
+use super::paths::is_within;
+use super::recovered::{Passage, RecoveredFile, RecoveredLine, Source};
 use super::replay::{Observer, Plan, Replay};
-use super::system::System;
 use super::timeline::{Step, Timeline};
-use super::trail::{Start, touched_paths, trail};
 use super::tree::{Node, VersionId};
 use super::verdict::{Certainty, Verdict};
 use super::versions::{Base, Version, versions};
 use crate::error::{Error, Result};
-use crate::keys::{repository, subversion_key};
 use crate::reference::resolve;
 
 /// Which file to recover.
@@ -34,72 +31,17 @@ pub struct FileRequest<'a> {
     pub choice: Choice<'a>,
 }
 
-/// What the mail gives of a file.
-pub struct RecoveredFile {
-    /// As the repository spells it.
-    pub path: String,
-    /// What `show` calls the commit at which it is seen.
-    pub commit: String,
-    /// How far to trust it.
-    pub certainty: Certainty,
-    /// The known lines, one after another. Unless the file is unknown, these are all of it.
-    pub bytes: Vec<u8>,
-    /// From the top down.
-    pub passages: Vec<Passage>,
-    /// The changes that brought its lines.
-    pub sources: Vec<Source>,
-}
-
-/// A line, or lines that no mail shows.
-pub enum Passage {
-    /// A line.
-    Line(RecoveredLine),
-    /// Unknown lines.
-    Gap {
-        /// The number of the first.
-        first: u64,
-        /// `None` for the rest of a file whose length is unknown, which may be no line at all.
-        count: Option<u64>,
-    },
-}
-
-/// One line of a [`RecoveredFile`].
-pub struct RecoveredLine {
-    /// From 1.
-    pub number: u64,
-    /// Its place in the file's bytes, with the line end.
-    pub bytes: Range<usize>,
-    /// Its position among the file's sources. `None` if no mail shows its addition.
-    pub source: Option<usize>,
-    /// An archive may have changed it.
-    pub is_masked: bool,
-}
-
-/// A change that brought some lines.
-pub struct Source {
-    /// The commit's head, without its files.
-    pub record: Record,
-    /// What `show` calls the commit.
-    pub commit: String,
-    /// The file's path then.
-    pub path: String,
-}
-
 /// Replays the file's history up to the commit.
 pub fn recover_file(archive: &Records, request: &FileRequest) -> Result<RecoveredFile> {
-    let at = request
-        .at
-        .map(|at| commit_named(archive, at, &request.choice))
-        .transpose()?;
-    let name_of_repository = at.as_ref().map(repository);
-    let choice = Choice {
-        repository: name_of_repository.as_deref().or(request.choice.repository),
-        ..request.choice
-    };
-    let Gathered {
+    let mut finder = Finder::new(archive, request.choice)?;
+    let at = request.at.map(|at| commit_named(&finder, at)).transpose()?;
+    if let Some(at) = &at {
+        finder = finder.within(&finder.name_of(at));
+    }
+    let Located {
         timeline,
         spellings,
-    } = gather(archive, request.path, at.as_ref(), choice)?;
+    } = locate(&finder, request.path, at.as_ref())?;
     let views = match &at {
         Some(at) => Vec::from_iter(step_of(&timeline, at)),
         None => tips(&timeline),
@@ -122,7 +64,7 @@ pub fn recover_file(archive: &Records, request: &FileRequest) -> Result<Recovere
     for &step in &views {
         match seen.remove(&step).flatten() {
             Some((path, Node::File(version))) => {
-                return history.recover(archive, &choice, path, version, step);
+                return history.recover(&finder, path, version, step);
             }
             Some((path, Node::Folder(_))) => return Err(Error::Folder(path.clone())),
             None => {}
@@ -140,34 +82,22 @@ pub fn recover_file(archive: &Records, request: &FileRequest) -> Result<Recovere
     })
 }
 
-fn commit_named(archive: &Records, reference: &str, choice: &Choice) -> Result<Record> {
-    let record = match resolve(archive, reference) {
-        Err(Error::Ambiguous(_, mut records)) if choice.repository.is_some() => {
-            records.retain(|record| choice.allows(record));
+fn commit_named(finder: &Finder, reference: &str) -> Result<Record> {
+    let record = match resolve(finder.archive, reference) {
+        Err(Error::Ambiguous(_, mut records)) => {
+            records.retain(|record| finder.allows(record));
             if records.len() > 1 {
                 return Err(Error::Ambiguous(reference.into(), records));
             }
             records.pop()
         }
-        other => Some(other?).filter(|record| choice.allows(record)),
+        other => Some(other?).filter(|record| finder.allows(record)),
     };
     match record {
         Some(record) if record.kind == Kind::Commit => Ok(record),
         Some(_) => Err(Error::NoCommit(reference.into())),
         None => Err(Error::NotFound(reference.into())),
     }
-}
-
-/// Of several announcements of a commit, the timeline may have kept another.
-fn step_of(timeline: &Timeline, record: &Record) -> Option<Step> {
-    let same_commit = || {
-        let mut heads = timeline.commits.iter().map(|commit| commit.record());
-        heads.position(|head| match &record.revision {
-            Some(_) => head.revision == record.revision,
-            None => head.date == record.date && head.title == record.title,
-        })
-    };
-    timeline.step_of(record.id).or_else(same_commit)
 }
 
 /// The ends of the lines: the main ones first, and the latest first.
@@ -178,98 +108,6 @@ fn tips(timeline: &Timeline) -> Vec<Step> {
         .iter()
         .filter_map(|line| line.steps.last().copied())
         .collect()
-}
-
-struct Gathered {
-    timeline: Timeline,
-    /// What the path may be called in the repository, the likeliest first.
-    spellings: Vec<String>,
-}
-
-fn gather(archive: &Records, given: &str, at: Option<&Record>, choice: Choice) -> Result<Gathered> {
-    let path = trimmed(given);
-    let mut gatherer = Gatherer::new(archive, choice, Kind::Commit);
-    let name = gatherer.full_name(path)?;
-    let touching = gatherer.touching(path, &name)?;
-    let spellings = spellings(path, &name, &touching);
-    let mut census = Census::default();
-    for record in &touching {
-        census.add(record);
-    }
-    census.expect_one()?;
-    let Some(sample) = at.or(touching.first().copied()).cloned() else {
-        let timeline = Timeline::new(Vec::new());
-        return Ok(Gathered {
-            timeline,
-            spellings,
-        });
-    };
-
-    let system = System::of(&sample);
-    let name_of_repository = repository(&sample);
-    let choice = Choice {
-        repository: Some(&name_of_repository),
-        ..choice
-    };
-    let all_commits = commits_beside(&sample)?;
-    // Numbers and dates give any few commits their order. Parents order only all of them.
-    let has_own_order = matches!(system, System::Subversion | System::Cvs);
-    if !has_own_order || touching.iter().any(|record| System::of(record) != system) {
-        let timeline = Timeline::new(choice.heads(archive, &all_commits)?);
-        return Ok(Gathered {
-            timeline,
-            spellings,
-        });
-    }
-
-    let mut gatherer = gatherer.within(&name_of_repository);
-    match at {
-        Some(at) => gatherer.add(at.clone()),
-        None => choice.search(archive, &all_commits, |latest| {
-            if System::of(&latest) != system {
-                return ControlFlow::Continue(());
-            }
-            gatherer.add(latest);
-            ControlFlow::Break(())
-        })?,
-    }
-    let mut timeline = gatherer.finish(|timeline| {
-        let last = at.and_then(|at| step_of(timeline, at));
-        let mut paths = BTreeSet::new();
-        for path in &spellings {
-            let start = Start {
-                path,
-                system: Some(system),
-                last: last.unwrap_or(usize::MAX),
-                follows: true,
-            };
-            paths.append(&mut trail(timeline, &start).paths);
-        }
-        paths
-    })?;
-    timeline.close_gaps(|number| {
-        choice.check_deadline()?;
-        Ok(archive.count_related(subversion_key(&name_of_repository, number))? > 0)
-    })?;
-    Ok(Gathered {
-        timeline,
-        spellings,
-    })
-}
-
-fn spellings(path: &str, name: &str, touching: &[&Record]) -> Vec<String> {
-    let mut spellings = vec![path.to_string()];
-    let touched = touching
-        .iter()
-        .flat_map(|record| &record.files)
-        .flat_map(touched_paths);
-    let same_name = touched.filter(|own| bridged(own) == name);
-    for spelling in same_name.map(String::from).chain([format!("trunk/{name}")]) {
-        if !spellings.contains(&spelling) {
-            spellings.push(spelling);
-        }
-    }
-    spellings
 }
 
 struct History<'t> {
@@ -297,8 +135,7 @@ impl Observer for Catcher {
 impl History<'_> {
     fn recover(
         &self,
-        archive: &Records,
-        choice: &Choice,
+        finder: &Finder,
         path: &str,
         version: VersionId,
         step: Step,
@@ -307,7 +144,7 @@ impl History<'_> {
             wanted: version,
             text: Rc::new(Text::unseen()),
         };
-        let verdicts = Replay::run(archive, choice, &self.plan(version), &mut catcher)?;
+        let verdicts = Replay::run(finder, &self.plan(version), &mut catcher)?;
         let certainty = match &verdicts[version] {
             Some(verdict) => verdict.at(self.timeline, self.versions[version].step, step),
             None => Certainty::Unknown(self.timeline.commits[step].cause(Flaw::StartNotMailed)),

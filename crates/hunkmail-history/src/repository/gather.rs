@@ -6,10 +6,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 
 use hunkmail_parse::{Id, Kind, Record};
-use hunkmail_query::engine::Records;
 use hunkmail_query::{Query, quote};
 
-use super::choice::Choice;
+use super::choice::Finder;
 use super::paths::{TRUNK_DEPTH, bridged, is_within, prefixes};
 use super::timeline::Timeline;
 use super::trail::touched_paths;
@@ -23,8 +22,7 @@ const LONGEST_TERM: usize = 120;
 const QUERY_BYTES: usize = 4000;
 
 pub struct Gatherer<'a> {
-    archive: &'a Records,
-    choice: Choice<'a>,
+    finder: Finder<'a>,
     kind: Kind,
     heads: Vec<Record>,
     ids: HashSet<Id>,
@@ -33,10 +31,9 @@ pub struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(archive: &'a Records, choice: Choice<'a>, kind: Kind) -> Gatherer<'a> {
+    pub fn new(finder: Finder<'a>, kind: Kind) -> Gatherer<'a> {
         Gatherer {
-            archive,
-            choice,
+            finder,
             kind,
             heads: Vec::new(),
             ids: HashSet::new(),
@@ -46,18 +43,12 @@ impl<'a> Gatherer<'a> {
     }
 
     /// The same with only one repository's records, now and later.
-    pub fn within<'b>(&self, repository: &'b str) -> Gatherer<'b>
-    where
-        'a: 'b,
-    {
-        let choice = Choice {
-            repository: Some(repository),
-            ..self.choice
-        };
-        let mut narrower = Gatherer::new(self.archive, choice, self.kind);
+    pub fn within(&self, repository: &str) -> Gatherer<'a> {
+        let finder = self.finder.within(repository);
+        let mut narrower = Gatherer::new(finder.clone(), self.kind);
         narrower.searched_names = self.searched_names.clone();
         narrower.searched_folders = self.searched_folders.clone();
-        for head in self.heads.iter().filter(|head| choice.allows(head)) {
+        for head in self.heads.iter().filter(|head| finder.allows(head)) {
             narrower.add(head.clone());
         }
         narrower
@@ -120,7 +111,7 @@ impl<'a> Gatherer<'a> {
     pub fn finish(mut self, paths_of: impl Fn(&Timeline) -> BTreeSet<String>) -> Result<Timeline> {
         let mut round = 0;
         loop {
-            self.choice.check_deadline()?;
+            self.finder.check_deadline()?;
             let timeline = Timeline::new(self.heads.clone());
             let paths = paths_of(&timeline);
             let count = self.heads.len();
@@ -176,7 +167,7 @@ impl<'a> Gatherer<'a> {
         let kind = self.kind.name();
         for any in in_few_queries(alternatives) {
             let query = Query::parse(&format!("kind:{kind} {condition} {any}"))?;
-            for head in self.choice.heads(self.archive, &query)? {
+            for head in self.finder.heads(&query)? {
                 self.add(head);
             }
         }

@@ -6,13 +6,12 @@ use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::Query;
 use hunkmail_query::engine::{Detail, Records};
 
-use super::choice::{Census, Choice};
+use super::choice::{Census, Choice, Finder};
 use super::gather::{Gatherer, in_few_queries, path_term};
 use super::paths::{bridged, is_within, trimmed};
 use super::timeline::Timeline;
 use super::trail::{Start, Trail, trail};
 use crate::error::Result;
-use crate::keys::repository;
 use crate::repeats::without_repeats;
 
 /// Which history to list.
@@ -47,13 +46,14 @@ struct Entry {
 pub fn file_log(archive: &Records, request: &LogRequest) -> Result<FileLog> {
     // A bad query is refused even where the path has no history.
     Query::from_arguments(request.filter, &[])?;
-    let mut entries = commits(archive, request)?;
+    let finder = Finder::new(archive, request.choice)?;
+    let mut entries = commits(&finder, request)?;
     let is_proposals = entries.is_empty();
     if is_proposals {
         // One repository's patches go to many lists, so they are not told apart.
-        let mut gatherer = Gatherer::new(archive, request.choice, Kind::Patch);
+        let mut gatherer = Gatherer::new(finder.clone(), Kind::Patch);
         let path = start_path(&mut gatherer, request.path)?;
-        entries = history(archive, request, gatherer, &path)?;
+        entries = history(&finder, request, gatherer, &path)?;
     }
     Ok(FileLog {
         entries: narrowed(archive, entries, request.detail)?,
@@ -61,22 +61,25 @@ pub fn file_log(archive: &Records, request: &LogRequest) -> Result<FileLog> {
     })
 }
 
-fn commits(archive: &Records, request: &LogRequest) -> Result<Vec<Entry>> {
-    let mut gatherer = Gatherer::new(archive, request.choice, Kind::Commit);
+fn commits(finder: &Finder, request: &LogRequest) -> Result<Vec<Entry>> {
+    let mut gatherer = Gatherer::new(finder.clone(), Kind::Commit);
     let path = start_path(&mut gatherer, request.path)?;
     let touching = gatherer.touching(&path, &bridged(&path))?;
-    let repositories: BTreeSet<String> = touching.into_iter().map(repository).collect();
+    let repositories: BTreeSet<String> = touching
+        .into_iter()
+        .map(|head| finder.name_of(head))
+        .collect();
 
     let mut entries = Vec::new();
     for name in &repositories {
-        entries.extend(history(archive, request, gatherer.within(name), &path)?);
+        entries.extend(history(finder, request, gatherer.within(name), &path)?);
     }
     // A commit may be announced on two lists, or by Subversion and by its mirror in git.
     let heads = entries.iter().map(|entry| entry.head.clone()).collect();
     let mut census = Census::default();
     let mut kept = HashSet::new();
     for head in without_repeats(heads) {
-        census.add(&head);
+        census.add(finder.name_of(&head));
         kept.insert(head.id);
     }
     census.expect_one()?;
@@ -95,7 +98,7 @@ fn start_path(gatherer: &mut Gatherer, given: &str) -> Result<String> {
 
 /// The entries of one repository, newest first.
 fn history(
-    archive: &Records,
+    finder: &Finder,
     request: &LogRequest,
     gatherer: Gatherer,
     path: &str,
@@ -114,7 +117,7 @@ fn history(
         }
     })?;
     let trail = trail(&timeline, &start);
-    let allowed = hits_of_filter(archive, request, &timeline, &trail)?;
+    let allowed = hits_of_filter(finder, request, &timeline, &trail)?;
 
     let mut entries = Vec::new();
     for stop in &trail.stops {
@@ -132,7 +135,7 @@ fn history(
 
 /// `None` if there is no filter. The trail's paths pick the files in which its line terms look.
 fn hits_of_filter(
-    archive: &Records,
+    finder: &Finder,
     request: &LogRequest,
     timeline: &Timeline,
     trail: &Trail,
@@ -152,7 +155,7 @@ fn hits_of_filter(
     let mut hits = HashSet::new();
     for any_path in in_few_queries(names.into_iter().map(path_term).collect()) {
         let query = Query::from_arguments(request.filter, &[any_path])?;
-        let heads = request.choice.heads(archive, &query)?;
+        let heads = finder.heads(&query)?;
         hits.extend(heads.iter().map(|head| head.id));
     }
     Ok(Some(hits))

@@ -7,7 +7,7 @@ use hunkmail_parse::{Id, Record, Status};
 use hunkmail_query::engine::{Detail, Records};
 
 use super::cause::{Cause, Flaw};
-use super::choice::Choice;
+use super::choice::Finder;
 use super::content::hunks::{self, Misfit, Reading};
 use super::content::text::{Origin, Text};
 use super::content::{origins, proof};
@@ -46,8 +46,7 @@ pub struct Replay<'t> {
 impl<'t> Replay<'t> {
     /// The verdicts, by version. Only those that the plan wants have one.
     pub fn run<O: Observer>(
-        archive: &Records,
-        choice: &Choice,
+        finder: &Finder,
         plan: &Plan<'t>,
         observer: &mut O,
     ) -> Result<Vec<Option<Verdict>>> {
@@ -55,10 +54,10 @@ impl<'t> Replay<'t> {
         let mut wanted = plan.wanted.iter().copied().peekable();
         let mut rest = plan.steps.as_slice();
         while !rest.is_empty() {
-            choice.check_deadline()?;
+            finder.check_deadline()?;
             let batch;
             (batch, rest) = rest.split_at(batch_size(plan.timeline, rest));
-            let mut loaded = load(archive, plan.timeline, batch)?.into_iter();
+            let mut loaded = load(finder.archive, plan.timeline, batch)?.into_iter();
             for &step in batch {
                 let parts = plan.timeline.commits[step].records.len();
                 let records: Vec<Record> = loaded.by_ref().take(parts).collect();

@@ -399,7 +399,12 @@ impl Builder {
         if let Some(parent) = record.parents.first() {
             return Link::Gap(Flaw::ParentMissing(parent.clone()));
         }
-        match (self.timeline.commits[before].number(), record.svn_revision) {
+        let before = &self.timeline.commits[before];
+        // Where the mailer names parents, a commit without one does not follow the others.
+        if before.record().parents.len() == 1 {
+            return Link::Gap(Flaw::FilesUnnamed);
+        }
+        match (before.number(), record.svn_revision) {
             (Some(before), Some(own)) if own.saturating_sub(before) > 1 => {
                 Link::Gap(Flaw::RevisionsMissing {
                     first: before + 1,

@@ -19,7 +19,7 @@
 //! ===================================================================
 //! ```
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::common::fields;
 use crate::allowance;
@@ -69,7 +69,8 @@ fn read_commit(envelope: &Envelope, lines: &[Line], header_start: usize) -> Opti
 
     let through_header = &lines[..header_start + header.len()];
     record.url = first_link(through_header).or(first_link(above_log));
-    let diff = diff::parse(changes, Style::Subversion);
+    let mut diff = diff::parse(changes, Style::Subversion);
+    move_deletions_into_copies(&mut diff.files, &listed);
     settle_property_changes(&mut listed, &diff.files, summary);
     diff.into_record(&mut record, listed);
     Some(record)
@@ -95,6 +96,48 @@ fn without_bare_headers<'l, 'a>(log: &'l [Line<'a>], listed: &[File]) -> &'l [Li
         }
     }
     &log[..end]
+}
+
+/// Where a commit copies a folder and deletes a file in the copy, mailer.py heads the diff with the
+/// original, which stays:
+///
+/// ```text
+/// Added:
+///    branches/fog/
+///       - copied from r4, trunk/
+/// Deleted:
+///    branches/fog/wick.c
+///
+/// Deleted: trunk/wick.c
+/// ```
+fn move_deletions_into_copies(shown: &mut [File], listed: &[File]) {
+    let mut copies = HashMap::new();
+    let mut deleted = HashSet::new();
+    for file in listed {
+        if let Some(origin) = &file.old_path {
+            copies.insert(origin.as_str(), file.path.as_str());
+        } else if file.status == Status::Deleted {
+            deleted.insert(file.path.as_str());
+        }
+    }
+    for file in shown {
+        if file.status != Status::Deleted || deleted.contains(file.path.as_str()) {
+            continue;
+        }
+        let in_copy = |(at, _): (usize, &str)| {
+            let (folder, rest) = file.path.split_at(at);
+            let path = format!("{}{rest}", copies.get(folder)?);
+            deleted.contains(path.as_str()).then_some(path)
+        };
+        let path = file
+            .path
+            .match_indices('/')
+            .take(MAX_DEPTH)
+            .find_map(in_copy);
+        if let Some(path) = path {
+            file.path = path;
+        }
+    }
 }
 
 /// Most mailers list a file as modified even if only its properties are. They show its content

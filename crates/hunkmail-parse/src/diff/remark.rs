@@ -2,6 +2,7 @@
 
 use super::path::Names;
 use super::splitter::{Headers, Splitter};
+use super::style::Style;
 use crate::record::Warning;
 use crate::text::{self, Line};
 
@@ -28,7 +29,11 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     let line = lines[0].text;
     let last_file = splitter.files.last_mut()?;
     if text::starts_with_any(line, BINARY_OPENINGS) {
-        if splitter.headers == Headers::Ended {
+        // Subversion's mailers give every file a header, which may end in `---` and `+++`.
+        let is_below_names = splitter.style == Style::Subversion
+            && last_file.hunks.is_empty()
+            && last_file.properties.is_none();
+        if splitter.headers == Headers::Ended && !is_below_names {
             // `diff -r` gives a binary file no header but this line.
             let mut file = binary_names(line)?.file();
             file.binary = true;

@@ -35,12 +35,31 @@ pub fn read_file_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize
     let FileHeader { mut file, used } = FileHeader::parse(lines)?;
     let has_content = lines.get(used).is_some_and(|next| !next.is_blank());
     if has_content {
+        // A mailer's own word for a diff that it leaves out must not make the file an empty one.
+        file.incomplete = file.status == Status::Added && !is_usual_below_header(&lines[used..]);
         splitter.open(file, Headers::AfterPath);
     } else {
         file.incomplete = file.status == Status::Deleted;
         splitter.open(file, Headers::Ended);
     }
     Some(used)
+}
+
+fn is_usual_below_header(lines: &[Line]) -> bool {
+    const OPENINGS: &[&str] = &[
+        "--- ",
+        "*** ",
+        "@@",
+        "diff ",
+        "Index: ",
+        "Binary",
+        "(Binary",
+        "Cannot display",
+        "(empty)",
+    ];
+    text::starts_with_any(lines[0].trim_start(), OPENINGS)
+        || opens_file(lines)
+        || path_in_bare_header(&lines[0]).is_some()
 }
 
 struct FileHeader {

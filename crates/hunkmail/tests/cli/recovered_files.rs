@@ -365,6 +365,24 @@ fn several_repositories_are_listed_and_never_mixed() {
 }
 
 #[test]
+fn a_list_that_drops_its_subject_tag_stays_one_repository() {
+    let tagged = revision("lamp", 1, &[added("a.c", "a\n")]);
+    let untagged = revision("lamp", 2, &[modified("a.c", "@@ -1 +1 @@\n-a\n+b\n")]);
+    let sandbox = Sandbox::with_mail(tagged + &untagged.replace("List-Id", "X-Old"));
+    assert_eq!(sandbox.run_line("cat a.c").ok().out, "b\n");
+    sandbox.run_line("export").ok().says("2 commits");
+}
+
+#[test]
+fn a_remark_in_place_of_a_diff_makes_no_empty_file() {
+    let mut withheld = added("a.c", "a\n");
+    withheld.shown = format!("Added: a.c\n{RULE}\nSee the web page.\n");
+    lamp(vec![(1, withheld)])
+        .run_line("cat a.c")
+        .fails("cut or left out");
+}
+
+#[test]
 fn log_follows_folders_to_the_revision_that_was_copied() {
     let edit = |path: &str| modified(path, "@@ -1 +1 @@\n-a\n+a\n");
     let sandbox = lamp(vec![

@@ -86,7 +86,6 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         let mut refuted = self.refuted_paths();
         let mut trees = Trees::new(timeline);
         for (step, commit) in timeline.commits.iter().enumerate() {
-            self.request.choice.check_deadline()?;
             let effects = trees.advance(step);
             let tree = trees.of_line(commit.line);
             for path in refuted.remove(&step).unwrap_or_default() {

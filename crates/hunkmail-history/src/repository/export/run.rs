@@ -17,7 +17,7 @@ use super::report::ExportReport;
 use super::request::ExportRequest;
 use super::stream::{Mark, Stream};
 use crate::error::{Error, Result};
-use crate::repository::choice::Census;
+use crate::repository::choice::{Census, Finder};
 use crate::repository::content::text::Text;
 use crate::repository::replay::{Observer, Plan, Replay};
 use crate::repository::timeline::{Step, Timeline};
@@ -31,7 +31,8 @@ pub fn export(
     request: &ExportRequest,
     sink: &mut dyn Write,
 ) -> Result<Option<ExportReport>> {
-    let timeline = Timeline::new(heads(archive, request)?);
+    let finder = Finder::new(archive, request.choice)?;
+    let timeline = Timeline::new(heads(&finder, request)?);
     if timeline.commits.is_empty() {
         return Ok(None);
     }
@@ -48,7 +49,7 @@ pub fn export(
         standard: request.standard,
         messages: Vec::with_capacity(timeline.commits.len()),
     };
-    let verdicts = Replay::run(archive, &request.choice, &plan, &mut blobs)?;
+    let verdicts = Replay::run(&finder, &plan, &mut blobs)?;
 
     let replayed = Replayed {
         timeline: &timeline,
@@ -64,12 +65,12 @@ pub fn export(
     )))
 }
 
-fn heads(archive: &Records, request: &ExportRequest) -> Result<Vec<Record>> {
+fn heads(finder: &Finder, request: &ExportRequest) -> Result<Vec<Record>> {
     let query = Query::from_arguments(request.filter, &["kind:commit".into()])?;
     let mut census = Census::default();
     let mut heads = Vec::new();
-    request.choice.search(archive, &query, |head| {
-        census.add(&head);
+    finder.search(&query, |head| {
+        census.add(finder.name_of(&head));
         if !census.has_several() {
             heads.push(head);
         }

@@ -89,19 +89,25 @@ fn round_trip(hook: Tool, mailer: &str) {
             Evidence::OfEveryCommit,
         );
     }
-    copies_come_back(mailer);
 }
 
-/// Mails a history of copies, and compares every revision with Subversion's own.
-fn copies_come_back(mailer: &str) {
+/// Without a mail server it prints a few lines of its own, then the subject, and no sender.
+const MAILER_PY: &str = "mailer.py commit $PWD/repo $r mailer.conf |
+    sed '1,/^Subject: /{/^Subject: /!d;s/^/From: bot@example.org\\n/}'";
+
+/// The other two hooks run svnlook, which no longer says that a folder is a copy.
+#[test]
+fn copies_and_replacements_give_subversions_own_trees_and_blame() {
+    if !tools::available(&[tools::GIT, tools::SUBVERSION, tools::MAILER_PY]) {
+        return;
+    }
     let sandbox = Sandbox::new();
     sandbox.write("mailer.conf", MAILER_SETTINGS);
-    sandbox.write("sendmail", "#!/bin/sh\ncat\n");
     sandbox.shell(HISTORY_OF_COPIES).ok();
     let script = format!(
         r#"mkdir mail
         last=$(svnlook youngest repo)
-        for r in $(seq $last); do ({mailer}) >mail/$r; done
+        for r in $(seq $last); do ({MAILER_PY}) >mail/$r; done
         hunkmail index --quiet mail
         git init -q -b main folders; hunkmail export --strict | git -C folders fast-import --quiet
         for r in $(seq $last); do
@@ -136,10 +142,7 @@ fn commit_email_gives_the_same_trees() {
 
 #[test]
 fn mailer_py_gives_the_same_trees() {
-    // Without a mail server it prints a few lines of its own, then the subject, and no sender.
-    let mailer = "mailer.py commit $PWD/repo $r mailer.conf |
-        sed '1,/^Subject: /{/^Subject: /!d;s/^/From: bot@example.org\\n/}'";
-    round_trip(tools::MAILER_PY, mailer);
+    round_trip(tools::MAILER_PY, MAILER_PY);
 }
 
 #[test]
