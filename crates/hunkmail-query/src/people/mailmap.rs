@@ -92,6 +92,17 @@ impl Mailmap {
         &self.skipped
     }
 
+    /// The person's proper name, or else whatever the mail calls them.
+    pub fn name<'a>(&'a self, person: &'a Person) -> Option<&'a str> {
+        self.apply(person).label()
+    }
+
+    /// The person's proper address, or else the one that the mail gives, or else their login.
+    pub fn address<'a>(&'a self, person: &'a Person) -> Option<&'a str> {
+        let mapped = self.apply(person);
+        mapped.email.or(mapped.login)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

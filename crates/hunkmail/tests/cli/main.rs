@@ -10,6 +10,7 @@ mod queries;
 mod range_diff;
 mod reading;
 mod rebases;
+mod recovered_files;
 mod reliability;
 mod round_trip;
 mod series;

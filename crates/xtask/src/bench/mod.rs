@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "peers,history,stress,site,fetch"
+        default_value = "peers,history,recovery,stress,site,fetch"
     )]
     parts: Vec<Part>,
     /// The peers to run; with no value, none
@@ -62,6 +62,8 @@ enum Part {
     Peers,
     /// Links, threads, logs and statistics
     History,
+    /// Export, cat and blame, on made-up Subversion lists
+    Recovery,
     /// The mbox beside the much larger archive of --inboxes
     Scale,
     /// Huge mails, many files, many updates, and the table of `shapes`
@@ -110,6 +112,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 parts::history::run(&small, subjects)?;
                 parts::review::run(&small, "Patch review")?;
             }
+            Part::Recovery => parts::recovery::run(&workspace)?,
             Part::Stress => {
                 parts::stress::run(&workspace, subjects)?;
                 parts::review::knots(&workspace)?;
@@ -125,6 +128,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 };
                 parts::scale::run(&small, &large, subjects)?;
                 parts::review::run(&large, "Patch review in the large archive")?;
+                if parts.contains(&Part::Recovery) {
+                    parts::recovery::run_in_large(&workspace, &large)?;
+                }
             }
         }
     }

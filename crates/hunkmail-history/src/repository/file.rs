@@ -1,0 +1,281 @@
+//! One file at one commit, with the origin of each line: what `cat` and `blame` show.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use hunkmail_parse::{Kind, Record, Status};
+use hunkmail_query::engine::Records;
+
+use super::cause::{Flaw, commit_name};
+use super::choice::{Choice, Finder};
+use super::content::text::{Piece, Text};
+use super::locate::{Located, locate, step_of};
+use super::paths::is_within;
+use super::recovered::{Passage, RecoveredFile, RecoveredLine, Source};
+use super::replay::{Observer, Plan, Replay};
+use super::timeline::{Step, Timeline};
+use super::tree::{Node, VersionId};
+use super::verdict::{Certainty, Verdict};
+use super::versions::{Base, Version, versions};
+use crate::error::{Error, Result};
+use crate::reference::resolve;
+
+/// Which file to recover.
+pub struct FileRequest<'a> {
+    /// With or without Subversion's `trunk`, or the end of one file's path.
+    pub path: &'a str,
+    /// Any name of a commit. The default is the latest.
+    pub at: Option<&'a str>,
+    /// Which repository is meant, if several have the path.
+    pub choice: Choice<'a>,
+}
+
+/// Replays the file's history up to the commit.
+pub fn recover_file(archive: &Records, request: &FileRequest) -> Result<RecoveredFile> {
+    let mut finder = Finder::new(archive, request.choice)?;
+    let at = request.at.map(|at| commit_named(&finder, at)).transpose()?;
+    if let Some(at) = &at {
+        finder = finder.within(&finder.name_of(at));
+    }
+    let Located {
+        timeline,
+        spellings,
+    } = locate(&finder, request.path, at.as_ref())?;
+    let views = match &at {
+        Some(at) => Vec::from_iter(step_of(&timeline, at)),
+        None => tips(&timeline),
+    };
+
+    let mut seen = HashMap::new();
+    let versions = versions(&timeline, |step, trees| {
+        if views.contains(&step) {
+            let tree = trees.of_line(timeline.commits[step].line);
+            let found = spellings
+                .iter()
+                .find_map(|path| Some((path, tree.get(path)?.clone())));
+            seen.insert(step, found);
+        }
+    });
+    let history = History {
+        timeline: &timeline,
+        versions: &versions,
+    };
+    for &step in &views {
+        match seen.remove(&step).flatten() {
+            Some((path, Node::File(version))) => {
+                return history.recover(&finder, path, version, step);
+            }
+            Some((path, Node::Folder(_))) => return Err(Error::Folder(path.clone())),
+            None => {}
+        }
+        if let Some(answer) = history.explain_absence(&spellings, step) {
+            return answer;
+        }
+    }
+    Err(Error::NoFile {
+        path: request.path.into(),
+        reason: match &at {
+            Some(at) => format!("no mail up to {} has it", commit_name(at)),
+            None => "no commit changes it".into(),
+        },
+    })
+}
+
+fn commit_named(finder: &Finder, reference: &str) -> Result<Record> {
+    let record = match resolve(finder.archive, reference) {
+        Err(Error::Ambiguous(_, mut records)) => {
+            records.retain(|record| finder.allows(record));
+            if records.len() > 1 {
+                return Err(Error::Ambiguous(reference.into(), records));
+            }
+            records.pop()
+        }
+        other => Some(other?).filter(|record| finder.allows(record)),
+    };
+    match record {
+        Some(record) if record.kind == Kind::Commit => Ok(record),
+        Some(_) => Err(Error::NoCommit(reference.into())),
+        None => Err(Error::NotFound(reference.into())),
+    }
+}
+
+/// The ends of the lines: the main ones first, and the latest first.
+fn tips(timeline: &Timeline) -> Vec<Step> {
+    let mut lines: Vec<_> = timeline.lines.iter().collect();
+    lines.sort_by_key(|line| Reverse((line.is_main(), line.steps.last())));
+    lines
+        .iter()
+        .filter_map(|line| line.steps.last().copied())
+        .collect()
+}
+
+struct History<'t> {
+    timeline: &'t Timeline,
+    versions: &'t [Version],
+}
+
+/// Keeps the text of one version.
+struct Catcher {
+    wanted: VersionId,
+    text: Rc<Text>,
+}
+
+impl Observer for Catcher {
+    const BLAMES: bool = true;
+
+    fn version(&mut self, version: VersionId, text: &Rc<Text>, _: &Verdict) -> Result<()> {
+        if version == self.wanted {
+            self.text = text.clone();
+        }
+        Ok(())
+    }
+}
+
+impl History<'_> {
+    fn recover(
+        &self,
+        finder: &Finder,
+        path: &str,
+        version: VersionId,
+        step: Step,
+    ) -> Result<RecoveredFile> {
+        let mut catcher = Catcher {
+            wanted: version,
+            text: Rc::new(Text::unseen()),
+        };
+        let verdicts = Replay::run(finder, &self.plan(version), &mut catcher)?;
+        let certainty = match &verdicts[version] {
+            Some(verdict) => verdict.at(self.timeline, self.versions[version].step, step),
+            None => Certainty::Unknown(self.timeline.commits[step].cause(Flaw::StartNotMailed)),
+        };
+        // A missing mail may have changed any of its lines.
+        if matches!(certainty, Certainty::Unknown(_)) && catcher.text.is_whole() {
+            catcher.text = Rc::new(Text::unseen());
+        }
+        Ok(self.file(path, step, certainty, &catcher.text))
+    }
+
+    /// The version with those before it, and those after it, which may refute it.
+    fn plan(&self, version: VersionId) -> Plan<'_> {
+        let mut wanted = BTreeSet::new();
+        let mut later = HashSet::from([version]);
+        for (id, other) in self.versions.iter().enumerate().skip(version) {
+            let is_heir = other
+                .base
+                .version()
+                .is_some_and(|base| later.contains(&base));
+            if id == version || is_heir || other.displaced == Some(version) {
+                later.insert(id);
+                let mut next = Some(id);
+                while let Some(id) = next.filter(|id| wanted.insert(*id)) {
+                    next = self.versions[id].base.version();
+                }
+            }
+        }
+        let mut steps: Vec<Step> = wanted.iter().map(|id| self.versions[*id].step).collect();
+        steps.dedup();
+        Plan {
+            timeline: self.timeline,
+            versions: self.versions,
+            wanted: Vec::from_iter(wanted),
+            steps,
+        }
+    }
+
+    /// Why the tree at the step lacks the path. `None` if the step's line never had it.
+    fn explain_absence(&self, spellings: &[String], step: Step) -> Option<Result<RecoveredFile>> {
+        let commits = &self.timeline.commits;
+        let mut answer = None;
+        for version in self.versions {
+            let (commit, file) = (&commits[version.step], version.file(self.timeline));
+            let is_on = |own: &str| spellings.iter().any(|path| is_within(path, own));
+            if commit.line != commits[step].line {
+                continue;
+            }
+            if version.step > step {
+                // A later change shows that the file was there.
+                if let (None, Base::Unknown(flaw)) = (&answer, &version.base)
+                    && is_on(&file.path)
+                    && file.old_path.is_none()
+                {
+                    let certainty = Certainty::Unknown(commit.cause(flaw.clone()));
+                    return Some(Ok(self.file(&file.path, step, certainty, &Text::unseen())));
+                }
+                continue;
+            }
+            let name = commit_name(commit.record());
+            let reason = match (file.status, &file.old_path) {
+                (Status::Deleted, _) if is_on(&file.path) => {
+                    format!("{name} deleted {}", file.path)
+                }
+                (Status::Renamed, Some(old)) if is_on(old) => {
+                    format!("{name} renamed {old} to {}", file.path)
+                }
+                (Status::Added | Status::Copied, _) if is_on(&file.path) => {
+                    answer = None;
+                    continue;
+                }
+                _ => continue,
+            };
+            let path = spellings[0].clone();
+            answer = Some(Err(Error::NoFile { path, reason }));
+        }
+        answer
+    }
+
+    fn file(&self, path: &str, step: Step, certainty: Certainty, text: &Text) -> RecoveredFile {
+        let mut sources = Vec::new();
+        let mut positions = HashMap::new();
+        let mut passages = Vec::with_capacity(text.pieces.len());
+        let (mut number, mut offset) = (1, 0);
+        for piece in &text.pieces {
+            let line = match *piece {
+                Piece::Line(line) => line,
+                Piece::Unseen(count) => {
+                    let (first, count) = (number, Some(count.into()));
+                    passages.push(Passage::Gap { first, count });
+                    number += count.unwrap_or_default();
+                    continue;
+                }
+            };
+            let source = line.origin.map(|origin| {
+                *positions.entry(origin).or_insert_with(|| {
+                    sources.push(self.source(origin as VersionId));
+                    sources.len() - 1
+                })
+            });
+            let end = offset + line.length as usize;
+            passages.push(Passage::Line(RecoveredLine {
+                number,
+                bytes: offset..end,
+                source,
+                is_masked: line.is_masked,
+            }));
+            (number, offset) = (number + 1, end);
+        }
+        if text.is_open_ended {
+            let (first, count) = (number, None);
+            passages.push(Passage::Gap { first, count });
+        }
+        RecoveredFile {
+            path: path.into(),
+            commit: commit_name(self.timeline.commits[step].record()),
+            certainty,
+            bytes: text.bytes.clone(),
+            passages,
+            sources,
+        }
+    }
+
+    fn source(&self, version: VersionId) -> Source {
+        let version = &self.versions[version];
+        let mut record = self.timeline.commits[version.step].record().clone();
+        record.files = Vec::new();
+        Source {
+            commit: commit_name(&record),
+            record,
+            path: version.file(self.timeline).path.clone(),
+        }
+    }
+}
