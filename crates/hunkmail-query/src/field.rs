@@ -10,6 +10,8 @@ pub enum Meaning {
     Text(Text),
     /// The same for paths, where it may also be a glob.
     Path,
+    /// A folder or a file, by its whole path.
+    Folder,
     /// A literal or a regex that occurs more often on this side of a diff than on the other.
     Surplus(Text),
     /// One of the record's values for this key.
@@ -106,6 +108,12 @@ pub const FIELDS: &[FieldInfo] = &[
         &["dfn"],
         Meaning::Path,
         "Part of a path, or a glob; also picks the files for line terms",
+    ),
+    field(
+        "dir",
+        &[],
+        Meaning::Folder,
+        "Exactly this folder or file, from the root; picks files as path: does",
     ),
     field(
         "status",

@@ -3,6 +3,7 @@
 //! The matcher defines what every query means. An index may only narrow down which records it sees.
 //! This crate is internal to hunkmail, and its API may change in any release.
 
+mod deadline;
 pub mod engine;
 pub mod facts;
 mod field;

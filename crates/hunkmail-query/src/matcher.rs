@@ -257,6 +257,15 @@ mod tests {
     }
 
     #[test]
+    fn a_folder_is_named_whole_and_with_its_case() {
+        check(
+            &["dir:src", "dir:src/", "dir:src/lamp.c", "dir:test/siren.c"],
+            &["dir:sr", "dir:Src", "dir:lamp.c", "dir:src/lamp", "dir:s*"],
+        );
+        check(&["dir:test added:wait"], &["dir:src added:wait"]);
+    }
+
+    #[test]
     fn each_text_field_reads_its_own_text() {
         check(
             &[

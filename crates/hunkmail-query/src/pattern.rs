@@ -2,6 +2,8 @@
 
 use std::convert::Infallible;
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::time::Instant;
 
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, ClassSetItem};
@@ -13,6 +15,8 @@ use crate::refusal::Refusal;
 const MAX_REGEX_BYTES: usize = 2 << 20;
 /// Keeps the walks over a pattern's structure within the stack.
 const MAX_REGEX_DEPTH: u32 = 32;
+/// One pass of a regex cannot be stopped, so under a deadline a longer text goes line by line.
+const MAX_BYTES_AT_ONCE: usize = 16 << 10;
 
 /// What a text term looks for.
 #[derive(Debug)]
@@ -20,6 +24,7 @@ pub struct Pattern {
     regex: Regex,
     hir: Hir,
     literal: Option<String>,
+    deadline: OnceLock<Instant>,
 }
 
 /// Whether `a` and `A` are the same letter.
@@ -51,6 +56,13 @@ impl Pattern {
         })
     }
 
+    /// This whole path, and every path below it.
+    pub(crate) fn folder(path: &str) -> Result<Pattern, Refusal> {
+        let path = regex::escape(path.trim_end_matches('/'));
+        Pattern::compile(&format!("^{path}(?:/|$)"), Case::Exact)
+            .map_err(|_| Refusal::new("this path is too long"))
+    }
+
     /// A regex always has smart case.
     pub(crate) fn regex(source: &str) -> Result<Pattern, Refusal> {
         Pattern::compile(source, Case::smart(&literal_characters(source)))
@@ -72,6 +84,7 @@ impl Pattern {
             regex,
             hir,
             literal: None,
+            deadline: OnceLock::new(),
         })
     }
 
@@ -85,23 +98,43 @@ impl Pattern {
         self.literal.as_deref()
     }
 
+    pub(crate) fn give_up_at(&self, deadline: Instant) {
+        self.deadline.get_or_init(|| deadline);
+    }
+
+    fn is_in_time(&self) -> bool {
+        self.deadline.get().is_none_or(|end| Instant::now() <= *end)
+    }
+
     pub(crate) fn is_match(&self, line: &str) -> bool {
-        self.regex.is_match(line)
+        self.is_in_time() && self.regex.is_match(line)
     }
 
     /// False only if no line of `lines` matches. One pass over a whole hunk beats one call a line.
     pub(crate) fn may_be_in(&self, lines: &str) -> bool {
         // `^`, `$` and `\b` look at a line's surroundings, which are different inside a hunk.
         let looks_around = !self.hir.properties().look_set().is_empty();
-        looks_around || self.regex.is_match(lines)
+        let may_overrun = self.deadline.get().is_some()
+            && self.literal.is_none()
+            && lines.len() > MAX_BYTES_AT_ONCE;
+        self.is_in_time() && (looks_around || may_overrun || self.regex.is_match(lines))
     }
 
     pub(crate) fn find_at(&self, text: &str, start: usize) -> Option<Range<usize>> {
+        if !self.is_in_time() {
+            return None;
+        }
         Some(self.regex.find_at(text, start)?.range())
     }
 
     pub(crate) fn find_all(&self, line: &str) -> impl Iterator<Item = Range<usize>> {
-        self.regex.find_iter(line).map(|found| found.range())
+        let mut matches = self.regex.find_iter(line);
+        std::iter::from_fn(move || {
+            if !self.is_in_time() {
+                return None;
+            }
+            Some(matches.next()?.range())
+        })
     }
 }
 

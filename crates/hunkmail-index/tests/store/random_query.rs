@@ -31,6 +31,7 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
     let value = match field.meaning {
         Meaning::Path if random.bool() => pick(random, &["*.py", "la*/", "**/i?.c"]).into(),
         Meaning::Path => pattern(random, Text::Path, records),
+        Meaning::Folder => quote(&folder(random, records)),
         Meaning::Text(text) | Meaning::Surplus(text) => pattern(random, text, records),
         Meaning::Key(Key::Is) if random.u8(..3) == 0 => pick(random, &State::ALL).name().into(),
         Meaning::Thread => records[random.usize(..records.len())].id.to_string(),
@@ -60,6 +61,16 @@ fn pattern(random: &mut Rng, in_text: Text, records: &[Record]) -> String {
         0 => format!("/{}/", regex(random)),
         1 => quote(&text(random, 2)),
         _ => quote(&start_of_a_line(random, in_text, records)),
+    }
+}
+
+fn folder(random: &mut Rng, records: &[Record]) -> String {
+    let Some(file) = records[random.usize(..records.len())].files.first() else {
+        return "lamp".into();
+    };
+    match file.path.rsplit_once('/') {
+        Some((folder, _)) if random.bool() => folder.into(),
+        _ => file.path.clone(),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use hunkmail_parse::{Id, Person, Record};
 use rayon::prelude::*;
@@ -33,6 +34,7 @@ const THREADS_AT_ONCE: usize = 64 << 10;
 pub struct Records {
     engine: Arc<dyn Engine>,
     acquaintance: Arc<Acquaintance>,
+    deadline: Option<Instant>,
 }
 
 /// A candidate, or what has become of it, with its position in the order of the results.
@@ -53,6 +55,23 @@ impl Records {
         Records {
             engine,
             acquaintance,
+            deadline: None,
+        }
+    }
+
+    /// The same records, for work that must end by then: each later search or look-up fails.
+    pub fn until(&self, deadline: Instant) -> Records {
+        Records {
+            deadline: Some(deadline),
+            ..self.clone()
+        }
+    }
+
+    /// Fails once the time that [`Records::until`] gave has passed.
+    pub fn check_deadline(&self) -> Result<(), Error> {
+        match self.deadline {
+            Some(deadline) if Instant::now() > deadline => Err(Error::TimedOut),
+            _ => Ok(()),
         }
     }
 
@@ -104,6 +123,10 @@ impl Records {
         prepare: impl Fn(Record) -> T + Sync,
         mut each: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Effort, Error> {
+        let search = &Search {
+            deadline: search.deadline.or(self.deadline),
+            ..*search
+        };
         let plan = self.sound_plan(search.query)?;
         let mut candidates = self.engine.candidates(&plan.condition, search)?;
         let limit = search.limit.unwrap_or(usize::MAX);
@@ -323,11 +346,13 @@ impl Records {
 
     /// How many records have the key, without loading any.
     pub fn count_related(&self, key: RelationKey) -> Result<usize, Error> {
+        self.check_deadline()?;
         Ok(self.engine.with_key(key)?.len())
     }
 
     /// The records that have any of the keys, without loading them.
     pub fn holders(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+        self.check_deadline()?;
         self.engine.with_keys(keys)
     }
 
@@ -352,7 +377,7 @@ impl Records {
         let mut records = Vec::with_capacity(handles.len());
         self.engine.load(handles, detail, &mut |record| {
             records.push(record);
-            Ok(())
+            self.check_deadline()
         })?;
         Ok(records)
     }

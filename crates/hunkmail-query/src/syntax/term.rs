@@ -116,6 +116,10 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
                 value,
             })
         }
+        Meaning::Folder => Ok(Understood {
+            term: Term::Text(Text::Path, Pattern::folder(value)?),
+            value: quote(value),
+        }),
         Meaning::Person => Ok(Understood {
             term: Term::Author(PersonTerm::Exactly(value.into(), Default::default())),
             value: quote(value),
