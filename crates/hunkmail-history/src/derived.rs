@@ -49,13 +49,19 @@ impl Relations for HistoryRelations {
     }
 
     fn derive(&self, records: &Records, changes: &Changes) -> Result<Vec<(Id, Derived)>, Error> {
-        let mut facts = Vec::new();
-        for key in &changes.came {
-            if records.count_related(*key)? > 1 {
-                for record in records.related(*key, Detail::Head)? {
-                    facts.push((record.id, Derived { is_repeated: true }));
-                }
+        let mut holders = records.holders(&changes.came)?;
+        holders.sort_unstable_by_key(|holder| holder.key);
+        let mut repeated = Vec::new();
+        for sharing in holders.chunk_by(|a, b| a.key == b.key) {
+            if sharing.len() > 1 {
+                repeated.extend(sharing.iter().map(|holder| holder.handle));
             }
+        }
+        repeated.sort_unstable();
+        repeated.dedup();
+        let mut facts = Vec::new();
+        for id in records.ids(&repeated)? {
+            facts.push((id, Derived { is_repeated: true }));
         }
         for key in &changes.went {
             if records.count_related(*key)? == 1 {

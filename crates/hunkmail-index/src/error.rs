@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use hunkmail_query::engine;
 use hunkmail_query::people::MailmapError;
+use hunkmail_store::Damaged;
 use tantivy::TantivyError;
 use tantivy::directory::error::{OpenReadError, OpenWriteError};
 
@@ -100,6 +101,12 @@ impl From<engine::Error> for Error {
                 Err(other) => damaged(other),
             },
         }
+    }
+}
+
+impl From<Damaged> for Error {
+    fn from(Damaged(cause): Damaged) -> Error {
+        Error::Damaged(cause)
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use hunkmail_parse::{Id, Record, Source};
 use hunkmail_query::engine::{Detail, Engine, Records};
+use hunkmail_store::census::Census;
 
 use crate::archive::Archive;
 use crate::derivation::DERIVATION_VERSION;
@@ -18,7 +19,7 @@ use crate::search::engine::RowEngine;
 use crate::snapshot::Snapshot;
 use crate::stored::entry::MailDigest;
 use crate::stored::ledger::UnitState;
-use crate::stored::manifest::{Census, MANIFEST_FILE};
+use crate::stored::manifest::MANIFEST_FILE;
 use crate::stored::notices::Notices;
 use crate::stored::pack::Address;
 use crate::stored::tables::{UNIT_PATHS, UNIT_STATES};

@@ -5,5 +5,4 @@ pub mod checked;
 pub mod files;
 pub mod folder;
 pub mod generation;
-pub mod packing;
 pub mod table;

@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use hunkmail_store::packing::{pack, unpack};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::blobs::BlobFile;
-use super::packing::{pack, unpack};
 use crate::error::{Error, Result, damaged};
 
 const CHUNKS_A_PAGE: usize = 256;

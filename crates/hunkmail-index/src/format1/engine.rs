@@ -8,16 +8,16 @@ use hunkmail_query::engine::{
 };
 use hunkmail_query::people::Spelling;
 use hunkmail_query::plan::{Abilities, Condition, Extent};
+use hunkmail_store::order::Rank;
 use tantivy::DocId;
 
 use super::segment::{Segment, column_name};
 use super::snapshot::Format1;
 use crate::error::Context;
-use crate::search::order::Rank;
 use crate::search::ranked::{ByScore, Scored};
 use crate::search::relevance::Relevance;
+use crate::segment::document::TermQuery;
 use crate::segment::schema::KEYS;
-use crate::segment::terms::TermQuery;
 
 /// Ids and relations are keys: a letter, and a number in hexadecimal.
 const ID_LETTER: u8 = b'#';

@@ -4,10 +4,10 @@
 use std::io;
 
 use hunkmail_query::Text;
+use hunkmail_store::grams::for_each_hash;
 use tantivy::directory::FileSlice;
 use tantivy::{DocId, HasLen};
 
-use crate::segment::grams::layout::for_each_hash;
 use crate::segment::grams::rice;
 
 const FIELDS: usize = 13;

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use hunkmail_parse::{File, Id, Kind, Record, Revision, Source, Status, Warning};
 use hunkmail_query::engine::Detail;
+use hunkmail_store::packing::unpack;
+use hunkmail_store::values::{StoredDate, StoredHunk, StoredPerson, StoredSeries};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::disk::packing::unpack;
 use crate::error::{Context, Result, damaged};
-use crate::stored::values::{StoredDate, StoredHunk, StoredPerson, StoredSeries};
 
 pub struct Pack {
     file: DiskFile,

@@ -7,7 +7,7 @@ use tantivy::index::SegmentComponent;
 use tantivy::{DocId, SegmentReader};
 
 use super::grams::{GramFile, fields_covering};
-use crate::segment::terms::TermQuery;
+use crate::segment::document::TermQuery;
 use crate::segment::words::for_each_doc;
 
 pub struct Segment {

@@ -8,7 +8,7 @@ use super::postings::{GramRows, TermRows};
 use super::ranges::RangeRows;
 use super::standings::StandingRows;
 use crate::error::Result;
-use crate::segment::terms::TermQuery;
+use crate::segment::document::TermQuery;
 use crate::snapshot::Snapshot;
 use crate::stored::rows::Mask;
 use crate::stored::tables::LIVE;

@@ -4,43 +4,27 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hunkmail_query::engine::{self, Candidates, Handle, Sort};
+use hunkmail_store::order::{OrderKey, Rank};
 
 use super::filter::Filter;
 use crate::disk::table::{Cursor, Tables};
 use crate::error::Result;
+use crate::stored::entry::Entry;
 use crate::stored::rows::{Row, row_at};
-use crate::stored::tables::{ORDER, OrderKey, SENT, SPANS, Span, Spans};
+use crate::stored::tables::{ENTRIES, ORDER, SENT, SPANS, Span, Spans};
 
-/// A place in the order of the results. The smallest comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank(i64);
-
-impl Rank {
-    /// Undated records come last, and have room after this to be ordered among themselves.
-    const UNDATED: Rank = Rank(i64::MAX - u32::MAX as i64);
-
-    /// `time` is the mail's date for [`Sort::LatestSent`], and else the order key.
-    pub fn new(sort: Sort, time: Option<i64>) -> Rank {
-        match time {
-            None => Rank::UNDATED,
-            Some(time) if sort == Sort::Oldest => Rank(time),
-            Some(time) => Rank(time.saturating_neg()),
-        }
-    }
-
-    /// No row of the chunk comes before this.
-    fn best_in(sort: Sort, spans: &Spans) -> Rank {
-        let Span { least, greatest } = match sort {
-            Sort::LatestSent => spans.sent,
-            Sort::Newest | Sort::Oldest | Sort::Relevance => spans.order,
-        };
-        let best = if sort == Sort::Oldest {
-            least
-        } else {
-            greatest
-        };
-        Rank::new(sort, Some(best)).min(Rank::UNDATED)
-    }
+/// No row of the chunk comes before this.
+fn best_rank_in(sort: Sort, spans: &Spans) -> Rank {
+    let Span { least, greatest } = match sort {
+        Sort::LatestSent => spans.sent,
+        Sort::Newest | Sort::Oldest | Sort::Relevance => spans.order,
+    };
+    let best = if sort == Sort::Oldest {
+        least
+    } else {
+        greatest
+    };
+    Rank::new(sort, Some(best)).min(Rank::UNDATED)
 }
 
 /// Reads the ranks of rows.
@@ -63,10 +47,7 @@ impl Ranks {
         if self.sort == Sort::LatestSent {
             return Ok(Rank::new(self.sort, *self.sent.get(row)?));
         }
-        Ok(match *self.order.get(row)? {
-            OrderKey::Dated(key) => Rank::new(self.sort, Some(key)),
-            OrderKey::Undated(id_start) => Rank(Rank::UNDATED.0 + i64::from(id_start)),
-        })
+        Ok(self.order.get(row)?.rank(self.sort))
     }
 }
 
@@ -82,6 +63,9 @@ pub struct ByDate<'a> {
     /// The chunks that have not been looked at, by the best rank that each may have.
     chunks: BinaryHeap<Reverse<Ranked<usize>>>,
     found: BinaryHeap<Reverse<Ranked<Row>>>,
+    /// Rows of one rank that come before all of `found`. The next is the last.
+    tied: Vec<Row>,
+    entries: Cursor<Entry>,
 }
 
 impl<'a> ByDate<'a> {
@@ -89,7 +73,7 @@ impl<'a> ByDate<'a> {
         let mut chunks = Vec::new();
         for (chunk, spans) in tables.cursor(SPANS).all()?.iter().enumerate() {
             chunks.push(Reverse(Ranked {
-                rank: Rank::best_in(sort, spans),
+                rank: best_rank_in(sort, spans),
                 item: chunk,
             }));
         }
@@ -98,10 +82,15 @@ impl<'a> ByDate<'a> {
             ranks: Ranks::new(tables, sort),
             chunks: chunks.into(),
             found: BinaryHeap::new(),
+            tied: Vec::new(),
+            entries: tables.cursor(ENTRIES),
         })
     }
 
     fn next(&mut self) -> Result<Option<Row>> {
+        if let Some(row) = self.tied.pop() {
+            return Ok(Some(row));
+        }
         while let Some(chunk) = self.chunk_that_may_lead() {
             for position in self.filter.select(chunk)?.positions() {
                 let row = row_at(chunk, position);
@@ -109,7 +98,27 @@ impl<'a> ByDate<'a> {
                 self.found.push(Reverse(Ranked { rank, item: row }));
             }
         }
-        Ok(self.found.pop().map(|Reverse(best)| best.item))
+        match self.found.pop() {
+            Some(Reverse(best)) if self.is_next(best.rank) => self.break_tie(best),
+            best => Ok(best.map(|Reverse(best)| best.item)),
+        }
+    }
+
+    fn is_next(&self, rank: Rank) -> bool {
+        self.found.peek().is_some_and(|next| next.0.rank == rank)
+    }
+
+    /// The ids decide, since rows depend on the order of indexing and mean nothing to other engines.
+    fn break_tie(&mut self, first: Ranked<Row>) -> Result<Option<Row>> {
+        let mut tied = vec![(self.entries.get(first.item)?.id, first.item)];
+        while self.is_next(first.rank)
+            && let Some(Reverse(next)) = self.found.pop()
+        {
+            tied.push((self.entries.get(next.item)?.id, next.item));
+        }
+        tied.sort_unstable();
+        self.tied.extend(tied.iter().rev().map(|(_, row)| row));
+        Ok(self.tied.pop())
     }
 
     /// Takes the next chunk, unless a row that is found already comes before all of its rows.

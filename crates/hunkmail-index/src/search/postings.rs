@@ -1,13 +1,14 @@
 //! The conditions that segments answer. Each reads a segment only when a search gets to its rows.
 
 use hunkmail_query::Text;
+use hunkmail_store::grams::GramField;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Context, Result};
-use crate::segment::grams::layout::{GramField, band_of, within_band};
+use crate::segment::document::TermQuery;
+use crate::segment::grams::bands::{band_of, within_band};
 use crate::segment::grams::lookup::GramLists;
 use crate::segment::reader::Segment;
-use crate::segment::terms::TermQuery;
 use crate::segment::words;
 use crate::snapshot::Snapshot;
 use crate::stored::rows::{Mask, RowSet, rows_of};

@@ -4,8 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use hunkmail_query::engine::{Candidates, Error, Handle};
-
-use super::order::Rank;
+use hunkmail_store::order::Rank;
 
 /// The higher score comes first, and then the smaller rank.
 pub struct Scored {

@@ -1,7 +1,7 @@
 //! BM25 over the query's words, with the title above the message above the code.
 
-use hunkmail_query::plan::Extent;
-use hunkmail_query::{Pattern, Query, Term, words};
+use hunkmail_query::Query;
+use hunkmail_store::wanted::{Word, wanted_words};
 use tantivy::postings::Postings;
 use tantivy::query::Bm25Weight;
 use tantivy::schema::{Field, IndexRecordOption};
@@ -22,12 +22,6 @@ struct Weight {
     field: Field,
     word: Word,
     bm25: Bm25Weight,
-}
-
-#[derive(Clone)]
-struct Word {
-    folded: String,
-    extent: Extent,
 }
 
 /// What all segments together know of a word in one field.
@@ -97,29 +91,4 @@ impl Statistics {
         }
         Ok(statistics)
     }
-}
-
-/// The words of the phrases and literals that speak for a record.
-fn wanted_words(query: &Query) -> Vec<Word> {
-    let mut wanted = Vec::new();
-    for term in query.root.wanted_terms() {
-        let (text, extent) = match term {
-            Term::Words(phrase) if phrase.is_prefix => (phrase.text.as_str(), Extent::Prefix),
-            Term::Words(phrase) => (phrase.text.as_str(), Extent::Whole),
-            Term::Text(_, pattern) | Term::Surplus(_, pattern) => {
-                (pattern.as_literal().unwrap_or_default(), Extent::Whole)
-            }
-            Term::Author(test) => {
-                let literal = test.pattern().and_then(Pattern::as_literal);
-                (literal.unwrap_or_default(), Extent::Whole)
-            }
-            _ => continue,
-        };
-        for token in words::tokens(text) {
-            let mut folded = String::new();
-            words::push_folded(&mut folded, token);
-            wanted.push(Word { folded, extent });
-        }
-    }
-    wanted
 }

@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use hunkmail_store::grams::RecordGrams;
 use rustc_hash::FxHashMap;
 use tantivy::TantivyDocument;
 use tantivy::indexer::{AddOperation, SegmentWriter};
 
+use super::grams::bands::ROWS_A_BAND;
 use super::grams::collector::GramCollector;
 use super::grams::file as grams;
-use super::grams::layout::ROWS_A_BAND;
-use super::grams::record::RecordGrams;
 use super::links::{self, Link, LinkKey};
 use super::reader::Segment;
 use super::schema;

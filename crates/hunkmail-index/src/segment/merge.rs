@@ -4,8 +4,8 @@ use std::path::Path;
 
 use tantivy::indexer::merge_filtered_segments;
 
+use super::grams::bands::ROWS_A_BAND;
 use super::grams::file as grams;
-use super::grams::layout::ROWS_A_BAND;
 use super::grams::merge::Part;
 use super::reader::Segment;
 use super::{links, schema};

@@ -4,10 +4,10 @@
 //! are two files of the same name. A removed row stays in it until the next generation.
 
 pub mod builder;
+pub mod document;
 pub mod grams;
 pub mod links;
 pub mod merge;
 pub mod reader;
 pub mod schema;
-pub mod terms;
 pub mod words;

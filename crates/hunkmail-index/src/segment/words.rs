@@ -5,7 +5,7 @@ use tantivy::postings::TermInfo;
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, InvertedIndexReader, SegmentReader};
 
-use super::terms::TermQuery;
+use super::document::TermQuery;
 
 /// Calls `each` with the documents that have the term, some perhaps more than once.
 pub fn for_each_doc(

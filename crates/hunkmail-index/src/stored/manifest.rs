@@ -2,11 +2,10 @@
 //!
 //! Replacing it is the one atomic step of a write. Everything that it names is on disk by then.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use hunkmail_parse::Record;
+use hunkmail_store::census::Census;
 use serde::{Deserialize, Serialize};
 
 use super::rows::Row;
@@ -50,55 +49,6 @@ pub struct SegmentInfo {
     /// tantivy's name for it, with which the names of its files begin.
     pub name: String,
     pub rows: Range<Row>,
-}
-
-/// How many records there are, and of what sort.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Census {
-    /// All of them.
-    pub records: u64,
-    /// By the derivation version that read them.
-    pub derivations: BTreeMap<u32, u64>,
-    /// By the kind's name.
-    pub kinds: BTreeMap<String, u64>,
-    /// By dialect.
-    pub dialects: BTreeMap<String, u64>,
-    /// By the warning's text.
-    pub warnings: BTreeMap<String, u64>,
-}
-
-impl Census {
-    pub(crate) fn add(&mut self, record: &Record, derivation: u32) {
-        self.change(record, derivation, 1);
-    }
-
-    pub(crate) fn remove(&mut self, record: &Record, derivation: u32) {
-        self.change(record, derivation, -1);
-    }
-
-    fn change(&mut self, record: &Record, derivation: u32, by: i64) {
-        self.records = self.records.saturating_add_signed(by);
-        change(&mut self.derivations, derivation, by);
-        change(&mut self.kinds, record.kind.name().into(), by);
-        change(&mut self.dialects, record.dialect.clone(), by);
-        for warning in &record.warnings {
-            change(&mut self.warnings, warning.to_string(), by);
-        }
-    }
-
-    /// The records that a version before this one read.
-    pub fn stale(&self, derivation: u32) -> u64 {
-        let older = self.derivations.range(..derivation);
-        older.map(|(_, count)| count).sum()
-    }
-}
-
-fn change<K: Ord>(counts: &mut BTreeMap<K, u64>, key: K, by: i64) {
-    let count = counts.get(&key).copied().unwrap_or(0);
-    match count.saturating_add_signed(by) {
-        0 => counts.remove(&key),
-        count => counts.insert(key, count),
-    };
 }
 
 impl Manifest {

@@ -3,7 +3,6 @@
 //! Records are numbered in the order in which they were added. That number is their *row*: their
 //! cell in each column, and their document in the segments. A row is never used again.
 
-pub mod content;
 pub mod entry;
 pub mod ledger;
 pub mod manifest;
@@ -11,4 +10,3 @@ pub mod notices;
 pub mod pack;
 pub mod rows;
 pub mod tables;
-pub mod values;

@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 use hunkmail_parse::Record;
 use hunkmail_query::engine::Detail;
+use hunkmail_store::content::{Content, restore_body, restore_head};
+use hunkmail_store::packing::{pack, unpack};
 use serde::{Deserialize, Serialize};
 
-use super::content::{Content, restore_body, restore_head};
 use crate::disk::blobs::BlobFile;
-use crate::disk::packing::{pack, unpack};
 use crate::error::{Error, Result, damaged};
 
 pub const PACK_FILE: &str = "records";

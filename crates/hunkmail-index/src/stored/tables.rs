@@ -5,9 +5,10 @@
 use std::ffi::OsString;
 use std::ops::{Range, RangeInclusive};
 
-use hunkmail_parse::{Id, Person, Record, Standing};
+use hunkmail_parse::{Id, Person, Standing};
 use hunkmail_query::Measure;
 use hunkmail_query::engine::StoredSketch;
+use hunkmail_store::order::OrderKey;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
@@ -58,39 +59,6 @@ pub const LABELS: Table<Vec<String>> = Table::plain(18, 64);
 // The ledger: one cell for each file or inbox.
 pub const UNIT_PATHS: Table<OsString> = Table::packed(19, 32);
 pub const UNIT_STATES: Table<UnitState> = Table::packed(20, 32);
-
-/// Sorts by date, then by place in the series or push, then by id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum OrderKey {
-    /// From the top: 40 bits of seconds, 8 bits of the place, and the first 16 bits of the id.
-    Dated(#[serde(with = "postcard::fixint::le")] i64),
-    /// The first bits of the id.
-    Undated(u32),
-}
-
-impl OrderKey {
-    const MAX_SECONDS: i64 = 1 << 38;
-
-    pub fn of(record: &Record) -> OrderKey {
-        let Some(date) = record.date.or(record.committed).or(record.sent) else {
-            return OrderKey::Undated((record.id.0 >> 32) as u32);
-        };
-        let seconds = date
-            .timestamp()
-            .clamp(-OrderKey::MAX_SECONDS, OrderKey::MAX_SECONDS);
-        let in_series = record.series.map(|series| series.number);
-        let place = record.push_position.or(in_series).unwrap_or(0).min(255);
-        let id_start = (record.id.0 >> 48) as i64;
-        OrderKey::Dated(seconds << 24 | i64::from(place) << 16 | id_start)
-    }
-
-    pub fn if_dated(self) -> Option<i64> {
-        match self {
-            OrderKey::Dated(key) => Some(key),
-            OrderKey::Undated(_) => None,
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Lines {

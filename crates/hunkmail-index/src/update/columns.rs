@@ -4,6 +4,7 @@ use hunkmail_parse::{Person, Record};
 use hunkmail_query::Measure;
 use hunkmail_query::engine::Derived;
 use hunkmail_query::trailers::Verdicts;
+use hunkmail_store::order::OrderKey;
 
 use super::names::Names;
 use super::reviewers::Reviewers;
@@ -12,9 +13,7 @@ use crate::disk::table::{Draft, Tables};
 use crate::error::Result;
 use crate::stored::entry::Sighting;
 use crate::stored::rows::{Mask, Row, chunk_of, position_of};
-use crate::stored::tables::{
-    self, FileCell, FileRange, Lines, NameNumber, OrderKey, Spans, VerdictCell,
-};
+use crate::stored::tables::{self, FileCell, FileRange, Lines, NameNumber, Spans, VerdictCell};
 
 pub struct Columns {
     pub reviewers: Reviewers,

@@ -4,18 +4,18 @@
 //! lost sightings are settled: the copy whose source sorts first takes the lead, so the order of
 //! indexing does not matter.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use hunkmail_parse::{Record, Source};
 use hunkmail_query::facts::Understanding;
+use hunkmail_store::content::Content;
+use hunkmail_store::lead::{Precedence, has_garbled_author, mend_author};
 
 use super::prepared::{NewRow, Prepared};
 use super::store::Store;
 use crate::aliases::Alias;
 use crate::error::Result;
-use crate::stored::content::Content;
 use crate::stored::entry::{Entry, Lead, MailDigest, Sighting, UnitNumber};
 use crate::stored::pack::Address;
 use crate::stored::rows::Row;
@@ -251,12 +251,11 @@ impl Copies {
         Ok(())
     }
 
-    /// The latest reading, and of those the copy whose source sorts first.
     fn best_sighting<'e>(&mut self, entry: &'e Entry) -> Result<Option<&'e Sighting>> {
         let mut best = None;
         for sighting in &entry.sightings {
             let source = sighting.source(&self.store.units.path(sighting.unit)?);
-            let rank = (Reverse(sighting.derivation), source);
+            let rank = Precedence::new(sighting.derivation, source);
             if best.as_ref().is_none_or(|(best, _)| rank < *best) {
                 best = Some((rank, sighting));
             }
@@ -311,25 +310,17 @@ impl Copies {
         Ok(indexed.id == record.id && relations.describe(&indexed) == relations.describe(record))
     }
 
-    /// pipermail's text has `J?rg`, while its page keeps `Jörg`. Says whether the name changed.
+    /// Says whether the name changed.
     fn mend_author(&mut self, record: &mut Record, entry: &Entry) -> Result<bool> {
-        let is_garbled = |name: &Option<String>| name.as_ref().map(|name| name.contains('?'));
-        if is_garbled(&record.author.name) != Some(true) {
+        if !has_garbled_author(record) {
             return Ok(false);
         }
         let contents: BTreeSet<_> = entry.sightings.iter().map(|seen| seen.content).collect();
-        let mut names = BTreeSet::new();
+        let mut names = Vec::new();
         for content in contents {
-            let name = self.store.pack.record(content)?.author.name;
-            if is_garbled(&name) == Some(false) {
-                names.insert(name);
-            }
+            names.extend(self.store.pack.record(content)?.author.name);
         }
-        let Some(name) = names.pop_first() else {
-            return Ok(false);
-        };
-        record.author.name = name;
-        Ok(true)
+        Ok(mend_author(record, names))
     }
 
     pub fn checkpoint(&mut self) -> Result<()> {

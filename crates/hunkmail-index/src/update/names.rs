@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use hunkmail_parse::Person;
+use hunkmail_store::values::StoredPerson;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
@@ -15,7 +16,6 @@ use crate::disk::table::{Cell, Draft, Tables};
 use crate::error::{Result, damaged};
 use crate::segment::links::LinkKey;
 use crate::stored::tables::{LABELS, NameNumber, PATHS, PEOPLE, PersonName};
-use crate::stored::values::StoredPerson;
 
 pub struct Names {
     people: Dictionary<PersonName>,

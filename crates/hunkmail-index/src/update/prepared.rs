@@ -3,13 +3,13 @@
 use hunkmail_parse::Record;
 use hunkmail_query::engine::{Description, RelationKey, Relations};
 use hunkmail_query::trailers::Verdicts;
+use hunkmail_store::content::Content;
+use hunkmail_store::grams::RecordGrams;
 use tantivy::TantivyDocument;
 
 use crate::error::Result;
-use crate::segment::grams::record::RecordGrams;
+use crate::segment::document::document;
 use crate::segment::links::LinkKey;
-use crate::segment::terms;
-use crate::stored::content::Content;
 use crate::twin::page_twin_key;
 
 /// Not a capital, so it is none of the relations' own.
@@ -45,7 +45,7 @@ impl NewRow {
     pub fn new(record: Record, relations: &dyn Relations) -> NewRow {
         let kind = TWIN_KIND;
         NewRow {
-            document: terms::document(&record),
+            document: document(&record),
             grams: RecordGrams::of(&record),
             verdicts: Verdicts::of(&record),
             description: relations.describe(&record),

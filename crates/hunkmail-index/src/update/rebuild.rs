@@ -9,6 +9,7 @@ use std::path::Path;
 
 use hunkmail_parse::{Id, Record, Source};
 use hunkmail_query::facts::understanding;
+use hunkmail_store::content::Content;
 
 use super::copies::{Copies, Reading};
 use super::prepared::Prepared;
@@ -17,7 +18,6 @@ use super::survey::Survey;
 use crate::aliases::Alias;
 use crate::error::Result;
 use crate::index::{Index, SourceFile, StoredCopy};
-use crate::stored::content::Content;
 use crate::stored::entry::{Sighting, UnitNumber};
 use crate::stored::ledger::UnitState;
 use crate::stored::notices::Notices;

@@ -1,7 +1,7 @@
-//! Gathers each change's reviewers from its own message and from the replies to it.
+//! The columns of verdicts and reviewers while they are written.
 
-use hunkmail_query::engine::{Conclusion, Handle, ReviewRole};
-use rustc_hash::{FxHashMap, FxHashSet};
+use hunkmail_query::engine::Conclusion;
+use hunkmail_store::reviewers::Replies;
 
 use crate::disk::table::{Draft, Tables};
 use crate::error::Result;
@@ -34,25 +34,12 @@ impl Reviewers {
     }
 
     pub fn update(&mut self, conclusions: &[Conclusion]) -> Result<()> {
-        let mut given_to: FxHashMap<Handle, FxHashSet<NameNumber>> = FxHashMap::default();
-        for reply in conclusions {
-            if let ReviewRole::ReplyTo(part) = reply.review {
-                for &person in &self.verdicts.get(reply.handle.0 as Row)?.given {
-                    given_to.entry(part).or_default().insert(person);
-                }
-            }
-        }
-        for &Conclusion { handle, review, .. } in conclusions {
-            let row = handle.0 as Row;
-            let mut people = Vec::new();
-            if let ReviewRole::Change { cover_letter } = review {
-                people.extend(&self.verdicts.get(row)?.received);
-                for part in [Some(handle), cover_letter].iter().flatten() {
-                    people.extend(given_to.get(part).into_iter().flatten());
-                }
-            }
-            people.sort_unstable();
-            people.dedup();
+        let replies = Replies::gather(conclusions, |reply| -> Result<_> {
+            Ok(self.verdicts.get(reply.0 as Row)?.given.clone())
+        })?;
+        for conclusion in conclusions {
+            let row = conclusion.handle.0 as Row;
+            let people = replies.reviewers(conclusion, &self.verdicts.get(row)?.received);
             if *self.reviewers.get(row)? != people {
                 *self.reviewers.get_mut(row)? = people;
             }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::engine::{Changes, Records};
+use hunkmail_store::content::Content;
 
 use super::columns::Columns;
 use super::prepared::NewRow;
@@ -24,7 +25,6 @@ use crate::segment::links::LinkKey;
 use crate::segment::merge::Stage;
 use crate::segment::reader::Segment;
 use crate::snapshot::Snapshot;
-use crate::stored::content::Content;
 use crate::stored::entry::{Entry, Sighting};
 use crate::stored::manifest::{MANIFEST_FILE, Manifest};
 use crate::stored::pack::{Address, PACK_FILE, PackWriter};

@@ -15,6 +15,11 @@ pub trait Engine: Send + Sync {
     /// What a plan may ask of it.
     fn abilities(&self) -> Abilities;
 
+    /// Whether testing all names costs more than letting the matcher look at a page of candidates.
+    fn has_costly_names(&self) -> bool {
+        false
+    }
+
     /// The records that meet the condition, in the search's order.
     fn candidates<'a>(
         &'a self,
@@ -38,6 +43,11 @@ pub trait Engine: Send + Sync {
 
     /// The record that has this id, or had it once.
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error>;
+
+    /// The same for many ids at once, in their order.
+    fn with_ids(&self, ids: &[Id]) -> Result<Vec<Option<Handle>>, Error> {
+        ids.iter().map(|id| self.with_id(*id)).collect()
+    }
 
     /// The records' ids, in the order of `handles`. An engine may know them without loading.
     fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {

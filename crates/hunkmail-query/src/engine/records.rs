@@ -127,7 +127,10 @@ impl Records {
             deadline: search.deadline.or(self.deadline),
             ..*search
         };
-        let plan = self.sound_plan(search.query)?;
+        let mut plan = self.sound_plan(search.query)?;
+        if search.limit.is_some() && self.engine.has_costly_names() {
+            plan.leave_narrowed_names_to_matcher();
+        }
         let mut candidates = self.engine.candidates(&plan.condition, search)?;
         let limit = search.limit.unwrap_or(usize::MAX);
         let mut effort = Effort::default();
@@ -310,8 +313,8 @@ impl Records {
     /// The records that have these ids, in the same order. Neighbours are unpacked together.
     pub fn with_ids(&self, ids: &[Id], detail: Detail) -> Result<Vec<Record>, Error> {
         let mut wanted = Vec::with_capacity(ids.len());
-        for (position, &id) in ids.iter().enumerate() {
-            if let Some(value) = self.engine.with_id(id)? {
+        for (position, handle) in self.engine.with_ids(ids)?.into_iter().enumerate() {
+            if let Some(value) = handle {
                 wanted.push(Ranked { position, value });
             }
         }
@@ -359,6 +362,11 @@ impl Records {
     /// The handle of the record that has this id.
     pub fn handle_of(&self, id: Id) -> Result<Option<Handle>, Error> {
         self.engine.with_id(id)
+    }
+
+    /// The ids of the records behind handles that this engine gave out.
+    pub fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
+        self.engine.ids(handles)
     }
 
     /// The records' sketches; `None` if this release did not make them.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use hunkmail_parse::Status;
 
-use super::names::NameTest;
+use super::names::{NameKind, NameTest};
 use crate::node::{Key, Measure};
 use crate::standing::StandingTest;
 use crate::texts::Text;
@@ -74,6 +74,28 @@ impl<'q> Condition<'q> {
         } else {
             Condition::Or(conditions)
         }
+    }
+
+    /// Says whether there were any. Only a test that every hit must pass is dropped.
+    pub(super) fn drop_narrowed_names(&mut self) -> bool {
+        let Condition::And(parts) = self else {
+            return false;
+        };
+        let mut narrowed = Vec::new();
+        for part in parts.iter() {
+            match part {
+                Condition::Contains(Text::Path, _) => narrowed.push(NameKind::Path),
+                Condition::Contains(Text::Author, _) => narrowed.push(NameKind::Author),
+                Condition::Contains(Text::Committer, _) => narrowed.push(NameKind::Committer),
+                Condition::Contains(Text::From, _) => narrowed.push(NameKind::Sender),
+                _ => {}
+            }
+        }
+        let count = parts.len();
+        parts.retain(
+            |part| !matches!(part, Condition::Name(test) if narrowed.contains(&test.kind())),
+        );
+        parts.len() < count
     }
 
     /// The weaker condition that leaves no record out for having something.

@@ -45,6 +45,11 @@ impl<'q> Plan<'q> {
         of_node(&query.root, abilities)
     }
 
+    /// Drops the tests of names that a substring narrows anyway.
+    pub(crate) fn leave_narrowed_names_to_matcher(&mut self) {
+        self.is_exact &= !self.condition.drop_narrowed_names();
+    }
+
     fn exact(condition: Condition<'q>) -> Plan<'q> {
         Plan {
             condition,

@@ -4,10 +4,12 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
+use hunkmail_store::grams::RecordGrams;
+use hunkmail_store::grams::{GramField, SLOTS_A_FIELD};
+
+use super::bands::{band_of, rows_a_group};
 use super::file::{Block, GramWriter, SLOTS_A_BLOCK};
-use super::layout::{GramField, SLOTS_A_FIELD, band_of};
 use super::piece::ListShape;
-use super::record::RecordGrams;
 use crate::stored::rows::Row;
 
 pub struct GramCollector {
@@ -45,7 +47,7 @@ impl GramCollector {
         self.rows.end += 1;
         for collector in &mut self.fields {
             let hashes = grams.hashes(collector.field);
-            let rows_a_group = collector.field.rows_a_group();
+            let rows_a_group = rows_a_group(collector.field);
             if rows_a_group == 1 {
                 collector.push_group(hashes.into());
                 continue;

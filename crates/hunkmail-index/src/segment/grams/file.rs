@@ -8,10 +8,10 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use hunkmail_store::grams::{GramField, SLOTS_A_FIELD};
 use tantivy::HasLen;
 use tantivy::directory::OwnedBytes;
 
-use super::layout::{GramField, SLOTS_A_FIELD};
 use super::piece::push_number;
 use crate::disk::checked::{CheckedFile, CheckedWriter};
 

@@ -3,10 +3,11 @@
 use std::io;
 use std::ops::Range;
 
+use hunkmail_store::grams::GramField;
 use tantivy::directory::OwnedBytes;
 
+use super::bands::{rows_a_group, slots_of, within_band};
 use super::file::GramFile;
-use super::layout::{GramField, within_band};
 use super::piece::{ListShape, Piece};
 use crate::stored::rows::{Row, RowSet};
 
@@ -27,7 +28,7 @@ impl GramLists {
         string: &str,
     ) -> io::Result<GramLists> {
         let mut lists = Vec::new();
-        for slot in field.slots_of(string) {
+        for slot in slots_of(field, string) {
             lists.push(file.list(slot)?);
             if lists.last().is_some_and(OwnedBytes::is_empty) {
                 break;
@@ -58,7 +59,7 @@ impl GramLists {
             None => self.shape.groups_in(band).collect(),
         };
         let rows = within_band(&self.shape.rows, band);
-        let size = self.shape.field.rows_a_group();
+        let size = rows_a_group(self.shape.field);
         for group in groups {
             for row in rows.start.max(group * size)..rows.end.min((group + 1) * size) {
                 found.insert(row);

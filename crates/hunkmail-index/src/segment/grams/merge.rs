@@ -5,10 +5,10 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
+use hunkmail_store::grams::GramField;
 use tantivy::directory::OwnedBytes;
 
 use super::file::{BLOCKS_A_FIELD, Block, BlockIndex, GramFile, GramWriter, SLOTS_A_BLOCK};
-use super::layout::GramField;
 use super::piece::{ListShape, Piece};
 use crate::stored::rows::Row;
 

@@ -4,13 +4,12 @@
 //! indexing time in hash-table misses. Hashed into a fixed number of slots, they are inverted by
 //! one counting sort. Two trigrams that share a slot only add candidates.
 
+pub mod bands;
 pub mod collector;
 pub mod file;
-pub mod layout;
 pub mod lookup;
 pub mod merge;
 pub mod piece;
-pub mod record;
 pub mod rice;
 #[cfg(test)]
 mod tests;

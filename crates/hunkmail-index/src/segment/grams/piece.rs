@@ -6,7 +6,9 @@
 use std::io;
 use std::ops::Range;
 
-use super::layout::{GramField, band_of, within_band};
+use hunkmail_store::grams::GramField;
+
+use super::bands::{band_of, groups_of, too_common_from, within_band};
 use super::rice;
 use crate::stored::rows::Row;
 
@@ -32,14 +34,14 @@ pub struct Piece<'a> {
 
 impl ListShape {
     pub fn groups_in(&self, band: u32) -> Range<u32> {
-        self.field.groups(&within_band(&self.rows, band))
+        groups_of(self.field, &within_band(&self.rows, band))
     }
 
     /// Appends the piece for these groups, which must ascend and not be empty.
     pub fn encode(&self, band: u32, groups: &[u32], code: &mut Vec<u8>, list: &mut Vec<u8>) {
         let range = self.groups_in(band);
         let is_too_common = within_band(&self.rows, band).len() >= MIN_ROWS_TO_JUDGE
-            && groups.len() > range.len() / self.field.too_common_from();
+            && groups.len() > range.len() / too_common_from(self.field);
         code.clear();
         let mut count = ALL;
         if !is_too_common {

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::path::Path;
 
 use hunkmail_parse::{File, Hunk, Record};
+use hunkmail_store::grams::GramField;
+use hunkmail_store::grams::RecordGrams;
 
+use super::bands::{ROWS_A_BAND, band_of, rows_a_group};
 use super::collector::GramCollector;
 use super::file::GramFile;
-use super::layout::{GramField, ROWS_A_BAND, band_of};
 use super::lookup::GramLists;
 use super::merge::{Part, merge};
-use super::record::RecordGrams;
 use crate::disk::checked::CheckedFile;
 use crate::stored::rows::{Row, RowSet, chunk_of, position_of};
 
@@ -70,7 +71,7 @@ fn a_merged_file_finds_every_row_and_for_a_rare_word_no_other_group() {
     let merged = open(&folder.path().join("all"));
 
     for field in [GramField::Added, GramField::Prose] {
-        let group = |row: Row| row / field.rows_a_group();
+        let group = |row: Row| row / rows_a_group(field);
         for (word, every) in WORDS {
             let having = rows.clone().filter(|row| row.is_multiple_of(every));
             let groups: Vec<_> = having.map(group).collect();

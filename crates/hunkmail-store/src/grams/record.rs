@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use hunkmail_parse::Record;
 use hunkmail_query::Text;
 
-use super::layout::{GramField, SLOTS_A_FIELD, for_each_hash};
+use super::fields::{GramField, SLOTS_A_FIELD, for_each_hash};
 
 /// The hashes of a record's trigrams, each once in its field, field after field.
 pub struct RecordGrams {
@@ -30,6 +30,7 @@ thread_local! {
 }
 
 impl RecordGrams {
+    /// The record must be whole.
     pub fn of(record: &Record) -> RecordGrams {
         let mut hashes = Vec::with_capacity(4096);
         let mut ends = [0; _];
@@ -46,6 +47,8 @@ impl RecordGrams {
         }
     }
 
+    /// In any order.
+    #[inline]
     pub fn hashes(&self, field: GramField) -> &[u16] {
         let start = match field as usize {
             0 => 0,

@@ -1,20 +1,13 @@
-//! Which texts have trigrams, how finely they are kept, and which slot a trigram takes.
-
-use std::ops::Range;
+//! Which texts have trigrams, and which slot a trigram takes.
 
 use hunkmail_query::{Text, words};
 
-use crate::stored::rows::Row;
-
+/// A slot is a hash of 16 bits.
 pub const SLOTS_A_FIELD: usize = 1 << u16::BITS;
-/// A slot's list is cut into pieces at each multiple of this row, so that a search decodes only
-/// the pieces that it gets to.
-pub const ROWS_A_BAND: Row = 16_384;
-/// More trigrams of one string than this rule out hardly anything more.
-const MAX_GRAMS: usize = 24;
 
 /// Texts that share their slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum GramField {
     Added,
     Removed,
@@ -70,48 +63,6 @@ impl GramField {
             Text::List | Text::Project | Text::Branch => &[],
         }
     }
-
-    /// How many neighbouring rows count as one in the field's lists.
-    ///
-    /// Changed lines are what most searches ask for, so they are kept row by row. Neighbours share
-    /// much of the other texts, and a block of the pack, so a group of them is far smaller to
-    /// store and little slower to verify.
-    pub fn rows_a_group(self) -> Row {
-        match self {
-            GramField::Added | GramField::Removed => 1,
-            _ => 8,
-        }
-    }
-
-    /// A trigram that more than one in this many groups have narrows too little to keep its list.
-    pub fn too_common_from(self) -> usize {
-        if self.rows_a_group() == 1 { 8 } else { 4 }
-    }
-
-    /// The groups that the rows are in.
-    pub fn groups(self, rows: &Range<Row>) -> Range<u32> {
-        rows.start / self.rows_a_group()..rows.end.div_ceil(self.rows_a_group())
-    }
-
-    /// The slots that a line with this case-folded string must fill.
-    pub fn slots_of(self, string: &str) -> Vec<usize> {
-        let mut slots = Vec::new();
-        for_each_hash(string, |hash| {
-            slots.push(self as usize * SLOTS_A_FIELD + usize::from(hash));
-        });
-        let step = slots.len().div_ceil(MAX_GRAMS).max(1);
-        slots.into_iter().step_by(step).collect()
-    }
-}
-
-pub fn band_of(row: Row) -> u32 {
-    row / ROWS_A_BAND
-}
-
-/// Those of the rows that lie in the band.
-pub fn within_band(rows: &Range<Row>, band: u32) -> Range<Row> {
-    let start = band.saturating_mul(ROWS_A_BAND);
-    rows.start.max(start)..rows.end.min(start.saturating_add(ROWS_A_BAND))
 }
 
 /// Calls `each` with the hash of every three bytes of the case-folded line.

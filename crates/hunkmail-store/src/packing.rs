@@ -14,6 +14,7 @@ thread_local! {
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
 }
 
+/// One frame, which says its size.
 pub fn pack(plain: &[u8]) -> Result<Vec<u8>> {
     let packed = COMPRESSOR.with_borrow_mut(|compressor| {
         compressor.set_compression_level(LEVEL)?;

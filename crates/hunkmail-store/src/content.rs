@@ -14,11 +14,14 @@ use crate::error::{Result, damaged};
 /// A head and a body, encoded.
 #[derive(PartialEq, Eq)]
 pub struct Content {
+    /// What a list of hits shows.
     pub head: Vec<u8>,
+    /// The rest.
     pub body: Vec<u8>,
 }
 
 impl Content {
+    /// The record must be whole.
     pub fn of(record: &Record) -> Result<Content> {
         Ok(Content {
             head: encode(&Head::of(record))?,
@@ -26,6 +29,7 @@ impl Content {
         })
     }
 
+    /// The size of both parts.
     pub fn bytes(&self) -> usize {
         self.head.len() + self.body.len()
     }

@@ -1,13 +1,8 @@
-//! The tantivy terms under which a record is found, and those that a plan asks for.
+//! The words and exact values under which a record is found.
 
 use hunkmail_parse::{Record, Status};
-use hunkmail_query::plan::Extent;
 use hunkmail_query::{Key, Text, facts, words};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use tantivy::TantivyDocument;
-use tantivy::schema::Field;
-
-use super::schema::{CODE_WORDS, KEYS, MESSAGE_WORDS, TITLE_WORDS};
 
 /// Each key's values are stored after a letter of its own. `blob:` asks for both blob keys.
 const KEY_LETTERS: [(Key, char); 9] = [
@@ -23,64 +18,49 @@ const KEY_LETTERS: [(Key, char); 9] = [
 ];
 const STATUS_LETTER: char = 's';
 
-/// A term, or the start of terms, to look up in some fields.
-pub struct TermQuery {
-    pub fields: &'static [Field],
-    pub text: String,
-    pub extent: Extent,
+/// The term of the records that have this value for the key.
+pub fn key_term(key: Key, value: &str) -> String {
+    let mut text = String::new();
+    for (indexed, letter) in KEY_LETTERS {
+        if indexed == key {
+            text.push(letter);
+        }
+    }
+    text + value
 }
 
-impl TermQuery {
-    pub fn word(word: &str, extent: Extent) -> TermQuery {
-        TermQuery {
-            fields: &[TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS],
-            text: word.into(),
-            extent,
-        }
-    }
-
-    pub fn key(key: Key, value: &str, extent: Extent) -> TermQuery {
-        let mut text = String::new();
-        for (indexed, letter) in KEY_LETTERS {
-            if indexed == key {
-                text.push(letter);
-            }
-        }
-        TermQuery {
-            fields: &[KEYS],
-            text: text + value,
-            extent,
-        }
-    }
-
-    pub fn status(status: Status) -> TermQuery {
-        TermQuery {
-            fields: &[KEYS],
-            text: format!("{STATUS_LETTER}{}", status.name()),
-            extent: Extent::Whole,
-        }
-    }
+/// The term of the records in which a file has this status.
+pub fn status_term(status: Status) -> String {
+    format!("{STATUS_LETTER}{}", status.name())
 }
 
-/// The record's terms, one on each line of their field.
-pub fn document(record: &Record) -> TantivyDocument {
-    let mut title = String::new();
-    push_words(&mut title, record.title.as_deref().unwrap_or_default());
-    let mut message = String::with_capacity(record.message.len() + record.notes.len());
-    push_words(&mut message, &record.message);
-    push_words(&mut message, &record.notes);
-    let fields = [
-        (KEYS, keys(record)),
-        (TITLE_WORDS, title),
-        (MESSAGE_WORDS, message),
-        (CODE_WORDS, code_words(record)),
-    ];
-    let bytes: usize = fields.iter().map(|(_, text)| text.len() + 16).sum();
-    let mut document = TantivyDocument::with_capacity(bytes);
-    for (field, text) in fields {
-        document.add_text(field, text);
+/// A record's terms, one on each line.
+pub struct Terms {
+    /// Exact values, each after the letter of its key.
+    pub keys: String,
+    /// The words of the title.
+    pub title: String,
+    /// Those of the message and the notes.
+    pub message: String,
+    /// Those of the author, the paths and the changed lines.
+    pub code: String,
+}
+
+impl Terms {
+    /// The record must be whole.
+    pub fn of(record: &Record) -> Terms {
+        let mut title = String::new();
+        push_words(&mut title, record.title.as_deref().unwrap_or_default());
+        let mut message = String::with_capacity(record.message.len() + record.notes.len());
+        push_words(&mut message, &record.message);
+        push_words(&mut message, &record.notes);
+        Terms {
+            keys: keys(record),
+            title,
+            message,
+            code: code_words(record),
+        }
     }
-    document
 }
 
 fn keys(record: &Record) -> String {
