@@ -163,6 +163,19 @@ pub fn without_repeats(archive: &Records, mut records: Vec<Record>) -> Result<Ve
     });
     let announcements: Vec<_> = records.iter().map(Announcement::of).collect();
     let leaders = leaders(archive, announcements.iter())?;
+    Ok(first_of_each(records, leaders))
+}
+
+/// Keeps of each hash its first announcement that shows a diff.
+pub(crate) fn without_resends(mut records: Vec<Record>) -> Vec<Record> {
+    records
+        .sort_by_cached_key(|record| (shown_paths(record).is_empty(), sent_at(record), record.id));
+    let leaders = groups(records.iter());
+    first_of_each(records, leaders)
+}
+
+/// The first record of each leader, and its other parts.
+fn first_of_each(records: Vec<Record>, leaders: Vec<usize>) -> Vec<Record> {
     let mut kept: HashMap<usize, Vec<Record>> = HashMap::new();
     for (record, leader) in records.into_iter().zip(leaders) {
         let parts = kept.entry(leader).or_default();
@@ -172,5 +185,5 @@ pub fn without_repeats(archive: &Records, mut records: Vec<Record>) -> Result<Ve
     }
     let mut records: Vec<_> = kept.into_values().flatten().collect();
     records.sort_by_key(|record| record.id);
-    Ok(records)
+    records
 }

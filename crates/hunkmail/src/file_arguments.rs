@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use hunkmail_history::repository::{
-    Certainty, Choice, FileRequest, RecoveredFile, Standard, recover_file,
+    Certainty, Choice, FileRequest, Passage, RecoveredFile, Standard, recover_file,
 };
 use hunkmail_query::engine::Records;
+use hunkmail_view::label::count;
 
+use crate::outcome::Outcome;
 use crate::terminal::messages;
 
 #[derive(clap::Args)]
@@ -25,18 +27,23 @@ impl RepositoryArgument {
 }
 
 #[derive(clap::Args)]
-pub struct StrictArgument {
-    /// Count a file as unknown if a missing mail or an archive's mask may have changed it
+pub struct StandardArguments {
+    /// Also give what a missing mail or an archive may have changed; it can be wrong
     #[arg(long)]
+    guess: bool,
+    /// Give nothing unproven, not even from a Subversion list that came through pipermail
+    #[arg(long, conflicts_with = "guess")]
     strict: bool,
 }
 
-impl StrictArgument {
+impl StandardArguments {
     pub fn standard(&self) -> Standard {
         if self.strict {
             Standard::Strict
-        } else {
+        } else if self.guess {
             Standard::AsMailed
+        } else {
+            Standard::Usual
         }
     }
 }
@@ -51,10 +58,10 @@ pub struct FileArguments {
     #[arg(long, value_name = "REF")]
     at: Option<String>,
     /// Of an unknown file, show the lines that hunks reveal, and mark the gaps
-    #[arg(long, conflicts_with = "strict")]
+    #[arg(long)]
     partial: bool,
     #[command(flatten)]
-    strict: StrictArgument,
+    standard: StandardArguments,
     #[command(flatten)]
     repository: RepositoryArgument,
 }
@@ -67,31 +74,48 @@ impl FileArguments {
             at: self.at.as_deref(),
             choice: self.repository.choice(),
         };
-        let file = recover_file(archive, &request)?;
-        let shortfall = file.certainty.shortfall(self.strict.standard());
-        let Some(cause) = shortfall.filter(|_| !self.partial) else {
+        let mut file = recover_file(archive, &request)?;
+        let standard = self.standard.standard();
+        let Some(cause) = file.certainty.shortfall(standard) else {
             return Ok(Some(file));
         };
+        if self.partial {
+            let hidden = file.keep_lines_that_meet(standard);
+            if hidden > 0 {
+                let lines = count(hidden, "line");
+                messages::hint(format!("--guess adds {lines} that the mail does not prove"));
+            }
+            return Ok(Some(file));
+        }
         let RecoveredFile { path, commit, .. } = &file;
         messages::error(format!("{path} is unknown at {commit}: {cause}"));
         messages::hint(match file.certainty {
             Certainty::Unknown(_) => "--partial shows the lines that the mail reveals",
-            _ => "without --strict, it is shown as the mail has it",
+            _ => "--partial shows the lines that are proven, and --guess all as the mail has them",
         });
         Ok(None)
     }
-}
 
-/// Says what is wrong with a file that was shown, if anything is.
-pub fn report_certainty(file: &RecoveredFile) {
-    let RecoveredFile { path, commit, .. } = file;
-    match &file.certainty {
-        Certainty::Known => {}
-        Certainty::Unproven(cause) => messages::note(format!(
-            "warning: {path} at {commit} is as the mail has it, and is not proven: {cause}"
-        )),
-        Certainty::Unknown(cause) => {
+    /// Says what is wrong with a file that was shown. Unproven text that no flag asked for fails.
+    pub fn report(&self, file: &RecoveredFile) -> Outcome {
+        let RecoveredFile { path, commit, .. } = file;
+        let standard = self.standard.standard();
+        if let Some(cause) = file.certainty.shortfall(standard) {
             messages::note(format!("{path} is known only in part at {commit}: {cause}"));
+            let is_unproven = |passage: &Passage| matches!(passage, Passage::Line(line) if line.admitted_by > Standard::Strict);
+            if file.passages.iter().any(is_unproven) {
+                messages::note(
+                    "warning: some of these lines are not proven, and may be wrong; --strict leaves them out",
+                );
+            }
+        } else if let Certainty::Unproven(cause) = &file.certainty {
+            messages::note(format!(
+                "warning: {path} at {commit} is not proven, and may be wrong: {cause}"
+            ));
+            if standard == Standard::Usual && !self.partial {
+                return Outcome::Failure;
+            }
         }
+        Outcome::Success
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use hunkmail_parse::{Id, Record, Revision};
 
+use super::standard::Standard;
+
 /// As many digits of a hash as Linux's commit messages give.
 const HASH_DIGITS: usize = 12;
 
@@ -16,6 +18,8 @@ pub struct Cause {
     pub record: Id,
     /// What `show` calls the commit: `r42`, the start of its hash, or its id.
     pub commit: String,
+    /// The strictest standard that gives a file which is unproven for this cause.
+    pub admitted_by: Standard,
 }
 
 /// What keeps the mail from giving a file.
@@ -66,6 +70,29 @@ impl Cause {
             flaw,
             record: record.id,
             commit: commit_name(record),
+            admitted_by: Standard::AsMailed,
+        }
+    }
+
+    pub(super) fn tolerated(self) -> Cause {
+        Cause {
+            admitted_by: Standard::Usual,
+            ..self
+        }
+    }
+
+    pub(super) fn untolerated(self) -> Cause {
+        Cause {
+            admitted_by: Standard::AsMailed,
+            ..self
+        }
+    }
+
+    /// The one that fewer standards admit, or else the first.
+    pub(super) fn graver(first: Option<Cause>, second: Option<Cause>) -> Option<Cause> {
+        match (first, second) {
+            (Some(first), Some(second)) if second.admitted_by > first.admitted_by => Some(second),
+            (first, second) => first.or(second),
         }
     }
 }

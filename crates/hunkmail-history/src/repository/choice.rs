@@ -17,6 +17,8 @@ const NAMELESS: &str = "dialect:subversion NOT list:/./ NOT project:/./";
 const NAMED: &str = "dialect:subversion (list:/./ OR project:/./)";
 /// So many revisions beside a folder's nameless ones are asked whose they are.
 const NEIGHBOURS: usize = 8;
+/// Among so many commits from pipermail, some diff has a `?` or the word for `@`.
+const MASK_SAMPLE: usize = 200;
 
 /// What narrows a question to one repository.
 #[derive(Clone, Copy, Default)]
@@ -119,16 +121,49 @@ impl<'a> Finder<'a> {
     /// Whether some mail announces the repository's Subversion revision.
     pub fn has_revision(&self, name: &str, number: u64) -> Result<bool> {
         self.check_deadline()?;
-        let adopted = self
-            .adoptions
-            .iter()
-            .filter(|(_, adopter)| *adopter == name);
-        for name in adopted.map(|(folder, _)| folder.as_str()).chain([name]) {
+        for name in self.own_names(name) {
             if self.archive.count_related(subversion_key(name, number))? > 0 {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// The heads of the other mails with the record's Subversion number.
+    pub fn namesakes(&self, record: &Record) -> Result<Vec<Record>> {
+        let mut heads = Vec::new();
+        if let Some(number) = record.svn_revision {
+            let key = subversion_key(&repository(record), number);
+            if self.archive.count_related(key)? > 1 {
+                heads = self.archive.related(key, Detail::Head)?;
+            }
+        }
+        heads.retain(|head| head.id != record.id);
+        Ok(heads)
+    }
+
+    /// What the repository's records call it.
+    fn own_names<'n>(&'n self, name: &'n str) -> impl Iterator<Item = &'n str> {
+        let adopted = self
+            .adoptions
+            .iter()
+            .filter(move |(_, adopter)| *adopter == name);
+        adopted.map(|(folder, _)| folder.as_str()).chain([name])
+    }
+
+    /// Whether the latest mail of the record's repository came through pipermail.
+    pub fn is_from_pipermail(&self, record: &Record) -> Result<bool> {
+        let mut is_masked = false;
+        let query = self.commits_beside(record)?;
+        let own = self.within(&self.name_of(record));
+        own.search_up_to(&query, Some(MASK_SAMPLE), |head| {
+            is_masked = head.files.iter().any(|file| file.at_mask.is_some());
+            if is_masked {
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(is_masked)
     }
 
     /// A query that all commits of the record's repository meet, and few others.

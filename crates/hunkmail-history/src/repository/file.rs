@@ -2,21 +2,22 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::rc::Rc;
 
 use hunkmail_parse::{Kind, Record, Status};
 use hunkmail_query::engine::Records;
 
-use super::cause::{Flaw, commit_name};
+use super::cause::{Cause, Flaw, commit_name};
 use super::choice::{Choice, Finder};
-use super::content::text::{Piece, Text};
+use super::content::text::{Line, Origin, Piece, Text};
 use super::locate::{Located, locate, step_of};
+use super::mailed::Content;
 use super::paths::is_within;
 use super::recovered::{Passage, RecoveredFile, RecoveredLine, Source};
 use super::replay::{Observer, Plan, Replay};
+use super::standard::Standard;
 use super::timeline::{Step, Timeline};
 use super::tree::{Node, VersionId};
-use super::verdict::{Certainty, Verdict};
+use super::verdict::{Certainty, Doubts, Verdict, View};
 use super::versions::{Base, Version, versions};
 use crate::error::{Error, Result};
 use crate::reference::resolve;
@@ -64,7 +65,8 @@ pub fn recover_file(archive: &Records, request: &FileRequest) -> Result<Recovere
     for &step in &views {
         match seen.remove(&step).flatten() {
             Some((path, Node::File(version))) => {
-                return history.recover(&finder, path, version, step);
+                let copied = timeline.latest_copy_to(path, step);
+                return history.recover(&finder, version, View { step, path, copied });
             }
             Some((path, Node::Folder(_))) => return Err(Error::Folder(path.clone())),
             None => {}
@@ -115,45 +117,91 @@ struct History<'t> {
     versions: &'t [Version],
 }
 
-/// Keeps the text of one version.
+/// Keeps the content of one version.
 struct Catcher {
     wanted: VersionId,
-    text: Rc<Text>,
+    content: Option<Content>,
 }
 
 impl Observer for Catcher {
     const BLAMES: bool = true;
 
-    fn version(&mut self, version: VersionId, text: &Rc<Text>, _: &Verdict) -> Result<()> {
+    fn version(&mut self, version: VersionId, content: &Content, _: &Verdict) -> Result<()> {
         if version == self.wanted {
-            self.text = text.clone();
+            self.content = Some(content.clone());
         }
         Ok(())
     }
 }
 
+/// The strictest standard that trusts each kind of line in one file.
+#[derive(Default)]
+struct Trust {
+    in_all_lines: Standard,
+    in_masked_lines: Standard,
+    in_old_lines: Standard,
+    /// Lines that were last seen before this version are old.
+    old_before: Origin,
+}
+
+impl Trust {
+    fn new(doubts: Doubts, content: &Content) -> Trust {
+        let standard =
+            |doubt: Option<Cause>| doubt.map_or(Standard::Strict, |cause| cause.admitted_by);
+        Trust {
+            in_all_lines: standard(doubts.of_all_lines),
+            in_masked_lines: standard(doubts.of_masked_lines),
+            in_old_lines: standard(doubts.of_old_lines),
+            old_before: content.doubt.as_ref().map_or(0, |doubt| doubt.since),
+        }
+    }
+
+    fn in_line(&self, line: Line) -> Standard {
+        let standard = self.in_what_was_seen(Some(line.seen));
+        if line.is_masked {
+            return standard.max(self.in_masked_lines);
+        }
+        standard
+    }
+
+    fn in_what_was_seen(&self, seen: Option<Origin>) -> Standard {
+        if seen < Some(self.old_before) {
+            return self.in_all_lines.max(self.in_old_lines);
+        }
+        self.in_all_lines
+    }
+}
+
 impl History<'_> {
-    fn recover(
-        &self,
-        finder: &Finder,
-        path: &str,
-        version: VersionId,
-        step: Step,
-    ) -> Result<RecoveredFile> {
+    fn recover(&self, finder: &Finder, version: VersionId, view: View) -> Result<RecoveredFile> {
         let mut catcher = Catcher {
             wanted: version,
-            text: Rc::new(Text::unseen()),
+            content: None,
         };
         let verdicts = Replay::run(finder, &self.plan(version), &mut catcher)?;
-        let certainty = match &verdicts[version] {
-            Some(verdict) => verdict.at(self.timeline, self.versions[version].step, step),
-            None => Certainty::Unknown(self.timeline.commits[step].cause(Flaw::StartNotMailed)),
+        let (Some(verdict), Some(content)) = (&verdicts[version], catcher.content) else {
+            let cause = self.timeline.commits[view.step].cause(Flaw::StartNotMailed);
+            return Ok(self.unknown_file(view, cause));
         };
-        // A missing mail may have changed any of its lines.
-        if matches!(certainty, Certainty::Unknown(_)) && catcher.text.is_whole() {
-            catcher.text = Rc::new(Text::unseen());
+        match verdict.at(self.timeline, view) {
+            // A missing mail has changed it, in any of its lines.
+            Certainty::Unknown(cause) if content.text.is_whole() => {
+                Ok(self.unknown_file(view, cause))
+            }
+            certainty => {
+                let trust = Trust::new(verdict.doubts(self.timeline, view), &content);
+                Ok(self.file(view, certainty, &content.text, &trust))
+            }
         }
-        Ok(self.file(path, step, certainty, &catcher.text))
+    }
+
+    fn unknown_file(&self, view: View, cause: Cause) -> RecoveredFile {
+        self.file(
+            view,
+            Certainty::Unknown(cause),
+            &Text::unseen(),
+            &Trust::default(),
+        )
     }
 
     /// The version with those before it, and those after it, which may refute it.
@@ -199,8 +247,12 @@ impl History<'_> {
                     && is_on(&file.path)
                     && file.old_path.is_none()
                 {
-                    let certainty = Certainty::Unknown(commit.cause(flaw.clone()));
-                    return Some(Ok(self.file(&file.path, step, certainty, &Text::unseen())));
+                    let view = View {
+                        step,
+                        path: &file.path,
+                        copied: None,
+                    };
+                    return Some(Ok(self.unknown_file(view, commit.cause(flaw.clone()))));
                 }
                 continue;
             }
@@ -224,7 +276,7 @@ impl History<'_> {
         answer
     }
 
-    fn file(&self, path: &str, step: Step, certainty: Certainty, text: &Text) -> RecoveredFile {
+    fn file(&self, view: View, certainty: Certainty, text: &Text, trust: &Trust) -> RecoveredFile {
         let mut sources = Vec::new();
         let mut positions = HashMap::new();
         let mut passages = Vec::with_capacity(text.pieces.len());
@@ -251,6 +303,7 @@ impl History<'_> {
                 bytes: offset..end,
                 source,
                 is_masked: line.is_masked,
+                admitted_by: trust.in_line(line),
             }));
             (number, offset) = (number + 1, end);
         }
@@ -259,12 +312,13 @@ impl History<'_> {
             passages.push(Passage::Gap { first, count });
         }
         RecoveredFile {
-            path: path.into(),
-            commit: commit_name(self.timeline.commits[step].record()),
+            path: view.path.into(),
+            commit: commit_name(self.timeline.commits[view.step].record()),
             certainty,
             bytes: text.bytes.clone(),
             passages,
             sources,
+            end_admitted_by: trust.in_what_was_seen(text.end_seen),
         }
     }
 

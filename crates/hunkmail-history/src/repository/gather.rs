@@ -28,6 +28,8 @@ pub struct Gatherer<'a> {
     ids: HashSet<Id>,
     searched_names: HashSet<String>,
     searched_folders: HashSet<String>,
+    /// So many of the heads were asked for other mails with their number.
+    numbered: usize,
 }
 
 impl<'a> Gatherer<'a> {
@@ -39,6 +41,7 @@ impl<'a> Gatherer<'a> {
             ids: HashSet::new(),
             searched_names: HashSet::new(),
             searched_folders: HashSet::new(),
+            numbered: 0,
         }
     }
 
@@ -112,7 +115,8 @@ impl<'a> Gatherer<'a> {
         let mut round = 0;
         loop {
             self.finder.check_deadline()?;
-            let timeline = Timeline::new(self.finder.archive, self.heads.clone())?;
+            self.add_namesakes()?;
+            let timeline = Timeline::new(self.heads.clone());
             let paths = paths_of(&timeline);
             let count = self.heads.len();
             self.search_names(paths.iter().map(String::as_str))?;
@@ -125,6 +129,19 @@ impl<'a> Gatherer<'a> {
                 self.search("", vec!["status:renamed OR status:copied".into()])?;
             }
         }
+    }
+
+    /// A number may have been given out again, to a commit that touches other paths.
+    fn add_namesakes(&mut self) -> Result<()> {
+        for position in self.numbered..self.heads.len() {
+            for head in self.finder.namesakes(&self.heads[position])? {
+                if head.kind == self.kind {
+                    self.add(head);
+                }
+            }
+        }
+        self.numbered = self.heads.len();
+        Ok(())
     }
 
     fn search_names<'p>(&mut self, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {

@@ -32,7 +32,7 @@ pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Locat
     }
     census.expect_one()?;
     let Some(sample) = at.or(touching.first().copied()) else {
-        let timeline = Timeline::new(finder.archive, Vec::new())?;
+        let timeline = Timeline::new(Vec::new());
         return Ok(Located {
             timeline,
             spellings,
@@ -46,7 +46,7 @@ pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Locat
     // Numbers and dates give any few commits their order. Parents order only all of them.
     let has_own_order = matches!(system, System::Subversion | System::Cvs);
     if !has_own_order || touching.iter().any(|record| System::of(record) != system) {
-        let timeline = Timeline::new(finder.archive, finder.heads(&all_commits)?)?;
+        let timeline = whole_timeline(&finder, finder.heads(&all_commits)?)?;
         return Ok(Located {
             timeline,
             spellings,
@@ -76,10 +76,27 @@ pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Locat
         paths
     })?;
     timeline.close_gaps(|number| finder.has_revision(&repository, number))?;
+    weigh_gaps(&finder, &mut timeline)?;
     Ok(Located {
         timeline,
         spellings,
     })
+}
+
+/// The timeline of one repository's commits, where all others count as never mailed.
+pub fn whole_timeline(finder: &Finder, heads: Vec<Record>) -> Result<Timeline> {
+    let mut timeline = Timeline::new(heads);
+    weigh_gaps(finder, &mut timeline)?;
+    Ok(timeline)
+}
+
+fn weigh_gaps(finder: &Finder, timeline: &mut Timeline) -> Result<()> {
+    if let Some(last) = timeline.commits.last()
+        && timeline.lacks_revisions()
+    {
+        timeline.tolerates_gaps = finder.is_from_pipermail(last.record())?;
+    }
+    Ok(())
 }
 
 /// Of several announcements of a commit, the timeline may have kept another.

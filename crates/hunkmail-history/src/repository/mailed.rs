@@ -10,7 +10,6 @@ use super::content::binary;
 use super::content::text::{Origin, Piece, Text};
 use super::system::System;
 use super::tree::VersionId;
-use super::verdict::Certainty;
 
 pub const REGULAR: u32 = 0o100644;
 pub const SYMLINK: u32 = 0o120000;
@@ -29,16 +28,45 @@ const DAMAGE: &[Warning] = &[
 #[derive(Clone)]
 pub struct Content {
     pub text: Rc<Text>,
-    /// As if no line were masked, since a masked line may be removed again.
-    pub certainty: Certainty,
+    /// Why the text is not whole.
+    pub lack: Option<Cause>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why the older lines of a text may be wrong.
+#[derive(Clone)]
+pub struct Doubt {
+    pub cause: Cause,
+    /// What this version or a later one shows is beyond the doubt.
+    pub since: Origin,
 }
 
 impl Content {
     pub fn known(text: Text) -> Content {
         Content {
             text: Rc::new(text),
-            certainty: Certainty::Known,
+            lack: None,
+            doubt: None,
         }
+    }
+
+    /// The same with a doubt of all that was seen before the version `since`.
+    pub fn doubted(mut self, cause: Cause, since: VersionId) -> Content {
+        let earlier = self.doubt.take().map(|doubt| doubt.cause);
+        self.doubt = Cause::graver(earlier, Some(cause)).map(|cause| Doubt {
+            cause,
+            since: since as Origin,
+        });
+        self
+    }
+
+    /// What hunks that fit have made of it. In time they may show every line that was unknown or
+    /// in doubt.
+    pub fn patched_to(mut self, text: Text) -> Content {
+        self.lack.take_if(|_| text.is_whole());
+        self.doubt.take_if(|doubt| text.is_seen_since(doubt.since));
+        self.text = Rc::new(text);
+        self
     }
 }
 
@@ -62,7 +90,8 @@ impl Mailed<'_> {
     pub fn unknown(&self, flaw: Flaw) -> Content {
         Content {
             text: Rc::new(Text::unseen()),
-            certainty: Certainty::Unknown(self.cause(flaw)),
+            lack: Some(self.cause(flaw)),
+            doubt: None,
         }
     }
 
@@ -135,9 +164,9 @@ impl Mailed<'_> {
 pub fn changed_binary(start: Content, patch: &str, mailed: &Mailed) -> Content {
     let old = start.text.is_whole().then_some(start.text.bytes.as_slice());
     let Some(bytes) = binary::apply(patch, old) else {
-        return match start.certainty {
-            Certainty::Unknown(_) => start,
-            _ => mailed.unknown(Flaw::Reconstructed),
+        return match start.lack {
+            Some(_) => start,
+            None => mailed.unknown(Flaw::Reconstructed),
         };
     };
     let text = Text::of_bytes(bytes, mailed.id as Origin);
@@ -146,7 +175,7 @@ pub fn changed_binary(start: Content, patch: &str, mailed: &Mailed) -> Content {
     }
     Content {
         text: Rc::new(text),
-        certainty: start.certainty,
+        ..start
     }
 }
 
@@ -157,7 +186,7 @@ pub fn link_target(text: &Rc<Text>) -> Rc<Text> {
         && let Some(target) = bytes.strip_prefix(b"link ")
     {
         let mut link = Text::default();
-        link.push_line(target, line.origin, line.is_masked);
+        link.push_line(target, line);
         return Rc::new(link);
     }
     text.clone()

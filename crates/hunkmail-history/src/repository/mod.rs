@@ -3,7 +3,7 @@
 //!
 //! The heads of the records say what happened to which path: `timeline` orders the commits, `trees`
 //! moves the paths, and `versions` says which version each change starts from. Only `replay` loads
-//! hunks, and `content` applies them.
+//! hunks: `content` applies them, and `hindsight` takes back what they refute.
 
 mod cause;
 mod choice;
@@ -11,12 +11,14 @@ mod content;
 mod export;
 mod file;
 mod gather;
+mod hindsight;
 mod locate;
 mod log;
 mod mailed;
 mod paths;
 mod recovered;
 mod replay;
+mod standard;
 mod system;
 mod timeline;
 mod trail;
@@ -27,8 +29,9 @@ mod versions;
 
 pub use cause::{Cause, Flaw};
 pub use choice::Choice;
-pub use export::{ExportReport, ExportRequest, Layout, LeftOut, export};
+pub use export::{ExportReport, ExportRequest, Layout, LeftOut, Unproven, export};
 pub use file::{FileRequest, recover_file};
 pub use log::{FileLog, LogRequest, file_log};
 pub use recovered::{Passage, RecoveredFile, RecoveredLine, Source};
-pub use verdict::{Certainty, Standard};
+pub use standard::Standard;
+pub use verdict::Certainty;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use hunkmail_parse::Record;
 
+use super::standard::Standard;
 use super::verdict::Certainty;
 
 /// What the mail gives of a file.
@@ -20,6 +21,46 @@ pub struct RecoveredFile {
     pub passages: Vec<Passage>,
     /// The changes that brought its lines.
     pub sources: Vec<Source>,
+    /// The strictest standard that trusts its number of lines.
+    pub(super) end_admitted_by: Standard,
+}
+
+impl RecoveredFile {
+    /// Turns the lines that do not meet the standard into gaps, and says how many they were.
+    pub fn keep_lines_that_meet(&mut self, standard: Standard) -> usize {
+        let mut hidden = 0;
+        let mut kept = Vec::with_capacity(self.passages.len());
+        for passage in std::mem::take(&mut self.passages) {
+            let (first, count) = match passage {
+                Passage::Gap { first, count } => (first, count),
+                Passage::Line(line) if line.admitted_by > standard => {
+                    hidden += 1;
+                    (line.number, Some(1))
+                }
+                Passage::Line(_) => {
+                    kept.push(passage);
+                    continue;
+                }
+            };
+            match kept.last_mut() {
+                Some(Passage::Gap { count: before, .. }) => {
+                    *before = before.zip(count).map(|(before, count)| before + count);
+                }
+                _ => kept.push(Passage::Gap { first, count }),
+            }
+        }
+        if self.end_admitted_by > standard {
+            let first = match kept.last() {
+                Some(Passage::Gap { first, .. }) => *first,
+                Some(Passage::Line(line)) => line.number + 1,
+                None => 1,
+            };
+            kept.pop_if(|last| matches!(last, Passage::Gap { .. }));
+            kept.push(Passage::Gap { first, count: None });
+        }
+        self.passages = kept;
+        hidden
+    }
 }
 
 /// A line, or lines that no mail shows.
@@ -45,6 +86,8 @@ pub struct RecoveredLine {
     pub source: Option<usize>,
     /// An archive may have changed it.
     pub is_masked: bool,
+    /// The strictest standard that trusts it.
+    pub admitted_by: Standard,
 }
 
 /// A change that brought some lines.

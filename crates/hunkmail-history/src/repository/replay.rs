@@ -11,11 +11,12 @@ use super::choice::Finder;
 use super::content::hunks::{self, Misfit, Reading};
 use super::content::text::{Origin, Text};
 use super::content::{origins, proof};
+use super::hindsight::Hindsight;
 use super::mailed::{Content, Mailed, REGULAR, SUBMODULE, SYMLINK, changed_binary, link_target};
 use super::system::System;
 use super::timeline::{Step, Timeline};
 use super::tree::VersionId;
-use super::verdict::{Certainty, Refutation, Verdict};
+use super::verdict::Verdict;
 use super::versions::{Base, Version};
 use crate::error::{Error, Result};
 
@@ -30,7 +31,7 @@ pub trait Observer {
 
     fn commit(&mut self, _step: Step, _whole: &Record) {}
 
-    fn version(&mut self, version: VersionId, text: &Rc<Text>, verdict: &Verdict) -> Result<()>;
+    fn version(&mut self, version: VersionId, content: &Content, verdict: &Verdict) -> Result<()>;
 }
 
 pub struct Replay<'t> {
@@ -109,7 +110,7 @@ impl<'t> Replay<'t> {
         if let Some(displaced) = version.displaced {
             let named = file.old_revision.as_ref().or(file.old_blob.as_ref());
             let flaw = Flaw::BaseNotMailed(named.cloned().unwrap_or_default());
-            self.refute(displaced, id, mailed.cause(flaw));
+            self.hindsight().refute(displaced, id, mailed.cause(flaw));
         }
         let mode_before = version
             .base
@@ -129,18 +130,26 @@ impl<'t> Replay<'t> {
         if file.status == Status::Deleted {
             return Ok(());
         }
+        let doubt = content.doubt.as_ref();
         let verdict = Verdict {
-            certainty: content
-                .certainty
-                .clone()
-                .doubted(self.mask_in(&content.text, id)),
+            made: version.step,
             mode,
+            lack: content.lack.clone().map(Box::new),
+            doubt: doubt.map(|doubt| Box::new(doubt.cause.clone())),
+            mask: self.mask_in(&content.text).map(Box::new),
+            dispute: None,
             refutation: None,
+            fits: Vec::new(),
+            is_suspect: false,
         };
         if mode == SYMLINK && System::of(mailed.record) == System::Subversion {
-            observer.version(id, &link_target(&content.text), &verdict)?;
+            let link = Content {
+                text: link_target(&content.text),
+                ..content.clone()
+            };
+            observer.version(id, &link, &verdict)?;
         } else {
-            observer.version(id, &content.text, &verdict)?;
+            observer.version(id, &content, &verdict)?;
         }
         self.verdicts[id] = Some(verdict);
         if self.heirs[id] > 0 {
@@ -157,28 +166,23 @@ impl<'t> Replay<'t> {
             Base::Unknown(flaw) => return mailed.unknown(flaw.clone()),
             Base::Named(base) => (*base, None),
             Base::Presumed(base, flaw) => (*base, Some(mailed.cause(flaw.clone()))),
-            Base::Preceding(base) => {
-                let made = self.versions[*base].step;
-                (*base, self.timeline.gap_between(made, version.step))
-            }
+            Base::Preceding(base) => (*base, version.gap(self.timeline, self.versions)),
         };
         self.heirs[base] -= 1;
         let content = match self.heirs[base] {
             0 => self.contents.remove(&base),
             _ => self.contents.get(&base).cloned(),
         };
-        match content {
-            Some(Content { text, certainty }) => Content {
-                text,
-                certainty: certainty.doubted(doubt),
-            },
-            None => mailed.unknown(Flaw::StartNotMailed),
+        match (content, doubt) {
+            (Some(content), Some(cause)) => content.doubted(cause, mailed.id),
+            (Some(content), None) => content,
+            (None, _) => mailed.unknown(Flaw::StartNotMailed),
         }
     }
 
     fn changed(&mut self, start: Content, mailed: &Mailed) -> Content {
         let file = mailed.file;
-        let mut content = if let Some(flaw) = mailed.lack() {
+        let content = if let Some(flaw) = mailed.lack() {
             mailed.unknown(flaw)
         } else if let Some(patch) = &file.binary_patch {
             changed_binary(start, patch, mailed)
@@ -200,8 +204,7 @@ impl<'t> Replay<'t> {
             return mailed.unknown(Flaw::Reconstructed);
         }
         if mailed.may_be_damaged() {
-            let cause = mailed.cause(Flaw::Reconstructed);
-            content.certainty = content.certainty.doubted(Some(cause));
+            return content.doubted(mailed.cause(Flaw::Reconstructed), mailed.id + 1);
         }
         content
     }
@@ -219,135 +222,51 @@ impl<'t> Replay<'t> {
             let Ok(mut text) = hunks::apply(&Text::default(), &file.hunks, &reading) else {
                 return mailed.unknown(Flaw::DiffIncomplete);
             };
-            if mailed.may_lack_last_lines()
-                && let Some(last) = text.lines_mut().last()
-            {
-                last.is_masked = true;
-            }
             if mailed.blames && file.old_path.is_some() {
                 origins::inherit(&mut text, &start.text);
+            }
+            if mailed.may_lack_last_lines() {
+                text.end_seen = None;
+                return Content::known(text).doubted(mailed.cause(Flaw::Masked), mailed.id);
             }
             return Content::known(text);
         }
 
-        let alone = hunks::apply(&Text::unseen(), &file.hunks, &reading);
-        let is_whole_alone = alone.as_ref().is_ok_and(Text::is_whole);
-        let cause = match hunks::apply(&start.text, &file.hunks, &reading) {
-            Ok(text) if is_whole_alone => return Content::known(text),
-            Ok(text) => return self.revealed(text, start.certainty, mailed),
-            Err(Misfit) if alone.is_err() => return mailed.unknown(Flaw::DiffIncomplete),
-            Err(Misfit) => self.misfit(mailed),
-        };
-        match alone {
-            Ok(text) if is_whole_alone => Content::known(text),
-            _ => Content {
-                text: Rc::new(alone.unwrap_or_else(|_| Text::unseen())),
-                certainty: Certainty::Unknown(cause),
-            },
-        }
-    }
-
-    /// The text after hunks that fit. In time they may show every line of an unknown file.
-    fn revealed(&self, text: Text, before: Certainty, mailed: &Mailed) -> Content {
-        let certainty = match before {
-            Certainty::Unknown(_) if text.is_whole() => {
-                Certainty::Known.doubted(self.doubt_in_lineage(mailed.id))
+        let seen = match hunks::apply(&start.text, &file.hunks, &reading) {
+            Ok(text) => {
+                self.hindsight().fit(mailed.id);
+                return start.patched_to(text);
             }
-            certainty => certainty,
+            Err(Misfit { seen }) => seen as VersionId,
         };
+        let Ok(alone) = hunks::apply(&Text::unseen(), &file.hunks, &reading) else {
+            return mailed.unknown(Flaw::DiffIncomplete);
+        };
+        let cause = self.hindsight().misfit(mailed.id, seen);
         Content {
-            text: Rc::new(text),
-            certainty,
+            lack: (!alone.is_whole()).then_some(cause),
+            text: Rc::new(alone),
+            doubt: None,
         }
     }
 
-    /// The first doubt on the way through all versions that were unknown before this one.
-    fn doubt_in_lineage(&self, mut id: VersionId) -> Option<Cause> {
-        let mut doubt = None;
-        loop {
-            let Version { step, base, .. } = &self.versions[id];
-            let Some(before) = base.version() else {
-                return doubt;
-            };
-            match self.verdicts[before]
-                .as_ref()
-                .map(|verdict| &verdict.certainty)
-            {
-                Some(Certainty::Unknown(_)) => id = before,
-                _ => return doubt,
-            }
-            let found = match base {
-                Base::Preceding(_) => self.timeline.gap_between(self.versions[before].step, *step),
-                Base::Presumed(_, flaw) => Some(self.timeline.commits[*step].cause(flaw.clone())),
-                _ => None,
-            };
-            doubt = found.or(doubt);
+    fn hindsight(&mut self) -> Hindsight<'_> {
+        Hindsight {
+            timeline: self.timeline,
+            versions: self.versions,
+            verdicts: &mut self.verdicts,
         }
     }
 
-    /// Why the hunks do not fit their base. If a mail is missing on the way, the file has been wrong
-    /// at least since the latest such gap.
-    fn misfit(&mut self, mailed: &Mailed) -> Cause {
-        let mut after_gap = Vec::new();
-        let mut id = mailed.id;
-        while let Base::Preceding(base) = self.versions[id].base {
-            let (made, step) = (self.versions[base].step, self.versions[id].step);
-            if let Some(cause) = self.timeline.gap_between(made, step) {
-                self.refute(base, id, cause.clone());
-                for wrong in after_gap {
-                    self.condemn(wrong, cause.clone());
-                }
-                return cause;
-            }
-            let certainty = self.verdicts[base]
-                .as_ref()
-                .map(|verdict| &verdict.certainty);
-            if !matches!(certainty, Some(Certainty::Unproven(cause)) if cause.flaw != Flaw::Masked)
-            {
-                break;
-            }
-            after_gap.push(base);
-            id = base;
-        }
-
-        let cause = mailed.cause(Flaw::Misfit);
-        match self.versions[mailed.id].base {
-            Base::Preceding(base) => self.refute(base, mailed.id, cause.clone()),
-            Base::Named(base) => self.doubt(base, cause.clone()),
-            _ => {}
-        }
-        cause
-    }
-
-    fn condemn(&mut self, id: VersionId, cause: Cause) {
-        if let Some(verdict) = &mut self.verdicts[id] {
-            verdict.certainty = Certainty::Unknown(cause);
-        }
-    }
-
-    fn refute(&mut self, id: VersionId, by: VersionId, cause: Cause) {
-        let (made, step) = (self.versions[id].step, self.versions[by].step);
-        let Some(since) = self.timeline.loose_link_between(made, step) else {
-            return self.doubt(id, cause);
-        };
-        if let Some(verdict) = &mut self.verdicts[id] {
-            let refutation = Refutation { since, by, cause };
-            verdict.refutation.get_or_insert(Box::new(refutation));
-        }
-    }
-
-    fn doubt(&mut self, id: VersionId, cause: Cause) {
-        if let Some(verdict) = &mut self.verdicts[id] {
-            verdict.certainty = verdict.certainty.clone().doubted(Some(cause));
-        }
-    }
-
-    fn mask_in(&self, text: &Text, id: VersionId) -> Option<Cause> {
-        let origin = text
-            .first_masked()?
-            .origin
-            .map_or(id, |origin| origin as VersionId);
-        Some(self.timeline.commits[self.versions[origin].step].cause(Flaw::Masked))
+    fn mask_in(&self, text: &Text) -> Option<Cause> {
+        let line = text.first_masked()?;
+        let version = &self.versions[line.origin.unwrap_or(line.seen) as VersionId];
+        let commit = &self.timeline.commits[version.step];
+        let cause = commit.cause(Flaw::Masked);
+        Some(match commit.system {
+            System::Subversion => cause.tolerated(),
+            _ => cause,
+        })
     }
 }
 

@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use hunkmail_parse::{Date, File, Id, Record, Revision, Status, Warning};
-use hunkmail_query::engine::Records;
 use hunkmail_query::facts::{MIN_HASH_DIGITS, same_hash};
 
 use super::cause::{Cause, Flaw};
+use super::paths::is_within;
 use super::system::System;
 use crate::error::Result;
 use crate::order::in_commit_order;
-use crate::repeats::without_repeats;
+use crate::repeats::without_resends;
 use crate::times::sent_at;
 
 /// A commit's position in its timeline.
@@ -23,6 +23,8 @@ pub type LineNumber = usize;
 pub struct Timeline {
     pub commits: Vec<Commit>,
     pub lines: Vec<Line>,
+    /// Whether the usual standard lets hunks that fit bridge a missing Subversion revision.
+    pub tolerates_gaps: bool,
 }
 
 pub struct Commit {
@@ -64,6 +66,8 @@ pub struct Line {
     pub steps: Vec<Step>,
     /// Those steps whose link is a gap.
     gaps: Vec<Step>,
+    /// Those gaps that are more than missing Subversion revisions.
+    grave_gaps: Vec<Step>,
     /// Those steps whose link is not direct.
     loose_links: Vec<Step>,
 }
@@ -102,14 +106,14 @@ impl Line {
 
 impl Timeline {
     /// Takes every Subversion number that the heads skip for a missing mail.
-    pub fn new(archive: &Records, heads: Vec<Record>) -> Result<Timeline> {
+    pub fn new(heads: Vec<Record>) -> Timeline {
         let mut builder = Builder::new(&heads);
-        for announced in each_commit_once(archive, heads)? {
+        for announced in each_commit_once(heads) {
             builder.push(announced);
         }
         let mut timeline = builder.timeline;
         timeline.list_gaps();
-        Ok(timeline)
+        timeline
     }
 
     /// For a timeline of only some commits: keeps those gaps in which a number has no mail at all.
@@ -143,17 +147,27 @@ impl Timeline {
     fn list_gaps(&mut self) {
         for line in &mut self.lines {
             line.gaps.clear();
+            line.grave_gaps.clear();
             line.loose_links.clear();
             for &step in &line.steps {
                 let link = &self.commits[step].link;
                 if *link != Link::Direct {
                     line.loose_links.push(step);
                 }
-                if let Link::Gap(_) = link {
+                if let Link::Gap(flaw) = link {
                     line.gaps.push(step);
+                    if !matches!(flaw, Flaw::RevisionsMissing { .. }) {
+                        line.grave_gaps.push(step);
+                    }
                 }
             }
         }
+    }
+
+    pub fn lacks_revisions(&self) -> bool {
+        self.lines
+            .iter()
+            .any(|line| line.gaps.len() > line.grave_gaps.len())
     }
 
     pub fn step_of(&self, id: Id) -> Option<Step> {
@@ -169,13 +183,27 @@ impl Timeline {
         steps[..count].last().copied()
     }
 
-    /// The first gap on the way from `start` to `end`.
+    /// The latest commit up to the step that copies something to the path or a folder above it.
+    pub fn latest_copy_to(&self, path: &str, step: Step) -> Option<Step> {
+        let is_copy = |file: &File| file.old_path.is_some() && is_within(path, &file.path);
+        self.commits[..=step]
+            .iter()
+            .rposition(|commit| commit.files().any(is_copy))
+    }
+
+    /// The first of the gravest gaps on the way from `start` to `end`.
     pub fn gap_between(&self, start: Step, end: Step) -> Option<Cause> {
-        let commit = &self.commits[self.first_between(start, end, |line| &line.gaps)?];
-        match &commit.link {
-            Link::Gap(flaw) => Some(commit.cause(flaw.clone())),
-            Link::Direct | Link::Untold => None,
+        let first = self.first_between(start, end, |line| &line.gaps)?;
+        let grave = self.first_between(start, end, |line| &line.grave_gaps);
+        let commit = &self.commits[grave.unwrap_or(first)];
+        let Link::Gap(flaw) = &commit.link else {
+            return None;
+        };
+        let cause = commit.cause(flaw.clone());
+        if self.tolerates_gaps && grave.is_none() {
+            return Some(cause.tolerated());
         }
+        Some(cause)
     }
 
     /// The first commit on the way from `start` to `end` before which a mail could be missing.
@@ -209,8 +237,9 @@ struct Announced {
     has_rival: bool,
 }
 
-/// The commits, oldest first.
-fn each_commit_once(archive: &Records, heads: Vec<Record>) -> Result<Vec<Announced>> {
+/// The commits, oldest first. Two that only look alike stay two: a change may be made twice, and
+/// without one of them every later version of its files would be wrong.
+fn each_commit_once(heads: Vec<Record>) -> Vec<Announced> {
     let mut by_number: BTreeMap<u64, Vec<Record>> = BTreeMap::new();
     let mut by_line: HashMap<_, Vec<Record>> = HashMap::new();
     for record in heads {
@@ -240,8 +269,8 @@ fn each_commit_once(archive: &Records, heads: Vec<Record>) -> Result<Vec<Announc
     }
     for ((system, _), records) in by_line {
         match system {
-            System::Cvs => leads.extend(without_resent(records)),
-            _ => leads.extend(without_repeats(archive, records)?),
+            System::Cvs => leads.extend(without_cvs_resends(records)),
+            _ => leads.extend(without_resends(records)),
         }
     }
 
@@ -254,7 +283,7 @@ fn each_commit_once(archive: &Records, heads: Vec<Record>) -> Result<Vec<Announc
         announced.records.insert(0, lead);
         commits.push(announced);
     }
-    Ok(commits)
+    commits
 }
 
 /// After a repository is restored from a backup, its numbers are given out again, so the latest
@@ -276,7 +305,7 @@ fn one_revision(mut records: Vec<Record>) -> Announced {
 }
 
 /// CVS gives a commit no name, so a mail that was sent twice is known by all else.
-fn without_resent(mut records: Vec<Record>) -> Vec<Record> {
+fn without_cvs_resends(mut records: Vec<Record>) -> Vec<Record> {
     records.sort_by_cached_key(|record| {
         let paths: Vec<_> = record.files.iter().map(|file| file.path.clone()).collect();
         (record.date.map(Date::timestamp), paths, record.id)
@@ -334,6 +363,7 @@ impl Builder {
             timeline: Timeline {
                 commits: Vec::with_capacity(heads.len()),
                 lines: Vec::new(),
+                tolerates_gaps: false,
             },
             main_branch: named.unwrap_or("main"),
             latest_on_branch: HashMap::new(),
@@ -419,7 +449,7 @@ impl Builder {
 
     /// The parent's line if it ends there, and else a new one.
     fn line_after(&mut self, parent: Option<Step>, system: System, branch: &str) -> LineNumber {
-        let Timeline { commits, lines } = &mut self.timeline;
+        let Timeline { commits, lines, .. } = &mut self.timeline;
         if let Some(parent) = parent {
             let line = &lines[commits[parent].line];
             if line.steps.last() == Some(&parent) && line.branch == branch {
@@ -431,6 +461,7 @@ impl Builder {
             branch: branch.into(),
             steps: Vec::new(),
             gaps: Vec::new(),
+            grave_gaps: Vec::new(),
             loose_links: Vec::new(),
         });
         lines.len() - 1

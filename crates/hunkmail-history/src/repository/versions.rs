@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use hunkmail_parse::{File, Status};
 use hunkmail_query::facts::{MIN_HASH_DIGITS, same_hash};
 
-use super::cause::Flaw;
+use super::cause::{Cause, Flaw};
 use super::paths::bridged;
 use super::system::System;
 use super::timeline::{Change, Commit, Step, Timeline};
@@ -52,6 +52,18 @@ impl Base {
 impl Version {
     pub fn file<'t>(&self, timeline: &'t Timeline) -> &'t File {
         timeline.commits[self.step].file(self.change)
+    }
+
+    /// The missing mail that may have changed its base before this change took it.
+    pub fn gap(&self, timeline: &Timeline, versions: &[Version]) -> Option<Cause> {
+        let Base::Preceding(base) = self.base else {
+            return None;
+        };
+        let gap = timeline.gap_between(versions[base].step, self.step)?;
+        match (&gap.flaw, self.file(timeline).from_revision) {
+            (Flaw::RevisionsMissing { first, .. }, Some(copied)) if *first > copied => None,
+            _ => Some(gap),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use hunkmail_view::blame::PassageJson;
 use hunkmail_view::json;
 
 use crate::context::Context;
-use crate::file_arguments::{FileArguments, report_certainty};
+use crate::file_arguments::FileArguments;
 use crate::outcome::Outcome;
 use crate::render;
 use crate::terminal::output::Output;
@@ -64,8 +64,7 @@ impl Arguments {
                 out.finish()?;
             }
         }
-        report_certainty(&file);
-        Ok(Outcome::Success)
+        Ok(self.file.report(&file))
     }
 }
 

@@ -1,11 +1,11 @@
 //! `hunkmail cat`: a file as it was at a commit.
 
 use anyhow::Result;
-use hunkmail_history::repository::{Certainty, Passage, RecoveredFile};
+use hunkmail_history::repository::{Passage, RecoveredFile};
 use hunkmail_view::blame;
 
 use crate::context::Context;
-use crate::file_arguments::{FileArguments, report_certainty};
+use crate::file_arguments::FileArguments;
 use crate::outcome::Outcome;
 use crate::terminal::output::Output;
 
@@ -15,8 +15,8 @@ Examples:
   hunkmail cat trunk/src/horn.c --at r42
   hunkmail cat lib/IR/Verifier.cpp --partial
 
-Exit status: 0 for a known file, 1 for no such file, 2 for an unknown or unproven one.
-An unproven file is still printed, unless --strict is given.")]
+Exit status: 0 for a known file, 1 for no such file, 2 for an unknown or unproven one;
+with --partial or --guess, 0 for whatever is printed.")]
 pub struct Arguments {
     #[command(flatten)]
     file: FileArguments,
@@ -31,12 +31,7 @@ impl Arguments {
         let mut out = Output::direct();
         out.write_mail(&with_gaps_marked(&file))?;
         out.finish()?;
-        report_certainty(&file);
-        Ok(match file.certainty {
-            Certainty::Unproven(_) => Outcome::Failure,
-            // Only --partial gets here with an unknown file, and it got what it asked for.
-            Certainty::Known | Certainty::Unknown(_) => Outcome::Success,
-        })
+        Ok(self.file.report(&file))
     }
 }
 

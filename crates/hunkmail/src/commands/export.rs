@@ -8,7 +8,7 @@ use hunkmail_history::repository::{ExportReport, ExportRequest, Layout, export};
 use hunkmail_view::label::count;
 
 use crate::context::Context;
-use crate::file_arguments::{RepositoryArgument, StrictArgument};
+use crate::file_arguments::{RepositoryArgument, StandardArguments};
 use crate::outcome::Outcome;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
@@ -20,7 +20,7 @@ const MAX_NAMED: usize = 5;
 #[command(after_help = "\
 Examples:
   git init -b main lamp && hunkmail export --branches | git -C lamp fast-import
-  hunkmail export --repository polly --strict until:2017 >polly.stream
+  hunkmail export --repository polly --guess until:2017 >polly.stream
 
 A .mailmap in the archive's folder gives the authors their names and addresses.")]
 pub struct Arguments {
@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(long)]
     branches: bool,
     #[command(flatten)]
-    strict: StrictArgument,
+    standard: StandardArguments,
     #[command(flatten)]
     repository: RepositoryArgument,
 }
@@ -50,7 +50,7 @@ impl Arguments {
             } else {
                 Layout::Folders
             },
-            standard: self.strict.standard(),
+            standard: self.standard.standard(),
             mailmap: index.mailmap()?,
         };
         let mut out = Output::direct();
@@ -69,6 +69,9 @@ impl Arguments {
 }
 
 fn tell(report: &ExportReport) {
+    for file in &report.unproven {
+        messages::note(format!("not proven: {}: {}", file.path, file.cause));
+    }
     for file in &report.left_out {
         let extent = match (file.written, file.versions) {
             (0, _) => String::new(),
@@ -88,11 +91,14 @@ fn tell(report: &ExportReport) {
         "{recovered} recovered, {} left out",
         report.left_out.len()
     ));
-    if report.unproven > 0 {
+    if report.guessable > 0 {
+        let files = count(report.guessable, "file");
+        messages::hint(format!("--guess writes more of {files}, without proof"));
+    }
+    if !report.unproven.is_empty() {
+        let files = count(report.unproven.len(), "file");
         messages::note(format!(
-            "warning: {} of the recovered files are as the mail has them, and are not proven; \
-             --strict leaves them out and names them",
-            report.unproven
+            "warning: wrote {files} without proof, which may be wrong; --strict writes only what is proven"
         ));
     }
 }

@@ -90,8 +90,24 @@ fn in_export(sandbox: &Sandbox, flags: &str, script: &str) -> Ran {
     sandbox.shell(&import).ok()
 }
 
+/// The same mail as pipermail has it. Its first commit shows that.
+fn lamp_from_pipermail(changes: Vec<(usize, Change)>) -> Sandbox {
+    let mut mbox = revision("lamp", 1, &[added("FAQ", "Why?\n")]);
+    for (number, change) in changes {
+        mbox += &revision("lamp", number, &[change]);
+    }
+    Sandbox::with_mail(masked(&mbox))
+}
+
+fn masked(mbox: &str) -> String {
+    mbox.replace(
+        "Ada Lind <ada@example.org>",
+        "ada at example.org (Ada Lind)",
+    )
+}
+
 #[test]
-fn a_missing_revision_leaves_a_file_unproven_and_a_misfit_makes_it_unknown() {
+fn a_missing_revision_leaves_a_file_to_a_guess_and_a_misfit_makes_it_unknown() {
     let sandbox = lamp(vec![
         (1, added("trunk/a.c", "a\nb\n")),
         (2, added("trunk/b.c", "x\n")),
@@ -100,31 +116,161 @@ fn a_missing_revision_leaves_a_file_unproven_and_a_misfit_makes_it_unknown() {
     ]);
     assert_eq!(sandbox.run_line("cat a.c --at r2").ok().out, "a\nb\n");
     assert_eq!(sandbox.run_line("cat c.c").ok().out, "y\n");
-    assert_eq!(
-        sandbox
-            .run_line("cat b.c")
-            .fails("not proven: r3 is missing")
-            .out,
-        "x\n"
-    );
+    let guess = sandbox.run_line("cat b.c --guess").ok();
+    assert_eq!(guess.says("may be wrong: r3 is missing").out, "x\n");
     for line in [
-        "cat b.c --strict",
-        "cat a.c --at r4",
-        "cat a.c",
-        "blame a.c",
+        "cat b.c",
+        "blame b.c",
+        "cat a.c --at r4 --guess",
+        "cat a.c --guess",
     ] {
         assert_eq!(sandbox.run_line(line).fails("r3 is missing").out, "");
     }
 
     if tools::available(&[tools::GIT]) {
         let list = "git ls-tree --name-only main~1:trunk";
-        let export = in_export(&sandbox, "", list).says("trunk/a.c: r3 is missing");
-        assert_eq!(
-            export.says("2 files recovered, 1 left out").out,
-            "b.c\nc.c\n"
-        );
-        assert_eq!(in_export(&sandbox, "--strict", list).out, "c.c\n");
+        let export = in_export(&sandbox, "", list).says("trunk/b.c: r3 is missing");
+        assert_eq!(export.says("1 file recovered, 2 left out").out, "c.c\n");
+        let guess = in_export(&sandbox, "--guess", list).says("not proven: trunk/b.c");
+        assert_eq!(guess.out, "b.c\nc.c\n");
     }
+}
+
+#[test]
+fn hunks_after_a_gap_prove_the_lines_that_they_show() {
+    let sandbox = lamp(vec![
+        (1, added("a.c", "a\nb\nc\nd\ne\n")),
+        (3, modified("a.c", "@@ -1,2 +1,2 @@\n-a\n+A\n b\n")),
+        (4, modified("a.c", "@@ -4,2 +4,2 @@\n d\n-e\n+E\n")),
+        (5, modified("a.c", "@@ -2,3 +2,3 @@\n b\n-c\n+C\n d\n")),
+    ]);
+    for (at, want) in [
+        ("r3", "A\nb\n[... any further lines are unknown ...]\n"),
+        ("r4", "A\nb\n[... 1 unknown line ...]\nd\nE\n"),
+    ] {
+        sandbox
+            .run(&["cat", "a.c", "--at", at])
+            .fails("r2 is missing");
+        let part = sandbox.run(&["cat", "a.c", "--partial", "--at", at]);
+        assert_eq!(part.ok().out, want);
+    }
+    assert_eq!(sandbox.run_line("cat a.c").ok().out, "A\nb\nC\nd\nE\n");
+}
+
+#[test]
+fn a_gap_cannot_touch_a_copy_from_before_it() {
+    let copy = |path: &str, number: usize| copied(path, number, "a.c");
+    let sandbox = lamp(vec![
+        (1, added("a.c", "a\n")),
+        (3, copy("b.c", 1)),
+        (4, copy("c.c", 2)),
+    ]);
+    assert_eq!(sandbox.run_line("cat b.c").ok().out, "a\n");
+    sandbox.run_line("cat c.c").fails("r2 is missing");
+}
+
+#[test]
+fn only_in_a_list_from_pipermail_does_a_change_or_copy_bridge_a_gap() {
+    let changes = || {
+        vec![
+            (2, added("trunk/a.c", "a\nb\n")),
+            (3, added("trunk/b.c", "x\n")),
+            (5, copied("tag/", 4, "trunk")),
+            (6, modified("trunk/a.c", "@@ -1 +1 @@\n-a\n+A\n")),
+        ]
+    };
+    let (intact, archived) = (lamp(changes()), lamp_from_pipermail(changes()));
+    for (file, want) in [
+        ("a.c", "A\nb\n"),
+        ("a.c --at r5", "a\nb\n"),
+        ("tag/b.c", "x\n"),
+    ] {
+        let cat = format!("cat {file}");
+        assert_eq!(intact.run_line(&cat).fails("r4 is missing").out, "");
+        assert_eq!(archived.run_line(&cat).fails("may be wrong: r4").out, want);
+        assert_eq!(archived.run_line(&(cat + " --strict")).fails("r4").out, "");
+    }
+    assert_eq!(archived.run_line("cat b.c").fails("r4 is missing").out, "");
+
+    if tools::available(&[tools::GIT]) {
+        let list = "git ls-tree -r --name-only main~1";
+        let export = in_export(&archived, "", list).says("warning: wrote 2 files without proof");
+        assert_eq!(export.out, "tag/a.c\ntag/b.c\ntrunk/a.c\n");
+        assert_eq!(in_export(&archived, "--strict", list).out, "");
+    }
+}
+
+#[test]
+fn a_misfit_casts_doubt_on_every_gap_since_its_line_was_seen() {
+    let sandbox = lamp_from_pipermail(vec![
+        (2, added("a.c", "a\nb\nc\n")),
+        (4, modified("a.c", "@@ -2 +2 @@\n-b\n+B\n")),
+        (6, modified("a.c", "@@ -1 +1 @@\n-a\n+A\n")),
+        (8, modified("a.c", "@@ -2 +2 @@\n-other\n+x\n")),
+    ]);
+    assert_eq!(
+        sandbox.run_line("cat a.c --at r4").fails("r3").out,
+        "a\nB\nc\n"
+    );
+    assert_eq!(sandbox.run_line("cat a.c --at r6").fails("r5").out, "");
+}
+
+#[test]
+fn two_mails_that_disagree_leave_the_versions_between_them_in_doubt() {
+    let sandbox = lamp(vec![
+        (1, added("a.c", "a\n")),
+        (2, modified("a.c", "@@ -1,0 +2 @@\n+b\n")),
+        (3, modified("a.c", "@@ -1 +1 @@\n-a\n+A\n")),
+        (4, modified("a.c", "@@ -2 +2 @@\n-b \n+c\n")),
+    ]);
+    assert_eq!(sandbox.run_line("cat a.c --at r1").ok().out, "a\n");
+    for line in ["cat a.c --at r2", "cat a.c --at r3"] {
+        assert_eq!(sandbox.run_line(line).fails("r4 does not fit").out, "");
+    }
+}
+
+#[test]
+fn a_number_that_was_given_out_again_takes_back_its_first_commit() {
+    let lost = revision("lamp", 2, &[modified("a.c", "@@ -1 +1 @@\n-a\n+lost\n")]);
+    let again = revision("lamp", 9, &[added("b.c", "b\n")]).replace("Revision: 9", "Revision: 2");
+    let first = revision("lamp", 1, &[added("a.c", "a\n")]);
+    let last = revision("lamp", 3, &[added("c.c", "c\n")]);
+    let sandbox = Sandbox::with_mail([first, lost, again.replace(": r9", ": r2"), last].concat());
+    assert_eq!(
+        sandbox.run_line("cat a.c").fails("different commits").out,
+        ""
+    );
+}
+
+#[test]
+fn commits_that_look_alike_are_all_replayed() {
+    let change = |hunk: &str| format!("diff --git a/a.c b/a.c\n--- a/a.c\n+++ b/a.c\n{hunk}");
+    let start = "diff --git a/a.c b/a.c\nnew file mode 100644\n--- /dev/null\n+++ b/a.c\n\
+        @@ -0,0 +1,2 @@\n+a\n+b\n";
+    let fix = change("@@ -1,2 +1,3 @@\n a\n+lock\n b\n");
+    let undoing = change("@@ -1,3 +1,2 @@\n a\n-lock\n b\n");
+    // It undoes the fix among other things, so it is no plain revert.
+    let rework = change("@@ -1,3 +1,4 @@\n a\n-lock\n b\n+a\n+b\n");
+    let fix_below = change("@@ -3,2 +3,3 @@\n a\n+lock\n b\n");
+    let mails = [
+        commit(1, '1', "Begin", start),
+        commit(2, '2', "Lock", &fix),
+        commit(3, '3', "Revert", &undoing),
+        commit(4, '4', "Lock", &fix),
+        commit(5, '5', "Rework", &rework),
+        commit(6, '6', "Lock", &fix_below),
+        commit(7, '7', "Lock", &fix),
+        commit(62, '2', "Lock", &fix),
+    ];
+    let sandbox = Sandbox::with_mail(mails.concat());
+    sandbox.run_line("export").ok().says("7 commits");
+    let want = "a\nlock\nb\na\nlock\nb\n";
+    assert_eq!(sandbox.run_line("cat a.c").ok().out, want);
+    assert_eq!(
+        sandbox.run_line("cat a.c --at 2222222").ok().out,
+        "a\nlock\nb\n"
+    );
+    assert_eq!(sandbox.run_line("cat a.c --at 3333333").ok().out, "a\nb\n");
 }
 
 #[test]
@@ -223,12 +369,6 @@ fn the_order_of_arrival_repeats_line_ends_and_charsets_change_no_byte() {
 
 #[test]
 fn masked_text_is_unproven_until_it_is_gone_or_a_blob_id_proves_it() {
-    let masked = |mail: String| {
-        mail.replace(
-            "Ada Lind <ada@example.org>",
-            "ada at example.org (Ada Lind)",
-        )
-    };
     let proven = "diff --git a/b.c b/b.c\nnew file mode 100644\nindex 0000000..535b5f4\n\
         --- /dev/null\n+++ b/b.c\n@@ -0,0 +1 @@\n+look at uart at 1000\n";
     let mails = [
@@ -240,8 +380,16 @@ fn masked_text_is_unproven_until_it_is_gone_or_a_blob_id_proves_it() {
         ),
         revision("lamp", 3, &[added("c.c", "t?rn\n")]),
         commit(4, 'a', "add", proven),
+        commit(
+            5,
+            'b',
+            "add more",
+            &proven
+                .replace("b.c", "d.c")
+                .replace("index 0000000..535b5f4\n", ""),
+        ),
     ];
-    let sandbox = Sandbox::with_mail(masked(mails.concat()));
+    let sandbox = Sandbox::with_mail(masked(&mails.concat()));
     sandbox
         .run_line("cat a.c --at r1")
         .fails("an archive may have changed its text in r1");
@@ -250,6 +398,17 @@ fn masked_text_is_unproven_until_it_is_gone_or_a_blob_id_proves_it() {
         .run_line("cat c.c")
         .fails("an archive may have changed its text in r3");
     assert_eq!(sandbox.run_line("cat b.c").ok().out, "look at uart@1000\n");
+    assert_eq!(
+        sandbox.run_line("cat d.c").fails("an archive may have").out,
+        ""
+    );
+    assert_eq!(
+        sandbox
+            .run_line("cat a.c --at r1 --strict --partial")
+            .ok()
+            .out,
+        "a\n[... 1 unknown line ...]\n"
+    );
 }
 
 fn cvs(second: usize, heading: &str, change: &str) -> String {

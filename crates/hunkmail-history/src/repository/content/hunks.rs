@@ -13,7 +13,10 @@ const USUAL_CONTEXT: usize = 3;
 
 /// The hunks do not fit the text.
 #[derive(Debug, PartialEq)]
-pub struct Misfit;
+pub struct Misfit {
+    /// The latest version that showed the line at which they part, or else the end of the text.
+    pub seen: Origin,
+}
 
 /// How to read one file's hunks.
 #[derive(Clone, Copy)]
@@ -68,25 +71,18 @@ pub fn apply(base: &Text, hunks: &[Hunk], reading: &Reading) -> Result<Text, Mis
             patcher.take(&line)?;
         }
         let is_whole = patcher.old_lines
-            == lines_before(hunk.old_start, hunk.old_lines)? + u64::from(hunk.old_lines)
+            == patcher.lines_before(hunk.old_start, hunk.old_lines)? + u64::from(hunk.old_lines)
             && patcher.new_lines
-                == lines_before(hunk.new_start, hunk.new_lines)? + u64::from(hunk.new_lines);
+                == patcher.lines_before(hunk.new_start, hunk.new_lines)?
+                    + u64::from(hunk.new_lines);
         if !is_whole {
-            return Err(Misfit);
+            return Err(patcher.malformed());
         }
     }
     if hunks.last().is_some_and(|last| ends_file(last, reading)) {
         patcher.end_here()
     } else {
         patcher.copy_rest()
-    }
-}
-
-/// A side without lines names the line above its place. One with lines has no line 0.
-fn lines_before(start: u32, lines: u32) -> Result<u64, Misfit> {
-    match lines {
-        0 => Ok(start.into()),
-        _ => u64::from(start).checked_sub(1).ok_or(Misfit),
     }
 }
 
@@ -160,14 +156,37 @@ impl<'a> Patcher<'a> {
                 bytes: Vec::with_capacity(base.bytes.len()),
                 pieces: Vec::with_capacity(base.pieces.len()),
                 is_open_ended: false,
+                end_seen: base.end_seen,
             },
+        }
+    }
+
+    /// The hunks are at odds with themselves.
+    fn malformed(&self) -> Misfit {
+        Misfit {
+            seen: self.reading.origin,
+        }
+    }
+
+    /// The hunks have the text end elsewhere.
+    fn other_end(&self) -> Misfit {
+        Misfit {
+            seen: self.base.end_seen.unwrap_or_default(),
+        }
+    }
+
+    /// A side without lines names the line above its place. One with lines has no line 0.
+    fn lines_before(&self, start: u32, lines: u32) -> Result<u64, Misfit> {
+        match lines {
+            0 => Ok(start.into()),
+            _ => u64::from(start).checked_sub(1).ok_or(self.malformed()),
         }
     }
 
     /// Copies the lines above the hunk.
     fn go_to(&mut self, hunk: &Hunk) -> Result<(), Misfit> {
-        let above = lines_before(hunk.old_start, hunk.old_lines)?;
-        let count = above.checked_sub(self.old_lines).ok_or(Misfit)?;
+        let above = self.lines_before(hunk.old_start, hunk.old_lines)?;
+        let count = above.checked_sub(self.old_lines).ok_or(self.malformed())?;
         self.old_lines += count;
         self.new_lines += count;
 
@@ -202,7 +221,7 @@ impl<'a> Patcher<'a> {
                 self.unseen = *lines;
             }
             None if self.base.is_open_ended => self.unseen = u32::MAX,
-            None => return Err(Misfit),
+            None => return Err(self.other_end()),
         }
         Ok(None)
     }
@@ -222,7 +241,7 @@ impl<'a> Patcher<'a> {
         match known {
             None => self.unseen -= 1,
             Some(known) if self.is_same(bytes, &line.bytes, known.is_masked || line.is_masked) => {}
-            Some(_) => return Err(Misfit),
+            Some(known) => return Err(Misfit { seen: known.seen }),
         }
         match known {
             _ if line.marker == b'-' => Ok(()),
@@ -254,10 +273,16 @@ impl<'a> Patcher<'a> {
     ) -> Result<(), Misfit> {
         // Only a file's last line can lack its end.
         if self.result.bytes.last().is_some_and(|last| *last != b'\n') {
-            return Err(Misfit);
+            return Err(self.other_end());
         }
         self.new_lines += 1;
-        self.result.push_line(bytes, origin, is_masked);
+        let line = Line {
+            length: 0,
+            origin,
+            seen: self.reading.origin,
+            is_masked,
+        };
+        self.result.push_line(bytes, line);
         Ok(())
     }
 
@@ -267,10 +292,11 @@ impl<'a> Patcher<'a> {
         if is_past_end { 0 } else { self.unseen }
     }
 
-    fn end_here(self) -> Result<Text, Misfit> {
+    fn end_here(mut self) -> Result<Text, Misfit> {
         if self.piece < self.base.pieces.len() || self.unseen_inside() > 0 {
-            return Err(Misfit);
+            return Err(self.other_end());
         }
+        self.result.end_seen = Some(self.reading.origin);
         Ok(self.result)
     }
 

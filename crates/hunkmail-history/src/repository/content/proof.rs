@@ -103,7 +103,7 @@ fn unmasked(text: &Text, spots: &[Spot]) -> Text {
             start = spot.bytes.end;
         }
         spelled.extend(&bytes[start..]);
-        result.push_line(&spelled, line.origin, false);
+        result.push_line(&spelled, line);
     }
     result
 }
@@ -114,9 +114,10 @@ mod tests {
 
     #[test]
     fn the_id_tells_the_mask_from_the_word() {
-        let mut mailed = Text::default();
-        mailed.push_line(b" at Override\n", Some(0), true);
-        mailed.push_line(b"look at uart at 1000\n", Some(0), true);
+        let mut mailed = Text::of_bytes(b" at Override\nlook at uart at 1000\n".into(), 0);
+        for line in mailed.lines_mut() {
+            line.is_masked = true;
+        }
         let masks = [" at ".to_string()];
 
         let text = proven(mailed.clone(), "3ddbfd6", &masks).unwrap();

@@ -10,6 +10,8 @@ pub struct Text {
     pub pieces: Vec<Piece>,
     /// More lines may follow the last piece.
     pub is_open_ended: bool,
+    /// The latest version whose hunks showed where it ends.
+    pub end_seen: Option<Origin>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +27,8 @@ pub struct Line {
     pub length: u32,
     /// `None` if it is older than the mail.
     pub origin: Option<Origin>,
+    /// The latest version whose hunks showed it.
+    pub seen: Origin,
     /// An archive may have changed it.
     pub is_masked: bool,
 }
@@ -45,6 +49,7 @@ impl Text {
             pieces.push(Piece::Line(Line {
                 length: line.len() as u32,
                 origin: Some(origin),
+                seen: origin,
                 is_masked: false,
             }));
         }
@@ -52,12 +57,19 @@ impl Text {
             bytes,
             pieces,
             is_open_ended: false,
+            end_seen: Some(origin),
         }
     }
 
     pub fn is_whole(&self) -> bool {
         let is_line = |piece: &Piece| matches!(piece, Piece::Line(_));
         !self.is_open_ended && self.pieces.iter().all(is_line)
+    }
+
+    /// Whether hunks have shown each of its lines, and its end if it has one, since that version.
+    pub fn is_seen_since(&self, version: Origin) -> bool {
+        let is_old = |piece: &Piece| matches!(piece, Piece::Line(line) if line.seen < version);
+        (self.is_open_ended || self.end_seen >= Some(version)) && !self.pieces.iter().any(is_old)
     }
 
     /// Each piece with its bytes.
@@ -88,12 +100,12 @@ impl Text {
         })
     }
 
-    pub fn push_line(&mut self, bytes: &[u8], origin: Option<Origin>, is_masked: bool) {
+    /// Adds a line with these bytes, and all else as in `like`.
+    pub fn push_line(&mut self, bytes: &[u8], like: Line) {
         self.bytes.extend_from_slice(bytes);
         self.pieces.push(Piece::Line(Line {
             length: bytes.len() as u32,
-            origin,
-            is_masked,
+            ..like
         }));
     }
 

@@ -13,12 +13,13 @@ use super::stream::{CommitHeader, Mark, Signature, Stream};
 use crate::error::{Error, Result};
 use crate::repository::cause::{Flaw, commit_name};
 use crate::repository::mailed::{REGULAR, SYMLINK};
-use crate::repository::paths::{MAX_PATH_BYTES, below, is_safe, is_within};
+use crate::repository::paths::{MAX_PATH_BYTES, below, is_safe, is_within, prefixes};
+use crate::repository::standard::Standard;
 use crate::repository::system::System;
 use crate::repository::timeline::{Commit, LineNumber, Link, Step};
 use crate::repository::tree::{Node, Tree, VersionId};
 use crate::repository::trees::{Effect, Trees, source_of};
-use crate::repository::verdict::Standard;
+use crate::repository::verdict::{Verdict, View};
 
 const EXECUTABLE: u32 = 0o100755;
 
@@ -62,11 +63,18 @@ pub struct CommitWriter<'a, 'w> {
     written: Vec<(String, Step)>,
     /// The commits that others build on.
     parents: HashSet<Mark>,
+    /// The versions that later hunks fit across a gap, in order, if the standard tolerates that.
+    bridged: Vec<&'a Verdict>,
     paths_left: usize,
 }
 
 impl<'a, 'w> CommitWriter<'a, 'w> {
     pub fn new(replayed: &'a Replayed, request: &'a ExportRequest, stream: Stream<'w>) -> Self {
+        let mut bridged = Vec::new();
+        if replayed.timeline.tolerates_gaps && request.standard == Standard::Usual {
+            let verdicts = replayed.verdicts.iter().flatten();
+            bridged.extend(verdicts.filter(|verdict| !verdict.fits.is_empty()));
+        }
         CommitWriter {
             replayed,
             request,
@@ -76,6 +84,7 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
             references: BTreeMap::new(),
             written: Vec::new(),
             parents: HashSet::new(),
+            bridged,
             paths_left: 0,
         }
     }
@@ -265,13 +274,32 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         let branch = self.branches.entry(place.clone()).or_default();
         branch.commits.push(Written { step, mark });
         paths.extend(branch.refuted.drain(..));
-        // After a gap, only what the commit itself gives is known.
+        // After a gap, only what the commit itself gives is known, and what later hunks fit is tolerated.
         let follows_gap =
             first_parent.is_some_and(|parent| timeline.gap_between(parent.step, step).is_some());
-        if follows_gap && self.request.standard == Standard::Strict {
+        if follows_gap && self.request.standard < Standard::AsMailed {
             self.stream.delete("")?;
+            paths.extend(self.bridged_paths(step, &place));
         }
         self.write_paths(step, &place, &paths, tree)
+    }
+
+    /// The place's paths at which a later change fits a version from before the step.
+    fn bridged_paths(&self, step: Step, place: &Place) -> Vec<String> {
+        let commit = &self.replayed.timeline.commits[step];
+        let mut paths = Vec::new();
+        for verdict in self
+            .bridged
+            .iter()
+            .take_while(|verdict| verdict.made < step)
+        {
+            for fit in &verdict.fits {
+                if fit.step > step && self.place_of(commit, folder_of(&fit.path)) == *place {
+                    paths.push(fit.path.clone());
+                }
+            }
+        }
+        paths
     }
 
     /// Deletes what git has at the paths, and puts there what the tree has.
@@ -288,15 +316,21 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
                 self.stream.delete(inner)?;
             }
         }
+        let files = self.replayed.timeline.commits[step].files();
+        let copies = files.filter(|file| file.old_path.is_some());
+        let copies: HashSet<&str> = copies.map(|file| file.path.as_str()).collect();
         for path in paths {
             if let Some(node) = tree.get(path) {
-                self.write_node(step, place, path, node)?;
+                let is_copied = prefixes(path).any(|prefix| copies.contains(prefix));
+                let copied = is_copied.then_some(step);
+                self.write_node(View { step, path, copied }, place, node)?;
             }
         }
         Ok(())
     }
 
-    fn write_node(&mut self, step: Step, place: &Place, path: &str, node: &Node) -> io::Result<()> {
+    fn write_node(&mut self, view: View, place: &Place, node: &Node) -> io::Result<()> {
+        let View { step, path, .. } = view;
         if self.paths_left == 0 || path.len() >= MAX_PATH_BYTES {
             return Ok(());
         }
@@ -306,12 +340,13 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
             Node::Folder(_) if self.place_of(commit, path) != *place => {}
             Node::Folder(folder) => {
                 for (name, node) in folder.entries() {
-                    self.write_node(step, place, &format!("{path}/{name}"), node)?;
+                    let path = &format!("{path}/{name}");
+                    self.write_node(View { path, ..view }, place, node)?;
                 }
             }
             Node::File(version) => {
                 let inner = inner_path(place, path);
-                if let Some(mode) = self.mode_if_written(*version, step)
+                if let Some(mode) = self.mode_if_written(*version, view)
                     && is_safe(inner)
                 {
                     self.stream.put(inner, mode, Mark::Blob(*version))?;
@@ -321,15 +356,9 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         Ok(())
     }
 
-    fn mode_if_written(&self, version: VersionId, step: Step) -> Option<u32> {
-        let Replayed {
-            timeline,
-            versions,
-            verdicts,
-            ..
-        } = *self.replayed;
-        let verdict = verdicts[version].as_ref()?;
-        let certainty = verdict.at(timeline, versions[version].step, step);
+    fn mode_if_written(&self, version: VersionId, view: View) -> Option<u32> {
+        let verdict = self.replayed.verdicts[version].as_ref()?;
+        let certainty = verdict.at(self.replayed.timeline, view);
         if certainty.shortfall(self.request.standard).is_some() {
             return None;
         }

@@ -10,6 +10,6 @@ mod run;
 mod stream;
 
 pub use layout::Layout;
-pub use report::{ExportReport, LeftOut};
+pub use report::{ExportReport, LeftOut, Unproven};
 pub use request::ExportRequest;
 pub use run::export;

@@ -7,8 +7,9 @@ use hunkmail_parse::Status;
 use super::replayed::Replayed;
 use crate::repository::cause::{Cause, Flaw};
 use crate::repository::paths::is_safe;
+use crate::repository::standard::Standard;
 use crate::repository::timeline::Link;
-use crate::repository::verdict::{Certainty, Standard};
+use crate::repository::verdict::{Certainty, View};
 
 /// A file here is a path that some commit changes. Copies in a copied folder share its fate.
 pub struct ExportReport {
@@ -18,10 +19,12 @@ pub struct ExportReport {
     pub references: Vec<String>,
     /// The files that are there at every commit which has them.
     pub recovered: usize,
-    /// Those of them that are unproven at some commit.
-    pub unproven: usize,
+    /// The files that were written though they are unproven, by path.
+    pub unproven: Vec<Unproven>,
     /// The other files, by path.
     pub left_out: Vec<LeftOut>,
+    /// How many of those a guess would write in more commits.
+    pub guessable: usize,
     /// The places where commits are missing, or may be.
     pub gaps: Vec<Cause>,
 }
@@ -38,12 +41,40 @@ pub struct LeftOut {
     pub written: usize,
 }
 
+/// A file that some commits have without proof.
+pub struct Unproven {
+    /// Its path.
+    pub path: String,
+    /// The first reason to doubt it.
+    pub cause: Cause,
+}
+
 #[derive(Default)]
 struct Fate {
     versions: usize,
     written: usize,
-    is_unproven: bool,
+    /// Why the first unproven version that was written is so.
+    doubt: Option<Cause>,
+    is_guessable: bool,
     cause: Option<Cause>,
+}
+
+impl Fate {
+    fn note(&mut self, certainty: Certainty, standard: Standard) {
+        match certainty {
+            Certainty::Known => {}
+            Certainty::Unproven(cause) if cause.admitted_by <= standard => {
+                self.doubt.get_or_insert(cause);
+            }
+            Certainty::Unproven(cause) => {
+                self.is_guessable = true;
+                self.cause.get_or_insert(cause);
+            }
+            Certainty::Unknown(cause) => {
+                self.cause.get_or_insert(cause);
+            }
+        }
+    }
 }
 
 impl ExportReport {
@@ -62,11 +93,19 @@ impl ExportReport {
             commits: replayed.timeline.commits.len(),
             references,
             recovered: 0,
-            unproven: 0,
+            unproven: Vec::new(),
+            guessable: 0,
             left_out: Vec::new(),
             gaps,
         };
         for (path, fate) in fates(replayed, standard) {
+            if let Some(doubt) = fate.doubt {
+                report.unproven.push(Unproven {
+                    path: path.into(),
+                    cause: doubt,
+                });
+            }
+            report.guessable += usize::from(fate.is_guessable);
             if let Some(cause) = fate.cause {
                 report.left_out.push(LeftOut {
                     path: path.into(),
@@ -76,7 +115,6 @@ impl ExportReport {
                 });
             } else {
                 report.recovered += 1;
-                report.unproven += usize::from(fate.is_unproven);
             }
         }
         report
@@ -108,18 +146,26 @@ fn fates<'t>(replayed: &Replayed<'t>, standard: Standard) -> BTreeMap<&'t str, F
             None => timeline.lines[commit.line].steps.last().copied(),
         };
         let path = &version.file(timeline).path;
-        let mut at_last = verdict.at(timeline, version.step, last.unwrap_or(version.step));
-        if !is_safe(path) {
-            at_last = Certainty::Unknown(commit.cause(Flaw::UnsafePath));
-        }
         let fate = fates.entry(path).or_default();
         fate.versions += 1;
-        fate.written +=
-            usize::from(is_safe(path) && verdict.certainty.shortfall(standard).is_none());
-        fate.is_unproven |= at_last != Certainty::Known;
-        if fate.cause.is_none() {
-            fate.cause = at_last.shortfall(standard).cloned();
+        if !is_safe(path) {
+            fate.cause.get_or_insert(commit.cause(Flaw::UnsafePath));
+            continue;
         }
+        let at = |step| {
+            verdict.at(
+                timeline,
+                View {
+                    step,
+                    path,
+                    copied: None,
+                },
+            )
+        };
+        let at_first = at(version.step);
+        fate.written += usize::from(at_first.shortfall(standard).is_none());
+        fate.note(at_first, standard);
+        fate.note(at(last.unwrap_or(version.step)), standard);
     }
     fates
 }

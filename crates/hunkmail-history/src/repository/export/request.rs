@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use crate::repository::choice::Choice;
-use crate::repository::verdict::Standard;
+use crate::repository::standard::Standard;
 use hunkmail_query::people::Mailmap;
 
 /// What to export, and how.

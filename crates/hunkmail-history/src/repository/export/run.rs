@@ -5,7 +5,6 @@
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::rc::Rc;
 
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
@@ -19,11 +18,13 @@ use super::stream::{Mark, Stream};
 use crate::error::{Error, Result};
 use crate::reference::resolve_threads;
 use crate::repository::choice::{Census, Finder};
-use crate::repository::content::text::Text;
+use crate::repository::locate::whole_timeline;
+use crate::repository::mailed::Content;
 use crate::repository::replay::{Observer, Plan, Replay};
-use crate::repository::timeline::{Step, Timeline};
+use crate::repository::standard::Standard;
+use crate::repository::timeline::Step;
 use crate::repository::tree::VersionId;
-use crate::repository::verdict::{Standard, Verdict};
+use crate::repository::verdict::Verdict;
 use crate::repository::versions::{Base, versions};
 
 /// Writes the stream, unless no commit is picked. git takes none of a stream that ends early.
@@ -33,7 +34,7 @@ pub fn export(
     sink: &mut dyn Write,
 ) -> Result<Option<ExportReport>> {
     let finder = Finder::new(archive, request.choice)?;
-    let timeline = Timeline::new(archive, heads(&finder, request)?)?;
+    let timeline = whole_timeline(&finder, heads(&finder, request)?)?;
     if timeline.commits.is_empty() {
         return Ok(None);
     }
@@ -96,10 +97,12 @@ impl Observer for BlobWriter<'_> {
         self.messages.push(whole.message.clone());
     }
 
-    fn version(&mut self, version: VersionId, text: &Rc<Text>, verdict: &Verdict) -> Result<()> {
-        if verdict.certainty.shortfall(self.standard).is_none() {
+    fn version(&mut self, version: VersionId, content: &Content, verdict: &Verdict) -> Result<()> {
+        if verdict.may_meet(self.standard) {
             let mark = Mark::Blob(version);
-            self.stream.blob(mark, &text.bytes).map_err(Error::Write)?;
+            self.stream
+                .blob(mark, &content.text.bytes)
+                .map_err(Error::Write)?;
         }
         Ok(())
     }

@@ -17,15 +17,13 @@ struct Exported {
 }
 
 /// Exports the archive, and checks out each commit, oldest first.
-fn exported(sandbox: &Sandbox, commits: &[Commit], flags: &str) -> Vec<Exported> {
-    let import = format!(
-        "rm -rf exported; git init -q -b main exported
-        hunkmail export {flags} | git -C exported fast-import --quiet
+fn exported(sandbox: &Sandbox, commits: &[Commit]) -> Vec<Exported> {
+    let import = "rm -rf exported; git init -q -b main exported
+        hunkmail export | git -C exported fast-import --quiet
         git -C exported fsck --strict --no-dangling >&2
-        git -C exported log --all --reverse --topo-order --format='%H %at %s'"
-    );
+        git -C exported log --all --reverse --topo-order --format='%H %at %s'";
     let mut exported = Vec::new();
-    for line in sandbox.shell(&import).ok().out.lines() {
+    for line in sandbox.shell(import).ok().out.lines() {
         let (hash, summary) = line.split_once(' ').unwrap();
         let is_same =
             |commit: &Commit| summary == format!("{} {}", commit.date.timestamp(), commit.title);
@@ -40,7 +38,7 @@ fn exported(sandbox: &Sandbox, commits: &[Commit], flags: &str) -> Vec<Exported>
 }
 
 pub fn assert_export_gives_the_trees(sandbox: &Sandbox, commits: &[Commit]) {
-    let exported = exported(sandbox, commits, "--strict");
+    let exported = exported(sandbox, commits);
     assert_eq!(exported.len(), commits.len());
     for (position, Exported { number, tree }) in exported.into_iter().enumerate() {
         assert_eq!(number, position);
@@ -53,6 +51,11 @@ pub fn assert_export_gives_the_trees(sandbox: &Sandbox, commits: &[Commit]) {
 
 /// `peer` is a script that prints the revision of each line of the file `$path`.
 pub fn assert_blame_agrees(sandbox: &Sandbox, commits: &[Commit], peer: &str) {
+    assert_blame_agrees_on("revision", sandbox, commits, peer);
+}
+
+/// `peer` prints this field of each line's commit.
+pub fn assert_blame_agrees_on(field: &str, sandbox: &Sandbox, commits: &[Commit], peer: &str) {
     let paths = commits.last().unwrap().tree.keys();
     for path in paths.filter(|path| !path.ends_with(".png")) {
         let want = sandbox.shell(&format!("path='{path}'; {peer}")).ok().out;
@@ -61,7 +64,7 @@ pub fn assert_blame_agrees(sandbox: &Sandbox, commits: &[Commit], peer: &str) {
             .ok()
             .json_lines();
         assert_eq!(
-            strings(&lines, "revision"),
+            strings(&lines, field),
             Vec::from_iter(want.lines()),
             "{path}"
         );
@@ -73,7 +76,7 @@ pub fn assert_blame_agrees(sandbox: &Sandbox, commits: &[Commit], peer: &str) {
 pub enum Evidence {
     /// Subversion's numbers, or Mercurial's parents.
     OfEveryCommit,
-    /// A blob id, which shows only at the file's next change that is mailed.
+    /// A blob id or a CVS revision, which shows only at the file's next change that is mailed.
     OfEachFile,
 }
 
@@ -92,7 +95,7 @@ pub fn assert_missing_mail_makes_no_file_wrong(
     }
     sandbox.run(&["index"]).ok();
 
-    let exported = exported(sandbox, commits, "--strict");
+    let exported = exported(sandbox, commits);
     assert!(exported.len() < commits.len());
     let mailed: HashSet<usize> = exported.iter().map(|commit| commit.number).collect();
     let mut compared = 0;

@@ -109,7 +109,7 @@ fn copies_and_replacements_give_subversions_own_trees_and_blame() {
         last=$(svnlook youngest repo)
         for r in $(seq $last); do ({MAILER_PY}) >mail/$r; done
         hunkmail index --quiet mail
-        git init -q -b main folders; hunkmail export --strict | git -C folders fast-import --quiet
+        git init -q -b main folders; hunkmail export | git -C folders fast-import --quiet
         for r in $(seq $last); do
             git -C folders checkout -qf main~$((last - r))
             svn export -q --ignore-keywords -r $r file://$PWD/repo real$r

@@ -28,6 +28,10 @@ pub const COMMIT_EMAIL: Tool = Tool {
     name: "commit-email.pl",
     trial: "perl -S -c commit-email.pl",
 };
+pub const CVS: Tool = Tool {
+    name: "CVS",
+    trial: "cvs -d $PWD/repo init",
+};
 pub const GIT: Tool = Tool {
     name: "git",
     trial: "git init -b main work",
