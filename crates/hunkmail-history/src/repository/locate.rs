@@ -83,7 +83,7 @@ pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Locat
     })
 }
 
-/// The timeline of one repository's commits, where all others count as never mailed.
+/// The timeline of all of one repository's commits.
 pub fn whole_timeline(finder: &Finder, heads: Vec<Record>) -> Result<Timeline> {
     let mut timeline = Timeline::new(heads);
     weigh_gaps(finder, &mut timeline)?;

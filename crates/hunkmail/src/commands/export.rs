@@ -24,7 +24,7 @@ Examples:
 
 A .mailmap in the archive's folder gives the authors their names and addresses.")]
 pub struct Arguments {
-    /// Only the commits that match this query; the others count as never mailed
+    /// Only the commits that match this query; the changes of others show up in the next one
     #[arg(value_name = "QUERY")]
     filter: Vec<String>,
     /// Turn Subversion's trunk, branches/NAME and tags/NAME into git's branches and tags

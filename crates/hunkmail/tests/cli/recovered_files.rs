@@ -499,6 +499,25 @@ fn an_export_has_the_authors_of_the_mailmap_and_only_the_commits_of_the_query() 
 }
 
 #[test]
+fn the_commits_that_a_query_passes_over_still_change_the_trees() {
+    if !tools::available(&[tools::GIT]) {
+        return;
+    }
+    let sandbox = lamp(vec![
+        (1, added("trunk/a.c", "a\nb\n")),
+        (2, added("trunk/b.c", "x\n")),
+        (3, modified("trunk/a.c", "@@ -1 +1 @@\n-a\n+A\n")),
+        (4, copied("branches/fog/", 3, "trunk")),
+        (5, removed("trunk/b.c")),
+        (6, modified("trunk/a.c", "@@ -2 +2 @@\n-b\n+B\n")),
+        (7, modified("branches/fog/b.c", "@@ -1 +1 @@\n-x\n+y\n")),
+    ]);
+    let show = "for commit in main~1 main fog; do git grep -h '' $commit | xargs; done";
+    let export = in_export(&sandbox, "--branches rev:2 OR rev:6 OR rev:7", show);
+    assert_eq!(export.says("3 commits").out, "a b x\nA B\nA b y\n");
+}
+
+#[test]
 fn several_repositories_are_listed_and_never_mixed() {
     let mails = [
         revision("lamp", 1, &[added("trunk/README", "lamp\n")]),

@@ -41,11 +41,11 @@ struct Place {
 #[derive(Default)]
 struct Branch {
     commits: Vec<Written>,
-    /// Paths whose files were refuted since its last commit.
-    refuted: Vec<String>,
+    /// Paths whose files were refuted since its last commit, or changed by commits not picked.
+    pending: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Written {
     step: Step,
     mark: Mark,
@@ -102,12 +102,20 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
                 self.branches
                     .entry(place)
                     .or_default()
-                    .refuted
+                    .pending
                     .push(path.into());
             }
             self.paths_left = MAX_PATHS_IN_COMMIT;
             for (place, paths) in self.touched_places(commit, &effects, tree) {
-                self.write(step, place, paths, tree).map_err(Error::Write)?;
+                if self.replayed.picked.contains(&step) {
+                    self.write(step, place, paths, tree).map_err(Error::Write)?;
+                } else {
+                    self.branches
+                        .entry(place)
+                        .or_default()
+                        .pending
+                        .extend(paths);
+                }
             }
             if self.paths_left == 0 {
                 return Err(Error::TooManyPaths(
@@ -272,8 +280,17 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         self.written.push((reference, step));
 
         let branch = self.branches.entry(place.clone()).or_default();
+        let is_fork = first_parent.is_none() || first_parent != branch.commits.last().copied();
         branch.commits.push(Written { step, mark });
-        paths.extend(branch.refuted.drain(..));
+        paths.extend(branch.pending.drain(..));
+        // The parent may lack the changes of commits that were not picked.
+        if is_fork && !self.request.filter.is_empty() {
+            self.stream.delete("")?;
+            match place.root.as_str() {
+                "" => paths.extend(tree.entries().map(|(name, _)| name.into())),
+                root => paths.extend([root.into()]),
+            }
+        }
         // After a gap, only what the commit itself gives is known, and what later hunks fit is tolerated.
         let follows_gap =
             first_parent.is_some_and(|parent| timeline.gap_between(parent.step, step).is_some());
@@ -391,11 +408,16 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         self.latest(place, step)
     }
 
-    fn latest_on_line(&self, step: Step) -> Option<Written> {
-        self.latest(
-            &self.place_of(&self.replayed.timeline.commits[step], ""),
-            step,
-        )
+    /// The last commit up to the step on its line, or else on one that the line comes from.
+    fn latest_on_line(&self, mut step: Step) -> Option<Written> {
+        let timeline = self.replayed.timeline;
+        loop {
+            let commit = &timeline.commits[step];
+            if let Some(written) = self.latest(&self.place_of(commit, ""), step) {
+                return Some(written);
+            }
+            step = timeline.commits[timeline.lines[commit.line].steps[0]].parent?;
+        }
     }
 
     /// The place's last commit up to the step.

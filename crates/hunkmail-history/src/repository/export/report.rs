@@ -10,10 +10,11 @@ use crate::repository::paths::is_safe;
 use crate::repository::standard::Standard;
 use crate::repository::timeline::Link;
 use crate::repository::verdict::{Certainty, View};
+use crate::repository::versions::Version;
 
 /// A file here is a path that some commit changes. Copies in a copied folder share its fate.
 pub struct ExportReport {
-    /// The mailed commits.
+    /// The mailed commits that the query picked.
     pub commits: usize,
     /// The references that the stream sets.
     pub references: Vec<String>,
@@ -84,13 +85,13 @@ impl ExportReport {
         references: Vec<String>,
     ) -> ExportReport {
         let mut gaps = Vec::new();
-        for commit in &replayed.timeline.commits {
+        for commit in &replayed.timeline.commits[..=replayed.last_picked()] {
             if let Link::Gap(flaw) = &commit.link {
                 gaps.push(commit.cause(flaw.clone()));
             }
         }
         let mut report = ExportReport {
-            commits: replayed.timeline.commits.len(),
+            commits: replayed.picked.len(),
             references,
             recovered: 0,
             unproven: Vec::new(),
@@ -136,7 +137,9 @@ fn fates<'t>(replayed: &Replayed<'t>, standard: Standard) -> BTreeMap<&'t str, F
     }
 
     let mut fates: BTreeMap<&str, Fate> = BTreeMap::new();
-    for (id, version) in versions.iter().enumerate() {
+    let last_picked = replayed.last_picked();
+    let is_written = |version: &&Version| version.step <= last_picked;
+    for (id, version) in versions.iter().take_while(is_written).enumerate() {
         let Some(verdict) = &replayed.verdicts[id] else {
             continue;
         };
@@ -165,7 +168,7 @@ fn fates<'t>(replayed: &Replayed<'t>, standard: Standard) -> BTreeMap<&'t str, F
         let at_first = at(version.step);
         fate.written += usize::from(at_first.shortfall(standard).is_none());
         fate.note(at_first, standard);
-        fate.note(at(last.unwrap_or(version.step)), standard);
+        fate.note(at(last.unwrap_or(version.step).min(last_picked)), standard);
     }
     fates
 }

@@ -7,7 +7,7 @@ use hunkmail_query::people::Mailmap;
 
 /// What to export, and how.
 pub struct ExportRequest<'a> {
-    /// Query arguments that pick the commits. The others count as never mailed.
+    /// Query arguments that pick the commits to write. Their trees have the changes of all.
     pub filter: &'a [String],
     /// Which repository is meant, if the archive has several.
     pub choice: Choice<'a>,

@@ -3,10 +3,11 @@
 //! The blobs come first, as the replay makes them. The commits follow once all is replayed, since
 //! only a later change may show that a file was no longer right at some commit.
 
+use std::collections::{BTreeSet, HashSet};
 use std::io::Write;
 use std::ops::ControlFlow;
 
-use hunkmail_parse::Record;
+use hunkmail_parse::{Id, Record};
 use hunkmail_query::Query;
 use hunkmail_query::engine::Records;
 
@@ -22,7 +23,7 @@ use crate::repository::locate::whole_timeline;
 use crate::repository::mailed::Content;
 use crate::repository::replay::{Observer, Plan, Replay};
 use crate::repository::standard::Standard;
-use crate::repository::timeline::Step;
+use crate::repository::timeline::{Step, Timeline};
 use crate::repository::tree::VersionId;
 use crate::repository::verdict::Verdict;
 use crate::repository::versions::{Base, versions};
@@ -34,10 +35,10 @@ pub fn export(
     sink: &mut dyn Write,
 ) -> Result<Option<ExportReport>> {
     let finder = Finder::new(archive, request.choice)?;
-    let timeline = whole_timeline(&finder, heads(&finder, request)?)?;
-    if timeline.commits.is_empty() {
+    let Selection { timeline, picked } = select(&finder, request)?;
+    let Some(&last_picked) = picked.last() else {
         return Ok(None);
-    }
+    };
     let versions = versions(&timeline, |_, _| {});
     let is_file = |id: &VersionId| versions[*id].base != Base::NoFile;
     let plan = Plan {
@@ -49,6 +50,7 @@ pub fn export(
     let mut blobs = BlobWriter {
         stream: Stream::begin(sink).map_err(Error::Write)?,
         standard: request.standard,
+        last_picked,
         messages: Vec::with_capacity(timeline.commits.len()),
     };
     let verdicts = Replay::run(&finder, &plan, &mut blobs)?;
@@ -58,6 +60,7 @@ pub fn export(
         versions: &versions,
         verdicts: &verdicts,
         messages: &blobs.messages,
+        picked: &picked,
     };
     let branches = CommitWriter::new(&replayed, request, blobs.stream).write_all()?;
     Ok(Some(ExportReport::new(
@@ -67,7 +70,32 @@ pub fn export(
     )))
 }
 
-fn heads(finder: &Finder, request: &ExportRequest) -> Result<Vec<Record>> {
+/// A repository, and those of its commits that the query asks for.
+struct Selection {
+    timeline: Timeline,
+    picked: BTreeSet<Step>,
+}
+
+fn select(finder: &Finder, request: &ExportRequest) -> Result<Selection> {
+    let mut heads = hits(finder, request)?;
+    let ids: HashSet<Id> = heads.iter().map(|head| head.id).collect();
+    if let Some(sample) = heads.first()
+        && !request.filter.is_empty()
+    {
+        let all_commits = finder.commits_beside(sample)?;
+        heads = finder.within(&finder.name_of(sample)).heads(&all_commits)?;
+    }
+    let timeline = whole_timeline(finder, heads)?;
+    let mut picked = BTreeSet::new();
+    for (step, commit) in timeline.commits.iter().enumerate() {
+        if commit.records.iter().any(|record| ids.contains(&record.id)) {
+            picked.insert(step);
+        }
+    }
+    Ok(Selection { timeline, picked })
+}
+
+fn hits(finder: &Finder, request: &ExportRequest) -> Result<Vec<Record>> {
     let query = Query::from_arguments(request.filter, &["kind:commit".into()])?;
     resolve_threads(finder.archive, &query)?;
     let mut census = Census::default();
@@ -86,6 +114,7 @@ fn heads(finder: &Finder, request: &ExportRequest) -> Result<Vec<Record>> {
 struct BlobWriter<'w> {
     stream: Stream<'w>,
     standard: Standard,
+    last_picked: Step,
     /// For each commit.
     messages: Vec<String>,
 }
@@ -98,7 +127,7 @@ impl Observer for BlobWriter<'_> {
     }
 
     fn version(&mut self, version: VersionId, content: &Content, verdict: &Verdict) -> Result<()> {
-        if verdict.may_meet(self.standard) {
+        if verdict.made <= self.last_picked && verdict.may_meet(self.standard) {
             let mark = Mark::Blob(version);
             self.stream
                 .blob(mark, &content.text.bytes)

@@ -4,17 +4,17 @@ use super::history::{self, Changes, Commit, seeds};
 use super::recovery::{self, Evidence};
 use crate::support::{Sandbox, tools};
 
-const START: &str = r#"cvs -d $PWD/repo init; mkdir repo/lamp mail
-    cvs -Q -d $PWD/repo checkout -d work lamp
-    echo "ALL cat >$PWD/told" >>repo/CVSROOT/loginfo"#;
+const START: &str = r#"cvs -d $PWD/repo init; mkdir repo/lamp mail work
+    echo "ALL cat >$PWD/told" >>repo/CVSROOT/loginfo
+    cd work; cvs -Q -d $OLDPWD/repo checkout lamp"#;
 
 /// Commits the working copy with `$message`, and prints the body of its notice.
-const COMMIT: &str = r#"cd work
+const COMMIT: &str = r#"cd work/lamp
     for file in $(cvs -nq update 2>/dev/null | sed -n 's/^? //p'); do cvs -Q add $file; done
     cvs -Q remove
     changes=$(cvs -nq update)
     cvs -Q commit -m "$message"
-    cat ../told
+    cat ../../told
     while read -r state file; do
         revision=$(sed -n "s,^/$file/1\.\([0-9]*\)/.*,\1,p" CVS/Entries)
         case $state in
@@ -24,7 +24,8 @@ const COMMIT: &str = r#"cd work
         esac
     done <<<"$changes""#;
 
-const BLAME: &str = "cd work; cvs -Q annotate $path 2>/dev/null | cut -d ' ' -f 1 |
+const BLAME: &str = "cd work/lamp; path=${path#lamp/}
+    cvs -Q annotate $path 2>/dev/null | cut -d ' ' -f 1 |
     while read -r revision; do cvs log -r$revision $path | grep '^Change '; done";
 
 /// CVS sends one mail for each folder, so all files are in one. A new file is shown as it is, which
@@ -37,7 +38,8 @@ fn fit_for_cvs(commits: &mut [Commit]) {
             if !file.bytes.ends_with(b"\n") {
                 file.bytes.push(b'\n');
             }
-            commit.tree.insert(path.replace(['/', ' '], "_"), file);
+            let name = path.replace(['/', ' '], "_");
+            commit.tree.insert(format!("lamp/{name}"), file);
         }
     }
 }
@@ -58,8 +60,6 @@ fn loginfo_gives_the_same_trees() {
             let (login, date) = (commit.author.login, commit.date.to_rfc2822());
             let head = format!("From: {login}@example.org\nDate: {date}\nSubject: lamp\n\n");
             let body = sandbox.shell(&script).ok().out;
-            // As if the repository's root were the module.
-            let body = body.replace("/repo/lamp\n", "/repo/lamp/./\n");
             sandbox.write(&format!("mail/{number}"), head + &body);
         }
         sandbox.run(&["index", "mail"]).ok();

@@ -222,7 +222,7 @@ pub fn read(folder: &Path) -> Tree {
     let mut tree = Tree::new();
     for found in files_under(folder) {
         let path = found.strip_prefix(folder).unwrap().to_str().unwrap();
-        if path.starts_with('.') || path.starts_with("CVS/") {
+        if path.starts_with('.') || path.contains("/CVS/") {
             continue;
         }
         let mode = found.metadata().unwrap().permissions().mode();
