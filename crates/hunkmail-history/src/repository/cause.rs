@@ -60,6 +60,8 @@ pub enum Flaw {
     Masked,
     /// The file was last seen in another version control system.
     Migrated,
+    /// The text is that of a Subversion link, but the mail does not show its properties.
+    MayBeLink,
     /// git must not be given the path.
     UnsafePath,
 }
@@ -129,6 +131,7 @@ impl fmt::Display for Cause {
             Flaw::WrongBlob => write!(f, "it does not have the blob id that {commit} states"),
             Flaw::Masked => write!(f, "an archive may have changed its text in {commit}"),
             Flaw::Migrated => write!(f, "it changed version control systems before {commit}"),
+            Flaw::MayBeLink => write!(f, "the mail of {commit} does not say whether it is a link"),
             Flaw::UnsafePath => write!(f, "its path in {commit} is not safe in a git tree"),
         }
     }

@@ -179,15 +179,19 @@ pub fn changed_binary(start: Content, patch: &str, mailed: &Mailed) -> Content {
     }
 }
 
-/// Subversion stores a link as the text `link TARGET`.
-pub fn link_target(text: &Rc<Text>) -> Rc<Text> {
-    let mut passages = text.passages();
-    if let (Some((Piece::Line(line), bytes)), None) = (passages.next(), passages.next())
-        && let Some(target) = bytes.strip_prefix(b"link ")
-    {
-        let mut link = Text::default();
-        link.push_line(target, line);
-        return Rc::new(link);
+/// Subversion stores a link as the text `link TARGET`, without a line end.
+pub fn link_target(text: &Text) -> Option<Text> {
+    let target = text.bytes.strip_prefix(b"link ")?;
+    let [Piece::Line(line)] = text.pieces[..] else {
+        return None;
+    };
+    if target.ends_with(b"\n") {
+        return None;
     }
-    text.clone()
+    let mut link = Text {
+        end_seen: text.end_seen,
+        ..Text::default()
+    };
+    link.push_line(target, line);
+    Some(link)
 }

@@ -130,6 +130,12 @@ impl<'t> Replay<'t> {
         if file.status == Status::Deleted {
             return Ok(());
         }
+        let link = match System::of(mailed.record) {
+            System::Subversion => link_target(&content.text),
+            _ => None,
+        };
+        // mailer.py shows no properties, so nothing tells a link from a file with its text.
+        let may_be_link = link.is_some() && mode != SYMLINK;
         let doubt = content.doubt.as_ref();
         let verdict = Verdict {
             made: version.step,
@@ -137,14 +143,16 @@ impl<'t> Replay<'t> {
             lack: content.lack.clone().map(Box::new),
             doubt: doubt.map(|doubt| Box::new(doubt.cause.clone())),
             mask: self.mask_in(&content.text).map(Box::new),
-            dispute: None,
+            dispute: may_be_link.then(|| Box::new(mailed.cause(Flaw::MayBeLink))),
             refutation: None,
             fits: Vec::new(),
             is_suspect: false,
         };
-        if mode == SYMLINK && System::of(mailed.record) == System::Subversion {
+        if let Some(link) = link
+            && mode == SYMLINK
+        {
             let link = Content {
-                text: link_target(&content.text),
+                text: Rc::new(link),
                 ..content.clone()
             };
             observer.version(id, &link, &verdict)?;

@@ -38,7 +38,7 @@ pub struct Verdict {
     pub doubt: Option<Box<Cause>>,
     /// Where its first masked line came from.
     pub mask: Option<Box<Cause>>,
-    /// A later mail disagrees with it, and either may be right.
+    /// Why all its lines are in doubt, as when a later mail disagrees with it.
     pub dispute: Option<Box<Cause>>,
     pub refutation: Option<Box<Refutation>>,
     /// The later changes that fitted it in spite of a gap.

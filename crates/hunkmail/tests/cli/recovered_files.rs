@@ -518,6 +518,27 @@ fn the_commits_that_a_query_passes_over_still_change_the_trees() {
 }
 
 #[test]
+fn subversions_properties_make_links_and_programs() {
+    if !tools::available(&[tools::GIT]) {
+        return;
+    }
+    let with_property = |path: &str, text: &str, property: &str| {
+        let properties = format!(
+            "Property changes on: {path}\n{}\nAdded: {property}\n   + *\n",
+            "_".repeat(67)
+        );
+        let hunk = format!("@@ -0,0 +1 @@\n+{text}\n\\ No newline at end of file\n\n{properties}");
+        changed("Added", path, &hunk)
+    };
+    let sandbox = lamp(vec![
+        (1, with_property("run", "true", "svn:executable")),
+        (2, with_property("start", "link run", "svn:special")),
+    ]);
+    let script = "git checkout -q main; test -x run; readlink start";
+    assert_eq!(in_export(&sandbox, "", script).out, "run\n");
+}
+
+#[test]
 fn several_repositories_are_listed_and_never_mixed() {
     let mails = [
         revision("lamp", 1, &[added("trunk/README", "lamp\n")]),

@@ -113,14 +113,16 @@ fn copies_and_replacements_give_subversions_own_trees_and_blame() {
         for r in $(seq $last); do
             git -C folders checkout -qf main~$((last - r))
             svn export -q --ignore-keywords -r $r file://$PWD/repo real$r
+            rm -f real$r/trunk/link
             find real$r -mindepth 1 -type d -empty -delete
             diff -r --no-dereference -x .git real$r folders
         done
-        for path in $(git -C folders ls-files | grep -v link); do
+        for path in $(git -C folders ls-files); do
             hunkmail cat $path | cmp - folders/$path
             hunkmail blame $path | cut -d ' ' -f 1 | tr -d r | diff - <({BLAME})
         done
-        test -x folders/trunk/lib/lamp.c
+        hunkmail cat trunk/link 2>refusal && exit 1
+        grep -q 'whether it is a link' refusal
 
         git init -q -b main mapped; hunkmail export --branches | git -C mapped fast-import --quiet
         for pair in main:trunk fog:branches/fog 1.0:tags/1.0; do
