@@ -3,6 +3,7 @@
 //! It also says what makes two records related, which an archive stores without knowing why. The
 //! order in which mail was indexed never matters. This crate is internal to hunkmail, and its API may change in any release.
 
+mod advice;
 mod change;
 mod clues;
 mod derived;
@@ -37,6 +38,7 @@ mod times;
 mod tree;
 mod versions;
 
+pub use advice::{Hint, Remedy, advice_on_hits, advice_on_no_hits};
 pub use derived::HistoryRelations;
 pub use error::Error;
 pub use evidence::{Evidence, evidence};

@@ -49,6 +49,7 @@ pub use archive::{parse_mail_at, read_path};
 pub use date::Date;
 pub use error::{Error, Refusal};
 pub use id::Id;
+pub use mail::envelope::list_name;
 pub use mask::masked_at_signs;
 pub use person::Person;
 pub use record::{

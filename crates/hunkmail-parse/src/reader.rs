@@ -185,8 +185,8 @@ fn read_article(article: &Article, saved: Saved, budget: &Budget) -> Result<Vec<
     if let Some(mended) = mend::mend(article, saved) {
         let text = Text::new(mended.text.as_bytes(), None);
         let mut records = read_page_text(article, &text.lines()?, budget)?;
-        // What a person wrote stays as the page shows it.
-        if !records.iter().all(is_only_text) {
+        // What a person wrote stays as the page shows it, unless its last line may be half a field.
+        if article.end == End::Cut || !records.iter().all(is_only_text) {
             mended.flag(&mut records);
             return Ok(records);
         }

@@ -77,6 +77,9 @@ pub struct Record {
     pub sources: Vec<Source>,
     /// The branch that the notice names, without `refs/heads/`.
     pub branch: Option<String>,
+    /// The file names that the mail's parts have; the first 100.
+    #[serde(default)]
+    pub attachments: Vec<String>,
     /// What the other records of an archive say about this one. The parser leaves it `None`.
     #[serde(skip)]
     pub standing: Option<Standing>,

@@ -8,7 +8,11 @@ use crate::texts::Text;
 pub enum Meaning {
     /// A literal or a regex, looked for in each line of this text.
     Text(Text),
-    /// The same for paths, where it may also be a glob.
+    /// The same in the subject or the body.
+    SubjectOrBody,
+    /// The List-Id header, which names one list.
+    ListId,
+    /// A literal or a regex in a path, where it may also be a glob.
     Path,
     /// A folder or a file, by its whole path.
     Folder,
@@ -206,6 +210,12 @@ pub const FIELDS: &[FieldInfo] = &[
         "Text in the message, the notes or the diff",
     ),
     field(
+        "mailtext",
+        &["bs"],
+        Meaning::SubjectOrBody,
+        "Text in the subject or the body",
+    ),
+    field(
         "unquoted",
         &["nq"],
         Meaning::Text(Text::Unquoted),
@@ -233,7 +243,7 @@ pub const FIELDS: &[FieldInfo] = &[
     ),
     field(
         "address",
-        &["a"],
+        &["a", "tcf"],
         Meaning::Text(Text::Address),
         "From, To or Cc",
     ),
@@ -242,6 +252,12 @@ pub const FIELDS: &[FieldInfo] = &[
         &["m"],
         Meaning::Text(Text::MessageId),
         "Part of the Message-ID",
+    ),
+    field(
+        "attachment",
+        &["n"],
+        Meaning::Text(Text::Attachment),
+        "Part of an attachment's file name",
     ),
     field(
         "thread",
@@ -254,6 +270,12 @@ pub const FIELDS: &[FieldInfo] = &[
         &["l"],
         Meaning::Text(Text::List),
         "Part of the list's name",
+    ),
+    field(
+        "listid",
+        &["lid"],
+        Meaning::ListId,
+        "Exactly the list that has this List-Id or name",
     ),
     field(
         "project",
@@ -348,6 +370,17 @@ pub(crate) struct NamedField {
     pub info: &'static FieldInfo,
     /// The name is a lore.kernel.org prefix, so the value follows lore's habits too.
     pub is_alias: bool,
+}
+
+impl NamedField {
+    /// A name that gives the same field with the same habits.
+    pub fn name(self) -> &'static str {
+        if self.is_alias {
+            self.info.aliases[0]
+        } else {
+            self.info.name
+        }
+    }
 }
 
 /// Names may be in any case. Aliases must be in lower case: `C:` and `M:` are common in text.

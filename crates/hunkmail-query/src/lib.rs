@@ -23,6 +23,7 @@ mod surplus;
 mod syntax;
 mod texts;
 pub mod trailers;
+pub mod wording;
 pub mod words;
 
 pub use field::{FIELDS, FieldInfo, Meaning};

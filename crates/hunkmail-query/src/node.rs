@@ -11,6 +11,7 @@ use crate::pattern::Pattern;
 use crate::person_term::PersonTerm;
 use crate::standing::StandingTest;
 use crate::texts::Text;
+use crate::wording::Wording;
 use crate::words::Phrase;
 
 /// A query that is ready to run. It displays as it was understood.
@@ -18,6 +19,10 @@ use crate::words::Phrase;
 pub struct Query {
     /// The top of the tree.
     pub root: Node,
+    /// If the query is nothing but a pasted name: finds the records that have the name.
+    pub(crate) named: Option<Box<Query>>,
+    /// The query's text, in the pieces that advice takes apart.
+    pub wording: Wording,
 }
 
 /// A part of a query.
@@ -246,8 +251,16 @@ fn joined(nodes: &[Node], operator: &str) -> String {
 
 impl From<Term> for Query {
     fn from(term: Term) -> Query {
+        Node::Term(term, String::new()).into()
+    }
+}
+
+impl From<Node> for Query {
+    fn from(root: Node) -> Query {
         Query {
-            root: Node::Term(term, String::new()),
+            root,
+            named: None,
+            wording: Wording::default(),
         }
     }
 }

@@ -10,6 +10,7 @@ use regex_syntax::ast::{self, Ast, ClassSetItem};
 use regex_syntax::hir::Hir;
 
 use crate::refusal::Refusal;
+use crate::texts::normal_forms;
 
 /// Keeps compiling to a fraction of a second.
 const MAX_REGEX_BYTES: usize = 2 << 20;
@@ -47,7 +48,11 @@ impl Case {
 
 impl Pattern {
     pub(crate) fn literal(text: &str, case: Case) -> Result<Pattern, Refusal> {
-        let Ok(pattern) = Pattern::compile(&regex::escape(text), case) else {
+        let forms: Vec<_> = normal_forms(text)
+            .iter()
+            .map(|form| regex::escape(form))
+            .collect();
+        let Ok(pattern) = Pattern::compile(&forms.join("|"), case) else {
             return Err(Refusal::new("this text is too long"));
         };
         Ok(Pattern {
@@ -61,6 +66,10 @@ impl Pattern {
         let path = regex::escape(path.trim_end_matches('/'));
         Pattern::compile(&format!("^{path}(?:/|$)"), Case::Exact)
             .map_err(|_| Refusal::new("this path is too long"))
+    }
+
+    pub(crate) fn whole_line(text: &str, case: Case) -> Result<Pattern, Refusal> {
+        Pattern::compile(&format!("^{}$", regex::escape(text)), case)
     }
 
     /// A regex always has smart case.

@@ -272,7 +272,7 @@ fn places_in_prose<'a>(
 fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
     match term {
         Term::Words(phrase) => phrase.pattern().may_be_in(&hunk.text),
-        Term::Text(Text::Function, _) => true,
+        Term::Text(text, _) if text.has_headings() && !hunk.heading.is_empty() => true,
         Term::Author(_) | Term::Reviewer(_) => false,
         Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
             !text.markers().is_empty() && pattern.may_be_in(&hunk.text)
@@ -306,7 +306,7 @@ fn matching_ranges(terms: &[&Term], side: Side, line: MailedLine) -> Vec<Range<u
 fn has_line(text: Text, side: Side, line: &str) -> bool {
     match side {
         Side::Message => text.has_prose_line(line),
-        Side::Function => text == Text::Function && !line.is_empty(),
+        Side::Function => text.has_headings() && !line.is_empty(),
         Side::Added => text.markers().contains(&'+'),
         Side::Removed => text.markers().contains(&'-'),
         Side::Context => text.markers().contains(&' '),

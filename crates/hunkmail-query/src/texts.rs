@@ -33,6 +33,7 @@ pub enum Text {
     Recipient,
     Address,
     MessageId,
+    Attachment,
     List,
     Project,
     Branch,
@@ -65,6 +66,10 @@ impl Text {
                 | Text::Recipient
                 | Text::Address
         )
+    }
+
+    pub(crate) fn has_headings(self) -> bool {
+        matches!(self, Text::Function | Text::Body | Text::Unquoted)
     }
 
     /// The markers of the hunk lines that belong to this text.
@@ -106,6 +111,7 @@ impl Text {
             Text::Title => record.title.as_deref().is_some_and(visit),
             Text::Subject => record.subject.as_deref().is_some_and(visit),
             Text::MessageId => record.message_id.as_deref().is_some_and(visit),
+            Text::Attachment => record.attachments.iter().any(|name| visit(name)),
             Text::Project => record.project.as_deref().is_some_and(visit),
             Text::Branch => record.branch.as_deref().is_some_and(visit),
             Text::List => record.lists().into_iter().any(visit),
@@ -118,7 +124,10 @@ impl Text {
             }
             Text::Quoted => self.any_line_in_prose(record, visit),
             Text::Body | Text::Unquoted => {
-                self.any_line_in_prose(record, visit) || self.any_line_in_files(record, visit)
+                self.any_line_in_prose(record, visit)
+                    || [self, Text::Function, Text::Path]
+                        .iter()
+                        .any(|text| text.any_line_in_files(record, visit))
             }
             Text::Added
             | Text::Removed
@@ -198,6 +207,18 @@ fn any_spelling(text: &str, visit: &mut Visitor) -> bool {
         return false;
     }
     visit(text) || (!text.is_ascii() && visit(&without_accents(text)))
+}
+
+/// The text as typed, and with its accents composed and decomposed. macOS writes `ü` as `u` and a
+/// mark, and most keyboards as one letter.
+pub(crate) fn normal_forms(text: &str) -> Vec<String> {
+    let mut forms = vec![text.to_string()];
+    for form in [text.nfc().collect(), text.nfd().collect()] {
+        if !forms.contains(&form) {
+            forms.push(form);
+        }
+    }
+    forms
 }
 
 /// The text as someone would type it on a keyboard without accents.

@@ -10,6 +10,7 @@ use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use crate::pattern::{Case, Pattern};
 use crate::refusal::Refusal;
+use crate::texts::normal_forms;
 
 /// Tokens with more parts than this are data, such as base 64, and are not split.
 const MAX_PARTS: usize = 8;
@@ -261,9 +262,12 @@ pub struct Phrase {
 impl Phrase {
     /// Whole words, with any space or punctuation between them.
     pub(crate) fn whole(text: &str) -> Result<Phrase, Refusal> {
-        let words: Vec<String> = text.split_whitespace().map(regex::escape).collect();
-        let source = words.join("[[:space:][:punct:]]+");
-        let Ok(pattern) = Pattern::compile(&source, Case::Ignored) else {
+        let mut sources = Vec::new();
+        for form in normal_forms(text) {
+            let words: Vec<String> = form.split_whitespace().map(regex::escape).collect();
+            sources.push(words.join("[[:space:][:punct:]]+"));
+        }
+        let Ok(pattern) = Pattern::compile(&sources.join("|"), Case::Ignored) else {
             return Err(Refusal::new("this phrase is too long"));
         };
         Ok(Phrase {

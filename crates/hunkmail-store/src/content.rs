@@ -220,6 +220,7 @@ struct Body<'a> {
     cc: &'a str,
     references: Vec<&'a str>,
     files: Vec<FileBody<'a>>,
+    attachments: Vec<&'a str>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -246,6 +247,7 @@ impl<'a> Body<'a> {
             cc: &record.cc,
             references: all_borrowed(&record.references),
             files,
+            attachments: all_borrowed(&record.attachments),
         }
     }
 
@@ -255,6 +257,7 @@ impl<'a> Body<'a> {
         record.to = self.to.into();
         record.cc = self.cc.into();
         record.references = all_owned(self.references);
+        record.attachments = all_owned(self.attachments);
         for (file, body) in record.files.iter_mut().zip(self.files) {
             file.hunks = body.hunks.into_iter().map(StoredHunk::restore).collect();
             file.binary_patch = owned(body.binary_patch);

@@ -64,6 +64,8 @@ struct TextJson<'a> {
     to: &'a str,
     cc: &'a str,
     references: &'a [String],
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    attachments: &'a [String],
 }
 
 /// Files, hunks, lines and matches are converted as they are written. A list of them all would
@@ -230,6 +232,7 @@ impl<'a> RecordJson<'a> {
             to: &record.to,
             cc: &record.cc,
             references: &record.references,
+            attachments: &record.attachments,
         });
         json.files.has_hunks = true;
         json

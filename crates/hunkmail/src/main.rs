@@ -11,6 +11,7 @@ mod hints;
 mod inventory;
 mod limit;
 mod outcome;
+mod query_advice;
 mod query_arguments;
 mod render;
 mod spreadsheet;
@@ -25,12 +26,21 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::cli::Cli;
+use crate::outcome::Outcome;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let Cli { context, command } = Cli::parse();
+    let Cli { context, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            let _ = error.print();
+            query_advice::report_word_taken_for_flags(&error);
+            return Outcome::Failure.into();
+        }
+        Err(help) => help.exit(),
+    };
     let outcome = match command.run(&context) {
         Ok(outcome) => outcome,
         Err(error) => failure::report(&error),

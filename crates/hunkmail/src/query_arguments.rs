@@ -2,9 +2,6 @@
 
 use hunkmail_query::{Query, QueryError, quote};
 
-use crate::outcome::Outcome;
-use crate::terminal::messages;
-
 /// A query as the shell hands it over.
 #[derive(clap::Args)]
 pub struct QueryArguments {
@@ -42,10 +39,4 @@ fn literal_terms(field: &str, values: &[String]) -> Vec<String> {
         .iter()
         .map(|value| format!("{field}:{}", quote(value)))
         .collect()
-}
-
-/// Says how the query was read, since that is the usual surprise.
-pub fn report_no_match(query: &Query) -> Outcome {
-    messages::note(format!("no match for {query}"));
-    Outcome::NoMatch
 }

@@ -21,6 +21,7 @@ pub fn fields_covering(text: Text) -> Option<&'static [usize]> {
     const ADDED: usize = 0;
     const REMOVED: usize = 1;
     const CONTEXT: usize = 2;
+    const FUNCTION: usize = 3;
     const PATH: usize = 4;
     const AUTHOR: usize = 5;
     const TITLE: usize = 7;
@@ -34,7 +35,7 @@ pub fn fields_covering(text: Text) -> Option<&'static [usize]> {
         Text::Author => Some(&[AUTHOR]),
         Text::Title | Text::Subject => Some(&[TITLE]),
         Text::Message | Text::Trailer | Text::Quoted => Some(&[PROSE]),
-        Text::Body | Text::Unquoted => Some(&[PROSE, ADDED, REMOVED, CONTEXT]),
+        Text::Body | Text::Unquoted => Some(&[PROSE, ADDED, REMOVED, CONTEXT, FUNCTION, PATH]),
         _ => None,
     }
 }

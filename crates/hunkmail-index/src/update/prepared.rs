@@ -57,7 +57,7 @@ impl NewRow {
 
 fn without_text(mut record: Record) -> Record {
     (record.message, record.notes, record.to, record.cc) = Default::default();
-    record.references = Vec::new();
+    (record.references, record.attachments) = Default::default();
     for file in &mut record.files {
         file.hunks = Vec::new();
         file.binary_patch = None;

@@ -13,6 +13,7 @@ fn without_sources(mut records: Vec<Record>) -> Vec<Record> {
     for record in &mut records {
         record.sources.clear();
         record.standing = None;
+        record.reviewers.clear();
     }
     records.sort_by_key(|record| record.id);
     records

@@ -133,6 +133,9 @@ pub fn mail(random: &mut Rng) -> String {
     if random.bool() {
         mail += &format!("List-Id: <{}.example.org>\n", pick(random, &LISTS));
     }
+    if random.u8(..4) == 0 {
+        mail += &format!("Content-Type: text/plain; name={}.txt\n", word(random));
+    }
     if random.u8(..12) == 0 {
         mail += &format!(
             "\nRepository: lamp\nCommitted by iz\nRevision: {}\n",

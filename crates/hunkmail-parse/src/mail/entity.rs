@@ -51,6 +51,11 @@ impl<'a> Entity<'a> {
         }
     }
 
+    pub fn file_name(&self) -> Option<String> {
+        let own = self.disposition().params.remove("filename");
+        own.or_else(|| self.content_type.params.get("name").cloned())
+    }
+
     /// In lower case, and without a comment or parameter behind it.
     pub fn transfer_encoding(&self) -> Option<String> {
         let value = self.headers.get_first_value("Content-Transfer-Encoding")?;

@@ -27,6 +27,8 @@ pub struct Envelope {
     pub references: Vec<String>,
     pub to: String,
     pub cc: String,
+    /// The file names of the mail's parts.
+    pub attachments: Vec<String>,
     /// The hash in git format-patch's `From ` line.
     pub commit: Option<Revision>,
     /// `X-Git-Repo`, `X-Act-Checkin` or `X-BK-Repository`, which hooks set.
@@ -42,6 +44,7 @@ pub struct Envelope {
 /// Real subjects and names are far shorter. Each commit of a mail gets a copy of them.
 const MAX_VALUE_BYTES: usize = 16 << 10;
 const MAX_REFERENCES: usize = 100;
+const MAX_ATTACHMENTS: usize = 100;
 /// The first of these to give a name wins.
 const LIST_HEADERS: [&str; 4] = ["List-Id", "X-Mailing-List", "X-BeenThere", "List-Post"];
 /// How far above the end of a mail its footer names the list.
@@ -125,11 +128,17 @@ impl Envelope {
         self.traces.writer(&self.from, &self.cc)
     }
 
+    pub fn add_attachment(&mut self, name: String) {
+        if self.attachments.len() < MAX_ATTACHMENTS && name.len() <= MAX_VALUE_BYTES {
+            self.attachments.push(name);
+        }
+    }
+
     /// What each record's copy of the headers takes.
     fn copied_bytes(&self) -> usize {
         let mut bytes = self.to.len() + self.cc.len();
-        for id in &self.references {
-            bytes += size_of::<String>() + id.len();
+        for text in self.references.iter().chain(&self.attachments) {
+            bytes += size_of::<String>() + text.len();
         }
         let from = &self.from;
         let ids = [&self.message_id, &self.in_reply_to];
@@ -166,6 +175,9 @@ impl Envelope {
         record.references = self.references.clone();
         record.to = self.to.clone();
         record.cc = self.cc.clone();
+        if !self.attachments.is_empty() {
+            record.attachments = self.attachments.clone();
+        }
 
         // An attached `[PATCH 2/3]` keeps its place under a mail that says only `[PATCH]`.
         let subject = self.subject();

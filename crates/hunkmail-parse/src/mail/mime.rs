@@ -63,6 +63,9 @@ impl<'a> Mail<'a> {
     fn collect(&mut self, node: &Entity<'a>, wanted: Wanted, budget: &Budget) -> Result<(), Error> {
         let parts = node.parts();
         if parts.is_empty() {
+            if let Some(name) = node.file_name() {
+                self.envelope.add_attachment(name);
+            }
             if wanted == Wanted::Files && !is_file(node) {
                 return Ok(());
             }
@@ -131,6 +134,9 @@ impl<'a> Mail<'a> {
         for warning in signed.warnings {
             self.warn(warning);
         }
+        for name in signed.envelope.attachments {
+            self.envelope.add_attachment(name);
+        }
         for part in signed.parts {
             self.parts.push(part.into_owned());
         }
@@ -196,11 +202,8 @@ fn fidelity(form: &[u8]) -> Fidelity {
 }
 
 fn is_file(leaf: &Entity) -> bool {
-    let disposition = leaf.disposition();
-    let has_name = disposition.params.contains_key("filename")
-        || leaf.content_type.params.contains_key("name");
-    (has_name || disposition.disposition == DispositionType::Attachment)
-        && !part::is_html(leaf.media_type())
+    let is_attached = leaf.disposition().disposition == DispositionType::Attachment;
+    (is_attached || leaf.file_name().is_some()) && !part::is_html(leaf.media_type())
 }
 
 fn may_hold_change(part: &Part) -> bool {

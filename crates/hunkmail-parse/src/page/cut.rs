@@ -21,7 +21,9 @@ pub fn is_flat_diff(line: &str) -> bool {
 pub fn flag(record: &mut Record, last_line: &str) {
     record.warn(Warning::CutPage);
     record.add_note(last_line);
-    if let Some(file) = record.files.iter_mut().rfind(|file| !file.hunks.is_empty()) {
-        file.incomplete = true;
+    // The cut is in the last file that has lines, or before those of a later one.
+    let last_shown = record.files.iter().rposition(|file| !file.hunks.is_empty());
+    for file in &mut record.files[last_shown.unwrap_or(0)..] {
+        file.incomplete |= !file.directory;
     }
 }

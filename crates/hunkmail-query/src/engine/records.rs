@@ -123,6 +123,46 @@ impl Records {
         prepare: impl Fn(Record) -> T + Sync,
         mut each: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Effort, Error> {
+        let named = match (&search.query.named, search.sort) {
+            (Some(query), Sort::Newest | Sort::Relevance) => {
+                self.collect(&Search { query, ..*search })?
+            }
+            _ => Vec::new(),
+        };
+        if named.is_empty() {
+            return self.search_in_order(search, prepare, each);
+        }
+
+        // Whoever pastes a hash wants that commit before the later ones that mention it.
+        let mut handed = search.except.cloned().unwrap_or_default();
+        let mut effort = Effort::default();
+        for record in named {
+            handed.insert(record.id);
+            effort.examined += 1;
+            effort.hits += 1;
+            if each(prepare(record)).is_break() {
+                return Ok(effort);
+            }
+        }
+        let mentions = Search {
+            limit: search.limit.map(|limit| limit - effort.hits),
+            except: Some(&handed),
+            ..*search
+        };
+        let rest = self.search_in_order(&mentions, prepare, each)?;
+        Ok(Effort {
+            examined: effort.examined + rest.examined,
+            hits: effort.hits + rest.hits,
+            is_cut: rest.is_cut,
+        })
+    }
+
+    fn search_in_order<T: Send>(
+        &self,
+        search: &Search,
+        prepare: impl Fn(Record) -> T + Sync,
+        mut each: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<Effort, Error> {
         let search = &Search {
             deadline: search.deadline.or(self.deadline),
             ..*search

@@ -7,7 +7,7 @@ use super::names::NameTest;
 use super::substrings;
 use crate::facts;
 use crate::node::{Key, Node, Query, Term};
-use crate::texts::Text;
+use crate::texts::{Text, normal_forms};
 use crate::words::{self, Phrase};
 
 /// The texts in which a word without a field is looked for.
@@ -75,11 +75,12 @@ impl fmt::Display for Plan<'_> {
     }
 }
 
-fn of_node(node: &Node, abilities: Abilities) -> Plan<'_> {
+fn of_node<'q>(node: &'q Node, abilities: Abilities) -> Plan<'q> {
+    let each = |nodes: &'q [Node]| nodes.iter().map(move |node| of_node(node, abilities));
     match node {
         Node::Term(term, _) => of_term(term, abilities),
-        Node::And(nodes) => joined(nodes, abilities, Condition::and),
-        Node::Or(nodes) => joined(nodes, abilities, Condition::or),
+        Node::And(nodes) => joined(each(nodes), Condition::and),
+        Node::Or(nodes) => joined(each(nodes), Condition::or),
         Node::Not(inner) => {
             let inner = of_node(inner, abilities);
             if inner.is_exact {
@@ -112,14 +113,12 @@ fn of_node(node: &Node, abilities: Abilities) -> Plan<'_> {
 }
 
 fn joined<'q>(
-    nodes: &'q [Node],
-    abilities: Abilities,
+    plans: impl Iterator<Item = Plan<'q>>,
     join: fn(Vec<Condition<'q>>) -> Condition<'q>,
 ) -> Plan<'q> {
     let mut conditions = Vec::new();
     let mut is_exact = true;
-    for node in nodes {
-        let plan = of_node(node, abilities);
+    for plan in plans {
         conditions.push(plan.condition);
         is_exact &= plan.is_exact;
     }
@@ -159,28 +158,34 @@ fn of_term(term: &Term, abilities: Abilities) -> Plan<'_> {
 }
 
 fn of_phrase(phrase: &Phrase) -> Plan<'static> {
-    let tokens: Vec<_> = words::tokens(&phrase.text).collect();
+    let forms = normal_forms(&phrase.text);
+    let plans = forms.iter().map(|form| of_words(form, phrase.is_prefix));
+    joined(plans, Condition::or)
+}
+
+fn of_words(text: &str, is_prefix: bool) -> Plan<'static> {
+    let tokens: Vec<_> = words::tokens(text).collect();
     let mut needs = Vec::new();
     for (position, token) in tokens.iter().enumerate() {
         let mut word = String::new();
         words::push_folded(&mut word, token);
-        let extent = if phrase.is_prefix && position + 1 == tokens.len() {
+        let extent = if is_prefix && position + 1 == tokens.len() {
             Extent::Prefix
         } else {
             Extent::Whole
         };
         needs.push(Condition::Word(word, extent));
     }
-    let is_one_word = tokens == [&phrase.text];
+    let is_one_word = tokens == [text];
     // Only a substring knows that the words stand side by side. Prose may break a phrase at a
     // space, though, and a substring does not span lines.
-    if !is_one_word && !phrase.text.contains(char::is_whitespace) {
-        let in_each = WORD_TEXTS.map(|text| substrings::of_literal(text, &phrase.text));
+    if !is_one_word && !text.contains(char::is_whitespace) {
+        let in_each = WORD_TEXTS.map(|place| substrings::of_literal(place, text));
         needs.push(Condition::or(in_each.into()));
     }
     Plan {
         condition: Condition::and(needs),
-        is_exact: is_one_word && phrase.text.chars().count() < words::MAX_WORD_CHARS,
+        is_exact: is_one_word && text.chars().count() < words::MAX_WORD_CHARS,
     }
 }
 

@@ -4,8 +4,9 @@
 use std::ops::Range;
 
 use super::error::Fault;
-use super::quoting::unquote;
+use super::quoting::{quote, unquote, unquote_single, unquote_typographic};
 use crate::field::{self, Meaning, NamedField};
+use crate::wording::{Piece, TermPiece};
 
 pub(super) struct Lexeme {
     pub token: Token,
@@ -49,10 +50,12 @@ pub(super) enum Origin {
 }
 
 /// Reads the pieces of one query. Spans count as if one space stood between any two pieces.
-#[derive(Default)]
-pub(super) struct Lexer {
+pub(super) struct Lexer<'q> {
+    /// All the pieces, with those spaces.
+    query: &'q str,
     piece_start: usize,
-    open_brackets: usize,
+    /// For each open bracket, the field of the terms in it that name none: `s:(lamp OR horn)`.
+    open_groups: Vec<Option<NamedField>>,
 }
 
 /// What is left of a piece.
@@ -65,7 +68,15 @@ struct Rest<'a> {
     is_whole_argument: bool,
 }
 
-impl Lexer {
+impl<'q> Lexer<'q> {
+    pub fn new(query: &'q str) -> Self {
+        Lexer {
+            query,
+            piece_start: 0,
+            open_groups: Vec::new(),
+        }
+    }
+
     pub fn read(&mut self, pieces: &[String], origin: Origin) -> Result<Vec<Lexeme>, Fault> {
         let mut lexemes = Vec::new();
         for piece in pieces {
@@ -86,14 +97,24 @@ impl Lexer {
     }
 
     fn lexeme(&mut self, rest: Rest) -> Result<Lexeme, Fault> {
+        if let Some((field, value)) = split_field(&self.query[rest.start..])
+            && opens_group(field, value)
+        {
+            self.open_groups.push(Some(field));
+            let after_bracket = self.query.len() - value.len() + "(".len();
+            return Ok(Lexeme {
+                token: Token::Open,
+                span: rest.start..after_bracket,
+            });
+        }
         let word = first_word(rest.text);
         let token = match word {
             "(" => {
-                self.open_brackets += 1;
+                self.open_groups.push(self.field_of_group());
                 Token::Open
             }
             ")" => {
-                self.open_brackets = self.open_brackets.saturating_sub(1);
+                self.open_groups.pop();
                 Token::Close
             }
             "AND" => Token::And,
@@ -108,11 +129,21 @@ impl Lexer {
         })
     }
 
+    fn field_of_group(&self) -> Option<NamedField> {
+        *self.open_groups.last()?
+    }
+
     fn term(&self, rest: Rest) -> Result<Lexeme, Fault> {
         let (field, text) = match split_field(rest.text) {
             Some((field, text)) => (Some(field), text),
-            None => (None, rest.text),
+            None => (self.field_of_group(), rest.text),
         };
+        let takes_whole_argument = rest.is_whole_argument
+            && self.field_of_group().is_none()
+            && field.is_some_and(takes_spaces)
+            && !has_more_syntax(text);
+        // The shell has taken one pair of quotes, so any that are left in code are code.
+        let is_literal_code = takes_whole_argument && field.is_some_and(is_code);
         let end_of_piece = rest.start + rest.text.len();
         let value_start = end_of_piece - text.len();
 
@@ -124,14 +155,13 @@ impl Lexer {
                 ));
             };
             (Form::Quoted, value, after)
+        } else if !is_literal_code && let Some((value, after)) = in_other_quotes(text) {
+            (Form::Quoted, value.into(), after)
         } else if field.is_some()
             && let Some((source, after)) = split_regex(text)
         {
             (Form::Regex, source.into(), after)
-        } else if rest.is_whole_argument
-            && field.is_some_and(takes_spaces)
-            && !has_more_syntax(text)
-        {
+        } else if takes_whole_argument {
             (Form::Bare, text.into(), "")
         } else {
             let value = self.bare_value(text);
@@ -160,8 +190,83 @@ impl Lexer {
             .count()
             .saturating_sub(word.matches('(').count());
         let trailing = word.len() - word.trim_end_matches(')').len();
-        let closing_groups = unmatched.min(trailing).min(self.open_brackets);
+        let closing_groups = unmatched.min(trailing).min(self.open_groups.len());
         &word[..word.len() - closing_groups]
+    }
+}
+
+/// The lexemes as text that reads the same in a search box, wherever they came from.
+pub(super) fn pieces(lexemes: &[Lexeme]) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for lexeme in lexemes {
+        pieces.push(match &lexeme.token {
+            Token::Open => Piece::Open,
+            Token::Close => Piece::Close,
+            Token::And => continue,
+            Token::Or => Piece::Or,
+            Token::Not => Piece::Not,
+            Token::Term(term) => Piece::Term(term_piece(term)),
+        });
+    }
+    pieces
+}
+
+fn term_piece(term: &RawTerm) -> TermPiece {
+    let value = match term.form {
+        Form::Regex => format!("/{}/", term.value),
+        Form::Bare if !term.value.contains(char::is_whitespace) => term.value.clone(),
+        Form::Bare | Form::Quoted => quote(&term.value),
+    };
+    TermPiece {
+        field: term.field.map(NamedField::name),
+        value,
+    }
+}
+
+/// `s:(lamp OR horn)` is a group, as on lore, and `added:(void)` is code.
+fn opens_group(field: NamedField, value: &str) -> bool {
+    let Some(inside) = in_brackets(value) else {
+        return false;
+    };
+    let words: Vec<&str> = inside.split_whitespace().collect();
+    match words.len() {
+        0 => false,
+        1 => field.is_alias && !is_code(field),
+        _ => field.is_alias || words.iter().any(|word| is_operator(word)),
+    }
+}
+
+/// What stands between the bracket that the text begins with and its partner, if that ends a term.
+fn in_brackets(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix('(')?;
+    let mut depth = 0;
+    for (at, bracket) in inside.match_indices(['(', ')']) {
+        match (bracket, depth) {
+            (")", 0) => return ends_term(&inside[at..]).then(|| &inside[..at]),
+            (")", _) => depth -= 1,
+            _ => depth += 1,
+        }
+    }
+    None
+}
+
+/// A value in the quotes of a word processor, a phone or a shell, and what follows it.
+fn in_other_quotes(text: &str) -> Option<(&str, &str)> {
+    let (value, after) = match unquote_typographic(text) {
+        Some(found) => found,
+        None => unquote_single(text).filter(|(value, _)| !has_later_field(value))?,
+    };
+    ends_term(after).then_some((value, after))
+}
+
+fn is_operator(word: &str) -> bool {
+    matches!(word, "AND" | "OR" | "NOT")
+}
+
+fn is_code(field: NamedField) -> bool {
+    match field.info.meaning {
+        Meaning::Text(text) | Meaning::Surplus(text) => text.is_in_hunks(),
+        _ => false,
     }
 }
 
@@ -196,11 +301,12 @@ fn takes_spaces(field: NamedField) -> bool {
 
 /// Whether a later word is an operator or another field.
 fn has_more_syntax(value: &str) -> bool {
+    value.split(char::is_whitespace).skip(1).any(is_operator) || has_later_field(value)
+}
+
+fn has_later_field(value: &str) -> bool {
     let mut later_words = value.split(char::is_whitespace).skip(1);
-    later_words.any(|word| {
-        matches!(word, "AND" | "OR" | "NOT")
-            || begins_with_fielded_term(word.trim_start_matches(['(', '-']))
-    })
+    later_words.any(|word| begins_with_fielded_term(word.trim_start_matches(['(', '-'])))
 }
 
 /// `path:src` does, and `path: src` is prose.
@@ -263,7 +369,7 @@ mod tests {
 
     /// Each token, with a bare value in `<>`, a quoted one in `""` and a regex in `//`.
     fn tokens(piece: &str, origin: Origin) -> String {
-        let lexemes = Lexer::default().read(&[piece.into()], origin).unwrap();
+        let lexemes = Lexer::new(piece).read(&[piece.into()], origin).unwrap();
         let shown: Vec<String> = lexemes.iter().map(|lexeme| show(&lexeme.token)).collect();
         shown.join(" ")
     }
@@ -311,6 +417,57 @@ mod tests {
         ] {
             assert_eq!(tokens(query, Origin::Verbatim), want, "{query}");
         }
+    }
+
+    #[test]
+    fn other_quotes_make_a_phrase_unless_they_are_code() {
+        for (query, want) in [
+            (
+                "“low battery” „a b“ «c» ‘d e’",
+                r#""low battery" "a b" "c" "d e""#,
+            ),
+            (
+                "'low battery' ('it's low')",
+                r#""low battery" ( "it's low" )"#,
+            ),
+            (
+                "added:'->flags &' s:“a b”",
+                r#"added"->flags &" subject"a b""#,
+            ),
+            ("'a' 'b'", "<'a'> <'b'>"),
+            ("'a 'b", "<'a> <'b>"),
+            ("' '", "<'> <'>"),
+            ("'a b's", "<'a> <b's>"),
+            ("added:'a path:b'", "added<'a> path<b'>"),
+            ("“open ”", r#""open ""#),
+            ("“never closed", "<“never> <closed>"),
+        ] {
+            assert_eq!(tokens(query, Origin::Verbatim), want, "{query}");
+        }
+        assert_eq!(tokens("added:'a b'", Origin::Shell), "added<'a b'>");
+    }
+
+    #[test]
+    fn a_field_before_a_group_holds_for_its_terms() {
+        for (query, want) in [
+            ("s:(a OR b) c", "( subject<a> OR subject<b> ) <c>"),
+            ("s:(a)", "( subject<a> )"),
+            (
+                r#"s:("a b" (c f:d))"#,
+                r#"( subject"a b" ( subject<c> from<d> ) )"#,
+            ),
+            ("-added:(a OR b())", "NOT ( added<a> OR added<b()> )"),
+            ("added:(void) dfb:(void)", "added<(void)> added<(void)>"),
+            (
+                "s:(was s:() s:(a)b",
+                "subject<(was> subject<()> subject<(a)b>",
+            ),
+        ] {
+            assert_eq!(tokens(query, Origin::Verbatim), want, "{query}");
+        }
+        let from_shell = tokens("s:(a OR b)", Origin::Shell);
+        assert_eq!(from_shell, "( subject<a> OR subject<b> )");
+        assert_eq!(tokens("added:(int x)", Origin::Shell), "added<(int x)>");
     }
 
     #[test]

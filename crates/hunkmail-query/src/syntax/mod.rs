@@ -10,13 +10,15 @@ mod keys;
 mod lexer;
 mod numbers;
 mod parser;
+mod pasted;
 mod quoting;
 mod term;
 
 use crate::node::{Node, Query};
+use crate::wording::Wording;
 use error::Fault;
 pub use error::QueryError;
-use lexer::{Lexer, Origin};
+use lexer::{Lexeme, Lexer, Origin, Token};
 pub use quoting::quote;
 
 const MAX_QUERY_BYTES: usize = 16 << 10;
@@ -40,30 +42,45 @@ impl Query {
 fn read(pieces: &[String], origin: Origin, flag_terms: &[String]) -> Result<Query, QueryError> {
     // The spans of faults count in this text.
     let text = [pieces, flag_terms].concat().join(" ");
-    match tree(pieces, origin, flag_terms, text.len()) {
-        Ok(root) => Ok(Query { root }),
-        Err(fault) => Err(QueryError::new(fault, text)),
-    }
+    read_text(pieces, origin, flag_terms, &text).map_err(|fault| QueryError::new(fault, text))
 }
 
-fn tree(
+fn read_text(
     pieces: &[String],
     origin: Origin,
     flag_terms: &[String],
-    length: usize,
-) -> Result<Node, Fault> {
+    text: &str,
+) -> Result<Query, Fault> {
+    let length = text.len();
     if length > MAX_QUERY_BYTES {
         let message = format!("the query is longer than {MAX_QUERY_BYTES} bytes");
         return Err(Fault::new(message, MAX_QUERY_BYTES..length));
     }
-    let mut lexer = Lexer::default();
+    let mut lexer = Lexer::new(text);
     let own = lexer.read(pieces, origin)?;
     let of_flags = lexer.read(flag_terms, Origin::Verbatim)?;
+    let wording = Wording::new(lexer::pieces(&own), lexer::pieces(&of_flags));
+    let named = match (&own[..], of_flags.is_empty()) {
+        (
+            [
+                Lexeme {
+                    token: Token::Term(only),
+                    ..
+                },
+            ],
+            true,
+        ) => pasted::named_records(only),
+        _ => None,
+    };
 
     // One group has both, so that `--path` picks the files for the query's line terms.
     let mut operands = parser::operands(own, length)?;
     operands.extend(parser::operands(of_flags, length)?);
-    Ok(Node::group(operands))
+    Ok(Query {
+        root: Node::group(operands),
+        named: named.map(|node| Box::new(node.into())),
+        wording,
+    })
 }
 
 #[cfg(test)]
@@ -118,7 +135,7 @@ mod tests {
                 "the value must be one of: added,",
             ),
         ] {
-            let Err(fault) = tree(&[query.into()], Origin::Verbatim, &[], query.len()) else {
+            let Err(fault) = read_text(&[query.into()], Origin::Verbatim, &[], query) else {
                 panic!("{query} was accepted");
             };
             assert_eq!(&query[fault.span], blamed, "{query}");

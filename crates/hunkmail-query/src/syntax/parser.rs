@@ -84,7 +84,7 @@ impl Parser {
     }
 
     fn operand(&mut self, depth: usize) -> Result<Node, Fault> {
-        let Some(Lexeme { token, span }) = self.lexemes.pop_front() else {
+        let Some(Lexeme { token, span, .. }) = self.lexemes.pop_front() else {
             return Err(Fault::new(MISSING_TERM, self.end..self.end));
         };
         if depth > MAX_DEPTH {
@@ -128,7 +128,7 @@ mod tests {
                 "(a AND status:added) in files with path:*.c",
             ),
         ] {
-            let lexemes = Lexer::default()
+            let lexemes = Lexer::new(query)
                 .read(&[query.into()], Origin::Verbatim)
                 .unwrap();
             let node = Node::group(operands(lexemes, query.len()).unwrap());

@@ -19,6 +19,28 @@ pub(super) fn unquote(text: &str) -> Option<(String, &str)> {
     }
 }
 
+/// The same for the quotes that phones and word processors put in. They know no escapes.
+pub(super) fn unquote_typographic(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix(['“', '”', '„', '«', '»'])?;
+    let (value, after) = inside.split_once(['“', '”', '«', '»', '"'])?;
+    (!value.trim().is_empty()).then_some((value, after))
+}
+
+/// The same for single quotes around several words. `'a'`, `' '` and `'a 'b` are code.
+pub(super) fn unquote_single(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix(['\'', '‘', '‚'])?;
+    for (at, mark) in inside.match_indices(['\'', '’', '‘']) {
+        let (value, after) = (&inside[..at], &inside[at + mark.len()..]);
+        let is_apostrophe =
+            value.ends_with(char::is_alphabetic) && after.starts_with(char::is_alphabetic);
+        if !is_apostrophe {
+            let is_phrase = value.trim() == value && value.contains(char::is_whitespace);
+            return is_phrase.then_some((value, after));
+        }
+    }
+    None
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use chrono::Utc;
+use hunkmail_parse::list_name;
 
 use super::dates::{self, Period};
 use super::error::Fault;
 use super::lexer::{Form, RawTerm};
 use super::quoting::quote;
-use super::{glob, keys, numbers};
+use super::{glob, keys, numbers, pasted};
 use crate::field::{Meaning, NamedField};
 use crate::node::{Key, Measure, Node, Term};
 use crate::pattern::{Case, Pattern};
@@ -27,18 +28,37 @@ struct Understood {
 
 /// `span` is where the whole term stands in the query.
 pub(super) fn build(raw: &RawTerm, span: Range<usize>) -> Result<Node, Fault> {
-    let understood = match raw.field {
-        Some(field) => fielded(field, raw),
-        None => words(raw),
+    let node = match raw.field {
+        Some(field) => with_field(field, raw),
+        None => without_field(raw),
     };
-    let Understood { term, value } = understood.map_err(|refusal| locate(refusal, raw, span))?;
-    let shown = match (raw.field, &term) {
-        (None, _) => value,
+    node.map_err(|refusal| locate(refusal, raw, span))
+}
+
+fn with_field(field: NamedField, raw: &RawTerm) -> Result<Node, Refusal> {
+    let Understood { term, value } = fielded(field, raw)?;
+    Ok(match (field.info.meaning, &term) {
         // `since:` and `until:` are shown as the ranges that they stand for.
-        (Some(_), Term::Range(Measure::Date, _)) => format!("date:{value}"),
-        (Some(field), _) => format!("{}:{value}", field.info.name),
-    };
-    Ok(Node::Term(term, shown))
+        (_, Term::Range(Measure::Date, _)) => Node::Term(term, format!("date:{value}")),
+        (Meaning::SubjectOrBody, _) => {
+            let in_body = with_pattern(Term::Text, Text::Body, raw)?.term;
+            Node::Or(vec![
+                Node::Term(term, format!("subject:{value}")),
+                Node::Term(in_body, format!("body:{value}")),
+            ])
+        }
+        _ => Node::Term(term, format!("{}:{value}", field.info.name)),
+    })
+}
+
+/// A word that may name a record finds that record, and those that mention it.
+fn without_field(raw: &RawTerm) -> Result<Node, Refusal> {
+    let Understood { term, value } = words(raw)?;
+    let mentions = Node::Term(term, value);
+    Ok(match pasted::named_records(raw) {
+        Some(named) => Node::Or(vec![named, mentions]),
+        None => mentions,
+    })
 }
 
 fn locate(refusal: Refusal, raw: &RawTerm, term_span: Range<usize>) -> Fault {
@@ -96,6 +116,7 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
         Meaning::Text(Text::Author) => with_pattern(author_like, Text::Author, raw),
         Meaning::Reviewer => with_pattern(reviewer_like, Text::Author, raw),
         Meaning::Text(text) => with_pattern(Term::Text, text, raw),
+        Meaning::SubjectOrBody => with_pattern(Term::Text, Text::Subject, raw),
         Meaning::Surplus(side) => with_pattern(Term::Surplus, side, raw),
         _ if raw.form == Form::Regex => Err(Refusal::new("this field takes no regex")),
         Meaning::Key(Key::Is) if let Some(state) = State::named(value) => Ok(Understood {
@@ -120,6 +141,13 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
             term: Term::Text(Text::Path, Pattern::folder(value)?),
             value: quote(value),
         }),
+        Meaning::ListId => {
+            let name = list_name(value).unwrap_or_else(|| value.into());
+            Ok(Understood {
+                term: Term::Text(Text::List, Pattern::whole_line(&name, Case::Ignored)?),
+                value: quote(&name),
+            })
+        }
         Meaning::Person => Ok(Understood {
             term: Term::Author(PersonTerm::Exactly(value.into(), Default::default())),
             value: quote(value),
@@ -186,7 +214,7 @@ fn with_pattern(
             "a value is looked for in one line at a time; give each line its own term",
         ));
     }
-    let literal = literal_of(text, raw);
+    let literal = &literal_of(text, raw);
     let case = if text.has_smart_case() {
         Case::smart(literal)
     } else {
@@ -204,7 +232,7 @@ fn with_pattern(
 }
 
 /// The part of the value that is looked for.
-fn literal_of(text: Text, raw: &RawTerm) -> &str {
+fn literal_of(text: Text, raw: &RawTerm) -> String {
     let mut value = raw.value.as_str();
     let is_lore_term = raw.form == Form::Bare && raw.field.is_some_and(|field| field.is_alias);
     if is_lore_term {
@@ -216,15 +244,15 @@ fn literal_of(text: Text, raw: &RawTerm) -> &str {
         }
         // And a list is named by its whole List-Id: `l:lamp.lists.example.org`.
         if text == Text::List
-            && let Some((name, _)) = value.split_once('.')
+            && let Some(name) = list_name(value)
         {
-            value = name;
+            return name;
         }
     }
     if text == Text::MessageId {
         value = value.trim_matches(['<', '>']);
     }
-    value
+    value.into()
 }
 
 #[cfg(test)]
@@ -243,6 +271,15 @@ mod tests {
             (r#"s:"lam*""#, r#"subject:"lam*""#),
             ("subject:lam*", r#"subject:"lam*""#),
             ("l:lamp.example.org", r#"list:"lamp""#),
+            ("l:dev.lamp.example.org", r#"list:"lamp-dev""#),
+            ("lid:<Lamp.example.org>", r#"listid:"lamp""#),
+            ("lid:lamp", r#"listid:"lamp""#),
+            ("bs:lam*", r#"subject:"lam" OR body:"lam""#),
+            (
+                "tcf:ada n:lamp.png",
+                r#"address:"ada" AND attachment:"lamp.png""#,
+            ),
+            ("r42", "rev:r42 OR r42"),
             ("mid:<1@example.org>", r#"mid:"1@example.org""#),
             ("path:*.c", "path:*.c"),
             (r#"path:"*.c""#, r#"path:"*.c""#),

@@ -55,11 +55,11 @@ impl GramField {
             Text::Committer => &[Committer],
             Text::Title | Text::Subject => &[Title],
             Text::Message | Text::Trailer | Text::Quoted => &[Prose],
-            Text::Body | Text::Unquoted => &[Prose, Added, Removed, Context],
+            Text::Body | Text::Unquoted => &[Prose, Added, Removed, Context, Function, Path],
             Text::From => &[Sender],
             Text::To | Text::Cc | Text::Recipient => &[Recipients],
             Text::Address => &[Sender, Recipients],
-            Text::MessageId => &[MessageId],
+            Text::MessageId | Text::Attachment => &[MessageId],
             Text::List | Text::Project | Text::Branch => &[],
         }
     }

@@ -72,7 +72,7 @@ impl Sieve {
             GramField::Prose => &[Text::Message],
             GramField::Sender => &[Text::From],
             GramField::Recipients => &[Text::Recipient],
-            GramField::MessageId => &[Text::MessageId],
+            GramField::MessageId => &[Text::MessageId, Text::Attachment],
         };
         for text in texts {
             text.any_line(record, &mut |line| {

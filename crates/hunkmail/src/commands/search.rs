@@ -19,7 +19,8 @@ use crate::context::Context;
 use crate::export;
 use crate::limit::Limit;
 use crate::outcome::Outcome;
-use crate::query_arguments::{QueryArguments, report_no_match};
+use crate::query_advice::{report_no_match, report_slips};
+use crate::query_arguments::QueryArguments;
 use crate::render::hit;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
@@ -143,9 +144,10 @@ impl Arguments {
             return Ok(if seen.is_some() {
                 Outcome::NoMatch
             } else {
-                report_no_match(&query)
+                report_no_match(&index, &query)
             });
         }
+        report_slips(&query);
         // Only now has every hit reached the reader.
         if let Some(seen) = seen
             && outcome != Outcome::Failure

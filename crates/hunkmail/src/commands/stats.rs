@@ -10,7 +10,8 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::limit::Limit;
 use crate::outcome::Outcome;
-use crate::query_arguments::{QueryArguments, report_no_match};
+use crate::query_advice::{report_no_match, report_slips};
+use crate::query_arguments::QueryArguments;
 use crate::render::chart::{chart, pair_chart};
 use crate::spreadsheet;
 use crate::terminal::messages;
@@ -100,8 +101,9 @@ impl Arguments {
             _ => bail!("--by takes one key, or two different ones, as in --by author,year"),
         };
         if row_count == 0 {
-            return Ok(report_no_match(&query));
+            return Ok(report_no_match(&index, &query));
         }
+        report_slips(&query);
         Ok(Outcome::Success)
     }
 

@@ -15,6 +15,7 @@ mod reliability;
 mod round_trip;
 mod series;
 mod site;
+mod slips;
 mod support;
 mod terminal;
 mod trailers;

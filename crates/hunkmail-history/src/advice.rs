@@ -1,0 +1,158 @@
+//! What to tell someone whose query may not say what they meant, so that a slip never looks like
+//! "there is nothing".
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use hunkmail_parse::Id;
+use hunkmail_query::Query;
+use hunkmail_query::engine::{Detail, Records, Search};
+use hunkmail_query::wording::{Wording, slips, variants};
+
+use crate::reference::{resolve, resolve_threads};
+
+/// Of a query with more alternatives, only these are explained.
+const MOST_ALTERNATIVES: usize = 3;
+
+/// One thing to tell.
+#[derive(Debug, PartialEq)]
+pub struct Hint {
+    /// What the query did. Parts of it stand in backticks.
+    pub reason: String,
+    /// What to try, if anything is known to help.
+    pub remedy: Option<Remedy>,
+}
+
+/// What to try in place of a query.
+#[derive(Debug, PartialEq)]
+pub enum Remedy {
+    /// This query, as it is typed into a search box.
+    Query(String),
+    /// Opening this record.
+    Record(Id),
+}
+
+/// For a query that has hits: whether they may not be those that were meant.
+pub fn advice_on_hits(query: &Query) -> Vec<Hint> {
+    let Some(slip) = slips(&query.wording) else {
+        return Vec::new();
+    };
+    vec![Hint {
+        reason: slip.reason,
+        remedy: Some(Remedy::Query(slip.wording.to_string())),
+    }]
+}
+
+/// For a query without hits: the term that emptied it, and what would find something.
+/// What takes until after the deadline to find out is left unsaid.
+pub fn advice_on_no_hits(archive: &Records, query: &Query, deadline: Instant) -> Vec<Hint> {
+    if let Some(word) = query.wording.only_word()
+        && let Ok(record) = resolve(archive, word)
+    {
+        return vec![Hint {
+            reason: format!("`{word}` names a record"),
+            remedy: Some(Remedy::Record(record.id)),
+        }];
+    }
+    let mut hints = advice_on_hits(query);
+    let has_slip = !hints.is_empty();
+    let probe = Probe { archive, deadline };
+    if probe.finds(&Wording::default()) != Some(true) {
+        return hints;
+    }
+    let alternatives = query.wording.alternatives();
+    for operands in alternatives.iter().take(MOST_ALTERNATIVES) {
+        if let Some(culprit) = probe.culprit(operands) {
+            // The user knows already that a query of one term found nothing.
+            if operands.len() > 1 {
+                hints.push(culprit.hint(operands));
+            }
+            if !has_slip {
+                hints.extend(probe.working_variant(operands, culprit.position));
+            }
+        }
+    }
+    hints
+}
+
+/// The first operand after which no hit is left.
+struct Culprit {
+    position: usize,
+    has_hits_alone: bool,
+}
+
+impl Culprit {
+    fn hint(&self, operands: &[Wording]) -> Hint {
+        let own = &operands[self.position];
+        let reason = if self.has_hits_alone {
+            let before = Wording::all_of(&operands[..self.position]);
+            format!("`{own}` matches none of the hits of `{before}`")
+        } else {
+            format!("`{own}` matches nothing")
+        };
+        let remedy = None;
+        Hint { reason, remedy }
+    }
+}
+
+/// Asks whether queries have any hit.
+struct Probe<'a> {
+    archive: &'a Records,
+    deadline: Instant,
+}
+
+impl Probe<'_> {
+    /// `None` if the query cannot be run, or not in time.
+    fn finds(&self, wording: &Wording) -> Option<bool> {
+        let query = Query::parse(&wording.to_string()).ok()?;
+        resolve_threads(self.archive, &query).ok()?;
+        let search = Search {
+            limit: Some(1),
+            detail: Detail::Head,
+            deadline: Some(self.deadline),
+            ..Search::all(&query)
+        };
+        search.check_deadline().ok()?;
+        let effort = self
+            .archive
+            .search(&search, drop, ControlFlow::Break)
+            .ok()?;
+        Some(effort.hits > 0)
+    }
+
+    /// All the operands together are known to find nothing.
+    fn culprit(&self, operands: &[Wording]) -> Option<Culprit> {
+        let last = operands.len().checked_sub(1)?;
+        for (position, operand) in operands.iter().enumerate() {
+            if last == 0 || !self.finds(operand)? {
+                return Some(Culprit {
+                    position,
+                    has_hits_alone: false,
+                });
+            }
+        }
+        let mut position = 1;
+        while position < last && self.finds(&Wording::all_of(&operands[..=position]))? {
+            position += 1;
+        }
+        Some(Culprit {
+            position,
+            has_hits_alone: true,
+        })
+    }
+
+    fn working_variant(&self, operands: &[Wording], position: usize) -> Option<Hint> {
+        for variant in variants(&operands[position]) {
+            let mut changed = operands.to_vec();
+            changed[position] = variant.wording;
+            let whole = Wording::all_of(&changed);
+            if self.finds(&whole) == Some(true) {
+                return Some(Hint {
+                    reason: variant.reason,
+                    remedy: Some(Remedy::Query(whole.to_string())),
+                });
+            }
+        }
+        None
+    }
+}

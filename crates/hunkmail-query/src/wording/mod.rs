@@ -1,0 +1,10 @@
+//! A query as text that can be taken apart and changed, for advice on what to type instead.
+
+mod pieces;
+mod slips;
+mod variants;
+
+pub(crate) use pieces::{Piece, TermPiece};
+pub use pieces::{Rewording, Wording};
+pub use slips::slips;
+pub use variants::variants;

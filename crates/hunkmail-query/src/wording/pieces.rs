@@ -1,0 +1,161 @@
+//! The operators, brackets and terms of a query, in their order.
+
+use std::fmt;
+
+/// A query, or a part of one. It displays as text for a search box.
+#[derive(Clone, Debug, Default)]
+pub struct Wording {
+    pub(super) pieces: Vec<Piece>,
+}
+
+/// Another way to write a query, and why one might.
+#[derive(Debug)]
+pub struct Rewording {
+    /// What the query did that its writer may not expect.
+    pub reason: String,
+    /// What to type instead.
+    pub wording: Wording,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Piece {
+    Open,
+    Close,
+    Or,
+    Not,
+    Term(TermPiece),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TermPiece {
+    pub field: Option<&'static str>,
+    /// With its quotes or slashes.
+    pub value: String,
+}
+
+impl Piece {
+    pub(super) fn term(field: Option<&'static str>, value: impl Into<String>) -> Piece {
+        let value = value.into();
+        Piece::Term(TermPiece { field, value })
+    }
+
+    /// The value of a term that has no field.
+    pub(super) fn word(&self) -> Option<&str> {
+        match self {
+            Piece::Term(TermPiece { field: None, value }) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl Wording {
+    /// The terms of flags hold for every alternative.
+    pub(crate) fn new(own: Vec<Piece>, of_flags: Vec<Piece>) -> Wording {
+        let mut wording = Wording { pieces: own };
+        if !of_flags.is_empty() && wording.alternatives().len() > 1 {
+            wording.pieces.insert(0, Piece::Open);
+            wording.pieces.push(Piece::Close);
+        }
+        wording.pieces.extend(of_flags);
+        wording
+    }
+
+    /// What stands between the ORs that are outside all brackets, each as the operands of its AND.
+    pub fn alternatives(&self) -> Vec<Vec<Wording>> {
+        let mut alternatives = Vec::new();
+        let mut operands = Vec::new();
+        let mut operand = Wording::default();
+        let mut depth = 0;
+        for piece in &self.pieces {
+            match piece {
+                Piece::Or if depth == 0 => {
+                    alternatives.push(std::mem::take(&mut operands));
+                    continue;
+                }
+                Piece::Open => depth += 1,
+                Piece::Close => depth -= 1,
+                Piece::Or | Piece::Not | Piece::Term(_) => {}
+            }
+            operand.pieces.push(piece.clone());
+            if depth == 0 && *piece != Piece::Not {
+                operands.push(std::mem::take(&mut operand));
+            }
+        }
+        alternatives.push(operands);
+        alternatives
+    }
+
+    /// The query that asks for all of these operands.
+    pub fn all_of(operands: &[Wording]) -> Wording {
+        let pieces = operands.iter().flat_map(|operand| operand.pieces.clone());
+        Wording {
+            pieces: pieces.collect(),
+        }
+    }
+
+    /// The word, if the query is one term without a field.
+    pub fn only_word(&self) -> Option<&str> {
+        match &self.pieces[..] {
+            [piece] => piece.word(),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Wording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut gap = "";
+        for piece in &self.pieces {
+            match piece {
+                Piece::Open => write!(f, "{gap}(")?,
+                Piece::Close => f.write_str(")")?,
+                Piece::Or => write!(f, "{gap}OR")?,
+                Piece::Not => write!(f, "{gap}NOT")?,
+                Piece::Term(TermPiece { field, value }) => match field {
+                    Some(field) => write!(f, "{gap}{field}:{value}")?,
+                    None => write!(f, "{gap}{value}")?,
+                },
+            }
+            gap = if *piece == Piece::Open { "" } else { " " };
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::node::Query;
+
+    #[test]
+    fn a_shells_query_is_written_so_that_a_search_box_reads_the_same() {
+        for (arguments, flags, want) in [
+            (
+                &["added:if (a) b", "x"][..],
+                &[][..],
+                r#"added:"if (a) b" x"#,
+            ),
+            (&["a AND NOT(b OR f:c())"], &[], "a NOT (b OR f:c())"),
+            (
+                &["s:(a OR /b c/)", "-path:*.c"],
+                &[],
+                "(s:a OR s:/b c/) NOT path:*.c",
+            ),
+            (&["a", "OR", "“b c”"], &["path:d"], r#"(a OR "b c") path:d"#),
+        ] {
+            let owned = |texts: &[&str]| Vec::from_iter(texts.iter().map(|text| text.to_string()));
+            let query = Query::from_arguments(&owned(arguments), &owned(flags)).unwrap();
+            assert_eq!(query.wording.to_string(), want);
+            assert_eq!(Query::parse(want).unwrap().to_string(), query.to_string());
+        }
+    }
+
+    #[test]
+    fn a_query_comes_apart_outside_its_brackets() {
+        let query = Query::parse("a NOT b (c OR d) OR NOT (e f)").unwrap();
+        let mut found = Vec::new();
+        for operands in query.wording.alternatives() {
+            found.push(Vec::from_iter(operands.iter().map(ToString::to_string)));
+        }
+        assert_eq!(found, [&["a", "NOT b", "(c OR d)"][..], &["NOT (e f)"]]);
+    }
+}

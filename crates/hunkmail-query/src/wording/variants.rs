@@ -1,0 +1,57 @@
+//! Other ways to write a term that found nothing. Each is worth naming only if it finds something.
+
+use super::pieces::{Piece, Rewording, TermPiece, Wording};
+
+/// The likeliest first. There are none for a group or a negation.
+pub fn variants(operand: &Wording) -> Vec<Rewording> {
+    let [Piece::Term(TermPiece { field, value })] = &operand.pieces[..] else {
+        return Vec::new();
+    };
+    let mut variants = Vec::new();
+    let mut add = |reason: &str, field, value: &str| {
+        let pieces = vec![Piece::term(field, value)];
+        variants.push(Rewording {
+            reason: reason.into(),
+            wording: Wording { pieces },
+        });
+    };
+
+    let is_regex = value.len() > 2 && value.starts_with('/') && value.ends_with('/');
+    let is_quoted = value.starts_with('"');
+    let core = value.trim_matches(|c: char| !c.is_alphanumeric() && c != '_');
+    if !is_regex && !is_quoted && !core.is_empty() && core != value {
+        add("punctuation is searched for too", *field, core);
+    }
+    match field {
+        None if is_regex => add("a regex needs a field", Some("body"), value),
+        None => {
+            if !is_quoted && core == value {
+                add("a word matches only whole", None, &format!("{value}*"));
+            }
+            let reason = "a word matches only whole, and not in subjects or unchanged lines";
+            add(reason, Some("mailtext"), value);
+            add(
+                "a word is not looked for in addresses",
+                Some("address"),
+                value,
+            );
+        }
+        Some(name) => {
+            if value.contains(char::is_uppercase) && !is_regex {
+                add("a capital makes case count", *field, &value.to_lowercase());
+            }
+            if !is_quoted && !is_regex && !value.contains(['"', '\\']) {
+                if value.contains(['|', '^', '$', '[', '*']) {
+                    add(
+                        "a regex stands between slashes",
+                        *field,
+                        &format!("/{value}/"),
+                    );
+                }
+                let reason = format!("{name}: is a field");
+                add(&reason, None, &format!("\"{name}:{value}\""));
+            }
+        }
+    }
+    variants
+}
