@@ -46,6 +46,7 @@ pub fn advice_on_hits(query: &Query) -> Vec<Hint> {
 /// For a query without hits: the term that emptied it, and what would find something.
 /// What takes until after the deadline to find out is left unsaid.
 pub fn advice_on_no_hits(archive: &Records, query: &Query, deadline: Instant) -> Vec<Hint> {
+    let archive = &archive.until(deadline);
     if let Some(word) = query.wording.only_word()
         && let Ok(record) = resolve(archive, word)
     {
@@ -56,7 +57,7 @@ pub fn advice_on_no_hits(archive: &Records, query: &Query, deadline: Instant) ->
     }
     let mut hints = advice_on_hits(query);
     let has_slip = !hints.is_empty();
-    let probe = Probe { archive, deadline };
+    let probe = Probe { archive };
     if probe.finds(&Wording::default()) != Some(true) {
         return hints;
     }
@@ -98,7 +99,6 @@ impl Culprit {
 /// Asks whether queries have any hit.
 struct Probe<'a> {
     archive: &'a Records,
-    deadline: Instant,
 }
 
 impl Probe<'_> {
@@ -109,10 +109,9 @@ impl Probe<'_> {
         let search = Search {
             limit: Some(1),
             detail: Detail::Head,
-            deadline: Some(self.deadline),
             ..Search::all(&query)
         };
-        search.check_deadline().ok()?;
+        self.archive.check_deadline().ok()?;
         let effort = self
             .archive
             .search(&search, drop, ControlFlow::Break)

@@ -283,8 +283,9 @@ mod tests {
         );
         check(
             &["body:keeper", "body:untested", "body:before", "body:fast"],
-            &["body:headline", "body:horn.c"],
+            &["body:headline"],
         );
+        check(&["body:horn.c", "unquoted:turn(void)"], &["quoted:horn.c"]);
         check(
             &["quoted:fast", "unquoted:keeper", "unquoted:twelve"],
             &["quoted:keeper", "quoted:twelve", "unquoted:fast"],

@@ -8,7 +8,7 @@ pub fn take_last_line(text: &mut String) -> String {
     let Some(start) = text.trim_end().rfind('\n') else {
         return String::new();
     };
-    if is_flat_diff(&text[start..]) {
+    if is_flat_diff(&text[start..]) || text[start..].starts_with("\n@@ -") {
         return String::new();
     }
     text.split_off(start + 1).trim_end().into()

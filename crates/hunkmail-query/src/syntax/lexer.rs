@@ -487,7 +487,9 @@ mod tests {
     #[test]
     fn spans_count_through_all_pieces() {
         let pieces = ["é".into(), " to:\"x\" )".into()];
-        let lexemes = Lexer::default().read(&pieces, Origin::Shell).unwrap();
+        let lexemes = Lexer::new(&pieces.join(" "))
+            .read(&pieces, Origin::Shell)
+            .unwrap();
         let spans: Vec<_> = lexemes.into_iter().map(|lexeme| lexeme.span).collect();
         assert_eq!(spans, [0..2, 4..10, 11..12]);
     }
