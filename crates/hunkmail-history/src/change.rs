@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use hunkmail_parse::{Person, Record};
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::Query;
 use hunkmail_query::engine::{Count, Records};
 
@@ -21,6 +21,7 @@ pub struct Change {
     pub day: Option<i64>,
     pub lists: Vec<String>,
     pub files: Vec<ChangedFile>,
+    thread: Option<Id>,
 }
 
 pub struct ChangedFile {
@@ -54,6 +55,7 @@ impl Change {
             day: record
                 .date
                 .map(|date| date.timestamp().div_euclid(SECONDS_A_DAY)),
+            thread: record.standing.map(|standing| standing.thread),
             author: record.author,
             reviewers: record.reviewers,
             files,
@@ -62,6 +64,10 @@ impl Change {
 
     pub fn may_be_repeated(&self) -> bool {
         !self.announcement.names.is_empty()
+    }
+
+    pub fn thread_key(&self) -> Option<String> {
+        self.thread.map(|thread| thread.to_string())
     }
 
     pub fn count(&self) -> Count {

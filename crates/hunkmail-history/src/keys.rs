@@ -13,7 +13,7 @@ use crate::fingerprint::{ChangedLines, Fingerprint, has_hash};
 #[derive(Clone, Copy)]
 pub(crate) enum Relation {
     MessageId = b'M' as isize,
-    /// The mail names this Message-ID in `In-Reply-To` or `References`.
+    /// The mail names this Message-ID in `In-Reply-To` or `References`, or as an earlier version.
     RefersTo = b'R' as isize,
     Change = b'C' as isize,
     ChangedLines = b'E' as isize,

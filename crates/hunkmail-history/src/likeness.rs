@@ -12,6 +12,8 @@ pub(crate) struct Outline<'a> {
     pub posting: &'a Posting,
     pub opening: &'a Member,
     pub change_id: Option<Hash>,
+    /// The Message-IDs that it gives for its earlier versions.
+    pub links: &'a [Hash],
     pub is_backport: bool,
     /// The title of its cover letter, or of the lone patch that it is.
     headline: Option<Hash>,
@@ -20,7 +22,7 @@ pub(crate) struct Outline<'a> {
     files: Files,
 }
 
-/// How the later posting is threaded to the earlier one.
+/// How the later posting is threaded to the earlier one. A link to a mail counts as a reply to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Threading {
     /// The nearest part above it is the earlier one's cover letter.
@@ -65,6 +67,7 @@ impl<'a> Outline<'a> {
             posting,
             opening,
             change_id: head.and_then(|head| head.change_id),
+            links: head.map_or(&[], |head| &head.links),
             is_backport: 2 * backports >= posting.parts.len(),
             headline: head.and_then(|head| head.title),
             titles,

@@ -120,6 +120,8 @@ impl Questions {
         if matches!(sketch.role, Role::Mail | Role::Commit) {
             return;
         }
+        self.ask(Relation::MessageId, &sketch.links);
+        self.ask(Relation::RefersTo, &sketch.links);
         self.ask(Relation::CommittedDiff, sketch.patch_id.as_slice());
         self.ask(Relation::LinksTo, sketch.message_id.as_slice());
         self.ask(Relation::Title, sketch.title.as_slice());

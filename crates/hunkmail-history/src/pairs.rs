@@ -90,6 +90,7 @@ fn shares(change: &Change, grouping: Grouping, people: &People) -> Vec<Share> {
         Grouping::Author => vec![people.name(&change.author).map(String::from)],
         Grouping::Reviewer => distinct_names(&change.reviewers, people),
         Grouping::Month | Grouping::Year => vec![period(change.day, grouping)],
+        Grouping::Thread => vec![change.thread_key()],
         Grouping::List if change.lists.is_empty() => vec![None],
         Grouping::List => change.lists.iter().cloned().map(Some).collect(),
         Grouping::Path => {

@@ -27,7 +27,8 @@ pub struct Series<'a> {
 /// Which version to take.
 #[derive(Clone, Copy, Default)]
 pub struct Choice {
-    /// The latest posting with this number. Otherwise the one that was asked for, or a later one.
+    /// The posting that was asked for if it has this number, and else the latest that has. Without
+    /// a number, the one that was asked for or a later one.
     pub version: Option<u32>,
     /// One that lacks parts will do.
     pub is_partial: bool,
@@ -83,6 +84,10 @@ impl<'a> Series<'a> {
             let posting = &versions[*index];
             posting.is_complete() || (choice.is_partial && posting.patches().next().is_some())
         };
+        // Postings may share a number, and each must be within reach.
+        if choice.version == Some(versions[self.asked].version) && fits(&self.asked) {
+            return Ok(self.asked);
+        }
         indexes
             .into_iter()
             .rfind(fits)
@@ -210,12 +215,9 @@ impl<'a> Series<'a> {
 }
 
 impl Patch {
-    /// The later copy of it that is in no version of its series.
-    pub fn sent_again(&self) -> Option<&Record> {
+    /// The record that shows a state of it on this ground.
+    pub fn evidence_of(&self, ground: Ground) -> Option<&Record> {
         let mut all = self.evidence.iter();
-        Some(
-            &all.find(|evidence| evidence.ground == Ground::SentAgain)?
-                .record,
-        )
+        Some(&all.find(|evidence| evidence.ground == ground)?.record)
     }
 }

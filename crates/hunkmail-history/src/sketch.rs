@@ -37,7 +37,7 @@ pub(crate) struct Sketch {
     pub files: Files,
     pub patch_id: Option<Hash>,
     pub change_id: Option<Hash>,
-    /// The Message-IDs that a commit links to.
+    /// The Message-IDs that a commit links to, or that a posting gives for its earlier versions.
     pub links: Vec<Hash>,
     /// It is as `git format-patch` wrote it: `From` and `Date` are the author's, and not a sender's.
     pub is_unsent: bool,
@@ -187,6 +187,12 @@ impl Sketch {
         self.release = facts::release_in_tag(record).map(Name::of);
         if self.role == Role::Cover || self.place.total == 1 {
             self.change_id = clues::change_id(record).map(Hash::of);
+            if self.place.version > 1 {
+                for text in [&record.message, &record.notes] {
+                    let linked = clues::earlier_version_ids(text);
+                    self.links.extend(linked.iter().map(Hash::of));
+                }
+            }
         }
         self.is_unsent = record.message_id.is_none() || record.revision.is_some();
         if record.message_id.is_none()
@@ -207,9 +213,9 @@ impl Sketch {
 
     /// The keys under which the record is found.
     pub fn keys(&self) -> Vec<RelationKey> {
-        let diff = match self.role {
-            Role::Commit => Relation::CommittedDiff,
-            _ => Relation::ProposedDiff,
+        let (diff, link) = match self.role {
+            Role::Commit => (Relation::CommittedDiff, Relation::LinksTo),
+            _ => (Relation::ProposedDiff, Relation::RefersTo),
         };
         let mut keys = self.batch_keys();
         for (relation, hashes) in [
@@ -217,7 +223,7 @@ impl Sketch {
             (Relation::RefersTo, &self.ancestors),
             (Relation::Title, self.title.as_slice()),
             (Relation::ChangeId, self.change_id.as_slice()),
-            (Relation::LinksTo, &self.links),
+            (link, &self.links),
             (diff, self.patch_id.as_slice()),
         ] {
             keys.extend(hashes.iter().map(|hash| relation.hashed(hash.0)));

@@ -31,9 +31,10 @@ pub enum Grouping {
     Year,
     Path,
     List,
+    Thread,
 }
 
-/// The totals of one person, period, path or list.
+/// The totals of one person, period, path, list or thread.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Row {
     /// `None` for the records that have no such value.
@@ -52,11 +53,14 @@ pub struct Tally {
     /// The hits, repeats included.
     pub hits: usize,
     request: TotalsRequest,
+    /// No engine sums by thread.
+    is_by_thread: bool,
     by_author: FxHashMap<Option<String>, Count>,
     by_reviewer: FxHashMap<Option<String>, Count>,
     by_day: FxHashMap<Option<i64>, Count>,
     by_path: FxHashMap<Option<String>, Count>,
     by_list: FxHashMap<Option<String>, Count>,
+    by_thread: FxHashMap<Option<String>, Count>,
 }
 
 /// What counts as one.
@@ -77,10 +81,14 @@ impl Tally {
         counting: Counting,
     ) -> Result<Tally> {
         let request = request_for(groupings);
+        let is_by_thread = groupings.contains(&Grouping::Thread);
         if request.by_reviewers {
             archive.require_standings()?;
         }
         let totals = thread::scope(|scope| {
+            if is_by_thread {
+                return Ok(None);
+            }
             // Finding out who is who takes about as long as the sums.
             if request.by_author {
                 scope.spawn(|| archive.people().is_ok());
@@ -90,6 +98,7 @@ impl Tally {
         let people = people_for(archive, groupings)?;
         let mut tally = Tally {
             request,
+            is_by_thread,
             ..Tally::default()
         };
         let Some(totals) = totals else {
@@ -160,6 +169,9 @@ impl Tally {
         if self.request.by_reviewers {
             self.add_reviewers(&change.reviewers, count, people);
         }
+        if self.is_by_thread {
+            *self.by_thread.entry(change.thread_key()).or_default() += count;
+        }
         if self.request.by_day {
             *self.by_day.entry(change.day).or_default() += count;
         }
@@ -191,6 +203,7 @@ impl Tally {
             Grouping::Reviewer => &self.by_reviewer,
             Grouping::Path => &self.by_path,
             Grouping::List => &self.by_list,
+            Grouping::Thread => &self.by_thread,
             Grouping::Month | Grouping::Year => return self.period_rows(grouping, limit),
         };
         let mut ranked: Vec<_> = counts
@@ -275,6 +288,9 @@ pub(crate) fn for_each_change(
     counting: Counting,
     mut each: impl FnMut(Change),
 ) -> Result<usize> {
+    if groupings.contains(&Grouping::Thread) {
+        archive.require_standings()?;
+    }
     let to_the_end = Search {
         limit: None,
         detail: Detail::Head,
@@ -306,6 +322,7 @@ fn request_for(groupings: &[Grouping]) -> TotalsRequest {
             Grouping::Reviewer => request.by_reviewers = true,
             Grouping::Path => request.by_path = true,
             Grouping::List => request.by_list = true,
+            Grouping::Thread => {}
         }
     }
     request

@@ -3,6 +3,7 @@
 //! The evidence leads from earlier to later, and is followed in one direction at a time. So the two
 //! halves of a series that was split are both its versions, but not each other's.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -42,6 +43,8 @@ struct Comparing<'a> {
     /// The positions of the parts so far.
     by_byline: FxHashMap<Byline, Vec<Use>>,
     by_change_id: FxHashMap<Hash, Vec<usize>>,
+    /// Each Message-ID that a posting links to, with its part once that has come.
+    by_link: FxHashMap<Hash, Option<usize>>,
 }
 
 /// A part in one of its postings.
@@ -57,11 +60,14 @@ impl Versions {
             .list
             .iter()
             .map(|posting| Outline::of(members, posting));
+        let outlines: Vec<Outline> = outlines.collect();
+        let links = outlines.iter().flat_map(|outline| outline.links);
         let mut comparing = Comparing {
             members,
             discussion,
             postings,
-            outlines: outlines.collect(),
+            by_link: links.map(|id| (*id, None)).collect(),
+            outlines,
             by_byline: FxHashMap::default(),
             by_change_id: FxHashMap::default(),
         };
@@ -141,7 +147,8 @@ impl Comparing<'_> {
         certain
     }
 
-    /// The postings that may be earlier versions: those above it, and then the latest first.
+    /// The postings that may be earlier versions: those that it links to, those above it, and then
+    /// the latest first.
     fn rivals(&self, index: usize) -> Vec<(usize, Threading)> {
         let outline = &self.outlines[index];
         let mut apart = BTreeSet::new();
@@ -151,7 +158,8 @@ impl Comparing<'_> {
         if let Some(postings) = outline.change_id.and_then(|id| self.by_change_id.get(&id)) {
             apart.extend(postings.iter().rev().take(RIVALS));
         }
-        let mut rivals = self.postings_above(outline.posting.opening());
+        let mut rivals = self.linked_postings(outline);
+        rivals.extend(self.postings_above(outline.posting.opening()));
         rivals.extend(
             apart
                 .into_iter()
@@ -161,19 +169,38 @@ impl Comparing<'_> {
         rivals
     }
 
+    fn linked_postings(&self, outline: &Outline) -> Vec<(usize, Threading)> {
+        let mut linked = Vec::new();
+        for id in outline.links {
+            if let Some(part) = self.by_link[id]
+                && let Some(seat) = self.postings.seats[part]
+            {
+                linked.push((seat.posting, self.below(part)));
+            }
+        }
+        linked.sort_by_key(|(posting, _)| Reverse(*posting));
+        linked.truncate(RIVALS);
+        linked
+    }
+
+    fn below(&self, part: usize) -> Threading {
+        let part = &self.members[part];
+        if part.place.number == COVER_LETTER {
+            return Threading::BelowCover;
+        }
+        Threading::BelowPatch { files: part.files }
+    }
+
     fn postings_above(&self, mut position: usize) -> Vec<(usize, Threading)> {
         let mut above = Vec::new();
         while above.len() < RIVALS
             && let Some(part) = self.discussion.part_above[position]
             && let Some(seat) = self.postings.seats[part]
         {
-            let threading = if !above.is_empty() {
-                Threading::FarBelow
-            } else if seat.number == COVER_LETTER {
-                Threading::BelowCover
+            let threading = if above.is_empty() {
+                self.below(part)
             } else {
-                let files = self.members[part].files;
-                Threading::BelowPatch { files }
+                Threading::FarBelow
             };
             above.push((seat.posting, threading));
             position = self.postings.list[seat.posting].opening();
@@ -221,6 +248,11 @@ impl Comparing<'_> {
             for byline in self.members[position].bylines() {
                 let uses = self.by_byline.entry(byline).or_default();
                 uses.push(Use { posting, position });
+            }
+            if let Some(id) = self.members[position].message_id
+                && let Some(part) = self.by_link.get_mut(&id)
+            {
+                part.get_or_insert(position);
             }
         }
         if let Some(id) = self.outlines[posting].change_id {

@@ -2,7 +2,7 @@
 //! gets an account of what went out, and of what did not.
 
 use anyhow::{Error, Result, anyhow};
-use hunkmail_history::{Choice, Patch, Series, Unfit};
+use hunkmail_history::{Choice, Ground, Patch, Series, Unfit};
 use hunkmail_index::Index;
 use hunkmail_view::label;
 
@@ -123,12 +123,23 @@ fn report_omissions(series: &Series, chosen: usize, patches: &[Patch]) {
                 "left out of {place}: {trailer}, which someone else sent"
             ));
         }
-        if let Some(again) = patch.sent_again() {
+        if let Some(again) = patch.evidence_of(Ground::SentAgain) {
             let again = label::reference(again);
             messages::note(format!(
                 "left out: {again}, a later copy of {place} outside the series"
             ));
         }
+    }
+    // Whoever took the series over may have gone on with it.
+    if chosen + 1 == series.versions().len()
+        && let Some(later) = patches
+            .iter()
+            .find_map(|patch| patch.evidence_of(Ground::LaterVersion))
+    {
+        let (later, version) = (label::reference(later), posting.version);
+        messages::note(format!(
+            "v{version} has a later version of its own; ask for {later}"
+        ));
     }
     for patch in series.dropped_in(chosen) {
         let (patch, version) = (label::reference(patch), posting.version);

@@ -73,6 +73,10 @@ impl Review<'_> {
             };
             let text = match self.random.u8(..8) {
                 0 => format!("change-id: {}", self.random.u8(..2)),
+                1..=2 => format!(
+                    "v1: https://example.org/r/{}@example.org",
+                    self.random.usize(..self.sent.len() + 3)
+                ),
                 _ => String::new(),
             };
             let id = part.id;

@@ -1,10 +1,12 @@
-//! `hunkmail stats`: a query's hits, added up by author, period, path or list.
+//! `hunkmail stats`: a query's hits, added up by person, period, path, list or thread.
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_history::{Counting, Grouping, Tally, pair_rows, resolve_threads};
-use hunkmail_query::engine::Search;
-use hunkmail_view::json;
+use hunkmail_index::Index;
+use hunkmail_parse::Id;
+use hunkmail_query::engine::{Detail, Search};
+use hunkmail_view::{json, label};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -55,9 +57,10 @@ enum By {
     Year,
     Path,
     List,
+    Thread,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Text,
     Jsonl,
@@ -73,6 +76,7 @@ impl By {
             By::Year => Grouping::Year,
             By::Path => Grouping::Path,
             By::List => Grouping::List,
+            By::Thread => Grouping::Thread,
         }
     }
 }
@@ -89,12 +93,16 @@ impl Arguments {
         let row_count = match self.by[..] {
             [by] => {
                 let grouping = by.grouping();
-                let rows =
-                    Tally::of(&index, &search, &[grouping], Counting::Changes)?.rows(grouping);
+                let tally = Tally::of(&index, &search, &[grouping], Counting::Changes)?;
+                let mut rows = tally.top_rows(grouping, self.limit.count().unwrap_or(usize::MAX));
+                self.add_titles(&index, by, rows.iter_mut().map(|row| &mut row.key))?;
                 self.print(context, &rows, chart, spreadsheet::table)?
             }
             [first, second] if first != second => {
-                let rows = pair_rows(&index, &search, [first.grouping(), second.grouping()])?;
+                let mut rows = pair_rows(&index, &search, [first.grouping(), second.grouping()])?;
+                rows.truncate(self.limit.count().unwrap_or(usize::MAX));
+                self.add_titles(&index, first, rows.iter_mut().map(|row| &mut row.key))?;
+                self.add_titles(&index, second, rows.iter_mut().map(|row| &mut row.key2))?;
                 self.print(context, &rows, pair_chart, spreadsheet::pair_table)?
             }
             _ => bail!("--by takes one key, or two different ones, as in --by author,year"),
@@ -105,15 +113,33 @@ impl Arguments {
         Ok(Outcome::Success)
     }
 
+    /// A thread's key is its id, which tells a reader nothing.
+    fn add_titles<'a>(
+        &self,
+        index: &Index,
+        by: By,
+        keys: impl Iterator<Item = &'a mut Option<String>>,
+    ) -> Result<()> {
+        if by != By::Thread || self.format != Format::Text {
+            return Ok(());
+        }
+        for key in keys.flatten() {
+            let id = Id(u64::from_str_radix(key, 16)?);
+            if let Some(first) = index.with_id(id, Detail::Head)? {
+                *key = format!("{id} {}", label::title(&first));
+            }
+        }
+        Ok(())
+    }
+
     /// Returns how many rows it printed.
     fn print<R: Serialize>(
         &self,
         context: &Context,
-        all_rows: &[R],
+        rows: &[R],
         as_chart: fn(Theme, &[R]) -> Text,
         as_csv: fn(&[R]) -> Result<Vec<u8>>,
     ) -> Result<usize> {
-        let rows = self.limit.apply(all_rows);
         match self.format {
             _ if rows.is_empty() => {}
             Format::Text => {

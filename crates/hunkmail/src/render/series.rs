@@ -1,6 +1,6 @@
 //! A series: its versions, and below them the patches of one with their states and reviews.
 
-use hunkmail_history::{Patch, Series};
+use hunkmail_history::{Patch, Posting, Series};
 use hunkmail_query::facts;
 use hunkmail_view::label;
 use hunkmail_view::series::{first_part, reviews};
@@ -10,15 +10,12 @@ use crate::terminal::theme::{Look, Theme};
 
 const INDENT: &str = "    ";
 
-/// A star marks the version that is `shown`.
+/// A star marks the version that is `shown`, and one with another title has that behind it.
 pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) -> Text {
     let mut out = Text::new(theme);
     let versions = series.versions();
-    let first = first_part(series, &versions[shown]);
-    out.push_line(
-        Look::Title,
-        first.bare_title().unwrap_or(label::title(first)),
-    );
+    let shown_title = title(series, &versions[shown]);
+    out.push_line(Look::Title, shown_title);
     out.end_line();
     for (index, posting) in versions.iter().enumerate() {
         let opening = &series.thread.records[posting.opening()];
@@ -31,7 +28,11 @@ pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) 
         } else {
             Look::Warning
         };
-        out.push_line(look, label::posting(posting));
+        out.push(look, label::posting(posting));
+        if title(series, posting) != shown_title {
+            out.push(Look::Faint, format!(" ({})", title(series, posting)));
+        }
+        out.end_line();
     }
     if !patches.is_empty() {
         out.end_line();
@@ -40,6 +41,11 @@ pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) 
         push_patch(&mut out, patch, versions[shown].total);
     }
     out
+}
+
+fn title<'a>(series: &Series<'a>, posting: &Posting) -> &'a str {
+    let first = first_part(series, posting);
+    first.bare_title().unwrap_or(label::title(first))
 }
 
 fn push_patch(out: &mut Text, patch: &Patch, total: u32) {

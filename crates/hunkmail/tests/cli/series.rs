@@ -147,6 +147,47 @@ fn a_later_version_goes_out_however_it_was_marked_or_reworked() {
 }
 
 #[test]
+fn a_link_to_an_earlier_version_counts_as_a_reply_to_it() {
+    let renamed = |sender: &str, label: &str| {
+        format!(
+            "b0 - {sender} [PATCH v2 0/2] Slow down | {label} https://example.org/r/a0@example.org
+            b1 b0 {sender} [PATCH v2 1/2] add a setting @lamp.c
+            b2 b0 {sender} [PATCH v2 2/2] use it @lens.c"
+        )
+    };
+    let taken_over = renamed("bo", "v1:")
+        .replace("add a setting", "name the period")
+        .replace("use it", "double it");
+    check_exports(&[
+        (&renamed("ada", "Link to v1:"), "b1 b2", "in place of v1"),
+        (&renamed("ada", "On top of v1 of"), "a1 a2", "v1: 2 patches"),
+        (&renamed("bo", "v1:"), "a1 a2", "v1: 2 patches"),
+        (&taken_over, "b1 b2", "sent by bo"),
+    ]);
+    let sandbox = Sandbox::with_mail(mails(&format!("{FIRST}{}", renamed("ada", "v1:"))));
+    assert_eq!(found(&sandbox, "is:superseded"), "a1 a2");
+    assert_eq!(found(&sandbox, "thread:b0@example.org"), "b0 b1 b2");
+    let overview = sandbox.run_line("series a1@example.org").ok();
+    overview.prints("complete (Turn more slowly)\n");
+}
+
+#[test]
+fn each_posting_with_one_number_can_be_exported() {
+    let sandbox = Sandbox::with_mail(mails(&format!(
+        "{FIRST}b1 - ada [PATCH 1/2] name the period @lamp.c
+        b2 b1 ada [PATCH 2/2] double it @lens.c"
+    )));
+    for (arguments, want) in [
+        ("a1@example.org", "b1 b2"),
+        ("a1@example.org --use-version=1", "a1 a2"),
+        ("b1@example.org --use-version=1", "b1 b2"),
+    ] {
+        let export = sandbox.run_line(&format!("series --format=patch {arguments}"));
+        assert_eq!(exported(&export.ok().out), want, "{arguments}");
+    }
+}
+
+#[test]
 fn a_part_that_is_sent_again_replaces_only_itself() {
     check_exports(&[
         (
@@ -256,6 +297,8 @@ fn evidence_leads_neither_through_a_third_party_nor_between_halves() {
         let export = sandbox.run_line(&format!("thread {asked}@example.org --format=patch"));
         assert_eq!(exported(&export.ok().out), want, "{asked}");
     }
+    let export = sandbox.run_line("series c1@example.org --format=patch");
+    export.says("v3 has a later version of its own");
 }
 
 #[test]
@@ -372,6 +415,13 @@ fn hits_are_counted_by_thread() {
         assert_eq!([&rows[0]["hits"], &rows[1]["hits"]], [1, 2]);
     }
     assert_eq!(sandbox.run_line("search --threads --count").ok().out, "2\n");
+    let rows = sandbox.rows("stats --by=thread --format=jsonl");
+    assert_eq!(rows[0]["key"], first["id"]);
+    assert_eq!([&rows[0]["records"], &rows[1]["records"]], [4, 1]);
+    let pairs = sandbox.rows("stats --by=thread,author --format=jsonl");
+    assert_eq!(strings(&pairs, "key2"), ["ada", "bo", "bo"]);
+    let chart = sandbox.run_line("stats --by=thread").ok();
+    chart.prints(" Turn more slowly ");
     let unknown = sandbox.run_line("search thread:nowhere@example.org");
     unknown.says("nothing in the archive is named");
 }
@@ -385,6 +435,7 @@ fn an_archive_of_format_1_says_what_needs_an_index() {
         "search NOT is:applied",
         "search thread:r42",
         "search --threads",
+        "stats --by=thread",
         "series r42",
     ] {
         sandbox.run_line(line).fails("run `hunkmail index`");
