@@ -1,5 +1,7 @@
-//! One mail or page, through MIME, the dialects, its trailers and the export.
+//! One mail or page, through MIME, the dialects, its trailers, its sketch and the export.
 #![no_main]
+
+use hunkmail_query::engine::Relations;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse_and_export(bytes));
 
@@ -9,6 +11,7 @@ fn parse_and_export(bytes: &[u8]) {
     };
     for record in records {
         hunkmail_query::trailers::Verdicts::of(&record);
+        hunkmail_history::HistoryRelations.describe(&record);
         if let Ok(patch) = record.to_patch() {
             assert!(patch.starts_with(b"From "));
         }

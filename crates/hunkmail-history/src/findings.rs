@@ -13,7 +13,7 @@ use crate::versions::Versions;
 
 /// A commit that was announced longer than this before a patch was not made of it.
 const CLOCK_ERROR_SECONDS: i64 = 24 * 3600;
-/// So many commits with a patch's title and author are tried for its files.
+/// So many commits with one trace of a patch are tried for its files.
 const TRIED_COMMITS: usize = 16;
 
 pub(crate) struct Findings {
@@ -37,7 +37,7 @@ pub enum Ground {
     SentAgain,
     /// A commit has its patch id.
     PatchId,
-    /// A commit has a `Link:` to its mail.
+    /// A commit has a `Link:` to its mail, and its author or one of its files.
     Link,
     /// A later commit has its title and author, and one of its files.
     TitleAndAuthor,
@@ -145,24 +145,37 @@ impl Findings {
         if !matches!(patch.role, Role::Patch | Role::Suggestion) {
             return None;
         }
-        for (ground, trace) in [
-            (Ground::PatchId, patch.patch_id.map(Trace::PatchId)),
-            (Ground::Link, patch.message_id.map(Trace::Link)),
-        ] {
-            if let Some(commits) = trace.and_then(|trace| self.witnesses.get(&trace)) {
-                let handle = commits.first()?.handle;
-                return Some(Proof { ground, handle });
-            }
+        let proof = |ground, commit: &Witness| Proof {
+            ground,
+            handle: commit.handle,
+        };
+        if let Some(commit) = self
+            .commits_with(patch.patch_id.map(Trace::PatchId))
+            .first()
+        {
+            return Some(proof(Ground::PatchId, commit));
+        }
+        if let Some(commit) = self.linking_commit(patch) {
+            return Some(proof(Ground::Link, commit));
         }
         if !self.discussion.is_part[position] {
             return None;
         }
         let mut bylines = patch.bylines();
         let commit = bylines.find_map(|byline| self.later_commit(patch, Trace::Byline(byline)))?;
-        Some(Proof {
-            ground: Ground::TitleAndAuthor,
-            handle: commit.handle,
-        })
+        Some(proof(Ground::TitleAndAuthor, commit))
+    }
+
+    fn commits_with(&self, trace: Option<Trace>) -> &[Witness] {
+        let commits = trace.and_then(|trace| self.witnesses.get(&trace));
+        commits.map_or(&[], Vec::as_slice)
+    }
+
+    /// Someone else's change to other files only cites the mail.
+    fn linking_commit(&self, patch: &Member) -> Option<&Witness> {
+        let commits = self.commits_with(patch.message_id.map(Trace::Link));
+        let mut tried = commits.iter().take(TRIED_COMMITS);
+        tried.find(|commit| commit.author.is(patch.author) || commit.files.may_meet(patch.files))
     }
 
     fn later_commit(&self, patch: &Member, trace: Trace) -> Option<&Witness> {

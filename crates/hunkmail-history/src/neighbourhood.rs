@@ -11,7 +11,7 @@ use hunkmail_query::engine::{Detail, Error, Handle, Holder, Records, RelationKey
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::keys::Relation;
-use crate::sketch::{Byline, Files, Hash, Role, Sketch};
+use crate::sketch::{Author, Byline, Files, Hash, Role, Sketch};
 
 /// Where there are no stored sketches, so many records are read at a time.
 const LOADED_AT_ONCE: usize = 64;
@@ -53,6 +53,7 @@ pub(crate) struct Witness {
     pub sent: i64,
     pub id: Id,
     pub handle: Handle,
+    pub author: Author,
     pub files: Files,
 }
 
@@ -259,6 +260,7 @@ impl<'a> Gathering<'a> {
             sent: commit.sent,
             id: commit.id,
             handle: commit.handle,
+            author: commit.author,
             files: commit.files,
         });
     }

@@ -26,7 +26,7 @@ pub(crate) struct Sketch {
     /// Oldest first, so the last is the parent.
     pub ancestors: Vec<Hash>,
     sender: Name,
-    author: [Option<Name>; 2],
+    pub author: Author,
     /// What the subject says, or 1/1 if it says nothing.
     pub place: Place,
     pub has_reply_subject: bool,
@@ -79,6 +79,18 @@ pub(crate) struct Name(#[serde(with = "postcard::fixint::le")] u32);
 impl Name {
     fn of(text: &str) -> Name {
         Name(Hash::of(without_accents(text).to_lowercase()).0 as u32)
+    }
+}
+
+/// A name and an address.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Author([Option<Name>; 2]);
+
+impl Author {
+    /// Either is enough.
+    pub fn is(self, other: Author) -> bool {
+        let mut pairs = self.0.into_iter().zip(other.0);
+        pairs.any(|(own, its)| own.is_some() && own == its)
     }
 }
 
@@ -138,10 +150,10 @@ impl Sketch {
             message_id: record.message_id.as_ref().map(Hash::of),
             ancestors: ancestor_ids(record).into_iter().map(Hash::of).collect(),
             sender: Name::of(&record.sender.to_string()),
-            author: [
+            author: Author([
                 name.as_deref().map(Name::of),
                 address.map(|text| Name::of(text)),
-            ],
+            ]),
             place: Place {
                 version,
                 number,
@@ -265,7 +277,7 @@ impl Sketch {
                 author: author?,
             })
         };
-        self.author.into_iter().filter_map(byline)
+        self.author.0.into_iter().filter_map(byline)
     }
 
     pub fn has_sender_of(&self, other: &Sketch) -> bool {
@@ -274,8 +286,7 @@ impl Sketch {
 
     /// One person wrote both, or sent both.
     pub fn is_by_same_person(&self, other: &Sketch) -> bool {
-        let mut pairs = self.author.iter().zip(&other.author);
-        self.has_sender_of(other) || pairs.any(|(own, its)| own.is_some() && own == its)
+        self.has_sender_of(other) || self.author.is(other.author)
     }
 
     pub fn is_sent_with(&self, other: &Sketch) -> bool {

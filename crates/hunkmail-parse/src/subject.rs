@@ -5,7 +5,7 @@
 //! ```
 
 use crate::numbering::{Mark, marks, split_off_version};
-use crate::record::{Record, Series};
+use crate::record::{Kind, Record, Series};
 
 const MAX_TAGS: usize = 16;
 
@@ -124,6 +124,16 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// A diff needs no tag to have a version: `tidy (v2)`.
+    pub fn series_of(&self, kind: Kind) -> Option<Series> {
+        let tagged = self.series();
+        if tagged.is_some() || kind != Kind::Patch {
+            return tagged;
+        }
+        let (_, version) = split_off_version(self.untagged());
+        Some(Series::new(version?, 1, 1))
+    }
+
     pub fn series(&self) -> Option<Series> {
         let marks: Vec<Mark> = self.tags().flat_map(marks).collect();
         if marks.is_empty() {
@@ -215,7 +225,7 @@ fn is_one_of(word: &str, known: &[&str]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Series, Subject, project_of_list};
+    use super::{Kind, Series, Subject, project_of_list};
 
     #[test]
     fn a_reply_is_marked_before_or_between_the_tags() {
@@ -303,6 +313,14 @@ mod tests {
         ] {
             assert_eq!(Subject::parse(text).series(), expected, "{text}");
         }
+    }
+
+    #[test]
+    fn only_a_patch_has_a_version_without_a_tag() {
+        let subject = Subject::parse("tidy (V6)");
+        assert_eq!(subject.series_of(Kind::Patch), Some(Series::new(6, 1, 1)));
+        assert_eq!(subject.series_of(Kind::Mail), None);
+        assert_eq!(Subject::parse("tidy").series_of(Kind::Patch), None);
     }
 
     #[test]

@@ -171,7 +171,7 @@ impl Envelope {
         let subject = self.subject();
         if record.kind != Kind::Commit
             && !subject.is_reply
-            && let Some(series) = subject.series()
+            && let Some(series) = subject.series_of(record.kind)
             && (series.total > 1 || record.series.is_none())
         {
             record.series = Some(series);

@@ -367,6 +367,12 @@ fn states_follow_from_evidence_that_show_names() {
         ),
         commit(3, 'c', "oil the gears", &diff("gear.c", "+more;")),
         commit(4, 'd', "fix a typo", &diff("horn.c", "+other;")),
+        commit(
+            5,
+            'e',
+            "cites\n\nLink: https://example.org/r/a1@example.org",
+            &diff("horn.c", "+third;"),
+        ),
     ];
     let sandbox = Sandbox::with_mail(patches);
     assert_eq!(found(&sandbox, "is:applied"), "");
