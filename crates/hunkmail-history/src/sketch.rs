@@ -26,7 +26,7 @@ pub(crate) struct Sketch {
     /// Oldest first, so the last is the parent.
     pub ancestors: Vec<Hash>,
     sender: Name,
-    author: [Option<Name>; 2],
+    pub author: Author,
     /// What the subject says, or 1/1 if it says nothing.
     pub place: Place,
     pub has_reply_subject: bool,
@@ -37,7 +37,7 @@ pub(crate) struct Sketch {
     pub files: Files,
     pub patch_id: Option<Hash>,
     pub change_id: Option<Hash>,
-    /// The Message-IDs that a commit links to.
+    /// The Message-IDs that a commit links to, or that a posting gives for its earlier versions.
     pub links: Vec<Hash>,
     /// It is as `git format-patch` wrote it: `From` and `Date` are the author's, and not a sender's.
     pub is_unsent: bool,
@@ -79,6 +79,18 @@ pub(crate) struct Name(#[serde(with = "postcard::fixint::le")] u32);
 impl Name {
     fn of(text: &str) -> Name {
         Name(Hash::of(without_accents(text).to_lowercase()).0 as u32)
+    }
+}
+
+/// A name and an address.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Author([Option<Name>; 2]);
+
+impl Author {
+    /// Either is enough.
+    pub fn is(self, other: Author) -> bool {
+        let mut pairs = self.0.into_iter().zip(other.0);
+        pairs.any(|(own, its)| own.is_some() && own == its)
     }
 }
 
@@ -138,10 +150,10 @@ impl Sketch {
             message_id: record.message_id.as_ref().map(Hash::of),
             ancestors: ancestor_ids(record).into_iter().map(Hash::of).collect(),
             sender: Name::of(&record.sender.to_string()),
-            author: [
+            author: Author([
                 name.as_deref().map(Name::of),
                 address.map(|text| Name::of(text)),
-            ],
+            ]),
             place: Place {
                 version,
                 number,
@@ -187,6 +199,12 @@ impl Sketch {
         self.release = facts::release_in_tag(record).map(Name::of);
         if self.role == Role::Cover || self.place.total == 1 {
             self.change_id = clues::change_id(record).map(Hash::of);
+            if self.place.version > 1 {
+                for text in [&record.message, &record.notes] {
+                    let linked = clues::earlier_version_ids(text);
+                    self.links.extend(linked.iter().map(Hash::of));
+                }
+            }
         }
         self.is_unsent = record.message_id.is_none() || record.revision.is_some();
         if record.message_id.is_none()
@@ -207,9 +225,9 @@ impl Sketch {
 
     /// The keys under which the record is found.
     pub fn keys(&self) -> Vec<RelationKey> {
-        let diff = match self.role {
-            Role::Commit => Relation::CommittedDiff,
-            _ => Relation::ProposedDiff,
+        let (diff, link) = match self.role {
+            Role::Commit => (Relation::CommittedDiff, Relation::LinksTo),
+            _ => (Relation::ProposedDiff, Relation::RefersTo),
         };
         let mut keys = self.batch_keys();
         for (relation, hashes) in [
@@ -217,7 +235,7 @@ impl Sketch {
             (Relation::RefersTo, &self.ancestors),
             (Relation::Title, self.title.as_slice()),
             (Relation::ChangeId, self.change_id.as_slice()),
-            (Relation::LinksTo, &self.links),
+            (link, &self.links),
             (diff, self.patch_id.as_slice()),
         ] {
             keys.extend(hashes.iter().map(|hash| relation.hashed(hash.0)));
@@ -259,7 +277,7 @@ impl Sketch {
                 author: author?,
             })
         };
-        self.author.into_iter().filter_map(byline)
+        self.author.0.into_iter().filter_map(byline)
     }
 
     pub fn has_sender_of(&self, other: &Sketch) -> bool {
@@ -268,8 +286,7 @@ impl Sketch {
 
     /// One person wrote both, or sent both.
     pub fn is_by_same_person(&self, other: &Sketch) -> bool {
-        let mut pairs = self.author.iter().zip(&other.author);
-        self.has_sender_of(other) || pairs.any(|(own, its)| own.is_some() && own == its)
+        self.has_sender_of(other) || self.author.is(other.author)
     }
 
     pub fn is_sent_with(&self, other: &Sketch) -> bool {
