@@ -71,3 +71,15 @@ pub fn gap(count: Option<u64>) -> String {
         None => "[... any further lines are unknown ...]".into(),
     }
 }
+
+/// The file's bytes, with a line in the place of each gap.
+pub fn with_gaps_marked(file: &RecoveredFile) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(file.bytes.len());
+    for passage in &file.passages {
+        match passage {
+            Passage::Line(line) => bytes.extend(&file.bytes[line.bytes.clone()]),
+            Passage::Gap { count, .. } => bytes.extend(format!("{}\n", gap(*count)).bytes()),
+        }
+    }
+    bytes
+}

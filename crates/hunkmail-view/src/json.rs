@@ -56,6 +56,16 @@ pub struct RecordJson<'a> {
     evidence: Option<Vec<EvidenceJson<'a>>>,
 }
 
+/// A mail in its thread.
+#[derive(Serialize)]
+pub struct EntryJson<'a> {
+    /// 0 for a root.
+    pub depth: usize,
+    /// Its fields stand beside the depth.
+    #[serde(flatten)]
+    pub record: RecordJson<'a>,
+}
+
 #[derive(Serialize)]
 struct TextJson<'a> {
     message: &'a str,

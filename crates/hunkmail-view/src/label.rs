@@ -5,7 +5,7 @@ use hunkmail_parse::{Date, File, Kind, Record, Revision, Standing, Status};
 use hunkmail_query::{Side, State};
 
 /// As many digits of a hash as Linux's commit messages give.
-const SHORT_HASH_DIGITS: usize = 12;
+pub const SHORT_HASH_DIGITS: usize = 12;
 /// A subject may announce any number of parts.
 const MAX_NAMED_PARTS: usize = 20;
 
@@ -191,14 +191,18 @@ pub fn reference(record: &Record) -> String {
 
 /// The record that shows a state, and how it does.
 pub fn evidence(evidence: &Evidence) -> String {
-    let ground = match evidence.ground {
+    format!("{}, {}", reference(&evidence.record), ground(evidence))
+}
+
+/// How the record shows the state.
+pub fn ground(evidence: &Evidence) -> &'static str {
+    match evidence.ground {
         Ground::LaterVersion => "in a later version",
         Ground::SentAgain => "sent outside the series",
         Ground::PatchId => "with the same patch id",
         Ground::Link => "which links to this mail",
         Ground::TitleAndAuthor => "with the same title and author",
-    };
-    format!("{}, {ground}", reference(&evidence.record))
+    }
 }
 
 /// What stands before a matching line, as in a diff.

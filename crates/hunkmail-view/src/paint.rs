@@ -1,11 +1,13 @@
 //! Paints a diff: gives each line of a hunk its syntax, its changed words and its matches.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::{iter, ptr};
 
 use hunkmail_parse::{File, Line, Record};
 use hunkmail_query::{FileTerms, Query, Reasons};
 
+use crate::patience::Patience;
 use crate::spans::{Layers, Span};
 use crate::syntax::{self, Reader, TokenRange};
 use crate::words;
@@ -59,6 +61,7 @@ impl<'a> Marks<'a> {
 pub struct Painter<'a> {
     marks: Marks<'a>,
     coloured_lines_left: usize,
+    patience: Patience,
 }
 
 impl<'a> Painter<'a> {
@@ -68,6 +71,16 @@ impl<'a> Painter<'a> {
         Painter {
             marks,
             coloured_lines_left,
+            patience: Patience::default(),
+        }
+    }
+
+    /// With colours and changed words for as long as there is patience. Matches are always marked.
+    pub fn with_patience(marks: Marks<'a>, patience: Patience) -> Self {
+        Painter {
+            marks,
+            coloured_lines_left: MAX_COLOURED_LINES,
+            patience,
         }
     }
 
@@ -96,8 +109,8 @@ impl<'a> Painter<'a> {
     fn paint(&mut self, file: &'a File, lines: Vec<Line<'a>>) -> Vec<PaintedLine<'a>> {
         let coloured = lines.len().min(self.coloured_lines_left);
         self.coloured_lines_left -= coloured;
-        let tokens = tokens_of_each(&file.path, &lines[..coloured]);
-        let changes = words::changes(&lines);
+        let tokens = tokens_of_each(&file.path, &lines[..coloured], self.patience);
+        let changes = words::changes(&lines, self.patience);
 
         let mut painted = Vec::new();
         for (index, (line, change)) in lines.into_iter().zip(changes).enumerate() {
@@ -114,6 +127,35 @@ impl<'a> Painter<'a> {
         }
         painted
     }
+}
+
+/// Paints a file's lines with their syntax. `None` stands for lines that are not known.
+pub fn paint_file<'a>(
+    path: &str,
+    lines: &'a [Option<Cow<str>>],
+    patience: Patience,
+) -> Vec<Vec<Span<'a>>> {
+    let grammar = syntax::grammar(path);
+    let mut reader = grammar.map(Reader::new);
+    let mut painted = Vec::new();
+    for line in lines {
+        let Some(text) = line else {
+            // A comment may end in the gap.
+            reader = grammar.map(Reader::new);
+            painted.push(Vec::new());
+            continue;
+        };
+        let tokens = match &mut reader {
+            Some(reader) if patience.allows_colours() => reader.read(text),
+            _ => Vec::new(),
+        };
+        let layers = Layers {
+            tokens: &tokens,
+            ..Layers::default()
+        };
+        painted.push(layers.spans(text));
+    }
+    painted
 }
 
 fn next_stretch<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Option<Vec<Line<'a>>> {
@@ -133,7 +175,7 @@ fn next_stretch<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Option<Vec<Li
 }
 
 /// The tokens of each line; nothing at all if no grammar knows the file.
-fn tokens_of_each(path: &str, lines: &[Line]) -> Vec<Vec<TokenRange>> {
+fn tokens_of_each(path: &str, lines: &[Line], patience: Patience) -> Vec<Vec<TokenRange>> {
     // Asking for a grammar loads them all.
     if lines.is_empty() {
         return Vec::new();
@@ -147,6 +189,9 @@ fn tokens_of_each(path: &str, lines: &[Line]) -> Vec<Vec<TokenRange>> {
     let has_removals = lines.iter().any(|line| line.marker == '-');
     let mut tokens = Vec::new();
     for line in lines {
+        if !patience.allows_colours() {
+            break;
+        }
         if line.marker == ' ' && has_removals {
             old.read(line.text);
         }
@@ -157,4 +202,27 @@ fn tokens_of_each(path: &str, lines: &[Line]) -> Vec<Vec<TokenRange>> {
         });
     }
     tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_parse::Hunk;
+
+    use super::*;
+
+    #[test]
+    fn without_patience_the_text_is_whole_but_plain() {
+        let (mut file, mut hunk) = (File::default(), Hunk::default());
+        hunk.text = "-int period = 8;\n+int period = 12;\n".into();
+        file.path = "lamp.c".into();
+        file.hunks.push(hunk);
+        for (patience, is_painted) in [(Patience::default(), true), (Patience::spent(), false)] {
+            let mut painter = Painter::with_patience(Marks::default(), patience);
+            let spans = painter.part_of_hunk(&file, 0, 0..2).remove(1).spans;
+            let text: String = spans.iter().map(|span| span.text).collect();
+            assert_eq!(text, "int period = 12;");
+            assert_eq!(spans.iter().any(|span| span.token.is_some()), is_painted);
+            assert_eq!(spans.iter().any(|span| span.is_changed), is_painted);
+        }
+    }
 }

@@ -6,6 +6,7 @@ use hunkmail_query::trailers::Trailer;
 use serde::Serialize;
 
 use crate::json::RecordJson;
+use crate::label;
 
 /// The verdicts on a patch: those in its message, and those that replies gave.
 pub fn reviews(patch: &Patch) -> Vec<&str> {
@@ -18,6 +19,12 @@ pub fn reviews(patch: &Patch) -> Vec<&str> {
 pub fn first_part<'a>(series: &Series<'a>, posting: &Posting) -> &'a Record {
     let first = posting.parts.values().next().copied();
     &series.thread.records[first.unwrap_or(posting.opening())]
+}
+
+/// What a version goes by: the title of its first part.
+pub fn title<'a>(series: &Series<'a>, posting: &Posting) -> &'a str {
+    let first = first_part(series, posting);
+    first.bare_title().unwrap_or(label::title(first))
 }
 
 /// A series with the patches of one version.

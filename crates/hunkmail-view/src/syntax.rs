@@ -88,6 +88,20 @@ pub(crate) fn grammar(path: &str) -> Option<&'static SyntaxReference> {
     }
 }
 
+/// Does beforehand what the first use of the commonest grammars would, which takes a while.
+pub fn load_grammars() {
+    for grammar in ["a.c", "a.h"].into_iter().filter_map(grammar) {
+        let mut reader = Reader::new(grammar);
+        for line in [
+            "#include <a.h>",
+            "struct a { int b[1]; };",
+            "static int f(char *s) { if (g(s->a, \"%d\")) return 1; /* a */ }",
+        ] {
+            reader.read(line);
+        }
+    }
+}
+
 /// Reads one side of one hunk, line by line.
 pub(crate) struct Reader {
     state: ParseState,

@@ -5,6 +5,8 @@ use std::ops::Range;
 use hunkmail_parse::Line;
 use similar::{Algorithm, DiffTag};
 
+use crate::patience::Patience;
+
 /// Comparing two lines can take the square of their length.
 const MAX_LINE_BYTES: usize = 1000;
 /// How many added lines to try for each removed one.
@@ -20,7 +22,7 @@ pub(crate) struct Change {
 }
 
 /// One change for each of a hunk's lines.
-pub(crate) fn changes(lines: &[Line]) -> Vec<Change> {
+pub(crate) fn changes(lines: &[Line], patience: Patience) -> Vec<Change> {
     let mut changes = vec![Change::default(); lines.len()];
     let mut start = 0;
     for run in lines.chunk_by(continues_run) {
@@ -31,7 +33,7 @@ pub(crate) fn changes(lines: &[Line]) -> Vec<Change> {
             .filter(|at| lines[*at].marker == '-')
             .collect();
         let added: Vec<usize> = positions.filter(|at| lines[*at].marker == '+').collect();
-        pair_up(lines, &removed, &added, &mut changes);
+        pair_up(lines, &removed, &added, patience, &mut changes);
     }
     changes
 }
@@ -45,9 +47,18 @@ fn continues_run(above: &Line, line: &Line) -> bool {
 }
 
 /// Gives each removed line the next added line that is like it. Pairs never cross.
-fn pair_up(lines: &[Line], removed: &[usize], added: &[usize], changes: &mut [Change]) {
+fn pair_up(
+    lines: &[Line],
+    removed: &[usize],
+    added: &[usize],
+    patience: Patience,
+    changes: &mut [Change],
+) {
     let mut unpaired = added;
     for &old in removed {
+        if !patience.allows_words() {
+            return;
+        }
         for (skipped, &new) in unpaired.iter().take(LOOKAHEAD).enumerate() {
             if let Some(found) = differences(lines[old].text, lines[new].text) {
                 changes[old] = Change {

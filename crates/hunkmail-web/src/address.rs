@@ -48,6 +48,7 @@ impl FromStr for PublicUrl {
 }
 
 /// A link to one of the site's pages, built parameter by parameter.
+#[derive(Clone)]
 pub struct Address {
     text: String,
     has_parameters: bool,

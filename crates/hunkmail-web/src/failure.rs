@@ -13,16 +13,24 @@ use hunkmail_view::{harmless, json};
 
 pub enum Failure {
     Query(QueryError),
+    /// Another part of the address is at fault.
+    Parameter(String),
     NotFound(String),
     Ambiguous(Vec<Record>),
     AmbiguousPath(Vec<String>),
-    /// Each repository's name, with the address of the same page for it.
-    SeveralRepositories(Vec<(String, String)>),
+    SeveralRepositories(Vec<Repository>),
     Refused(String),
     TimedOut,
     Busy,
     /// The cause may name the server's files, so only its operator is told.
     Internal,
+}
+
+/// One of the repositories that have a path.
+pub struct Repository {
+    /// The value of `repository` that picks it.
+    pub name: String,
+    pub commits: usize,
 }
 
 impl Failure {
@@ -32,9 +40,15 @@ impl Failure {
         Failure::Internal
     }
 
+    pub fn bad_value(name: &str, value: &str, expected: &str) -> Failure {
+        Failure::Parameter(format!(
+            "the address has {name}={value}, but {name} takes {expected}"
+        ))
+    }
+
     pub fn status(&self) -> StatusCode {
         match self {
-            Failure::Query(_) => StatusCode::BAD_REQUEST,
+            Failure::Query(_) | Failure::Parameter(_) => StatusCode::BAD_REQUEST,
             Failure::NotFound(_) => StatusCode::NOT_FOUND,
             Failure::Ambiguous(_) | Failure::AmbiguousPath(_) | Failure::SeveralRepositories(_) => {
                 StatusCode::MULTIPLE_CHOICES
@@ -48,14 +62,16 @@ impl Failure {
     pub fn message(&self) -> String {
         match self {
             Failure::Query(error) => error.message.clone(),
-            Failure::NotFound(message) | Failure::Refused(message) => message.clone(),
+            Failure::Parameter(message)
+            | Failure::NotFound(message)
+            | Failure::Refused(message) => message.clone(),
             Failure::Ambiguous(_) => "several records go by this name; choose one".into(),
             Failure::AmbiguousPath(_) => "several paths end like this; choose one".into(),
             Failure::SeveralRepositories(_) => {
                 "several repositories have this path; choose one".into()
             }
             Failure::TimedOut => {
-                "the search took too long; narrow it with a path, a date or a longer text".into()
+                "this took too long; narrow a search with a path, a date or a longer text".into()
             }
             Failure::Busy => "too many searches are running; try again in a moment".into(),
             Failure::Internal => {
@@ -69,8 +85,15 @@ impl Failure {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let mut body = serde_json::json!({ "error": self.message() });
-        if let Failure::Ambiguous(records) = &self {
-            body["candidates"] = records.iter().map(|record| record.id.to_string()).collect();
+        match &self {
+            Failure::Ambiguous(records) => {
+                body["candidates"] = records.iter().map(|record| record.id.to_string()).collect();
+            }
+            Failure::AmbiguousPath(paths) => body["candidates"] = paths.clone().into(),
+            Failure::SeveralRepositories(choices) => {
+                body["candidates"] = choices.iter().map(|choice| choice.name.clone()).collect();
+            }
+            _ => {}
         }
         let headers = [(header::CONTENT_TYPE, "application/json")];
         (self.status(), headers, json::line(&body)).into_response()

@@ -1,19 +1,18 @@
-//! The server's life, from the open port to the signal that ends it, and its table of routes.
+//! The server's life, from the open port to the signal that ends it.
 
 use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
-use axum::routing::get;
-use axum::{Router, middleware};
 use hunkmail_index::Index;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
 use crate::address::PublicUrl;
+use crate::routes::router;
 use crate::site::Site;
-use crate::{api, guard, pages};
 
 /// How long the requests in progress may go on after a signal.
 const GRACE: Duration = Duration::from_secs(3);
@@ -26,6 +25,7 @@ pub fn serve(
     on_ready: impl FnOnce(),
 ) -> io::Result<()> {
     let site = Site::new(index, listener.local_addr()?, public_url);
+    thread::spawn(hunkmail_view::load_grammars);
     site.warm_up();
     // One thread is enough for the connections, since all work on the index has threads of its own.
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -48,7 +48,7 @@ async fn serve_until_signal(
     let listener = tokio::net::TcpListener::from_std(listener)?;
 
     let (stop, on_stop) = oneshot::channel();
-    let server = axum::serve(listener, routes(Arc::new(site))).with_graceful_shutdown(async {
+    let server = axum::serve(listener, router(Arc::new(site))).with_graceful_shutdown(async {
         let _ = on_stop.await;
     });
     let running = tokio::spawn(server.into_future());
@@ -61,21 +61,4 @@ async fn serve_until_signal(
     let _ = stop.send(());
     let _ = tokio::time::timeout(GRACE, running).await;
     Ok(())
-}
-
-fn routes(site: Arc<Site>) -> Router {
-    Router::new()
-        .route("/", get(pages::search::page))
-        .route("/r/{*reference}", get(pages::record::page))
-        .route("/log", get(pages::log::page))
-        .route("/syntax", get(pages::fixed::syntax))
-        .route("/style.css", get(pages::fixed::style_sheet))
-        .route("/feed", get(pages::feed::feed))
-        .route("/patch/{*reference}", get(api::patch))
-        .route("/raw/{*reference}", get(api::raw))
-        .route("/api/search", get(api::search))
-        .route("/api/record/{*reference}", get(api::record))
-        .fallback(pages::fixed::not_found)
-        .layer(middleware::from_fn_with_state(site.clone(), guard::guard))
-        .with_state(site)
 }

@@ -29,6 +29,11 @@ pub struct Choice<'a> {
     pub deadline: Option<Instant>,
 }
 
+/// The name by which a [`Choice`] picks the commit's repository.
+pub fn repository_of(archive: &Records, commit: &Record) -> Result<String> {
+    Ok(Finder::new(archive, Choice::default())?.name_of(commit))
+}
+
 /// Searches an archive, or one of its repositories.
 #[derive(Clone)]
 pub struct Finder<'a> {

@@ -28,7 +28,7 @@ mod verdict;
 mod versions;
 
 pub use cause::{Cause, Flaw};
-pub use choice::Choice;
+pub use choice::{Choice, repository_of};
 pub use export::{ExportReport, ExportRequest, Layout, LeftOut, Unproven, export};
 pub use file::{FileRequest, recover_file};
 pub use log::{FileLog, LogRequest, file_log};

@@ -1,24 +1,26 @@
-//! An Atom feed (RFC 4287) of a query's latest mails.
+//! An Atom feed (RFC 4287) of a query's latest mails, with each commit once.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 
 use askama::Template;
-use axum::extract::{Query as Parameters, State};
-use axum::http::HeaderMap;
-use axum::http::header::{CONTENT_TYPE, HOST};
-use axum::response::{IntoResponse, Response};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
 use chrono::{DateTime, SecondsFormat};
-use hunkmail_parse::{Date, Record};
+use hunkmail_history::first_announcement;
+use hunkmail_parse::{Date, Id, Record};
 use hunkmail_query::Query;
-use hunkmail_query::engine::{Search, Sort};
+use hunkmail_query::engine::{Detail, Records, Search, Sort};
 use hunkmail_view::{excerpt, label, leading_places};
 
+use super::parts::markup::render;
 use crate::failure::Failure;
-use crate::pages::frame::{Frame, render};
-use crate::paging::SearchParameters;
-use crate::site::{Site, Turn};
+use crate::frame::Frame;
+use crate::turn::Turn;
+use crate::visit::{Answer, Visit};
 
 const MAX_ENTRIES: usize = 50;
+/// So many hits are read, and only if they give too few entries so many.
+const HITS_TO_READ: [usize; 2] = [75, 1000];
 const MAX_LINES: usize = 20;
 const MAX_MESSAGE_BYTES: usize = 4000;
 
@@ -27,66 +29,80 @@ const MAX_MESSAGE_BYTES: usize = 4000;
 struct Feed<'a> {
     frame: &'a Frame,
     query: &'a Query,
-    records: Vec<Record>,
+    entries: Vec<Entry>,
 }
 
-pub async fn feed(
-    State(site): State<Arc<Site>>,
-    headers: HeaderMap,
-    Parameters(parameters): Parameters<SearchParameters>,
-) -> Result<Response, Failure> {
+/// A commit's latest announcement.
+struct Entry {
+    /// That of its first, so that a reader who has seen that one is not told again.
+    id: Id,
+    date: Date,
+    record: Record,
+}
+
+pub fn feed(visit: &Visit) -> Answer {
     // A feed is read away from the site, so its links are whole URLs.
-    let frame = Frame {
-        root: origin(&site, &headers) + site.root(),
-        q: parameters.q,
-    };
-    let feed = site.run(move |turn| build(&frame, turn)).await?;
+    let mut frame = visit.frame.clone();
+    frame.root.insert_str(0, visit.origin);
+    let query = visit.turn.query(&frame.q)?;
+    let feed = render(&Feed {
+        frame: &frame,
+        query: &query,
+        entries: entries(visit.turn, &query)?,
+    })?;
     let headers = [(CONTENT_TYPE, "application/atom+xml; charset=utf-8")];
     Ok((headers, feed).into_response())
 }
 
-fn origin(site: &Site, headers: &HeaderMap) -> String {
-    if let Some(url) = &site.public_url {
-        return url.origin.clone();
+fn entries(turn: &Turn, query: &Query) -> Result<Vec<Entry>, Failure> {
+    let mut entries = Vec::new();
+    let mut seen = HashSet::new();
+    let mut read = 0;
+    for limit in HITS_TO_READ {
+        let hits = turn.records.collect(&Search {
+            sort: Sort::LatestSent,
+            limit: Some(limit),
+            ..turn.search(query)
+        })?;
+        let is_all = hits.len() < limit;
+        for record in hits.into_iter().skip(read) {
+            let id = earliest_id(&turn.records, &record)?;
+            // An entry must have a date, and a saved page may give none.
+            if let Some(date) = record.sent.or(record.date)
+                && seen.insert(id)
+            {
+                entries.push(Entry { id, date, record });
+            }
+            if entries.len() == MAX_ENTRIES {
+                return Ok(entries);
+            }
+        }
+        if is_all {
+            break;
+        }
+        read = limit;
     }
-    if let Some(host) = headers.get(HOST)
-        && let Ok(host) = host.to_str()
-    {
-        return format!("http://{host}");
-    }
-    format!("http://{}", site.address)
+    Ok(entries)
 }
 
-fn build(frame: &Frame, turn: &Turn) -> Result<String, Failure> {
-    let query = Query::parse(&frame.q)?;
-    hunkmail_history::resolve_threads(turn.index(), &query)?;
-    let search = Search {
-        sort: Sort::LatestSent,
-        limit: Some(MAX_ENTRIES),
-        deadline: Some(turn.deadline),
-        ..Search::all(&query)
-    };
-    let mut records = turn.index().collect(&search)?;
-    // An entry must have a date, and a saved page may give none.
-    records.retain(|record| entry_date(record).is_some());
-    render(&Feed {
-        frame,
-        query: &query,
-        records,
-    })
-}
-
-fn entry_date(record: &Record) -> Option<Date> {
-    record.sent.or(record.date)
+/// After two rebases, a commit may be like its second announcement and no longer like its first.
+fn earliest_id(records: &Records, record: &Record) -> Result<Id, Failure> {
+    let mut id = record.id;
+    let mut earlier = first_announcement(records, record)?;
+    while let Some(earlier_id) = earlier {
+        id = earlier_id;
+        earlier = match records.with_id(id, Detail::Head)? {
+            Some(head) => first_announcement(records, &head)?,
+            None => None,
+        };
+    }
+    Ok(id)
 }
 
 impl Feed<'_> {
     /// A feed must have a date even without entries, and then gives the start of 1970.
-    fn updated(&self, record: Option<&Record>) -> String {
-        let seconds = match record.and_then(entry_date) {
-            Some(date) => date.timestamp(),
-            None => 0,
-        };
+    fn updated(&self, entry: Option<&Entry>) -> String {
+        let seconds = entry.map_or(0, |entry| entry.date.timestamp());
         let moment = DateTime::from_timestamp(seconds, 0).unwrap_or_default();
         moment.to_rfc3339_opts(SecondsFormat::Secs, true)
     }

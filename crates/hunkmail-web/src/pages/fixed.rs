@@ -8,9 +8,13 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use hunkmail_query::{FIELDS, FieldInfo};
 
+use super::failure;
+use super::parts::markup::html;
 use crate::failure::Failure;
-use crate::pages::frame::{Frame, render};
+use crate::frame::Frame;
+use crate::parameters::Parameters;
 use crate::site::Site;
+use crate::visit::Answer;
 
 #[derive(Template)]
 #[template(path = "syntax.html")]
@@ -19,18 +23,18 @@ struct SyntaxPage<'a> {
     fields: &'a [FieldInfo],
 }
 
-pub async fn syntax(State(site): State<Arc<Site>>) -> Response {
-    let frame = Frame::new(&site, "");
-    let page = render(&SyntaxPage {
-        frame: &frame,
+pub async fn syntax(State(site): State<Arc<Site>>) -> Answer {
+    html(&SyntaxPage {
+        frame: &Frame::new(site.root(), &Parameters::default()),
         fields: FIELDS,
-    });
-    frame.respond(page)
+    })
 }
 
 pub async fn not_found(State(site): State<Arc<Site>>) -> Response {
+    let parameters = Parameters::default();
+    let frame = Frame::new(site.root(), &parameters);
     let failure = Failure::NotFound("there is no such page".into());
-    Frame::new(&site, "").respond(Err(failure))
+    failure::page(&frame, "/", &parameters, &failure)
 }
 
 pub async fn style_sheet() -> Response {

@@ -1,9 +1,15 @@
-//! The pages for people. Each has a file here, which gathers what its template shows.
+//! The pages for people. Each has a file here, which gathers what its template shows, and `parts`
+//! has what several of them share.
 
-mod diff;
+pub mod compare;
+pub mod failure;
 pub mod feed;
+pub mod file;
 pub mod fixed;
-mod frame;
 pub mod log;
+mod parts;
+pub mod person;
 pub mod record;
 pub mod search;
+pub mod series;
+pub mod thread;

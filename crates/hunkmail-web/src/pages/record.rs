@@ -1,40 +1,28 @@
-//! One record: its header, message, links, thread and diff.
-
-use std::sync::Arc;
+//! One record: its header, message, links, place in its thread, and diff.
 
 use askama::Template;
-use axum::extract::{Path, Query as Parameters, State};
-use axum::response::Response;
-use hunkmail_history::{Link, Thread, links, resolve};
-use hunkmail_index::Index;
-use hunkmail_parse::{Kind, Record};
-use hunkmail_query::{Query, quote};
-use hunkmail_view::{Marks, Painter, Span, label, marked_spans};
-use serde::Deserialize;
+use hunkmail_history::{Evidence, Link, Thread, links, resolve};
+use hunkmail_parse::{File, Kind, Record};
+use hunkmail_query::Query;
+use hunkmail_view::{Marks, Painter, Patience, Span, label, marked_spans};
 
+use super::parts::diff::{self, Column, Cursor, Section};
+use super::parts::links::Linker;
+use super::parts::markup::html;
+use super::parts::outline::{Outline, Row};
+use super::parts::prose::{self, Prose};
+use super::parts::words;
 use crate::address::Address;
 use crate::failure::Failure;
-use crate::pages::diff::{self, Column, Cursor, Section};
-use crate::pages::frame::{Frame, render};
-use crate::site::Site;
+use crate::frame::Frame;
+use crate::parameters::Parameters;
+use crate::visit::{Answer, Visit};
 
-const MAX_PROSE_BYTES: usize = 256 << 10;
-/// Of the links, and of the thread's mails.
-const MAX_LISTED: usize = 300;
+const MAX_LINKS: usize = 300;
+/// Of the thread's mails, so many on either side of the record.
+const NEIGHBOURS: usize = 30;
 /// A longer thread is folded at first.
 const MAX_OPEN_THREAD: usize = 12;
-const MAX_INDENT: usize = 12;
-/// The value of `view` that asks for two columns.
-const SPLIT_VIEW: &str = "split";
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct RecordParameters {
-    q: String,
-    view: String,
-    file: Option<usize>,
-    line: usize,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
@@ -47,63 +35,81 @@ enum Layout {
 struct RecordPage<'a> {
     frame: &'a Frame,
     record: &'a Record,
-    query: Option<&'a Query>,
+    title: Vec<Span<'a>>,
     links: Vec<Link>,
-    thread: Thread,
+    evidence: Vec<Evidence>,
+    prose: Vec<Prose<'a>>,
+    outline: Outline<'a>,
+    /// The record's position in the outline.
+    own_row: usize,
+    has_series: bool,
     sections: Vec<Section<'a>>,
+    cursor: Option<Cursor>,
     layout: Layout,
     /// Why there is no patch to download.
     refusal: Option<String>,
 }
 
-/// The message or the notes.
-struct Prose<'a> {
-    /// In the style sheet.
-    class: &'static str,
-    text: &'a str,
-    is_cut: bool,
-}
-
-/// One line of the thread.
-struct ThreadRow<'a> {
-    depth: usize,
-    /// `None` for a mail that the archive lacks.
-    mail: Option<&'a Record>,
-}
-
-pub async fn page(
-    State(site): State<Arc<Site>>,
-    Path(reference): Path<String>,
-    Parameters(parameters): Parameters<RecordParameters>,
-) -> Response {
-    Frame::new(&site, &parameters.q)
-        .respond_in_turn(&site, move |frame, turn| {
-            build(frame, turn.index(), &reference, &parameters)
-        })
-        .await
-}
-
-fn build(
-    frame: &Frame,
-    index: &Index,
-    reference: &str,
-    parameters: &RecordParameters,
-) -> Result<String, Failure> {
-    let record = resolve(index, reference)?;
-    // The query only marks text here, so a bad one need not hide the record.
-    let query = Query::parse(&parameters.q).ok();
-    let has_syntax = true;
-    let mut painter = Painter::new(Marks::of(query.as_ref(), &record), has_syntax);
-    render(&RecordPage {
-        frame,
+pub fn page(visit: &Visit) -> Answer {
+    let records = &visit.turn.records;
+    let layout = Layout::asked(visit.parameters)?;
+    let record = resolve(records, visit.reference)?;
+    let cursor = cursor(visit.parameters, &record)?;
+    let query = visit.turn.marking_query(&visit.frame.q)?;
+    let thread = Thread::around(records, &record)?;
+    let outline = Outline::of(&thread);
+    let evidence = match thread.records.iter().position(|own| own.id == record.id) {
+        Some(position) => thread.evidence(records, position)?,
+        None => Vec::new(),
+    };
+    html(&RecordPage {
+        frame: visit.frame,
         record: &record,
-        query: query.as_ref(),
-        links: links(index, &record)?,
-        thread: Thread::around(index, &record)?,
-        sections: diff::sections(&record, parameters.cursor(), &mut painter),
-        layout: parameters.layout(),
+        title: marked_title(&record, query.as_ref()),
+        links: links(records, &record)?,
+        evidence,
+        prose: prose::of(&record, query.as_ref(), &mut Linker::new(visit))?,
+        own_row: outline.position_of(record.id),
+        outline,
+        has_series: thread.own_version.is_some() && records.require_standings().is_ok(),
+        sections: sections(&record, cursor, query.as_ref()),
+        cursor,
+        layout,
         refusal: refusal(&record),
     })
+}
+
+fn cursor(parameters: &Parameters, record: &Record) -> Result<Option<Cursor>, Failure> {
+    let line = parameters.number("line")?.unwrap_or(0);
+    match parameters.number("file")? {
+        Some(file) if file >= record.files.len() => Err(Failure::NotFound(format!(
+            "the address has file={file}, but the record has {}, counted from 0",
+            words::count(record.files.len(), "file")
+        ))),
+        Some(file) => Ok(Some(Cursor { file, line })),
+        None => Ok(None),
+    }
+}
+
+fn marked_title<'a>(record: &'a Record, query: Option<&Query>) -> Vec<Span<'a>> {
+    let title = label::title(record);
+    match query {
+        Some(query) => marked_spans(title, &query.marks_in_prose(title)),
+        None => marked_spans(title, &[]),
+    }
+}
+
+fn sections<'a>(
+    record: &'a Record,
+    cursor: Option<Cursor>,
+    query: Option<&'a Query>,
+) -> Vec<Section<'a>> {
+    let mut painter = Painter::with_patience(Marks::of(query, record), Patience::of_a_page());
+    let mut sections = Vec::new();
+    for extent in diff::extents(record, cursor) {
+        sections.push(extent.section(record, &mut painter));
+    }
+    sections
 }
 
 fn refusal(record: &Record) -> Option<String> {
@@ -117,76 +123,54 @@ fn refusal(record: &Record) -> Option<String> {
     }
 }
 
-impl RecordParameters {
-    fn cursor(&self) -> Option<Cursor> {
-        Some(Cursor {
-            file: self.file?,
-            line: self.line,
-        })
-    }
-
-    fn layout(&self) -> Layout {
-        if self.view == SPLIT_VIEW {
-            Layout::Split
-        } else {
-            Layout::Unified
+impl Layout {
+    fn asked(parameters: &Parameters) -> Result<Layout, Failure> {
+        match parameters.text("view") {
+            "" | "unified" => Ok(Layout::Unified),
+            "split" => Ok(Layout::Split),
+            other => Err(Failure::bad_value("view", other, "unified or split")),
         }
     }
-}
 
-impl<'a> Prose<'a> {
-    fn new(class: &'static str, whole: &'a str) -> Prose<'a> {
-        Prose {
-            class,
-            text: &whole[..whole.floor_char_boundary(MAX_PROSE_BYTES)],
-            is_cut: whole.len() > MAX_PROSE_BYTES,
+    fn other(self) -> Layout {
+        match self {
+            Layout::Unified => Layout::Split,
+            Layout::Split => Layout::Unified,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Layout::Unified => "unified",
+            Layout::Split => "side by side",
         }
     }
 }
 
 impl<'a> RecordPage<'a> {
-    fn marked(&self, text: &'a str) -> Vec<Span<'a>> {
-        match self.query {
-            Some(query) => marked_spans(text, &query.marks_in_prose(text)),
-            None => marked_spans(text, &[]),
-        }
-    }
-
-    /// The message below its title, and the notes, where there are any.
-    fn prose(&self) -> Vec<Prose<'a>> {
-        let message = below_title(&self.record.message, label::title(self.record));
-        let mut all = vec![
-            Prose::new("message", message),
-            Prose::new("notes", &self.record.notes),
-        ];
-        all.retain(|prose| !prose.text.is_empty());
-        all
-    }
-
-    fn by_author(&self) -> String {
-        let author = quote(label::author(self.record));
-        self.frame.search(&format!("author:{author}"))
-    }
-
-    /// This page in another layout, at the start of the diff.
+    /// The same part of the diff in this layout.
     fn layout_link(&self, layout: Layout) -> String {
-        self.address(layout).finish() + "#files"
+        match self.cursor {
+            Some(cursor) => cursor.add_to(self.address(layout)).finish(),
+            None => self.address(layout).finish(),
+        }
     }
 
     /// The page that goes on at `cursor`.
     fn cursor_link(&self, cursor: &Cursor) -> String {
-        let mut address = self.address(self.layout).with_number("file", cursor.file);
-        if cursor.line > 0 {
-            address = address.with_number("line", cursor.line);
-        }
+        let address = cursor.add_to(self.address(self.layout));
         format!("{}#f{}", address.finish(), cursor.file)
     }
 
+    fn first_page(&self) -> String {
+        self.address(self.layout).finish() + "#files"
+    }
+
     fn address(&self, layout: Layout) -> Address {
-        let address = self.frame.record_address(self.record);
+        let address = self.frame.about("/r/", self.record);
         match layout {
             Layout::Unified => address,
-            Layout::Split => address.with("view", SPLIT_VIEW),
+            Layout::Split => address.with("view", "split"),
         }
     }
 
@@ -199,44 +183,26 @@ impl<'a> RecordPage<'a> {
         Some(Cursor { file, line: 0 })
     }
 
-    /// In a huge thread, the part around this record.
-    fn thread_rows(&self) -> Vec<ThreadRow<'_>> {
-        let mut rows = Vec::new();
-        for entry in &self.thread.entries {
-            rows.push(ThreadRow {
-                depth: entry.depth,
-                mail: entry.record.map(|position| &self.thread.records[position]),
-            });
-        }
-        let is_own = |row: &ThreadRow| row.mail.is_some_and(|mail| mail.id == self.record.id);
-        let own = rows.iter().position(is_own).unwrap_or(0);
-        let first = own.saturating_sub(MAX_LISTED / 2);
-        rows.into_iter().skip(first).take(MAX_LISTED).collect()
+    fn blame(&self, file: &File) -> Option<String> {
+        self.frame.changed_file("/blame", file, self.record)
     }
-}
 
-/// The page's heading is the title, so a first line that repeats it is left out.
-fn below_title<'a>(message: &'a str, title: &str) -> &'a str {
-    let body = match message.strip_prefix(title) {
-        Some(rest) if rest.is_empty() || rest.starts_with('\n') => rest,
-        _ => message,
-    };
-    body.trim_start_matches('\n')
-}
+    fn nearby_rows(&self) -> &[Row<'a>] {
+        let rows = &self.outline.rows;
+        &rows
+            [self.own_row.saturating_sub(NEIGHBOURS)..rows.len().min(self.own_row + NEIGHBOURS + 1)]
+    }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    fn parent(&self) -> Option<&'a Record> {
+        let rows = &self.outline.rows;
+        Some(rows[rows.get(self.own_row)?.parent?].mail)
+    }
 
-    #[test]
-    fn only_a_whole_line_repeats_the_title() {
-        for (message, expected) in [
-            ("Dim it", ""),
-            ("Dim it\n\nIt glares.", "It glares."),
-            ("Dim it at night", "Dim it at night"),
-            ("\nIt glares.", "It glares."),
-        ] {
-            assert_eq!(below_title(message, "Dim it"), expected);
-        }
+    fn previous(&self) -> Option<&'a Record> {
+        Some(self.outline.rows[self.own_row.checked_sub(1)?].mail)
+    }
+
+    fn next(&self) -> Option<&'a Record> {
+        Some(self.outline.rows.get(self.own_row + 1)?.mail)
     }
 }

@@ -1,174 +1,178 @@
 //! Search results, and the archive's overview where there is no query.
 
-use std::ptr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use askama::Template;
-use axum::extract::{Query as Parameters, State};
-use axum::response::Response;
-use hunkmail_history::first_announcement;
-use hunkmail_index::Index;
-use hunkmail_parse::{Id, Record};
-use hunkmail_query::{Node, Place, Query, Side};
-use hunkmail_view::{Span, excerpt, label, leading_places};
+use hunkmail_history::{Hint, Remedy};
+use hunkmail_query::Query;
+use hunkmail_query::wording::Wording;
+use hunkmail_view::label;
 
-use crate::facets::Facets;
+use super::parts::hit::Hit;
+use super::parts::markup::html;
+use super::parts::pager::{Pager, Window};
+use super::parts::{chart, words};
+use crate::address::Address;
+use crate::counting::{Facets, Overview, Share};
 use crate::failure::Failure;
-use crate::pages::diff::Column;
-use crate::pages::frame::{Frame, render};
-use crate::paging::{Order, SearchParameters};
-use crate::site::{Site, Turn};
+use crate::frame::Frame;
+use crate::lookup::hits::{self, MAX_OFFSET, PageOfHits};
+use crate::parameters::Order;
+use crate::visit::{Answer, Visit};
 
-const MAX_LINES: usize = 6;
-/// Counting needs every hit. Past this, the page comes without its chart and filters.
-const COUNTING_TIME: Duration = Duration::from_secs(1);
+/// Counting reads every candidate. With more than these, the page comes first and offers to count.
+const MAX_CANDIDATES_TO_READ: usize = 25_000;
+/// Kept back from counting, so that the page can still come without.
+const RESERVE: Duration = Duration::from_millis(300);
 
 #[derive(Template)]
 #[template(path = "search.html")]
 struct SearchPage<'a> {
     frame: &'a Frame,
-    parameters: &'a SearchParameters,
-    query: &'a Query,
+    visit: &'a Visit<'a>,
+    overview: Option<&'a Overview>,
+    chips: Vec<Chip>,
+    hints: Vec<Hint>,
     hits: Vec<Hit<'a>>,
-    has_more: bool,
+    /// `None` if they were not counted.
+    total: Option<usize>,
+    /// The hits up to the end of this page.
+    found: usize,
     facets: Option<Arc<Facets>>,
+    pager: Pager,
+    /// There are more hits than can be paged through.
+    is_at_limit: bool,
 }
 
-struct Hit<'a> {
-    record: &'a Record,
-    title: Vec<Span<'a>>,
-    repeat_of: Option<Id>,
-    places: Vec<Place<'a>>,
-    more_lines: usize,
+/// One of the terms that must all hold.
+struct Chip {
+    term: String,
+    /// The query without it.
+    rest: String,
 }
 
-/// One button of the switch between orders.
-struct OrderChoice {
-    name: &'static str,
-    link: String,
-    is_current: bool,
-}
-
-pub async fn page(
-    State(site): State<Arc<Site>>,
-    Parameters(parameters): Parameters<SearchParameters>,
-) -> Response {
-    Frame::new(&site, parameters.q.trim())
-        .respond_in_turn(&site, move |frame, turn| build(frame, turn, &parameters))
-        .await
-}
-
-fn build(frame: &Frame, turn: &Turn, parameters: &SearchParameters) -> Result<String, Failure> {
-    let index = turn.index();
-    let query = Query::parse(&frame.q)?;
-    hunkmail_history::resolve_threads(index, &query)?;
-    let page = parameters.page(index, &query, turn.deadline)?;
-    let facets = if frame.q.is_empty() {
-        Some(turn.overview()?)
-    } else {
-        count_if_quick(index, &query)?
-    };
+pub fn page(visit: &Visit) -> Answer {
+    let query = visit.turn.query(&visit.frame.q)?;
+    let page = PageOfHits::find(visit, &query)?;
+    if page.records.is_empty() && page.offset > 0 {
+        let offset = page.offset;
+        let message = format!("the address has offset={offset}, but the hits end before that");
+        return Err(Failure::NotFound(message));
+    }
     let mut hits = Vec::new();
     for record in &page.records {
-        hits.push(Hit::of(index, &query, record)?);
+        hits.push(Hit::of(visit, &query, record)?);
     }
-    render(&SearchPage {
-        frame,
-        parameters,
-        query: &query,
+
+    let mut overview = None;
+    if visit.frame.q.is_empty() {
+        overview = self::overview(visit)?;
+    }
+    let facets = match overview {
+        Some(overview) => Some(overview.facets.clone()),
+        None => facets(visit, &query, &page)?,
+    };
+    let found = page.offset + hits.len();
+    let total = match &facets {
+        Some(facets) => Some(facets.hits),
+        None => (!page.has_more).then_some(found),
+    };
+    let window = Window {
+        shown: page.offset..found,
+        page_size: page.size,
+        total,
+    };
+    let mut pager = window.pager(address(visit, visit.frame.order));
+    let is_at_limit = found > MAX_OFFSET && pager.later.take().is_some();
+    html(&SearchPage {
+        frame: visit.frame,
+        visit,
+        overview,
+        chips: chips(&query),
+        hints: hits::advice(visit.turn, &query, !hits.is_empty()),
         hits,
-        has_more: page.has_more,
+        total,
+        found,
         facets,
+        pager,
+        is_at_limit,
     })
 }
 
-fn count_if_quick(index: &Index, query: &Query) -> Result<Option<Arc<Facets>>, Failure> {
-    match Facets::count(index, query, Instant::now() + COUNTING_TIME) {
-        Ok(facets) => Ok(Some(Arc::new(facets))),
-        Err(Failure::TimedOut) => Ok(None),
-        Err(failure) => Err(failure),
+/// It is counted only once, so that is worth waiting for the longest lane.
+fn overview<'a>(visit: &Visit<'a>) -> Result<Option<&'a Overview>, Failure> {
+    match visit.snapshot.counts.overview(&visit.turn.sparing(RESERVE)) {
+        Err(Failure::TimedOut) if visit.turn.is_longest() => Ok(None),
+        overview => Ok(Some(overview?)),
     }
 }
 
-impl<'a> Hit<'a> {
-    fn of(index: &Index, query: &'a Query, record: &'a Record) -> Result<Hit<'a>, Failure> {
-        let title = label::title(record);
-        let leading = leading_places(query, record, MAX_LINES);
-        Ok(Hit {
-            record,
-            title: excerpt(title, &query.marks_in_prose(title)),
-            repeat_of: first_announcement(index, record)?,
-            places: leading.places,
-            more_lines: leading.others,
-        })
+fn facets(visit: &Visit, query: &Query, page: &PageOfHits) -> Result<Option<Arc<Facets>>, Failure> {
+    let (counts, text) = (&visit.snapshot.counts, &visit.frame.q);
+    let is_asked_for = visit.parameters.flag("count")?;
+    if let Some(facets) = counts.remembered(text, query) {
+        return Ok(Some(facets));
     }
+    if page.records.is_empty() || (page.has_more && !is_asked_for && !is_modest(visit, query)?) {
+        return Ok(None);
+    }
+    match counts.facets(&visit.turn.sparing(RESERVE), text) {
+        Err(Failure::TimedOut) if visit.turn.is_longest() || !is_asked_for => Ok(None),
+        facets => Ok(Some(facets?)),
+    }
+}
+
+fn is_modest(visit: &Visit, query: &Query) -> Result<bool, Failure> {
+    let records = &visit.turn.records;
+    if records.plan(query).is_exact {
+        return Ok(true);
+    }
+    Ok(records.count_candidates(&visit.turn.search(query))? <= MAX_CANDIDATES_TO_READ)
+}
+
+/// The first page of the same search in this order.
+fn address(visit: &Visit, order: Order) -> Address {
+    (visit.frame.address("/"))
+        .with("q", &visit.frame.q)
+        .with("sort", order.in_address())
+        .with("limit", visit.parameters.text("limit"))
+}
+
+fn chips(query: &Query) -> Vec<Chip> {
+    let mut operands = match query.wording.alternatives().as_slice() {
+        [operands] => operands.clone(),
+        _ => vec![query.wording.clone()],
+    };
+    let mut chips = Vec::new();
+    for position in 0..operands.len() {
+        let operand = operands.remove(position);
+        chips.push(Chip {
+            term: operand.to_string(),
+            rest: Wording::all_of(&operands).to_string(),
+        });
+        operands.insert(position, operand);
+    }
+    chips
 }
 
 impl SearchPage<'_> {
-    /// The same search with one more term.
-    fn narrowed(&self, term: &str) -> String {
-        let q = &self.frame.q;
-        // Without brackets, the term would narrow only the last alternative.
-        let narrowed = match self.query.root {
-            Node::Or(_) => format!("( {q} ) {term}"),
-            _ => format!("{q} {term}"),
-        };
-        self.frame.search(narrowed.trim())
+    fn in_order(&self, order: &Order) -> String {
+        address(self.visit, *order).finish()
     }
 
-    fn orders(&self) -> [OrderChoice; Order::ALL.len()] {
-        Order::ALL.map(|order| OrderChoice {
-            name: order.name(),
-            link: self.page_at(order, 0),
-            is_current: order == self.parameters.sort,
-        })
+    fn counted(&self) -> String {
+        let address = address(self.visit, self.frame.order);
+        address.with("count", "1").finish()
     }
 
-    fn earlier_page(&self) -> Option<String> {
-        let SearchParameters { sort, offset, .. } = *self.parameters;
-        if offset == 0 {
-            return None;
-        }
-        Some(self.page_at(sort, offset.saturating_sub(self.parameters.page_size())))
+    fn was_count_asked_for(&self) -> bool {
+        self.visit.parameters.flag("count").unwrap_or(false)
     }
 
-    fn later_page(&self) -> Option<String> {
-        let SearchParameters { sort, offset, .. } = *self.parameters;
-        if !self.has_more {
-            return None;
-        }
-        Some(self.page_at(sort, offset + self.hits.len()))
+    /// A filter that is on already would only be added again.
+    fn offered<'s>(&self, shares: &'s [Share]) -> Vec<&'s Share> {
+        let is_on = |share: &Share| self.chips.iter().any(|chip| chip.term == share.term);
+        shares.iter().filter(|share| !is_on(share)).collect()
     }
-
-    /// What is the default anyway is left out of the link.
-    fn page_at(&self, order: Order, offset: usize) -> String {
-        let mut address = self.frame.address("/").with("q", &self.frame.q);
-        if order != Order::default() {
-            address = address.with("sort", order.name());
-        }
-        if offset > 0 {
-            address = address.with_number("offset", offset);
-        }
-        address.finish()
-    }
-
-    /// The record's page, at the matching line if that is in a file.
-    fn line_link(&self, record: &Record, place: &Place) -> String {
-        let page = self.frame.record(record);
-        let Some(file) = file_position(record, place) else {
-            return page;
-        };
-        let column = match place.side {
-            Side::Removed => Column::Old,
-            _ => Column::New,
-        };
-        format!("{page}#f{file}{}{}", column.letter(), place.number)
-    }
-}
-
-/// A mail may change one path twice, so the path does not tell.
-fn file_position(record: &Record, place: &Place) -> Option<usize> {
-    let own = place.file?;
-    record.files.iter().position(|file| ptr::eq(file, own))
 }

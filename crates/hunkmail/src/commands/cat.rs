@@ -1,7 +1,6 @@
 //! `hunkmail cat`: a file as it was at a commit.
 
 use anyhow::Result;
-use hunkmail_history::repository::{Passage, RecoveredFile};
 use hunkmail_view::blame;
 
 use crate::context::Context;
@@ -29,19 +28,8 @@ impl Arguments {
             return Ok(Outcome::Failure);
         };
         let mut out = Output::direct();
-        out.write_mail(&with_gaps_marked(&file))?;
+        out.write_mail(&blame::with_gaps_marked(&file))?;
         out.finish()?;
         Ok(self.file.report(&file))
     }
-}
-
-fn with_gaps_marked(file: &RecoveredFile) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(file.bytes.len());
-    for passage in &file.passages {
-        match passage {
-            Passage::Line(line) => bytes.extend(&file.bytes[line.bytes.clone()]),
-            Passage::Gap { count, .. } => bytes.extend(format!("{}\n", blame::gap(*count)).bytes()),
-        }
-    }
-    bytes
 }

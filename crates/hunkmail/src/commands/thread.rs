@@ -4,8 +4,7 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_history::{Series, Thread, resolve_in_thread};
 use hunkmail_parse::Record;
-use hunkmail_view::json::{self, RecordJson};
-use serde::Serialize;
+use hunkmail_view::json::{self, EntryJson, RecordJson};
 
 use crate::context::Context;
 use crate::export;
@@ -41,13 +40,6 @@ enum Format {
     Jsonl,
     Mbox,
     Patch,
-}
-
-#[derive(Serialize)]
-struct EntryJson<'a> {
-    depth: usize,
-    #[serde(flatten)]
-    record: RecordJson<'a>,
 }
 
 impl Arguments {

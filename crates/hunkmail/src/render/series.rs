@@ -3,7 +3,7 @@
 use hunkmail_history::{Patch, Posting, Series};
 use hunkmail_query::facts;
 use hunkmail_view::label;
-use hunkmail_view::series::{first_part, reviews};
+use hunkmail_view::series::{reviews, title};
 
 use crate::terminal::text::Text;
 use crate::terminal::theme::{Look, Theme};
@@ -14,8 +14,7 @@ const INDENT: &str = "    ";
 pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) -> Text {
     let mut out = Text::new(theme);
     let versions = series.versions();
-    let shown_title = title(series, &versions[shown]);
-    out.push_line(Look::Title, shown_title);
+    out.push_line(Look::Title, title(series, &versions[shown]));
     out.end_line();
     for (index, posting) in versions.iter().enumerate() {
         let opening = &series.thread.records[posting.opening()];

@@ -40,8 +40,8 @@ pub struct Arguments {
     /// The git folders of public-inboxes that make the large archive of `scale`
     #[arg(long, num_args = 1.., value_name = "DIR")]
     inboxes: Vec<PathBuf>,
-    /// An archive of those inboxes that is already built. `index` is run in it
-    #[arg(long, value_name = "DIR", requires = "inboxes")]
+    /// An archive of those inboxes that is already built. `scale` runs `index` in it, and `site` only reads it
+    #[arg(long, value_name = "DIR")]
     large_archive: Option<PathBuf>,
     /// Keep all indexes in this folder. A later run reuses each that a peer finished
     #[arg(long, value_name = "DIR")]
@@ -70,7 +70,7 @@ enum Part {
     Stress,
     /// Each command on one mail of each extreme shape
     Shapes,
-    /// 32 web clients during a reindex
+    /// Each kind of page, and 32 web clients: during a reindex, and beside costly requests
     Site,
     /// Requests and memory of `fetch`, against a made-up archive
     Fetch,
@@ -119,7 +119,16 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 parts::shapes::run(&workspace)?;
             }
             Part::Shapes => parts::shapes::run(&workspace)?,
-            Part::Site => parts::site::run(&small, subjects)?,
+            Part::Site => {
+                parts::site::during_reindex(&small, subjects)?;
+                match &arguments.large_archive {
+                    Some(folder) => {
+                        let large = Archive::adopt(&workspace, absolute(folder)?, &inboxes);
+                        parts::site::run(&large, "the large archive", subjects)?;
+                    }
+                    None => parts::site::run(&small, "the mbox", subjects)?,
+                }
+            }
             Part::Fetch => parts::fetch::run(&workspace)?,
             Part::Scale => {
                 let large = match &arguments.large_archive {
@@ -128,6 +137,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 };
                 parts::scale::run(&small, &large, subjects)?;
                 parts::review::run(&large, "Patch review in the large archive")?;
+                if parts.contains(&Part::Site) && arguments.large_archive.is_none() {
+                    parts::site::run(&large, "the large archive", subjects)?;
+                }
                 if parts.contains(&Part::Recovery) {
                     parts::recovery::run_in_large(&workspace, &large)?;
                 }

@@ -2,11 +2,14 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::chromium::Chromium;
-use super::server::{MARKUP, Site};
+use super::server::{EACH_KIND_OF_PAGE, MARKUP, Site};
 use crate::support::{files_under, tools};
+
+const PHONE: u64 = 360;
+const DESKTOP: u64 = 1280;
 
 #[test]
 fn a_reader_searches_filters_and_downloads_a_patch_by_keyboard() {
@@ -15,6 +18,7 @@ fn a_reader_searches_filters_and_downloads_a_patch_by_keyboard() {
     }
     let site = Site::start(&[]);
     let mut browser = Chromium::start(&site.sandbox);
+    browser.set_width(DESKTOP);
     browser.open(&site.origin);
     browser.submit("input[name=q]", "changed:is_night");
     assert_eq!(
@@ -38,13 +42,53 @@ fn a_reader_searches_filters_and_downloads_a_patch_by_keyboard() {
     assert_eq!(browser.texts("h1"), ["3 records"]);
 }
 
-fn text_colour(browser: &mut Chromium, scheme: &str) -> Value {
-    let preference = json!({"name": "prefers-color-scheme", "value": scheme});
-    browser.call(
-        "Emulation.setEmulatedMedia",
-        json!({"features": [preference]}),
+#[test]
+fn the_order_outlasts_a_search_a_filter_and_its_removal() {
+    if !tools::available(&[tools::CHROMIUM]) {
+        return;
+    }
+    let site = Site::start(&[]);
+    let mut browser = Chromium::start(&site.sandbox);
+    browser.set_width(DESKTOP);
+    browser.open(&site.origin);
+    browser.follow(".switch a[href*=oldest]");
+    browser.submit("input[name=q]", "horn");
+    let all = browser.texts(".hits h2");
+    assert_eq!(all[0], "Add the fog horn.");
+
+    browser.follow("aside a[href*=Chen]");
+    assert_eq!(
+        browser.texts(".chips code"),
+        ["horn", "person:\"Chen Wei\""]
     );
-    browser.evaluate("getComputedStyle(document.body).color")
+    assert_eq!(browser.texts(".switch [aria-current]"), ["oldest"]);
+    browser.follow(".chips a[aria-label*=Chen]");
+    assert_eq!(browser.texts(".hits h2"), all);
+}
+
+#[test]
+fn on_a_phone_the_filters_are_on_the_first_screen_and_a_few_tabs_away() {
+    if !tools::available(&[tools::CHROMIUM]) {
+        return;
+    }
+    let site = Site::start(&[]);
+    let mut browser = Chromium::start(&site.sandbox);
+    browser.set_width(PHONE);
+    for path in ["/", "/?q=period"] {
+        browser.open(&format!("{}{path}", site.origin));
+        assert!(browser.tab_to("aside summary") <= 15, "{path}");
+        assert_eq!(browser.evaluate("scrollY"), 0, "{path}");
+        browser.activate();
+        assert_eq!(browser.tab_to("aside a[data-count]"), 1, "{path}");
+        let labels = "[...document.querySelectorAll('.period')].filter(e => e.checkVisibility())";
+        assert!(browser.evaluate(&format!("{labels}.length")).as_u64() >= Some(3));
+    }
+    for path in ["/r/r42", "/r/r42?view=split", "/blame?path=horn.c&at=r42"] {
+        browser.open(&format!("{}{path}", site.origin));
+        browser.tab_to("a.number");
+        browser.activate();
+        assert_eq!(browser.texts(".number:target").len(), 1, "{path}");
+    }
 }
 
 #[test]
@@ -58,23 +102,78 @@ fn markup_stays_text_and_every_page_fits_a_phone_in_light_and_dark() {
     assert_eq!(browser.texts("h1"), [format!("markup {MARKUP}")]);
     assert!(browser.texts("script, img, b, i").is_empty());
 
-    let phone = json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false});
-    browser.call("Emulation.setDeviceMetricsOverride", phone);
-    for path in [
-        "/",
-        "/?q=markup",
-        "/r/r41?view=split",
-        "/r/dimv2.2@example.org",
-        "/log?path=horn.c",
-        "/syntax",
-    ] {
+    browser.set_width(PHONE);
+    for path in EACH_KIND_OF_PAGE {
         // An error page would fit too.
-        assert_eq!(site.get(path).status(), 200, "{path}");
+        assert_eq!(
+            site.get(path).status() == 200,
+            !path.contains('('),
+            "{path}"
+        );
         browser.open(&format!("{}{path}", site.origin));
         let width = browser.evaluate("document.documentElement.scrollWidth");
-        assert!(width.as_u64().unwrap() <= 360, "{path} is {width} wide");
+        assert!(width.as_u64().unwrap() <= PHONE, "{path} is {width} wide");
     }
-    let light = text_colour(&mut browser, "light");
-    let dark = text_colour(&mut browser, "dark");
-    assert_ne!(light, dark);
+    let colours = ["light", "dark"].map(|scheme| {
+        browser.prefer_colours(scheme);
+        browser.evaluate("getComputedStyle(document.body).color")
+    });
+    assert_ne!(colours[0], colours[1]);
+}
+
+#[test]
+fn on_every_page_tab_visits_each_control_in_sight() {
+    const CONTROLS: &str = "[...document.querySelectorAll('a[href], input, button, select, summary, [tabindex]')]\
+        .filter(control => control.tabIndex == 0 && control.checkVisibility())";
+    const NOTE_THOSE_SEEN: &str = "seen = new Set(); note = () => {
+        const control = document.activeElement, box = control.getBoundingClientRect();
+        const is_on_screen = box.width > 1 && box.bottom > 0 && box.top < innerHeight;
+        if (is_on_screen && getComputedStyle(control).outlineStyle != 'none') seen.add(control);
+    }; 0";
+    if !tools::available(&[tools::CHROMIUM]) {
+        return;
+    }
+    let site = Site::start(&[]);
+    let mut browser = Chromium::start(&site.sandbox);
+    browser.set_width(PHONE);
+    for path in EACH_KIND_OF_PAGE {
+        browser.open(&format!("{}{path}", site.origin));
+        browser.evaluate(NOTE_THOSE_SEEN);
+        let controls = browser.evaluate(&format!("{CONTROLS}.length"));
+        assert!(controls.as_u64() >= Some(5), "{path}");
+        for _ in 0..controls.as_u64().unwrap() {
+            browser.press_tab();
+            browser.evaluate("note()");
+        }
+        let unseen = format!("{CONTROLS}.filter(own => !seen.has(own)).map(own => own.outerHTML)");
+        assert_eq!(browser.evaluate(&unseen), json!([]), "{path}");
+    }
+}
+
+#[test]
+fn axe_finds_no_fault_on_any_kind_of_page() {
+    const FAULTS: &str = "axe.run().then(result => result.violations.map(
+        fault => `${fault.id}: ${fault.nodes[0].html} ${fault.nodes[0].failureSummary}`))";
+    if !tools::available(&[tools::CHROMIUM, tools::AXE]) {
+        return;
+    }
+    let site = Site::start(&[]);
+    let axe = site.sandbox.shell(tools::PRINT_AXE).ok().out;
+    let mut browser = Chromium::start(&site.sandbox);
+    let mut faults = Vec::new();
+    for path in EACH_KIND_OF_PAGE {
+        browser.open(&format!("{}{path}", site.origin));
+        browser.evaluate(&axe);
+        for (width, scheme) in [(PHONE, "dark"), (DESKTOP, "light")] {
+            browser.set_width(width);
+            browser.prefer_colours(scheme);
+            for fault in browser.evaluate(FAULTS).as_array().unwrap() {
+                faults.push(format!("{path}, {scheme}: {fault}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+
+    browser.evaluate("document.querySelector('button').textContent = ''");
+    assert!(browser.evaluate(FAULTS).to_string().contains("button-name"));
 }

@@ -9,7 +9,7 @@ use crate::support::Sandbox;
 
 /// No name resolves, so the browser can reach nothing but the site under test.
 /// It reads requests from descriptor 3, and answers on 4.
-const LAUNCH: &str = "exec timeout 120 chromium --headless --no-sandbox --disable-gpu \
+const LAUNCH: &str = "exec timeout 600 chromium --headless --no-sandbox --disable-gpu \
     --disable-dev-shm-usage --no-proxy-server --disable-background-networking \
     --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --user-data-dir=profile \
     --remote-debugging-pipe 3<&0 4>&1 </dev/null >/dev/null 2>&1";
@@ -63,7 +63,7 @@ impl Chromium {
     }
 
     pub fn evaluate(&mut self, script: &str) -> Value {
-        let request = json!({"expression": script, "returnByValue": true, "userGesture": true});
+        let request = json!({"expression": script, "returnByValue": true, "userGesture": true, "awaitPromise": true});
         let reply = self.call("Runtime.evaluate", request);
         assert!(reply["exceptionDetails"].is_null(), "{script}: {reply}");
         reply["result"]["value"].clone()
@@ -98,6 +98,43 @@ impl Chromium {
         self.focus(selector);
         self.press_enter();
         self.wait_for(is_download_complete);
+    }
+
+    /// Enter on something that loads no page.
+    pub fn activate(&mut self) {
+        self.press_enter();
+    }
+
+    /// Presses Tab until the focus is on such an element, and returns how often.
+    #[track_caller]
+    pub fn tab_to(&mut self, selector: &str) -> usize {
+        const MAX_TABS: usize = 300;
+        for tabs in 1..=MAX_TABS {
+            self.press_tab();
+            if self.evaluate(&format!("document.activeElement.matches({selector:?})")) == true {
+                return tabs;
+            }
+        }
+        panic!("Tab does not reach {selector}");
+    }
+
+    pub fn press_tab(&mut self) {
+        let key = json!({"type": "keyDown", "key": "Tab", "windowsVirtualKeyCode": 9});
+        self.call("Input.dispatchKeyEvent", key);
+    }
+
+    pub fn set_width(&mut self, width: u64) {
+        let screen =
+            json!({"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    pub fn prefer_colours(&mut self, scheme: &str) {
+        let preference = json!({"name": "prefers-color-scheme", "value": scheme});
+        self.call(
+            "Emulation.setEmulatedMedia",
+            json!({"features": [preference]}),
+        );
     }
 
     fn focus(&mut self, selector: &str) {

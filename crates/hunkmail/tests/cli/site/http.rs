@@ -23,6 +23,32 @@ fn the_api_and_the_downloads_are_the_command_lines_output() {
     same("/api/record/r42", "show r42 --format=json");
     same("/patch/r42", "show r42 --format=patch");
     same("/raw/r42", "show r42 --format=raw");
+
+    let (first, second) = ("dim.1@example.org", "dimv2.1@example.org");
+    for (route, command) in [
+        ("/api/thread/", "thread --bodies --format=jsonl"),
+        ("/api/series/", "series --format=json"),
+        ("/api/compare/", "series --diff=1..2 --format=json"),
+        ("/patches/", "series --format=patch"),
+    ] {
+        same(&format!("{route}{second}"), &format!("{command} {second}"));
+    }
+    same(
+        &format!("/patches/{first}"),
+        &format!("series {first} --use-version=1 --format=patch"),
+    );
+    same(
+        &format!("/api/series/{first}?version=2"),
+        &format!("series {first} --format=json"),
+    );
+    let at = site.sandbox.search("title:fog kind:commit")[0]["id"].clone();
+    let file = format!("path=horn.c&at={}", at.as_str().unwrap());
+    let arguments = format!("horn.c --at={}", at.as_str().unwrap());
+    same(&format!("/api/file?{file}"), &format!("cat {arguments}"));
+    same(
+        &format!("/api/blame?{file}"),
+        &format!("blame {arguments} --format=jsonl"),
+    );
 }
 
 #[test]
@@ -38,6 +64,12 @@ fn mail_stays_text_on_every_page_and_in_the_feed() {
         "/r/%3Cscript%3Ex",
         "/log?path=%3Cb%3Ex%3Cb%3E.html",
         "/feed?q=markup",
+        "/?sort=%3Cscript%3E",
+        "/thread/1@example.org",
+        "/series/1@example.org",
+        "/person?name=%3Cscript%3E",
+        "/person?name=Ada+Lind",
+        "/blame?path=%3Cscript%3E",
     ] {
         let response = site.get(path);
         let policy = response.headers()["content-security-policy"]
@@ -74,6 +106,70 @@ fn failures_have_their_status_and_a_query_error_its_caret() {
 }
 
 #[test]
+fn a_bad_parameter_gets_the_normal_page_with_its_cause() {
+    let site = Site::start(&[]);
+    for (path, status, cause) in [
+        ("/?q=horn&sort=best", 400, "newest, oldest or relevance"),
+        ("/?offset=-1", 400, "offset takes a whole number"),
+        ("/?limit=many", 400, "limit takes a whole number"),
+        ("/?offset=500", 404, "offset=500"),
+        ("/r/r42?file=x", 400, "file takes a whole number"),
+        ("/r/r42?file=9", 404, "the record has 1 file"),
+        ("/r/r42?view=wide", 400, "unified or split"),
+        ("/r/%FF", 404, "nothing in the archive is named"),
+        ("/log", 400, "needs a value for path"),
+        ("/log?path=horn.c&offset=99", 404, "offset=99"),
+        ("/series/dim.1@example.org?version=7", 404, "has no v7"),
+        ("/series/r42", 404, "is no patch"),
+        (
+            "/compare/dim.1@example.org?new=1",
+            404,
+            "no earlier posting",
+        ),
+        (
+            "/blame?path=horn.c&at=dim.1@example.org",
+            422,
+            "is no commit",
+        ),
+        ("/person?name=Nobody", 404, "goes by the name Nobody"),
+    ] {
+        let response = site.get(path);
+        assert_eq!(response.status(), status, "{path}");
+        let page = response.body();
+        assert!(
+            page.contains("role=\"search\"") && page.contains(cause),
+            "{path}: {page}"
+        );
+    }
+    let refusal: Value = serde_json::from_str(site.get("/api/search?limit=x").body()).unwrap();
+    assert!(refusal["error"].as_str().unwrap().contains("limit=x"));
+}
+
+#[test]
+fn a_slip_leads_to_the_query_that_was_meant() {
+    let site = Site::start(&[]);
+    let page = site.page("/?q=horn+or+lens");
+    assert!(
+        site.follow(page.link("horn OR lens"))
+            .text
+            .contains("Add the fog horn.")
+    );
+    assert!(
+        site.page("/?q=horn+zebra")
+            .text
+            .contains("zebra matches nothing")
+    );
+
+    let advice: Value = serde_json::from_str(&site.text("/api/advice?q=horn+or+lens")).unwrap();
+    assert_eq!(advice["hints"][0]["q"], "horn OR lens");
+    // The later commit that reverts it has the word too.
+    assert!(
+        site.text("/api/search?q=r42&limit=1")
+            .contains("Halve the blast")
+    );
+}
+
+#[test]
 fn a_foreign_host_is_refused_unless_it_is_the_public_one() {
     let site = Site::start(&["--public-url", "https://code.example.org/mail"]);
     let status_for = |host: &str| {
@@ -92,21 +188,6 @@ fn a_foreign_host_is_refused_unless_it_is_the_public_one() {
         site.text("/feed")
             .contains("https://code.example.org/mail/r/")
     );
-}
-
-#[test]
-fn the_feed_is_ordered_by_when_the_mail_was_sent() {
-    let site = Site::start(&[]);
-    let written_long_ago = "\nDate: Mon, 1 Jan 1996 00:00:00 +0000\n\n---\n";
-    let sent_last = patch(2, "old work", &diff("a.c", "+a;")).replace("\n---\n", written_long_ago);
-    site.sandbox.write("archive/data/old", sent_last);
-    site.sandbox.run(&["index"]).ok();
-    // By its author's date it is the oldest record, so the two orders differ.
-    assert_eq!(site.sandbox.titles("")[0], "old work");
-
-    let feed = site.text("/feed");
-    let first_entry = feed.split("<entry>").nth(1).unwrap();
-    assert!(first_entry.contains("old work"), "{first_entry}");
 }
 
 #[test]

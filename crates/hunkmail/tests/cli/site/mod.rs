@@ -2,5 +2,10 @@
 
 mod browser;
 mod chromium;
+mod crawl;
+mod feed;
 mod http;
+mod numbers;
+mod page;
+mod reading;
 mod server;

@@ -6,11 +6,32 @@ use ureq::http::Response;
 use ureq::typestate::WithoutBody;
 use ureq::{Agent, RequestBuilder};
 
+use super::page::{Link, Page};
 use crate::support::mail::{diff, mail};
 use crate::support::{Running, Sandbox};
 
 pub const MARKUP: &str =
     "<script>document.title='owned'</script><img src=x onerror=alert(1)>\"'&amp;]]>";
+
+/// One page of each kind, on the demo.
+pub const EACH_KIND_OF_PAGE: [&str; 16] = [
+    "/",
+    "/?q=period",
+    "/?q=markup",
+    "/?q=horn+or+lens",
+    "/?q=(horn",
+    "/r/r42?q=night",
+    "/r/r41?view=split",
+    "/r/dimv2.2@example.org",
+    "/thread/dim.bo@example.org",
+    "/series/dimv2.0@example.org",
+    "/compare/dimv2.0@example.org",
+    "/log?path=horn.c",
+    "/file?path=horn.c&at=r42",
+    "/blame?path=horn.c&at=r42",
+    "/person?name=Bo+S%C3%B8ndergaard",
+    "/syntax",
+];
 
 pub struct Site {
     pub server: Running,
@@ -31,6 +52,15 @@ impl Site {
         let sandbox = Sandbox::demo();
         sandbox.write("archive/data/markup", mail_with_markup());
         sandbox.run(&["index"]).ok();
+        Site::serving(sandbox, options)
+    }
+
+    /// Serves only this mail.
+    pub fn with_mail(mbox: impl AsRef<[u8]>) -> Site {
+        Site::serving(Sandbox::with_mail(mbox), &[])
+    }
+
+    pub fn serving(sandbox: Sandbox, options: &[&str]) -> Site {
         let child = sandbox.start(&[&["serve", "--listen", "127.0.0.1:0"], options].concat());
         let mut server = Running { child };
 
@@ -57,6 +87,21 @@ impl Site {
     pub fn get(&self, path: &str) -> Response<String> {
         let response = self.request(path).call().unwrap();
         response.map(|mut body| body.read_to_string().unwrap())
+    }
+
+    #[track_caller]
+    pub fn page(&self, path: &str) -> Page {
+        Page::read(&self.text(path))
+    }
+
+    /// The page that a link leads to, which must have the link's anchor.
+    #[track_caller]
+    pub fn follow(&self, link: &Link) -> Page {
+        let page = self.page(link.path());
+        if let Some(anchor) = link.anchor() {
+            assert!(page.ids.contains(anchor), "{} has no anchor", link.href);
+        }
+        page
     }
 
     /// The body of an answer that must succeed.

@@ -16,6 +16,12 @@ pub const SHELL: Tool = Tool {
     name: "bash and the GNU utilities",
     trial: "env --default-signal=INT true; sed --version; xargs --version; diff --version",
 };
+pub const AXE: Tool = Tool {
+    name: "axe.min.js in a folder of PATH",
+    trial: PRINT_AXE,
+};
+pub const PRINT_AXE: &str =
+    "IFS=:; for folder in $PATH; do cat $folder/axe.min.js && exit; done; false";
 pub const CGIT: Tool = Tool {
     name: "cgit",
     trial: "cgit.cgi --version",
@@ -31,6 +37,10 @@ pub const COMMIT_EMAIL: Tool = Tool {
 pub const CVS: Tool = Tool {
     name: "CVS",
     trial: "cvs -d $PWD/repo init",
+};
+pub const FEEDPARSER: Tool = Tool {
+    name: "Python's feedparser",
+    trial: "python3 -c 'import feedparser'",
 };
 pub const GIT: Tool = Tool {
     name: "git",

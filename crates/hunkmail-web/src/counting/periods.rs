@@ -2,10 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 const MONTHS_IN_YEAR: i32 = 12;
 /// Past this many months, a bar stands for a year.
-const MAX_BARS: i32 = 72;
+const MAX_MONTHS: i32 = 36;
+/// Past this many years, the empty ones get no room.
+const MAX_YEARS: i32 = 72;
+/// The years that `date:` can name.
+const YEARS: RangeInclusive<i32> = 0..=9999;
 
 /// The records of one period, author, path or list.
 pub struct Count {
@@ -22,7 +27,8 @@ impl Month {
     fn read(name: &str) -> Option<Month> {
         let (year, month) = name.split_once('-')?;
         let month: i32 = month.parse().ok()?;
-        Some(Month(Month::january(year.parse().ok()?).0 + month - 1))
+        let year = year.parse().ok().filter(|year| YEARS.contains(year))?;
+        Some(Month(Month::january(year).0 + month - 1))
     }
 
     fn january(year: i32) -> Month {
@@ -54,7 +60,7 @@ pub fn periods(by_month: &[Count]) -> Vec<Count> {
     let months_apart = last.0 - first.0;
 
     let mut periods = Vec::new();
-    if months_apart < MAX_BARS {
+    if months_apart < MAX_MONTHS {
         for month in (first.0..=last.0).map(Month) {
             periods.push(Count {
                 name: month.to_string(),
@@ -72,7 +78,7 @@ pub fn periods(by_month: &[Count]) -> Vec<Count> {
         });
     }
     // One mail from a wrong clock must not squeeze the chart with empty centuries.
-    if months_apart >= MAX_BARS * MONTHS_IN_YEAR {
+    if months_apart >= MAX_YEARS * MONTHS_IN_YEAR {
         periods.retain(|year| year.records > 0);
     }
     periods

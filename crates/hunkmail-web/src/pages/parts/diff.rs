@@ -3,12 +3,17 @@
 use std::ops::Range;
 
 use hunkmail_parse::{File, Hunk, Record};
+use hunkmail_query::Position;
 use hunkmail_view::{PaintedLine, Painter, excerpt};
+
+use crate::address::Address;
 
 const PAGE_LINES: usize = 3000;
 const PAGE_FILES: usize = 300;
 /// A longer file is folded, unless it is alone or was asked for.
 const FOLD_FROM_LINES: usize = 1000;
+/// A page that is opened for one line has so many above it.
+const LEAD_LINES: usize = 30;
 const MAX_LINE_BYTES: usize = 4000;
 
 /// A place in a diff: a file, and a line counted through all its hunks.
@@ -18,29 +23,40 @@ pub struct Cursor {
     pub line: usize,
 }
 
+/// The lines of one file that are on the page, counted through all its hunks.
+pub struct Extent {
+    /// Among the record's files.
+    pub position: usize,
+    shown: Range<usize>,
+    total: usize,
+}
+
 /// One file on the page.
 pub struct Section<'a> {
-    /// Among the record's files.
     pub position: usize,
     pub file: &'a File,
     pub parts: Vec<HunkPart<'a>>,
-    pub folded: Option<Folded>,
+    pub folded_above: Option<Folded>,
+    pub folded_below: Option<Folded>,
 }
 
 /// The lines of one hunk that are on the page.
 pub struct HunkPart<'a> {
+    /// Among the file's hunks.
+    pub position: usize,
     pub hunk: &'a Hunk,
     pub lines: Vec<PaintedLine<'a>>,
 }
 
-/// The end of a file that there was no room for.
+/// Lines of a file that there was no room for.
 pub struct Folded {
+    /// Where the page with the nearest of them begins.
     pub start: Cursor,
     pub lines: usize,
 }
 
 /// The file before the change, or after it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Column {
     Old,
     New,
@@ -56,6 +72,11 @@ impl Column {
         }
     }
 
+    /// Tab stops once at each line, also where it has two numbers.
+    pub fn is_tab_stop(self, painted: &PaintedLine) -> bool {
+        self == Column::New || painted.line.new_number.is_none()
+    }
+
     /// Its name in an anchor: `f2o17` is line 17 of the old side of the third file.
     pub fn letter(self) -> char {
         match self {
@@ -65,16 +86,38 @@ impl Column {
     }
 }
 
+impl Cursor {
+    /// Where a page must begin to have a line, unless the `first_page` has it.
+    pub fn needed_for(
+        first_page: &[Extent],
+        record: &Record,
+        file: usize,
+        position: Position,
+    ) -> Option<Cursor> {
+        let hunks_above = &record.files[file].hunks[..position.hunk];
+        let line = hunks_above.iter().map(line_count).sum::<usize>() + position.line;
+        if (first_page.get(file)).is_some_and(|extent| extent.shown.contains(&line)) {
+            return None;
+        }
+        let line = line.saturating_sub(LEAD_LINES);
+        Some(Cursor { file, line })
+    }
+
+    pub fn add_to(self, address: Address) -> Address {
+        let address = address.with_number("file", self.file);
+        match self.line {
+            0 => address,
+            line => address.with_number("line", line),
+        }
+    }
+}
+
 /// The files of one page, which begins at `cursor` if one was asked for.
-pub fn sections<'a>(
-    record: &'a Record,
-    cursor: Option<Cursor>,
-    painter: &mut Painter<'a>,
-) -> Vec<Section<'a>> {
+pub fn extents(record: &Record, cursor: Option<Cursor>) -> Vec<Extent> {
     let first_file = cursor.map_or(0, |cursor| cursor.file);
     let files = record.files.iter().enumerate();
     let mut room = PAGE_LINES;
-    let mut sections = Vec::new();
+    let mut extents = Vec::new();
     for (position, file) in files.skip(first_file).take(PAGE_FILES) {
         let total: usize = file.hunks.iter().map(line_count).sum();
         let shown = if let Some(cursor) = cursor
@@ -88,25 +131,32 @@ pub fn sections<'a>(
             0..0
         };
         room -= shown.len();
-
-        let mut section = Section {
+        extents.push(Extent {
             position,
-            file,
-            parts: paint(file, &shown, painter),
-            folded: None,
-        };
-        if shown.end < total {
-            section.folded = Some(Folded {
-                start: Cursor {
-                    file: position,
-                    line: shown.end,
-                },
-                lines: total - shown.end,
-            });
-        }
-        sections.push(section);
+            shown,
+            total,
+        });
     }
-    sections
+    extents
+}
+
+impl Extent {
+    pub fn section<'a>(&self, record: &'a Record, painter: &mut Painter<'a>) -> Section<'a> {
+        let Range { start, end } = self.shown;
+        let folded = |line: usize, lines: usize| {
+            let file = self.position;
+            let start = Cursor { file, line };
+            (lines > 0).then_some(Folded { start, lines })
+        };
+        let file = &record.files[self.position];
+        Section {
+            position: self.position,
+            file,
+            parts: paint(file, &self.shown, painter),
+            folded_above: folded(start.saturating_sub(PAGE_LINES), start),
+            folded_below: folded(end, self.total - end),
+        }
+    }
 }
 
 fn line_count(hunk: &Hunk) -> usize {
@@ -124,7 +174,11 @@ fn paint<'a>(file: &'a File, shown: &Range<usize>, painter: &mut Painter<'a>) ->
         if start < end {
             let painted = painter.part_of_hunk(file, position, start..end);
             let lines = painted.into_iter().map(shortened).collect();
-            parts.push(HunkPart { hunk, lines });
+            parts.push(HunkPart {
+                position,
+                hunk,
+                lines,
+            });
         }
         lines_before += length;
     }
@@ -140,7 +194,11 @@ fn shortened(mut painted: PaintedLine) -> PaintedLine {
 
 /// The line's class in the style sheet.
 pub fn class(painted: &PaintedLine) -> &'static str {
-    match painted.line.marker {
+    marker_class(painted.line.marker)
+}
+
+pub fn marker_class(marker: char) -> &'static str {
+    match marker {
         '+' => "added",
         '-' => "removed",
         '\\' => "remark",

@@ -1,0 +1,72 @@
+//! Patches, mail and files, byte for byte.
+
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use encoding_rs::Encoding;
+use hunkmail_history::resolve;
+use hunkmail_parse::Source;
+use hunkmail_view::blame;
+
+use super::charset;
+use crate::failure::Failure;
+use crate::lookup::versions::Discussion;
+use crate::lookup::{files, versions};
+use crate::visit::{Answer, Visit};
+
+const COMPRESSED: [&str; 8] = ["bz2", "gz", "tbz2", "tgz", "txz", "xz", "zip", "zst"];
+/// So much is unpacked in about a tenth of a second.
+const MAX_QUICK_OFFSET: u64 = 4 << 20;
+
+pub fn patch(visit: &Visit) -> Answer {
+    let record = resolve(&visit.turn.records, visit.reference)?;
+    let patch = record.to_patch().map_err(|reason| {
+        Failure::Refused(format!("this gives no patch that applies: {reason}"))
+    })?;
+    let disposition = format!("attachment; filename=\"{}.patch\"", record.id);
+    Ok(plain_text(&disposition, charset::of_text(&patch), patch))
+}
+
+pub fn patches(visit: &Visit) -> Answer {
+    let discussion = Discussion::find(visit)?;
+    let series = discussion.series(visit)?;
+    let shown = versions::shown(visit, &series)?;
+    let posting = &series.versions()[shown];
+    let patches = series.patches(&visit.turn.records, shown)?;
+    let bytes = versions::mailbox(posting, &patches)
+        .map_err(|reason| Failure::Refused(format!("this version cannot be applied: {reason}")))?;
+    let id = series.thread.records[posting.opening()].id;
+    let disposition = format!("attachment; filename=\"v{}-{id}.mbox\"", posting.version);
+    Ok(plain_text(&disposition, charset::of_text(&bytes), bytes))
+}
+
+pub fn mail(visit: &Visit) -> Answer {
+    let record = resolve(&visit.turn.records, visit.reference)?;
+    if record.sources.first().is_some_and(is_slow_to_reach) {
+        visit.turn.require_longest()?;
+    }
+    let disposition = format!("inline; filename=\"{}.eml\"", record.id);
+    let mail = visit.snapshot.index.raw_mails(&[record]).remove(0)?;
+    Ok(plain_text(&disposition, charset::of_mail(&mail), mail))
+}
+
+/// A compressed source has to be unpacked up to the mail.
+fn is_slow_to_reach(source: &Source) -> bool {
+    let extension = source.path.extension().unwrap_or_default();
+    let is_compressed = COMPRESSED.iter().any(|own| extension == *own);
+    is_compressed && (source.offset > MAX_QUICK_OFFSET || source.member.is_some())
+}
+
+pub fn file(visit: &Visit) -> Answer {
+    let bytes = blame::with_gaps_marked(&files::vouched_content(visit)?);
+    Ok(plain_text("inline", charset::of_text(&bytes), bytes))
+}
+
+/// As plain text, no markup in a mail can act in the browser.
+fn plain_text(disposition: &str, charset: &'static Encoding, bytes: Vec<u8>) -> Response {
+    let content_type = format!("text/plain; charset={}", charset.name().to_lowercase());
+    let headers = [
+        (CONTENT_TYPE, content_type.as_str()),
+        (CONTENT_DISPOSITION, disposition),
+    ];
+    (headers, bytes).into_response()
+}

@@ -1,0 +1,185 @@
+//! The answers in JSON. Where a command prints the same, the two are equal byte for byte.
+
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use hunkmail_history::range_diff::range_diff;
+use hunkmail_history::{Hint, Remedy, evidence, first_announcement, links, resolve};
+use hunkmail_query::engine::{Detail, Search};
+use hunkmail_view::blame::PassageJson;
+use hunkmail_view::json::{self, EntryJson, RecordJson};
+use hunkmail_view::series::SeriesJson;
+use hunkmail_view::{CappedBuffer, RangeDiffJson, label};
+use serde::Serialize;
+
+use crate::counting::Figure;
+use crate::failure::Failure;
+use crate::lookup::hits::{self, PageOfHits};
+use crate::lookup::person::{Latest, Profile};
+use crate::lookup::versions::Discussion;
+use crate::lookup::{files, versions};
+use crate::visit::{Answer, Visit};
+
+/// An answer is held in memory until it is sent.
+const MAX_LINES_MIB: usize = 64;
+
+#[derive(Serialize)]
+struct PersonJson<'a> {
+    name: &'a str,
+    addresses: &'a [String],
+    counts: &'a [Figure],
+    changes: Vec<RecordJson<'a>>,
+    reviews: Option<Vec<RecordJson<'a>>>,
+}
+
+#[derive(Serialize)]
+struct AdviceJson {
+    /// As it was read.
+    query: String,
+    has_hits: bool,
+    hints: Vec<HintJson>,
+}
+
+#[derive(Serialize)]
+struct HintJson {
+    reason: String,
+    q: Option<String>,
+    id: Option<String>,
+}
+
+/// One value a line.
+struct Lines(CappedBuffer);
+
+pub fn search(visit: &Visit) -> Answer {
+    let query = visit.turn.query(&visit.frame.q)?;
+    let mut lines = Lines::new();
+    for record in &PageOfHits::find(visit, &query)?.records {
+        let repeat_of = first_announcement(&visit.turn.records, record)?;
+        lines.push(&RecordJson::hit(record, &query, repeat_of))?;
+    }
+    lines.finish()
+}
+
+/// It is apart from the hits, since an empty result has no line to put it in.
+pub fn advice(visit: &Visit) -> Answer {
+    let query = visit.turn.query(&visit.frame.q)?;
+    let first_hit = visit.turn.records.collect(&Search {
+        limit: Some(1),
+        detail: Detail::Head,
+        ..visit.turn.search(&query)
+    })?;
+    let has_hits = !first_hit.is_empty();
+    let hints = hits::advice(visit.turn, &query, has_hits);
+    one(&AdviceJson {
+        query: query.to_string(),
+        has_hits,
+        hints: hints.into_iter().map(hint_json).collect(),
+    })
+}
+
+fn hint_json(Hint { reason, remedy }: Hint) -> HintJson {
+    let (q, id) = match remedy {
+        Some(Remedy::Query(q)) => (Some(q), None),
+        Some(Remedy::Record(id)) => (None, Some(id.to_string())),
+        None => (None, None),
+    };
+    HintJson { reason, q, id }
+}
+
+pub fn record(visit: &Visit) -> Answer {
+    let records = &visit.turn.records;
+    let record = resolve(records, visit.reference)?;
+    let links = links(records, &record)?;
+    let evidence = evidence(records, &record)?;
+    one(&RecordJson::linked(&record, &links).with_evidence(&evidence))
+}
+
+pub fn thread(visit: &Visit) -> Answer {
+    let thread = Discussion::find(visit)?.thread;
+    let mut lines = Lines::new();
+    for entry in &thread.entries {
+        if let Some(position) = entry.record {
+            lines.push(&EntryJson {
+                depth: entry.depth,
+                record: RecordJson::whole(&thread.records[position]),
+            })?;
+        }
+    }
+    lines.finish()
+}
+
+pub fn series(visit: &Visit) -> Answer {
+    let discussion = Discussion::find(visit)?;
+    let series = discussion.series(visit)?;
+    let shown = versions::shown(visit, &series)?;
+    let patches = series.patches(&visit.turn.records, shown)?;
+    one(&SeriesJson::new(&series, shown, &patches))
+}
+
+pub fn compare(visit: &Visit) -> Answer {
+    let discussion = Discussion::find(visit)?;
+    let series = discussion.series(visit)?;
+    let compared = versions::compared(visit, &series)?;
+    let [old, new] = [compared.old, compared.new].map(|index| &series.versions()[index]);
+    for posting in [old, new] {
+        // A part that the archive lacks would pass for dropped or added.
+        if !posting.is_complete() && !visit.parameters.flag("partial")? {
+            let posting = label::posting(posting);
+            return Err(Failure::Refused(format!(
+                "{posting}; partial=1 compares what there is"
+            )));
+        }
+    }
+    let old_patches = series.unreviewed_patches(compared.old);
+    let new_patches = series.unreviewed_patches(compared.new);
+    let pairs = range_diff(&old_patches, &new_patches, Some(visit.turn.deadline))?;
+    one(&RangeDiffJson::new(old.version, new.version, &pairs))
+}
+
+pub fn blame(visit: &Visit) -> Answer {
+    let file = files::vouched_content(visit)?;
+    let mailmap = visit.turn.records.mailmap()?;
+    let mut lines = Lines::new();
+    for passage in &file.passages {
+        lines.push(&PassageJson::new(&file, passage, mailmap))?;
+    }
+    lines.finish()
+}
+
+pub fn person(visit: &Visit) -> Answer {
+    let profile = Profile::find(visit)?;
+    one(&PersonJson {
+        name: &profile.name,
+        addresses: &profile.addresses,
+        counts: &profile.figures,
+        changes: heads(&profile.changes),
+        reviews: profile.reviews.as_ref().map(heads),
+    })
+}
+
+fn heads(latest: &Latest) -> Vec<RecordJson<'_>> {
+    latest.records.iter().map(RecordJson::head).collect()
+}
+
+fn one(value: &impl Serialize) -> Answer {
+    Ok(([(CONTENT_TYPE, "application/json")], json::line(value)).into_response())
+}
+
+impl Lines {
+    fn new() -> Lines {
+        Lines(CappedBuffer::new(MAX_LINES_MIB << 20))
+    }
+
+    fn push(&mut self, value: &impl Serialize) -> Result<(), Failure> {
+        json::write_line(&mut self.0, value).map_err(|_| {
+            Failure::Refused(format!(
+                "this is past the limit of {MAX_LINES_MIB} MiB in one answer; \
+                 ask for less, or use the command line"
+            ))
+        })
+    }
+
+    fn finish(self) -> Answer {
+        let headers = [(CONTENT_TYPE, "application/x-ndjson")];
+        Ok((headers, self.0.into_bytes()).into_response())
+    }
+}

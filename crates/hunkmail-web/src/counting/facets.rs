@@ -1,0 +1,126 @@
+//! What the hits add up to: their spread over time, and their commonest authors, paths and lists.
+
+use std::cmp::Reverse;
+
+use hunkmail_history::{Counting, Grouping, Tally};
+use hunkmail_query::Query;
+
+use super::periods::{Count, periods};
+use super::terms::Narrowing;
+use super::{folders, terms};
+use crate::failure::Failure;
+use crate::turn::Turn;
+
+const MAX_SHARES: usize = 8;
+const GROUPINGS: [Grouping; 4] = [
+    Grouping::Author,
+    Grouping::Path,
+    Grouping::List,
+    Grouping::Month,
+];
+
+#[derive(Default)]
+pub struct Facets {
+    pub hits: usize,
+    pub bars: Vec<Share>,
+    pub authors: Vec<Share>,
+    pub paths: Vec<Share>,
+    pub lists: Vec<Share>,
+}
+
+/// One period, author, path or list.
+pub struct Share {
+    pub name: String,
+    /// What narrows the query to it.
+    pub term: String,
+    /// The query with that term.
+    pub q: String,
+    pub records: u64,
+    /// Of the largest share beside it.
+    pub percent: u64,
+}
+
+/// A number of records, with the query that finds them.
+#[derive(serde::Serialize)]
+pub struct Figure {
+    pub name: &'static str,
+    pub q: String,
+    pub count: u64,
+}
+
+impl Figure {
+    pub fn count(turn: &Turn, name: &'static str, q: String) -> Result<Figure, Failure> {
+        let count = turn.count(&q)?;
+        Ok(Figure { name, q, count })
+    }
+}
+
+impl Facets {
+    /// `query` is what `text` was read as.
+    pub fn count(turn: &Turn, text: &str, query: &Query) -> Result<Facets, Failure> {
+        let search = turn.search(query);
+        let tally = Tally::of(&turn.records, &search, &GROUPINGS, Counting::Records)?;
+        let Some(narrowing) = Narrowing::of(text, query) else {
+            return Ok(Facets {
+                hits: tally.hits,
+                ..Facets::default()
+            });
+        };
+        let periods = periods(&counts(&tally, Grouping::Month, usize::MAX));
+        let paths = path_counts(turn, &narrowing, &tally)?;
+        let authors = counts(&tally, Grouping::Author, MAX_SHARES);
+        let lists = counts(&tally, Grouping::List, MAX_SHARES);
+        Ok(Facets {
+            hits: tally.hits,
+            bars: shares(periods, &narrowing, |period| format!("date:{period}")),
+            authors: shares(authors, &narrowing, terms::person),
+            paths: shares(paths, &narrowing, terms::folder),
+            lists: shares(lists, &narrowing, terms::list),
+        })
+    }
+}
+
+/// Records without such a value are left out, since no term narrows a query to them.
+fn counts(tally: &Tally, grouping: Grouping, most: usize) -> Vec<Count> {
+    let mut counts = Vec::new();
+    for row in tally.top_rows(grouping, most.saturating_add(1)) {
+        if let Some(name) = row.key.filter(|name| !name.is_empty()) {
+            let records = row.records;
+            counts.push(Count { name, records });
+        }
+    }
+    counts.truncate(most);
+    counts
+}
+
+/// The tally only suggests the paths. A path's term also finds renamed files, and picks the files
+/// for the query's line terms, so only the narrowed search knows its number.
+fn path_counts(turn: &Turn, narrowing: &Narrowing, tally: &Tally) -> Result<Vec<Count>, Failure> {
+    let by_path = counts(tally, Grouping::Path, usize::MAX);
+    let mut counts = Vec::new();
+    for path in folders::busiest(&by_path, MAX_SHARES) {
+        let records = turn.count(&narrowing.with(&terms::folder(path)))?;
+        if records > 0 {
+            let name = path.into();
+            counts.push(Count { name, records });
+        }
+    }
+    counts.sort_by_key(|count| Reverse(count.records));
+    Ok(counts)
+}
+
+fn shares(counts: Vec<Count>, narrowing: &Narrowing, term_for: fn(&str) -> String) -> Vec<Share> {
+    let most = counts.iter().map(|count| count.records).max().unwrap_or(0);
+    let mut shares = Vec::new();
+    for Count { name, records } in counts {
+        let term = term_for(&name);
+        shares.push(Share {
+            q: narrowing.with(&term),
+            term,
+            name,
+            records,
+            percent: (100 * records).div_ceil(most.max(1)),
+        });
+    }
+    shares
+}

@@ -1,0 +1,100 @@
+//! A path's history and content, in the repository that the address means.
+
+use hunkmail_history::repository::{
+    Choice, FileLog, FileRequest, LogRequest, RecoveredFile, Standard, file_log, recover_file,
+    repository_of,
+};
+use hunkmail_history::{Error as HistoryError, resolve};
+use hunkmail_query::engine::Detail;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::address::Address;
+use crate::failure::{Failure, Repository};
+use crate::visit::Visit;
+
+/// Those that say which file is meant.
+pub const PARAMETERS: [&str; 4] = ["path", "at", "of", "repository"];
+const FOLDER_MARK: &str = "folder-";
+
+pub fn log(visit: &Visit) -> Result<FileLog, Failure> {
+    let path = visit.parameters.required("path")?;
+    in_repository(visit, |choice| {
+        let request = LogRequest {
+            path,
+            follow: true,
+            filter: &[],
+            detail: Detail::Head,
+            choice,
+        };
+        file_log(&visit.turn.records, &request)
+    })
+}
+
+pub fn content(visit: &Visit) -> Result<RecoveredFile, Failure> {
+    let path = visit.parameters.required("path")?;
+    let at = visit.parameters.get("at");
+    in_repository(visit, |choice| {
+        recover_file(&visit.turn.records, &FileRequest { path, at, choice })
+    })
+}
+
+/// A program sees no warning beside a file, so it gets one that is not known only on request.
+pub fn vouched_content(visit: &Visit) -> Result<RecoveredFile, Failure> {
+    let file = content(visit)?;
+    match file.certainty.shortfall(Standard::Strict) {
+        Some(cause) if !visit.parameters.flag("partial")? => Err(Failure::Refused(format!(
+            "{} is not known at {}: {cause}; partial=1 gives what the mail shows",
+            file.path, file.commit
+        ))),
+        _ => Ok(file),
+    }
+}
+
+/// Another page about the same path, commit and repository.
+pub fn address(visit: &Visit, route: &str) -> Address {
+    let mut address = visit.frame.address(route);
+    for name in PARAMETERS {
+        address = address.with(name, visit.parameters.text(name));
+    }
+    address
+}
+
+/// A repository without a project or list goes by a folder of the server, which is not shown.
+pub fn public_name(repository: &str) -> String {
+    if !repository.starts_with('/') && !repository.is_empty() {
+        return repository.into();
+    }
+    format!("{FOLDER_MARK}{:08x}", xxh3_64(repository.as_bytes()) as u32)
+}
+
+/// `of` names one of the repository's commits, and `repository` its public name.
+fn in_repository<T>(
+    visit: &Visit,
+    work: impl Fn(Choice) -> Result<T, HistoryError>,
+) -> Result<T, Failure> {
+    let (records, deadline) = (&visit.turn.records, Some(visit.turn.deadline));
+    let within = |repository: Option<&str>| {
+        work(Choice {
+            repository,
+            deadline,
+        })
+    };
+    if let Some(commit) = visit.parameters.get("of") {
+        let repository = repository_of(records, &resolve(records, commit)?)?;
+        return Ok(within(Some(&repository))?);
+    }
+    let asked = visit.parameters.get("repository");
+    let repositories = match within(asked.filter(|name| !name.starts_with(FOLDER_MARK))) {
+        Err(HistoryError::SeveralRepositories(repositories)) => repositories,
+        answer => return Ok(answer?),
+    };
+    let mut choices = Vec::new();
+    for (own_name, commits) in repositories {
+        let name = public_name(&own_name);
+        if asked == Some(&name) {
+            return Ok(within(Some(&own_name))?);
+        }
+        choices.push(Repository { name, commits });
+    }
+    Err(Failure::SeveralRepositories(choices))
+}

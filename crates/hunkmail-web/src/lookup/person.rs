@@ -1,0 +1,106 @@
+//! What one person has sent and reviewed.
+
+use hunkmail_parse::{Person, Record};
+use hunkmail_query::engine::{Detail, TotalsRequest};
+
+use crate::counting::{Figure, terms};
+use crate::failure::Failure;
+use crate::turn::Turn;
+use crate::visit::Visit;
+
+const LATEST: usize = 10;
+/// They all go into one regex.
+const MAX_ADDRESSES: usize = 12;
+
+pub struct Profile {
+    pub name: String,
+    /// Those that are theirs alone, the most used first.
+    pub addresses: Vec<String>,
+    pub figures: Vec<Figure>,
+    pub changes: Latest,
+    /// `None` in an index that knows no reviewers.
+    pub reviews: Option<Latest>,
+}
+
+/// The heads of a query's newest hits.
+pub struct Latest {
+    pub q: String,
+    pub records: Vec<Record>,
+}
+
+impl Profile {
+    pub fn find(visit: &Visit) -> Result<Profile, Failure> {
+        let turn = visit.turn;
+        let name = visit.parameters.required("name")?;
+        let by = terms::person(name);
+        let addresses = own_addresses(turn, name)?;
+        let mut figures = Vec::new();
+        for (name, term) in [
+            ("commits", "kind:commit"),
+            ("patches", "kind:patch"),
+            ("other mails", "kind:mail"),
+        ] {
+            figures.push(Figure::count(turn, name, format!("{by} {term}"))?);
+        }
+        let mut reviews = None;
+        if turn.records.require_standings().is_ok() {
+            for (name, term) in [
+                ("applied", "is:applied"),
+                ("unanswered", "is:unanswered NOT is:superseded"),
+            ] {
+                figures.push(Figure::count(turn, name, format!("{by} {term}"))?);
+            }
+            let mut names = vec![name];
+            names.extend(addresses.iter().map(String::as_str));
+            let reviewer = terms::reviewer(&names);
+            figures.push(Figure::count(turn, "reviewed", reviewer.clone())?);
+            reviews = Some(Latest::find(turn, reviewer)?);
+        }
+        if figures.iter().all(|figure| figure.count == 0) {
+            let message = format!("nobody in the archive goes by the name {name}");
+            return Err(Failure::NotFound(message));
+        }
+        Ok(Profile {
+            name: name.into(),
+            addresses,
+            figures,
+            changes: Latest::find(turn, format!("{by} NOT kind:mail"))?,
+            reviews,
+        })
+    }
+}
+
+impl Latest {
+    fn find(turn: &Turn, q: String) -> Result<Latest, Failure> {
+        let records = turn.newest(&q, LATEST, Detail::Head)?;
+        Ok(Latest { q, records })
+    }
+}
+
+/// A trailer may spell their name in another way, but has one of these.
+fn own_addresses(turn: &Turn, name: &str) -> Result<Vec<String>, Failure> {
+    let query = turn.query(&terms::person(name))?;
+    let request = TotalsRequest {
+        by_author: true,
+        ..TotalsRequest::default()
+    };
+    let totals = turn.records.totals(&turn.search(&query), request)?;
+    let mut spellings = totals.unwrap_or_default().by_author;
+    spellings
+        .sort_by(|(a, in_a), (b, in_b)| (in_b.records, &a.email).cmp(&(in_a.records, &b.email)));
+
+    let people = turn.records.people()?;
+    let mut addresses = Vec::new();
+    for (spelling, _) in spellings {
+        let mut nameless = Person::default();
+        nameless.email = spelling.email;
+        if people.name(&nameless) == Some(name)
+            && let Some(address) = nameless.email.map(|address| address.to_lowercase())
+            && !addresses.contains(&address)
+        {
+            addresses.push(address);
+        }
+    }
+    addresses.truncate(MAX_ADDRESSES);
+    Ok(addresses)
+}

@@ -1,0 +1,130 @@
+//! What changed between two versions of a series, patch by patch.
+
+use askama::Template;
+use hunkmail_history::Posting;
+use hunkmail_history::range_diff::{DifferenceLine, Fate, Pair, range_diff};
+use hunkmail_parse::Record;
+use hunkmail_view::label;
+use hunkmail_view::series::title;
+
+use super::parts::diff::marker_class;
+use super::parts::markup::html;
+use super::parts::words;
+use crate::frame::Frame;
+use crate::lookup::versions::{self, Discussion};
+use crate::visit::{Answer, Visit};
+
+const PAGE_LINES: usize = 10_000;
+
+#[derive(Template)]
+#[template(path = "compare.html")]
+struct ComparePage<'a> {
+    frame: &'a Frame,
+    visit: &'a Visit<'a>,
+    record: &'a Record,
+    title: &'a str,
+    /// The old one and the new one.
+    sides: [Side<'a>; 2],
+    /// Each once.
+    version_numbers: Vec<u32>,
+    rows: Vec<Row<'a>>,
+}
+
+struct Side<'a> {
+    /// As the address and the form have it.
+    name: &'static str,
+    posting: &'a Posting,
+    opening: &'a Record,
+}
+
+struct Row<'a> {
+    pair: &'a Pair<'a>,
+    /// `None` if there is room for its lines.
+    folded_lines: Option<usize>,
+}
+
+pub fn page(visit: &Visit) -> Answer {
+    let discussion = Discussion::find(visit)?;
+    let series = discussion.series(visit)?;
+    let compared = versions::compared(visit, &series)?;
+    let old = series.unreviewed_patches(compared.old);
+    let new = series.unreviewed_patches(compared.new);
+    let pairs = range_diff(&old, &new, Some(visit.turn.deadline))?;
+    let side = |name, index: usize| {
+        let posting = &series.versions()[index];
+        Side {
+            name,
+            posting,
+            opening: &series.thread.records[posting.opening()],
+        }
+    };
+    let mut version_numbers: Vec<u32> = series.versions().iter().map(|own| own.version).collect();
+    version_numbers.sort_unstable();
+    version_numbers.dedup();
+    html(&ComparePage {
+        frame: visit.frame,
+        visit,
+        record: &discussion.record,
+        title: title(&series, &series.versions()[compared.new]),
+        sides: [side("old", compared.old), side("new", compared.new)],
+        version_numbers,
+        rows: rows(&pairs),
+    })
+}
+
+fn rows<'a>(pairs: &'a [Pair<'a>]) -> Vec<Row<'a>> {
+    let mut room = PAGE_LINES;
+    let mut rows = Vec::new();
+    for pair in pairs {
+        let lines: usize = pair.hunks.iter().map(|hunk| hunk.lines.len()).sum();
+        let mut folded_lines = None;
+        match room.checked_sub(lines) {
+            Some(left) => room = left,
+            None => folded_lines = Some(lines),
+        }
+        rows.push(Row { pair, folded_lines });
+    }
+    rows
+}
+
+impl Row<'_> {
+    fn fate(&self) -> &'static str {
+        match self.pair.fate() {
+            Fate::Unchanged => "unchanged",
+            Fate::Changed => "changed",
+            Fate::Dropped => "dropped",
+            Fate::Added => "new",
+        }
+    }
+
+    fn title(&self) -> &str {
+        let patch = self.pair.new.or(self.pair.old);
+        patch.map_or("", |patch| label::title(patch.record))
+    }
+}
+
+impl ComparePage<'_> {
+    /// `2 changed, 1 new`.
+    fn summary(&self) -> String {
+        let mut parts = Vec::new();
+        for fate in ["changed", "new", "dropped", "unchanged"] {
+            let count = self.rows.iter().filter(|row| row.fate() == fate).count();
+            if count > 0 {
+                parts.push(format!("{count} {fate}"));
+            }
+        }
+        parts.join(", ")
+    }
+
+    fn as_json(&self) -> String {
+        (self.frame.about("/api/compare/", self.record))
+            .with("old", self.visit.parameters.text("old"))
+            .with("new", self.visit.parameters.text("new"))
+            .with("partial", "1")
+            .finish()
+    }
+
+    fn line_class(&self, line: &DifferenceLine) -> &'static str {
+        marker_class(line.marker)
+    }
+}

@@ -1,0 +1,145 @@
+//! A file as it was at a commit, alone or with the commit that last changed each line.
+
+use std::borrow::Cow;
+
+use askama::Template;
+use hunkmail_history::repository::{Certainty, Passage, RecoveredFile, Source};
+use hunkmail_view::{Patience, Span, blame, label, paint_file};
+
+use super::parts::markup::html;
+use super::parts::pager::{Pager, Window};
+use crate::frame::Frame;
+use crate::lookup::files;
+use crate::visit::{Answer, Visit};
+
+const PAGE_LINES: usize = 5000;
+const MAX_LINE_BYTES: usize = 4000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Plain,
+    Blame,
+}
+
+#[derive(Template)]
+#[template(path = "file.html")]
+struct FilePage<'a> {
+    frame: &'a Frame,
+    visit: &'a Visit<'a>,
+    view: View,
+    file: &'a RecoveredFile,
+    is_binary: bool,
+    runs: Vec<Run<'a>>,
+    pager: Pager,
+}
+
+/// Neighbouring lines that one commit brought, or lines that no mail shows.
+enum Run<'a> {
+    Lines(Option<&'a Source>, Vec<Line<'a>>),
+    Gap(String),
+}
+
+struct Line<'a> {
+    number: u64,
+    spans: Vec<Span<'a>>,
+}
+
+pub fn plain(visit: &Visit) -> Answer {
+    page(visit, View::Plain)
+}
+
+pub fn blame(visit: &Visit) -> Answer {
+    page(visit, View::Blame)
+}
+
+fn page(visit: &Visit, view: View) -> Answer {
+    let offset = visit.parameters.offset()?;
+    let file = files::content(visit)?;
+    let is_binary = file.bytes.contains(&0);
+    let total = if is_binary { 0 } else { file.passages.len() };
+    let window = Window::at(offset, PAGE_LINES, total)?;
+    let passages = &file.passages[window.shown.clone()];
+    let texts: Vec<_> = passages.iter().map(|own| text_of(&file, own)).collect();
+    let painted = paint_file(&file.path, &texts, Patience::of_a_page());
+    html(&FilePage {
+        frame: visit.frame,
+        visit,
+        view,
+        file: &file,
+        is_binary,
+        runs: runs(&file, passages, painted),
+        pager: window.pager(files::address(visit, view.route())),
+    })
+}
+
+fn text_of<'a>(file: &'a RecoveredFile, passage: &Passage) -> Option<Cow<'a, str>> {
+    let Passage::Line(line) = passage else {
+        return None;
+    };
+    let text = blame::text(file, line);
+    if text.len() <= MAX_LINE_BYTES {
+        return Some(text);
+    }
+    Some(format!("{}…", &text[..text.floor_char_boundary(MAX_LINE_BYTES)]).into())
+}
+
+fn runs<'a>(
+    file: &'a RecoveredFile,
+    passages: &[Passage],
+    painted: Vec<Vec<Span<'a>>>,
+) -> Vec<Run<'a>> {
+    let mut runs = Vec::new();
+    let mut latest_source = None;
+    for (passage, spans) in passages.iter().zip(painted) {
+        let recovered = match passage {
+            Passage::Line(line) => line,
+            Passage::Gap { count, .. } => {
+                runs.push(Run::Gap(blame::gap(*count)));
+                continue;
+            }
+        };
+        let number = recovered.number;
+        let line = Line { number, spans };
+        match runs.last_mut() {
+            Some(Run::Lines(_, lines)) if latest_source == recovered.source => lines.push(line),
+            _ => {
+                let source = recovered.source.map(|position| &file.sources[position]);
+                runs.push(Run::Lines(source, vec![line]));
+            }
+        }
+        latest_source = recovered.source;
+    }
+    runs
+}
+
+impl View {
+    fn route(self) -> &'static str {
+        match self {
+            View::Plain => "/file",
+            View::Blame => "/blame",
+        }
+    }
+}
+
+impl FilePage<'_> {
+    /// The same lines in the other view.
+    fn same_lines(&self, route: &str) -> String {
+        let offset = self.visit.parameters.text("offset");
+        let address = files::address(self.visit, route);
+        address.with("offset", offset).finish()
+    }
+
+    fn download(&self) -> Option<String> {
+        let is_known = self.file.certainty == Certainty::Known;
+        is_known.then(|| files::address(self.visit, "/api/file").finish())
+    }
+
+    fn history(&self) -> String {
+        let parameters = self.visit.parameters;
+        (self.frame.address("/log"))
+            .with("path", &self.file.path)
+            .with("of", parameters.get("at").unwrap_or(parameters.text("of")))
+            .with("repository", parameters.text("repository"))
+            .finish()
+    }
+}

@@ -1,0 +1,94 @@
+//! One result of a search, with links to the lines that match.
+
+use std::ptr;
+
+use hunkmail_history::first_announcement;
+use hunkmail_parse::{Id, Record};
+use hunkmail_query::{Place, Query, Side};
+use hunkmail_view::{Span, excerpt, is_same_file, label, leading_places};
+
+use super::diff::{self, Column, Cursor, Extent};
+use super::prose;
+use crate::failure::Failure;
+use crate::frame::Frame;
+use crate::visit::Visit;
+
+const MAX_LINES: usize = 6;
+
+pub struct Hit<'a> {
+    pub record: &'a Record,
+    pub title: Vec<Span<'a>>,
+    pub repeat_of: Option<Id>,
+    pub groups: Vec<Group<'a>>,
+    pub more_lines: usize,
+}
+
+/// The matching lines of one file, or of the message.
+pub struct Group<'a> {
+    pub heading: &'a str,
+    pub lines: Vec<Line<'a>>,
+}
+
+pub struct Line<'a> {
+    pub href: String,
+    pub side: Side,
+    pub number: u32,
+    pub spans: Vec<Span<'a>>,
+}
+
+impl<'a> Hit<'a> {
+    pub fn of(visit: &Visit, query: &'a Query, record: &'a Record) -> Result<Hit<'a>, Failure> {
+        let leading = leading_places(query, record, MAX_LINES);
+        let first_page = diff::extents(record, None);
+        let mut groups = Vec::new();
+        for places in leading.places.chunk_by(is_same_file) {
+            let line = |place: &Place<'a>| Line {
+                href: line_link(visit.frame, record, &first_page, place),
+                side: place.side,
+                number: place.number,
+                spans: excerpt(place.text, &place.ranges),
+            };
+            groups.push(Group {
+                heading: places[0].file.map_or("message", |file| &file.path),
+                lines: places.iter().map(line).collect(),
+            });
+        }
+        let title = label::title(record);
+        Ok(Hit {
+            record,
+            title: excerpt(title, &query.marks_in_prose(title)),
+            repeat_of: first_announcement(&visit.turn.records, record)?,
+            groups,
+            more_lines: leading.others,
+        })
+    }
+}
+
+/// A page of the record that has the line unfolded, at that line.
+fn line_link(frame: &Frame, record: &Record, first_page: &[Extent], place: &Place) -> String {
+    let mut address = frame.about("/r/", record);
+    let Some(file) = file_position(record, place) else {
+        if !prose::has_line(record, place.number as usize) {
+            return address.finish();
+        }
+        return format!("{}#m{}", address.finish(), place.number);
+    };
+    if let Some(cursor) = Cursor::needed_for(first_page, record, file, place.position) {
+        address = cursor.add_to(address);
+    }
+    let anchor = match place.side {
+        // A line has no number where its hunk's header was not mailed.
+        _ if place.side == Side::Function || place.number == 0 => {
+            format!("h{}", place.position.hunk)
+        }
+        Side::Removed => format!("{}{}", Column::Old.letter(), place.number),
+        _ => format!("{}{}", Column::New.letter(), place.number),
+    };
+    format!("{}#f{file}{anchor}", address.finish())
+}
+
+/// A mail may change one path twice, so the path does not tell.
+fn file_position(record: &Record, place: &Place) -> Option<usize> {
+    let own = place.file?;
+    record.files.iter().position(|file| ptr::eq(file, own))
+}

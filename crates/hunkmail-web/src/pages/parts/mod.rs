@@ -1,0 +1,11 @@
+//! The pieces that pages are made of. Their markup is in `templates/parts.html`.
+
+pub mod chart;
+pub mod diff;
+pub mod hit;
+pub mod links;
+pub mod markup;
+pub mod outline;
+pub mod pager;
+pub mod prose;
+pub mod words;

@@ -1,0 +1,190 @@
+//! A record's message and notes: long quotations folded, with links, and with the query's marks.
+
+use std::ops::Range;
+
+use hunkmail_parse::Record;
+use hunkmail_query::Query;
+use hunkmail_view::{Span, Voice, label, marked_spans, passages};
+
+use super::links::{Link, Linker, Target};
+use crate::failure::Failure;
+
+const MAX_BYTES: usize = 256 << 10;
+
+/// The message or the notes.
+pub struct Prose<'a> {
+    /// In the style sheet.
+    pub class: &'static str,
+    pub blocks: Vec<Block<'a>>,
+    pub is_cut: bool,
+}
+
+/// Neighbouring lines in one voice.
+pub struct Block<'a> {
+    pub is_quoted: bool,
+    /// A quotation in which the query matches stays open.
+    pub is_folded: bool,
+    pub lines: Vec<Line<'a>>,
+}
+
+pub struct Line<'a> {
+    /// As in a hit: from 1, through the message and then the notes.
+    pub number: usize,
+    pub pieces: Vec<Piece<'a>>,
+}
+
+pub struct Piece<'a> {
+    pub target: Option<Target>,
+    pub spans: Vec<Span<'a>>,
+}
+
+/// The part of the message or the notes that a page shows.
+struct Excerpt<'a> {
+    class: &'static str,
+    text: &'a str,
+    first_number: usize,
+    is_cut: bool,
+}
+
+pub fn of<'a>(
+    record: &'a Record,
+    query: Option<&Query>,
+    linker: &mut Linker,
+) -> Result<Vec<Prose<'a>>, Failure> {
+    let mut all = Vec::new();
+    for excerpt in excerpts(record) {
+        let mut number = excerpt.first_number;
+        let mut blocks = Vec::new();
+        for passage in passages(excerpt.text) {
+            let mut block = Block {
+                is_quoted: passage.voice != Voice::Own,
+                is_folded: passage.voice == Voice::Folded,
+                lines: Vec::new(),
+            };
+            for text in passage.text.lines() {
+                let marks = query.map_or(Vec::new(), |query| query.marks_in_prose(text));
+                block.is_folded &= marks.is_empty();
+                let pieces = pieces(text, linker.links(text, record)?, &marks);
+                block.lines.push(Line { number, pieces });
+                number += 1;
+            }
+            blocks.push(block);
+        }
+        all.push(Prose {
+            class: excerpt.class,
+            blocks,
+            is_cut: excerpt.is_cut,
+        });
+    }
+    Ok(all)
+}
+
+/// Whether the record's page shows this line.
+pub fn has_line(record: &Record, number: usize) -> bool {
+    excerpts(record).iter().any(|excerpt| {
+        let first = excerpt.first_number;
+        (first..first + excerpt.text.lines().count()).contains(&number)
+    })
+}
+
+fn excerpts(record: &Record) -> Vec<Excerpt<'_>> {
+    let message = &record.message;
+    let body = below_title(message, label::title(record));
+    let lines_above = message[..message.len() - body.len()].lines().count();
+    let mut excerpts = vec![
+        Excerpt::new("message", body, lines_above),
+        Excerpt::new("notes", &record.notes, message.lines().count()),
+    ];
+    excerpts.retain(|excerpt| !excerpt.text.is_empty());
+    excerpts
+}
+
+impl<'a> Excerpt<'a> {
+    fn new(class: &'static str, whole: &'a str, lines_above: usize) -> Excerpt<'a> {
+        Excerpt {
+            class,
+            text: &whole[..whole.floor_char_boundary(MAX_BYTES)],
+            first_number: lines_above + 1,
+            is_cut: whole.len() > MAX_BYTES,
+        }
+    }
+}
+
+/// The page's heading is the title, so a first line that repeats it is left out.
+fn below_title<'a>(message: &'a str, title: &str) -> &'a str {
+    let body = match message.strip_prefix(title) {
+        Some(rest) if rest.is_empty() || rest.starts_with('\n') => rest,
+        _ => message,
+    };
+    body.trim_start_matches('\n')
+}
+
+/// The whole line, cut where a link begins or ends.
+fn pieces<'a>(text: &'a str, links: Vec<Link>, marks: &[Range<usize>]) -> Vec<Piece<'a>> {
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    for Link { range, target } in links {
+        pieces.push(piece(text, done..range.start, None, marks));
+        done = range.end;
+        pieces.push(piece(text, range, Some(target), marks));
+    }
+    pieces.push(piece(text, done..text.len(), None, marks));
+    pieces
+}
+
+fn piece<'a>(
+    text: &'a str,
+    range: Range<usize>,
+    target: Option<Target>,
+    marks: &[Range<usize>],
+) -> Piece<'a> {
+    let inside = |offset: usize| offset.clamp(range.start, range.end) - range.start;
+    let mut own_marks = Vec::new();
+    for mark in marks {
+        if inside(mark.start) < inside(mark.end) {
+            own_marks.push(inside(mark.start)..inside(mark.end));
+        }
+    }
+    Piece {
+        target,
+        spans: marked_spans(&text[range], &own_marks),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_line_repeats_the_title() {
+        for (message, expected) in [
+            ("Dim it", ""),
+            ("Dim it\n\nIt glares.", "It glares."),
+            ("Dim it at night", "Dim it at night"),
+            ("\nIt glares.", "It glares."),
+        ] {
+            assert_eq!(below_title(message, "Dim it"), expected);
+        }
+    }
+
+    #[test]
+    fn a_mark_may_reach_into_a_link() {
+        let target = Target {
+            href: String::new(),
+            title: None,
+        };
+        let range = 4..8;
+        let mut shown = String::new();
+        for piece in pieces("see lamp now", vec![Link { range, target }], &[2..6, 9..10]) {
+            for span in piece.spans {
+                if span.is_match {
+                    shown += &span.text.to_uppercase();
+                } else {
+                    shown += span.text;
+                }
+            }
+            shown.push('|');
+        }
+        assert_eq!(shown, "seE |LAmp| Now|");
+    }
+}

@@ -1,0 +1,96 @@
+//! What follows the `?` of an address. A value is read when a page asks for it, so that a bad one
+//! gets that page's way of failing.
+
+use hunkmail_query::engine::Sort;
+
+use crate::failure::Failure;
+
+#[derive(Clone, Default)]
+pub struct Parameters(pub Vec<(String, String)>);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Order {
+    #[default]
+    Newest,
+    Oldest,
+    Relevance,
+}
+
+impl Parameters {
+    /// The last value of this name. An empty one, as a form sends it, is none.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.0.iter().rfind(|(own, _)| own == name)?;
+        if value.is_empty() {
+            return None;
+        }
+        Some(value)
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.get(name).unwrap_or_default()
+    }
+
+    pub fn required(&self, name: &str) -> Result<&str, Failure> {
+        self.get(name)
+            .ok_or_else(|| Failure::Parameter(format!("the address needs a value for {name}")))
+    }
+
+    pub fn number(&self, name: &str) -> Result<Option<usize>, Failure> {
+        let Some(value) = self.get(name) else {
+            return Ok(None);
+        };
+        match value.parse() {
+            Ok(number) => Ok(Some(number)),
+            Err(_) => Err(Failure::bad_value(name, value, "a whole number, 0 or more")),
+        }
+    }
+
+    pub fn offset(&self) -> Result<usize, Failure> {
+        Ok(self.number("offset")?.unwrap_or(0))
+    }
+
+    pub fn flag(&self, name: &str) -> Result<bool, Failure> {
+        match self.text(name) {
+            "" | "0" => Ok(false),
+            "1" => Ok(true),
+            value => Err(Failure::bad_value(name, value, "1 or 0")),
+        }
+    }
+
+    pub fn order(&self) -> Result<Order, Failure> {
+        let Some(value) = self.get("sort") else {
+            return Ok(Order::default());
+        };
+        let named = Order::ALL.into_iter().find(|order| order.name() == value);
+        named.ok_or_else(|| Failure::bad_value("sort", value, "newest, oldest or relevance"))
+    }
+}
+
+impl Order {
+    pub const ALL: [Order; 3] = [Order::Newest, Order::Oldest, Order::Relevance];
+
+    /// As an address and a page spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Order::Newest => "newest",
+            Order::Oldest => "oldest",
+            Order::Relevance => "relevance",
+        }
+    }
+
+    /// The value of `sort` in a link, which leaves the default out.
+    pub fn in_address(self) -> &'static str {
+        if self == Order::default() {
+            return "";
+        }
+        self.name()
+    }
+
+    pub fn sort(self) -> Sort {
+        match self {
+            Order::Newest => Sort::Newest,
+            Order::Oldest => Sort::Oldest,
+            Order::Relevance => Sort::Relevance,
+        }
+    }
+}

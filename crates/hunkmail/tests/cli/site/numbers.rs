@@ -1,0 +1,117 @@
+//! A number on the site is the count of the search that it leads to.
+
+use serde_json::Value;
+
+use super::page::search_for;
+use super::server::Site;
+use crate::support::mail::{commit, diff, mail, numbered};
+
+/// Names that lie in each other, a renamed file, and a commit that was announced twice.
+fn look_alikes() -> String {
+    let rename = "diff --git a/src/horn.c b/src2/horn.c\nsimilarity index 100%\n\
+        rename from src/horn.c\nrename to src2/horn.c\n";
+    let two_files = diff("src/a.c", "+return 1;") + &diff("src/b.c", "+wait();");
+    let two_folders = diff("src/a.c", "+wait();") + &diff("Src/a (old).c", "+return 2;");
+    let mut mbox = commit(0, 'a', "Wait", &two_files) + &commit(60, 'b', "Wait", &two_files);
+    for (second, author, list, change) in [
+        (101, "Ada Lindgren <al@example.org>", "lamp", rename),
+        (
+            102,
+            "\"Lind, \\\"Ada\\\"\" <ada@example.org>",
+            "lamp-dev",
+            &two_files,
+        ),
+        (103, "Ada <a@example.org>", "c++", &two_folders),
+    ] {
+        let headers = format!("List-Id: <{list}.example.org>\n");
+        let body = format!("After aaaaaaaaaaaa.\n---\n{change}");
+        let patch = mail(second, &format!("[PATCH] part {second}"), &headers, &body);
+        mbox += &patch.replace("Ada Lind <ada@example.org>", author);
+    }
+    mbox
+}
+
+#[test]
+fn each_number_is_the_count_of_the_search_that_it_leads_to() {
+    let site = Site::start(&[]);
+    site.sandbox.write("archive/data/alike", look_alikes());
+    site.sandbox.run(&["index"]).ok();
+    let queries = [
+        "",
+        "added:return",
+        "NOT added:return",
+        "added:return added:wait",
+        "horn OR wait",
+        "path:horn NOT author:chen",
+        "NOT path:Src added:wait",
+        "aaaaaaaaaaaa",
+    ];
+    let mut paths = queries.map(search_for).to_vec();
+    paths.push("/person?name=Bo+S%C3%B8ndergaard".into());
+    for path in paths {
+        let mut links = site.page(&path).links;
+        links.retain(|link| link.count.is_some());
+        assert!(links.len() >= 6, "{path}");
+        for link in links {
+            let query = link.query().unwrap();
+            let counted = site
+                .sandbox
+                .run(&["search", "--count", "--", &query])
+                .ok()
+                .out;
+            assert_eq!(counted.trim().parse().ok(), link.count, "{query}");
+        }
+    }
+}
+
+#[test]
+fn the_front_page_says_what_there_is_and_its_examples_have_hits() {
+    let site = Site::start(&[]);
+    let front = site.page("/");
+    assert_eq!(
+        front.link("commits").count,
+        Some(site.sandbox.search("kind:commit").len())
+    );
+    for field in ["introduced:", "dir:", "person:", "rev:"] {
+        let example = front.link(field).query().unwrap();
+        assert!(!site.sandbox.search(&example).is_empty(), "{example}");
+    }
+    assert!(Site::with_mail("").page("/").text.contains("It is empty."));
+}
+
+#[test]
+fn a_page_says_where_it_is_and_keeps_its_order_and_size() {
+    let site = Site::with_mail(numbered(0..45));
+    let second = site.follow(site.page("/?q=change&sort=oldest&limit=30").link("Next"));
+    assert!(second.text.contains("31 to 45 of 45") && second.has_link("change 44"));
+    assert!(!second.has_link("Next"));
+    assert!(
+        site.follow(second.link("Previous"))
+            .text
+            .contains("1 to 30 of 45")
+    );
+}
+
+#[test]
+fn a_persons_reviews_are_found_under_each_spelling_of_the_name_and_under_no_other() {
+    let reviewed = |second: usize, reviewer: &str| {
+        let change = diff("a.c", &format!("+a{second};"));
+        let body = format!("Reviewed-by: {reviewer}\n---\n{change}");
+        mail(second, &format!("[PATCH] by {second}"), "", &body).replacen(
+            "Ada Lind <ada@",
+            "Bo <bo@",
+            1,
+        )
+    };
+    let site = Site::with_mail(
+        mail(1, "Hello", "", "Hello.")
+            + &reviewed(2, "Ada Lind <ada@example.com>")
+            + &reviewed(3, "A. Lind <Ada@example.org>")
+            + &reviewed(4, "Ada Lindgren <kada@example.org>"),
+    );
+    let person: Value = serde_json::from_str(&site.text("/api/person?name=Ada+Lind")).unwrap();
+    let titles = crate::support::strings(person["reviews"].as_array().unwrap(), "title");
+    assert_eq!(titles, ["by 3", "by 2"]);
+    let other = site.page("/person?name=Ada+Lindgren");
+    assert_eq!(other.link("reviewed").count, Some(1));
+}

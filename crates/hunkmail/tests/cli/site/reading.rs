@@ -1,0 +1,212 @@
+//! The ways from a hit to its line, and through discussions, series and files.
+
+use super::page::Page;
+use super::server::Site;
+use crate::support::mail::{commit, diff, mail, patch};
+
+fn reply(second: usize, parent: usize, body: &str) -> String {
+    let headers = format!("In-Reply-To: <{parent}@example.org>\n");
+    mail(second, "Re: Fog", &headers, body)
+}
+
+#[test]
+fn a_hits_link_unfolds_its_line_and_another_layout_keeps_it() {
+    let long = "+int a;\n".repeat(7000) + "+int needle_b;\n+int c;";
+    let mut change = diff("a.txt", "-int needle_a;") + &diff("b.txt", &long);
+    for number in 0..310 {
+        change += &diff(&format!("{number}.txt"), "+int d;");
+    }
+    change += &diff("z.txt", "+int needle_z;");
+    let quotation = "> needle_q\n".to_string() + &"> more\n".repeat(20);
+    let body = format!("{quotation}\nneedle_m\n---\n{change}");
+    let site = Site::with_mail(mail(1, "[PATCH] huge", "", &body));
+
+    let hits = site.page("/?q=needle");
+    for needle in ["needle_q", "needle_m", "needle_a", "needle_b", "needle_z"] {
+        let page = site.follow(hits.link(needle));
+        assert!(page.text.contains(needle), "{needle}");
+    }
+    let link = hits.link("needle_b");
+    let page = site.follow(link);
+    assert!(
+        site.follow(page.link("lines above"))
+            .text
+            .contains("int a;")
+    );
+    let mut switches = page.links.iter().filter(|own| own.text == "side by side");
+    let at_hunk = switches.nth(1).unwrap();
+    assert_eq!(at_hunk.anchor(), Some("f1h0"));
+    assert!(site.follow(at_hunk).ids.contains(link.anchor().unwrap()));
+}
+
+#[test]
+fn a_discussion_is_whole_however_long_and_each_mail_leads_to_its_neighbours() {
+    let mut mbox = mail(0, "Fog", "", "It is thick.");
+    for second in 1..1100 {
+        mbox += &reply(second, 0, &format!("Answer {second}."));
+    }
+    let site = Site::with_mail(mbox);
+    let first = site.page("/thread/0@example.org");
+    assert!(first.text.contains("1 to 1,000 of 1,100"));
+    let second = site.follow(first.link("Next →"));
+    let both = format!("{}{}", first.text, second.text);
+    assert_eq!(both.matches("Answer ").count(), 1099);
+    assert!(
+        site.follow(second.link("Parent"))
+            .text
+            .contains("It is thick.")
+    );
+
+    let record = site.page("/r/1050@example.org");
+    for (link, text) in [
+        ("Parent", "It is thick."),
+        ("Previous", "Answer 1049."),
+        ("Next", "Answer 1051."),
+        ("Read all 1,100", "Answer 1050."),
+    ] {
+        assert!(site.follow(record.link(link)).text.contains(text), "{link}");
+    }
+}
+
+#[test]
+fn a_long_quotation_is_folded_unless_the_query_matches_in_it() {
+    let body = "> thick\n".to_string() + &"> grey\n".repeat(19) + "\nAgreed.";
+    let site = Site::with_mail(mail(0, "Fog", "", "It is.") + &reply(1, 0, &body));
+    let fold = "<summary>14 quoted lines</summary>";
+    assert!(site.text("/thread/0@example.org").contains(fold));
+    assert!(!site.text("/thread/0@example.org?q=thick").contains(fold));
+}
+
+#[test]
+fn addresses_and_the_commits_that_the_archive_has_are_links() {
+    let body = "Fixes aaaaaaaaaaaa, not bbbbbbbbbbbb.\nSee https://example.org/a?b=1&c=2.";
+    let fixed = commit(1, 'a', "Turn slowly", &diff("a.c", "+a;"));
+    let site = Site::with_mail(fixed + &mail(2, "Fog", "", body));
+    let page = site.page("/r/2@example.org?q=example");
+    assert!(
+        site.follow(page.link("aaaaaaaaaaaa"))
+            .text
+            .contains("Turn slowly")
+    );
+    assert!(!page.has_link("bbbbbbbbbbbb"));
+    assert_eq!(page.link("https:").href, "https://example.org/a?b=1&c=2");
+
+    let demo = Site::start(&[]);
+    let revert = demo.page("/r/r43?q=zebra");
+    let named = revert.links.iter().find(|link| link.text == "r42");
+    assert!(demo.follow(named.unwrap()).text.contains("Halve the blast"));
+}
+
+#[test]
+fn the_history_of_a_path_keeps_to_one_project() {
+    let in_list = |second, hash, list: &str| {
+        let change = diff("Makefile", &format!("+{list}"));
+        let notice = commit(second, hash, &format!("Build the {list}"), &change);
+        notice.replacen(
+            "Subject:",
+            &format!("List-Id: <{list}.example.org>\nSubject:"),
+            1,
+        )
+    };
+    let nameless = commit(3, 'c', "Build the boat", &diff("Makefile", "+boat"));
+    let site = Site::with_mail(in_list(1, 'a', "lamp") + &in_list(2, 'b', "horn") + &nameless);
+    let titles = |page: Page| -> Vec<String> {
+        let texts = page.links.into_iter().map(|link| link.text);
+        texts.filter(|text| text.starts_with("Build")).collect()
+    };
+    for (second, name, title) in [
+        (1, "lamp", "Build the lamp"),
+        (2, "horn", "Build the horn"),
+        (3, "folder-", "Build the boat"),
+    ] {
+        let record = site.page(&format!("/r/{second}@example.org"));
+        assert_eq!(titles(site.follow(record.link("History"))), [title]);
+        let choice = site.get("/log?path=Makefile");
+        assert_eq!(choice.status(), 300);
+        assert!(
+            !choice.body().contains(
+                site.sandbox
+                    .path("")
+                    .to_str()
+                    .unwrap()
+                    .trim_end_matches('/')
+            )
+        );
+        assert_eq!(
+            titles(site.follow(Page::read(choice.body()).link(name))),
+            [title]
+        );
+    }
+}
+
+#[test]
+fn the_raw_mail_comes_unchanged_in_its_own_charset() {
+    let headers = "Content-Type: text/plain; charset=koi8-r\n";
+    let mut mbox = mail(1, "Fog", headers, "").into_bytes();
+    mbox.extend(b"\xcd\xc1\xd1\xcb\n");
+    let site = Site::with_mail(mbox);
+    let mut response = site.request("/raw/1@example.org").call().unwrap();
+    assert_eq!(
+        response.headers()["content-type"],
+        "text/plain; charset=koi8-r"
+    );
+    let printed = site
+        .sandbox
+        .run_line("show 1@example.org --format=raw")
+        .ok();
+    assert_eq!(response.body_mut().read_to_vec().unwrap(), printed.bytes);
+}
+
+#[test]
+fn a_patch_leads_to_its_series_its_reviews_and_what_changed() {
+    let site = Site::start(&[]);
+    let first = site.follow(site.page("/r/dim.2@example.org").link("Series"));
+    assert!(first.text.contains("superseded") && first.text.contains("There is a later version"));
+    let second = site.follow(first.link("v2 of"));
+    assert!(second.text.contains("2 of 2 reviewed, 2 applied"));
+    assert!(
+        site.follow(second.link("Reviewed-by: Bo"))
+            .text
+            .contains("Latest reviews")
+    );
+    let difference = site.follow(second.link("Changes since v1"));
+    assert!(difference.text.contains("1 changed, 1 unchanged"));
+}
+
+#[test]
+fn what_the_mail_lacks_is_said_on_a_page_and_refused_to_a_program() {
+    let change = diff("lamp.c", " int a;\n+int b;");
+    let part = |second, tag| patch(second, "Dim it", &change).replace("[PATCH]", tag);
+    let site = Site::with_mail(
+        commit(1, 'a', "Turn", &diff("horn.c", " int a;\n+int c;"))
+            + &part(2, "[PATCH 1/2]")
+            + &part(9000, "[PATCH v2 1/2]"),
+    );
+    for (page, warning, data) in [
+        (
+            "/blame?path=horn.c",
+            "Not known:",
+            "/api/blame?path=horn.c&",
+        ),
+        (
+            "/file?path=horn.c",
+            "9 unknown lines",
+            "/api/file?path=horn.c&",
+        ),
+        (
+            "/compare/2@example.org",
+            "lacks parts",
+            "/api/compare/2@example.org?",
+        ),
+    ] {
+        assert!(site.page(page).text.contains(warning), "{page}");
+        assert_eq!(site.get(data).status(), 422, "{data}");
+        assert_eq!(
+            site.get(&format!("{data}partial=1")).status(),
+            200,
+            "{data}"
+        );
+    }
+    assert!(!site.page("/series/2@example.org").has_link("Download"));
+    assert_eq!(site.get("/patches/2@example.org").status(), 422);
+}
