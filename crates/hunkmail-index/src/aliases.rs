@@ -9,6 +9,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+pub use hunkmail_cluster::Alias;
 use hunkmail_parse::Id;
 use rustc_hash::FxHashSet;
 
@@ -18,12 +19,6 @@ use crate::error::{Context, Error, Result};
 pub const ALIASES_FILE: &str = "id-aliases.txt";
 const HEADING: &str =
     "# Ids that hunkmail gave out earlier, each with the id that took its place.\n";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Alias {
-    pub old: Id,
-    pub new: Id,
-}
 
 #[derive(Clone)]
 pub struct Aliases {
@@ -61,9 +56,13 @@ impl Aliases {
         Ok(())
     }
 
+    pub fn all(&self) -> Result<Vec<Alias>> {
+        self.parse(&self.text()?)
+    }
+
     fn replacements(&self) -> Result<HashMap<Id, Vec<Id>>> {
         let mut replacements: HashMap<Id, Vec<Id>> = HashMap::new();
-        for alias in self.parse(&self.text()?)? {
+        for alias in self.all()? {
             replacements.entry(alias.old).or_default().push(alias.new);
         }
         Ok(replacements)

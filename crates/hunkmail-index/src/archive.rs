@@ -2,14 +2,20 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use hunkmail_cluster::Address;
 
 use crate::aliases::{ALIASES_FILE, Aliases};
 use crate::disk::files;
-use crate::error::{Context, Result};
-use crate::settings::{DEFAULT_SETTINGS, SETTINGS_FILE, SOURCES_FILE, SourceList};
+use crate::error::{Context, Error, Result};
+use crate::settings::{ClusterSettings, DEFAULT_SETTINGS, SETTINGS_FILE, SOURCES_FILE, SourceList};
 
 pub const DATA: &str = "data";
 const INDEX: &str = "index";
+
+/// When each `.mailmap` was last edited.
+pub(crate) type MailmapTimes = [Option<SystemTime>; 2];
 
 /// A folder with `data/` and `index/`.
 #[derive(Clone, Debug)]
@@ -17,6 +23,8 @@ pub struct Archive {
     root: PathBuf,
     /// Where `data/` really is, since it may be a link to another disk.
     real_data: PathBuf,
+    /// It goes before the settings.
+    cluster: Option<Address>,
 }
 
 impl Archive {
@@ -26,6 +34,30 @@ impl Archive {
         Archive {
             real_data: resolve(&root.join(DATA)),
             root,
+            cluster: None,
+        }
+    }
+
+    /// The same archive in this cluster, whatever its settings say.
+    pub fn in_cluster(self, address: Address) -> Archive {
+        let cluster = Some(address);
+        Archive { cluster, ..self }
+    }
+
+    /// Where its records are searched, unless that is its own index.
+    pub(crate) fn cluster(&self) -> Result<Option<Address>> {
+        if self.cluster.is_some() {
+            return Ok(self.cluster.clone());
+        }
+        let Some(text) = ClusterSettings::load(&self.data())?.address() else {
+            return Ok(None);
+        };
+        match text.parse::<Address>() {
+            Ok(address) => Ok(Some(address)),
+            Err(error) => Err(Error::Settings {
+                path: self.data().join(SETTINGS_FILE),
+                cause: error.to_string(),
+            }),
         }
     }
 
@@ -55,6 +87,11 @@ impl Archive {
     /// The places in which a `.mailmap` counts.
     pub(crate) fn mailmap_files(&self) -> [PathBuf; 2] {
         [self.root.clone(), self.data()].map(|folder| folder.join(".mailmap"))
+    }
+
+    pub(crate) fn mailmap_times(&self) -> MailmapTimes {
+        let modified = |path: PathBuf| path.metadata().ok()?.modified().ok();
+        self.mailmap_files().map(modified)
     }
 
     /// Whether the archive has been created.

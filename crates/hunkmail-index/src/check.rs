@@ -10,8 +10,8 @@ use hunkmail_sources::RawMail;
 use xxhash_rust::xxh3::Xxh3Builder;
 
 use crate::derivation::source_of;
+use crate::embedded::Embedded;
 use crate::error::Result;
-use crate::index::Index;
 use crate::problem::Problem;
 use crate::update::survey::{Found, ObstacleKind, Survey};
 
@@ -29,6 +29,13 @@ pub enum Difference {
         /// Records only in the index.
         stale: usize,
     },
+    /// The cluster does not have the archive's records as its own index does.
+    Cluster {
+        /// Records that it lacks, or has in another state.
+        missing: usize,
+        /// Records that only it still has.
+        stale: usize,
+    },
 }
 
 /// Hashes of one file's sightings, which take little memory even for millions.
@@ -40,7 +47,7 @@ fn sighting_hash(id: Id, source: &Source) -> u64 {
     Xxh3Builder::new().hash_one((id, &source.member, source.offset, &source.list))
 }
 
-impl Index {
+impl Embedded {
     /// Fails if the index is damaged. Otherwise says where it differs from the sources.
     pub fn check(&self) -> Result<Vec<Difference>> {
         self.verify()?;

@@ -4,6 +4,7 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use hunkmail_parse::Id;
 use hunkmail_query::engine;
 use hunkmail_query::people::MailmapError;
 use hunkmail_store::Damaged;
@@ -67,6 +68,20 @@ pub enum Error {
     /// The search passed its deadline.
     #[error("the search took too long")]
     TimedOut,
+    /// The cluster keeps no raw mail, and this archive's sources do not have it.
+    #[error("the raw mail of {0} is only on the machine that indexed it")]
+    Elsewhere(Id),
+    /// The cluster failed.
+    #[error(transparent)]
+    Cluster(hunkmail_cluster::Error),
+    /// The cluster knows the archive's records under a name that the archive no longer has.
+    #[error("this archive wrote to the cluster as {then:?}, and would now write as {now:?}")]
+    Renamed {
+        /// Its name at its last write.
+        then: String,
+        /// That of its host and folder.
+        now: String,
+    },
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -98,9 +113,28 @@ impl From<engine::Error> for Error {
             engine::Error::Mailmap(MailmapError { path, cause }) => Error::Io { path, cause },
             engine::Error::Store(cause) => match cause.downcast() {
                 Ok(own) => *own,
-                Err(other) => damaged(other),
+                Err(other) => match other.downcast() {
+                    Ok(of_cluster) => Error::Cluster(*of_cluster),
+                    Err(other) => damaged(other),
+                },
             },
         }
+    }
+}
+
+impl From<hunkmail_cluster::Error> for Error {
+    fn from(error: hunkmail_cluster::Error) -> Error {
+        match error {
+            hunkmail_cluster::Error::TimedOut => Error::TimedOut,
+            hunkmail_cluster::Error::Local(own) => engine::Error::Store(own).into(),
+            other => Error::Cluster(other),
+        }
+    }
+}
+
+impl From<Error> for hunkmail_cluster::Error {
+    fn from(error: Error) -> hunkmail_cluster::Error {
+        hunkmail_cluster::Error::Local(Box::new(error))
     }
 }
 

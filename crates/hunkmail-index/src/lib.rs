@@ -2,20 +2,23 @@
 //! of plans on it.
 //!
 //! An [`Archive`] is written through one [`Writer`] at a time and read through any number of
-//! [`Index`] snapshots. This crate is internal to hunkmail, and its API may change in any release.
+//! [`Index`] snapshots. If its settings name a cluster, each write is also sent there, and snapshots
+//! are the cluster's. This crate is internal to hunkmail, and its API may change in any release.
 
 mod aliases;
 mod archive;
 mod check;
+mod cluster;
 mod delivery;
 mod derivation;
 mod disk;
+mod embedded;
 mod error;
 mod format1;
-mod index;
 mod likeness;
 mod problem;
 mod raw;
+mod reader;
 mod search;
 mod seen;
 mod segment;
@@ -32,9 +35,10 @@ pub use check::Difference;
 pub use delivery::Incoming;
 pub use derivation::{DERIVATION_VERSION, Derivation, Parser};
 pub use disk::generation::FORMAT;
+pub use embedded::SourceFile;
 pub use error::Error;
 pub use hunkmail_store::census::Census;
-pub use index::{Index, SourceFile};
+pub use reader::{ClusterStatus, Index};
 pub use seen::{SearchName, Seen};
 pub use stored::notices::Notices;
 pub use update::report::{Event, Summary};

@@ -8,8 +8,8 @@ use hunkmail_parse::{Record, parse_mail_at};
 use hunkmail_sources::{Error as SourceError, Inbox, Place, RawMail, read_file};
 
 use crate::derivation::DERIVATION_VERSION;
+use crate::embedded::{Embedded, StoredCopy};
 use crate::error::{Error, Result};
-use crate::index::{Index, StoredCopy};
 use crate::likeness::may_be_same_mail;
 use crate::stored::entry::MailDigest;
 use crate::update::survey::not_readable_again;
@@ -22,7 +22,7 @@ struct Wanted<'a> {
     place: Place,
 }
 
-impl Index {
+impl Embedded {
     /// The mail of each record, from the first of its sources that still has it. Records of one
     /// file are fetched in one pass, since a compressed file cannot be entered midway.
     pub fn raw_mails(&self, records: &[Record]) -> Vec<Result<Vec<u8>>> {

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use hunkmail_parse::Id;
 use rustc_hash::FxHashSet;
 
-use crate::archive::Archive;
 use crate::disk::files;
 use crate::error::{Context, Error, Result};
+use crate::reader::Index;
 
 /// Surveys skip hidden folders.
 const SEEN_FOLDER: &str = ".seen";
@@ -47,12 +47,12 @@ pub struct Seen {
 }
 
 impl Seen {
-    /// Call it after the index is opened: each alias is on disk before an index has its new id.
-    pub fn load(archive: &Archive, name: &SearchName) -> Result<Seen> {
-        let folder = archive.data().join(SEEN_FOLDER);
+    /// What the search has shown from this index's archive.
+    pub fn load(index: &Index, name: &SearchName) -> Result<Seen> {
+        let folder = index.archive().data().join(SEEN_FOLDER);
         let path = folder.join(&name.0);
         let mut ids = read_ids(&path)?;
-        archive.aliases().add_successors(&mut ids)?;
+        index.add_successors(&mut ids)?;
         Ok(Seen { folder, path, ids })
     }
 

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::files;
@@ -21,6 +21,12 @@ pub const DEFAULT_SETTINGS: &str = "\
 
 # A long `index` saves its progress each time it has read this much mail.
 # checkpoint_kib = 262144
+
+# Search in OpenSearch, and send the records there. Several nodes may be named, with commas between.
+# cluster = \"http://localhost:9200/mail\"
+
+# This archive's name among the cluster's writers. Without it, the name is HOST:FOLDER.
+# writer = \"kernel-lists\"
 ";
 
 #[derive(Deserialize)]
@@ -28,6 +34,10 @@ pub const DEFAULT_SETTINGS: &str = "\
 struct SettingsFile {
     exclude: Vec<String>,
     checkpoint_kib: u64,
+    #[serde(rename = "cluster")]
+    _cluster: IgnoredAny,
+    #[serde(rename = "writer")]
+    _writer: IgnoredAny,
 }
 
 impl Default for SettingsFile {
@@ -35,6 +45,8 @@ impl Default for SettingsFile {
         SettingsFile {
             exclude: Vec::new(),
             checkpoint_kib: 256 << 10,
+            _cluster: IgnoredAny,
+            _writer: IgnoredAny,
         }
     }
 }
@@ -56,6 +68,37 @@ impl Settings {
             exclude,
             checkpoint_bytes: file.checkpoint_kib.saturating_mul(1024).max(1),
         })
+    }
+}
+
+/// The settings that a reader needs too. A mistake in the others does not stop a search.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ClusterSettings {
+    cluster: Option<Nodes>,
+    pub writer: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected an address in quotes, or a list of them"
+)]
+enum Nodes {
+    Text(String),
+    List(Vec<String>),
+}
+
+impl ClusterSettings {
+    pub fn load(data: &Path) -> Result<ClusterSettings> {
+        read_toml(&data.join(SETTINGS_FILE))
+    }
+
+    pub fn address(self) -> Option<String> {
+        match self.cluster? {
+            Nodes::Text(text) => Some(text),
+            Nodes::List(nodes) => Some(nodes.join(",")),
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::archive::{Archive, DATA, resolve};
+use crate::embedded::{Embedded, SourceFile};
 use crate::error::{Context, Error, Result};
-use crate::index::{Index, SourceFile};
 use crate::settings::{SOURCES_FILE, SourceList};
 use crate::update::report::Reporter;
 use crate::update::survey::not_readable_again;
@@ -71,7 +71,7 @@ pub fn remove(
 
 /// What the index has mail from, though the list does not lead there: the sources as they were
 /// listed, or else their files.
-pub fn unlisted(index: &Index, files: &[SourceFile], list: &SourceList) -> Vec<PathBuf> {
+pub fn unlisted(index: &Embedded, files: &[SourceFile], list: &SourceList) -> Vec<PathBuf> {
     let mut listed: HashSet<_> = list.paths.iter().map(PathBuf::as_path).collect();
     listed.insert(Path::new(DATA));
     let mut once_listed = HashSet::new();

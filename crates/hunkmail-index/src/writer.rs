@@ -5,13 +5,16 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use hunkmail_cluster::Extent;
+
 use crate::archive::Archive;
+use crate::cluster::outlet::Outlet;
 use crate::delivery::{self, Incoming, PendingNotes};
 use crate::derivation::Derivation;
 use crate::disk::files;
 use crate::disk::generation::{self, FORMAT};
+use crate::embedded::{Embedded, SourceFile};
 use crate::error::{Context, Error, Result};
-use crate::index::{Index, SourceFile};
 use crate::settings::SourceList;
 use crate::snapshot::Snapshot;
 use crate::source_list;
@@ -30,18 +33,20 @@ const COMPACT_FROM_BYTES: u64 = 1 << 20;
 pub struct Writer {
     archive: Archive,
     derivation: Derivation,
+    /// Whether it waits for a cluster that is busy.
+    pub is_patient: bool,
     _lock: File,
 }
 
 /// The index that a write begins with.
 struct Old {
-    index: Index,
+    index: Embedded,
     files: Vec<SourceFile>,
 }
 
 impl Old {
     fn open(archive: &Archive) -> Result<Option<Old>> {
-        match Index::open(archive) {
+        match Embedded::open(archive) {
             Ok(index) => Ok(Some(Old {
                 files: index.source_files()?,
                 index,
@@ -96,12 +101,14 @@ impl Writer {
         Ok(Writer {
             archive: archive.clone(),
             derivation,
+            is_patient: true,
             _lock: lock,
         })
     }
 
     /// Adds the paths as sources, and indexes what has changed in all sources.
     pub fn index(&self, paths: &[PathBuf], listener: &mut dyn FnMut(Event)) -> Result<Summary> {
+        let outlet = self.outlet()?;
         let mut reporter = Reporter::new(listener);
         let old = Old::open(&self.archive)?;
         let mut list = SourceList::load(&self.archive.data())?;
@@ -124,11 +131,12 @@ impl Writer {
             list.paths.retain(|path| !not_mail.contains(path));
             list.save(&self.archive.data())?;
         }
-        self.conclude(reporter)
+        self.conclude(reporter, outlet, Extent::Changes)
     }
 
     /// Takes paths off the source list, and drops the records that only they had.
     pub fn forget(&self, paths: &[PathBuf], listener: &mut dyn FnMut(Event)) -> Result<Summary> {
+        let outlet = self.outlet()?;
         let mut reporter = Reporter::new(listener);
         let old = Old::open(&self.archive)?;
         let mut list = SourceList::load(&self.archive.data())?;
@@ -143,11 +151,12 @@ impl Writer {
         self.tidily(|| self.update(old, job))?;
         // Last, so that a kill never leaves records whose source is not listed.
         list.save(&self.archive.data())?;
-        self.conclude(reporter)
+        self.conclude(reporter, outlet, Extent::Changes)
     }
 
     /// Builds a fresh index beside the live one, then switches to it.
     pub fn reindex(&self, listener: &mut dyn FnMut(Event)) -> Result<Summary> {
+        let outlet = self.outlet()?;
         let mut reporter = Reporter::new(listener);
         let old = match self.open_if_sound() {
             Err(Error::Damaged(_) | Error::NewerFormat(_)) => None,
@@ -168,7 +177,7 @@ impl Writer {
             reporter: &mut reporter,
         };
         self.tidily(|| self.rebuild(old.as_ref(), survey, job))?;
-        self.conclude(reporter)
+        self.conclude(reporter, outlet, Extent::Rebuild)
     }
 
     fn open_if_sound(&self) -> Result<Option<Old>> {
@@ -191,7 +200,7 @@ impl Writer {
         listener: &mut dyn FnMut(Event),
     ) -> Result<Summary> {
         let Accepted(path) = mail;
-        let index = match Index::open(&self.archive) {
+        let index = match Embedded::open(&self.archive) {
             Err(Error::NoIndex(_)) => return self.index(std::slice::from_ref(path), listener),
             index => index?,
         };
@@ -200,7 +209,7 @@ impl Writer {
         };
         let mut reporter = Reporter::new(listener);
         self.tidily(|| self.add_delivered(snapshot, path, &mut reporter))?;
-        self.conclude(reporter)
+        self.conclude(reporter, self.outlet()?, Extent::Changes)
     }
 
     fn add_delivered(
@@ -286,7 +295,7 @@ impl Writer {
         )?;
         let summary = &mut reporter.summary;
         let kept = old.index.record_count() - summary.removed;
-        let added = Index::open(&self.archive)?
+        let added = Embedded::open(&self.archive)?
             .record_count()
             .saturating_sub(kept);
         summary.known += summary.added.saturating_sub(added);
@@ -313,9 +322,19 @@ impl Writer {
         Ok(not_mail)
     }
 
-    /// Compacts the index if that is due, and completes the figures.
-    fn conclude(&self, reporter: Reporter) -> Result<Summary> {
-        let index = Index::open(&self.archive)?;
+    /// The way to the cluster, if there is one. A cluster that is down fails the write early.
+    fn outlet(&self) -> Result<Option<Outlet>> {
+        Outlet::open(&self.archive, self.derivation, self.is_patient)
+    }
+
+    /// Compacts the index if that is due, sends it to the cluster, and completes the figures.
+    fn conclude(
+        &self,
+        mut reporter: Reporter,
+        outlet: Option<Outlet>,
+        extent: Extent,
+    ) -> Result<Summary> {
+        let index = Embedded::open(&self.archive)?;
         if let Some(Snapshot { manifest, .. }) = index.snapshot() {
             let removed_rows = u64::from(manifest.rows()) - manifest.census.records;
             let is_wasteful = manifest.garbage_bytes > manifest.content_bytes / 2
@@ -326,14 +345,16 @@ impl Writer {
                 self.tidily(|| self.compact(&index, &manifest.sources))?;
             }
         }
-        Ok(Summary {
-            total: index.record_count(),
-            ..reporter.summary
-        })
+        reporter.summary.total = index.record_count();
+        drop(index);
+        if let Some(outlet) = outlet {
+            outlet.publish(&Embedded::open(&self.archive)?, extent, &mut reporter)?;
+        }
+        Ok(reporter.summary)
     }
 
     /// Copies the live records into a new generation. It needs no source.
-    fn compact(&self, index: &Index, sources: &[PathBuf]) -> Result<()> {
+    fn compact(&self, index: &Embedded, sources: &[PathBuf]) -> Result<()> {
         let store = Store::create(&self.archive, self.derivation, Visibility::WhenFinished)?;
         let mut copies = Copies::new(store);
         carry_over(index, &index.source_files()?, None, &mut copies)?;

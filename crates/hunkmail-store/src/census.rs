@@ -41,6 +41,15 @@ impl Census {
         }
     }
 
+    /// Adds another census so many times.
+    pub fn include(&mut self, other: &Census, times: u64) {
+        self.records += other.records * times;
+        include(&mut self.derivations, &other.derivations, times);
+        include(&mut self.kinds, &other.kinds, times);
+        include(&mut self.dialects, &other.dialects, times);
+        include(&mut self.warnings, &other.warnings, times);
+    }
+
     /// The records that a version before this one read.
     pub fn stale(&self, derivation: u32) -> u64 {
         let older = self.derivations.range(..derivation);
@@ -54,4 +63,10 @@ fn change<K: Ord>(counts: &mut BTreeMap<K, u64>, key: K, by: i64) {
         0 => counts.remove(&key),
         count => counts.insert(key, count),
     };
+}
+
+fn include<K: Ord + Clone>(counts: &mut BTreeMap<K, u64>, other: &BTreeMap<K, u64>, times: u64) {
+    for (key, count) in other {
+        *counts.entry(key.clone()).or_default() += count * times;
+    }
 }

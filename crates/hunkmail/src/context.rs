@@ -32,6 +32,16 @@ pub struct Context {
 
 impl Context {
     pub fn archive(&self) -> Result<Archive> {
+        let archive = self.archive_on_disk()?;
+        match env::var_os("HUNKMAIL_CLUSTER") {
+            Some(address) if !address.is_empty() => {
+                Ok(archive.in_cluster(address.to_string_lossy().parse()?))
+            }
+            _ => Ok(archive),
+        }
+    }
+
+    fn archive_on_disk(&self) -> Result<Archive> {
         if let Some(folder) = &self.folder {
             return Ok(Archive::at(folder));
         }

@@ -3,6 +3,7 @@
 
 use std::io::{self, ErrorKind};
 
+use hunkmail_cluster::Error as ClusterError;
 use hunkmail_fetch::Error as FetchError;
 use hunkmail_history::Error as HistoryError;
 use hunkmail_index::Error as IndexError;
@@ -22,6 +23,9 @@ pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
     }
     if let Some(error) = error.downcast_ref() {
         return Some(for_fetch(error));
+    }
+    if let Some(error) = error.downcast_ref() {
+        return Some(for_cluster(error));
     }
     error.downcast_ref().map(for_io)
 }
@@ -52,7 +56,10 @@ fn for_engine(error: &EngineError) -> &'static str {
         EngineError::NoStandings => "run `hunkmail index` once",
         EngineError::UnresolvedThread => "leave that term out",
         EngineError::Mailmap(_) => "correct or remove that file",
-        EngineError::Store(cause) => cause.downcast_ref().map_or("run this again", for_index),
+        EngineError::Store(cause) => match cause.downcast_ref() {
+            Some(error) => for_cluster(error),
+            None => cause.downcast_ref().map_or("run this again", for_index),
+        },
     }
 }
 
@@ -83,6 +90,36 @@ fn for_index(error: &IndexError) -> &'static str {
              to drop mail under data/, delete it and run `hunkmail index`"
         }
         IndexError::TimedOut => "narrow the query",
+        IndexError::Cluster(error) => for_cluster(error),
+        IndexError::Elsewhere(_) => "run this there, or ask for text, JSON or a patch",
+        IndexError::Renamed { .. } => {
+            "in data/hunkmail.toml, set `writer` to the old name if the archive has moved, \
+             and to a new one if it is a copy"
+        }
+    }
+}
+
+fn for_cluster(error: &ClusterError) -> &'static str {
+    match error {
+        ClusterError::Setting(_) => "check $HUNKMAIL_CLUSTER and the variables that begin like it",
+        ClusterError::Unreachable { .. } => {
+            "check that it runs, and its address in $HUNKMAIL_CLUSTER or data/hunkmail.toml; \
+             SSL_CERT_FILE names a private certificate authority"
+        }
+        ClusterError::Denied(_) => {
+            "set HUNKMAIL_CLUSTER_USER and HUNKMAIL_CLUSTER_PASSWORD, or HUNKMAIL_CLUSTER_TOKEN"
+        }
+        ClusterError::Missing(_) => "check the name, or send mail there with `hunkmail index`",
+        ClusterError::Foreign(_) => "end the cluster's address in another name",
+        ClusterError::Unwell { .. } => "run this again once its /_cluster/health is not red",
+        ClusterError::Refused { .. } => "its log may say more; for a search, try fewer words",
+        ClusterError::Rebuilding => "try again later, or leave out --no-wait",
+        ClusterError::OtherRelease(_) => "use the same release of hunkmail on every machine",
+        ClusterError::Damaged(_) => {
+            "restore a snapshot, or delete the index there and run `hunkmail index` on each writer"
+        }
+        ClusterError::TimedOut => "narrow the query",
+        ClusterError::Changed | ClusterError::Replaced | ClusterError::Local(_) => "run this again",
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
-use hunkmail_index::{DERIVATION_VERSION, Index, Notices, SourceFile};
+use hunkmail_index::{ClusterStatus, DERIVATION_VERSION, Index, Notices, SourceFile};
 use serde::Serialize;
 
 /// How many records there are under each name.
@@ -25,6 +25,23 @@ pub struct Inventory {
     pub warnings: Counts,
     /// By path, why a file gave no records, or not all.
     pub problems: BTreeMap<String, String>,
+    pub cluster: Option<Cluster>,
+}
+
+#[derive(Serialize)]
+pub struct Cluster {
+    pub address: String,
+    pub writers: Vec<Writer>,
+}
+
+/// An archive that writes to the cluster.
+#[derive(Serialize)]
+pub struct Writer {
+    pub name: String,
+    /// It is sending records, or was stopped while it did.
+    pub unfinished: bool,
+    /// Its records that the cluster would not take.
+    pub refused: u64,
 }
 
 #[derive(Serialize)]
@@ -60,7 +77,8 @@ impl Inventory {
         let mut inventory = Inventory {
             archive: archive.root().display().to_string(),
             records: census.records,
-            index_bytes: index.bytes_on_disk(),
+            index_bytes: index.bytes_on_disk()?,
+            cluster: index.cluster_status().map(Cluster::of),
             unfinished: index.is_unfinished(),
             format: index.format(),
             stale: census.stale(DERIVATION_VERSION),
@@ -71,7 +89,10 @@ impl Inventory {
         };
         let files = index.source_files()?;
         for path in archive.sources()? {
-            inventory.sources.push(Source::at(&path, index, &files));
+            // A mere reader of a cluster has no folder of its own.
+            if archive.exists() || inventory.cluster.is_none() {
+                inventory.sources.push(Source::at(&path, index, &files));
+            }
         }
         for file in &files {
             if let Some(problem) = file.problem() {
@@ -80,6 +101,25 @@ impl Inventory {
             }
         }
         Ok(inventory)
+    }
+}
+
+impl Cluster {
+    fn of(
+        ClusterStatus {
+            address,
+            writers: states,
+        }: ClusterStatus,
+    ) -> Cluster {
+        let mut writers = Vec::new();
+        for state in states {
+            writers.push(Writer {
+                name: state.name.clone(),
+                unfinished: state.is_running,
+                refused: state.refused,
+            });
+        }
+        Cluster { address, writers }
     }
 }
 

@@ -56,7 +56,9 @@ impl WriteOptions {
 
     pub fn lock(&self, archive: &Archive) -> Result<Writer, Error> {
         let derivation = Derivation::current(&HistoryRelations);
-        Writer::lock(archive, derivation, |holder| self.should_wait_for(holder))
+        let mut writer = Writer::lock(archive, derivation, |holder| self.should_wait_for(holder))?;
+        writer.is_patient = !self.no_wait;
+        Ok(writer)
     }
 
     /// Shows the progress of `work`, and then its summary.
@@ -118,7 +120,11 @@ struct Progress {
 impl Progress {
     fn show(&mut self, event: Event) {
         match event {
-            Event::Upgrading if self.is_quiet => {}
+            Event::Upgrading | Event::WaitingForCluster if self.is_quiet => {}
+            Event::WaitingForCluster => self.spinner.suspend(|| {
+                messages::note("waiting for another machine, which is rebuilding the index");
+            }),
+            Event::InCluster(step) => self.spinner.set_message(step.to_string()),
             Event::Upgrading => self.spinner.suspend(|| {
                 messages::note("an earlier release read this mail; reading it again");
             }),
@@ -151,6 +157,9 @@ fn describe(summary: &Summary) -> String {
     }
     if summary.renamed > 0 {
         parts.push(format!("{} with a new id", summary.renamed));
+    }
+    if summary.sent > 0 {
+        parts.push(format!("{} sent to the cluster", summary.sent));
     }
     if summary.failed > 0 {
         parts.push(format!("{} failed", summary.failed));

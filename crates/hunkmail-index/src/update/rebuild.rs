@@ -16,8 +16,8 @@ use super::prepared::Prepared;
 use super::successors::{Successors, Trace};
 use super::survey::Survey;
 use crate::aliases::Alias;
+use crate::embedded::{Embedded, SourceFile, StoredCopy};
 use crate::error::Result;
-use crate::index::{Index, SourceFile, StoredCopy};
 use crate::stored::entry::{Sighting, UnitNumber};
 use crate::stored::ledger::UnitState;
 use crate::stored::notices::Notices;
@@ -49,7 +49,7 @@ enum Fate {
 }
 
 struct Rebuild<'a> {
-    old: &'a Index,
+    old: &'a Embedded,
     copies: &'a mut Copies,
     units: HashMap<&'a Path, OldUnit<'a>>,
     has_read_sources: bool,
@@ -60,7 +60,7 @@ struct Rebuild<'a> {
 
 /// `survey` is that of the run that has read the sources, if one has.
 pub fn carry_over(
-    old: &Index,
+    old: &Embedded,
     old_files: &[SourceFile],
     survey: Option<&Survey>,
     copies: &mut Copies,

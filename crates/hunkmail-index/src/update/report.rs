@@ -25,6 +25,8 @@ pub struct Summary {
     pub failed: u64,
     /// Mail read so far, after unpacking.
     pub bytes_read: u64,
+    /// Records that were added to the cluster, changed there or dropped.
+    pub sent: u64,
     /// Records in the index afterwards.
     pub total: u64,
 }
@@ -35,6 +37,10 @@ pub enum Event<'a> {
     Upgrading,
     /// The figures so far.
     Progress(&'a Summary),
+    /// Another machine is rebuilding the cluster's index, and the run waits for it.
+    WaitingForCluster,
+    /// A step of the work in the cluster, in words.
+    InCluster(&'a str),
     /// Something in a folder is not mail.
     Skipped(&'a dyn Error),
     /// A source or a mail could not be read.
@@ -57,6 +63,10 @@ impl<'a> Reporter<'a> {
 
     pub fn upgrading(&mut self) {
         (self.listener)(Event::Upgrading);
+    }
+
+    pub fn tell(&mut self, event: Event) {
+        (self.listener)(event);
     }
 
     pub fn progress(&mut self) {

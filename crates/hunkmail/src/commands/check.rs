@@ -25,7 +25,7 @@ impl Arguments {
         let differences = index.check()?;
         let mut out = Output::direct();
         if differences.is_empty() {
-            let records = count(index.record_count(), "record");
+            let records = count(index.record_count()?, "record");
             out.finish_with(format!(
                 "{records}: the checksums match, and the index agrees with the sources\n"
             ))?;
@@ -38,6 +38,12 @@ impl Arguments {
                 Difference::Unreadable(cause) => {
                     messages::error(cause);
                     is_all_readable = false;
+                }
+                Difference::Cluster { missing, stale } => {
+                    let missing = count(missing, "record");
+                    out.write(format!(
+                        "the cluster: {missing} not sent, {stale} no longer here\n"
+                    ))?;
                 }
                 Difference::File {
                     path,

@@ -117,7 +117,7 @@ impl Arguments {
         let index = context.index()?;
         resolve_threads(&index, &query)?;
         let seen = match &self.unseen {
-            Some(name) => Some(Seen::load(index.archive(), name)?),
+            Some(name) => Some(Seen::load(&index, name)?),
             None => None,
         };
         let search = Search {
@@ -430,7 +430,7 @@ fn explain(index: &Index, search: &Search, effort: Effort) -> Result<()> {
     messages::note(format!("plan: {}", index.plan(search.query)));
     messages::note(format!(
         "{} records, {} candidates, {} examined, {} hits",
-        index.record_count(),
+        index.record_count()?,
         index.count_candidates(search)?,
         effort.examined,
         effort.hits

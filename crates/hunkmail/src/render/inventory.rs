@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use hunkmail_view::label::count;
 use indicatif::HumanBytes;
 
-use crate::inventory::{Counts, Inventory, NoticeFigures, Shortfall, Source};
+use crate::inventory::{Counts, Inventory, NoticeFigures, Shortfall, Source, Writer};
 use crate::terminal::text::Text;
 use crate::terminal::theme::{Look, Theme};
 
@@ -35,6 +35,11 @@ pub fn report(theme: Theme, inventory: &Inventory) -> Text {
         .problems
         .iter()
         .map(|(path, problem)| format!("{path}: {problem}"));
+    if let Some(cluster) = &inventory.cluster {
+        let writers = cluster.writers.iter().map(describe_writer).collect();
+        push_section(&mut out, "Cluster", vec![cluster.address.clone()]);
+        push_section(&mut out, "Writers", writers);
+    }
     push_section(&mut out, "Sources", sources);
     push_section(&mut out, "Kinds", largest_first(&inventory.kinds));
     push_section(&mut out, "Dialects", largest_first(&inventory.dialects));
@@ -51,6 +56,17 @@ fn push_section(out: &mut Text, heading: &str, lines: Vec<String>) {
     out.push_line(Look::Title, heading);
     for line in lines {
         out.push_line(Look::Plain, format!("  {line}"));
+    }
+}
+
+fn describe_writer(writer: &Writer) -> String {
+    let name = &writer.name;
+    if writer.unfinished {
+        format!("{name} (running, or stopped midway)")
+    } else if writer.refused > 0 {
+        format!("{name} ({} refused)", count(writer.refused, "record"))
+    } else {
+        name.clone()
     }
 }
 

@@ -1,16 +1,16 @@
-//! An archive's index at one moment, in whichever format it has.
+//! The index on the archive's own disk at one moment, in whichever format it has.
 
 use std::fs;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use hunkmail_parse::{Id, Record, Source};
 use hunkmail_query::engine::{Detail, Engine, Records};
 use hunkmail_store::census::Census;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::archive::Archive;
+use crate::archive::{Archive, MailmapTimes};
 use crate::derivation::DERIVATION_VERSION;
 use crate::disk::generation::{self, FORMAT, Generation};
 use crate::error::{Error, Result, damaged};
@@ -26,7 +26,7 @@ use crate::stored::tables::{UNIT_PATHS, UNIT_STATES};
 
 /// The index as it was at one commit. It holds all its files open, so no writer can disturb it.
 /// Searches go through the [`Records`] that it dereferences to.
-pub struct Index {
+pub struct Embedded {
     archive: Archive,
     version: Version,
     stored: Stored,
@@ -43,7 +43,7 @@ enum Stored {
 struct Version {
     generation: Generation,
     commit: Option<Vec<u8>>,
-    mailmap_times: [Option<SystemTime>; 2],
+    mailmap_times: MailmapTimes,
 }
 
 impl Version {
@@ -55,12 +55,25 @@ impl Version {
             FORMAT => MANIFEST_FILE,
             _ => format1::COMMIT_FILE,
         };
-        let modified = |path: PathBuf| path.metadata().ok()?.modified().ok();
         Ok(Version {
-            mailmap_times: archive.mailmap_files().map(modified),
+            mailmap_times: archive.mailmap_times(),
             commit: fs::read(generation.folder.join(commit_file)).ok(),
             generation,
         })
+    }
+
+    fn commit_hash(&self) -> u64 {
+        let name = self.generation.folder.file_name().unwrap_or_default();
+        let commit = self.commit.as_deref().unwrap_or_default();
+        xxh3_64(&[name.as_encoded_bytes(), commit].concat())
+    }
+}
+
+/// A hash that changes with every commit; `None` without an index.
+pub fn latest_commit(archive: &Archive) -> Result<Option<u64>> {
+    match Version::of(archive) {
+        Err(Error::NoIndex(_)) => Ok(None),
+        version => Ok(Some(version?.commit_hash())),
     }
 }
 
@@ -96,7 +109,7 @@ pub(crate) struct StoredCopy {
     content: Option<Address>,
 }
 
-impl Deref for Index {
+impl Deref for Embedded {
     type Target = Records;
 
     fn deref(&self) -> &Records {
@@ -104,9 +117,9 @@ impl Deref for Index {
     }
 }
 
-impl Index {
+impl Embedded {
     /// A snapshot of the archive's index, which later writes do not change.
-    pub fn open(archive: &Archive) -> Result<Index> {
+    pub fn open(archive: &Archive) -> Result<Embedded> {
         loop {
             let version = Version::of(archive)?;
             let stored = match Stored::open(archive, &version.generation) {
@@ -115,7 +128,7 @@ impl Index {
                 Err(_) if Version::of(archive)? != version => continue,
                 Err(error) => return Err(error),
             };
-            return Ok(Index {
+            return Ok(Embedded {
                 archive: archive.clone(),
                 version,
                 records: Records::with_mailmap(stored.engine(), &archive.mailmap_files()),
@@ -134,14 +147,14 @@ impl Index {
         Version::of(&self.archive).is_ok_and(|now| now == self.version)
     }
 
+    /// As [`latest_commit`] was when the snapshot was taken.
+    pub fn commit(&self) -> u64 {
+        self.version.commit_hash()
+    }
+
     /// The number of its format.
     pub fn format(&self) -> u32 {
         self.version.generation.format
-    }
-
-    /// Whether its format keeps [`SourceFile::notices`].
-    pub fn counts_notices(&self) -> bool {
-        self.snapshot().is_some()
     }
 
     /// `None` for an index of an earlier format.

@@ -1,0 +1,99 @@
+//! Why the cluster gave no answer. An answer is never partial.
+
+use hunkmail_query::engine;
+
+/// A failure that stops a command.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The address or the credentials cannot be used.
+    #[error("{0}")]
+    Setting(String),
+    /// No node answers.
+    #[error("cannot reach the cluster {cluster}: {cause}")]
+    Unreachable {
+        /// Its address.
+        cluster: String,
+        /// What the last node did.
+        cause: String,
+    },
+    /// It wants other credentials.
+    #[error("the cluster {0} does not accept these credentials for this request")]
+    Denied(String),
+    /// Nothing has been written under this name.
+    #[error("the cluster has no archive at {0}")]
+    Missing(String),
+    /// The name is taken by something that hunkmail did not make.
+    #[error("{0} is not an archive of hunkmail's")]
+    Foreign(String),
+    /// It is overloaded, or lacks a node or a shard. Trying again may help.
+    #[error("the cluster {cluster} cannot answer in full: {cause}")]
+    Unwell {
+        /// Its address.
+        cluster: String,
+        /// In its own words.
+        cause: String,
+    },
+    /// It will not do this.
+    #[error("the cluster {cluster} refused a request: {cause}")]
+    Refused {
+        /// Its address.
+        cluster: String,
+        /// In its own words.
+        cause: String,
+    },
+    /// The state that a reader began with is gone, and a writer has changed the records since.
+    #[error("the records in the cluster changed while they were being read")]
+    Changed,
+    /// The index that a writer began with no longer takes writes.
+    #[error("the index in the cluster was replaced while it was being written")]
+    Replaced,
+    /// Another writer is building the next index, and this one was told not to wait.
+    #[error("another machine is rebuilding the index in the cluster")]
+    Rebuilding,
+    /// The index has another mapping, or for a writer a later derivation.
+    #[error("another release of hunkmail made the index in the cluster: it has {0}")]
+    OtherRelease(String),
+    /// What it holds cannot be understood.
+    #[error("the index in the cluster is damaged: {0}")]
+    Damaged(String),
+    /// The search passed its deadline.
+    #[error("the search took too long")]
+    TimedOut,
+    /// The writer's own archive failed.
+    #[error(transparent)]
+    Local(Box<dyn std::error::Error + Send + Sync>),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+pub(crate) fn damaged(cause: impl ToString) -> Error {
+    Error::Damaged(cause.to_string())
+}
+
+impl From<hunkmail_store::Damaged> for Error {
+    fn from(cause: hunkmail_store::Damaged) -> Error {
+        damaged(cause)
+    }
+}
+
+impl From<Error> for engine::Error {
+    fn from(error: Error) -> engine::Error {
+        match error {
+            Error::TimedOut => engine::Error::TimedOut,
+            other => engine::Error::Store(Box::new(other)),
+        }
+    }
+}
+
+impl From<engine::Error> for Error {
+    fn from(error: engine::Error) -> Error {
+        match error {
+            engine::Error::TimedOut => Error::TimedOut,
+            engine::Error::Store(cause) => match cause.downcast() {
+                Ok(own) => *own,
+                Err(other) => damaged(other),
+            },
+            other => damaged(other),
+        }
+    }
+}

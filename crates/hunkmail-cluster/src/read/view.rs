@@ -1,0 +1,185 @@
+//! One state of an index, kept by a point in time.
+//!
+//! A point in time lives on one copy of each shard, so it ends with that copy's node. It also
+//! expires. The view then takes a new one, unless the answers would no longer fit together.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::roster::Roster;
+use crate::error::{Error, Result};
+use crate::net::client::{Client, Request};
+use crate::net::reply::{Found, Shards};
+
+/// From its last use. A node allows 300 at a time, and a killed reader leaves its own behind.
+const KEEP_ALIVE: &str = "5m";
+const RELEASE_TIME: Duration = Duration::from_secs(1);
+
+/// When a view may go on in a later point in time.
+pub enum Renewal {
+    /// If no writer has run since this roster was read.
+    IfUnchanged(Roster),
+    /// A writer checks again whatever it concludes, so a later state does no harm.
+    Always,
+}
+
+pub struct View {
+    pub client: Arc<Client>,
+    index: String,
+    renewal: Renewal,
+    point: Mutex<Point>,
+}
+
+#[derive(Clone)]
+struct Point {
+    id: String,
+    renewals: usize,
+    /// No point in time has its state any more.
+    is_lost: bool,
+}
+
+impl View {
+    pub fn open(client: &Arc<Client>, index: &str, renewal: Renewal) -> Result<View> {
+        let point = Point {
+            id: client.patiently(None, || take_point(client, index, None))?,
+            renewals: 0,
+            is_lost: false,
+        };
+        Ok(View {
+            client: client.clone(),
+            index: index.into(),
+            renewal,
+            point: point.into(),
+        })
+    }
+
+    /// Scores may differ after a renewal, since each copy of a shard has its own statistics.
+    pub fn renewals(&self) -> usize {
+        self.point().renewals
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.point().is_lost
+    }
+
+    /// The whole answer, or an error.
+    pub fn search(&self, mut body: Value, deadline: Option<Instant>) -> Result<Found> {
+        if body.get("track_total_hits").is_none() {
+            body["track_total_hits"] = false.into();
+        }
+        let mut has_renewed = false;
+        self.client.patiently(deadline, || {
+            let point = self.point().clone();
+            if point.is_lost {
+                return Err(Error::Changed);
+            }
+            body["pit"] = json!({"id": point.id, "keep_alive": KEEP_ALIVE});
+            let error = match self.client.search_once(&request(&mut body, deadline)) {
+                Ok(Ok(found)) => return Ok(found),
+                // A lost point in time shows in many ways, and some look like a bad request.
+                Ok(Err(fault)) if !has_renewed => self.client.unwell(fault.describe()),
+                Ok(Err(fault)) => return Err(self.client.refusal(&fault)),
+                Err(error @ Error::Unwell { .. }) => error,
+                Err(error) => return Err(error),
+            };
+            if !self.is_sound(&point, deadline)? {
+                self.renew(&point, deadline)?;
+            }
+            has_renewed = true;
+            Err(error)
+        })
+    }
+
+    /// Tells a point in time that is lost from a search that failed for reasons of its own.
+    fn is_sound(&self, point: &Point, deadline: Option<Instant>) -> Result<bool> {
+        let mut body = json!({"pit": {"id": point.id}, "size": 0, "track_total_hits": false});
+        let request = request(&mut body, deadline);
+        match self.client.search_once(&request) {
+            Ok(outcome) => Ok(outcome.is_ok()),
+            Err(Error::Unwell { .. }) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn renew(&self, failed: &Point, deadline: Option<Instant>) -> Result<()> {
+        let mut point = self.point();
+        if point.renewals != failed.renewals {
+            return Ok(());
+        }
+        let id = take_point(&self.client, &self.index, deadline)?;
+        // The roster comes second, so that no write can hide between the two.
+        let is_same = self.has_same_records(deadline);
+        if !matches!(is_same, Ok(true)) {
+            release(&self.client, &id);
+            point.is_lost = !is_same?;
+            return Err(Error::Changed);
+        }
+        release(&self.client, &std::mem::replace(&mut point.id, id));
+        point.renewals += 1;
+        Ok(())
+    }
+
+    fn has_same_records(&self, deadline: Option<Instant>) -> Result<bool> {
+        let Renewal::IfUnchanged(then) = &self.renewal else {
+            return Ok(true);
+        };
+        let now = Roster::read(&self.client, &self.index, deadline)?;
+        Ok(then.is_at_rest() && now.as_ref() == Some(then))
+    }
+
+    fn point(&self) -> MutexGuard<'_, Point> {
+        self.point.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        release(&self.client, &self.point().id);
+    }
+}
+
+fn request(body: &mut Value, deadline: Option<Instant>) -> Request {
+    if let Some(deadline) = deadline {
+        let left = deadline.saturating_duration_since(Instant::now());
+        body["timeout"] = format!("{}ms", left.as_millis() + 1).into();
+    }
+    let mut request = Request::json(Method::POST, "_search".into(), body);
+    request.deadline = deadline;
+    request
+}
+
+fn take_point(client: &Client, index: &str, deadline: Option<Instant>) -> Result<String> {
+    #[derive(Deserialize)]
+    struct Taken {
+        pit_id: String,
+        #[serde(rename = "_shards")]
+        shards: Shards,
+    }
+    let path = format!("{index}/_search/point_in_time?keep_alive={KEEP_ALIVE}");
+    let mut request = Request::new(Method::POST, path);
+    request.deadline = deadline;
+    let taken: Taken = match client.ask_once(&request)? {
+        Ok(taken) => taken,
+        Err(fault) if fault.has("index_not_found_exception") => return Err(Error::Replaced),
+        // It fails with any status if a node dies between its two phases.
+        Err(fault) => return Err(client.unwell(fault.describe())),
+    };
+    // A point in time that lacks a shard would answer from the others without a word.
+    if let Some(shortfall) = taken.shards.shortfall() {
+        release(client, &taken.pit_id);
+        return Err(client.unwell(shortfall));
+    }
+    Ok(taken.pit_id)
+}
+
+/// If this fails, the point in time expires.
+fn release(client: &Client, id: &str) {
+    let path = "_search/point_in_time".into();
+    let mut request = Request::json(Method::DELETE, path, &json!({"pit_id": [id]}));
+    request.deadline = Some(Instant::now() + RELEASE_TIME);
+    let _ = client.ask_once::<Value>(&request);
+}

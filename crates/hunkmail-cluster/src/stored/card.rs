@@ -1,0 +1,92 @@
+//! The little that is needed of a record to relate it to others. It is a doc value, which
+//! OpenSearch hands out without unpacking the document.
+
+use hunkmail_parse::{Id, Person, Standing};
+use hunkmail_query::engine::{RelationKey, StoredSketch};
+use serde::{Deserialize, Serialize};
+
+use super::names::Someone;
+use crate::error::{Result, damaged};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Card {
+    pub ties: Ties,
+    /// The reviewers that its own message names.
+    pub received: Vec<Someone>,
+    /// Those whose verdict it carries as a reply.
+    pub given: Vec<Someone>,
+    pub facts: Facts,
+    /// Each writer's name, with the fingerprint of its share.
+    pub fingerprints: Vec<(String, u64)>,
+}
+
+/// What other records' facts may depend on.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ties {
+    pub id: Id,
+    keys: Vec<(u8, u64)>,
+    sketch: Vec<u8>,
+}
+
+/// What is stored about a record because of other records.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    thread: Id,
+    is_superseded: bool,
+    is_applied: bool,
+    is_unanswered: bool,
+    pub is_repeated: bool,
+    /// In order.
+    pub reviewers: Vec<Someone>,
+}
+
+impl Ties {
+    pub fn new(id: Id, keys: &[RelationKey], sketch: Vec<u8>) -> Ties {
+        let mut keys: Vec<_> = keys.iter().map(|key| (key.kind, key.hash)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        Ties { id, keys, sketch }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = RelationKey> {
+        let keys = self.keys.iter();
+        keys.map(|&(kind, hash)| RelationKey { kind, hash })
+    }
+
+    pub fn sketch(&self) -> StoredSketch {
+        StoredSketch {
+            id: self.id,
+            bytes: self.sketch.clone(),
+        }
+    }
+}
+
+impl Facts {
+    pub fn set_standing(&mut self, standing: Standing) {
+        self.thread = standing.thread;
+        self.is_superseded = standing.is_superseded;
+        self.is_applied = standing.is_applied;
+        self.is_unanswered = standing.is_unanswered;
+    }
+
+    pub fn standing(&self) -> Standing {
+        let mut standing = Standing::default();
+        standing.thread = self.thread;
+        standing.is_superseded = self.is_superseded;
+        standing.is_applied = self.is_applied;
+        standing.is_unanswered = self.is_unanswered;
+        standing
+    }
+
+    pub fn people(&self) -> Vec<Person> {
+        self.reviewers.iter().map(Someone::person).collect()
+    }
+}
+
+pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
+    postcard::to_stdvec(value).map_err(damaged)
+}
+
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(damaged)
+}

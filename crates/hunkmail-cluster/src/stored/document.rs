@@ -1,0 +1,211 @@
+//! A record's document. It follows from the record's shares and facts, so any writer can make it.
+
+use hunkmail_parse::{Id, Record, Source};
+use hunkmail_query::engine::{Detail, Relations};
+use hunkmail_query::trailers::Verdicts;
+use hunkmail_query::{Measure, State};
+use hunkmail_store::census::Census;
+use hunkmail_store::content::restore_head;
+use hunkmail_store::grams::{GramField, RecordGrams};
+use hunkmail_store::order::Rank;
+use hunkmail_store::terms::Terms;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::card::{Card, Facts, Ties, decode, encode};
+use super::mapping::{self as field, binary, gram_term, id_value, link_value};
+use super::names::{NameField, Someone, keyword};
+use super::share::{Merged, Origin, Packed, Share, unpack_body};
+use crate::error::{Result, damaged};
+use crate::net::reply::Fields;
+
+const SECONDS_A_DAY: i64 = 24 * 3600;
+
+/// The stored field that every hit needs.
+#[derive(Serialize, Deserialize)]
+pub struct Head {
+    pub card: Card,
+    sources: Vec<Source>,
+    list: Option<String>,
+    content: Vec<u8>,
+}
+
+/// Most shares say what the document shows, and keep no content of their own.
+#[derive(Serialize, Deserialize)]
+struct StoredShare {
+    origin: Origin,
+    content: Option<Packed>,
+}
+
+impl Head {
+    pub fn in_fields(fields: &Fields) -> Result<Head> {
+        decode(&fields.bytes(field::HEAD)?)
+    }
+
+    /// `fields` must be the same document's.
+    pub fn record(self, fields: &Fields, detail: Detail) -> Result<Record> {
+        let mut record = restore_head(&self.content)?;
+        if detail == Detail::Whole {
+            unpack_body(&fields.bytes(field::BODY)?, &mut record)?;
+        }
+        record.id = self.card.ties.id;
+        record.list = self.list;
+        record.sources = self.sources;
+        record.standing = Some(self.card.facts.standing());
+        Ok(record)
+    }
+
+    /// In the order of their writers. `fields` must be the same document's.
+    pub fn shares(&self, fields: &Fields) -> Result<Vec<Share>> {
+        let shown = Packed {
+            head: self.content.clone(),
+            body: fields.bytes(field::BODY)?,
+        };
+        let stored: Vec<StoredShare> = decode(&fields.bytes(field::SHARES)?)?;
+        let restore = |StoredShare { origin, content }| Share {
+            origin,
+            content: content.unwrap_or_else(|| shown.clone()),
+        };
+        Ok(stored.into_iter().map(restore).collect())
+    }
+}
+
+pub struct Document {
+    pub ties: Ties,
+    pub json: Value,
+}
+
+impl Document {
+    /// `None` without shares.
+    pub fn new(
+        id: Id,
+        shares: &[Share],
+        facts: Facts,
+        relations: &dyn Relations,
+    ) -> Result<Option<Document>> {
+        let Some(merged) = Merged::of(id, shares)? else {
+            return Ok(None);
+        };
+        let mut record = merged.record;
+        let card = card_of(&record, shares, facts, relations);
+        record.sources = merged.sources;
+        record.reviewers = card.facts.people();
+
+        let writers = shares.iter().map(|share| &share.origin.writer);
+        let mut json = json!({
+            field::TYPE: field::RECORD,
+            field::ID: id_value(id),
+            field::WRITERS: Vec::from_iter(writers),
+            field::CENSUS: census_of(&record, merged.lead.derivation)?,
+        });
+        add_terms(&mut json, &record);
+        add_columns(&mut json, &record);
+        add_card(&mut json, &card)?;
+        json[field::SHARES] = binary(&encode(&stored_shares(shares, &merged.content))?);
+        json[field::BODY] = binary(&merged.content.body);
+        let head = Head {
+            card,
+            sources: record.sources,
+            list: record.list,
+            content: merged.content.head,
+        };
+        json[field::HEAD] = binary(&encode(&head)?);
+        let ties = head.card.ties;
+        Ok(Some(Document { ties, json }))
+    }
+}
+
+fn card_of(record: &Record, shares: &[Share], facts: Facts, relations: &dyn Relations) -> Card {
+    let description = relations.describe(record);
+    let verdicts = Verdicts::of(record);
+    let mut fingerprints = Vec::new();
+    for Share { origin, .. } in shares {
+        fingerprints.push((origin.writer.clone(), origin.fingerprint));
+    }
+    Card {
+        ties: Ties::new(record.id, &description.keys, description.sketch),
+        received: Someone::all_of(&verdicts.received),
+        given: Someone::all_of(&verdicts.given),
+        facts,
+        fingerprints,
+    }
+}
+
+fn stored_shares(shares: &[Share], shown: &Packed) -> Vec<StoredShare> {
+    let store = |share: &Share| StoredShare {
+        origin: share.origin.clone(),
+        content: (share.content != *shown).then(|| share.content.clone()),
+    };
+    shares.iter().map(store).collect()
+}
+
+fn census_of(record: &Record, derivation: u32) -> Result<String> {
+    let mut census = Census::default();
+    census.add(record, derivation);
+    serde_json::to_string(&census).map_err(damaged)
+}
+
+fn add_terms(json: &mut Value, record: &Record) {
+    let terms = Terms::of(record);
+    json[field::KEYS] = terms.keys.lines().map(keyword).collect();
+    let words = [terms.title.as_str(), &terms.message, &terms.code].concat();
+    json[field::WORDS] = words.replace('\n', " ").into();
+    json[field::TITLE_WORDS] = terms.title.into();
+
+    let grams = RecordGrams::of(record);
+    for gram_field in GramField::ALL {
+        let slots = grams.hashes(gram_field);
+        let mut text = String::with_capacity(4 * slots.len());
+        for &slot in slots {
+            text.extend(gram_term(slot));
+            text.push(' ');
+        }
+        if !text.is_empty() {
+            json[field::gram_field(gram_field)] = text.into();
+        }
+    }
+}
+
+fn add_columns(json: &mut Value, record: &Record) {
+    for name_field in NameField::ALL {
+        let names = name_field.names_in(record);
+        json[name_field.name()] = names.iter().map(|name| keyword(name)).collect();
+    }
+    for sort in field::DATE_SORTS {
+        json[field::rank_field(sort)] = Rank::of(record, sort).0.into();
+    }
+    for measure in Measure::ALL {
+        json[field::measure_field(measure)] = measure.of(record).into();
+    }
+    let seconds = Measure::Date.of(record);
+    json[field::DAY] = seconds.map(|time| time.div_euclid(SECONDS_A_DAY)).into();
+    let (added, removed) = record.line_counts();
+    json[field::ADDED] = as_long(added);
+    json[field::REMOVED] = as_long(removed);
+    let mut files = Vec::with_capacity(record.files.len());
+    for file in &record.files {
+        files.push(json!({
+            "path": keyword(&file.path),
+            "old_path": file.old_path.as_deref().map(keyword),
+            "added": as_long(file.added),
+            "removed": as_long(file.removed),
+        }));
+    }
+    json[field::FILE] = files.into();
+}
+
+/// A diffstat may claim anything. Sums this large are not taken from the cluster.
+fn as_long(lines: u64) -> Value {
+    i64::try_from(lines).unwrap_or(i64::MAX).into()
+}
+
+fn add_card(json: &mut Value, card: &Card) -> Result<()> {
+    let standing = card.facts.standing();
+    let states = State::ALL.into_iter().filter(|state| state.holds(standing));
+    json[field::STATES] = states.map(State::name).collect();
+    json[field::THREAD] = id_value(standing.thread).into();
+    json[field::REPEATED] = card.facts.is_repeated.into();
+    json[field::LINKS] = card.ties.keys().map(link_value).collect();
+    json[field::CARD] = binary(&encode(card)?);
+    Ok(())
+}

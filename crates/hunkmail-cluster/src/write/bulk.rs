@@ -1,0 +1,168 @@
+//! Bulk requests. The reply is 200 whatever became of the items, so each has its own outcome.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result, damaged};
+use crate::net::client::{Client, Request};
+use crate::net::fault::Fault;
+use crate::stored::notes::Note;
+
+/// A request is closed once it has this much.
+const REQUEST_BYTES: usize = 6 << 20;
+/// OpenSearch's `http.max_content_length` is 100 MiB.
+const MAX_ITEM_BYTES: usize = 90 << 20;
+
+/// The lines of one operation.
+pub struct Item(Vec<u8>);
+
+/// The state of a document when it was read.
+#[derive(Clone, Copy)]
+pub struct Version {
+    pub sequence: u64,
+    pub primary_term: u64,
+}
+
+impl Item {
+    /// Writes or deletes the document, provided that it is still as it was read.
+    pub fn swap(key: &str, read: Option<Version>, document: Option<&Value>) -> Result<Item> {
+        let Some(read) = read else {
+            return Item::new(json!({"create": {"_id": key}}), document);
+        };
+        let operation = if document.is_some() {
+            "index"
+        } else {
+            "delete"
+        };
+        let target = json!({
+            "_id": key, "if_seq_no": read.sequence, "if_primary_term": read.primary_term,
+        });
+        Item::new(json!({operation: target}), document)
+    }
+
+    pub fn put(note: &Note) -> Result<Item> {
+        Item::new(
+            json!({"index": {"_id": note.key()}}),
+            Some(&note.document()?),
+        )
+    }
+
+    pub fn delete(key: &str) -> Result<Item> {
+        Item::new(json!({"delete": {"_id": key}}), None)
+    }
+
+    fn new(action: Value, document: Option<&Value>) -> Result<Item> {
+        let mut lines = Vec::new();
+        for value in [Some(&action), document].into_iter().flatten() {
+            serde_json::to_writer(&mut lines, value).map_err(damaged)?;
+            lines.push(b'\n');
+        }
+        Ok(Item(lines))
+    }
+}
+
+pub enum Outcome {
+    Done,
+    /// Someone else changed the document first. So did this writer, if a reply was lost.
+    Conflict,
+    /// The cluster is busy, or the shard is moving to another node.
+    Later(String),
+    /// It will never be taken.
+    Refused(String),
+}
+
+/// When searches get to see what is written.
+#[derive(Clone, Copy)]
+pub enum Visible {
+    AfterRefresh,
+    AtOnce,
+}
+
+/// The outcome of each item. `door` is the alias that takes the writes: the name of an index would
+/// create that index again after a rebuild had removed it.
+pub fn send(client: &Client, door: &str, items: &[&Item], when: Visible) -> Result<Vec<Outcome>> {
+    let refresh = matches!(when, Visible::AtOnce);
+    let path = format!("{door}/_bulk?require_alias=true&refresh={refresh}");
+    let mut outcomes = Vec::with_capacity(items.len());
+    while let Some(first) = items.get(outcomes.len()) {
+        if first.0.len() > MAX_ITEM_BYTES {
+            let cause = format!("its document is larger than {} MiB", MAX_ITEM_BYTES >> 20);
+            outcomes.push(Outcome::Refused(cause));
+            continue;
+        }
+        let mut body = Vec::new();
+        let mut count = 0;
+        for Item(lines) in &items[outcomes.len()..] {
+            if count > 0 && body.len() + lines.len() > REQUEST_BYTES {
+                break;
+            }
+            body.extend_from_slice(lines);
+            count += 1;
+        }
+        let reply: Reply = client.call(&Request::lines(path.clone(), body))?;
+        if reply.items.len() != count {
+            return Err(client.unwell("a bulk reply lacks items".into()));
+        }
+        for item in reply.items {
+            outcomes.push(item.outcome(client)?);
+        }
+    }
+    Ok(outcomes)
+}
+
+/// For items that nobody competes for, or where a conflict means that the work is done.
+pub fn send_all(client: &Client, door: &str, items: &[Item], when: Visible) -> Result<()> {
+    let mut left: Vec<_> = items.iter().collect();
+    client.patiently(None, || {
+        let outcomes = send(client, door, &left, when)?;
+        let mut delay = None;
+        for (item, outcome) in std::mem::take(&mut left).into_iter().zip(outcomes) {
+            match outcome {
+                Outcome::Done | Outcome::Conflict => {}
+                Outcome::Later(cause) => {
+                    left.push(item);
+                    delay = Some(cause);
+                }
+                Outcome::Refused(cause) => {
+                    return Err(client.refusal(&Fault::new(400, &cause.into())));
+                }
+            }
+        }
+        delay.map_or(Ok(()), |cause| Err(client.unwell(cause)))
+    })
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    items: Vec<Answered>,
+}
+
+#[derive(Deserialize)]
+struct Answered {
+    #[serde(alias = "create", alias = "delete")]
+    index: Answer,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    status: u16,
+    error: Option<Value>,
+}
+
+impl Answered {
+    fn outcome(self, client: &Client) -> Result<Outcome> {
+        let Some(error) = self.index.error else {
+            return Ok(Outcome::Done);
+        };
+        let fault = Fault::new(self.index.status, &error);
+        match fault.status {
+            409 => Ok(Outcome::Conflict),
+            _ if fault.has("index_not_found_exception") => Err(Error::Replaced),
+            _ if fault.may_pass() || fault.status >= 500 => Ok(Outcome::Later(fault.describe())),
+            400 if !fault.has("index_closed_exception") => {
+                Ok(Outcome::Refused(client.printable(fault.describe())))
+            }
+            _ => Err(client.refusal(&fault)),
+        }
+    }
+}
