@@ -13,7 +13,7 @@ pub enum Error {
     Unreachable {
         /// Its address.
         cluster: String,
-        /// What the last node did.
+        /// What the nodes did.
         cause: String,
     },
     /// It wants other credentials.

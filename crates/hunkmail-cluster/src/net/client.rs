@@ -2,6 +2,7 @@
 //!
 //! A request whose reply is lost is sent again, so each must be safe to do twice.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -197,7 +198,7 @@ impl Client {
     fn exchange_with_any_node(&self, request: &Request) -> Result<(u16, Vec<u8>)> {
         let nodes = &self.address.nodes;
         let first = self.favourite.load(Relaxed);
-        let mut cause = String::new();
+        let mut causes = BTreeSet::new();
         let mut is_any_listening = false;
         for number in first..first + nodes.len() {
             match self.exchange(&nodes[number % nodes.len()], request) {
@@ -213,10 +214,11 @@ impl Client {
                 }
                 Err(error) => {
                     is_any_listening |= has_broken_off(&error);
-                    cause = error.to_string();
+                    causes.insert(error.to_string());
                 }
             }
         }
+        let cause = Vec::from_iter(causes).join("; ");
         if is_any_listening && self.has_had_reply.load(Relaxed) {
             return Err(self.unwell(cause));
         }
@@ -283,6 +285,7 @@ fn has_broken_off(error: &ureq::Error) -> bool {
                 | ErrorKind::BrokenPipe
                 | ErrorKind::UnexpectedEof
         ),
+        ureq::Error::Protocol(_) => true,
         _ => false,
     }
 }

@@ -50,6 +50,15 @@ impl Generation {
 
     /// Two first writers ask for the same index, and both go on with it.
     pub fn create_first(client: &Arc<Client>) -> Result<()> {
+        let taken = Request::new(Method::GET, format!("{}/_alias", client.name()));
+        if let Ok(indexes) = client.ask::<BTreeMap<String, Value>>(&taken)? {
+            // Another writer may just have been quicker.
+            let prefix = format!("{}.", client.name());
+            if !indexes.keys().all(|index| index.starts_with(&prefix)) {
+                return Err(Error::Foreign(client.address().to_string()));
+            }
+            return Ok(());
+        }
         let live = json!({client.name(): {"is_write_index": true}});
         Generation::named(client, "0").create_with(live)
     }
@@ -66,9 +75,6 @@ impl Generation {
         match self.client.ask::<Value>(&request)? {
             Ok(_) => Ok(()),
             Err(fault) if fault.has("resource_already_exists_exception") => Ok(()),
-            Err(fault) if fault.has("invalid_alias_name_exception") => {
-                Err(Error::Foreign(self.client.address().to_string()))
-            }
             Err(fault) => Err(self.client.refusal(&fault)),
         }
     }

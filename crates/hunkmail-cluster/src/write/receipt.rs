@@ -77,10 +77,6 @@ impl Receipt {
         self.0.as_flattened().as_flattened()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     fn position(&self, id: Id) -> Result<usize, usize> {
         self.0
             .binary_search_by_key(&id.0.to_be_bytes(), |line| line[0])

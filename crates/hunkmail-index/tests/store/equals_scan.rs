@@ -25,8 +25,7 @@ const GROUPINGS: [Grouping; 6] = [
 
 /// Some rounds replace a file, so that the index has merged segments and removed rows. The large
 /// ones take it past its first chunk of rows.
-fn random_archive(random: &mut Rng) -> Scratch {
-    let scratch = Scratch::new();
+fn fill(scratch: &Scratch, random: &mut Rng) {
     scratch.write("data/review", &review(random, 80).concat());
     let mut mails: Vec<String> = Vec::new();
     for (name, count) in [
@@ -50,7 +49,6 @@ fn random_archive(random: &mut Rng) -> Scratch {
         scratch.write(&format!("data/{name}"), &mbox);
         scratch.index(&[]);
     }
-    scratch
 }
 
 fn ids(records: &[Record]) -> Vec<Id> {
@@ -116,60 +114,65 @@ fn assert_columns_sum_as_records_do(index: &Index, text: &str) {
 #[test]
 fn the_index_gives_what_a_scan_gives() {
     for seed in seeds() {
-        println!("seed {seed}");
-        let mut random = Rng::with_seed(seed);
-        let scratch = random_archive(&mut random);
-        let (index, records) = (scratch.open(), scratch.search(""));
-        assert!(index.check().unwrap().is_empty());
-        let sorts = [
-            Sort::Newest,
-            Sort::Oldest,
-            Sort::Relevance,
-            Sort::LatestSent,
-        ];
+        assert_gives_what_a_scan_gives(&Scratch::new(), seed, 500);
+    }
+}
 
-        for field in FIELDS {
-            let mut tries = 0..200;
-            while !assert_equal_to_scan(
-                &index,
-                &records,
-                &term(&mut random, field, &records),
-                Sort::Newest,
-            ) {
-                assert!(
-                    tries.next().is_some(),
-                    "no {}: term tells records apart",
-                    field.name
-                );
-            }
-        }
-        for name in [
-            "unread",
-            "lossy",
-            "reply",
-            "cover",
-            "backport",
-            "superseded",
-            "applied",
-            "unanswered",
-        ] {
-            let text = format!("is:{name}");
+/// `scratch` must be empty.
+pub fn assert_gives_what_a_scan_gives(scratch: &Scratch, seed: u64, queries: usize) {
+    println!("seed {seed}");
+    let mut random = Rng::with_seed(seed);
+    fill(scratch, &mut random);
+    let (index, records) = (scratch.open(), scratch.search(""));
+    assert!(index.check().unwrap().is_empty());
+    let sorts = [
+        Sort::Newest,
+        Sort::Oldest,
+        Sort::Relevance,
+        Sort::LatestSent,
+    ];
+
+    for field in FIELDS {
+        let mut tries = 0..200;
+        while !assert_equal_to_scan(
+            &index,
+            &records,
+            &term(&mut random, field, &records),
+            Sort::Newest,
+        ) {
             assert!(
-                assert_equal_to_scan(&index, &records, &text, Sort::Newest),
-                "{text}"
+                tries.next().is_some(),
+                "no {}: term tells records apart",
+                field.name
             );
         }
-        let mut files = records.iter().flat_map(|record| &record.files);
-        assert!(files.any(|file| file.at_mask.is_some()));
-        let mut telling = 0;
-        for _ in 0..500 {
-            let text = query(&mut random, &records, 2);
-            let sort = pick(&mut random, &sorts);
-            telling += usize::from(assert_equal_to_scan(&index, &records, &text, sort));
-        }
+    }
+    for name in [
+        "unread",
+        "lossy",
+        "reply",
+        "cover",
+        "backport",
+        "superseded",
+        "applied",
+        "unanswered",
+    ] {
+        let text = format!("is:{name}");
         assert!(
-            telling > 150,
-            "only {telling} queries matched some records and not all"
+            assert_equal_to_scan(&index, &records, &text, Sort::Newest),
+            "{text}"
         );
     }
+    let mut files = records.iter().flat_map(|record| &record.files);
+    assert!(files.any(|file| file.at_mask.is_some()));
+    let mut telling = 0;
+    for _ in 0..queries {
+        let text = query(&mut random, &records, 2);
+        let sort = pick(&mut random, &sorts);
+        telling += usize::from(assert_equal_to_scan(&index, &records, &text, sort));
+    }
+    assert!(
+        10 * telling > 3 * queries,
+        "only {telling} queries matched some records and not all"
+    );
 }

@@ -9,7 +9,7 @@ use hunkmail_query::engine::Detail;
 
 use crate::scratch::Scratch;
 
-fn mail(number: u32) -> String {
+pub fn mail(number: u32) -> String {
     format!(
         "From a@example.org Mon Jun  3 09:00:00 2024\n\
          From: Ada <ada@example.org>\nDate: {number} Jun 2024 09:00:00 +0000\n\
@@ -28,17 +28,17 @@ const FIXES: [Parser; 2] = [
     |bytes, source| reading_lamp_as("horn", bytes, source),
 ];
 
-fn apply_fix(scratch: &mut Scratch, number: usize) {
+pub fn apply_fix(scratch: &mut Scratch, number: usize) {
     scratch.derivation.version = DERIVATION_VERSION + 1 + number as u32;
     scratch.derivation.parser = FIXES[number];
 }
 
-fn ids(scratch: &Scratch) -> Vec<Id> {
+pub fn ids(scratch: &Scratch) -> Vec<Id> {
     let newest_first = scratch.search("");
     newest_first.iter().rev().map(|record| record.id).collect()
 }
 
-fn titles(scratch: &Scratch, ids: &[Id]) -> Vec<String> {
+pub fn titles(scratch: &Scratch, ids: &[Id]) -> Vec<String> {
     let mut titles = Vec::new();
     for id in ids {
         let record = scratch.open().with_id(*id, Detail::Head).unwrap();
@@ -47,7 +47,7 @@ fn titles(scratch: &Scratch, ids: &[Id]) -> Vec<String> {
     titles
 }
 
-fn stale(scratch: &Scratch) -> u64 {
+pub fn stale(scratch: &Scratch) -> u64 {
     let census = scratch.open().census().unwrap();
     census.stale(scratch.derivation.version)
 }

@@ -10,6 +10,8 @@ use hunkmail_parse::Record;
 use hunkmail_query::Query;
 use hunkmail_query::engine::Search;
 
+use crate::test_cluster::TestCluster;
+
 pub struct Scratch {
     pub archive: Archive,
     pub derivation: Derivation,
@@ -34,6 +36,14 @@ impl Scratch {
             derivation: Derivation::current(&HistoryRelations),
             _folder: folder,
         }
+    }
+
+    /// A writer or a reader of the cluster.
+    pub fn in_cluster(cluster: &TestCluster) -> Scratch {
+        let scratch = Scratch::new();
+        let setting = format!("cluster = {:?}", cluster.address());
+        scratch.write("data/hunkmail.toml", &setting);
+        scratch
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -4,6 +4,7 @@ mod deleted_mail;
 mod docs;
 mod fetch;
 mod history;
+mod in_cluster;
 mod indexing;
 mod people;
 mod queries;

@@ -1,0 +1,9 @@
+//! The binary with a real OpenSearch. A mock stands only in front of it, to inject faults.
+
+mod commands;
+mod faults;
+mod kills;
+mod machines;
+mod settings;
+#[path = "../../../../hunkmail-index/tests/store/test_cluster.rs"]
+mod test_cluster;
