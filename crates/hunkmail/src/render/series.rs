@@ -1,6 +1,6 @@
 //! A series: its versions, and below them the patches of one with their states and reviews.
 
-use hunkmail_history::{Patch, Posting, Series};
+use hunkmail_history::{Patch, Series};
 use hunkmail_query::facts;
 use hunkmail_view::label;
 use hunkmail_view::series::{reviews, title};
@@ -14,7 +14,8 @@ const INDENT: &str = "    ";
 pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) -> Text {
     let mut out = Text::new(theme);
     let versions = series.versions();
-    out.push_line(Look::Title, title(series, &versions[shown]));
+    let shown_title = title(series, &versions[shown]);
+    out.push_line(Look::Title, shown_title);
     out.end_line();
     for (index, posting) in versions.iter().enumerate() {
         let opening = &series.thread.records[posting.opening()];
@@ -40,11 +41,6 @@ pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) 
         push_patch(&mut out, patch, versions[shown].total);
     }
     out
-}
-
-fn title<'a>(series: &Series<'a>, posting: &Posting) -> &'a str {
-    let first = first_part(series, posting);
-    first.bare_title().unwrap_or(label::title(first))
 }
 
 fn push_patch(out: &mut Text, patch: &Patch, total: u32) {
