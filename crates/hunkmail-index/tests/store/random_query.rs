@@ -37,15 +37,11 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
         Meaning::Thread => records[random.usize(..records.len())].id.to_string(),
         Meaning::Key(key) => key_value(random, key, records),
         Meaning::SubjectOrBody => pattern(random, Text::Subject, records),
-        Meaning::ListId => pick(
-            random,
-            &records[random.usize(..records.len())]
-                .lists()
-                .into_iter()
-                .chain(["lamp.example.org"])
-                .collect::<Vec<_>>(),
-        )
-        .into(),
+        Meaning::ListId => {
+            let mut lists = Vec::from_iter(records[random.usize(..records.len())].lists());
+            lists.push("lamp.example.org");
+            pick(random, &lists).into()
+        }
         Meaning::Reviewer => pattern(random, Text::Author, records),
         Meaning::Person => {
             let author = &records[random.usize(..records.len())].author;

@@ -17,10 +17,12 @@ pub enum Reuse {
     IfFinished,
 }
 
+#[derive(Clone)]
 pub struct Archive<'a> {
     workspace: &'a Workspace,
     folder: PathBuf,
     sources: Vec<PathBuf>,
+    cluster: Option<String>,
     /// The cost of its first `index`. Unknown if it was built outside the benchmark.
     pub indexing: Option<Cost>,
     pub is_reused: bool,
@@ -39,6 +41,7 @@ impl<'a> Archive<'a> {
             workspace,
             folder,
             sources: sources.to_vec(),
+            cluster: None,
             indexing: None,
             is_reused: true,
         }
@@ -77,6 +80,22 @@ impl<'a> Archive<'a> {
         Ok(archive)
     }
 
+    /// The same folder, with the setting that moves it to a cluster.
+    pub fn in_cluster(&self, address: &str) -> Archive<'a> {
+        Archive {
+            cluster: Some(address.into()),
+            ..self.clone()
+        }
+    }
+
+    /// The cost of one `index`.
+    pub fn update(&self) -> Result<Cost> {
+        let index = self.command(&["index"]);
+        let run = measure::watch(&index)?;
+        ensure_indexed(&index, &run.output)?;
+        Ok(run.cost)
+    }
+
     /// Indexes one more source.
     pub fn add(&self, source: &Path) -> Result<()> {
         let mut index = self.command(&["index"]);
@@ -91,6 +110,9 @@ impl<'a> Archive<'a> {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.workspace.command(&self.workspace.hunkmail, &["-C"]);
         command.arg(&self.folder).args(arguments);
+        if let Some(address) = &self.cluster {
+            command.env("HUNKMAIL_CLUSTER", address);
+        }
         command
     }
 
@@ -117,6 +139,13 @@ impl<'a> Archive<'a> {
             limit,
             &question.hunkmail,
         ])
+    }
+
+    /// The id of the newest hit.
+    pub fn newest(&self, query: &str) -> Result<Option<String>> {
+        let mut search = self.command(&["search", "--format=oneline", "-n", "1", query]);
+        let printed = String::from_utf8(search.output()?.stdout)?;
+        Ok(printed.split_whitespace().next().map(String::from))
     }
 
     /// The milliseconds of `index` when no source has changed.

@@ -37,12 +37,15 @@ pub struct Arguments {
     /// The peers to run; with no value, none
     #[arg(long, value_delimiter = ',', num_args = 0.., default_value = "public-inbox,notmuch,mu,mairix,ripgrep")]
     peers: Vec<Peer>,
-    /// The git folders of public-inboxes that make the large archive of `scale`
+    /// The git folders of public-inboxes that make the large archive of `scale` and `cluster`
     #[arg(long, num_args = 1.., value_name = "DIR")]
     inboxes: Vec<PathBuf>,
     /// An archive of those inboxes that is already built. `scale` runs `index` in it, and `site` only reads it
     #[arg(long, value_name = "DIR")]
     large_archive: Option<PathBuf>,
+    /// Where `cluster` puts the large archive: http://HOST:9200/NAME, with a name that is not in use
+    #[arg(long, value_name = "ADDRESS")]
+    cluster: Option<String>,
     /// Keep all indexes in this folder. A later run reuses each that a peer finished
     #[arg(long, value_name = "DIR")]
     work: Option<PathBuf>,
@@ -74,6 +77,8 @@ enum Part {
     Site,
     /// Requests and memory of `fetch`, against a made-up archive
     Fetch,
+    /// The archive of --inboxes in OpenSearch, beside its embedded index
+    Cluster,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -89,9 +94,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
         .iter()
         .map(absolute)
         .collect::<Result<_>>()?;
+    let needs_inboxes = parts.contains(&Part::Scale) || parts.contains(&Part::Cluster);
     ensure!(
-        parts.contains(&Part::Scale) != inboxes.is_empty(),
-        "--parts scale and --inboxes go together"
+        needs_inboxes != inboxes.is_empty(),
+        "--inboxes goes with --parts scale or cluster"
+    );
+    ensure!(
+        parts.contains(&Part::Cluster) == arguments.cluster.is_some(),
+        "--parts cluster and --cluster go together"
     );
     let hunkmail = match &arguments.hunkmail {
         Some(program) => absolute(program)?,
@@ -130,6 +140,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 }
             }
             Part::Fetch => parts::fetch::run(&workspace)?,
+            Part::Cluster => {
+                let address = arguments.cluster.as_deref().unwrap_or_default();
+                let large = Archive::build(&workspace, "large", &inboxes, reuse)?;
+                parts::cluster::run(&workspace, &large, address, subjects)?;
+            }
             Part::Scale => {
                 let large = match &arguments.large_archive {
                     Some(folder) => Archive::adopt(&workspace, absolute(folder)?, &inboxes),

@@ -1,5 +1,6 @@
 //! The benchmark's tables, in one module for each value of `--parts`.
 
+pub mod cluster;
 pub mod fetch;
 pub mod history;
 pub mod peers;

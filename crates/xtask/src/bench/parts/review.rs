@@ -12,13 +12,13 @@ use crate::bench::workspace::Workspace;
 /// Asks about the newest patch that has a later version, or else about the newest record.
 pub fn run(archive: &Archive, heading: &str) -> Result<()> {
     let mut commands = Vec::new();
-    let id = match newest(archive, "is:superseded")? {
+    let id = match archive.newest("is:superseded")? {
         Some(id) => {
             commands.push(format!("series {id}"));
             commands.push(format!("series {id} --format json"));
             id
         }
-        None => newest(archive, "")?.context("the archive is empty")?,
+        None => archive.newest("")?.context("the archive is empty")?,
     };
     commands.push(format!("thread {id}"));
     commands.push(format!("thread {id} --bodies"));
@@ -49,11 +49,6 @@ pub fn run(archive: &Archive, heading: &str) -> Result<()> {
         table::row(&format!("`{command}`"), &[time, lines.to_string()]);
     }
     Ok(())
-}
-
-fn newest(archive: &Archive, query: &str) -> Result<Option<String>> {
-    let search = archive.latency(&["search", "--format=oneline", "-n", "1", query])?;
-    Ok(search.printed().split_whitespace().next().map(String::from))
 }
 
 #[derive(Clone, Copy)]
