@@ -1,6 +1,6 @@
 //! `series --diff` says from the mail alone what `git range-diff` says from the repository.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
@@ -110,20 +110,26 @@ fn mail_both_versions(old: &[Patch], new: &[Patch]) -> Sandbox {
     sandbox
 }
 
-/// The headings without their ids, each with the set of lines that differ below it. Two shortest
-/// diffs may order those differently.
-fn outline(range_diff: &str) -> Vec<(String, BTreeSet<&str>)> {
-    let mut outline: Vec<(String, BTreeSet<&str>)> = Vec::new();
+/// How many more of each line the new patch has. Two shortest diffs may keep different lines, but
+/// agree on this.
+type Gains<'a> = BTreeMap<&'a str, i32>;
+
+/// The headings without their ids, each with what changed below it.
+fn outline(range_diff: &str) -> Vec<(String, Gains<'_>)> {
+    let mut outline: Vec<(String, Gains)> = Vec::new();
     for line in range_diff.lines() {
-        if let Some(inner) = line.strip_prefix("    ") {
-            if inner.starts_with(['+', '-']) && !inner.contains("common") {
-                outline.last_mut().unwrap().1.insert(inner);
-            }
-        } else {
+        if let Some(added) = line.strip_prefix("    +") {
+            *outline.last_mut().unwrap().1.entry(added).or_default() += 1;
+        } else if let Some(removed) = line.strip_prefix("    -") {
+            *outline.last_mut().unwrap().1.entry(removed).or_default() -= 1;
+        } else if !line.starts_with("    ") {
             let words: Vec<&str> = line.split_whitespace().collect();
             let heading = [&words[..1], &words[2..4], &words[5..]].concat().join(" ");
-            outline.push((heading, BTreeSet::new()));
+            outline.push((heading, Gains::new()));
         }
+    }
+    for (_, gains) in &mut outline {
+        gains.retain(|_, gain| *gain != 0);
     }
     outline
 }

@@ -123,5 +123,6 @@ fn renames_in_one_commit_are_not_followed_as_a_chain() {
     let sandbox = indexed("chained renames", 2000);
     let entries = sandbox.rows("log d/0 --follow --format=jsonl");
     let files = entries[0]["files"].as_array().unwrap();
-    assert_eq!(strings(files, "path"), ["d/0", "d/1"]);
+    assert_eq!(strings(files, "path"), ["d/0"]);
+    assert_eq!(strings(files, "old_path"), ["d/1"]);
 }
