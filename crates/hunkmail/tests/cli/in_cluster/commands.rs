@@ -34,7 +34,7 @@ fn a_reader_without_sources_prints_what_the_embedded_index_printed() {
     ];
     let writer = Sandbox::demo();
     let expected = lines.map(|line| writer.run_line(line).ok().out);
-    let raw = writer.run_line("show r41 --format=mbox").ok().out;
+    let raw = writer.run_line("show r41 --format=raw").ok().out;
     let status = writer.status();
 
     writer.append(SETTINGS, format!("\ncluster = {:?}\n", cluster.address()));
@@ -44,7 +44,7 @@ fn a_reader_without_sources_prints_what_the_embedded_index_printed() {
         .ok()
         .says("0 added")
         .says("19 sent to the cluster");
-    assert_eq!(writer.run_line("show r41 --format=mbox").ok().out, raw);
+    assert_eq!(writer.run_line("show r41 --format=raw").ok().out, raw);
 
     let reader = Sandbox::new();
     let run = |line: &str| {
@@ -67,7 +67,7 @@ fn a_reader_without_sources_prints_what_the_embedded_index_printed() {
         assert_eq!(remote[field], status[field], "{field}");
     }
     assert_eq!(remote["cluster"]["writers"].as_array().unwrap().len(), 1);
-    run("show r41 --format=mbox").fails("only on the machine that indexed it");
+    run("show r41 --format=raw").fails("only on the machine that indexed it");
     assert!(!reader.path("archive").exists());
 }
 

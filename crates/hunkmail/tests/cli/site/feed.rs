@@ -57,7 +57,7 @@ for entry in feed.entries:
             .write("feed.xml", site.text(&format!("/feed?q={query}")));
         let entries = site
             .sandbox
-            .shell(&format!("python3 -c \"{READ}\""))
+            .shell(&format!("command -p python3 -c \"{READ}\""))
             .ok()
             .out;
         assert_eq!(

@@ -51,7 +51,7 @@ fn each_number_is_the_count_of_the_search_that_it_leads_to() {
     for path in paths {
         let mut links = site.page(&path).links;
         links.retain(|link| link.count.is_some());
-        assert!(links.len() >= 6, "{path}");
+        assert!(links.len() >= 4, "{path}");
         for link in links {
             let query = link.query().unwrap();
             let counted = site

@@ -2,6 +2,7 @@
 
 use super::page::Page;
 use super::server::Site;
+use crate::support::in_repository;
 use crate::support::mail::{commit, diff, mail, patch};
 
 fn reply(second: usize, parent: usize, body: &str) -> String {
@@ -91,7 +92,8 @@ fn addresses_and_the_commits_that_the_archive_has_are_links() {
     assert!(!page.has_link("bbbbbbbbbbbb"));
     assert_eq!(page.link("https:").href, "https://example.org/a?b=1&c=2");
 
-    let demo = Site::start(&[]);
+    let notices = std::fs::read_to_string(in_repository("data/demo/2009-subversion.mbox")).unwrap();
+    let demo = Site::with_mail(notices.replace("The length of", "Before r42, the length of"));
     let revert = demo.page("/r/r43?q=zebra");
     let named = revert.links.iter().find(|link| link.text == "r42");
     assert!(demo.follow(named.unwrap()).text.contains("Halve the blast"));

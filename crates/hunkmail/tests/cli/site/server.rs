@@ -80,6 +80,7 @@ impl Site {
     pub fn request(&self, path: &str) -> RequestBuilder<WithoutBody> {
         let settings = Agent::config_builder()
             .proxy(None)
+            .max_redirects(0)
             .http_status_as_error(false);
         Agent::from(settings.build()).get(format!("{}{path}", self.origin))
     }

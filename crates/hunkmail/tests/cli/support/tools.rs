@@ -38,9 +38,10 @@ pub const CVS: Tool = Tool {
     name: "CVS",
     trial: "cvs -d $PWD/repo init",
 };
+/// `command -p` finds the system's Python, which has the system's packages.
 pub const FEEDPARSER: Tool = Tool {
     name: "Python's feedparser",
-    trial: "python3 -c 'import feedparser'",
+    trial: "command -p python3 -c 'import feedparser'",
 };
 pub const GIT: Tool = Tool {
     name: "git",
