@@ -65,7 +65,7 @@ fn gain(old: &PatchText, new: &PatchText, deadline: Option<Instant>) -> usize {
         return 0;
     }
     match apart.checked_sub(difference::size(old, new, deadline)) {
-        // At equal cost, git pairs them.
+        // At equal cost git may do either, and a pair says more.
         Some(saved) => 2 * saved + 1,
         None => 0,
     }

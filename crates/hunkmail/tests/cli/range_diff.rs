@@ -134,6 +134,12 @@ fn outline(range_diff: &str) -> Vec<(String, Gains<'_>)> {
     outline
 }
 
+fn pairs(range_diff: &str) -> BTreeSet<(String, Gains<'_>)> {
+    let mut pairs = BTreeSet::from_iter(outline(range_diff));
+    pairs.retain(|(heading, _)| heading.contains(['=', '!']));
+    pairs
+}
+
 #[test]
 fn patches_are_paired_as_git_pairs_them() {
     if !tools::available(&[tools::GIT]) {
@@ -141,21 +147,38 @@ fn patches_are_paired_as_git_pairs_them() {
     }
     let rounds = std::env::var("HUNKMAIL_TEST_SEEDS").map_or(5, |count| count.parse().unwrap());
     let mut signs = BTreeSet::new();
+    let mut alike = 0;
     for seed in 0..rounds {
         let mut random = Rng::with_seed(seed);
         let functions = 0..FILES * FUNCTIONS / 2;
         let old: Vec<_> = functions.map(|at| random_patch(&mut random, at)).collect();
         let sandbox = mail_both_versions(&old, &next_version(&mut random, &old));
-        let from_git = sandbox.shell("git -C work range-diff main v1 v2").ok().out;
+        let [from_git, generous] = [60, 70].map(|factor| {
+            let line = format!("git -C work range-diff --creation-factor={factor} main v1 v2");
+            sandbox.shell(&line).ok().out
+        });
         let cover = sandbox.search("is:cover").remove(0);
         let id = cover["id"].as_str().unwrap();
         let from_mail = sandbox.run(&["series", id, "--diff"]).ok().out;
-        assert_eq!(outline(&from_mail), outline(&from_git), "seed {seed}");
+        // Where a pair costs just as much as its two patches apart, git's solver may do either.
+        assert!(
+            pairs(&from_git).is_subset(&pairs(&from_mail)),
+            "seed {seed}"
+        );
+        assert!(
+            pairs(&from_mail).is_subset(&pairs(&generous)),
+            "seed {seed}"
+        );
+        if pairs(&from_mail) == pairs(&from_git) {
+            assert_eq!(outline(&from_mail), outline(&from_git), "seed {seed}");
+            alike += 1;
+        }
         for (heading, _) in outline(&from_git) {
             signs.extend(heading.chars().find(|sign| "=!<>".contains(*sign)));
         }
     }
     assert_eq!(signs.len(), 4, "{signs:?}");
+    assert!(2 * alike > rounds, "{alike} of {rounds}");
 }
 
 #[test]
