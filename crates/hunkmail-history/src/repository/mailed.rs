@@ -142,7 +142,6 @@ impl Mailed<'_> {
             .filter(|file| !file.hunks.is_empty());
         System::of(self.record) == System::Cvs
             && self.file.at_mask.is_some()
-            && self.file.new_revision.is_none()
             && shown
                 .next_back()
                 .is_some_and(|last| std::ptr::eq(last, self.file))

@@ -462,6 +462,17 @@ fn cvs_revisions_order_the_changes_find_a_branchs_base_and_show_a_missing_mail()
 }
 
 #[test]
+fn a_new_cvs_file_at_the_end_of_an_archived_mail_may_lack_its_empty_lines() {
+    let notice = cvs(1, "Added Files:", "--- NEW FILE: a.c ---\na\n\n");
+    for subject in ["src a.c", "src a.c,NONE,1.1"] {
+        let sandbox = Sandbox::with_mail(masked(&notice.replace("src a.c", subject)));
+        let proven = sandbox.run_line("cat src/a.c");
+        assert_eq!(proven.fails("an archive may have").out, "", "{subject}");
+        assert_eq!(sandbox.run_line("cat src/a.c --guess").out, "a\n");
+    }
+}
+
+#[test]
 fn a_path_from_mail_stays_in_the_tree_and_adds_no_command() {
     if !tools::available(&[tools::GIT]) {
         return;
