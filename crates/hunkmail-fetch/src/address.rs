@@ -28,7 +28,7 @@ pub fn parse(address: &str) -> Result<Url> {
 }
 
 /// What the spellings of one archive's URL have in common.
-pub fn identity(url: &str) -> &str {
+pub fn identity(url: &str) -> String {
     let url = url.split('#').next().unwrap_or(url);
     let without_scheme = match url.split_once("://") {
         Some((_, rest)) => rest,
@@ -37,11 +37,13 @@ pub fn identity(url: &str) -> &str {
     without_scheme
         .trim_end_matches("index.html")
         .trim_end_matches('/')
+        .replace("%40", "@")
 }
 
 /// A name that a person recognises. Two archives may share it.
 pub fn folder_name(url: &str) -> String {
-    let words: Vec<_> = identity(url)
+    let identity = identity(url);
+    let words: Vec<_> = identity
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
         .filter(|word| !word.is_empty())
         .collect();
@@ -79,6 +81,7 @@ mod tests {
         ] {
             assert_eq!(identity(url), "example.org/lamp");
         }
+        assert_eq!(identity("http://example.org/1%40a/"), "example.org/1@a");
     }
 
     #[test]

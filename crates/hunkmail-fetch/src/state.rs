@@ -1,7 +1,7 @@
 //! The hidden file in a mirror's folder, which says where its files came from and how fresh they
 //! are. The names of the fields are its format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -45,9 +45,12 @@ pub struct Fetched {
     /// How many mails the server said it had.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub announced: Option<u64>,
-    /// How many of the file's mails the server's copy lacked.
+    /// The digests of the file's mails that the server's copy lacked.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub lacking: BTreeSet<u64>,
+    /// When the last mail in the server's copy was sent.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub lacking: Option<usize>,
+    pub last_month: Option<Month>,
     /// Since when each download has looked cut, or like another file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubted_since: Option<i64>,

@@ -131,7 +131,7 @@ pub fn for_fetch(error: &FetchError) -> &'static str {
         }
         FetchError::Lacking { .. } => {
             "if the mail was removed on purpose, \
-             `hunkmail fetch URL --accept-removals` drops it here too"
+             fetching the mirror's address with --accept-removals drops it here too"
         }
         FetchError::Certificate { .. } => {
             "to trust a private certificate authority, add it to the system's store, \

@@ -139,6 +139,9 @@ fn look_into(client: &Client, page: &Page, report: &mut Report) -> Result<Findin
         return Ok(found(&page.url, Kind::Pipermail(contents)));
     }
 
+    if let Some(lead) = public_inbox::inbox_of_feed(&page.url) {
+        return Ok(Finding::Lead(lead));
+    }
     if let Some(lead) = mailman::archive_of(page)?.or_else(|| pipermail::index_above(&page.url)) {
         return Ok(Finding::Lead(lead));
     }

@@ -19,6 +19,8 @@ const MONTHS_IN_QUARTER: u32 = 3;
 const MONDAY_TO_SUNDAY: Days = Days::new(6);
 /// pipermail files a mail by its date, which may be 15 days off. Asking about a file costs little.
 const WATCHED_VOLUMES: usize = 2;
+/// For this long, a raw mbox that is no longer served is expected back.
+const PATIENCE_SECONDS: i64 = 3 * 24 * 60 * 60;
 
 /// What the page links.
 pub struct Contents {
@@ -62,9 +64,14 @@ impl Contents {
         report: &mut Report,
     ) -> Result<Vec<Volume>> {
         if let Some(raw) = &self.raw_mbox {
-            let is_free = mirror.files.is_empty() && mirror.since.is_none();
-            if mirror.files.contains_key(&raw.name)
-                || (is_free && (self.volumes.is_empty() || is_served(client, &raw.url, report)?))
+            let known = mirror.files.get(&raw.name);
+            let is_choice = known.is_some() || (mirror.files.is_empty() && mirror.since.is_none());
+            let is_expected = known.is_some_and(|known| {
+                let unseen = Utc::now().timestamp().saturating_sub(known.checked);
+                !mirror.failed.contains_key(&raw.name) || unseen < PATIENCE_SECONDS
+            });
+            if is_choice
+                && (is_expected || self.volumes.is_empty() || is_served(client, &raw.url, report)?)
             {
                 return Ok(vec![raw.clone()]);
             }
@@ -78,11 +85,13 @@ impl Contents {
         Ok(volumes)
     }
 
-    /// For a site that has ceased to link the raw mbox.
+    /// For a site that has ceased to link or serve the raw mbox.
     fn last_month_of_raw_mbox(&self, mirror: &State) -> Option<Month> {
         let folder = self.volumes.first()?.url.join(".").ok()?;
         let raw = mirror.files.get(&raw_mbox_name(&folder)?)?;
-        Month::of(DateTime::from_timestamp(raw.checked, 0)?.date_naive())
+        let checked = Month::of(DateTime::from_timestamp(raw.checked, 0)?.date_naive())?;
+        // The mbox may have been stale for long, and a mail may be dated in the future.
+        Some(raw.last_month?.min(checked))
     }
 }
 

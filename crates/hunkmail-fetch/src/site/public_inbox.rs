@@ -50,13 +50,24 @@ pub fn with_manifest(client: &Client, page: &Url, report: &mut Report) -> Result
         .filter(|part| !part.is_empty())
         .count();
     let inbox = folder_above(page, parts);
-    Ok(manifest(client, &inbox, report)?.and(Some(inbox)))
+    let Some(manifest) = manifest(client, &inbox, report)? else {
+        return Ok(None);
+    };
+    // A site's front page has a manifest too, of the inboxes below it.
+    if let Some(listed) = manifest.keys().next().map(|path| inbox_of(path))
+        && !inbox.path().trim_end_matches('/').ends_with(listed)
+    {
+        let list = below(&inbox, &format!(".{listed}/"))?;
+        let cause = format!("this is a site's front page; give one of its lists, such as {list}");
+        return Err(Error::bad_url(page.as_str(), cause));
+    }
+    Ok(Some(inbox))
 }
 
 /// The export of the thread, for `MESSAGE-ID/T/` and the like. The page itself may be huge.
 pub fn thread_export(url: &Url) -> Option<Url> {
     let (above, id) = match &segments(url)[..] {
-        [above @ .., id, "T" | "t", ""] | [above @ .., id, "T" | "t" | "t.atom"] => {
+        [above @ .., id, "T" | "t", ""] | [above @ .., id, "T" | "t" | "t.atom" | "raw"] => {
             (above.len(), *id)
         }
         _ => return None,
@@ -85,8 +96,22 @@ pub fn whole(inbox: Url, page: &Url) -> Result<Url> {
 }
 
 fn no_search(url: &Url, inbox: &Url) -> Error {
-    let cause = format!("a search is {inbox}?q=WORDS, and the whole list is {inbox}");
+    let mut cause = format!("a search is {inbox}?q=WORDS");
+    if !is_all_lists(inbox) {
+        cause += &format!(", and the whole list is {inbox}");
+    }
     Error::bad_url(url.as_str(), cause)
+}
+
+fn is_all_lists(inbox: &Url) -> bool {
+    segments(inbox).ends_with(&[ALL_LISTS, ""])
+}
+
+/// The inbox, for the address of its feed.
+pub fn inbox_of_feed(url: &Url) -> Option<Url> {
+    let segments = segments(url);
+    let above = segments.strip_suffix(&["new.atom"])?;
+    Some(folder_above(url, above.len()))
 }
 
 /// The plain address of the search, if this is one in an inbox.
@@ -136,14 +161,13 @@ pub fn search_volume(search: &Url, since: Option<Month>) -> Volume {
 }
 
 pub fn items(client: &Client, inbox: &Url, mirror: &State, report: &mut Report) -> Result<Items> {
-    let is_all_lists = segments(inbox).ends_with(&[ALL_LISTS, ""]) && mirror.files.is_empty();
-    if is_all_lists {
+    if is_all_lists(inbox) && mirror.files.is_empty() {
         return Err(not_one_list(inbox));
     }
     let Some(manifest) = manifest(client, inbox, report)? else {
         return Err(Error::no_archive(inbox));
     };
-    // A site's front page has a manifest of all its inboxes, and an index of several an empty one.
+    // An index of several inboxes has an empty manifest.
     let inboxes: BTreeSet<_> = manifest.keys().map(|path| inbox_of(path)).collect();
     if inboxes.len() != 1 {
         return Err(not_one_list(inbox));
@@ -252,6 +276,7 @@ mod tests {
             ("1@a/T/", Some("1@a"), Some("1@a")),
             ("1%40a/t", Some("1%40a"), Some("1%40a")),
             ("a:1%2F@a/t.atom", Some("a:1%2F@a"), Some("a:1%2F@a")),
+            ("1@a/raw", Some("1@a"), Some("1@a")),
             ("1@a/", None, Some("1@a")),
             ("1.a/T/", None, Some("1.a")),
             ("_/text/mirror/", None, None),

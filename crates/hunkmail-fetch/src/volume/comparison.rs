@@ -17,7 +17,7 @@ const MAX_STUMPS: usize = 16;
 
 /// Stands for a mail's bytes, or for what they say.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Digest([u8; 8]);
+pub struct Digest(pub u64);
 
 /// One of our mails, which may be only the start of one in the download.
 struct Stump {
@@ -127,7 +127,8 @@ impl Digest {
     }
 
     fn from(hash: blake3::Hash) -> Digest {
-        Digest(std::array::from_fn(|index| hash.as_bytes()[index]))
+        let start = std::array::from_fn(|index| hash.as_bytes()[index]);
+        Digest(u64::from_le_bytes(start))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Puts a download in the place of our copy. At no moment is one of our mails in neither.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::comparison::{Comparison, read_what_is_left};
@@ -19,8 +20,8 @@ pub enum Change {
 
 pub struct Installed {
     pub change: Change,
-    /// How many mails of our former copy the download lacks, and the mirror keeps.
-    pub lacking: usize,
+    /// The digests of the mails of our former copy that the download lacks, and the mirror keeps.
+    pub lacking: BTreeSet<u64>,
 }
 
 pub struct Installation<'a> {
@@ -56,10 +57,11 @@ impl<'a> Installation<'a> {
     }
 
     pub fn run(&self, removals: Removals) -> Result<Installed> {
-        if removals == Removals::Accept {
+        if removals == Removals::Accept && !self.is_cut()? {
             let change = self.replace()?;
             remove_if_there(&self.kept)?;
-            return Ok(Installed { change, lacking: 0 });
+            let lacking = BTreeSet::new();
+            return Ok(Installed { change, lacking });
         }
 
         let mut has_new_mail = self.content.mails > 0;
@@ -72,14 +74,14 @@ impl<'a> Installation<'a> {
                 }
             }
         }
-        let counts = losses.iter().map(|loss| loss.comparison.lacking.len());
-        let lacking = counts.max().unwrap_or(0);
-        if lacking > 0 && self.content.ending.is_abrupt() {
+        let digests = losses.iter().flat_map(|loss| &loss.comparison.lacking);
+        let lacking: BTreeSet<_> = digests.map(|digest| digest.0).collect();
+        if !lacking.is_empty() && self.content.ending.is_abrupt() {
             let cause = "it stops in the middle of a mail, and lacks some that the mirror has";
             return Err(Error::incomplete(&self.volume.url, cause));
         }
         // An unchanged file keeps its date, so that `index` need not read it again.
-        if !has_new_mail && (lacking > 0 || !self.twin.exists()) {
+        if !has_new_mail && (!lacking.is_empty() || !self.twin.exists()) {
             let change = Change::Unchanged;
             return Ok(Installed { change, lacking });
         }
@@ -88,6 +90,25 @@ impl<'a> Installation<'a> {
         let change = self.replace()?;
         self.release_what_is_back()?;
         Ok(Installed { change, lacking })
+    }
+
+    /// Whether the download stops in one of our mails, which is no removal to accept.
+    fn is_cut(&self) -> Result<bool> {
+        for ours in [&self.path, &self.twin] {
+            if !ours.exists() {
+                continue;
+            }
+            if self.content.ending.is_abrupt() && !Ending::of(ours)?.is_abrupt() {
+                return Ok(true);
+            }
+            // The start of our file has a mail that we lack only if that is a stump.
+            if Likeness::of(self.download, ours)? == Likeness::Shorter
+                && Comparison::of(self.download, ours)?.has_new_mail
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// `None` if the download has all that is at `ours`, and more.

@@ -11,6 +11,7 @@ use super::partial::Partial;
 use crate::error::{Error, Result};
 use crate::event::{Report, Step};
 use crate::item::{Nature, Volume};
+use crate::month::Month;
 use crate::net::{Client, with_retries};
 use crate::options::Removals;
 use crate::state::{Fetched, State, Version};
@@ -121,16 +122,17 @@ impl Update<'_> {
         }
         fetched.is_empty = !self.folder.join(&name).exists();
         fetched.announced = volume.announced;
+        fetched.last_month = content.days.last().copied().and_then(Month::of);
 
         let before = self.state.known(volume, self.folder);
         let mut loss = None;
-        if installed.lacking > 0 && volume.nature != Nature::Search {
+        if !installed.lacking.is_empty() && volume.nature != Nature::Search {
             loss = Some(Loss {
-                error: Error::lacking(&volume.url, installed.lacking),
-                is_known: before.and_then(|known| known.lacking) >= Some(installed.lacking),
+                error: Error::lacking(&volume.url, installed.lacking.len()),
+                is_known: before.is_some_and(|known| known.lacking.is_superset(&installed.lacking)),
             });
             if installed.change == Change::Unchanged {
-                fetched.lacking = Some(installed.lacking);
+                fetched.lacking = installed.lacking;
             }
         }
         if loss.is_some() || looks_faulty(volume, &content, received.manner) {
@@ -156,13 +158,14 @@ impl Update<'_> {
 }
 
 fn check_is_whole(volume: &Volume, content: &Content, manner: Manner) -> Result<()> {
-    // Only Pony Mail sends no bytes for no mail, and then it has announced none.
-    let may_be_blank = match volume.nature {
+    let may_be_empty = match volume.nature {
         Nature::File => false,
+        _ if content.ending == Ending::Packed => true,
+        // Only Pony Mail sends no bytes for no mail, and then it has announced none.
         Nature::Export => volume.announced.is_none() && !volume.name.ends_with(".gz"),
         Nature::MonthSearch | Nature::Search => matches!(manner, Manner::NoHits | Manner::NotFound),
     };
-    if content.mails == 0 && content.ending != Ending::Packed && !may_be_blank {
+    if content.mails == 0 && !may_be_empty {
         return Err(Error::empty(&volume.url));
     }
     // A file that somebody saved may lack its last newline, but not one that an archiver wrote.
@@ -176,7 +179,7 @@ fn check_is_whole(volume: &Volume, content: &Content, manner: Manner) -> Result<
 /// Signs that are too weak to refuse a download, and reason enough to ask again.
 fn looks_faulty(volume: &Volume, content: &Content, manner: Manner) -> bool {
     let may_be_cut = match content.ending {
-        Ending::Packed => content.mails == 0 && volume.nature == Nature::File,
+        Ending::Packed => false,
         Ending::BlankLine => manner == Manner::OpenEnded,
         Ending::Line | Ending::MidLine => true,
         Ending::NoBytes => manner != Manner::NoHits,

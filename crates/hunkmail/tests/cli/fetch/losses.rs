@@ -51,7 +51,7 @@ fn a_download_with_less_never_replaces_the_file() {
             "middle of a mail",
         ),
         (answer(200, "", &whole[..two_mails]), "lacks 1 of"),
-        (answer(200, "", gzip("")), "lacks 3 of"),
+        (answer(200, "", gzip("")), "the answer is empty"),
         (answer(304, "", ""), "304"),
     ] {
         file.fetch(faulty).fails(message);
@@ -138,12 +138,31 @@ fn other_headers_make_no_other_mail() {
 
 #[test]
 fn accepting_removals_accepts_no_empty_or_cut_answer() {
-    let file = OneFile::mirrored(answer(200, "", numbered(0..2)));
-    for faulty in [answer(200, "", ""), open_ended("", &numbered(0..2)[..100])] {
+    let whole = numbered(0..2);
+    let file = OneFile::mirrored(answer(200, "", &whole));
+    let through = |text: &str| &whole[..whole.rfind(text).unwrap() + text.len()];
+    let headers = &whole[..whole.find("\n\n").unwrap() + 2];
+    for (faulty, message) in [
+        (answer(200, "", ""), "no whole file"),
+        (answer(200, "", gzip("")), "no whole file"),
+        (open_ended("", &whole[..100]), "no whole file"),
+        (answer(200, "", through("change 1\n")), "no whole file"),
+        (answer(200, "", headers), "the mirror keeps them"),
+    ] {
         *file.answer.lock().unwrap() = faulty;
         let ran = file.sandbox.run(&["fetch", "--accept-removals"]);
-        ran.fails("no whole file");
-        assert_has(&file.sandbox, 0..2);
+        ran.fails(message);
+        assert_eq!(file.bytes(), whole.as_bytes());
+    }
+}
+
+#[test]
+fn the_removal_of_another_mail_is_reported_anew() {
+    let file = OneFile::mirrored(answer(200, "", numbered(0..3)));
+    for left in [0..2, 1..3] {
+        let download = answer(200, "", numbered(left));
+        file.fetch(download.clone()).fails("lacks 1 of");
+        file.fetch(download).ok();
     }
 }
 

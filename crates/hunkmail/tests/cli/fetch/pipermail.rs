@@ -1,6 +1,7 @@
 //! Mailman 2 and its archiver.
 
 use std::fs;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
@@ -13,6 +14,15 @@ const RAW_MBOX: &str = "/pipermail/lamp.mbox/lamp.mbox";
 
 fn volume(age: u32, ending: &str) -> String {
     format!("{INDEX}{}{ending}", months_ago(age).format("%Y-%B"))
+}
+
+fn let_days_pass(sandbox: &Sandbox, days: i64) {
+    let path = mirror_folder(sandbox).join(".mirror.json");
+    let mut state: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    for file in state["files"].as_object_mut().unwrap().values_mut() {
+        file["checked"] = (file["checked"].as_i64().unwrap() - days * 24 * 3600).into();
+    }
+    fs::write(&path, state.to_string()).unwrap();
 }
 
 #[test]
@@ -66,12 +76,7 @@ fn mail_that_joins_an_old_month_is_found_as_the_months_are_reviewed_one_by_one()
     let sandbox = Sandbox::new();
     sandbox.run(&["fetch", &server.url(INDEX)]).ok();
 
-    let path = mirror_folder(&sandbox).join(".mirror.json");
-    let mut state: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    for file in state["files"].as_object_mut().unwrap().values_mut() {
-        file["checked"] = (file["checked"].as_i64().unwrap() - 31 * 24 * 3600).into();
-    }
-    fs::write(&path, state.to_string()).unwrap();
+    let_days_pass(&sandbox, 31);
     list.post(3, 10..11);
     list.post(4, 11..12);
     sandbox.run(&["fetch"]).ok();
@@ -107,6 +112,33 @@ fn a_raw_mbox_that_is_only_linked_gives_way_to_the_months() {
     assert_has(&sandbox, 0..4);
     sandbox.run(&["fetch"]).ok();
     assert_eq!(server.requests_for(RAW_MBOX).len(), 1);
+}
+
+#[test]
+fn a_raw_mbox_that_is_withdrawn_gives_way_to_the_months_from_its_last_mail_on() {
+    for later in [RawMbox::Unlinked, RawMbox::Forbidden] {
+        let list = List::default();
+        list.post(9, 0..1);
+        list.post(6, 1..2);
+        let (before, after) = (list.in_pipermail(RawMbox::Served), list.in_pipermail(later));
+        let origin = Arc::new(Mutex::new(before.origin.clone()));
+        let current = origin.clone();
+        let server =
+            Server::start(move |request| request.pass_to(&current.lock().unwrap()).unwrap());
+        let sandbox = Sandbox::new();
+        sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+
+        *origin.lock().unwrap() = after.origin.clone();
+        list.post(6, 2..3);
+        list.post(4, 3..4);
+        if later == RawMbox::Forbidden {
+            sandbox.run(&["fetch"]).fails("403");
+            sandbox.run(&["fetch"]).fails("403");
+            let_days_pass(&sandbox, 3);
+        }
+        sandbox.run(&["fetch"]).ok().says("2 downloaded");
+        assert_has(&sandbox, 0..4);
+    }
 }
 
 #[test]

@@ -44,6 +44,7 @@ impl InboxSite {
     /// Adds `/all/`, the index of all lists. The manifest is then written from that, and lags.
     fn with_all(self) -> InboxSite {
         let script = "public-inbox-index inbox
+            git config -f .public-inbox/config publicinbox.wwwlisting all
             git config -f .public-inbox/config extindex.all.topdir $PWD/all
             public-inbox-extindex --no-fsync --all all";
         self.host.shell(script).ok();
@@ -161,6 +162,7 @@ fn a_thread_or_a_search_is_fetched_alone() {
         ("/lamp/0@example.org/T/#u", vec![0, 1]),
         ("/lamp/1@example.org/", vec![0, 1]),
         ("/lamp/1%40example.org", vec![0, 1]),
+        ("/lamp/1@example.org/raw", vec![0, 1]),
         ("/all/2@example.org/t/", vec![2]),
         ("/all/2@example.org/", vec![2]),
         ("/all/?q=period_1+OR+s%3A%22change+2%22&x=t", vec![1, 2]),
@@ -209,6 +211,9 @@ fn an_address_of_no_one_list_says_what_to_give_and_leaves_no_mirror() {
     for (path, message) in [
         ("/all/", site.url("/all/MESSAGE-ID/T/")),
         ("/all", site.url("/NAME/")),
+        ("/", format!("lists, such as {}", site.url("/lamp/"))),
+        ("/all/new.atom", site.url("/NAME/")),
+        ("/all/?q=", format!("{}\n", site.url("/all/?q=WORDS"))),
         ("/lamp/?q=", format!("whole list is {}", site.url("/lamp/"))),
         ("/lamp/9@example.org/T/", "404".into()),
     ] {
