@@ -67,7 +67,7 @@ fn names_a_version(label: &str) -> bool {
     names_one
 }
 
-fn message_id_in(url: &str) -> Option<String> {
+pub(crate) fn message_id_in(url: &str) -> Option<String> {
     let (_, address) = url.trim_matches(['<', '>']).split_once("://")?;
     let (_host, path) = address.split_once('/')?;
     let without_fragment = path.split('#').next()?;

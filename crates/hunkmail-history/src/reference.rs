@@ -4,6 +4,7 @@ use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::engine::{Detail, Records};
 use hunkmail_query::{Key, Query, StandingTest, Term};
 
+use crate::clues::message_id_in;
 use crate::error::{Error, Result};
 use crate::keys::{message_id_key, repository};
 use crate::repeats;
@@ -12,7 +13,7 @@ use crate::times::sent_at;
 const ID_DIGITS: usize = 16;
 const MIN_PREFIX_DIGITS: usize = 4;
 
-/// The record that an id, `r123`, `project:r123`, hash prefix or Message-ID names.
+/// The record that an id, `r123`, `project:r123`, hash prefix, Message-ID or lore address names.
 pub fn resolve(archive: &Records, reference: &str) -> Result<Record> {
     let mut found = candidates(archive, reference.trim())?;
     found.sort_by_key(fullest_first);
@@ -45,18 +46,29 @@ pub fn resolve_threads(archive: &Records, query: &Query) -> Result<()> {
 /// As [`resolve`], but a Message-ID may name several records, such as the patches that were attached
 /// to one mail. They are in one thread, and the first stands for them.
 pub fn resolve_in_thread(archive: &Records, reference: &str) -> Result<Record> {
-    let message_id = reference.trim().trim_matches(['<', '>']);
+    let message_ids = possible_message_ids(reference.trim());
+    let is_named = |record: &Record| {
+        let message_id = record.message_id.as_ref();
+        message_id.is_some_and(|message_id| message_ids.contains(message_id))
+    };
     match resolve(archive, reference) {
         Err(Error::Ambiguous(_, mut records))
-            if records.iter().all(|record| {
-                record.message_id.as_deref() == Some(message_id) && record.sent == records[0].sent
-            }) =>
+            if records
+                .iter()
+                .all(|record| is_named(record) && record.sent == records[0].sent) =>
         {
             records.sort_by_key(|record| (record.series.map(|series| series.number), record.id));
             Ok(records.remove(0))
         }
         resolved => resolved,
     }
+}
+
+/// The reference itself, and what it holds if it is a mail's address: `https://host/list/ID/T/#u`.
+fn possible_message_ids(reference: &str) -> Vec<String> {
+    let mut message_ids = vec![reference.trim_matches(['<', '>']).to_string()];
+    message_ids.extend(message_id_in(reference));
+    message_ids
 }
 
 /// Of several notices of one commit, the fullest is the one to read.
@@ -81,10 +93,11 @@ fn candidates(archive: &Records, reference: &str) -> Result<Vec<Record>> {
         }
     }
 
-    let message_id = reference.trim_matches(['<', '>']);
-    let found = archive.related(message_id_key(message_id), Detail::Whole)?;
-    if !found.is_empty() {
-        return Ok(found);
+    for message_id in possible_message_ids(reference) {
+        let found = archive.related(message_id_key(&message_id), Detail::Whole)?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
     }
 
     let reference = reference.to_lowercase();

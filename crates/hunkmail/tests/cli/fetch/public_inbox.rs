@@ -236,7 +236,7 @@ fn the_address_of_a_thread_is_enough_to_apply_its_series() {
     let script = format!(
         "git init -q work; cd work; printf '%s\\n' 1 2 3 4 5 6 7 8 9 a b d z >lamp.c; git add .
         git config user.name Bo; git config user.email bo@example.org; git commit -qm start
-        hunkmail fetch {url}; hunkmail thread 2@example.org --format patch | git am -q
+        hunkmail fetch {url}; hunkmail thread {url} --format patch | git am -q
         git log --format=%s"
     );
     let ran = Sandbox::new().shell(&script).ok();
