@@ -45,6 +45,7 @@ impl InboxSite {
     fn with_all(self) -> InboxSite {
         let script = "public-inbox-index inbox
             git config -f .public-inbox/config publicinbox.wwwlisting all
+            git config -f .public-inbox/config publicinbox.grokManifest all
             git config -f .public-inbox/config extindex.all.topdir $PWD/all
             public-inbox-extindex --no-fsync --all all";
         self.host.shell(script).ok();
