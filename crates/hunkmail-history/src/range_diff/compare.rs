@@ -64,8 +64,8 @@ pub fn range_diff<'a>(
 
     let mut pairs = Vec::new();
     let mut next_old = 0;
-    for in_new in 0..=new.len() {
-        let (shown, to_come) = partners.split_at(in_new);
+    let mut add_dropped = |pairs: &mut Vec<Pair<'a>>, shown_count: usize| {
+        let (shown, to_come) = partners.split_at(shown_count);
         while next_old < old.len() && !to_come.contains(&Some(next_old)) {
             if !shown.contains(&Some(next_old)) {
                 pairs.push(Pair {
@@ -76,9 +76,9 @@ pub fn range_diff<'a>(
             }
             next_old += 1;
         }
-        let Some(&partner) = to_come.first() else {
-            break;
-        };
+    };
+    for (in_new, &partner) in partners.iter().enumerate() {
+        add_dropped(&mut pairs, in_new);
         let hunks = match partner {
             Some(in_old) => difference::hunks(&old_texts[in_old], &new_texts[in_new], deadline),
             None => Vec::new(),
@@ -89,6 +89,7 @@ pub fn range_diff<'a>(
             hunks,
         });
     }
+    add_dropped(&mut pairs, partners.len());
     pairing::check(deadline)?;
     Ok(pairs)
 }

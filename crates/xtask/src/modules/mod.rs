@@ -129,6 +129,16 @@ mod tests {
     }
 
     #[test]
+    fn a_module_is_read_from_the_file_that_its_attribute_names() {
+        let found = headlines(
+            r#"== lib.rs mod a; #[path = "other/place.rs"] mod b;
+               == a.rs use crate::b::B; pub struct A;
+               == other/place.rs use crate::a::A; pub struct B;"#,
+        );
+        assert_eq!(found, ["a circle of a, b"]);
+    }
+
+    #[test]
     fn two_folders_must_not_use_each_other() {
         let found = headlines(
             "== lib.rs mod a; mod b;

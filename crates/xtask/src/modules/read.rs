@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{Item, ItemMod, ItemUse, Meta, UseTree, Visibility};
+use syn::{Expr, Item, ItemMod, ItemUse, Lit, Meta, UseTree, Visibility};
 
 use super::tree::{Module, ModuleTree, Segments, joined};
 
@@ -51,6 +51,9 @@ fn add_child(
     }
     let name = child.ident.to_string();
     let path = joined(parent, &name);
+    if let Some(file) = path_attribute(child) {
+        return add_module(tree, &path, &items_of(&folder.join(file))?, folder);
+    }
     let folder = folder.join(&name);
     if let Some((_braces, items)) = &child.content {
         return add_module(tree, &path, items, &folder);
@@ -60,6 +63,20 @@ fn add_child(
         file = folder.with_extension("rs");
     }
     add_module(tree, &path, &items_of(&file)?, &folder)
+}
+
+/// The file of `#[path = "FILE"] mod name;`.
+fn path_attribute(module: &ItemMod) -> Option<String> {
+    for attribute in &module.attrs {
+        if let Meta::NameValue(pair) = &attribute.meta
+            && pair.path.is_ident("path")
+            && let Expr::Lit(value) = &pair.value
+            && let Lit::Str(file) = &value.lit
+        {
+            return Some(file.value());
+        }
+    }
+    None
 }
 
 fn is_for_tests(module: &ItemMod) -> bool {

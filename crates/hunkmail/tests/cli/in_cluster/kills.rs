@@ -160,7 +160,11 @@ fn one_of_three_nodes_may_die_during_indexing_and_during_a_search() {
         .ok()
         .says(&format!("{MAILS} records in all"));
     writer.write(SETTINGS, "");
-    let expected = everything(&writer);
+    let expected = writer
+        .run_line("search --format=jsonl --limit=0 change")
+        .ok()
+        .out;
+    assert_eq!(expected.lines().count(), MAILS);
     nodes.restart();
 
     // Each search stalls on its full pipe, with most of its hits still to be loaded.
