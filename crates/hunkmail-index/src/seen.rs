@@ -62,7 +62,7 @@ impl Seen {
     }
 
     /// Saves in one step. If two runs do so at once, some hits are shown again, and none is lost.
-    pub fn add(self, shown: &[Id]) -> Result<()> {
+    pub fn save_with(self, shown: &[Id]) -> Result<()> {
         if shown.is_empty() {
             return Ok(());
         }

@@ -114,8 +114,8 @@ mod tests {
     #[test]
     fn one_long_write_leaves_segments_near_the_limit() {
         let mut sizes = Vec::new();
-        for _ in 0..1000 {
-            sizes.push(10_000);
+        for size in [10_000; 1000] {
+            sizes.push(size);
             if let Some(first) = first_to_merge(&sizes, Stage::Midway) {
                 let rows = sizes.drain(first..).sum();
                 assert!(rows <= MAX_MERGED_ROWS);

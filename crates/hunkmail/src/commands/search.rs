@@ -152,7 +152,7 @@ impl Arguments {
         if let Some(seen) = seen
             && outcome != Outcome::Failure
         {
-            seen.add(&ids)?;
+            seen.save_with(&ids)?;
         }
         Ok(outcome)
     }
