@@ -22,7 +22,7 @@ use crate::parameters::Order;
 use crate::visit::{Answer, Visit};
 
 /// Counting reads every candidate. With more than these, the page comes first and offers to count.
-const MAX_CANDIDATES_TO_READ: usize = 25_000;
+const MAX_CANDIDATES_TO_READ: usize = 50_000;
 /// Kept back from counting, so that the page can still come without.
 const RESERVE: Duration = Duration::from_millis(300);
 
