@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use hunkmail_history::repository::TimelineMemory;
 use hunkmail_index::Index;
 
 use crate::address::PublicUrl;
@@ -21,6 +22,7 @@ pub struct Site {
 pub struct Snapshot {
     pub index: Index,
     pub counts: Counts,
+    pub timeline: TimelineMemory,
 }
 
 impl Site {
@@ -67,6 +69,7 @@ impl Snapshot {
         Arc::new(Snapshot {
             index,
             counts: Counts::default(),
+            timeline: TimelineMemory::default(),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use hunkmail_history::repository::{
-    Certainty, Choice, FileRequest, Passage, RecoveredFile, Standard, recover_file,
+    Certainty, Choice, FileRequest, Passage, RecoveredFile, Standard, TimelineMemory, recover_file,
 };
 use hunkmail_query::engine::Records;
 use hunkmail_view::label::count;
@@ -73,6 +73,7 @@ impl FileArguments {
             path: &self.path,
             at: self.at.as_deref(),
             choice: self.repository.choice(),
+            memory: &TimelineMemory::default(),
         };
         let mut file = recover_file(archive, &request)?;
         let standard = self.standard.standard();

@@ -1,9 +1,9 @@
 //! Which of an archive's repositories a question is about, and the search for its commits.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::convert::identity;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::time::Instant;
 
 use hunkmail_parse::Record;
@@ -123,15 +123,22 @@ impl<'a> Finder<'a> {
         wanted.is_none_or(|name| self.name_of(record).eq_ignore_ascii_case(name))
     }
 
-    /// Whether some mail announces the repository's Subversion revision.
-    pub fn has_revision(&self, name: &str, number: u64) -> Result<bool> {
+    /// Those of the repository's Subversion revisions that some mail announces.
+    pub fn mailed_revisions(
+        &self,
+        name: &str,
+        numbers: RangeInclusive<u64>,
+    ) -> Result<HashSet<u64>> {
         self.check_deadline()?;
+        let mut by_key = HashMap::new();
         for name in self.own_names(name) {
-            if self.archive.count_related(subversion_key(name, number))? > 0 {
-                return Ok(true);
+            for number in numbers.clone() {
+                by_key.insert(subversion_key(name, number), number);
             }
         }
-        Ok(false)
+        let keys = Vec::from_iter(by_key.keys().copied());
+        let holders = self.archive.holders(&keys)?;
+        Ok(holders.iter().map(|holder| by_key[&holder.key]).collect())
     }
 
     /// The heads of the other mails with the record's Subversion number.

@@ -11,6 +11,7 @@ use super::choice::{Choice, Finder};
 use super::content::text::{Line, Origin, Piece, Text};
 use super::locate::{Located, locate, step_of};
 use super::mailed::Content;
+use super::memory::TimelineMemory;
 use super::paths::is_within;
 use super::recovered::{Passage, RecoveredFile, RecoveredLine, Source};
 use super::replay::{Observer, Plan, Replay};
@@ -30,6 +31,8 @@ pub struct FileRequest<'a> {
     pub at: Option<&'a str>,
     /// Which repository is meant, if several have the path.
     pub choice: Choice<'a>,
+    /// Requests to the same state of the archive may share it.
+    pub memory: &'a TimelineMemory,
 }
 
 /// Replays the file's history up to the commit.
@@ -42,7 +45,7 @@ pub fn recover_file(archive: &Records, request: &FileRequest) -> Result<Recovere
     let Located {
         timeline,
         spellings,
-    } = locate(&finder, request.path, at.as_ref())?;
+    } = locate(&finder, request.path, at.as_ref(), request.memory)?;
     let views = match &at {
         Some(at) => Vec::from_iter(step_of(&timeline, at)),
         None => tips(&timeline),

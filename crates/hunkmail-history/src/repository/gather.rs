@@ -20,6 +20,8 @@ const ROUNDS_BEFORE_ALL_MOVES: usize = 3;
 const LONGEST_TERM: usize = 120;
 /// One query has alternatives up to this size.
 const QUERY_BYTES: usize = 4000;
+/// Each has a few terms, and a query may have 256.
+const ALTERNATIVES_IN_QUERY: usize = 48;
 
 pub struct Gatherer<'a> {
     finder: Finder<'a>,
@@ -195,9 +197,12 @@ impl<'a> Gatherer<'a> {
 /// Joins the alternatives with `OR`, into as few groups as stay within a query's size.
 pub fn in_few_queries(alternatives: Vec<String>) -> Vec<String> {
     let mut groups: Vec<String> = Vec::new();
-    for alternative in alternatives {
+    for (position, alternative) in alternatives.iter().enumerate() {
+        let is_full = position % ALTERNATIVES_IN_QUERY == 0;
         match groups.last_mut() {
-            Some(group) if group.len() < QUERY_BYTES => *group += &format!(" OR ({alternative})"),
+            Some(group) if !is_full && group.len() < QUERY_BYTES => {
+                *group += &format!(" OR ({alternative})");
+            }
             _ => groups.push(format!("({alternative})")),
         }
     }

@@ -1,26 +1,34 @@
 //! Finds the repository that has a file, and as much of its timeline as that file needs.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use hunkmail_parse::{Kind, Record};
 
 use super::choice::{Census, Finder};
 use super::gather::Gatherer;
+use super::memory::TimelineMemory;
 use super::paths::{bridged, trimmed};
+use super::revisions::Revisions;
 use super::system::System;
-use super::timeline::{Step, Timeline};
+use super::timeline::{Commit, Step, Timeline};
 use super::trail::{Start, touched_paths, trail};
 use crate::error::Result;
 
 pub struct Located {
     /// Empty if no repository has the path.
-    pub timeline: Timeline,
+    pub timeline: Arc<Timeline>,
     /// What the path may be called in the repository, the likeliest first.
     pub spellings: Vec<String>,
 }
 
 /// The timeline has the commit `at`, or else the repository's latest.
-pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Located> {
+pub fn locate(
+    finder: &Finder,
+    given: &str,
+    at: Option<&Record>,
+    memory: &TimelineMemory,
+) -> Result<Located> {
     let path = trimmed(given);
     let mut gatherer = Gatherer::new(finder.clone(), Kind::Commit);
     let name = gatherer.full_name(path)?;
@@ -32,7 +40,7 @@ pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Locat
     }
     census.expect_one()?;
     let Some(sample) = at.or(touching.first().copied()) else {
-        let timeline = Timeline::new(Vec::new());
+        let timeline = Arc::new(Timeline::new(Vec::new()));
         return Ok(Located {
             timeline,
             spellings,
@@ -46,7 +54,8 @@ pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Locat
     // Numbers and dates give any few commits their order. Parents order only all of them.
     let has_own_order = matches!(system, System::Subversion | System::Cvs);
     if !has_own_order || touching.iter().any(|record| System::of(record) != system) {
-        let timeline = whole_timeline(&finder, finder.heads(&all_commits)?)?;
+        let build = || whole_timeline(&finder, finder.heads(&all_commits)?);
+        let timeline = memory.recall_or(&repository, build)?;
         return Ok(Located {
             timeline,
             spellings,
@@ -75,10 +84,12 @@ pub fn locate(finder: &Finder, given: &str, at: Option<&Record>) -> Result<Locat
         }
         paths
     })?;
-    timeline.close_gaps(|number| finder.has_revision(&repository, number))?;
+    let highest = timeline.commits.iter().filter_map(Commit::number).max();
+    let mut revisions = Revisions::new(&finder, &repository, highest.unwrap_or_default());
+    timeline.close_gaps(|number| revisions.is_mailed(number))?;
     weigh_gaps(&finder, &mut timeline)?;
     Ok(Located {
-        timeline,
+        timeline: Arc::new(timeline),
         spellings,
     })
 }

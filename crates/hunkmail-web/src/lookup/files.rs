@@ -34,7 +34,13 @@ pub fn content(visit: &Visit) -> Result<RecoveredFile, Failure> {
     let path = visit.parameters.required("path")?;
     let at = visit.parameters.get("at");
     in_repository(visit, |choice| {
-        recover_file(&visit.turn.records, &FileRequest { path, at, choice })
+        let request = FileRequest {
+            path,
+            at,
+            choice,
+            memory: &visit.snapshot.timeline,
+        };
+        recover_file(&visit.turn.records, &request)
     })
 }
 

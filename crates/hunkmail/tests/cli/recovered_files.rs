@@ -107,6 +107,19 @@ fn masked(mbox: &str) -> String {
 }
 
 #[test]
+fn a_missing_revision_is_found_anywhere_in_a_long_run_of_other_commits() {
+    // Numbers are looked up in batches, of which the first is from 2 to 65.
+    for missing in [2, 65, 66, 67, 199] {
+        let mut changes = vec![(1, added("a.c", "a\n"))];
+        for number in (2..=200).filter(|number| *number != missing) {
+            changes.push((number, added(&format!("other{number}"), "x\n")));
+        }
+        let cause = format!("r{missing} is missing");
+        lamp(changes).run_line("cat a.c").fails(&cause);
+    }
+}
+
+#[test]
 fn a_missing_revision_leaves_a_file_to_a_guess_and_a_misfit_makes_it_unknown() {
     let sandbox = lamp(vec![
         (1, added("trunk/a.c", "a\nb\n")),
@@ -618,21 +631,22 @@ fn log_follows_folders_to_the_revision_that_was_copied() {
 
 #[test]
 fn a_file_is_followed_through_more_renames_than_are_looked_up_one_by_one() {
-    let mut mbox = revision("lamp", 1, &[added("f1", "a\n")]);
+    // Short names in a folder make the most query terms.
+    let mut mbox = revision("lamp", 1, &[added("d/1", "a\n")]);
     for number in 2..=300 {
-        let old = format!("f{}", number - 1);
+        let old = format!("d/{}", number - 1);
         mbox += &revision(
             "lamp",
             number,
             &[
-                copied(&format!("f{number}"), number - 1, &old),
+                copied(&format!("d/{number}"), number - 1, &old),
                 removed(&old),
             ],
         );
     }
     let sandbox = Sandbox::with_mail(mbox);
-    assert_eq!(log(&sandbox, "--follow f300").len(), 300);
-    assert_eq!(sandbox.run_line("cat f300").ok().out, "a\n");
+    assert_eq!(log(&sandbox, "--follow d/300").len(), 300);
+    assert_eq!(sandbox.run_line("cat d/300").ok().out, "a\n");
 }
 
 #[test]

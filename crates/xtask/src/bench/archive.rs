@@ -98,9 +98,17 @@ impl<'a> Archive<'a> {
 
     /// Indexes one more source.
     pub fn add(&self, source: &Path) -> Result<()> {
-        let mut index = self.command(&["index"]);
-        let output = index.arg(source).output()?;
-        ensure_indexed(&index, &output)
+        self.change_source("index", source)
+    }
+
+    pub fn forget(&self, source: &Path) -> Result<()> {
+        self.change_source("forget", source)
+    }
+
+    fn change_source(&self, verb: &str, source: &Path) -> Result<()> {
+        let mut command = self.command(&[verb]);
+        let output = command.arg(source).output()?;
+        ensure_indexed(&command, &output)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

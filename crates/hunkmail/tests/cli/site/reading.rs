@@ -176,6 +176,25 @@ fn a_patch_leads_to_its_series_its_reviews_and_what_changed() {
 }
 
 #[test]
+fn a_file_comes_from_its_own_repository_and_from_the_latest_index() {
+    let in_list = |list: &str, second, digit, line: &str| {
+        let change = diff("horn.c", &format!(" int a;\n+{line}"));
+        let headers = format!("List-Id: <{list}-commits.example.org>\nSubject:");
+        commit(second, digit, "Turn", &change).replacen("Subject:", &headers, 1)
+    };
+    let site =
+        Site::with_mail(in_list("lamp", 1, 'a', "lamp();") + &in_list("buoy", 2, 'b', "buoy();"));
+    let file_at = |hash| site.text(&format!("/api/file?path=horn.c&partial=1&at={hash}"));
+    assert!(file_at("aaaaaaa").contains("lamp();"));
+    assert!(file_at("bbbbbbb").contains("buoy();"));
+
+    let later = in_list("buoy", 3, 'c', "bell();");
+    site.sandbox.write("archive/data/later", later);
+    site.sandbox.run(&["index"]).ok();
+    assert!(file_at("ccccccc").contains("bell();"));
+}
+
+#[test]
 fn what_the_mail_lacks_is_said_on_a_page_and_refused_to_a_program() {
     let change = diff("lamp.c", " int a;\n+int b;");
     let part = |second, tag| patch(second, "Dim it", &change).replace("[PATCH]", tag);

@@ -66,7 +66,7 @@ pub fn run_in_large(workspace: &Workspace, large: &Archive) -> Result<()> {
         &["Command", "Wall, ms", "Lines printed"],
     );
     let outcome = busy_file_rows(large, &format!("among {} records", large.records()?));
-    measure::output(large.command(&["forget"]).arg(mbox))?;
+    large.forget(&mbox)?;
     outcome
 }
 
