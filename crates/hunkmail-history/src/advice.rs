@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use hunkmail_parse::Id;
-use hunkmail_query::Query;
 use hunkmail_query::engine::{Detail, Records, Search};
+use hunkmail_query::facts::MIN_HASH_DIGITS;
 use hunkmail_query::wording::{Wording, slips, variants};
+use hunkmail_query::{Query, quote};
 
 use crate::reference::{resolve, resolve_threads};
 
@@ -48,16 +49,16 @@ pub fn advice_on_hits(query: &Query) -> Vec<Hint> {
 pub fn advice_on_no_hits(archive: &Records, query: &Query, deadline: Instant) -> Vec<Hint> {
     let archive = &archive.until(deadline);
     if let Some(word) = query.wording.only_word()
-        && let Ok(record) = resolve(archive, word)
+        && let Some(hint) = named_record(archive, word)
     {
-        return vec![Hint {
-            reason: format!("`{word}` names a record"),
-            remedy: Some(Remedy::Record(record.id)),
-        }];
+        return vec![hint];
     }
     let mut hints = advice_on_hits(query);
     let has_slip = !hints.is_empty();
+    let mut names = query.wording.words().filter_map(name_at_end);
+    hints.extend(names.find_map(|name| named_record(archive, name)));
     let probe = Probe { archive };
+    hints.extend(probe.pasted_subject(&query.wording));
     if probe.finds(&Wording::default()) != Some(true) {
         return hints;
     }
@@ -74,6 +75,21 @@ pub fn advice_on_no_hits(archive: &Records, query: &Query, deadline: Instant) ->
         }
     }
     hints
+}
+
+fn named_record(archive: &Records, name: &str) -> Option<Hint> {
+    let record = resolve(archive, name).ok()?;
+    Some(Hint {
+        reason: format!("`{name}` names a record"),
+        remedy: Some(Remedy::Record(record.id)),
+    })
+}
+
+/// The hash or Message-ID in `commit:6d337ea`, `id:1@example.org` or `https://host/c/6d337ea`.
+fn name_at_end(word: &str) -> Option<&str> {
+    let end = word.rsplit([':', '/', '=']).find(|end| !end.is_empty())?;
+    let is_hash = end.len() >= MIN_HASH_DIGITS && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_hash || end.contains('@')).then_some(end)
 }
 
 /// The first operand after which no hit is left.
@@ -117,6 +133,19 @@ impl Probe<'_> {
             .search(&search, drop, ControlFlow::Break)
             .ok()?;
         Some(effort.hits > 0)
+    }
+
+    /// Words are looked for in titles, which lack the tag of `[PATCH v2] Dim it`.
+    fn pasted_subject(&self, wording: &Wording) -> Option<Hint> {
+        let text = wording.to_string();
+        if !text.starts_with('[') && !text.starts_with("Re: ") {
+            return None;
+        }
+        let query = Query::parse(&format!("subject:{}", quote(&text))).ok()?;
+        self.finds(&query.wording)?.then(|| Hint {
+            reason: "a subject's tags are not among its words".into(),
+            remedy: Some(Remedy::Query(query.wording.to_string())),
+        })
     }
 
     /// All the operands together are known to find nothing.

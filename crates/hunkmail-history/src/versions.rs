@@ -92,8 +92,8 @@ impl Versions {
     }
 
     /// The posting with its earlier and later versions, in order. Another person's version is among
-    /// them, but what is only a version of that is not. Nor is a piece of a later version that has
-    /// none of this one's patches.
+    /// them, but what is only a version of that is not. A piece of a later version, and another
+    /// person's version of a later one, must have one of this one's patches.
     pub fn around(&self, members: &[Member], postings: &Postings, own: usize) -> Vec<usize> {
         let outline = |index: usize| Outline::of(members, &postings.list[index]);
         let opening = |index: usize| &members[postings.list[index].opening()];
@@ -104,11 +104,14 @@ impl Versions {
             let mut followed = BTreeSet::new();
             while let Some(from) = waiting.pop() {
                 for &Step { to, is_partial } in &steps[from] {
-                    if is_partial && !own_outline.shares_a_title_with(&outline(to)) {
+                    let is_taken_over = !opening(to).is_by_same_person(opening(from));
+                    // What is directly a version of it may have only its change-id.
+                    let needs_title = is_partial || (is_taken_over && from != own);
+                    if needs_title && !own_outline.shares_a_title_with(&outline(to)) {
                         continue;
                     }
                     found.insert(to);
-                    if opening(to).is_by_same_person(opening(from)) && followed.insert(to) {
+                    if !is_taken_over && followed.insert(to) {
                         waiting.push(to);
                     }
                 }

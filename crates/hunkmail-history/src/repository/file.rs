@@ -80,9 +80,10 @@ pub fn recover_file(archive: &Records, request: &FileRequest) -> Result<Recovere
     }
     Err(Error::NoFile {
         path: request.path.into(),
-        reason: match &at {
-            Some(at) => format!("no mail up to {} has it", commit_name(at)),
-            None => "no commit changes it".into(),
+        reason: match (&at, request.choice.repository) {
+            (Some(at), _) => format!("no mail up to {} has it", commit_name(at)),
+            (None, Some(_)) => "no commit of a repository of that name changes it".into(),
+            (None, None) => "no commit changes it".into(),
         },
     })
 }

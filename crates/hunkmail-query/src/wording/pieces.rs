@@ -93,6 +93,27 @@ impl Wording {
         }
     }
 
+    /// The operand that asks for any of these.
+    pub(super) fn any_of(mut operands: Vec<Wording>) -> Wording {
+        if operands.len() == 1 {
+            return operands.remove(0);
+        }
+        let mut pieces = vec![Piece::Open];
+        for (position, operand) in operands.into_iter().enumerate() {
+            if position > 0 {
+                pieces.push(Piece::Or);
+            }
+            pieces.extend(operand.pieces);
+        }
+        pieces.push(Piece::Close);
+        Wording { pieces }
+    }
+
+    /// The values of the terms that have no field.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().filter_map(Piece::word)
+    }
+
     /// The word, if the query is one term without a field.
     pub fn only_word(&self) -> Option<&str> {
         match &self.pieces[..] {

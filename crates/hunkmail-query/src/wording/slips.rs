@@ -1,13 +1,19 @@
 //! Operators as other search boxes spell them. Here they are words, since code is full of them.
 
-use super::pieces::{Piece, Rewording, Wording};
+use super::pieces::{Piece, Rewording, TermPiece, Wording};
 
 /// The query with each such word as the operator that it may have been meant as.
 pub fn slips(wording: &Wording) -> Option<Rewording> {
     let typed = &wording.pieces;
     let mut pieces = Vec::new();
     let mut slips = Vec::new();
+    let mut depth = 0;
     for (position, piece) in typed.iter().enumerate() {
+        match piece {
+            Piece::Open => depth += 1,
+            Piece::Close => depth -= 1,
+            Piece::Or | Piece::Not | Piece::Term(_) => {}
+        }
         let place = Place {
             follows_term: matches!(pieces.last(), Some(Piece::Term(_) | Piece::Close)),
             precedes_term: !matches!(
@@ -16,10 +22,12 @@ pub fn slips(wording: &Wording) -> Option<Rewording> {
             ),
             is_alone: typed.len() == 1,
         };
-        if let Some(word) = piece.word()
-            && let Some(meant) = as_operator(word, place)
+        // In `s:(lamp or horn)`, each word has the group's field.
+        if let Piece::Term(term) = piece
+            && (term.field.is_none() || (depth > 0 && follows_own_field(term, &typed[..position])))
+            && let Some(meant) = as_operator(term, place)
         {
-            slips.push(format!("`{word}`"));
+            slips.push(format!("`{}`", term.value));
             pieces.extend(meant);
         } else {
             pieces.push(piece.clone());
@@ -31,8 +39,36 @@ pub fn slips(wording: &Wording) -> Option<Rewording> {
         [slip] => format!("{slip} is searched for as text"),
         _ => format!("{} are searched for as text", slips.join(", ")),
     };
-    let wording = Wording { pieces };
-    Some(Rewording { reason, wording })
+    let mut meant = Wording { pieces };
+    if wording.alternatives().len() == 1 {
+        meant = with_or_before_and(&meant);
+    }
+    Some(Rewording {
+        reason,
+        wording: meant,
+    })
+}
+
+fn follows_own_field(term: &TermPiece, before: &[Piece]) -> bool {
+    matches!(before.last(), Some(Piece::Term(last)) if last.field == term.field)
+}
+
+/// In other search boxes, `kind:commit horn or lens` is `kind:commit (horn OR lens)`.
+fn with_or_before_and(wording: &Wording) -> Wording {
+    let mut choices: Vec<Vec<Wording>> = Vec::new();
+    for operands in wording.alternatives() {
+        for (position, operand) in operands.into_iter().enumerate() {
+            match choices.last_mut() {
+                Some(choice) if position == 0 => choice.push(operand),
+                _ => choices.push(vec![operand]),
+            }
+        }
+    }
+    if choices.len() == 1 {
+        return wording.clone();
+    }
+    let operands: Vec<Wording> = choices.into_iter().map(Wording::any_of).collect();
+    Wording::all_of(&operands)
 }
 
 /// What stands around a word.
@@ -43,7 +79,8 @@ struct Place {
     is_alone: bool,
 }
 
-fn as_operator(word: &str, place: Place) -> Option<Vec<Piece>> {
+fn as_operator(term: &TermPiece, place: Place) -> Option<Vec<Piece>> {
+    let word = &term.value;
     let is_between = place.follows_term && place.precedes_term;
     match word.to_lowercase().as_str() {
         "or" | "|" | "||" if is_between => return Some(vec![Piece::Or]),
@@ -52,12 +89,13 @@ fn as_operator(word: &str, place: Place) -> Option<Vec<Piece>> {
         _ => {}
     }
     let (sign, rest) = word.split_at_checked(1)?;
-    if place.is_alone || !is_prose(rest) {
+    // The word may only open a phrase or a group: `-"low battery"`.
+    if place.is_alone || !is_prose(rest.trim_start_matches(['"', '('])) {
         return None;
     }
     match sign {
-        "-" | "!" => Some(vec![Piece::Not, Piece::term(None, rest)]),
-        "+" => Some(vec![Piece::term(None, rest)]),
+        "-" | "!" => Some(vec![Piece::Not, Piece::term(term.field, rest)]),
+        "+" => Some(vec![Piece::term(term.field, rest)]),
         _ => None,
     }
 }
@@ -82,7 +120,19 @@ mod tests {
             ("(a b) || path:c | d", Some("(a b) OR path:c OR d")),
             ("horn and not lens", Some("horn NOT lens")),
             ("horn -lens +Lamp", Some("horn NOT lens Lamp")),
-            ("horn or or lens", Some("horn OR or lens")),
+            ("horn or or lens", Some("(horn OR or) lens")),
+            (
+                "kind:commit horn or lens",
+                Some("kind:commit (horn OR lens)"),
+            ),
+            ("a or b or c -lens", Some("(a OR b OR c) NOT lens")),
+            ("a b OR c or d", Some("a b OR c OR d")),
+            ("s:(horn or lens)", Some("(s:horn OR s:lens)")),
+            ("s:(horn -lens)", Some("(s:horn NOT s:lens)")),
+            ("horn -(lens OR lamp)", Some("horn NOT (lens OR lamp)")),
+            (r#"horn -"low battery""#, Some(r#"horn NOT "low battery""#)),
+            (r#"+"low battery""#, Some(r#""low battery""#)),
+            ("added:a added:|| added:b", None),
             ("or horn", None),
             ("(horn or) lens", None),
             ("not found", None),

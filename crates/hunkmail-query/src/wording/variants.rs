@@ -53,5 +53,20 @@ pub fn variants(operand: &Wording) -> Vec<Rewording> {
             }
         }
     }
+    if let Some(name) = field {
+        variants.extend(with_words_apart(name, value));
+    }
     variants
+}
+
+/// A shell's argument `'f:ada lamp'` is one term, and the same text in a search box is two.
+fn with_words_apart(field: &'static str, value: &str) -> Option<Rewording> {
+    let phrase = value.strip_prefix('"')?.strip_suffix('"')?;
+    let (first, rest) = phrase.split_once(' ')?;
+    let mut pieces = vec![Piece::term(Some(field), first)];
+    pieces.extend(rest.split_whitespace().map(|word| Piece::term(None, word)));
+    Some(Rewording {
+        reason: format!("all of {value} is looked for in {field}:"),
+        wording: Wording { pieces },
+    })
 }

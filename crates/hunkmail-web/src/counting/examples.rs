@@ -46,7 +46,7 @@ pub fn examples(turn: &Turn, facets: &Facets) -> Result<Vec<Example>, Failure> {
             "A commit, by its revision",
         ),
         (
-            has_states.then(|| "is:unanswered NOT is:superseded".into()),
+            has_states.then(|| terms::AWAITS_ANSWER.into()),
             "Patches that wait for an answer",
         ),
     ];

@@ -2,6 +2,8 @@
 
 use hunkmail_query::{Query, quote};
 
+pub const AWAITS_ANSWER: &str = "is:unanswered NOT is:superseded NOT is:applied";
+
 /// A query to which a term can be added.
 pub struct Narrowing {
     start: String,
@@ -30,6 +32,11 @@ impl Narrowing {
 
 pub fn person(name: &str) -> String {
     format!("person:{}", value(name))
+}
+
+/// Someone who wrote under exactly this name or address, in any letter case.
+pub fn author(name: &str) -> String {
+    format!("author:/(?i)^{}$/", in_regex(name))
 }
 
 pub fn folder(path: &str) -> String {

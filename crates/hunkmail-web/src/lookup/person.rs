@@ -31,7 +31,7 @@ pub struct Latest {
 impl Profile {
     pub fn find(visit: &Visit) -> Result<Profile, Failure> {
         let turn = visit.turn;
-        let name = visit.parameters.required("name")?;
+        let name = &usual_name(turn, visit.parameters.required("name")?)?;
         let by = terms::person(name);
         let addresses = own_addresses(turn, name)?;
         let mut figures = Vec::new();
@@ -46,11 +46,11 @@ impl Profile {
         if turn.records.require_standings().is_ok() {
             for (name, term) in [
                 ("applied", "is:applied"),
-                ("unanswered", "is:unanswered NOT is:superseded"),
+                ("unanswered", terms::AWAITS_ANSWER),
             ] {
                 figures.push(Figure::count(turn, name, format!("{by} {term}"))?);
             }
-            let mut names = vec![name];
+            let mut names = vec![name.as_str()];
             names.extend(addresses.iter().map(String::as_str));
             let reviewer = terms::reviewer(&names);
             figures.push(Figure::count(turn, "reviewed", reviewer.clone())?);
@@ -75,6 +75,17 @@ impl Latest {
         let records = turn.newest(&q, LATEST, Detail::Head)?;
         Ok(Latest { q, records })
     }
+}
+
+/// `ada lind` and `Ada Lind (Lamp Ltd)` would find some reviews, and none of what she sent.
+fn usual_name(turn: &Turn, given: &str) -> Result<String, Failure> {
+    if turn.count(&terms::person(given))? == 0
+        && let Some(record) = turn.newest(&terms::author(given), 1, Detail::Head)?.pop()
+        && let Some(name) = turn.records.people()?.name(&record.author)
+    {
+        return Ok(name.into());
+    }
+    Ok(given.into())
 }
 
 /// A trailer may spell their name in another way, but has one of these.

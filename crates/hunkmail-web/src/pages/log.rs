@@ -34,7 +34,12 @@ pub fn page(visit: &Visit) -> Answer {
     let offset = visit.parameters.offset()?;
     let log = files::log(visit)?;
     let Some(latest) = log.entries.first() else {
-        return Err(Failure::NotFound(format!("no commit changes {path}")));
+        return Err(Failure::NotFound(
+            match visit.parameters.get("repository") {
+                Some(name) => format!("no commit changes {path} in a repository named {name}"),
+                None => format!("no commit changes {path}"),
+            },
+        ));
     };
     let window = Window::at(offset, PAGE_SIZE, log.entries.len())?;
     html(&LogPage {

@@ -70,7 +70,10 @@ impl Arguments {
         let index = context.index()?;
         let log = file_log(&index, &request)?;
         if log.entries.is_empty() {
-            messages::note(format!("no commit changes {path}"));
+            messages::note(match request.choice.repository {
+                Some(name) => format!("no commit changes {path} in a repository named {name}"),
+                None => format!("no commit changes {path}"),
+            });
             messages::hint(
                 "`hunkmail stats path:NAME --by path` lists the paths that contain a name",
             );

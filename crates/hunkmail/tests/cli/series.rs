@@ -286,13 +286,21 @@ fn evidence_leads_neither_through_a_third_party_nor_between_halves() {
 
         f - ada [PATCH] horn @h.c | change-id: 7-horn
 
-        g - ada [PATCH v2] siren @s.c | change-id: 7-horn",
+        g - ada [PATCH v2] siren @s.c | change-id: 7-horn
+
+        h - ada [PATCH] dim @d.c
+
+        i h ada [PATCH v2] darken @d.c
+
+        j i bo [PATCH v3] darken @d.c",
     ));
     for (asked, want) in [
         ("b1", "b1 b2"),
         ("c1", "d1 d2"),
         ("d1", "e1 e2"),
         ("f", "g"),
+        ("h", "i"),
+        ("i", "j"),
     ] {
         let export = sandbox.run_line(&format!("thread {asked}@example.org --format=patch"));
         assert_eq!(exported(&export.ok().out), want, "{asked}");

@@ -48,6 +48,30 @@ fn a_pasted_name_finds_its_record_before_those_that_mention_it() {
 }
 
 #[test]
+fn a_name_with_a_label_a_subject_and_one_argument_for_two_terms_get_a_hint() {
+    let sandbox = archive();
+    let id = strings(&sandbox.search("rev:aaaaaaaaaaaa"), "id").remove(0);
+    let show = format!("try: hunkmail show {id}");
+    for (query, hint) in [
+        ("commit:aaaaaaaaaaaa", show.as_str()),
+        ("commit aaaaaaaaaaaa", &show),
+        (
+            "https://git.example.org/lamp/commit/?id=aaaaaaaaaaaa",
+            &show,
+        ),
+        ("id:1@example.org", &show),
+        ("Message-ID: <1@example.org>", &show),
+        (
+            "[PATCH] Louder horn",
+            r#"try: subject:"[PATCH] Louder horn""#,
+        ),
+        ("f:ada louder", "try: f:ada louder"),
+    ] {
+        sandbox.run(&["search", query]).says(hint);
+    }
+}
+
+#[test]
 fn quotes_prefixes_and_accents_mean_what_they_mean_elsewhere() {
     let sandbox = archive();
     for (query, want) in [

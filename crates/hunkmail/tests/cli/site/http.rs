@@ -131,6 +131,16 @@ fn a_bad_parameter_gets_the_normal_page_with_its_cause() {
             422,
             "is no commit",
         ),
+        (
+            "/log?path=horn.c&repository=zz",
+            404,
+            "a repository named zz",
+        ),
+        (
+            "/file?path=horn.c&repository=zz",
+            404,
+            "a repository of that name",
+        ),
         ("/person?name=Nobody", 404, "goes by the name Nobody"),
     ] {
         let response = site.get(path);

@@ -112,6 +112,8 @@ fn a_persons_reviews_are_found_under_each_spelling_of_the_name_and_under_no_othe
     let person: Value = serde_json::from_str(&site.text("/api/person?name=Ada+Lind")).unwrap();
     let titles = crate::support::strings(person["reviews"].as_array().unwrap(), "title");
     assert_eq!(titles, ["by 3", "by 2"]);
+    let respelt = site.text("/api/person?name=ada+lind");
+    assert_eq!(serde_json::from_str::<Value>(&respelt).unwrap(), person);
     let other = site.page("/person?name=Ada+Lindgren");
     assert_eq!(other.link("reviewed").count, Some(1));
 }
