@@ -134,11 +134,22 @@ impl SourceList {
 }
 
 fn read_toml<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(T::default()),
-        text => toml::from_str(&text.at(path)?).map_err(|error| Error::Settings {
-            path: path.into(),
-            cause: error.to_string(),
-        }),
-    }
+    let text = match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(T::default()),
+        text => text.at(path)?,
+    };
+    toml::from_str(&text).map_err(|error| Error::Settings {
+        path: path.into(),
+        cause: without_its_line(&error, &text),
+    })
+}
+
+/// The error would quote the line, and an address there may hold a password.
+fn without_its_line(error: &toml::de::Error, text: &str) -> String {
+    let Some(span) = error.span() else {
+        return error.message().into();
+    };
+    let before = text.bytes().take(span.start);
+    let line = 1 + before.filter(|byte| *byte == b'\n').count();
+    format!("line {line}: {}", error.message())
 }

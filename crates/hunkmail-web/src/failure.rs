@@ -110,6 +110,7 @@ impl From<IndexError> for Failure {
     fn from(error: IndexError) -> Failure {
         match error {
             IndexError::TimedOut => Failure::TimedOut,
+            IndexError::Elsewhere(_) => Failure::NotFound(error.to_string()),
             _ => Failure::internal(error),
         }
     }

@@ -14,6 +14,8 @@ pub struct Frame {
     pub q: String,
     /// It goes along with the query, from page to page.
     pub order: Order,
+    /// Some mail is not in the index yet.
+    pub is_unfinished: bool,
     /// They know who is who.
     records: Option<Records>,
 }
@@ -25,12 +27,14 @@ impl Frame {
             q: parameters.text("q").trim().into(),
             // The page that sorts reports a bad one.
             order: parameters.order().unwrap_or_default(),
+            is_unfinished: false,
             records: None,
         }
     }
 
-    pub fn with_people_of(&self, records: &Records) -> Frame {
+    pub fn for_archive(&self, records: &Records, is_unfinished: bool) -> Frame {
         Frame {
+            is_unfinished,
             records: Some(records.clone()),
             ..self.clone()
         }

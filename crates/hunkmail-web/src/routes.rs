@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::{Query, State};
 use axum::http::header::HOST;
-use axum::http::{HeaderMap, Uri};
+use axum::http::{HeaderMap, HeaderValue, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
 use axum::{Router, middleware};
@@ -17,6 +17,9 @@ use crate::site::Site;
 use crate::turn::Turn;
 use crate::visit::{Answer, Visit};
 use crate::{api, guard, pages};
+
+/// Tells a program what a page says above its content.
+const UNFINISHED_HEADER: &str = "hunkmail-unfinished";
 
 /// Whom a failure is told to.
 #[derive(Clone, Copy)]
@@ -104,14 +107,20 @@ impl Route {
         let work = move |slot| {
             let snapshot = shared.latest();
             let turn = Turn::new(&snapshot.index, slot);
-            turn.in_time((self.answer)(&Visit {
+            let is_unfinished = snapshot.index.is_unfinished();
+            let mut response = turn.in_time((self.answer)(&Visit {
                 reference: &reference,
                 parameters: &given,
                 origin: &origin,
-                frame: &bare_frame.with_people_of(&turn.records),
+                frame: &bare_frame.for_archive(&turn.records, is_unfinished),
                 snapshot: &snapshot,
                 turn: &turn,
-            }))
+            }))?;
+            if is_unfinished {
+                let yes = HeaderValue::from_static("true");
+                response.headers_mut().insert(UNFINISHED_HEADER, yes);
+            }
+            Ok(response)
         };
         match site.lanes.run(work).await {
             Ok(response) => response,

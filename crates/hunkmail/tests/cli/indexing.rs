@@ -261,6 +261,10 @@ fn excluded_files_are_left_out_and_a_misspelt_setting_is_named() {
         .run(&["index"])
         .fails("hunkmail.toml")
         .says("exlude");
+
+    sandbox.write(settings, "\ncluster = http://ada:sekret@example.org/mail\n");
+    let refusal = sandbox.run(&["search"]).fails("line 2");
+    assert!(!refusal.err.contains("sekret"), "{}", refusal.err);
 }
 
 #[test]

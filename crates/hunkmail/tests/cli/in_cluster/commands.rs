@@ -92,6 +92,8 @@ fn fetched_delivered_and_forgotten_mail_shows_on_another_machines_site() {
         page.body_mut().read_to_string().unwrap().contains(title)
     };
     assert!(shows("change 1") && !shows("change 2"));
+    let raw_mail = agent.get(format!("{site}raw/1@example.org")).call();
+    assert!(matches!(raw_mail, Err(ureq::Error::StatusCode(404))));
 
     writer.deliver(&numbered(2..3)).ok().says("1 sent");
     writer.write("box", numbered(2..4));

@@ -201,6 +201,30 @@ fn a_foreign_host_is_refused_unless_it_is_the_public_one() {
 }
 
 #[test]
+fn visitors_and_programs_are_told_while_some_mail_is_not_indexed() {
+    let site = Site::with_mail(numbered(0..1));
+    let sandbox = &site.sandbox;
+    sandbox.write("archive/data/hunkmail.toml", "checkpoint_kib = 16\n");
+    sandbox.write("archive/data/more", numbered(1..3000));
+    let mut child = sandbox.start(&["index"]);
+    while sandbox.status()["records"] == 1 && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let says_so = || site.text("/?q=zzyzx").contains("not indexed yet");
+    let has_header = || {
+        let answer = site.get("/api/search?q=zzyzx");
+        answer.headers().contains_key("hunkmail-unfinished")
+    };
+    assert!(says_so() && has_header());
+
+    sandbox.write("archive/data/hunkmail.toml", "");
+    sandbox.run(&["index"]).ok();
+    assert!(!says_so() && !has_header());
+}
+
+#[test]
 fn new_mail_appears_without_a_restart_in_pages_of_limited_size() {
     let site = Site::start(&[]);
     // Oldest first, which is the reverse of the page.
