@@ -36,7 +36,7 @@ pub fn person(name: &str) -> String {
 
 /// Someone who wrote under exactly this name or address, in any letter case.
 pub fn author(name: &str) -> String {
-    format!("author:/(?i)^{}$/", in_regex(name))
+    format!("author:{}", exactly_one_of(&[name]))
 }
 
 pub fn folder(path: &str) -> String {
@@ -50,8 +50,13 @@ pub fn list(name: &str) -> String {
 
 /// Someone who has exactly one of these names or addresses.
 pub fn reviewer(names: &[&str]) -> String {
+    format!("reviewer:{}", exactly_one_of(names))
+}
+
+/// A regex that ignores case.
+fn exactly_one_of(names: &[&str]) -> String {
     let alternatives: Vec<String> = names.iter().map(|name| in_regex(name)).collect();
-    format!("reviewer:/(?i)^({})$/", alternatives.join("|"))
+    format!("/(?i)^({})$/", alternatives.join("|"))
 }
 
 /// Quoted only where it must be.

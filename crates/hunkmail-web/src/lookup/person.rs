@@ -79,8 +79,9 @@ impl Latest {
 
 /// `ada lind` and `Ada Lind (Lamp Ltd)` would find some reviews, and none of what she sent.
 fn usual_name(turn: &Turn, given: &str) -> Result<String, Failure> {
-    if turn.count(&terms::person(given))? == 0
-        && let Some(record) = turn.newest(&terms::author(given), 1, Detail::Head)?.pop()
+    let any_hit = |q: String| turn.newest(&q, 1, Detail::Head);
+    if any_hit(terms::person(given))?.is_empty()
+        && let Some(record) = any_hit(terms::author(given))?.pop()
         && let Some(name) = turn.records.people()?.name(&record.author)
     {
         return Ok(name.into());
