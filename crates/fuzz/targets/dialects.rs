@@ -1,7 +1,7 @@
 //! One mail or page, through MIME, the dialects, its trailers, its sketch and the export.
 #![no_main]
 
-use hunkmail_query::engine::Relations;
+use hunkmail_engine::Relations;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse_and_export(bytes));
 
@@ -10,8 +10,8 @@ fn parse_and_export(bytes: &[u8]) {
         return;
     };
     for record in records {
-        hunkmail_query::trailers::Verdicts::of(&record);
-        hunkmail_history::HistoryRelations.describe(&record);
+        hunkmail_facts::trailers::Verdicts::of(&record);
+        hunkmail_review::HistoryRelations.describe(&record);
         record.twin_key();
         assert!(record.is_page_of(&record));
         let guess = record.to_guessed_patch();

@@ -1,7 +1,7 @@
 //! The diff splitter, below the headers of each style, and what the index derives from a diff.
 #![no_main]
 
-use hunkmail_query::{Key, facts};
+use hunkmail_query::Key;
 
 const PATCH: &str = "From: a@example.org\nSubject: [PATCH] a\n\n";
 const SUBVERSION: &str =
@@ -26,7 +26,7 @@ fn parse_and_derive(mail: &[u8]) {
         }
         // Any values will do, but no panic.
         for key in [Key::Is, Key::PatchId, Key::Fixes, Key::Reverts] {
-            facts::values(&record, key);
+            hunkmail_query::keys::values(&record, key);
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Why the cluster gave no answer. An answer is never partial.
 
-use hunkmail_query::engine;
-
 /// A failure that stops a command.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -97,26 +95,26 @@ pub(crate) fn damaged(cause: impl ToString) -> Error {
     Error::Damaged(cause.to_string())
 }
 
-impl From<hunkmail_store::Damaged> for Error {
-    fn from(cause: hunkmail_store::Damaged) -> Error {
+impl From<hunkmail_engine::stored::Damaged> for Error {
+    fn from(cause: hunkmail_engine::stored::Damaged) -> Error {
         damaged(cause)
     }
 }
 
-impl From<Error> for engine::Error {
-    fn from(error: Error) -> engine::Error {
+impl From<Error> for hunkmail_engine::Error {
+    fn from(error: Error) -> hunkmail_engine::Error {
         match error {
-            Error::TimedOut => engine::Error::TimedOut,
-            other => engine::Error::Store(Box::new(other)),
+            Error::TimedOut => hunkmail_engine::Error::TimedOut,
+            other => hunkmail_engine::Error::Store(Box::new(other)),
         }
     }
 }
 
-impl From<engine::Error> for Error {
-    fn from(error: engine::Error) -> Error {
+impl From<hunkmail_engine::Error> for Error {
+    fn from(error: hunkmail_engine::Error) -> Error {
         match error {
-            engine::Error::TimedOut => Error::TimedOut,
-            engine::Error::Store(cause) => match cause.downcast() {
+            hunkmail_engine::Error::TimedOut => Error::TimedOut,
+            hunkmail_engine::Error::Store(cause) => match cause.downcast() {
                 Ok(own) => *own,
                 Err(other) => damaged(other),
             },

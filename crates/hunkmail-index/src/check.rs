@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use hunkmail_engine::stored::lead::Fidelity;
 use hunkmail_parse::{Id, Source, parse_mail_at};
 use hunkmail_sources::RawMail;
-use hunkmail_store::lead::Fidelity;
 use xxhash_rust::xxh3::Xxh3Builder;
 
 use crate::derivation::source_of;

@@ -1,7 +1,7 @@
 //! One way of turning mail into what an archive stores.
 
+use hunkmail_engine::Relations;
 use hunkmail_parse::{Record, Source};
-use hunkmail_query::engine::Relations;
 use hunkmail_sources::RawMail;
 
 /// Raise this whenever the same mail gives other records, terms or keys than before. Archives then

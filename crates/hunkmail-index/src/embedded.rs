@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::{Detail, Engine, Records};
 use hunkmail_parse::{Id, Record, Source};
-use hunkmail_query::engine::{Detail, Engine, Records};
-use hunkmail_store::census::Census;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::archive::{Archive, MailmapTimes};

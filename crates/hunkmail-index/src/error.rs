@@ -4,10 +4,9 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use hunkmail_engine::stored::Damaged;
+use hunkmail_facts::people::MailmapError;
 use hunkmail_parse::Id;
-use hunkmail_query::engine;
-use hunkmail_query::people::MailmapError;
-use hunkmail_store::Damaged;
 use tantivy::TantivyError;
 use tantivy::directory::error::{OpenReadError, OpenWriteError};
 
@@ -111,22 +110,26 @@ fn some_of(paths: &[PathBuf]) -> String {
     }
 }
 
-impl From<Error> for engine::Error {
-    fn from(error: Error) -> engine::Error {
+impl From<Error> for hunkmail_engine::Error {
+    fn from(error: Error) -> hunkmail_engine::Error {
         match error {
-            Error::TimedOut => engine::Error::TimedOut,
-            other => engine::Error::Store(Box::new(other)),
+            Error::TimedOut => hunkmail_engine::Error::TimedOut,
+            other => hunkmail_engine::Error::Store(Box::new(other)),
         }
     }
 }
 
-impl From<engine::Error> for Error {
-    fn from(error: engine::Error) -> Error {
+impl From<hunkmail_engine::Error> for Error {
+    fn from(error: hunkmail_engine::Error) -> Error {
         match error {
-            engine::Error::TimedOut => Error::TimedOut,
-            engine::Error::NoStandings | engine::Error::UnresolvedThread => damaged(error),
-            engine::Error::Mailmap(MailmapError { path, cause }) => Error::Io { path, cause },
-            engine::Error::Store(cause) => match cause.downcast() {
+            hunkmail_engine::Error::TimedOut => Error::TimedOut,
+            hunkmail_engine::Error::NoStandings | hunkmail_engine::Error::UnresolvedThread => {
+                damaged(error)
+            }
+            hunkmail_engine::Error::Mailmap(MailmapError { path, cause }) => {
+                Error::Io { path, cause }
+            }
+            hunkmail_engine::Error::Store(cause) => match cause.downcast() {
                 Ok(own) => *own,
                 Err(other) => match other.downcast() {
                     Ok(of_cluster) => Error::Cluster(*of_cluster),
@@ -141,7 +144,7 @@ impl From<hunkmail_cluster::Error> for Error {
     fn from(error: hunkmail_cluster::Error) -> Error {
         match error {
             hunkmail_cluster::Error::TimedOut => Error::TimedOut,
-            hunkmail_cluster::Error::Local(own) => engine::Error::Store(own).into(),
+            hunkmail_cluster::Error::Local(own) => hunkmail_engine::Error::Store(own).into(),
             other => Error::Cluster(other),
         }
     }

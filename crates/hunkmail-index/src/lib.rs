@@ -43,7 +43,7 @@ pub use derivation::{DERIVATION_VERSION, Derivation, Parser};
 pub use disk::generation::FORMAT;
 pub use embedded::SourceFile;
 pub use error::Error;
-pub use hunkmail_store::census::Census;
+pub use hunkmail_engine::stored::census::Census;
 pub use reader::{ClusterStatus, Index};
 pub use seen::{SearchName, Seen};
 pub use stored::notices::Notices;

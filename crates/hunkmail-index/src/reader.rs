@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use hunkmail_cluster::{Client, Discrepancy, Reader, Writer, WriterState};
+use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::{Detail, Records};
 use hunkmail_parse::{Id, Record};
-use hunkmail_query::engine::{Detail, Records};
-use hunkmail_store::census::Census;
 use rustc_hash::FxHashSet;
 
 use crate::archive::{Archive, MailmapTimes};

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hunkmail_engine::Detail;
 use hunkmail_parse::{Id, Record, Source};
-use hunkmail_query::engine::Detail;
 
 use crate::disk::blobs::BlobFile;
 use crate::disk::files;

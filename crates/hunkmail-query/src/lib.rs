@@ -4,13 +4,11 @@
 //! This crate is internal to hunkmail, and its API may change in any release.
 
 mod deadline;
-pub mod engine;
-pub mod facts;
 mod field;
+pub mod keys;
 mod matcher;
 mod node;
 mod pattern;
-pub mod people;
 mod person_term;
 mod places;
 pub mod plan;
@@ -22,7 +20,6 @@ mod standing;
 mod surplus;
 mod syntax;
 mod texts;
-pub mod trailers;
 pub mod wording;
 pub mod words;
 
@@ -33,4 +30,4 @@ pub use person_term::PersonTerm;
 pub use places::{FileTerms, Place, Position, Reasons, Side};
 pub use standing::{StandingTest, State};
 pub use syntax::{QueryError, quote};
-pub use texts::{Text, without_accents};
+pub use texts::Text;

@@ -5,7 +5,6 @@
 
 use hunkmail_parse::{File, Record};
 
-use crate::facts;
 use crate::node::{Node, Query, Term};
 use crate::pattern::Pattern;
 use crate::spelling::MailedLine;
@@ -92,7 +91,7 @@ impl Term {
             Term::Text(text, pattern) => text.any_line(record, &mut |line| pattern.is_match(line)),
             Term::Author(test) => test.passes(&record.author),
             Term::Reviewer(test) => record.reviewers.iter().any(|person| test.passes(person)),
-            Term::Key(key, value) => facts::has_value(record, *key, value),
+            Term::Key(key, value) => crate::keys::has_value(record, *key, value),
             Term::Range(measure, range) => measure
                 .of(record)
                 .is_some_and(|value| range.contains(&value)),

@@ -20,7 +20,7 @@ pub struct Query {
     /// The top of the tree.
     pub root: Node,
     /// If the query is nothing but a pasted name: finds the records that have the name.
-    pub(crate) named: Option<Box<Query>>,
+    pub named: Option<Box<Query>>,
     /// The query's text, in the pieces that advice takes apart.
     pub wording: Wording,
 }
@@ -143,7 +143,7 @@ impl Term {
 
 impl Node {
     /// Every term at or below this node, negated or not.
-    pub(crate) fn terms(&self) -> Vec<&Term> {
+    pub fn terms(&self) -> Vec<&Term> {
         match self {
             Node::Term(term, _) => vec![term],
             Node::And(nodes) | Node::Or(nodes) => nodes.iter().flat_map(Node::terms).collect(),

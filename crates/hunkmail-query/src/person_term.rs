@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use hunkmail_parse::Person;
 
 use crate::pattern::Pattern;
-use crate::people::{Mailmap, People};
 use crate::texts::any_name_of;
+use hunkmail_facts::people::{Mailmap, People};
 
 /// A test of a person.
 #[derive(Debug)]

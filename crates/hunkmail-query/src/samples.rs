@@ -1,44 +1,9 @@
-//! Small records for this crate's tests, built without the parser.
+//! Small records and queries for this crate's tests.
 
-use hunkmail_parse::{File, Hunk, Kind, Person, Record};
+pub use hunkmail_facts::samples::{commit, file, person};
+use hunkmail_parse::Record;
 
 use crate::node::Query;
-
-pub fn commit(message: &str, files: Vec<File>) -> Record {
-    let mut record = Record::default();
-    record.kind = Kind::Commit;
-    record.title = message.lines().next().map(String::from);
-    record.message = message.into();
-    record.files = files;
-    record
-}
-
-/// A modified file. Each hunk is given as its lines with their markers, and begins at line 10.
-pub fn file(path: &str, hunks: &[&str]) -> File {
-    let mut file = File::default();
-    file.path = path.into();
-    file.hunks = hunks.iter().map(|lines| hunk(lines)).collect();
-    file.added = file.added_lines().count() as u64;
-    file.removed = file.removed_lines().count() as u64;
-    file
-}
-
-fn hunk(lines: &str) -> Hunk {
-    let mut hunk = Hunk::default();
-    hunk.text = format!("{lines}\n");
-    hunk.old_start = 10;
-    hunk.new_start = 10;
-    hunk.old_lines = hunk.lines().filter_map(|line| line.old_number).count() as u32;
-    hunk.new_lines = hunk.lines().filter_map(|line| line.new_number).count() as u32;
-    hunk
-}
-
-pub fn person(name: &str, email: &str) -> Person {
-    let mut person = Person::default();
-    person.name = Some(name.into());
-    person.email = Some(email.into());
-    person
-}
 
 pub fn matches(query: &str, record: &Record) -> bool {
     Query::parse(query).unwrap().matches(record)

@@ -4,8 +4,8 @@
 
 use std::borrow::Cow;
 
-use hunkmail_history::repository::{Certainty, Passage, RecoveredFile, RecoveredLine};
-use hunkmail_query::people::Mailmap;
+use hunkmail_facts::people::Mailmap;
+use hunkmail_recover::{Certainty, Passage, RecoveredFile, RecoveredLine};
 use serde::Serialize;
 
 use crate::label;

@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
-use hunkmail_history::{Evidence, Link};
 use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
 use hunkmail_query::{Place, Query};
+use hunkmail_review::{Evidence, Link};
 use serde::{Serialize, Serializer};
 
 use crate::harmless::is_active;

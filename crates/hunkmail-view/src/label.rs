@@ -1,8 +1,8 @@
 //! Short descriptions of records and files, so that the terminal and the site use the same words.
 
-use hunkmail_history::{Evidence, Ground, Posting};
 use hunkmail_parse::{Date, File, Kind, Record, Revision, Standing, Status};
 use hunkmail_query::{Side, State};
+use hunkmail_review::{Evidence, Ground, Posting};
 
 /// As many digits of a hash as Linux's commit messages give.
 pub const SHORT_HASH_DIGITS: usize = 12;

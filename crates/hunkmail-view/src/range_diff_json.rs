@@ -1,6 +1,6 @@
 //! The difference between two versions of a series, as JSON. Its fields are a contract.
 
-use hunkmail_history::range_diff::{DifferenceHunk, Fate, Numbered, Pair};
+use hunkmail_review::range_diff::{DifferenceHunk, Fate, Numbered, Pair};
 use serde::Serialize;
 
 /// Two versions, patch by patch.

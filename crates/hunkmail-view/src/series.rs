@@ -1,8 +1,8 @@
 //! What is shown of a series, and its JSON.
 
-use hunkmail_history::{Patch, Posting, Series};
+use hunkmail_facts::trailers::Trailer;
 use hunkmail_parse::Record;
-use hunkmail_query::trailers::Trailer;
+use hunkmail_review::{Patch, Posting, Series};
 use serde::Serialize;
 
 use crate::json::RecordJson;

@@ -4,11 +4,11 @@ use std::io::Write;
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hunkmail_history::Error as HistoryError;
+use hunkmail_commits::Error as HistoryError;
+use hunkmail_engine::Error as EngineError;
 use hunkmail_index::Error as IndexError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
-use hunkmail_query::engine::Error as EngineError;
 use hunkmail_view::{harmless, json};
 
 pub enum Failure {

@@ -1,7 +1,7 @@
 //! What every page has: the search box, and links to the other pages.
 
+use hunkmail_engine::Records;
 use hunkmail_parse::{File, Kind, Person, Record, Status};
-use hunkmail_query::engine::Records;
 
 use crate::address::Address;
 use crate::parameters::{Order, Parameters};

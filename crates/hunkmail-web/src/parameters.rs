@@ -1,7 +1,7 @@
 //! What follows the `?` of an address. A value is read when a page asks for it, so that a bad one
 //! gets that page's way of failing.
 
-use hunkmail_query::engine::Sort;
+use hunkmail_engine::Sort;
 
 use crate::failure::Failure;
 

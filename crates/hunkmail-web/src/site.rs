@@ -3,8 +3,8 @@
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hunkmail_history::repository::TimelineMemory;
 use hunkmail_index::Index;
+use hunkmail_recover::TimelineMemory;
 
 use crate::address::PublicUrl;
 use crate::counting::Counts;

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use hunkmail_history::resolve_threads;
+use hunkmail_commits::resolve_threads;
+use hunkmail_engine::{Detail, Records, Search};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_query::engine::{Detail, Records, Search};
 
 use crate::failure::Failure;
 use crate::lanes::{Lane, Slot};

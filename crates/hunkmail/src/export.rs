@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use hunkmail_facts::trailers::{Trailer, Verdict};
 use hunkmail_index::Index;
 use hunkmail_parse::Record;
-use hunkmail_query::trailers::{Trailer, Verdict};
 use hunkmail_sources::mbox;
 use hunkmail_view::label;
 

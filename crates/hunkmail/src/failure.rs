@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 
-use hunkmail_history::Error as HistoryError;
+use hunkmail_commits::Error as HistoryError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
 use hunkmail_view::label;

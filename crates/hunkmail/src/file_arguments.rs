@@ -1,10 +1,10 @@
 //! The arguments that name a repository and a file in it, which `cat` and `blame` share.
 
 use anyhow::Result;
-use hunkmail_history::repository::{
+use hunkmail_engine::Records;
+use hunkmail_recover::{
     Certainty, Choice, FileRequest, RecoveredFile, Standard, TimelineMemory, recover_file,
 };
-use hunkmail_query::engine::Records;
 use hunkmail_view::label::count;
 
 use crate::terminal::messages;

@@ -4,10 +4,10 @@
 use std::io::{self, ErrorKind};
 
 use hunkmail_cluster::Error as ClusterError;
+use hunkmail_commits::Error as HistoryError;
+use hunkmail_engine::Error as EngineError;
 use hunkmail_fetch::Error as FetchError;
-use hunkmail_history::Error as HistoryError;
 use hunkmail_index::Error as IndexError;
-use hunkmail_query::engine::Error as EngineError;
 
 pub const FOR_QUERY: &str = "`hunkmail search --help` lists the fields";
 

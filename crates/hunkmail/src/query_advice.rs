@@ -4,9 +4,9 @@ use std::env;
 use std::time::{Duration, Instant};
 
 use clap::error::{ContextKind, ErrorKind};
-use hunkmail_history::{Hint, Remedy, advice_on_hits, advice_on_no_hits};
+use hunkmail_engine::Records;
 use hunkmail_query::Query;
-use hunkmail_query::engine::Records;
+use hunkmail_review::{Hint, Remedy, advice_on_hits, advice_on_no_hits};
 
 use crate::outcome::Outcome;
 use crate::terminal::messages;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use csv::{QuoteStyle, WriterBuilder};
-use hunkmail_history::{PairRow, Row};
+use hunkmail_review::{PairRow, Row};
 use hunkmail_view::harmless;
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::{Result, anyhow, bail};
-use hunkmail_history::Posting;
+use hunkmail_review::Posting;
 use hunkmail_view::label;
 
 use crate::terminal::messages;

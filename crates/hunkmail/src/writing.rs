@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use hunkmail_history::HistoryRelations;
 use hunkmail_index::{Archive, Derivation, Error, Event, Summary, Writer};
+use hunkmail_review::HistoryRelations;
 use hunkmail_view::label::count;
 use indicatif::{HumanBytes, ProgressBar};
 use signal_hook::consts::SIGXFSZ;

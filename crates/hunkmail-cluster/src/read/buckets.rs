@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use hunkmail_query::engine::Detail;
+use hunkmail_engine::Detail;
 use serde_json::{Value, json};
 
 use super::view::View;

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use hunkmail_query::engine::{self, Candidates, Handle, Search, Sort};
+use hunkmail_engine::stored::wanted::wanted_words;
+use hunkmail_engine::{Candidates, Handle, Search, Sort};
 use hunkmail_query::plan::Extent;
-use hunkmail_store::wanted::wanted_words;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
@@ -79,7 +79,7 @@ impl<'a> Stream<'a> {
 }
 
 impl Candidates for Stream<'_> {
-    fn take(&mut self, count: usize) -> Result<Vec<Handle>, engine::Error> {
+    fn take(&mut self, count: usize) -> Result<Vec<Handle>, hunkmail_engine::Error> {
         while self.waiting.len() < count && self.fetch()? {}
         let taken = self.waiting.drain(..count.min(self.waiting.len()));
         Ok(taken.collect())

@@ -5,8 +5,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use hunkmail_engine::{Handle, Holder, RelationKey};
 use hunkmail_parse::Id;
-use hunkmail_query::engine::{Handle, Holder, RelationKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use hunkmail_parse::{Id, Person, Record};
-use hunkmail_query::engine::{
-    self, Candidates, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch, Totals,
+use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::{
+    Candidates, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch, Totals,
     TotalsRequest,
 };
-use hunkmail_query::people::Spelling;
+use hunkmail_facts::people::Spelling;
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::plan::{Abilities, Condition};
-use hunkmail_store::census::Census;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
@@ -133,12 +133,16 @@ impl Engine for ClusterEngine {
         &'a self,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
-    ) -> Result<Box<dyn Candidates + 'a>, engine::Error> {
+    ) -> Result<Box<dyn Candidates + 'a>, hunkmail_engine::Error> {
         let filter = filter::of_condition(&self.view, condition, search.deadline)?;
         Ok(Box::new(Stream::new(&self.view, filter, search)))
     }
 
-    fn count(&self, condition: &Condition, search: &Search) -> Result<usize, engine::Error> {
+    fn count(
+        &self,
+        condition: &Condition,
+        search: &Search,
+    ) -> Result<usize, hunkmail_engine::Error> {
         let filter = filter::of_condition(&self.view, condition, search.deadline)?;
         Ok(totals::count(&self.view, &filter, search.deadline)?)
     }
@@ -148,20 +152,20 @@ impl Engine for ClusterEngine {
         condition: &Condition,
         search: &Search,
         request: TotalsRequest,
-    ) -> Result<Option<Totals>, engine::Error> {
+    ) -> Result<Option<Totals>, hunkmail_engine::Error> {
         let filter = filter::of_condition(&self.view, condition, search.deadline)?;
         Ok(totals::totals(&self.view, filter, search, request)?)
     }
 
-    fn authors(&self) -> Result<Vec<Spelling>, engine::Error> {
+    fn authors(&self) -> Result<Vec<Spelling>, hunkmail_engine::Error> {
         Ok(totals::authors(&self.view)?)
     }
 
-    fn with_id(&self, id: Id) -> Result<Option<Handle>, engine::Error> {
+    fn with_id(&self, id: Id) -> Result<Option<Handle>, hunkmail_engine::Error> {
         Ok(self.with_ids(&[id])?.pop().flatten())
     }
 
-    fn with_ids(&self, ids: &[Id]) -> Result<Vec<Option<Handle>>, engine::Error> {
+    fn with_ids(&self, ids: &[Id]) -> Result<Vec<Option<Handle>>, hunkmail_engine::Error> {
         let mut handles = Vec::with_capacity(ids.len());
         for (id, card) in ids.iter().zip(self.cards_of(ids)?) {
             handles.push(match card {
@@ -172,19 +176,22 @@ impl Engine for ClusterEngine {
         Ok(handles)
     }
 
-    fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, engine::Error> {
+    fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, hunkmail_engine::Error> {
         Ok(ids_of(handles))
     }
 
-    fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, engine::Error> {
+    fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, hunkmail_engine::Error> {
         Ok(self.cards.with_key(&self.view, key)?)
     }
 
-    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, engine::Error> {
+    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, hunkmail_engine::Error> {
         Ok(self.cards.with_keys(&self.view, keys)?)
     }
 
-    fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, engine::Error> {
+    fn sketches(
+        &self,
+        handles: &[Handle],
+    ) -> Result<Option<Vec<StoredSketch>>, hunkmail_engine::Error> {
         if !self.is_of_this_release {
             return Ok(None);
         }
@@ -192,12 +199,12 @@ impl Engine for ClusterEngine {
         Ok(Some(cards.iter().map(|card| card.ties.sketch()).collect()))
     }
 
-    fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, engine::Error> {
+    fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, hunkmail_engine::Error> {
         let cards = self.cards(handles)?.into_iter();
         Ok(cards.map(|card| card.facts.standing().thread).collect())
     }
 
-    fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, engine::Error> {
+    fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, hunkmail_engine::Error> {
         let cards = self.cards(handles)?;
         Ok(cards.iter().map(|card| card.facts.people()).collect())
     }
@@ -206,8 +213,8 @@ impl Engine for ClusterEngine {
         &self,
         handles: &[Handle],
         detail: Detail,
-        each: &mut dyn FnMut(Record) -> Result<(), engine::Error>,
-    ) -> Result<(), engine::Error> {
+        each: &mut dyn FnMut(Record) -> Result<(), hunkmail_engine::Error>,
+    ) -> Result<(), hunkmail_engine::Error> {
         let at_once = match detail {
             Detail::Head => HEADS_AT_ONCE,
             Detail::Whole => BODIES_AT_ONCE,

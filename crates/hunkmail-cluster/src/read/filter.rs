@@ -3,10 +3,10 @@
 
 use std::time::Instant;
 
+use hunkmail_engine::stored::grams::{GramField, for_each_hash};
+use hunkmail_engine::stored::terms::{key_term, status_term};
 use hunkmail_query::plan::{Condition, Extent, NameKind, NameTest};
 use hunkmail_query::{StandingTest, Text};
-use hunkmail_store::grams::{GramField, for_each_hash};
-use hunkmail_store::terms::{key_term, status_term};
 use serde_json::{Value, json};
 
 use super::buckets::Grouping;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use hunkmail_engine::Engine;
+use hunkmail_engine::stored::census::Census;
 use hunkmail_parse::Id;
-use hunkmail_query::engine::Engine;
-use hunkmail_store::census::Census;
 use serde_json::Value;
 use ureq::http::Method;
 

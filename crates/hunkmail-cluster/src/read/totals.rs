@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use hunkmail_query::engine::{Count, Handle, Search, Totals, TotalsRequest};
-use hunkmail_query::people::Spelling;
+use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::{Count, Handle, Search, Totals, TotalsRequest};
+use hunkmail_facts::people::Spelling;
 use hunkmail_query::plan::{NameKind, NameTest};
-use hunkmail_store::census::Census;
 use serde_json::{Value, json};
 
 use super::buckets::{Bucket, Grouping};

@@ -1,8 +1,8 @@
 //! The little that is needed of a record to relate it to others. It is a doc value, which
 //! OpenSearch hands out without unpacking the document.
 
+use hunkmail_engine::{RelationKey, StoredSketch};
 use hunkmail_parse::{Id, Person, Standing};
-use hunkmail_query::engine::{RelationKey, StoredSketch};
 use serde::{Deserialize, Serialize};
 
 use super::names::Someone;

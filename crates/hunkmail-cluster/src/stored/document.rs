@@ -1,14 +1,14 @@
 //! A record's document. It follows from the record's shares and facts, so any writer can make it.
 
+use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::stored::content::restore_head;
+use hunkmail_engine::stored::grams::{GramField, RecordGrams};
+use hunkmail_engine::stored::order::Rank;
+use hunkmail_engine::stored::terms::Terms;
+use hunkmail_engine::{Detail, Relations};
+use hunkmail_facts::trailers::Verdicts;
 use hunkmail_parse::{Id, Record, Source};
-use hunkmail_query::engine::{Detail, Relations};
-use hunkmail_query::trailers::Verdicts;
 use hunkmail_query::{Measure, State};
-use hunkmail_store::census::Census;
-use hunkmail_store::content::restore_head;
-use hunkmail_store::grams::{GramField, RecordGrams};
-use hunkmail_store::order::Rank;
-use hunkmail_store::terms::Terms;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

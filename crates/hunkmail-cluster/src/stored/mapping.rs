@@ -1,10 +1,10 @@
 //! The fields of an index, and how values are written into them.
 
 use data_encoding::BASE64;
+use hunkmail_engine::stored::grams::GramField;
+use hunkmail_engine::{RelationKey, Sort};
 use hunkmail_parse::Id;
 use hunkmail_query::Measure;
-use hunkmail_query::engine::{RelationKey, Sort};
-use hunkmail_store::grams::GramField;
 use serde_json::{Value, json};
 
 use super::names::NameField;

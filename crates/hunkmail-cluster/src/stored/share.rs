@@ -1,9 +1,9 @@
 //! What one writer knows of a record. A record exists for as long as it has a share.
 
+use hunkmail_engine::stored::content::{Content, restore_body, restore_head};
+use hunkmail_engine::stored::lead::{Precedence, has_garbled_author, mend_author};
+use hunkmail_engine::stored::packing::{pack, unpack};
 use hunkmail_parse::{Id, Record, Source};
-use hunkmail_store::content::{Content, restore_body, restore_head};
-use hunkmail_store::lead::{Precedence, has_garbled_author, mend_author};
-use hunkmail_store::packing::{pack, unpack};
 use serde::{Deserialize, Serialize};
 
 use super::card::Facts;

@@ -4,8 +4,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
+use hunkmail_engine::Relations;
 use hunkmail_parse::Id;
-use hunkmail_query::engine::Relations;
 
 use super::bulk::{self, Item, Outcome, Version, Visible};
 use super::generation::Generation;

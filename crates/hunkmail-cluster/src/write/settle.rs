@@ -7,9 +7,9 @@
 
 use std::sync::Arc;
 
+use hunkmail_engine::stored::reviewers::Replies;
+use hunkmail_engine::{Changes, Handle, Records, Relations};
 use hunkmail_parse::Id;
-use hunkmail_query::engine::{Changes, Handle, Records, Relations};
-use hunkmail_store::reviewers::Replies;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 

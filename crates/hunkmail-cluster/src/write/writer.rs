@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hunkmail_query::engine::Relations;
+use hunkmail_engine::Relations;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bulk::{self, Item, Visible};

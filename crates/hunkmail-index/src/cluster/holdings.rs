@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use hunkmail_cluster::{Alias, Error as ClusterError, Holdings, Offer, Stamp};
-use hunkmail_query::engine::{Detail, Handle};
+use hunkmail_engine::{Detail, Handle};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::disk::table::Cursor;

@@ -1,14 +1,14 @@
 //! Format 1 as an engine. A handle is an offset in its pack.
 
-use hunkmail_parse::{Id, Person, Record};
-use hunkmail_query::Measure;
-use hunkmail_query::engine::{
+use hunkmail_engine::stored::order::Rank;
+use hunkmail_engine::{
     Candidates, Detail, Engine, Error, Handle, RelationKey, Search, Sort, StoredSketch, Totals,
     TotalsRequest,
 };
-use hunkmail_query::people::Spelling;
+use hunkmail_facts::people::Spelling;
+use hunkmail_parse::{Id, Person, Record};
+use hunkmail_query::Measure;
 use hunkmail_query::plan::{Abilities, Condition, Extent};
-use hunkmail_store::order::Rank;
 use tantivy::DocId;
 
 use super::segment::{Segment, column_name};

@@ -3,8 +3,8 @@
 
 use std::io;
 
+use hunkmail_engine::stored::grams::for_each_hash;
 use hunkmail_query::Text;
-use hunkmail_store::grams::for_each_hash;
 use tantivy::directory::FileSlice;
 use tantivy::{DocId, HasLen};
 

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::fs::File as DiskFile;
 use std::path::{Path, PathBuf};
 
+use hunkmail_engine::Detail;
+use hunkmail_engine::stored::packing::unpack;
+use hunkmail_engine::stored::values::{StoredDate, StoredHunk, StoredPerson, StoredSeries};
 use hunkmail_parse::{File, Id, Kind, Record, Revision, Source, Status, Warning};
-use hunkmail_query::engine::Detail;
-use hunkmail_store::packing::unpack;
-use hunkmail_store::values::{StoredDate, StoredHunk, StoredPerson, StoredSeries};
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 

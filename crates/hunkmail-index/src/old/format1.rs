@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use hunkmail_engine::Detail;
 use hunkmail_parse::Record;
-use hunkmail_query::engine::Detail;
 
 use super::record::{InPack, OldCopy, OldRecord, Soundness, Visit};
 use crate::disk::files;

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use hunkmail_engine::Detail;
 use hunkmail_parse::{Id, Record, Source};
-use hunkmail_query::engine::Detail;
 use rustc_hash::FxHashSet;
 
 use super::record::{InPack, OldCopy, OldRecord, Soundness, UNKNOWN_SOURCE, Visit};

@@ -1,11 +1,11 @@
 //! Format 2 as an engine. A handle is a row.
 
-use hunkmail_parse::{Id, Person, Record};
-use hunkmail_query::engine::{
+use hunkmail_engine::{
     Candidates, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort, StoredSketch,
     Totals, TotalsRequest,
 };
-use hunkmail_query::people::Spelling;
+use hunkmail_facts::people::Spelling;
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::plan::{Abilities, Condition};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 

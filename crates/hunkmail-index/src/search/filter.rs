@@ -1,6 +1,6 @@
 //! A plan's condition, ready to pick rows one chunk at a time.
 
-use hunkmail_query::engine::Search;
+use hunkmail_engine::Search;
 use hunkmail_query::plan::Condition;
 
 use super::names::NameRows;

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use hunkmail_query::engine::{self, Candidates, Handle, Sort};
-use hunkmail_store::order::{OrderKey, Rank};
+use hunkmail_engine::stored::order::{OrderKey, Rank};
+use hunkmail_engine::{Candidates, Handle, Sort};
 
 use super::filter::Filter;
 use crate::disk::table::{Cursor, Tables};
@@ -134,7 +134,7 @@ impl<'a> ByDate<'a> {
 }
 
 impl Candidates for ByDate<'_> {
-    fn take(&mut self, count: usize) -> Result<Vec<Handle>, engine::Error> {
+    fn take(&mut self, count: usize) -> Result<Vec<Handle>, hunkmail_engine::Error> {
         let mut handles = Vec::new();
         while handles.len() < count
             && let Some(row) = self.next()?

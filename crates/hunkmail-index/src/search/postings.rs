@@ -1,7 +1,7 @@
 //! The conditions that segments answer. Each reads a segment only when a search gets to its rows.
 
+use hunkmail_engine::stored::grams::GramField;
 use hunkmail_query::Text;
-use hunkmail_store::grams::GramField;
 use rustc_hash::FxHashMap;
 
 use crate::error::{Context, Result};

@@ -3,8 +3,8 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use hunkmail_query::engine::{Candidates, Error, Handle};
-use hunkmail_store::order::Rank;
+use hunkmail_engine::stored::order::Rank;
+use hunkmail_engine::{Candidates, Error, Handle};
 
 /// The higher score comes first, and then the smaller rank.
 pub struct Scored {

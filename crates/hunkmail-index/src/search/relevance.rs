@@ -1,7 +1,7 @@
 //! BM25 over the query's words, with the title above the message above the code.
 
+use hunkmail_engine::stored::wanted::{Word, wanted_words};
 use hunkmail_query::Query;
-use hunkmail_store::wanted::{Word, wanted_words};
 use tantivy::postings::Postings;
 use tantivy::query::Bm25Weight;
 use tantivy::schema::{Field, IndexRecordOption};

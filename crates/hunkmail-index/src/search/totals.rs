@@ -1,9 +1,9 @@
 //! Sums over the hits of a search, from the columns alone.
 
+use hunkmail_engine::{Count, Handle, Totals, TotalsRequest};
+use hunkmail_facts::people::Spelling;
 use hunkmail_parse::Person;
 use hunkmail_query::Query;
-use hunkmail_query::engine::{Count, Handle, Totals, TotalsRequest};
-use hunkmail_query::people::Spelling;
 use hunkmail_query::plan::NameTest;
 use rustc_hash::FxHashMap;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use hunkmail_store::grams::RecordGrams;
+use hunkmail_engine::stored::grams::RecordGrams;
 use rustc_hash::FxHashMap;
 use tantivy::TantivyDocument;
 use tantivy::indexer::{AddOperation, SegmentWriter};

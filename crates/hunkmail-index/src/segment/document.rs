@@ -1,9 +1,9 @@
 //! A record's terms in tantivy's fields, and the terms that a plan asks for.
 
+use hunkmail_engine::stored::terms::{Terms, key_term, status_term};
 use hunkmail_parse::{Record, Status};
 use hunkmail_query::Key;
 use hunkmail_query::plan::Extent;
-use hunkmail_store::terms::{Terms, key_term, status_term};
 use tantivy::TantivyDocument;
 use tantivy::schema::Field;
 

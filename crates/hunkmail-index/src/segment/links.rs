@@ -10,8 +10,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use hunkmail_engine::RelationKey;
 use hunkmail_parse::Id;
-use hunkmail_query::engine::RelationKey;
 use tantivy::HasLen;
 
 use crate::disk::checked::{CheckedFile, CheckedWriter};

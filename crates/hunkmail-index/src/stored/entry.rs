@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use hunkmail_facts::Understanding;
 use hunkmail_parse::{Id, Source};
-use hunkmail_query::facts::Understanding;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -6,7 +6,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use hunkmail_store::census::Census;
+use hunkmail_engine::stored::census::Census;
 use serde::{Deserialize, Serialize};
 
 use super::rows::Row;

@@ -1,7 +1,7 @@
 //! How many notices a unit has and how well they were understood, kept so that `status` loads no
 //! record. Each sighting counts, as its own copy was read.
 
-use hunkmail_query::facts::Understanding;
+use hunkmail_facts::Understanding;
 use serde::{Deserialize, Serialize};
 
 /// Counts of sightings.

@@ -8,10 +8,10 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
+use hunkmail_engine::Detail;
+use hunkmail_engine::stored::content::{Content, restore_body, restore_head};
+use hunkmail_engine::stored::packing::{pack, unpack};
 use hunkmail_parse::Record;
-use hunkmail_query::engine::Detail;
-use hunkmail_store::content::{Content, restore_body, restore_head};
-use hunkmail_store::packing::{pack, unpack};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::blobs::BlobFile;

@@ -5,10 +5,10 @@
 use std::ffi::OsString;
 use std::ops::{Range, RangeInclusive};
 
+use hunkmail_engine::StoredSketch;
+use hunkmail_engine::stored::order::OrderKey;
 use hunkmail_parse::{Id, Person, Standing};
 use hunkmail_query::Measure;
-use hunkmail_query::engine::StoredSketch;
-use hunkmail_store::order::OrderKey;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;

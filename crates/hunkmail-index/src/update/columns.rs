@@ -1,10 +1,10 @@
 //! The columns while they are written.
 
+use hunkmail_engine::Derived;
+use hunkmail_engine::stored::order::OrderKey;
+use hunkmail_facts::trailers::Verdicts;
 use hunkmail_parse::{Person, Record};
 use hunkmail_query::Measure;
-use hunkmail_query::engine::Derived;
-use hunkmail_query::trailers::Verdicts;
-use hunkmail_store::order::OrderKey;
 
 use super::names::Names;
 use super::reviewers::Reviewers;

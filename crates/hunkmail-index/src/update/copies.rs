@@ -7,10 +7,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use hunkmail_engine::stored::content::Content;
+use hunkmail_engine::stored::lead::{has_garbled_author, mend_author};
+use hunkmail_facts::Understanding;
 use hunkmail_parse::{Record, Source};
-use hunkmail_query::facts::Understanding;
-use hunkmail_store::content::Content;
-use hunkmail_store::lead::{has_garbled_author, mend_author};
 
 use super::prepared::{NewRow, Prepared};
 use super::store::Store;

@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use hunkmail_facts::understanding;
 use hunkmail_parse::Id;
-use hunkmail_query::facts::understanding;
 use hunkmail_sources::{Error as SourceError, Layout};
 
 use super::attachments::Linked;

@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
+use hunkmail_engine::stored::values::StoredPerson;
 use hunkmail_parse::Person;
-use hunkmail_store::values::StoredPerson;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;

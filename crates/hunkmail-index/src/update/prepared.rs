@@ -1,10 +1,10 @@
 //! A record made ready for writing. All the costly work is here, so that any thread can do it.
 
+use hunkmail_engine::stored::content::Content;
+use hunkmail_engine::stored::grams::RecordGrams;
+use hunkmail_engine::{Description, RelationKey, Relations};
+use hunkmail_facts::trailers::Verdicts;
 use hunkmail_parse::Record;
-use hunkmail_query::engine::{Description, RelationKey, Relations};
-use hunkmail_query::trailers::Verdicts;
-use hunkmail_store::content::Content;
-use hunkmail_store::grams::RecordGrams;
 use tantivy::TantivyDocument;
 
 use crate::error::Result;

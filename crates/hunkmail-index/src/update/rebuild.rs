@@ -7,10 +7,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use hunkmail_engine::stored::content::Content;
+use hunkmail_facts::understanding;
 use hunkmail_parse::{Id, Record, Source};
-use hunkmail_query::facts::understanding;
 use hunkmail_sources::pipermail::is_attachment;
-use hunkmail_store::content::Content;
 use rustc_hash::FxHashSet;
 
 use super::changes::Changes;

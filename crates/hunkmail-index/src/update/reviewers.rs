@@ -1,7 +1,7 @@
 //! The columns of verdicts and reviewers while they are written.
 
-use hunkmail_query::engine::Conclusion;
-use hunkmail_store::reviewers::Replies;
+use hunkmail_engine::Conclusion;
+use hunkmail_engine::stored::reviewers::Replies;
 
 use crate::disk::table::{Draft, Tables};
 use crate::error::Result;

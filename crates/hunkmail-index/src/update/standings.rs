@@ -1,8 +1,8 @@
 //! Keeps each row's standing up to date: notes what a write touches, and lets the relations work
 //! out again what lies around it.
 
+use hunkmail_engine::{Conclusion, Handle, Records, Relations};
 use hunkmail_parse::Id;
-use hunkmail_query::engine::{Conclusion, Handle, Records, Relations};
 
 use super::columns::Columns;
 use crate::disk::table::{Draft, Tables};

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hunkmail_engine::stored::content::Content;
+use hunkmail_engine::{Changes, Records};
 use hunkmail_parse::{Id, Record};
-use hunkmail_query::engine::{Changes, Records};
-use hunkmail_store::content::Content;
 
 use super::columns::Columns;
 use super::prepared::NewRow;

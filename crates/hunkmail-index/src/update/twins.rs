@@ -3,9 +3,9 @@
 //! A copy joins one row that is truer than itself, and gathers all that are less true. Two mails
 //! as they were delivered are never twins, however alike they are.
 
+use hunkmail_engine::stored::content::{restore_body, restore_head};
+use hunkmail_engine::stored::lead::{Fidelity, Precedence};
 use hunkmail_parse::{Record, Source};
-use hunkmail_store::content::{restore_body, restore_head};
-use hunkmail_store::lead::{Fidelity, Precedence};
 
 use super::prepared::Prepared;
 use super::store::Store;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use fastrand::Rng;
-use hunkmail_history::{Thread, evidence};
 use hunkmail_parse::{Id, Standing};
 use hunkmail_query::State;
+use hunkmail_review::{Thread, evidence};
 
 use crate::random_review::review;
 use crate::scratch::{Scratch, seeds};

@@ -6,10 +6,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use hunkmail_history::{Counting, Grouping, Tally};
+use hunkmail_engine::{Search, TotalsRequest};
 use hunkmail_index::{Index, Notices};
 use hunkmail_query::Query;
-use hunkmail_query::engine::{Search, TotalsRequest};
+use hunkmail_review::{Counting, Grouping, Tally};
 
 use crate::random_mail::{LISTS, another_copy, mail, pick};
 use crate::scratch::{Scratch, seeds};

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use hunkmail_history::{Counting, Grouping, Tally, resolve_threads};
+use hunkmail_commits::resolve_threads;
+use hunkmail_engine::{Search, Sort};
 use hunkmail_index::Index;
 use hunkmail_parse::{Id, Record};
-use hunkmail_query::engine::{Search, Sort};
 use hunkmail_query::{FIELDS, Query};
+use hunkmail_review::{Counting, Grouping, Tally};
 
 use crate::random_mail::{another_copy, mail, pick};
 use crate::random_query::{query, term};

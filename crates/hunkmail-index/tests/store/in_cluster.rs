@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
 use fastrand::Rng;
-use hunkmail_history::{Counting, Grouping, Tally};
+use hunkmail_engine::{Search, Sort, TotalsRequest};
 use hunkmail_index::{Difference, Index};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_query::engine::{Search, Sort, TotalsRequest};
+use hunkmail_review::{Counting, Grouping, Tally};
 
 use crate::equals_scan::assert_gives_what_a_scan_gives;
 use crate::parser_fixes::{self, apply_fix, ids, stale, titles};

@@ -3,9 +3,9 @@
 
 use std::fs;
 
+use hunkmail_engine::Detail;
 use hunkmail_index::{DERIVATION_VERSION, Parser};
 use hunkmail_parse::{Error, Id, Record, Source, parse_mail_at};
-use hunkmail_query::engine::Detail;
 
 use crate::scratch::Scratch;
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use hunkmail_parse::Record;
-use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, State, Text, facts, quote};
+use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, State, Text, quote};
 
 use crate::random_mail::{HASHES, NUMBERS, pick, text, word};
 
@@ -109,10 +109,10 @@ fn regex(random: &mut Rng) -> String {
 }
 
 fn key_value(random: &mut Rng, key: Key, records: &[Record]) -> String {
-    let stored = facts::values(&records[random.usize(..records.len())], key).pop();
+    let stored = hunkmail_query::keys::values(&records[random.usize(..records.len())], key).pop();
     let hash = pick(random, &HASHES);
     match key {
-        Key::Is => facts::TRAITS[random.usize(..facts::TRAITS.len())]
+        Key::Is => hunkmail_facts::TRAITS[random.usize(..hunkmail_facts::TRAITS.len())]
             .name
             .into(),
         Key::Kind | Key::Dialect => stored.unwrap_or_default(),

@@ -4,11 +4,11 @@ use std::fs;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use hunkmail_history::HistoryRelations;
+use hunkmail_engine::Search;
 use hunkmail_index::{Archive, Derivation, Index, Summary, Writer};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_query::engine::Search;
+use hunkmail_review::HistoryRelations;
 
 use crate::test_cluster::TestCluster;
 

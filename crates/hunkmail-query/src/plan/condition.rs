@@ -22,7 +22,7 @@ pub enum Condition<'q> {
     Word(String, Extent),
     /// The record has this value for the key, cut as by [`indexed_value`].
     ///
-    /// [`indexed_value`]: crate::facts::indexed_value
+    /// [`indexed_value`]: crate::keys::indexed_value
     Key(Key, String, Extent),
     /// Some file has this status.
     Status(Status),

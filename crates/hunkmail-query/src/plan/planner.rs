@@ -5,7 +5,6 @@ use std::fmt;
 use super::condition::{Condition, Extent};
 use super::names::NameTest;
 use super::substrings;
-use crate::facts;
 use crate::node::{Key, Node, Query, Term};
 use crate::texts::{Text, normal_forms};
 use crate::words::{self, Phrase};
@@ -46,7 +45,7 @@ impl<'q> Plan<'q> {
     }
 
     /// Drops the tests of names that a substring narrows anyway.
-    pub(crate) fn leave_narrowed_names_to_matcher(&mut self) {
+    pub fn leave_narrowed_names_to_matcher(&mut self) {
         self.is_exact &= !self.condition.drop_narrowed_names();
     }
 
@@ -194,15 +193,15 @@ fn of_key(key: Key, value: &str) -> Plan<'static> {
         Key::Blob => vec![Key::OldBlob, Key::NewBlob],
         other => vec![other],
     };
-    let is_hash = facts::is_abbreviated(key, value);
-    let extent = if is_hash && value.len() < facts::MIN_HASH_DIGITS {
+    let is_hash = crate::keys::is_abbreviated(key, value);
+    let extent = if is_hash && value.len() < hunkmail_facts::MIN_HASH_DIGITS {
         Extent::Prefix
     } else {
         Extent::Whole
     };
     let mut alternatives = Vec::new();
     for key in keys {
-        let indexed = facts::indexed_value(key, value);
+        let indexed = crate::keys::indexed_value(key, value);
         alternatives.push(Condition::Key(key, indexed.into(), extent));
         // Seven digits may as well be a Subversion number.
         if is_hash && value.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -2,10 +2,10 @@
 
 use hunkmail_parse::{Kind, Status, dialect_names};
 
-use crate::facts::{MIN_HASH_DIGITS, TRAITS};
 use crate::node::Key;
 use crate::refusal::Refusal;
 use crate::standing::State;
+use hunkmail_facts::{MIN_HASH_DIGITS, TRAITS};
 
 /// `rev:` takes as short a hash as git does, if a letter shows that it is no Subversion number.
 const MIN_OWN_HASH_DIGITS: usize = 4;
@@ -19,7 +19,7 @@ const STATUSES: [Status; 5] = [
     Status::Copied,
 ];
 
-/// The value in the form that [`crate::facts::values`] gives.
+/// The value in the form that [`crate::keys::values`] gives.
 pub(super) fn value(key: Key, text: &str) -> Result<String, Refusal> {
     let value = text.to_lowercase();
     match key {

@@ -6,10 +6,10 @@ use percent_encoding::percent_decode_str;
 use super::keys;
 use super::lexer::{Form, RawTerm};
 use super::quoting::quote;
-use crate::facts::MIN_HASH_DIGITS;
 use crate::node::{Key, Node, Term};
 use crate::pattern::{Case, Pattern};
 use crate::texts::Text;
+use hunkmail_facts::MIN_HASH_DIGITS;
 
 /// The term that finds the records of that name.
 pub(super) fn named_records(raw: &RawTerm) -> Option<Node> {

@@ -17,8 +17,9 @@ use crate::pattern::{Case, Pattern};
 use crate::person_term::PersonTerm;
 use crate::refusal::Refusal;
 use crate::standing::{StandingTest, State};
-use crate::texts::{Text, without_accents};
+use crate::texts::Text;
 use crate::words::Phrase;
+use hunkmail_facts::without_accents;
 
 /// A term, and its value as it was understood.
 struct Understood {

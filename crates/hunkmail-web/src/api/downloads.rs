@@ -3,7 +3,7 @@
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use encoding_rs::Encoding;
-use hunkmail_history::resolve;
+use hunkmail_commits::resolve;
 use hunkmail_parse::Source;
 use hunkmail_view::blame;
 

@@ -3,9 +3,10 @@
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use hunkmail_history::range_diff::range_diff;
-use hunkmail_history::{Hint, Remedy, evidence, first_announcement, links, resolve};
-use hunkmail_query::engine::{Detail, Search};
+use hunkmail_commits::{first_announcement, resolve};
+use hunkmail_engine::{Detail, Search};
+use hunkmail_review::range_diff::range_diff;
+use hunkmail_review::{Hint, Remedy, evidence, links};
 use hunkmail_view::blame::PassageJson;
 use hunkmail_view::json::{self, EntryJson, RecordJson};
 use hunkmail_view::series::SeriesJson;

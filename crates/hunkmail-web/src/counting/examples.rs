@@ -1,7 +1,7 @@
 //! Queries that show a newcomer how to ask. They are drawn from the archive, and each has a hit.
 
+use hunkmail_engine::Detail;
 use hunkmail_parse::{File, Record};
-use hunkmail_query::engine::Detail;
 use hunkmail_view::label;
 
 use super::facets::Facets;

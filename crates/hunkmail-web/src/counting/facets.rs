@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use hunkmail_history::{Counting, Grouping, Tally};
 use hunkmail_query::Query;
+use hunkmail_review::{Counting, Grouping, Tally};
 
 use super::periods::{Count, periods};
 use super::terms::Narrowing;

@@ -1,12 +1,12 @@
 //! A path's history and content, in the repository that the address means.
 
-use hunkmail_history::repository::{
+use hunkmail_commits::{Error as HistoryError, resolve};
+use hunkmail_engine::Detail;
+use hunkmail_parse::Kind;
+use hunkmail_recover::{
     Choice, FileLog, FileRequest, LogRequest, RecoveredFile, Standard, file_log, recover_file,
     repository_of, target_of,
 };
-use hunkmail_history::{Error as HistoryError, resolve};
-use hunkmail_parse::Kind;
-use hunkmail_query::engine::Detail;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::address::Address;

@@ -4,10 +4,10 @@ use std::convert::identity;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use hunkmail_history::{Hint, advice_on_hits, advice_on_no_hits};
+use hunkmail_engine::Search;
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_query::engine::Search;
+use hunkmail_review::{Hint, advice_on_hits, advice_on_no_hits};
 
 use crate::failure::Failure;
 use crate::turn::Turn;

@@ -1,7 +1,7 @@
 //! What one person has sent and reviewed.
 
+use hunkmail_engine::{Detail, TotalsRequest};
 use hunkmail_parse::{Person, Record};
-use hunkmail_query::engine::{Detail, TotalsRequest};
 
 use crate::counting::{Figure, terms};
 use crate::failure::Failure;

@@ -1,7 +1,8 @@
 //! The thread that an address names, and the versions of its series that it asks for.
 
-use hunkmail_history::{Patch, Posting, Series, Thread, resolve_in_thread};
+use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Record;
+use hunkmail_review::{Patch, Posting, Series, Thread};
 use hunkmail_view::label;
 
 use crate::failure::Failure;

@@ -1,9 +1,9 @@
 //! What changed between two versions of a series, patch by patch.
 
 use askama::Template;
-use hunkmail_history::Posting;
-use hunkmail_history::range_diff::{DifferenceLine, Fate, Pair, range_diff};
 use hunkmail_parse::Record;
+use hunkmail_review::Posting;
+use hunkmail_review::range_diff::{DifferenceLine, Fate, Pair, range_diff};
 use hunkmail_view::label;
 use hunkmail_view::series::title;
 

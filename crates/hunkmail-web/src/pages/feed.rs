@@ -6,10 +6,10 @@ use askama::Template;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use chrono::{DateTime, SecondsFormat};
-use hunkmail_history::first_announcement;
+use hunkmail_commits::first_announcement;
+use hunkmail_engine::{Detail, Records, Search, Sort};
 use hunkmail_parse::{Date, Id, Record};
 use hunkmail_query::Query;
-use hunkmail_query::engine::{Detail, Records, Search, Sort};
 use hunkmail_view::{excerpt, label, leading_places};
 
 use super::parts::markup::render;

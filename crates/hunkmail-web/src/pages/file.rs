@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use askama::Template;
-use hunkmail_history::repository::{Certainty, Passage, RecoveredFile, Source};
+use hunkmail_recover::{Certainty, Passage, RecoveredFile, Source};
 use hunkmail_view::{Patience, Span, blame, label, paint_file};
 
 use super::parts::markup::html;

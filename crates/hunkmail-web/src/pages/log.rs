@@ -1,7 +1,7 @@
 //! One file's history, followed across renames.
 
 use askama::Template;
-use hunkmail_history::repository;
+use hunkmail_commits::repository;
 use hunkmail_parse::Record;
 use hunkmail_view::label;
 

@@ -1,9 +1,10 @@
 //! One record: its header, message, links, place in its thread, and diff.
 
 use askama::Template;
-use hunkmail_history::{Evidence, Link, Thread, links, resolve};
+use hunkmail_commits::resolve;
 use hunkmail_parse::{File, Kind, Record};
 use hunkmail_query::Query;
+use hunkmail_review::{Evidence, Link, Thread, links};
 use hunkmail_view::{Marks, Painter, Patience, Span, label, marked_spans};
 
 use super::parts::diff::{self, Column, Cursor, Section};

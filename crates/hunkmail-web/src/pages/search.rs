@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use askama::Template;
-use hunkmail_history::{Hint, Remedy};
 use hunkmail_query::Query;
 use hunkmail_query::wording::Wording;
+use hunkmail_review::{Hint, Remedy};
 use hunkmail_view::label;
 
 use super::parts::hit::Hit;

@@ -1,9 +1,9 @@
 //! A series: its versions, and the patches of one with their states and reviews.
 
 use askama::Template;
-use hunkmail_history::{Patch, Posting, Series};
+use hunkmail_facts::trailers::{Trailer, Verdict};
 use hunkmail_parse::Record;
-use hunkmail_query::trailers::{Trailer, Verdict};
+use hunkmail_review::{Patch, Posting, Series};
 use hunkmail_view::label;
 use hunkmail_view::series::{reviews, title};
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::repository::Passage;
+use hunkmail_recover::Passage;
 use hunkmail_view::blame::PassageJson;
 use hunkmail_view::json;
 

@@ -1,8 +1,8 @@
 //! `hunkmail check`: whether the index is whole, and agrees with the sources.
 
 use anyhow::Result;
-use hunkmail_history::HistoryRelations;
 use hunkmail_index::{Derivation, Difference, Index, wrong_states_in_cluster};
+use hunkmail_review::HistoryRelations;
 use hunkmail_view::harmless;
 use hunkmail_view::label::count;
 

@@ -3,10 +3,8 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail};
-use hunkmail_history::Error;
-use hunkmail_history::repository::{
-    ExportReport, ExportRequest, Layout, Standard, Tip, UnknownFolder, export,
-};
+use hunkmail_commits::Error;
+use hunkmail_recover::{ExportReport, ExportRequest, Layout, Standard, Tip, UnknownFolder, export};
 use hunkmail_view::label::count;
 
 use crate::context::Context;

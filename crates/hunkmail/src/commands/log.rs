@@ -4,9 +4,9 @@ use std::io;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::repository::{LogRequest, file_log};
+use hunkmail_engine::Detail;
 use hunkmail_parse::Record;
-use hunkmail_query::engine::Detail;
+use hunkmail_recover::{LogRequest, file_log};
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;

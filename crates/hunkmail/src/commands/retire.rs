@@ -1,8 +1,8 @@
 //! `hunkmail retire`: takes a writer and its records out of the cluster.
 
 use anyhow::{Result, bail};
-use hunkmail_history::HistoryRelations;
 use hunkmail_index::{Derivation, Event, retire_writer};
+use hunkmail_review::HistoryRelations;
 use hunkmail_view::label::count;
 
 use crate::context::Context;

@@ -7,11 +7,12 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::{first_announcement, in_commit_order, resolve_threads, without_repeats};
+use hunkmail_commits::{first_announcement, resolve_threads, without_repeats};
+use hunkmail_engine::{Detail, Effort, Search, Sort, ThreadsHit};
 use hunkmail_index::{Index, SearchName, Seen};
 use hunkmail_parse::{Id, Record};
-use hunkmail_query::engine::{Detail, Effort, Search, Sort, ThreadsHit};
 use hunkmail_query::{FIELDS, Query};
+use hunkmail_review::in_commit_order;
 use hunkmail_view::CappedBuffer;
 use hunkmail_view::json::{self, RecordJson};
 

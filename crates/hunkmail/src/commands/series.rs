@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::range_diff::range_diff;
-use hunkmail_history::{Series, Thread, resolve_in_thread};
+use hunkmail_commits::resolve_in_thread;
+use hunkmail_review::range_diff::range_diff;
+use hunkmail_review::{Series, Thread};
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{RangeDiffJson, json, label};
 

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_history::{Error as HistoryError, evidence, links, resolve};
+use hunkmail_commits::{Error as HistoryError, resolve};
 use hunkmail_index::Index;
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
+use hunkmail_review::{evidence, links};
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;

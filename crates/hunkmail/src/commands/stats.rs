@@ -2,10 +2,11 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::{Counting, Grouping, Tally, pair_rows, resolve_threads};
+use hunkmail_commits::resolve_threads;
+use hunkmail_engine::{Detail, Search};
 use hunkmail_index::Index;
 use hunkmail_parse::Id;
-use hunkmail_query::engine::{Detail, Search};
+use hunkmail_review::{Counting, Grouping, Tally, pair_rows};
 use hunkmail_view::{json, label};
 use serde::Serialize;
 

@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_history::{Series, Thread, resolve_in_thread};
+use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Record;
+use hunkmail_review::{Series, Thread};
 use hunkmail_view::json::{self, EntryJson, RecordJson};
 
 use crate::context::Context;

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use hunkmail_history::repository::{Passage, RecoveredFile, Source};
-use hunkmail_query::people::Mailmap;
+use hunkmail_facts::people::Mailmap;
+use hunkmail_recover::{Passage, RecoveredFile, Source};
 use hunkmail_view::{blame, harmless, label};
 
 use crate::terminal::output::Output;

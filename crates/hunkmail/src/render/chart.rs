@@ -1,6 +1,6 @@
 //! Statistics as a table, with a bar for each row's records.
 
-use hunkmail_history::{PairRow, Row};
+use hunkmail_review::{PairRow, Row};
 
 use crate::terminal::text::Text;
 use crate::terminal::theme::{Look, Theme};

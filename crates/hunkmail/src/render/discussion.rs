@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use hunkmail_history::Thread;
 use hunkmail_parse::{Kind, Record};
+use hunkmail_review::Thread;
 use hunkmail_view::{Voice, label, passages};
 
 use crate::render::diffstat::diffstat;

@@ -1,8 +1,8 @@
 //! A record's header: what it is, who made it and when, and what it is linked to.
 
-use hunkmail_history::{Evidence, Link};
 use hunkmail_parse::{Kind, Record};
-use hunkmail_query::{State, facts};
+use hunkmail_query::State;
+use hunkmail_review::{Evidence, Link};
 use hunkmail_view::label;
 
 use crate::terminal::text::Text;
@@ -98,8 +98,8 @@ impl Header {
                 "nobody else replied to it or to a cover letter",
             );
         }
-        if facts::is_backport(record) {
-            match facts::original_revisions(record).as_slice() {
+        if hunkmail_facts::is_backport(record) {
+            match hunkmail_facts::original_revisions(record).as_slice() {
                 [] => self.field("Backport", "it was sent for a stable release"),
                 originals => self.field("Backport", format!("of commit {}", originals.join(", "))),
             }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use hunkmail_history::range_diff::{Fate, Numbered, Pair};
+use hunkmail_review::range_diff::{Fate, Numbered, Pair};
 use hunkmail_view::label;
 
 use crate::terminal::text::Text;

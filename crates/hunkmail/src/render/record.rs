@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use hunkmail_history::{Evidence, Link};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
+use hunkmail_review::{Evidence, Link};
 use hunkmail_view::{label, marked_spans};
 
 use crate::render::diff::{DiffRenderer, LayoutOptions};

@@ -1,7 +1,6 @@
 //! A series: its versions, and below them the patches of one with their states and reviews.
 
-use hunkmail_history::{Patch, Series};
-use hunkmail_query::facts;
+use hunkmail_review::{Patch, Series};
 use hunkmail_view::label;
 use hunkmail_view::series::{reviews, title};
 
@@ -46,7 +45,7 @@ pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) 
 fn push_patch(out: &mut Text, patch: &Patch, total: u32) {
     let record = &patch.reviewed;
     let mut states = label::states(record.standing.unwrap_or_default());
-    if facts::is_backport(record) {
+    if hunkmail_facts::is_backport(record) {
         states.push("backport");
     }
     if states.is_empty() {

@@ -1,7 +1,7 @@
 //! A thread as a tree, with the versions of its series below it.
 
-use hunkmail_history::{Entry, Thread};
 use hunkmail_parse::Record;
+use hunkmail_review::{Entry, Thread};
 use hunkmail_view::label;
 
 use crate::terminal::text::Text;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hunkmail_store::grams::{GramField, SLOTS_A_FIELD, for_each_hash};
+use hunkmail_engine::stored::grams::{GramField, SLOTS_A_FIELD, for_each_hash};
 
 use crate::stored::rows::Row;
 

@@ -4,8 +4,8 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use hunkmail_store::grams::RecordGrams;
-use hunkmail_store::grams::{GramField, SLOTS_A_FIELD};
+use hunkmail_engine::stored::grams::RecordGrams;
+use hunkmail_engine::stored::grams::{GramField, SLOTS_A_FIELD};
 
 use super::bands::{band_of, rows_a_group};
 use super::file::{Block, GramWriter, SLOTS_A_BLOCK};

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use hunkmail_store::grams::{GramField, SLOTS_A_FIELD};
+use hunkmail_engine::stored::grams::{GramField, SLOTS_A_FIELD};
 use tantivy::HasLen;
 use tantivy::directory::OwnedBytes;
 

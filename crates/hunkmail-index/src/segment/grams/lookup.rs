@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use hunkmail_store::grams::GramField;
+use hunkmail_engine::stored::grams::GramField;
 use tantivy::directory::OwnedBytes;
 
 use super::bands::{rows_a_group, slots_of, within_band};

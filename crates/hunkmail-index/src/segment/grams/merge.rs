@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use hunkmail_store::grams::GramField;
+use hunkmail_engine::stored::grams::GramField;
 use tantivy::directory::OwnedBytes;
 
 use super::file::{BLOCKS_A_FIELD, Block, BlockIndex, GramFile, GramWriter, SLOTS_A_BLOCK};

@@ -6,7 +6,7 @@
 use std::io;
 use std::ops::Range;
 
-use hunkmail_store::grams::GramField;
+use hunkmail_engine::stored::grams::GramField;
 
 use super::bands::{band_of, groups_of, too_common_from, within_band};
 use super::rice;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
+use hunkmail_engine::stored::grams::GramField;
+use hunkmail_engine::stored::grams::RecordGrams;
 use hunkmail_parse::{File, Hunk, Record};
-use hunkmail_store::grams::GramField;
-use hunkmail_store::grams::RecordGrams;
 
 use super::bands::{ROWS_A_BAND, band_of, rows_a_group};
 use super::collector::GramCollector;

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use hunkmail_history::first_announcement;
+use hunkmail_commits::first_announcement;
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{Place, Query, Side};
 use hunkmail_view::{Span, excerpt, is_same_file, label, leading_places};

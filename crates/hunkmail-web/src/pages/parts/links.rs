@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
-use hunkmail_history::{Error as HistoryError, repository, resolve};
+use hunkmail_commits::{Error as HistoryError, repository, resolve};
 use hunkmail_parse::Record;
 use hunkmail_view::label;
 use linkify::{LinkFinder, LinkKind};

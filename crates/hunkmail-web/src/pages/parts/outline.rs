@@ -1,7 +1,7 @@
 //! A thread's mails in reading order, each with the one that it answers.
 
-use hunkmail_history::Thread;
 use hunkmail_parse::{Id, Record};
+use hunkmail_review::Thread;
 
 /// Deeper mails are indented no further.
 const MAX_INDENT: usize = 8;

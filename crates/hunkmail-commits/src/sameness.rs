@@ -1,0 +1,183 @@
+//! Whether two announcements with different hashes are one commit before and after a rebase.
+//!
+//! A maintainer may reword the title, reset the date or amend a line. But one author also repeats
+//! a title ("Sync the headers"), a script gives a whole series one date, and a change that was
+//! reverted lands again. So the changed lines decide, and in doubt the commits are two.
+
+use std::rc::Rc;
+
+use hunkmail_engine::{Detail, Records, RelationKey};
+use hunkmail_parse::{Id, Record};
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::fingerprint::{
+    ChangedLines, Fingerprint, author_of, authored_at, blobs, old_blob, surroundings,
+};
+use crate::keys::{changed_lines_key, fingerprint_key, name_keys};
+use crate::overlap::common_count;
+use crate::times::sent_at;
+
+/// With a new date, a commit that comes later than this is a new one.
+const MAX_REDATED_SECONDS: u64 = 183 * 24 * 3600;
+/// So few changed lines may well be the same in another place.
+const MAX_SMALL_LINES: usize = 10;
+/// A title or date that more commits have is a habit, and no sign of a rebase.
+pub const MAX_ALIKE: usize = 64;
+
+/// What a record's head says about which commit it announces.
+pub struct Announcement {
+    pub id: Id,
+    pub sent_at: i64,
+    /// Those who share one of these are one commit. A record that is no commit has none.
+    pub names: Vec<RelationKey>,
+    pub fingerprint: Fingerprint,
+}
+
+impl Announcement {
+    pub fn of(record: &Record) -> Announcement {
+        Announcement {
+            id: record.id,
+            sent_at: sent_at(record),
+            names: name_keys(record),
+            fingerprint: Fingerprint::of(record),
+        }
+    }
+
+    /// Whether others have this one of its fingerprint's hashes, and are worth comparing with it.
+    pub fn is_telling(&self, archive: &Records, hash: u64) -> Result<bool> {
+        let holders = archive.count_related(fingerprint_key(hash))?;
+        Ok(holders > 1 && (holders <= MAX_ALIKE || self.fingerprint.unedited == Some(hash)))
+    }
+}
+
+/// What the whole record adds.
+struct Content {
+    author: String,
+    authored_at: Option<i64>,
+    project: Option<String>,
+    old_blobs: Option<String>,
+    lines: ChangedLines,
+    /// Only for a small change.
+    surroundings: Vec<u64>,
+}
+
+/// Compares announcements, and loads each of their diffs at most once.
+pub struct Comparison<'a> {
+    archive: &'a Records,
+    contents: FxHashMap<Id, Option<Rc<Content>>>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(archive: &'a Records) -> Comparison<'a> {
+        let contents = FxHashMap::default();
+        Comparison { archive, contents }
+    }
+
+    pub fn is_same_commit(&mut self, a: &Announcement, b: &Announcement) -> Result<bool> {
+        if a.names.iter().any(|name| b.names.contains(name)) {
+            return Ok(true);
+        }
+        let is_unedited = agree(a.fingerprint.unedited, b.fingerprint.unedited);
+        // Most rebases leave the commit's files as they were, which spares loading the diffs.
+        if is_unedited
+            && a.fingerprint.blobs == b.fingerprint.blobs
+            && let Some(undoing) = a.fingerprint.undoing_blobs
+        {
+            return Ok(!self.came_between(fingerprint_key(undoing), a, b)?);
+        }
+        let (Some(in_a), Some(in_b)) = (self.content(a.id)?, self.content(b.id)?) else {
+            return Ok(false);
+        };
+        let is_alike = if is_unedited {
+            may_be_amended(&in_a, &in_b)
+        } else {
+            is_edited_copy(a, &in_a, b, &in_b)
+        };
+        if !is_alike {
+            return Ok(false);
+        }
+        let earlier = if (a.sent_at, a.id) < (b.sent_at, b.id) {
+            in_a
+        } else {
+            in_b
+        };
+        // Lines that are only moved look like their own undoing.
+        if earlier.lines.added == earlier.lines.removed {
+            return Ok(true);
+        }
+        let undoing = changed_lines_key(earlier.lines.undoing_digest());
+        Ok(!self.came_between(undoing, a, b)?)
+    }
+
+    /// Whether a commit with this key was announced from the one to the other.
+    fn came_between(&self, key: RelationKey, a: &Announcement, b: &Announcement) -> Result<bool> {
+        let span = a.sent_at.min(b.sent_at)..=a.sent_at.max(b.sent_at);
+        for other in self.archive.related(key, Detail::Head)? {
+            if span.contains(&sent_at(&other)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn content(&mut self, id: Id) -> Result<Option<Rc<Content>>> {
+        if let Some(known) = self.contents.get(&id) {
+            return Ok(known.clone());
+        }
+        let content = self.archive.with_id(id, Detail::Whole)?.map(|record| {
+            let lines = ChangedLines::of(&record);
+            let is_small = lines.count() <= MAX_SMALL_LINES;
+            Rc::new(Content {
+                author: author_of(&record),
+                authored_at: authored_at(&record),
+                old_blobs: blobs(&record, old_blob),
+                surroundings: if is_small {
+                    surroundings(&record)
+                } else {
+                    Vec::new()
+                },
+                lines,
+                project: record.project,
+            })
+        });
+        self.contents.insert(id, content.clone());
+        Ok(content)
+    }
+}
+
+/// Date, title and paths are the same. Even so, two commits may each change another part of a file.
+fn may_be_amended(a: &Content, b: &Content) -> bool {
+    let lacks_diff = a.lines.count() == 0 || b.lines.count() == 0;
+    lacks_diff || common_lines(a, b) > 0 || agree(a.old_blobs.as_ref(), b.old_blobs.as_ref())
+}
+
+/// The less of date and title is kept, the more of the lines must be.
+fn is_edited_copy(a: &Announcement, in_a: &Content, b: &Announcement, in_b: &Content) -> bool {
+    let keeps_date = agree(in_a.authored_at, in_b.authored_at);
+    let keeps_title = agree(a.fingerprint.title, b.fingerprint.title);
+    let is_soon = a.sent_at.abs_diff(b.sent_at) <= MAX_REDATED_SECONDS;
+    if in_a.author != in_b.author || in_a.project != in_b.project || !(keeps_date || is_soon) {
+        return false;
+    }
+    // A series may take the same `#ifdef` out of one function after another.
+    let (around_a, around_b) = (&in_a.surroundings, &in_b.surroundings);
+    if 3 * common_count(around_a, around_b) < around_a.len().min(around_b.len()) {
+        return false;
+    }
+    let common = common_lines(in_a, in_b);
+    let most = in_a.lines.count().max(in_b.lines.count());
+    match (keeps_date, keeps_title) {
+        (true, true) => 2 * common > most,
+        (true, false) | (false, true) => 3 * common > 2 * most,
+        (false, false) => common > 0 && common == most,
+    }
+}
+
+fn common_lines(a: &Content, b: &Content) -> usize {
+    common_count(&a.lines.added, &b.lines.added) + common_count(&a.lines.removed, &b.lines.removed)
+}
+
+fn agree<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+    a.is_some() && a == b
+}

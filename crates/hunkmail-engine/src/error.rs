@@ -1,0 +1,23 @@
+//! Why an engine gave no answer. An answer is never partial.
+
+/// A failure of a search or a look-up.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The search passed its deadline.
+    #[error("the search took too long")]
+    TimedOut,
+    /// The index is from a release that worked out no threads and states.
+    #[error(
+        "this index is from an earlier release, and knows no thread ids, reviewers or states of patches"
+    )]
+    NoStandings,
+    /// The caller did not let history look up the query's `thread:`.
+    #[error("thread: cannot be used here")]
+    UnresolvedThread,
+    /// A `.mailmap` cannot be read.
+    #[error(transparent)]
+    Mailmap(#[from] hunkmail_facts::people::MailmapError),
+    /// The store could not be read. The engine's own error says why.
+    #[error(transparent)]
+    Store(Box<dyn std::error::Error + Send + Sync>),
+}

@@ -1,0 +1,462 @@
+//! Searching: the engine narrows the records down to candidates, and the matcher decides.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use hunkmail_parse::{Id, Person, Record};
+use rayon::prelude::*;
+
+use crate::acquaintance::Acquaintance;
+use crate::contract::Engine;
+use crate::error::Error;
+use crate::handle::{Handle, Holder, RelationKey};
+use crate::search::{Detail, Effort, Search, Sort};
+use crate::sketch::StoredSketch;
+use crate::threads::ThreadsHit;
+use crate::totals::{Totals, TotalsRequest};
+use hunkmail_facts::people::{Mailmap, People};
+use hunkmail_query::StandingTest;
+use hunkmail_query::Text;
+use hunkmail_query::plan::Plan;
+use hunkmail_query::{Key, Query, Term};
+
+/// The most candidates that are examined before their hits are handed over.
+const LARGEST_BATCH: usize = 2048;
+/// One thread's share of a batch. Fewer candidates are not worth waking another thread for.
+const SHARE: usize = 48;
+/// How many hits are asked for their thread at a time.
+const THREADS_AT_ONCE: usize = 64 << 10;
+
+/// The records of an archive at one moment, whichever engine holds them.
+#[derive(Clone)]
+pub struct Records {
+    engine: Arc<dyn Engine>,
+    acquaintance: Arc<Acquaintance>,
+    deadline: Option<Instant>,
+}
+
+/// A candidate, or what has become of it, with its position in the order of the results.
+struct Ranked<T> {
+    position: usize,
+    value: T,
+}
+
+impl Records {
+    /// The records that the engine holds.
+    pub fn new(engine: Arc<dyn Engine>) -> Records {
+        Records::with_mailmap(engine, &[])
+    }
+
+    /// The same, with the places where a `.mailmap` may be. It is read once, if it is needed.
+    pub fn with_mailmap(engine: Arc<dyn Engine>, files: &[PathBuf]) -> Records {
+        let acquaintance = Acquaintance::with_mailmap(files).into();
+        Records {
+            engine,
+            acquaintance,
+            deadline: None,
+        }
+    }
+
+    /// The same records, for work that must end by then: each later search or look-up fails.
+    pub fn until(&self, deadline: Instant) -> Records {
+        Records {
+            deadline: Some(deadline),
+            ..self.clone()
+        }
+    }
+
+    /// Fails once the time that [`Records::until`] gave has passed.
+    pub fn check_deadline(&self) -> Result<(), Error> {
+        match self.deadline {
+            Some(deadline) if Instant::now() > deadline => Err(Error::TimedOut),
+            _ => Ok(()),
+        }
+    }
+
+    /// The archive's `.mailmap`, which may be empty.
+    pub fn mailmap(&self) -> Result<&Mailmap, Error> {
+        Ok(self.acquaintance.mailmap()?)
+    }
+
+    /// Who is who among the authors.
+    pub fn people(&self) -> Result<&People, Error> {
+        Ok(self.acquaintance.people(&*self.engine)?)
+    }
+
+    /// What the engine is asked for this query.
+    pub fn plan<'q>(&self, query: &'q Query) -> Plan<'q> {
+        Plan::new(query, self.engine.abilities())
+    }
+
+    /// The plan, unless it would find nothing for want of facts.
+    fn sound_plan<'q>(&self, query: &'q Query) -> Result<Plan<'q>, Error> {
+        for test in query.root.standing_tests() {
+            self.require_standings()?;
+            if matches!(test, StandingTest::Thread { id, .. } if id.get().is_none()) {
+                return Err(Error::UnresolvedThread);
+            }
+        }
+        if query
+            .root
+            .any_term(&|term| matches!(term, Term::Reviewer(_)))
+        {
+            self.require_standings()?;
+        }
+        self.acquaintance.introduce(query, &*self.engine)?;
+        Ok(self.plan(query))
+    }
+
+    /// Fails unless the records come with their standing.
+    pub fn require_standings(&self) -> Result<(), Error> {
+        if !self.engine.abilities().has_standings {
+            return Err(Error::NoStandings);
+        }
+        Ok(())
+    }
+
+    /// Hands each hit to `each` in order, after `prepare` has turned it into something on any thread.
+    pub fn search<T: Send>(
+        &self,
+        search: &Search,
+        prepare: impl Fn(Record) -> T + Sync,
+        mut each: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<Effort, Error> {
+        let named = match (&search.query.named, search.sort) {
+            (Some(query), Sort::Newest | Sort::Relevance) => {
+                self.collect(&Search { query, ..*search })?
+            }
+            _ => Vec::new(),
+        };
+        if named.is_empty() {
+            return self.search_in_order(search, prepare, each);
+        }
+
+        // Whoever pastes a hash wants that commit before the later ones that mention it.
+        let mut handed = search.except.cloned().unwrap_or_default();
+        let mut effort = Effort::default();
+        for record in named {
+            handed.insert(record.id);
+            effort.examined += 1;
+            effort.hits += 1;
+            if each(prepare(record)).is_break() {
+                return Ok(effort);
+            }
+        }
+        let mentions = Search {
+            limit: search.limit.map(|limit| limit - effort.hits),
+            except: Some(&handed),
+            ..*search
+        };
+        let rest = self.search_in_order(&mentions, prepare, each)?;
+        Ok(Effort {
+            examined: effort.examined + rest.examined,
+            hits: effort.hits + rest.hits,
+            is_cut: rest.is_cut,
+        })
+    }
+
+    fn search_in_order<T: Send>(
+        &self,
+        search: &Search,
+        prepare: impl Fn(Record) -> T + Sync,
+        mut each: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<Effort, Error> {
+        let search = &Search {
+            deadline: search.deadline.or(self.deadline),
+            ..*search
+        };
+        let mut plan = self.sound_plan(search.query)?;
+        if search.limit.is_some() && self.engine.has_costly_names() {
+            plan.leave_narrowed_names_to_matcher();
+        }
+        let mut candidates = self.engine.candidates(&plan.condition, search)?;
+        let limit = search.limit.unwrap_or(usize::MAX);
+        let mut effort = Effort::default();
+        while effort.hits < limit {
+            let batch = candidates.take(batch_size(&effort, limit))?;
+            if batch.is_empty() {
+                return Ok(effort);
+            }
+            effort.examined += batch.len();
+            let hits = self.examine(&batch, &plan, search, &prepare)?;
+            for hit in hits {
+                if effort.hits == limit {
+                    effort.is_cut = true;
+                    return Ok(effort);
+                }
+                effort.hits += 1;
+                if each(hit.value).is_break() {
+                    return Ok(effort);
+                }
+            }
+        }
+        effort.is_cut = !candidates.take(1)?.is_empty();
+        Ok(effort)
+    }
+
+    /// The batch's hits, in its order. They are loaded in the engine's order, which is cheaper.
+    fn examine<T: Send>(
+        &self,
+        batch: &[Handle],
+        plan: &Plan,
+        search: &Search,
+        prepare: &(dyn Fn(Record) -> T + Sync),
+    ) -> Result<Vec<Ranked<T>>, Error> {
+        let mut candidates = Vec::with_capacity(batch.len());
+        for (position, &value) in batch.iter().enumerate() {
+            candidates.push(Ranked { position, value });
+        }
+        candidates.sort_unstable_by_key(|candidate| candidate.value);
+        if let Some(except) = search.except {
+            let handles: Vec<_> = candidates.iter().map(|candidate| candidate.value).collect();
+            let mut ids = self.engine.ids(&handles)?.into_iter();
+            candidates.retain(|_| ids.next().is_some_and(|id| !except.contains(&id)));
+        }
+        let examine_share = |share| self.examine_share(share, plan, search, prepare);
+        let mut hits = Vec::new();
+        if candidates.len() <= SHARE || search.deadline.is_some() {
+            hits = examine_share(&candidates)?;
+        } else {
+            let shares: Vec<_> = candidates.par_chunks(SHARE).map(examine_share).collect();
+            for share in shares {
+                hits.extend(share?);
+            }
+        }
+        hits.sort_unstable_by_key(|hit| hit.position);
+        Ok(hits)
+    }
+
+    fn examine_share<T>(
+        &self,
+        share: &[Ranked<Handle>],
+        plan: &Plan,
+        search: &Search,
+        prepare: &(dyn Fn(Record) -> T + Sync),
+    ) -> Result<Vec<Ranked<T>>, Error> {
+        let detail = if !plan.is_exact && search.query.root.any_term(&needs_whole_record) {
+            Detail::Whole
+        } else {
+            search.detail
+        };
+        let handles: Vec<_> = share.iter().map(|candidate| candidate.value).collect();
+        let mut positions = share.iter().map(|candidate| candidate.position);
+        let mut reviewers = Vec::new().into_iter();
+        if search.needs_reviewers() {
+            reviewers = self.reviewers(&handles)?.into_iter();
+        }
+        let mut hits = Vec::new();
+        self.engine.load(&handles, detail, &mut |mut record| {
+            record.reviewers = reviewers.next().unwrap_or_default();
+            search.check_deadline()?;
+            if let Some(position) = positions.next()
+                && (plan.is_exact || search.query.matches(&record))
+            {
+                let value = prepare(record);
+                hits.push(Ranked { position, value });
+            }
+            Ok(())
+        })?;
+        Ok(hits)
+    }
+
+    /// The hits as a list.
+    pub fn collect(&self, search: &Search) -> Result<Vec<Record>, Error> {
+        let mut records = Vec::new();
+        self.search(search, std::convert::identity, |record| {
+            records.push(record);
+            ControlFlow::Continue(())
+        })?;
+        Ok(records)
+    }
+
+    /// Every record that meets one term, newest first.
+    pub fn find(&self, term: Term, detail: Detail) -> Result<Vec<Record>, Error> {
+        self.collect(&Search {
+            detail,
+            ..Search::all(&term.into())
+        })
+    }
+
+    /// Counts the hits, without loading any where the plan is exact.
+    pub fn count(&self, search: &Search) -> Result<Effort, Error> {
+        let plan = self.sound_plan(search.query)?;
+        if plan.is_exact && search.except.is_none() {
+            let hits = self.engine.count(&plan.condition, search)?;
+            return Ok(Effort {
+                hits,
+                ..Effort::default()
+            });
+        }
+        let to_the_end = Search {
+            limit: None,
+            detail: Detail::Head,
+            sort: Sort::Newest,
+            ..*search
+        };
+        self.search(&to_the_end, drop, ControlFlow::Continue)
+    }
+
+    /// The threads that have hits, in the order of their first hits. The limit counts threads.
+    pub fn hits_by_thread(&self, search: &Search) -> Result<ThreadsHit, Error> {
+        self.require_standings()?;
+        let mut threads = ThreadsHit::new(search.limit);
+        let plan = self.sound_plan(search.query)?;
+        if !plan.is_exact || search.except.is_some() {
+            let to_the_end = Search {
+                limit: None,
+                detail: Detail::Head,
+                ..*search
+            };
+            let thread_of = |record: Record| record.standing.unwrap_or_default().thread;
+            threads.effort = self.search(&to_the_end, thread_of, |thread| {
+                threads.count(thread);
+                ControlFlow::Continue(())
+            })?;
+            return Ok(threads);
+        }
+        let mut candidates = self.engine.candidates(&plan.condition, search)?;
+        loop {
+            let batch = candidates.take(THREADS_AT_ONCE)?;
+            if batch.is_empty() {
+                return Ok(threads);
+            }
+            threads.effort.hits += batch.len();
+            for thread in self.engine.threads(&batch)? {
+                threads.count(thread);
+            }
+        }
+    }
+
+    /// How many records the engine cannot rule out.
+    pub fn count_candidates(&self, search: &Search) -> Result<usize, Error> {
+        self.engine
+            .count(&self.sound_plan(search.query)?.condition, search)
+    }
+
+    /// Sums over the hits, if the engine has them without loading any.
+    pub fn totals(&self, search: &Search, request: TotalsRequest) -> Result<Option<Totals>, Error> {
+        let plan = self.sound_plan(search.query)?;
+        if !plan.is_exact || search.except.is_some() {
+            return Ok(None);
+        }
+        self.engine.totals(&plan.condition, search, request)
+    }
+
+    /// The record that has this id, or had it before its mail was read differently.
+    pub fn with_id(&self, id: Id, detail: Detail) -> Result<Option<Record>, Error> {
+        let handle = self.engine.with_id(id)?;
+        Ok(self.load(handle.as_slice(), detail)?.pop())
+    }
+
+    /// The records that have these ids, in the same order. Neighbours are unpacked together.
+    pub fn with_ids(&self, ids: &[Id], detail: Detail) -> Result<Vec<Record>, Error> {
+        let mut wanted = Vec::with_capacity(ids.len());
+        for (position, handle) in self.engine.with_ids(ids)?.into_iter().enumerate() {
+            if let Some(value) = handle {
+                wanted.push(Ranked { position, value });
+            }
+        }
+        wanted.sort_unstable_by_key(|wanted| wanted.value);
+        let handles: Vec<_> = wanted.iter().map(|wanted| wanted.value).collect();
+        let mut found: Vec<_> = wanted.iter().zip(self.load(&handles, detail)?).collect();
+        found.sort_unstable_by_key(|(wanted, _)| wanted.position);
+        Ok(found.into_iter().map(|(_, record)| record).collect())
+    }
+
+    /// The records that have the key, in the order of their ids.
+    pub fn related(&self, key: RelationKey, detail: Detail) -> Result<Vec<Record>, Error> {
+        let mut records = self.load(&self.engine.with_key(key)?, detail)?;
+        records.sort_by_key(|record| record.id);
+        Ok(records)
+    }
+
+    /// The records that have any of the keys, each once.
+    pub fn related_to_any(
+        &self,
+        keys: &[RelationKey],
+        detail: Detail,
+    ) -> Result<Vec<Record>, Error> {
+        let mut handles = Vec::new();
+        for &key in keys {
+            handles.extend(self.engine.with_key(key)?);
+        }
+        handles.sort_unstable();
+        handles.dedup();
+        self.load(&handles, detail)
+    }
+
+    /// How many records have the key, without loading any.
+    pub fn count_related(&self, key: RelationKey) -> Result<usize, Error> {
+        self.check_deadline()?;
+        Ok(self.engine.with_key(key)?.len())
+    }
+
+    /// The records that have any of the keys, without loading them.
+    pub fn holders(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+        self.check_deadline()?;
+        self.engine.with_keys(keys)
+    }
+
+    /// The handle of the record that has this id.
+    pub fn handle_of(&self, id: Id) -> Result<Option<Handle>, Error> {
+        self.engine.with_id(id)
+    }
+
+    /// The ids of the records behind handles that this engine gave out.
+    pub fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
+        self.engine.ids(handles)
+    }
+
+    /// The records' sketches; `None` if this release did not make them.
+    pub fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+        self.engine.sketches(handles)
+    }
+
+    /// The reviewers of the records behind handles that this engine gave out.
+    pub fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
+        self.require_standings()?;
+        self.engine.reviewers(handles)
+    }
+
+    /// The records behind handles that this engine gave out.
+    pub fn load(&self, handles: &[Handle], detail: Detail) -> Result<Vec<Record>, Error> {
+        let mut records = Vec::with_capacity(handles.len());
+        self.engine.load(handles, detail, &mut |record| {
+            records.push(record);
+            self.check_deadline()
+        })?;
+        Ok(records)
+    }
+}
+
+/// As many candidates as the hit rate so far says are still needed.
+fn batch_size(effort: &Effort, limit: usize) -> usize {
+    let missing = limit - effort.hits;
+    let needed = missing.saturating_mul(effort.examined + 1);
+    needed.div_ceil(effort.hits + 1).min(LARGEST_BATCH)
+}
+
+/// Whether the matcher must see more than a record's head to test the term.
+fn needs_whole_record(term: &Term) -> bool {
+    match term {
+        Term::Text(text, _) => !matches!(
+            text,
+            Text::Path
+                | Text::Author
+                | Text::Committer
+                | Text::From
+                | Text::Title
+                | Text::Subject
+                | Text::MessageId
+                | Text::List
+                | Text::Project
+                | Text::Branch
+        ),
+        Term::Key(key, _) => matches!(key, Key::Fixes | Key::Reverts | Key::PatchId | Key::Is),
+        Term::Glob(..) | Term::Status(_) | Term::Range(..) | Term::Standing(_) => false,
+        Term::Author(_) | Term::Reviewer(_) => false,
+        Term::Words(_) | Term::Surplus(..) => true,
+    }
+}

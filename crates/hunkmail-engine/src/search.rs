@@ -1,0 +1,92 @@
+//! A query with all that says how to run it.
+
+use std::time::Instant;
+
+use hunkmail_parse::Id;
+use rustc_hash::FxHashSet;
+
+use crate::error::Error;
+use hunkmail_query::{Query, Term};
+
+/// The order of the results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// By the author's date, with undated records last.
+    Newest,
+    /// The same from the other end, with undated records still last.
+    Oldest,
+    /// By BM25 of the query's words, then newest first.
+    Relevance,
+    /// By the mail's date, latest first.
+    LatestSent,
+}
+
+/// How much of a record to load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Without message, notes, recipients, references and the files' content.
+    Head,
+    /// Everything.
+    Whole,
+}
+
+/// A query, and how to run it.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// What to find.
+    pub query: &'a Query,
+    /// In which order.
+    pub sort: Sort,
+    /// Stop after this many hits.
+    pub limit: Option<usize>,
+    /// The least that each hit must come with.
+    pub detail: Detail,
+    /// Each hit must come with its reviewers too.
+    pub with_reviewers: bool,
+    /// Fail from this moment on. Such a search is one of many, and keeps to one thread.
+    pub deadline: Option<Instant>,
+    /// These records are no hits.
+    pub except: Option<&'a FxHashSet<Id>>,
+}
+
+impl<'a> Search<'a> {
+    /// Every hit, whole, newest first.
+    pub fn all(query: &'a Query) -> Search<'a> {
+        Search {
+            query,
+            sort: Sort::Newest,
+            limit: None,
+            detail: Detail::Whole,
+            with_reviewers: false,
+            deadline: None,
+            except: None,
+        }
+    }
+
+    pub(crate) fn needs_reviewers(&self) -> bool {
+        self.with_reviewers
+            || self
+                .query
+                .root
+                .any_term(&|term| matches!(term, Term::Reviewer(_)))
+    }
+
+    /// Fails once the deadline has passed.
+    pub fn check_deadline(&self) -> Result<(), Error> {
+        match self.deadline {
+            Some(deadline) if Instant::now() > deadline => Err(Error::TimedOut),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// How much work a search was.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    /// Candidates that were loaded.
+    pub examined: usize,
+    /// Candidates that matched.
+    pub hits: usize,
+    /// The limit ended the search while there were candidates left.
+    pub is_cut: bool,
+}

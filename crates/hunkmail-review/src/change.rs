@@ -1,0 +1,125 @@
+//! What statistics count of one change, however many mails announced it.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use hunkmail_engine::{Count, Records};
+use hunkmail_parse::{Id, Person, Record};
+use hunkmail_query::Query;
+
+use hunkmail_commits::error::Result;
+use hunkmail_commits::repeats::leaders;
+use hunkmail_commits::sameness::Announcement;
+
+const SECONDS_A_DAY: i64 = 24 * 3600;
+
+pub struct Change {
+    announcement: Announcement,
+    pub author: Person,
+    pub reviewers: Vec<Person>,
+    /// Since 1970 in UTC, by the author's date.
+    pub day: Option<i64>,
+    pub lists: Vec<String>,
+    pub files: Vec<ChangedFile>,
+    thread: Option<Id>,
+}
+
+pub struct ChangedFile {
+    pub path: String,
+    pub count: Count,
+}
+
+impl ChangedFile {
+    fn shows_lines(&self) -> bool {
+        self.count.added + self.count.removed > 0
+    }
+}
+
+impl Change {
+    /// Only the files that the query picks count.
+    pub fn of(record: Record, query: &Query) -> Change {
+        let mut files = Vec::new();
+        for file in query.picked_files(&record) {
+            files.push(ChangedFile {
+                path: file.path.clone(),
+                count: Count {
+                    records: 1,
+                    added: file.added,
+                    removed: file.removed,
+                },
+            });
+        }
+        Change {
+            announcement: Announcement::of(&record),
+            lists: record.lists().into_iter().map(String::from).collect(),
+            day: record
+                .date
+                .map(|date| date.timestamp().div_euclid(SECONDS_A_DAY)),
+            thread: record.standing.map(|standing| standing.thread),
+            author: record.author,
+            reviewers: record.reviewers,
+            files,
+        }
+    }
+
+    pub fn may_be_repeated(&self) -> bool {
+        !self.announcement.names.is_empty()
+    }
+
+    pub fn thread_key(&self) -> Option<String> {
+        self.thread.map(|thread| thread.to_string())
+    }
+
+    pub fn count(&self) -> Count {
+        let mut lines = Count::default();
+        for file in &self.files {
+            lines += file.count;
+        }
+        Count {
+            records: 1,
+            ..lines
+        }
+    }
+
+    /// Takes from another mail about the same commit what this one does not show.
+    fn absorb(&mut self, other: Change) {
+        let mut shown_there = HashSet::new();
+        for file in &other.files {
+            if file.shows_lines() {
+                shown_there.insert(&file.path);
+            }
+        }
+        self.files
+            .retain(|file| file.shows_lines() || !shown_there.contains(&file.path));
+        let known: HashSet<_> = self.files.iter().map(|file| file.path.clone()).collect();
+        for file in other.files {
+            if !known.contains(&file.path) {
+                self.files.push(file);
+            }
+        }
+        self.lists.extend(other.lists);
+        self.lists.sort_unstable();
+        self.lists.dedup();
+    }
+}
+
+/// One change for each commit. Its latest announcement speaks for it.
+pub fn merge_repeats(archive: &Records, mut announcements: Vec<Change>) -> Result<Vec<Change>> {
+    announcements.sort_unstable_by_key(|change| {
+        (Reverse(change.announcement.sent_at), change.announcement.id)
+    });
+    let leaders = leaders(
+        archive,
+        announcements.iter().map(|change| &change.announcement),
+    )?;
+    let mut by_position: Vec<Option<Change>> = Vec::with_capacity(announcements.len());
+    for (change, leader) in announcements.into_iter().zip(leaders) {
+        if let Some(Some(latest)) = by_position.get_mut(leader) {
+            latest.absorb(change);
+            by_position.push(None);
+        } else {
+            by_position.push(Some(change));
+        }
+    }
+    Ok(by_position.into_iter().flatten().collect())
+}

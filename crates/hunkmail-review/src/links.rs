@@ -1,0 +1,257 @@
+//! How a record relates to others: fixes, reverts, copies and versions, in both directions.
+
+use std::collections::HashSet;
+
+use hunkmail_engine::{Detail, Records};
+use hunkmail_parse::{Id, Kind, Record};
+use hunkmail_query::{Key, Term};
+
+use crate::namesakes::namesakes;
+use hunkmail_commits::error::Result;
+use hunkmail_commits::keys::{copy_of_key, repository, review_reference_key};
+use hunkmail_commits::reference::latest_upload;
+use hunkmail_commits::repeats::other_announcements;
+use hunkmail_commits::review::{Mention, Review};
+use hunkmail_commits::role::Role;
+use hunkmail_commits::times::sent_at;
+
+/// What the linked record is to this one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Relationship {
+    Fixes,
+    FixedBy,
+    Reverts,
+    RevertedBy,
+    EarlierVersion,
+    LaterVersion,
+    SameChange,
+}
+
+impl Relationship {
+    /// The name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Relationship::Fixes => "fixes",
+            Relationship::FixedBy => "fixed-by",
+            Relationship::Reverts => "reverts",
+            Relationship::RevertedBy => "reverted-by",
+            Relationship::EarlierVersion => "earlier-version",
+            Relationship::LaterVersion => "later-version",
+            Relationship::SameChange => "same-change",
+        }
+    }
+
+    /// The name for people: `Fixed by`.
+    pub fn label(self) -> String {
+        let (initial, rest) = self.name().split_at(1);
+        initial.to_uppercase() + &rest.replace('-', " ")
+    }
+
+    fn is_version(self) -> bool {
+        matches!(
+            self,
+            Relationship::EarlierVersion | Relationship::LaterVersion
+        )
+    }
+}
+
+/// A related record.
+pub struct Link {
+    /// What it is to the record that was asked about.
+    pub relationship: Relationship,
+    /// At least its head.
+    pub record: Record,
+}
+
+/// Something that a message says about another revision.
+struct Claim {
+    key: Key,
+    /// How the record that makes the claim links to the one that it names.
+    made: Relationship,
+    /// The same link, seen from its other end.
+    received: Relationship,
+}
+
+const CLAIMS: [Claim; 2] = [
+    Claim {
+        key: Key::Fixes,
+        made: Relationship::Fixes,
+        received: Relationship::FixedBy,
+    },
+    Claim {
+        key: Key::Reverts,
+        made: Relationship::Reverts,
+        received: Relationship::RevertedBy,
+    },
+];
+
+/// The record's links, by relationship and then by date.
+pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
+    let own_revisions = hunkmail_query::keys::values(record, Key::Revision);
+    let mut links = Vec::new();
+    for claim in CLAIMS {
+        let named = hunkmail_query::keys::values(record, claim.key);
+        for other in with_revision(archive, record, Key::Revision, &named)? {
+            links.push(link(claim.made, other));
+        }
+        for other in with_revision(archive, record, claim.key, &own_revisions)? {
+            links.push(link(claim.received, other));
+        }
+    }
+    for other in copies(archive, record)? {
+        links.push(link(Relationship::SameChange, other));
+    }
+    for other in namesakes(archive, record)? {
+        if let Some(relationship) = relationship_to_namesake(archive, record, &other)? {
+            links.push(link(relationship, other));
+        }
+    }
+
+    links.retain(|link| link.record.id != record.id);
+    links.sort_by_key(|link| (link.relationship, sent_at(&link.record), link.record.id));
+    links.dedup_by_key(|link| (link.relationship, link.record.id));
+    prefer_versions(&mut links);
+    Ok(links)
+}
+
+fn link(relationship: Relationship, record: Record) -> Link {
+    Link {
+        relationship,
+        record,
+    }
+}
+
+/// Two commits with one title are two changes, so they get no link. A backport is never a version.
+fn relationship_to_namesake(
+    archive: &Records,
+    record: &Record,
+    other: &Record,
+) -> Result<Option<Relationship>> {
+    let relationship = match (record.kind, other.kind) {
+        (Kind::Commit, Kind::Commit) => return Ok(None),
+        (Kind::Commit, _) | (_, Kind::Commit) => Relationship::SameChange,
+        _ if is_repeat(record) || is_repeat(other) => Relationship::SameChange,
+        _ if record.is_from_review_tool() && is_same_mail(record, other) => return Ok(None),
+        _ if hunkmail_facts::is_backport(record) || is_backport(archive, other)? => {
+            Relationship::SameChange
+        }
+        _ if version_order(other) < version_order(record) => Relationship::EarlierVersion,
+        _ => Relationship::LaterVersion,
+    };
+    Ok(Some(relationship))
+}
+
+fn is_repeat(record: &Record) -> bool {
+    Role::of(record) == Role::Repeat
+}
+
+/// One upload may well have two commits called "Fix the test".
+fn is_same_mail(a: &Record, b: &Record) -> bool {
+    a.message_id == b.message_id && a.sent == b.sent
+}
+
+/// Only the message tells, and a head has none.
+fn is_backport(archive: &Records, head: &Record) -> Result<bool> {
+    let whole = archive.with_id(head.id, Detail::Whole)?;
+    Ok(whole.is_some_and(|record| hunkmail_facts::is_backport(&record)))
+}
+
+fn version_order(record: &Record) -> impl Ord {
+    let version = record.series.map_or(1, |series| series.version);
+    (sent_at(record), version, record.id)
+}
+
+/// A version whose diff did not change is still best described as a version.
+fn prefer_versions(links: &mut Vec<Link>) {
+    let versions: HashSet<Id> = links
+        .iter()
+        .filter(|link| link.relationship.is_version())
+        .map(|link| link.record.id)
+        .collect();
+    links.retain(|link| {
+        link.relationship != Relationship::SameChange || !versions.contains(&link.record.id)
+    });
+}
+
+/// The records that have one of the revisions under the key. A Subversion number means something
+/// only in the repository of `record`.
+fn with_revision(
+    archive: &Records,
+    record: &Record,
+    key: Key,
+    revisions: &[String],
+) -> Result<Vec<Record>> {
+    let mut found = Vec::new();
+    for revision in revisions {
+        let mut others = archive.find(Term::Key(key, revision.clone()), Detail::Head)?;
+        if is_subversion_number(revision) {
+            let own_repository = repository(record);
+            others.retain(|other| repository(other) == own_repository);
+        }
+        found.extend(others);
+    }
+    Ok(found)
+}
+
+fn is_subversion_number(revision: &str) -> bool {
+    revision.starts_with('r')
+}
+
+/// Other notices of the commit, equal diffs, and backports in either direction.
+fn copies(archive: &Records, record: &Record) -> Result<Vec<Record>> {
+    let originals = hunkmail_facts::original_revisions(record);
+    let mut found = with_revision(archive, record, Key::Revision, &originals)?;
+    found.extend(other_announcements(archive, record)?);
+    found.extend(with_equal_diff(archive, record)?);
+    found.extend(named_uploads(archive, record)?);
+    for revision in hunkmail_query::keys::values(record, Key::Revision) {
+        if !is_subversion_number(&revision) {
+            found.extend(backports(archive, &revision)?);
+        }
+    }
+    Ok(found)
+}
+
+/// The latest upload to each review whose whole name the commit has.
+fn named_uploads(archive: &Records, record: &Record) -> Result<Vec<Record>> {
+    let mut found = Vec::new();
+    if record.kind != Kind::Commit {
+        return Ok(found);
+    }
+    for mention in Mention::all_in(record) {
+        if let Mention::Whole(review) = mention {
+            let mut mails = archive.related(review_reference_key(&review.number), Detail::Head)?;
+            mails.retain(|mail| {
+                mail.kind == Kind::Patch && Review::of(mail).as_ref() == Some(&review)
+            });
+            found.extend(latest_upload(mails));
+        }
+    }
+    Ok(found)
+}
+
+/// A diff in a plain mail is only under discussion, so it counts at neither end.
+fn with_equal_diff(archive: &Records, record: &Record) -> Result<Vec<Record>> {
+    if record.kind == Kind::Mail {
+        return Ok(Vec::new());
+    }
+    let mut found = Vec::new();
+    for patch_id in hunkmail_query::keys::values(record, Key::PatchId) {
+        found.extend(archive.find(Term::Key(Key::PatchId, patch_id), Detail::Head)?);
+    }
+    found.retain(|other| other.kind != Kind::Mail && other.id != record.id);
+    Ok(found)
+}
+
+/// The index knows only the start of a hash, so each candidate's message is read again.
+fn backports(archive: &Records, hash: &str) -> Result<Vec<Record>> {
+    let mut found = archive.related(copy_of_key(hash), Detail::Whole)?;
+    found.retain(|candidate| {
+        let originals = hunkmail_facts::original_revisions(candidate);
+        originals
+            .iter()
+            .any(|named| hunkmail_facts::same_hash(named, hash))
+    });
+    Ok(found)
+}

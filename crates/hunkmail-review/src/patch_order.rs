@@ -1,0 +1,39 @@
+//! The order in which changes are meant to be applied: that of commits, and of a posting's parts.
+
+use hunkmail_engine::Handle;
+use hunkmail_parse::Record;
+
+use crate::discussion::Discussion;
+use crate::neighbourhood::Member as Mail;
+use crate::sketch::Sketch;
+use crate::sorting::postings;
+use hunkmail_commits::order::{Precedence, in_order_with, one_after_another};
+
+/// The records, oldest first.
+pub fn in_commit_order(records: Vec<Record>) -> Vec<Record> {
+    in_order_with(records, by_series)
+}
+
+fn by_series(records: &[Record]) -> Vec<Precedence> {
+    let mut parts = Vec::new();
+    for (position, record) in records.iter().enumerate() {
+        if record.series.is_some() {
+            parts.push(Mail {
+                handle: Handle(position as u64),
+                id: record.id,
+                sketch: Sketch::of(record),
+                source: record.sources.first().cloned().map(Box::new),
+            });
+        }
+    }
+    let mut precedences = Vec::new();
+    let discussion = Discussion::new(&mut parts);
+    for posting in postings(&parts, &discussion) {
+        let positions = posting
+            .parts
+            .values()
+            .map(|part| parts[*part].handle.0 as usize);
+        precedences.extend(one_after_another(positions));
+    }
+    precedences
+}

@@ -1,0 +1,404 @@
+//! A record reduced to what threads, series and states depend on. Texts become hashes.
+//!
+//! An archive stores sketches, so a change here needs a new derivation version.
+
+use hunkmail_engine::RelationKey;
+use hunkmail_facts::without_accents;
+use hunkmail_parse::{Kind, Person, Record, Series};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use hunkmail_commits::clues;
+use hunkmail_commits::keys::{Relation, title_key};
+use hunkmail_commits::review::{Mention, Review, has_parent, name_on_list, number_in_comment};
+use hunkmail_commits::role::{Role, ancestor_ids};
+use hunkmail_commits::times::sent_at;
+
+/// Parts that do not name each other belong together only if they were sent this close.
+const BATCH_SECONDS: i64 = 3600;
+
+/// The version of an upload whose tool does not count them.
+pub(crate) const UNNUMBERED: u32 = 0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sketch {
+    pub role: Role,
+    pub sent: i64,
+    pub message_id: Option<Hash>,
+    /// Oldest first, so the last is the parent. The mails of a review have the review as theirs,
+    /// and above that its name on their list.
+    pub ancestors: Vec<Hash>,
+    sender: Name,
+    pub author: Author,
+    /// What the subject says, or 1/1 if it says nothing.
+    pub place: Place,
+    pub has_reply_subject: bool,
+    pub is_backport: bool,
+    /// The `6.1` of `[PATCH 6.1]`.
+    pub release: Option<Name>,
+    pub title: Option<Hash>,
+    pub files: Files,
+    pub patch_id: Option<Hash>,
+    /// What all versions have: b4's `change-id`, or the review.
+    pub change_id: Option<Hash>,
+    /// The Message-IDs that a commit links to, or that a posting gives for its earlier versions.
+    /// Also the reviews that a commit names, and an upload's short names for its review.
+    pub links: Vec<Hash>,
+    /// It is as `git format-patch` wrote it: `From` and `Date` are the author's, and not a sender's.
+    pub is_unsent: bool,
+    /// Where a patch lies that has no Message-ID either. For an upload, its page if that has no date.
+    pub folder: Option<Hash>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub version: u32,
+    pub number: u32,
+    pub total: u32,
+}
+
+/// Stands for a text that must be unique in an archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Hash(#[serde(with = "postcard::fixint::le")] pub u64);
+
+impl Hash {
+    pub fn of(text: impl AsRef<[u8]>) -> Hash {
+        Hash(xxh3_64(text.as_ref()))
+    }
+}
+
+/// Stands for a name or address, which is only compared among related mails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Name(#[serde(with = "postcard::fixint::le")] u32);
+
+impl Name {
+    fn of(text: &str) -> Name {
+        Name(Hash::of(without_accents(text).to_lowercase()).0 as u32)
+    }
+}
+
+/// A name and an address.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Author([Option<Name>; 2]);
+
+impl Author {
+    /// Either is enough.
+    pub fn is(self, other: Author) -> bool {
+        let mut pairs = self.0.into_iter().zip(other.0);
+        pairs.any(|(own, its)| own.is_some() && own == its)
+    }
+
+    pub fn is_known(self) -> bool {
+        self.0 != [None, None]
+    }
+}
+
+/// Some changed files. Each sets two bits, so a few files are told from a few others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Files(u64);
+
+impl Files {
+    fn of(record: &Record) -> Files {
+        let mut bits = 0;
+        for file in &record.files {
+            let hash = Hash::of(folder_and_name(&file.path)).0;
+            bits |= 1 << (hash % 32) | 1 << (32 + (hash >> 32) % 32);
+        }
+        Files(bits)
+    }
+
+    pub fn with(self, other: Files) -> Files {
+        Files(self.0 | other.0)
+    }
+
+    /// A mail that shows no files may be about any.
+    pub fn may_meet(self, other: Files) -> bool {
+        let both = self.0 & other.0;
+        self.0 == 0 || other.0 == 0 || (both as u32 != 0 && both >> 32 != 0)
+    }
+}
+
+/// A patch may say `src/lamp.c` where its commit says `lamp/trunk/src/lamp.c`.
+fn folder_and_name(path: &str) -> &str {
+    let ending = match path.rmatch_indices('/').nth(1) {
+        Some((slash, _)) => &path[slash + 1..],
+        None => path,
+    };
+    ending.strip_prefix("trunk/").unwrap_or(ending)
+}
+
+impl Sketch {
+    pub fn of(record: &Record) -> Sketch {
+        let role = Role::of(record);
+        let series = match role {
+            Role::Cover | Role::Patch | Role::Repeat => record.series,
+            Role::Mail | Role::Suggestion => record.series_in_subject(),
+            Role::Commit => None,
+        };
+        let Series {
+            version,
+            number,
+            total,
+            ..
+        } = series.unwrap_or(Series::new(1, 1, 1));
+        let Person { name, email, .. } = &record.author;
+        let address = email.as_ref().or(record.author.login.as_ref());
+        let mut sketch = Sketch {
+            role,
+            sent: sent_at(record),
+            message_id: record.message_id.as_ref().map(Hash::of),
+            ancestors: ancestor_ids(record).into_iter().map(Hash::of).collect(),
+            // A review tool sends for all who have no name under one address.
+            sender: match &record.sender.login {
+                Some(login) => Name::of(login),
+                None => Name::of(&record.sender.to_string()),
+            },
+            author: Author([
+                name.as_deref().map(Name::of),
+                address.map(|text| Name::of(text)),
+            ]),
+            place: Place {
+                version,
+                number,
+                total,
+            },
+            has_reply_subject: record.has_reply_subject(),
+            is_backport: false,
+            release: None,
+            title: None,
+            files: Files::of(record),
+            patch_id: None,
+            change_id: None,
+            links: Vec::new(),
+            is_unsent: false,
+            folder: None,
+        };
+        match role {
+            Role::Mail if series.is_none() => sketch.place.version = last_word_as_version(record),
+            Role::Mail => {}
+            Role::Commit => sketch.describe_commit(record),
+            Role::Cover | Role::Patch | Role::Suggestion | Role::Repeat => {
+                sketch.describe_proposal(record);
+            }
+        }
+        if let Some(review) = Review::of(record) {
+            sketch.join_review(&review, record);
+        } else if role == Role::Mail
+            && !has_parent(record)
+            && let Some(number) = number_in_comment(record)
+        {
+            sketch.set_review(Hash::of(name_on_list(number, record)));
+        }
+        sketch
+    }
+
+    fn describe_commit(&mut self, record: &Record) {
+        self.title = title_key(record).map(|key| Hash(key.hash));
+        self.patch_id = record.patch_id().map(Hash::of);
+        let linked = clues::linked_message_ids(&record.message);
+        self.links = linked.iter().map(Hash::of).collect();
+        for mention in Mention::all_in(record) {
+            self.link_to(&mention);
+        }
+    }
+
+    fn join_review(&mut self, review: &Review, record: &Record) {
+        let on_list = name_on_list(&review.number, record);
+        self.ancestors.push(Hash::of(on_list));
+        self.set_review(Hash::of(review.to_string()));
+        if self.role == Role::Commit {
+            return;
+        }
+        self.links.clear();
+        self.folder = None;
+        self.is_backport = false;
+        if record.kind == Kind::Mail {
+            self.role = Role::Mail;
+        } else if record.is_from_review_tool() {
+            self.describe_upload(review, record);
+        } else {
+            // pipermail takes the `Re:` off a reply's subject.
+            self.role = Role::Suggestion;
+        }
+    }
+
+    fn describe_upload(&mut self, review: &Review, record: &Record) {
+        // Gerrit's own mail has the number of the patch set. A hook's has the commit's hash instead.
+        if record.dialect != "gerrit" || record.revision.is_some() {
+            self.place.version = UNNUMBERED;
+        }
+        for mention in Mention::short_ones_for(review, record) {
+            self.link_to(&mention);
+        }
+        if record.sent.is_none()
+            && let Some(source) = record.sources.first()
+        {
+            let page = format!("{} {:?}", source.path.display(), source.member);
+            self.folder = Some(Hash::of(page));
+        }
+    }
+
+    fn link_to(&mut self, mention: &Mention) {
+        match mention {
+            Mention::Whole(review) => self.links.push(Hash::of(review.to_string())),
+            Mention::ChangeId(id) => self.links.push(Hash::of(format!("change {id}"))),
+            // Every project has a #123, so a number alone counts only with the author.
+            Mention::Number(number) => {
+                for name in self.author.0.into_iter().flatten() {
+                    self.links.push(Hash::of(format!("{number} {}", name.0)));
+                }
+            }
+        }
+    }
+
+    pub fn set_review(&mut self, name: Hash) {
+        self.ancestors.push(name);
+        self.change_id = Some(name);
+    }
+
+    /// The review that it is a mail of.
+    pub fn review(&self) -> Option<Hash> {
+        self.change_id
+            .filter(|id| self.ancestors.last() == Some(id))
+    }
+
+    /// Whether its title may lead to its other versions. A backport has none, and in reviews people
+    /// call commit after commit "Address comments".
+    pub fn has_telling_title(&self) -> bool {
+        !self.is_backport && self.review().is_none()
+    }
+
+    fn describe_proposal(&mut self, record: &Record) {
+        if self.role != Role::Cover {
+            self.patch_id = record.patch_id().map(Hash::of);
+        }
+        // Only a reply that names a new version can turn out to be one.
+        if self.role == Role::Suggestion && self.place.version == 1 {
+            return;
+        }
+        self.title = title_key(record).map(|key| Hash(key.hash));
+        self.is_backport = hunkmail_facts::is_backport(record);
+        self.release = hunkmail_facts::release_in_tag(record).map(Name::of);
+        if self.role == Role::Cover || self.place.total == 1 {
+            self.change_id = clues::change_id(record).map(Hash::of);
+            if self.place.version > 1 {
+                for text in [&record.message, &record.notes] {
+                    let linked = clues::earlier_version_ids(text);
+                    self.links.extend(linked.iter().map(Hash::of));
+                }
+            }
+        }
+        self.is_unsent = record.message_id.is_none() || record.revision.is_some();
+        if record.message_id.is_none()
+            && let Some(source) = record.sources.first()
+        {
+            let folder = source.path.parent().unwrap_or(&source.path);
+            self.folder = Some(Hash::of(folder.as_os_str().as_encoded_bytes()));
+        }
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("numbers and lists of them can be encoded")
+    }
+
+    pub fn decode(bytes: &[u8]) -> postcard::Result<Sketch> {
+        postcard::from_bytes(bytes)
+    }
+
+    /// The keys under which the record is found.
+    pub fn keys(&self) -> Vec<RelationKey> {
+        let (diff, link) = match self.role {
+            Role::Commit => (Relation::CommittedDiff, Relation::LinksTo),
+            _ if self.review().is_some() => (Relation::ProposedDiff, Relation::ChangeId),
+            _ => (Relation::ProposedDiff, Relation::RefersTo),
+        };
+        let mut keys = self.batch_keys();
+        for (relation, hashes) in [
+            (Relation::MessageId, self.message_id.as_slice()),
+            (Relation::RefersTo, &self.ancestors),
+            (Relation::Title, self.title.as_slice()),
+            (Relation::ChangeId, self.change_id.as_slice()),
+            (link, &self.links),
+            (diff, self.patch_id.as_slice()),
+        ] {
+            keys.extend(hashes.iter().map(|hash| relation.hashed(hash.0)));
+        }
+        keys
+    }
+
+    /// What a part without a parent has in common with those that were sent or saved with it.
+    pub fn batch(&self) -> Option<Hash> {
+        let Place { version, total, .. } = self.place;
+        let is_one_of_several = self.role == Role::Cover || (self.role == Role::Patch && total > 1);
+        if !is_one_of_several || !self.ancestors.is_empty() {
+            return None;
+        }
+        let origin = self.folder.map_or(self.sender.0.into(), |folder| folder.0);
+        Some(Hash::of(format!("{origin} {version} {total}")))
+    }
+
+    /// Parts of one batch share a key if they are at most [`BATCH_SECONDS`] apart.
+    pub fn batch_keys(&self) -> Vec<RelationKey> {
+        let Some(batch) = self.batch() else {
+            return Vec::new();
+        };
+        // git format-patch's output has the authors' dates, which may be years apart.
+        if self.folder.is_some() {
+            return vec![Relation::Batch.hashed(batch.0)];
+        }
+        let period = self.sent.div_euclid(BATCH_SECONDS);
+        let key = |period| Relation::Batch.hashed(Hash::of(format!("{} {period}", batch.0)).0);
+        vec![key(period), key(period + 1)]
+    }
+
+    /// One for the author's name, and one for the address.
+    pub fn bylines(&self) -> impl Iterator<Item = Byline> + use<> {
+        let title = self.title;
+        let byline = move |author: Option<Name>| {
+            Some(Byline {
+                title: title?,
+                author: author?,
+            })
+        };
+        self.author.0.into_iter().filter_map(byline)
+    }
+
+    pub fn has_sender_of(&self, other: &Sketch) -> bool {
+        self.sender == other.sender
+    }
+
+    /// One person wrote both, or sent both.
+    pub fn is_by_same_person(&self, other: &Sketch) -> bool {
+        self.has_sender_of(other) || self.author.is(other.author)
+    }
+
+    pub fn is_sent_with(&self, other: &Sketch) -> bool {
+        self.sent.abs_diff(other.sent) <= BATCH_SECONDS.unsigned_abs()
+    }
+
+    /// Both are records of one mail, or of copies that a list has changed.
+    pub fn is_same_mail(&self, other: &Sketch) -> bool {
+        self.message_id.is_some() && self.message_id == other.message_id && self.sent == other.sent
+    }
+}
+
+/// A title together with its author.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Byline {
+    title: Hash,
+    author: Name,
+}
+
+/// A cover letter without a tag has its version at the end: `turn more slowly v3`.
+fn last_word_as_version(record: &Record) -> u32 {
+    let title = record.title.as_deref().unwrap_or_default();
+    let word = title
+        .rsplit(' ')
+        .next()
+        .unwrap_or_default()
+        .trim_matches(['(', ')']);
+    let number = word
+        .strip_prefix(['v', 'V'])
+        .and_then(|digits| digits.parse().ok());
+    number.unwrap_or(1)
+}

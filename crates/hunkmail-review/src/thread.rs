@@ -1,0 +1,187 @@
+//! A discussion: the mails that refer to each other, with the other versions of its series.
+
+use hunkmail_engine::{Detail, Records};
+use hunkmail_parse::Record;
+use rustc_hash::FxHashSet;
+
+use crate::evidence::{Evidence, evidence_at};
+use crate::findings::Findings;
+use crate::neighbourhood::Neighbourhood;
+use crate::posting::Posting;
+use hunkmail_commits::error::{Error, Result};
+use hunkmail_commits::role::{Role, ancestor_ids};
+
+/// The mails around one record.
+pub struct Thread {
+    /// Every mail, by date.
+    pub records: Vec<Record>,
+    /// The tree, in reading order.
+    pub entries: Vec<Entry>,
+    /// The versions of the series that the record is part of or replies to, oldest first.
+    pub versions: Vec<Posting>,
+    /// Which of the versions that is.
+    pub own_version: Option<usize>,
+    /// For each record, the records that are about it: those below it and above the next patch.
+    replies: Vec<Vec<usize>>,
+    findings: Findings,
+    /// For each record, its position in the findings. They are in order.
+    members: Vec<usize>,
+}
+
+/// One line of a thread, in reading order.
+#[derive(Debug)]
+pub struct Entry {
+    /// 0 for a root.
+    pub depth: usize,
+    /// The position among the thread's records; `None` for a mail that the archive lacks.
+    pub record: Option<usize>,
+    /// The Message-ID of a mail that the archive lacks.
+    pub missing_id: Option<String>,
+    /// No later entry has the same parent.
+    pub is_last: bool,
+}
+
+impl Thread {
+    /// Gathers the thread of a record.
+    pub fn around(archive: &Records, record: &Record) -> Result<Thread> {
+        let findings = Findings::new(Neighbourhood::around(archive, record.id)?);
+        let Some(start) = findings.position_of(record.id) else {
+            return Err(Error::NotFound(record.id.to_string()));
+        };
+        let own = posting_at(&findings, start);
+        let versions = match own {
+            Some(own) => findings
+                .versions
+                .around(&findings.members, &findings.postings, own),
+            None => Vec::new(),
+        };
+        let members = in_threads_of(&findings, start, &versions);
+        let handles: Vec<_> = members
+            .iter()
+            .map(|at| findings.members[*at].handle)
+            .collect();
+        let mut thread = Thread {
+            records: archive.load(&handles, Detail::Whole)?,
+            entries: Vec::new(),
+            versions: Vec::new(),
+            own_version: versions.iter().position(|index| Some(*index) == own),
+            replies: vec![Vec::new(); members.len()],
+            findings,
+            members,
+        };
+        thread.list_entries();
+        thread.list_replies();
+        for index in versions {
+            let mut posting = thread.findings.postings.list[index].clone();
+            for part in posting.parts.values_mut() {
+                *part = thread.members.partition_point(|member| member < part);
+            }
+            thread.versions.push(posting);
+        }
+        Ok(thread)
+    }
+
+    /// The mails below a patch or cover letter, down to the next ones, by date. Those next ones are
+    /// among them.
+    pub(crate) fn below(&self, position: usize) -> &[usize] {
+        &self.replies[position]
+    }
+
+    /// The mails that discuss a patch or cover letter, by date.
+    pub fn replies_to(&self, position: usize) -> impl Iterator<Item = &Record> {
+        let below = self.below(position).iter();
+        let replies =
+            below.filter(|reply| !self.findings.discussion.is_part[self.members[**reply]]);
+        replies.map(|reply| &self.records[*reply])
+    }
+
+    /// Why the record at this position is superseded or applied.
+    pub fn evidence(&self, archive: &Records, position: usize) -> Result<Vec<Evidence>> {
+        evidence_at(archive, &self.findings, self.members[position])
+    }
+
+    fn record_at(&self, member: usize) -> Option<usize> {
+        self.members.binary_search(&member).ok()
+    }
+
+    fn list_entries(&mut self) {
+        let ranks = ranks(&self.findings);
+        for visit in self.findings.discussion.tree.walk(|member| ranks[member]) {
+            let Some(position) = self.record_at(visit.position) else {
+                continue;
+            };
+            let mut entry = Entry {
+                depth: visit.depth,
+                record: Some(position),
+                missing_id: None,
+                is_last: visit.is_last,
+            };
+            if visit.is_missing {
+                entry.record = None;
+                entry.missing_id = ancestor_ids(&self.records[position])
+                    .pop()
+                    .map(String::from);
+            }
+            self.entries.push(entry);
+        }
+    }
+
+    fn list_replies(&mut self) {
+        for position in 0..self.members.len() {
+            let member = self.members[position];
+            if self.findings.members[member].role != Role::Repeat
+                && let Some(part) = self.findings.discussion.part_above[member]
+                && let Some(part) = self.record_at(part)
+            {
+                self.replies[part].push(position);
+            }
+        }
+    }
+}
+
+/// The posting that the mail is part of or replies to.
+fn posting_at(findings: &Findings, position: usize) -> Option<usize> {
+    let part = findings.discussion.part_at(position)?;
+    Some(findings.postings.seats[part]?.posting)
+}
+
+/// The members that are in one thread with `start` or with a part of these postings.
+fn in_threads_of(findings: &Findings, start: usize, postings: &[usize]) -> Vec<usize> {
+    let thread_of = &findings.discussion.thread;
+    let mut threads = FxHashSet::from_iter([thread_of[start]]);
+    for &index in postings {
+        let parts = findings.postings.list[index].parts.values();
+        threads.extend(parts.map(|part| thread_of[*part]));
+    }
+    let mut members: Vec<usize> = (0..thread_of.len()).collect();
+    members.retain(|member| threads.contains(&thread_of[*member]));
+    members
+}
+
+/// Siblings go by date, except that the parts of a posting stay together and in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    earliest: usize,
+    part_number: u32,
+}
+
+fn ranks(findings: &Findings) -> Vec<Rank> {
+    let by_date = |earliest| Rank {
+        earliest,
+        part_number: 0,
+    };
+    let mut ranks: Vec<Rank> = (0..findings.members.len()).map(by_date).collect();
+    for posting in &findings.postings.list {
+        if posting.resent.is_empty()
+            && let Some(&earliest) = posting.parts.values().min()
+        {
+            for (&part_number, &position) in &posting.parts {
+                ranks[position] = Rank {
+                    earliest,
+                    part_number,
+                };
+            }
+        }
+    }
+    ranks
+}
