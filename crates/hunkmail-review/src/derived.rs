@@ -10,8 +10,8 @@ use hunkmail_engine::{
 use hunkmail_parse::{Id, Record};
 
 use crate::findings::Findings;
-use crate::neighbourhood::Neighbourhood;
-use crate::sketch::Sketch;
+use crate::related::neighbourhood::Neighbourhood;
+use crate::related::sketch::Sketch;
 use hunkmail_commits::keys::{change_keys, commit_keys, is_change_key, review_keys};
 
 /// What history needs an archive to keep.

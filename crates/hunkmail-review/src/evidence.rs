@@ -5,7 +5,7 @@ use hunkmail_parse::Record;
 use hunkmail_query::State;
 
 use crate::findings::{Findings, Ground};
-use crate::neighbourhood::Neighbourhood;
+use crate::related::neighbourhood::Neighbourhood;
 use hunkmail_commits::error::Result;
 
 /// Why a patch is superseded, or why it is applied.

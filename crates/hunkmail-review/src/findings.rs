@@ -4,12 +4,12 @@ use hunkmail_engine::{Handle, ReviewRole};
 use hunkmail_parse::{Id, Standing};
 use rustc_hash::FxHashMap;
 
-use crate::discussion::Discussion;
-use crate::neighbourhood::{Member, Neighbourhood, Trace, Witness};
-use crate::resends::Postings;
-use crate::sketch::{Files, Hash};
-use crate::sorting;
-use crate::versions::Versions;
+use crate::related::neighbourhood::{Member, Neighbourhood, Trace, Witness};
+use crate::related::sketch::{Files, Hash};
+use crate::replies::discussion::Discussion;
+use crate::versions::history::Versions;
+use crate::versions::resends::Postings;
+use crate::versions::sorting;
 use hunkmail_commits::role::Role;
 
 /// A commit that was announced longer than this before a patch was not made of it.

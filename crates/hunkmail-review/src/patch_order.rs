@@ -3,10 +3,10 @@
 use hunkmail_engine::Handle;
 use hunkmail_parse::Record;
 
-use crate::discussion::Discussion;
-use crate::neighbourhood::Member as Mail;
-use crate::sketch::Sketch;
-use crate::sorting::postings;
+use crate::related::neighbourhood::Member as Mail;
+use crate::related::sketch::Sketch;
+use crate::replies::discussion::Discussion;
+use crate::versions::sorting::postings;
 use hunkmail_commits::order::{Precedence, in_order_with, one_after_another};
 
 /// The records, oldest first.

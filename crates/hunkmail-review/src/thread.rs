@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::evidence::{Evidence, evidence_at};
 use crate::findings::Findings;
-use crate::neighbourhood::Neighbourhood;
-use crate::posting::Posting;
+use crate::related::neighbourhood::Neighbourhood;
+use crate::versions::posting::Posting;
 use hunkmail_commits::error::{Error, Result};
 use hunkmail_commits::role::{Role, ancestor_ids};
 

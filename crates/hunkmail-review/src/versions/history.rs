@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::discussion::Discussion;
-use crate::likeness::{Likeness, Outline, Threading, is_title_reused, may_follow};
-use crate::neighbourhood::Member;
-use crate::posting::COVER_LETTER;
-use crate::resends::Postings;
-use crate::sketch::{Byline, Hash};
+use crate::related::neighbourhood::Member;
+use crate::related::sketch::COVER_LETTER;
+use crate::related::sketch::{Byline, Hash};
+use crate::replies::discussion::Discussion;
+use crate::versions::likeness::{Likeness, Outline, Threading, is_title_reused, may_follow};
+use crate::versions::resends::Postings;
 
 /// A posting is compared with so many before it for each title, and with so many above it. Older
 /// versions are reached through those, and a title that thousands have costs no more.

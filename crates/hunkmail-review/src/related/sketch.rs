@@ -17,6 +17,9 @@ use hunkmail_commits::times::sent_at;
 /// Parts that do not name each other belong together only if they were sent this close.
 const BATCH_SECONDS: i64 = 3600;
 
+/// The part number of a cover letter, as in `[PATCH 0/7]`.
+pub(crate) const COVER_LETTER: u32 = 0;
+
 /// The version of an upload whose tool does not count them.
 pub(crate) const UNNUMBERED: u32 = 0;
 

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::neighbourhood::Member;
-use crate::posting::COVER_LETTER;
-use crate::sets::Sets;
-use crate::sketch::Hash;
-use crate::tree::Tree;
-use crate::uploads;
+use crate::related::neighbourhood::Member;
+use crate::related::sketch::COVER_LETTER;
+use crate::related::sketch::Hash;
+use crate::replies::sets::Sets;
+use crate::replies::tree::Tree;
+use crate::replies::uploads;
 use hunkmail_commits::role::Role;
 
 /// Its lists go by position.

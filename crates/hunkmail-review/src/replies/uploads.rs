@@ -15,8 +15,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::neighbourhood::Member;
-use crate::sketch::{Hash, UNNUMBERED};
+use crate::related::neighbourhood::Member;
+use crate::related::sketch::{Hash, UNNUMBERED};
 use hunkmail_commits::role::Role;
 
 /// Sets the versions and roles, and gives the parent of each mail of a review, by position.

@@ -9,10 +9,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::discussion::Discussion;
-use crate::neighbourhood::Member;
-use crate::posting::Posting;
-use crate::sketch::Hash;
+use crate::related::neighbourhood::Member;
+use crate::related::sketch::Hash;
+use crate::replies::discussion::Discussion;
+use crate::versions::posting::Posting;
 
 /// Each such version repeats the list of all parts. Further mails stay postings of their own.
 const MAX_VERSIONS_OF_A_POSTING: usize = 64;

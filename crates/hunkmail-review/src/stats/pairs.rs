@@ -7,8 +7,10 @@ use hunkmail_facts::people::People;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::change::Change;
-use crate::stats::{Counting, Grouping, distinct_names, for_each_change, people_for, period};
+use crate::stats::change::Change;
+use crate::stats::tally::{
+    Counting, Grouping, distinct_names, for_each_change, people_for, period,
+};
 use hunkmail_commits::error::Result;
 
 /// `None` for the records that have no such value.

@@ -10,7 +10,7 @@ use hunkmail_engine::{Detail, Error, Handle, Holder, Records, RelationKey, Store
 use hunkmail_parse::{Id, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::sketch::{Author, Byline, Files, Hash, Sketch};
+use crate::related::sketch::{Author, Byline, Files, Hash, Sketch};
 use hunkmail_commits::keys::Relation;
 use hunkmail_commits::role::Role;
 

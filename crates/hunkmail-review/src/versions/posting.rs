@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// The part number of a cover letter, as in `[PATCH 0/7]`.
-pub(crate) const COVER_LETTER: u32 = 0;
+use crate::related::sketch::COVER_LETTER;
 
 /// One version of a series.
 #[derive(Clone, Debug)]

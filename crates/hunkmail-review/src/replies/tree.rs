@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::neighbourhood::Member;
-use crate::sets::Sets;
-use crate::sketch::Hash;
+use crate::related::neighbourhood::Member;
+use crate::related::sketch::Hash;
+use crate::replies::sets::Sets;
 
 /// Which mail answers which. It has no cycles.
 ///

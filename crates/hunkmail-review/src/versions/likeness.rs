@@ -1,8 +1,8 @@
 //! Whether one posting is a later version of another, by direct evidence alone.
 
-use crate::neighbourhood::Member;
-use crate::posting::Posting;
-use crate::sketch::{Files, Hash};
+use crate::related::neighbourhood::Member;
+use crate::related::sketch::{Files, Hash};
+use crate::versions::posting::Posting;
 
 /// Past this, "Update the translations" without a version is a new patch.
 const YEAR_SECONDS: u64 = 365 * 24 * 3600;

@@ -9,9 +9,10 @@ use hunkmail_parse::{Kind, Record};
 
 use crate::evidence::Evidence;
 use crate::findings::Ground;
-use crate::posting::{COVER_LETTER, Posting};
-use crate::reviews::{add_reviews, keep_absent};
+use crate::related::sketch::COVER_LETTER;
+use crate::series::trailers::{add_reviews, keep_absent};
 use crate::thread::Thread;
+use crate::versions::posting::Posting;
 use hunkmail_commits::error::Result;
 use hunkmail_commits::keys::title_key;
 

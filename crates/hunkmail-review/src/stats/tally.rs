@@ -15,7 +15,7 @@ use hunkmail_query::Query;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::change::{Change, merge_repeats};
+use crate::stats::change::{Change, merge_repeats};
 use hunkmail_commits::error::Result;
 
 /// Repeated commits are loaded this many at a time.

@@ -7,10 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::discussion::Discussion;
-use crate::neighbourhood::Member;
-use crate::posting::{COVER_LETTER, Posting};
-use crate::sketch::{Hash, Place};
+use crate::related::neighbourhood::Member;
+use crate::related::sketch::COVER_LETTER;
+use crate::related::sketch::{Hash, Place};
+use crate::replies::discussion::Discussion;
+use crate::versions::posting::Posting;
 
 /// A part looks at so many of its siblings on each side, so that thousands cost no more.
 const NEAREST_SIBLINGS: usize = 8;
