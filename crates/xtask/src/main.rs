@@ -15,15 +15,15 @@ enum Task {
     Bench(Box<bench::Arguments>),
     /// Fails unless the modules of each crate depend one way
     Modules {
-        /// The folder of each crate
+        /// The folder that has the lib.rs or main.rs of each
         #[arg(required = true)]
-        crates: Vec<PathBuf>,
+        folders: Vec<PathBuf>,
     },
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(arguments) => bench::run(*arguments),
-        Task::Modules { crates } => modules::check(&crates),
+        Task::Modules { folders } => modules::check(&folders),
     }
 }
