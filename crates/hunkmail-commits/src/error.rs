@@ -53,4 +53,5 @@ pub enum Error {
     Write(std::io::Error),
 }
 
+/// The result of a question about history.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -7,8 +7,8 @@ use hunkmail_parse::{Kind, Record, Revision, project_of_list};
 use hunkmail_query::{Key, words};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::fingerprint::{ChangedLines, Fingerprint, has_hash};
-use crate::review::{Mention, Review, number_in_comment};
+use hunkmail_facts::fingerprint::{ChangedLines, Fingerprint, has_hash};
+use hunkmail_facts::review_tools::{Mention, Review, number_in_comment};
 
 /// The values are the letters that archives hold.
 #[derive(Clone, Copy)]

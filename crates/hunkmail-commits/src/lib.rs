@@ -1,22 +1,20 @@
-//! What reviews and recovered files both build on: which record a name means, which announcements
-//! are one commit, and in what order commits came.
+//! What reviews and recovered files both need to know of an archive's commits.
 //!
-//! This crate is internal to hunkmail, and its API may change in any release.
-#![allow(missing_docs)]
+//! A user names a record in many ways (`reference`), one commit may be announced several times
+//! (`repeats`), and dates do not give the order of commits (`order`). Each of these takes more than
+//! one record to answer, and `keys` is how an archive finds the others. The crate is internal to
+//! hunkmail, and its API may change in any release.
 
-pub mod clues;
+mod by_hash;
 pub mod error;
-pub mod fingerprint;
+#[allow(missing_docs, reason = "the names say it")]
 pub mod keys;
 pub mod order;
-pub mod overlap;
 pub mod reference;
 pub mod repeats;
-pub mod review;
-pub mod role;
 pub mod sameness;
-pub mod times;
 
+pub use by_hash::CommitsByHash;
 pub use error::Error;
 pub use keys::repository;
 pub use reference::{resolve, resolve_in_thread, resolve_threads};

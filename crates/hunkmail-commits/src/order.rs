@@ -3,15 +3,16 @@
 //! Dates give the rough order. Revision numbers, parents, series and pushes overrule them: each
 //! says that one record precedes another, and a topological sort honours as much of that as it can.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
-use hunkmail_facts::{MIN_HASH_DIGITS, same_hash};
 use hunkmail_parse::{Date, Kind, Record, Revision};
 
+use crate::by_hash::CommitsByHash;
 use crate::keys::repository;
-use crate::role::ancestor_ids;
-use crate::times::landed_at;
+use hunkmail_facts::ancestor_ids;
+use hunkmail_facts::times::landed_at;
 
 /// A rebase or a push lands all its commits within this time.
 const SAME_PUSH_SECONDS: u64 = 60;
@@ -23,67 +24,45 @@ pub struct Precedence {
 }
 
 /// The records, oldest first.
-pub fn in_commit_order(records: Vec<Record>) -> Vec<Record> {
+pub fn in_commit_order<R: Borrow<Record>>(records: Vec<R>) -> Vec<R> {
     in_order_with(records, |_| Vec::new())
 }
 
 /// The same with one more rule, which sees the records in order of date.
-pub fn in_order_with(
-    mut records: Vec<Record>,
-    by_further_rule: fn(&[Record]) -> Vec<Precedence>,
-) -> Vec<Record> {
-    records.sort_by_key(|record| {
-        (
-            landed_at(record),
-            record.date.map(Date::timestamp),
-            record.id,
-        )
+pub fn in_order_with<R: Borrow<Record>>(
+    mut records: Vec<R>,
+    by_further_rule: fn(&[R]) -> Vec<Precedence>,
+) -> Vec<R> {
+    records.sort_by_cached_key(|record| {
+        let record: &Record = record.borrow();
+        let authored = record.date.map(Date::timestamp);
+        (landed_at(record), authored, record.id)
     });
 
-    let mut precedences = by_parents(&records);
-    precedences.extend(by_blobs(&records));
-    precedences.extend(by_subversion_numbers(&records));
-    precedences.extend(by_cvs_revisions(&records));
-    precedences.extend(by_pushes(&records));
-    precedences.extend(by_patch_files(&records));
+    let by_date: Vec<&Record> = records.iter().map(R::borrow).collect();
+    let mut precedences = by_parents(&by_date);
+    precedences.extend(by_blobs(&by_date));
+    precedences.extend(by_subversion_numbers(&by_date));
+    precedences.extend(by_cvs_revisions(&by_date));
+    precedences.extend(by_pushes(&by_date));
+    precedences.extend(by_patch_files(&by_date));
     precedences.extend(by_further_rule(&records));
 
     let order = sort(records.len(), &precedences);
-    let mut unplaced: Vec<Option<Record>> = records.into_iter().map(Some).collect();
+    let mut unplaced: Vec<Option<R>> = records.into_iter().map(Some).collect();
     order
         .into_iter()
         .filter_map(|position| unplaced[position].take())
         .collect()
 }
 
-fn by_parents(records: &[Record]) -> Vec<Precedence> {
-    struct Commit<'a> {
-        hash: &'a str,
-        position: usize,
-    }
-
-    // Either hash may be abbreviated, so commits are looked up by the shortest abbreviation.
-    let mut commits = HashMap::new();
-    for (position, record) in records.iter().enumerate() {
-        if let Some(Revision::Hash(hash)) = &record.revision
-            && let Some(start) = hash.get(..MIN_HASH_DIGITS)
-        {
-            commits.insert(start, Commit { hash, position });
-        }
-    }
-
+fn by_parents(records: &[&Record]) -> Vec<Precedence> {
+    let commits = CommitsByHash::new(records);
     let mut precedences = Vec::new();
-    for (position, record) in records.iter().enumerate() {
+    for (later, record) in records.iter().enumerate() {
         for parent in &record.parents {
-            if let Some(start) = parent.get(..MIN_HASH_DIGITS)
-                && let Some(commit) = commits.get(start)
-                && same_hash(parent, commit.hash)
-            {
-                precedences.push(Precedence {
-                    earlier: commit.position,
-                    later: position,
-                });
-            }
+            let earlier = commits.named(parent).max();
+            precedences.extend(earlier.map(|earlier| Precedence { earlier, later }));
         }
     }
     precedences
@@ -91,7 +70,7 @@ fn by_parents(records: &[Record]) -> Vec<Precedence> {
 
 /// Within one push the dates tell nothing, but the blob ids show which commit built on which:
 /// `index 1a2b3c4..5d6e7f8` precedes `index 5d6e7f8..9a0b1c2`.
-fn by_blobs(records: &[Record]) -> Vec<Precedence> {
+fn by_blobs(records: &[&Record]) -> Vec<Precedence> {
     #[derive(PartialEq, Eq, Hash)]
     struct Content<'a> {
         path: &'a str,
@@ -124,7 +103,7 @@ fn by_blobs(records: &[Record]) -> Vec<Precedence> {
             let path = file.old_path.as_ref().unwrap_or(&file.path);
             // With a revert, two commits make the same blob, and it tells nothing.
             if let Some(&[maker]) = makers.get(&Content { path, blob }).map(Vec::as_slice)
-                && landed_at(&records[maker]).abs_diff(landed_at(record)) < SAME_PUSH_SECONDS
+                && landed_at(records[maker]).abs_diff(landed_at(record)) < SAME_PUSH_SECONDS
                 && records[maker].revision != record.revision
             {
                 precedences.push(Precedence {
@@ -137,7 +116,7 @@ fn by_blobs(records: &[Record]) -> Vec<Precedence> {
     precedences
 }
 
-fn by_subversion_numbers(records: &[Record]) -> Vec<Precedence> {
+fn by_subversion_numbers(records: &[&Record]) -> Vec<Precedence> {
     let mut repositories = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         let number = match record.revision {
@@ -152,7 +131,7 @@ fn by_subversion_numbers(records: &[Record]) -> Vec<Precedence> {
 }
 
 /// A CVS notice has only its mail's date, but each file's revisions count up on each branch.
-fn by_cvs_revisions(records: &[Record]) -> Vec<Precedence> {
+fn by_cvs_revisions(records: &[&Record]) -> Vec<Precedence> {
     let mut branches_of_files = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         for file in &record.files {
@@ -167,7 +146,7 @@ fn by_cvs_revisions(records: &[Record]) -> Vec<Precedence> {
     branches_of_files.precedences()
 }
 
-fn by_pushes(records: &[Record]) -> Vec<Precedence> {
+fn by_pushes(records: &[&Record]) -> Vec<Precedence> {
     let mut pushes = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         if let Some(place_in_push) = record.push_position {
@@ -188,7 +167,7 @@ fn first_mail_of_push(record: &Record) -> Option<String> {
 
 /// `git format-patch --no-numbered` leaves the order only in its file names, `0001-….patch`, or
 /// in the order of the mails in one file.
-fn by_patch_files(records: &[Record]) -> Vec<Precedence> {
+fn by_patch_files(records: &[&Record]) -> Vec<Precedence> {
     let mut folders = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         let is_unsent_patch = record.kind == Kind::Patch && record.message_id.is_none();
@@ -206,41 +185,33 @@ fn by_patch_files(records: &[Record]) -> Vec<Precedence> {
 
 /// Groups of records, each in the order of a rank that means nothing outside its group.
 struct Sequences<Group, Rank> {
-    members: HashMap<Group, Vec<Member<Rank>>>,
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Member<Rank> {
-    rank: Rank,
-    position: usize,
+    /// Each member's rank and position.
+    members: HashMap<Group, Vec<(Rank, usize)>>,
 }
 
 impl<Group: Eq + Hash, Rank: Ord> Sequences<Group, Rank> {
     fn new() -> Self {
-        Sequences {
-            members: HashMap::new(),
-        }
+        let members = HashMap::new();
+        Sequences { members }
     }
 
     fn add(&mut self, group: Group, rank: Rank, position: usize) {
-        self.members
-            .entry(group)
-            .or_default()
-            .push(Member { rank, position });
+        let members = self.members.entry(group).or_default();
+        members.push((rank, position));
     }
 
     fn precedences(self) -> Vec<Precedence> {
         let mut precedences = Vec::new();
         for mut members in self.members.into_values() {
             members.sort();
-            precedences.extend(one_after_another(
-                members.iter().map(|member| member.position),
-            ));
+            let positions = members.iter().map(|(_, position)| *position);
+            precedences.extend(one_after_another(positions));
         }
         precedences
     }
 }
 
+/// Each position precedes the next.
 pub fn one_after_another(positions: impl Iterator<Item = usize>) -> Vec<Precedence> {
     let positions: Vec<usize> = positions.collect();
     positions

@@ -7,13 +7,13 @@ use hunkmail_engine::{Detail, Records};
 use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::{Key, Query, StandingTest, Term};
 
-use crate::clues::message_id_in;
 use crate::error::{Error, Result};
 use crate::keys::{message_id_key, repository, review_reference_key};
 use crate::repeats;
-use crate::review::{Review, is_digits};
-use crate::role::Role;
-use crate::times::sent_at;
+use hunkmail_facts::Role;
+use hunkmail_facts::links::message_id_in;
+use hunkmail_facts::review_tools::{Review, is_digits};
+use hunkmail_facts::times::sent_at;
 
 const ID_DIGITS: usize = 16;
 const MIN_PREFIX_DIGITS: usize = 4;

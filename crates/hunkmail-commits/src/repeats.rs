@@ -1,5 +1,6 @@
 //! One commit that was announced several times, as after a rebase.
 
+use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
@@ -8,20 +9,18 @@ use hunkmail_parse::{Id, Record};
 
 use crate::error::Result;
 use crate::keys::{fingerprint_key, name_keys};
-use crate::sameness::{Announcement, Comparison, MAX_ALIKE};
-use crate::times::sent_at;
+use crate::sameness::{Announcement, CommitComparer, MAX_ALIKE};
+use hunkmail_facts::times::sent_at;
 
 /// The earliest announcement of this commit, if this is a later one.
 pub fn first_announcement(archive: &Records, record: &Record) -> Result<Option<Id>> {
     let own = Announcement::of(record);
-    let mut comparison = Comparison::new(archive);
+    let mut comparer = CommitComparer::new(archive);
     for other in suspects(archive, &own)? {
         if (sent_at(&other), other.id) > (own.sent_at, own.id) {
             break;
         }
-        if !are_parts(record, &other)
-            && comparison.is_same_commit(&own, &Announcement::of(&other))?
-        {
+        if !are_parts(record, &other) && comparer.is_same_commit(&own, &Announcement::of(&other))? {
             return Ok(Some(other.id));
         }
     }
@@ -31,10 +30,10 @@ pub fn first_announcement(archive: &Records, record: &Record) -> Result<Option<I
 /// The heads of the other announcements of this commit.
 pub fn other_announcements(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     let own = Announcement::of(record);
-    let mut comparison = Comparison::new(archive);
+    let mut comparer = CommitComparer::new(archive);
     let mut others = Vec::new();
     for other in suspects(archive, &own)? {
-        if comparison.is_same_commit(&own, &Announcement::of(&other))? {
+        if comparer.is_same_commit(&own, &Announcement::of(&other))? {
             others.push(other);
         }
     }
@@ -77,7 +76,7 @@ fn shown_paths(record: &Record) -> HashSet<&str> {
 }
 
 /// For each record, the position of the first that has its hash or Subversion number.
-pub fn groups<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<usize> {
+pub(crate) fn groups<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<usize> {
     let mut groups = Groups::default();
     for record in records {
         groups.add(&name_keys(record));
@@ -95,7 +94,7 @@ pub fn leaders<'a>(
     for announcement in &announcements {
         groups.add(&announcement.names);
     }
-    let mut comparison = Comparison::new(archive);
+    let mut comparer = CommitComparer::new(archive);
     let mut with_hash: HashMap<u64, Vec<usize>> = HashMap::new();
     for (position, own) in announcements.iter().enumerate() {
         for hash in own.fingerprint.hashes() {
@@ -107,7 +106,7 @@ pub fn leaders<'a>(
                 if !own.is_telling(archive, hash)? {
                     break;
                 }
-                if comparison.is_same_commit(own, announcements[other])? {
+                if comparer.is_same_commit(own, announcements[other])? {
                     groups.join(position, other);
                 }
             }
@@ -167,23 +166,28 @@ pub fn without_repeats(archive: &Records, mut records: Vec<Record>) -> Result<Ve
 }
 
 /// Keeps of each hash its first announcement that shows a diff.
-pub fn without_resends(mut records: Vec<Record>) -> Vec<Record> {
-    records
-        .sort_by_cached_key(|record| (shown_paths(record).is_empty(), sent_at(record), record.id));
-    let leaders = groups(records.iter());
+pub fn without_resends<R: Borrow<Record>>(mut records: Vec<R>) -> Vec<R> {
+    records.sort_by_cached_key(|record| {
+        let record: &Record = record.borrow();
+        (shown_paths(record).is_empty(), sent_at(record), record.id)
+    });
+    let leaders = groups(records.iter().map(R::borrow));
     first_of_each(records, leaders)
 }
 
 /// The first record of each leader, and its other parts.
-fn first_of_each(records: Vec<Record>, leaders: Vec<usize>) -> Vec<Record> {
-    let mut kept: HashMap<usize, Vec<Record>> = HashMap::new();
+fn first_of_each<R: Borrow<Record>>(records: Vec<R>, leaders: Vec<usize>) -> Vec<R> {
+    let mut kept: HashMap<usize, Vec<R>> = HashMap::new();
     for (record, leader) in records.into_iter().zip(leaders) {
         let parts = kept.entry(leader).or_default();
-        if parts.iter().all(|part| are_parts(part, &record)) {
+        if parts
+            .iter()
+            .all(|part| are_parts(part.borrow(), record.borrow()))
+        {
             parts.push(record);
         }
     }
-    let mut records: Vec<_> = kept.into_values().flatten().collect();
-    records.sort_by_key(|record| record.id);
+    let mut records: Vec<R> = kept.into_values().flatten().collect();
+    records.sort_by_cached_key(|record| record.borrow().id);
     records
 }

@@ -11,30 +11,33 @@ use hunkmail_parse::{Id, Record};
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::fingerprint::{
+use crate::keys::{changed_lines_key, fingerprint_key, name_keys};
+use hunkmail_facts::fingerprint::common_count;
+use hunkmail_facts::fingerprint::{
     ChangedLines, Fingerprint, author_of, authored_at, blobs, old_blob, surroundings,
 };
-use crate::keys::{changed_lines_key, fingerprint_key, name_keys};
-use crate::overlap::common_count;
-use crate::times::sent_at;
+use hunkmail_facts::times::sent_at;
 
 /// With a new date, a commit that comes later than this is a new one.
 const MAX_REDATED_SECONDS: u64 = 183 * 24 * 3600;
 /// So few changed lines may well be the same in another place.
 const MAX_SMALL_LINES: usize = 10;
 /// A title or date that more commits have is a habit, and no sign of a rebase.
-pub const MAX_ALIKE: usize = 64;
+pub(crate) const MAX_ALIKE: usize = 64;
 
 /// What a record's head says about which commit it announces.
 pub struct Announcement {
+    /// The record.
     pub id: Id,
+    /// In seconds since 1970.
     pub sent_at: i64,
     /// Those who share one of these are one commit. A record that is no commit has none.
     pub names: Vec<RelationKey>,
-    pub fingerprint: Fingerprint,
+    pub(crate) fingerprint: Fingerprint,
 }
 
 impl Announcement {
+    /// The record's head is enough.
     pub fn of(record: &Record) -> Announcement {
         Announcement {
             id: record.id,
@@ -45,14 +48,14 @@ impl Announcement {
     }
 
     /// Whether others have this one of its fingerprint's hashes, and are worth comparing with it.
-    pub fn is_telling(&self, archive: &Records, hash: u64) -> Result<bool> {
+    pub(crate) fn is_telling(&self, archive: &Records, hash: u64) -> Result<bool> {
         let holders = archive.count_related(fingerprint_key(hash))?;
         Ok(holders > 1 && (holders <= MAX_ALIKE || self.fingerprint.unedited == Some(hash)))
     }
 }
 
 /// What the whole record adds.
-struct Content {
+struct ComparedCommit {
     author: String,
     authored_at: Option<i64>,
     project: Option<String>,
@@ -63,15 +66,15 @@ struct Content {
 }
 
 /// Compares announcements, and loads each of their diffs at most once.
-pub struct Comparison<'a> {
+pub(crate) struct CommitComparer<'a> {
     archive: &'a Records,
-    contents: FxHashMap<Id, Option<Rc<Content>>>,
+    contents: FxHashMap<Id, Option<Rc<ComparedCommit>>>,
 }
 
-impl<'a> Comparison<'a> {
-    pub fn new(archive: &'a Records) -> Comparison<'a> {
+impl<'a> CommitComparer<'a> {
+    pub fn new(archive: &'a Records) -> CommitComparer<'a> {
         let contents = FxHashMap::default();
-        Comparison { archive, contents }
+        CommitComparer { archive, contents }
     }
 
     pub fn is_same_commit(&mut self, a: &Announcement, b: &Announcement) -> Result<bool> {
@@ -121,14 +124,14 @@ impl<'a> Comparison<'a> {
         Ok(false)
     }
 
-    fn content(&mut self, id: Id) -> Result<Option<Rc<Content>>> {
+    fn content(&mut self, id: Id) -> Result<Option<Rc<ComparedCommit>>> {
         if let Some(known) = self.contents.get(&id) {
             return Ok(known.clone());
         }
         let content = self.archive.with_id(id, Detail::Whole)?.map(|record| {
             let lines = ChangedLines::of(&record);
             let is_small = lines.count() <= MAX_SMALL_LINES;
-            Rc::new(Content {
+            Rc::new(ComparedCommit {
                 author: author_of(&record),
                 authored_at: authored_at(&record),
                 old_blobs: blobs(&record, old_blob),
@@ -147,13 +150,18 @@ impl<'a> Comparison<'a> {
 }
 
 /// Date, title and paths are the same. Even so, two commits may each change another part of a file.
-fn may_be_amended(a: &Content, b: &Content) -> bool {
+fn may_be_amended(a: &ComparedCommit, b: &ComparedCommit) -> bool {
     let lacks_diff = a.lines.count() == 0 || b.lines.count() == 0;
     lacks_diff || common_lines(a, b) > 0 || agree(a.old_blobs.as_ref(), b.old_blobs.as_ref())
 }
 
 /// The less of date and title is kept, the more of the lines must be.
-fn is_edited_copy(a: &Announcement, in_a: &Content, b: &Announcement, in_b: &Content) -> bool {
+fn is_edited_copy(
+    a: &Announcement,
+    in_a: &ComparedCommit,
+    b: &Announcement,
+    in_b: &ComparedCommit,
+) -> bool {
     let keeps_date = agree(in_a.authored_at, in_b.authored_at);
     let keeps_title = agree(a.fingerprint.title, b.fingerprint.title);
     let is_soon = a.sent_at.abs_diff(b.sent_at) <= MAX_REDATED_SECONDS;
@@ -174,7 +182,7 @@ fn is_edited_copy(a: &Announcement, in_a: &Content, b: &Announcement, in_b: &Con
     }
 }
 
-fn common_lines(a: &Content, b: &Content) -> usize {
+fn common_lines(a: &ComparedCommit, b: &ComparedCommit) -> usize {
     common_count(&a.lines.added, &b.lines.added) + common_count(&a.lines.removed, &b.lines.removed)
 }
 

@@ -4,14 +4,75 @@ use std::sync::LazyLock;
 
 use hunkmail_parse::{Kind, Record};
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::mentions::original_revisions;
 
+/// `git send-email` asks for the Message-ID to reply to, and people take that for a yes or no.
+const MISTAKEN_IDS: [&str; 4] = ["y", "yes", "n", "no"];
+
+/// What a record is to its thread. Archives store the variants' order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// A mail without a change.
+    Mail,
+    /// Part 0 of a series.
+    Cover,
+    /// A change that is proposed.
+    Patch,
+    /// A diff in a reply, with no title of its own.
+    Suggestion,
+    /// A change that was committed.
+    Commit,
+    /// A diff that a review tool sends again, such as the summary of a pull request.
+    Repeat,
+}
+
+impl Role {
+    /// The record's role.
+    pub fn of(record: &Record) -> Role {
+        let is_untitled = record
+            .title
+            .as_ref()
+            .is_some_and(|title| title.starts_with("Re: "));
+        match record.kind {
+            Kind::Commit => Role::Commit,
+            _ if is_cover(record) => Role::Cover,
+            Kind::Patch if record.is_from_review_tool() => match record.series {
+                Some(_) => Role::Patch,
+                None => Role::Repeat,
+            },
+            Kind::Patch if is_untitled => Role::Suggestion,
+            Kind::Patch => Role::Patch,
+            _ => Role::Mail,
+        }
+    }
+}
+
+/// The Message-IDs that the mail refers to, with that of its parent last.
+pub fn ancestor_ids(record: &Record) -> Vec<&str> {
+    let mut ids: Vec<&str> = record.references.iter().map(String::as_str).collect();
+    if let Some(parent) = &record.in_reply_to {
+        ids.retain(|id| id != parent);
+        ids.push(parent);
+    }
+    ids.retain(|id| {
+        !MISTAKEN_IDS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(id))
+    });
+    ids
+}
+
+/// Whether the mail names any other that it answers.
+pub fn has_parent(record: &Record) -> bool {
+    record.in_reply_to.is_some() || !record.references.is_empty()
+}
+
 /// A patch that is threaded below its cover letter is no reply.
 pub(super) fn is_reply(record: &Record) -> bool {
-    let has_parent = record.in_reply_to.is_some() || !record.references.is_empty();
     let is_plain_mail = record.kind == Kind::Mail && record.series.is_none();
-    record.has_reply_subject() || (has_parent && is_plain_mail)
+    record.has_reply_subject() || (has_parent(record) && is_plain_mail)
 }
 
 /// Whether it is part 0 of a series.

@@ -11,7 +11,7 @@ use crate::cause::{Cause, Flaw};
 use crate::system::System;
 use hunkmail_commits::order::in_commit_order;
 use hunkmail_commits::repeats::without_resends;
-use hunkmail_commits::times::sent_at;
+use hunkmail_facts::times::sent_at;
 
 /// A commit's position in its timeline.
 pub type Step = usize;

@@ -10,7 +10,7 @@ use crate::replies::discussion::Discussion;
 use crate::versions::history::Versions;
 use crate::versions::resends::Postings;
 use crate::versions::sorting;
-use hunkmail_commits::role::Role;
+use hunkmail_facts::Role;
 
 /// A commit that was announced longer than this before a patch was not made of it.
 const CLOCK_ERROR_SECONDS: i64 = 24 * 3600;

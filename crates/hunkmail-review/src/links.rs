@@ -11,9 +11,9 @@ use hunkmail_commits::error::Result;
 use hunkmail_commits::keys::{copy_of_key, repository, review_reference_key};
 use hunkmail_commits::reference::latest_upload;
 use hunkmail_commits::repeats::other_announcements;
-use hunkmail_commits::review::{Mention, Review};
-use hunkmail_commits::role::Role;
-use hunkmail_commits::times::sent_at;
+use hunkmail_facts::Role;
+use hunkmail_facts::review_tools::{Mention, Review};
+use hunkmail_facts::times::sent_at;
 
 /// What the linked record is to this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,8 +11,8 @@ use hunkmail_parse::{Kind, Person, Record};
 
 use hunkmail_commits::error::Result;
 use hunkmail_commits::keys::title_key;
-use hunkmail_commits::review::Review;
-use hunkmail_commits::role::Role;
+use hunkmail_facts::Role;
+use hunkmail_facts::review_tools::Review;
 
 /// The heads of the records with the same title and author that touch a common file, or are both
 /// cover letters. A diff in a reply has only the title of what it answers.

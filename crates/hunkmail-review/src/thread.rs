@@ -9,7 +9,7 @@ use crate::findings::Findings;
 use crate::related::neighbourhood::Neighbourhood;
 use crate::versions::posting::Posting;
 use hunkmail_commits::error::{Error, Result};
-use hunkmail_commits::role::{Role, ancestor_ids};
+use hunkmail_facts::{Role, ancestor_ids};
 
 /// The mails around one record.
 pub struct Thread {

@@ -7,7 +7,7 @@ use hunkmail_engine::Error;
 use super::assignment::best_columns;
 use super::difference;
 use super::patch_text::PatchText;
-use hunkmail_commits::overlap::common_count;
+use hunkmail_facts::fingerprint::common_count;
 
 /// git's `--creation-factor`: a patch without a partner costs this share of its lines.
 const CREATION_PERCENT: usize = 60;

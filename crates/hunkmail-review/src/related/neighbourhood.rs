@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::related::sketch::{Author, Byline, Files, Hash, Sketch};
 use hunkmail_commits::keys::Relation;
-use hunkmail_commits::role::Role;
+use hunkmail_facts::Role;
 
 /// Where there are no stored sketches, so many records are read at a time.
 const LOADED_AT_ONCE: usize = 64;

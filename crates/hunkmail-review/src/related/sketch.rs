@@ -8,11 +8,11 @@ use hunkmail_parse::{Kind, Person, Record, Series};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use hunkmail_commits::clues;
 use hunkmail_commits::keys::{Relation, title_key};
-use hunkmail_commits::review::{Mention, Review, has_parent, name_on_list, number_in_comment};
-use hunkmail_commits::role::{Role, ancestor_ids};
-use hunkmail_commits::times::sent_at;
+use hunkmail_facts::links;
+use hunkmail_facts::review_tools::{Mention, Review, name_on_list, number_in_comment};
+use hunkmail_facts::times::sent_at;
+use hunkmail_facts::{Role, ancestor_ids, has_parent};
 
 /// Parts that do not name each other belong together only if they were sent this close.
 const BATCH_SECONDS: i64 = 3600;
@@ -198,7 +198,7 @@ impl Sketch {
     fn describe_commit(&mut self, record: &Record) {
         self.title = title_key(record).map(|key| Hash(key.hash));
         self.patch_id = record.patch_id().map(Hash::of);
-        let linked = clues::linked_message_ids(&record.message);
+        let linked = links::linked_message_ids(&record.message);
         self.links = linked.iter().map(Hash::of).collect();
         for mention in Mention::all_in(record) {
             self.link_to(&mention);
@@ -283,10 +283,10 @@ impl Sketch {
         self.is_backport = hunkmail_facts::is_backport(record);
         self.release = hunkmail_facts::release_in_tag(record).map(Name::of);
         if self.role == Role::Cover || self.place.total == 1 {
-            self.change_id = clues::change_id(record).map(Hash::of);
+            self.change_id = links::change_id(record).map(Hash::of);
             if self.place.version > 1 {
                 for text in [&record.message, &record.notes] {
-                    let linked = clues::earlier_version_ids(text);
+                    let linked = links::earlier_version_ids(text);
                     self.links.extend(linked.iter().map(Hash::of));
                 }
             }

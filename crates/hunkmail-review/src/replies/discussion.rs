@@ -8,7 +8,7 @@ use crate::related::sketch::Hash;
 use crate::replies::sets::Sets;
 use crate::replies::tree::Tree;
 use crate::replies::uploads;
-use hunkmail_commits::role::Role;
+use hunkmail_facts::Role;
 
 /// Its lists go by position.
 pub(crate) struct Discussion {

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::related::neighbourhood::Member;
 use crate::related::sketch::{Hash, UNNUMBERED};
-use hunkmail_commits::role::Role;
+use hunkmail_facts::Role;
 
 /// Sets the versions and roles, and gives the parent of each mail of a review, by position.
 pub(crate) fn arrange(members: &mut [Member]) -> Vec<Option<usize>> {

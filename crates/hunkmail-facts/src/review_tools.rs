@@ -9,7 +9,8 @@ use std::fmt;
 
 use hunkmail_parse::{Kind, Record};
 
-use crate::clues;
+use crate::links;
+use crate::roles::has_parent;
 
 /// A pull request, revision or change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,13 +98,10 @@ fn past_tag(subject: &str) -> Option<&str> {
     }
 }
 
-pub fn has_parent(record: &Record) -> bool {
-    record.in_reply_to.is_some() || !record.references.is_empty()
-}
-
 /// How a commit names the review that it came from.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Mention {
+    /// With its site.
     Whole(Review),
     /// The commit does not show its site, as in the output of `git log`.
     Number(String),
@@ -124,7 +122,7 @@ impl Mention {
         }
         for line in commit.message.lines().map(str::trim_start) {
             let keys = ["differential revision:", "pull request:", "reviewed-on:"];
-            let Some(value) = keys.iter().find_map(|key| clues::value_of(key, line)) else {
+            let Some(value) = keys.iter().find_map(|key| links::value_of(key, line)) else {
                 continue;
             };
             if let Some(review) = Review::at(value) {
@@ -133,7 +131,7 @@ impl Mention {
                 mentions.push(Mention::Number(value.into()));
             }
         }
-        mentions.extend(clues::change_id(commit).map(|id| Mention::ChangeId(id.into())));
+        mentions.extend(links::change_id(commit).map(|id| Mention::ChangeId(id.into())));
         mentions
     }
 
@@ -141,7 +139,7 @@ impl Mention {
     pub fn short_ones_for(review: &Review, mail: &Record) -> Vec<Mention> {
         let mut mentions = vec![Mention::Number(review.number.clone())];
         if mail.dialect == "gerrit" {
-            mentions.extend(clues::change_id(mail).map(|id| Mention::ChangeId(id.into())));
+            mentions.extend(links::change_id(mail).map(|id| Mention::ChangeId(id.into())));
         }
         mentions
     }
@@ -188,6 +186,7 @@ fn leading_digits(text: &str) -> Option<&str> {
     is_digits(digits).then_some(digits)
 }
 
+/// Whether the text is a review's number without its mark.
 pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -2,6 +2,8 @@
 //!
 //! An archive stores these hashes as keys, so a change here needs a new derivation version.
 
+use std::cmp::Ordering;
+
 use hunkmail_parse::{File, Kind, Record, Revision};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -26,6 +28,7 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
+    /// Empty unless the record is a commit with a hash.
     pub fn of(record: &Record) -> Fingerprint {
         let mut fingerprint = Fingerprint::default();
         if !has_hash(record) {
@@ -74,6 +77,7 @@ pub fn authored_at(record: &Record) -> Option<i64> {
     date.has_time().then_some(date.timestamp())
 }
 
+/// The side for [`blobs`] that is before the change.
 pub fn old_blob(file: &File) -> Option<&str> {
     file.old_blob.as_deref()
 }
@@ -110,7 +114,9 @@ pub fn surroundings(record: &Record) -> Vec<u64> {
 
 /// A hash for each added and removed line with its path, in the order of the hashes.
 pub struct ChangedLines {
+    /// Those of the added lines.
     pub added: Vec<u64>,
+    /// Those of the removed lines.
     pub removed: Vec<u64>,
 }
 
@@ -134,6 +140,7 @@ impl ChangedLines {
         ChangedLines { added, removed }
     }
 
+    /// The number of changed lines.
     pub fn count(&self) -> usize {
         self.added.len() + self.removed.len()
     }
@@ -148,6 +155,20 @@ impl ChangedLines {
     pub fn undoing_digest(&self) -> u64 {
         xxh3_64_with_seed(&sum(&self.removed).to_le_bytes(), sum(&self.added))
     }
+}
+
+/// How many lines two changes have in common. Both lists of hashes are sorted, and one that occurs
+/// twice in each counts twice.
+pub fn common_count(a: &[u64], b: &[u64]) -> usize {
+    let (mut in_a, mut in_b, mut common) = (0, 0, 0);
+    while in_a < a.len() && in_b < b.len() {
+        match a[in_a].cmp(&b[in_b]) {
+            Ordering::Less => in_a += 1,
+            Ordering::Greater => in_b += 1,
+            Ordering::Equal => (in_a, in_b, common) = (in_a + 1, in_b + 1, common + 1),
+        }
+    }
+    common
 }
 
 fn sum(hashes: &[u64]) -> u64 {

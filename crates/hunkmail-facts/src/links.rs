@@ -67,6 +67,7 @@ fn names_a_version(label: &str) -> bool {
     names_one
 }
 
+/// The Message-ID in the address of a mail's page: `https://lore.example.org/r/ID/T/#u`.
 pub fn message_id_in(url: &str) -> Option<String> {
     let (_, address) = url.trim_matches(['<', '>']).split_once("://")?;
     let (_host, path) = address.split_once('/')?;
