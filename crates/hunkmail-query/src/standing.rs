@@ -8,21 +8,37 @@ use hunkmail_parse::{Id, Standing};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is a field of Standing")]
 pub enum State {
+    Open,
     Superseded,
     Applied,
     Unanswered,
+    Withdrawn,
+    Rejected,
+    Deferred,
 }
 
 impl State {
     /// Every state, in the order of the help.
-    pub const ALL: [State; 3] = [State::Superseded, State::Applied, State::Unanswered];
+    pub const ALL: [State; 7] = [
+        State::Open,
+        State::Superseded,
+        State::Applied,
+        State::Unanswered,
+        State::Withdrawn,
+        State::Rejected,
+        State::Deferred,
+    ];
 
     /// What follows `is:`.
     pub fn name(self) -> &'static str {
         match self {
+            State::Open => "open",
             State::Superseded => "superseded",
             State::Applied => "applied",
             State::Unanswered => "unanswered",
+            State::Withdrawn => "withdrawn",
+            State::Rejected => "rejected",
+            State::Deferred => "deferred",
         }
     }
 
@@ -34,9 +50,13 @@ impl State {
     /// Whether a record of this standing is in the state.
     pub fn holds(self, standing: Standing) -> bool {
         match self {
+            State::Open => standing.is_open,
             State::Superseded => standing.is_superseded,
             State::Applied => standing.is_applied,
             State::Unanswered => standing.is_unanswered,
+            State::Withdrawn => standing.is_withdrawn,
+            State::Rejected => standing.is_rejected,
+            State::Deferred => standing.is_deferred,
         }
     }
 }

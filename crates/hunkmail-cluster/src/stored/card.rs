@@ -35,6 +35,9 @@ pub struct Facts {
     is_superseded: bool,
     is_applied: bool,
     is_unanswered: bool,
+    is_passed_over: bool,
+    is_withdrawn: bool,
+    is_open: bool,
     pub is_repeated: bool,
     /// In order.
     pub reviewers: Vec<Someone>,
@@ -67,6 +70,9 @@ impl Facts {
         self.is_superseded = standing.is_superseded;
         self.is_applied = standing.is_applied;
         self.is_unanswered = standing.is_unanswered;
+        self.is_passed_over = standing.is_passed_over;
+        self.is_withdrawn = standing.is_withdrawn;
+        self.is_open = standing.is_open;
     }
 
     pub fn standing(&self) -> Standing {
@@ -75,6 +81,9 @@ impl Facts {
         standing.is_superseded = self.is_superseded;
         standing.is_applied = self.is_applied;
         standing.is_unanswered = self.is_unanswered;
+        standing.is_passed_over = self.is_passed_over;
+        standing.is_withdrawn = self.is_withdrawn;
+        standing.is_open = self.is_open;
         standing
     }
 

@@ -113,6 +113,9 @@ impl StandingCell {
     const SUPERSEDED: u8 = 1;
     const APPLIED: u8 = 2;
     const UNANSWERED: u8 = 4;
+    const PASSED_OVER: u8 = 8;
+    const WITHDRAWN: u8 = 16;
+    const OPEN: u8 = 32;
 
     pub fn of(standing: Standing) -> StandingCell {
         let bit = |holds: bool, bit: u8| if holds { bit } else { 0 };
@@ -120,7 +123,10 @@ impl StandingCell {
             thread: standing.thread.0,
             states: bit(standing.is_superseded, StandingCell::SUPERSEDED)
                 | bit(standing.is_applied, StandingCell::APPLIED)
-                | bit(standing.is_unanswered, StandingCell::UNANSWERED),
+                | bit(standing.is_unanswered, StandingCell::UNANSWERED)
+                | bit(standing.is_passed_over, StandingCell::PASSED_OVER)
+                | bit(standing.is_withdrawn, StandingCell::WITHDRAWN)
+                | bit(standing.is_open, StandingCell::OPEN),
         }
     }
 
@@ -131,6 +137,9 @@ impl StandingCell {
         standing.is_superseded = self.states & StandingCell::SUPERSEDED != 0;
         standing.is_applied = self.states & StandingCell::APPLIED != 0;
         standing.is_unanswered = self.states & StandingCell::UNANSWERED != 0;
+        standing.is_passed_over = self.states & StandingCell::PASSED_OVER != 0;
+        standing.is_withdrawn = self.states & StandingCell::WITHDRAWN != 0;
+        standing.is_open = self.states & StandingCell::OPEN != 0;
         standing
     }
 }
