@@ -14,165 +14,160 @@ use hunkmail_sources::pipermail::ATTACHMENTS;
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::event::{Event, Report, Step, Summary};
-use crate::files::{Readers, remove_if_there, write_whole};
-use crate::kept;
-use crate::net::{Client, Extent};
+use crate::event::{FetchEvent, QueuePosition};
+use crate::folder::files::{FileAccess, remove_if_there, write_whole};
+use crate::folder::removed_mail;
+use crate::folder::state::{MirrorState, PendingAttachment};
+use crate::mail_file::for_each_mail;
+use crate::net::PageExtent;
+use crate::net::page::{is_markup, join};
 use crate::options::Removals;
-use crate::page::is_markup;
-use crate::schedule::Streak;
-use crate::state::{State, Wanted};
-use crate::volume::for_each_mail;
+use crate::redacted::Redacted;
+use crate::update::{FailureStreak, MirrorUpdate};
 
-pub struct Update<'a> {
-    pub client: &'a Client,
-    /// A URL in the folder of the archive's months. No attachment is taken from anywhere else.
-    pub archive: &'a Url,
-    pub folder: &'a Path,
-    pub state: &'a mut State,
-    pub removals: Removals,
+/// `archive` is a URL in the folder of the archive's months. No attachment is taken from anywhere
+/// else.
+pub fn update(update: &mut MirrorUpdate, archive: &Url) -> Result<()> {
+    list_missing(update)?;
+    let now = Utc::now().timestamp();
+    let mut queue = Vec::new();
+    for (link, pending) in &update.state.attachments {
+        if pending.is_due_at(now) {
+            queue.push((link.clone(), *pending));
+        }
+    }
+    if queue.is_empty() {
+        return Ok(());
+    }
+    // The newest first, since it is the old ones that sites lose.
+    queue.sort_by_cached_key(|(link, pending)| (pending.last_try(), Reverse(link.clone())));
+
+    let total = queue.len();
+    let mut streak = FailureStreak::default();
+    for (number, (link, pending)) in (1..).zip(queue) {
+        if streak.is_too_long() {
+            update.summary.postponed += 1;
+            continue;
+        }
+        let position = QueuePosition { number, total };
+        update.client.report(position.progress(&link, 0));
+        match download(update, archive, &link, pending) {
+            Ok(is_new) => {
+                update.state.attachments.remove(&link);
+                update.summary.attachments += usize::from(is_new);
+                streak = FailureStreak::default();
+            }
+            Err(error) if error.is_fatal() => return Err(error),
+            Err(error) => {
+                streak.add(&error);
+                note_failure(update, link, pending, &error);
+            }
+        }
+    }
+    update.save_state()
 }
 
-impl Update<'_> {
-    pub fn run(mut self, summary: &mut Summary, report: &mut Report) -> Result<()> {
-        self.list()?;
-        let now = Utc::now().timestamp();
-        let mut queue = Vec::new();
-        for (link, wanted) in &self.state.attachments {
-            if wanted.is_due_at(now) {
-                queue.push((link.clone(), *wanted));
-            }
-        }
-        if queue.is_empty() {
-            return Ok(());
-        }
-        // The newest first, since it is the old ones that sites lose.
-        queue.sort_by_cached_key(|(link, wanted)| (wanted.last_try(), Reverse(link.clone())));
-
-        let total = queue.len();
-        let mut streak = Streak::default();
-        for (number, (link, wanted)) in (1..).zip(queue) {
-            if streak.is_too_long() {
-                summary.postponed += 1;
-                continue;
-            }
-            report(Step { number, total }.progress(&link, 0));
-            match self.download(&link, wanted, report) {
-                Ok(is_new) => {
-                    self.state.attachments.remove(&link);
-                    summary.attachments += usize::from(is_new);
-                    streak = Streak::default();
-                }
-                Err(error @ (Error::Io { .. } | Error::Certificate { .. })) => return Err(error),
-                Err(error) => {
-                    streak.add(&error);
-                    self.note_failure(link, wanted, &error, summary, report);
-                }
-            }
-        }
-        self.state.save(self.folder)
+/// Adds to the state the attachments that the files' mails link and the mirror lacks.
+fn list_missing(update: &mut MirrorUpdate) -> Result<()> {
+    let starts_over = update.removals == Removals::Accept;
+    let mut files = update.state.files.values();
+    if !starts_over && files.all(|file| file.has_listed_attachments) {
+        return Ok(());
     }
-
-    /// Adds to the state the attachments that the files' mails link and the mirror lacks.
-    fn list(&mut self) -> Result<()> {
-        let starts_over = self.removals == Removals::Accept;
-        if !starts_over
-            && self
-                .state
-                .files
-                .values()
-                .all(|file| file.has_listed_attachments)
-        {
-            return Ok(());
-        }
-        let State {
-            files, attachments, ..
-        } = &mut *self.state;
-        if starts_over {
-            attachments.clear();
-        }
-        let mut linked = HashSet::new();
-        for (name, file) in files {
-            if file.has_listed_attachments && !starts_over {
-                continue;
-            }
-            let mut scrubbed = Vec::new();
-            for path in [self.folder.join(name), kept::path_for(self.folder, name)] {
-                if path.exists() {
-                    for_each_mail(&path, |mail| {
-                        scrubbed.extend(scrubbed_attachments(&mail.bytes))
-                    })?;
-                }
-            }
-            for attachment in scrubbed {
-                let path = self.folder.join(&attachment.link);
-                if !is_whole(&path, attachment.bytes) {
-                    let wanted = attachments.entry(attachment.link).or_default();
-                    wanted.bytes = attachment.bytes;
-                }
-                linked.insert(path);
-            }
-            file.has_listed_attachments = true;
-        }
-        if starts_over {
-            remove_all_but(&linked, &self.folder.join(ATTACHMENTS))?;
-        }
-        self.state.save(self.folder)
+    let MirrorState {
+        files, attachments, ..
+    } = &mut *update.state;
+    if starts_over {
+        attachments.clear();
     }
-
-    /// Says whether it was needed: a run that was killed may have brought it.
-    fn download(&self, link: &str, wanted: Wanted, report: &mut Report) -> Result<bool> {
-        let path = self.folder.join(link);
-        if is_whole(&path, wanted.bytes) {
-            return Ok(false);
+    let mut linked = HashSet::new();
+    for (name, file) in files {
+        if file.has_listed_attachments && !starts_over {
+            continue;
         }
-        let url = self.archive.join(link);
-        let url = url.map_err(|cause| Error::bad_url(link, cause))?;
-        let bytes = self.client.page(&url, Extent::Whole, report)?.bytes;
-        if bytes.len() as u64 > self.client.limits.bytes {
-            return Err(Error::too_large(&url, self.client.limits.bytes));
-        }
-        if is_markup(&bytes) {
-            return Err(Error::not_mail(&url, "it is a web page, and no attachment"));
-        }
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        }
-        // Part of a patch is worth having, and `index` flags it.
-        write_whole(&path, &bytes, Readers::Anyone)?;
-        if !is_whole(&path, wanted.bytes) {
-            return Err(Error::incomplete(&url, "it is shorter than its mail says"));
-        }
-        Ok(true)
-    }
-
-    /// Many sites have lost or forbidden some attachments for good, and that must not fail every run.
-    /// The mail says that its patch is missing.
-    fn note_failure(
-        &mut self,
-        link: String,
-        mut wanted: Wanted,
-        error: &Error,
-        summary: &mut Summary,
-        report: &mut Report,
-    ) {
-        let now = Some(Utc::now().timestamp());
-        let is_servers_answer = error.is_absence()
-            || matches!(error, Error::Incomplete { .. } | Error::TooLarge { .. });
-        if !is_servers_answer {
-            report(Event::Failed(error));
-            summary.failed += 1;
-            wanted.failed = now;
-        } else {
-            report(Event::StillLacking(error));
-            if wanted.refused.is_some() {
-                self.state.attachments.remove(&link);
-                return;
+        let mut scrubbed = Vec::new();
+        for path in [
+            update.folder.join(name),
+            removed_mail::path_for(update.folder, name),
+        ] {
+            if path.exists() {
+                for_each_mail(&path, |mail| {
+                    scrubbed.extend(scrubbed_attachments(&mail.bytes))
+                })?;
             }
-            wanted.refused = now;
         }
-        self.state.attachments.insert(link, wanted);
+        for attachment in scrubbed {
+            let path = update.folder.join(&attachment.link);
+            if !is_whole(&path, attachment.bytes) {
+                let pending = attachments.entry(attachment.link).or_default();
+                pending.bytes = attachment.bytes;
+            }
+            linked.insert(path);
+        }
+        file.has_listed_attachments = true;
     }
+    if starts_over {
+        remove_all_but(&linked, &update.folder.join(ATTACHMENTS))?;
+    }
+    update.save_state()
+}
+
+/// Says whether it was needed: a run that was killed may have brought it.
+fn download(
+    update: &MirrorUpdate,
+    archive: &Url,
+    link: &str,
+    pending: PendingAttachment,
+) -> Result<bool> {
+    let path = update.folder.join(link);
+    if is_whole(&path, pending.bytes) {
+        return Ok(false);
+    }
+    let url = join(archive, link)?;
+    let bytes = update.client.page(&url, PageExtent::Whole)?.bytes;
+    if bytes.len() as u64 > update.client.limits.bytes {
+        return Err(Error::TooLarge(
+            Redacted::from(&url),
+            update.client.limits.bytes,
+        ));
+    }
+    if is_markup(&bytes) {
+        return Err(Error::not_mail(&url, "it is a web page, and no attachment"));
+    }
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(Error::at(folder))?;
+    }
+    // Part of a patch is worth having, and `index` flags it.
+    write_whole(&path, &bytes, FileAccess::Anyone)?;
+    if !is_whole(&path, pending.bytes) {
+        return Err(Error::incomplete(&url, "it is shorter than its mail says"));
+    }
+    Ok(true)
+}
+
+/// Many sites have lost or forbidden some attachments for good, and that must not fail every run.
+/// The mail says that its patch is missing.
+fn note_failure(
+    update: &mut MirrorUpdate,
+    link: String,
+    mut pending: PendingAttachment,
+    error: &Error,
+) {
+    let now = Some(Utc::now().timestamp());
+    let is_servers_answer =
+        error.is_absence() || matches!(error, Error::Incomplete(..) | Error::TooLarge(..));
+    if !is_servers_answer {
+        update.report_failure(error);
+        pending.failed = now;
+    } else {
+        update.client.report(FetchEvent::StillLacking(error));
+        if pending.refused.is_some() {
+            update.state.attachments.remove(&link);
+            return;
+        }
+        pending.refused = now;
+    }
+    update.state.attachments.insert(link, pending);
 }
 
 fn is_whole(path: &Path, announced_bytes: Option<u64>) -> bool {

@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hunkmail_http::is_unavailable;
+use hunkmail_words::count;
 use ureq::http::StatusCode;
 use url::Url;
 
@@ -16,163 +18,87 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[allow(missing_docs, reason = "each message shows what its fields are")]
 pub enum Error {
     /// The text is not a URL that can be fetched.
-    #[error("{text}: {cause}")]
-    BadUrl { text: Redacted, cause: String },
+    #[error("{0}: {1}")]
+    BadUrl(Redacted, String),
     /// The connection failed, stalled or broke off.
-    #[error("{url}: {cause}")]
-    Network { url: Redacted, cause: String },
+    #[error("{0}: {1}")]
+    Network(Redacted, String),
     /// The server's certificate is from no trusted authority, has expired, or is another host's.
-    #[error("{url}: the certificate is not trusted: {cause}")]
-    Certificate { url: Redacted, cause: String },
+    #[error("{0}: the certificate is not trusted: {1}")]
+    Certificate(Redacted, String),
     /// The variable's value is left out, since it may hold a password.
     #[error("${variable} names no HTTP, HTTPS or SOCKS proxy")]
     BadProxy { variable: &'static str },
-    /// The download is past the limit on its size.
-    #[error("{url} is larger than the limit of {} MiB", .limit >> 20)]
-    TooLarge { url: Redacted, limit: u64 },
+    /// The download is past the limit on its bytes.
+    #[error("{0} is larger than the limit of {mebibytes} MiB", mebibytes = .1 >> 20)]
+    TooLarge(Redacted, u64),
     /// The download is past the limit on its time.
-    #[error("{url} took longer than the limit of {} seconds", .limit.as_secs())]
-    TooSlow { url: Redacted, limit: Duration },
+    #[error("{0} took longer than the limit of {time}", time = seconds(*.1))]
+    TooSlow(Redacted, Duration),
     /// The answer ended as if it were whole, but is not.
-    #[error("{url} gave no whole file: {cause}")]
-    Incomplete { url: Redacted, cause: String },
+    #[error("{0} gave no whole file: {1}")]
+    Incomplete(Redacted, String),
     /// The site counts mail in a month, and does not export all of it.
-    #[error("{url} gave {given} of the {counted} mails that the site counts")]
+    #[error("{url} gave {given} of the {} that the site counts", count(.counted, "mail"))]
     Withheld {
         url: Redacted,
         given: u64,
         counted: u64,
     },
     /// The server no longer has mail that the mirror has.
-    #[error("{url} lacks {mails} of the mirror's mails; the mirror keeps them all")]
-    Lacking { url: Redacted, mails: usize },
-    /// Another process holds the mirror's lock.
-    #[error("another hunkmail is fetching into {}", .folder.display())]
-    Busy { folder: PathBuf },
+    #[error("{0} lacks {1} of the mirror's mails; the mirror keeps them all")]
+    Lacking(Redacted, usize),
+    /// Another process holds the lock on the mirror's folder.
+    #[error("another hunkmail is fetching into {}", .0.display())]
+    Busy(PathBuf),
     /// The server refused, and perhaps said how long to wait.
-    #[error("{url}: the server answered {status}{}", describe_wait(*.wait))]
-    Status {
-        url: Redacted,
-        status: StatusCode,
-        wait: Option<Duration>,
-    },
+    #[error("{0}: the server answered {1}{wait}", wait = describe_wait(*.2))]
+    Status(Redacted, StatusCode, Option<Duration>),
     /// The server points to another host, or from HTTPS to HTTP.
-    #[error("{url} redirects to another site, {target}")]
-    Foreign { url: Redacted, target: Redacted },
+    #[error("{0} redirects to another site, {1}")]
+    Foreign(Redacted, Redacted),
     /// The answer is not the mail that was asked for.
-    #[error("{url} gave no mail: {cause}")]
-    NotMail { url: Redacted, cause: String },
+    #[error("{0} gave no mail: {1}")]
+    NotMail(Redacted, String),
     /// The page is none of the archives that can be read.
     #[error(
-        "{url} is a web page that lists no mail archive; it may be a login page or a bot challenge"
+        "{0} is a web page that lists no mail archive; it may be a login page or a bot challenge"
     )]
-    NoArchive { url: Redacted },
+    NoArchive(Redacted),
     /// git could not fetch a public-inbox's repository.
-    #[error("{url}: git failed: {cause}")]
-    Git { url: Redacted, cause: String },
+    #[error("{0}: git failed: {1}")]
+    Git(Redacted, String),
     /// The mirror could not be read or written.
     #[error("{}: {cause}", .path.display())]
     Io { path: PathBuf, cause: io::Error },
 }
 
+fn seconds(time: Duration) -> String {
+    count(time.as_secs(), "second")
+}
+
 fn describe_wait(wait: Option<Duration>) -> String {
     match wait {
-        Some(wait) => format!(", and asks to wait {} seconds", wait.as_secs()),
+        Some(wait) => format!(", and asks to wait {}", seconds(wait)),
         None => String::new(),
     }
 }
 
 impl Error {
     pub(crate) fn bad_url(text: &str, cause: impl ToString) -> Error {
-        Error::BadUrl {
-            text: Redacted::text(text),
-            cause: cause.to_string(),
-        }
-    }
-
-    pub(crate) fn network(url: &Url, cause: impl ToString) -> Error {
-        Error::Network {
-            url: Redacted::url(url),
-            cause: cause.to_string(),
-        }
+        Error::BadUrl(Redacted::text(text), cause.to_string())
     }
 
     pub(crate) fn not_mail(url: &Url, cause: impl ToString) -> Error {
-        Error::NotMail {
-            url: Redacted::url(url),
-            cause: cause.to_string(),
-        }
+        Error::NotMail(url.into(), cause.to_string())
     }
 
     pub(crate) fn incomplete(url: &Url, cause: impl ToString) -> Error {
-        Error::Incomplete {
-            url: Redacted::url(url),
-            cause: cause.to_string(),
-        }
+        Error::Incomplete(url.into(), cause.to_string())
     }
 
     pub(crate) fn empty(url: &Url) -> Error {
         Error::incomplete(url, "the answer is empty")
-    }
-
-    pub(crate) fn withheld(url: &Url, given: u64, counted: u64) -> Error {
-        Error::Withheld {
-            url: Redacted::url(url),
-            given,
-            counted,
-        }
-    }
-
-    pub(crate) fn status(url: &Url, status: StatusCode, wait: Option<Duration>) -> Error {
-        Error::Status {
-            url: Redacted::url(url),
-            status,
-            wait,
-        }
-    }
-
-    pub(crate) fn too_large(url: &Url, limit: u64) -> Error {
-        Error::TooLarge {
-            url: Redacted::url(url),
-            limit,
-        }
-    }
-
-    pub(crate) fn too_slow(url: &Url, limit: Duration) -> Error {
-        Error::TooSlow {
-            url: Redacted::url(url),
-            limit,
-        }
-    }
-
-    pub(crate) fn lacking(url: &Url, mails: usize) -> Error {
-        Error::Lacking {
-            url: Redacted::url(url),
-            mails,
-        }
-    }
-
-    /// Names the proxy as well, which may be what failed.
-    pub(crate) fn through(mut self, proxy_variable: Option<&str>) -> Error {
-        if let Some(variable) = proxy_variable
-            && let Error::Network { cause, .. } = &mut self
-        {
-            *cause += &format!(" (through the proxy in ${variable})");
-        }
-        self
-    }
-
-    pub(crate) fn no_archive(url: &Url) -> Error {
-        Error::NoArchive {
-            url: Redacted::url(url),
-        }
-    }
-
-    pub(crate) fn git(url: &Url, cause: impl ToString) -> Error {
-        Error::Git {
-            url: Redacted::url(url),
-            cause: cause.to_string(),
-        }
     }
 
     /// For `map_err`: names the file that an operation failed on.
@@ -191,18 +117,12 @@ impl Error {
     }
 
     /// Whether the same request may well succeed later.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         match self {
-            Error::Network { .. } | Error::Incomplete { .. } => true,
-            Error::Status { status, .. } => matches!(
-                *status,
-                StatusCode::REQUEST_TIMEOUT
-                    | StatusCode::TOO_MANY_REQUESTS
-                    | StatusCode::INTERNAL_SERVER_ERROR
-                    | StatusCode::BAD_GATEWAY
-                    | StatusCode::SERVICE_UNAVAILABLE
-                    | StatusCode::GATEWAY_TIMEOUT
-            ),
+            Error::Network(..) | Error::Incomplete(..) => true,
+            Error::Status(_, status, _) => {
+                *status == StatusCode::INTERNAL_SERVER_ERROR || is_unavailable(status.as_u16())
+            }
             _ => false,
         }
     }
@@ -210,16 +130,21 @@ impl Error {
     /// Whether the server's answer says that the URL has nothing of use, as opposed to a failure.
     pub(crate) fn is_absence(&self) -> bool {
         match self {
-            Error::Status { .. } => !self.is_passing(),
-            Error::NotMail { .. } | Error::Withheld { .. } | Error::Foreign { .. } => true,
+            Error::Status(..) => !self.is_transient(),
+            Error::NotMail(..) | Error::Withheld { .. } | Error::Foreign(..) => true,
             _ => false,
         }
+    }
+
+    /// Whether every other file of the mirror would fail in the same way.
+    pub(crate) fn is_fatal(&self) -> bool {
+        matches!(self, Error::Io { .. } | Error::Certificate(..))
     }
 
     /// The pause that the server asked for.
     pub(crate) fn asked_wait(&self) -> Option<Duration> {
         match self {
-            Error::Status { wait, .. } => *wait,
+            Error::Status(_, _, wait) => *wait,
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::error::Error;
 
 /// One thing that a fetch has to say.
-pub enum Event<'a> {
+pub enum FetchEvent<'a> {
     /// A file is being downloaded.
     Progress {
         /// The file's name in the mirror.
@@ -32,13 +32,10 @@ pub enum Event<'a> {
     StillLacking(&'a Error),
 }
 
-/// Receives the events.
-pub type Report<'a> = dyn FnMut(Event) + 'a;
-
 /// How many of a mirror's files ended in each way.
 #[derive(Clone, Copy, Debug, Default)]
 #[allow(missing_docs, reason = "the names say it")]
-pub struct Summary {
+pub struct FetchSummary {
     pub downloaded: usize,
     pub unchanged: usize,
     pub failed: usize,
@@ -50,14 +47,14 @@ pub struct Summary {
 
 /// Which of the mirror's files is being fetched.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct QueuePosition {
     pub number: usize,
     pub total: usize,
 }
 
-impl Step {
-    pub fn progress(self, name: &str, bytes: u64) -> Event<'_> {
-        Event::Progress {
+impl QueuePosition {
+    pub fn progress(self, name: &str, bytes: u64) -> FetchEvent<'_> {
+        FetchEvent::Progress {
             name,
             number: self.number,
             total: self.total,

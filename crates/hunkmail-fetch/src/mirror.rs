@@ -8,22 +8,22 @@ use std::time::SystemTime;
 use hunkmail_sources::mirror::{LIST_FILE, is_mirror};
 
 use crate::error::{Error, Result};
-use crate::event::{Event, Report, Summary};
-use crate::files::{Readers, write_whole};
-use crate::item::Items;
-use crate::net::Client;
-use crate::options::Options;
+use crate::event::{FetchEvent, FetchSummary};
+use crate::folder::files::{FileAccess, write_whole};
+use crate::folder::state::MirrorState;
+use crate::listing::Listing;
+use crate::net::HttpClient;
+use crate::options::FetchOptions;
 use crate::redacted::Redacted;
-use crate::round::Round;
-use crate::site::Site;
-use crate::state::State;
-use crate::{address, attachments, inbox};
+use crate::site::WebArchive;
+use crate::update::MirrorUpdate;
+use crate::{address, attachments, inbox, mail_file};
 
 /// A web archive and its local copy.
 pub struct Mirror {
     root: PathBuf,
     folder: PathBuf,
-    state: State,
+    state: MirrorState,
 }
 
 impl Mirror {
@@ -42,7 +42,7 @@ impl Mirror {
         Ok(Mirror {
             root: root.into(),
             folder,
-            state: State::new(url.as_str()),
+            state: MirrorState::new(url.as_str()),
         })
     }
 
@@ -55,7 +55,7 @@ impl Mirror {
         folders.sort();
         let mut mirrors = Vec::new();
         for folder in folders {
-            if let Some(loaded) = State::load(&folder).transpose() {
+            if let Some(loaded) = MirrorState::load(&folder).transpose() {
                 mirrors.push(loaded.map(|state| Mirror {
                     root: root.into(),
                     folder,
@@ -73,18 +73,18 @@ impl Mirror {
 
     /// Whether the server has given any mail.
     pub fn has_mail(&self) -> bool {
-        self.state.files.values().any(|file| !file.is_empty)
+        self.state.has_mail()
     }
 
     /// Downloads what is new or has changed.
     pub fn update(
         &mut self,
-        client: &Client,
-        options: Options,
-        report: &mut Report,
-    ) -> Result<Summary> {
-        self.conceal_secret(options, report)?;
-        let site = Site::find(client, &self.state, report)?;
+        options: FetchOptions,
+        listener: &dyn Fn(FetchEvent),
+    ) -> Result<FetchSummary> {
+        let client = &HttpClient::new(options.limits, listener);
+        self.conceal_secret(options, listener)?;
+        let site = WebArchive::find(client, &self.state)?;
         if !is_mirror(&self.folder) {
             *self = Mirror::of(&self.root, site.url.as_str())?;
         }
@@ -92,10 +92,10 @@ impl Mirror {
         if let Some(since) = options.since {
             self.state.since = since.month();
         }
-        let items = site.items(client, &self.state, report)?;
+        let listing = site.listing(client, &self.state)?;
 
-        let _lock = self.lock(options, report)?;
-        if let Some(latest) = State::load(&self.folder)? {
+        let _lock = self.lock(options, listener)?;
+        if let Some(latest) = MirrorState::load(&self.folder)? {
             self.state.catch_up_with(latest);
         }
         self.state.save(&self.folder)?;
@@ -103,72 +103,51 @@ impl Mirror {
             self.name_list(&list)?;
         }
 
-        let updated = self.update_items(client, &items, options, report);
+        let mut update = MirrorUpdate {
+            client,
+            folder: &self.folder,
+            state: &mut self.state,
+            removals: options.removals,
+            summary: FetchSummary::default(),
+        };
+        let updated = match &listing {
+            Listing::Files(files) => mail_file::update(&mut update, files),
+            Listing::Inbox(remote) => inbox::update(&mut update, remote),
+        };
         // A mistaken address must not fail every later run.
-        if is_new && site.is_one_file() && self.holds_only_its_state() {
-            fs::remove_dir_all(&self.folder).map_err(Error::at(&self.folder))?;
+        if is_new && site.is_one_file() && holds_only_its_state(&update) {
+            fs::remove_dir_all(update.folder).map_err(Error::at(update.folder))?;
         }
-        let mut summary = updated?;
+        updated?;
         // A server that has just refused all its months would refuse these too.
+        let summary = update.summary;
         let is_shut_out = summary.failed > 0 && summary.downloaded + summary.unchanged == 0;
-        if site.keeps_attachments() && self.has_mail() && !is_shut_out {
-            let attachments = attachments::Update {
-                client,
-                archive: &site.url,
-                folder: &self.folder,
-                state: &mut self.state,
-                removals: options.removals,
-            };
-            attachments.run(&mut summary, report)?;
+        if site.keeps_attachments() && update.state.has_mail() && !is_shut_out {
+            attachments::update(&mut update, &site.url)?;
         }
-        Ok(summary)
+        Ok(update.summary)
     }
 
     /// Renames a folder whose name shows the secret in the mirror's address.
-    fn conceal_secret(&mut self, options: Options, report: &mut Report) -> Result<()> {
+    fn conceal_secret(
+        &mut self,
+        options: FetchOptions,
+        listener: &dyn Fn(FetchEvent),
+    ) -> Result<()> {
         let url = address::parse(&self.state.url)?;
         let name = self.folder.file_name().unwrap_or_default();
         if !address::is_revealed_by(&url, &name.to_string_lossy()) {
             return Ok(());
         }
-        let _lock = self.lock(options, report)?;
+        let _lock = self.lock(options, listener)?;
         let folder = unused_folder(&self.root, &address::folder_name(&url))?;
         fs::rename(&self.folder, &folder).map_err(Error::at(&folder))?;
         self.folder = folder;
         Ok(())
     }
 
-    fn holds_only_its_state(&self) -> bool {
-        let entries = self.folder.read_dir().map(Iterator::count);
-        self.state.files.is_empty() && matches!(entries, Ok(1))
-    }
-
-    fn update_items(
-        &mut self,
-        client: &Client,
-        items: &Items,
-        options: Options,
-        report: &mut Report,
-    ) -> Result<Summary> {
-        match items {
-            Items::Volumes(volumes) => {
-                let round = Round::new(client, &self.folder, &mut self.state, options.removals);
-                round.run(volumes, report)
-            }
-            Items::Inbox(clones) => {
-                let update = inbox::Update {
-                    clones,
-                    folder: &self.folder,
-                    limits: client.limits,
-                    removals: options.removals,
-                };
-                update.run(&mut self.state, report)
-            }
-        }
-    }
-
     /// Two fetches of one mirror would write the same hidden files.
-    fn lock(&self, options: Options, report: &mut Report) -> Result<File> {
+    fn lock(&self, options: FetchOptions, listener: &dyn Fn(FetchEvent)) -> Result<File> {
         let failed = Error::at(&self.folder);
         fs::create_dir_all(&self.folder).map_err(&failed)?;
         // Mail behind a secret is not for the machine's other users.
@@ -180,12 +159,11 @@ impl Mirror {
             Ok(()) => {}
             Err(TryLockError::Error(cause)) => return Err(failed(cause)),
             Err(TryLockError::WouldBlock) if options.waits => {
-                report(Event::Queued);
+                listener(FetchEvent::Queued);
                 folder.lock().map_err(&failed)?;
             }
             Err(TryLockError::WouldBlock) => {
-                let folder = self.folder.clone();
-                return Err(Error::Busy { folder });
+                return Err(Error::Busy(self.folder.clone()));
             }
         }
         Ok(folder)
@@ -204,8 +182,13 @@ impl Mirror {
                 touched.map_err(Error::at(&path))?;
             }
         }
-        write_whole(&path, format!("{address}\n").as_bytes(), Readers::Anyone)
+        write_whole(&path, format!("{address}\n").as_bytes(), FileAccess::Anyone)
     }
+}
+
+fn holds_only_its_state(update: &MirrorUpdate) -> bool {
+    let entries = update.folder.read_dir().map(Iterator::count);
+    update.state.files.is_empty() && matches!(entries, Ok(1))
 }
 
 /// `name`, or else `name-2`, `name-3` and so on. Fails at a damaged mirror, which may be the one
@@ -213,7 +196,7 @@ impl Mirror {
 fn unused_folder(root: &Path, name: &str) -> Result<PathBuf> {
     let mut folder = root.join(name);
     let mut number = 1;
-    while State::load(&folder)?.is_some() {
+    while MirrorState::load(&folder)?.is_some() {
         number += 1;
         folder = root.join(format!("{name}-{number}"));
     }

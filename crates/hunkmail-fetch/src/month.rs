@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// The month after the last of these still has a year of four digits.
 const YEARS: RangeInclusive<i32> = 1970..=9998;
-/// Mail that is held for moderation, or has a wrong clock, joins its volume this much out of time.
+/// Mail that is held for moderation, or has a wrong clock, joins its file this much out of time.
 const LEEWAY: Days = Days::new(7);
 
 /// A month, written `2024-06`.
@@ -45,14 +45,14 @@ impl Month {
     }
 }
 
-/// The months of one volume.
+/// The months of one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Period {
+pub struct MonthRange {
     pub first: Month,
     pub last: Month,
 }
 
-impl Period {
+impl MonthRange {
     /// Whether it takes no more mail at that time, in seconds since 1970.
     pub fn is_over_at(self, time: i64) -> bool {
         let closing_day = self.last.next().first_day() + LEEWAY;
@@ -65,9 +65,9 @@ impl Period {
     }
 }
 
-impl From<Month> for Period {
-    fn from(month: Month) -> Period {
-        Period {
+impl From<Month> for MonthRange {
+    fn from(month: Month) -> MonthRange {
+        MonthRange {
             first: month,
             last: month,
         }

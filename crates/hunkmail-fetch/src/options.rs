@@ -7,13 +7,15 @@ use crate::month::Month;
 
 /// How one mirror is updated.
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct FetchOptions {
     /// `None` leaves it as the mirror has it.
     pub since: Option<Since>,
     /// What becomes of mail that the server no longer has.
     pub removals: Removals,
     /// Whether to wait for another fetch of the same mirror, or fail.
     pub waits: bool,
+    /// Bounds on each download.
+    pub limits: DownloadLimits,
 }
 
 /// Where a mirror begins, in this update and in later ones.
@@ -36,7 +38,7 @@ pub enum Removals {
 
 /// Bounds on one download.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct DownloadLimits {
     /// How long the server may send nothing.
     pub silence: Duration,
     /// How long all of it may take.

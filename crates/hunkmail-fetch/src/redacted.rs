@@ -19,12 +19,14 @@ impl Redacted {
     /// Of any text that was given as an address.
     pub fn text(text: &str) -> Redacted {
         match Url::parse(text) {
-            Ok(url) if url.has_host() && !may_have_login(&url) => Redacted::url(&url),
+            Ok(url) if url.has_host() && !may_have_login(&url) => Redacted::from(&url),
             _ => Redacted(from_last_host(text)),
         }
     }
+}
 
-    pub(crate) fn url(url: &Url) -> Redacted {
+impl From<&Url> for Redacted {
+    fn from(url: &Url) -> Redacted {
         if may_have_login(url) {
             return Redacted(from_last_host(url.as_str()));
         }

@@ -147,36 +147,34 @@ fn for_cluster(error: &ClusterError) -> &'static str {
 
 pub fn for_fetch(error: &FetchError) -> &'static str {
     match error {
-        FetchError::Incomplete { .. } => "nothing was replaced by it; run this again later",
-        _ if error.is_passing() => {
+        FetchError::Incomplete(..) => "nothing was replaced by it; run this again later",
+        _ if error.is_transient() => {
             "check the connection and any proxy, then run this again; it goes on where it stopped"
         }
-        FetchError::Lacking { .. } => {
+        FetchError::Lacking(..) => {
             "if the mail was removed on purpose, \
              fetching the mirror's address with --accept-removals drops it here too"
         }
         FetchError::Withheld { .. } => {
             "if that is still so in a day, the mail counts as hidden, and this is no error any more"
         }
-        FetchError::Certificate { .. } => {
+        FetchError::Certificate(..) => {
             "to trust a private certificate authority, add it to the system's store, \
              or set SSL_CERT_FILE to its PEM file"
         }
         FetchError::BadProxy { .. } => {
             "write it as http://HOST:PORT or socks5h://HOST:PORT, or name the site in $no_proxy"
         }
-        FetchError::TooLarge { .. } => "if it really is that large, raise --max-size",
-        FetchError::TooSlow { .. } => "run this again, or raise --max-time and --timeout",
-        FetchError::Busy { .. } => "try again later, or leave out --no-wait",
+        FetchError::TooLarge(..) => "if it really is that large, raise --max-size",
+        FetchError::TooSlow(..) => "run this again, or raise --max-time and --timeout",
+        FetchError::Busy(..) => "try again later, or leave out --no-wait",
         FetchError::Io { cause, .. } if cause.kind() == ErrorKind::InvalidData => {
             "delete that file and fetch the mirror's URL again; its mail stays"
         }
         FetchError::Io { cause, .. } => for_io(cause),
-        FetchError::Foreign { .. } => "if you trust that site, fetch its URL",
-        FetchError::Git { .. } => {
-            "run this again, or fetch by month with --since, which needs no git"
-        }
-        FetchError::BadUrl { .. } | FetchError::NoArchive { .. } => {
+        FetchError::Foreign(..) => "if you trust that site, fetch its URL",
+        FetchError::Git(..) => "run this again, or fetch by month with --since, which needs no git",
+        FetchError::BadUrl(..) | FetchError::NoArchive(..) => {
             "give one list's archive page or a link to an mbox; \
              for mail on disk, use `hunkmail index PATH`"
         }

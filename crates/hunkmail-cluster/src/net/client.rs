@@ -13,7 +13,6 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use ureq::http::{self, Method};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Timeout};
 
 use super::address::Address;
@@ -102,17 +101,10 @@ impl Client {
             let fault = format!("credentials would travel in the clear to {address}; use https");
             return Err(Error::Setting(fault));
         }
-        let mut config = Agent::config_builder()
-            .user_agent(concat!("hunkmail/", env!("CARGO_PKG_VERSION")))
-            .proxy(None)
-            .max_redirects(0)
-            .http_status_as_error(false)
+        let config = hunkmail_http::settings(address.has_tls())
             .max_idle_connections(IDLE_CONNECTIONS)
             .max_idle_connections_per_host(IDLE_CONNECTIONS)
             .timeout_connect(Some(CONNECT_TIME));
-        if address.has_tls() {
-            config = config.tls_config(trusting_the_system());
-        }
         Ok(Arc::new(Client {
             favourite: fastrand::usize(..address.nodes.len()).into(),
             address,
@@ -323,18 +315,4 @@ fn has_broken_off(error: &ureq::Error) -> bool {
         ureq::Error::Protocol(_) => true,
         _ => false,
     }
-}
-
-/// `SSL_CERT_FILE` and `SSL_CERT_DIR` name other authorities.
-fn trusting_the_system() -> TlsConfig {
-    let found = rustls_native_certs::load_native_certs().certs;
-    let authorities = found
-        .iter()
-        .map(|der| Certificate::from_der(der).to_owned());
-    #[allow(deprecated, reason = "the other provider takes a minute to build")]
-    let ring = rustls::crypto::ring::default_provider();
-    TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(ring.into())
-        .root_certs(RootCerts::from(authorities))
-        .build()
 }

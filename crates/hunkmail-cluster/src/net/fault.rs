@@ -65,7 +65,7 @@ impl Fault {
     }
 
     pub fn may_pass(&self) -> bool {
-        matches!(self.status, 408 | 429 | 502..=504) || PASSING.iter().any(|kind| self.has(kind))
+        hunkmail_http::is_unavailable(self.status) || PASSING.iter().any(|kind| self.has(kind))
     }
 
     /// The outermost and the innermost cause.

@@ -10,14 +10,14 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
+use hunkmail_http::USER_AGENT;
 use hunkmail_sources::plain_git;
 use ureq::http::StatusCode;
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::files::{hidden_beside, remove_if_there};
-use crate::net::USER_AGENT;
-use crate::options::Limits;
+use crate::folder::files::{hidden_beside, remove_if_there};
+use crate::options::DownloadLimits;
 
 pub const INCOMING: &str = "refs/incoming";
 /// public-inbox keeps all mail on this one branch.
@@ -27,13 +27,13 @@ const SHA_256_DIGITS: usize = 64;
 const WATCH_GAP: Duration = Duration::from_millis(10);
 
 /// A local repository, and the one that it follows.
-pub struct Git<'a> {
+pub struct GitClone<'a> {
     pub path: PathBuf,
     pub url: &'a Url,
-    pub limits: Limits,
+    pub limits: DownloadLimits,
 }
 
-impl Git<'_> {
+impl GitClone<'_> {
     pub fn fetch(&self) -> Result<()> {
         if self.commit_of(BRANCH).is_none() {
             self.create()?;
@@ -122,9 +122,9 @@ impl Git<'_> {
     fn run(&self, folder: &Path, arguments: &[&str]) -> Result<String> {
         let cannot_run = |error| {
             let cause = format!("{error}; a public-inbox needs git installed");
-            Error::git(self.url, cause)
+            Error::Git(self.url.into(), cause)
         };
-        let group = Group::new().map_err(cannot_run)?;
+        let group = ProcessGroup::new().map_err(cannot_run)?;
         let mut command = self.command(folder);
         let mut git = group.start(command.args(arguments)).map_err(cannot_run)?;
         let printed = listen_to(git.stdout.take());
@@ -145,14 +145,14 @@ impl Git<'_> {
         let start = Instant::now();
         while let Ok(None) = git.try_wait() {
             if start.elapsed() > self.limits.duration {
-                return Err(Error::too_slow(self.url, self.limits.duration));
+                return Err(Error::TooSlow(self.url.into(), self.limits.duration));
             }
             for pack in self.unfinished_packs() {
                 if pack
                     .metadata()
                     .is_ok_and(|pack| pack.len() > self.limits.bytes)
                 {
-                    return Err(Error::too_large(self.url, self.limits.bytes));
+                    return Err(Error::TooLarge(self.url.into(), self.limits.bytes));
                 }
             }
             thread::sleep(WATCH_GAP);
@@ -216,32 +216,32 @@ fn explain(url: &Url, said: &str) -> Error {
     if let Some((_, rest)) = said.split_once("returned error: ")
         && let Some(Ok(status)) = rest.get(..3).map(str::parse::<StatusCode>)
     {
-        return Error::status(url, status, None);
+        return Error::Status(url.into(), status, None);
     }
     // curl quotes a proxy that it cannot read, and that may have a password in it.
     if let Some((start, _)) = said.split_once("Unsupported proxy") {
-        return Error::git(url, format!("{start}it cannot use the proxy"));
+        return Error::Git(url.into(), format!("{start}it cannot use the proxy"));
     }
     if BROKEN_OFF.iter().any(|words| said.contains(words)) && !said.contains("certificate") {
-        return Error::network(url, said);
+        return Error::Network(url.into(), said.into());
     }
-    Error::git(url, said)
+    Error::Git(url.into(), said.into())
 }
 
 /// A process group that ends when it is dropped, or when hunkmail is killed. git leaves the
 /// download to its children, which would go on without it.
-struct Group {
+struct ProcessGroup {
     /// It waits for the end of its input.
     leader: Child,
 }
 
-impl Group {
-    fn new() -> io::Result<Group> {
+impl ProcessGroup {
+    fn new() -> io::Result<ProcessGroup> {
         let mut shell = Command::new("sh");
         shell.args(["-c", "read line; kill -s TERM -- -$$"]);
         shell.stdin(Stdio::piped()).stdout(Stdio::null());
         let leader = shell.stderr(Stdio::null()).process_group(0).spawn()?;
-        Ok(Group { leader })
+        Ok(ProcessGroup { leader })
     }
 
     fn start(&self, command: &mut Command) -> io::Result<Child> {
@@ -249,7 +249,7 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         // Waiting closes the input.
         let _ = self.leader.wait();
@@ -263,7 +263,7 @@ mod tests {
     #[test]
     fn a_busy_server_or_a_broken_connection_is_worth_another_try() {
         let url = "https://example.org/lamp/".parse().unwrap();
-        for (said, is_passing) in [
+        for (said, is_transient) in [
             ("unable to access 'u': URL returned error: 503", true),
             ("RPC failed; HTTP 429 curl 22 URL returned error: 429", true),
             ("unable to access 'u': URL returned error: 403", false),
@@ -277,7 +277,7 @@ mod tests {
             ("repository 'u' not found", false),
         ] {
             let error = explain(&url, said);
-            assert_eq!(error.is_passing(), is_passing, "{said}");
+            assert_eq!(error.is_transient(), is_transient, "{said}");
             assert!(!error.to_string().contains("secret"));
         }
     }

@@ -5,129 +5,121 @@ use std::path::Path;
 
 use hunkmail_sources::Inbox;
 
-use super::git::{Git, INCOMING};
+use super::git::{GitClone, INCOMING};
 use crate::error::{Error, Result};
-use crate::event::{Event, Report, Step, Summary};
-use crate::files::remove_if_there;
-use crate::item::{Clones, Repository};
-use crate::kept::{self, Draft};
-use crate::net::with_retries;
-use crate::options::{Limits, Removals};
-use crate::schedule::Streak;
-use crate::state::{Fetched, State, Version};
+use crate::event::QueuePosition;
+use crate::folder::files::remove_if_there;
+use crate::folder::removed_mail::{self, RemovedMail};
+use crate::folder::state::{FetchedFile, Validators};
+use crate::listing::{RemoteInbox, RemoteRepository};
+use crate::options::Removals;
+use crate::redacted::Redacted;
+use crate::update::{FailureStreak, MirrorUpdate};
 
-pub struct Update<'a> {
-    pub clones: &'a Clones,
-    pub folder: &'a Path,
-    pub limits: Limits,
-    pub removals: Removals,
+pub fn update(update: &mut MirrorUpdate, remote: &RemoteInbox) -> Result<()> {
+    let inbox = update.folder.join(remote.name);
+    let had_mail = inbox.exists();
+    let arrived = fetch_all(update, &remote.repositories)?;
+
+    let kept = removed_mail::path_for(update.folder, remote.name);
+    if update.removals == Removals::Accept {
+        remove_if_there(&kept)?;
+    } else if had_mail && !arrived.is_empty() {
+        let mails = keep_removed_mail(&inbox, &kept)?;
+        if mails > 0 {
+            update.report_failure(&Error::Lacking(Redacted::from(&remote.url), mails));
+        }
+    }
+
+    for repository in arrived {
+        clone_of(update, repository).adopt()?;
+        remember(update, repository)?;
+        update.summary.downloaded += 1;
+    }
+    Ok(())
 }
 
-impl Update<'_> {
-    pub fn run(&self, state: &mut State, report: &mut Report) -> Result<Summary> {
-        let had_mail = self.folder.join(self.clones.name).exists();
-        let mut summary = Summary::default();
-        let mut arrived = Vec::new();
-        let mut streak = Streak::default();
-        let total = self.clones.repositories.len();
-        for (number, repository) in (1..).zip(&self.clones.repositories) {
-            if self.is_current(repository, state) {
-                summary.unchanged += 1;
-                continue;
-            }
-            if streak.is_too_long() {
-                summary.postponed += 1;
-                continue;
-            }
-            report(Step { number, total }.progress(&repository.name, 0));
-            let git = self.git(repository);
-            let fetched = with_retries(report, |_| git.fetch());
-            if fetched.is_ok() {
-                streak = Streak::default();
-            }
-            match fetched {
-                Ok(()) if git.has_news() => arrived.push(repository),
-                Ok(()) => {
-                    self.remember(repository, state)?;
-                    summary.unchanged += 1;
-                }
-                Err(error @ Error::Io { .. }) => return Err(error),
-                Err(error) => {
-                    streak.add(&error);
-                    report(Event::Failed(&error));
-                    summary.failed += 1;
-                }
-            }
+/// Returns those that have new commits, which are not adopted yet.
+fn fetch_all<'a>(
+    update: &mut MirrorUpdate,
+    repositories: &'a [RemoteRepository],
+) -> Result<Vec<&'a RemoteRepository>> {
+    let mut arrived = Vec::new();
+    let mut streak = FailureStreak::default();
+    let total = repositories.len();
+    for (number, repository) in (1..).zip(repositories) {
+        if is_current(update, repository) {
+            update.summary.unchanged += 1;
+            continue;
         }
-
-        let kept = kept::path_for(self.folder, self.clones.name);
-        if self.removals == Removals::Accept {
-            remove_if_there(&kept)?;
-        } else if had_mail && !arrived.is_empty() {
-            let mails = self.keep_removed_mail(&kept)?;
-            if mails > 0 {
-                report(Event::Failed(&Error::lacking(&self.clones.url, mails)));
-                summary.failed += 1;
+        if streak.is_too_long() {
+            update.summary.postponed += 1;
+            continue;
+        }
+        let position = QueuePosition { number, total };
+        update.client.report(position.progress(&repository.name, 0));
+        let git = clone_of(update, repository);
+        if let Err(error) = update.client.with_retries(|| git.fetch()) {
+            if error.is_fatal() {
+                return Err(error);
             }
+            streak.add(&error);
+            update.report_failure(&error);
+            continue;
         }
-
-        for repository in arrived {
-            self.git(repository).adopt()?;
-            self.remember(repository, state)?;
-            summary.downloaded += 1;
-        }
-        Ok(summary)
-    }
-
-    fn remember(&self, repository: &Repository, state: &mut State) -> Result<()> {
-        let fetched = Fetched::just_now(version_of(repository));
-        state.files.insert(repository.name.clone(), fetched);
-        state.save(self.folder)
-    }
-
-    fn git<'a>(&self, repository: &'a Repository) -> Git<'a> {
-        Git {
-            path: self.folder.join(&repository.name),
-            url: &repository.url,
-            limits: self.limits,
+        streak = FailureStreak::default();
+        if git.has_news() {
+            arrived.push(repository);
+        } else {
+            remember(update, repository)?;
+            update.summary.unchanged += 1;
         }
     }
-
-    fn is_current(&self, repository: &Repository, state: &State) -> bool {
-        let Some(known) = state.files.get(&repository.name) else {
-            return false;
-        };
-        repository.fingerprint.is_some()
-            && known.version == version_of(repository)
-            && self.folder.join(&repository.name).exists()
-    }
-
-    /// Saves the mails that the new commits remove, or that a rewritten history no longer has.
-    /// Returns their number.
-    fn keep_removed_mail(&self, kept: &Path) -> Result<usize> {
-        let Some(inbox) = Inbox::open(&self.folder.join(self.clones.name)) else {
-            return Ok(0);
-        };
-        let removed = inbox.preview(INCOMING).map_err(Error::unreadable)?.removed;
-        if removed.is_empty() {
-            return Ok(0);
-        }
-        let mut draft = Draft::continuing(kept)?;
-        draft.add(
-            |_| true,
-            |sink| match inbox.read(&removed, sink) {
-                Ok(_) => Ok(()),
-                Err(error) => Err(Error::unreadable(error)),
-            },
-        )?;
-        draft.save()?;
-        Ok(removed.len())
-    }
+    Ok(arrived)
 }
 
-fn version_of(repository: &Repository) -> Version {
-    Version {
+fn remember(update: &mut MirrorUpdate, repository: &RemoteRepository) -> Result<()> {
+    let fetched = FetchedFile::just_now(Validators {
         etag: repository.fingerprint.clone(),
         modified: None,
+    });
+    update.state.files.insert(repository.name.clone(), fetched);
+    update.save_state()
+}
+
+fn clone_of<'a>(update: &MirrorUpdate, repository: &'a RemoteRepository) -> GitClone<'a> {
+    GitClone {
+        path: update.folder.join(&repository.name),
+        url: &repository.url,
+        limits: update.client.limits,
     }
+}
+
+fn is_current(update: &MirrorUpdate, repository: &RemoteRepository) -> bool {
+    let known = update.state.files.get(&repository.name);
+    repository.fingerprint.is_some()
+        && known.is_some_and(|known| known.version.etag == repository.fingerprint)
+        && update.folder.join(&repository.name).exists()
+}
+
+/// Saves the mails that the new commits remove, or that a rewritten history no longer has.
+/// Returns their number.
+fn keep_removed_mail(inbox: &Path, kept: &Path) -> Result<usize> {
+    let Some(inbox) = Inbox::open(inbox) else {
+        return Ok(0);
+    };
+    let removed = inbox.preview(INCOMING).map_err(Error::unreadable)?.removed;
+    if removed.is_empty() {
+        return Ok(0);
+    }
+    let mut draft = RemovedMail::continuing(kept)?;
+    draft.add(
+        |_| true,
+        |sink| match inbox.read(&removed, sink) {
+            Ok(_) => Ok(()),
+            Err(error) => Err(Error::unreadable(error)),
+        },
+    )?;
+    draft.save()?;
+    Ok(removed.len())
 }

@@ -1,24 +1,25 @@
 //! Requests: polite, bounded in time, and kept to the site that the user named.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::io::{self, Read};
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
+use hunkmail_http::proxy::{self, ProxyVariable};
 use ureq::http::header::{HeaderName, LOCATION, RETRY_AFTER, TRANSFER_ENCODING};
 use ureq::http::{Method, Request, Response, StatusCode};
-use ureq::{AsSendBody, Body, Timeout};
-use url::{Origin, Url};
+use ureq::{Agent, AsSendBody, Body, Proxy, Timeout};
+use url::Url;
 
-use super::retry::with_retries;
-use super::route::Route;
+use super::page::{WebPage, is_markup};
 use crate::error::{Error, Result};
-use crate::event::Report;
-use crate::options::Limits;
-use crate::page::{Page, is_markup};
+use crate::event::FetchEvent;
+use crate::options::DownloadLimits;
 use crate::redacted::{Redacted, has_login};
 
+const MAX_TRIES: u32 = 4;
+/// Each later wait is twice as long, unless the server names its own.
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const MAX_REDIRECTS: usize = 10;
 const MEBIBYTE: u64 = 1 << 20;
 const MAX_PAGE_BYTES: u64 = 16 * MEBIBYTE;
@@ -28,19 +29,14 @@ const SILENCES_FOR_A_PAGE: u32 = 5;
 const START_BYTES: u64 = 1024;
 
 /// An HTTP client that takes its proxies and authorities from the environment.
-pub struct Client {
-    pub(crate) limits: Limits,
-    routes: RefCell<HashMap<Origin, Route>>,
-}
-
-/// A header of a request.
-pub struct Header {
-    pub name: HeaderName,
-    pub value: String,
+pub struct HttpClient<'a> {
+    pub limits: DownloadLimits,
+    agent: Agent,
+    listener: &'a dyn Fn(FetchEvent),
 }
 
 /// A response whose body is still to be read.
-pub struct Answer {
+pub struct HttpResponse {
     /// The URL that gave it, after any redirects.
     pub url: Url,
     response: Response<Body>,
@@ -48,138 +44,184 @@ pub struct Answer {
 }
 
 /// The body of an answer.
-pub struct Stream {
+pub struct ResponseBody {
     url: Url,
     reader: ureq::BodyReader<'static>,
     allowed_time: Duration,
 }
 
-/// How much of an answer [`Client::page`] reads.
+/// How much of an answer [`HttpClient::page`] reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum PageExtent {
     Whole,
     /// Of anything but a web page only the start is read, since it may be gigabytes of mail.
     WholeIfMarkup,
 }
 
-/// A request, apart from its URL.
-#[derive(Clone, Copy)]
-struct Question<'a> {
-    method: &'a Method,
-    headers: &'a [Header],
+/// A request, apart from its URL, which a redirect changes.
+struct RequestParts<'a> {
+    method: Method,
+    headers: &'a [(HeaderName, String)],
     allowed_time: Duration,
 }
 
-impl Client {
+impl<'a> HttpClient<'a> {
     /// It connects to nothing yet.
-    pub fn new(limits: Limits) -> Client {
-        Client {
+    pub fn new(limits: DownloadLimits, listener: &'a dyn Fn(FetchEvent)) -> HttpClient<'a> {
+        let silence = Some(limits.silence);
+        // Even a plain address may redirect to HTTPS, or have a proxy that speaks it.
+        let settings = hunkmail_http::settings(true)
+            .accept_encoding("identity")
+            .timeout_resolve(silence)
+            .timeout_connect(silence)
+            .timeout_recv_response(silence)
+            .timeout_per_read(silence)
+            .timeout_per_write(silence);
+        HttpClient {
             limits,
-            routes: RefCell::default(),
+            agent: settings.build().into(),
+            listener,
         }
     }
 
+    pub fn report(&self, event: FetchEvent) {
+        (self.listener)(event);
+    }
+
+    /// Repeats `attempt` while it fails in a way that may pass.
+    pub fn with_retries<T>(&self, attempt: impl Fn() -> Result<T>) -> Result<T> {
+        let mut usual_wait = FIRST_WAIT;
+        for _ in 1..MAX_TRIES {
+            let error = match attempt() {
+                Err(error) if error.is_transient() => error,
+                done => return done,
+            };
+            let wait = error.asked_wait().unwrap_or(usual_wait);
+            if wait > LONGEST_WAIT {
+                return Err(error);
+            }
+            let cause = &error;
+            self.report(FetchEvent::Waiting { wait, cause });
+            std::thread::sleep(wait);
+            usual_wait *= 2;
+        }
+        attempt()
+    }
+
     /// The answer at the end of any redirects, whatever its status.
-    pub(crate) fn send(&self, method: &Method, url: &Url, headers: &[Header]) -> Result<Answer> {
-        let question = Question {
+    pub fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: &[(HeaderName, String)],
+    ) -> Result<HttpResponse> {
+        let parts = RequestParts {
             method,
             headers,
             allowed_time: self.limits.duration,
         };
-        self.follow(url, question)
+        self.follow(url, &parts)
     }
 
     /// Reads an answer into memory, trying again after a failure that may pass.
-    pub(crate) fn page(&self, url: &Url, extent: Extent, report: &mut Report) -> Result<Page> {
+    pub fn page(&self, url: &Url, extent: PageExtent) -> Result<WebPage> {
         let usual_time = self.limits.silence * SILENCES_FOR_A_PAGE;
-        let question = Question {
-            method: &Method::GET,
+        let parts = RequestParts {
+            method: Method::GET,
             headers: &[],
             allowed_time: usual_time.min(self.limits.duration),
         };
-        with_retries(report, |_| self.follow(url, question)?.into_page(extent))
+        self.with_retries(|| self.follow(url, &parts)?.into_page(extent))
     }
 
-    fn follow(&self, url: &Url, question: Question) -> Result<Answer> {
+    /// The same for a page that a site need not have.
+    pub fn page_if_there(&self, url: &Url, extent: PageExtent) -> Result<Option<WebPage>> {
+        match self.page(url, extent) {
+            Err(error) if error.is_absence() => Ok(None),
+            page => page.map(Some),
+        }
+    }
+
+    /// ureq would follow a redirect to any host.
+    fn follow(&self, url: &Url, parts: &RequestParts) -> Result<HttpResponse> {
         let mut url = url.clone();
         for _ in 0..MAX_REDIRECTS {
-            let answer = self.ask(&url, question)?;
+            let answer = self.ask(&url, parts)?;
             let Some(target) = answer.redirect_target() else {
                 return Ok(answer);
             };
             if !is_same_site(&url, &target) {
-                return Err(Error::Foreign {
-                    url: Redacted::url(&url),
-                    target: Redacted::url(&target),
-                });
+                let (from, to) = (Redacted::from(&url), Redacted::from(&target));
+                return Err(Error::Foreign(from, to));
             }
             url = target;
         }
         Err(Error::not_mail(&url, "it redirects without end"))
     }
 
-    fn ask(&self, url: &Url, question: Question) -> Result<Answer> {
-        let route = self.route_to(url)?;
-        let mut request = route.request(question.method, url);
-        for header in question.headers {
-            request = request.header(&header.name, &header.value);
+    fn ask(&self, url: &Url, parts: &RequestParts) -> Result<HttpResponse> {
+        let (variable, proxy) = match proxy::variable_for(url) {
+            Some(ProxyVariable { name, proxy: None }) => {
+                return Err(Error::BadProxy { variable: name });
+            }
+            Some(ProxyVariable { name, proxy }) => (Some(name), proxy),
+            None => (None, None),
+        };
+        let mut request = Request::builder().method(&parts.method).uri(url.as_str());
+        for (name, value) in parts.headers {
+            request = request.header(name, value);
         }
-        let allowed_time = question.allowed_time;
         let refuse = |error| Error::bad_url(url.as_str(), error);
-        let sent = if question.method == Method::POST {
-            run(&route, request.body("").map_err(refuse)?, allowed_time)
-        } else {
-            run(&route, request.body(()).map_err(refuse)?, allowed_time)
+        let allowed_time = parts.allowed_time;
+        // A POST must say that its body is empty, and a GET must have none.
+        let sent = match parts.method {
+            Method::POST => self.run(request.body("").map_err(refuse)?, proxy, allowed_time),
+            _ => self.run(request.body(()).map_err(refuse)?, proxy, allowed_time),
         };
         match sent {
-            Ok(response) => Ok(Answer {
+            Ok(response) => Ok(HttpResponse {
                 url: url.clone(),
                 response,
                 allowed_time,
             }),
-            Err(error) => Err(explain(url, error, allowed_time).through(route.proxy_variable)),
+            Err(error) => {
+                let mut error = explain(url, error, allowed_time);
+                // The proxy may be what failed.
+                if let (Error::Network(_, cause), Some(variable)) = (&mut error, variable) {
+                    *cause += &format!(" (through the proxy in ${variable})");
+                }
+                Err(error)
+            }
         }
     }
 
-    fn route_to(&self, url: &Url) -> Result<Route> {
-        let mut routes = self.routes.borrow_mut();
-        if let Some(route) = routes.get(&url.origin()) {
-            return Ok(route.clone());
-        }
-        let route = Route::to(url, self.limits.silence)?;
-        routes.insert(url.origin(), route.clone());
-        Ok(route)
+    fn run(
+        &self,
+        request: Request<impl AsSendBody>,
+        proxy: Option<Proxy>,
+        allowed_time: Duration,
+    ) -> Result<Response<Body>, ureq::Error> {
+        let settings = self.agent.configure_request(request).proxy(proxy);
+        let request = settings.timeout_global(Some(allowed_time)).build();
+        self.agent.run(request)
     }
-}
-
-fn run(
-    route: &Route,
-    request: Request<impl AsSendBody>,
-    allowed_time: Duration,
-) -> Result<Response<Body>, ureq::Error> {
-    let config = route.agent.configure_request(request);
-    let request = config.timeout_global(Some(allowed_time)).build();
-    route.agent.run(request)
 }
 
 /// Sets apart the failures that another try would only repeat.
 fn explain(url: &Url, error: ureq::Error, allowed_time: Duration) -> Error {
     if let ureq::Error::Timeout(Timeout::Global) = error {
-        return Error::too_slow(url, allowed_time);
+        return Error::TooSlow(url.into(), allowed_time);
     }
     if let ureq::Error::Io(error) = &error
         && let Some(inner) = error.get_ref()
         && let Some(rustls::Error::InvalidCertificate(cause)) = inner.downcast_ref()
     {
-        return Error::Certificate {
-            url: Redacted::url(url),
-            cause: cause.to_string(),
-        };
+        return Error::Certificate(url.into(), cause.to_string());
     }
-    Error::network(url, error)
+    Error::Network(url.into(), error.to_string())
 }
 
-impl Answer {
+impl HttpResponse {
     pub fn status(&self) -> StatusCode {
         self.response.status()
     }
@@ -200,18 +242,20 @@ impl Answer {
 
     /// The error to give if the status is not what was wanted.
     pub fn refusal(&self) -> Error {
-        Error::status(&self.url, self.status(), self.asked_wait())
+        let wait = self.header(RETRY_AFTER);
+        let wait = wait.and_then(|value| read_retry_after(value, Utc::now()));
+        Error::Status(Redacted::from(&self.url), self.status(), wait)
     }
 
-    pub fn into_body(self) -> Stream {
-        Stream {
+    pub fn into_body(self) -> ResponseBody {
+        ResponseBody {
             url: self.url,
             reader: self.response.into_body().into_reader(),
             allowed_time: self.allowed_time,
         }
     }
 
-    fn into_page(self, extent: Extent) -> Result<Page> {
+    fn into_page(self, extent: PageExtent) -> Result<WebPage> {
         if self.status() != StatusCode::OK {
             return Err(self.refusal());
         }
@@ -222,14 +266,14 @@ impl Answer {
         if bytes.is_empty() {
             return Err(Error::empty(&url));
         }
-        if extent == Extent::Whole || is_markup(&bytes) {
+        if extent == PageExtent::Whole || is_markup(&bytes) {
             bytes.extend(body.next(MAX_PAGE_BYTES)?);
         }
         if bytes.len() as u64 > MAX_PAGE_BYTES {
             let cause = format!("the page is larger than {} MiB", MAX_PAGE_BYTES / MEBIBYTE);
             return Err(Error::not_mail(&url, cause));
         }
-        Ok(Page { url, bytes, length })
+        Ok(WebPage { url, bytes, length })
     }
 
     fn redirect_target(&self) -> Option<Url> {
@@ -240,13 +284,9 @@ impl Answer {
         target.set_fragment(None);
         Some(target)
     }
-
-    fn asked_wait(&self) -> Option<Duration> {
-        read_retry_after(self.header(RETRY_AFTER)?, Utc::now())
-    }
 }
 
-impl Stream {
+impl ResponseBody {
     /// The next `count` bytes, or fewer at the end.
     pub fn next(&mut self, count: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();

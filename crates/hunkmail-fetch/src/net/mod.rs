@@ -1,11 +1,7 @@
-//! HTTP: requests, their way through proxies and TLS, and their repetition.
+//! Requests to a web archive, and the pages that it sends back. A server is a stranger's: it is
+//! asked only a few times, for a bounded time, and cannot send hunkmail to another host.
 
 mod client;
-mod forwarding;
-mod proxy;
-mod retry;
-mod route;
+pub mod page;
 
-pub use client::{Answer, Client, Extent, Header, Stream};
-pub use retry::with_retries;
-pub use route::USER_AGENT;
+pub use client::{HttpClient, HttpResponse, PageExtent, ResponseBody};

@@ -4,22 +4,22 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::item::{Nature, Volume};
+use crate::listing::{Endpoint, MailFile};
 use crate::month::Month;
-use crate::page::{folder_above, segments};
+use crate::net::page::{folder_above, segments};
 
 /// One list on a HyperKitty site.
-pub struct List {
+pub struct HyperKittyList {
     pub url: Url,
     /// As in the URL.
     name: String,
     months: Vec<Month>,
 }
 
-impl List {
+impl HyperKittyList {
     /// `None` unless the links lead to the months of exactly one list.
-    pub fn linked_by(links: &[Url]) -> Option<List> {
-        let mut lists = links.iter().filter_map(List::of_month_link);
+    pub fn linked_by(links: &[Url]) -> Option<HyperKittyList> {
+        let mut lists = links.iter().filter_map(HyperKittyList::of_month_link);
         let mut list = lists.next()?;
         for other in lists {
             // The page of all lists is not one list's archive.
@@ -31,11 +31,11 @@ impl List {
         Some(list)
     }
 
-    fn of_month_link(link: &Url) -> Option<List> {
+    fn of_month_link(link: &Url) -> Option<HyperKittyList> {
         let [.., "list", name, year, month, ""] = segments(link)[..] else {
             return None;
         };
-        Some(List {
+        Some(HyperKittyList {
             url: link.join("../..").ok()?,
             name: name.into(),
             months: vec![Month::new(year.parse().ok()?, month.parse().ok()?)?],
@@ -46,18 +46,18 @@ impl List {
         percent_decode_str(&self.name).decode_utf8_lossy().into()
     }
 
-    pub fn volumes(&self) -> Vec<Volume> {
+    pub fn files(&self) -> Vec<MailFile> {
         let months = self.months.iter();
         months.filter_map(|month| self.export(*month)).collect()
     }
 
-    fn export(&self, month: Month) -> Option<Volume> {
+    fn export(&self, month: Month) -> Option<MailFile> {
         let name = &self.name;
         let start = month.first_day();
         let end = month.next().first_day();
         let export = format!("export/{name}-{month}.mbox.gz?start={start}&end={end}");
         let url = self.url.join(&export).ok()?;
-        Some(Volume::monthly(month, "mbox.gz", url, Nature::Export))
+        Some(MailFile::monthly(month, "mbox.gz", url, Endpoint::Export))
     }
 }
 

@@ -4,7 +4,7 @@
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::page::{Page, segments};
+use crate::net::page::{WebPage, segments};
 use crate::redacted::Redacted;
 
 /// The pages for running a list, which end in its name as its archive does.
@@ -19,16 +19,16 @@ const SCRIPTS: [&str; 7] = [
 ];
 
 /// The last two parts of a path: `pipermail` and `lamp`.
-struct Named<'a> {
+struct ListPath<'a> {
     parent: &'a str,
     name: &'a str,
 }
 
-impl Named<'_> {
-    fn of(url: &Url) -> Option<Named<'_>> {
+impl ListPath<'_> {
+    fn of(url: &Url) -> Option<ListPath<'_>> {
         match segments(url)[..] {
             [.., parent, name, "" | "index.html"] | [.., parent, name] => {
-                Some(Named { parent, name })
+                Some(ListPath { parent, name })
             }
             _ => None,
         }
@@ -44,8 +44,8 @@ impl Named<'_> {
 }
 
 /// `None` for any other page. Fails if the archive is one that cannot be fetched from here.
-pub fn archive_of(page: &Page) -> Result<Option<Url>> {
-    let Some(list) = Named::of(&page.url) else {
+pub fn archive_of(page: &WebPage) -> Result<Option<Url>> {
+    let Some(list) = ListPath::of(&page.url) else {
         return Ok(None);
     };
     if !matches!(list.parent, "listinfo" | "lists") {
@@ -59,9 +59,9 @@ pub fn archive_of(page: &Page) -> Result<Option<Url>> {
         let _ = archive.set_scheme("https");
     }
 
-    let shown = Redacted::url(&archive);
+    let shown = Redacted::from(&archive);
     let refuse = |cause| Err(Error::bad_url(page.url.as_str(), cause));
-    if Named::of(&archive).is_some_and(|archive| archive.parent == "private") {
+    if ListPath::of(&archive).is_some_and(|archive| archive.parent == "private") {
         return refuse(format!("the list's archive, {shown}, needs a login"));
     }
     if archive.origin() != page.url.origin() {
@@ -70,10 +70,10 @@ pub fn archive_of(page: &Page) -> Result<Option<Url>> {
     Ok(Some(archive))
 }
 
-fn archive_link(page: &Page, list: &Named) -> Option<Url> {
+fn archive_link(page: &WebPage, list: &ListPath) -> Option<Url> {
     let mut other = None;
     for link in page.links_anywhere() {
-        let Some(named) = Named::of(&link) else {
+        let Some(named) = ListPath::of(&link) else {
             continue;
         };
         if named.list_id() != list.list_id() || named.parent == list.parent {
@@ -107,7 +107,7 @@ mod tests {
             ("about/dev", "/pipermail/dev/", "nothing"),
         ] {
             let html = format!("<a href=/mailman/admin/dev>Admin</a><a href={link}>Archives</a>");
-            let page = Page {
+            let page = WebPage {
                 url: format!("https://example.org/m/{path}").parse().unwrap(),
                 bytes: html.into(),
                 length: None,

@@ -7,48 +7,47 @@ use serde::Deserialize;
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::event::Report;
-use crate::item::{Nature, Volume};
+use crate::listing::{Endpoint, MailFile};
 use crate::month::Month;
-use crate::net::{Client, Extent};
-use crate::page::{folder_above, segments};
-use crate::redacted::public_query;
+use crate::net::page::{folder_above, join, segments};
+use crate::net::{HttpClient, PageExtent};
+use crate::redacted::{Redacted, public_query};
 
 /// Foal dates a list without mail to the start of Unix time, in the server's zone.
 const NO_YEAR: i32 = 1970;
 
 /// One list on a Pony Mail site.
-pub struct List {
+pub struct PonyMailList {
     page: Url,
     name: String,
     domain: String,
 }
 
 /// How many mails each month has, by names such as `2024-06`.
-type Counts = BTreeMap<String, u64>;
+type MailsByMonth = BTreeMap<String, u64>;
 
 /// The answer of `api/stats.lua`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Stats {
+struct StatsAnswer {
     first_year: i32,
     first_month: Option<u32>,
     last_year: Option<i32>,
     last_month: Option<u32>,
     #[serde(rename = "active_months")]
-    counts_of_foal: Option<Counts>,
+    counts_of_foal: Option<MailsByMonth>,
     #[serde(rename = "monthly_emails")]
-    counts: Option<Counts>,
+    counts: Option<MailsByMonth>,
 }
 
 /// The answer of `api/email.lua`.
 #[derive(Deserialize)]
-struct Email {
+struct EmailAnswer {
     /// `<dev.example.org>`
     list_raw: String,
 }
 
-impl Stats {
+impl StatsAnswer {
     /// For a release that counts no months.
     fn span(&self) -> Vec<Month> {
         let first = Month::new(self.first_year, self.first_month.unwrap_or(1));
@@ -64,16 +63,16 @@ impl Stats {
     }
 }
 
-impl List {
+impl PonyMailList {
     /// The list whose page this is.
-    pub fn at(page: &Url) -> Option<List> {
+    pub fn at(page: &Url) -> Option<PonyMailList> {
         if !page.path().ends_with("/list.html") && !page.path().ends_with("/list") {
             return None;
         }
         // After a colon, a month and a search may follow: `dev@example.org:2024-6:lamp`.
         let query = page.query()?.replace("%40", "@").replace("%3A", ":");
         let (name, domain) = query.split(':').next()?.split_once('@')?;
-        Some(List {
+        Some(PonyMailList {
             page: page.clone(),
             name: name.into(),
             domain: domain.into(),
@@ -87,38 +86,38 @@ impl List {
         page
     }
 
-    pub fn volumes(&self, client: &Client, report: &mut Report) -> Result<Vec<Volume>> {
-        let List { name, domain, .. } = self;
+    pub fn files(&self, client: &HttpClient) -> Result<Vec<MailFile>> {
+        let PonyMailList { name, domain, .. } = self;
         let stats_url = self.api(&format!("stats.lua?list={name}&domain={domain}&quick=true"))?;
-        let answer = client.page(&stats_url, Extent::Whole, report)?;
-        let Ok(stats) = serde_json::from_slice::<Stats>(&answer.bytes) else {
-            return Err(Error::no_archive(&answer.url));
+        let answer = client.page(&stats_url, PageExtent::Whole)?;
+        let Ok(stats) = serde_json::from_slice::<StatsAnswer>(&answer.bytes) else {
+            return Err(Error::NoArchive(Redacted::from(&answer.url)));
         };
 
-        let mut volumes = Vec::new();
+        let mut files = Vec::new();
         if let Some(counts) = stats.counts_of_foal.as_ref().or(stats.counts.as_ref()) {
             for (month, mails) in counts {
                 if let (Ok(month), 1..) = (month.parse(), mails) {
-                    let mut volume = self.export(month, &stats)?;
-                    volume.announced = Some(*mails);
-                    volumes.push(volume);
+                    let mut file = self.export(month, &stats)?;
+                    file.announced = Some(*mails);
+                    files.push(file);
                 }
             }
         } else {
             for month in stats.span() {
-                volumes.push(self.export(month, &stats)?);
+                files.push(self.export(month, &stats)?);
             }
         }
-        if volumes.is_empty() {
+        if files.is_empty() {
             let all_lists = self.page.join(".").map(String::from).unwrap_or_default();
             let list = public_query(&self.page());
             let cause = format!("the site has no public list {list}; see {all_lists}");
             return Err(Error::bad_url(self.page.as_str(), cause));
         }
-        Ok(volumes)
+        Ok(files)
     }
 
-    fn export(&self, month: Month, stats: &Stats) -> Result<Volume> {
+    fn export(&self, month: Month, stats: &StatsAnswer) -> Result<MailFile> {
         let mut request = format!("mbox.lua?list={}@{}&date={month}", self.name, self.domain);
         if stats.counts_of_foal.is_some() {
             // Foal's `date` leaves out a month's first and last second. `d` does not, and it counts
@@ -126,17 +125,16 @@ impl List {
             request += &format!("&d={month}&e={month}");
         }
         let url = self.api(&request)?;
-        Ok(Volume::monthly(month, "mbox", url, Nature::Export))
+        Ok(MailFile::monthly(month, "mbox", url, Endpoint::Export))
     }
 
     fn api(&self, request: &str) -> Result<Url> {
-        let url = self.page.join(&format!("api/{request}"));
-        url.map_err(|error| Error::bad_url(self.page.as_str(), error))
+        join(&self.page, &format!("api/{request}"))
     }
 }
 
 /// The list's page, for `thread/ID` or `thread.html/ID`.
-pub fn list_of_thread(client: &Client, page: &Url, report: &mut Report) -> Result<Option<Url>> {
+pub fn list_of_thread(client: &HttpClient, page: &Url) -> Result<Option<Url>> {
     let segments = segments(page);
     let [ref above @ .., "thread" | "thread.html", id] = segments[..] else {
         return Ok(None);
@@ -145,11 +143,10 @@ pub fn list_of_thread(client: &Client, page: &Url, report: &mut Report) -> Resul
     let Ok(question) = site.join(&format!("api/email.lua?id={id}")) else {
         return Ok(None);
     };
-    let answer = match client.page(&question, Extent::Whole, report) {
-        Err(error) if error.is_absence() => return Ok(None),
-        answer => answer?,
+    let Some(answer) = client.page_if_there(&question, PageExtent::Whole)? else {
+        return Ok(None);
     };
-    let Ok(email) = serde_json::from_slice::<Email>(&answer.bytes) else {
+    let Ok(email) = serde_json::from_slice::<EmailAnswer>(&answer.bytes) else {
         return Ok(None);
     };
     let address = email
@@ -174,7 +171,8 @@ mod tests {
             ("thread?dev@example.org", None),
         ] {
             let url = format!("https://example.org/{page}").parse().unwrap();
-            let list = List::at(&url).map(|list| format!("{} at {}", list.name, list.domain));
+            let list =
+                PonyMailList::at(&url).map(|list| format!("{} at {}", list.name, list.domain));
             assert_eq!(list.as_deref(), expected, "{page}");
         }
     }

@@ -9,12 +9,11 @@ use serde::Deserialize;
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::event::Report;
-use crate::item::{Clones, Items, Nature, Repository, Volume};
+use crate::folder::state::MirrorState;
+use crate::listing::{Endpoint, Listing, MailFile, RemoteInbox, RemoteRepository};
 use crate::month::Month;
-use crate::net::{Client, Extent};
-use crate::page::{folder_above, segments};
-use crate::state::State;
+use crate::net::page::{folder_above, join, segments};
+use crate::net::{HttpClient, PageExtent};
 
 const MAX_MANIFEST_BYTES: u64 = 16 << 20;
 /// Every page of an inbox links this, below the inbox's own address.
@@ -24,7 +23,7 @@ const THREAD_EXPORT: &str = "t.mbox.gz";
 const ALL_LISTS: &str = "all";
 
 /// By each repository's path on the server: `/lamp/git/0.git`, or `/lamp` if there are no epochs.
-type Manifest = BTreeMap<String, ManifestEntry>;
+type InboxManifest = BTreeMap<String, ManifestEntry>;
 
 #[derive(Deserialize)]
 struct ManifestEntry {
@@ -44,20 +43,20 @@ pub fn named_by(page: &Url, links: &[Url]) -> Option<Url> {
 }
 
 /// The page as an inbox's address, if there is a manifest below it.
-pub fn with_manifest(client: &Client, page: &Url, report: &mut Report) -> Result<Option<Url>> {
+pub fn with_manifest(client: &HttpClient, page: &Url) -> Result<Option<Url>> {
     let parts = segments(page)
         .iter()
         .filter(|part| !part.is_empty())
         .count();
     let inbox = folder_above(page, parts);
-    let Some(manifest) = manifest(client, &inbox, report)? else {
+    let Some(manifest) = manifest(client, &inbox)? else {
         return Ok(None);
     };
     // A site's front page has a manifest too, of the inboxes below it.
     if let Some(listed) = manifest.keys().next().map(|path| inbox_of(path))
         && !inbox.path().trim_end_matches('/').ends_with(listed)
     {
-        let list = below(&inbox, &format!(".{listed}/"))?;
+        let list = join(&inbox, &format!(".{listed}/"))?;
         let cause = format!("this is a site's front page; give one of its lists, such as {list}");
         return Err(Error::bad_url(page.as_str(), cause));
     }
@@ -115,20 +114,19 @@ pub fn inbox_of_feed(url: &Url) -> Option<Url> {
 }
 
 /// The plain address of the search, if this is one in an inbox.
-pub fn search_at(client: &Client, url: &Url, report: &mut Report) -> Result<Option<Url>> {
+pub fn search_at(client: &HttpClient, url: &Url) -> Result<Option<Url>> {
     let Some(query) = parameter(url, "q") else {
         return Ok(None);
     };
     // The page of the hits would cost the server a search, and is "not found" without any.
     let mut front = url.clone();
     front.set_query(None);
-    let page = match client.page(&front, Extent::WholeIfMarkup, report) {
-        Err(error) if error.is_absence() => return Ok(None),
-        page => page?,
+    let Some(page) = client.page_if_there(&front, PageExtent::WholeIfMarkup)? else {
+        return Ok(None);
     };
     let inbox = match named_by(&page.url, &page.links()) {
         Some(inbox) => Some(inbox),
-        None => with_manifest(client, &page.url, report)?,
+        None => with_manifest(client, &page.url)?,
     };
     let Some(mut search) = inbox else {
         return Ok(None);
@@ -148,7 +146,7 @@ pub fn search_at(client: &Client, url: &Url, report: &mut Report) -> Result<Opti
     Ok(Some(search))
 }
 
-pub fn search_volume(search: &Url, since: Option<Month>) -> Volume {
+pub fn search_file(search: &Url, since: Option<Month>) -> MailFile {
     let mut url = search.clone();
     url.set_query(Some("x=m"));
     for (name, mut value) in search.query_pairs() {
@@ -157,15 +155,15 @@ pub fn search_volume(search: &Url, since: Option<Month>) -> Volume {
         }
         url.query_pairs_mut().append_pair(&name, &value);
     }
-    Volume::new("search.mbox.gz", url, Nature::Search)
+    MailFile::new("search.mbox.gz", url, Endpoint::Search)
 }
 
-pub fn items(client: &Client, inbox: &Url, mirror: &State, report: &mut Report) -> Result<Items> {
+pub fn listing(client: &HttpClient, inbox: &Url, mirror: &MirrorState) -> Result<Listing> {
     if is_all_lists(inbox) && mirror.files.is_empty() {
         return Err(not_one_list(inbox));
     }
-    let Some(manifest) = manifest(client, inbox, report)? else {
-        return Err(Error::no_archive(inbox));
+    let Some(manifest) = manifest(client, inbox)? else {
+        return Err(Error::NoArchive(inbox.into()));
     };
     // An index of several inboxes has an empty manifest.
     let inboxes: BTreeSet<_> = manifest.keys().map(|path| inbox_of(path)).collect();
@@ -175,7 +173,7 @@ pub fn items(client: &Client, inbox: &Url, mirror: &State, report: &mut Report) 
     // A repository holds years of mail, so only a search can begin at a month.
     match mirror.since {
         Some(since) => monthly_searches(inbox, since),
-        None => clones(inbox, &manifest),
+        None => remote(inbox, &manifest),
     }
 }
 
@@ -188,27 +186,32 @@ fn not_one_list(url: &Url) -> Error {
     Error::bad_url(url.as_str(), cause)
 }
 
-fn manifest(client: &Client, inbox: &Url, report: &mut Report) -> Result<Option<Manifest>> {
-    let packed = match client.page(&below(inbox, "manifest.js.gz")?, Extent::Whole, report) {
-        Err(error) if error.is_absence() => return Ok(None),
-        answer => answer?.bytes,
+fn manifest(client: &HttpClient, inbox: &Url) -> Result<Option<InboxManifest>> {
+    let url = join(inbox, "manifest.js.gz")?;
+    let Some(packed) = client.page_if_there(&url, PageExtent::Whole)? else {
+        return Ok(None);
     };
-    let json = GzDecoder::new(packed.as_slice()).take(MAX_MANIFEST_BYTES);
+    let json = GzDecoder::new(packed.bytes.as_slice()).take(MAX_MANIFEST_BYTES);
     Ok(serde_json::from_reader(json).ok())
 }
 
-fn monthly_searches(inbox: &Url, since: Month) -> Result<Items> {
-    let mut volumes = Vec::new();
+fn monthly_searches(inbox: &Url, since: Month) -> Result<Listing> {
+    let mut files = Vec::new();
     for month in since.until_now() {
         let (start, end) = (start_of(month), start_of(month.next()));
-        let url = below(inbox, &format!("?x=m&q=dt:{start}..{end}"))?;
-        volumes.push(Volume::monthly(month, "mbox.gz", url, Nature::MonthSearch));
+        let url = join(inbox, &format!("?x=m&q=dt:{start}..{end}"))?;
+        files.push(MailFile::monthly(
+            month,
+            "mbox.gz",
+            url,
+            Endpoint::MonthSearch,
+        ));
     }
-    Ok(Items::Volumes(volumes))
+    Ok(Listing::Files(files))
 }
 
-fn clones(inbox: &Url, manifest: &Manifest) -> Result<Items> {
-    let mut clones = Clones {
+fn remote(inbox: &Url, manifest: &InboxManifest) -> Result<Listing> {
+    let mut remote = RemoteInbox {
         url: inbox.clone(),
         name: "inbox",
         repositories: Vec::new(),
@@ -220,22 +223,22 @@ fn clones(inbox: &Url, manifest: &Manifest) -> Result<Items> {
         let fingerprint = entry.fingerprint.clone().filter(|_| !takes_new_mail);
         // Only the epoch's number is taken from the server.
         let repository = if let Some(epoch) = epoch_of(path) {
-            Repository {
-                name: format!("{}/git/{epoch}.git", clones.name),
-                url: below(inbox, &format!("git/{epoch}.git"))?,
+            RemoteRepository {
+                name: format!("{}/git/{epoch}.git", remote.name),
+                url: join(inbox, &format!("git/{epoch}.git"))?,
                 fingerprint,
             }
         } else {
-            clones.name = "inbox.git";
-            Repository {
-                name: clones.name.into(),
+            remote.name = "inbox.git";
+            RemoteRepository {
+                name: remote.name.into(),
                 url: inbox.clone(),
                 fingerprint,
             }
         };
-        clones.repositories.push(repository);
+        remote.repositories.push(repository);
     }
-    Ok(Items::Inbox(clones))
+    Ok(Listing::Inbox(remote))
 }
 
 /// As `dt:` wants it.
@@ -246,11 +249,6 @@ fn start_of(month: Month) -> String {
 fn parameter(url: &Url, wanted: &str) -> Option<String> {
     let (_, value) = url.query_pairs().find(|(name, _)| name == wanted)?;
     Some(value.into())
-}
-
-fn below(inbox: &Url, path: &str) -> Result<Url> {
-    let url = inbox.join(path);
-    url.map_err(|error| Error::bad_url(inbox.as_str(), error))
 }
 
 fn inbox_of(repository_path: &str) -> &str {

@@ -1,9 +1,10 @@
 //! `hunkmail fetch`: updates mirrors of web archives, then indexes what arrived.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use hunkmail_fetch::{Client, Error, Event, Limits, Mirror, Options, Removals, Since};
+use hunkmail_fetch::{DownloadLimits, Error, FetchEvent, FetchOptions, Mirror, Removals, Since};
 use hunkmail_view::harmless;
 use hunkmail_view::label::count;
 use indicatif::HumanBytes;
@@ -67,11 +68,6 @@ impl Arguments {
         let archive = context.archive()?;
         let root = archive.data().join("mirrors");
         survive_file_size_limit()?;
-        let client = Client::new(Limits {
-            silence: Duration::from_secs(self.timeout.into()),
-            duration: Duration::from_secs(self.max_time.into()),
-            bytes: u64::from(self.max_size) << 20,
-        });
 
         let mut outcome = Outcome::Success;
         if self.urls.is_empty() {
@@ -81,11 +77,11 @@ impl Arguments {
                 bail!("{archive} mirrors nothing yet; give the URL of a list's archive");
             }
             for mirror in mirrors {
-                outcome = outcome.max(self.update(mirror, &client));
+                outcome = outcome.max(self.update(mirror));
             }
         }
         for url in &self.urls {
-            outcome = outcome.max(self.update(Mirror::of(&root, url), &client));
+            outcome = outcome.max(self.update(Mirror::of(&root, url)));
         }
 
         // What did arrive is indexed, whatever else failed.
@@ -99,16 +95,16 @@ impl Arguments {
     }
 
     /// Reports a failure itself, so that the other mirrors are still updated.
-    fn update(&self, mirror: Result<Mirror, Error>, client: &Client) -> Outcome {
+    fn update(&self, mirror: Result<Mirror, Error>) -> Outcome {
         let mut mirror = match mirror {
             Ok(mirror) => mirror,
             Err(error) => return report_failure(error),
         };
         let spinner = self.options.spinner();
         spinner.set_message(harmless(&mirror.url().to_string()).into_owned());
-        let mut hints = Vec::new();
-        let updated = mirror.update(client, self.mirror_options(), &mut |event| match event {
-            Event::Progress {
+        let hints = RefCell::new(Vec::new());
+        let updated = mirror.update(self.mirror_options(), &|event| match event {
+            FetchEvent::Progress {
                 name,
                 number,
                 total,
@@ -117,25 +113,28 @@ impl Arguments {
                 let size = HumanBytes(bytes);
                 spinner.set_message(format!("{number} of {total}: {name}, {size}"));
             }
-            Event::Waiting { wait, cause } => {
+            FetchEvent::Waiting { wait, cause } => {
                 let text = format!("{cause}; trying again in {wait:.1?}");
                 spinner.suspend(|| self.options.note(text));
             }
-            Event::Queued => {
+            FetchEvent::Queued => {
                 let text = "waiting for another hunkmail, which is fetching the same archive";
                 spinner.suspend(|| self.options.note(text.into()));
             }
-            Event::StillLacking(cause) => spinner.suspend(|| self.options.note(cause.to_string())),
-            Event::Failed(cause) => {
+            FetchEvent::StillLacking(cause) => {
+                spinner.suspend(|| self.options.note(cause.to_string()))
+            }
+            FetchEvent::Failed(cause) => {
                 spinner.suspend(|| messages::error(cause));
                 let hint = hints::for_fetch(cause);
+                let mut hints = hints.borrow_mut();
                 if !hints.contains(&hint) {
                     hints.push(hint);
                 }
             }
         });
         spinner.finish_and_clear();
-        for hint in hints {
+        for hint in hints.take() {
             messages::hint(hint);
         }
 
@@ -167,16 +166,21 @@ impl Arguments {
         Outcome::Success
     }
 
-    fn mirror_options(&self) -> Options {
+    fn mirror_options(&self) -> FetchOptions {
         let removals = if self.accept_removals {
             Removals::Accept
         } else {
             Removals::Refuse
         };
-        Options {
+        FetchOptions {
             since: self.since,
             removals,
             waits: !self.options.no_wait,
+            limits: DownloadLimits {
+                silence: Duration::from_secs(self.timeout.into()),
+                duration: Duration::from_secs(self.max_time.into()),
+                bytes: u64::from(self.max_size) << 20,
+            },
         }
     }
 }

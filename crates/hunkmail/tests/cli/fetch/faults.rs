@@ -186,7 +186,7 @@ fn a_body_that_drips_is_cut_off_by_time() {
             }
         });
         let ran = Sandbox::new().run(&["fetch", &server.url("/lamp"), "--max-time=1"]);
-        ran.fails("longer than the limit of 1 seconds");
+        ran.fails("longer than the limit of 1 second\n");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Gets the server's copy of a volume into a hidden file, asking for as few bytes as will do.
+//! Gets the server's copy of a file into a hidden file, asking for as few bytes as will do.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -10,12 +10,14 @@ use ureq::http::header::{
 };
 use ureq::http::{Method, StatusCode};
 
-use super::content::Ending;
-use super::partial::{Partial, Resumption};
+use super::content::FileEnding;
+use super::partial::{PartialFile, Resumption};
 use crate::error::{Error, Result};
-use crate::item::{Nature, Volume};
-use crate::net::{Answer, Client, Header, Stream};
-use crate::state::Version;
+use crate::event::QueuePosition;
+use crate::folder::state::Validators;
+use crate::listing::{Endpoint, MailFile};
+use crate::net::{HttpClient, HttpResponse, ResponseBody};
+use crate::redacted::Redacted;
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// This much of our file's end is downloaded again, to see that the server's has only grown.
@@ -23,24 +25,25 @@ const OVERLAP_BYTES: u64 = 4096;
 const NO_HITS: &[u8] = b"No results found";
 
 pub struct Download<'a> {
-    pub client: &'a Client,
-    pub volume: &'a Volume,
+    pub client: &'a HttpClient<'a>,
+    pub file: &'a MailFile,
     /// Our copy.
     pub path: &'a Path,
     /// The version that our copy has, as far as that can be trusted.
-    pub known: &'a Version,
-    pub partial: &'a Partial,
+    pub known: &'a Validators,
+    pub partial: &'a PartialFile,
+    pub position: QueuePosition,
 }
 
 /// A download that has ended. Its bytes are in the partial file.
 pub struct Received {
-    pub version: Version,
-    pub manner: Manner,
+    pub version: Validators,
+    pub transfer: Transfer,
 }
 
 /// How the bytes came, which says how far to trust them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
+pub enum Transfer {
     /// In one answer, whose end was marked.
     Whole,
     /// In an answer that ended with its connection.
@@ -54,7 +57,7 @@ pub enum Manner {
 }
 
 /// Which bytes are asked for.
-enum Wanted {
+enum WantedBytes {
     All,
     Rest(Resumption),
     /// Those from near the end of our copy, which has this length.
@@ -63,50 +66,50 @@ enum Wanted {
     },
 }
 
-/// Is told how many bytes are there.
-type Progress<'a> = dyn FnMut(u64) + 'a;
-
 impl Download<'_> {
     /// `None` if the server's copy is still the known one.
-    pub fn run(&self, progress: &mut Progress) -> Result<Option<Received>> {
-        self.ask_for(self.least_that_will_do()?, progress)
+    pub fn run(&self) -> Result<Option<Received>> {
+        self.ask_for(self.least_that_will_do()?)
     }
 
-    fn least_that_will_do(&self) -> Result<Wanted> {
+    fn least_that_will_do(&self) -> Result<WantedBytes> {
         if let Some(resumption) = self.partial.resumption() {
-            return Ok(Wanted::Rest(resumption));
+            return Ok(WantedBytes::Rest(resumption));
         }
-        if self.known.is_unknown() || Ending::of(self.path)? == Ending::Packed {
-            return Ok(Wanted::All);
+        if self.known.is_unknown() || FileEnding::of(self.path)? == FileEnding::Packed {
+            return Ok(WantedBytes::All);
         }
         match self.path.metadata().map_err(Error::at(self.path))?.len() {
-            length if length > OVERLAP_BYTES => Ok(Wanted::Growth { length }),
-            _ => Ok(Wanted::All),
+            length if length > OVERLAP_BYTES => Ok(WantedBytes::Growth { length }),
+            _ => Ok(WantedBytes::All),
         }
     }
 
-    fn ask_for(&self, wanted: Wanted, progress: &mut Progress) -> Result<Option<Received>> {
-        let method = match self.volume.nature {
-            Nature::File | Nature::Export => Method::GET,
-            Nature::MonthSearch | Nature::Search => Method::POST,
+    fn ask_for(&self, wanted: WantedBytes) -> Result<Option<Received>> {
+        let method = match self.file.endpoint {
+            Endpoint::File | Endpoint::Export => Method::GET,
+            Endpoint::MonthSearch | Endpoint::Search => Method::POST,
         };
         let headers = self.headers(&wanted);
-        let answer = self.client.send(&method, &self.volume.url, &headers)?;
+        let answer = self.client.send(method.clone(), &self.file.url, &headers)?;
         let received = match (answer.status(), wanted) {
-            (StatusCode::OK, _) => Some(self.take_all(answer, progress)?),
-            (StatusCode::NOT_MODIFIED, Wanted::All | Wanted::Growth { .. })
+            (StatusCode::OK, _) => Some(self.take_all(answer)?),
+            (StatusCode::NOT_MODIFIED, WantedBytes::All | WantedBytes::Growth { .. })
                 if !self.known.is_unknown() =>
             {
                 return Ok(None);
             }
             (StatusCode::NOT_FOUND, _) if method == Method::POST => Some(self.take_none(answer)?),
-            (StatusCode::PARTIAL_CONTENT, Wanted::Rest(Resumption { offset, .. })) => {
-                self.take_rest(answer, offset, progress)?
+            (StatusCode::PARTIAL_CONTENT, WantedBytes::Rest(Resumption { offset, .. })) => {
+                self.take_rest(answer, offset)?
             }
-            (StatusCode::PARTIAL_CONTENT, Wanted::Growth { length }) => {
-                self.take_growth(answer, length, progress)?
+            (StatusCode::PARTIAL_CONTENT, WantedBytes::Growth { length }) => {
+                self.take_growth(answer, length)?
             }
-            (StatusCode::RANGE_NOT_SATISFIABLE, Wanted::Rest(_) | Wanted::Growth { .. }) => None,
+            (
+                StatusCode::RANGE_NOT_SATISFIABLE,
+                WantedBytes::Rest(_) | WantedBytes::Growth { .. },
+            ) => None,
             _ => return Err(answer.refusal()),
         };
         if received.is_some() {
@@ -114,76 +117,65 @@ impl Download<'_> {
         }
         // The part does not fit what we have.
         self.partial.discard();
-        self.ask_for(Wanted::All, progress)
+        self.ask_for(WantedBytes::All)
     }
 
-    fn headers(&self, wanted: &Wanted) -> Vec<Header> {
+    fn headers(&self, wanted: &WantedBytes) -> Vec<(HeaderName, String)> {
         let mut headers = Vec::new();
-        let mut add = |name: HeaderName, value: String| headers.push(Header { name, value });
-        if let Wanted::Rest(Resumption { offset, validator }) = wanted {
+        if let WantedBytes::Rest(Resumption { offset, validator }) = wanted {
             // A server whose file has changed meanwhile sends all of it instead.
-            add(RANGE, format!("bytes={offset}-"));
-            add(IF_RANGE, validator.clone());
+            headers.push((RANGE, format!("bytes={offset}-")));
+            headers.push((IF_RANGE, validator.clone()));
             return headers;
         }
-        if let Wanted::Growth { length } = wanted {
-            add(RANGE, format!("bytes={}-", length - OVERLAP_BYTES));
+        if let WantedBytes::Growth { length } = wanted {
+            headers.push((RANGE, format!("bytes={}-", length - OVERLAP_BYTES)));
         }
         if let Some(etag) = &self.known.etag {
-            add(IF_NONE_MATCH, etag.clone());
+            headers.push((IF_NONE_MATCH, etag.clone()));
         }
         if let Some(modified) = &self.known.modified {
-            add(IF_MODIFIED_SINCE, modified.clone());
+            headers.push((IF_MODIFIED_SINCE, modified.clone()));
         }
         headers
     }
 
-    fn take_all(&self, answer: Answer, progress: &mut Progress) -> Result<Received> {
+    fn take_all(&self, answer: HttpResponse) -> Result<Received> {
         self.check_size(answer.length().unwrap_or(0))?;
-        let version = version_of(&answer);
-        let manner = if answer.marks_its_end() {
-            Manner::Whole
+        let version = validators_of(&answer);
+        let transfer = if answer.marks_its_end() {
+            Transfer::Whole
         } else {
-            Manner::OpenEnded
+            Transfer::OpenEnded
         };
         self.partial.start_afresh(&version)?;
-        self.append(answer.into_body(), 0, progress)?;
-        Ok(Received { version, manner })
+        self.append(answer.into_body(), 0)?;
+        Ok(Received { version, transfer })
     }
 
-    fn take_none(&self, answer: Answer) -> Result<Received> {
+    fn take_none(&self, answer: HttpResponse) -> Result<Received> {
         let refusal = answer.refusal();
         let says_so = answer.into_body().next(NO_HITS.len() as u64)? == NO_HITS;
-        let manner = match self.volume.nature {
-            _ if says_so => Manner::NoHits,
-            Nature::MonthSearch => Manner::NotFound,
+        let transfer = match self.file.endpoint {
+            _ if says_so => Transfer::NoHits,
+            Endpoint::MonthSearch => Transfer::NotFound,
             _ => return Err(refusal),
         };
-        let version = Version::default();
+        let version = Validators::default();
         self.partial.start_afresh(&version)?;
-        Ok(Received { version, manner })
+        Ok(Received { version, transfer })
     }
 
-    fn take_rest(
-        &self,
-        answer: Answer,
-        offset: u64,
-        progress: &mut Progress,
-    ) -> Result<Option<Received>> {
+    fn take_rest(&self, answer: HttpResponse, offset: u64) -> Result<Option<Received>> {
         let Some(whole_length) = whole_length(&answer, offset) else {
             return Ok(None);
         };
-        let version = version_of(&answer);
-        self.join(answer.into_body(), offset..whole_length, progress)?;
+        let version = validators_of(&answer);
+        self.join(answer.into_body(), offset..whole_length)?;
         Ok(Some(joined(version)))
     }
 
-    fn take_growth(
-        &self,
-        answer: Answer,
-        our_length: u64,
-        progress: &mut Progress,
-    ) -> Result<Option<Received>> {
+    fn take_growth(&self, answer: HttpResponse, our_length: u64) -> Result<Option<Received>> {
         let start = our_length - OVERLAP_BYTES;
         let whole_length = match whole_length(&answer, start) {
             Some(length) if length > our_length => length,
@@ -193,32 +185,27 @@ impl Download<'_> {
         let read = File::open(self.path).and_then(|file| file.read_exact_at(&mut our_end, start));
         read.map_err(Error::at(self.path))?;
 
-        let version = version_of(&answer);
+        let version = validators_of(&answer);
         let mut body = answer.into_body();
         if body.next(OVERLAP_BYTES)? != our_end {
             return Ok(None);
         }
         self.partial.start_with(self.path, &version)?;
-        self.join(body, our_length..whole_length, progress)?;
+        self.join(body, our_length..whole_length)?;
         Ok(Some(joined(version)))
     }
 
-    fn join(
-        &self,
-        body: Stream,
-        bytes: std::ops::Range<u64>,
-        progress: &mut Progress,
-    ) -> Result<()> {
+    fn join(&self, body: ResponseBody, bytes: std::ops::Range<u64>) -> Result<()> {
         self.check_size(bytes.end)?;
-        if self.append(body, bytes.start, progress)? < bytes.end {
+        if self.append(body, bytes.start)? < bytes.end {
             let cause = "the server sent only a part";
-            return Err(Error::network(&self.volume.url, cause));
+            return Err(Error::Network(Redacted::from(&self.file.url), cause.into()));
         }
         Ok(())
     }
 
     /// Adds the body to the `length` bytes that are there, and returns the new length.
-    fn append(&self, mut body: Stream, mut length: u64, progress: &mut Progress) -> Result<u64> {
+    fn append(&self, mut body: ResponseBody, mut length: u64) -> Result<u64> {
         let mut append = self.partial.appender()?;
         let mut buffer = vec![0; BUFFER_BYTES];
         loop {
@@ -229,7 +216,8 @@ impl Download<'_> {
             length += count as u64;
             self.check_size(length)?;
             append(&buffer[..count])?;
-            progress(length);
+            let event = self.position.progress(&self.file.name, length);
+            self.client.report(event);
         }
     }
 
@@ -239,26 +227,26 @@ impl Download<'_> {
             return Ok(());
         }
         self.partial.discard();
-        Err(Error::too_large(&self.volume.url, limit))
+        Err(Error::TooLarge(Redacted::from(&self.file.url), limit))
     }
 }
 
-fn joined(version: Version) -> Received {
+fn joined(version: Validators) -> Received {
     Received {
         version,
-        manner: Manner::Joined,
+        transfer: Transfer::Joined,
     }
 }
 
-fn version_of(answer: &Answer) -> Version {
-    Version {
+fn validators_of(answer: &HttpResponse) -> Validators {
+    Validators {
         etag: answer.header(ETAG).map(String::from),
         modified: answer.header(LAST_MODIFIED).map(String::from),
     }
 }
 
 /// 800 for `Content-Range: bytes 500-799/800`, if the part was to begin at 500.
-fn whole_length(answer: &Answer, start: u64) -> Option<u64> {
+fn whole_length(answer: &HttpResponse, start: u64) -> Option<u64> {
     let range = answer.header(CONTENT_RANGE)?;
     let (_, length) = range
         .strip_prefix(&format!("bytes {start}-"))?

@@ -11,8 +11,8 @@ use hunkmail_sources::mirror::STATE_FILE;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::files::{Readers, write_whole};
-use crate::item::Volume;
+use crate::folder::files::{FileAccess, write_whole};
+use crate::listing::MailFile;
 use crate::month::Month;
 use crate::redacted::has_secret_query;
 
@@ -22,13 +22,13 @@ const FORMAT: u32 = 1;
 const DOUBT_SECONDS: i64 = 24 * 60 * 60;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct State {
+pub struct MirrorState {
     #[serde(default)]
     format: u32,
     pub url: String,
     pub since: Option<Month>,
     /// By their names in the folder.
-    pub files: BTreeMap<String, Fetched>,
+    pub files: BTreeMap<String, FetchedFile>,
     /// When each file failed, if its latest try did.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub failed: BTreeMap<String, i64>,
@@ -37,12 +37,12 @@ pub struct State {
     pub withheld: BTreeMap<String, i64>,
     /// Those that are still to be downloaded, by their paths in the folder.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub attachments: BTreeMap<String, Wanted>,
+    pub attachments: BTreeMap<String, PendingAttachment>,
 }
 
 /// An attachment that a mail links.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Wanted {
+pub struct PendingAttachment {
     /// Its size, if the mail gives it.
     pub bytes: Option<u64>,
     /// When the server answered that it does not have it. It is asked once more, a day later.
@@ -51,7 +51,7 @@ pub struct Wanted {
     pub failed: Option<i64>,
 }
 
-impl Wanted {
+impl PendingAttachment {
     pub fn is_due_at(&self, now: i64) -> bool {
         self.refused.is_none_or(|then| is_believed(then, now))
     }
@@ -63,9 +63,9 @@ impl Wanted {
 
 /// What is known of one file or repository.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Fetched {
+pub struct FetchedFile {
     #[serde(flatten)]
-    pub version: Version,
+    pub version: Validators,
     /// When the server was last asked, in seconds since 1970.
     pub checked: i64,
     /// The server had no mail, so there is no file.
@@ -87,24 +87,24 @@ pub struct Fetched {
     pub has_listed_attachments: bool,
 }
 
-/// What a server calls one state of a file.
+/// What a server calls one state of a file, so that it can be asked whether that has changed.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Version {
+pub struct Validators {
     pub etag: Option<String>,
     pub modified: Option<String>,
 }
 
-impl State {
-    pub fn new(url: &str) -> State {
-        State {
+impl MirrorState {
+    pub fn new(url: &str) -> MirrorState {
+        MirrorState {
             format: FORMAT,
             url: url.into(),
-            ..State::default()
+            ..MirrorState::default()
         }
     }
 
     /// `None` if the folder is no mirror.
-    pub fn load(folder: &Path) -> Result<Option<State>> {
+    pub fn load(folder: &Path) -> Result<Option<MirrorState>> {
         let path = folder.join(STATE_FILE);
         let bytes = match fs::read(&path) {
             Ok(bytes) => bytes,
@@ -114,7 +114,7 @@ impl State {
             },
         };
         match serde_json::from_slice(&bytes) {
-            Ok(state) => Ok(Some(State::upgraded(state))),
+            Ok(state) => Ok(Some(MirrorState::upgraded(state))),
             Err(error) => Err(Error::Io {
                 path,
                 cause: io::Error::new(ErrorKind::InvalidData, error),
@@ -122,7 +122,7 @@ impl State {
         }
     }
 
-    fn upgraded(mut self) -> State {
+    fn upgraded(mut self) -> MirrorState {
         if self.format > 0 {
             return self;
         }
@@ -147,9 +147,9 @@ impl State {
         self
     }
 
-    /// What is known of the volume, packed or not, unless its file is gone from `folder`.
-    pub fn known(&self, volume: &Volume, folder: &Path) -> Option<&Fetched> {
-        for name in [&volume.name, &volume.twin_name()] {
+    /// What is known of the file, packed or not, unless it is gone from `folder`.
+    pub fn known(&self, file: &MailFile, folder: &Path) -> Option<&FetchedFile> {
+        for name in [&file.name, &file.other_name()] {
             if let Some(known) = self.files.get(name)
                 && (known.is_empty || folder.join(name).exists())
             {
@@ -160,12 +160,16 @@ impl State {
     }
 
     /// Takes over what another run has found out while this one waited for the mirror.
-    pub fn catch_up_with(&mut self, latest: State) {
-        *self = State {
+    pub fn catch_up_with(&mut self, latest: MirrorState) {
+        *self = MirrorState {
             url: std::mem::take(&mut self.url),
             since: self.since,
             ..latest
         };
+    }
+
+    pub fn has_mail(&self) -> bool {
+        self.files.values().any(|file| !file.is_empty)
     }
 
     pub fn has_secret(&self) -> bool {
@@ -181,9 +185,9 @@ impl State {
     pub fn save(&self, folder: &Path) -> Result<()> {
         let path = folder.join(STATE_FILE);
         let readers = if self.has_secret() {
-            Readers::Owner
+            FileAccess::Owner
         } else {
-            Readers::Anyone
+            FileAccess::Anyone
         };
         match serde_json::to_vec_pretty(self) {
             Ok(json) => write_whole(&path, &json, readers),
@@ -192,12 +196,12 @@ impl State {
     }
 }
 
-impl Fetched {
-    pub fn just_now(version: Version) -> Fetched {
-        Fetched {
+impl FetchedFile {
+    pub fn just_now(version: Validators) -> FetchedFile {
+        FetchedFile {
             version,
             checked: Utc::now().timestamp(),
-            ..Fetched::default()
+            ..FetchedFile::default()
         }
     }
 
@@ -211,7 +215,7 @@ fn is_believed(first_answer: i64, latest_answer: i64) -> bool {
     latest_answer.saturating_sub(first_answer) >= DOUBT_SECONDS
 }
 
-impl Version {
+impl Validators {
     pub fn is_unknown(&self) -> bool {
         self.etag.is_none() && self.modified.is_none()
     }

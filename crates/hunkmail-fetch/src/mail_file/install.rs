@@ -3,56 +3,56 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::comparison::{Comparison, read_what_is_left};
-use super::content::{Content, Ending};
+use super::comparison::{MailComparison, read_what_is_left};
+use super::content::{DownloadedMail, FileEnding};
 use crate::error::{Error, Result};
-use crate::files::{Likeness, put_in_place, remove_if_there};
-use crate::item::Volume;
-use crate::kept::{self, Draft};
+use crate::folder::files::{ByteOverlap, put_in_place, remove_if_there};
+use crate::folder::removed_mail::{self, RemovedMail};
+use crate::listing::MailFile;
 use crate::options::Removals;
 
 /// What became of the local copy.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Change {
+pub enum FileChange {
     Downloaded,
     Unchanged,
 }
 
 pub struct Installed {
-    pub change: Change,
+    pub change: FileChange,
     /// The digests of the mails of our former copy that the download lacks, and the mirror keeps.
     pub lacking: BTreeSet<u64>,
 }
 
 pub struct Installation<'a> {
-    volume: &'a Volume,
+    file: &'a MailFile,
     download: &'a Path,
-    content: &'a Content,
+    content: &'a DownloadedMail,
     path: PathBuf,
-    twin: PathBuf,
+    other_packing: PathBuf,
     kept: PathBuf,
 }
 
 /// One of our files, with mail that the download lacks.
-struct Loss<'a> {
+struct OldCopy<'a> {
     path: &'a Path,
-    comparison: Comparison,
+    comparison: MailComparison,
 }
 
 impl<'a> Installation<'a> {
     pub fn new(
         folder: &Path,
-        volume: &'a Volume,
+        file: &'a MailFile,
         download: &'a Path,
-        content: &'a Content,
+        content: &'a DownloadedMail,
     ) -> Self {
         Installation {
-            volume,
+            file,
             download,
             content,
-            path: folder.join(&volume.name),
-            twin: folder.join(volume.twin_name()),
-            kept: kept::path_for(folder, &volume.name),
+            path: folder.join(&file.name),
+            other_packing: folder.join(file.other_name()),
+            kept: removed_mail::path_for(folder, &file.name),
         }
     }
 
@@ -65,28 +65,30 @@ impl<'a> Installation<'a> {
         }
 
         let mut has_new_mail = self.content.mails > 0;
-        let mut losses = Vec::new();
-        for path in [&self.path, &self.twin] {
+        let mut old_copies = Vec::new();
+        for path in [&self.path, &self.other_packing] {
             if let Some(comparison) = self.compare_with(path)? {
                 has_new_mail &= comparison.has_new_mail;
                 if !comparison.lacking.is_empty() {
-                    losses.push(Loss { path, comparison });
+                    old_copies.push(OldCopy { path, comparison });
                 }
             }
         }
-        let digests = losses.iter().flat_map(|loss| &loss.comparison.lacking);
+        let digests = old_copies
+            .iter()
+            .flat_map(|missing| &missing.comparison.lacking);
         let lacking: BTreeSet<_> = digests.map(|digest| digest.0).collect();
         if !lacking.is_empty() && self.content.ending.is_abrupt() {
             let cause = "it stops in the middle of a mail, and lacks some that the mirror has";
-            return Err(Error::incomplete(&self.volume.url, cause));
+            return Err(Error::incomplete(&self.file.url, cause));
         }
         // An unchanged file keeps its date, so that `index` need not read it again.
-        if !has_new_mail && (!lacking.is_empty() || !self.twin.exists()) {
-            let change = Change::Unchanged;
+        if !has_new_mail && (!lacking.is_empty() || !self.other_packing.exists()) {
+            let change = FileChange::Unchanged;
             return Ok(Installed { change, lacking });
         }
 
-        self.keep(&losses)?;
+        self.keep(&old_copies)?;
         let change = self.replace()?;
         self.release_what_is_back()?;
         Ok(Installed { change, lacking })
@@ -94,16 +96,16 @@ impl<'a> Installation<'a> {
 
     /// Whether the download stops in one of our mails, which is no removal to accept.
     fn is_cut(&self) -> Result<bool> {
-        for ours in [&self.path, &self.twin] {
+        for ours in [&self.path, &self.other_packing] {
             if !ours.exists() {
                 continue;
             }
-            if self.content.ending.is_abrupt() && !Ending::of(ours)?.is_abrupt() {
+            if self.content.ending.is_abrupt() && !FileEnding::of(ours)?.is_abrupt() {
                 return Ok(true);
             }
-            // The start of our file has a mail that we lack only if that is a stump.
-            if Likeness::of(self.download, ours)? == Likeness::Shorter
-                && Comparison::of(self.download, ours)?.has_new_mail
+            // The start of our file has a mail that we lack only if that is cut.
+            if ByteOverlap::of(self.download, ours)? == ByteOverlap::Shorter
+                && MailComparison::of(self.download, ours)?.has_new_mail
             {
                 return Ok(true);
             }
@@ -112,35 +114,35 @@ impl<'a> Installation<'a> {
     }
 
     /// `None` if the download has all that is at `ours`, and more.
-    fn compare_with(&self, ours: &Path) -> Result<Option<Comparison>> {
+    fn compare_with(&self, ours: &Path) -> Result<Option<MailComparison>> {
         if !ours.exists() {
             return Ok(None);
         }
-        let likeness = Likeness::of(self.download, ours)?;
-        if likeness == Likeness::Same {
-            return Ok(Some(Comparison::of_equals()));
+        let overlap = ByteOverlap::of(self.download, ours)?;
+        if overlap == ByteOverlap::Same {
+            return Ok(Some(MailComparison::of_equals()));
         }
         // Our last mail may have been cut, and be whole now. But a download that is cut within the
         // next separator would spoil that mail.
-        if likeness == Likeness::Longer
-            && (!self.content.ending.is_abrupt() || Ending::of(ours)?.is_abrupt())
+        if overlap == ByteOverlap::Longer
+            && (!self.content.ending.is_abrupt() || FileEnding::of(ours)?.is_abrupt())
         {
             return Ok(None);
         }
-        let mut comparison = Comparison::of(self.download, ours)?;
-        if likeness == Likeness::Shorter {
-            // The stump of one of our mails is no new one.
+        let mut comparison = MailComparison::of(self.download, ours)?;
+        if overlap == ByteOverlap::Shorter {
+            // The start of one of our mails is no new one.
             comparison.has_new_mail = false;
         }
         Ok(Some(comparison))
     }
 
-    fn keep(&self, losses: &[Loss]) -> Result<()> {
-        if losses.is_empty() {
+    fn keep(&self, old_copies: &[OldCopy]) -> Result<()> {
+        if old_copies.is_empty() {
             return Ok(());
         }
-        let mut draft = Draft::continuing(&self.kept)?;
-        for Loss { path, comparison } in losses {
+        let mut draft = RemovedMail::continuing(&self.kept)?;
+        for OldCopy { path, comparison } in old_copies {
             draft.add(
                 |mail| comparison.lacks(mail),
                 |sink| read_what_is_left(path, sink),
@@ -149,19 +151,21 @@ impl<'a> Installation<'a> {
         draft.save()
     }
 
-    fn replace(&self) -> Result<Change> {
-        let mut change = Change::Downloaded;
+    fn replace(&self) -> Result<FileChange> {
+        let mut change = FileChange::Downloaded;
         if self.content.mails == 0 {
             if !self.path.exists() {
-                change = Change::Unchanged;
+                change = FileChange::Unchanged;
             }
             remove_if_there(&self.path)?;
-        } else if self.path.exists() && Likeness::of(self.download, &self.path)? == Likeness::Same {
-            change = Change::Unchanged;
+        } else if self.path.exists()
+            && ByteOverlap::of(self.download, &self.path)? == ByteOverlap::Same
+        {
+            change = FileChange::Unchanged;
         } else {
             put_in_place(self.download, &self.path)?;
         }
-        remove_if_there(&self.twin)?;
+        remove_if_there(&self.other_packing)?;
         Ok(change)
     }
 
@@ -170,11 +174,11 @@ impl<'a> Installation<'a> {
         if !self.kept.exists() || !self.path.exists() {
             return Ok(());
         }
-        let comparison = Comparison::of(&self.path, &self.kept)?;
+        let comparison = MailComparison::of(&self.path, &self.kept)?;
         if !comparison.shares_mail {
             return Ok(());
         }
-        let mut draft = Draft::empty(&self.kept)?;
+        let mut draft = RemovedMail::empty(&self.kept)?;
         draft.add(
             |mail| comparison.lacks(mail),
             |sink| read_what_is_left(&self.kept, sink),

@@ -12,61 +12,61 @@ use hunkmail_sources::{Cause, RawMail, Sink, read_file};
 
 use crate::error::{Error, Result};
 
-/// A cut leaves its stump at the end of a file, so only the last unmatched mails may be stumps.
-const MAX_STUMPS: usize = 16;
+/// A download is cut at its end, so only the last unmatched mails of a file may be cut.
+const MAX_CUT_MAILS: usize = 16;
 
 /// Stands for a mail's bytes, or for what they say.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Digest(pub u64);
+pub struct MailDigest(pub u64);
 
 /// One of our mails, which may be only the start of one in the download.
-struct Stump {
+struct CutMail {
     length: usize,
-    bytes: Digest,
-    meaning: Digest,
+    bytes: MailDigest,
+    meaning: MailDigest,
 }
 
-impl Stump {
+impl CutMail {
     fn begins(&self, mail: &RawMail) -> bool {
         let is_whole = mail.bytes.ends_with(b"\n\n") || mail.bytes.ends_with(b"\n\r\n");
         let start = mail.bytes.trim_ascii().get(..self.length);
-        is_whole && start.is_some_and(|start| Digest::from(blake3::hash(start)) == self.bytes)
+        is_whole && start.is_some_and(|start| MailDigest::from(blake3::hash(start)) == self.bytes)
     }
 }
 
-pub struct Comparison {
+pub struct MailComparison {
     /// By their bytes: our mails that the download lacks.
-    pub lacking: HashSet<Digest>,
+    pub lacking: HashSet<MailDigest>,
     pub has_new_mail: bool,
     pub shares_mail: bool,
 }
 
-impl Comparison {
-    pub fn of_equals() -> Comparison {
-        Comparison {
+impl MailComparison {
+    pub fn of_equals() -> MailComparison {
+        MailComparison {
             lacking: HashSet::new(),
             has_new_mail: false,
             shares_mail: true,
         }
     }
 
-    pub fn of(download: &Path, ours: &Path) -> Result<Comparison> {
+    pub fn of(download: &Path, ours: &Path) -> Result<MailComparison> {
         let mut theirs = HashSet::new();
         for_each_mail(download, |mail| {
-            theirs.insert(Digest::of_bytes(mail));
+            theirs.insert(MailDigest::of_bytes(mail));
         })?;
 
         let mut new = theirs.clone();
-        let mut unmatched: HashMap<Digest, Vec<Digest>> = HashMap::new();
-        let mut stumps = VecDeque::new();
+        let mut unmatched: HashMap<MailDigest, Vec<MailDigest>> = HashMap::new();
+        let mut cut_mails = VecDeque::new();
         for_each_mail(ours, |mail| {
-            let digest = Digest::of_bytes(mail);
+            let digest = MailDigest::of_bytes(mail);
             new.remove(&digest);
             if !theirs.contains(&digest) {
-                let meaning = Digest::of_meaning(mail);
+                let meaning = MailDigest::of_meaning(mail);
                 unmatched.entry(meaning).or_default().push(digest);
-                stumps.truncate(MAX_STUMPS - 1);
-                stumps.push_front(Stump {
+                cut_mails.truncate(MAX_CUT_MAILS - 1);
+                cut_mails.push_front(CutMail {
                     length: mail.bytes.trim_ascii().len(),
                     bytes: digest,
                     meaning,
@@ -77,21 +77,21 @@ impl Comparison {
         let mut matched = HashSet::new();
         if !unmatched.is_empty() && !new.is_empty() {
             for_each_mail(download, |mail| {
-                let digest = Digest::of_bytes(mail);
+                let digest = MailDigest::of_bytes(mail);
                 if !new.contains(&digest) {
                     return;
                 }
-                let meaning = Digest::of_meaning(mail);
+                let meaning = MailDigest::of_meaning(mail);
                 if unmatched.contains_key(&meaning) {
                     matched.insert(meaning);
                     new.remove(&digest);
-                } else if let Some(stump) = stumps.iter().find(|stump| stump.begins(mail)) {
-                    matched.insert(stump.meaning);
+                } else if let Some(cut) = cut_mails.iter().find(|cut| cut.begins(mail)) {
+                    matched.insert(cut.meaning);
                 }
             })?;
         }
         unmatched.retain(|meaning, _| !matched.contains(meaning));
-        Ok(Comparison {
+        Ok(MailComparison {
             lacking: unmatched.into_values().flatten().collect(),
             has_new_mail: !new.is_empty(),
             shares_mail: new.len() < theirs.len() || !matched.is_empty(),
@@ -99,20 +99,20 @@ impl Comparison {
     }
 
     pub fn lacks(&self, mail: &RawMail) -> bool {
-        self.lacking.contains(&Digest::of_bytes(mail))
+        self.lacking.contains(&MailDigest::of_bytes(mail))
     }
 }
 
-impl Digest {
-    fn of_bytes(mail: &RawMail) -> Digest {
-        Digest::from(blake3::hash(mail.bytes.trim_ascii()))
+impl MailDigest {
+    fn of_bytes(mail: &RawMail) -> MailDigest {
+        MailDigest::from(blake3::hash(mail.bytes.trim_ascii()))
     }
 
     /// An id alone would not do: it leaves out a patch's context, where a copy may be cut.
-    fn of_meaning(mail: &RawMail) -> Digest {
+    fn of_meaning(mail: &RawMail) -> MailDigest {
         let records = match parse_mail_at(&mail.bytes, &Source::default()) {
             Ok(records) if !records.is_empty() => records,
-            _ => return Digest::of_bytes(mail),
+            _ => return MailDigest::of_bytes(mail),
         };
         let mut hasher = blake3::Hasher::new();
         for record in &records {
@@ -123,12 +123,12 @@ impl Digest {
                 hasher.update(hunk.text.as_bytes());
             }
         }
-        Digest::from(hasher.finalize())
+        MailDigest::from(hasher.finalize())
     }
 
-    fn from(hash: blake3::Hash) -> Digest {
+    fn from(hash: blake3::Hash) -> MailDigest {
         let start = std::array::from_fn(|index| hash.as_bytes()[index]);
-        Digest(u64::from_le_bytes(start))
+        MailDigest(u64::from_le_bytes(start))
     }
 }
 

@@ -1,13 +1,13 @@
 //! A page that a server sent, and the links on it.
 
 use html5gum::{Token, Tokenizer};
+use hunkmail_sources::sniff::without_bom;
 use url::Url;
 
+use crate::error::{Error, Result};
 use crate::redacted::has_login;
 
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
-pub struct Page {
+pub struct WebPage {
     /// The URL that gave it, after any redirects.
     pub url: Url,
     pub bytes: Vec<u8>,
@@ -15,7 +15,7 @@ pub struct Page {
     pub length: Option<u64>,
 }
 
-impl Page {
+impl WebPage {
     /// The links to the page's own site. No other host is ever asked.
     pub fn links(&self) -> Vec<Url> {
         let mut links = self.links_anywhere();
@@ -43,6 +43,12 @@ impl Page {
     }
 }
 
+/// As [`Url::join`], with this crate's error.
+pub fn join(base: &Url, link: &str) -> Result<Url> {
+    let url = base.join(link);
+    url.map_err(|error| Error::bad_url(base.as_str(), error))
+}
+
 /// The parts of a URL's path. A final slash gives an empty one.
 pub fn segments(url: &Url) -> Vec<&str> {
     url.path().split('/').skip(1).collect()
@@ -62,8 +68,7 @@ pub fn folder_above(url: &Url, count: usize) -> Url {
 
 /// Whether the bytes open with a tag, as no mail does.
 pub fn is_markup(bytes: &[u8]) -> bool {
-    let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    text.trim_ascii_start().starts_with(b"<")
+    without_bom(bytes).trim_ascii_start().starts_with(b"<")
 }
 
 #[cfg(test)]
@@ -74,7 +79,7 @@ mod tests {
     fn only_links_to_the_same_site_count() {
         let html = r#"<A HREF="a.txt"> <a name=top> <a href="/b?x=1&amp;y=2">
             <a href="//example.net/c"> <a href="//ada@example.org/d"> <a href="mailto:e">"#;
-        let page = Page {
+        let page = WebPage {
             url: "https://example.org/lamp/".parse().unwrap(),
             bytes: html.into(),
             length: None,

@@ -1,5 +1,8 @@
 //! The few things that a mirror does with files. Each change is one step, so that a kill leaves the
 //! old state or the new.
+//!
+//! A draft has a fixed name, and not a random one, so that the next run resumes or replaces what a
+//! killed one has left.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
@@ -27,15 +30,15 @@ pub fn put_in_place(draft: &Path, path: &Path) -> Result<()> {
 
 /// Who may read a file, as far as the umask lets them.
 #[derive(Clone, Copy)]
-pub enum Readers {
+pub enum FileAccess {
     Anyone,
     Owner,
 }
 
-pub fn write_whole(path: &Path, bytes: &[u8], readers: Readers) -> Result<()> {
+pub fn write_whole(path: &Path, bytes: &[u8], readers: FileAccess) -> Result<()> {
     let mode = match readers {
-        Readers::Anyone => 0o666,
-        Readers::Owner => 0o600,
+        FileAccess::Anyone => 0o666,
+        FileAccess::Owner => 0o600,
     };
     let failed = Error::at(path);
     let draft = path.with_added_extension("part");
@@ -58,7 +61,7 @@ pub fn remove_if_there(path: &Path) -> Result<()> {
 
 /// How a new file stands to an old one, byte for byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Likeness {
+pub enum ByteOverlap {
     Same,
     /// It begins with all of the old one.
     Longer,
@@ -67,8 +70,8 @@ pub enum Likeness {
     Different,
 }
 
-impl Likeness {
-    pub fn of(new: &Path, old: &Path) -> Result<Likeness> {
+impl ByteOverlap {
+    pub fn of(new: &Path, old: &Path) -> Result<ByteOverlap> {
         let mut new_file = File::open(new).map_err(Error::at(new))?;
         let mut old_file = File::open(old).map_err(Error::at(old))?;
         loop {
@@ -76,14 +79,14 @@ impl Likeness {
             let old_chunk = next_chunk(&mut old_file).map_err(Error::at(old))?;
             if new_chunk == old_chunk {
                 if new_chunk.is_empty() {
-                    return Ok(Likeness::Same);
+                    return Ok(ByteOverlap::Same);
                 }
             } else if new_chunk.starts_with(&old_chunk) {
-                return Ok(Likeness::Longer);
+                return Ok(ByteOverlap::Longer);
             } else if old_chunk.starts_with(&new_chunk) {
-                return Ok(Likeness::Shorter);
+                return Ok(ByteOverlap::Shorter);
             } else {
-                return Ok(Likeness::Different);
+                return Ok(ByteOverlap::Different);
             }
         }
     }

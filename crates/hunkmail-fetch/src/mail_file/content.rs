@@ -12,22 +12,22 @@ use hunkmail_sources::{Bundle, Cause, Compression, read_file};
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::page::is_markup;
+use crate::net::page::is_markup;
 
 const HEAD_BYTES: u64 = 512;
 const TAIL_BYTES: u64 = 3;
 
 /// A file that holds mail, or nothing.
-pub struct Content {
+pub struct DownloadedMail {
     pub mails: u64,
-    pub ending: Ending,
+    pub ending: FileEnding,
     /// When its first and its last mail were sent.
     pub days: Vec<NaiveDate>,
 }
 
 /// How a file ends, which is all that shows where a plain mbox was cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum FileEnding {
     /// Unpacking notices a cut.
     Packed,
     /// As every archiver ends a mail.
@@ -37,9 +37,9 @@ pub enum Ending {
     NoBytes,
 }
 
-impl Content {
+impl DownloadedMail {
     /// The first mail decides, but the file is read to its end, which shows up a cut archive.
-    pub fn of(path: &Path, url: &Url, max_bytes: u64) -> Result<Content> {
+    pub fn of(path: &Path, url: &Url, max_bytes: u64) -> Result<DownloadedMail> {
         let mut mails = 0;
         let mut bytes = 0;
         let mut first = None;
@@ -62,7 +62,7 @@ impl Content {
             ControlFlow::Continue(())
         });
         match read.map_err(|error| error.cause) {
-            Ok(_) if bytes > max_bytes => return Err(Error::too_large(url, max_bytes)),
+            Ok(_) if bytes > max_bytes => return Err(Error::TooLarge(url.into(), max_bytes)),
             Ok(_) => {}
             Err(Cause::Io(cause)) if cause.raw_os_error().is_some() => {
                 return Err(Error::at(path)(cause));
@@ -78,9 +78,9 @@ impl Content {
             None => {}
         }
         let ends = [first, last].into_iter().flatten();
-        Ok(Content {
+        Ok(DownloadedMail {
             mails,
-            ending: Ending::of(path)?,
+            ending: FileEnding::of(path)?,
             days: ends.filter_map(|mail| day_of(&mail)).collect(),
         })
     }
@@ -105,32 +105,32 @@ fn day_of(mail: &[u8]) -> Option<NaiveDate> {
     Some(DateTime::from_timestamp(sent.timestamp(), 0)?.date_naive())
 }
 
-impl Ending {
-    pub fn of(path: &Path) -> Result<Ending> {
-        Ending::read(path).map_err(Error::at(path))
+impl FileEnding {
+    pub fn of(path: &Path) -> Result<FileEnding> {
+        FileEnding::read(path).map_err(Error::at(path))
     }
 
-    fn read(path: &Path) -> io::Result<Ending> {
+    fn read(path: &Path) -> io::Result<FileEnding> {
         let mut file = File::open(path)?;
         let mut head = Vec::new();
         file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         if Compression::of(&head).is_some() || Bundle::of(&head).is_some() {
-            return Ok(Ending::Packed);
+            return Ok(FileEnding::Packed);
         }
         let length = file.metadata()?.len();
         file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES)))?;
         let mut tail = Vec::new();
         file.read_to_end(&mut tail)?;
         Ok(match tail[..] {
-            [] => Ending::NoBytes,
-            [.., b'\n', b'\n'] | [b'\n', b'\r', b'\n'] => Ending::BlankLine,
-            [.., b'\n'] => Ending::Line,
-            _ => Ending::MidLine,
+            [] => FileEnding::NoBytes,
+            [.., b'\n', b'\n'] | [b'\n', b'\r', b'\n'] => FileEnding::BlankLine,
+            [.., b'\n'] => FileEnding::Line,
+            _ => FileEnding::MidLine,
         })
     }
 
     /// Whether the file may stop in the middle of a mail.
     pub fn is_abrupt(self) -> bool {
-        matches!(self, Ending::Line | Ending::MidLine)
+        matches!(self, FileEnding::Line | FileEnding::MidLine)
     }
 }

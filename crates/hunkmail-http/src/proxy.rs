@@ -1,11 +1,13 @@
 //! Which proxy the environment names for a URL. The rules are curl's, and so git's too.
+//!
+//! ureq's own `Proxy::try_from_env` would disagree with the git that `fetch` runs: it takes any of
+//! the variables for any scheme, knows no networks in `no_proxy`, and connects directly if it cannot
+//! read a value.
 
 use std::net::IpAddr;
 
 use ureq::{Proxy, ProxyProtocol};
 use url::{Host, Url};
-
-use crate::error::{Error, Result};
 
 /// `HTTP_PROXY` does not count, since a request's `Proxy` header sets it in a CGI program.
 const FOR_HTTP: &[&str] = &["http_proxy", "all_proxy", "ALL_PROXY"];
@@ -14,51 +16,38 @@ const FOR_EXCEPTIONS: &[&str] = &["no_proxy", "NO_PROXY"];
 const DEFAULT_PORT: u16 = 1080;
 const DEFAULT_HTTPS_PORT: u16 = 443;
 
-/// A proxy, and the variable that names it.
-pub struct Chosen {
-    pub variable: &'static str,
-    pub proxy: Proxy,
+/// A variable of the environment that names a proxy.
+pub struct ProxyVariable {
+    /// What a message may show. The value may have a password in it.
+    pub name: &'static str,
+    /// `None` if the value is no proxy. That is an error, and never a reason to connect directly.
+    pub proxy: Option<Proxy>,
 }
 
-struct Variable {
-    name: &'static str,
-    value: String,
+/// The variable that applies to the URL, or `None` for a direct connection.
+pub fn variable_for(url: &Url) -> Option<ProxyVariable> {
+    choose(url, |name| {
+        Some(std::env::var_os(name)?.to_string_lossy().into_owned())
+    })
 }
 
-type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-/// A proxy that cannot be used is an error, and never a reason to connect without it.
-pub fn choose(url: &Url, environment: Environment) -> Result<Option<Chosen>> {
-    if let Some(exceptions) = first_set(FOR_EXCEPTIONS, environment)
-        && is_excepted(url, &exceptions.value)
+fn choose(url: &Url, environment: impl Fn(&str) -> Option<String>) -> Option<ProxyVariable> {
+    let if_set = |name: &&'static str| {
+        let value = environment(name).filter(|value| !value.is_empty())?;
+        Some((*name, value))
+    };
+    if let Some((_, exceptions)) = FOR_EXCEPTIONS.iter().find_map(if_set)
+        && is_excepted(url, &exceptions)
     {
-        return Ok(None);
+        return None;
     }
     let names = match url.scheme() {
         "https" => FOR_HTTPS,
         _ => FOR_HTTP,
     };
-    let Some(Variable { name, value }) = first_set(names, environment) else {
-        return Ok(None);
-    };
-    match read_proxy(&value) {
-        Ok(proxy) => Ok(Some(Chosen {
-            variable: name,
-            proxy,
-        })),
-        Err(_) => Err(Error::BadProxy { variable: name }),
-    }
-}
-
-fn first_set(names: &[&'static str], environment: Environment) -> Option<Variable> {
-    for name in names {
-        if let Some(value) = environment(name)
-            && !value.is_empty()
-        {
-            return Some(Variable { name, value });
-        }
-    }
-    None
+    let (name, value) = names.iter().find_map(if_set)?;
+    let proxy = read_proxy(&value).ok();
+    Some(ProxyVariable { name, proxy })
 }
 
 fn read_proxy(value: &str) -> Result<Proxy, ureq::Error> {
@@ -120,12 +109,10 @@ mod tests {
             let (_, value) = pairs.find(|(name, _)| *name == wanted)?;
             Some(value.to_string())
         };
-        match choose(&url.parse().unwrap(), &environment) {
-            Ok(Some(Chosen { proxy, .. })) => {
-                format!("{} {}:{}", proxy.protocol(), proxy.host(), proxy.port())
-            }
-            Ok(None) => "direct".into(),
-            Err(_) => "refused".into(),
+        match choose(&url.parse().unwrap(), environment).map(|variable| variable.proxy) {
+            Some(Some(proxy)) => format!("{} {}:{}", proxy.protocol(), proxy.host(), proxy.port()),
+            Some(None) => "refused".into(),
+            None => "direct".into(),
         }
     }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use hunkmail_sources::{RawMail, Sink, mbox};
 
 use crate::error::{Error, Result};
-use crate::files::{hidden_beside, put_in_place, remove_if_there};
+use crate::folder::files::{hidden_beside, put_in_place, remove_if_there};
 
 /// `2024-June.txt.kept` for `2024-June.txt`, and for `2024-June.txt.gz` too.
 pub fn path_for(folder: &Path, name: &str) -> PathBuf {
@@ -17,22 +17,22 @@ pub fn path_for(folder: &Path, name: &str) -> PathBuf {
 }
 
 /// The next state of such a file.
-pub struct Draft<'a> {
+pub struct RemovedMail<'a> {
     path: &'a Path,
     hidden: PathBuf,
     file: File,
 }
 
-impl<'a> Draft<'a> {
-    pub fn empty(path: &'a Path) -> Result<Draft<'a>> {
+impl<'a> RemovedMail<'a> {
+    pub fn empty(path: &'a Path) -> Result<RemovedMail<'a>> {
         let hidden = hidden_beside(path, "part");
         let file = File::create(&hidden).map_err(Error::at(&hidden))?;
-        Ok(Draft { path, hidden, file })
+        Ok(RemovedMail { path, hidden, file })
     }
 
     /// With the mail that is kept already.
-    pub fn continuing(path: &'a Path) -> Result<Draft<'a>> {
-        let mut draft = Draft::empty(path)?;
+    pub fn continuing(path: &'a Path) -> Result<RemovedMail<'a>> {
+        let mut draft = RemovedMail::empty(path)?;
         if path.exists() {
             let mut old = File::open(path).map_err(Error::at(path))?;
             io::copy(&mut old, &mut draft.file).map_err(Error::at(path))?;

@@ -6,11 +6,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::files::hidden_beside;
-use crate::state::Version;
+use crate::folder::files::hidden_beside;
+use crate::folder::state::Validators;
 
 /// Two hidden files: the bytes so far, and the version that they are of.
-pub struct Partial {
+pub struct PartialFile {
     pub path: PathBuf,
     validator_path: PathBuf,
 }
@@ -23,9 +23,9 @@ pub struct Resumption {
     pub validator: String,
 }
 
-impl Partial {
-    pub fn of(destination: &Path) -> Partial {
-        Partial {
+impl PartialFile {
+    pub fn of(destination: &Path) -> PartialFile {
+        PartialFile {
             path: hidden_beside(destination, "part"),
             validator_path: hidden_beside(destination, "part-version"),
         }
@@ -41,20 +41,20 @@ impl Partial {
     }
 
     /// Drops any earlier bytes, and notes which version the coming ones are of.
-    pub fn start_afresh(&self, version: &Version) -> Result<()> {
+    pub fn start_afresh(&self, version: &Validators) -> Result<()> {
         self.discard();
         File::create(&self.path).map_err(Error::at(&self.path))?;
         self.note(version)
     }
 
     /// As `start_afresh`, for a version that begins with all the bytes of a file.
-    pub fn start_with(&self, file: &Path, version: &Version) -> Result<()> {
+    pub fn start_with(&self, file: &Path, version: &Validators) -> Result<()> {
         self.discard();
         fs::copy(file, &self.path).map_err(Error::at(&self.path))?;
         self.note(version)
     }
 
-    fn note(&self, version: &Version) -> Result<()> {
+    fn note(&self, version: &Validators) -> Result<()> {
         let Some(validator) = version.strong_validator() else {
             return Ok(());
         };

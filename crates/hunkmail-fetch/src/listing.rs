@@ -2,27 +2,27 @@
 
 use url::Url;
 
-use crate::month::{Month, Period};
+use crate::month::{Month, MonthRange};
 
 const MAX_NAME_BYTES: usize = 120;
 /// For a file whose URL has no usable name.
 const ANY_NAME: &str = "mail.mbox";
 
 /// What there is to keep up to date.
-pub enum Items {
-    Volumes(Vec<Volume>),
-    Inbox(Clones),
+pub enum Listing {
+    Files(Vec<MailFile>),
+    Inbox(RemoteInbox),
 }
 
 /// One file of mail.
 #[derive(Clone)]
-pub struct Volume {
+pub struct MailFile {
     /// Made in this crate, or passed by [`is_safe_name`].
     pub name: String,
     pub url: Url,
-    pub nature: Nature,
+    pub endpoint: Endpoint,
     /// The months that it covers, where they are known.
-    pub period: Option<Period>,
+    pub period: Option<MonthRange>,
     /// How many mails the server says it has.
     pub announced: Option<u64>,
     /// It is asked for in every run, however old it is.
@@ -31,9 +31,9 @@ pub struct Volume {
     pub prefers_unpacked: bool,
 }
 
-/// How a server comes by a volume.
+/// How a server comes by a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Nature {
+pub enum Endpoint {
     /// It lies on the server's disk, and has mail.
     File,
     /// It is written for each request, and may have no mail.
@@ -45,14 +45,14 @@ pub enum Nature {
 }
 
 /// The git repositories of a public-inbox.
-pub struct Clones {
+pub struct RemoteInbox {
     pub url: Url,
     /// The folder inside the mirror that holds them all.
     pub name: &'static str,
-    pub repositories: Vec<Repository>,
+    pub repositories: Vec<RemoteRepository>,
 }
 
-pub struct Repository {
+pub struct RemoteRepository {
     /// Its path inside the mirror.
     pub name: String,
     pub url: Url,
@@ -60,12 +60,12 @@ pub struct Repository {
     pub fingerprint: Option<String>,
 }
 
-impl Volume {
-    pub fn new(name: &str, url: Url, nature: Nature) -> Volume {
-        Volume {
+impl MailFile {
+    pub fn new(name: &str, url: Url, endpoint: Endpoint) -> MailFile {
+        MailFile {
             name: name.into(),
             url,
-            nature,
+            endpoint,
             period: None,
             announced: None,
             is_watched: false,
@@ -73,34 +73,34 @@ impl Volume {
         }
     }
 
-    pub fn monthly(month: Month, ending: &str, url: Url, nature: Nature) -> Volume {
-        Volume {
+    pub fn monthly(month: Month, ending: &str, url: Url, endpoint: Endpoint) -> MailFile {
+        MailFile {
             period: Some(month.into()),
-            ..Volume::new(&format!("{month}.{ending}"), url, nature)
+            ..MailFile::new(&format!("{month}.{ending}"), url, endpoint)
         }
     }
 
     /// The URL taken as a link to one file of mail.
-    pub fn direct(url: &Url) -> Volume {
+    pub fn direct(url: &Url) -> MailFile {
         let name = file_name(url).unwrap_or(ANY_NAME);
-        Volume::new(name, url.clone(), Nature::File)
+        MailFile::new(name, url.clone(), Endpoint::File)
     }
 
     /// The name that the same mail has when it is packed, or unpacked.
-    pub fn twin_name(&self) -> String {
+    pub fn other_name(&self) -> String {
         match self.name.strip_suffix(".gz") {
             Some(unpacked) => unpacked.into(),
             None => format!("{}.gz", self.name),
         }
     }
 
-    /// The volume to try before this one.
-    pub fn preferred(&self) -> Option<Volume> {
+    /// The file to try before this one.
+    pub fn preferred(&self) -> Option<MailFile> {
         if !self.prefers_unpacked {
             return None;
         }
         let name = self.name.strip_suffix(".gz")?;
-        Some(Volume {
+        Some(MailFile {
             name: name.into(),
             url: self.url.join(name).ok()?,
             ..self.clone()
