@@ -8,8 +8,6 @@ use hunkmail_facts::people::Mailmap;
 use hunkmail_recover::{Certainty, Passage, RecoveredFile, RecoveredLine};
 use serde::Serialize;
 
-use crate::label;
-
 /// One line of a file, or one gap in it.
 #[derive(Serialize)]
 pub struct PassageJson<'a> {
@@ -69,7 +67,7 @@ pub fn text<'a>(file: &'a RecoveredFile, line: &RecoveredLine) -> Cow<'a, str> {
 /// What stands in the place of lines that no mail shows.
 pub fn gap(count: Option<u64>) -> String {
     match count {
-        Some(count) => format!("[... {} ...]", label::count(count, "unknown line")),
+        Some(count) => format!("[... {} ...]", hunkmail_words::count(count, "unknown line")),
         None => "[... any further lines are unknown ...]".into(),
     }
 }

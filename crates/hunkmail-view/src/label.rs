@@ -3,6 +3,7 @@
 use hunkmail_parse::{Date, File, Kind, Record, Revision, Standing, Status};
 use hunkmail_query::{Side, State};
 use hunkmail_review::{Evidence, Ground, Posting};
+use hunkmail_words::{count, first_few};
 
 /// As many digits of a hash as Linux's commit messages give.
 pub const SHORT_HASH_DIGITS: usize = 12;
@@ -136,14 +137,6 @@ pub fn file_remarks(file: &File) -> Vec<String> {
     remarks
 }
 
-/// `1 file` or `2 files`.
-pub fn count(number: impl ToString, noun: &str) -> String {
-    match number.to_string().as_str() {
-        "1" => format!("1 {noun}"),
-        number => format!("{number} {noun}s"),
-    }
-}
-
 /// git's last line of a diffstat.
 pub fn totals(record: &Record) -> String {
     let (added, removed) = record.line_counts();
@@ -158,12 +151,12 @@ pub fn totals(record: &Record) -> String {
 /// `v2: 3 patches with a cover letter, missing 2/3`.
 pub fn posting(posting: &Posting) -> String {
     let Posting { version, total, .. } = posting;
-    let noun = if *total == 1 { "patch" } else { "patches" };
+    let patches = count(total, "patch");
     let cover = match posting.cover_letter() {
         Some(_) => " with a cover letter",
         None => "",
     };
-    let mut label = format!("v{version}: {total} {noun}{cover}, ");
+    let mut label = format!("v{version}: {patches}{cover}, ");
     if !posting.resent.is_empty() {
         label += &format!("{} sent again, ", parts(&posting.resent, *total));
     }
@@ -175,15 +168,8 @@ pub fn posting(posting: &Posting) -> String {
 
 /// `2/7, 5/7`.
 fn parts(numbers: &[u32], total: u32) -> String {
-    let named: Vec<String> = numbers
-        .iter()
-        .take(MAX_NAMED_PARTS)
-        .map(|number| format!("{number}/{total}"))
-        .collect();
-    match numbers.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
-    }
+    let named = numbers.iter().map(|number| format!("{number}/{total}"));
+    first_few(named, MAX_NAMED_PARTS)
 }
 
 /// The names of the states that a patch is in.

@@ -4,28 +4,19 @@
 //! This crate is internal to hunkmail, and its API may change in any release.
 
 pub mod blame;
-mod capped;
-mod columns;
-mod folding;
-mod harmless;
+mod diff;
+mod escape;
 pub mod json;
 pub mod label;
-mod paint;
-mod patience;
 mod places;
-mod range_diff_json;
+mod prose;
 pub mod series;
-mod spans;
-mod syntax;
-mod words;
 
-pub use capped::CappedBuffer;
-pub use columns::side_by_side;
-pub use folding::{Passage, Voice, passages};
-pub use harmless::{harmless, harmless_markup};
-pub use paint::{Marks, PaintedLine, Painter, paint_file};
-pub use patience::Patience;
+pub use diff::{
+    LineSpan, Marks, PaintLimits, PaintedLine, Painter, SyntaxToken, excerpt, load_grammars,
+    marked_spans, paint_file, side_by_side,
+};
+pub use escape::{escape_controls, escape_controls_in_markup};
+pub use json::{CappedBuffer, RangeDiffJson};
 pub use places::{LeadingPlaces, is_same_file, leading_places, listed_places};
-pub use range_diff_json::RangeDiffJson;
-pub use spans::{Span, excerpt, marked_spans};
-pub use syntax::{Token, load_grammars};
+pub use prose::{ProsePassage, Voice, passages};

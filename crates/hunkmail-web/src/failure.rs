@@ -9,7 +9,7 @@ use hunkmail_engine::Error as EngineError;
 use hunkmail_index::Error as IndexError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
-use hunkmail_view::{harmless, json};
+use hunkmail_view::{escape_controls, json};
 
 pub enum Failure {
     Query(QueryError),
@@ -18,7 +18,7 @@ pub enum Failure {
     NotFound(String),
     Ambiguous(Vec<Record>),
     AmbiguousPath(Vec<String>),
-    SeveralRepositories(Vec<Repository>),
+    SeveralRepositories(Vec<RepositoryChoice>),
     Refused(String),
     TimedOut,
     Busy,
@@ -27,7 +27,7 @@ pub enum Failure {
 }
 
 /// One of the repositories that have a path.
-pub struct Repository {
+pub struct RepositoryChoice {
     /// The value of `repository` that picks it.
     pub name: String,
     pub commits: usize,
@@ -36,7 +36,11 @@ pub struct Repository {
 impl Failure {
     /// Tells the operator the cause, on standard error.
     pub fn internal(cause: impl ToString) -> Failure {
-        let _ = writeln!(std::io::stderr(), "error: {}", harmless(&cause.to_string()));
+        let _ = writeln!(
+            std::io::stderr(),
+            "error: {}",
+            escape_controls(&cause.to_string())
+        );
         Failure::Internal
     }
 

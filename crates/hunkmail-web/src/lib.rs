@@ -3,24 +3,20 @@
 //! It runs no scripts and loads nothing from other hosts. This crate is internal to hunkmail, and
 //! its API may change in any release.
 //!
-//! `routes` gives each request a turn in one of the `lanes`, and hands it as a `Visit` to a function
-//! in `pages` or `api`. Those two share `lookup` and `counting`.
+//! `server` has the table of routes. It waits until `scheduling` has room for a request, and hands
+//! it to a function in `pages` or `api`. Those two share `lookup` and `counting`, so that a page and
+//! its JSON agree.
 
-mod address;
 mod api;
 mod counting;
 mod failure;
-mod frame;
-mod guard;
-mod lanes;
+mod links;
 mod lookup;
 mod pages;
-mod parameters;
-mod routes;
+mod request;
+mod scheduling;
 mod server;
 mod site;
-mod turn;
-mod visit;
 
-pub use address::PublicUrl;
+pub use links::site_url::PublicUrl;
 pub use server::serve;

@@ -6,22 +6,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 use hunkmail_index::Index;
 use hunkmail_recover::TimelineMemory;
 
-use crate::address::PublicUrl;
-use crate::counting::Counts;
-use crate::lanes::{Lane, Lanes, Slot};
-use crate::turn::Turn;
+use crate::counting::CountCache;
+use crate::links::site_url::PublicUrl;
+use crate::scheduling::scheduler::{Scheduler, TimeClass, TimeSlot};
+use crate::scheduling::timed_archive::TimedArchive;
 
 pub struct Site {
     pub address: SocketAddr,
     pub public_url: Option<PublicUrl>,
-    pub lanes: Lanes,
-    snapshot: Mutex<Arc<Snapshot>>,
+    pub scheduler: Scheduler,
+    cached: Mutex<Arc<CachedIndex>>,
 }
 
 /// One state of the index, with what is remembered about it.
-pub struct Snapshot {
+pub struct CachedIndex {
     pub index: Index,
-    pub counts: Counts,
+    pub counts: CountCache,
     pub timeline: TimelineMemory,
 }
 
@@ -31,17 +31,17 @@ impl Site {
         Site {
             address,
             public_url,
-            lanes: Lanes::new(cores),
-            snapshot: Mutex::new(Snapshot::of(index)),
+            scheduler: Scheduler::new(cores),
+            cached: Mutex::new(CachedIndex::of(index)),
         }
     }
 
     /// Counts the front page's figures, so that the first visitor does not wait for them.
     pub fn warm_up(&self) {
-        let snapshot = self.latest();
-        let turn = Turn::new(&snapshot.index, Slot::from_now(Lane::Medium));
+        let cached = self.latest();
+        let archive = TimedArchive::new(&cached.index, TimeSlot::from_now(TimeClass::Medium));
         // If this fails, the first request tries again and reports it.
-        let _ = snapshot.counts.overview(&turn);
+        let _ = cached.counts.overview(&archive);
     }
 
     /// What every link begins with.
@@ -53,22 +53,22 @@ impl Site {
     }
 
     /// If a newer index cannot be opened, the last good one goes on answering.
-    pub fn latest(&self) -> Arc<Snapshot> {
-        let mut snapshot = self.snapshot.lock().unwrap_or_else(PoisonError::into_inner);
-        if !snapshot.index.is_current()
-            && let Ok(index) = Index::open(snapshot.index.archive())
+    pub fn latest(&self) -> Arc<CachedIndex> {
+        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
+        if !cached.index.is_current()
+            && let Ok(index) = Index::open(cached.index.archive())
         {
-            *snapshot = Snapshot::of(index);
+            *cached = CachedIndex::of(index);
         }
-        snapshot.clone()
+        cached.clone()
     }
 }
 
-impl Snapshot {
-    fn of(index: Index) -> Arc<Snapshot> {
-        Arc::new(Snapshot {
+impl CachedIndex {
+    fn of(index: Index) -> Arc<CachedIndex> {
+        Arc::new(CachedIndex {
             index,
-            counts: Counts::default(),
+            counts: CountCache::default(),
             timeline: TimelineMemory::default(),
         })
     }

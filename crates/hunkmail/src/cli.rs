@@ -36,45 +36,45 @@ pub struct Cli {
 #[command(defer = true)]
 pub enum Command {
     /// Find commits, patches and mails, newest first, with the lines that match
-    Search(search::Arguments),
+    Search(search::SearchArguments),
     /// Show one commit, patch or mail, with its links and its diff
-    Show(show::Arguments),
+    Show(show::ShowArguments),
     /// List the commits that changed a file or folder, newest first
-    Log(log::Arguments),
+    Log(log::LogArguments),
     /// Print a file as it was at a commit, put together from the mail
-    Cat(cat::Arguments),
+    Cat(cat::CatArguments),
     /// Show each line of a file with the commit that last changed it
-    Blame(blame::Arguments),
+    Blame(blame::BlameArguments),
     /// Write a repository's history for `git fast-import`
-    Export(export::Arguments),
+    Export(export::ExportArguments),
     /// Show a record's discussion as a tree, with the versions of its series
-    Thread(thread::Arguments),
+    Thread(thread::ThreadArguments),
     /// Show the versions of a series, and each patch's state and reviews; or export it
-    Series(series::Arguments),
+    Series(series::SeriesArguments),
     /// Count records and changed lines; a commit that was announced twice counts once
-    Stats(stats::Arguments),
+    Stats(stats::StatsArguments),
     /// Browse and search the archive in a read-only web site
-    Serve(serve::Arguments),
+    Serve(serve::ServeArguments),
     /// Add sources, and index what is new in all sources
-    Index(index::Arguments),
+    Index(index::IndexArguments),
     /// Mirror a list's web archive under data/ and index it; with no URL, update every mirror
-    Fetch(fetch::Arguments),
+    Fetch(fetch::FetchArguments),
     /// Build a fresh index from all sources, then switch to it; searches go on meanwhile
-    Reindex(reindex::Arguments),
+    Reindex(reindex::ReindexArguments),
     /// Take sources off the list and drop their records; the files stay as they are
-    Forget(forget::Arguments),
+    Forget(forget::ForgetArguments),
     /// Take a writer out of the cluster, with the records that only it has sent
-    Retire(retire::Arguments),
+    Retire(retire::RetireArguments),
     /// Report the sources, the records of each dialect, and the warnings by kind
-    Status(status::Arguments),
+    Status(status::StatusArguments),
     /// Verify the index's checksums, and compare it with the sources
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     /// Print the records in some mail, each once, without an index
-    Parse(parse::Arguments),
+    Parse(parse::ParseArguments),
     /// Print a shell's completion script
-    Completions(completions::Arguments),
+    Completions(completions::CompletionsArguments),
     /// Write the manual pages
-    Man(man::Arguments),
+    Man(man::ManArguments),
 }
 
 impl Command {

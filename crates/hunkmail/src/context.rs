@@ -8,11 +8,11 @@ use clap::ValueHint;
 use directories::BaseDirs;
 use hunkmail_index::{Archive, Error, FORMAT, Index};
 
+use crate::arguments::writing::WriteOptions;
 use crate::signals;
 use crate::terminal::messages;
 use crate::terminal::options::DisplayOptions;
 use crate::terminal::output::Output;
-use crate::writing::WriteOptions;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]

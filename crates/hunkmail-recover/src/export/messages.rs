@@ -55,7 +55,7 @@ pub fn of_dropping(next: &Commit, dropped: &[&Difference]) -> String {
     let mut message = format!(
         "Leave out {} that the mail does not give at {name}\n\n\
         No mailed commit made this change.\n",
-        files(dropped.len())
+        hunkmail_words::count(dropped.len(), "file")
     );
     for (cause, paths) in by_cause {
         message += &format!("\nBecause {cause}:\n");
@@ -76,20 +76,13 @@ pub fn of_catching_up(next: &Commit, count: usize, early: usize) -> String {
         "Bring {} up to date for {name}\n\n\
         These changes are from commits that are missing, on another branch,\n\
         or not in this export, or the files were left out until now.\n",
-        files(count)
+        hunkmail_words::count(count, "file")
     );
     if early > 0 {
         message += &format!(
             "\nThe mail gives {} only as {name} left them,\nso its change to those is in here too.\n",
-            files(early)
+            hunkmail_words::count(early, "file")
         );
     }
     message + &format!("\nMail-Adjustment: before {name}\n")
-}
-
-fn files(count: usize) -> String {
-    match count {
-        1 => "1 file".into(),
-        _ => format!("{count} files"),
-    }
 }

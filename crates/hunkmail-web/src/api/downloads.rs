@@ -9,16 +9,16 @@ use hunkmail_view::blame;
 
 use super::{charset, public_mail};
 use crate::failure::Failure;
-use crate::lookup::versions::Discussion;
+use crate::lookup::versions::NamedThread;
 use crate::lookup::{files, versions};
-use crate::visit::{Answer, Visit};
+use crate::request::{HandlerResult, SiteRequest};
 
 const COMPRESSED: [&str; 8] = ["bz2", "gz", "tbz2", "tgz", "txz", "xz", "zip", "zst"];
 /// So much is unpacked in about a tenth of a second.
 const MAX_QUICK_OFFSET: u64 = 4 << 20;
 
-pub fn patch(visit: &Visit) -> Answer {
-    let record = resolve(&visit.turn.records, visit.reference)?;
+pub fn patch(request: &SiteRequest) -> HandlerResult {
+    let record = resolve(request.records, request.reference)?;
     let patch = record.to_patch().map_err(|reason| {
         Failure::Refused(format!("this gives no patch that applies: {reason}"))
     })?;
@@ -26,12 +26,12 @@ pub fn patch(visit: &Visit) -> Answer {
     Ok(plain_text(&disposition, charset::of_text(&patch), patch))
 }
 
-pub fn patches(visit: &Visit) -> Answer {
-    let discussion = Discussion::find(visit)?;
-    let series = discussion.series(visit)?;
-    let shown = versions::shown(visit, &series)?;
+pub fn patches(request: &SiteRequest) -> HandlerResult {
+    let discussion = NamedThread::find(request)?;
+    let series = discussion.series(request)?;
+    let shown = versions::shown(request, &series)?;
     let posting = &series.versions()[shown];
-    let patches = series.patches(&visit.turn.records, shown)?;
+    let patches = series.patches(request.records, shown)?;
     let bytes = versions::mailbox(posting, &patches)
         .map_err(|reason| Failure::Refused(format!("this version cannot be applied: {reason}")))?;
     let id = series.thread.records[posting.opening()].id;
@@ -39,13 +39,13 @@ pub fn patches(visit: &Visit) -> Answer {
     Ok(plain_text(&disposition, charset::of_text(&bytes), bytes))
 }
 
-pub fn mail(visit: &Visit) -> Answer {
-    let record = resolve(&visit.turn.records, visit.reference)?;
+pub fn mail(request: &SiteRequest) -> HandlerResult {
+    let record = resolve(request.records, request.reference)?;
     if record.sources.first().is_some_and(is_slow_to_reach) {
-        visit.turn.require_longest()?;
+        request.archive.require_longest()?;
     }
     let disposition = format!("inline; filename=\"{}.eml\"", record.id);
-    let mail = visit.snapshot.index.raw_mails(&[record]).remove(0)?;
+    let mail = request.cached.index.raw_mails(&[record]).remove(0)?;
     let mail = public_mail::without_private_headers(&mail);
     Ok(plain_text(&disposition, charset::of_mail(&mail), mail))
 }
@@ -57,8 +57,8 @@ fn is_slow_to_reach(source: &Source) -> bool {
     is_compressed && (source.offset > MAX_QUICK_OFFSET || source.member.is_some())
 }
 
-pub fn file(visit: &Visit) -> Answer {
-    let bytes = blame::with_gaps_marked(&files::vouched_content(visit)?);
+pub fn file(request: &SiteRequest) -> HandlerResult {
+    let bytes = blame::with_gaps_marked(&files::content_for_program(request)?);
     Ok(plain_text("inline", charset::of_text(&bytes), bytes))
 }
 

@@ -17,9 +17,9 @@ use crate::counting::Figure;
 use crate::failure::Failure;
 use crate::lookup::hits::{self, PageOfHits};
 use crate::lookup::person::{Latest, Profile};
-use crate::lookup::versions::Discussion;
+use crate::lookup::versions::NamedThread;
 use crate::lookup::{files, versions};
-use crate::visit::{Answer, Visit};
+use crate::request::{HandlerResult, SiteRequest};
 
 /// An answer is held in memory until it is sent.
 const MAX_LINES_MIB: usize = 64;
@@ -49,28 +49,28 @@ struct HintJson {
 }
 
 /// One value a line.
-struct Lines(CappedBuffer);
+struct JsonLines(CappedBuffer);
 
-pub fn search(visit: &Visit) -> Answer {
-    let query = visit.turn.query(&visit.frame.q)?;
-    let mut lines = Lines::new();
-    for record in &PageOfHits::find(visit, &query)?.records {
-        let repeat_of = first_announcement(&visit.turn.records, record)?;
+pub fn search(request: &SiteRequest) -> HandlerResult {
+    let query = request.archive.query(&request.frame.q)?;
+    let mut lines = JsonLines::new();
+    for record in &PageOfHits::find(request, &query)?.records {
+        let repeat_of = first_announcement(request.records, record)?;
         lines.push(&RecordJson::hit(record, &query, repeat_of).without_local_paths())?;
     }
     lines.finish()
 }
 
 /// It is apart from the hits, since an empty result has no line to put it in.
-pub fn advice(visit: &Visit) -> Answer {
-    let query = visit.turn.query(&visit.frame.q)?;
-    let first_hit = visit.turn.records.collect(&Search {
+pub fn advice(request: &SiteRequest) -> HandlerResult {
+    let query = request.archive.query(&request.frame.q)?;
+    let first_hit = request.records.collect(&Search {
         limit: Some(1),
         detail: Detail::Head,
-        ..visit.turn.search(&query)
+        ..request.archive.search(&query)
     })?;
     let has_hits = !first_hit.is_empty();
-    let hints = hits::advice(visit.turn, &query, has_hits);
+    let hints = hits::advice(request.archive, &query, has_hits);
     one(&AdviceJson {
         query: query.to_string(),
         has_hits,
@@ -87,18 +87,18 @@ fn hint_json(Hint { reason, remedy }: Hint) -> HintJson {
     HintJson { reason, q, id }
 }
 
-pub fn record(visit: &Visit) -> Answer {
-    let records = &visit.turn.records;
-    let record = resolve(records, visit.reference)?;
+pub fn record(request: &SiteRequest) -> HandlerResult {
+    let records = request.records;
+    let record = resolve(records, request.reference)?;
     let links = links(records, &record)?;
     let evidence = evidence(records, &record)?;
     let json = RecordJson::linked(&record, &links).with_evidence(&evidence);
     one(&json.without_local_paths())
 }
 
-pub fn thread(visit: &Visit) -> Answer {
-    let thread = Discussion::find(visit)?.thread;
-    let mut lines = Lines::new();
+pub fn thread(request: &SiteRequest) -> HandlerResult {
+    let thread = NamedThread::find(request)?.thread;
+    let mut lines = JsonLines::new();
     for entry in &thread.entries {
         if let Some(position) = entry.record {
             lines.push(&EntryJson {
@@ -110,22 +110,22 @@ pub fn thread(visit: &Visit) -> Answer {
     lines.finish()
 }
 
-pub fn series(visit: &Visit) -> Answer {
-    let discussion = Discussion::find(visit)?;
-    let series = discussion.series(visit)?;
-    let shown = versions::shown(visit, &series)?;
-    let patches = series.patches(&visit.turn.records, shown)?;
+pub fn series(request: &SiteRequest) -> HandlerResult {
+    let discussion = NamedThread::find(request)?;
+    let series = discussion.series(request)?;
+    let shown = versions::shown(request, &series)?;
+    let patches = series.patches(request.records, shown)?;
     one(&SeriesJson::new(&series, shown, &patches).without_local_paths())
 }
 
-pub fn compare(visit: &Visit) -> Answer {
-    let discussion = Discussion::find(visit)?;
-    let series = discussion.series(visit)?;
-    let compared = versions::compared(visit, &series)?;
+pub fn compare(request: &SiteRequest) -> HandlerResult {
+    let discussion = NamedThread::find(request)?;
+    let series = discussion.series(request)?;
+    let compared = versions::compared(request, &series)?;
     let [old, new] = [compared.old, compared.new].map(|index| &series.versions()[index]);
     for posting in [old, new] {
         // A part that the archive lacks would pass for dropped or added.
-        if !posting.is_complete() && !visit.parameters.flag("partial")? {
+        if !posting.is_complete() && !request.parameters.flag("partial")? {
             let posting = label::posting(posting);
             return Err(Failure::Refused(format!(
                 "{posting}; partial=1 compares what there is"
@@ -134,22 +134,22 @@ pub fn compare(visit: &Visit) -> Answer {
     }
     let old_patches = series.unreviewed_patches(compared.old);
     let new_patches = series.unreviewed_patches(compared.new);
-    let pairs = range_diff(&old_patches, &new_patches, Some(visit.turn.deadline))?;
+    let pairs = range_diff(&old_patches, &new_patches, Some(request.archive.deadline))?;
     one(&RangeDiffJson::new(old.version, new.version, &pairs))
 }
 
-pub fn blame(visit: &Visit) -> Answer {
-    let file = files::vouched_content(visit)?;
-    let mailmap = visit.turn.records.mailmap()?;
-    let mut lines = Lines::new();
+pub fn blame(request: &SiteRequest) -> HandlerResult {
+    let file = files::content_for_program(request)?;
+    let mailmap = request.records.mailmap()?;
+    let mut lines = JsonLines::new();
     for passage in &file.passages {
         lines.push(&PassageJson::new(&file, passage, mailmap))?;
     }
     lines.finish()
 }
 
-pub fn person(visit: &Visit) -> Answer {
-    let profile = Profile::find(visit)?;
+pub fn person(request: &SiteRequest) -> HandlerResult {
+    let profile = Profile::find(request)?;
     one(&PersonJson {
         name: &profile.name,
         addresses: &profile.addresses,
@@ -164,13 +164,13 @@ fn heads(latest: &Latest) -> Vec<RecordJson<'_>> {
     heads.map(RecordJson::without_local_paths).collect()
 }
 
-fn one(value: &impl Serialize) -> Answer {
+fn one(value: &impl Serialize) -> HandlerResult {
     Ok(([(CONTENT_TYPE, "application/json")], json::line(value)).into_response())
 }
 
-impl Lines {
-    fn new() -> Lines {
-        Lines(CappedBuffer::new(MAX_LINES_MIB << 20))
+impl JsonLines {
+    fn new() -> JsonLines {
+        JsonLines(CappedBuffer::new(MAX_LINES_MIB << 20))
     }
 
     fn push(&mut self, value: &impl Serialize) -> Result<(), Failure> {
@@ -182,7 +182,7 @@ impl Lines {
         })
     }
 
-    fn finish(self) -> Answer {
+    fn finish(self) -> HandlerResult {
         let headers = [(CONTENT_TYPE, "application/x-ndjson")];
         Ok((headers, self.0.into_bytes()).into_response())
     }

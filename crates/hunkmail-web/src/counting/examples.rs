@@ -7,7 +7,7 @@ use hunkmail_view::label;
 use super::facets::Facets;
 use super::terms;
 use crate::failure::Failure;
-use crate::turn::Turn;
+use crate::scheduling::timed_archive::TimedArchive;
 
 /// So many of the newest small changes are read for words and names.
 const SAMPLES: usize = 40;
@@ -20,10 +20,10 @@ pub struct Example {
     pub meaning: &'static str,
 }
 
-pub fn examples(turn: &Turn, facets: &Facets) -> Result<Vec<Example>, Failure> {
-    let samples = turn.newest("lines:1..200", SAMPLES, Detail::Whole)?;
-    let newest_commit = turn.newest("kind:commit", 1, Detail::Head)?.pop();
-    let has_states = turn.records.require_standings().is_ok();
+pub fn examples(archive: &TimedArchive, facets: &Facets) -> Result<Vec<Example>, Failure> {
+    let samples = archive.newest("lines:1..200", SAMPLES, Detail::Whole)?;
+    let newest_commit = archive.newest("kind:commit", 1, Detail::Head)?.pop();
+    let has_states = archive.records.require_standings().is_ok();
     let ideas = [
         (
             samples.iter().find_map(word_of_title),
@@ -38,7 +38,7 @@ pub fn examples(turn: &Turn, facets: &Facets) -> Result<Vec<Example>, Failure> {
             "Small changes to this path",
         ),
         (
-            latest_year_of_busiest_author(turn, facets)?,
+            latest_year_of_busiest_author(archive, facets)?,
             "One person's work in a year",
         ),
         (
@@ -53,7 +53,7 @@ pub fn examples(turn: &Turn, facets: &Facets) -> Result<Vec<Example>, Failure> {
     let mut examples = Vec::new();
     for (q, meaning) in ideas {
         if let Some(q) = q
-            && !turn.newest(&q, 1, Detail::Head)?.is_empty()
+            && !archive.newest(&q, 1, Detail::Head)?.is_empty()
         {
             examples.push(Example { q, meaning });
         }
@@ -92,11 +92,14 @@ fn called_name(line: &str) -> Option<&str> {
         .filter(|name| (MIN_TELLING_BYTES..=MAX_NAME_BYTES).contains(&name.len()))
 }
 
-fn latest_year_of_busiest_author(turn: &Turn, facets: &Facets) -> Result<Option<String>, Failure> {
+fn latest_year_of_busiest_author(
+    archive: &TimedArchive,
+    facets: &Facets,
+) -> Result<Option<String>, Failure> {
     let Some(author) = facets.authors.first() else {
         return Ok(None);
     };
-    let newest = turn.newest(&author.term, 1, Detail::Head)?.pop();
+    let newest = archive.newest(&author.term, 1, Detail::Head)?.pop();
     let day = newest.map(|record| label::day(&record)).unwrap_or_default();
     match day.split_once('-') {
         Some((year, _)) if year.len() == "YYYY".len() => {

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use hunkmail_query::Query;
 use hunkmail_review::{Counting, Grouping, Tally};
 
-use super::periods::{Count, periods};
+use super::periods::{NamedCount, periods};
 use super::terms::Narrowing;
 use super::{folders, terms};
 use crate::failure::Failure;
-use crate::turn::Turn;
+use crate::scheduling::timed_archive::TimedArchive;
 
 const MAX_SHARES: usize = 8;
 const GROUPINGS: [Grouping; 4] = [
@@ -22,14 +22,14 @@ const GROUPINGS: [Grouping; 4] = [
 #[derive(Default)]
 pub struct Facets {
     pub hits: usize,
-    pub bars: Vec<Share>,
-    pub authors: Vec<Share>,
-    pub paths: Vec<Share>,
-    pub lists: Vec<Share>,
+    pub bars: Vec<Facet>,
+    pub authors: Vec<Facet>,
+    pub paths: Vec<Facet>,
+    pub lists: Vec<Facet>,
 }
 
 /// One period, author, path or list.
-pub struct Share {
+pub struct Facet {
     pub name: String,
     /// What narrows the query to it.
     pub term: String,
@@ -49,17 +49,17 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn count(turn: &Turn, name: &'static str, q: String) -> Result<Figure, Failure> {
-        let count = turn.count(&q)?;
+    pub fn count(archive: &TimedArchive, name: &'static str, q: String) -> Result<Figure, Failure> {
+        let count = archive.count(&q)?;
         Ok(Figure { name, q, count })
     }
 }
 
 impl Facets {
     /// `query` is what `text` was read as.
-    pub fn count(turn: &Turn, text: &str, query: &Query) -> Result<Facets, Failure> {
-        let search = turn.search(query);
-        let tally = Tally::of(&turn.records, &search, &GROUPINGS, Counting::Records)?;
+    pub fn count(archive: &TimedArchive, text: &str, query: &Query) -> Result<Facets, Failure> {
+        let search = archive.search(query);
+        let tally = Tally::of(&archive.records, &search, &GROUPINGS, Counting::Records)?;
         let Some(narrowing) = Narrowing::of(text, query) else {
             return Ok(Facets {
                 hits: tally.hits,
@@ -67,7 +67,7 @@ impl Facets {
             });
         };
         let periods = periods(&counts(&tally, Grouping::Month, usize::MAX));
-        let paths = path_counts(turn, &narrowing, &tally)?;
+        let paths = path_counts(archive, &narrowing, &tally)?;
         let authors = counts(&tally, Grouping::Author, MAX_SHARES);
         let lists = counts(&tally, Grouping::List, MAX_SHARES);
         Ok(Facets {
@@ -81,12 +81,12 @@ impl Facets {
 }
 
 /// Records without such a value are left out, since no term narrows a query to them.
-fn counts(tally: &Tally, grouping: Grouping, most: usize) -> Vec<Count> {
+fn counts(tally: &Tally, grouping: Grouping, most: usize) -> Vec<NamedCount> {
     let mut counts = Vec::new();
     for row in tally.top_rows(grouping, most.saturating_add(1)) {
         if let Some(name) = row.key.filter(|name| !name.is_empty()) {
             let records = row.records;
-            counts.push(Count { name, records });
+            counts.push(NamedCount { name, records });
         }
     }
     counts.truncate(most);
@@ -95,26 +95,34 @@ fn counts(tally: &Tally, grouping: Grouping, most: usize) -> Vec<Count> {
 
 /// The tally only suggests the paths. A path's term also finds renamed files, and picks the files
 /// for the query's line terms, so only the narrowed search knows its number.
-fn path_counts(turn: &Turn, narrowing: &Narrowing, tally: &Tally) -> Result<Vec<Count>, Failure> {
+fn path_counts(
+    archive: &TimedArchive,
+    narrowing: &Narrowing,
+    tally: &Tally,
+) -> Result<Vec<NamedCount>, Failure> {
     let by_path = counts(tally, Grouping::Path, usize::MAX);
     let mut counts = Vec::new();
     for path in folders::busiest(&by_path, MAX_SHARES) {
-        let records = turn.count(&narrowing.with(&terms::folder(path)))?;
+        let records = archive.count(&narrowing.with(&terms::folder(path)))?;
         if records > 0 {
             let name = path.into();
-            counts.push(Count { name, records });
+            counts.push(NamedCount { name, records });
         }
     }
     counts.sort_by_key(|count| Reverse(count.records));
     Ok(counts)
 }
 
-fn shares(counts: Vec<Count>, narrowing: &Narrowing, term_for: fn(&str) -> String) -> Vec<Share> {
+fn shares(
+    counts: Vec<NamedCount>,
+    narrowing: &Narrowing,
+    term_for: fn(&str) -> String,
+) -> Vec<Facet> {
     let most = counts.iter().map(|count| count.records).max().unwrap_or(0);
     let mut shares = Vec::new();
-    for Count { name, records } in counts {
+    for NamedCount { name, records } in counts {
         let term = term_for(&name);
-        shares.push(Share {
+        shares.push(Facet {
             q: narrowing.with(&term),
             term,
             name,

@@ -6,13 +6,13 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::periods::Count;
+use super::periods::NamedCount;
 
 /// A folder is opened if it has more than one in so many of the changes.
 const OPENED_FROM_ONE_IN: u64 = 4;
 
 /// The busiest first, a folder with its final slash. None lies in another.
-pub fn busiest(by_path: &[Count], most: usize) -> Vec<&str> {
+pub fn busiest(by_path: &[NamedCount], most: usize) -> Vec<&str> {
     let mut changes_in: HashMap<&str, u64> = HashMap::new();
     let mut all_changes = 0;
     for count in by_path {
@@ -45,7 +45,7 @@ mod tests {
 
     #[test]
     fn a_folder_with_most_of_the_changes_is_opened() {
-        let count = |(name, records): (&str, u64)| Count {
+        let count = |(name, records): (&str, u64)| NamedCount {
             name: name.into(),
             records,
         };

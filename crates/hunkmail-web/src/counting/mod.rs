@@ -1,13 +1,13 @@
 //! The numbers on the site. Each comes with a query, and is what `search --count` prints for it.
 
+mod cache;
 mod examples;
 mod facets;
 mod folders;
-mod memory;
 mod overview;
 mod periods;
 pub mod terms;
 
-pub use facets::{Facets, Figure, Share};
-pub use memory::Counts;
+pub use cache::CountCache;
+pub use facets::{Facet, Facets, Figure};
 pub use overview::Overview;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::examples::{Example, examples};
 use super::facets::{Facets, Figure};
 use crate::failure::Failure;
-use crate::turn::Turn;
+use crate::scheduling::timed_archive::TimedArchive;
 
 const KINDS: [(&str, &str); 3] = [
     ("commit", "kind:commit"),
@@ -21,15 +21,15 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn count(turn: &Turn) -> Result<Overview, Failure> {
-        let facets = Facets::count(turn, "", &turn.query("")?)?;
+    pub fn count(archive: &TimedArchive) -> Result<Overview, Failure> {
+        let facets = Facets::count(archive, "", &archive.query("")?)?;
         let mut kinds = Vec::new();
         for (name, q) in KINDS {
-            kinds.push(Figure::count(turn, name, q.into())?);
+            kinds.push(Figure::count(archive, name, q.into())?);
         }
         kinds.retain(|kind| kind.count > 0);
         Ok(Overview {
-            examples: examples(turn, &facets)?,
+            examples: examples(archive, &facets)?,
             facets: Arc::new(facets),
             kinds,
         })

@@ -13,7 +13,7 @@ const MAX_YEARS: i32 = 72;
 const YEARS: RangeInclusive<i32> = 0..=9999;
 
 /// The records of one period, author, path or list.
-pub struct Count {
+pub struct NamedCount {
     pub name: String,
     pub records: u64,
 }
@@ -47,7 +47,7 @@ impl fmt::Display for Month {
 }
 
 /// Every month or year from the first hit to the last, the empty ones too.
-pub fn periods(by_month: &[Count]) -> Vec<Count> {
+pub fn periods(by_month: &[NamedCount]) -> Vec<NamedCount> {
     let mut records_in = BTreeMap::new();
     for count in by_month {
         if let Some(month) = Month::read(&count.name) {
@@ -62,7 +62,7 @@ pub fn periods(by_month: &[Count]) -> Vec<Count> {
     let mut periods = Vec::new();
     if months_apart < MAX_MONTHS {
         for month in (first.0..=last.0).map(Month) {
-            periods.push(Count {
+            periods.push(NamedCount {
                 name: month.to_string(),
                 records: records_in.get(&month).copied().unwrap_or(0),
             });
@@ -72,7 +72,7 @@ pub fn periods(by_month: &[Count]) -> Vec<Count> {
 
     for year in first.year()..=last.year() {
         let months = records_in.range(Month::january(year)..Month::january(year + 1));
-        periods.push(Count {
+        periods.push(NamedCount {
             name: format!("{year:04}"),
             records: months.map(|(_, records)| records).sum(),
         });
@@ -100,7 +100,7 @@ mod tests {
             ),
             ("1901-12 2024-06", "1901=1 2024=1"),
         ] {
-            let one_record = |name: &str| Count {
+            let one_record = |name: &str| NamedCount {
                 name: name.into(),
                 records: 1,
             };

@@ -9,9 +9,9 @@ use hunkmail_recover::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::address::Address;
-use crate::failure::{Failure, Repository};
-use crate::visit::Visit;
+use crate::failure::{Failure, RepositoryChoice};
+use crate::links::site_url::SiteUrl;
+use crate::request::SiteRequest;
 
 /// Those that say which file is meant, and how sure it must be.
 pub const PARAMETERS: [&str; 5] = ["path", "at", "of", "repository", "guess"];
@@ -19,11 +19,11 @@ const FOLDER_MARK: &str = "folder-";
 
 /// With `of` a patch, the commits are those of the repository that takes the patches of its list.
 /// Any other repository's file of that name is another file.
-pub fn log(visit: &Visit) -> Result<FileLog, Failure> {
-    let records = &visit.turn.records;
-    let path = visit.parameters.required("path")?;
+pub fn log(request: &SiteRequest) -> Result<FileLog, Failure> {
+    let records = request.records;
+    let path = request.parameters.required("path")?;
     let log_of = |choice: Choice, only_proposals| {
-        let request = LogRequest {
+        let wanted = LogRequest {
             path,
             follow: true,
             filter: &[],
@@ -31,14 +31,14 @@ pub fn log(visit: &Visit) -> Result<FileLog, Failure> {
             choice,
             only_proposals,
         };
-        file_log(records, &request)
+        file_log(records, &wanted)
     };
-    if let Some(of) = visit.parameters.get("of") {
+    if let Some(of) = request.parameters.get("of") {
         let record = resolve(records, of)?;
         if record.kind != Kind::Commit {
             let any = Choice {
                 repository: None,
-                deadline: Some(visit.turn.deadline),
+                deadline: Some(request.archive.deadline),
             };
             if let Some(target) = target_of(records, &record)? {
                 let repository = Some(target.as_str());
@@ -50,37 +50,37 @@ pub fn log(visit: &Visit) -> Result<FileLog, Failure> {
             return Ok(log_of(any, true)?);
         }
     }
-    in_repository(visit, |choice| log_of(choice, false))
+    in_repository(request, |choice| log_of(choice, false))
 }
 
-fn standard(visit: &Visit) -> Result<Standard, Failure> {
-    match visit.parameters.flag("guess")? {
+fn standard(request: &SiteRequest) -> Result<Standard, Failure> {
+    match request.parameters.flag("guess")? {
         true => Ok(Standard::Guess),
         false => Ok(Standard::Strict),
     }
 }
 
-pub fn content(visit: &Visit) -> Result<RecoveredFile, Failure> {
-    let path = visit.parameters.required("path")?;
-    let at = visit.parameters.get("at");
-    let standard = standard(visit)?;
-    in_repository(visit, |choice| {
-        let request = FileRequest {
+pub fn content(request: &SiteRequest) -> Result<RecoveredFile, Failure> {
+    let path = request.parameters.required("path")?;
+    let at = request.parameters.get("at");
+    let standard = standard(request)?;
+    in_repository(request, |choice| {
+        let wanted = FileRequest {
             path,
             at,
             choice,
             standard,
-            memory: &visit.snapshot.timeline,
+            memory: &request.cached.timeline,
         };
-        recover_file(&visit.turn.records, &request)
+        recover_file(request.records, &wanted)
     })
 }
 
 /// A program sees no warning beside a file, so it gets one that is not known only on request.
-pub fn vouched_content(visit: &Visit) -> Result<RecoveredFile, Failure> {
-    let file = content(visit)?;
-    match file.certainty.shortfall(standard(visit)?) {
-        Some(cause) if !visit.parameters.flag("partial")? => Err(Failure::Refused(format!(
+pub fn content_for_program(request: &SiteRequest) -> Result<RecoveredFile, Failure> {
+    let file = content(request)?;
+    match file.certainty.shortfall(standard(request)?) {
+        Some(cause) if !request.parameters.flag("partial")? => Err(Failure::Refused(format!(
             "{} is not known at {}: {cause}; partial=1 gives the lines that are, and guess=1 adds unproven ones",
             file.path, file.commit
         ))),
@@ -89,10 +89,10 @@ pub fn vouched_content(visit: &Visit) -> Result<RecoveredFile, Failure> {
 }
 
 /// Another page about the same path, commit and repository.
-pub fn address(visit: &Visit, route: &str) -> Address {
-    let mut address = visit.frame.address(route);
+pub fn address(request: &SiteRequest, route: &str) -> SiteUrl {
+    let mut address = request.frame.address(route);
     for name in PARAMETERS {
-        address = address.with(name, visit.parameters.text(name));
+        address = address.with(name, request.parameters.text(name));
     }
     address
 }
@@ -107,21 +107,21 @@ pub fn public_name(repository: &str) -> String {
 
 /// `of` names one of the repository's commits, and `repository` its public name.
 fn in_repository<T>(
-    visit: &Visit,
+    request: &SiteRequest,
     work: impl Fn(Choice) -> Result<T, HistoryError>,
 ) -> Result<T, Failure> {
-    let (records, deadline) = (&visit.turn.records, Some(visit.turn.deadline));
+    let (records, deadline) = (request.records, Some(request.archive.deadline));
     let within = |repository: Option<&str>| {
         work(Choice {
             repository,
             deadline,
         })
     };
-    if let Some(commit) = visit.parameters.get("of") {
+    if let Some(commit) = request.parameters.get("of") {
         let repository = repository_of(records, &resolve(records, commit)?)?;
         return Ok(within(Some(&repository))?);
     }
-    let asked = visit.parameters.get("repository");
+    let asked = request.parameters.get("repository");
     let repositories = match within(asked.filter(|name| !name.starts_with(FOLDER_MARK))) {
         Err(HistoryError::SeveralRepositories(repositories)) => repositories,
         answer => return Ok(answer?),
@@ -132,7 +132,7 @@ fn in_repository<T>(
         if asked == Some(&name) {
             return Ok(within(Some(&own_name))?);
         }
-        choices.push(Repository { name, commits });
+        choices.push(RepositoryChoice { name, commits });
     }
     Err(Failure::SeveralRepositories(choices))
 }

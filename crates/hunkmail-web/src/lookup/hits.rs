@@ -10,15 +10,15 @@ use hunkmail_query::Query;
 use hunkmail_review::{Hint, advice_on_hits, advice_on_no_hits};
 
 use crate::failure::Failure;
-use crate::turn::Turn;
-use crate::visit::Visit;
+use crate::request::SiteRequest;
+use crate::scheduling::timed_archive::TimedArchive;
 
 const DEFAULT_PAGE_SIZE: usize = 20;
 const MAX_PAGE_SIZE: usize = 200;
 /// Every hit before a page has to be found again, so later pages cost more.
 pub const MAX_OFFSET: usize = 10_000;
 /// How long the searches that explain an empty result may take together.
-const PATIENCE: Duration = Duration::from_millis(600);
+const ADVICE_TIME: Duration = Duration::from_millis(600);
 
 pub struct PageOfHits {
     pub records: Vec<Record>,
@@ -28,28 +28,28 @@ pub struct PageOfHits {
 }
 
 impl PageOfHits {
-    pub fn find(visit: &Visit, query: &Query) -> Result<PageOfHits, Failure> {
-        let offset = visit.parameters.offset()?;
+    pub fn find(request: &SiteRequest, query: &Query) -> Result<PageOfHits, Failure> {
+        let offset = request.parameters.offset()?;
         if offset > MAX_OFFSET {
             return Err(Failure::Refused(format!(
                 "only the first {MAX_OFFSET} hits can be paged through; narrow the dates"
             )));
         }
-        let size = match visit.parameters.number("limit")? {
+        let size = match request.parameters.number("limit")? {
             None => DEFAULT_PAGE_SIZE,
             // As on the command line, 0 asks for as many as there can be.
             Some(0) => MAX_PAGE_SIZE,
             Some(limit) => limit.min(MAX_PAGE_SIZE),
         };
         let search = Search {
-            sort: visit.parameters.order()?.sort(),
+            sort: request.parameters.order()?.sort(),
             // One more hit tells whether there is another page.
             limit: Some(offset + size + 1),
-            ..visit.turn.search(query)
+            ..request.archive.search(query)
         };
         let mut to_skip = offset;
         let mut records = Vec::new();
-        visit.turn.records.search(&search, identity, |record| {
+        request.records.search(&search, identity, |record| {
             if to_skip > 0 {
                 to_skip -= 1;
             } else {
@@ -68,11 +68,11 @@ impl PageOfHits {
     }
 }
 
-pub fn advice(turn: &Turn, query: &Query, has_hits: bool) -> Vec<Hint> {
+pub fn advice(archive: &TimedArchive, query: &Query, has_hits: bool) -> Vec<Hint> {
     if has_hits {
         return advice_on_hits(query);
     }
-    let time_left = turn.deadline.saturating_duration_since(Instant::now());
-    let deadline = Instant::now() + PATIENCE.min(time_left / 2);
-    advice_on_no_hits(&turn.records, query, deadline)
+    let time_left = archive.deadline.saturating_duration_since(Instant::now());
+    let deadline = Instant::now() + ADVICE_TIME.min(time_left / 2);
+    advice_on_no_hits(&archive.records, query, deadline)
 }

@@ -5,8 +5,8 @@ use hunkmail_parse::{Person, Record};
 
 use crate::counting::{Figure, terms};
 use crate::failure::Failure;
-use crate::turn::Turn;
-use crate::visit::Visit;
+use crate::request::SiteRequest;
+use crate::scheduling::timed_archive::TimedArchive;
 
 const LATEST: usize = 10;
 /// They all go into one regex.
@@ -29,32 +29,32 @@ pub struct Latest {
 }
 
 impl Profile {
-    pub fn find(visit: &Visit) -> Result<Profile, Failure> {
-        let turn = visit.turn;
-        let name = &usual_name(turn, visit.parameters.required("name")?)?;
+    pub fn find(request: &SiteRequest) -> Result<Profile, Failure> {
+        let archive = request.archive;
+        let name = &usual_name(archive, request.parameters.required("name")?)?;
         let by = terms::person(name);
-        let addresses = own_addresses(turn, name)?;
+        let addresses = own_addresses(archive, name)?;
         let mut figures = Vec::new();
         for (name, term) in [
             ("commits", "kind:commit"),
             ("patches", "kind:patch"),
             ("other mails", "kind:mail"),
         ] {
-            figures.push(Figure::count(turn, name, format!("{by} {term}"))?);
+            figures.push(Figure::count(archive, name, format!("{by} {term}"))?);
         }
         let mut reviews = None;
-        if turn.records.require_standings().is_ok() {
+        if archive.records.require_standings().is_ok() {
             for (name, term) in [
                 ("applied", "is:applied"),
                 ("unanswered", terms::AWAITS_ANSWER),
             ] {
-                figures.push(Figure::count(turn, name, format!("{by} {term}"))?);
+                figures.push(Figure::count(archive, name, format!("{by} {term}"))?);
             }
             let mut names = vec![name.as_str()];
             names.extend(addresses.iter().map(String::as_str));
             let reviewer = terms::reviewer(&names);
-            figures.push(Figure::count(turn, "reviewed", reviewer.clone())?);
-            reviews = Some(Latest::find(turn, reviewer)?);
+            figures.push(Figure::count(archive, "reviewed", reviewer.clone())?);
+            reviews = Some(Latest::find(archive, reviewer)?);
         }
         if figures.iter().all(|figure| figure.count == 0) {
             let message = format!("nobody in the archive goes by the name {name}");
@@ -64,25 +64,25 @@ impl Profile {
             name: name.into(),
             addresses,
             figures,
-            changes: Latest::find(turn, format!("{by} NOT kind:mail"))?,
+            changes: Latest::find(archive, format!("{by} NOT kind:mail"))?,
             reviews,
         })
     }
 }
 
 impl Latest {
-    fn find(turn: &Turn, q: String) -> Result<Latest, Failure> {
-        let records = turn.newest(&q, LATEST, Detail::Head)?;
+    fn find(archive: &TimedArchive, q: String) -> Result<Latest, Failure> {
+        let records = archive.newest(&q, LATEST, Detail::Head)?;
         Ok(Latest { q, records })
     }
 }
 
 /// `ada lind` and `Ada Lind (Lamp Ltd)` would find some reviews, and none of what she sent.
-fn usual_name(turn: &Turn, given: &str) -> Result<String, Failure> {
-    let any_hit = |q: String| turn.newest(&q, 1, Detail::Head);
+fn usual_name(archive: &TimedArchive, given: &str) -> Result<String, Failure> {
+    let any_hit = |q: String| archive.newest(&q, 1, Detail::Head);
     if any_hit(terms::person(given))?.is_empty()
         && let Some(record) = any_hit(terms::author(given))?.pop()
-        && let Some(name) = turn.records.people()?.name(&record.author)
+        && let Some(name) = archive.records.people()?.name(&record.author)
     {
         return Ok(name.into());
     }
@@ -90,18 +90,18 @@ fn usual_name(turn: &Turn, given: &str) -> Result<String, Failure> {
 }
 
 /// A trailer may spell their name in another way, but has one of these.
-fn own_addresses(turn: &Turn, name: &str) -> Result<Vec<String>, Failure> {
-    let query = turn.query(&terms::person(name))?;
-    let request = TotalsRequest {
+fn own_addresses(archive: &TimedArchive, name: &str) -> Result<Vec<String>, Failure> {
+    let query = archive.query(&terms::person(name))?;
+    let wanted = TotalsRequest {
         by_author: true,
         ..TotalsRequest::default()
     };
-    let totals = turn.records.totals(&turn.search(&query), request)?;
+    let totals = archive.records.totals(&archive.search(&query), wanted)?;
     let mut spellings = totals.unwrap_or_default().by_author;
     spellings
         .sort_by(|(a, in_a), (b, in_b)| (in_b.records, &a.email).cmp(&(in_a.records, &b.email)));
 
-    let people = turn.records.people()?;
+    let people = archive.records.people()?;
     let mut addresses = Vec::new();
     for (spelling, _) in spellings {
         let mut nameless = Person::default();

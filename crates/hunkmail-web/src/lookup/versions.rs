@@ -6,9 +6,9 @@ use hunkmail_review::{Patch, Posting, Series, Thread};
 use hunkmail_view::label;
 
 use crate::failure::Failure;
-use crate::visit::Visit;
+use crate::request::SiteRequest;
 
-pub struct Discussion {
+pub struct NamedThread {
     /// The record that was named.
     pub record: Record,
     pub thread: Thread,
@@ -20,15 +20,15 @@ pub struct Compared {
     pub new: usize,
 }
 
-impl Discussion {
-    pub fn find(visit: &Visit) -> Result<Discussion, Failure> {
-        let record = resolve_in_thread(&visit.turn.records, visit.reference)?;
-        let thread = Thread::around(&visit.turn.records, &record)?;
-        Ok(Discussion { record, thread })
+impl NamedThread {
+    pub fn find(request: &SiteRequest) -> Result<NamedThread, Failure> {
+        let record = resolve_in_thread(request.records, request.reference)?;
+        let thread = Thread::around(request.records, &record)?;
+        Ok(NamedThread { record, thread })
     }
 
-    pub fn series(&self, visit: &Visit) -> Result<Series<'_>, Failure> {
-        visit.turn.records.require_standings()?;
+    pub fn series(&self, request: &SiteRequest) -> Result<Series<'_>, Failure> {
+        request.records.require_standings()?;
         Series::of(&self.thread).ok_or_else(|| {
             let record = label::reference(&self.record);
             Failure::NotFound(format!("{record} is no patch and answers none"))
@@ -37,24 +37,24 @@ impl Discussion {
 }
 
 /// The index of the version that `version` names, or else of the record's own.
-pub fn shown(visit: &Visit, series: &Series) -> Result<usize, Failure> {
-    match visit.parameters.number("version")? {
+pub fn shown(request: &SiteRequest, series: &Series) -> Result<usize, Failure> {
+    match request.parameters.number("version")? {
         Some(number) => last_with(number, series.versions()),
         None => Ok(series.asked),
     }
 }
 
 /// Unless `new` and `old` say otherwise, the record's own version and the one before it.
-pub fn compared(visit: &Visit, series: &Series) -> Result<Compared, Failure> {
+pub fn compared(request: &SiteRequest, series: &Series) -> Result<Compared, Failure> {
     let versions = series.versions();
     if versions.len() < 2 {
         return Err(Failure::NotFound("the series has only one version".into()));
     }
-    let new = match visit.parameters.number("new")? {
+    let new = match request.parameters.number("new")? {
         Some(number) => last_with(number, versions)?,
         None => series.asked.max(1),
     };
-    let old = match visit.parameters.number("old")? {
+    let old = match request.parameters.number("old")? {
         Some(number) if number == versions[new].version as usize => {
             last_with(number, &versions[..new]).ok()
         }

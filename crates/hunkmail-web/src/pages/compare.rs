@@ -10,9 +10,9 @@ use hunkmail_view::series::title;
 use super::parts::diff::marker_class;
 use super::parts::markup::html;
 use super::parts::words;
-use crate::frame::Frame;
-use crate::lookup::versions::{self, Discussion};
-use crate::visit::{Answer, Visit};
+use crate::links::frame::Frame;
+use crate::lookup::versions::{self, NamedThread};
+use crate::request::{HandlerResult, SiteRequest};
 
 const PAGE_LINES: usize = 10_000;
 
@@ -20,39 +20,39 @@ const PAGE_LINES: usize = 10_000;
 #[template(path = "compare.html")]
 struct ComparePage<'a> {
     frame: &'a Frame,
-    visit: &'a Visit<'a>,
+    request: &'a SiteRequest<'a>,
     record: &'a Record,
     title: &'a str,
     /// The old one and the new one.
-    sides: [Side<'a>; 2],
+    sides: [ComparedSide<'a>; 2],
     /// Each once.
     version_numbers: Vec<u32>,
-    rows: Vec<Row<'a>>,
+    rows: Vec<PairView<'a>>,
 }
 
-struct Side<'a> {
+struct ComparedSide<'a> {
     /// As the address and the form have it.
     name: &'static str,
     posting: &'a Posting,
     opening: &'a Record,
 }
 
-struct Row<'a> {
+struct PairView<'a> {
     pair: &'a Pair<'a>,
     /// `None` if there is room for its lines.
     folded_lines: Option<usize>,
 }
 
-pub fn page(visit: &Visit) -> Answer {
-    let discussion = Discussion::find(visit)?;
-    let series = discussion.series(visit)?;
-    let compared = versions::compared(visit, &series)?;
+pub fn page(request: &SiteRequest) -> HandlerResult {
+    let discussion = NamedThread::find(request)?;
+    let series = discussion.series(request)?;
+    let compared = versions::compared(request, &series)?;
     let old = series.unreviewed_patches(compared.old);
     let new = series.unreviewed_patches(compared.new);
-    let pairs = range_diff(&old, &new, Some(visit.turn.deadline))?;
+    let pairs = range_diff(&old, &new, Some(request.archive.deadline))?;
     let side = |name, index: usize| {
         let posting = &series.versions()[index];
-        Side {
+        ComparedSide {
             name,
             posting,
             opening: &series.thread.records[posting.opening()],
@@ -62,8 +62,8 @@ pub fn page(visit: &Visit) -> Answer {
     version_numbers.sort_unstable();
     version_numbers.dedup();
     html(&ComparePage {
-        frame: visit.frame,
-        visit,
+        frame: request.frame,
+        request,
         record: &discussion.record,
         title: title(&series, &series.versions()[compared.new]),
         sides: [side("old", compared.old), side("new", compared.new)],
@@ -72,7 +72,7 @@ pub fn page(visit: &Visit) -> Answer {
     })
 }
 
-fn rows<'a>(pairs: &'a [Pair<'a>]) -> Vec<Row<'a>> {
+fn rows<'a>(pairs: &'a [Pair<'a>]) -> Vec<PairView<'a>> {
     let mut room = PAGE_LINES;
     let mut rows = Vec::new();
     for pair in pairs {
@@ -82,12 +82,12 @@ fn rows<'a>(pairs: &'a [Pair<'a>]) -> Vec<Row<'a>> {
             Some(left) => room = left,
             None => folded_lines = Some(lines),
         }
-        rows.push(Row { pair, folded_lines });
+        rows.push(PairView { pair, folded_lines });
     }
     rows
 }
 
-impl Row<'_> {
+impl PairView<'_> {
     fn fate(&self) -> &'static str {
         match self.pair.fate() {
             Fate::Unchanged => "unchanged",
@@ -118,8 +118,8 @@ impl ComparePage<'_> {
 
     fn as_json(&self) -> String {
         (self.frame.about("/api/compare/", self.record))
-            .with("old", self.visit.parameters.text("old"))
-            .with("new", self.visit.parameters.text("new"))
+            .with("old", self.request.parameters.text("old"))
+            .with("new", self.request.parameters.text("new"))
             .with("partial", "1")
             .finish()
     }

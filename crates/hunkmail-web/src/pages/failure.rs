@@ -7,9 +7,9 @@ use hunkmail_view::label;
 use super::parts::markup::html;
 use super::parts::words;
 use crate::failure::Failure;
-use crate::frame::Frame;
+use crate::links::frame::Frame;
+use crate::links::parameters::Parameters;
 use crate::lookup::files;
-use crate::parameters::Parameters;
 
 /// Of the records or paths that an ambiguous name may mean.
 const MAX_CHOICES: usize = 200;

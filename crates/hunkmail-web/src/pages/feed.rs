@@ -14,9 +14,9 @@ use hunkmail_view::{excerpt, label, leading_places};
 
 use super::parts::markup::render;
 use crate::failure::Failure;
-use crate::frame::Frame;
-use crate::turn::Turn;
-use crate::visit::{Answer, Visit};
+use crate::links::frame::Frame;
+use crate::request::{HandlerResult, SiteRequest};
+use crate::scheduling::timed_archive::TimedArchive;
 
 const MAX_ENTRIES: usize = 50;
 /// So many hits are read, and only if they give too few entries so many.
@@ -29,49 +29,49 @@ const MAX_MESSAGE_BYTES: usize = 4000;
 struct Feed<'a> {
     frame: &'a Frame,
     query: &'a Query,
-    entries: Vec<Entry>,
+    entries: Vec<FeedEntry>,
 }
 
 /// A commit's latest announcement.
-struct Entry {
+struct FeedEntry {
     /// That of its first, so that a reader who has seen that one is not told again.
     id: Id,
     date: Date,
     record: Record,
 }
 
-pub fn feed(visit: &Visit) -> Answer {
+pub fn feed(request: &SiteRequest) -> HandlerResult {
     // A feed is read away from the site, so its links are whole URLs.
-    let mut frame = visit.frame.clone();
-    frame.root.insert_str(0, visit.origin);
-    let query = visit.turn.query(&frame.q)?;
+    let mut frame = request.frame.clone();
+    frame.root.insert_str(0, request.origin);
+    let query = request.archive.query(&frame.q)?;
     let feed = render(&Feed {
         frame: &frame,
         query: &query,
-        entries: entries(visit.turn, &query)?,
+        entries: entries(request.archive, &query)?,
     })?;
     let headers = [(CONTENT_TYPE, "application/atom+xml; charset=utf-8")];
     Ok((headers, feed).into_response())
 }
 
-fn entries(turn: &Turn, query: &Query) -> Result<Vec<Entry>, Failure> {
+fn entries(archive: &TimedArchive, query: &Query) -> Result<Vec<FeedEntry>, Failure> {
     let mut entries = Vec::new();
     let mut seen = HashSet::new();
     let mut read = 0;
     for limit in HITS_TO_READ {
-        let hits = turn.records.collect(&Search {
+        let hits = archive.records.collect(&Search {
             sort: Sort::LatestSent,
             limit: Some(limit),
-            ..turn.search(query)
+            ..archive.search(query)
         })?;
         let is_all = hits.len() < limit;
         for record in hits.into_iter().skip(read) {
-            let id = earliest_id(&turn.records, &record)?;
+            let id = earliest_id(&archive.records, &record)?;
             // An entry must have a date, and a saved page may give none.
             if let Some(date) = record.sent.or(record.date)
                 && seen.insert(id)
             {
-                entries.push(Entry { id, date, record });
+                entries.push(FeedEntry { id, date, record });
             }
             if entries.len() == MAX_ENTRIES {
                 return Ok(entries);
@@ -101,7 +101,7 @@ fn earliest_id(records: &Records, record: &Record) -> Result<Id, Failure> {
 
 impl Feed<'_> {
     /// A feed must have a date even without entries, and then gives the start of 1970.
-    fn updated(&self, entry: Option<&Entry>) -> String {
+    fn updated(&self, entry: Option<&FeedEntry>) -> String {
         let seconds = entry.map_or(0, |entry| entry.date.timestamp());
         let moment = DateTime::from_timestamp(seconds, 0).unwrap_or_default();
         moment.to_rfc3339_opts(SecondsFormat::Secs, true)

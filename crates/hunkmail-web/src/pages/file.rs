@@ -4,19 +4,19 @@ use std::borrow::Cow;
 
 use askama::Template;
 use hunkmail_recover::{Certainty, Passage, RecoveredFile, Source};
-use hunkmail_view::{Patience, Span, blame, label, paint_file};
+use hunkmail_view::{LineSpan, PaintLimits, blame, label, paint_file};
 
 use super::parts::markup::html;
 use super::parts::pager::{Pager, Window};
-use crate::frame::Frame;
+use crate::links::frame::Frame;
 use crate::lookup::files;
-use crate::visit::{Answer, Visit};
+use crate::request::{HandlerResult, SiteRequest};
 
 const PAGE_LINES: usize = 5000;
 const MAX_LINE_BYTES: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq)]
-enum View {
+enum FileView {
     Plain,
     Blame,
 }
@@ -25,56 +25,56 @@ enum View {
 #[template(path = "file.html")]
 struct FilePage<'a> {
     frame: &'a Frame,
-    visit: &'a Visit<'a>,
-    view: View,
+    request: &'a SiteRequest<'a>,
+    view: FileView,
     file: &'a RecoveredFile,
     is_binary: bool,
-    runs: Vec<Run<'a>>,
+    runs: Vec<LineRun<'a>>,
     pager: Pager,
 }
 
 /// Neighbouring lines that one commit brought, or lines that no mail shows.
-enum Run<'a> {
-    Lines(Origin<'a>, Vec<Line<'a>>),
+enum LineRun<'a> {
+    Lines(BlameOrigin<'a>, Vec<FileLine<'a>>),
     Gap(String),
 }
 
-enum Origin<'a> {
+enum BlameOrigin<'a> {
     Commit(&'a Source),
     OlderThanMail,
     Untraced,
 }
 
-struct Line<'a> {
+struct FileLine<'a> {
     number: u64,
-    spans: Vec<Span<'a>>,
+    spans: Vec<LineSpan<'a>>,
 }
 
-pub fn plain(visit: &Visit) -> Answer {
-    page(visit, View::Plain)
+pub fn plain(request: &SiteRequest) -> HandlerResult {
+    page(request, FileView::Plain)
 }
 
-pub fn blame(visit: &Visit) -> Answer {
-    page(visit, View::Blame)
+pub fn blame(request: &SiteRequest) -> HandlerResult {
+    page(request, FileView::Blame)
 }
 
-fn page(visit: &Visit, view: View) -> Answer {
-    let offset = visit.parameters.offset()?;
-    let file = files::content(visit)?;
+fn page(request: &SiteRequest, view: FileView) -> HandlerResult {
+    let offset = request.parameters.offset()?;
+    let file = files::content(request)?;
     let is_binary = file.bytes.contains(&0);
     let total = if is_binary { 0 } else { file.passages.len() };
     let window = Window::at(offset, PAGE_LINES, total)?;
     let passages = &file.passages[window.shown.clone()];
     let texts: Vec<_> = passages.iter().map(|own| text_of(&file, own)).collect();
-    let painted = paint_file(&file.path, &texts, Patience::of_a_page());
+    let painted = paint_file(&file.path, &texts, PaintLimits::of_a_page());
     html(&FilePage {
-        frame: visit.frame,
-        visit,
+        frame: request.frame,
+        request,
         view,
         file: &file,
         is_binary,
         runs: runs(&file, passages, painted),
-        pager: window.pager(files::address(visit, view.route())),
+        pager: window.pager(files::address(request, view.route())),
     })
 }
 
@@ -92,30 +92,30 @@ fn text_of<'a>(file: &'a RecoveredFile, passage: &Passage) -> Option<Cow<'a, str
 fn runs<'a>(
     file: &'a RecoveredFile,
     passages: &[Passage],
-    painted: Vec<Vec<Span<'a>>>,
-) -> Vec<Run<'a>> {
+    painted: Vec<Vec<LineSpan<'a>>>,
+) -> Vec<LineRun<'a>> {
     let mut runs = Vec::new();
     let mut latest_source = (None, false);
     for (passage, spans) in passages.iter().zip(painted) {
         let recovered = match passage {
             Passage::Line(line) => line,
             Passage::Gap { count, .. } => {
-                runs.push(Run::Gap(blame::gap(*count)));
+                runs.push(LineRun::Gap(blame::gap(*count)));
                 continue;
             }
         };
         let number = recovered.number;
-        let line = Line { number, spans };
+        let line = FileLine { number, spans };
         let source = (recovered.source, recovered.is_older_than_mail);
         match runs.last_mut() {
-            Some(Run::Lines(_, lines)) if latest_source == source => lines.push(line),
+            Some(LineRun::Lines(_, lines)) if latest_source == source => lines.push(line),
             _ => {
                 let origin = match recovered.source {
-                    Some(position) => Origin::Commit(&file.sources[position]),
-                    None if recovered.is_older_than_mail => Origin::OlderThanMail,
-                    None => Origin::Untraced,
+                    Some(position) => BlameOrigin::Commit(&file.sources[position]),
+                    None if recovered.is_older_than_mail => BlameOrigin::OlderThanMail,
+                    None => BlameOrigin::Untraced,
                 };
-                runs.push(Run::Lines(origin, vec![line]));
+                runs.push(LineRun::Lines(origin, vec![line]));
             }
         }
         latest_source = source;
@@ -123,11 +123,11 @@ fn runs<'a>(
     runs
 }
 
-impl View {
+impl FileView {
     fn route(self) -> &'static str {
         match self {
-            View::Plain => "/file",
-            View::Blame => "/blame",
+            FileView::Plain => "/file",
+            FileView::Blame => "/blame",
         }
     }
 }
@@ -135,23 +135,23 @@ impl View {
 impl FilePage<'_> {
     /// The same lines in the other view.
     fn same_lines(&self, route: &str) -> String {
-        let offset = self.visit.parameters.text("offset");
-        let address = files::address(self.visit, route);
+        let offset = self.request.parameters.text("offset");
+        let address = files::address(self.request, route);
         address.with("offset", offset).finish()
     }
 
     fn guess(&self) -> String {
-        let address = files::address(self.visit, self.view.route());
+        let address = files::address(self.request, self.view.route());
         address.with("guess", "1").finish()
     }
 
     fn download(&self) -> Option<String> {
         let is_known = self.file.certainty == Certainty::Known;
-        is_known.then(|| files::address(self.visit, "/api/file").finish())
+        is_known.then(|| files::address(self.request, "/api/file").finish())
     }
 
     fn history(&self) -> String {
-        let parameters = self.visit.parameters;
+        let parameters = self.request.parameters;
         (self.frame.address("/log"))
             .with("path", &self.file.path)
             .with("of", parameters.get("at").unwrap_or(parameters.text("of")))

@@ -11,10 +11,10 @@ use hunkmail_query::{FIELDS, FieldInfo};
 use super::failure;
 use super::parts::markup::html;
 use crate::failure::Failure;
-use crate::frame::Frame;
-use crate::parameters::Parameters;
+use crate::links::frame::Frame;
+use crate::links::parameters::Parameters;
+use crate::request::HandlerResult;
 use crate::site::Site;
-use crate::visit::Answer;
 
 #[derive(Template)]
 #[template(path = "syntax.html")]
@@ -23,7 +23,7 @@ struct SyntaxPage<'a> {
     fields: &'a [FieldInfo],
 }
 
-pub async fn syntax(State(site): State<Arc<Site>>) -> Answer {
+pub async fn syntax(State(site): State<Arc<Site>>) -> HandlerResult {
     html(&SyntaxPage {
         frame: &Frame::new(site.root(), &Parameters::default()),
         fields: FIELDS,

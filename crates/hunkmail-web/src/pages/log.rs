@@ -9,9 +9,9 @@ use super::parts::markup::html;
 use super::parts::pager::{Pager, Window};
 use super::parts::words;
 use crate::failure::Failure;
-use crate::frame::Frame;
+use crate::links::frame::Frame;
 use crate::lookup::files;
-use crate::visit::{Answer, Visit};
+use crate::request::{HandlerResult, SiteRequest};
 
 const PAGE_SIZE: usize = 100;
 /// In a folder's history, a commit names this many of its files.
@@ -31,13 +31,13 @@ struct LogPage<'a> {
     pager: Pager,
 }
 
-pub fn page(visit: &Visit) -> Answer {
-    let path = visit.parameters.required("path")?;
-    let offset = visit.parameters.offset()?;
-    let log = files::log(visit)?;
+pub fn page(request: &SiteRequest) -> HandlerResult {
+    let path = request.parameters.required("path")?;
+    let offset = request.parameters.offset()?;
+    let log = files::log(request)?;
     let Some(latest) = log.entries.first() else {
         return Err(Failure::NotFound(
-            match visit.parameters.get("repository") {
+            match request.parameters.get("repository") {
                 Some(name) => {
                     format!("no mailed commit changes {path} in a repository named {name}")
                 }
@@ -47,16 +47,16 @@ pub fn page(visit: &Visit) -> Answer {
     };
     let window = Window::at(offset, PAGE_SIZE, log.entries.len())?;
     let mut elsewhere = None;
-    if log.is_proposals && visit.parameters.get("of").is_some() {
-        elsewhere = Some(visit.frame.address("/log").with("path", path).finish());
+    if log.is_proposals && request.parameters.get("of").is_some() {
+        elsewhere = Some(request.frame.address("/log").with("path", path).finish());
     }
     html(&LogPage {
-        frame: visit.frame,
+        frame: request.frame,
         path,
         repository: (!log.is_proposals).then(|| files::public_name(&repository(latest))),
         elsewhere,
         total: log.entries.len(),
         entries: &log.entries[window.shown.clone()],
-        pager: window.pager(files::address(visit, "/log")),
+        pager: window.pager(files::address(request, "/log")),
     })
 }

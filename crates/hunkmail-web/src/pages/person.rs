@@ -8,9 +8,9 @@ use hunkmail_view::label;
 use super::parts::markup::html;
 use super::parts::{chart, words};
 use crate::counting::{Facets, terms};
-use crate::frame::Frame;
+use crate::links::frame::Frame;
 use crate::lookup::person::Profile;
-use crate::visit::{Answer, Visit};
+use crate::request::{HandlerResult, SiteRequest};
 
 #[derive(Template)]
 #[template(path = "person.html")]
@@ -22,12 +22,12 @@ struct PersonPage<'a> {
     facets: Arc<Facets>,
 }
 
-pub fn page(visit: &Visit) -> Answer {
-    let profile = Profile::find(visit)?;
+pub fn page(request: &SiteRequest) -> HandlerResult {
+    let profile = Profile::find(request)?;
     let q = terms::person(&profile.name);
     html(&PersonPage {
-        frame: visit.frame,
-        facets: visit.snapshot.counts.facets(visit.turn, &q)?,
+        frame: request.frame,
+        facets: request.cached.counts.facets(request.archive, &q)?,
         profile,
         q,
     })

@@ -5,19 +5,19 @@ use hunkmail_commits::resolve;
 use hunkmail_parse::{File, Kind, Record};
 use hunkmail_query::Query;
 use hunkmail_review::{Evidence, Link, Thread, links};
-use hunkmail_view::{Marks, Painter, Patience, Span, label, marked_spans};
+use hunkmail_view::{LineSpan, Marks, PaintLimits, Painter, label, marked_spans};
 
-use super::parts::diff::{self, Column, Cursor, Section};
+use super::parts::diff::{self, DiffCursor, DiffSide, Section};
 use super::parts::links::Linker;
 use super::parts::markup::html;
-use super::parts::outline::{Outline, Row};
+use super::parts::outline::{OutlineRow, ThreadOutline};
 use super::parts::prose::{self, Prose};
 use super::parts::words;
-use crate::address::Address;
 use crate::failure::Failure;
-use crate::frame::Frame;
-use crate::parameters::Parameters;
-use crate::visit::{Answer, Visit};
+use crate::links::frame::Frame;
+use crate::links::parameters::Parameters;
+use crate::links::site_url::SiteUrl;
+use crate::request::{HandlerResult, SiteRequest};
 
 const MAX_LINKS: usize = 300;
 /// Of the thread's mails, so many on either side of the record.
@@ -26,7 +26,7 @@ const NEIGHBOURS: usize = 30;
 const MAX_OPEN_THREAD: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Layout {
+enum DiffView {
     Unified,
     Split,
 }
@@ -36,40 +36,40 @@ enum Layout {
 struct RecordPage<'a> {
     frame: &'a Frame,
     record: &'a Record,
-    title: Vec<Span<'a>>,
+    title: Vec<LineSpan<'a>>,
     links: Vec<Link>,
     evidence: Vec<Evidence>,
     prose: Vec<Prose<'a>>,
-    outline: Outline<'a>,
+    outline: ThreadOutline<'a>,
     /// The record's position in the outline.
     own_row: usize,
     has_series: bool,
     sections: Vec<Section<'a>>,
-    cursor: Option<Cursor>,
-    layout: Layout,
+    cursor: Option<DiffCursor>,
+    layout: DiffView,
     /// Why there is no patch to download.
     refusal: Option<String>,
 }
 
-pub fn page(visit: &Visit) -> Answer {
-    let records = &visit.turn.records;
-    let layout = Layout::asked(visit.parameters)?;
-    let record = resolve(records, visit.reference)?;
-    let cursor = cursor(visit.parameters, &record)?;
-    let query = visit.turn.marking_query(&visit.frame.q)?;
+pub fn page(request: &SiteRequest) -> HandlerResult {
+    let records = request.records;
+    let layout = DiffView::asked(request.parameters)?;
+    let record = resolve(records, request.reference)?;
+    let cursor = cursor(request.parameters, &record)?;
+    let query = request.archive.marking_query(&request.frame.q)?;
     let thread = Thread::around(records, &record)?;
-    let outline = Outline::of(&thread);
+    let outline = ThreadOutline::of(&thread);
     let evidence = match thread.records.iter().position(|own| own.id == record.id) {
         Some(position) => thread.evidence(records, position)?,
         None => Vec::new(),
     };
     html(&RecordPage {
-        frame: visit.frame,
+        frame: request.frame,
         record: &record,
         title: marked_title(&record, query.as_ref()),
         links: links(records, &record)?,
         evidence,
-        prose: prose::of(&record, query.as_ref(), &mut Linker::new(visit))?,
+        prose: prose::of(&record, query.as_ref(), &mut Linker::new(request))?,
         own_row: outline.position_of(record.id),
         outline,
         has_series: thread.own_version.is_some() && records.require_standings().is_ok(),
@@ -80,19 +80,19 @@ pub fn page(visit: &Visit) -> Answer {
     })
 }
 
-fn cursor(parameters: &Parameters, record: &Record) -> Result<Option<Cursor>, Failure> {
+fn cursor(parameters: &Parameters, record: &Record) -> Result<Option<DiffCursor>, Failure> {
     let line = parameters.number("line")?.unwrap_or(0);
     match parameters.number("file")? {
         Some(file) if file >= record.files.len() => Err(Failure::NotFound(format!(
             "the address has file={file}, but the record has {}, counted from 0",
             words::count(record.files.len(), "file")
         ))),
-        Some(file) => Ok(Some(Cursor { file, line })),
+        Some(file) => Ok(Some(DiffCursor { file, line })),
         None => Ok(None),
     }
 }
 
-fn marked_title<'a>(record: &'a Record, query: Option<&Query>) -> Vec<Span<'a>> {
+fn marked_title<'a>(record: &'a Record, query: Option<&Query>) -> Vec<LineSpan<'a>> {
     let title = label::title(record);
     match query {
         Some(query) => marked_spans(title, &query.marks_in_prose(title)),
@@ -102,10 +102,10 @@ fn marked_title<'a>(record: &'a Record, query: Option<&Query>) -> Vec<Span<'a>> 
 
 fn sections<'a>(
     record: &'a Record,
-    cursor: Option<Cursor>,
+    cursor: Option<DiffCursor>,
     query: Option<&'a Query>,
 ) -> Vec<Section<'a>> {
-    let mut painter = Painter::with_patience(Marks::of(query, record), Patience::of_a_page());
+    let mut painter = Painter::within(Marks::of(query, record), PaintLimits::of_a_page());
     let mut sections = Vec::new();
     for extent in diff::extents(record, cursor) {
         sections.push(extent.section(record, &mut painter));
@@ -124,33 +124,33 @@ fn refusal(record: &Record) -> Option<String> {
     }
 }
 
-impl Layout {
-    fn asked(parameters: &Parameters) -> Result<Layout, Failure> {
+impl DiffView {
+    fn asked(parameters: &Parameters) -> Result<DiffView, Failure> {
         match parameters.text("view") {
-            "" | "unified" => Ok(Layout::Unified),
-            "split" => Ok(Layout::Split),
+            "" | "unified" => Ok(DiffView::Unified),
+            "split" => Ok(DiffView::Split),
             other => Err(Failure::bad_value("view", other, "unified or split")),
         }
     }
 
-    fn other(self) -> Layout {
+    fn other(self) -> DiffView {
         match self {
-            Layout::Unified => Layout::Split,
-            Layout::Split => Layout::Unified,
+            DiffView::Unified => DiffView::Split,
+            DiffView::Split => DiffView::Unified,
         }
     }
 
     fn name(self) -> &'static str {
         match self {
-            Layout::Unified => "unified",
-            Layout::Split => "side by side",
+            DiffView::Unified => "unified",
+            DiffView::Split => "side by side",
         }
     }
 }
 
 impl<'a> RecordPage<'a> {
     /// The same part of the diff in this layout.
-    fn layout_link(&self, layout: Layout) -> String {
+    fn layout_link(&self, layout: DiffView) -> String {
         match self.cursor {
             Some(cursor) => cursor.add_to(self.address(layout)).finish(),
             None => self.address(layout).finish(),
@@ -158,7 +158,7 @@ impl<'a> RecordPage<'a> {
     }
 
     /// The page that goes on at `cursor`.
-    fn cursor_link(&self, cursor: &Cursor) -> String {
+    fn cursor_link(&self, cursor: &DiffCursor) -> String {
         let address = cursor.add_to(self.address(self.layout));
         format!("{}#f{}", address.finish(), cursor.file)
     }
@@ -167,28 +167,28 @@ impl<'a> RecordPage<'a> {
         self.address(self.layout).finish() + "#files"
     }
 
-    fn address(&self, layout: Layout) -> Address {
+    fn address(&self, layout: DiffView) -> SiteUrl {
         let address = self.frame.about("/r/", self.record);
         match layout {
-            Layout::Unified => address,
-            Layout::Split => address.with("view", "split"),
+            DiffView::Unified => address,
+            DiffView::Split => address.with("view", "split"),
         }
     }
 
     /// The first file that this page has no room for.
-    fn next_files(&self) -> Option<Cursor> {
+    fn next_files(&self) -> Option<DiffCursor> {
         let file = self.sections.last()?.position + 1;
         if file >= self.record.files.len() {
             return None;
         }
-        Some(Cursor { file, line: 0 })
+        Some(DiffCursor { file, line: 0 })
     }
 
     fn blame(&self, file: &File) -> Option<String> {
         self.frame.changed_file("/blame", file, self.record)
     }
 
-    fn nearby_rows(&self) -> &[Row<'a>] {
+    fn nearby_rows(&self) -> &[OutlineRow<'a>] {
         let rows = &self.outline.rows;
         &rows
             [self.own_row.saturating_sub(NEIGHBOURS)..rows.len().min(self.own_row + NEIGHBOURS + 1)]

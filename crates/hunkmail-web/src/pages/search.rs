@@ -9,17 +9,17 @@ use hunkmail_query::wording::Wording;
 use hunkmail_review::{Hint, Remedy};
 use hunkmail_view::label;
 
-use super::parts::hit::Hit;
+use super::parts::hit::HitView;
 use super::parts::markup::html;
 use super::parts::pager::{Pager, Window};
 use super::parts::{chart, words};
-use crate::address::Address;
-use crate::counting::{Facets, Overview, Share};
+use crate::counting::{Facet, Facets, Overview};
 use crate::failure::Failure;
-use crate::frame::Frame;
+use crate::links::frame::Frame;
+use crate::links::parameters::Order;
+use crate::links::site_url::SiteUrl;
 use crate::lookup::hits::{self, MAX_OFFSET, PageOfHits};
-use crate::parameters::Order;
-use crate::visit::{Answer, Visit};
+use crate::request::{HandlerResult, SiteRequest};
 
 /// Counting reads every candidate. With more than these, the page comes first and offers to count.
 const MAX_CANDIDATES_TO_READ: usize = 50_000;
@@ -30,11 +30,11 @@ const RESERVE: Duration = Duration::from_millis(300);
 #[template(path = "search.html")]
 struct SearchPage<'a> {
     frame: &'a Frame,
-    visit: &'a Visit<'a>,
+    request: &'a SiteRequest<'a>,
     overview: Option<&'a Overview>,
     chips: Vec<Chip>,
     hints: Vec<Hint>,
-    hits: Vec<Hit<'a>>,
+    hits: Vec<HitView<'a>>,
     /// `None` if they were not counted.
     total: Option<usize>,
     /// The hits up to the end of this page.
@@ -52,9 +52,9 @@ struct Chip {
     rest: String,
 }
 
-pub fn page(visit: &Visit) -> Answer {
-    let query = visit.turn.query(&visit.frame.q)?;
-    let page = PageOfHits::find(visit, &query)?;
+pub fn page(request: &SiteRequest) -> HandlerResult {
+    let query = request.archive.query(&request.frame.q)?;
+    let page = PageOfHits::find(request, &query)?;
     if page.records.is_empty() && page.offset > 0 {
         let offset = page.offset;
         let message = format!("the address has offset={offset}, but the hits end before that");
@@ -62,16 +62,16 @@ pub fn page(visit: &Visit) -> Answer {
     }
     let mut hits = Vec::new();
     for record in &page.records {
-        hits.push(Hit::of(visit, &query, record)?);
+        hits.push(HitView::of(request, &query, record)?);
     }
 
     let mut overview = None;
-    if visit.frame.q.is_empty() {
-        overview = self::overview(visit)?;
+    if request.frame.q.is_empty() {
+        overview = self::overview(request)?;
     }
     let facets = match overview {
         Some(overview) => Some(overview.facets.clone()),
-        None => facets(visit, &query, &page)?,
+        None => facets(request, &query, &page)?,
     };
     let found = page.offset + hits.len();
     let total = match &facets {
@@ -83,14 +83,14 @@ pub fn page(visit: &Visit) -> Answer {
         page_size: page.size,
         total,
     };
-    let mut pager = window.pager(address(visit, visit.frame.order));
+    let mut pager = window.pager(address(request, request.frame.order));
     let is_at_limit = found > MAX_OFFSET && pager.later.take().is_some();
     html(&SearchPage {
-        frame: visit.frame,
-        visit,
+        frame: request.frame,
+        request,
         overview,
         chips: chips(&query),
-        hints: hits::advice(visit.turn, &query, !hits.is_empty()),
+        hints: hits::advice(request.archive, &query, !hits.is_empty()),
         hits,
         total,
         found,
@@ -101,42 +101,50 @@ pub fn page(visit: &Visit) -> Answer {
 }
 
 /// It is counted only once, so that is worth waiting for the longest lane.
-fn overview<'a>(visit: &Visit<'a>) -> Result<Option<&'a Overview>, Failure> {
-    match visit.snapshot.counts.overview(&visit.turn.sparing(RESERVE)) {
-        Err(Failure::TimedOut) if visit.turn.is_longest() => Ok(None),
+fn overview<'a>(request: &SiteRequest<'a>) -> Result<Option<&'a Overview>, Failure> {
+    match request
+        .cached
+        .counts
+        .overview(&request.archive.sparing(RESERVE))
+    {
+        Err(Failure::TimedOut) if request.archive.is_longest() => Ok(None),
         overview => Ok(Some(overview?)),
     }
 }
 
-fn facets(visit: &Visit, query: &Query, page: &PageOfHits) -> Result<Option<Arc<Facets>>, Failure> {
-    let (counts, text) = (&visit.snapshot.counts, &visit.frame.q);
-    let is_asked_for = visit.parameters.flag("count")?;
+fn facets(
+    request: &SiteRequest,
+    query: &Query,
+    page: &PageOfHits,
+) -> Result<Option<Arc<Facets>>, Failure> {
+    let (counts, text) = (&request.cached.counts, &request.frame.q);
+    let is_asked_for = request.parameters.flag("count")?;
     if let Some(facets) = counts.remembered(text, query) {
         return Ok(Some(facets));
     }
-    if page.records.is_empty() || (page.has_more && !is_asked_for && !is_modest(visit, query)?) {
+    if page.records.is_empty() || (page.has_more && !is_asked_for && !is_modest(request, query)?) {
         return Ok(None);
     }
-    match counts.facets(&visit.turn.sparing(RESERVE), text) {
-        Err(Failure::TimedOut) if visit.turn.is_longest() || !is_asked_for => Ok(None),
+    match counts.facets(&request.archive.sparing(RESERVE), text) {
+        Err(Failure::TimedOut) if request.archive.is_longest() || !is_asked_for => Ok(None),
         facets => Ok(Some(facets?)),
     }
 }
 
-fn is_modest(visit: &Visit, query: &Query) -> Result<bool, Failure> {
-    let records = &visit.turn.records;
+fn is_modest(request: &SiteRequest, query: &Query) -> Result<bool, Failure> {
+    let records = request.records;
     if records.plan(query).is_exact {
         return Ok(true);
     }
-    Ok(records.count_candidates(&visit.turn.search(query))? <= MAX_CANDIDATES_TO_READ)
+    Ok(records.count_candidates(&request.archive.search(query))? <= MAX_CANDIDATES_TO_READ)
 }
 
 /// The first page of the same search in this order.
-fn address(visit: &Visit, order: Order) -> Address {
-    (visit.frame.address("/"))
-        .with("q", &visit.frame.q)
+fn address(request: &SiteRequest, order: Order) -> SiteUrl {
+    (request.frame.address("/"))
+        .with("q", &request.frame.q)
         .with("sort", order.in_address())
-        .with("limit", visit.parameters.text("limit"))
+        .with("limit", request.parameters.text("limit"))
 }
 
 fn chips(query: &Query) -> Vec<Chip> {
@@ -158,21 +166,21 @@ fn chips(query: &Query) -> Vec<Chip> {
 
 impl SearchPage<'_> {
     fn in_order(&self, order: &Order) -> String {
-        address(self.visit, *order).finish()
+        address(self.request, *order).finish()
     }
 
     fn counted(&self) -> String {
-        let address = address(self.visit, self.frame.order);
+        let address = address(self.request, self.frame.order);
         address.with("count", "1").finish()
     }
 
     fn was_count_asked_for(&self) -> bool {
-        self.visit.parameters.flag("count").unwrap_or(false)
+        self.request.parameters.flag("count").unwrap_or(false)
     }
 
     /// A filter that is on already would only be added again.
-    fn offered<'s>(&self, shares: &'s [Share]) -> Vec<&'s Share> {
-        let is_on = |share: &Share| self.chips.iter().any(|chip| chip.term == share.term);
-        shares.iter().filter(|share| !is_on(share)).collect()
+    fn offered<'s>(&self, shares: &'s [Facet]) -> Vec<&'s Facet> {
+        let is_on = |facet: &Facet| self.chips.iter().any(|chip| chip.term == facet.term);
+        shares.iter().filter(|facet| !is_on(facet)).collect()
     }
 }

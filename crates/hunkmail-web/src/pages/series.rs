@@ -11,61 +11,61 @@ use super::parts::links::Linker;
 use super::parts::markup::html;
 use super::parts::prose::{self, Prose};
 use super::parts::words;
-use crate::frame::Frame;
-use crate::lookup::versions::{self, Discussion};
-use crate::visit::{Answer, Visit};
+use crate::links::frame::Frame;
+use crate::lookup::versions::{self, NamedThread};
+use crate::request::{HandlerResult, SiteRequest};
 
 #[derive(Template)]
 #[template(path = "series.html")]
 struct SeriesPage<'a> {
     frame: &'a Frame,
     title: &'a str,
-    versions: Vec<Version<'a>>,
+    versions: Vec<VersionView<'a>>,
     /// The position among the versions.
     shown: usize,
     cover_letter: Vec<Prose<'a>>,
-    parts: Vec<Part<'a>>,
+    parts: Vec<PatchView<'a>>,
     /// Diffs in the thread that are in no version.
     beside: Vec<&'a Record>,
     /// Why there is nothing to download.
     refusal: Option<String>,
 }
 
-struct Version<'a> {
+struct VersionView<'a> {
     posting: &'a Posting,
     opening: &'a Record,
     replies: usize,
 }
 
-struct Part<'a> {
+struct PatchView<'a> {
     patch: &'a Patch,
     record: &'a Record,
-    reviews: Vec<Review<'a>>,
+    reviews: Vec<ReviewLine<'a>>,
     replies: Vec<&'a Record>,
 }
 
-struct Review<'a> {
+struct ReviewLine<'a> {
     line: &'a str,
     is_objection: bool,
     /// The reviewer's page.
     href: Option<String>,
 }
 
-pub fn page(visit: &Visit) -> Answer {
-    let discussion = Discussion::find(visit)?;
-    let series = discussion.series(visit)?;
-    let shown = versions::shown(visit, &series)?;
+pub fn page(request: &SiteRequest) -> HandlerResult {
+    let discussion = NamedThread::find(request)?;
+    let series = discussion.series(request)?;
+    let shown = versions::shown(request, &series)?;
     let posting = &series.versions()[shown];
-    let patches = series.patches(&visit.turn.records, shown)?;
+    let patches = series.patches(request.records, shown)?;
     let mut cover_letter = Vec::new();
     if let Some(position) = posting.cover_letter() {
         let mail = &series.thread.records[position];
-        cover_letter = prose::of(mail, None, &mut Linker::new(visit))?;
+        cover_letter = prose::of(mail, None, &mut Linker::new(request))?;
     }
-    let version = |posting| Version::of(&series, posting);
-    let part = |patch| Part::of(visit.frame, &series, patch);
+    let version = |posting| VersionView::of(&series, posting);
+    let part = |patch| PatchView::of(request.frame, &series, patch);
     html(&SeriesPage {
-        frame: visit.frame,
+        frame: request.frame,
         title: title(&series, posting),
         versions: series.versions().iter().map(version).collect(),
         shown,
@@ -76,10 +76,10 @@ pub fn page(visit: &Visit) -> Answer {
     })
 }
 
-impl<'a> Version<'a> {
-    fn of(series: &Series<'a>, posting: &'a Posting) -> Version<'a> {
+impl<'a> VersionView<'a> {
+    fn of(series: &Series<'a>, posting: &'a Posting) -> VersionView<'a> {
         let replies_to = |part: &usize| series.thread.replies_to(*part).count();
-        Version {
+        VersionView {
             posting,
             opening: &series.thread.records[posting.opening()],
             replies: posting.parts.values().map(replies_to).sum(),
@@ -87,10 +87,10 @@ impl<'a> Version<'a> {
     }
 }
 
-impl<'a> Part<'a> {
-    fn of(frame: &Frame, series: &Series<'a>, patch: &'a Patch) -> Part<'a> {
-        let review = |line| Review::of(frame, line);
-        Part {
+impl<'a> PatchView<'a> {
+    fn of(frame: &Frame, series: &Series<'a>, patch: &'a Patch) -> PatchView<'a> {
+        let review = |line| ReviewLine::of(frame, line);
+        PatchView {
             patch,
             record: &series.thread.records[patch.position],
             reviews: reviews(patch).into_iter().filter_map(review).collect(),
@@ -99,10 +99,10 @@ impl<'a> Part<'a> {
     }
 }
 
-impl<'a> Review<'a> {
-    fn of(frame: &Frame, line: &'a str) -> Option<Review<'a>> {
+impl<'a> ReviewLine<'a> {
+    fn of(frame: &Frame, line: &'a str) -> Option<ReviewLine<'a>> {
         let trailer = Trailer::parse(line)?;
-        Some(Review {
+        Some(ReviewLine {
             line,
             is_objection: trailer.verdict() == Some(Verdict::Against),
             href: trailer.person.and_then(|person| frame.person(&person)),
@@ -111,18 +111,19 @@ impl<'a> Review<'a> {
 }
 
 impl<'a> SeriesPage<'a> {
-    fn own(&self) -> &Version<'a> {
+    fn own(&self) -> &VersionView<'a> {
         &self.versions[self.shown]
     }
 
-    fn later(&self) -> Option<&Version<'a>> {
+    fn later(&self) -> Option<&VersionView<'a>> {
         self.versions[self.shown + 1..].last()
     }
 
     /// `3 of 5 reviewed, 2 applied`.
     fn progress(&self) -> String {
-        let is_approved = |part: &&Part| part.reviews.iter().any(|review| !review.is_objection);
-        let is_applied = |part: &&Part| part.record.standing.is_some_and(|own| own.is_applied);
+        let is_approved =
+            |part: &&PatchView| part.reviews.iter().any(|review| !review.is_objection);
+        let is_applied = |part: &&PatchView| part.record.standing.is_some_and(|own| own.is_applied);
         format!(
             "{} of {} reviewed, {} applied",
             self.parts.iter().filter(is_approved).count(),

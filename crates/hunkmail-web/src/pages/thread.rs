@@ -7,14 +7,14 @@ use hunkmail_view::label;
 use super::parts::diff::marker_class;
 use super::parts::links::Linker;
 use super::parts::markup::html;
-use super::parts::outline::{Outline, Row};
+use super::parts::outline::{OutlineRow, ThreadOutline};
 use super::parts::pager::{Pager, Window};
 use super::parts::prose::{self, Prose};
 use super::parts::words;
-use crate::address::Address;
-use crate::frame::Frame;
-use crate::lookup::versions::Discussion;
-use crate::visit::{Answer, Visit};
+use crate::links::frame::Frame;
+use crate::links::site_url::SiteUrl;
+use crate::lookup::versions::NamedThread;
+use crate::request::{HandlerResult, SiteRequest};
 
 const PAGE_MAILS: usize = 1000;
 /// A longer outline is folded at first.
@@ -29,41 +29,41 @@ struct ThreadPage<'a> {
     /// The record that was asked for.
     record: &'a Record,
     has_series: bool,
-    outline: &'a Outline<'a>,
+    outline: &'a ThreadOutline<'a>,
     window: Window,
-    mails: Vec<Mail<'a>>,
+    mails: Vec<MailView<'a>>,
     pager: Pager,
 }
 
-struct Mail<'a> {
-    row: &'a Row<'a>,
+struct MailView<'a> {
+    row: &'a OutlineRow<'a>,
     prose: Vec<Prose<'a>>,
     shows_diff: bool,
-    parent: Option<Neighbour<'a>>,
-    next: Option<Neighbour<'a>>,
+    parent: Option<MailLink<'a>>,
+    next: Option<MailLink<'a>>,
 }
 
-struct Neighbour<'a> {
+struct MailLink<'a> {
     mail: &'a Record,
     href: String,
 }
 
-pub fn page(visit: &Visit) -> Answer {
-    let asked_offset = visit.parameters.number("offset")?;
-    let Discussion { record, thread } = Discussion::find(visit)?;
-    let query = visit.turn.marking_query(&visit.frame.q)?;
-    let outline = Outline::of(&thread);
+pub fn page(request: &SiteRequest) -> HandlerResult {
+    let asked_offset = request.parameters.number("offset")?;
+    let NamedThread { record, thread } = NamedThread::find(request)?;
+    let query = request.archive.marking_query(&request.frame.q)?;
+    let outline = ThreadOutline::of(&thread);
     let offset = asked_offset.unwrap_or(page_start(outline.position_of(record.id)));
     let window = Window::at(offset, PAGE_MAILS, outline.rows.len())?;
-    let address = visit.frame.about("/thread/", &record);
+    let address = request.frame.about("/thread/", &record);
 
-    let neighbour = |position| Neighbour::at(position, &outline, &window, &address);
-    let mut linker = Linker::new(visit);
+    let neighbour = |position| MailLink::at(position, &outline, &window, &address);
+    let mut linker = Linker::new(request);
     let mut mails = Vec::new();
     for position in window.shown.clone() {
-        visit.turn.records.check_deadline()?;
+        request.records.check_deadline()?;
         let row = &outline.rows[position];
-        mails.push(Mail {
+        mails.push(MailView {
             row,
             prose: prose::of(row.mail, query.as_ref(), &mut linker)?,
             shows_diff: is_short_suggestion(row.mail),
@@ -72,9 +72,9 @@ pub fn page(visit: &Visit) -> Answer {
         });
     }
     html(&ThreadPage {
-        frame: visit.frame,
+        frame: request.frame,
         record: &record,
-        has_series: thread.own_version.is_some() && visit.turn.records.require_standings().is_ok(),
+        has_series: thread.own_version.is_some() && request.records.require_standings().is_ok(),
         outline: &outline,
         mails,
         pager: window.pager(address.clone()),
@@ -92,13 +92,13 @@ fn is_short_suggestion(mail: &Record) -> bool {
         && hunks.map(|hunk| hunk.text.len()).sum::<usize>() <= MAX_SUGGESTION_BYTES
 }
 
-impl<'a> Neighbour<'a> {
+impl<'a> MailLink<'a> {
     fn at(
         position: usize,
-        outline: &Outline<'a>,
+        outline: &ThreadOutline<'a>,
         window: &Window,
-        address: &Address,
-    ) -> Option<Neighbour<'a>> {
+        address: &SiteUrl,
+    ) -> Option<MailLink<'a>> {
         let mail = outline.rows.get(position)?.mail;
         let mut page = String::new();
         if !window.shown.contains(&position) {
@@ -106,7 +106,7 @@ impl<'a> Neighbour<'a> {
             page = address.clone().with_number("offset", offset).finish();
         }
         let href = format!("{page}#m{}", mail.id);
-        Some(Neighbour { mail, href })
+        Some(MailLink { mail, href })
     }
 }
 
@@ -120,7 +120,7 @@ impl ThreadPage<'_> {
         )
     }
 
-    fn rows(&self) -> &[Row<'_>] {
+    fn rows(&self) -> &[OutlineRow<'_>] {
         &self.outline.rows[self.window.shown.clone()]
     }
 

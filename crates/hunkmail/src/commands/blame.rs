@@ -8,8 +8,8 @@ use hunkmail_recover::Passage;
 use hunkmail_view::blame::PassageJson;
 use hunkmail_view::json;
 
+use crate::arguments::files::FileArguments;
 use crate::context::Context;
-use crate::file_arguments::FileArguments;
 use crate::outcome::Outcome;
 use crate::render;
 use crate::terminal::output::Output;
@@ -23,7 +23,7 @@ Examples:
 
 In place of a commit, ^ marks a line that was there before the file's first mail, and ? one whose
 trail a missing or damaged mail has broken.")]
-pub struct Arguments {
+pub struct BlameArguments {
     #[command(flatten)]
     file: FileArguments,
     /// Only these lines: FIRST,LAST or FIRST,+COUNT; either end may be left out
@@ -31,16 +31,16 @@ pub struct Arguments {
     lines: Option<RangeInclusive<u64>>,
     /// What to print of each line
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: BlameFormat,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum BlameFormat {
     Text,
     Jsonl,
 }
 
-impl Arguments {
+impl BlameArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         let mailmap = index.mailmap()?;
@@ -54,12 +54,12 @@ impl Arguments {
             }
         }
         match self.format {
-            Format::Text => {
+            BlameFormat::Text => {
                 let mut out = context.pages();
                 render::blame::write(&mut out, &file, mailmap)?;
                 out.finish()?;
             }
-            Format::Jsonl => {
+            BlameFormat::Jsonl => {
                 let mut out = Output::direct();
                 for passage in &file.passages {
                     json::write_line(&mut out, &PassageJson::new(&file, passage, mailmap))?;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use hunkmail_view::blame;
 
+use crate::arguments::files::FileArguments;
 use crate::context::Context;
-use crate::file_arguments::FileArguments;
 use crate::outcome::Outcome;
 use crate::terminal::output::Output;
 
@@ -16,12 +16,12 @@ Examples:
 
 Exit status: 0 for a known file, 1 for no such file, 2 for an unknown or unproven one;
 with --partial or --guess, 0 for whatever is printed.")]
-pub struct Arguments {
+pub struct CatArguments {
     #[command(flatten)]
     file: FileArguments,
 }
 
-impl Arguments {
+impl CatArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         let Some(file) = self.file.recover(&index)? else {

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use hunkmail_index::{Derivation, Difference, Index, wrong_states_in_cluster};
 use hunkmail_review::HistoryRelations;
-use hunkmail_view::harmless;
-use hunkmail_view::label::count;
+use hunkmail_view::escape_controls;
+use hunkmail_words::count;
 
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -18,9 +18,9 @@ Examples:
 
 Exit status: 0 if all agrees, 1 if the sources have changed, \
 2 if the index is damaged or a source unreadable.")]
-pub struct Arguments {}
+pub struct CheckArguments {}
 
-impl Arguments {
+impl CheckArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = Index::open(&context.archive()?)?;
         let differences = index.check()?;
@@ -59,7 +59,7 @@ impl Arguments {
                     stale,
                 } => {
                     let path = path.to_string_lossy();
-                    let path = harmless(&path);
+                    let path = escape_controls(&path);
                     let missing = count(missing, "record");
                     out.write(format!(
                         "{path}: {missing} not indexed, {stale} no longer there\n"

@@ -10,12 +10,12 @@ use crate::terminal::output::Output;
 Examples:
   hunkmail completions bash > ~/.local/share/bash-completion/completions/hunkmail
   hunkmail completions fish > ~/.config/fish/completions/hunkmail.fish")]
-pub struct Arguments {
+pub struct CompletionsArguments {
     /// The shell
     shell: clap_complete::Shell,
 }
 
-impl Arguments {
+impl CompletionsArguments {
     pub fn run(self, mut program: clap::Command) -> Result<Outcome> {
         // The generator panics on a failed write, so it gets a buffer.
         let mut script = Vec::new();

@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, bail};
 use hunkmail_commits::Error;
 use hunkmail_recover::{ExportReport, ExportRequest, Layout, Standard, Tip, UnknownFolder, export};
-use hunkmail_view::label::count;
+use hunkmail_words::{count, first_few};
 
+use crate::arguments::files::{RepositoryArgument, StandardArguments};
 use crate::context::Context;
-use crate::file_arguments::{RepositoryArgument, StandardArguments};
 use crate::outcome::Outcome;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
@@ -23,7 +23,7 @@ Examples:
   hunkmail export --repository polly --guess until:2017 >polly.stream
 
 A .mailmap in the archive's folder gives the authors their names and addresses.")]
-pub struct Arguments {
+pub struct ExportArguments {
     /// Only the commits that match this query; the changes of others get a commit of their own
     #[arg(value_name = "QUERY")]
     filter: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Arguments {
     repository: RepositoryArgument,
 }
 
-impl Arguments {
+impl ExportArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         if io::stdout().is_terminal() {
             bail!("the stream is for a program; pipe it into `git fast-import`");
@@ -86,10 +86,16 @@ fn tell(report: &ExportReport, standard: Standard) {
     }
     if !report.gaps.is_empty() {
         let gaps = count(report.gaps.len(), "gap");
-        messages::note(format!("{gaps} in the mail: {}", first_few(&report.gaps)));
+        messages::note(format!(
+            "{gaps} in the mail: {}",
+            first_few(&report.gaps, MAX_NAMED)
+        ));
     }
     let commits = count(report.commits, "commit");
-    messages::note(format!("{commits} on {}", first_few(&report.references)));
+    messages::note(format!(
+        "{commits} on {}",
+        first_few(&report.references, MAX_NAMED)
+    ));
     if report.altered_messages > 0 {
         let commits = count(report.altered_messages, "commit");
         messages::note(format!(
@@ -132,17 +138,5 @@ fn files_at(tip: &Tip, standard: Standard) -> String {
         Standard::Guess => {
             format!("{start} {guessed} of the {named}; {known} with proof")
         }
-    }
-}
-
-fn first_few(items: &[impl ToString]) -> String {
-    let named: Vec<String> = items
-        .iter()
-        .take(MAX_NAMED)
-        .map(ToString::to_string)
-        .collect();
-    match items.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
     }
 }

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use hunkmail_fetch::{DownloadLimits, Error, FetchEvent, FetchOptions, Mirror, Removals, Since};
-use hunkmail_view::harmless;
-use hunkmail_view::label::count;
+use hunkmail_view::escape_controls;
+use hunkmail_words::count;
 use indicatif::HumanBytes;
 
+use crate::arguments::writing::{WriteOptions, survive_file_size_limit};
 use crate::context::Context;
+use crate::errors::{hints, report};
 use crate::outcome::Outcome;
 use crate::terminal::messages;
-use crate::writing::{WriteOptions, survive_file_size_limit};
-use crate::{failure, hints};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -24,7 +24,7 @@ Examples:
   hunkmail fetch 'https://lore.kernel.org/all/?q=dfn:drivers/leds/+rt:1.month.ago..'
   hunkmail fetch 'https://lists.apache.org/list.html?commits@subversion.apache.org' --since 2024
   hunkmail fetch")]
-pub struct Arguments {
+pub struct FetchArguments {
     /// Any page of a list in Mailman, HyperKitty or Pony Mail; a list, thread or search in
     /// public-inbox; or a link to an mbox
     #[arg(value_name = "URL", value_hint = clap::ValueHint::Url)]
@@ -63,7 +63,7 @@ pub struct Arguments {
     options: WriteOptions,
 }
 
-impl Arguments {
+impl FetchArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let archive = context.archive()?;
         let root = archive.data().join("mirrors");
@@ -101,7 +101,7 @@ impl Arguments {
             Err(error) => return report_failure(error),
         };
         let spinner = self.options.spinner();
-        spinner.set_message(harmless(&mirror.url().to_string()).into_owned());
+        spinner.set_message(escape_controls(&mirror.url().to_string()).into_owned());
         let hints = RefCell::new(Vec::new());
         let updated = mirror.update(self.mirror_options(), &|event| match event {
             FetchEvent::Progress {
@@ -186,5 +186,5 @@ impl Arguments {
 }
 
 fn report_failure(error: Error) -> Outcome {
-    failure::report(&error.into())
+    report::error(&error.into())
 }

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::addresses;
+use crate::arguments::writing::{WriteOptions, survive_file_size_limit};
 use crate::context::Context;
+use crate::errors::addresses;
 use crate::outcome::Outcome;
-use crate::writing::{WriteOptions, survive_file_size_limit};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   hunkmail forget /mnt/old-disk/commits.mbox")]
-pub struct Arguments {
+pub struct ForgetArguments {
     /// A source as `status` lists it
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -21,7 +21,7 @@ pub struct Arguments {
     options: WriteOptions,
 }
 
-impl Arguments {
+impl ForgetArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         addresses::refuse_among(&self.paths)?;
         let archive = context.archive()?;

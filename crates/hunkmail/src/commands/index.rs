@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use hunkmail_index::{Archive, Error, Event, Incoming};
 
-use crate::addresses;
+use crate::arguments::writing::{WriteOptions, survive_file_size_limit};
 use crate::context::Context;
+use crate::errors::addresses;
 use crate::outcome::Outcome;
 use crate::terminal::messages;
-use crate::writing::{WriteOptions, survive_file_size_limit};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,7 +18,7 @@ Examples:
   hunkmail index commits.mbox.xz ~/Maildir/.patches pipermail/
   hunkmail index
   git log -p | hunkmail index -")]
-pub struct Arguments {
+pub struct IndexArguments {
     /// An mbox, mail, saved page or log, folder, tar or zip file, or public-inbox; `-` stores standard input
     /// under data/
     #[arg(value_name = "PATH")]
@@ -27,7 +27,7 @@ pub struct Arguments {
     options: WriteOptions,
 }
 
-impl Arguments {
+impl IndexArguments {
     pub fn run(mut self, context: &Context) -> Result<Outcome> {
         addresses::refuse_among(&self.paths)?;
         let archive = context.archive()?;

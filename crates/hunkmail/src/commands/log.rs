@@ -9,9 +9,9 @@ use hunkmail_parse::Record;
 use hunkmail_recover::{LogRequest, file_log};
 use hunkmail_view::json::{self, RecordJson};
 
+use crate::arguments::files::RepositoryArgument;
+use crate::arguments::limit::Limit;
 use crate::context::Context;
-use crate::file_arguments::RepositoryArgument;
-use crate::limit::Limit;
 use crate::outcome::Outcome;
 use crate::render::diff::LayoutOptions;
 use crate::render::hit;
@@ -25,7 +25,7 @@ Examples:
   hunkmail log kernel/sched/core.c --format oneline
   hunkmail log --follow -p lib/IR/Verifier.cpp
   hunkmail log README project:polly since:2017")]
-pub struct Arguments {
+pub struct LogArguments {
     /// A path, with or without Subversion's trunk/; the end of a path will do if only one file
     /// has it
     path: String,
@@ -43,7 +43,7 @@ pub struct Arguments {
     limit: Limit,
     /// What to print of each commit
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: LogFormat,
     #[command(flatten)]
     repository: RepositoryArgument,
     #[command(flatten)]
@@ -51,13 +51,13 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum LogFormat {
     Text,
     Oneline,
     Jsonl,
 }
 
-impl Arguments {
+impl LogArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let path = &self.path;
         let request = LogRequest {
@@ -89,8 +89,8 @@ impl Arguments {
         }
 
         let mut out = match self.format {
-            Format::Text | Format::Oneline => context.pages(),
-            Format::Jsonl => Output::direct(),
+            LogFormat::Text | LogFormat::Oneline => context.pages(),
+            LogFormat::Jsonl => Output::direct(),
         };
         for record in self.limit.apply(&log.entries) {
             self.write(&mut out, record)?;
@@ -100,7 +100,7 @@ impl Arguments {
     }
 
     fn detail(&self) -> Detail {
-        if self.patch || self.format == Format::Text {
+        if self.patch || self.format == LogFormat::Text {
             Detail::Whole
         } else {
             Detail::Head
@@ -109,12 +109,12 @@ impl Arguments {
 
     fn write(&self, out: &mut Output, record: &Record) -> io::Result<()> {
         match self.format {
-            Format::Jsonl if self.patch => json::write_line(out, &RecordJson::whole(record)),
-            Format::Jsonl => json::write_line(out, &RecordJson::head(record)),
-            Format::Oneline if !self.patch => {
+            LogFormat::Jsonl if self.patch => json::write_line(out, &RecordJson::whole(record)),
+            LogFormat::Jsonl => json::write_line(out, &RecordJson::head(record)),
+            LogFormat::Oneline if !self.patch => {
                 out.write(hit::headline(out.theme, record, None, None))
             }
-            Format::Oneline | Format::Text => {
+            LogFormat::Oneline | LogFormat::Text => {
                 let view = RecordView {
                     diff: if self.patch { Some(self.layout) } else { None },
                     ..RecordView::default()

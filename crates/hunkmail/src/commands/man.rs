@@ -13,13 +13,13 @@ use crate::terminal::output::Output;
 Examples:
   hunkmail man ~/.local/share/man/man1
   hunkmail man | man -l -")]
-pub struct Arguments {
+pub struct ManArguments {
     /// Where to put a page for each command; without it, the main page is printed
     #[arg(value_name = "DIR", id = "pages")]
     folder: Option<PathBuf>,
 }
 
-impl Arguments {
+impl ManArguments {
     pub fn run(self, program: clap::Command) -> Result<Outcome> {
         if let Some(folder) = &self.folder {
             write_all_pages(program, folder).with_context(|| folder.display().to_string())?;

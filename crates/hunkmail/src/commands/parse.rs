@@ -10,8 +10,8 @@ use clap::ValueEnum;
 use hunkmail_parse::{Error, Id, Record, read_path};
 use hunkmail_view::json::{self, RecordJson};
 
-use crate::addresses;
 use crate::context::Context;
+use crate::errors::addresses;
 use crate::outcome::Outcome;
 use crate::render::diff::LayoutOptions;
 use crate::render::record::RecordView;
@@ -24,31 +24,31 @@ Examples:
   hunkmail parse saved-mail.eml
   hunkmail parse --format jsonl 2009-March.txt.gz | jq -r .title
   git format-patch -1 --stdout | hunkmail parse -")]
-pub struct Arguments {
+pub struct ParseArguments {
     /// Anything that `index` reads; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// How to print each record
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ParseFormat,
     #[command(flatten)]
     layout: LayoutOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum ParseFormat {
     Text,
     Jsonl,
 }
 
-impl Arguments {
+impl ParseArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         addresses::refuse_among(&self.paths)?;
         let out = match self.format {
-            Format::Text => context.pages(),
-            Format::Jsonl => Output::direct(),
+            ParseFormat::Text => context.pages(),
+            ParseFormat::Jsonl => Output::direct(),
         };
-        let mut printer = Printer {
+        let mut printer = RecordPrinter {
             out,
             format: self.format,
             layout: self.layout,
@@ -74,15 +74,15 @@ impl Arguments {
     }
 }
 
-struct Printer {
+struct RecordPrinter {
     out: Output,
-    format: Format,
+    format: ParseFormat,
     layout: LayoutOptions,
     printed: HashSet<Id>,
     outcome: Outcome,
 }
 
-impl Printer {
+impl RecordPrinter {
     /// Mail that cannot be read is reported and passed over. Only a failed write ends the reading.
     fn print_source(&mut self, source: &Path) -> io::Result<()> {
         let mut written = Ok(());
@@ -104,8 +104,8 @@ impl Printer {
             return Ok(());
         }
         match self.format {
-            Format::Jsonl => json::write_line(&mut self.out, &RecordJson::whole(record)),
-            Format::Text => {
+            ParseFormat::Jsonl => json::write_line(&mut self.out, &RecordJson::whole(record)),
+            ParseFormat::Text => {
                 let view = RecordView {
                     diff: Some(self.layout),
                     ..RecordView::default()

@@ -3,21 +3,21 @@
 use anyhow::Result;
 use hunkmail_index::Error;
 
+use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
-use crate::writing::WriteOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   hunkmail reindex
   hunkmail -C /srv/lists reindex --quiet")]
-pub struct Arguments {
+pub struct ReindexArguments {
     #[command(flatten)]
     options: WriteOptions,
 }
 
-impl Arguments {
+impl ReindexArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let archive = context.archive()?;
         // Otherwise a mistyped folder would become an empty archive.

@@ -3,11 +3,11 @@
 use anyhow::{Result, bail};
 use hunkmail_index::{Derivation, Event, retire_writer};
 use hunkmail_review::HistoryRelations;
-use hunkmail_view::label::count;
+use hunkmail_words::count;
 
+use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
-use crate::writing::WriteOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -15,7 +15,7 @@ Examples:
   hunkmail retire old-host:/srv/mail
 
 A record stays if another writer has it too. A retired archive that runs `index` again joins anew.")]
-pub struct Arguments {
+pub struct RetireArguments {
     /// A writer as `status` lists it
     #[arg(value_name = "WRITER")]
     name: String,
@@ -23,9 +23,9 @@ pub struct Arguments {
     options: WriteOptions,
 }
 
-impl Arguments {
+impl RetireArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let Arguments { name, options } = self;
+        let RetireArguments { name, options } = self;
         let archive = context.archive()?;
         let derivation = Derivation::current(&HistoryRelations);
         let spinner = options.spinner();

@@ -16,17 +16,17 @@ use hunkmail_review::in_commit_order;
 use hunkmail_view::CappedBuffer;
 use hunkmail_view::json::{self, RecordJson};
 
+use crate::arguments::limit::Limit;
+use crate::arguments::query::QueryArguments;
 use crate::context::Context;
-use crate::export::{self, PatchOptions};
-use crate::limit::Limit;
 use crate::outcome::Outcome;
-use crate::query_advice::{report_no_match, report_slips};
-use crate::query_arguments::QueryArguments;
+use crate::render::advice::{report_no_match, report_slips};
 use crate::render::hit;
+use crate::render::mail_export::{self, PatchOptions};
+use crate::render::thread_hits::{self, Form};
 use crate::terminal::messages;
 use crate::terminal::output::Output;
 use crate::terminal::theme::Theme;
-use crate::thread_hits::{self, Form};
 
 const DEFAULT_LIMIT: usize = 20;
 /// The most of one hit that is held in memory until its turn comes.
@@ -48,7 +48,7 @@ Combine terms with OR, NOT and ( ). Short names from lore.kernel.org are in brac
     after_help = format!("{EXAMPLES}\n\n`--help` lists the fields."),
     after_long_help = long_help()
 )]
-pub struct Arguments {
+pub struct SearchArguments {
     #[command(flatten)]
     query: QueryArguments,
     /// Stop after this many records; 0 for all [default: 20; with --unseen, all]
@@ -62,7 +62,7 @@ pub struct Arguments {
     count: bool,
     /// What to print of each record
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: SearchFormat,
     /// With --format jsonl, add the message, the trailers and the hunks
     #[arg(long)]
     full: bool,
@@ -90,7 +90,7 @@ enum Order {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum SearchFormat {
     Text,
     Oneline,
     Hunks,
@@ -112,9 +112,9 @@ fn long_help() -> String {
     format!("{help}\n{EXAMPLES}")
 }
 
-impl Arguments {
+impl SearchArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        if self.full && self.format != Format::Jsonl {
+        if self.full && self.format != SearchFormat::Jsonl {
             bail!("--full needs --format jsonl");
         }
         let query = self.query.parse()?;
@@ -169,11 +169,11 @@ impl Arguments {
         match self.format {
             _ if self.threads => self.print_threads(context, index, search),
             _ if self.count => Ok(Printed::of(print_count(index, search)?)),
-            Format::Text | Format::Oneline | Format::Hunks => {
+            SearchFormat::Text | SearchFormat::Oneline | SearchFormat::Hunks => {
                 self.print(index, search, self.pages(context))
             }
-            Format::Jsonl => self.print(index, search, Output::direct()),
-            Format::Mbox | Format::Patch => self.export(index, search),
+            SearchFormat::Jsonl => self.print(index, search, Output::direct()),
+            SearchFormat::Mbox | SearchFormat::Patch => self.export(index, search),
         }
     }
 
@@ -185,10 +185,10 @@ impl Arguments {
             ControlFlow::Continue(())
         })?;
         let ids = records.iter().map(|record| record.id).collect();
-        let outcome = if self.format == Format::Mbox {
-            export::mbox(index, &records)?
+        let outcome = if self.format == SearchFormat::Mbox {
+            mail_export::mbox(index, &records)?
         } else {
-            export::patches(&self.in_patch_order(index, records)?, self.patch)?
+            mail_export::patches(&self.in_patch_order(index, records)?, self.patch)?
         };
         Ok(Printed {
             effort,
@@ -204,8 +204,11 @@ impl Arguments {
             Order::Relevance => Sort::Relevance,
         };
         let detail = match self.format {
-            Format::Oneline | Format::Mbox => Detail::Head,
-            Format::Text | Format::Hunks | Format::Jsonl | Format::Patch => Detail::Whole,
+            SearchFormat::Oneline | SearchFormat::Mbox => Detail::Head,
+            SearchFormat::Text
+            | SearchFormat::Hunks
+            | SearchFormat::Jsonl
+            | SearchFormat::Patch => Detail::Whole,
         };
         let limit = match self.limit {
             Some(limit) => limit,
@@ -230,13 +233,13 @@ impl Arguments {
             return Ok(Printed::of(all.effort));
         }
         let (form, out) = match self.format {
-            Format::Text | Format::Oneline => (Form::Text, self.pages(context)),
-            Format::Jsonl => (Form::Json, Output::direct()),
+            SearchFormat::Text | SearchFormat::Oneline => (Form::Text, self.pages(context)),
+            SearchFormat::Jsonl => (Form::Json, Output::direct()),
             _ => bail!("--threads prints text, oneline or jsonl"),
         };
         let threads = index.hits_by_thread(search)?;
         thread_hits::print(index, &threads, form, out)?;
-        if threads.is_cut && self.limit.is_none() && self.format == Format::Text {
+        if threads.is_cut && self.limit.is_none() && self.format == SearchFormat::Text {
             messages::note(format!(
                 "stopped at {DEFAULT_LIMIT} threads; --limit 0 gives all"
             ));
@@ -258,7 +261,7 @@ impl Arguments {
 
     /// Hits are rendered on the search's threads, and written in order as they come.
     fn print(&self, index: &Index, search: &Search, mut out: Output) -> Result<Printed> {
-        if self.format == Format::Hunks {
+        if self.format == SearchFormat::Hunks {
             out.theme.detect_background();
         }
         let theme = out.theme;
@@ -295,7 +298,7 @@ impl Arguments {
         query: &Query,
     ) -> Result<Rendered> {
         let repeat_of = first_announcement(index, &record)?;
-        let hit = Hit { record, repeat_of };
+        let hit = AnnouncedHit { record, repeat_of };
         let mut buffer = CappedBuffer::new(MAX_RENDERED_BYTES);
         let fits = self.write_hit(&mut buffer, theme, &hit, query).is_ok();
         Ok(Rendered {
@@ -324,30 +327,32 @@ impl Arguments {
             bail!("the record {id} is not found by its id");
         };
         let theme = out.theme;
-        Ok(self.write_hit(out, theme, &Hit { record, repeat_of }, query)?)
+        Ok(self.write_hit(out, theme, &AnnouncedHit { record, repeat_of }, query)?)
     }
 
     fn write_hit(
         &self,
         sink: &mut impl Write,
         theme: Theme,
-        hit: &Hit,
+        hit: &AnnouncedHit,
         query: &Query,
     ) -> io::Result<()> {
         let record = &hit.record;
         if self.full {
             return json::write_line(sink, &RecordJson::whole_hit(record, query, hit.repeat_of));
         }
-        if self.format == Format::Jsonl {
+        if self.format == SearchFormat::Jsonl {
             return json::write_line(sink, &RecordJson::hit(record, query, hit.repeat_of));
         }
         hit::headline(theme, record, Some(query), hit.repeat_of).write_to(sink)?;
         match (self.format, self.context) {
-            (Format::Text, None) => hit::leading_lines(theme, record, query).write_to(sink)?,
-            (Format::Text, Some(context)) => {
+            (SearchFormat::Text, None) => {
+                hit::leading_lines(theme, record, query).write_to(sink)?
+            }
+            (SearchFormat::Text, Some(context)) => {
                 hit::write_all_lines(sink, theme, record, query, context)?
             }
-            (Format::Hunks, _) => hit::write_hunks(sink, theme, record, query)?,
+            (SearchFormat::Hunks, _) => hit::write_hunks(sink, theme, record, query)?,
             _ => return Ok(()),
         }
         sink.write_all(b"\n")
@@ -370,12 +375,12 @@ impl Arguments {
         if self.count || self.limit.is_some() {
             return false;
         }
-        let is_line_per_hit = matches!(self.format, Format::Jsonl | Format::Oneline);
+        let is_line_per_hit = matches!(self.format, SearchFormat::Jsonl | SearchFormat::Oneline);
         (self.full || !is_line_per_hit) && effort.is_cut
     }
 }
 
-struct Hit {
+struct AnnouncedHit {
     record: Record,
     repeat_of: Option<Id>,
 }

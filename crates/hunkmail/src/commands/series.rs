@@ -8,13 +8,13 @@ use hunkmail_review::{Series, Thread};
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{RangeDiffJson, json, label};
 
+use crate::arguments::version_range::VersionRange;
+use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render;
 use crate::render::series::overview;
 use crate::terminal::output::Output;
-use crate::version_range::VersionRange;
-use crate::versions::VersionOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -23,13 +23,13 @@ Examples:
   hunkmail series 8c1f0a2b3c4d5e6f --format patch | git am
   hunkmail series 8c1f0a2b3c4d5e6f --diff 1..3
   hunkmail series 8c1f0a2b3c4d5e6f --use-version 2 --partial --format patch")]
-pub struct Arguments {
+pub struct SeriesArguments {
     /// The id or Message-ID of a patch, a cover letter or a reply, or a review: '#123', D123
     #[arg(value_name = "REF")]
     reference: String,
     /// `patch` is the latest complete version for git am, with the reviews' trailers
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: SeriesFormat,
     /// Show what changed between two versions, as git range-diff does [default: the last two]
     #[arg(long, value_name = "A..B", num_args = 0..=1, default_missing_value = "..", conflicts_with = "use_version")]
     diff: Option<VersionRange>,
@@ -38,13 +38,13 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum SeriesFormat {
     Text,
     Json,
     Patch,
 }
 
-impl Arguments {
+impl SeriesArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         index.require_standings()?;
@@ -59,12 +59,12 @@ impl Arguments {
         if let Some(range) = self.diff {
             return self.print_difference(context, &series, range);
         }
-        if self.format == Format::Patch {
+        if self.format == SeriesFormat::Patch {
             return self.version.export(&index, &series);
         }
         let shown = self.version.to_show(&series)?;
         let patches = series.patches(&index, shown)?;
-        if self.format == Format::Json {
+        if self.format == SeriesFormat::Json {
             Output::direct().finish_with(json::line(&SeriesJson::new(&series, shown, &patches)))?;
         } else {
             let out = context.pages();
@@ -80,7 +80,7 @@ impl Arguments {
         series: &Series,
         range: VersionRange,
     ) -> Result<Outcome> {
-        if self.format == Format::Patch {
+        if self.format == SeriesFormat::Patch {
             bail!("--diff prints text or json");
         }
         let versions = series.versions();
@@ -89,7 +89,7 @@ impl Arguments {
         let old = series.unreviewed_patches(compared.old);
         let new = series.unreviewed_patches(compared.new);
         let pairs = range_diff(&old, &new, None)?;
-        if self.format == Format::Json {
+        if self.format == SeriesFormat::Json {
             let (old, new) = (&versions[compared.old], &versions[compared.new]);
             let difference = RangeDiffJson::new(old.version, new.version, &pairs);
             Output::direct().finish_with(json::line(&difference))?;

@@ -15,7 +15,7 @@ use crate::terminal::messages;
 Examples:
   hunkmail serve
   hunkmail serve --listen 127.0.0.1:9000 --public-url https://lists.example.org/history/")]
-pub struct Arguments {
+pub struct ServeArguments {
     /// The address and port; anyone who can reach it can read the whole archive
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
     listen: String,
@@ -24,7 +24,7 @@ pub struct Arguments {
     public_url: Option<PublicUrl>,
 }
 
-impl Arguments {
+impl ServeArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         let listener = TcpListener::bind(&self.listen)

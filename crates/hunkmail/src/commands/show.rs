@@ -10,9 +10,9 @@ use hunkmail_review::{evidence, links};
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;
-use crate::export::{self, PatchOptions};
 use crate::outcome::Outcome;
 use crate::render::diff::LayoutOptions;
+use crate::render::mail_export::{self, PatchOptions};
 use crate::render::record::RecordView;
 use crate::terminal::output::Output;
 
@@ -24,7 +24,7 @@ Examples:
   hunkmail show polly:r303052 --side-by-side
   hunkmail show d82a676 added:untypedmem
   hunkmail show '<20240603.1@example.org>' --format patch | git am")]
-pub struct Arguments {
+pub struct ShowArguments {
     /// An id, r123, project:r123, the start of a hash, a Message-ID, or a review: '#123', D123
     #[arg(value_name = "REF")]
     reference: String,
@@ -33,7 +33,7 @@ pub struct Arguments {
     further: Vec<String>,
     /// `patch` is for git am; `raw` is the mail as its source holds it
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ShowFormat,
     /// Stop after the diffstat
     #[arg(long)]
     stat: bool,
@@ -44,14 +44,14 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum ShowFormat {
     Text,
     Json,
     Patch,
     Raw,
 }
 
-impl Arguments {
+impl ShowArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         let mut records = vec![resolve(&index, &self.reference)?];
@@ -64,11 +64,11 @@ impl Arguments {
         }
         let query = Query::from_arguments(&marked, &[])?;
         match self.format {
-            Format::Text => self.print_text(context, &index, &records, &query)?,
-            Format::Json => print_json(&index, &records)?,
-            Format::Patch => return export::patches(&records, self.patch),
-            Format::Raw if records.len() > 1 => return export::mbox(&index, &records),
-            Format::Raw => {
+            ShowFormat::Text => self.print_text(context, &index, &records, &query)?,
+            ShowFormat::Json => print_json(&index, &records)?,
+            ShowFormat::Patch => return mail_export::patches(&records, self.patch),
+            ShowFormat::Raw if records.len() > 1 => return mail_export::mbox(&index, &records),
+            ShowFormat::Raw => {
                 let mail = index.raw_mails(&records).remove(0)?;
                 let mut out = Output::direct();
                 out.write_mail(&mail)?;

@@ -10,13 +10,13 @@ use hunkmail_review::{Counting, Grouping, Tally, pair_rows};
 use hunkmail_view::{json, label};
 use serde::Serialize;
 
+use crate::arguments::limit::Limit;
+use crate::arguments::query::QueryArguments;
 use crate::context::Context;
-use crate::limit::Limit;
 use crate::outcome::Outcome;
-use crate::query_advice::{report_no_match, report_slips};
-use crate::query_arguments::QueryArguments;
+use crate::render::advice::{report_no_match, report_slips};
 use crate::render::chart::{chart, pair_chart};
-use crate::spreadsheet;
+use crate::render::spreadsheet;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
 use crate::terminal::text::Text;
@@ -32,7 +32,7 @@ Examples:
 
 One address is one person, unless it is a bot's or a list's. A .mailmap in the archive's folder
 merges one person's addresses and logins.")]
-pub struct Arguments {
+pub struct StatsArguments {
     #[command(flatten)]
     query: QueryArguments,
     /// What each row stands for: one key, or two with a comma between
@@ -48,7 +48,7 @@ pub struct Arguments {
     limit: Limit,
     /// How to print the rows
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: StatsFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -63,7 +63,7 @@ enum By {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum StatsFormat {
     Text,
     Jsonl,
     Csv,
@@ -83,7 +83,7 @@ impl By {
     }
 }
 
-impl Arguments {
+impl StatsArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let query = self.query.parse()?;
         let index = context.index()?;
@@ -123,7 +123,7 @@ impl Arguments {
         by: By,
         keys: impl Iterator<Item = &'a mut Option<String>>,
     ) -> Result<()> {
-        if by != By::Thread || self.format != Format::Text {
+        if by != By::Thread || self.format != StatsFormat::Text {
             return Ok(());
         }
         for key in keys.flatten() {
@@ -145,19 +145,19 @@ impl Arguments {
     ) -> Result<usize> {
         match self.format {
             _ if rows.is_empty() => {}
-            Format::Text => {
+            StatsFormat::Text => {
                 let out = context.pages();
                 let text = as_chart(out.theme, rows);
                 out.finish_with(text)?;
             }
-            Format::Jsonl => {
+            StatsFormat::Jsonl => {
                 let mut out = Output::direct();
                 for row in rows {
                     out.write(json::line(row))?;
                 }
                 out.finish()?;
             }
-            Format::Csv => Output::direct().finish_with(as_csv(rows)?)?,
+            StatsFormat::Csv => Output::direct().finish_with(as_csv(rows)?)?,
         }
         Ok(rows.len())
     }

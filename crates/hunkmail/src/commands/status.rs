@@ -5,9 +5,9 @@ use clap::ValueEnum;
 use hunkmail_view::json;
 
 use crate::context::Context;
-use crate::inventory::Inventory;
 use crate::outcome::Outcome;
-use crate::render::inventory::report;
+use crate::render::inventory::Inventory;
+use crate::render::status::report;
 use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
@@ -15,28 +15,28 @@ use crate::terminal::output::Output;
 Examples:
   hunkmail status
   hunkmail status --format json | jq .dialects")]
-pub struct Arguments {
+pub struct StatusArguments {
     /// How to print the report
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: StatusFormat,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum StatusFormat {
     Text,
     Json,
 }
 
-impl Arguments {
+impl StatusArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let inventory = Inventory::of(&context.index()?)?;
         match self.format {
-            Format::Text => {
+            StatusFormat::Text => {
                 let out = context.pages();
                 let text = report(out.theme, &inventory);
                 out.finish_with(text)?;
             }
-            Format::Json => Output::direct().finish_with(json::line(&inventory))?,
+            StatusFormat::Json => Output::direct().finish_with(json::line(&inventory))?,
         }
         Ok(Outcome::Success)
     }

@@ -7,27 +7,27 @@ use hunkmail_parse::Record;
 use hunkmail_review::{Series, Thread};
 use hunkmail_view::json::{self, EntryJson, RecordJson};
 
+use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
-use crate::export;
 use crate::outcome::Outcome;
 use crate::render::discussion;
+use crate::render::mail_export;
 use crate::render::thread::tree;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
-use crate::versions::VersionOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   hunkmail thread '<20240603.1@example.org>'
   hunkmail thread 8c1f0a2b3c4d5e6f --format patch | git am")]
-pub struct Arguments {
+pub struct ThreadArguments {
     /// An id, r123, project:r123, the start of a hash, a Message-ID, or a review: '#123', D123
     #[arg(value_name = "REF")]
     reference: String,
     /// `patch` is the latest complete version for git am, with the reviews' trailers
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ThreadFormat,
     /// Add the text of each mail. As text, long quotations are folded.
     #[arg(long)]
     bodies: bool,
@@ -36,16 +36,16 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+enum ThreadFormat {
     Text,
     Jsonl,
     Mbox,
     Patch,
 }
 
-impl Arguments {
+impl ThreadArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        if self.version.are_given() && self.format != Format::Patch {
+        if self.version.are_given() && self.format != ThreadFormat::Patch {
             bail!("--use-version and --partial choose what to export; add --format patch");
         }
         let index = context.index()?;
@@ -58,7 +58,7 @@ impl Arguments {
         let record = resolve_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         match self.format {
-            Format::Text => {
+            ThreadFormat::Text => {
                 let mut out = context.pages();
                 let theme = out.theme;
                 out.write(tree(theme, &thread, &record))?;
@@ -68,12 +68,12 @@ impl Arguments {
                 out.finish()?;
                 Ok(Outcome::Success)
             }
-            Format::Jsonl if self.bodies => print_json(&thread, RecordJson::whole),
-            Format::Jsonl => print_json(&thread, RecordJson::head),
-            Format::Mbox => export::mbox(&index, &in_reading_order(&thread)),
-            Format::Patch => match Series::of(&thread) {
+            ThreadFormat::Jsonl if self.bodies => print_json(&thread, RecordJson::whole),
+            ThreadFormat::Jsonl => print_json(&thread, RecordJson::head),
+            ThreadFormat::Mbox => mail_export::mbox(&index, &in_reading_order(&thread)),
+            ThreadFormat::Patch => match Series::of(&thread) {
                 Some(series) => self.version.export(&index, &series),
-                None => export::patches(&[record], self.version.patch),
+                None => mail_export::patches(&[record], self.version.patch),
             },
         }
     }

@@ -4,7 +4,7 @@ use std::io;
 
 use hunkmail_facts::people::Mailmap;
 use hunkmail_recover::{Passage, RecoveredFile, Source};
-use hunkmail_view::{blame, harmless, label};
+use hunkmail_view::{blame, escape_controls, label};
 
 use crate::terminal::output::Output;
 use crate::terminal::text::Text;
@@ -72,8 +72,8 @@ impl Label {
         let record = &source.record;
         Label {
             commit: source.commit.clone(),
-            path: harmless(&source.path).into(),
-            author: harmless(mailmap.name(&record.author).unwrap_or("(unknown)")).into(),
+            path: escape_controls(&source.path).into(),
+            author: escape_controls(mailmap.name(&record.author).unwrap_or("(unknown)")).into(),
             date: record.date.map_or("(no date)".into(), label::moment),
         }
     }

@@ -27,7 +27,7 @@ pub struct LayoutOptions {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Layout {
+enum DiffLayout {
     Plain,
     Numbered,
     SideBySide,
@@ -36,7 +36,7 @@ enum Layout {
 /// Renders the diffs of one record.
 pub struct DiffRenderer<'a> {
     theme: Theme,
-    layout: Layout,
+    layout: DiffLayout,
     width: usize,
     painter: Painter<'a>,
 }
@@ -62,11 +62,11 @@ impl<'a> DiffRenderer<'a> {
         query: Option<&'a Query>,
     ) -> DiffRenderer<'a> {
         let layout = if options.side_by_side {
-            Layout::SideBySide
+            DiffLayout::SideBySide
         } else if options.line_numbers || theme.has_colours {
-            Layout::Numbered
+            DiffLayout::Numbered
         } else {
-            Layout::Plain
+            DiffLayout::Plain
         };
         DiffRenderer {
             theme,
@@ -89,7 +89,7 @@ impl<'a> DiffRenderer<'a> {
     ) -> io::Result<()> {
         let mut out = Text::new(self.theme);
         out.end_line();
-        if self.layout == Layout::Plain {
+        if self.layout == DiffLayout::Plain {
             push_plain_header(&mut out, file);
         } else {
             self.push_ruled_header(&mut out, file);
@@ -132,18 +132,18 @@ impl<'a> DiffRenderer<'a> {
             digits,
         };
         match self.layout {
-            Layout::Plain => {
+            DiffLayout::Plain => {
                 for line in hunk.lines() {
                     out.push_line(Look::Plain, format!("{}{}", line.marker, line.text));
                     out.spill(sink)?;
                 }
             }
-            Layout::Numbered => {
+            DiffLayout::Numbered => {
                 for painted in self.painter.hunk(file, position).flatten() {
                     grid.push_numbered(out, sink, &painted)?;
                 }
             }
-            Layout::SideBySide => {
+            DiffLayout::SideBySide => {
                 for stretch in self.painter.hunk(file, position) {
                     for [old, new] in side_by_side(&stretch) {
                         grid.push_row(out, sink, old, new)?;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use hunkmail_parse::{Kind, Record};
 use hunkmail_review::Thread;
 use hunkmail_view::{Voice, label, passages};
+use hunkmail_words::count;
 
 use crate::render::diffstat::diffstat;
 use crate::terminal::text::Text;
@@ -78,7 +79,7 @@ fn write_prose(sink: &mut dyn Write, out: &mut Text, text: &str) -> io::Result<(
             Voice::Own => Look::Plain,
             Voice::Quoted => Look::Faint,
             Voice::Folded => {
-                let lines = label::count(passage.text.lines().count(), "quoted line");
+                let lines = count(passage.text.lines().count(), "quoted line");
                 push_indented(out, Look::Faint, &format!("[{lines}]"));
                 continue;
             }

@@ -7,8 +7,9 @@ use std::iter;
 use hunkmail_parse::{File, Id, Line, Record};
 use hunkmail_query::{Place, Query, Side};
 use hunkmail_view::{
-    LeadingPlaces, Span, excerpt, is_same_file, label, leading_places, listed_places,
+    LeadingPlaces, LineSpan, excerpt, is_same_file, label, leading_places, listed_places,
 };
+use hunkmail_words::count;
 
 use crate::render::diff::{DiffRenderer, LayoutOptions};
 use crate::terminal::text::Text;
@@ -58,7 +59,7 @@ pub fn leading_lines(theme: Theme, record: &Record, query: &Query) -> Text {
         push_place(&mut out, place);
     }
     if others > 0 {
-        let more = label::count(others, "more line");
+        let more = count(others, "more line");
         out.push_line(Look::Faint, format!("  and {more} (-U 0 shows all)"));
     }
     out
@@ -141,7 +142,7 @@ fn file_list(theme: Theme, files: &[&File]) -> Text {
         out.push_line(Look::Faint, details.trim_end());
     }
     if files.len() > MAX_LINES {
-        let more = label::count(files.len() - MAX_LINES, "more file");
+        let more = count(files.len() - MAX_LINES, "more file");
         out.push_line(Look::Faint, format!("  and {more}"));
     }
     out
@@ -207,7 +208,7 @@ fn push_location(out: &mut Text, path: &str, number: u32, separator: char) {
     out.push(Look::Faint, format!(":{number}{separator} "));
 }
 
-fn push_code(out: &mut Text, marker: char, spans: &[Span]) {
+fn push_code(out: &mut Text, marker: char, spans: &[LineSpan]) {
     let look = Look::of_marker(marker);
     out.push(look, marker.to_string());
     out.push_spans(look, spans);

@@ -1,114 +1,177 @@
-//! The report of `status`, for people.
+//! What an archive holds, as `status` reports it. The names of the fields are those of its JSON.
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use hunkmail_view::label::count;
-use indicatif::HumanBytes;
+use anyhow::Result;
+use hunkmail_index::{ClusterStatus, DERIVATION_VERSION, Index, Notices, SourceFile};
+use serde::Serialize;
 
-use crate::inventory::{Counts, Inventory, NoticeFigures, Shortfall, Source, Writer};
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+pub const SET_ASIDE: &str = "a damaged index, kept since it may have records that no source in \
+    reach has; `hunkmail index` reads a source when it is back, and then this folder can be deleted";
 
-pub fn report(theme: Theme, inventory: &Inventory) -> Text {
-    let mut out = Text::new(theme);
-    let records = count(inventory.records, "record");
-    let size = HumanBytes(inventory.index_bytes);
-    let first_line = format!("{}: {records}, an index of {size}", inventory.archive);
-    out.push_line(Look::Plain, first_line);
-    if inventory.stale > 0 {
-        let stale = count(inventory.stale, "stale record");
-        let advice = "`hunkmail index` reads the mail again, as far as its sources are there";
-        out.push_line(
-            Look::Plain,
-            format!("{stale}, read by an earlier release; {advice}"),
-        );
+/// How many records there are under each name.
+pub type RecordsByName = BTreeMap<String, u64>;
+
+#[derive(Default, Serialize)]
+pub struct Inventory {
+    pub archive: String,
+    pub records: u64,
+    pub index_bytes: u64,
+    pub unfinished: bool,
+    pub format: u32,
+    /// Records that an earlier release read.
+    pub stale: u64,
+    pub sources: Vec<SourceFigures>,
+    pub kinds: RecordsByName,
+    pub dialects: RecordsByName,
+    pub warnings: RecordsByName,
+    /// By path, why a file gave no records, or not all.
+    pub problems: BTreeMap<String, String>,
+    pub cluster: Option<ClusterFigures>,
+}
+
+#[derive(Serialize)]
+pub struct ClusterFigures {
+    pub address: String,
+    pub writers: Vec<WriterFigures>,
+}
+
+/// An archive that writes to the cluster.
+#[derive(Serialize)]
+pub struct WriterFigures {
+    pub name: String,
+    /// It is sending records, or was stopped while it did.
+    pub unfinished: bool,
+    /// Its records that the cluster would not take.
+    pub refused: u64,
+}
+
+#[derive(Serialize)]
+pub struct SourceFigures {
+    pub path: String,
+    pub files: usize,
+    pub missing: bool,
+    /// `None` if an earlier release read any of it.
+    pub notices: Option<NoticeFigures>,
+}
+
+#[derive(Serialize)]
+pub struct NoticeFigures {
+    pub total: u64,
+    pub unread: Shortfall,
+    pub lossy: Shortfall,
+}
+
+/// The notices that were not understood in one way.
+#[derive(Serialize)]
+pub struct Shortfall {
+    pub count: u64,
+    /// From 0 to 1, and `None` for a source without notices.
+    pub share: Option<f64>,
+    /// Lists those of all sources.
+    pub query: &'static str,
+}
+
+impl Inventory {
+    pub fn of(index: &Index) -> Result<Inventory> {
+        let archive = index.archive();
+        let census = index.census()?;
+        let mut inventory = Inventory {
+            archive: archive.root().display().to_string(),
+            records: census.records,
+            index_bytes: index.bytes_on_disk()?,
+            cluster: index.cluster_status().map(ClusterFigures::of),
+            unfinished: index.is_unfinished(),
+            format: index.format(),
+            stale: census.stale(DERIVATION_VERSION),
+            kinds: census.kinds,
+            dialects: census.dialects,
+            warnings: census.warnings,
+            ..Inventory::default()
+        };
+        let files = index.source_files()?;
+        for path in archive.sources()? {
+            // A mere reader of a cluster has no folder of its own.
+            if archive.exists() || inventory.cluster.is_none() {
+                inventory
+                    .sources
+                    .push(SourceFigures::at(&path, index, &files));
+            }
+        }
+        for file in &files {
+            if let Some(problem) = file.problem() {
+                let path = file.path.display().to_string();
+                inventory.problems.insert(path, problem.into());
+            }
+        }
+        for folder in archive.set_aside() {
+            let path = folder.display().to_string();
+            inventory.problems.insert(path, SET_ASIDE.into());
+        }
+        Ok(inventory)
     }
+}
 
-    let mut sources = Vec::new();
-    for source in &inventory.sources {
-        sources.push(describe_source(source));
-        if let Some(notices) = &source.notices {
-            sources.extend(describe_notices(notices));
+impl ClusterFigures {
+    fn of(
+        ClusterStatus {
+            address,
+            writers: states,
+        }: ClusterStatus,
+    ) -> ClusterFigures {
+        let mut writers = Vec::new();
+        for state in states {
+            writers.push(WriterFigures {
+                name: state.name.clone(),
+                unfinished: state.is_running,
+                refused: state.refused,
+            });
+        }
+        ClusterFigures { address, writers }
+    }
+}
+
+impl SourceFigures {
+    fn at(path: &Path, index: &Index, all_files: &[SourceFile]) -> SourceFigures {
+        let root = index.archive().root();
+        let own_files: Vec<_> = all_files
+            .iter()
+            .filter(|file| root.join(&file.path).starts_with(path))
+            .collect();
+        SourceFigures {
+            path: path.display().to_string(),
+            files: own_files.len(),
+            missing: !path.exists(),
+            notices: NoticeFigures::of(index, &own_files),
         }
     }
-    let problems = inventory
-        .problems
-        .iter()
-        .map(|(path, problem)| format!("{path}: {problem}"));
-    if let Some(cluster) = &inventory.cluster {
-        let writers = cluster.writers.iter().map(describe_writer).collect();
-        push_section(&mut out, "Cluster", vec![cluster.address.clone()]);
-        push_section(&mut out, "Writers", writers);
-    }
-    push_section(&mut out, "Sources", sources);
-    push_section(&mut out, "Kinds", largest_first(&inventory.kinds));
-    push_section(&mut out, "Dialects", largest_first(&inventory.dialects));
-    push_section(&mut out, "Warnings", largest_first(&inventory.warnings));
-    push_section(&mut out, "Not read", problems.collect());
-    out
 }
 
-fn push_section(out: &mut Text, heading: &str, lines: Vec<String>) {
-    if lines.is_empty() {
-        return;
-    }
-    out.end_line();
-    out.push_line(Look::Title, heading);
-    for line in lines {
-        out.push_line(Look::Plain, format!("  {line}"));
+impl NoticeFigures {
+    fn of(index: &Index, files: &[&SourceFile]) -> Option<NoticeFigures> {
+        if !index.counts_notices() {
+            return None;
+        }
+        let mut notices = Notices::default();
+        for file in files {
+            notices.include(file.notices()?);
+        }
+        let total = notices.total();
+        Some(NoticeFigures {
+            total,
+            unread: Shortfall::new(notices.unread, total, "is:unread"),
+            lossy: Shortfall::new(notices.lossy, total, "kind:commit is:lossy"),
+        })
     }
 }
 
-fn describe_writer(writer: &Writer) -> String {
-    let name = &writer.name;
-    if writer.unfinished {
-        format!("{name} (running, or stopped midway)")
-    } else if writer.refused > 0 {
-        format!("{name} ({} refused)", count(writer.refused, "record"))
-    } else {
-        name.clone()
+impl Shortfall {
+    fn new(count: u64, total: u64, query: &'static str) -> Shortfall {
+        Shortfall {
+            count,
+            share: (total > 0).then(|| count as f64 / total as f64),
+            query,
+        }
     }
-}
-
-fn describe_source(source: &Source) -> String {
-    let files = count(source.files, "file");
-    if source.missing {
-        format!("{} ({files}, missing)", source.path)
-    } else {
-        format!("{} ({files})", source.path)
-    }
-}
-
-fn describe_notices(notices: &NoticeFigures) -> Vec<String> {
-    if notices.total == 0 {
-        return Vec::new();
-    }
-    vec![
-        format!("  {}", count(notices.total, "notice")),
-        describe_shortfall(&notices.unread, "read as plain mail"),
-        describe_shortfall(&notices.lossy, "with lost lines"),
-    ]
-}
-
-fn describe_shortfall(shortfall: &Shortfall, how: &str) -> String {
-    let Shortfall { count, query, .. } = shortfall;
-    if *count == 0 {
-        return format!("  none {how}");
-    }
-    let percent = 100.0 * shortfall.share.unwrap_or_default();
-    let share = if percent < 0.1 {
-        "under 0.1%".into()
-    } else {
-        format!("{percent:.1}%")
-    };
-    format!("  {count} ({share}) {how}: hunkmail search {query}")
-}
-
-fn largest_first(counts: &Counts) -> Vec<String> {
-    let mut names: Vec<_> = counts.keys().collect();
-    names.sort_by_key(|name| Reverse(counts[*name]));
-    names
-        .into_iter()
-        .map(|name| format!("{:>8}  {name}", counts[name]))
-        .collect()
 }

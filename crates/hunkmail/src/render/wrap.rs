@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::mem;
 
 use anstyle::Style;
-use hunkmail_view::{PaintedLine, Span, harmless};
+use hunkmail_view::{LineSpan, PaintedLine, escape_controls};
 use unicode_width::UnicodeWidthChar;
 
 use crate::terminal::text::Text;
@@ -36,14 +36,14 @@ pub fn wrap<'a>(theme: Theme, painted: &'a PaintedLine, room: usize, fill: Fill)
 pub struct Pieces<'a> {
     wrapper: Wrapper,
     /// Those that are not yet wrapped in full.
-    spans: &'a [Span<'a>],
+    spans: &'a [LineSpan<'a>],
     /// How much of the first of them is.
     wrapped_bytes: usize,
     has_ended: bool,
 }
 
 impl<'a> Pieces<'a> {
-    fn new(wrapper: Wrapper, spans: &'a [Span<'a>]) -> Pieces<'a> {
+    fn new(wrapper: Wrapper, spans: &'a [LineSpan<'a>]) -> Pieces<'a> {
         Pieces {
             wrapper,
             spans,
@@ -114,7 +114,7 @@ impl Wrapper {
     }
 
     fn push_text(&mut self, text: &str, style: Style) {
-        for character in harmless(text).chars() {
+        for character in escape_controls(text).chars() {
             if character == '\t' {
                 let to_next_stop = TAB_WIDTH - self.column % TAB_WIDTH;
                 for _ in 0..to_next_stop {

@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use hunkmail_view::harmless;
+use hunkmail_view::escape_controls;
 
 /// One line. If standard error is closed, there is nobody left to tell.
 pub fn note(text: impl Display) {
-    let line = format!("{}\n", harmless(&text.to_string()));
+    let line = format!("{}\n", escape_controls(&text.to_string()));
     let _ = io::stderr().write_all(line.as_bytes());
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::Child;
 
-use hunkmail_view::harmless;
+use hunkmail_view::escape_controls;
 
 use crate::signals;
 use crate::terminal::pager;
@@ -65,7 +65,7 @@ impl Output {
             return self.write(mail);
         }
         for line in String::from_utf8_lossy(mail).lines() {
-            self.write(format!("{}\n", harmless(line)))?;
+            self.write(format!("{}\n", escape_controls(line)))?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::io;
 
 use anstyle::Style;
-use hunkmail_view::{Span, harmless};
+use hunkmail_view::{LineSpan, escape_controls};
 
 use crate::terminal::theme::{Look, Theme, marked};
 
@@ -35,14 +35,14 @@ impl Text {
     }
 
     /// Adds text with its matches marked.
-    pub fn push_spans(&mut self, look: Look, spans: &[Span]) {
+    pub fn push_spans(&mut self, look: Look, spans: &[LineSpan]) {
         for span in spans {
             self.push_styled(marked(look.style(), span), span.text);
         }
     }
 
     pub fn push_styled(&mut self, style: Style, text: &str) {
-        let text = harmless(text);
+        let text = escape_controls(text);
         if self.theme.has_colours && !text.is_empty() {
             let _ = write!(self.content, "{style}{text}{style:#}");
         } else {

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 
 use anstyle::{Ansi256Color, AnsiColor, Color, RgbColor, Style};
 use clap::ValueEnum;
-use hunkmail_view::{Span, Token};
+use hunkmail_view::{LineSpan, SyntaxToken};
 use terminal_colorsaurus::{QueryOptions, ThemeMode, theme_mode};
 
 /// The roles of text outside a diff's lines.
@@ -147,7 +147,7 @@ impl Theme {
         }
     }
 
-    pub fn span_style(&self, marker: char, span: &Span) -> Style {
+    pub fn span_style(&self, marker: char, span: &LineSpan) -> Style {
         let line_style = self.line_style(marker);
         let mut style = line_style;
         // Without a shade, only its red text tells a removed line apart.
@@ -186,7 +186,7 @@ impl Theme {
 }
 
 /// A search term's mark replaces every other style.
-pub fn marked(style: Style, span: &Span) -> Style {
+pub fn marked(style: Style, span: &LineSpan) -> Style {
     if span.is_match {
         AnsiColor::Black.on(AnsiColor::BrightYellow)
     } else {
@@ -194,13 +194,13 @@ pub fn marked(style: Style, span: &Span) -> Style {
     }
 }
 
-fn with_syntax(style: Style, token: Token) -> Style {
+fn with_syntax(style: Style, token: SyntaxToken) -> Style {
     let colour = match token {
-        Token::Comment => return style.italic(),
-        Token::String => AnsiColor::Yellow,
-        Token::Constant | Token::Type => AnsiColor::Cyan,
-        Token::Keyword => AnsiColor::Magenta,
-        Token::Function => AnsiColor::BrightBlue,
+        SyntaxToken::Comment => return style.italic(),
+        SyntaxToken::String => AnsiColor::Yellow,
+        SyntaxToken::Constant | SyntaxToken::Type => AnsiColor::Cyan,
+        SyntaxToken::Keyword => AnsiColor::Magenta,
+        SyntaxToken::Function => AnsiColor::BrightBlue,
     };
     style.fg_color(Some(colour.into()))
 }

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use hunkmail_view::harmless;
+use hunkmail_view::escape_controls;
 use terminal_size::{Width, terminal_size};
 use unicode_width::UnicodeWidthStr;
 
@@ -26,7 +26,7 @@ fn stated_or_measured() -> Option<u16> {
 }
 
 pub fn of_text(text: &str) -> usize {
-    harmless(text).width()
+    escape_controls(text).width()
 }
 
 /// The text with spaces up to `width` columns. `format!` would count characters instead.

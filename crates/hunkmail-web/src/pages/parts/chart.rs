@@ -1,6 +1,6 @@
 //! Which of a chart's bars have room for their label.
 
-use crate::counting::Share;
+use crate::counting::Facet;
 
 /// Labels that fit side by side on a wide page, and on a phone.
 const WIDE_LABELS: usize = 12;
@@ -10,18 +10,18 @@ const WIDE_NUMBERS: usize = 24;
 const NARROW_NUMBERS: usize = 7;
 
 pub struct Bar<'a> {
-    pub share: &'a Share,
+    pub facet: &'a Facet,
     /// In the style sheet.
     pub class: String,
 }
 
 /// None for a single period, which would say nothing.
-pub fn bars(periods: &[Share]) -> Vec<Bar<'_>> {
+pub fn bars(periods: &[Facet]) -> Vec<Bar<'_>> {
     let mut bars = Vec::new();
     if periods.len() < 2 {
         return bars;
     }
-    for (position, share) in periods.iter().enumerate() {
+    for (position, facet) in periods.iter().enumerate() {
         let mut classes = Vec::new();
         for (class, has_room) in [
             ("wide-label", is_labelled(position, periods, WIDE_LABELS)),
@@ -37,13 +37,13 @@ pub fn bars(periods: &[Share]) -> Vec<Bar<'_>> {
             }
         }
         let class = classes.join(" ");
-        bars.push(Bar { share, class });
+        bars.push(Bar { facet, class });
     }
     bars
 }
 
 /// The middle one of each few, so that no label hangs over an edge.
-fn is_labelled(position: usize, periods: &[Share], labels: usize) -> bool {
+fn is_labelled(position: usize, periods: &[Facet], labels: usize) -> bool {
     let step = periods.len().div_ceil(labels);
     position % step == step / 2 && position + (step - 1) / 2 < periods.len()
 }

@@ -6,7 +6,7 @@ use hunkmail_parse::{File, Hunk, Record};
 use hunkmail_query::Position;
 use hunkmail_view::{PaintedLine, Painter, excerpt};
 
-use crate::address::Address;
+use crate::links::site_url::SiteUrl;
 
 const PAGE_LINES: usize = 3000;
 const PAGE_FILES: usize = 300;
@@ -18,13 +18,13 @@ const MAX_LINE_BYTES: usize = 4000;
 
 /// A place in a diff: a file, and a line counted through all its hunks.
 #[derive(Clone, Copy)]
-pub struct Cursor {
+pub struct DiffCursor {
     pub file: usize,
     pub line: usize,
 }
 
 /// The lines of one file that are on the page, counted through all its hunks.
-pub struct Extent {
+pub struct FileExtent {
     /// Among the record's files.
     pub position: usize,
     shown: Range<usize>,
@@ -51,59 +51,59 @@ pub struct HunkPart<'a> {
 /// Lines of a file that there was no room for.
 pub struct Folded {
     /// Where the page with the nearest of them begins.
-    pub start: Cursor,
+    pub start: DiffCursor,
     pub lines: usize,
 }
 
 /// The file before the change, or after it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Column {
+pub enum DiffSide {
     Old,
     New,
 }
 
-impl Column {
-    pub const BOTH: [Column; 2] = [Column::Old, Column::New];
+impl DiffSide {
+    pub const BOTH: [DiffSide; 2] = [DiffSide::Old, DiffSide::New];
 
     pub fn number_of(self, painted: &PaintedLine) -> Option<u32> {
         match self {
-            Column::Old => painted.line.old_number,
-            Column::New => painted.line.new_number,
+            DiffSide::Old => painted.line.old_number,
+            DiffSide::New => painted.line.new_number,
         }
     }
 
     /// Tab stops once at each line, also where it has two numbers.
     pub fn is_tab_stop(self, painted: &PaintedLine) -> bool {
-        self == Column::New || painted.line.new_number.is_none()
+        self == DiffSide::New || painted.line.new_number.is_none()
     }
 
     /// Its name in an anchor: `f2o17` is line 17 of the old side of the third file.
     pub fn letter(self) -> char {
         match self {
-            Column::Old => 'o',
-            Column::New => 'n',
+            DiffSide::Old => 'o',
+            DiffSide::New => 'n',
         }
     }
 }
 
-impl Cursor {
+impl DiffCursor {
     /// Where a page must begin to have a line, unless the `first_page` has it.
     pub fn needed_for(
-        first_page: &[Extent],
+        first_page: &[FileExtent],
         record: &Record,
         file: usize,
         position: Position,
-    ) -> Option<Cursor> {
+    ) -> Option<DiffCursor> {
         let hunks_above = &record.files[file].hunks[..position.hunk];
         let line = hunks_above.iter().map(line_count).sum::<usize>() + position.line;
         if (first_page.get(file)).is_some_and(|extent| extent.shown.contains(&line)) {
             return None;
         }
         let line = line.saturating_sub(LEAD_LINES);
-        Some(Cursor { file, line })
+        Some(DiffCursor { file, line })
     }
 
-    pub fn add_to(self, address: Address) -> Address {
+    pub fn add_to(self, address: SiteUrl) -> SiteUrl {
         let address = address.with_number("file", self.file);
         match self.line {
             0 => address,
@@ -113,7 +113,7 @@ impl Cursor {
 }
 
 /// The files of one page, which begins at `cursor` if one was asked for.
-pub fn extents(record: &Record, cursor: Option<Cursor>) -> Vec<Extent> {
+pub fn extents(record: &Record, cursor: Option<DiffCursor>) -> Vec<FileExtent> {
     let first_file = cursor.map_or(0, |cursor| cursor.file);
     let files = record.files.iter().enumerate();
     let mut room = PAGE_LINES;
@@ -131,7 +131,7 @@ pub fn extents(record: &Record, cursor: Option<Cursor>) -> Vec<Extent> {
             0..0
         };
         room -= shown.len();
-        extents.push(Extent {
+        extents.push(FileExtent {
             position,
             shown,
             total,
@@ -140,12 +140,12 @@ pub fn extents(record: &Record, cursor: Option<Cursor>) -> Vec<Extent> {
     extents
 }
 
-impl Extent {
+impl FileExtent {
     pub fn section<'a>(&self, record: &'a Record, painter: &mut Painter<'a>) -> Section<'a> {
         let Range { start, end } = self.shown;
         let folded = |line: usize, lines: usize| {
             let file = self.position;
-            let start = Cursor { file, line };
+            let start = DiffCursor { file, line };
             (lines > 0).then_some(Folded { start, lines })
         };
         let file = &record.files[self.position];

@@ -5,59 +5,63 @@ use std::ptr;
 use hunkmail_commits::first_announcement;
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{Place, Query, Side};
-use hunkmail_view::{Span, excerpt, is_same_file, label, leading_places};
+use hunkmail_view::{LineSpan, excerpt, is_same_file, label, leading_places};
 
-use super::diff::{self, Column, Cursor, Extent};
+use super::diff::{self, DiffCursor, DiffSide, FileExtent};
 use super::prose;
 use crate::failure::Failure;
-use crate::frame::Frame;
-use crate::visit::Visit;
+use crate::links::frame::Frame;
+use crate::request::SiteRequest;
 
 const MAX_LINES: usize = 6;
 
-pub struct Hit<'a> {
+pub struct HitView<'a> {
     pub record: &'a Record,
-    pub title: Vec<Span<'a>>,
+    pub title: Vec<LineSpan<'a>>,
     pub repeat_of: Option<Id>,
-    pub groups: Vec<Group<'a>>,
+    pub groups: Vec<FileMatches<'a>>,
     pub more_lines: usize,
 }
 
 /// The matching lines of one file, or of the message.
-pub struct Group<'a> {
+pub struct FileMatches<'a> {
     pub heading: &'a str,
-    pub lines: Vec<Line<'a>>,
+    pub lines: Vec<MatchedLine<'a>>,
 }
 
-pub struct Line<'a> {
+pub struct MatchedLine<'a> {
     pub href: String,
     pub side: Side,
     pub number: u32,
-    pub spans: Vec<Span<'a>>,
+    pub spans: Vec<LineSpan<'a>>,
 }
 
-impl<'a> Hit<'a> {
-    pub fn of(visit: &Visit, query: &'a Query, record: &'a Record) -> Result<Hit<'a>, Failure> {
+impl<'a> HitView<'a> {
+    pub fn of(
+        request: &SiteRequest,
+        query: &'a Query,
+        record: &'a Record,
+    ) -> Result<HitView<'a>, Failure> {
         let leading = leading_places(query, record, MAX_LINES);
         let first_page = diff::extents(record, None);
         let mut groups = Vec::new();
         for places in leading.places.chunk_by(is_same_file) {
-            let line = |place: &Place<'a>| Line {
-                href: line_link(visit.frame, record, &first_page, place),
+            let line = |place: &Place<'a>| MatchedLine {
+                href: line_link(request.frame, record, &first_page, place),
                 side: place.side,
                 number: place.number,
                 spans: excerpt(place.text, &place.ranges),
             };
-            groups.push(Group {
+            groups.push(FileMatches {
                 heading: places[0].file.map_or("message", |file| &file.path),
                 lines: places.iter().map(line).collect(),
             });
         }
         let title = label::title(record);
-        Ok(Hit {
+        Ok(HitView {
             record,
             title: excerpt(title, &query.marks_in_prose(title)),
-            repeat_of: first_announcement(&visit.turn.records, record)?,
+            repeat_of: first_announcement(request.records, record)?,
             groups,
             more_lines: leading.others,
         })
@@ -65,7 +69,7 @@ impl<'a> Hit<'a> {
 }
 
 /// A page of the record that has the line unfolded, at that line.
-fn line_link(frame: &Frame, record: &Record, first_page: &[Extent], place: &Place) -> String {
+fn line_link(frame: &Frame, record: &Record, first_page: &[FileExtent], place: &Place) -> String {
     let mut address = frame.about("/r/", record);
     let Some(file) = file_position(record, place) else {
         if !prose::has_line(record, place.number as usize) {
@@ -73,7 +77,7 @@ fn line_link(frame: &Frame, record: &Record, first_page: &[Extent], place: &Plac
         }
         return format!("{}#m{}", address.finish(), place.number);
     };
-    if let Some(cursor) = Cursor::needed_for(first_page, record, file, place.position) {
+    if let Some(cursor) = DiffCursor::needed_for(first_page, record, file, place.position) {
         address = cursor.add_to(address);
     }
     let anchor = match place.side {
@@ -81,8 +85,8 @@ fn line_link(frame: &Frame, record: &Record, first_page: &[Extent], place: &Plac
         _ if place.side == Side::Function || place.number == 0 => {
             format!("h{}", place.position.hunk)
         }
-        Side::Removed => format!("{}{}", Column::Old.letter(), place.number),
-        _ => format!("{}{}", Column::New.letter(), place.number),
+        Side::Removed => format!("{}{}", DiffSide::Old.letter(), place.number),
+        _ => format!("{}{}", DiffSide::New.letter(), place.number),
     };
     format!("{}#f{file}{anchor}", address.finish())
 }

@@ -9,7 +9,7 @@ use hunkmail_view::label;
 use linkify::{LinkFinder, LinkKind};
 
 use crate::failure::Failure;
-use crate::visit::Visit;
+use crate::request::SiteRequest;
 
 const HASH_DIGITS: RangeInclusive<usize> = 7..=64;
 /// A shorter run of digits without a letter is a date or a size.
@@ -18,32 +18,32 @@ const MIN_DIGITS_WITHOUT_LETTER: usize = 12;
 const MAX_LOOK_UPS: usize = 100;
 
 #[derive(Clone)]
-pub struct Target {
+pub struct LinkTarget {
     pub href: String,
     /// That of a record. A web address has none.
     pub title: Option<String>,
 }
 
-pub struct Link {
+pub struct ProseLink {
     pub range: Range<usize>,
-    pub target: Target,
+    pub target: LinkTarget,
 }
 
 pub struct Linker<'a> {
-    visit: &'a Visit<'a>,
-    known: HashMap<String, Option<Target>>,
+    request: &'a SiteRequest<'a>,
+    known: HashMap<String, Option<LinkTarget>>,
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(visit: &'a Visit<'a>) -> Linker<'a> {
+    pub fn new(request: &'a SiteRequest<'a>) -> Linker<'a> {
         Linker {
-            visit,
+            request,
             known: HashMap::new(),
         }
     }
 
     /// In order and apart.
-    pub fn links(&mut self, line: &str, writer: &Record) -> Result<Vec<Link>, Failure> {
+    pub fn links(&mut self, line: &str, writer: &Record) -> Result<Vec<ProseLink>, Failure> {
         let mut links = web_links(line);
         // A quoted diff is full of blob ids.
         if line.starts_with('>') {
@@ -55,7 +55,7 @@ impl<'a> Linker<'a> {
                 && !links.iter().any(|link| link.range.contains(&range.start))
                 && let Some(target) = self.target(name)?
             {
-                commits.push(Link { range, target });
+                commits.push(ProseLink { range, target });
             }
         }
         links.extend(commits);
@@ -63,16 +63,16 @@ impl<'a> Linker<'a> {
         Ok(links)
     }
 
-    fn target(&mut self, name: String) -> Result<Option<Target>, Failure> {
+    fn target(&mut self, name: String) -> Result<Option<LinkTarget>, Failure> {
         if let Some(target) = self.known.get(&name) {
             return Ok(target.clone());
         }
         if self.known.len() == MAX_LOOK_UPS {
             return Ok(None);
         }
-        let target = match resolve(&self.visit.turn.records, &name) {
-            Ok(commit) => Some(Target {
-                href: self.visit.frame.record(&commit),
+        let target = match resolve(&self.request.records, &name) {
+            Ok(commit) => Some(LinkTarget {
+                href: self.request.frame.record(&commit),
                 title: Some(label::title(&commit).into()),
             }),
             Err(HistoryError::NotFound(_) | HistoryError::Ambiguous(..)) => None,
@@ -84,7 +84,7 @@ impl<'a> Linker<'a> {
 }
 
 /// Any other scheme could act in the browser, or start a program.
-fn web_links(line: &str) -> Vec<Link> {
+fn web_links(line: &str) -> Vec<ProseLink> {
     let mut links = Vec::new();
     if !line.contains("://") {
         return links;
@@ -92,9 +92,9 @@ fn web_links(line: &str) -> Vec<Link> {
     for found in LinkFinder::new().kinds(&[LinkKind::Url]).links(line) {
         let href = found.as_str();
         if href.starts_with("https://") || href.starts_with("http://") {
-            links.push(Link {
+            links.push(ProseLink {
                 range: found.start()..found.end(),
-                target: Target {
+                target: LinkTarget {
                     href: href.into(),
                     title: None,
                 },

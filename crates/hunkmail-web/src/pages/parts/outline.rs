@@ -6,11 +6,11 @@ use hunkmail_review::Thread;
 /// Deeper mails are indented no further.
 const MAX_INDENT: usize = 8;
 
-pub struct Outline<'a> {
-    pub rows: Vec<Row<'a>>,
+pub struct ThreadOutline<'a> {
+    pub rows: Vec<OutlineRow<'a>>,
 }
 
-pub struct Row<'a> {
+pub struct OutlineRow<'a> {
     pub mail: &'a Record,
     pub indent: usize,
     /// The position among the rows.
@@ -19,8 +19,8 @@ pub struct Row<'a> {
     pub lacks_parent: bool,
 }
 
-impl<'a> Outline<'a> {
-    pub fn of(thread: &'a Thread) -> Outline<'a> {
+impl<'a> ThreadOutline<'a> {
+    pub fn of(thread: &'a Thread) -> ThreadOutline<'a> {
         let mut rows = Vec::new();
         // For each depth, the row that the next entry below it answers.
         let mut ancestors: Vec<Option<usize>> = Vec::new();
@@ -30,7 +30,7 @@ impl<'a> Outline<'a> {
                 ancestors.push(None);
                 continue;
             };
-            rows.push(Row {
+            rows.push(OutlineRow {
                 mail: &thread.records[position],
                 indent: entry.depth.min(MAX_INDENT),
                 parent: ancestors.last().copied().flatten(),
@@ -38,7 +38,7 @@ impl<'a> Outline<'a> {
             });
             ancestors.push(Some(rows.len() - 1));
         }
-        Outline { rows }
+        ThreadOutline { rows }
     }
 
     pub fn position_of(&self, id: Id) -> usize {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::words::number;
-use crate::address::Address;
 use crate::failure::Failure;
+use crate::links::site_url::SiteUrl;
 
 pub struct Pager {
     /// `41 to 60 of 335`; empty if the page has it all.
@@ -37,7 +37,7 @@ impl Window {
     }
 
     /// `address` has no offset.
-    pub fn pager(&self, address: Address) -> Pager {
+    pub fn pager(&self, address: SiteUrl) -> Pager {
         let Range { start, end } = self.shown;
         let page_at = |offset| address.clone().with_number("offset", offset).finish();
         let earlier = (start > 0).then(|| page_at(start.saturating_sub(self.page_size)));

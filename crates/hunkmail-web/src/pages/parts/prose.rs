@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_view::{Span, Voice, label, marked_spans, passages};
+use hunkmail_view::{LineSpan, Voice, label, marked_spans, passages};
 
-use super::links::{Link, Linker, Target};
+use super::links::{LinkTarget, Linker, ProseLink};
 use crate::failure::Failure;
 
 const MAX_BYTES: usize = 256 << 10;
@@ -15,31 +15,31 @@ const MAX_BYTES: usize = 256 << 10;
 pub struct Prose<'a> {
     /// In the style sheet.
     pub class: &'static str,
-    pub blocks: Vec<Block<'a>>,
+    pub blocks: Vec<ProseBlock<'a>>,
     pub is_cut: bool,
 }
 
 /// Neighbouring lines in one voice.
-pub struct Block<'a> {
+pub struct ProseBlock<'a> {
     pub is_quoted: bool,
     /// A quotation in which the query matches stays open.
     pub is_folded: bool,
-    pub lines: Vec<Line<'a>>,
+    pub lines: Vec<ProseLine<'a>>,
 }
 
-pub struct Line<'a> {
+pub struct ProseLine<'a> {
     /// As in a hit: from 1, through the message and then the notes.
     pub number: usize,
-    pub pieces: Vec<Piece<'a>>,
+    pub pieces: Vec<ProsePiece<'a>>,
 }
 
-pub struct Piece<'a> {
-    pub target: Option<Target>,
-    pub spans: Vec<Span<'a>>,
+pub struct ProsePiece<'a> {
+    pub target: Option<LinkTarget>,
+    pub spans: Vec<LineSpan<'a>>,
 }
 
 /// The part of the message or the notes that a page shows.
-struct Excerpt<'a> {
+struct ShownText<'a> {
     class: &'static str,
     text: &'a str,
     first_number: usize,
@@ -56,7 +56,7 @@ pub fn of<'a>(
         let mut number = excerpt.first_number;
         let mut blocks = Vec::new();
         for passage in passages(excerpt.text) {
-            let mut block = Block {
+            let mut block = ProseBlock {
                 is_quoted: passage.voice != Voice::Own,
                 is_folded: passage.voice == Voice::Folded,
                 lines: Vec::new(),
@@ -65,7 +65,7 @@ pub fn of<'a>(
                 let marks = query.map_or(Vec::new(), |query| query.marks_in_prose(text));
                 block.is_folded &= marks.is_empty();
                 let pieces = pieces(text, linker.links(text, record)?, &marks);
-                block.lines.push(Line { number, pieces });
+                block.lines.push(ProseLine { number, pieces });
                 number += 1;
             }
             blocks.push(block);
@@ -87,21 +87,21 @@ pub fn has_line(record: &Record, number: usize) -> bool {
     })
 }
 
-fn excerpts(record: &Record) -> Vec<Excerpt<'_>> {
+fn excerpts(record: &Record) -> Vec<ShownText<'_>> {
     let message = &record.message;
     let body = below_title(message, label::title(record));
     let lines_above = message[..message.len() - body.len()].lines().count();
     let mut excerpts = vec![
-        Excerpt::new("message", body, lines_above),
-        Excerpt::new("notes", &record.notes, message.lines().count()),
+        ShownText::new("message", body, lines_above),
+        ShownText::new("notes", &record.notes, message.lines().count()),
     ];
     excerpts.retain(|excerpt| !excerpt.text.is_empty());
     excerpts
 }
 
-impl<'a> Excerpt<'a> {
-    fn new(class: &'static str, whole: &'a str, lines_above: usize) -> Excerpt<'a> {
-        Excerpt {
+impl<'a> ShownText<'a> {
+    fn new(class: &'static str, whole: &'a str, lines_above: usize) -> ShownText<'a> {
+        ShownText {
             class,
             text: &whole[..whole.floor_char_boundary(MAX_BYTES)],
             first_number: lines_above + 1,
@@ -120,10 +120,10 @@ fn below_title<'a>(message: &'a str, title: &str) -> &'a str {
 }
 
 /// The whole line, cut where a link begins or ends.
-fn pieces<'a>(text: &'a str, links: Vec<Link>, marks: &[Range<usize>]) -> Vec<Piece<'a>> {
+fn pieces<'a>(text: &'a str, links: Vec<ProseLink>, marks: &[Range<usize>]) -> Vec<ProsePiece<'a>> {
     let mut pieces = Vec::new();
     let mut done = 0;
-    for Link { range, target } in links {
+    for ProseLink { range, target } in links {
         pieces.push(piece(text, done..range.start, None, marks));
         done = range.end;
         pieces.push(piece(text, range, Some(target), marks));
@@ -135,9 +135,9 @@ fn pieces<'a>(text: &'a str, links: Vec<Link>, marks: &[Range<usize>]) -> Vec<Pi
 fn piece<'a>(
     text: &'a str,
     range: Range<usize>,
-    target: Option<Target>,
+    target: Option<LinkTarget>,
     marks: &[Range<usize>],
-) -> Piece<'a> {
+) -> ProsePiece<'a> {
     let inside = |offset: usize| offset.clamp(range.start, range.end) - range.start;
     let mut own_marks = Vec::new();
     for mark in marks {
@@ -145,7 +145,7 @@ fn piece<'a>(
             own_marks.push(inside(mark.start)..inside(mark.end));
         }
     }
-    Piece {
+    ProsePiece {
         target,
         spans: marked_spans(&text[range], &own_marks),
     }
@@ -169,13 +169,17 @@ mod tests {
 
     #[test]
     fn a_mark_may_reach_into_a_link() {
-        let target = Target {
+        let target = LinkTarget {
             href: String::new(),
             title: None,
         };
         let range = 4..8;
         let mut shown = String::new();
-        for piece in pieces("see lamp now", vec![Link { range, target }], &[2..6, 9..10]) {
+        for piece in pieces(
+            "see lamp now",
+            vec![ProseLink { range, target }],
+            &[2..6, 9..10],
+        ) {
             for span in piece.spans {
                 if span.is_match {
                     shown += &span.text.to_uppercase();

@@ -1,0 +1,14 @@
+//! The JSON of the command line and the web API.
+//!
+//! Its fields are a contract: add, but never change one. That is why these types stand between a
+//! record and serde.
+
+mod capped;
+mod range_diff;
+mod record;
+mod writer;
+
+pub use capped::CappedBuffer;
+pub use range_diff::RangeDiffJson;
+pub use record::{EntryJson, RecordJson};
+pub use writer::{line, write_line};

@@ -1,0 +1,101 @@
+//! What every page has: the search box, and links to the other pages.
+
+use hunkmail_engine::Records;
+use hunkmail_parse::{File, Kind, Person, Record, Status};
+
+use crate::links::parameters::{Order, Parameters};
+use crate::links::site_url::SiteUrl;
+
+#[derive(Clone)]
+pub struct Frame {
+    /// What every link begins with.
+    pub root: String,
+    /// The text in the search box.
+    pub q: String,
+    /// It goes along with the query, from page to page.
+    pub order: Order,
+    /// Some mail is not in the index yet.
+    pub is_unfinished: bool,
+    /// They know who is who.
+    records: Option<Records>,
+}
+
+impl Frame {
+    pub fn new(root: &str, parameters: &Parameters) -> Frame {
+        Frame {
+            root: root.into(),
+            q: parameters.text("q").trim().into(),
+            // The page that sorts reports a bad one.
+            order: parameters.order().unwrap_or_default(),
+            is_unfinished: false,
+            records: None,
+        }
+    }
+
+    pub fn for_archive(&self, records: &Records, is_unfinished: bool) -> Frame {
+        Frame {
+            is_unfinished,
+            records: Some(records.clone()),
+            ..self.clone()
+        }
+    }
+
+    pub fn address(&self, path: &str) -> SiteUrl {
+        SiteUrl::new(format!("{}{path}", self.root))
+    }
+
+    pub fn search(&self, q: &str) -> String {
+        let address = self.address("/").with("q", q);
+        address.with("sort", self.order.in_address()).finish()
+    }
+
+    pub fn feed(&self, q: &str) -> String {
+        self.address("/feed").with("q", q).finish()
+    }
+
+    /// A route that ends in a record's name. The query goes along, to be marked there.
+    pub fn about(&self, route: &str, record: &Record) -> SiteUrl {
+        self.address(&format!("{route}{}", record.id))
+            .with("q", &self.q)
+            .with("sort", self.order.in_address())
+    }
+
+    pub fn record(&self, record: &Record) -> String {
+        self.about("/r/", record).finish()
+    }
+
+    /// The discussion, at this mail.
+    pub fn thread(&self, record: &Record) -> String {
+        format!("{}#m{}", self.about("/thread/", record).finish(), record.id)
+    }
+
+    pub fn series(&self, record: &Record) -> String {
+        self.about("/series/", record).finish()
+    }
+
+    /// A path's history in the repository of a commit, or in the one that a patch is meant for.
+    pub fn log(&self, path: &str, record: &Record) -> String {
+        let address = self.address("/log").with("path", path);
+        address.with("of", &record.id.to_string()).finish()
+    }
+
+    /// `route` is that of a file or of its blame.
+    pub fn file_at(&self, route: &str, path: &str, commit: &Record) -> String {
+        let address = self.address(route).with("path", path);
+        address.with("at", &commit.id.to_string()).finish()
+    }
+
+    /// The same for one of a record's files, unless it has no content there.
+    pub fn changed_file(&self, route: &str, file: &File, record: &Record) -> Option<String> {
+        if record.kind != Kind::Commit || file.directory || file.status == Status::Deleted {
+            return None;
+        }
+        Some(self.file_at(route, &file.path, record))
+    }
+
+    /// `None` for someone of whom nothing is known.
+    pub fn person(&self, person: &Person) -> Option<String> {
+        let name = self.records.as_ref()?.people().ok()?.name(person)?;
+        Some(self.address("/person").with("name", name).finish())
+    }
+}

@@ -1,0 +1,25 @@
+//! A request, with all that is needed to answer it.
+
+use axum::response::Response;
+use hunkmail_engine::Records;
+
+use crate::failure::Failure;
+use crate::links::frame::Frame;
+use crate::links::parameters::Parameters;
+use crate::scheduling::timed_archive::TimedArchive;
+use crate::site::CachedIndex;
+
+pub type HandlerResult = Result<Response, Failure>;
+
+pub struct SiteRequest<'a> {
+    /// The name of a record, where the route ends in one.
+    pub reference: &'a str,
+    pub parameters: &'a Parameters,
+    /// The scheme and host under which the visitor knows the site.
+    pub origin: &'a str,
+    pub frame: &'a Frame,
+    pub cached: &'a CachedIndex,
+    pub archive: &'a TimedArchive,
+    /// Those of `archive`, which give up at its deadline too.
+    pub records: &'a Records,
+}

@@ -1,0 +1,166 @@
+//! Shares the cores among requests, so that costly ones cannot hold up the rest.
+//!
+//! Each lane has room for a few requests, for so long. A request starts in the longest lane that
+//! has room, so on an idle server nothing is done twice. If it overruns, it starts again in the
+//! next. All its waiting and all its tries come out of one budget.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::spawn_blocking;
+use tokio::time::timeout_at;
+
+use crate::failure::Failure;
+
+const BUDGET: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TimeClass {
+    Short,
+    Medium,
+    Long,
+}
+
+/// One try at a request.
+#[derive(Clone, Copy)]
+pub struct TimeSlot {
+    pub class: TimeClass,
+    pub deadline: Instant,
+}
+
+pub struct Scheduler {
+    /// In the order of [`TimeClass`].
+    rooms: [Arc<Semaphore>; 3],
+}
+
+struct Admission {
+    class: TimeClass,
+    permit: OwnedSemaphorePermit,
+}
+
+impl TimeClass {
+    fn time(self) -> Duration {
+        Duration::from_secs(match self {
+            TimeClass::Short => 1,
+            TimeClass::Medium => 3,
+            TimeClass::Long => 10,
+        })
+    }
+
+    fn next(self) -> Option<TimeClass> {
+        match self {
+            TimeClass::Short => Some(TimeClass::Medium),
+            TimeClass::Medium => Some(TimeClass::Long),
+            TimeClass::Long => None,
+        }
+    }
+}
+
+impl TimeSlot {
+    pub fn from_now(class: TimeClass) -> TimeSlot {
+        let deadline = Instant::now() + class.time();
+        TimeSlot { class, deadline }
+    }
+}
+
+impl Scheduler {
+    pub fn new(cores: usize) -> Scheduler {
+        let rooms = [2 * cores, cores, cores.div_ceil(2)];
+        Scheduler {
+            rooms: rooms.map(|room| Arc::new(Semaphore::new(room))),
+        }
+    }
+
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl Fn(TimeSlot) -> Result<T, Failure> + Send + Sync + 'static,
+    ) -> Result<T, Failure> {
+        let end = Instant::now() + BUDGET;
+        let work = Arc::new(work);
+        let mut admission = match self.longest_with_room() {
+            Some(admission) => admission,
+            None => self.wait_for(TimeClass::Short, end).await?,
+        };
+        loop {
+            let Admission { class, permit } = admission;
+            let mut slot = TimeSlot::from_now(class);
+            slot.deadline = slot.deadline.min(end);
+            let work = work.clone();
+            let task = spawn_blocking(move || {
+                // The permit moves along, since the work goes on even if the client hangs up.
+                let _permit = permit;
+                work(slot)
+            });
+            let Ok(ended) = timeout_at(end.into(), task).await else {
+                return Err(Failure::TimedOut);
+            };
+            match (ended.map_err(Failure::internal)?, class.next()) {
+                (Err(Failure::TimedOut), Some(next)) => {
+                    admission = self.wait_for(next, end).await?
+                }
+                (answer, _) => return answer,
+            }
+        }
+    }
+
+    fn room(&self, class: TimeClass) -> Arc<Semaphore> {
+        self.rooms[class as usize].clone()
+    }
+
+    /// A lane that others wait for has no room.
+    fn longest_with_room(&self) -> Option<Admission> {
+        for class in [TimeClass::Long, TimeClass::Medium] {
+            if let Ok(permit) = self.room(class).try_acquire_owned() {
+                return Some(Admission { class, permit });
+            }
+        }
+        None
+    }
+
+    async fn wait_for(&self, class: TimeClass, end: Instant) -> Result<Admission, Failure> {
+        match timeout_at(end.into(), self.room(class).acquire_owned()).await {
+            Ok(Ok(permit)) => Ok(Admission { class, permit }),
+            _ => Err(Failure::Busy),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use tokio::task::yield_now;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_cheap_request_passes_costly_ones_that_wait() {
+        let scheduler = Arc::new(Scheduler::new(1));
+        let lane_of = |slot: TimeSlot| Ok(slot.class);
+        assert_eq!(scheduler.run(lane_of).await.ok(), Some(TimeClass::Long));
+
+        let running = [scheduler.longest_with_room(), scheduler.longest_with_room()];
+        let tries = Arc::new(Mutex::new(Vec::new()));
+        let mut costly = Vec::new();
+        for _ in 0..8 {
+            let (scheduler, tries) = (scheduler.clone(), tries.clone());
+            let overrun = move |slot: TimeSlot| -> Result<(), Failure> {
+                tries.lock().unwrap().push(slot.class);
+                Err(Failure::TimedOut)
+            };
+            costly.push(tokio::spawn(async move { scheduler.run(overrun).await }));
+        }
+        while tries.lock().unwrap().len() < 8 {
+            yield_now().await;
+        }
+        assert_eq!(scheduler.run(lane_of).await.ok(), Some(TimeClass::Short));
+        assert_eq!(*tries.lock().unwrap(), [TimeClass::Short; 8]);
+
+        drop(running);
+        for request in costly {
+            assert!(matches!(request.await, Ok(Err(Failure::TimedOut))));
+        }
+        assert_eq!(tries.lock().unwrap().len(), 8 * 3);
+    }
+}

@@ -1,0 +1,116 @@
+//! The report of `status`, for people.
+
+use std::cmp::Reverse;
+
+use hunkmail_words::count;
+use indicatif::HumanBytes;
+
+use crate::render::inventory::{
+    Inventory, NoticeFigures, RecordsByName, Shortfall, SourceFigures, WriterFigures,
+};
+use crate::terminal::text::Text;
+use crate::terminal::theme::{Look, Theme};
+
+pub fn report(theme: Theme, inventory: &Inventory) -> Text {
+    let mut out = Text::new(theme);
+    let records = count(inventory.records, "record");
+    let size = HumanBytes(inventory.index_bytes);
+    let first_line = format!("{}: {records}, an index of {size}", inventory.archive);
+    out.push_line(Look::Plain, first_line);
+    if inventory.stale > 0 {
+        let stale = count(inventory.stale, "stale record");
+        let advice = "`hunkmail index` reads the mail again, as far as its sources are there";
+        out.push_line(
+            Look::Plain,
+            format!("{stale}, read by an earlier release; {advice}"),
+        );
+    }
+
+    let mut sources = Vec::new();
+    for source in &inventory.sources {
+        sources.push(describe_source(source));
+        if let Some(notices) = &source.notices {
+            sources.extend(describe_notices(notices));
+        }
+    }
+    let problems = inventory
+        .problems
+        .iter()
+        .map(|(path, problem)| format!("{path}: {problem}"));
+    if let Some(cluster) = &inventory.cluster {
+        let writers = cluster.writers.iter().map(describe_writer).collect();
+        push_section(&mut out, "Cluster", vec![cluster.address.clone()]);
+        push_section(&mut out, "Writers", writers);
+    }
+    push_section(&mut out, "Sources", sources);
+    push_section(&mut out, "Kinds", largest_first(&inventory.kinds));
+    push_section(&mut out, "Dialects", largest_first(&inventory.dialects));
+    push_section(&mut out, "Warnings", largest_first(&inventory.warnings));
+    push_section(&mut out, "Not read", problems.collect());
+    out
+}
+
+fn push_section(out: &mut Text, heading: &str, lines: Vec<String>) {
+    if lines.is_empty() {
+        return;
+    }
+    out.end_line();
+    out.push_line(Look::Title, heading);
+    for line in lines {
+        out.push_line(Look::Plain, format!("  {line}"));
+    }
+}
+
+fn describe_writer(writer: &WriterFigures) -> String {
+    let name = &writer.name;
+    if writer.unfinished {
+        format!("{name} (running, or stopped midway)")
+    } else if writer.refused > 0 {
+        format!("{name} ({} refused)", count(writer.refused, "record"))
+    } else {
+        name.clone()
+    }
+}
+
+fn describe_source(source: &SourceFigures) -> String {
+    let files = count(source.files, "file");
+    if source.missing {
+        format!("{} ({files}, missing)", source.path)
+    } else {
+        format!("{} ({files})", source.path)
+    }
+}
+
+fn describe_notices(notices: &NoticeFigures) -> Vec<String> {
+    if notices.total == 0 {
+        return Vec::new();
+    }
+    vec![
+        format!("  {}", count(notices.total, "notice")),
+        describe_shortfall(&notices.unread, "read as plain mail"),
+        describe_shortfall(&notices.lossy, "with lost lines"),
+    ]
+}
+
+fn describe_shortfall(shortfall: &Shortfall, how: &str) -> String {
+    let Shortfall { count, query, .. } = shortfall;
+    if *count == 0 {
+        return format!("  none {how}");
+    }
+    let percent = 100.0 * shortfall.share.unwrap_or_default();
+    let share = if percent < 0.1 {
+        "under 0.1%".into()
+    } else {
+        format!("{percent:.1}%")
+    };
+    format!("  {count} ({share}) {how}: hunkmail search {query}")
+}
+
+fn largest_first(counts: &RecordsByName) -> Vec<String> {
+    let mut names: Vec<_> = counts.keys().collect();
+    names.sort_by_key(|name| Reverse(counts[*name]));
+    names
+        .into_iter()
+        .map(|name| format!("{:>8}  {name}", counts[name]))
+        .collect()
+}
