@@ -57,6 +57,26 @@ impl<'a> PassageJson<'a> {
     }
 }
 
+/// What blame says of a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BlameOrigin {
+    /// The position among the file's sources.
+    Commit(usize),
+    /// It was there before the file's first mail.
+    OlderThanMail,
+    /// A missing or damaged mail has broken its trail.
+    Untraced,
+}
+
+/// Where the line came from.
+pub fn origin(line: &RecoveredLine) -> BlameOrigin {
+    match line.source {
+        Some(position) => BlameOrigin::Commit(position),
+        None if line.is_older_than_mail => BlameOrigin::OlderThanMail,
+        None => BlameOrigin::Untraced,
+    }
+}
+
 /// The line without its end. Bytes that are not UTF-8 show as U+FFFD.
 pub fn text<'a>(file: &'a RecoveredFile, line: &RecoveredLine) -> Cow<'a, str> {
     let bytes = &file.bytes[line.bytes.clone()];

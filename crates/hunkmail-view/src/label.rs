@@ -1,7 +1,7 @@
 //! Short descriptions of records and files, so that the terminal and the site use the same words.
 
-use hunkmail_parse::{Date, File, Kind, Record, Revision, Standing, Status};
-use hunkmail_query::{Side, State};
+use hunkmail_parse::{Date, File, Kind, Person, Record, Revision, Status};
+use hunkmail_query::{Place, Side, State};
 use hunkmail_review::{Evidence, Ground, Posting};
 use hunkmail_words::{count, first_few};
 
@@ -17,6 +17,23 @@ pub fn title(record: &Record) -> &str {
         .as_deref()
         .or(record.subject.as_deref())
         .unwrap_or("(no title)")
+}
+
+/// The subject, for where a reply must not look like what it answers.
+pub fn subject(record: &Record) -> &str {
+    record.subject.as_deref().unwrap_or(title(record))
+}
+
+/// The committer, if that is known to be another than the author.
+pub fn other_committer(record: &Record) -> Option<&Person> {
+    let committer = &record.committer;
+    (committer.label().is_some() && *committer != record.author).then_some(committer)
+}
+
+/// When it was committed, unless that is the author's date.
+pub fn other_commit_date(record: &Record) -> Option<String> {
+    let date = record.committed.filter(|_| record.committed != record.date);
+    date.map(moment)
 }
 
 /// The author's shortest name.
@@ -173,7 +190,8 @@ fn parts(numbers: &[u32], total: u32) -> String {
 }
 
 /// The names of the states that a patch is in.
-pub fn states(standing: Standing) -> Vec<&'static str> {
+pub fn states(record: &Record) -> Vec<&'static str> {
+    let standing = record.standing.unwrap_or_default();
     let held = State::ALL.into_iter().filter(|state| state.holds(standing));
     held.map(State::name).collect()
 }
@@ -197,6 +215,19 @@ pub fn ground(evidence: &Evidence) -> &'static str {
         Ground::Link => "which links to this mail",
         Ground::Review => "which names this review",
         Ground::TitleAndAuthor => "with the same title and author",
+    }
+}
+
+/// The path of a matching line, or `message`.
+pub fn location<'a>(place: &Place<'a>) -> &'a str {
+    place.file.map_or("message", |file| &file.path)
+}
+
+/// Why a path has no history.
+pub fn no_history(path: &str, repository: Option<&str>) -> String {
+    match repository {
+        Some(name) => format!("no mailed commit changes {path} in a repository named {name}"),
+        None => format!("no mailed commit changes {path}"),
     }
 }
 

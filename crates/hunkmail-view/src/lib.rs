@@ -8,15 +8,19 @@ mod diff;
 mod escape;
 pub mod json;
 pub mod label;
+mod order;
+mod outline;
 mod places;
 mod prose;
 pub mod series;
 
 pub use diff::{
-    LineSpan, Marks, PaintLimits, PaintedLine, Painter, SyntaxToken, excerpt, load_grammars,
+    LineSpan, PaintLimits, PaintedLine, Painter, SyntaxToken, excerpt, load_grammars, marked_prose,
     marked_spans, paint_file, side_by_side,
 };
 pub use escape::{escape_controls, escape_controls_in_markup};
 pub use json::{CappedBuffer, RangeDiffJson};
+pub use order::HitOrder;
+pub use outline::{OutlineRow, outline, row_of};
 pub use places::{LeadingPlaces, is_same_file, leading_places, listed_places};
-pub use prose::{ProsePassage, Voice, passages};
+pub use prose::{ProsePassage, Voice, after_title, below_title, is_quoted, passages};

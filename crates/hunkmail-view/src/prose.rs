@@ -29,6 +29,18 @@ pub enum Voice {
     Folded,
 }
 
+/// The message after its first line, if that line is the title, as a commit's is and a mail's is not.
+pub fn after_title<'a>(message: &'a str, title: &str) -> Option<&'a str> {
+    let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
+    (first.trim() == title).then_some(rest)
+}
+
+/// What is left to show of a message below a heading with its title.
+pub fn below_title<'a>(message: &'a str, title: &str) -> &'a str {
+    let body = after_title(message, title).unwrap_or(message);
+    body.trim_start_matches('\n')
+}
+
 /// The passages make up the whole text, in order. None of the writer's own lines is folded.
 pub fn passages(text: &str) -> Vec<ProsePassage<'_>> {
     let mut passages = Vec::new();
@@ -68,8 +80,9 @@ fn next_quotation(text: &str, from: usize) -> Option<Range<usize>> {
     found
 }
 
-/// Some clients indent the mark by a space. An mbox puts it before a line that begins with `From `.
-fn is_quoted(line: &str) -> bool {
+/// Whether the line opens with `>`. Some clients indent that by a space, and an mbox puts it before
+/// any line that begins with `From `.
+pub fn is_quoted(line: &str) -> bool {
     line.starts_with(" >") || (line.starts_with('>') && !line.starts_with(">From "))
 }
 
@@ -84,7 +97,19 @@ fn folded_bytes(quotation: &str, kept_lines: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::{Voice, passages};
+    use super::{Voice, below_title, passages};
+
+    #[test]
+    fn only_a_whole_line_repeats_the_title() {
+        for (message, expected) in [
+            ("Dim it", ""),
+            ("Dim it\n\nIt glares.", "It glares."),
+            ("Dim it at night", "Dim it at night"),
+            ("\nIt glares.", "It glares."),
+        ] {
+            assert_eq!(below_title(message, "Dim it"), expected);
+        }
+    }
 
     /// In `shape`, `>` is a quoted line, `a` an own one, and `_` a blank one.
     #[test]

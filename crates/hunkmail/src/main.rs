@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
+    signals::survive_file_size_limit();
     let outcome = match command.run(&context) {
         Ok(outcome) => outcome,
         Err(error) => report::error(&error),

@@ -1,11 +1,13 @@
-//! Gives the cluster its points in time back before the process ends, also by a signal.
+//! What signals do to the process. Above all, a cluster gets its points in time back before the
+//! process ends, since it has room for only a few hundred. A signal's handler is one for the whole
+//! process, and so is the state here.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
@@ -15,6 +17,12 @@ const RELEASE_TIME: Duration = Duration::from_secs(3);
 static IS_WATCHING: AtomicBool = AtomicBool::new(false);
 static HAS_PAGER: AtomicBool = AtomicBool::new(false);
 static IS_SERVING: AtomicBool = AtomicBool::new(false);
+
+/// Makes a write past `ulimit -f` an error like any other full disk, and not a deadly signal.
+pub fn survive_file_size_limit() {
+    // It fails only for a signal that cannot be caught.
+    let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
+}
 
 /// For a command that uses a cluster.
 pub fn watch() -> io::Result<()> {

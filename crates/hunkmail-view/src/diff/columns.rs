@@ -68,10 +68,10 @@ impl RowBuilder<'_, '_> {
 
 #[cfg(test)]
 mod tests {
-    use hunkmail_parse::{File, Hunk};
+    use hunkmail_parse::{File, Hunk, Record};
 
     use super::*;
-    use crate::diff::paint::{Marks, Painter};
+    use crate::{PaintLimits, Painter};
 
     #[test]
     fn partners_are_level() {
@@ -80,7 +80,8 @@ mod tests {
             " {\n-gone\n-turn(8);\n+one\n+two\n+turn(12);\n }\n-end\n\\ No newline\n".into();
         let mut file = File::default();
         file.hunks.push(hunk);
-        let lines = Painter::new(Marks::default(), false)
+        let record = Record::default();
+        let lines = Painter::new(&record, None, PaintLimits::of_a_terminal(false))
             .hunk(&file, 0)
             .next()
             .unwrap();

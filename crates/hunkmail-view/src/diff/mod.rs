@@ -11,6 +11,6 @@ mod words;
 
 pub use columns::side_by_side;
 pub use limits::PaintLimits;
-pub use paint::{Marks, PaintedLine, Painter, paint_file};
-pub use spans::{LineSpan, excerpt, marked_spans};
+pub use paint::{PaintedLine, Painter, paint_file};
+pub use spans::{LineSpan, excerpt, marked_prose, marked_spans};
 pub use syntax::{SyntaxToken, load_grammars};

@@ -12,8 +12,6 @@ use super::spans::{Layers, LineSpan};
 use super::syntax::{self, Highlighter, TokenRange};
 use super::words;
 
-/// Past this many lines of one record, syntax colours would cost more than about a second.
-const MAX_COLOURED_LINES: usize = 3000;
 /// A painted line takes many times its size, so a hunk past either of these is painted in stretches.
 const STRETCH_LINES: usize = 20_000;
 const STRETCH_BYTES: usize = 1 << 20;
@@ -28,58 +26,20 @@ pub struct PaintedLine<'a> {
     pub(crate) partner: Option<usize>,
 }
 
-/// Where a query matches in a record's hunks.
-#[derive(Default)]
-pub struct Marks<'a> {
-    reasons: Option<Reasons<'a>>,
-    /// Finding a file's terms reads all its hunks, so those of the latest file are kept.
-    latest: Option<FileTerms<'a>>,
-}
-
-impl<'a> Marks<'a> {
-    /// The matches of a query, if there is one.
-    pub fn of(query: Option<&'a Query>, record: &'a Record) -> Self {
-        Marks {
-            reasons: query.map(|query| Reasons::of(query, record)),
-            latest: None,
-        }
-    }
-
-    fn in_line(&mut self, file: &'a File, line: &Line) -> Vec<Range<usize>> {
-        let Some(reasons) = &self.reasons else {
-            return Vec::new();
-        };
-        let terms = match &mut self.latest {
-            Some(terms) if ptr::eq(terms.file, file) => terms,
-            latest => latest.insert(reasons.in_file(file)),
-        };
-        terms.marks_in(line)
-    }
-}
-
 /// Paints the hunks of one record.
 pub struct Painter<'a> {
-    marks: Marks<'a>,
-    coloured_lines_left: usize,
+    reasons: Option<Reasons<'a>>,
+    /// Finding a file's terms reads all its hunks, so those of the latest file are kept.
+    latest_terms: Option<FileTerms<'a>>,
     limits: PaintLimits,
 }
 
 impl<'a> Painter<'a> {
-    /// Without colours, lines are still paired, but no grammar is loaded.
-    pub fn new(marks: Marks<'a>, has_colours: bool) -> Self {
-        let coloured_lines_left = if has_colours { MAX_COLOURED_LINES } else { 0 };
+    /// It marks the matches of the query, if there is one.
+    pub fn new(record: &'a Record, query: Option<&'a Query>, limits: PaintLimits) -> Self {
         Painter {
-            marks,
-            coloured_lines_left,
-            limits: PaintLimits::default(),
-        }
-    }
-
-    /// With colours and changed words for as long as there is patience. Matches are always marked.
-    pub fn within(marks: Marks<'a>, limits: PaintLimits) -> Self {
-        Painter {
-            marks,
-            coloured_lines_left: MAX_COLOURED_LINES,
+            reasons: query.map(|query| Reasons::of(query, record)),
+            latest_terms: None,
             limits,
         }
     }
@@ -107,8 +67,8 @@ impl<'a> Painter<'a> {
     }
 
     fn paint(&mut self, file: &'a File, lines: Vec<Line<'a>>) -> Vec<PaintedLine<'a>> {
-        let coloured = lines.len().min(self.coloured_lines_left);
-        self.coloured_lines_left -= coloured;
+        let coloured = lines.len().min(self.limits.coloured_lines);
+        self.limits.coloured_lines -= coloured;
         let tokens = tokens_of_each(&file.path, &lines[..coloured], self.limits);
         let changes = words::changes(&lines, self.limits);
 
@@ -117,7 +77,7 @@ impl<'a> Painter<'a> {
             let layers = Layers {
                 tokens: tokens.get(index).map_or(&[], Vec::as_slice),
                 changed: &change.ranges,
-                matches: &self.marks.in_line(file, &line),
+                matches: &self.matches_in(file, &line),
             };
             painted.push(PaintedLine {
                 line,
@@ -126,6 +86,17 @@ impl<'a> Painter<'a> {
             });
         }
         painted
+    }
+
+    fn matches_in(&mut self, file: &'a File, line: &Line) -> Vec<Range<usize>> {
+        let Some(reasons) = &self.reasons else {
+            return Vec::new();
+        };
+        let terms = match &mut self.latest_terms {
+            Some(terms) if ptr::eq(terms.file, file) => terms,
+            latest => latest.insert(reasons.in_file(file)),
+        };
+        terms.marks_in(line)
     }
 }
 
@@ -211,16 +182,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn without_patience_the_text_is_whole_but_plain() {
+    fn past_its_deadlines_the_text_is_whole_but_plain() {
         let (mut file, mut hunk) = (File::default(), Hunk::default());
         hunk.text = "-int period = 8;\n+int period = 12;\n".into();
         file.path = "lamp.c".into();
         file.hunks.push(hunk);
-        for (limits, is_painted) in [
-            (PaintLimits::default(), true),
-            (PaintLimits::spent(), false),
-        ] {
-            let mut painter = Painter::within(Marks::default(), limits);
+        let record = Record::default();
+        for (deadline, is_painted) in [(None, true), (Some(std::time::Instant::now()), false)] {
+            let mut limits = PaintLimits::of_a_page();
+            (limits.colours_until, limits.words_until) = (deadline, deadline);
+            let mut painter = Painter::new(&record, None, limits);
             let spans = painter.part_of_hunk(&file, 0, 0..2).remove(1).spans;
             let text: String = spans.iter().map(|span| span.text).collect();
             assert_eq!(text, "int period = 12;");

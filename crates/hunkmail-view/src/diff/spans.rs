@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hunkmail_query::Query;
+
 use super::syntax::{SyntaxToken, TokenRange};
 
 /// A longer line is cut down in a list of results.
@@ -12,7 +14,7 @@ const LEAD_BYTES: usize = EXCERPT_BYTES / 3;
 /// A part of a line.
 #[derive(Clone, Copy, Debug)]
 pub struct LineSpan<'a> {
-    /// Straight from the mail: it still has to be made harmless.
+    /// Straight from the mail: it still has to be escaped.
     pub text: &'a str,
     /// What it is in its language.
     pub token: Option<SyntaxToken>,
@@ -79,6 +81,14 @@ pub fn marked_spans<'a>(text: &'a str, matches: &[Range<usize>]) -> Vec<LineSpan
         ..Layers::default()
     }
     .spans(text)
+}
+
+/// A title or a line of a message, with the matches of a query if there is one.
+pub fn marked_prose<'a>(text: &'a str, query: Option<&Query>) -> Vec<LineSpan<'a>> {
+    match query {
+        Some(query) => marked_spans(text, &query.marks_in_prose(text)),
+        None => marked_spans(text, &[]),
+    }
 }
 
 /// As [`marked_spans`], but a very long line is cut down to the surroundings of its first match.

@@ -212,7 +212,7 @@ impl<'a> RecordJson<'a> {
             in_reply_to: record.in_reply_to.as_deref(),
             series: record.series,
             thread: record.standing.map(|standing| standing.thread.to_string()),
-            states: record.standing.map(label::states),
+            states: record.standing.map(|_| label::states(record)),
             url: record.url.as_deref(),
             text: None,
             files: FilesJson {

@@ -10,7 +10,7 @@ use hunkmail_review::{Hint, Remedy, evidence, links};
 use hunkmail_view::blame::PassageJson;
 use hunkmail_view::json::{self, EntryJson, RecordJson};
 use hunkmail_view::series::SeriesJson;
-use hunkmail_view::{CappedBuffer, RangeDiffJson, label};
+use hunkmail_view::{CappedBuffer, RangeDiffJson, label, outline};
 use serde::Serialize;
 
 use crate::counting::Figure;
@@ -99,13 +99,11 @@ pub fn record(request: &SiteRequest) -> HandlerResult {
 pub fn thread(request: &SiteRequest) -> HandlerResult {
     let thread = NamedThread::find(request)?.thread;
     let mut lines = JsonLines::new();
-    for entry in &thread.entries {
-        if let Some(position) = entry.record {
-            lines.push(&EntryJson {
-                depth: entry.depth,
-                record: RecordJson::whole(&thread.records[position]).without_local_paths(),
-            })?;
-        }
+    for row in outline(&thread) {
+        lines.push(&EntryJson {
+            depth: row.depth,
+            record: RecordJson::whole(row.mail).without_local_paths(),
+        })?;
     }
     lines.finish()
 }

@@ -2,8 +2,9 @@
 
 use hunkmail_engine::Records;
 use hunkmail_parse::{File, Kind, Person, Record, Status};
+use hunkmail_view::HitOrder;
 
-use crate::links::parameters::{Order, Parameters};
+use crate::links::parameters::{Parameters, sort_value};
 use crate::links::site_url::SiteUrl;
 
 #[derive(Clone)]
@@ -13,7 +14,7 @@ pub struct Frame {
     /// The text in the search box.
     pub q: String,
     /// It goes along with the query, from page to page.
-    pub order: Order,
+    pub order: HitOrder,
     /// Some mail is not in the index yet.
     pub is_unfinished: bool,
     /// They know who is who.
@@ -46,7 +47,7 @@ impl Frame {
 
     pub fn search(&self, q: &str) -> String {
         let address = self.address("/").with("q", q);
-        address.with("sort", self.order.in_address()).finish()
+        address.with("sort", sort_value(self.order)).finish()
     }
 
     pub fn feed(&self, q: &str) -> String {
@@ -57,7 +58,7 @@ impl Frame {
     pub fn about(&self, route: &str, record: &Record) -> SiteUrl {
         self.address(&format!("{route}{}", record.id))
             .with("q", &self.q)
-            .with("sort", self.order.in_address())
+            .with("sort", sort_value(self.order))
     }
 
     pub fn record(&self, record: &Record) -> String {

@@ -1,20 +1,12 @@
 //! What follows the `?` of an address. A value is read when a page asks for it, so that a bad one
 //! gets that page's way of failing.
 
-use hunkmail_engine::Sort;
+use hunkmail_view::HitOrder;
 
 use crate::failure::Failure;
 
 #[derive(Clone, Default)]
 pub struct Parameters(pub Vec<(String, String)>);
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Order {
-    #[default]
-    Newest,
-    Oldest,
-    Relevance,
-}
 
 impl Parameters {
     /// The last value of this name. An empty one, as a form sends it, is none.
@@ -57,40 +49,19 @@ impl Parameters {
         }
     }
 
-    pub fn order(&self) -> Result<Order, Failure> {
+    pub fn order(&self) -> Result<HitOrder, Failure> {
         let Some(value) = self.get("sort") else {
-            return Ok(Order::default());
+            return Ok(HitOrder::default());
         };
-        let named = Order::ALL.into_iter().find(|order| order.name() == value);
+        let named = HitOrder::named(value);
         named.ok_or_else(|| Failure::bad_value("sort", value, "newest, oldest or relevance"))
     }
 }
 
-impl Order {
-    pub const ALL: [Order; 3] = [Order::Newest, Order::Oldest, Order::Relevance];
-
-    /// As an address and a page spell it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Order::Newest => "newest",
-            Order::Oldest => "oldest",
-            Order::Relevance => "relevance",
-        }
+/// The value of `sort` in a link, which leaves the default out.
+pub fn sort_value(order: HitOrder) -> &'static str {
+    if order == HitOrder::default() {
+        return "";
     }
-
-    /// The value of `sort` in a link, which leaves the default out.
-    pub fn in_address(self) -> &'static str {
-        if self == Order::default() {
-            return "";
-        }
-        self.name()
-    }
-
-    pub fn sort(self) -> Sort {
-        match self {
-            Order::Newest => Sort::Newest,
-            Order::Oldest => Sort::Oldest,
-            Order::Relevance => Sort::Relevance,
-        }
-    }
+    order.name()
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use askama::Template;
-use hunkmail_recover::{Certainty, Passage, RecoveredFile, Source};
+use hunkmail_recover::{Certainty, Passage, RecoveredFile};
+use hunkmail_view::blame::BlameOrigin;
 use hunkmail_view::{LineSpan, PaintLimits, blame, label, paint_file};
 
 use super::parts::markup::html;
@@ -35,14 +36,8 @@ struct FilePage<'a> {
 
 /// Neighbouring lines that one commit brought, or lines that no mail shows.
 enum LineRun<'a> {
-    Lines(BlameOrigin<'a>, Vec<FileLine<'a>>),
+    Lines(BlameOrigin, Vec<FileLine<'a>>),
     Gap(String),
-}
-
-enum BlameOrigin<'a> {
-    Commit(&'a Source),
-    OlderThanMail,
-    Untraced,
 }
 
 struct FileLine<'a> {
@@ -73,7 +68,7 @@ fn page(request: &SiteRequest, view: FileView) -> HandlerResult {
         view,
         file: &file,
         is_binary,
-        runs: runs(&file, passages, painted),
+        runs: runs(passages, painted),
         pager: window.pager(files::address(request, view.route())),
     })
 }
@@ -89,13 +84,8 @@ fn text_of<'a>(file: &'a RecoveredFile, passage: &Passage) -> Option<Cow<'a, str
     Some(format!("{}…", &text[..text.floor_char_boundary(MAX_LINE_BYTES)]).into())
 }
 
-fn runs<'a>(
-    file: &'a RecoveredFile,
-    passages: &[Passage],
-    painted: Vec<Vec<LineSpan<'a>>>,
-) -> Vec<LineRun<'a>> {
+fn runs<'a>(passages: &[Passage], painted: Vec<Vec<LineSpan<'a>>>) -> Vec<LineRun<'a>> {
     let mut runs = Vec::new();
-    let mut latest_source = (None, false);
     for (passage, spans) in passages.iter().zip(painted) {
         let recovered = match passage {
             Passage::Line(line) => line,
@@ -106,19 +96,11 @@ fn runs<'a>(
         };
         let number = recovered.number;
         let line = FileLine { number, spans };
-        let source = (recovered.source, recovered.is_older_than_mail);
+        let origin = blame::origin(recovered);
         match runs.last_mut() {
-            Some(LineRun::Lines(_, lines)) if latest_source == source => lines.push(line),
-            _ => {
-                let origin = match recovered.source {
-                    Some(position) => BlameOrigin::Commit(&file.sources[position]),
-                    None if recovered.is_older_than_mail => BlameOrigin::OlderThanMail,
-                    None => BlameOrigin::Untraced,
-                };
-                runs.push(LineRun::Lines(origin, vec![line]));
-            }
+            Some(LineRun::Lines(latest, lines)) if *latest == origin => lines.push(line),
+            _ => runs.push(LineRun::Lines(origin, vec![line])),
         }
-        latest_source = source;
     }
     runs
 }

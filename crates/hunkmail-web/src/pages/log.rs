@@ -36,14 +36,8 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let offset = request.parameters.offset()?;
     let log = files::log(request)?;
     let Some(latest) = log.entries.first() else {
-        return Err(Failure::NotFound(
-            match request.parameters.get("repository") {
-                Some(name) => {
-                    format!("no mailed commit changes {path} in a repository named {name}")
-                }
-                None => format!("no mailed commit changes {path}"),
-            },
-        ));
+        let repository = request.parameters.get("repository");
+        return Err(Failure::NotFound(label::no_history(path, repository)));
     };
     let window = Window::at(offset, PAGE_SIZE, log.entries.len())?;
     let mut elsewhere = None;

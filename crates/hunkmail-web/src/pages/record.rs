@@ -5,12 +5,13 @@ use hunkmail_commits::resolve;
 use hunkmail_parse::{File, Kind, Record};
 use hunkmail_query::Query;
 use hunkmail_review::{Evidence, Link, Thread, links};
-use hunkmail_view::{LineSpan, Marks, PaintLimits, Painter, label, marked_spans};
+use hunkmail_view::{
+    LineSpan, OutlineRow, PaintLimits, Painter, label, marked_prose, outline, row_of,
+};
 
 use super::parts::diff::{self, DiffCursor, DiffSide, Section};
 use super::parts::links::Linker;
-use super::parts::markup::html;
-use super::parts::outline::{OutlineRow, ThreadOutline};
+use super::parts::markup::{MAX_INDENT, html};
 use super::parts::prose::{self, Prose};
 use super::parts::words;
 use crate::failure::Failure;
@@ -40,7 +41,7 @@ struct RecordPage<'a> {
     links: Vec<Link>,
     evidence: Vec<Evidence>,
     prose: Vec<Prose<'a>>,
-    outline: ThreadOutline<'a>,
+    outline: Vec<OutlineRow<'a>>,
     /// The record's position in the outline.
     own_row: usize,
     has_series: bool,
@@ -58,7 +59,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let cursor = cursor(request.parameters, &record)?;
     let query = request.archive.marking_query(&request.frame.q)?;
     let thread = Thread::around(records, &record)?;
-    let outline = ThreadOutline::of(&thread);
+    let outline = outline(&thread);
     let evidence = match thread.records.iter().position(|own| own.id == record.id) {
         Some(position) => thread.evidence(records, position)?,
         None => Vec::new(),
@@ -66,11 +67,11 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     html(&RecordPage {
         frame: request.frame,
         record: &record,
-        title: marked_title(&record, query.as_ref()),
+        title: marked_prose(label::title(&record), query.as_ref()),
         links: links(records, &record)?,
         evidence,
         prose: prose::of(&record, query.as_ref(), &mut Linker::new(request))?,
-        own_row: outline.position_of(record.id),
+        own_row: row_of(record.id, &outline),
         outline,
         has_series: thread.own_version.is_some() && records.require_standings().is_ok(),
         sections: sections(&record, cursor, query.as_ref()),
@@ -92,20 +93,12 @@ fn cursor(parameters: &Parameters, record: &Record) -> Result<Option<DiffCursor>
     }
 }
 
-fn marked_title<'a>(record: &'a Record, query: Option<&Query>) -> Vec<LineSpan<'a>> {
-    let title = label::title(record);
-    match query {
-        Some(query) => marked_spans(title, &query.marks_in_prose(title)),
-        None => marked_spans(title, &[]),
-    }
-}
-
 fn sections<'a>(
     record: &'a Record,
     cursor: Option<DiffCursor>,
     query: Option<&'a Query>,
 ) -> Vec<Section<'a>> {
-    let mut painter = Painter::within(Marks::of(query, record), PaintLimits::of_a_page());
+    let mut painter = Painter::new(record, query, PaintLimits::of_a_page());
     let mut sections = Vec::new();
     for extent in diff::extents(record, cursor) {
         sections.push(extent.section(record, &mut painter));
@@ -189,21 +182,21 @@ impl<'a> RecordPage<'a> {
     }
 
     fn nearby_rows(&self) -> &[OutlineRow<'a>] {
-        let rows = &self.outline.rows;
+        let rows = &self.outline;
         &rows
             [self.own_row.saturating_sub(NEIGHBOURS)..rows.len().min(self.own_row + NEIGHBOURS + 1)]
     }
 
     fn parent(&self) -> Option<&'a Record> {
-        let rows = &self.outline.rows;
+        let rows = &self.outline;
         Some(rows[rows.get(self.own_row)?.parent?].mail)
     }
 
     fn previous(&self) -> Option<&'a Record> {
-        Some(self.outline.rows[self.own_row.checked_sub(1)?].mail)
+        Some(self.outline[self.own_row.checked_sub(1)?].mail)
     }
 
     fn next(&self) -> Option<&'a Record> {
-        Some(self.outline.rows.get(self.own_row + 1)?.mail)
+        Some(self.outline.get(self.own_row + 1)?.mail)
     }
 }

@@ -7,7 +7,7 @@ use askama::Template;
 use hunkmail_query::Query;
 use hunkmail_query::wording::Wording;
 use hunkmail_review::{Hint, Remedy};
-use hunkmail_view::label;
+use hunkmail_view::{HitOrder, label};
 
 use super::parts::hit::HitView;
 use super::parts::markup::html;
@@ -16,7 +16,7 @@ use super::parts::{chart, words};
 use crate::counting::{Facet, Facets, Overview};
 use crate::failure::Failure;
 use crate::links::frame::Frame;
-use crate::links::parameters::Order;
+use crate::links::parameters::sort_value;
 use crate::links::site_url::SiteUrl;
 use crate::lookup::hits::{self, MAX_OFFSET, PageOfHits};
 use crate::request::{HandlerResult, SiteRequest};
@@ -140,10 +140,10 @@ fn is_modest(request: &SiteRequest, query: &Query) -> Result<bool, Failure> {
 }
 
 /// The first page of the same search in this order.
-fn address(request: &SiteRequest, order: Order) -> SiteUrl {
+fn address(request: &SiteRequest, order: HitOrder) -> SiteUrl {
     (request.frame.address("/"))
         .with("q", &request.frame.q)
-        .with("sort", order.in_address())
+        .with("sort", sort_value(order))
         .with("limit", request.parameters.text("limit"))
 }
 
@@ -165,7 +165,7 @@ fn chips(query: &Query) -> Vec<Chip> {
 }
 
 impl SearchPage<'_> {
-    fn in_order(&self, order: &Order) -> String {
+    fn in_order(&self, order: &HitOrder) -> String {
         address(self.request, *order).finish()
     }
 

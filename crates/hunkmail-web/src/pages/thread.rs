@@ -2,12 +2,11 @@
 
 use askama::Template;
 use hunkmail_parse::Record;
-use hunkmail_view::label;
+use hunkmail_view::{OutlineRow, label, outline, row_of};
 
 use super::parts::diff::marker_class;
 use super::parts::links::Linker;
-use super::parts::markup::html;
-use super::parts::outline::{OutlineRow, ThreadOutline};
+use super::parts::markup::{MAX_INDENT, html};
 use super::parts::pager::{Pager, Window};
 use super::parts::prose::{self, Prose};
 use super::parts::words;
@@ -29,7 +28,7 @@ struct ThreadPage<'a> {
     /// The record that was asked for.
     record: &'a Record,
     has_series: bool,
-    outline: &'a ThreadOutline<'a>,
+    outline: &'a [OutlineRow<'a>],
     window: Window,
     mails: Vec<MailView<'a>>,
     pager: Pager,
@@ -52,9 +51,9 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let asked_offset = request.parameters.number("offset")?;
     let NamedThread { record, thread } = NamedThread::find(request)?;
     let query = request.archive.marking_query(&request.frame.q)?;
-    let outline = ThreadOutline::of(&thread);
-    let offset = asked_offset.unwrap_or(page_start(outline.position_of(record.id)));
-    let window = Window::at(offset, PAGE_MAILS, outline.rows.len())?;
+    let outline = outline(&thread);
+    let offset = asked_offset.unwrap_or(page_start(row_of(record.id, &outline)));
+    let window = Window::at(offset, PAGE_MAILS, outline.len())?;
     let address = request.frame.about("/thread/", &record);
 
     let neighbour = |position| MailLink::at(position, &outline, &window, &address);
@@ -62,7 +61,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let mut mails = Vec::new();
     for position in window.shown.clone() {
         request.records.check_deadline()?;
-        let row = &outline.rows[position];
+        let row = &outline[position];
         mails.push(MailView {
             row,
             prose: prose::of(row.mail, query.as_ref(), &mut linker)?,
@@ -95,11 +94,11 @@ fn is_short_suggestion(mail: &Record) -> bool {
 impl<'a> MailLink<'a> {
     fn at(
         position: usize,
-        outline: &ThreadOutline<'a>,
+        outline: &[OutlineRow<'a>],
         window: &Window,
         address: &SiteUrl,
     ) -> Option<MailLink<'a>> {
-        let mail = outline.rows.get(position)?.mail;
+        let mail = outline.get(position)?.mail;
         let mut page = String::new();
         if !window.shown.contains(&position) {
             let offset = page_start(position);
@@ -112,16 +111,11 @@ impl<'a> MailLink<'a> {
 
 impl ThreadPage<'_> {
     fn title(&self) -> &str {
-        words::subject(
-            self.outline
-                .rows
-                .first()
-                .map_or(self.record, |row| row.mail),
-        )
+        label::subject(self.outline.first().map_or(self.record, |row| row.mail))
     }
 
     fn rows(&self) -> &[OutlineRow<'_>] {
-        &self.outline.rows[self.window.shown.clone()]
+        &self.outline[self.window.shown.clone()]
     }
 
     fn line_class(&self, marker: &char) -> &'static str {

@@ -1,7 +1,5 @@
 //! What every command that writes the index shares: the lock, the progress line and the summary.
 
-use std::io;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,7 +7,6 @@ use hunkmail_index::{Archive, Derivation, Error, Event, Summary, Writer};
 use hunkmail_review::HistoryRelations;
 use hunkmail_words::count;
 use indicatif::{HumanBytes, ProgressBar};
-use signal_hook::consts::SIGXFSZ;
 
 use crate::outcome::Outcome;
 use crate::render::inventory::SET_ASIDE;
@@ -29,12 +26,6 @@ pub struct WriteOptions {
     pub no_wait: bool,
 }
 
-/// Makes a write past `ulimit -f` an error like any other full disk, and not a deadly signal.
-pub fn survive_file_size_limit() -> io::Result<()> {
-    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
-    Ok(())
-}
-
 impl WriteOptions {
     /// Does `work` with the archive locked, and tells the user how it goes.
     pub fn run(
@@ -42,7 +33,6 @@ impl WriteOptions {
         archive: &Archive,
         work: impl FnOnce(&Writer, &mut dyn FnMut(Event)) -> Result<Summary, Error>,
     ) -> Result<Outcome> {
-        survive_file_size_limit()?;
         let writer = self.lock(archive)?;
         let summary = self.watch(archive, |listener| work(&writer, listener))?;
         if summary.failed > 0 {

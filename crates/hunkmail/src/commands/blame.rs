@@ -56,7 +56,7 @@ impl BlameArguments {
         match self.format {
             BlameFormat::Text => {
                 let mut out = context.pages();
-                render::blame::write(&mut out, &file, mailmap)?;
+                render::blame::write(&mut out.printer(), &file, mailmap)?;
                 out.finish()?;
             }
             BlameFormat::Jsonl => {

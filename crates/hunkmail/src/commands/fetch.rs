@@ -9,7 +9,7 @@ use hunkmail_view::escape_controls;
 use hunkmail_words::count;
 use indicatif::HumanBytes;
 
-use crate::arguments::writing::{WriteOptions, survive_file_size_limit};
+use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
 use crate::errors::{hints, report};
 use crate::outcome::Outcome;
@@ -67,7 +67,6 @@ impl FetchArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let archive = context.archive()?;
         let root = archive.data().join("mirrors");
-        survive_file_size_limit()?;
 
         let mut outcome = Outcome::Success;
         if self.urls.is_empty() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::arguments::writing::{WriteOptions, survive_file_size_limit};
+use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
 use crate::errors::addresses;
 use crate::outcome::Outcome;
@@ -25,7 +25,6 @@ impl ForgetArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         addresses::refuse_among(&self.paths)?;
         let archive = context.archive()?;
-        survive_file_size_limit()?;
         let writer = self.options.lock(&archive)?;
         // What is wrong with other sources is named, and is no failure to forget this one.
         self.options

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use hunkmail_index::{Archive, Error, Event, Incoming};
 
-use crate::arguments::writing::{WriteOptions, survive_file_size_limit};
+use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
 use crate::errors::addresses;
 use crate::outcome::Outcome;
@@ -36,7 +36,6 @@ impl IndexArguments {
         }
 
         self.paths.retain(|path| !is_standard_input(path));
-        survive_file_size_limit()?;
         let incoming = Incoming::receive(&archive, &mut io::stdin().lock())?;
         if self.paths.is_empty() {
             return self.deliver(&archive, incoming);

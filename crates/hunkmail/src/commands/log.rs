@@ -8,6 +8,7 @@ use hunkmail_engine::Detail;
 use hunkmail_parse::Record;
 use hunkmail_recover::{LogRequest, file_log};
 use hunkmail_view::json::{self, RecordJson};
+use hunkmail_view::label;
 
 use crate::arguments::files::RepositoryArgument;
 use crate::arguments::limit::Limit;
@@ -71,12 +72,7 @@ impl LogArguments {
         let index = context.index()?;
         let log = file_log(&index, &request)?;
         if log.entries.is_empty() {
-            messages::note(match request.choice.repository {
-                Some(name) => {
-                    format!("no mailed commit changes {path} in a repository named {name}")
-                }
-                None => format!("no mailed commit changes {path}"),
-            });
+            messages::note(label::no_history(path, request.choice.repository));
             messages::hint(
                 "`hunkmail stats path:NAME --by path` lists the paths that contain a name",
             );
@@ -112,7 +108,7 @@ impl LogArguments {
             LogFormat::Jsonl if self.patch => json::write_line(out, &RecordJson::whole(record)),
             LogFormat::Jsonl => json::write_line(out, &RecordJson::head(record)),
             LogFormat::Oneline if !self.patch => {
-                out.write(hit::headline(out.theme, record, None, None))
+                hit::headline(&mut out.printer(), record, None, None)
             }
             LogFormat::Oneline | LogFormat::Text => {
                 let view = RecordView {

@@ -7,14 +7,15 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hunkmail_commits::{first_announcement, resolve_threads, without_repeats};
-use hunkmail_engine::{Detail, Effort, Search, Sort, ThreadsHit};
+use hunkmail_engine::{Detail, Effort, Search, ThreadsHit};
 use hunkmail_index::{Index, SearchName, Seen};
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{FIELDS, Query};
 use hunkmail_review::in_commit_order;
-use hunkmail_view::CappedBuffer;
 use hunkmail_view::json::{self, RecordJson};
+use hunkmail_view::{CappedBuffer, HitOrder};
 
 use crate::arguments::limit::Limit;
 use crate::arguments::query::QueryArguments;
@@ -23,9 +24,10 @@ use crate::outcome::Outcome;
 use crate::render::advice::{report_no_match, report_slips};
 use crate::render::hit;
 use crate::render::mail_export::{self, PatchOptions};
-use crate::render::thread_hits::{self, Form};
+use crate::render::thread_hits::{self, ThreadRowFormat};
 use crate::terminal::messages;
 use crate::terminal::output::Output;
+use crate::terminal::printer::Printer;
 use crate::terminal::theme::Theme;
 
 const DEFAULT_LIMIT: usize = 20;
@@ -55,8 +57,8 @@ pub struct SearchArguments {
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<Limit>,
     /// The order of the records
-    #[arg(long, default_value = "newest")]
-    sort: Order,
+    #[arg(long, default_value = "newest", value_parser = order_parser())]
+    sort: HitOrder,
     /// Print only the number of records that match
     #[arg(short, long)]
     count: bool,
@@ -83,13 +85,6 @@ pub struct SearchArguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Order {
-    Newest,
-    Oldest,
-    Relevance,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum SearchFormat {
     Text,
     Oneline,
@@ -97,6 +92,11 @@ enum SearchFormat {
     Jsonl,
     Mbox,
     Patch,
+}
+
+fn order_parser() -> impl TypedValueParser<Value = HitOrder> {
+    let names = PossibleValuesParser::new(HitOrder::ALL.map(HitOrder::name));
+    names.map(|name| HitOrder::named(&name).unwrap_or_default())
 }
 
 fn long_help() -> String {
@@ -198,11 +198,6 @@ impl SearchArguments {
     }
 
     fn search<'a>(&self, query: &'a Query) -> Search<'a> {
-        let sort = match self.sort {
-            Order::Newest => Sort::Newest,
-            Order::Oldest => Sort::Oldest,
-            Order::Relevance => Sort::Relevance,
-        };
         let detail = match self.format {
             SearchFormat::Oneline | SearchFormat::Mbox => Detail::Head,
             SearchFormat::Text
@@ -216,7 +211,7 @@ impl SearchArguments {
             None => Limit::AtMost(DEFAULT_LIMIT),
         };
         Search {
-            sort,
+            sort: self.sort.sort(),
             detail,
             limit: limit.count(),
             ..Search::all(query)
@@ -233,8 +228,10 @@ impl SearchArguments {
             return Ok(Printed::of(all.effort));
         }
         let (form, out) = match self.format {
-            SearchFormat::Text | SearchFormat::Oneline => (Form::Text, self.pages(context)),
-            SearchFormat::Jsonl => (Form::Json, Output::direct()),
+            SearchFormat::Text | SearchFormat::Oneline => {
+                (ThreadRowFormat::Text, self.pages(context))
+            }
+            SearchFormat::Jsonl => (ThreadRowFormat::Json, Output::direct()),
             _ => bail!("--threads prints text, oneline or jsonl"),
         };
         let threads = index.hits_by_thread(search)?;
@@ -344,27 +341,24 @@ impl SearchArguments {
         if self.format == SearchFormat::Jsonl {
             return json::write_line(sink, &RecordJson::hit(record, query, hit.repeat_of));
         }
-        hit::headline(theme, record, Some(query), hit.repeat_of).write_to(sink)?;
+        let out = &mut Printer::new(theme, sink);
+        hit::headline(out, record, Some(query), hit.repeat_of)?;
         match (self.format, self.context) {
-            (SearchFormat::Text, None) => {
-                hit::leading_lines(theme, record, query).write_to(sink)?
-            }
-            (SearchFormat::Text, Some(context)) => {
-                hit::write_all_lines(sink, theme, record, query, context)?
-            }
-            (SearchFormat::Hunks, _) => hit::write_hunks(sink, theme, record, query)?,
+            (SearchFormat::Text, None) => hit::leading_lines(out, record, query)?,
+            (SearchFormat::Text, Some(lines)) => hit::write_all_lines(out, record, query, lines)?,
+            (SearchFormat::Hunks, _) => hit::write_hunks(out, record, query)?,
             _ => return Ok(()),
         }
-        sink.write_all(b"\n")
+        out.end_line()
     }
 
     /// Patches apply only once each, and in the order of their commits, which dates may not give.
     fn in_patch_order(&self, index: &Index, records: Vec<Record>) -> Result<Vec<Record>> {
-        if self.sort == Order::Relevance {
+        if self.sort == HitOrder::Relevance {
             return Ok(records);
         }
         let mut records = in_commit_order(without_repeats(index, records)?);
-        if self.sort == Order::Newest {
+        if self.sort == HitOrder::Newest {
             records.reverse();
         }
         Ok(records)

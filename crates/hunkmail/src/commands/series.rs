@@ -67,9 +67,9 @@ impl SeriesArguments {
         if self.format == SeriesFormat::Json {
             Output::direct().finish_with(json::line(&SeriesJson::new(&series, shown, &patches)))?;
         } else {
-            let out = context.pages();
-            let text = overview(out.theme, &series, shown, &patches);
-            out.finish_with(text)?;
+            let mut out = context.pages();
+            overview(&mut out.printer(), &series, shown, &patches)?;
+            out.finish()?;
         }
         Ok(Outcome::Success)
     }
@@ -95,8 +95,7 @@ impl SeriesArguments {
             Output::direct().finish_with(json::line(&difference))?;
         } else {
             let mut out = context.pages();
-            let theme = out.theme;
-            render::range_diff::write(&mut out, theme, &pairs)?;
+            render::range_diff::write(&mut out.printer(), &pairs)?;
             out.finish()?;
         }
         Ok(Outcome::Success)

@@ -1,5 +1,7 @@
 //! `hunkmail stats`: a query's hits, added up by person, period, path, list or thread.
 
+use std::io;
+
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_commits::resolve_threads;
@@ -19,8 +21,7 @@ use crate::render::chart::{chart, pair_chart};
 use crate::render::spreadsheet;
 use crate::terminal::messages;
 use crate::terminal::output::Output;
-use crate::terminal::text::Text;
-use crate::terminal::theme::Theme;
+use crate::terminal::printer::Printer;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -140,15 +141,15 @@ impl StatsArguments {
         &self,
         context: &Context,
         rows: &[R],
-        as_chart: fn(Theme, &[R]) -> Text,
+        as_chart: fn(&mut Printer, &[R]) -> io::Result<()>,
         as_csv: fn(&[R]) -> Result<Vec<u8>>,
     ) -> Result<usize> {
         match self.format {
             _ if rows.is_empty() => {}
             StatsFormat::Text => {
-                let out = context.pages();
-                let text = as_chart(out.theme, rows);
-                out.finish_with(text)?;
+                let mut out = context.pages();
+                as_chart(&mut out.printer(), rows)?;
+                out.finish()?;
             }
             StatsFormat::Jsonl => {
                 let mut out = Output::direct();

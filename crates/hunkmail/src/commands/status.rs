@@ -32,9 +32,9 @@ impl StatusArguments {
         let inventory = Inventory::of(&context.index()?)?;
         match self.format {
             StatusFormat::Text => {
-                let out = context.pages();
-                let text = report(out.theme, &inventory);
-                out.finish_with(text)?;
+                let mut out = context.pages();
+                report(&mut out.printer(), &inventory)?;
+                out.finish()?;
             }
             StatusFormat::Json => Output::direct().finish_with(json::line(&inventory))?,
         }

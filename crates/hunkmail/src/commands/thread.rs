@@ -6,6 +6,7 @@ use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Record;
 use hunkmail_review::{Series, Thread};
 use hunkmail_view::json::{self, EntryJson, RecordJson};
+use hunkmail_view::outline;
 
 use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
@@ -60,10 +61,9 @@ impl ThreadArguments {
         match self.format {
             ThreadFormat::Text => {
                 let mut out = context.pages();
-                let theme = out.theme;
-                out.write(tree(theme, &thread, &record))?;
+                tree(&mut out.printer(), &thread, &record)?;
                 if self.bodies {
-                    discussion::write(&mut out, theme, &thread)?;
+                    discussion::write(&mut out.printer(), &thread)?;
                 }
                 out.finish()?;
                 Ok(Outcome::Success)
@@ -84,23 +84,14 @@ fn print_json<'a>(
     as_json: fn(&'a Record) -> RecordJson<'a>,
 ) -> Result<Outcome> {
     let mut out = Output::direct();
-    for entry in &thread.entries {
-        if let Some(position) = entry.record {
-            out.write(json::line(&EntryJson {
-                depth: entry.depth,
-                record: as_json(&thread.records[position]),
-            }))?;
-        }
+    for row in outline(thread) {
+        let (depth, record) = (row.depth, as_json(row.mail));
+        json::write_line(&mut out, &EntryJson { depth, record })?;
     }
     out.finish()?;
     Ok(Outcome::Success)
 }
 
 fn in_reading_order(thread: &Thread) -> Vec<Record> {
-    thread
-        .entries
-        .iter()
-        .filter_map(|entry| entry.record)
-        .map(|position| thread.records[position].clone())
-        .collect()
+    outline(thread).iter().map(|row| row.mail.clone()).collect()
 }

@@ -4,11 +4,11 @@ use std::io;
 
 use hunkmail_facts::people::Mailmap;
 use hunkmail_recover::{Passage, RecoveredFile, Source};
+use hunkmail_view::blame::BlameOrigin;
 use hunkmail_view::{blame, escape_controls, label};
 
-use crate::terminal::output::Output;
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 use crate::terminal::width;
 
 /// What stands before a line.
@@ -28,7 +28,7 @@ struct Widths {
     date: usize,
 }
 
-pub fn write(out: &mut Output, file: &RecoveredFile, mailmap: &Mailmap) -> io::Result<()> {
+pub fn write(out: &mut Printer, file: &RecoveredFile, mailmap: &Mailmap) -> io::Result<()> {
     let labels: Vec<Label> = file
         .sources
         .iter()
@@ -38,8 +38,11 @@ pub fn write(out: &mut Output, file: &RecoveredFile, mailmap: &Mailmap) -> io::R
     let older = Label::sign("^");
     let untraced = Label::sign("?");
     let label_of = |passage: &Passage| match passage {
-        Passage::Line(line) if line.is_older_than_mail => &older,
-        Passage::Line(line) => line.source.map_or(&untraced, |source| &labels[source]),
+        Passage::Line(line) => match blame::origin(line) {
+            BlameOrigin::Commit(position) => &labels[position],
+            BlameOrigin::OlderThanMail => &older,
+            BlameOrigin::Untraced => &untraced,
+        },
         Passage::Gap { .. } => &untraced,
     };
     let has_moved = file.sources.iter().any(|source| source.path != file.path);
@@ -53,16 +56,14 @@ pub fn write(out: &mut Output, file: &RecoveredFile, mailmap: &Mailmap) -> io::R
     }
 
     for passage in &file.passages {
-        let mut row = Text::new(out.theme);
         match passage {
             Passage::Line(line) => {
-                row = label_of(passage).text(out.theme, &widths);
-                row.push(Look::Plain, format!(" {:digits$}) ", line.number));
-                row.push_line(Look::Plain, blame::text(file, line));
+                label_of(passage).push_to(out, &widths);
+                out.push(Look::Plain, format!(" {:digits$}) ", line.number));
+                out.push_line(Look::Plain, blame::text(file, line))?;
             }
-            Passage::Gap { count, .. } => row.push_line(Look::Faint, blame::gap(*count)),
+            Passage::Gap { count, .. } => out.push_line(Look::Faint, blame::gap(*count))?,
         }
-        out.write(row)?;
     }
     Ok(())
 }
@@ -88,16 +89,14 @@ impl Label {
         }
     }
 
-    fn text(&self, theme: Theme, widths: &Widths) -> Text {
-        let mut text = Text::new(theme);
-        text.push(Look::Id, width::padded(&self.commit, widths.commit + 1));
+    fn push_to(&self, out: &mut Printer, widths: &Widths) {
+        out.push(Look::Id, width::padded(&self.commit, widths.commit + 1));
         if widths.path > 0 {
-            text.push(Look::Path, width::padded(&self.path, widths.path + 1));
+            out.push(Look::Path, width::padded(&self.path, widths.path + 1));
         }
-        text.push(Look::Plain, "(");
-        text.push(Look::Person, width::padded(&self.author, widths.author + 1));
-        text.push(Look::Date, width::padded(&self.date, widths.date));
-        text
+        out.push(Look::Plain, "(");
+        out.push(Look::Person, width::padded(&self.author, widths.author + 1));
+        out.push(Look::Date, width::padded(&self.date, widths.date));
     }
 }
 

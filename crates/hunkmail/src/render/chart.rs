@@ -1,9 +1,11 @@
 //! Statistics as a table, with a bar for each row's records.
 
+use std::io;
+
 use hunkmail_review::{PairRow, Row};
 
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 use crate::terminal::width;
 
 /// The three columns of numbers, with the spaces around them.
@@ -13,7 +15,7 @@ const MAX_BAR: usize = 40;
 /// The end of a bar, by the eighths of a column that it fills.
 const PARTIAL_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
-pub fn chart(theme: Theme, rows: &[Row]) -> Text {
+pub fn chart(out: &mut Printer, rows: &[Row]) -> io::Result<()> {
     let line_width = width::of_terminal();
     let name_widths = rows.iter().map(|row| width::of_text(name(row)));
     let name_width = name_widths.max().unwrap_or(0).min(line_width / 2);
@@ -21,12 +23,11 @@ pub fn chart(theme: Theme, rows: &[Row]) -> Text {
     let room = room.clamp(MIN_BAR, MAX_BAR);
     let most = rows.iter().map(|row| row.records).max().unwrap_or(1);
 
-    let mut out = Text::new(theme);
     let heading = format!(
         "{:name_width$} {:>8} {:>9} {:>9}",
         "", "records", "added", "removed"
     );
-    out.push_line(Look::Faint, heading);
+    out.push_line(Look::Faint, heading)?;
     for row in rows {
         let name = width::padded(name(row), name_width);
         let added = format!("+{}", row.added);
@@ -34,13 +35,13 @@ pub fn chart(theme: Theme, rows: &[Row]) -> Text {
         out.push(Look::Plain, format!("{name} {:>8}", row.records));
         out.push(Look::Added, format!(" {added:>9}"));
         out.push(Look::Removed, format!(" {removed:>9}"));
-        out.push_line(Look::Date, format!(" {}", bar(row.records, most, room)));
+        out.push_line(Look::Date, format!(" {}", bar(row.records, most, room)))?;
     }
-    out
+    Ok(())
 }
 
 /// The two keys stand side by side, in the place of one.
-pub fn pair_chart(theme: Theme, rows: &[PairRow]) -> Text {
+pub fn pair_chart(out: &mut Printer, rows: &[PairRow]) -> io::Result<()> {
     let first_widths = rows.iter().map(|row| width::of_text(shown(&row.key)));
     let first_width = first_widths
         .max()
@@ -55,7 +56,7 @@ pub fn pair_chart(theme: Theme, rows: &[PairRow]) -> Text {
             removed: row.removed,
         }
     });
-    chart(theme, &joined.collect::<Vec<_>>())
+    chart(out, &joined.collect::<Vec<_>>())
 }
 
 fn name(row: &Row) -> &str {

@@ -1,10 +1,12 @@
 //! The diffstat: a line for each file, with a bar of its added and removed lines.
 
+use std::io;
+
 use hunkmail_parse::{File, Record};
 use hunkmail_view::label;
 
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 use crate::terminal::width;
 
 /// The columns of a line besides its path, its count and its bar.
@@ -12,10 +14,9 @@ const MARGIN: usize = 6;
 const MIN_BAR: usize = 6;
 const MAX_BAR: usize = 50;
 
-pub fn diffstat(theme: Theme, record: &Record) -> Text {
-    let mut out = Text::new(theme);
+pub fn diffstat(out: &mut Printer, record: &Record) -> io::Result<()> {
     let Some(most) = record.files.iter().map(changed_lines).max() else {
-        return out;
+        return Ok(());
     };
     let line_width = width::of_terminal();
     let path_widths = record.files.iter().map(|file| width::of_text(&file.path));
@@ -27,7 +28,7 @@ pub fn diffstat(theme: Theme, record: &Record) -> Text {
         room: room.clamp(MIN_BAR, MAX_BAR) as u64,
     };
 
-    out.end_line();
+    out.end_line()?;
     for file in &record.files {
         let path = width::padded(&file.path, path_width);
         let count = changed_lines(file);
@@ -41,10 +42,9 @@ pub fn diffstat(theme: Theme, record: &Record) -> Text {
         if !remarks.is_empty() {
             out.push(Look::Faint, format!(" ({})", remarks.join(", ")));
         }
-        out.end_line();
+        out.end_line()?;
     }
-    out.push_line(Look::Plain, format!(" {}", label::totals(record)));
-    out
+    out.push_line(Look::Plain, format!(" {}", label::totals(record)))
 }
 
 fn changed_lines(file: &File) -> u64 {

@@ -1,7 +1,7 @@
 //! A search result: one line about the record, then the lines or the hunks that match.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io::{self, Write};
+use std::io;
 use std::iter;
 
 use hunkmail_parse::{File, Id, Line, Record};
@@ -12,19 +12,18 @@ use hunkmail_view::{
 use hunkmail_words::count;
 
 use crate::render::diff::{DiffRenderer, LayoutOptions};
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 
 /// Without `-U`, further matching lines of a record are only counted.
 const MAX_LINES: usize = 8;
 
 pub fn headline(
-    theme: Theme,
+    out: &mut Printer,
     record: &Record,
     query: Option<&Query>,
     repeat_of: Option<Id>,
-) -> Text {
-    let mut out = Text::new(theme);
+) -> io::Result<()> {
     out.push(Look::Id, record.id.to_string());
     out.push(Look::Plain, " ");
     out.push(Look::Date, label::day(record));
@@ -34,73 +33,64 @@ pub fn headline(
 
     let title = label::title(record);
     let marks = match query {
-        Some(query) if theme.has_colours => query.marks_in_prose(title),
+        Some(query) if out.theme.has_colours => query.marks_in_prose(title),
         _ => Vec::new(),
     };
     out.push_spans(Look::Title, &excerpt(title, &marks));
 
     let nature = label::nature(record);
     match repeat_of {
-        Some(first) => out.push_line(Look::Faint, format!(" ({nature}, repeat of {first})")),
-        None => out.push_line(Look::Faint, format!(" ({nature})")),
+        Some(first) => out.push(Look::Faint, format!(" ({nature}, repeat of {first})")),
+        None => out.push(Look::Faint, format!(" ({nature})")),
     }
-    out
+    out.end_line()
 }
 
 /// The first lines that match, in grep's form. Where no line decided, the files that the query picks.
-pub fn leading_lines(theme: Theme, record: &Record, query: &Query) -> Text {
+pub fn leading_lines(out: &mut Printer, record: &Record, query: &Query) -> io::Result<()> {
     let LeadingPlaces { places, others } = leading_places(query, record, MAX_LINES);
     if places.is_empty() {
-        return file_list(theme, &query.picked_files(record));
+        return file_list(out, &query.picked_files(record));
     }
 
-    let mut out = Text::new(theme);
     for place in &places {
-        push_place(&mut out, place);
+        push_place(out, place)?;
     }
     if others > 0 {
         let more = count(others, "more line");
-        out.push_line(Look::Faint, format!("  and {more} (-U 0 shows all)"));
+        out.push_line(Look::Faint, format!("  and {more} (-U 0 shows all)"))?;
     }
-    out
+    Ok(())
 }
 
 /// As [`leading_lines`], but all of them, each with `context` lines around it.
 pub fn write_all_lines(
-    sink: &mut dyn Write,
-    theme: Theme,
+    out: &mut Printer,
     record: &Record,
     query: &Query,
     context: usize,
 ) -> io::Result<()> {
     let mut places = listed_places(query, record).peekable();
     if places.peek().is_none() {
-        return file_list(theme, &query.picked_files(record)).write_to(sink);
+        return file_list(out, &query.picked_files(record));
     }
 
-    let mut out = Text::new(theme);
     while let Some(first) = places.next() {
         // A hunk's heading is none of its lines, so it has no context.
         if let Some(file) = first.file
             && first.side != Side::Function
         {
             let later = iter::from_fn(|| places.next_if(|place| is_same_hunk(&first, place)));
-            push_with_context(&mut out, sink, file, first.clone(), later, context)?;
+            push_with_context(out, file, first.clone(), later, context)?;
         } else {
-            push_place(&mut out, &first);
-            out.spill(sink)?;
+            push_place(out, &first)?;
         }
     }
-    out.write_to(sink)
+    Ok(())
 }
 
 /// The hunks with a matching line. Where no line of a diff decided, those of the picked files.
-pub fn write_hunks(
-    sink: &mut dyn Write,
-    theme: Theme,
-    record: &Record,
-    query: &Query,
-) -> io::Result<()> {
+pub fn write_hunks(out: &mut Printer, record: &Record, query: &Query) -> io::Result<()> {
     let mut hunks_by_path: HashMap<&str, BTreeSet<usize>> = HashMap::new();
     for place in query.places(record) {
         if let Some(file) = place.file {
@@ -109,10 +99,10 @@ pub fn write_hunks(
         }
     }
 
-    let mut renderer = DiffRenderer::new(theme, LayoutOptions::default(), record, Some(query));
+    let mut renderer = DiffRenderer::new(out.theme, LayoutOptions::default(), record, Some(query));
     if hunks_by_path.is_empty() {
         for file in query.picked_files(record) {
-            renderer.whole_file(sink, file)?;
+            renderer.whole_file(out, file)?;
         }
         return Ok(());
     }
@@ -123,7 +113,7 @@ pub fn write_hunks(
         // A mail may change one path twice, with fewer hunks the other time.
         let positions: Vec<_> = hunks.range(..file.hunks.len()).copied().collect();
         if !positions.is_empty() {
-            renderer.hunks_of_file(sink, file, positions)?;
+            renderer.hunks_of_file(out, file, positions)?;
         }
     }
     Ok(())
@@ -133,25 +123,23 @@ fn is_same_hunk(a: &Place, b: &Place) -> bool {
     is_same_file(a, b) && a.position.hunk == b.position.hunk
 }
 
-fn file_list(theme: Theme, files: &[&File]) -> Text {
-    let mut out = Text::new(theme);
+fn file_list(out: &mut Printer, files: &[&File]) -> io::Result<()> {
     for file in files.iter().take(MAX_LINES) {
         let remarks = label::file_remarks(file).join(", ");
         let details = format!(" +{} -{} {remarks}", file.added, file.removed);
         out.push(Look::Path, format!("  {}", file.path));
-        out.push_line(Look::Faint, details.trim_end());
+        out.push_line(Look::Faint, details.trim_end())?;
     }
     if files.len() > MAX_LINES {
         let more = count(files.len() - MAX_LINES, "more file");
-        out.push_line(Look::Faint, format!("  and {more}"));
+        out.push_line(Look::Faint, format!("  and {more}"))?;
     }
-    out
+    Ok(())
 }
 
 /// The places of one hunk, each with `context` lines around it.
 fn push_with_context<'a>(
-    out: &mut Text,
-    sink: &mut dyn Write,
+    out: &mut Printer,
     file: &File,
     first: Place<'a>,
     later: impl Iterator<Item = Place<'a>>,
@@ -170,47 +158,42 @@ fn push_with_context<'a>(
         }
         let follows_gap = last_shown.is_some_and(|last| last + 1 < position);
         if follows_gap && context > 0 {
-            out.push_line(Look::Faint, "  --");
+            out.push_line(Look::Faint, "  --")?;
         }
         if let Some(place) = places.next_if(|place| place.position.line == position) {
-            push_place(out, &place);
+            push_place(out, &place)?;
             last_match = Some(position);
         } else {
-            push_context_line(out, file, &line);
+            push_context_line(out, file, &line)?;
         }
         last_shown = Some(position);
-        out.spill(sink)?;
     }
     Ok(())
 }
 
 /// As in grep, a colon follows the number of a matching line.
-fn push_place(out: &mut Text, place: &Place) {
-    let path = match place.file {
-        Some(file) => &file.path,
-        None => "message",
-    };
-    push_location(out, path, place.number, ':');
+fn push_place(out: &mut Printer, place: &Place) -> io::Result<()> {
+    push_location(out, label::location(place), place.number, ':');
     let spans = excerpt(place.text, &place.ranges);
-    push_code(out, label::marker(place.side), &spans);
+    push_code(out, label::marker(place.side), &spans)
 }
 
 /// As in grep, a dash follows the number of a line that is only context.
-fn push_context_line(out: &mut Text, file: &File, line: &Line) {
+fn push_context_line(out: &mut Printer, file: &File, line: &Line) -> io::Result<()> {
     let number = line.new_number.or(line.old_number).unwrap_or(0);
     push_location(out, &file.path, number, '-');
-    push_code(out, line.marker, &excerpt(line.text, &[]));
+    push_code(out, line.marker, &excerpt(line.text, &[]))
 }
 
-fn push_location(out: &mut Text, path: &str, number: u32, separator: char) {
+fn push_location(out: &mut Printer, path: &str, number: u32, separator: char) {
     out.push(Look::Plain, "  ");
     out.push(Look::Path, path);
     out.push(Look::Faint, format!(":{number}{separator} "));
 }
 
-fn push_code(out: &mut Text, marker: char, spans: &[LineSpan]) {
+fn push_code(out: &mut Printer, marker: char, spans: &[LineSpan]) -> io::Result<()> {
     let look = Look::of_marker(marker);
     out.push(look, marker.to_string());
     out.push_spans(look, spans);
-    out.end_line();
+    out.end_line()
 }

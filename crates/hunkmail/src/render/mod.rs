@@ -1,4 +1,6 @@
-//! Records as text for people. Each renderer gives a `Text`, which is safe to write to a terminal.
+//! Lays results out for people: records, hits, diffs, threads and reports. What to call things is
+//! decided in `hunkmail-view`, for the site too. A renderer decides only where it stands and in
+//! which look, and hands that to a `Printer`, which keeps text from mail from acting on a terminal.
 
 pub mod advice;
 pub mod blame;

@@ -1,40 +1,38 @@
 //! Two versions of a series, in the layout of `git range-diff`.
 
-use std::io::{self, Write};
+use std::io;
 
 use hunkmail_review::range_diff::{Fate, Numbered, Pair};
 use hunkmail_view::label;
 
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 
 const INDENT: &str = "    ";
 const NO_ID: &str = "----------------";
 
-pub fn write(sink: &mut dyn Write, theme: Theme, pairs: &[Pair]) -> io::Result<()> {
+pub fn write(out: &mut Printer, pairs: &[Pair]) -> io::Result<()> {
     let patches = pairs.iter().flat_map(|pair| [pair.old, pair.new]).flatten();
     let highest = patches.map(|patch| patch.number).max().unwrap_or(0);
     let width = highest.to_string().len();
 
-    let mut out = Text::new(theme);
     for pair in pairs {
-        push_heading(&mut out, pair, width);
+        push_heading(out, pair, width)?;
         for hunk in &pair.hunks {
-            out.push_line(Look::Date, format!("{INDENT}@@ {}", hunk.heading));
+            out.push_line(Look::Date, format!("{INDENT}@@ {}", hunk.heading))?;
             for line in &hunk.lines {
                 let text = line.text.trim_end_matches('\r');
                 out.push_line(
                     Look::of_marker(line.marker),
                     format!("{INDENT}{}{text}", line.marker),
-                );
-                out.spill(sink)?;
+                )?;
             }
         }
     }
-    out.write_to(sink)
+    Ok(())
 }
 
-fn push_heading(out: &mut Text, pair: &Pair, width: usize) {
+fn push_heading(out: &mut Printer, pair: &Pair, width: usize) -> io::Result<()> {
     let (sign, look) = match pair.fate() {
         Fate::Unchanged => ('=', Look::Faint),
         Fate::Changed => ('!', Look::Id),
@@ -52,5 +50,5 @@ fn push_heading(out: &mut Text, pair: &Pair, width: usize) {
     if let Some(patch) = pair.old.or(pair.new) {
         out.push(Look::Title, label::title(patch.record));
     }
-    out.end_line();
+    out.end_line()
 }

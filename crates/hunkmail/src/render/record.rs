@@ -1,18 +1,18 @@
 //! A whole record, as `show`, `log` and `parse` print it: header, message, diffstat and diff.
 
-use std::io::{self, Write};
+use std::io;
 
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
 use hunkmail_review::{Evidence, Link};
-use hunkmail_view::{label, marked_spans};
+use hunkmail_view::{after_title, is_quoted, label, marked_prose};
 
 use crate::render::diff::{DiffRenderer, LayoutOptions};
 use crate::render::diffstat::diffstat;
 use crate::render::header::header;
 use crate::terminal::output::Output;
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 
 const INDENT: &str = "    ";
 
@@ -28,20 +28,19 @@ pub struct RecordView<'a> {
 }
 
 impl RecordView<'_> {
-    /// Writes file by file, so that the start of a huge diff is seen at once.
     pub fn write(&self, out: &mut Output, record: &Record) -> io::Result<()> {
         if self.diff.is_some() {
             out.theme.detect_background();
         }
-        let theme = out.theme;
-        out.write(header(theme, record, self.links, self.evidence))?;
-        self.write_message(out, theme, record)?;
-        out.write(diffstat(theme, record))?;
+        let out = &mut out.printer();
+        header(out, record, self.links, self.evidence)?;
+        self.write_message(out, record)?;
+        diffstat(out, record)?;
 
         let Some(layout) = self.diff else {
             return Ok(());
         };
-        let mut renderer = DiffRenderer::new(theme, layout, record, self.query);
+        let mut renderer = DiffRenderer::new(out.theme, layout, record, self.query);
         for file in &record.files {
             if !file.hunks.is_empty() || file.properties.is_some() {
                 renderer.whole_file(out, file)?;
@@ -50,47 +49,35 @@ impl RecordView<'_> {
         Ok(())
     }
 
-    fn write_message(&self, sink: &mut dyn Write, theme: Theme, record: &Record) -> io::Result<()> {
-        let mut out = Text::new(theme);
+    fn write_message(&self, out: &mut Printer, record: &Record) -> io::Result<()> {
         let title = label::title(record);
-        out.end_line();
-        self.push_prose(&mut out, Look::Title, title);
+        out.end_line()?;
+        self.push_prose(out, Look::Title, title)?;
 
-        // A commit's message opens with its title, and a mail's text does not.
-        let mut lines = record.message.lines();
-        if let Some(first) = lines.next()
-            && first.trim() != title
-        {
-            out.end_line();
-            self.push_prose(&mut out, Look::Plain, first);
+        let rest = after_title(&record.message, title);
+        if rest.is_none() && !record.message.is_empty() {
+            out.end_line()?;
         }
-        for line in lines {
-            self.push_prose(&mut out, Look::Plain, line);
-            out.spill(sink)?;
+        for line in rest.unwrap_or(&record.message).lines() {
+            self.push_prose(out, Look::Plain, line)?;
         }
 
         if !record.notes.is_empty() {
-            out.end_line();
-            self.push_prose(&mut out, Look::Faint, "---");
+            out.end_line()?;
+            self.push_prose(out, Look::Faint, "---")?;
             for line in record.notes.lines() {
-                self.push_prose(&mut out, Look::Faint, line);
-                out.spill(sink)?;
+                self.push_prose(out, Look::Faint, line)?;
             }
         }
-        out.write_to(sink)
+        Ok(())
     }
 
-    fn push_prose(&self, out: &mut Text, look: Look, line: &str) {
+    fn push_prose(&self, out: &mut Printer, look: Look, line: &str) -> io::Result<()> {
         if !line.is_empty() {
-            let is_quoted = line.starts_with('>');
-            let look = if is_quoted { Look::Faint } else { look };
-            let marks = match self.query {
-                Some(query) => query.marks_in_prose(line),
-                None => Vec::new(),
-            };
+            let look = if is_quoted(line) { Look::Faint } else { look };
             out.push(Look::Plain, INDENT);
-            out.push_spans(look, &marked_spans(line, &marks));
+            out.push_spans(look, &marked_prose(line, self.query));
         }
-        out.end_line();
+        out.end_line()
     }
 }

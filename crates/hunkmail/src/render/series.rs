@@ -1,21 +1,27 @@
 //! A series: its versions, and below them the patches of one with their states and reviews.
 
+use std::io;
+
 use hunkmail_review::{Patch, Series};
 use hunkmail_view::label;
 use hunkmail_view::series::{reviews, title};
 
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 
 const INDENT: &str = "    ";
 
 /// A star marks the version that is `shown`, and one with another title has that behind it.
-pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) -> Text {
-    let mut out = Text::new(theme);
+pub fn overview(
+    out: &mut Printer,
+    series: &Series,
+    shown: usize,
+    patches: &[Patch],
+) -> io::Result<()> {
     let versions = series.versions();
     let shown_title = title(series, &versions[shown]);
-    out.push_line(Look::Title, shown_title);
-    out.end_line();
+    out.push_line(Look::Title, shown_title)?;
+    out.end_line()?;
     for (index, posting) in versions.iter().enumerate() {
         let opening = &series.thread.records[posting.opening()];
         out.push(Look::Id, opening.id.to_string());
@@ -31,20 +37,20 @@ pub fn overview(theme: Theme, series: &Series, shown: usize, patches: &[Patch]) 
         if title(series, posting) != shown_title {
             out.push(Look::Faint, format!(" ({})", title(series, posting)));
         }
-        out.end_line();
+        out.end_line()?;
     }
     if !patches.is_empty() {
-        out.end_line();
+        out.end_line()?;
     }
     for patch in patches {
-        push_patch(&mut out, patch, versions[shown].total);
+        push_patch(out, patch, versions[shown].total)?;
     }
-    out
+    Ok(())
 }
 
-fn push_patch(out: &mut Text, patch: &Patch, total: u32) {
+fn push_patch(out: &mut Printer, patch: &Patch, total: u32) -> io::Result<()> {
     let record = &patch.reviewed;
-    let mut states = label::states(record.standing.unwrap_or_default());
+    let mut states = label::states(record);
     if hunkmail_facts::is_backport(record) {
         states.push("backport");
     }
@@ -56,15 +62,16 @@ fn push_patch(out: &mut Text, patch: &Patch, total: u32) {
         Look::Plain,
         format!(" {}/{total} {}", patch.number, label::title(record)),
     );
-    out.push_line(Look::Faint, format!(" ({})", states.join(", ")));
+    out.push_line(Look::Faint, format!(" ({})", states.join(", ")))?;
     for evidence in &patch.evidence {
         let state = evidence.ground.state().name();
         out.push_line(
             Look::Faint,
             format!("{INDENT}{state}: {}", label::evidence(evidence)),
-        );
+        )?;
     }
     for review in reviews(patch) {
-        out.push_line(Look::Plain, format!("{INDENT}{review}"));
+        out.push_line(Look::Plain, format!("{INDENT}{review}"))?;
     }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The report of `status`, for people.
 
 use std::cmp::Reverse;
+use std::io;
 
 use hunkmail_words::count;
 use indicatif::HumanBytes;
@@ -8,22 +9,21 @@ use indicatif::HumanBytes;
 use crate::render::inventory::{
     Inventory, NoticeFigures, RecordsByName, Shortfall, SourceFigures, WriterFigures,
 };
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 
-pub fn report(theme: Theme, inventory: &Inventory) -> Text {
-    let mut out = Text::new(theme);
+pub fn report(out: &mut Printer, inventory: &Inventory) -> io::Result<()> {
     let records = count(inventory.records, "record");
     let size = HumanBytes(inventory.index_bytes);
     let first_line = format!("{}: {records}, an index of {size}", inventory.archive);
-    out.push_line(Look::Plain, first_line);
+    out.push_line(Look::Plain, first_line)?;
     if inventory.stale > 0 {
         let stale = count(inventory.stale, "stale record");
         let advice = "`hunkmail index` reads the mail again, as far as its sources are there";
         out.push_line(
             Look::Plain,
             format!("{stale}, read by an earlier release; {advice}"),
-        );
+        )?;
     }
 
     let mut sources = Vec::new();
@@ -39,26 +39,26 @@ pub fn report(theme: Theme, inventory: &Inventory) -> Text {
         .map(|(path, problem)| format!("{path}: {problem}"));
     if let Some(cluster) = &inventory.cluster {
         let writers = cluster.writers.iter().map(describe_writer).collect();
-        push_section(&mut out, "Cluster", vec![cluster.address.clone()]);
-        push_section(&mut out, "Writers", writers);
+        push_section(out, "Cluster", vec![cluster.address.clone()])?;
+        push_section(out, "Writers", writers)?;
     }
-    push_section(&mut out, "Sources", sources);
-    push_section(&mut out, "Kinds", largest_first(&inventory.kinds));
-    push_section(&mut out, "Dialects", largest_first(&inventory.dialects));
-    push_section(&mut out, "Warnings", largest_first(&inventory.warnings));
-    push_section(&mut out, "Not read", problems.collect());
-    out
+    push_section(out, "Sources", sources)?;
+    push_section(out, "Kinds", largest_first(&inventory.kinds))?;
+    push_section(out, "Dialects", largest_first(&inventory.dialects))?;
+    push_section(out, "Warnings", largest_first(&inventory.warnings))?;
+    push_section(out, "Not read", problems.collect())
 }
 
-fn push_section(out: &mut Text, heading: &str, lines: Vec<String>) {
+fn push_section(out: &mut Printer, heading: &str, lines: Vec<String>) -> io::Result<()> {
     if lines.is_empty() {
-        return;
+        return Ok(());
     }
-    out.end_line();
-    out.push_line(Look::Title, heading);
+    out.end_line()?;
+    out.push_line(Look::Title, heading)?;
     for line in lines {
-        out.push_line(Look::Plain, format!("  {line}"));
+        out.push_line(Look::Plain, format!("  {line}"))?;
     }
+    Ok(())
 }
 
 fn describe_writer(writer: &WriterFigures) -> String {

@@ -1,11 +1,13 @@
 //! A thread as a tree, with the versions of its series below it.
 
+use std::io;
+
 use hunkmail_parse::Record;
 use hunkmail_review::{Entry, Thread};
 use hunkmail_view::label;
 
-use crate::terminal::text::Text;
-use crate::terminal::theme::{Look, Theme};
+use crate::terminal::printer::Printer;
+use crate::terminal::theme::Look;
 
 /// Deeper replies are drawn at this depth, so that a long argument still fits.
 const MAX_INDENT: usize = 24;
@@ -13,19 +15,18 @@ const ID_WIDTH: usize = 16;
 const DAY_WIDTH: usize = 11;
 
 /// A star marks the record that was `asked` for.
-pub fn tree(theme: Theme, thread: &Thread, asked: &Record) -> Text {
-    let mut out = Text::new(theme);
+pub fn tree(out: &mut Printer, thread: &Thread, asked: &Record) -> io::Result<()> {
     let mut rails = Rails::default();
     for entry in &thread.entries {
         let branch = rails.branch_to(entry);
         match entry.record {
-            Some(position) => push_record(&mut out, &thread.records[position], &branch, asked),
-            None => push_missing(&mut out, entry, &branch),
+            Some(position) => push_record(out, &thread.records[position], &branch, asked)?,
+            None => push_missing(out, entry, &branch)?,
         }
     }
 
     if !thread.versions.is_empty() {
-        out.end_line();
+        out.end_line()?;
     }
     for posting in &thread.versions {
         let look = if posting.is_complete() {
@@ -33,12 +34,12 @@ pub fn tree(theme: Theme, thread: &Thread, asked: &Record) -> Text {
         } else {
             Look::Warning
         };
-        out.push_line(look, label::posting(posting));
+        out.push_line(look, label::posting(posting))?;
     }
-    out
+    Ok(())
 }
 
-fn push_record(out: &mut Text, record: &Record, branch: &str, asked: &Record) {
+fn push_record(out: &mut Printer, record: &Record, branch: &str, asked: &Record) -> io::Result<()> {
     out.push(Look::Id, record.id.to_string());
     out.push(Look::Plain, if record.id == asked.id { "*" } else { " " });
     out.push(Look::Date, format!("{:<DAY_WIDTH$}", label::day(record)));
@@ -49,16 +50,16 @@ fn push_record(out: &mut Text, record: &Record, branch: &str, asked: &Record) {
     if nature != "mail" {
         out.push(Look::Faint, format!(" ({nature})"));
     }
-    out.end_line();
+    out.end_line()
 }
 
-fn push_missing(out: &mut Text, entry: &Entry, branch: &str) {
+fn push_missing(out: &mut Printer, entry: &Entry, branch: &str) -> io::Result<()> {
     out.push(Look::Id, " ".repeat(ID_WIDTH));
     out.push(Look::Plain, " ");
     out.push(Look::Date, " ".repeat(DAY_WIDTH));
     out.push(Look::Faint, branch);
     let id = entry.missing_id.as_deref().unwrap_or_default();
-    out.push_line(Look::Faint, format!("<{id}> is not in the archive"));
+    out.push_line(Look::Faint, format!("<{id}> is not in the archive"))
 }
 
 /// For each level above the next entry, the line that leads on to a later reply, or a blank.

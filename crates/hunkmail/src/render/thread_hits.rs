@@ -9,11 +9,10 @@ use hunkmail_words::count;
 use serde::Serialize;
 
 use crate::terminal::output::Output;
-use crate::terminal::text::Text;
 use crate::terminal::theme::Look;
 
 #[derive(Clone, Copy)]
-pub enum Form {
+pub enum ThreadRowFormat {
     Text,
     Json,
 }
@@ -26,7 +25,12 @@ struct ThreadJson<'a> {
 }
 
 /// Each thread is shown by its first record, whether or not that is a hit.
-pub fn print(index: &Index, threads: &ThreadsHit, form: Form, mut out: Output) -> Result<()> {
+pub fn print(
+    index: &Index,
+    threads: &ThreadsHit,
+    form: ThreadRowFormat,
+    mut out: Output,
+) -> Result<()> {
     for row in &threads.rows {
         let Some(first) = index.with_id(row.thread, Detail::Head)? else {
             anyhow::bail!(
@@ -35,19 +39,18 @@ pub fn print(index: &Index, threads: &ThreadsHit, form: Form, mut out: Output) -
             );
         };
         match form {
-            Form::Json => out.write(json::line(&ThreadJson {
+            ThreadRowFormat::Json => out.write(json::line(&ThreadJson {
                 hits: row.hits,
                 first: RecordJson::head(&first),
             }))?,
-            Form::Text => {
-                let mut line = Text::new(out.theme);
+            ThreadRowFormat::Text => {
+                let mut line = out.printer();
                 line.push(Look::Id, format!("{} ", first.id));
                 line.push(Look::Date, format!("{} ", label::day(&first)));
                 line.push(Look::Person, format!("{}: ", label::author(&first)));
                 line.push(Look::Plain, label::title(&first));
                 let (nature, hits) = (label::nature(&first), count(row.hits, "hit"));
-                line.push_line(Look::Faint, format!(" ({nature}) {hits}"));
-                out.write(line)?;
+                line.push_line(Look::Faint, format!(" ({nature}) {hits}"))?;
             }
         }
     }

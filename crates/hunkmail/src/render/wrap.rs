@@ -1,160 +1,105 @@
 //! Cuts a diff's line into pieces that fit a column. The terminal's own wrapping would run through
-//! the line numbers and the other column.
+//! the line numbers and the other column, and crates that wrap text break at words, and know
+//! neither styles nor tab stops.
 
-use std::collections::VecDeque;
-use std::mem;
+use std::borrow::Cow;
 
-use anstyle::Style;
-use hunkmail_view::{LineSpan, PaintedLine, escape_controls};
+use hunkmail_view::{LineSpan, escape_controls};
 use unicode_width::UnicodeWidthChar;
 
-use crate::terminal::text::Text;
-use crate::terminal::theme::Theme;
+use crate::terminal::printer::Printer;
 
 const TAB_WIDTH: usize = 8;
 /// It stands in the marker's place on every piece but the first.
-const CONTINUATION: &str = "↳";
-/// How much of a span is wrapped at once. A line may be megabytes long.
-const BITE_BYTES: usize = 4096;
+const CONTINUATION: char = '↳';
 
-/// What follows a piece that is narrower than its room.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fill {
-    Nothing,
-    Spaces,
-}
-
-/// The line in one or more pieces, each a marker and then at most `room` columns of text.
-pub fn wrap<'a>(theme: Theme, painted: &'a PaintedLine, room: usize, fill: Fill) -> Pieces<'a> {
-    Pieces::new(
-        Wrapper::new(theme, painted.line.marker, room, fill),
-        &painted.spans,
-    )
-}
-
-/// The pieces of a line, each made when it is asked for.
-pub struct Pieces<'a> {
-    wrapper: Wrapper,
-    /// Those that are not yet wrapped in full.
-    spans: &'a [LineSpan<'a>],
-    /// How much of the first of them is.
-    wrapped_bytes: usize,
-    has_ended: bool,
-}
-
-impl<'a> Pieces<'a> {
-    fn new(wrapper: Wrapper, spans: &'a [LineSpan<'a>]) -> Pieces<'a> {
-        Pieces {
-            wrapper,
-            spans,
-            wrapped_bytes: 0,
-            has_ended: false,
-        }
-    }
-
-    fn wrap_more(&mut self) {
-        let Some((span, later)) = self.spans.split_first() else {
-            self.wrapper.end_piece();
-            self.has_ended = true;
-            return;
-        };
-        let style = self.wrapper.theme.span_style(self.wrapper.marker, span);
-        let end = span
-            .text
-            .floor_char_boundary(self.wrapped_bytes + BITE_BYTES);
-        self.wrapper
-            .push_text(&span.text[self.wrapped_bytes..end], style);
-        self.wrapped_bytes = end;
-        if end == span.text.len() {
-            self.wrapper.end_run(style);
-            self.spans = later;
-            self.wrapped_bytes = 0;
-        }
-    }
-}
-
-impl Iterator for Pieces<'_> {
-    type Item = Text;
-
-    fn next(&mut self) -> Option<Text> {
-        while self.wrapper.finished.is_empty() && !self.has_ended {
-            self.wrap_more();
-        }
-        self.wrapper.finished.pop_front()
-    }
-}
-
-struct Wrapper {
-    theme: Theme,
+/// What is left to print of a line. It goes piece by piece, since a line may be megabytes long.
+pub struct WrappedLine<'a> {
     marker: char,
     room: usize,
-    fill: Fill,
-    finished: VecDeque<Text>,
-    piece: Text,
-    /// Characters of one style that are still to be added to `piece`.
-    run: String,
-    /// The columns of `piece` and `run`, without the marker.
-    column: usize,
+    /// Those that are not printed in full.
+    spans: &'a [LineSpan<'a>],
+    /// The first of them, as it is shown.
+    text: Cow<'a, str>,
+    printed_bytes: usize,
+    /// The rest of a tab.
+    spaces_due: usize,
+    has_begun: bool,
 }
 
-impl Wrapper {
-    fn new(theme: Theme, marker: char, room: usize, fill: Fill) -> Wrapper {
-        let mut piece = Text::new(theme);
-        piece.push_styled(theme.line_style(marker), &marker.to_string());
-        Wrapper {
-            theme,
+impl<'a> WrappedLine<'a> {
+    pub fn new(marker: char, spans: &'a [LineSpan<'a>], room: usize) -> WrappedLine<'a> {
+        WrappedLine {
             marker,
             room,
-            fill,
-            finished: VecDeque::new(),
-            piece,
-            run: String::new(),
-            column: 0,
+            spans,
+            text: text_of_first(spans),
+            printed_bytes: 0,
+            spaces_due: 0,
+            has_begun: false,
         }
     }
 
-    fn push_text(&mut self, text: &str, style: Style) {
-        for character in escape_controls(text).chars() {
-            if character == '\t' {
-                let to_next_stop = TAB_WIDTH - self.column % TAB_WIDTH;
-                for _ in 0..to_next_stop {
-                    self.push_character(' ', style);
-                }
-            } else {
-                self.push_character(character, style);
+    pub fn is_done(&self) -> bool {
+        self.has_begun && self.spans.is_empty()
+    }
+
+    /// Adds a marker and then at most `room` columns, or with `fills_room` exactly so many.
+    pub fn push_piece(&mut self, out: &mut Printer, fills_room: bool) {
+        let line_style = out.theme.line_style(self.marker);
+        let sign = if self.has_begun {
+            CONTINUATION
+        } else {
+            self.marker
+        };
+        out.push_styled(line_style, &sign.to_string());
+        self.has_begun = true;
+
+        let mut column = 0;
+        while let Some((span, later)) = self.spans.split_first() {
+            let run = self.take_what_fits(&mut column);
+            out.push_styled(out.theme.span_style(self.marker, span), &run);
+            if self.printed_bytes < self.text.len() || self.spaces_due > 0 {
+                break;
             }
+            self.spans = later;
+            self.text = text_of_first(later);
+            self.printed_bytes = 0;
+        }
+        if fills_room {
+            out.push_styled(line_style, &" ".repeat(self.room - column));
         }
     }
 
-    fn push_character(&mut self, character: char, style: Style) {
-        let width = character.width().unwrap_or(0);
-        if self.column + width > self.room {
-            self.end_run(style);
-            self.end_piece();
-            self.piece.push_styled(self.line_style(), CONTINUATION);
+    /// The next characters of the first span, with tabs as spaces. It moves `column` past them.
+    fn take_what_fits(&mut self, column: &mut usize) -> String {
+        let mut run = String::new();
+        loop {
+            let spaces = self.spaces_due.min(self.room - *column);
+            run.extend(std::iter::repeat_n(' ', spaces));
+            *column += spaces;
+            self.spaces_due -= spaces;
+            let next = self.text[self.printed_bytes..].chars().next();
+            let (0, Some(character)) = (self.spaces_due, next) else {
+                return run;
+            };
+            if character == '\t' {
+                self.spaces_due = TAB_WIDTH - *column % TAB_WIDTH;
+            } else {
+                let width = character.width().unwrap_or(0);
+                if *column + width > self.room {
+                    return run;
+                }
+                run.push(character);
+                *column += width;
+            }
+            self.printed_bytes += character.len_utf8();
         }
-        self.run.push(character);
-        self.column += width;
     }
+}
 
-    fn end_run(&mut self, style: Style) {
-        self.piece.push_styled(style, &self.run);
-        self.run.clear();
-    }
-
-    fn end_piece(&mut self) {
-        if self.fill == Fill::Spaces {
-            let spaces = " ".repeat(self.room.saturating_sub(self.column));
-            self.piece.push_styled(self.line_style(), &spaces);
-        }
-        let piece = mem::replace(&mut self.piece, Text::new(self.theme));
-        self.finished.push_back(piece);
-        self.column = 0;
-    }
-
-    fn line_style(&self) -> Style {
-        self.theme.line_style(self.marker)
-    }
+fn text_of_first<'a>(spans: &[LineSpan<'a>]) -> Cow<'a, str> {
+    escape_controls(spans.first().map_or("", |span| span.text))
 }
 
 #[cfg(test)]
@@ -162,26 +107,29 @@ mod tests {
     use hunkmail_view::marked_spans;
 
     use super::*;
-    use crate::terminal::theme::Background;
+    use crate::terminal::theme::{Background, Theme};
 
     #[test]
     fn no_piece_is_wider_than_its_room() {
-        for (text, fill, expected) in [
-            ("", Fill::Nothing, "+"),
-            ("lamp", Fill::Spaces, "+lamp      "),
-            ("lighthouse", Fill::Nothing, "+lighthouse"),
-            ("lighthouses", Fill::Nothing, "+lighthouse|↳s"),
-            ("a\tb", Fill::Nothing, "+a       b"),
-            ("\t\tb", Fill::Nothing, "+          |↳      b"),
-            ("a灯台灯台灯", Fill::Spaces, "+a灯台灯台 |↳灯        "),
+        for (text, fills_room, expected) in [
+            ("", false, "+|"),
+            ("lamp", true, "+lamp      |"),
+            ("lighthouse", false, "+lighthouse|"),
+            ("lighthouses", false, "+lighthouse|↳s|"),
+            ("a\tb", false, "+a       b|"),
+            ("\t\tb", false, "+          |↳      b|"),
+            ("a灯台灯台灯", true, "+a灯台灯台 |↳灯        |"),
         ] {
-            let wrapper = Wrapper::new(Theme::plain(Background::None), '+', 10, fill);
-            let pieces: Vec<Text> = Pieces::new(wrapper, &marked_spans(text, &[])).collect();
-            let pieces: Vec<_> = pieces
-                .iter()
-                .map(|piece| String::from_utf8_lossy(piece.as_ref()))
-                .collect();
-            assert_eq!(pieces.join("|"), expected, "{text:?}");
+            let mut printed = Vec::new();
+            let mut out = Printer::new(Theme::plain(Background::None), &mut printed);
+            let spans = marked_spans(text, &[]);
+            let mut line = WrappedLine::new('+', &spans, 10);
+            while !line.is_done() {
+                line.push_piece(&mut out, fills_room);
+                out.end_line().unwrap();
+            }
+            let pieces = String::from_utf8(printed).unwrap().replace('\n', "|");
+            assert_eq!(pieces, expected, "{text:?}");
         }
     }
 }

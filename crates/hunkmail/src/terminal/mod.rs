@@ -4,6 +4,6 @@ pub mod messages;
 pub mod options;
 pub mod output;
 mod pager;
-pub mod text;
+pub mod printer;
 pub mod theme;
 pub mod width;

@@ -7,6 +7,7 @@ use hunkmail_view::escape_controls;
 
 use crate::signals;
 use crate::terminal::pager;
+use crate::terminal::printer::Printer;
 use crate::terminal::theme::{Background, Theme};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -46,7 +47,11 @@ impl Output {
         }
     }
 
-    /// Writes what the renderers or the JSON writer have already made harmless.
+    pub fn printer(&mut self) -> Printer<'_> {
+        Printer::new(self.theme, self)
+    }
+
+    /// Writes text that has no control characters from mail in it.
     pub fn write(&mut self, text: impl AsRef<[u8]>) -> io::Result<()> {
         if let Paging::Pending = self.paging {
             self.start_pager()?;
@@ -59,7 +64,7 @@ impl Output {
         Ok(())
     }
 
-    /// Byte for byte in a pipe, and harmless on a terminal.
+    /// Byte for byte in a pipe, and with its control characters spelt out on a terminal.
     pub fn write_mail(&mut self, mail: &[u8]) -> io::Result<()> {
         if !io::stdout().is_terminal() {
             return self.write(mail);
@@ -94,7 +99,7 @@ impl Output {
     }
 }
 
-/// For the renderers and the JSON writer, which write a huge record in parts.
+/// For the printer and the JSON writer.
 impl Write for Output {
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
         Output::write(self, text)?;

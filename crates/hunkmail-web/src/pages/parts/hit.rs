@@ -53,7 +53,7 @@ impl<'a> HitView<'a> {
                 spans: excerpt(place.text, &place.ranges),
             };
             groups.push(FileMatches {
-                heading: places[0].file.map_or("message", |file| &file.path),
+                heading: label::location(&places[0]),
                 lines: places.iter().map(line).collect(),
             });
         }

@@ -5,7 +5,6 @@ pub mod diff;
 pub mod hit;
 pub mod links;
 pub mod markup;
-pub mod outline;
 pub mod pager;
 pub mod prose;
 pub mod words;

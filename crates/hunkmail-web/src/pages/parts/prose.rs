@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_view::{LineSpan, Voice, label, marked_spans, passages};
+use hunkmail_view::{LineSpan, Voice, below_title, label, marked_spans, passages};
 
 use super::links::{LinkTarget, Linker, ProseLink};
 use crate::failure::Failure;
@@ -110,15 +110,6 @@ impl<'a> ShownText<'a> {
     }
 }
 
-/// The page's heading is the title, so a first line that repeats it is left out.
-fn below_title<'a>(message: &'a str, title: &str) -> &'a str {
-    let body = match message.strip_prefix(title) {
-        Some(rest) if rest.is_empty() || rest.starts_with('\n') => rest,
-        _ => message,
-    };
-    body.trim_start_matches('\n')
-}
-
 /// The whole line, cut where a link begins or ends.
 fn pieces<'a>(text: &'a str, links: Vec<ProseLink>, marks: &[Range<usize>]) -> Vec<ProsePiece<'a>> {
     let mut pieces = Vec::new();
@@ -154,18 +145,6 @@ fn piece<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_a_whole_line_repeats_the_title() {
-        for (message, expected) in [
-            ("Dim it", ""),
-            ("Dim it\n\nIt glares.", "It glares."),
-            ("Dim it at night", "Dim it at night"),
-            ("\nIt glares.", "It glares."),
-        ] {
-            assert_eq!(below_title(message, "Dim it"), expected);
-        }
-    }
 
     #[test]
     fn a_mark_may_reach_into_a_link() {
