@@ -20,12 +20,10 @@ pub enum Relation {
     ChangedLines = b'E' as isize,
     Title = b'T' as isize,
     CopyOf = b'U' as isize,
-    /// A patch has this patch id.
-    ProposedDiff = b'P' as isize,
-    /// A commit has this patch id.
-    CommittedDiff = b'D' as isize,
-    /// A commit's `Link:` leads to this Message-ID, or the commit names this review.
-    LinksTo = b'L' as isize,
+    /// A patch has this trace, which its commit may keep.
+    PatchTrace = b'P' as isize,
+    /// A commit has this trace.
+    CommitTrace = b'D' as isize,
     /// The `change-id` that b4 gives all versions of a series, or a name of a review.
     ChangeId = b'I' as isize,
     /// Parts that have no parent, and may have been sent together.
@@ -135,13 +133,17 @@ pub fn is_change_key(key: RelationKey) -> bool {
     key.kind == Relation::Change as u8
 }
 
-/// The key that the versions of a patch, and the commit that it became, share. It is made from the
-/// title's letters and digits, so that changes of case and punctuation do not matter.
+/// The key that the versions of a patch share.
 pub fn title_key(record: &Record) -> Option<RelationKey> {
     if record.kind == Kind::Mail && record.series.is_none() {
         return None;
     }
-    let letters = record.bare_title()?.chars();
+    Some(Relation::Title.hashed(title_hash(record.bare_title()?)?))
+}
+
+/// A hash of the title's letters and digits, so that changes of case and punctuation do not matter.
+pub fn title_hash(title: &str) -> Option<u64> {
+    let letters = title.chars();
     let title: String = letters
         .filter(|letter| letter.is_alphanumeric())
         .map(words::fold)
@@ -149,7 +151,7 @@ pub fn title_key(record: &Record) -> Option<RelationKey> {
     if title.is_empty() {
         return None;
     }
-    Some(Relation::Title.key(&title))
+    Some(xxh3_64(title.as_bytes()))
 }
 
 /// The name within which a Subversion number is unique: the project, else the list, else the

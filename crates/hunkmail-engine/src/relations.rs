@@ -68,10 +68,12 @@ pub trait Relations: Sync {
 
     /// The standing of each record that came, and of all whose standing may have changed. It
     /// depends only on the records that are there, so a large write may ask in several steps.
+    /// The `concluded` records came too, but an earlier step has given their own standings.
     fn standings(
         &self,
         records: &Records,
         came: &[Handle],
+        concluded: &[Handle],
         went: &[StoredSketch],
     ) -> Result<Vec<Conclusion>, Error>;
 }

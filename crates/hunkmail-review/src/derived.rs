@@ -10,7 +10,8 @@ use hunkmail_engine::{
 use hunkmail_parse::{Id, Record};
 
 use crate::findings::Findings;
-use crate::related::neighbourhood::Neighbourhood;
+use crate::landing::lookup::{Fate, Landings};
+use crate::related::neighbourhood::{Neighbourhood, decode, fetch_members};
 use crate::related::sketch::Sketch;
 use hunkmail_commits::keys::{change_keys, commit_keys, is_change_key, review_keys};
 
@@ -30,14 +31,30 @@ impl Relations for HistoryRelations {
         &self,
         records: &Records,
         came: &[Handle],
+        concluded: &[Handle],
         went: &[StoredSketch],
     ) -> Result<Vec<Conclusion>, Error> {
-        let findings = Findings::new(Neighbourhood::of_change(records, came, went)?);
+        let mut changed = went.iter().map(decode).collect::<Result<Vec<_>, _>>()?;
+        for member in fetch_members(records, &[came, concluded].concat())? {
+            changed.push(member.sketch);
+        }
+        let mut landings = Landings::new(records);
+        let affected = [came, &landings.affected_by(&changed)?].concat();
+        changed.truncate(went.len());
+        let findings = Findings::new(Neighbourhood::of_change(records, &affected, &changed)?);
+        let fates = landings.fates(&findings, 0..findings.members.len())?;
+
         let mut standings = Vec::with_capacity(findings.members.len());
         for (position, member) in findings.members.iter().enumerate() {
+            let mut standing = findings.standing(position);
+            if let Some(fate) = fates.get(&position) {
+                standing.is_passed_over = matches!(fate, Fate::PassedOver);
+                standing.is_applied = !standing.is_passed_over;
+                standing.is_unanswered = false;
+            }
             standings.push(Conclusion {
                 handle: member.handle,
-                standing: findings.standing(position),
+                standing,
                 review: findings.review_role(position),
             });
         }

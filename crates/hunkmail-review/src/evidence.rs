@@ -1,73 +1,91 @@
-//! The records that show what has become of a patch.
+//! The records that show what has become of a patch, or what a commit was made from.
 
-use hunkmail_engine::{Detail, Records};
-use hunkmail_parse::Record;
-use hunkmail_query::State;
+use std::collections::HashSet;
 
-use crate::findings::{Findings, Ground};
-use crate::related::neighbourhood::Neighbourhood;
 use hunkmail_commits::error::Result;
+use hunkmail_engine::{Detail, Handle, Records};
+use hunkmail_facts::Role;
+use hunkmail_facts::times::landed_at;
+use hunkmail_parse::{Kind, Record};
+
+use crate::findings::Findings;
+use crate::ground::Ground;
+use crate::landing::lookup::{Fate, Landings};
+use crate::related::neighbourhood::Neighbourhood;
 
 /// Why a patch is superseded, or why it is applied.
 pub struct Evidence {
     /// What the two records have in common.
     pub ground: Ground,
-    /// The head of the later mail, or of the commit.
+    /// The head of the later mail, of the commit, or of the reply. For a commit, that of the patch.
     pub record: Record,
 }
 
-impl Ground {
-    /// The state that it proves.
-    pub fn state(self) -> State {
-        match self {
-            Ground::LaterVersion | Ground::SentAgain => State::Superseded,
-            Ground::PatchId | Ground::Link | Ground::Review | Ground::TitleAndAuthor => {
-                State::Applied
-            }
-        }
-    }
-
-    /// The name in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Ground::LaterVersion => "later-version",
-            Ground::SentAgain => "sent-again",
-            Ground::PatchId => "patch-id",
-            Ground::Link => "link",
-            Ground::Review => "review",
-            Ground::TitleAndAuthor => "title-and-author",
-        }
-    }
-}
-
-/// One piece for each of the two states that the record is in.
+/// For a patch, what superseded it and each commit that it became. For a commit, the patches that
+/// landed as it.
 pub fn evidence(archive: &Records, record: &Record) -> Result<Vec<Evidence>> {
     let standing = record.standing.unwrap_or_default();
-    if !standing.is_superseded && !standing.is_applied {
+    if record.kind != Kind::Commit && !standing.is_superseded && !standing.is_applied {
         return Ok(Vec::new());
     }
     let findings = Findings::new(Neighbourhood::around(archive, record.id)?);
-    match findings.position_of(record.id) {
-        Some(position) => evidence_at(archive, &findings, position),
-        None => Ok(Vec::new()),
-    }
+    let position = findings.position_of(record.id);
+    let mut evidence = evidence_at(archive, &findings, position.as_slice())?;
+    Ok(evidence.pop().unwrap_or_default())
 }
 
+/// The evidence for each of the members at these positions.
 pub(crate) fn evidence_at(
     archive: &Records,
     findings: &Findings,
-    position: usize,
-) -> Result<Vec<Evidence>> {
-    let mut evidence = Vec::new();
-    for proof in findings
-        .successor(position)
-        .into_iter()
-        .chain(findings.commit(position))
-    {
-        for record in archive.load(&[proof.handle], Detail::Head)? {
-            let ground = proof.ground;
-            evidence.push(Evidence { ground, record });
+    positions: &[usize],
+) -> Result<Vec<Vec<Evidence>>> {
+    let mut landings = Landings::new(archive);
+    let fates = landings.fates(findings, positions.iter().copied())?;
+    let mut all = Vec::new();
+    for position in positions {
+        let mut evidence = Vec::new();
+        if let Some(proof) = findings.successor(*position) {
+            evidence.extend(load(archive, proof.ground, proof.handle)?);
         }
+        match fates.get(position) {
+            Some(Fate::Landed(landed)) => {
+                let mut commits = Vec::new();
+                for landing in landed {
+                    commits.extend(load(archive, landing.ground, landing.commit)?);
+                }
+                evidence.extend(each_commit_once(commits));
+            }
+            Some(Fate::SaidToBeApplied(reply)) => {
+                evidence.extend(load(archive, Ground::Reply, *reply)?);
+            }
+            Some(Fate::PassedOver) | None => {}
+        }
+        let member = &findings.members[*position];
+        if member.role == Role::Commit {
+            for landing in landings.of_commits(&[member.handle])? {
+                if !landing.is_passed_over {
+                    evidence.extend(load(archive, landing.ground, landing.patch)?);
+                }
+            }
+        }
+        all.push(evidence);
     }
-    Ok(evidence)
+    Ok(all)
+}
+
+fn load(archive: &Records, ground: Ground, handle: Handle) -> Result<Option<Evidence>> {
+    let record = archive.load(&[handle], Detail::Head)?.pop();
+    Ok(record.map(|record| Evidence { ground, record }))
+}
+
+/// Oldest first. A commit may be there from its repository, and also as a notice.
+fn each_commit_once(mut commits: Vec<Evidence>) -> Vec<Evidence> {
+    commits.sort_by_key(|commit| (landed_at(&commit.record), commit.record.id));
+    let mut revisions = HashSet::new();
+    commits.retain(|commit| {
+        let revision = commit.record.revision.clone();
+        revision.is_none() || revisions.insert(revision)
+    });
+    commits
 }

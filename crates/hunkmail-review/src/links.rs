@@ -6,13 +6,12 @@ use hunkmail_engine::{Detail, Records};
 use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::{Key, Term};
 
+use crate::landing::lookup::Landings;
 use crate::namesakes::namesakes;
 use hunkmail_commits::error::Result;
-use hunkmail_commits::keys::{copy_of_key, repository, review_reference_key};
-use hunkmail_commits::reference::latest_upload;
+use hunkmail_commits::keys::{copy_of_key, repository};
 use hunkmail_commits::repeats::other_announcements;
 use hunkmail_facts::Role;
-use hunkmail_facts::review_tools::{Mention, Review};
 use hunkmail_facts::times::sent_at;
 
 /// What the linked record is to this one.
@@ -122,15 +121,14 @@ fn link(relationship: Relationship, record: Record) -> Link {
     }
 }
 
-/// Two commits with one title are two changes, so they get no link. A backport is never a version.
+/// A backport is never a version.
 fn relationship_to_namesake(
     archive: &Records,
     record: &Record,
     other: &Record,
 ) -> Result<Option<Relationship>> {
     let relationship = match (record.kind, other.kind) {
-        (Kind::Commit, Kind::Commit) => return Ok(None),
-        (Kind::Commit, _) | (_, Kind::Commit) => Relationship::SameChange,
+        (Kind::Commit, _) | (_, Kind::Commit) => return Ok(None),
         _ if is_repeat(record) || is_repeat(other) => Relationship::SameChange,
         _ if record.is_from_review_tool() && is_same_mail(record, other) => return Ok(None),
         _ if hunkmail_facts::is_backport(record) || is_backport(archive, other)? => {
@@ -198,13 +196,13 @@ fn is_subversion_number(revision: &str) -> bool {
     revision.starts_with('r')
 }
 
-/// Other notices of the commit, equal diffs, and backports in either direction.
+/// Other notices of the commit, landings, equal diffs, and backports in either direction.
 fn copies(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     let originals = hunkmail_facts::original_revisions(record);
     let mut found = with_revision(archive, record, Key::Revision, &originals)?;
     found.extend(other_announcements(archive, record)?);
     found.extend(with_equal_diff(archive, record)?);
-    found.extend(named_uploads(archive, record)?);
+    found.extend(across_landings(archive, record)?);
     for revision in hunkmail_query::keys::values(record, Key::Revision) {
         if !is_subversion_number(&revision) {
             found.extend(backports(archive, &revision)?);
@@ -213,25 +211,25 @@ fn copies(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     Ok(found)
 }
 
-/// The latest upload to each review whose whole name the commit has.
-fn named_uploads(archive: &Records, record: &Record) -> Result<Vec<Record>> {
-    let mut found = Vec::new();
-    if record.kind != Kind::Commit {
-        return Ok(found);
-    }
-    for mention in Mention::all_in(record) {
-        if let Mention::Whole(review) = mention {
-            let mut mails = archive.related(review_reference_key(&review.number), Detail::Head)?;
-            mails.retain(|mail| {
-                mail.kind == Kind::Patch && Review::of(mail).as_ref() == Some(&review)
-            });
-            found.extend(latest_upload(mails));
+/// The patches that lead to a commit, or the commits that a patch leads to.
+fn across_landings(archive: &Records, record: &Record) -> Result<Vec<Record>> {
+    let own = archive.handle_of(record.id)?;
+    let mut landings = Landings::new(archive);
+    let mut others = Vec::new();
+    if record.kind == Kind::Commit {
+        for landing in landings.of_commits(own.as_slice())? {
+            others.push(landing.patch);
+        }
+    } else {
+        for landing in landings.of_patches(own.as_slice())?.values().flatten() {
+            others.push(landing.commit);
         }
     }
-    Ok(found)
+    Ok(archive.load(&others, Detail::Head)?)
 }
 
-/// A diff in a plain mail is only under discussion, so it counts at neither end.
+/// A diff in a plain mail is only under discussion, so it counts at neither end. Between a patch
+/// and a commit, the landings decide.
 fn with_equal_diff(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     if record.kind == Kind::Mail {
         return Ok(Vec::new());
@@ -240,7 +238,7 @@ fn with_equal_diff(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     for patch_id in hunkmail_query::keys::values(record, Key::PatchId) {
         found.extend(archive.find(Term::Key(Key::PatchId, patch_id), Detail::Head)?);
     }
-    found.retain(|other| other.kind != Kind::Mail && other.id != record.id);
+    found.retain(|other| other.kind == record.kind && other.id != record.id);
     Ok(found)
 }
 

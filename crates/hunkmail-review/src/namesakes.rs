@@ -1,4 +1,4 @@
-//! Finds a record's namesakes: the other versions of a patch, and the commit that it became.
+//! Finds a record's namesakes: the other versions of a patch.
 //!
 //! A title such as "Fix the build" proves nothing alone, so the author and a file must agree too.
 
@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use hunkmail_engine::{Detail, Records};
-use hunkmail_parse::{Kind, Person, Record};
+use hunkmail_parse::{Person, Record};
 
 use hunkmail_commits::error::Result;
 use hunkmail_commits::keys::title_key;
@@ -25,16 +25,11 @@ pub(crate) fn namesakes(archive: &Records, record: &Record) -> Result<Vec<Record
     namesakes.retain(|other| {
         other.id != record.id
             && Role::of(other) != Role::Suggestion
-            && may_be_one_change(record, other)
+            && Review::of(record) == Review::of(other)
             && is_same_person(&record.author, &other.author)
             && (are_cover_letters(record, other) || own_paths.shares_a_file_with(other))
     });
     Ok(namesakes)
-}
-
-/// The versions of an upload are those in its own review.
-fn may_be_one_change(a: &Record, b: &Record) -> bool {
-    a.kind == Kind::Commit || b.kind == Kind::Commit || Review::of(a) == Review::of(b)
 }
 
 fn are_cover_letters(a: &Record, b: &Record) -> bool {

@@ -95,9 +95,10 @@ impl Thread {
         replies.map(|reply| &self.records[*reply])
     }
 
-    /// Why the record at this position is superseded or applied.
-    pub fn evidence(&self, archive: &Records, position: usize) -> Result<Vec<Evidence>> {
-        evidence_at(archive, &self.findings, self.members[position])
+    /// For each of the records at these positions, why it is superseded or applied.
+    pub fn evidence(&self, archive: &Records, positions: &[usize]) -> Result<Vec<Vec<Evidence>>> {
+        let members: Vec<usize> = positions.iter().map(|at| self.members[*at]).collect();
+        evidence_at(archive, &self.findings, &members)
     }
 
     fn record_at(&self, member: usize) -> Option<usize> {

@@ -214,7 +214,9 @@ pub fn ground(evidence: &Evidence) -> &'static str {
         Ground::PatchId => "with the same patch id",
         Ground::Link => "which links to this mail",
         Ground::Review => "which names this review",
-        Ground::TitleAndAuthor => "with the same title and author",
+        Ground::Title => "with the same title",
+        Ground::Likeness => "with a like diff",
+        Ground::Reply => "a reply that says so",
     }
 }
 

@@ -114,7 +114,7 @@ fn wrong_facts(
 
     let handles: Vec<_> = came.iter().map(|ties| Handle(ties.id.0)).collect();
     let sketches: Vec<_> = went.iter().map(|ties| ties.sketch()).collect();
-    let conclusions = relations.standings(&records, &handles, &sketches)?;
+    let conclusions = relations.standings(&records, &handles, &[], &sketches)?;
     let concluded: Vec<_> = conclusions.iter().map(|one| one.handle).collect();
     let cards = engine.cards(&concluded)?;
     let by_handle: FxHashMap<_, _> = concluded.into_iter().zip(cards).collect();

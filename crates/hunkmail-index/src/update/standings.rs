@@ -62,15 +62,18 @@ impl Standings {
         let mut done = RowSet::within(&(0..self.standings.len()));
         for rows in touched.chunks(ROWS_AT_ONCE) {
             let mut came = Vec::new();
+            let mut concluded = Vec::new();
             let mut went = Vec::new();
             for &row in rows {
                 if !columns.is_live(row)? {
                     went.push(self.sketches.get(row)?.restore());
-                } else if !done.mask(chunk_of(row)).contains(position_of(row)) {
+                } else if done.mask(chunk_of(row)).contains(position_of(row)) {
+                    concluded.push(Handle(row.into()));
+                } else {
                     came.push(Handle(row.into()));
                 }
             }
-            let mut conclusions = relations.standings(records, &came, &went)?;
+            let mut conclusions = relations.standings(records, &came, &concluded, &went)?;
             conclusions.sort_unstable_by_key(|conclusion| conclusion.handle);
             columns.reviewers.update(&conclusions)?;
             for Conclusion {

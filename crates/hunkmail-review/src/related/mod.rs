@@ -4,5 +4,7 @@
 //! cheap. An archive therefore stores a small sketch of each record, and all else in this crate
 //! concludes from the sketches of one neighbourhood.
 
+pub(crate) mod applied_reply;
 pub(crate) mod neighbourhood;
 pub(crate) mod sketch;
+pub(crate) mod traces;

@@ -3,14 +3,14 @@
 //! Each step leads back as well as forth, so every member has the same neighbourhood. What is
 //! concluded from it is therefore the same, whichever mail came last.
 //!
-//! The commits that were made of its patches are only witnesses. As members, they would join all
-//! patches that were ever pushed together.
+//! The commits that were made of its patches are not members: they would join all patches that were
+//! ever pushed together. `landing/` finds those.
 
 use hunkmail_engine::{Detail, Error, Handle, Holder, Records, RelationKey, StoredSketch};
 use hunkmail_parse::{Id, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::related::sketch::{Author, Byline, Files, Hash, Sketch};
+use crate::related::sketch::{Byline, Hash, Sketch};
 use hunkmail_commits::keys::Relation;
 use hunkmail_facts::Role;
 
@@ -20,8 +20,6 @@ const LOADED_AT_ONCE: usize = 64;
 pub(crate) struct Neighbourhood {
     /// In the order in which they were sent. A position is an index into this.
     pub members: Vec<Member>,
-    /// Each list is in the order of the mails.
-    pub witnesses: FxHashMap<Trace, Vec<Witness>>,
 }
 
 pub(crate) struct Member {
@@ -40,24 +38,6 @@ impl std::ops::Deref for Member {
     }
 }
 
-/// What a commit keeps of the patch that it was made of.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Trace {
-    PatchId(Hash),
-    Link(Hash),
-    Byline(Byline),
-}
-
-/// A commit with such a trace.
-#[derive(Clone, Copy)]
-pub(crate) struct Witness {
-    pub sent: i64,
-    pub id: Id,
-    pub handle: Handle,
-    pub author: Author,
-    pub files: Files,
-}
-
 impl Neighbourhood {
     /// That of one record, for a question about it.
     pub fn around(archive: &Records, id: Id) -> Result<Neighbourhood, Error> {
@@ -66,28 +46,48 @@ impl Neighbourhood {
         gathering.finish()
     }
 
-    /// That of the records that a write added and removed, with the patches of their commits.
+    /// That of some records, and of those that a write removed.
     pub fn of_change(
         archive: &Records,
-        came: &[Handle],
-        went: &[StoredSketch],
+        records: &[Handle],
+        went: &[Sketch],
     ) -> Result<Neighbourhood, Error> {
         let mut gathering = Gathering::new(archive);
-        gathering.begin_with(came)?;
-        for known in &gathering.known {
-            gathering.questions.ask_for_patches(known);
-        }
-        for stored in went {
-            let sketch = decode(stored)?;
-            gathering.questions.ask_about(&sketch);
-            gathering.questions.ask_for_patches(&sketch);
+        gathering.begin_with(records)?;
+        for sketch in went {
+            gathering.questions.ask_about(sketch);
         }
         gathering.finish()
     }
 }
 
-fn decode(stored: &StoredSketch) -> Result<Sketch, Error> {
+pub(crate) fn decode(stored: &StoredSketch) -> Result<Sketch, Error> {
     Sketch::decode(&stored.bytes).map_err(|cause| Error::Store(Box::new(cause)))
+}
+
+/// The records' sketches, in the same order.
+pub(crate) fn fetch_members(archive: &Records, handles: &[Handle]) -> Result<Vec<Member>, Error> {
+    let mut members = Vec::with_capacity(handles.len());
+    let mut add = |handle: Handle, id, sketch| {
+        members.push(Member {
+            handle,
+            id,
+            sketch,
+            source: None,
+        });
+    };
+    if let Some(sketches) = archive.sketches(handles)? {
+        for (handle, stored) in handles.iter().zip(sketches) {
+            add(*handle, stored.id, decode(&stored)?);
+        }
+        return Ok(members);
+    }
+    for some in handles.chunks(LOADED_AT_ONCE) {
+        for (handle, record) in some.iter().zip(archive.load(some, Detail::Whole)?) {
+            add(*handle, record.id, Sketch::of(&record));
+        }
+    }
+    Ok(members)
 }
 
 /// What is to be looked up in the next round.
@@ -97,8 +97,6 @@ struct Questions {
     asked: FxHashSet<RelationKey>,
     /// The patches and cover letters with these bylines become members.
     versions: Vec<Byline>,
-    /// So do the backports and uploads with these, which have no versions by their titles.
-    others: Vec<Byline>,
 }
 
 impl Questions {
@@ -122,15 +120,8 @@ impl Questions {
         if matches!(sketch.role, Role::Mail | Role::Commit) {
             return;
         }
-        if let Some(review) = sketch.review() {
-            self.ask(Relation::LinksTo, &[review]);
-            self.ask(Relation::LinksTo, &sketch.links);
-        } else {
-            self.ask(Relation::MessageId, &sketch.links);
-            self.ask(Relation::RefersTo, &sketch.links);
-        }
-        self.ask(Relation::CommittedDiff, sketch.patch_id.as_slice());
-        self.ask(Relation::LinksTo, sketch.message_id.as_slice());
+        self.ask(Relation::MessageId, &sketch.links);
+        self.ask(Relation::RefersTo, &sketch.links);
         self.ask(Relation::Title, sketch.title.as_slice());
         self.ask(Relation::ChangeId, sketch.change_id.as_slice());
         for key in sketch.batch_keys() {
@@ -138,18 +129,6 @@ impl Questions {
         }
         if sketch.has_telling_title() {
             self.versions.extend(sketch.bylines());
-        }
-    }
-
-    /// A commit that comes or goes changes the state of the patches that it may be made of.
-    fn ask_for_patches(&mut self, sketch: &Sketch) {
-        if sketch.role == Role::Commit {
-            self.ask(Relation::ProposedDiff, sketch.patch_id.as_slice());
-            self.ask(Relation::MessageId, &sketch.links);
-            self.ask(Relation::ChangeId, &sketch.links);
-            self.ask(Relation::Title, sketch.title.as_slice());
-            self.versions.extend(sketch.bylines());
-            self.others.extend(sketch.bylines());
         }
     }
 }
@@ -164,8 +143,6 @@ struct Gathering<'a> {
     indexes: FxHashMap<Handle, usize>,
     /// Those of `known` that a title led to, until their byline is asked for.
     versions: FxHashMap<Byline, Vec<usize>>,
-    others: FxHashMap<Byline, Vec<usize>>,
-    witnesses: FxHashMap<Trace, Vec<Witness>>,
 }
 
 impl<'a> Gathering<'a> {
@@ -177,8 +154,6 @@ impl<'a> Gathering<'a> {
             is_member: Vec::new(),
             indexes: FxHashMap::default(),
             versions: FxHashMap::default(),
-            others: FxHashMap::default(),
-            witnesses: FxHashMap::default(),
         }
     }
 
@@ -205,19 +180,12 @@ impl<'a> Gathering<'a> {
             }
         }
         members.sort_unstable_by_key(|member| (member.sent, member.id));
-        for commits in self.witnesses.values_mut() {
-            commits.sort_unstable_by_key(|commit| (commit.sent, commit.id));
-        }
-        Ok(Neighbourhood {
-            members,
-            witnesses: self.witnesses,
-        })
+        Ok(Neighbourhood { members })
     }
 
     fn next_round(&mut self) -> Result<(), Error> {
         let keys = std::mem::take(&mut self.questions.keys);
         let versions = std::mem::take(&mut self.questions.versions);
-        let others = std::mem::take(&mut self.questions.others);
         let holders = self.archive.holders(&keys)?;
         self.fetch(holders.iter().map(|holder| holder.handle).collect())?;
         for holder in holders {
@@ -227,9 +195,6 @@ impl<'a> Gathering<'a> {
         for byline in versions {
             namesakes.extend(self.versions.remove(&byline).unwrap_or_default());
         }
-        for byline in others {
-            namesakes.extend(self.others.remove(&byline).unwrap_or_default());
-        }
         for index in namesakes {
             self.admit(index);
         }
@@ -238,11 +203,7 @@ impl<'a> Gathering<'a> {
 
     fn take(&mut self, Holder { key, handle }: Holder) {
         let index = self.indexes[&handle];
-        if Relation::CommittedDiff.has(key) {
-            self.note_witness(Trace::PatchId(Hash(key.hash)), index);
-        } else if Relation::LinksTo.has(key) {
-            self.note_witness(Trace::Link(Hash(key.hash)), index);
-        } else if Relation::Title.has(key) {
+        if Relation::Title.has(key) {
             self.note_namesake(index);
         } else {
             self.admit(index);
@@ -250,26 +211,11 @@ impl<'a> Gathering<'a> {
     }
 
     fn note_namesake(&mut self, index: usize) {
-        for byline in self.known[index].bylines() {
-            if self.known[index].role == Role::Commit {
-                self.note_witness(Trace::Byline(byline), index);
-            } else if self.known[index].has_telling_title() {
+        if self.known[index].has_telling_title() {
+            for byline in self.known[index].bylines() {
                 self.versions.entry(byline).or_default().push(index);
-            } else {
-                self.others.entry(byline).or_default().push(index);
             }
         }
-    }
-
-    fn note_witness(&mut self, trace: Trace, index: usize) {
-        let commit = &self.known[index];
-        self.witnesses.entry(trace).or_default().push(Witness {
-            sent: commit.sent,
-            id: commit.id,
-            handle: commit.handle,
-            author: commit.author,
-            files: commit.files,
-        });
     }
 
     fn admit(&mut self, index: usize) {
@@ -282,28 +228,11 @@ impl<'a> Gathering<'a> {
         handles.retain(|handle| !self.indexes.contains_key(handle));
         handles.sort_unstable();
         handles.dedup();
-        if let Some(sketches) = self.archive.sketches(&handles)? {
-            for (handle, stored) in handles.into_iter().zip(sketches) {
-                self.add(handle, stored.id, decode(&stored)?);
-            }
-            return Ok(());
-        }
-        for some in handles.chunks(LOADED_AT_ONCE) {
-            for (handle, record) in some.iter().zip(self.archive.load(some, Detail::Whole)?) {
-                self.add(*handle, record.id, Sketch::of(&record));
-            }
+        for member in fetch_members(self.archive, &handles)? {
+            self.indexes.insert(member.handle, self.known.len());
+            self.is_member.push(false);
+            self.known.push(member);
         }
         Ok(())
-    }
-
-    fn add(&mut self, handle: Handle, id: Id, sketch: Sketch) {
-        self.indexes.insert(handle, self.known.len());
-        self.is_member.push(false);
-        self.known.push(Member {
-            handle,
-            id,
-            sketch,
-            source: None,
-        });
     }
 }

@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use hunkmail_commits::keys::{Relation, title_key};
-use hunkmail_facts::links;
-use hunkmail_facts::review_tools::{Mention, Review, name_on_list, number_in_comment};
+use hunkmail_facts::review_tools::{Review, name_on_list, number_in_comment};
 use hunkmail_facts::times::sent_at;
-use hunkmail_facts::{Role, ancestor_ids, has_parent};
+use hunkmail_facts::{Role, ancestor_ids, has_parent, links};
+
+use crate::related::applied_reply::AppliedParts;
+use crate::related::traces::{Trace, file_hash};
 
 /// Parts that do not name each other belong together only if they were sent this close.
 const BATCH_SECONDS: i64 = 3600;
@@ -44,13 +46,16 @@ pub(crate) struct Sketch {
     pub patch_id: Option<Hash>,
     /// What all versions have: b4's `change-id`, or the review.
     pub change_id: Option<Hash>,
-    /// The Message-IDs that a commit links to, or that a posting gives for its earlier versions.
-    /// Also the reviews that a commit names, and an upload's short names for its review.
+    /// The Message-IDs that a posting gives for its earlier versions.
     pub links: Vec<Hash>,
     /// It is as `git format-patch` wrote it: `From` and `Date` are the author's, and not a sender's.
     pub is_unsent: bool,
     /// Where a patch lies that has no Message-ID either. For an upload, its page if that has no date.
     pub folder: Option<Hash>,
+    /// What leads from a patch to its commit, and back.
+    pub traces: Vec<Trace>,
+    /// The patches that a reply says were applied.
+    pub applied_parts: Option<AppliedParts>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -85,6 +90,11 @@ impl Name {
 pub(crate) struct Author([Option<Name>; 2]);
 
 impl Author {
+    pub fn of(person: &Person) -> Author {
+        let address = person.email.as_ref().or(person.login.as_ref());
+        Author([person.name.as_ref(), address].map(|text| text.map(|text| Name::of(text))))
+    }
+
     /// Either is enough.
     pub fn is(self, other: Author) -> bool {
         let mut pairs = self.0.into_iter().zip(other.0);
@@ -104,7 +114,7 @@ impl Files {
     fn of(record: &Record) -> Files {
         let mut bits = 0;
         for file in &record.files {
-            let hash = Hash::of(folder_and_name(&file.path)).0;
+            let hash = file_hash(file);
             bits |= 1 << (hash % 32) | 1 << (32 + (hash >> 32) % 32);
         }
         Files(bits)
@@ -121,15 +131,6 @@ impl Files {
     }
 }
 
-/// A patch may say `src/lamp.c` where its commit says `lamp/trunk/src/lamp.c`.
-fn folder_and_name(path: &str) -> &str {
-    let ending = match path.rmatch_indices('/').nth(1) {
-        Some((slash, _)) => &path[slash + 1..],
-        None => path,
-    };
-    ending.strip_prefix("trunk/").unwrap_or(ending)
-}
-
 impl Sketch {
     pub fn of(record: &Record) -> Sketch {
         let role = Role::of(record);
@@ -144,8 +145,6 @@ impl Sketch {
             total,
             ..
         } = series.unwrap_or(Series::new(1, 1, 1));
-        let Person { name, email, .. } = &record.author;
-        let address = email.as_ref().or(record.author.login.as_ref());
         let mut sketch = Sketch {
             role,
             sent: sent_at(record),
@@ -156,10 +155,7 @@ impl Sketch {
                 Some(login) => Name::of(login),
                 None => Name::of(&record.sender.to_string()),
             },
-            author: Author([
-                name.as_deref().map(Name::of),
-                address.map(|text| Name::of(text)),
-            ]),
+            author: Author::of(&record.author),
             place: Place {
                 version,
                 number,
@@ -175,14 +171,20 @@ impl Sketch {
             links: Vec::new(),
             is_unsent: false,
             folder: None,
+            traces: Vec::new(),
+            applied_parts: None,
         };
         match role {
             Role::Mail if series.is_none() => sketch.place.version = last_word_as_version(record),
             Role::Mail => {}
-            Role::Commit => sketch.describe_commit(record),
+            Role::Commit => sketch.patch_id = record.patch_id().map(Hash::of),
             Role::Cover | Role::Patch | Role::Suggestion | Role::Repeat => {
                 sketch.describe_proposal(record);
             }
+        }
+        sketch.traces = Trace::all_in(record, role, sketch.patch_id.map(|id| id.0));
+        if matches!(role, Role::Mail | Role::Suggestion) && has_parent(record) {
+            sketch.applied_parts = AppliedParts::of(record);
         }
         if let Some(review) = Review::of(record) {
             sketch.join_review(&review, record);
@@ -193,16 +195,6 @@ impl Sketch {
             sketch.set_review(Hash::of(name_on_list(number, record)));
         }
         sketch
-    }
-
-    fn describe_commit(&mut self, record: &Record) {
-        self.title = title_key(record).map(|key| Hash(key.hash));
-        self.patch_id = record.patch_id().map(Hash::of);
-        let linked = links::linked_message_ids(&record.message);
-        self.links = linked.iter().map(Hash::of).collect();
-        for mention in Mention::all_in(record) {
-            self.link_to(&mention);
-        }
     }
 
     fn join_review(&mut self, review: &Review, record: &Record) {
@@ -218,39 +210,23 @@ impl Sketch {
         if record.kind == Kind::Mail {
             self.role = Role::Mail;
         } else if record.is_from_review_tool() {
-            self.describe_upload(review, record);
+            self.describe_upload(record);
         } else {
             // pipermail takes the `Re:` off a reply's subject.
             self.role = Role::Suggestion;
         }
     }
 
-    fn describe_upload(&mut self, review: &Review, record: &Record) {
+    fn describe_upload(&mut self, record: &Record) {
         // Gerrit's own mail has the number of the patch set. A hook's has the commit's hash instead.
         if record.dialect != "gerrit" || record.revision.is_some() {
             self.place.version = UNNUMBERED;
-        }
-        for mention in Mention::short_ones_for(review, record) {
-            self.link_to(&mention);
         }
         if record.sent.is_none()
             && let Some(source) = record.sources.first()
         {
             let page = format!("{} {:?}", source.path.display(), source.member);
             self.folder = Some(Hash::of(page));
-        }
-    }
-
-    fn link_to(&mut self, mention: &Mention) {
-        match mention {
-            Mention::Whole(review) => self.links.push(Hash::of(review.to_string())),
-            Mention::ChangeId(id) => self.links.push(Hash::of(format!("change {id}"))),
-            // Every project has a #123, so a number alone counts only with the author.
-            Mention::Number(number) => {
-                for name in self.author.0.into_iter().flatten() {
-                    self.links.push(Hash::of(format!("{number} {}", name.0)));
-                }
-            }
         }
     }
 
@@ -310,21 +286,21 @@ impl Sketch {
 
     /// The keys under which the record is found.
     pub fn keys(&self) -> Vec<RelationKey> {
-        let (diff, link) = match self.role {
-            Role::Commit => (Relation::CommittedDiff, Relation::LinksTo),
-            _ if self.review().is_some() => (Relation::ProposedDiff, Relation::ChangeId),
-            _ => (Relation::ProposedDiff, Relation::RefersTo),
-        };
         let mut keys = self.batch_keys();
         for (relation, hashes) in [
             (Relation::MessageId, self.message_id.as_slice()),
             (Relation::RefersTo, &self.ancestors),
             (Relation::Title, self.title.as_slice()),
             (Relation::ChangeId, self.change_id.as_slice()),
-            (link, &self.links),
-            (diff, self.patch_id.as_slice()),
+            (Relation::RefersTo, &self.links),
         ] {
             keys.extend(hashes.iter().map(|hash| relation.hashed(hash.0)));
+        }
+        for trace in &self.traces {
+            keys.push(match self.role {
+                Role::Commit => trace.in_commits(),
+                _ => trace.in_patches(),
+            });
         }
         keys
     }

@@ -8,7 +8,7 @@ use hunkmail_facts::trailers::Trailer;
 use hunkmail_parse::{Kind, Record};
 
 use crate::evidence::Evidence;
-use crate::findings::Ground;
+use crate::ground::Ground;
 use crate::related::sketch::COVER_LETTER;
 use crate::series::trailers::{add_reviews, keep_absent};
 use crate::thread::Thread;
@@ -99,8 +99,11 @@ impl<'a> Series<'a> {
     pub fn patches(&self, archive: &Records, version: usize) -> Result<Vec<Patch>> {
         let posting = &self.versions()[version];
         let earlier_replies = self.replies_before(version);
+        let positions: Vec<usize> = posting.patches().collect();
+        let evidence = self.thread.evidence(archive, &positions)?;
+        let parts = posting.parts.range(COVER_LETTER + 1..);
         let mut patches = Vec::new();
-        for (&number, &position) in posting.parts.range(COVER_LETTER + 1..) {
+        for ((&number, &position), evidence) in parts.zip(evidence) {
             let mut reviewed = self.as_part(posting, number, position);
             let mut refused = Vec::new();
             for reply in self.replies_to(posting, position) {
@@ -117,7 +120,7 @@ impl<'a> Series<'a> {
                 position,
                 reviewed,
                 refused,
-                evidence: self.thread.evidence(archive, position)?,
+                evidence,
             });
         }
         Ok(patches)

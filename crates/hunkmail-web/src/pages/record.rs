@@ -61,7 +61,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let thread = Thread::around(records, &record)?;
     let outline = outline(&thread);
     let evidence = match thread.records.iter().position(|own| own.id == record.id) {
-        Some(position) => thread.evidence(records, position)?,
+        Some(position) => thread.evidence(records, &[position])?.remove(0),
         None => Vec::new(),
     };
     html(&RecordPage {
