@@ -75,7 +75,7 @@ pub enum Error {
     /// Another writer is building the next index, and this one was told not to wait.
     #[error("another machine is rebuilding the index in the cluster")]
     Rebuilding,
-    /// The index has another mapping, or for a writer a later derivation.
+    /// The index has another mapping, or another derivation version.
     #[error("another release of hunkmail made the index in the cluster: it has {0}")]
     OtherRelease(String),
     /// What it holds cannot be understood.
@@ -116,7 +116,7 @@ impl From<hunkmail_engine::Error> for Error {
             hunkmail_engine::Error::TimedOut => Error::TimedOut,
             hunkmail_engine::Error::Store(cause) => match cause.downcast() {
                 Ok(own) => *own,
-                Err(other) => damaged(other),
+                Err(other) => Error::Local(other),
             },
             other => damaged(other),
         }

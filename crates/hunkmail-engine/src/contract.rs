@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::handle::{Handle, Holder, RelationKey};
 use crate::search::{Detail, Search};
 use crate::sketch::StoredSketch;
+use crate::stored::census::Census;
 use crate::totals::{Totals, TotalsRequest};
 use hunkmail_facts::people::Spelling;
 use hunkmail_query::plan::{Abilities, Condition};
@@ -14,6 +15,21 @@ use hunkmail_query::plan::{Abilities, Condition};
 pub trait Engine: Send + Sync {
     /// What a plan may ask of it.
     fn abilities(&self) -> Abilities;
+
+    /// Whether opening it again would give the same records.
+    fn is_current(&self) -> bool;
+
+    /// Whether a write is still running or was interrupted, so that some mail is missing.
+    fn is_unfinished(&self) -> bool;
+
+    /// How many records there are of each sort.
+    fn census(&self) -> Result<Census, Error>;
+
+    /// The size of its files, without replicas.
+    fn stored_bytes(&self) -> Result<u64, Error>;
+
+    /// The ids that took the places of these, then those that took theirs, and so on.
+    fn successors(&self, ids: &[Id]) -> Result<Vec<Id>, Error>;
 
     /// Whether testing all names costs more than letting the matcher look at a page of candidates.
     fn has_costly_names(&self) -> bool {

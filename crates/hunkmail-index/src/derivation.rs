@@ -9,7 +9,7 @@ use hunkmail_sources::RawMail;
 pub const DERIVATION_VERSION: u32 = 6;
 
 /// Reads one raw mail.
-pub type Parser = fn(&[u8], &Source) -> Result<Vec<Record>, hunkmail_parse::Error>;
+pub type MailParser = fn(&[u8], &Source) -> Result<Vec<Record>, hunkmail_parse::Error>;
 
 /// The parser and the relations, with the version that stands for both.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub struct Derivation {
     /// What is stored with each record.
     pub version: u32,
     /// From a raw mail to its records.
-    pub parser: Parser,
+    pub parser: MailParser,
     /// From a record to its keys and derived facts.
     pub relations: &'static dyn Relations,
 }

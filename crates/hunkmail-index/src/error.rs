@@ -29,9 +29,12 @@ pub enum Error {
     /// A checksum does not match, or a part of the index is gone.
     #[error("the index is damaged: {0}")]
     Damaged(String),
-    /// A later release wrote the index.
-    #[error("the index has format {0}, which is newer than this hunkmail reads")]
-    NewerFormat(u32),
+    /// An earlier release wrote the index, and it must be migrated before it answers.
+    #[error("an earlier release wrote the index")]
+    Outdated,
+    /// A later release wrote the index; the text says what tells it.
+    #[error("the index has {0}, which is newer than this hunkmail reads")]
+    Newer(String),
     /// The index would hold more than its numbers can count.
     #[error(
         "the archive is past the limit of {} records, files or names",
@@ -82,20 +85,9 @@ pub enum Error {
     /// The search passed its deadline.
     #[error("the search took too long")]
     TimedOut,
-    /// The cluster keeps no raw mail, and this archive's sources do not have it.
+    /// The record is from another archive's sources.
     #[error("the raw mail of {0} is only on the machine that indexed it")]
     Elsewhere(Id),
-    /// The cluster failed.
-    #[error(transparent)]
-    Cluster(hunkmail_cluster::Error),
-    /// The cluster knows the archive's records under a name that the archive no longer has.
-    #[error("this archive wrote to the cluster as {then:?}, and would now write as {now:?}")]
-    Renamed {
-        /// Its name at its last write.
-        then: String,
-        /// That of its host and folder.
-        now: String,
-    },
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -131,28 +123,9 @@ impl From<hunkmail_engine::Error> for Error {
             }
             hunkmail_engine::Error::Store(cause) => match cause.downcast() {
                 Ok(own) => *own,
-                Err(other) => match other.downcast() {
-                    Ok(of_cluster) => Error::Cluster(*of_cluster),
-                    Err(other) => damaged(other),
-                },
+                Err(other) => damaged(other),
             },
         }
-    }
-}
-
-impl From<hunkmail_cluster::Error> for Error {
-    fn from(error: hunkmail_cluster::Error) -> Error {
-        match error {
-            hunkmail_cluster::Error::TimedOut => Error::TimedOut,
-            hunkmail_cluster::Error::Local(own) => hunkmail_engine::Error::Store(own).into(),
-            other => Error::Cluster(other),
-        }
-    }
-}
-
-impl From<Error> for hunkmail_cluster::Error {
-    fn from(error: Error) -> hunkmail_cluster::Error {
-        hunkmail_cluster::Error::Local(Box::new(error))
     }
 }
 
@@ -167,7 +140,7 @@ pub(crate) fn damaged(cause: impl ToString) -> Error {
 }
 
 /// Names the file that an operation failed on.
-pub(crate) trait Context<T> {
+pub(crate) trait AtPath<T> {
     /// For any file: the system's reason stands as it is.
     fn at(self, path: &Path) -> Result<T>;
 
@@ -176,7 +149,7 @@ pub(crate) trait Context<T> {
     fn in_index(self, path: &Path) -> Result<T>;
 }
 
-impl<T> Context<T> for io::Result<T> {
+impl<T> AtPath<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::Io {
             path: path.into(),
@@ -200,7 +173,7 @@ impl<T> Context<T> for io::Result<T> {
     }
 }
 
-impl<T> Context<T> for tantivy::Result<T> {
+impl<T> AtPath<T> for tantivy::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
         self.map_err(system_cause).at(path)
     }

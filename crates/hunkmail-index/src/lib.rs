@@ -1,51 +1,53 @@
-//! hunkmail's archive on disk: its sources, the index that is derived from them, and the running
-//! of plans on it.
+//! The embedded engine: an index on the archive's own disk, and the reading of sources into it.
 //!
-//! An [`Archive`] is written through one [`Writer`] at a time and read through any number of
-//! [`Index`] snapshots. If its settings name a cluster, each write is also sent there, and snapshots
-//! are the cluster's. This crate is internal to hunkmail, and its API may change in any release.
+//! An [`ArchiveFolder`] is written through one [`IndexWriter`] at a time, and read through any
+//! number of [`EmbeddedIndex`] snapshots. `docs/storage.md` describes the files.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `folder/` | The archive's folder, and the files under `data/` |
+//! | `sources/` | Finding the files under the sources, and comparing the index with them |
+//! | `ingest/` | Reading what has changed in them |
+//! | `write/` | Adding records to a generation, and committing it |
+//! | `old/`, `rebuild/` | Reading a generation that is being replaced, and carrying its records over |
+//! | `search/` | Running a plan |
+//! | `stored/`, `segment/` | What a generation holds |
+//! | `disk/` | Files that survive kills and reveal damage |
+//!
+//! This crate is internal to hunkmail, and its API may change in any release.
 
-mod aliases;
-mod archive;
-mod check;
-mod cluster;
-mod delivery;
 mod derivation;
 mod disk;
 mod embedded;
 mod error;
-mod format1;
-mod id_log;
-mod likeness;
+mod folder;
+mod ingest;
 mod live;
+mod lock;
+pub mod migration;
 mod old;
 mod platform;
-mod privacy;
-mod problem;
-mod raw;
-mod reader;
+mod previous;
+mod rebuild;
+mod replication;
+mod report;
 mod search;
-mod seen;
 mod segment;
-mod settings;
 mod snapshot;
-mod source_list;
-mod start;
+mod sources;
 mod stored;
-mod update;
+mod write;
 mod writer;
 
-pub use archive::Archive;
-pub use check::Difference;
-pub use cluster::outlet::{retire_writer, wrong_states_in_cluster};
-pub use delivery::Incoming;
-pub use derivation::{DERIVATION_VERSION, Derivation, Parser};
+pub use derivation::{DERIVATION_VERSION, Derivation, MailParser};
 pub use disk::generation::FORMAT;
-pub use embedded::SourceFile;
+pub use embedded::{EmbeddedIndex, latest_commit};
 pub use error::Error;
-pub use hunkmail_engine::stored::census::Census;
-pub use reader::{ClusterStatus, Index};
-pub use seen::{SearchName, Seen};
+pub use folder::delivery::Incoming;
+pub use folder::layout::ArchiveFolder;
+pub use folder::text_file;
+pub use report::{IndexEvent, IndexSummary};
+pub use sources::check::Mismatch;
+pub use stored::ledger::SourceFile;
 pub use stored::notices::Notices;
-pub use update::report::{Event, Summary};
-pub use writer::{Accepted, Writer};
+pub use writer::{Forgotten, IndexWriter};

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use crate::disk::files;
 use crate::disk::generation::{self, FORMAT, Generation};
-use crate::error::{Context, Error, Result};
-use crate::format1::snapshot as format1;
+use crate::error::{AtPath, Error, Result};
+use crate::old::format1;
 use crate::platform;
-use crate::stored::manifest::{MANIFEST_FILE, Manifest};
+use crate::stored::manifest::{IndexManifest, MANIFEST_FILE};
 
 /// A failing disk changes bytes and leaves the files' times alone.
 const TRUSTED_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -38,18 +38,10 @@ pub fn find_despite_damage(index: &Path) -> Result<Option<Generation>> {
         Ok(Some(named)) if named.folder.try_exists().at(index)? => {
             Ok(Some(in_folder(named.folder)))
         }
-        Ok(Some(_)) | Err(Error::Damaged(_) | Error::NewerFormat(_)) => {
+        Ok(Some(_)) | Err(Error::Damaged(_) | Error::Newer(_)) => {
             likeliest(generation::folders(index)?)
         }
         Err(error) => Err(error),
-    }
-}
-
-/// The file that a commit replaces.
-pub fn commit_file(generation: &Generation) -> PathBuf {
-    match generation.format {
-        FORMAT => generation.folder.join(MANIFEST_FILE),
-        _ => generation.folder.join(format1::COMMIT_FILE),
     }
 }
 
@@ -73,7 +65,7 @@ fn likeliest(mut folders: Vec<PathBuf>) -> Result<Option<Generation>> {
     folders.sort_by_cached_key(|folder| folder.metadata().ok().as_ref().map(platform::modified));
     let mut likeliest = folders.first();
     for folder in &folders {
-        match Manifest::load(folder) {
+        match IndexManifest::load(folder) {
             Ok(manifest) if !manifest.is_unfinished => likeliest = Some(folder),
             Ok(_) | Err(Error::Damaged(_)) => {}
             Err(error) => return Err(error),
@@ -83,12 +75,12 @@ fn likeliest(mut folders: Vec<PathBuf>) -> Result<Option<Generation>> {
 }
 
 /// `CURRENT` is written when a generation has been built, and again whenever it has been verified.
-fn last_verification(generation: &Generation) -> Option<Metadata> {
-    generation::current_file(&generation.folder).metadata().ok()
+fn last_verification(generation: &Path) -> Option<Metadata> {
+    generation::current_file(generation).metadata().ok()
 }
 
 /// Whether every checksum has been verified within a day, and nothing has touched it since.
-pub fn is_trusted(generation: &Generation) -> bool {
+pub fn is_trusted(generation: &Path) -> bool {
     let Some(Ok(time)) = last_verification(generation).map(|file| file.modified()) else {
         return false;
     };
@@ -96,13 +88,13 @@ pub fn is_trusted(generation: &Generation) -> bool {
 }
 
 /// Whether anything has written to its files since the last commit or verification.
-pub fn is_touched(generation: &Generation) -> bool {
-    let commit = commit_file(generation).metadata();
+pub fn is_touched(generation: &Path) -> bool {
+    let commit = generation.join(MANIFEST_FILE).metadata();
     let (Some(verification), Ok(commit)) = (last_verification(generation), commit) else {
         return true;
     };
     let trusted_until = platform::modified(&verification).max(platform::modified(&commit));
-    for path in files::entries(&generation.folder, "") {
+    for path in files::entries(generation, "") {
         // A manifest is verified whenever it is read.
         let is_manifest = path.file_stem().is_some_and(|stem| stem == MANIFEST_FILE);
         let changed = path.metadata().map(|file| platform::changed(&file));

@@ -48,6 +48,10 @@ pub fn created(metadata: &Metadata) -> Option<Moment> {
     })
 }
 
+pub fn have_same_owner(a: &Metadata, b: &Metadata) -> bool {
+    a.uid() == b.uid()
+}
+
 /// Whether the disk itself could not give the bytes.
 pub fn is_bad_sector(error: &io::Error) -> bool {
     error.raw_os_error() == Some(INPUT_OUTPUT_ERROR)
@@ -60,6 +64,10 @@ pub fn for_new_file() -> Permissions {
 
 pub fn for_new_folder() -> Permissions {
     Permissions::from_mode(0o777)
+}
+
+pub fn for_private_folder() -> Permissions {
+    Permissions::from_mode(0o700)
 }
 
 /// Who has access to something, beside its owner.

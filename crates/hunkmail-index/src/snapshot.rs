@@ -1,4 +1,4 @@
-//! A generation of format 2 at one moment, and the loading of its records.
+//! A generation at one moment, and the loading of its records.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,35 +9,40 @@ use hunkmail_parse::{Id, Record, Source};
 
 use crate::disk::blobs::BlobFile;
 use crate::disk::files;
-use crate::disk::table::{Cursor, Tables};
-use crate::error::{Context, Result};
-use crate::segment::links::{Link, LinkKey};
+use crate::disk::table::{TableCursor, Tables};
+use crate::error::{AtPath, Error, Result};
+use crate::segment::links::{HashLink, LinkKey};
 use crate::segment::reader::Segment;
-use crate::stored::entry::{Entry, Sighting};
-use crate::stored::manifest::{MANIFEST_FILE, Manifest};
+use crate::stored::entry::{MailCopy, RowEntry};
+use crate::stored::manifest::{IndexManifest, MANIFEST_FILE};
 use crate::stored::pack::{PACK_FILE, PackReader};
-use crate::stored::rows::{Row, chunk_of, position_of};
-use crate::stored::tables::{ENTRIES, LIVE, STANDINGS, StandingCell, UNIT_PATHS};
+use crate::stored::rows::{RowNumber, chunk_of, position_of};
+use crate::stored::tables::{ENTRIES, INPUT_PATHS, LIVE, STANDINGS, StandingCell};
 
 /// It holds all its files open, so no writer can disturb it.
 #[derive(Clone)]
-pub struct Snapshot {
+pub struct IndexSnapshot {
     pub generation: PathBuf,
-    pub manifest: Manifest,
+    pub manifest: IndexManifest,
     pub pack: Arc<BlobFile>,
     pub tables: Tables,
     pub segments: Vec<Arc<Segment>>,
 }
 
-impl Snapshot {
-    pub fn open(generation: &Path) -> Result<Snapshot> {
-        let manifest = Manifest::load(generation)?;
+impl IndexSnapshot {
+    /// Fails if a later derivation version than this one made it.
+    pub fn open(generation: &Path, derivation: u32) -> Result<IndexSnapshot> {
+        let manifest = IndexManifest::load(generation)?;
+        if manifest.derivation > derivation {
+            let version = manifest.derivation;
+            return Err(Error::Newer(format!("derivation version {version}")));
+        }
         let mut segments = Vec::new();
         for info in &manifest.segments {
             segments.push(Arc::new(Segment::open(generation, info)?));
         }
         let tables_path = generation.join(manifest.tables_file());
-        Ok(Snapshot {
+        Ok(IndexSnapshot {
             generation: generation.into(),
             pack: BlobFile::open(&generation.join(PACK_FILE), manifest.pack_bytes)?.into(),
             tables: Tables {
@@ -69,7 +74,7 @@ impl Snapshot {
     }
 
     /// The rows that are stored under the key and have not been removed.
-    pub fn linked_rows(&self, key: LinkKey) -> Result<Vec<Row>> {
+    pub fn linked_rows(&self, key: LinkKey) -> Result<Vec<RowNumber>> {
         let mut linked = Vec::new();
         for segment in &self.segments {
             segment.linked(key, &mut linked)?;
@@ -88,7 +93,7 @@ impl Snapshot {
     }
 
     /// The links under any of the keys, which must be in order, to rows that have not been removed.
-    pub fn links_under(&self, keys: &[LinkKey]) -> Result<Vec<Link>> {
+    pub fn links_under(&self, keys: &[LinkKey]) -> Result<Vec<HashLink>> {
         let mut links = Vec::new();
         for segment in &self.segments {
             let found = segment.links.links_under(keys, &mut links);
@@ -112,7 +117,7 @@ impl Snapshot {
         self.manifest.census.records != u64::from(self.manifest.rows())
     }
 
-    pub fn row_of(&self, id: Id) -> Result<Option<Row>> {
+    pub fn row_of(&self, id: Id) -> Result<Option<RowNumber>> {
         let mut entries = self.tables.cursor(ENTRIES);
         for row in self.linked_rows(LinkKey::id(id))? {
             if entries.get(row)?.id == id {
@@ -126,7 +131,7 @@ impl Snapshot {
         Loader {
             entries: self.tables.cursor(ENTRIES),
             standings: self.tables.cursor(STANDINGS),
-            unit_paths: self.tables.cursor(UNIT_PATHS),
+            input_paths: self.tables.cursor(INPUT_PATHS),
             pack: PackReader::new(self.pack.clone()),
         }
     }
@@ -134,21 +139,21 @@ impl Snapshot {
 
 /// Puts records together from their entries and contents. Rows in order are the cheapest.
 pub struct Loader {
-    entries: Cursor<Entry>,
-    standings: Cursor<StandingCell>,
-    unit_paths: Cursor<OsString>,
+    entries: TableCursor<RowEntry>,
+    standings: TableCursor<StandingCell>,
+    input_paths: TableCursor<OsString>,
     pack: PackReader,
 }
 
 impl Loader {
-    pub fn record(&mut self, row: Row, detail: Detail) -> Result<Record> {
+    pub fn record(&mut self, row: RowNumber, detail: Detail) -> Result<Record> {
         let entry = self.entries.get(row)?;
-        let mut record = self.pack.record(entry.lead.content, detail)?;
+        let mut record = self.pack.record(entry.primary.content, detail)?;
         record.id = entry.id;
-        record.list = entry.lead.list.clone();
-        for sighting in &entry.sightings {
-            let path = self.unit_paths.get(sighting.unit)?;
-            record.sources.push(sighting.source(path.as_ref()));
+        record.list = entry.primary.list.clone();
+        for copy in &entry.copies {
+            let path = self.input_paths.get(copy.input)?;
+            record.sources.push(copy.source(path.as_ref()));
         }
         record.sources.sort();
         if row < self.standings.len() {
@@ -157,11 +162,11 @@ impl Loader {
         Ok(record)
     }
 
-    pub fn entry(&mut self, row: Row) -> Result<&Entry> {
+    pub fn entry(&mut self, row: RowNumber) -> Result<&RowEntry> {
         self.entries.get(row)
     }
 
-    pub fn source(&mut self, sighting: &Sighting) -> Result<Source> {
-        Ok(sighting.source(self.unit_paths.get(sighting.unit)?.as_ref()))
+    pub fn source(&mut self, copy: &MailCopy) -> Result<Source> {
+        Ok(copy.source(self.input_paths.get(copy.input)?.as_ref()))
     }
 }

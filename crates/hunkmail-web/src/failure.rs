@@ -4,9 +4,9 @@ use std::io::Write;
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use hunkmail_archive::IndexError;
 use hunkmail_commits::Error as HistoryError;
 use hunkmail_engine::Error as EngineError;
-use hunkmail_index::Error as IndexError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
 use hunkmail_view::{escape_controls, json};
@@ -126,7 +126,8 @@ impl From<EngineError> for Failure {
             EngineError::NoStandings => Failure::Refused(format!(
                 "{error}; its operator needs to run `hunkmail index`"
             )),
-            _ => IndexError::from(error).into(),
+            EngineError::TimedOut => Failure::TimedOut,
+            _ => Failure::internal(error),
         }
     }
 }

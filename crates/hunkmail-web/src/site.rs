@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hunkmail_index::Index;
+use hunkmail_archive::Index;
 use hunkmail_recover::TimelineMemory;
 
 use crate::counting::CountCache;
@@ -56,7 +56,7 @@ impl Site {
     pub fn latest(&self) -> Arc<CachedIndex> {
         let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
         if !cached.index.is_current()
-            && let Ok(index) = Index::open(cached.index.archive())
+            && let Ok(index) = cached.index.reopen()
         {
             *cached = CachedIndex::of(index);
         }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::ValueHint;
 use directories::BaseDirs;
-use hunkmail_index::{Archive, Error, FORMAT, Index};
+use hunkmail_archive::{Archive, Error, Index, IndexError};
 
-use crate::arguments::writing::WriteOptions;
+use crate::arguments::writing::{WriteOptions, open_index};
 use crate::signals;
 use crate::terminal::messages;
 use crate::terminal::options::DisplayOptions;
@@ -68,21 +68,17 @@ impl Context {
     /// The archive's index, built first if there is mail but no index yet.
     pub fn index(&self) -> Result<Index> {
         let archive = self.archive()?;
-        let index = match Index::open(&archive) {
+        let index = match open_index(&archive) {
             Ok(index) => index,
-            Err(Error::NoIndex(_)) if self.is_meant_as_archive(&archive) => build_index(&archive)?,
+            Err(Error::Index(IndexError::NoIndex(_))) if self.is_meant_as_archive(&archive) => {
+                build_index(&archive)?
+            }
             Err(error) => return Err(error.into()),
         };
         if index.is_unfinished() {
             messages::note(
                 "some mail is not indexed yet: `hunkmail index` is running, \
                  or was stopped and needs to run again",
-            );
-        }
-        if index.format() < FORMAT {
-            messages::note(
-                "an earlier release wrote this index; `hunkmail index` upgrades it, \
-                 and reads some mail better",
             );
         }
         Ok(index)
@@ -103,5 +99,5 @@ fn build_index(archive: &Archive) -> Result<Index> {
     let root = archive.root().display();
     messages::note(format!("{root} has no index yet; building one"));
     WriteOptions::default().run(archive, |writer, report| writer.index(&[], report))?;
-    Ok(Index::open(archive)?)
+    Ok(open_index(archive)?)
 }

@@ -8,9 +8,9 @@ use std::time::Instant;
 use hunkmail_engine::Detail;
 use serde_json::{Value, json};
 
-use super::view::View;
+use super::view::IndexView;
 use crate::error::{Result, damaged};
-use crate::stored::document::Head;
+use crate::stored::document::StoredHead;
 use crate::stored::mapping::{FILE, HEAD};
 use crate::stored::names::{NameField, is_hashed, keyword};
 
@@ -18,7 +18,7 @@ use crate::stored::names::{NameField, is_hashed, keyword};
 const PAGE: usize = 20_000;
 
 /// What to group, and by what.
-pub struct Grouping<'a> {
+pub struct CompositeAggregation<'a> {
     pub records: &'a Value,
     /// Groups those of the records' files that pass this, in place of the records.
     pub files: Option<&'a Value>,
@@ -35,9 +35,13 @@ pub struct Bucket {
     pub aggregations: Value,
 }
 
-impl<'a> Grouping<'a> {
-    pub fn new(records: &'a Value, field: &'a str, deadline: Option<Instant>) -> Grouping<'a> {
-        Grouping {
+impl<'a> CompositeAggregation<'a> {
+    pub fn new(
+        records: &'a Value,
+        field: &'a str,
+        deadline: Option<Instant>,
+    ) -> CompositeAggregation<'a> {
+        CompositeAggregation {
             records,
             files: None,
             field,
@@ -46,7 +50,11 @@ impl<'a> Grouping<'a> {
         }
     }
 
-    pub fn for_each(&self, view: &View, mut each: impl FnMut(Bucket) -> Result<()>) -> Result<()> {
+    pub fn for_each(
+        &self,
+        view: &IndexView,
+        mut each: impl FnMut(Bucket) -> Result<()>,
+    ) -> Result<()> {
         let source = json!({"key": {"terms": {"field": self.field, "missing_bucket": true}}});
         let mut composite = json!({"size": PAGE, "sources": [source]});
         loop {
@@ -70,7 +78,7 @@ impl<'a> Grouping<'a> {
         }
     }
 
-    fn page(&self, view: &View, composite: &Value) -> Result<Value> {
+    fn page(&self, view: &IndexView, composite: &Value) -> Result<Value> {
         let mut outermost = json!({"composite": composite, "aggs": self.within});
         let mut depth = 1;
         if let Some(files) = self.files {
@@ -89,7 +97,7 @@ impl<'a> Grouping<'a> {
 
 impl Bucket {
     /// The name that the key stands for.
-    pub fn name(&self, view: &View, field: NameField) -> Result<Option<String>> {
+    pub fn name(&self, view: &IndexView, field: NameField) -> Result<Option<String>> {
         let Some(key) = self.key.as_str() else {
             return Ok(None);
         };
@@ -99,8 +107,8 @@ impl Bucket {
         let body =
             json!({"query": {"term": {field.name(): key}}, "size": 1, "stored_fields": [HEAD]});
         for hit in view.search(body, None)?.hits.hits {
-            let head = Head::in_fields(&hit.fields)?;
-            let reviewers = head.card.facts.people();
+            let head = StoredHead::in_fields(&hit.fields)?;
+            let reviewers = head.info.facts.people();
             let mut record = head.record(&hit.fields, Detail::Head)?;
             record.reviewers = reviewers;
             for name in field.names_in(&record) {

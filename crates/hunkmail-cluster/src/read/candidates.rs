@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::pages::{LARGEST_PAGE, Pages};
-use super::view::View;
+use super::view::IndexView;
 use crate::error::Result;
 use crate::stored::mapping::{ID, TITLE_WORDS, WORDS, id_in, rank_field};
 
@@ -17,28 +17,28 @@ use crate::stored::mapping::{ID, TITLE_WORDS, WORDS, id_in, rank_field};
 const MAX_SCORED_WORDS: usize = 32;
 const TITLE_BOOST: f32 = 2.0;
 
-pub struct Stream<'a> {
-    view: &'a View,
+pub struct CandidatePages<'a> {
+    view: &'a IndexView,
     pages: Pages<'a>,
     waiting: VecDeque<Handle>,
-    by_score: Option<ByScore>,
+    by_score: Option<ScoreOrder>,
 }
 
 /// Another copy of a shard may score differently, so after a renewal the pages start over.
-struct ByScore {
+struct ScoreOrder {
     renewals: usize,
     found: FxHashSet<Handle>,
 }
 
-impl<'a> Stream<'a> {
-    pub fn new(view: &'a View, filter: Value, search: &Search) -> Stream<'a> {
+impl<'a> CandidatePages<'a> {
+    pub fn new(view: &'a IndexView, filter: Value, search: &Search) -> CandidatePages<'a> {
         let mut query = json!({"bool": {"filter": filter}});
         let mut sort = vec![rank_field(search.sort), ID];
         let mut by_score = None;
         if search.sort == Sort::Relevance {
             query["bool"]["should"] = scoring_clauses(search).into();
             sort.insert(0, "_score");
-            by_score = Some(ByScore {
+            by_score = Some(ScoreOrder {
                 renewals: view.renewals(),
                 found: FxHashSet::default(),
             });
@@ -48,7 +48,7 @@ impl<'a> Stream<'a> {
         let body = json!({"query": query, "sort": sort, "stored_fields": "_none_"});
         let mut pages = Pages::new(view, body, size.saturating_add(8));
         pages.deadline = search.deadline;
-        Stream {
+        CandidatePages {
             view,
             pages,
             waiting: VecDeque::new(),
@@ -78,7 +78,7 @@ impl<'a> Stream<'a> {
     }
 }
 
-impl Candidates for Stream<'_> {
+impl Candidates for CandidatePages<'_> {
     fn take(&mut self, count: usize) -> Result<Vec<Handle>, hunkmail_engine::Error> {
         while self.waiting.len() < count && self.fetch()? {}
         let taken = self.waiting.drain(..count.min(self.waiting.len()));

@@ -1,6 +1,7 @@
 //! The cluster as an engine. A handle is an id.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use hunkmail_engine::stored::census::Census;
 use hunkmail_engine::{
@@ -11,80 +12,85 @@ use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::plan::{Abilities, Condition};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::json;
+use serde_json::{Value, json};
+use ureq::http::Method;
 
-use super::candidates::Stream;
-use super::cards::Cards;
-use super::view::View;
+use super::candidates::CandidatePages;
+use super::metadata::IndexMetadata;
+use super::relation_cache::RelationCache;
+use super::view::{IndexView, Renewal};
 use super::{filter, pages, totals};
-use crate::error::{Error, Result};
-use crate::stored::card::Card;
-use crate::stored::document::Head;
+use crate::error::{Error, Result, damaged};
+use crate::net::client::{Client, Request};
+use crate::stored::document::StoredHead;
 use crate::stored::mapping::{BODY, HEAD, ID, LINKS, RECORD, all_of, id_value, of_type, with_any};
-use crate::stored::notes::{ALIAS, Note};
+use crate::stored::meta::{ALIAS, MetaDocument, WriterState};
+use crate::stored::relations::RelationInfo;
 
 const HEADS_AT_ONCE: usize = 1024;
 const BODIES_AT_ONCE: usize = 128;
+/// While a writer runs, a reader counts as current for this long.
+const FRESH_FOR: Duration = Duration::from_secs(30);
+const METADATA_TIME: Duration = Duration::from_secs(2);
 
+/// An archive in the cluster at one moment. Later writes do not change what it finds.
 pub struct ClusterEngine {
-    pub view: View,
-    /// This release made the index's terms and sketches.
-    is_of_this_release: bool,
-    cards: Cards,
+    pub(crate) view: IndexView,
+    infos: RelationCache,
+    opened: Instant,
 }
 
 impl ClusterEngine {
-    pub fn new(view: View, is_of_this_release: bool) -> ClusterEngine {
+    /// Fails unless this derivation version made the index: the keys, sketches and states of
+    /// another would give wrong answers.
+    pub fn open(client: &Arc<Client>, derivation: u32) -> Result<ClusterEngine> {
+        let Some(metadata) = IndexMetadata::read(client, client.name(), None)? else {
+            return Err(Error::Missing(client.address().to_string()));
+        };
+        let its = metadata.about.derivation;
+        if its != derivation {
+            return Err(Error::OtherRelease(format!(
+                "derivation {its}, not {derivation}"
+            )));
+        }
+        let view = IndexView::open(client, client.name(), Renewal::IfUnchanged(metadata))?;
+        Ok(ClusterEngine::new(view))
+    }
+
+    pub(crate) fn new(view: IndexView) -> ClusterEngine {
         ClusterEngine {
             view,
-            is_of_this_release,
-            cards: Cards::default(),
+            infos: RelationCache::default(),
+            opened: Instant::now(),
         }
     }
 
-    pub fn census(&self) -> Result<Census> {
-        totals::census(&self.view)
+    /// The archives that write to it, by name.
+    pub fn writers(&self) -> &[WriterState] {
+        self.view
+            .metadata()
+            .map_or(&[], |metadata| &metadata.writers)
     }
 
-    pub fn record_count(&self) -> Result<usize> {
-        totals::count(&self.view, &of_type(RECORD), None)
+    pub(crate) fn record_count(&self) -> Result<u64> {
+        Ok(totals::count(&self.view, &of_type(RECORD), None)? as u64)
     }
 
     /// In the order of `ids`; `None` where there is no such record.
-    pub fn cards_of(&self, ids: &[Id]) -> Result<Vec<Option<Arc<Card>>>> {
-        self.cards.with_ids(&self.view, ids)
+    pub(crate) fn infos_of(&self, ids: &[Id]) -> Result<Vec<Option<Arc<RelationInfo>>>> {
+        self.infos.with_ids(&self.view, ids)
     }
 
     /// In the order of `handles`.
-    pub fn cards(&self, handles: &[Handle]) -> Result<Vec<Arc<Card>>> {
-        let cards = self.cards_of(&ids_of(handles))?.into_iter();
-        cards.map(|card| card.ok_or(Error::Changed)).collect()
+    pub(crate) fn infos(&self, handles: &[Handle]) -> Result<Vec<Arc<RelationInfo>>> {
+        let infos = self.infos_of(&ids_of(handles))?.into_iter();
+        infos.map(|info| info.ok_or(Error::Changed)).collect()
     }
 
-    /// The ids that took the places of these, then those that took theirs, and so on.
-    pub fn successors(&self, ids: &[Id]) -> Result<Vec<Id>> {
-        let mut met: FxHashSet<_> = ids.iter().copied().collect();
-        let mut successors = Vec::new();
-        let mut to_follow: Vec<_> = ids.iter().copied().map(id_value).collect();
-        while !to_follow.is_empty() {
-            let filter = all_of(&[of_type(ALIAS), with_any(LINKS, &to_follow)]);
-            to_follow.clear();
-            for note in pages::notes(&self.view, filter)? {
-                if let Note::Alias(alias) = note
-                    && met.insert(alias.new)
-                {
-                    successors.push(alias.new);
-                    to_follow.push(id_value(alias.new));
-                }
-            }
-        }
-        Ok(successors)
-    }
-
-    fn successor(&self, id: Id) -> Result<Option<Handle>> {
-        let cards = self.cards_of(&self.successors(&[id])?)?;
-        let first = cards.into_iter().flatten().next();
-        Ok(first.map(|card| Handle(card.ties.id.0)))
+    fn successor(&self, id: Id) -> Result<Option<Handle>, hunkmail_engine::Error> {
+        let infos = self.infos_of(&self.successors(&[id])?)?;
+        let first = infos.into_iter().flatten().next();
+        Ok(first.map(|info| Handle(info.description.id.0)))
     }
 
     /// In the order of `ids`.
@@ -98,9 +104,9 @@ impl ClusterEngine {
         let body = json!({"query": filter, "size": ids.len(), "stored_fields": fields});
         let mut by_id = FxHashMap::default();
         for hit in self.view.search(body, None)?.hits.hits {
-            let head = Head::in_fields(&hit.fields)?;
-            self.cards.note_loaded(&head.card);
-            by_id.insert(head.card.ties.id, head.record(&hit.fields, detail)?);
+            let head = StoredHead::in_fields(&hit.fields)?;
+            self.infos.note_loaded(&head.info);
+            by_id.insert(head.info.description.id, head.record(&hit.fields, detail)?);
         }
         let mut records: Vec<Record> = Vec::with_capacity(ids.len());
         for id in ids {
@@ -120,9 +126,58 @@ impl Engine for ClusterEngine {
     fn abilities(&self) -> Abilities {
         Abilities {
             tests_names: true,
-            has_current_keys: self.is_of_this_release,
+            has_current_keys: true,
             has_standings: true,
         }
+    }
+
+    /// A new reader would be no better while the cluster does not answer.
+    fn is_current(&self) -> bool {
+        let is_being_written = self.writers().iter().any(|writer| writer.is_running);
+        if (is_being_written && self.opened.elapsed() > FRESH_FOR) || self.view.is_lost() {
+            return false;
+        }
+        let client = &self.view.client;
+        match IndexMetadata::read(client, client.name(), Some(Instant::now() + METADATA_TIME)) {
+            Ok(now) => now.as_ref() == self.view.metadata(),
+            Err(_) => true,
+        }
+    }
+
+    fn is_unfinished(&self) -> bool {
+        let mut writers = self.writers().iter();
+        writers.any(|writer| writer.is_running || writer.refused > 0)
+    }
+
+    fn census(&self) -> Result<Census, hunkmail_engine::Error> {
+        Ok(totals::census(&self.view)?)
+    }
+
+    fn stored_bytes(&self) -> Result<u64, hunkmail_engine::Error> {
+        let client = &self.view.client;
+        let path = format!("{}/_stats/store", client.name());
+        let stats: Value = client.call(&Request::new(Method::GET, path))?;
+        let bytes = stats["_all"]["primaries"]["store"]["size_in_bytes"].as_u64();
+        Ok(bytes.ok_or_else(|| damaged("it has no size"))?)
+    }
+
+    fn successors(&self, ids: &[Id]) -> Result<Vec<Id>, hunkmail_engine::Error> {
+        let mut met: FxHashSet<_> = ids.iter().copied().collect();
+        let mut successors = Vec::new();
+        let mut to_follow: Vec<_> = ids.iter().copied().map(id_value).collect();
+        while !to_follow.is_empty() {
+            let filter = all_of(&[of_type(ALIAS), with_any(LINKS, &to_follow)]);
+            to_follow.clear();
+            for note in pages::notes(&self.view, filter)? {
+                if let MetaDocument::Alias(alias) = note
+                    && met.insert(alias.new)
+                {
+                    successors.push(alias.new);
+                    to_follow.push(id_value(alias.new));
+                }
+            }
+        }
+        Ok(successors)
     }
 
     fn has_costly_names(&self) -> bool {
@@ -135,7 +190,7 @@ impl Engine for ClusterEngine {
         search: &Search<'a>,
     ) -> Result<Box<dyn Candidates + 'a>, hunkmail_engine::Error> {
         let filter = filter::of_condition(&self.view, condition, search.deadline)?;
-        Ok(Box::new(Stream::new(&self.view, filter, search)))
+        Ok(Box::new(CandidatePages::new(&self.view, filter, search)))
     }
 
     fn count(
@@ -167,8 +222,8 @@ impl Engine for ClusterEngine {
 
     fn with_ids(&self, ids: &[Id]) -> Result<Vec<Option<Handle>>, hunkmail_engine::Error> {
         let mut handles = Vec::with_capacity(ids.len());
-        for (id, card) in ids.iter().zip(self.cards_of(ids)?) {
-            handles.push(match card {
+        for (id, info) in ids.iter().zip(self.infos_of(ids)?) {
+            handles.push(match info {
                 Some(_) => Some(Handle(id.0)),
                 None => self.successor(*id)?,
             });
@@ -181,32 +236,31 @@ impl Engine for ClusterEngine {
     }
 
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, hunkmail_engine::Error> {
-        Ok(self.cards.with_key(&self.view, key)?)
+        Ok(self.infos.with_key(&self.view, key)?)
     }
 
     fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, hunkmail_engine::Error> {
-        Ok(self.cards.with_keys(&self.view, keys)?)
+        Ok(self.infos.with_keys(&self.view, keys)?)
     }
 
     fn sketches(
         &self,
         handles: &[Handle],
     ) -> Result<Option<Vec<StoredSketch>>, hunkmail_engine::Error> {
-        if !self.is_of_this_release {
-            return Ok(None);
-        }
-        let cards = self.cards(handles)?;
-        Ok(Some(cards.iter().map(|card| card.ties.sketch()).collect()))
+        let infos = self.infos(handles)?;
+        Ok(Some(
+            infos.iter().map(|info| info.description.sketch()).collect(),
+        ))
     }
 
     fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, hunkmail_engine::Error> {
-        let cards = self.cards(handles)?.into_iter();
-        Ok(cards.map(|card| card.facts.standing().thread).collect())
+        let infos = self.infos(handles)?.into_iter();
+        Ok(infos.map(|info| info.facts.standing().thread).collect())
     }
 
     fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, hunkmail_engine::Error> {
-        let cards = self.cards(handles)?;
-        Ok(cards.iter().map(|card| card.facts.people()).collect())
+        let infos = self.infos(handles)?;
+        Ok(infos.iter().map(|info| info.facts.people()).collect())
     }
 
     fn load(

@@ -9,8 +9,8 @@ use hunkmail_query::plan::{Condition, Extent, NameKind, NameTest};
 use hunkmail_query::{StandingTest, Text};
 use serde_json::{Value, json};
 
-use super::buckets::Grouping;
-use super::view::View;
+use super::buckets::CompositeAggregation;
+use super::view::IndexView;
 use crate::error::Result;
 use crate::stored::mapping::{
     KEYS, RECORD, STATES, THREAD, WORDS, all_of, any_of, gram_field, gram_term, id_value,
@@ -25,7 +25,7 @@ const MAX_GRAMS: usize = 16;
 
 /// The filter of the records that meet the condition.
 pub fn of_condition(
-    view: &View,
+    view: &IndexView,
     condition: &Condition,
     deadline: Option<Instant>,
 ) -> Result<Value> {
@@ -68,7 +68,7 @@ impl Size {
 }
 
 struct Translation<'a> {
-    view: &'a View,
+    view: &'a IndexView,
     deadline: Option<Instant>,
     /// Fewer trigrams only let more candidates pass.
     grams_a_string: usize,
@@ -160,7 +160,7 @@ fn tests_names(condition: &Condition) -> bool {
 /// The records' names that pass any of the tests, which must be of one kind. The tests run here,
 /// since OpenSearch's regexes and case rules are not the matcher's.
 pub fn passing_keywords(
-    view: &View,
+    view: &IndexView,
     tests: &[NameTest],
     records: &Value,
     deadline: Option<Instant>,
@@ -170,7 +170,7 @@ pub fn passing_keywords(
         return Ok(keywords);
     };
     let field = NameField::Of(kind);
-    Grouping::new(records, field.name(), deadline).for_each(view, |bucket| {
+    CompositeAggregation::new(records, field.name(), deadline).for_each(view, |bucket| {
         if let Some(name) = bucket.name(view, field)?
             && passes_any(tests, kind, &name)?
         {

@@ -3,12 +3,11 @@
 
 mod buckets;
 mod candidates;
-pub mod cards;
 pub mod engine;
 mod filter;
+pub mod metadata;
 pub mod pages;
 pub mod point;
-pub mod reader;
-pub mod roster;
+mod relation_cache;
 mod totals;
 pub mod view;

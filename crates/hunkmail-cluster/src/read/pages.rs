@@ -5,17 +5,17 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::view::View;
+use super::view::IndexView;
 use crate::error::Result;
 use crate::net::reply::Hit;
 use crate::stored::mapping::{ID, NOTE};
-use crate::stored::notes::Note;
+use crate::stored::meta::MetaDocument;
 
 /// OpenSearch's `index.max_result_window`.
 pub const LARGEST_PAGE: usize = 10_000;
 
 pub struct Pages<'a> {
-    view: &'a View,
+    view: &'a IndexView,
     /// Its `sort` must tell any two hits apart.
     body: Value,
     size: usize,
@@ -25,7 +25,7 @@ pub struct Pages<'a> {
 
 impl<'a> Pages<'a> {
     /// The pages grow from `first_size` on.
-    pub fn new(view: &'a View, body: Value, first_size: usize) -> Pages<'a> {
+    pub fn new(view: &'a IndexView, body: Value, first_size: usize) -> Pages<'a> {
         Pages {
             view,
             body,
@@ -36,7 +36,12 @@ impl<'a> Pages<'a> {
     }
 
     /// Only ids, in their order, with these doc values.
-    pub fn by_id(view: &'a View, filter: Value, values: &[&str], first_size: usize) -> Pages<'a> {
+    pub fn by_id(
+        view: &'a IndexView,
+        filter: Value,
+        values: &[&str],
+        first_size: usize,
+    ) -> Pages<'a> {
         let body = json!({
             "query": filter, "sort": [ID], "stored_fields": "_none_", "docvalue_fields": values,
         });
@@ -70,13 +75,13 @@ impl<'a> Pages<'a> {
     }
 }
 
-pub fn notes(view: &View, filter: Value) -> Result<Vec<Note>> {
+pub fn notes(view: &IndexView, filter: Value) -> Result<Vec<MetaDocument>> {
     let body = json!({"query": filter, "sort": [ID], "stored_fields": [NOTE]});
     let mut pages = Pages::new(view, body, 64);
     let mut notes = Vec::new();
     while let Some(hits) = pages.next()? {
         for hit in hits {
-            notes.push(Note::in_fields(&hit.fields)?);
+            notes.push(MetaDocument::in_fields(&hit.fields)?);
         }
     }
     Ok(notes)

@@ -8,10 +8,10 @@ use hunkmail_facts::people::Spelling;
 use hunkmail_query::plan::{NameKind, NameTest};
 use serde_json::{Value, json};
 
-use super::buckets::{Bucket, Grouping};
+use super::buckets::{Bucket, CompositeAggregation};
 use super::filter::passing_keywords;
 use super::pages::{LARGEST_PAGE, Pages};
-use super::view::View;
+use super::view::IndexView;
 use crate::error::{Result, damaged};
 use crate::stored::mapping::{
     ADDED, CENSUS, DAY, FILE, FILE_ADDED, FILE_OLD_PATH, FILE_PATH, FILE_REMOVED, RECORD, REMOVED,
@@ -25,14 +25,14 @@ const PATH: NameField = NameField::Of(NameKind::Path);
 /// OpenSearch sums in doubles, which skip whole numbers from here on.
 const INEXACT_FROM: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-pub fn count(view: &View, filter: &Value, deadline: Option<Instant>) -> Result<usize> {
+pub fn count(view: &IndexView, filter: &Value, deadline: Option<Instant>) -> Result<usize> {
     let body = json!({"query": filter, "size": 0, "track_total_hits": true});
     view.search(body, deadline)?.count()
 }
 
-pub fn authors(view: &View) -> Result<Vec<Spelling>> {
+pub fn authors(view: &IndexView) -> Result<Vec<Spelling>> {
     let mut spellings = Vec::new();
-    Grouping::new(&of_type(RECORD), AUTHOR.name(), None).for_each(view, |bucket| {
+    CompositeAggregation::new(&of_type(RECORD), AUTHOR.name(), None).for_each(view, |bucket| {
         spellings.push(Spelling {
             person: person_named(&bucket.name(view, AUTHOR)?.unwrap_or_default())?,
             records: bucket.count,
@@ -42,9 +42,9 @@ pub fn authors(view: &View) -> Result<Vec<Spelling>> {
     Ok(spellings)
 }
 
-pub fn census(view: &View) -> Result<Census> {
+pub fn census(view: &IndexView) -> Result<Census> {
     let mut census = Census::default();
-    Grouping::new(&of_type(RECORD), CENSUS, None).for_each(view, |bucket| {
+    CompositeAggregation::new(&of_type(RECORD), CENSUS, None).for_each(view, |bucket| {
         let of_one = serde_json::from_str(bucket.key.as_str().unwrap_or_default());
         census.include(&of_one.map_err(damaged)?, bucket.count);
         Ok(())
@@ -54,14 +54,14 @@ pub fn census(view: &View) -> Result<Census> {
 
 /// `None` if a sum is too large to be exact.
 pub fn totals(
-    view: &View,
+    view: &IndexView,
     hits: Value,
     search: &Search,
     request: TotalsRequest,
 ) -> Result<Option<Totals>> {
     let is_repeated = json!({"term": {REPEATED: true}});
     let summed = all_of(&[hits.clone(), not(&is_repeated)]);
-    let mut sums = Sums {
+    let mut sums = AggregatedSums {
         view,
         request,
         deadline: search.deadline,
@@ -90,15 +90,15 @@ pub fn totals(
     Ok(sums.is_exact.then_some(sums.totals))
 }
 
-struct Sums<'a> {
-    view: &'a View,
+struct AggregatedSums<'a> {
+    view: &'a IndexView,
     request: TotalsRequest,
     deadline: Option<Instant>,
     totals: Totals,
     is_exact: bool,
 }
 
-impl Sums<'_> {
+impl AggregatedSums<'_> {
     /// Without `picked`, all files count.
     fn add(&mut self, records: &Value, picked: Option<&Value>) -> Result<()> {
         let (view, deadline) = (self.view, self.deadline);
@@ -110,9 +110,9 @@ impl Sums<'_> {
                 "aggs": {"picked": {"filter": picked, "aggs": lines_in_files}},
             }}),
         };
-        let by = |field| Grouping {
+        let by = |field| CompositeAggregation {
             within: lines.clone(),
-            ..Grouping::new(records, field, deadline)
+            ..CompositeAggregation::new(records, field, deadline)
         };
         if self.request.by_author {
             for (bucket, count) in self.counts(&by(AUTHOR.name()))? {
@@ -139,7 +139,7 @@ impl Sums<'_> {
         }
         if self.request.by_path {
             let every_file = all_of(&[]);
-            let by_path = Grouping {
+            let by_path = CompositeAggregation {
                 files: Some(picked.unwrap_or(&every_file)),
                 within: lines_in_files,
                 ..by(FILE_PATH)
@@ -152,7 +152,7 @@ impl Sums<'_> {
         Ok(())
     }
 
-    fn counts(&mut self, grouping: &Grouping) -> Result<Vec<(Bucket, Count)>> {
+    fn counts(&mut self, grouping: &CompositeAggregation) -> Result<Vec<(Bucket, Count)>> {
         let mut counts = Vec::new();
         grouping.for_each(self.view, |mut bucket| {
             let within = bucket.aggregations.take();

@@ -9,21 +9,21 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
+use super::metadata::IndexMetadata;
 use super::point::{self, KEEP_ALIVE};
-use super::roster::Roster;
 use crate::error::{Error, Result};
 use crate::net::client::{Client, Request};
 use crate::net::reply::Found;
 
 /// When a view may go on in a later point in time.
 pub enum Renewal {
-    /// If no writer has run since this roster was read.
-    IfUnchanged(Roster),
+    /// If no writer has run since this metadata was read.
+    IfUnchanged(IndexMetadata),
     /// A writer checks again whatever it concludes, so a later state does no harm.
     Always,
 }
 
-pub struct View {
+pub struct IndexView {
     pub client: Arc<Client>,
     index: String,
     renewal: Renewal,
@@ -38,14 +38,14 @@ struct Point {
     is_lost: bool,
 }
 
-impl View {
-    pub fn open(client: &Arc<Client>, index: &str, renewal: Renewal) -> Result<View> {
+impl IndexView {
+    pub fn open(client: &Arc<Client>, index: &str, renewal: Renewal) -> Result<IndexView> {
         let point = Point {
             id: client.patiently(None, || point::take(client, index, None))?,
             renewals: 0,
             is_lost: false,
         };
-        Ok(View {
+        Ok(IndexView {
             client: client.clone(),
             index: index.into(),
             renewal,
@@ -56,6 +56,14 @@ impl View {
     /// Scores may differ after a renewal, since each copy of a shard has its own statistics.
     pub fn renewals(&self) -> usize {
         self.point().renewals
+    }
+
+    /// What the index said of itself when the view was opened. A writer's view does not know.
+    pub fn metadata(&self) -> Option<&IndexMetadata> {
+        match &self.renewal {
+            Renewal::IfUnchanged(metadata) => Some(metadata),
+            Renewal::Always => None,
+        }
     }
 
     pub fn is_lost(&self) -> bool {
@@ -107,7 +115,7 @@ impl View {
             return Ok(());
         }
         let id = point::take(&self.client, &self.index, deadline)?;
-        // The roster comes second, so that no write can hide between the two.
+        // The metadata comes second, so that no write can hide between the two.
         let is_same = self.has_same_records(deadline);
         if !matches!(is_same, Ok(true)) {
             point::release(&self.client, &id);
@@ -123,7 +131,7 @@ impl View {
         let Renewal::IfUnchanged(then) = &self.renewal else {
             return Ok(true);
         };
-        let now = Roster::read(&self.client, &self.index, deadline)?;
+        let now = IndexMetadata::read(&self.client, &self.index, deadline)?;
         Ok(then.is_at_rest() && now.as_ref() == Some(then))
     }
 
@@ -132,7 +140,7 @@ impl View {
     }
 }
 
-impl Drop for View {
+impl Drop for IndexView {
     fn drop(&mut self) {
         point::release(&self.client, &self.point().id);
     }

@@ -1,4 +1,4 @@
-//! What ties a writer's name to one archive. Two archives of one name would withdraw each other's
+//! What description a writer's name to one archive. Two archives of one name would withdraw each other's
 //! records.
 //!
 //! The archive makes a new claim for each write, stores it, and only then hands it to the cluster.
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// One write of one archive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Claim {
+pub struct NameClaim {
     /// Random, and the same in all claims of the archive and of its copies.
     archive: i64,
     writes: i64,
@@ -16,10 +16,10 @@ pub struct Claim {
     nonce: i64,
 }
 
-impl Claim {
+impl NameClaim {
     /// For an archive that has never written.
-    pub fn fresh() -> Claim {
-        Claim {
+    pub fn fresh() -> NameClaim {
+        NameClaim {
             archive: fastrand::i64(..),
             writes: 0,
             nonce: 0,
@@ -27,8 +27,8 @@ impl Claim {
     }
 
     /// For the same archive's next write.
-    pub fn next(self) -> Claim {
-        Claim {
+    pub fn next(self) -> NameClaim {
+        NameClaim {
             archive: self.archive,
             writes: self.writes.saturating_add(1),
             nonce: fastrand::i64(..),
@@ -36,25 +36,25 @@ impl Claim {
     }
 
     /// Whether both are of one archive, or of copies of one.
-    pub fn is_related_to(self, other: Claim) -> bool {
+    pub fn is_related_to(self, other: NameClaim) -> bool {
         self.archive == other.archive
     }
 
-    pub(crate) fn follows(self, in_cluster: Claim) -> bool {
+    pub(crate) fn follows(self, in_cluster: NameClaim) -> bool {
         self == in_cluster || (self.is_related_to(in_cluster) && self.writes > in_cluster.writes)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Claim;
+    use super::NameClaim;
 
     #[test]
     fn only_the_archive_that_wrote_last_follows() {
-        let first = Claim::fresh().next();
+        let first = NameClaim::fresh().next();
         let (second, of_copy) = (first.next(), first.next());
         assert!(second.follows(second) && second.follows(first));
         assert!(!first.follows(second) && !of_copy.follows(second));
-        assert!(!Claim::fresh().next().next().follows(first));
+        assert!(!NameClaim::fresh().next().next().follows(first));
     }
 }

@@ -1,4 +1,4 @@
-//! A record's document. It follows from the record's shares and facts, so any writer can make it.
+//! A record's document. It follows from the record's copies and facts, so any writer can make it.
 
 use hunkmail_engine::stored::census::Census;
 use hunkmail_engine::stored::content::restore_head;
@@ -12,10 +12,10 @@ use hunkmail_query::{Measure, State};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::card::{Card, Facts, Ties, decode, encode};
 use super::mapping::{self as field, binary, gram_term, id_value, link_value};
-use super::names::{NameField, Someone, keyword};
-use super::share::{Merged, Origin, Packed, Share, unpack_body};
+use super::names::{NameField, PersonKey, keyword};
+use super::relations::{DerivedFacts, RelationInfo, StoredDescription, decode, encode};
+use super::writer_copy::{CopyOrigin, Merged, Packed, WriterCopy, unpack_body};
 use crate::error::{Result, damaged};
 use crate::net::reply::Fields;
 
@@ -23,22 +23,22 @@ const SECONDS_A_DAY: i64 = 24 * 3600;
 
 /// The stored field that every hit needs.
 #[derive(Serialize, Deserialize)]
-pub struct Head {
-    pub card: Card,
+pub struct StoredHead {
+    pub info: RelationInfo,
     sources: Vec<Source>,
     list: Option<String>,
     content: Vec<u8>,
 }
 
-/// Most shares say what the document shows, and keep no content of their own.
+/// Most copies say what the document shows, and keep no content of their own.
 #[derive(Serialize, Deserialize)]
-struct StoredShare {
-    origin: Origin,
+struct StoredWriterCopy {
+    origin: CopyOrigin,
     content: Option<Packed>,
 }
 
-impl Head {
-    pub fn in_fields(fields: &Fields) -> Result<Head> {
+impl StoredHead {
+    pub fn in_fields(fields: &Fields) -> Result<StoredHead> {
         decode(&fields.bytes(field::HEAD)?)
     }
 
@@ -48,21 +48,21 @@ impl Head {
         if detail == Detail::Whole {
             unpack_body(&fields.bytes(field::BODY)?, &mut record)?;
         }
-        record.id = self.card.ties.id;
+        record.id = self.info.description.id;
         record.list = self.list;
         record.sources = self.sources;
-        record.standing = Some(self.card.facts.standing());
+        record.standing = Some(self.info.facts.standing());
         Ok(record)
     }
 
     /// In the order of their writers. `fields` must be the same document's.
-    pub fn shares(&self, fields: &Fields) -> Result<Vec<Share>> {
+    pub fn copies(&self, fields: &Fields) -> Result<Vec<WriterCopy>> {
         let shown = Packed {
             head: self.content.clone(),
             body: fields.bytes(field::BODY)?,
         };
-        let stored: Vec<StoredShare> = decode(&fields.bytes(field::SHARES)?)?;
-        let restore = |StoredShare { origin, content }| Share {
+        let stored: Vec<StoredWriterCopy> = decode(&fields.bytes(field::COPIES)?)?;
+        let restore = |StoredWriterCopy { origin, content }| WriterCopy {
             origin,
             content: content.unwrap_or_else(|| shown.clone()),
         };
@@ -71,72 +71,77 @@ impl Head {
 }
 
 pub struct Document {
-    pub ties: Ties,
+    pub description: StoredDescription,
     pub json: Value,
 }
 
 impl Document {
-    /// `None` without shares.
+    /// `None` without copies.
     pub fn new(
         id: Id,
-        shares: &[Share],
-        facts: Facts,
+        copies: &[WriterCopy],
+        facts: DerivedFacts,
         relations: &dyn Relations,
     ) -> Result<Option<Document>> {
-        let Some(merged) = Merged::of(id, shares)? else {
+        let Some(merged) = Merged::of(id, copies)? else {
             return Ok(None);
         };
         let mut record = merged.record;
-        let card = card_of(&record, shares, facts, relations);
+        let info = info_of(&record, copies, facts, relations);
         record.sources = merged.sources;
-        record.reviewers = card.facts.people();
+        record.reviewers = info.facts.people();
 
-        let writers = shares.iter().map(|share| &share.origin.writer);
+        let writers = copies.iter().map(|copy| &copy.origin.writer);
         let mut json = json!({
             field::TYPE: field::RECORD,
             field::ID: id_value(id),
             field::WRITERS: Vec::from_iter(writers),
-            field::CENSUS: census_of(&record, merged.lead.derivation)?,
+            field::CENSUS: census_of(&record, merged.primary.derivation)?,
         });
         add_terms(&mut json, &record);
         add_columns(&mut json, &record);
-        add_card(&mut json, &card)?;
-        json[field::SHARES] = binary(&encode(&stored_shares(shares, &merged.content))?);
+        add_relations(&mut json, &info)?;
+        json[field::COPIES] = binary(&encode(&stored_copies(copies, &merged.content))?);
         json[field::BODY] = binary(&merged.content.body);
-        let head = Head {
-            card,
+        let head = StoredHead {
+            info,
             sources: record.sources,
             list: record.list,
             content: merged.content.head,
         };
         json[field::HEAD] = binary(&encode(&head)?);
-        let ties = head.card.ties;
-        Ok(Some(Document { ties, json }))
+        let description = head.info.description;
+        Ok(Some(Document { description, json }))
     }
 }
 
-fn card_of(record: &Record, shares: &[Share], facts: Facts, relations: &dyn Relations) -> Card {
+fn info_of(
+    record: &Record,
+    copies: &[WriterCopy],
+    facts: DerivedFacts,
+    relations: &dyn Relations,
+) -> RelationInfo {
     let description = relations.describe(record);
     let verdicts = Verdicts::of(record);
     let mut fingerprints = Vec::new();
-    for Share { origin, .. } in shares {
+    for WriterCopy { origin, .. } in copies {
         fingerprints.push((origin.writer.clone(), origin.fingerprint));
     }
-    Card {
-        ties: Ties::new(record.id, &description.keys, description.sketch),
-        received: Someone::all_of(&verdicts.received),
-        given: Someone::all_of(&verdicts.given),
+    RelationInfo {
+        description: StoredDescription::new(record.id, &description.keys, description.sketch),
+        received: PersonKey::all_of(&verdicts.received),
+        given: PersonKey::all_of(&verdicts.given),
         facts,
         fingerprints,
     }
 }
 
-fn stored_shares(shares: &[Share], shown: &Packed) -> Vec<StoredShare> {
-    let store = |share: &Share| StoredShare {
-        origin: share.origin.clone(),
-        content: (share.content != *shown).then(|| share.content.clone()),
+fn stored_copies(copies: &[WriterCopy], shown: &Packed) -> Vec<StoredWriterCopy> {
+    let store = |copy: &WriterCopy| StoredWriterCopy {
+        origin: copy.origin.clone(),
+        content: (copy.content != *shown).then(|| copy.content.clone()),
     };
-    shares.iter().map(store).collect()
+    copies.iter().map(store).collect()
 }
 
 fn census_of(record: &Record, derivation: u32) -> Result<String> {
@@ -199,13 +204,13 @@ fn as_long(lines: u64) -> Value {
     i64::try_from(lines).unwrap_or(i64::MAX).into()
 }
 
-fn add_card(json: &mut Value, card: &Card) -> Result<()> {
-    let standing = card.facts.standing();
+fn add_relations(json: &mut Value, info: &RelationInfo) -> Result<()> {
+    let standing = info.facts.standing();
     let states = State::ALL.into_iter().filter(|state| state.holds(standing));
     json[field::STATES] = states.map(State::name).collect();
     json[field::THREAD] = id_value(standing.thread).into();
-    json[field::REPEATED] = card.facts.is_repeated.into();
-    json[field::LINKS] = card.ties.keys().map(link_value).collect();
-    json[field::CARD] = binary(&encode(card)?);
+    json[field::REPEATED] = info.facts.is_repeated.into();
+    json[field::LINKS] = info.description.keys().map(link_value).collect();
+    json[field::RELATIONS] = binary(&encode(info)?);
     Ok(())
 }

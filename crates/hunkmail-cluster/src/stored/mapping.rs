@@ -18,13 +18,13 @@ pub const TYPE: &str = "type";
 pub const RECORD: &str = "record";
 /// Unique among the documents of one type, so that pages can be cut by it.
 pub const ID: &str = "id";
-/// The writers that have a share in the record, or the one whose note it is.
+/// The writers that have a copy in the record, or the one whose note it is.
 pub const WRITERS: &str = "writers";
 
 pub const HEAD: &str = "head";
 pub const BODY: &str = "body";
-pub const SHARES: &str = "shares";
-pub const CARD: &str = "card";
+pub const COPIES: &str = "shares";
+pub const RELATIONS: &str = "card";
 pub const NOTE: &str = "note";
 
 pub const WORDS: &str = "words";
@@ -85,8 +85,8 @@ pub fn definition() -> Value {
         TYPE: exact, WRITERS: exact, KEYS: exact, STATES: exact,
         ID: number, LINKS: looked_up, THREAD: looked_up,
         DAY: summed, ADDED: summed, REMOVED: summed,
-        HEAD: stored, BODY: stored, SHARES: stored, NOTE: stored,
-        CARD: {"type": "binary", "doc_values": true},
+        HEAD: stored, BODY: stored, COPIES: stored, NOTE: stored,
+        RELATIONS: {"type": "binary", "doc_values": true},
         WORDS: words, TITLE_WORDS: words,
         REPEATED: {"type": "boolean"},
         CENSUS: {"type": "keyword", "index": false},
@@ -131,7 +131,7 @@ pub fn id_in(value: Option<&Value>) -> Result<Id> {
     }
 }
 
-/// Two keys may share a value, so whoever looks one up checks the card.
+/// Two keys may share a value, so whoever looks one up checks the relation info.
 pub fn link_value(key: RelationKey) -> i64 {
     key.hash.wrapping_add(key.kind.into()) as i64
 }

@@ -48,7 +48,7 @@ impl NameField {
 
     /// The record needs its head, its sources and its reviewers. A person is written as JSON.
     pub fn names_in(self, record: &Record) -> Vec<String> {
-        let person = |person| as_json(&Someone::of(person));
+        let person = |person| as_json(&PersonKey::of(person));
         match self {
             NameField::Of(NameKind::Author) => vec![person(&record.author)],
             NameField::Of(NameKind::Committer) => vec![person(&record.committer)],
@@ -66,7 +66,7 @@ impl NameField {
                 paths
             }
             NameField::ReviewerSet if record.reviewers.is_empty() => Vec::new(),
-            NameField::ReviewerSet => vec![as_json(&Someone::all_of(&record.reviewers))],
+            NameField::ReviewerSet => vec![as_json(&PersonKey::all_of(&record.reviewers))],
         }
     }
 }
@@ -85,33 +85,33 @@ pub fn is_hashed(keyword: &str) -> bool {
 
 /// A person's name, address and login.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Someone(Option<String>, Option<String>, Option<String>);
+pub struct PersonKey(Option<String>, Option<String>, Option<String>);
 
-impl Someone {
-    fn of(person: &Person) -> Someone {
+impl PersonKey {
+    fn of(person: &Person) -> PersonKey {
         let person = person.clone();
-        Someone(person.name, person.email, person.login)
+        PersonKey(person.name, person.email, person.login)
     }
 
-    pub fn all_of(people: &[Person]) -> Vec<Someone> {
-        people.iter().map(Someone::of).collect()
+    pub fn all_of(people: &[Person]) -> Vec<PersonKey> {
+        people.iter().map(PersonKey::of).collect()
     }
 
     pub fn person(&self) -> Person {
         let mut person = Person::default();
-        Someone(person.name, person.email, person.login) = self.clone();
+        PersonKey(person.name, person.email, person.login) = self.clone();
         person
     }
 }
 
 pub fn person_named(name: &str) -> Result<Person> {
-    let someone: Someone = serde_json::from_str(name).map_err(damaged)?;
-    Ok(someone.person())
+    let key: PersonKey = serde_json::from_str(name).map_err(damaged)?;
+    Ok(key.person())
 }
 
 pub fn people_named(name: &str) -> Result<Vec<Person>> {
-    let all: Vec<Someone> = serde_json::from_str(name).map_err(damaged)?;
-    Ok(all.iter().map(Someone::person).collect())
+    let all: Vec<PersonKey> = serde_json::from_str(name).map_err(damaged)?;
+    Ok(all.iter().map(PersonKey::person).collect())
 }
 
 fn as_json(people: &impl Serialize) -> String {

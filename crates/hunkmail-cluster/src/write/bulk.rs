@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result, damaged};
 use crate::net::client::{Client, Request};
 use crate::net::fault::Fault;
-use crate::stored::notes::Note;
+use crate::stored::meta::MetaDocument;
 
 /// A request is closed once it has this much, or half as much as one that was too large.
 const REQUEST_BYTES: usize = 6 << 20;
@@ -14,20 +14,24 @@ const REQUEST_BYTES: usize = 6 << 20;
 const MAX_ITEM_BYTES: usize = 90 << 20;
 
 /// The lines of one operation.
-pub struct Item(Vec<u8>);
+pub struct BulkItem(Vec<u8>);
 
 /// The state of a document when it was read.
 #[derive(Clone, Copy)]
-pub struct Version {
+pub struct DocumentVersion {
     pub sequence: u64,
     pub primary_term: u64,
 }
 
-impl Item {
+impl BulkItem {
     /// Writes or deletes the document, provided that it is still as it was read.
-    pub fn swap(key: &str, read: Option<Version>, document: Option<&Value>) -> Result<Item> {
+    pub fn swap(
+        key: &str,
+        read: Option<DocumentVersion>,
+        document: Option<&Value>,
+    ) -> Result<BulkItem> {
         let Some(read) = read else {
-            return Item::new(json!({"create": {"_id": key}}), document);
+            return BulkItem::new(json!({"create": {"_id": key}}), document);
         };
         let operation = if document.is_some() {
             "index"
@@ -37,31 +41,31 @@ impl Item {
         let target = json!({
             "_id": key, "if_seq_no": read.sequence, "if_primary_term": read.primary_term,
         });
-        Item::new(json!({operation: target}), document)
+        BulkItem::new(json!({operation: target}), document)
     }
 
-    pub fn put(note: &Note) -> Result<Item> {
-        Item::new(
+    pub fn put(note: &MetaDocument) -> Result<BulkItem> {
+        BulkItem::new(
             json!({"index": {"_id": note.key()}}),
             Some(&note.document()?),
         )
     }
 
-    pub fn delete(key: &str) -> Result<Item> {
-        Item::new(json!({"delete": {"_id": key}}), None)
+    pub fn delete(key: &str) -> Result<BulkItem> {
+        BulkItem::new(json!({"delete": {"_id": key}}), None)
     }
 
-    fn new(action: Value, document: Option<&Value>) -> Result<Item> {
+    fn new(action: Value, document: Option<&Value>) -> Result<BulkItem> {
         let mut lines = Vec::new();
         for value in [Some(&action), document].into_iter().flatten() {
             serde_json::to_writer(&mut lines, value).map_err(damaged)?;
             lines.push(b'\n');
         }
-        Ok(Item(lines))
+        Ok(BulkItem(lines))
     }
 }
 
-pub enum Outcome {
+pub enum ItemOutcome {
     Done,
     /// Someone else changed the document first. So did this writer, if a reply was lost.
     Conflict,
@@ -80,32 +84,37 @@ pub enum Visible {
     AtOnce,
 }
 
-/// The outcome of each item. `door` is the alias that takes the writes: the name of an index would
+/// The outcome of each item. `write_alias` is the alias that takes the writes: the name of an index would
 /// create that index again after a rebuild had removed it.
-pub fn send(client: &Client, door: &str, items: &[&Item], when: Visible) -> Result<Vec<Outcome>> {
+pub fn send(
+    client: &Client,
+    write_alias: &str,
+    items: &[&BulkItem],
+    when: Visible,
+) -> Result<Vec<ItemOutcome>> {
     let refresh = matches!(when, Visible::AtOnce);
-    let path = format!("{door}/_bulk?require_alias=true&refresh={refresh}");
+    let path = format!("{write_alias}/_bulk?require_alias=true&refresh={refresh}");
     let mut outcomes = Vec::with_capacity(items.len());
     while let Some(first) = items.get(outcomes.len()) {
         if first.0.len() > MAX_ITEM_BYTES {
-            outcomes.push(Outcome::TooLarge(first.0.len()));
+            outcomes.push(ItemOutcome::TooLarge(first.0.len()));
             continue;
         }
         let most_bytes = REQUEST_BYTES.min(client.refused_bytes() / 2);
         let mut body = Vec::new();
         let mut count = 0;
-        for Item(lines) in &items[outcomes.len()..] {
+        for BulkItem(lines) in &items[outcomes.len()..] {
             if count > 0 && body.len() + lines.len() > most_bytes {
                 break;
             }
             body.extend_from_slice(lines);
             count += 1;
         }
-        let reply: Reply = match client.call(&Request::lines(path.clone(), body)) {
+        let reply: BulkReply = match client.call(&Request::lines(path.clone(), body)) {
             Err(Error::TooLarge { bytes, .. }) => {
                 // Several items are sent again, in smaller requests.
                 if count == 1 {
-                    outcomes.push(Outcome::TooLarge(bytes));
+                    outcomes.push(ItemOutcome::TooLarge(bytes));
                 }
                 continue;
             }
@@ -122,23 +131,28 @@ pub fn send(client: &Client, door: &str, items: &[&Item], when: Visible) -> Resu
 }
 
 /// For items that nobody competes for, or where a conflict means that the work is done.
-pub fn send_all(client: &Client, door: &str, items: &[Item], when: Visible) -> Result<()> {
+pub fn send_all(
+    client: &Client,
+    write_alias: &str,
+    items: &[BulkItem],
+    when: Visible,
+) -> Result<()> {
     let mut left: Vec<_> = items.iter().collect();
     client.patiently(None, || {
-        let outcomes = send(client, door, &left, when)?;
+        let outcomes = send(client, write_alias, &left, when)?;
         let mut delay = None;
         for (item, outcome) in std::mem::take(&mut left).into_iter().zip(outcomes) {
             match outcome {
-                Outcome::Done | Outcome::Conflict => {}
-                Outcome::Later(cause) => {
+                ItemOutcome::Done | ItemOutcome::Conflict => {}
+                ItemOutcome::Later(cause) => {
                     left.push(item);
                     delay = Some(cause);
                 }
-                Outcome::TooLarge(bytes) => {
+                ItemOutcome::TooLarge(bytes) => {
                     let cluster = client.address().to_string();
                     return Err(Error::TooLarge { cluster, bytes });
                 }
-                Outcome::Refused(cause) => {
+                ItemOutcome::Refused(cause) => {
                     return Err(client.refusal(&Fault::new(400, &cause.into())));
                 }
             }
@@ -148,34 +162,36 @@ pub fn send_all(client: &Client, door: &str, items: &[Item], when: Visible) -> R
 }
 
 #[derive(Deserialize)]
-struct Reply {
-    items: Vec<Answered>,
+struct BulkReply {
+    items: Vec<ItemReply>,
 }
 
 #[derive(Deserialize)]
-struct Answered {
+struct ItemReply {
     #[serde(alias = "create", alias = "delete")]
-    index: Answer,
+    index: ItemResult,
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct ItemResult {
     status: u16,
     error: Option<Value>,
 }
 
-impl Answered {
-    fn outcome(self, client: &Client) -> Result<Outcome> {
+impl ItemReply {
+    fn outcome(self, client: &Client) -> Result<ItemOutcome> {
         let Some(error) = self.index.error else {
-            return Ok(Outcome::Done);
+            return Ok(ItemOutcome::Done);
         };
         let fault = Fault::new(self.index.status, &error);
         match fault.status {
-            409 => Ok(Outcome::Conflict),
+            409 => Ok(ItemOutcome::Conflict),
             _ if fault.has("index_not_found_exception") => Err(Error::Replaced),
-            _ if fault.may_pass() || fault.status >= 500 => Ok(Outcome::Later(fault.describe())),
+            _ if fault.may_pass() || fault.status >= 500 => {
+                Ok(ItemOutcome::Later(fault.describe()))
+            }
             400 if !fault.has("index_closed_exception") => {
-                Ok(Outcome::Refused(client.printable(fault.describe())))
+                Ok(ItemOutcome::Refused(client.printable(fault.describe())))
             }
             _ => Err(client.refusal(&fault)),
         }

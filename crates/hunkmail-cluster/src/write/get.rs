@@ -4,14 +4,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::bulk::Version;
+use super::bulk::DocumentVersion;
 use crate::error::{Error, Result, damaged};
 use crate::net::client::{Client, FROM_PRIMARIES, Request};
 use crate::net::fault::Fault;
 use crate::net::reply::Fields;
 
-pub struct Stored {
-    pub version: Version,
+pub struct FetchedDocument {
+    pub version: DocumentVersion,
     pub fields: Fields,
 }
 
@@ -21,16 +21,16 @@ pub fn documents(
     index: &str,
     keys: &[String],
     fields: &[&str],
-) -> Result<Vec<Option<Stored>>> {
+) -> Result<Vec<Option<FetchedDocument>>> {
     #[derive(Deserialize)]
-    struct Reply {
+    struct MultiGetReply {
         docs: Vec<Got>,
     }
     let fields = fields.join(",");
     let path = format!("{index}/_mget?{FROM_PRIMARIES}&stored_fields={fields}");
     let request = Request::json(Method::POST, path, &json!({"ids": keys}));
     client.patiently(None, || {
-        let reply = client.ask_once::<Reply>(&request)?;
+        let reply = client.ask_once::<MultiGetReply>(&request)?;
         let docs = reply.map_err(|fault| client.refusal(&fault))?.docs;
         if docs.len() != keys.len() {
             return Err(client.unwell("a reply lacks documents".into()));
@@ -53,7 +53,7 @@ struct Got {
 
 impl Got {
     /// A document whose shard is away has an error, and must not be taken for absent.
-    fn stored(self, client: &Client) -> Result<Option<Stored>> {
+    fn stored(self, client: &Client) -> Result<Option<FetchedDocument>> {
         if let Some(error) = &self.error {
             let fault = Fault::new(500, error);
             if fault.has("index_not_found_exception") {
@@ -63,8 +63,8 @@ impl Got {
         }
         match (self.found, self.sequence, self.primary_term) {
             (Some(false), ..) => Ok(None),
-            (Some(true), Some(sequence), Some(primary_term)) => Ok(Some(Stored {
-                version: Version {
+            (Some(true), Some(sequence), Some(primary_term)) => Ok(Some(FetchedDocument {
+                version: DocumentVersion {
                     sequence,
                     primary_term,
                 },

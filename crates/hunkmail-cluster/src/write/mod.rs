@@ -1,20 +1,20 @@
 //! Bringing the cluster in line with one writer's archive, while others do the same.
 //!
-//! No writer holds a lock. `edit` changes a document only if nobody else has since it was read,
-//! and notes a debt first. `settle` pays the debts: it works out the facts around those records
-//! again. `generation` and `rebuild` replace the whole index, and `writer` drives them all.
+//! No writer holds a lock. `sent` finds the records that differ, and `copies` sends them in batches.
+//! `edit` changes a document only if nobody else has since it was read, and first stores a pending
+//! check. `recompute` does those checks: it works out the threads and states around the changed
+//! records again. `indexes` and `rebuild` replace the whole index, and `writer` drives them all.
 
 mod bulk;
-pub mod claimant;
+pub mod claim_store;
+mod copies;
 mod edit;
-mod generation;
 mod get;
-pub mod holdings;
+mod indexes;
+mod parallel;
 mod rebuild;
-mod receipt;
+mod recompute;
 pub mod report;
-mod senders;
-mod settle;
-mod shares;
+mod sent;
 mod state;
 pub mod writer;

@@ -1,45 +1,45 @@
 //! Builds the next index from the live one, and switches to it.
 //!
-//! Every document is made again from its shares, so no other writer's sources are needed. Those
-//! writers find the door shut and wait. One that was in mid-run is copied as still running, so it
+//! Every document is made again from its copies, so no other writer's sources are needed. Those
+//! writers find the write alias shut and wait. One that was in mid-run is copied as still running, so it
 //! then asks the new index what has arrived, and sends the rest.
 
 use hunkmail_parse::Id;
 
 use super::bulk::Visible;
-use super::edit::{self, Action, EDITED_AT_ONCE, Edit, Editor};
-use super::generation::Generation;
-use super::report::Event;
-use super::senders;
-use super::settle::settle;
+use super::edit::{self, EDITED_AT_ONCE, EditAction, Editor, RecordEdit};
+use super::indexes::ClusterIndex;
+use super::parallel;
+use super::recompute::recompute;
+use super::report::ClusterEvent;
 use crate::error::Result;
 use crate::read::pages::{self, LARGEST_PAGE, Pages};
 use crate::stored::mapping::{RECORD, TYPE, id_in, of_type, with_any};
-use crate::stored::notes::{ALIAS, About, Note, WRITER};
+use crate::stored::meta::{ALIAS, About, MetaDocument, WRITER};
 
 /// `next` edits an index that does not exist yet.
 pub fn rebuild(
-    live: &Generation,
+    live: &ClusterIndex,
     next: &Editor,
     about: About,
-    listener: &mut dyn FnMut(Event),
+    listener: &mut dyn FnMut(ClusterEvent),
 ) -> Result<()> {
-    live.freeze(&next.generation)?;
+    live.freeze(&next.target)?;
     if let Err(error) = fill(live, next, about, listener) {
         // If this fails too, the next writer does it.
-        let _ = live.thaw(&next.generation);
+        let _ = live.thaw(&next.target);
         return Err(error);
     }
-    live.switch_to(&next.generation)
+    live.switch_to(&next.target)
 }
 
 fn fill(
-    live: &Generation,
+    live: &ClusterIndex,
     next: &Editor,
     about: About,
-    listener: &mut dyn FnMut(Event),
+    listener: &mut dyn FnMut(ClusterEvent),
 ) -> Result<()> {
-    next.generation.create()?;
+    next.target.create()?;
     let view = live.fresh_view()?;
     let mut records = Pages::by_id(&view, of_type(RECORD), &[], LARGEST_PAGE);
     let mut copied = 0;
@@ -49,28 +49,28 @@ fn fill(
         let batches: Vec<_> = ids.chunks(EDITED_AT_ONCE).collect();
         let report = |count| {
             copied += count;
-            listener(Event::Copied(copied));
+            listener(ClusterEvent::Copied(copied));
         };
-        senders::run(&batches, |ids| copy(live, next, ids), report)?;
+        parallel::run(&batches, |ids| copy(live, next, ids), report)?;
     }
-    // Other writers' debts are void, since all facts are worked out again.
+    // Other writers' pending checks are void, since all facts are worked out again.
     let mut notes = pages::notes(&view, with_any(TYPE, &[WRITER, ALIAS]))?;
-    notes.push(Note::About(about));
-    next.generation.put(&notes, Visible::AfterRefresh)?;
-    listener(Event::Settling);
-    // The write that follows finds the debts of any refusals, and reports them.
-    settle(next).map(drop)
+    notes.push(MetaDocument::About(about));
+    next.target.put(&notes, Visible::AfterRefresh)?;
+    listener(ClusterEvent::Recomputing);
+    // The write that follows finds the pending checks of any refusals, and reports them.
+    recompute(next).map(drop)
 }
 
-fn copy(live: &Generation, next: &Editor, ids: &[Id]) -> Result<u64> {
+fn copy(live: &ClusterIndex, next: &Editor, ids: &[Id]) -> Result<u64> {
     let mut edits = Vec::new();
     for current in edit::read(&live.client, &live.index, ids)?
         .into_iter()
         .flatten()
     {
-        edits.push(Edit {
-            id: current.card.ties.id,
-            action: Action::Give(current.shares, current.card.facts),
+        edits.push(RecordEdit {
+            id: current.info.description.id,
+            action: EditAction::Put(current.copies, current.info.facts),
         });
     }
     next.fail_on_any(next.apply(&edits)?)?;

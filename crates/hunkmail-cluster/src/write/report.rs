@@ -3,7 +3,7 @@
 use hunkmail_parse::Id;
 
 /// Something that has happened.
-pub enum Event {
+pub enum ClusterEvent {
     /// Another writer is rebuilding the index, and this one waits for it.
     Waiting,
     /// So many more records were added, changed or dropped.
@@ -11,15 +11,15 @@ pub enum Event {
     /// So many records are in the next index.
     Copied(u64),
     /// Threads and states are being compared with other writers' mail.
-    Settling,
+    Recomputing,
     /// The cluster will not take one record. The others go on.
-    Refused(Refusal),
+    Refused(RefusedRecord),
 }
 
 /// A record that the cluster will not take.
 #[derive(Debug, thiserror::Error)]
 #[error("the cluster refused the record {id}: {cause}")]
-pub struct Refusal {
+pub struct RefusedRecord {
     pub(crate) id: Id,
     pub(crate) cause: String,
 }

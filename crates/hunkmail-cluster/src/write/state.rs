@@ -1,36 +1,36 @@
 //! Changes a writer's state, unless someone else has. Of two archives that reach for one name at
 //! once, only one gets it.
 
-use super::bulk::{self, Item, Visible};
-use super::generation::Generation;
+use super::bulk::{self, BulkItem, Visible};
 use super::get;
+use super::indexes::ClusterIndex;
 use crate::error::{Error, Result};
 use crate::stored::mapping::NOTE;
-use crate::stored::notes::{Note, WriterState};
+use crate::stored::meta::{MetaDocument, WriterState};
 
 /// `None` stands for no state. Fails with [`Error::Changed`] unless the cluster has `old`.
 pub fn replace(
-    live: &Generation,
+    live: &ClusterIndex,
     old: Option<&WriterState>,
     new: Option<&WriterState>,
 ) -> Result<()> {
     let Some(either) = old.or(new) else {
         return Ok(());
     };
-    let keys = [Note::Writer(either.clone()).key()];
+    let keys = [MetaDocument::Writer(either.clone()).key()];
     let document = match new {
-        Some(state) => Some(Note::Writer(state.clone()).document()?),
+        Some(state) => Some(MetaDocument::Writer(state.clone()).document()?),
         None => None,
     };
-    let (client, door) = (&live.client, live.door());
+    let (client, write_alias) = (&live.client, live.write_alias());
     // A conflict may be with an earlier try of the same write, so only a second look tells.
     loop {
-        let stored = get::documents(client, &door, &keys, &[NOTE])?
+        let stored = get::documents(client, &write_alias, &keys, &[NOTE])?
             .pop()
             .flatten();
         let mut current = None;
         if let Some(stored) = &stored
-            && let Note::Writer(state) = Note::in_fields(&stored.fields)?
+            && let MetaDocument::Writer(state) = MetaDocument::in_fields(&stored.fields)?
         {
             current = Some(state);
         }
@@ -42,7 +42,7 @@ pub fn replace(
             return Err(Error::Changed);
         }
         let version = stored.map(|stored| stored.version);
-        let swap = Item::swap(&keys[0], version, document.as_ref())?;
-        bulk::send_all(client, &door, &[swap], Visible::AtOnce)?;
+        let swap = BulkItem::swap(&keys[0], version, document.as_ref())?;
+        bulk::send_all(client, &write_alias, &[swap], Visible::AtOnce)?;
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::error::{Context, Error, Result, damaged};
+use crate::error::{AtPath, Error, Result, damaged};
 use crate::platform::FileExt;
 
 const HEADER_BYTES: u64 = 8;

@@ -48,11 +48,11 @@ pub struct CheckedFile {
     file: File,
     stored_bytes: usize,
     is_length_verified: AtomicBool,
-    recent: Mutex<VecDeque<Page>>,
+    recent: Mutex<VecDeque<VerifiedPage>>,
 }
 
 #[derive(Debug)]
-struct Page {
+struct VerifiedPage {
     number: usize,
     bytes: OwnedBytes,
 }
@@ -116,7 +116,7 @@ impl CheckedFile {
         }
         recent.truncate(KEPT_PAGES - 1);
         let bytes = self.read_pages(number..number + 1)?;
-        recent.push_front(Page {
+        recent.push_front(VerifiedPage {
             number,
             bytes: bytes.clone(),
         });

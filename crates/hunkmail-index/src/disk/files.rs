@@ -51,6 +51,16 @@ pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
     }
 }
 
+/// Fails unless this process can write to the folder, and what it writes belongs to the folder's
+/// owner.
+pub fn require_own(folder: &Path) -> io::Result<()> {
+    let written = temporary_in(folder)?.as_file().metadata()?;
+    if !platform::have_same_owner(&written, &folder.metadata()?) {
+        return Err(io::Error::other("it belongs to another user"));
+    }
+    Ok(())
+}
+
 /// Removes the temporary files of writers that were killed.
 pub fn remove_abandoned(folder: &Path) {
     for path in entries(folder, TEMPORARY_PREFIX) {

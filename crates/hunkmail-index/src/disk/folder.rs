@@ -15,16 +15,16 @@ use tantivy::directory::{
 };
 
 use super::checked::{CheckedFile, CheckedWriter};
-use crate::error::{Context, Result};
+use crate::error::{AtPath, Result};
 
 #[derive(Clone, Debug)]
 pub struct CheckedFolder {
     root: PathBuf,
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<FolderFiles>>,
 }
 
 #[derive(Debug, Default)]
-struct State {
+struct FolderFiles {
     held_open: HashMap<PathBuf, Arc<CheckedFile>>,
     in_memory: HashMap<PathBuf, Vec<u8>>,
 }
@@ -60,7 +60,7 @@ impl CheckedFolder {
         Ok(())
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, FolderFiles> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

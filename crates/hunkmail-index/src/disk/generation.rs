@@ -7,7 +7,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::files;
-use crate::error::{Context, Error, Result, damaged};
+use crate::error::{AtPath, Error, Result, damaged};
 use crate::platform;
 
 /// Raise this when a released layout changes. A change in how mail is read needs only a new
@@ -39,7 +39,7 @@ pub fn current(index: &Path) -> Result<Option<Generation>> {
     let format = number.unwrap_or_default().parse().unwrap_or(0);
     let name = lines.next().unwrap_or_default();
     if format > FORMAT {
-        return Err(Error::NewerFormat(format));
+        return Err(Error::Newer(format!("format {format}")));
     }
     if format == 0 || !name.starts_with(PREFIX) || name.contains('/') {
         return Err(damaged(format!("{} cannot be understood", path.display())));
@@ -66,10 +66,10 @@ pub fn current_file(folder: &Path) -> PathBuf {
 }
 
 /// Makes the generation in this folder the live one, in one step.
-pub fn publish(folder: &Path, format: u32) -> Result<()> {
+pub fn publish(folder: &Path) -> Result<()> {
     let path = current_file(folder);
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    let text = format!("{FORMAT_LABEL}{format}\n{name}\n");
+    let text = format!("{FORMAT_LABEL}{FORMAT}\n{name}\n");
     files::replace(&path, text.as_bytes()).at(&path)
 }
 

@@ -18,20 +18,20 @@ use crate::error::{Error, Result, damaged};
 
 const CHUNKS_A_PAGE: usize = 256;
 
-pub trait Cell: Clone + Serialize + DeserializeOwned {}
-impl<T: Clone + Serialize + DeserializeOwned> Cell for T {}
+pub trait TableCell: Clone + Serialize + DeserializeOwned {}
+impl<T: Clone + Serialize + DeserializeOwned> TableCell for T {}
 
 /// Which table, and how its cells are stored.
-pub struct Table<T> {
+pub struct TableId<T> {
     number: usize,
     cells_a_chunk: usize,
     is_packed: bool,
     cell: PhantomData<fn() -> T>,
 }
 
-impl<T> Table<T> {
-    pub const fn plain(number: usize, cells_a_chunk: usize) -> Table<T> {
-        Table {
+impl<T> TableId<T> {
+    pub const fn plain(number: usize, cells_a_chunk: usize) -> TableId<T> {
+        TableId {
             number,
             cells_a_chunk,
             is_packed: false,
@@ -39,16 +39,16 @@ impl<T> Table<T> {
         }
     }
 
-    pub const fn packed(number: usize, cells_a_chunk: usize) -> Table<T> {
-        Table {
+    pub const fn packed(number: usize, cells_a_chunk: usize) -> TableId<T> {
+        TableId {
             is_packed: true,
-            ..Table::plain(number, cells_a_chunk)
+            ..TableId::plain(number, cells_a_chunk)
         }
     }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Root {
+pub struct TableRoot {
     cells: u32,
     pages: Vec<u64>,
 }
@@ -58,13 +58,13 @@ pub struct Root {
 pub struct Tables {
     pub file: Arc<BlobFile>,
     /// By the tables' numbers. A table past the end is empty.
-    pub roots: Vec<Root>,
+    pub roots: Vec<TableRoot>,
 }
 
 impl Tables {
     /// A reader for cells that are asked for roughly in order. It keeps one chunk.
-    pub fn cursor<T: Cell>(&self, table: Table<T>) -> Cursor<T> {
-        Cursor {
+    pub fn cursor<T: TableCell>(&self, table: TableId<T>) -> TableCursor<T> {
+        TableCursor {
             root: self.roots.get(table.number).cloned().unwrap_or_default(),
             file: self.file.clone(),
             table,
@@ -77,8 +77,8 @@ impl Tables {
     }
 
     /// A reader for cells in any order. It keeps every chunk that it has read.
-    pub fn lookup<T: Cell>(&self, table: Table<T>) -> Cursor<T> {
-        Cursor {
+    pub fn lookup<T: TableCell>(&self, table: TableId<T>) -> TableCursor<T> {
+        TableCursor {
             earlier: Some(FxHashMap::default()),
             ..self.cursor(table)
         }
@@ -118,10 +118,10 @@ fn past_the_end() -> Error {
 }
 
 /// Reads one table.
-pub struct Cursor<T> {
-    table: Table<T>,
+pub struct TableCursor<T> {
+    table: TableId<T>,
     file: Arc<BlobFile>,
-    root: Root,
+    root: TableRoot,
     pages: FxHashMap<usize, Vec<u64>>,
     /// The number of the chunk in `cells`.
     current: Option<usize>,
@@ -130,7 +130,7 @@ pub struct Cursor<T> {
     buffer: Vec<u8>,
 }
 
-impl<T: Cell> Cursor<T> {
+impl<T: TableCell> TableCursor<T> {
     pub fn len(&self) -> u32 {
         self.root.cells
     }
@@ -213,16 +213,16 @@ impl<T: Cell> Cursor<T> {
 }
 
 /// A table with changes that are not on disk yet.
-pub struct Draft<T> {
-    saved: Cursor<T>,
+pub struct TableWriter<T> {
+    saved: TableCursor<T>,
     changed: BTreeMap<usize, Vec<T>>,
     cells: u32,
 }
 
-impl<T: Cell> Draft<T> {
-    pub fn new(tables: &Tables, table: Table<T>) -> Draft<T> {
+impl<T: TableCell> TableWriter<T> {
+    pub fn new(tables: &Tables, table: TableId<T>) -> TableWriter<T> {
         let saved = tables.cursor(table);
-        Draft {
+        TableWriter {
             cells: saved.len(),
             saved,
             changed: BTreeMap::new(),
@@ -294,7 +294,9 @@ impl<T: Cell> Draft<T> {
         saved.root.cells = self.cells;
         saved.current = None;
         if tables.roots.len() <= saved.table.number {
-            tables.roots.resize(saved.table.number + 1, Root::default());
+            tables
+                .roots
+                .resize(saved.table.number + 1, TableRoot::default());
         }
         tables.roots[saved.table.number] = saved.root.clone();
         Ok(())
@@ -310,9 +312,9 @@ fn set_or_push(offsets: &mut Vec<u64>, position: usize, offset: u64) {
 
 #[cfg(test)]
 mod tests {
-    use super::{BlobFile, Draft, Table, Tables};
+    use super::{BlobFile, TableId, TableWriter, Tables};
 
-    const NUMBERS: Table<u32> = Table::packed(1, 2);
+    const NUMBERS: TableId<u32> = TableId::packed(1, 2);
 
     #[test]
     fn every_saved_state_keeps_reading_as_the_vector_did() {
@@ -323,7 +325,7 @@ mod tests {
             roots: Vec::new(),
         };
         let mut random = fastrand::Rng::with_seed(1);
-        let mut draft = Draft::new(&tables, NUMBERS);
+        let mut draft = TableWriter::new(&tables, NUMBERS);
         let mut vector = Vec::new();
         let mut states = Vec::new();
         for _ in 0..20 {

@@ -3,26 +3,27 @@
 
 use std::cell::RefCell;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use hunkmail_engine::Detail;
 use hunkmail_parse::{Id, Record, Source};
 use rustc_hash::FxHashSet;
 
-use super::record::{InPack, OldCopy, OldRecord, Soundness, UNKNOWN_SOURCE, Visit};
+use super::record::{InPack, OldCopy, OldRecord, Soundness, VisitOldRecord};
 use crate::disk::blobs::BlobFile;
-use crate::disk::table::{Cursor, Tables};
-use crate::embedded::SourceFile;
+use crate::disk::table::{TableCursor, Tables};
 use crate::error::Result;
-use crate::stored::entry::{Entry, Sighting};
-use crate::stored::manifest::Manifest;
-use crate::stored::pack::{Address, PACK_FILE, PackReader};
-use crate::stored::tables::{ENTRIES, UNIT_PATHS, UNIT_STATES};
+use crate::stored::entry::{MailCopy, RowEntry};
+use crate::stored::ledger::SourceFile;
+use crate::stored::ledger::UNKNOWN_SOURCE;
+use crate::stored::manifest::IndexManifest;
+use crate::stored::pack::{PACK_FILE, PackAddress, PackReader};
+use crate::stored::tables::{ENTRIES, INPUT_PATHS, INPUT_STATES};
 
 /// Each part is `None` if damage has taken all of it.
-pub struct Reader {
+pub struct Format2Reader {
     soundness: Soundness,
-    manifest: Option<Manifest>,
+    manifest: Option<IndexManifest>,
     tables: Option<Tables>,
     pack: Option<RefCell<PackReader>>,
 }
@@ -31,14 +32,14 @@ pub struct Reader {
 #[derive(Default)]
 struct Accounted {
     ids: FxHashSet<Id>,
-    contents: FxHashSet<Address>,
+    contents: FxHashSet<PackAddress>,
 }
 
-impl Reader {
-    pub fn open(folder: &Path, soundness: Soundness) -> Result<Reader> {
-        let mut manifest = soundness.spare(Manifest::load(folder))?;
+impl Format2Reader {
+    pub fn open(folder: &Path, soundness: Soundness) -> Result<Format2Reader> {
+        let mut manifest = soundness.spare(IndexManifest::load(folder))?;
         if manifest.is_none() {
-            manifest = soundness.spare(Manifest::load_spare(folder))?;
+            manifest = soundness.spare(IndexManifest::load_spare(folder))?;
         }
         let mut tables = None;
         if let Some(manifest) = &manifest {
@@ -51,7 +52,7 @@ impl Reader {
         }
         let pack_bytes = manifest.as_ref().map_or(u64::MAX, |it| it.pack_bytes);
         let pack = soundness.spare(BlobFile::open_up_to(&folder.join(PACK_FILE), pack_bytes))?;
-        Ok(Reader {
+        Ok(Format2Reader {
             soundness,
             manifest,
             tables,
@@ -59,11 +60,8 @@ impl Reader {
         })
     }
 
-    pub fn sources(&self) -> Vec<PathBuf> {
-        match &self.manifest {
-            Some(manifest) => manifest.sources.clone(),
-            None => Vec::new(),
-        }
+    pub fn manifest(&self) -> Option<&IndexManifest> {
+        self.manifest.as_ref()
     }
 
     pub fn files(&self) -> Result<Vec<SourceFile>> {
@@ -71,8 +69,8 @@ impl Reader {
         let Some(tables) = &self.tables else {
             return Ok(files);
         };
-        let mut paths = tables.cursor(UNIT_PATHS);
-        let mut states = tables.cursor(UNIT_STATES);
+        let mut paths = tables.cursor(INPUT_PATHS);
+        let mut states = tables.cursor(INPUT_STATES);
         for number in 0..states.len() {
             if let Some(state) = self.soundness.spare(states.get(number))?
                 && !state.is_gone
@@ -85,13 +83,13 @@ impl Reader {
         Ok(files)
     }
 
-    pub fn for_each(&self, visit: &mut Visit) -> Result<bool> {
+    pub fn for_each(&self, visit: &mut VisitOldRecord) -> Result<bool> {
         let mut accounted = Accounted::default();
         let Some(tables) = &self.tables else {
             return self.for_each_in_pack(accounted, visit);
         };
         let mut entries = tables.cursor(ENTRIES);
-        let mut paths = tables.cursor(UNIT_PATHS);
+        let mut paths = tables.cursor(INPUT_PATHS);
         let mut has_all_entries = true;
         for row in 0..entries.len() {
             let Some(entry) = self.soundness.spare(entries.get(row))? else {
@@ -101,7 +99,7 @@ impl Reader {
             if self.soundness == Soundness::Damaged {
                 accounted.add(entry);
             }
-            if !entry.sightings.is_empty() {
+            if !entry.copies.is_empty() {
                 visit(self.record(entry, &mut paths)?)?;
             }
         }
@@ -111,34 +109,38 @@ impl Reader {
         self.for_each_in_pack(accounted, visit)
     }
 
-    fn record(&self, entry: &Entry, paths: &mut Cursor<OsString>) -> Result<OldRecord> {
+    fn record(&self, entry: &RowEntry, paths: &mut TableCursor<OsString>) -> Result<OldRecord> {
         let mut copies = Vec::new();
-        for sighting in &entry.sightings {
-            let path = self.soundness.spare(paths.get(sighting.unit))?;
+        for copy in &entry.copies {
+            let path = self.soundness.spare(paths.get(copy.input))?;
             copies.push(OldCopy {
-                source: sighting.source(path.map_or(Path::new(UNKNOWN_SOURCE), Path::new)),
-                digest: sighting.digest,
-                derivation: sighting.derivation,
+                source: copy.source(path.map_or(Path::new(UNKNOWN_SOURCE), Path::new)),
+                digest: copy.digest,
+                derivation: copy.derivation,
                 pass: match self.soundness {
-                    Soundness::Sound => sighting.pass,
-                    Soundness::Damaged => Sighting::DOUBTED,
+                    Soundness::Sound => copy.pass,
+                    Soundness::Damaged => MailCopy::UNCONFIRMED,
                 },
-                content: InPack::Format2(sighting.content),
+                content: InPack::Format2(copy.content),
             });
         }
-        // The lead comes first, since the record has its id.
-        let is_lead = |copy: &OldCopy| copy.content == InPack::Format2(entry.lead.content);
-        copies.sort_by_key(|copy| !is_lead(copy));
+        // The primary copy comes first, since the record has its id.
+        let is_primary = |copy: &OldCopy| copy.content == InPack::Format2(entry.primary.content);
+        copies.sort_by_key(|copy| !is_primary(copy));
         Ok(OldRecord {
             id: entry.id,
-            head: self.load(entry.lead.content, Detail::Head)?,
+            head: self.load(entry.primary.content, Detail::Head)?,
             copies,
             is_live: true,
         })
     }
 
     /// The records in the pack that no entry speaks for.
-    fn for_each_in_pack(&self, mut accounted: Accounted, visit: &mut Visit) -> Result<bool> {
+    fn for_each_in_pack(
+        &self,
+        mut accounted: Accounted,
+        visit: &mut VisitOldRecord,
+    ) -> Result<bool> {
         let Some(pack) = &self.pack else {
             return Ok(false);
         };
@@ -183,7 +185,7 @@ impl Reader {
         }
     }
 
-    fn load(&self, address: Address, detail: Detail) -> Result<Option<Record>> {
+    fn load(&self, address: PackAddress, detail: Detail) -> Result<Option<Record>> {
         let Some(pack) = &self.pack else {
             return Ok(None);
         };
@@ -193,23 +195,23 @@ impl Reader {
 }
 
 impl Accounted {
-    fn add(&mut self, entry: &Entry) {
-        self.contents.insert(entry.lead.content);
-        for sighting in &entry.sightings {
-            self.contents.insert(sighting.content);
+    fn add(&mut self, entry: &RowEntry) {
+        self.contents.insert(entry.primary.content);
+        for copy in &entry.copies {
+            self.contents.insert(copy.content);
             self.ids.insert(entry.id);
         }
     }
 }
 
-fn copy_without_place(address: Address, derivation: u32) -> OldCopy {
+fn copy_without_place(address: PackAddress, derivation: u32) -> OldCopy {
     let mut source = Source::default();
     source.path = UNKNOWN_SOURCE.into();
     OldCopy {
         source,
         digest: None,
         derivation,
-        pass: Sighting::DOUBTED,
+        pass: MailCopy::UNCONFIRMED,
         content: InPack::Format2(address),
     }
 }

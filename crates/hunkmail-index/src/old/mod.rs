@@ -3,22 +3,25 @@
 //! It reads only the records and where they were found. All else in a generation is derived from
 //! those, so damage there costs nothing.
 
-mod format1;
+pub mod format1;
+mod format1_pack;
 mod format2;
 mod record;
+pub mod same_mail;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use hunkmail_parse::Record;
 
-pub use self::record::{OldCopy, OldRecord, UNKNOWN_SOURCE};
-use self::record::{Soundness, Visit};
+pub use self::record::{OldCopy, OldRecord};
+use self::record::{Soundness, VisitOldRecord};
 use crate::disk::generation::{FORMAT, Generation};
-use crate::embedded::SourceFile;
 use crate::error::Result;
 use crate::platform;
-use crate::stored::ledger::{Stamp, UnitState};
+use crate::stored::ledger::SourceFile;
+use crate::stored::ledger::UNKNOWN_SOURCE;
+use crate::stored::ledger::{FileStamp, LedgerEntry};
 use crate::stored::pack::PACK_FILE;
 
 pub struct OldGeneration {
@@ -27,13 +30,15 @@ pub struct OldGeneration {
     pub files: Vec<SourceFile>,
     /// The listed sources when it was written, if it tells.
     pub sources: Vec<PathBuf>,
+    /// The write that made it had more mail to read.
+    pub is_unfinished: bool,
     soundness: Soundness,
-    reader: Reader,
+    reader: FormatReader,
 }
 
-enum Reader {
-    Format1(format1::Reader),
-    Format2(Box<format2::Reader>),
+enum FormatReader {
+    Format1(format1::Format1Reader),
+    Format2(Box<format2::Format2Reader>),
 }
 
 impl OldGeneration {
@@ -55,18 +60,26 @@ impl OldGeneration {
 
     fn new(generation: &Generation, soundness: Soundness) -> Result<OldGeneration> {
         let folder = generation.folder.clone();
-        let (mut files, sources, reader) = if generation.format == FORMAT {
-            let reader = Box::new(format2::Reader::open(&folder, soundness)?);
-            (reader.files()?, reader.sources(), Reader::Format2(reader))
+        let mut sources = Vec::new();
+        let mut is_unfinished = false;
+        let (mut files, reader) = if generation.format == FORMAT {
+            let reader = Box::new(format2::Format2Reader::open(&folder, soundness)?);
+            if let Some(manifest) = reader.manifest() {
+                sources = manifest.sources.clone();
+                is_unfinished = manifest.is_unfinished;
+            }
+            (reader.files()?, FormatReader::Format2(reader))
         } else {
-            let reader = format1::Reader::open(&folder, soundness)?;
-            (reader.files()?, Vec::new(), Reader::Format1(reader))
+            let reader = format1::Format1Reader::open(&folder, soundness)?;
+            is_unfinished = reader.is_unfinished;
+            (reader.files()?, FormatReader::Format1(reader))
         };
-        sort(&mut files);
+        files.sort_by(SourceFile::order);
         Ok(OldGeneration {
             folder,
             files,
             sources,
+            is_unfinished,
             soundness,
             reader,
         })
@@ -88,16 +101,27 @@ impl OldGeneration {
             Ok(())
         })?;
         self.files.extend(lost);
-        sort(&mut self.files);
+        self.files.sort_by(SourceFile::order);
         Ok(())
     }
 
     /// A file that is older than the pack is as it was read, so places in it still count.
-    fn stamp_if_unchanged(&self, path: &Path) -> Option<Stamp> {
+    fn stamp_if_unchanged(&self, path: &Path) -> Option<FileStamp> {
         let pack = self.folder.join(PACK_FILE).metadata().ok()?;
         let file = path.metadata().ok()?;
         let is_older = platform::modified(&file) <= platform::modified(&pack);
-        (file.is_file() && is_older).then(|| Stamp::of(&file))
+        (file.is_file() && is_older).then(|| FileStamp::of(&file))
+    }
+
+    /// Reads all that a rebuild could need of it.
+    pub fn verify(&self) -> Result<()> {
+        self.for_each(&mut |record| {
+            for copy in &record.copies {
+                self.content(copy)?;
+            }
+            Ok(())
+        })?;
+        Ok(())
     }
 
     pub fn is_damaged(&self) -> bool {
@@ -105,18 +129,18 @@ impl OldGeneration {
     }
 
     /// Every record of which anything is left. Says whether those were all.
-    pub fn for_each(&self, visit: &mut Visit) -> Result<bool> {
+    pub fn for_each(&self, visit: &mut VisitOldRecord) -> Result<bool> {
         match &self.reader {
-            Reader::Format1(reader) => reader.for_each(visit),
-            Reader::Format2(reader) => reader.for_each(visit),
+            FormatReader::Format1(reader) => reader.for_each(visit),
+            FormatReader::Format2(reader) => reader.for_each(visit),
         }
     }
 
     /// The whole record as this copy gives it, unless damage has hit that.
     pub fn content(&self, copy: &OldCopy) -> Result<Option<Record>> {
         let content = match &self.reader {
-            Reader::Format1(reader) => reader.content(copy)?,
-            Reader::Format2(reader) => reader.content(copy)?,
+            FormatReader::Format1(reader) => reader.content(copy)?,
+            FormatReader::Format2(reader) => reader.content(copy)?,
         };
         let Some(mut record) = content else {
             return Ok(None);
@@ -127,12 +151,8 @@ impl OldGeneration {
     }
 }
 
-fn sort(files: &mut [SourceFile]) {
-    files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-}
-
-fn state_of_lost(path: &Path, derivation: u32) -> UnitState {
-    let mut state = UnitState::unread(derivation);
+fn state_of_lost(path: &Path, derivation: u32) -> LedgerEntry {
+    let mut state = LedgerEntry::unread(derivation);
     if path == Path::new(UNKNOWN_SOURCE) {
         let problem = "stands for a source that is out of reach, since damage took its name";
         state.problem = Some(problem.into());

@@ -4,12 +4,9 @@ use hunkmail_parse::{Id, Record, Source};
 
 use crate::error::{Error, Result};
 use crate::stored::entry::MailDigest;
-use crate::stored::pack::Address;
+use crate::stored::pack::PackAddress;
 
-/// The stored path of a copy whose place damage has taken.
-pub const UNKNOWN_SOURCE: &str = "(unknown)";
-
-pub type Visit<'a> = dyn FnMut(OldRecord) -> Result<()> + 'a;
+pub type VisitOldRecord<'a> = dyn FnMut(OldRecord) -> Result<()> + 'a;
 
 pub struct OldRecord {
     pub id: Id,
@@ -32,7 +29,7 @@ pub struct OldCopy {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum InPack {
     Format1(u64),
-    Format2(Address),
+    Format2(PackAddress),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,6 @@
-//! Format 2 as an engine. A handle is a row.
+//! The embedded index as an engine. A handle is a row.
 
+use hunkmail_engine::stored::census::Census;
 use hunkmail_engine::{
     Candidates, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort, StoredSketch,
     Totals, TotalsRequest,
@@ -14,31 +15,43 @@ use super::order::{ByDate, Ranks};
 use super::ranked::{ByScore, Scored};
 use super::relevance::Relevance;
 use super::totals::{authors, named_people, totals};
-use crate::aliases::Aliases;
-use crate::derivation::DERIVATION_VERSION;
-use crate::error::{Context, Result};
+use crate::embedded::{EmbeddedIndex, latest_commit};
+use crate::error::{AtPath, Result};
 use crate::segment::links::LinkKey;
-use crate::snapshot::Snapshot;
-use crate::stored::rows::{Row, row_at};
+use crate::stored::rows::{RowNumber, row_at};
 use crate::stored::tables::{PEOPLE, REVIEWERS, SKETCHES, STANDINGS};
 
-pub struct RowEngine {
-    pub snapshot: Snapshot,
-    pub aliases: Aliases,
-}
-
-fn handle(row: Row) -> Handle {
+fn handle(row: RowNumber) -> Handle {
     Handle(row.into())
 }
 
-impl Engine for RowEngine {
+impl Engine for EmbeddedIndex {
     fn abilities(&self) -> Abilities {
-        let standings = self.snapshot.tables.cursor(REVIEWERS);
         Abilities {
-            has_standings: standings.len() == self.snapshot.manifest.rows(),
+            has_standings: true,
             tests_names: true,
-            has_current_keys: self.snapshot.manifest.derivation == DERIVATION_VERSION,
+            has_current_keys: true,
         }
+    }
+
+    fn is_current(&self) -> bool {
+        latest_commit(&self.archive).is_ok_and(|now| now == Some(self.commit))
+    }
+
+    fn is_unfinished(&self) -> bool {
+        self.snapshot.manifest.is_unfinished
+    }
+
+    fn census(&self) -> Result<Census, Error> {
+        Ok(self.snapshot.manifest.census.clone())
+    }
+
+    fn stored_bytes(&self) -> Result<u64, Error> {
+        Ok(self.snapshot.bytes_on_disk())
+    }
+
+    fn successors(&self, ids: &[Id]) -> Result<Vec<Id>, Error> {
+        Ok(self.archive.aliases().successors(ids)?)
     }
 
     fn candidates<'a>(
@@ -79,22 +92,14 @@ impl Engine for RowEngine {
     }
 
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error> {
-        if let Some(row) = self.snapshot.row_of(id)? {
-            return Ok(Some(handle(row)));
-        }
-        for successor in self.aliases.successors(id)? {
-            if let Some(row) = self.snapshot.row_of(successor)? {
-                return Ok(Some(handle(row)));
-            }
-        }
-        Ok(None)
+        Ok(self.row_of(id)?.map(handle))
     }
 
     fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
         let mut loader = self.snapshot.loader();
         let mut ids = Vec::with_capacity(handles.len());
         for handle in handles {
-            ids.push(loader.entry(handle.0 as Row)?.id);
+            ids.push(loader.entry(handle.0 as RowNumber)?.id);
         }
         Ok(ids)
     }
@@ -118,13 +123,10 @@ impl Engine for RowEngine {
     }
 
     fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
-        if !self.abilities().has_current_keys {
-            return Ok(None);
-        }
         let mut cells = self.snapshot.tables.cursor(SKETCHES);
         let mut sketches = Vec::with_capacity(handles.len());
         for handle in handles {
-            sketches.push(cells.get(handle.0 as Row)?.restore());
+            sketches.push(cells.get(handle.0 as RowNumber)?.restore());
         }
         Ok(Some(sketches))
     }
@@ -133,7 +135,7 @@ impl Engine for RowEngine {
         let mut cells = self.snapshot.tables.lookup(STANDINGS);
         let mut threads = Vec::with_capacity(handles.len());
         for handle in handles {
-            threads.push(cells.get(handle.0 as Row)?.restore().thread);
+            threads.push(cells.get(handle.0 as RowNumber)?.restore().thread);
         }
         Ok(threads)
     }
@@ -143,7 +145,10 @@ impl Engine for RowEngine {
         let mut people = self.snapshot.tables.lookup(PEOPLE);
         let mut reviewers = Vec::with_capacity(handles.len());
         for handle in handles {
-            reviewers.push(named_people(&mut people, cells.get(handle.0 as Row)?)?);
+            reviewers.push(named_people(
+                &mut people,
+                cells.get(handle.0 as RowNumber)?,
+            )?);
         }
         Ok(reviewers)
     }
@@ -156,13 +161,13 @@ impl Engine for RowEngine {
     ) -> Result<(), Error> {
         let mut loader = self.snapshot.loader();
         for handle in handles {
-            each(loader.record(handle.0 as Row, detail)?)?;
+            each(loader.record(handle.0 as RowNumber, detail)?)?;
         }
         Ok(())
     }
 }
 
-impl RowEngine {
+impl EmbeddedIndex {
     fn by_relevance(&self, mut filter: Filter, search: &Search) -> Result<ByScore> {
         let snapshot = &self.snapshot;
         let mut rows = Vec::new();

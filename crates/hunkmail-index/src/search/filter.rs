@@ -9,25 +9,25 @@ use super::ranges::RangeRows;
 use super::standings::StandingRows;
 use crate::error::Result;
 use crate::segment::document::TermQuery;
-use crate::snapshot::Snapshot;
-use crate::stored::rows::Mask;
+use crate::snapshot::IndexSnapshot;
+use crate::stored::rows::RowBits;
 use crate::stored::tables::LIVE;
 
 pub struct Filter<'a> {
-    root: Node<'a>,
+    root: FilterNode<'a>,
     /// For each chunk.
-    live: Vec<Mask>,
+    live: Vec<RowBits>,
     search: Search<'a>,
 }
 
 impl<'a> Filter<'a> {
     pub fn new(
-        snapshot: &'a Snapshot,
+        snapshot: &'a IndexSnapshot,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
     ) -> Result<Filter<'a>> {
         Ok(Filter {
-            root: Node::new(snapshot, condition),
+            root: FilterNode::new(snapshot, condition),
             live: snapshot.tables.cursor(LIVE).all()?,
             search: *search,
         })
@@ -38,94 +38,99 @@ impl<'a> Filter<'a> {
     }
 
     /// The chunk's rows that meet the condition and have not been removed.
-    pub fn select(&mut self, chunk: usize) -> Result<Mask> {
+    pub fn select(&mut self, chunk: usize) -> Result<RowBits> {
         self.search.check_deadline()?;
         self.root.select(chunk, self.live[chunk])
     }
 }
 
-enum Node<'a> {
+enum FilterNode<'a> {
     All,
     Term(TermRows<'a>),
     Grams(GramRows<'a>),
     Range(Box<RangeRows>),
     Name(Box<NameRows<'a>>),
     Standing(Box<StandingRows<'a>>),
-    And(Vec<Node<'a>>),
-    Or(Vec<Node<'a>>),
-    Not(Box<Node<'a>>),
+    And(Vec<FilterNode<'a>>),
+    Or(Vec<FilterNode<'a>>),
+    Not(Box<FilterNode<'a>>),
 }
 
-impl<'a> Node<'a> {
-    fn new(snapshot: &'a Snapshot, condition: &'a Condition<'a>) -> Node<'a> {
-        let term = |query| Node::Term(TermRows::new(snapshot, query));
-        let each = |parts: &'a [Condition<'a>]| parts.iter().map(|part| Node::new(snapshot, part));
+impl<'a> FilterNode<'a> {
+    fn new(snapshot: &'a IndexSnapshot, condition: &'a Condition<'a>) -> FilterNode<'a> {
+        let term = |query| FilterNode::Term(TermRows::new(snapshot, query));
+        let each =
+            |parts: &'a [Condition<'a>]| parts.iter().map(|part| FilterNode::new(snapshot, part));
         match condition {
-            Condition::All => Node::All,
+            Condition::All => FilterNode::All,
             Condition::Contains(text, string) => {
-                GramRows::new(snapshot, *text, string).map_or(Node::All, Node::Grams)
+                GramRows::new(snapshot, *text, string).map_or(FilterNode::All, FilterNode::Grams)
             }
             Condition::Word(word, extent) => term(TermQuery::word(word, *extent)),
             Condition::Key(key, value, extent) => term(TermQuery::key(*key, value, *extent)),
             Condition::Status(status) => term(TermQuery::status(*status)),
             Condition::Range(measure, range) => {
-                Node::Range(RangeRows::new(&snapshot.tables, *measure, range.clone()).into())
+                FilterNode::Range(RangeRows::new(&snapshot.tables, *measure, range.clone()).into())
             }
-            Condition::Name(test) => Node::Name(NameRows::new(&snapshot.tables, *test).into()),
+            Condition::Name(test) => {
+                FilterNode::Name(NameRows::new(&snapshot.tables, *test).into())
+            }
             Condition::Standing(test) => {
-                Node::Standing(StandingRows::new(&snapshot.tables, test).into())
+                FilterNode::Standing(StandingRows::new(&snapshot.tables, test).into())
             }
             Condition::And(parts) => {
                 let mut parts: Vec<_> = each(parts).collect();
-                parts.sort_by_key(Node::reads_columns);
-                Node::And(parts)
+                parts.sort_by_key(FilterNode::reads_columns);
+                FilterNode::And(parts)
             }
-            Condition::Or(parts) => Node::Or(each(parts).collect()),
-            Condition::Not(inner) => Node::Not(Node::new(snapshot, inner).into()),
+            Condition::Or(parts) => FilterNode::Or(each(parts).collect()),
+            Condition::Not(inner) => FilterNode::Not(FilterNode::new(snapshot, inner).into()),
         }
     }
 
     /// Such a node costs time for each row that it sees, so it should come last.
     fn reads_columns(&self) -> bool {
         match self {
-            Node::All | Node::Term(_) | Node::Grams(_) => false,
-            Node::Range(_) | Node::Name(_) | Node::Standing(_) => true,
-            Node::And(parts) | Node::Or(parts) => parts.iter().any(Node::reads_columns),
-            Node::Not(inner) => inner.reads_columns(),
+            FilterNode::All | FilterNode::Term(_) | FilterNode::Grams(_) => false,
+            FilterNode::Range(_) | FilterNode::Name(_) | FilterNode::Standing(_) => true,
+            FilterNode::And(parts) | FilterNode::Or(parts) => {
+                parts.iter().any(FilterNode::reads_columns)
+            }
+            FilterNode::Not(inner) => inner.reads_columns(),
         }
     }
 
-    fn select(&mut self, chunk: usize, among: Mask) -> Result<Mask> {
+    fn select(&mut self, chunk: usize, among: RowBits) -> Result<RowBits> {
         if among.is_empty() {
             return Ok(among);
         }
         match self {
-            Node::All => Ok(among),
-            Node::Term(rows) => Ok(among.and(rows.mask(chunk)?)),
-            Node::Grams(rows) => Ok(among.and(rows.mask(chunk)?)),
-            Node::Range(rows) => rows.select(chunk, among),
-            Node::Name(rows) => rows.select(chunk, among),
-            Node::Standing(rows) => rows.select(chunk, among),
-            Node::And(parts) => select_all(parts, chunk, among),
-            Node::Or(parts) => {
-                let mut selected = Mask::NONE;
+            FilterNode::All => Ok(among),
+            FilterNode::Term(rows) => Ok(among.and(rows.mask(chunk)?)),
+            FilterNode::Grams(rows) => Ok(among.and(rows.mask(chunk)?)),
+            FilterNode::Range(rows) => rows.select(chunk, among),
+            FilterNode::Name(rows) => rows.select(chunk, among),
+            FilterNode::Standing(rows) => rows.select(chunk, among),
+            FilterNode::And(parts) => select_all(parts, chunk, among),
+            FilterNode::Or(parts) => {
+                let mut selected = RowBits::NONE;
                 for part in parts {
                     selected = selected.or(part.select(chunk, among.without(selected))?);
                 }
                 Ok(selected)
             }
-            Node::Not(inner) => Ok(among.without(inner.select(chunk, among)?)),
+            FilterNode::Not(inner) => Ok(among.without(inner.select(chunk, among)?)),
         }
     }
 }
 
-fn select_all(parts: &mut [Node], chunk: usize, mut among: Mask) -> Result<Mask> {
+fn select_all(parts: &mut [FilterNode], chunk: usize, mut among: RowBits) -> Result<RowBits> {
     // A period rules most chunks out before anything else is read for them.
     for part in parts.iter_mut() {
-        if let Node::Range(rows) = part
+        if let FilterNode::Range(rows) = part
             && !rows.may_have(chunk)?
         {
-            return Ok(Mask::NONE);
+            return Ok(RowBits::NONE);
         }
     }
     for part in parts {

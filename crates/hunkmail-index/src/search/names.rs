@@ -2,29 +2,29 @@
 
 use hunkmail_query::plan::{NameKind, NameTest};
 
-use crate::disk::table::{Cursor, Tables};
+use crate::disk::table::{TableCursor, Tables};
 use crate::error::{Result, damaged};
-use crate::stored::rows::{Mask, row_at};
+use crate::stored::rows::{RowBits, row_at};
 use crate::stored::tables::{
     AUTHOR, BRANCH, COMMITTER, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, NameNumber,
     PATHS, PEOPLE, PROJECT, PersonName, REVIEWERS, SENDER,
 };
 
 /// A test, with what it said of each name so far.
-pub struct Verdicts<'a> {
+pub struct TestedNames<'a> {
     test: NameTest<'a>,
     dictionary: Dictionary,
     known: Vec<Option<bool>>,
 }
 
 enum Dictionary {
-    People(Cursor<PersonName>),
-    Labels(Cursor<Vec<String>>),
-    Paths(Cursor<String>),
+    People(TableCursor<PersonName>),
+    Labels(TableCursor<Vec<String>>),
+    Paths(TableCursor<String>),
 }
 
-impl<'a> Verdicts<'a> {
-    pub fn new(tables: &Tables, test: NameTest<'a>) -> Verdicts<'a> {
+impl<'a> TestedNames<'a> {
+    pub fn new(tables: &Tables, test: NameTest<'a>) -> TestedNames<'a> {
         let dictionary = match test.kind() {
             NameKind::Author | NameKind::Reviewer | NameKind::Committer | NameKind::Sender => {
                 Dictionary::People(tables.lookup(PEOPLE))
@@ -34,7 +34,7 @@ impl<'a> Verdicts<'a> {
             }
             NameKind::Path => Dictionary::Paths(tables.lookup(PATHS)),
         };
-        Verdicts {
+        TestedNames {
             test,
             dictionary,
             known: Vec::new(),
@@ -44,8 +44,8 @@ impl<'a> Verdicts<'a> {
     #[inline]
     fn passes(&mut self, number: NameNumber) -> Result<bool> {
         match self.known.get(number as usize) {
-            Some(Some(verdict)) => Ok(*verdict),
-            _ => self.judge(number),
+            Some(Some(passes)) => Ok(*passes),
+            _ => self.test_name(number),
         }
     }
 
@@ -60,8 +60,8 @@ impl<'a> Verdicts<'a> {
         }
     }
 
-    fn judge(&mut self, number: NameNumber) -> Result<bool> {
-        let verdict = match &mut self.dictionary {
+    fn test_name(&mut self, number: NameNumber) -> Result<bool> {
+        let passes = match &mut self.dictionary {
             Dictionary::People(people) => {
                 let person = people.get(number)?.clone().into_person();
                 self.test.passes_person(&person)
@@ -75,66 +75,68 @@ impl<'a> Verdicts<'a> {
         if self.known.len() <= number as usize {
             self.known.resize(number as usize + 1, None);
         }
-        self.known[number as usize] = Some(verdict);
-        Ok(verdict)
+        self.known[number as usize] = Some(passes);
+        Ok(passes)
     }
 }
 
 pub struct NameRows<'a> {
-    verdicts: Verdicts<'a>,
-    column: Column,
+    tested: TestedNames<'a>,
+    column: NameColumn,
 }
 
-enum Column {
-    Numbers(Cursor<NameNumber>),
-    Sets(Cursor<Vec<NameNumber>>),
-    Files(Cursor<FileRange>, Box<Cursor<FileCell>>),
+enum NameColumn {
+    Numbers(TableCursor<NameNumber>),
+    Sets(TableCursor<Vec<NameNumber>>),
+    Files(TableCursor<FileRange>, Box<TableCursor<FileCell>>),
 }
 
 impl<'a> NameRows<'a> {
     pub fn new(tables: &Tables, test: NameTest<'a>) -> NameRows<'a> {
         let column = match test.kind() {
-            NameKind::Author => Column::Numbers(tables.cursor(AUTHOR)),
-            NameKind::Reviewer => Column::Sets(tables.cursor(REVIEWERS)),
-            NameKind::Committer => Column::Numbers(tables.cursor(COMMITTER)),
-            NameKind::Sender => Column::Numbers(tables.cursor(SENDER)),
-            NameKind::List => Column::Numbers(tables.cursor(LISTS)),
-            NameKind::Project => Column::Numbers(tables.cursor(PROJECT)),
-            NameKind::Branch => Column::Numbers(tables.cursor(BRANCH)),
-            NameKind::Path => Column::Files(tables.cursor(FILE_RANGE), tables.cursor(FILES).into()),
+            NameKind::Author => NameColumn::Numbers(tables.cursor(AUTHOR)),
+            NameKind::Reviewer => NameColumn::Sets(tables.cursor(REVIEWERS)),
+            NameKind::Committer => NameColumn::Numbers(tables.cursor(COMMITTER)),
+            NameKind::Sender => NameColumn::Numbers(tables.cursor(SENDER)),
+            NameKind::List => NameColumn::Numbers(tables.cursor(LISTS)),
+            NameKind::Project => NameColumn::Numbers(tables.cursor(PROJECT)),
+            NameKind::Branch => NameColumn::Numbers(tables.cursor(BRANCH)),
+            NameKind::Path => {
+                NameColumn::Files(tables.cursor(FILE_RANGE), tables.cursor(FILES).into())
+            }
         };
         NameRows {
-            verdicts: Verdicts::new(tables, test),
+            tested: TestedNames::new(tables, test),
             column,
         }
     }
 
-    pub fn select(&mut self, chunk: usize, among: Mask) -> Result<Mask> {
-        let mut selected = Mask::NONE;
+    pub fn select(&mut self, chunk: usize, among: RowBits) -> Result<RowBits> {
+        let mut selected = RowBits::NONE;
         match &mut self.column {
-            Column::Numbers(column) => {
+            NameColumn::Numbers(column) => {
                 let numbers = column.chunk(chunk)?;
                 for position in among.positions() {
                     let number = numbers.get(position);
                     let number = number.ok_or_else(|| damaged("a column is too short"))?;
-                    if self.verdicts.passes(*number)? {
+                    if self.tested.passes(*number)? {
                         selected.insert(position);
                     }
                 }
             }
-            Column::Sets(column) => {
+            NameColumn::Sets(column) => {
                 for position in among.positions() {
                     for number in column.get(row_at(chunk, position))? {
-                        if self.verdicts.passes(*number)? {
+                        if self.tested.passes(*number)? {
                             selected.insert(position);
                         }
                     }
                 }
             }
-            Column::Files(ranges, files) => {
+            NameColumn::Files(ranges, files) => {
                 for position in among.positions() {
                     for number in ranges.get(row_at(chunk, position))?.numbers() {
-                        if self.verdicts.passes_file(files.get(number)?)? {
+                        if self.tested.passes_file(files.get(number)?)? {
                             selected.insert(position);
                             break;
                         }

@@ -7,15 +7,15 @@ use hunkmail_engine::stored::order::{OrderKey, Rank};
 use hunkmail_engine::{Candidates, Handle, Sort};
 
 use super::filter::Filter;
-use crate::disk::table::{Cursor, Tables};
+use crate::disk::table::{TableCursor, Tables};
 use crate::error::Result;
-use crate::stored::entry::Entry;
-use crate::stored::rows::{Row, row_at};
-use crate::stored::tables::{ENTRIES, ORDER, SENT, SPANS, Span, Spans};
+use crate::stored::entry::RowEntry;
+use crate::stored::rows::{RowNumber, row_at};
+use crate::stored::tables::{ENTRIES, ORDER, SENT, SPANS, TimeSpan, TimeSpans};
 
 /// No row of the chunk comes before this.
-fn best_rank_in(sort: Sort, spans: &Spans) -> Rank {
-    let Span { least, greatest } = match sort {
+fn best_rank_in(sort: Sort, spans: &TimeSpans) -> Rank {
+    let TimeSpan { least, greatest } = match sort {
         Sort::LatestSent => spans.sent,
         Sort::Newest | Sort::Oldest | Sort::Relevance => spans.order,
     };
@@ -30,8 +30,8 @@ fn best_rank_in(sort: Sort, spans: &Spans) -> Rank {
 /// Reads the ranks of rows.
 pub struct Ranks {
     sort: Sort,
-    order: Cursor<OrderKey>,
-    sent: Cursor<Option<i64>>,
+    order: TableCursor<OrderKey>,
+    sent: TableCursor<Option<i64>>,
 }
 
 impl Ranks {
@@ -43,7 +43,7 @@ impl Ranks {
         }
     }
 
-    pub fn of(&mut self, row: Row) -> Result<Rank> {
+    pub fn of(&mut self, row: RowNumber) -> Result<Rank> {
         if self.sort == Sort::LatestSent {
             return Ok(Rank::new(self.sort, *self.sent.get(row)?));
         }
@@ -52,7 +52,7 @@ impl Ranks {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Ranked<T> {
+struct WithRank<T> {
     rank: Rank,
     item: T,
 }
@@ -61,18 +61,18 @@ pub struct ByDate<'a> {
     filter: Filter<'a>,
     ranks: Ranks,
     /// The chunks that have not been looked at, by the best rank that each may have.
-    chunks: BinaryHeap<Reverse<Ranked<usize>>>,
-    found: BinaryHeap<Reverse<Ranked<Row>>>,
+    chunks: BinaryHeap<Reverse<WithRank<usize>>>,
+    found: BinaryHeap<Reverse<WithRank<RowNumber>>>,
     /// Rows of one rank that come before all of `found`. The next is the last.
-    tied: Vec<Row>,
-    entries: Cursor<Entry>,
+    tied: Vec<RowNumber>,
+    entries: TableCursor<RowEntry>,
 }
 
 impl<'a> ByDate<'a> {
     pub fn new(tables: &Tables, filter: Filter<'a>, sort: Sort) -> Result<ByDate<'a>> {
         let mut chunks = Vec::new();
         for (chunk, spans) in tables.cursor(SPANS).all()?.iter().enumerate() {
-            chunks.push(Reverse(Ranked {
+            chunks.push(Reverse(WithRank {
                 rank: best_rank_in(sort, spans),
                 item: chunk,
             }));
@@ -87,7 +87,7 @@ impl<'a> ByDate<'a> {
         })
     }
 
-    fn next(&mut self) -> Result<Option<Row>> {
+    fn next(&mut self) -> Result<Option<RowNumber>> {
         if let Some(row) = self.tied.pop() {
             return Ok(Some(row));
         }
@@ -95,7 +95,7 @@ impl<'a> ByDate<'a> {
             for position in self.filter.select(chunk)?.positions() {
                 let row = row_at(chunk, position);
                 let rank = self.ranks.of(row)?;
-                self.found.push(Reverse(Ranked { rank, item: row }));
+                self.found.push(Reverse(WithRank { rank, item: row }));
             }
         }
         match self.found.pop() {
@@ -109,7 +109,7 @@ impl<'a> ByDate<'a> {
     }
 
     /// The ids decide, since rows depend on the order of indexing and mean nothing to other engines.
-    fn break_tie(&mut self, first: Ranked<Row>) -> Result<Option<Row>> {
+    fn break_tie(&mut self, first: WithRank<RowNumber>) -> Result<Option<RowNumber>> {
         let mut tied = vec![(self.entries.get(first.item)?.id, first.item)];
         while self.is_next(first.rank)
             && let Some(Reverse(next)) = self.found.pop()

@@ -4,17 +4,17 @@ use hunkmail_engine::stored::grams::GramField;
 use hunkmail_query::Text;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Context, Result};
+use crate::error::{AtPath, Result};
 use crate::segment::document::TermQuery;
 use crate::segment::grams::bands::{band_of, within_band};
 use crate::segment::grams::lookup::GramLists;
 use crate::segment::reader::Segment;
 use crate::segment::words;
-use crate::snapshot::Snapshot;
-use crate::stored::rows::{Mask, RowSet, rows_of};
+use crate::snapshot::IndexSnapshot;
+use crate::stored::rows::{RowBits, RowSet, rows_of};
 
 /// The segments that have rows of the chunk, with their positions.
-fn segments_of(snapshot: &Snapshot, chunk: usize) -> impl Iterator<Item = (usize, &Segment)> {
+fn segments_of(snapshot: &IndexSnapshot, chunk: usize) -> impl Iterator<Item = (usize, &Segment)> {
     let rows = rows_of(chunk);
     let segments = &snapshot.segments;
     let first = segments.partition_point(|segment| segment.rows().end <= rows.start);
@@ -24,13 +24,13 @@ fn segments_of(snapshot: &Snapshot, chunk: usize) -> impl Iterator<Item = (usize
 
 /// The rows that have a word or a key.
 pub struct TermRows<'a> {
-    snapshot: &'a Snapshot,
+    snapshot: &'a IndexSnapshot,
     query: TermQuery,
     by_segment: FxHashMap<usize, RowSet>,
 }
 
 impl<'a> TermRows<'a> {
-    pub fn new(snapshot: &'a Snapshot, query: TermQuery) -> TermRows<'a> {
+    pub fn new(snapshot: &'a IndexSnapshot, query: TermQuery) -> TermRows<'a> {
         TermRows {
             snapshot,
             query,
@@ -38,8 +38,8 @@ impl<'a> TermRows<'a> {
         }
     }
 
-    pub fn mask(&mut self, chunk: usize) -> Result<Mask> {
-        let mut mask = Mask::NONE;
+    pub fn mask(&mut self, chunk: usize) -> Result<RowBits> {
+        let mut mask = RowBits::NONE;
         for (position, segment) in segments_of(self.snapshot, chunk) {
             if !self.by_segment.contains_key(&position) {
                 self.by_segment.insert(position, self.read(segment)?);
@@ -62,7 +62,7 @@ impl<'a> TermRows<'a> {
 
 /// The rows that have all the trigrams of a string, in one of the fields that cover a text.
 pub struct GramRows<'a> {
-    snapshot: &'a Snapshot,
+    snapshot: &'a IndexSnapshot,
     fields: &'static [GramField],
     string: &'a str,
     /// For each field.
@@ -72,7 +72,7 @@ pub struct GramRows<'a> {
 
 impl<'a> GramRows<'a> {
     /// `None` if the text has no trigrams.
-    pub fn new(snapshot: &'a Snapshot, text: Text, string: &'a str) -> Option<GramRows<'a>> {
+    pub fn new(snapshot: &'a IndexSnapshot, text: Text, string: &'a str) -> Option<GramRows<'a>> {
         let fields = GramField::covering(text);
         if fields.is_empty() {
             return None;
@@ -86,7 +86,7 @@ impl<'a> GramRows<'a> {
         })
     }
 
-    pub fn mask(&mut self, chunk: usize) -> Result<Mask> {
+    pub fn mask(&mut self, chunk: usize) -> Result<RowBits> {
         let band = band_of(rows_of(chunk).start);
         if !self.by_band.contains_key(&band) {
             let rows = self.read_band(band)?;

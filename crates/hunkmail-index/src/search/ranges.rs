@@ -4,24 +4,24 @@ use std::ops::RangeInclusive;
 
 use hunkmail_query::Measure;
 
-use crate::disk::table::{Cursor, Tables};
+use crate::disk::table::{TableCursor, Tables};
 use crate::error::Result;
-use crate::stored::rows::{Mask, row_at};
+use crate::stored::rows::{RowBits, row_at};
 use crate::stored::tables::{
-    COMMITTED, DATE, FILE_RANGE, FileRange, LINES, Lines, SENT, SPANS, Spans,
+    COMMITTED, DATE, FILE_RANGE, FileRange, LINES, LineCounts, SENT, SPANS, TimeSpans,
 };
 
 pub struct RangeRows {
     measure: Measure,
     range: RangeInclusive<i64>,
-    spans: Cursor<Spans>,
-    column: Column,
+    spans: TableCursor<TimeSpans>,
+    column: RangeColumn,
 }
 
-enum Column {
-    Times(Cursor<Option<i64>>),
-    Lines(Cursor<Lines>),
-    Files(Cursor<FileRange>),
+enum RangeColumn {
+    Times(TableCursor<Option<i64>>),
+    Lines(TableCursor<LineCounts>),
+    Files(TableCursor<FileRange>),
 }
 
 impl RangeRows {
@@ -31,11 +31,11 @@ impl RangeRows {
             range,
             spans: tables.lookup(SPANS),
             column: match measure {
-                Measure::Date => Column::Times(tables.cursor(DATE)),
-                Measure::Sent => Column::Times(tables.cursor(SENT)),
-                Measure::Committed => Column::Times(tables.cursor(COMMITTED)),
-                Measure::Lines => Column::Lines(tables.cursor(LINES)),
-                Measure::Files => Column::Files(tables.cursor(FILE_RANGE)),
+                Measure::Date => RangeColumn::Times(tables.cursor(DATE)),
+                Measure::Sent => RangeColumn::Times(tables.cursor(SENT)),
+                Measure::Committed => RangeColumn::Times(tables.cursor(COMMITTED)),
+                Measure::Lines => RangeColumn::Lines(tables.cursor(LINES)),
+                Measure::Files => RangeColumn::Files(tables.cursor(FILE_RANGE)),
             },
         }
     }
@@ -46,20 +46,20 @@ impl RangeRows {
         Ok(span.is_none_or(|span| span.meets(&self.range)))
     }
 
-    pub fn select(&mut self, chunk: usize, among: Mask) -> Result<Mask> {
-        let mut selected = Mask::NONE;
+    pub fn select(&mut self, chunk: usize, among: RowBits) -> Result<RowBits> {
+        let mut selected = RowBits::NONE;
         if !self.may_have(chunk)? {
             return Ok(selected);
         }
         for position in among.positions() {
             let row = row_at(chunk, position);
             let value = match &mut self.column {
-                Column::Times(times) => *times.get(row)?,
-                Column::Lines(lines) => {
+                RangeColumn::Times(times) => *times.get(row)?,
+                RangeColumn::Lines(lines) => {
                     let lines = lines.get(row)?;
                     Some((lines.added + lines.removed) as i64)
                 }
-                Column::Files(files) => Some(files.get(row)?.count.into()),
+                RangeColumn::Files(files) => Some(files.get(row)?.count.into()),
             };
             if value.is_some_and(|value| self.range.contains(&value)) {
                 selected.insert(position);

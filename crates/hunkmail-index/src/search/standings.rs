@@ -2,14 +2,14 @@
 
 use hunkmail_query::StandingTest;
 
-use crate::disk::table::{Cursor, Tables};
+use crate::disk::table::{TableCursor, Tables};
 use crate::error::Result;
-use crate::stored::rows::{Mask, row_at};
+use crate::stored::rows::{RowBits, row_at};
 use crate::stored::tables::{STANDINGS, StandingCell};
 
 pub struct StandingRows<'a> {
     test: &'a StandingTest,
-    cells: Cursor<StandingCell>,
+    cells: TableCursor<StandingCell>,
 }
 
 impl<'a> StandingRows<'a> {
@@ -20,8 +20,8 @@ impl<'a> StandingRows<'a> {
         }
     }
 
-    pub fn select(&mut self, chunk: usize, among: Mask) -> Result<Mask> {
-        let mut selected = Mask::NONE;
+    pub fn select(&mut self, chunk: usize, among: RowBits) -> Result<RowBits> {
+        let mut selected = RowBits::NONE;
         for position in among.positions() {
             let cell = self.cells.get(row_at(chunk, position))?;
             if self.test.passes(cell.restore()) {

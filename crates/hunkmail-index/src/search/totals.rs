@@ -8,12 +8,12 @@ use hunkmail_query::plan::NameTest;
 use rustc_hash::FxHashMap;
 
 use super::filter::Filter;
-use super::names::Verdicts;
-use crate::disk::table::{Cell, Cursor, Table, Tables};
+use super::names::TestedNames;
+use crate::disk::table::{TableCell, TableCursor, TableId, Tables};
 use crate::error::Result;
-use crate::stored::rows::{Row, row_at};
+use crate::stored::rows::{RowNumber, row_at};
 use crate::stored::tables::{
-    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, LIVE, Lines,
+    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, LIVE, LineCounts,
     NameNumber, PATHS, PEOPLE, PersonName, REPEATED, REVIEWERS,
 };
 
@@ -26,7 +26,7 @@ pub fn totals(
     request: TotalsRequest,
 ) -> Result<Totals> {
     let mut totals = Totals::default();
-    let mut sums = Sums::new(tables, query, request);
+    let mut sums = ColumnSums::new(tables, query, request);
     let mut repeated = tables.cursor(REPEATED);
     for chunk in 0..filter.chunk_count() {
         let hits = filter.select(chunk)?;
@@ -62,7 +62,7 @@ pub fn totals(
 }
 
 pub fn named_people(
-    people: &mut Cursor<PersonName>,
+    people: &mut TableCursor<PersonName>,
     numbers: &[NameNumber],
 ) -> Result<Vec<Person>> {
     let person = |number: &NameNumber| Ok(people.get(*number)?.clone().into_person());
@@ -76,7 +76,7 @@ pub fn authors(tables: &Tables) -> Result<Vec<Spelling>> {
     for (chunk, live) in tables.cursor(LIVE).all()?.into_iter().enumerate() {
         for (position, number) in column.chunk(chunk)?.iter().enumerate() {
             if live.contains(position) {
-                by_author.add(*number, one_record(Lines::default()));
+                by_author.add(*number, one_record(LineCounts::default()));
             }
         }
     }
@@ -101,7 +101,11 @@ impl ByNumber {
         self.0[number as usize] += count;
     }
 
-    fn named<T: Cell>(self, tables: &Tables, dictionary: Table<T>) -> Result<Vec<(T, Count)>> {
+    fn named<T: TableCell>(
+        self,
+        tables: &Tables,
+        dictionary: TableId<T>,
+    ) -> Result<Vec<(T, Count)>> {
         let mut names = tables.cursor(dictionary);
         let mut named = Vec::new();
         for (number, count) in (0..).zip(self.0) {
@@ -113,19 +117,19 @@ impl ByNumber {
     }
 }
 
-struct Sums<'a> {
+struct ColumnSums<'a> {
     request: TotalsRequest,
     /// A file counts if it passes one of these, unless none of the record's files does.
-    path_tests: Vec<Verdicts<'a>>,
+    path_tests: Vec<TestedNames<'a>>,
     picked: Vec<FileCell>,
 
-    lines: Cursor<Lines>,
-    file_ranges: Cursor<FileRange>,
-    files: Cursor<FileCell>,
-    authors: Cursor<NameNumber>,
-    reviewers: Cursor<Vec<NameNumber>>,
-    dates: Cursor<Option<i64>>,
-    lists: Cursor<NameNumber>,
+    lines: TableCursor<LineCounts>,
+    file_ranges: TableCursor<FileRange>,
+    files: TableCursor<FileCell>,
+    authors: TableCursor<NameNumber>,
+    reviewers: TableCursor<Vec<NameNumber>>,
+    dates: TableCursor<Option<i64>>,
+    lists: TableCursor<NameNumber>,
 
     by_author: ByNumber,
     by_reviewers: FxHashMap<Vec<NameNumber>, Count>,
@@ -134,7 +138,7 @@ struct Sums<'a> {
     by_lists: ByNumber,
 }
 
-fn one_record(lines: Lines) -> Count {
+fn one_record(lines: LineCounts) -> Count {
     Count {
         records: 1,
         added: lines.added,
@@ -142,12 +146,12 @@ fn one_record(lines: Lines) -> Count {
     }
 }
 
-impl<'a> Sums<'a> {
-    fn new(tables: &Tables, query: &'a Query, request: TotalsRequest) -> Sums<'a> {
+impl<'a> ColumnSums<'a> {
+    fn new(tables: &Tables, query: &'a Query, request: TotalsRequest) -> ColumnSums<'a> {
         let tests = NameTest::picking_files(query).into_iter();
-        Sums {
+        ColumnSums {
             request,
-            path_tests: tests.map(|test| Verdicts::new(tables, test)).collect(),
+            path_tests: tests.map(|test| TestedNames::new(tables, test)).collect(),
             picked: Vec::new(),
             lines: tables.cursor(LINES),
             file_ranges: tables.cursor(FILE_RANGE),
@@ -165,7 +169,7 @@ impl<'a> Sums<'a> {
     }
 
     #[inline]
-    fn add(&mut self, row: Row) -> Result<()> {
+    fn add(&mut self, row: RowNumber) -> Result<()> {
         let count = if self.request.by_path || !self.path_tests.is_empty() {
             one_record(self.add_files(row)?)
         } else {
@@ -192,9 +196,9 @@ impl<'a> Sums<'a> {
     }
 
     /// Returns the lines of the files that count.
-    fn add_files(&mut self, row: Row) -> Result<Lines> {
+    fn add_files(&mut self, row: RowNumber) -> Result<LineCounts> {
         self.pick_files(row)?;
-        let mut lines = Lines::default();
+        let mut lines = LineCounts::default();
         for file in &self.picked {
             lines.added += file.lines.added;
             lines.removed += file.lines.removed;
@@ -205,7 +209,7 @@ impl<'a> Sums<'a> {
         Ok(lines)
     }
 
-    fn pick_files(&mut self, row: Row) -> Result<()> {
+    fn pick_files(&mut self, row: RowNumber) -> Result<()> {
         let numbers = self.file_ranges.get(row)?.numbers();
         self.picked.clear();
         for number in numbers.clone() {

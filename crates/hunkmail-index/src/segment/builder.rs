@@ -11,13 +11,13 @@ use tantivy::indexer::{AddOperation, SegmentWriter};
 use super::grams::bands::ROWS_A_BAND;
 use super::grams::collector::GramCollector;
 use super::grams::file as grams;
-use super::links::{self, Link, LinkKey};
+use super::links::{self, HashLink, LinkKey};
 use super::reader::Segment;
 use super::schema;
 use crate::disk::folder::CheckedFolder;
-use crate::error::{Context, Result};
+use crate::error::{AtPath, Result};
 use crate::stored::manifest::SegmentInfo;
-use crate::stored::rows::Row;
+use crate::stored::rows::RowNumber;
 
 /// The largest part of what `index` needs. A band of typical mail fits in it.
 const MEMORY_BYTES: usize = 80 << 20;
@@ -27,16 +27,16 @@ const INITIAL_TANTIVY_BYTES: usize = 4 << 20;
 pub struct SegmentBuilder {
     generation: PathBuf,
     name: String,
-    rows: Range<Row>,
+    rows: Range<RowNumber>,
     words: SegmentWriter,
     grams: GramCollector,
-    links: Vec<Link>,
+    links: Vec<HashLink>,
     /// Those of the links that are looked up before the segment is written.
     findable: FxHashMap<LinkKey, Vec<u32>>,
 }
 
 impl SegmentBuilder {
-    pub fn new(generation: &Path, first_row: Row) -> Result<SegmentBuilder> {
+    pub fn new(generation: &Path, first_row: RowNumber) -> Result<SegmentBuilder> {
         let index = schema::index_in(CheckedFolder::new(generation)).at(generation)?;
         let segment = index.new_segment();
         Ok(SegmentBuilder {
@@ -63,7 +63,7 @@ impl SegmentBuilder {
     }
 
     pub fn link(&mut self, key: LinkKey, target: u32) {
-        self.links.push(Link { key, target });
+        self.links.push(HashLink { key, target });
     }
 
     /// A link that [`SegmentBuilder::linked`] finds.

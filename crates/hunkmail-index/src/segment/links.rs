@@ -69,7 +69,7 @@ impl LinkKey {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link {
+pub struct HashLink {
     pub key: LinkKey,
     pub target: u32,
 }
@@ -96,7 +96,7 @@ impl LinkWriter {
     }
 
     /// Links must come in order.
-    fn push(&mut self, link: Link) -> io::Result<()> {
+    fn push(&mut self, link: HashLink) -> io::Result<()> {
         let bucket = link.key.bucket(self.buckets);
         self.bucket_starts.resize(bucket + 1, self.written);
         self.written += 1;
@@ -114,7 +114,7 @@ impl LinkWriter {
     }
 }
 
-pub fn write(path: &Path, mut links: Vec<Link>) -> io::Result<()> {
+pub fn write(path: &Path, mut links: Vec<HashLink>) -> io::Result<()> {
     links.sort_unstable();
     links.dedup();
     let mut writer = LinkWriter::create(path, links.len())?;
@@ -169,19 +169,19 @@ impl LinkFile {
     }
 
     /// Appends the links under any of the keys, which must be in order.
-    pub fn links_under(&self, keys: &[LinkKey], links: &mut Vec<Link>) -> io::Result<()> {
+    pub fn links_under(&self, keys: &[LinkKey], links: &mut Vec<HashLink>) -> io::Result<()> {
         if keys.len() * LINKS_A_LOOKUP > self.count {
             return self.scan_for(keys, links);
         }
         let mut targets = Vec::new();
         for &key in keys {
             self.targets(key, &mut targets)?;
-            links.extend(targets.drain(..).map(|target| Link { key, target }));
+            links.extend(targets.drain(..).map(|target| HashLink { key, target }));
         }
         Ok(())
     }
 
-    fn scan_for(&self, mut keys: &[LinkKey], links: &mut Vec<Link>) -> io::Result<()> {
+    fn scan_for(&self, mut keys: &[LinkKey], links: &mut Vec<HashLink>) -> io::Result<()> {
         for start in (0..self.count).step_by(MERGED_AT_ONCE) {
             let end = self.count.min(start + MERGED_AT_ONCE);
             for link in decode(&self.file.read(start * LINK_BYTES..end * LINK_BYTES)?) {
@@ -203,9 +203,9 @@ fn read_number(file: &CheckedFile, at: usize) -> io::Result<usize> {
     Ok(file.read(at..at + NUMBER_BYTES)?.read_u32() as usize)
 }
 
-fn decode(bytes: &[u8]) -> impl DoubleEndedIterator<Item = Link> {
+fn decode(bytes: &[u8]) -> impl DoubleEndedIterator<Item = HashLink> {
     let links = bytes.as_chunks::<LINK_BYTES>().0.iter();
-    links.map(|&[key @ .., a, b, c, d]| Link {
+    links.map(|&[key @ .., a, b, c, d]| HashLink {
         key: LinkKey(u64::from_le_bytes(key)),
         target: u32::from_le_bytes([a, b, c, d]),
     })
@@ -216,7 +216,7 @@ struct InOrder<'a> {
     file: &'a LinkFile,
     read: usize,
     /// The next link is the last.
-    waiting: Vec<Link>,
+    waiting: Vec<HashLink>,
 }
 
 impl<'a> InOrder<'a> {
@@ -228,7 +228,7 @@ impl<'a> InOrder<'a> {
         }
     }
 
-    fn next(&mut self) -> io::Result<Option<Link>> {
+    fn next(&mut self) -> io::Result<Option<HashLink>> {
         if self.waiting.is_empty() {
             let end = self.file.count.min(self.read + MERGED_AT_ONCE);
             let bytes = self
@@ -244,7 +244,7 @@ impl<'a> InOrder<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::{CheckedFile, Link, LinkFile, LinkKey, merge, write};
+    use super::{CheckedFile, HashLink, LinkFile, LinkKey, merge, write};
 
     #[test]
     fn a_merged_file_has_the_targets_of_all_its_parts() {
@@ -257,7 +257,7 @@ mod tests {
         let mut links = Vec::new();
         for target in 0..9000 {
             let key = *random.choice(&keys[1..]).unwrap();
-            links.push(Link { key, target });
+            links.push(HashLink { key, target });
         }
         write(&path("none"), Vec::new()).unwrap();
         write(&path("few"), links[..3].into()).unwrap();

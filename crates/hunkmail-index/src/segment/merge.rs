@@ -6,11 +6,11 @@ use tantivy::indexer::merge_filtered_segments;
 
 use super::grams::bands::ROWS_A_BAND;
 use super::grams::file as grams;
-use super::grams::merge::Part;
+use super::grams::merge::SegmentGrams;
 use super::reader::Segment;
 use super::{links, schema};
 use crate::disk::folder::CheckedFolder;
-use crate::error::{Context, Result, damaged};
+use crate::error::{AtPath, Result, damaged};
 use crate::stored::manifest::SegmentInfo;
 
 /// tantivy reads the dictionaries of all parts into memory, some 100 bytes for each row.
@@ -62,7 +62,7 @@ pub fn merge(generation: &Path, parts: &[&Segment]) -> Result<Segment> {
     let mut gram_parts = Vec::new();
     let mut link_files = Vec::new();
     for part in parts {
-        gram_parts.push(Part {
+        gram_parts.push(SegmentGrams {
             file: &part.grams,
             rows: part.rows().clone(),
         });

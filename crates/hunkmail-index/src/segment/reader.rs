@@ -11,9 +11,9 @@ use super::grams::file::{self as grams, GramFile};
 use super::links::{self, LinkFile, LinkKey};
 use super::schema;
 use crate::disk::folder::CheckedFolder;
-use crate::error::{Context, Result, damaged};
+use crate::error::{AtPath, Result, damaged};
 use crate::stored::manifest::SegmentInfo;
-use crate::stored::rows::Row;
+use crate::stored::rows::RowNumber;
 
 const TANTIVY_EXTENSIONS: [&str; 6] = ["term", "idx", "pos", "fieldnorm", "fast", "store"];
 
@@ -46,7 +46,7 @@ impl Segment {
         })
     }
 
-    pub fn rows(&self) -> &Range<Row> {
+    pub fn rows(&self) -> &Range<RowNumber> {
         &self.info.rows
     }
 

@@ -48,24 +48,24 @@ fn schema() -> Schema {
 #[derive(Clone, Default)]
 struct OnePerLine(Token);
 
-struct Lines<'a> {
+struct TermLines<'a> {
     rest: &'a str,
     token: &'a mut Token,
 }
 
 impl Tokenizer for OnePerLine {
-    type TokenStream<'a> = Lines<'a>;
+    type TokenStream<'a> = TermLines<'a>;
 
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> Lines<'a> {
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermLines<'a> {
         self.0.position = 0;
-        Lines {
+        TermLines {
             rest: text,
             token: &mut self.0,
         }
     }
 }
 
-impl TokenStream for Lines<'_> {
+impl TokenStream for TermLines<'_> {
     #[inline]
     fn advance(&mut self) -> bool {
         let Some(end) = self.rest.bytes().position(|byte| byte == b'\n') else {

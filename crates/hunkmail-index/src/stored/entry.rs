@@ -9,41 +9,40 @@ use hunkmail_parse::{Id, Source};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::pack::Address;
+use super::pack::PackAddress;
 
 /// A file's or an inbox's number in the ledger.
-pub type UnitNumber = u32;
+pub type InputNumber = u32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct RowEntry {
     pub id: Id,
-    pub lead: Lead,
+    pub primary: PrimaryCopy,
     /// In the order of their places. A removed row has none.
-    pub sightings: Vec<Sighting>,
+    pub copies: Vec<MailCopy>,
 }
 
-impl Entry {
-    /// Where the sighting at the same place is, or else where this one belongs.
-    pub fn position_of(&self, sighting: &Sighting) -> Result<usize, usize> {
-        self.sightings
-            .binary_search_by(|own| own.place_order(sighting))
+impl RowEntry {
+    /// Where the copy at the same place is, or else where this one belongs.
+    pub fn position_of(&self, copy: &MailCopy) -> Result<usize, usize> {
+        self.copies.binary_search_by(|own| own.place_order(copy))
     }
 
     /// The copy that speaks for all.
-    pub fn leading_sighting(&self) -> Option<&Sighting> {
-        let in_unit = self
-            .sightings
+    pub fn primary_copy(&self) -> Option<&MailCopy> {
+        let in_input = self
+            .copies
             .iter()
-            .filter(|seen| seen.unit == self.lead.unit);
-        // The lead's content is no copy's own if another copy mended its author.
-        in_unit.min_by_key(|seen| (seen.content != self.lead.content, seen.is_web_page))
+            .filter(|copy| copy.input == self.primary.input);
+        // The primary copy's content is no copy's own if another copy mended its author.
+        in_input.min_by_key(|copy| (copy.content != self.primary.content, copy.is_web_page))
     }
 
-    /// The size of the contents that only these former sightings had.
-    pub fn unused_bytes(&self, dropped: &[Sighting]) -> u64 {
-        let mut unused: BTreeSet<_> = dropped.iter().map(|sighting| sighting.content).collect();
-        for sighting in &self.sightings {
-            unused.remove(&sighting.content);
+    /// The size of the contents that only these former copies had.
+    pub fn unused_bytes(&self, dropped: &[MailCopy]) -> u64 {
+        let mut unused: BTreeSet<_> = dropped.iter().map(|copy| copy.content).collect();
+        for copy in &self.copies {
+            unused.remove(&copy.content);
             if unused.is_empty() {
                 break;
             }
@@ -52,26 +51,26 @@ impl Entry {
     }
 }
 
-/// What the row was indexed with. It comes from the one sighting that speaks for all.
+/// What the row was indexed with. It comes from the one copy that speaks for all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lead {
-    pub content: Address,
+pub struct PrimaryCopy {
+    pub content: PackAddress,
     pub list: Option<String>,
-    pub unit: UnitNumber,
+    pub input: InputNumber,
     pub derivation: u32,
 }
 
 /// One copy of a record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sighting {
-    pub unit: UnitNumber,
+pub struct MailCopy {
+    pub input: InputNumber,
     pub member: Option<String>,
     pub offset: u64,
     pub is_web_page: bool,
     pub list: Option<String>,
     /// What this copy says. Copies that say the same share one content, and one that differs, by
-    /// a Cc line say, has its own. So any copy can take the lead without its source.
-    pub content: Address,
+    /// a Cc line say, has its own. So any copy can become the primary one without its source.
+    pub content: PackAddress,
     /// Of that content.
     pub understanding: Understanding,
     /// Unknown for a copy that was last read under format 1.
@@ -82,27 +81,27 @@ pub struct Sighting {
     pub pass: u32,
 }
 
-impl Sighting {
-    /// No pass has this number, so the next sweep drops the sighting unless it is found again.
-    pub const DOUBTED: u32 = 0;
+impl MailCopy {
+    /// No pass has this number, so the next sweep drops the copy unless it is found again.
+    pub const UNCONFIRMED: u32 = 0;
 
-    fn place_order(&self, other: &Sighting) -> Ordering {
-        (self.unit, &self.member, self.offset).cmp(&(other.unit, &other.member, other.offset))
+    fn place_order(&self, other: &MailCopy) -> Ordering {
+        (self.input, &self.member, self.offset).cmp(&(other.input, &other.member, other.offset))
     }
 
-    pub fn lead(&self) -> Lead {
-        Lead {
+    pub fn primary(&self) -> PrimaryCopy {
+        PrimaryCopy {
             content: self.content,
             list: self.list.clone(),
-            unit: self.unit,
+            input: self.input,
             derivation: self.derivation,
         }
     }
 
-    pub fn source(&self, unit_path: &Path) -> Source {
+    pub fn source(&self, input_path: &Path) -> Source {
         let mut source = Source::default();
         source.web_page = self.is_web_page;
-        source.path = unit_path.into();
+        source.path = input_path.into();
         source.member = self.member.clone();
         source.offset = self.offset;
         source.list = self.list.clone();

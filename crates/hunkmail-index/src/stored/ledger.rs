@@ -1,6 +1,6 @@
-//! The ledger: what each file or inbox looked like when it was read, so that only changes are
-//! read again.
+//! The ledger: what each input looked like when it was read, so that only changes are read again.
 
+use std::cmp::Ordering;
 use std::fs::{File, Metadata};
 use std::io;
 use std::ops::Range;
@@ -11,16 +11,47 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::notices::Notices;
-use super::rows::Row;
+use super::rows::RowNumber;
+use crate::derivation::DERIVATION_VERSION;
 use crate::platform::{self, FileExt, Moment};
 
 /// Enough of a mail's start to see that one still begins there.
 const MAIL_START_BYTES: usize = 32;
 const HASHED_AT_ONCE: usize = 64 << 10;
 
-/// What is known of one file or inbox.
+/// The stored path of a copy whose place damage has taken.
+pub const UNKNOWN_SOURCE: &str = "(unknown)";
+
+/// A file or git folder that has been read.
+pub struct SourceFile {
+    /// Relative to the archive, if it is inside it.
+    pub path: PathBuf,
+    pub(crate) state: LedgerEntry,
+}
+
+impl SourceFile {
+    /// Why some or all of it gave no records.
+    pub fn problem(&self) -> Option<&str> {
+        self.state.problem.as_deref()
+    }
+
+    /// `None` if an earlier release read it, since that did not tell what it failed to understand.
+    pub fn notices(&self) -> Option<Notices> {
+        if self.state.derivation < DERIVATION_VERSION {
+            return None;
+        }
+        Some(self.state.notices)
+    }
+
+    /// By the bytes of their paths, which is faster than by their components.
+    pub(crate) fn order(&self, other: &SourceFile) -> Ordering {
+        self.path.as_os_str().cmp(other.path.as_os_str())
+    }
+}
+
+/// What is known of one input.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct UnitState {
+pub struct LedgerEntry {
     /// It is no longer a source. Its number stays taken.
     pub is_gone: bool,
     /// It has been read to its end, or as far as it can be read.
@@ -31,31 +62,31 @@ pub struct UnitState {
     pub problem: Option<String>,
     /// The reading broke off there, as in a compressed file that is cut short.
     pub is_cut_short: bool,
-    /// All its sightings are in these rows.
-    pub rows: Range<Row>,
+    /// All its copies are in these rows.
+    pub rows: Range<RowNumber>,
     pub notices: Notices,
 
     /// For a file: what it looked like before it was read.
-    pub stamp: Option<Stamp>,
+    pub stamp: Option<FileStamp>,
     pub resume: Option<Resume>,
     /// Counts the readings from the top.
     pub pass: u32,
-    /// From this row on, sightings of earlier passes wait to be dropped.
-    pub doubted_from: Option<Row>,
+    /// From this row on, copies of earlier passes wait to be dropped.
+    pub sweep_from: Option<RowNumber>,
 
-    /// For an inbox: the newest commit of each epoch. For a file: the state of each attachment that
-    /// its mails link.
-    pub heads: Vec<String>,
-    /// The failures that have been reported, in order. For an inbox they are the blobs that it names
-    /// and does not have, and only these are tried again.
-    pub missing: Vec<String>,
+    /// The version that was read of each part that can change by itself: an epoch of an inbox, or
+    /// an attachment that a file's mails link.
+    pub part_versions: Vec<String>,
+    /// A name for each mail or stretch that could not be read, in order, so that each is reported
+    /// once. A blob that an inbox lacks goes by its id, and is tried again.
+    pub failures: Vec<String>,
 }
 
-impl UnitState {
-    pub fn unread(derivation: u32) -> UnitState {
-        UnitState {
+impl LedgerEntry {
+    pub fn unread(derivation: u32) -> LedgerEntry {
+        LedgerEntry {
             derivation,
-            ..UnitState::default()
+            ..LedgerEntry::default()
         }
     }
 
@@ -63,10 +94,19 @@ impl UnitState {
     pub fn forget_reading(&mut self) {
         self.is_read = false;
         self.resume = None;
-        self.heads.clear();
+        self.part_versions.clear();
     }
 
-    pub fn include(&mut self, row: Row) {
+    /// Its mails are named by hashes of their content, so one name is always one mail.
+    pub fn is_in_git(&self) -> bool {
+        self.stamp.is_none() && !self.part_versions.is_empty()
+    }
+
+    pub fn links_attachments(&self) -> bool {
+        self.stamp.is_some() && !self.part_versions.is_empty()
+    }
+
+    pub fn include(&mut self, row: RowNumber) {
         if self.rows.is_empty() {
             self.rows = row..row + 1;
         } else {
@@ -74,21 +114,21 @@ impl UnitState {
         }
     }
 
-    pub fn doubt_from(&mut self, row: Row) {
-        self.doubted_from = Some(self.doubted_from.unwrap_or(row).min(row));
+    pub fn sweep_from_row(&mut self, row: RowNumber) {
+        self.sweep_from = Some(self.sweep_from.unwrap_or(row).min(row));
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
+pub struct FileStamp {
     pub bytes: u64,
     modified: Moment,
     pub changed: Moment,
 }
 
-impl Stamp {
-    pub fn of(metadata: &Metadata) -> Stamp {
-        Stamp {
+impl FileStamp {
+    pub fn of(metadata: &Metadata) -> FileStamp {
+        FileStamp {
             bytes: metadata.len(),
             modified: platform::modified(metadata),
             changed: platform::changed(metadata),

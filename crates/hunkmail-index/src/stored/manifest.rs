@@ -9,18 +9,18 @@ use std::path::{Path, PathBuf};
 use hunkmail_engine::stored::census::Census;
 use serde::{Deserialize, Serialize};
 
-use super::rows::Row;
+use super::rows::RowNumber;
 use crate::disk::checked::{CheckedFile, seal};
 use crate::disk::files;
-use crate::disk::table::Root;
-use crate::error::{Context, Result, damaged};
+use crate::disk::table::TableRoot;
+use crate::error::{AtPath, Result, damaged};
 
 pub const MANIFEST_FILE: &str = "manifest";
 /// Without a manifest, nothing tells which records are live. So a rebuild falls back on this copy.
 const SPARE_FILE: &str = "manifest.spare";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Manifest {
+pub struct IndexManifest {
     /// The derivation version that made the generation.
     pub derivation: u32,
     /// This is a checkpoint in a run that had more to read.
@@ -44,26 +44,26 @@ pub struct Manifest {
     pub tables_bytes: u64,
     /// The length of that file when it had no replaced chunks.
     pub tidy_tables_bytes: u64,
-    pub roots: Vec<Root>,
+    pub roots: Vec<TableRoot>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SegmentInfo {
     /// tantivy's name for it, with which the names of its files begin.
     pub name: String,
-    pub rows: Range<Row>,
+    pub rows: Range<RowNumber>,
 }
 
-impl Manifest {
-    pub fn load(generation: &Path) -> Result<Manifest> {
-        Manifest::read(&generation.join(MANIFEST_FILE))
+impl IndexManifest {
+    pub fn load(generation: &Path) -> Result<IndexManifest> {
+        IndexManifest::read(&generation.join(MANIFEST_FILE))
     }
 
-    pub fn load_spare(generation: &Path) -> Result<Manifest> {
-        Manifest::read(&generation.join(SPARE_FILE))
+    pub fn load_spare(generation: &Path) -> Result<IndexManifest> {
+        IndexManifest::read(&generation.join(SPARE_FILE))
     }
 
-    fn read(path: &Path) -> Result<Manifest> {
+    fn read(path: &Path) -> Result<IndexManifest> {
         let file = CheckedFile::open(path).in_index(path)?;
         postcard::from_bytes(&file.read_all().in_index(path)?).map_err(damaged)
     }
@@ -85,7 +85,7 @@ impl Manifest {
     }
 
     /// The number of rows, the removed ones too.
-    pub fn rows(&self) -> Row {
+    pub fn rows(&self) -> RowNumber {
         self.segments.last().map_or(0, |segment| segment.rows.end)
     }
 }

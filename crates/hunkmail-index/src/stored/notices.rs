@@ -1,10 +1,10 @@
-//! How many notices a unit has and how well they were understood, kept so that `status` loads no
-//! record. Each sighting counts, as its own copy was read.
+//! How many notices an input has and how well they were understood, kept so that `status` loads no
+//! record. Each copy counts, as it was read itself.
 
 use hunkmail_facts::Understanding;
 use serde::{Deserialize, Serialize};
 
-/// Counts of sightings.
+/// Counts of copies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notices {
     /// With every line of their change.
@@ -21,7 +21,7 @@ impl Notices {
         self.understood + self.unread + self.lossy
     }
 
-    /// Adds another unit's counts.
+    /// Adds another input's counts.
     pub fn include(&mut self, other: Notices) {
         self.understood += other.understood;
         self.unread += other.unread;
@@ -34,7 +34,7 @@ impl Notices {
         }
     }
 
-    /// A unit that is gone has lost its counts before its sightings.
+    /// An input that is gone has lost its counts before its copies.
     pub(crate) fn remove(&mut self, understanding: Understanding) {
         if let Some(count) = self.count_of(understanding) {
             *count = count.saturating_sub(1);

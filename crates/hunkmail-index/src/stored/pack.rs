@@ -25,7 +25,7 @@ const KEPT_BYTES: usize = 512 << 10;
 
 /// Where a content lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Address {
+pub struct PackAddress {
     block: u64,
     position: u32,
     /// Before compression.
@@ -34,9 +34,9 @@ pub struct Address {
 
 /// Heads or bodies, each after its length.
 #[derive(Default)]
-struct Parts(Vec<u8>);
+struct BlockParts(Vec<u8>);
 
-impl Parts {
+impl BlockParts {
     fn push(&mut self, part: &[u8]) {
         self.0.reserve(size_of::<u32>() + part.len());
         self.0.extend((part.len() as u32).to_le_bytes());
@@ -59,12 +59,12 @@ fn split_first_part(parts: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 #[derive(Default)]
-struct Block {
-    heads: Parts,
-    bodies: Parts,
+struct PackBlock {
+    heads: BlockParts,
+    bodies: BlockParts,
 }
 
-impl Block {
+impl PackBlock {
     fn bytes(&self) -> usize {
         self.heads.0.len() + self.bodies.0.len()
     }
@@ -80,7 +80,7 @@ impl Block {
 
 /// What a block holds.
 pub struct BlockList {
-    pub contents: Vec<Address>,
+    pub contents: Vec<PackAddress>,
     /// The offset of the next block.
     pub end: u64,
 }
@@ -88,7 +88,7 @@ pub struct BlockList {
 /// Reads contents. It keeps the last block, so neighbours are cheap.
 pub struct PackReader {
     file: Arc<BlobFile>,
-    block: Block,
+    block: PackBlock,
     /// The offset of the block whose heads are loaded.
     loaded: Option<u64>,
     /// The offset of its bodies, until they are loaded too.
@@ -98,7 +98,7 @@ pub struct PackReader {
 
 thread_local! {
     /// The last reader's buffers. A search spends more on fresh pages than on unpacking.
-    static SPARE_BLOCK: Cell<Block> = Cell::default();
+    static SPARE_BLOCK: Cell<PackBlock> = Cell::default();
 }
 
 impl PackReader {
@@ -113,7 +113,7 @@ impl PackReader {
     }
 
     /// The record, without its list and sources.
-    pub fn record(&mut self, address: Address, detail: Detail) -> Result<Record> {
+    pub fn record(&mut self, address: PackAddress, detail: Detail) -> Result<Record> {
         let record = self
             .block(address, detail)?
             .record(address.position, detail);
@@ -132,7 +132,7 @@ impl PackReader {
     pub fn list_block(&mut self, offset: u64) -> Result<BlockList> {
         let bodies_at = self.file.read(offset, &mut self.packed)?;
         let end = self.file.read(bodies_at, &mut self.packed)?;
-        let mut address = Address {
+        let mut address = PackAddress {
             block: offset,
             position: 0,
             bytes: 0,
@@ -147,7 +147,7 @@ impl PackReader {
         Ok(BlockList { contents, end })
     }
 
-    fn block(&mut self, address: Address, detail: Detail) -> Result<&Block> {
+    fn block(&mut self, address: PackAddress, detail: Detail) -> Result<&PackBlock> {
         if self.loaded != Some(address.block) {
             self.loaded = None;
             self.bodies_at = Some(self.file.read(address.block, &mut self.packed)?);
@@ -176,7 +176,7 @@ impl Drop for PackReader {
 /// Appends contents, and reads back those that it wrote or found.
 pub struct PackWriter {
     reader: PackReader,
-    open: Block,
+    open: PackBlock,
     open_count: u32,
 }
 
@@ -185,7 +185,7 @@ impl PackWriter {
         let file = BlobFile::open_to_append(&generation.join(PACK_FILE), length)?;
         Ok(PackWriter {
             reader: PackReader::new(Arc::new(file)),
-            open: Block::default(),
+            open: PackBlock::default(),
             open_count: 0,
         })
     }
@@ -194,11 +194,11 @@ impl PackWriter {
         &self.reader.file
     }
 
-    pub fn append(&mut self, content: Content) -> Result<Address> {
+    pub fn append(&mut self, content: Content) -> Result<PackAddress> {
         if self.open.bytes() + content.bytes() > BLOCK_BYTES {
             self.close_block()?;
         }
-        let address = Address {
+        let address = PackAddress {
             block: self.file().length(),
             position: self.open_count,
             bytes: u32::try_from(content.bytes()).map_err(|_| Error::Full)?,
@@ -223,12 +223,12 @@ impl PackWriter {
     }
 
     /// The whole record, without its list and sources.
-    pub fn record(&mut self, address: Address) -> Result<Record> {
+    pub fn record(&mut self, address: PackAddress) -> Result<Record> {
         self.block(address)?.record(address.position, Detail::Whole)
     }
 
     /// Only its head.
-    pub fn head(&mut self, address: Address) -> Result<Record> {
+    pub fn head(&mut self, address: PackAddress) -> Result<Record> {
         if address.block == self.file().length() {
             return self.open.record(address.position, Detail::Head);
         }
@@ -236,7 +236,7 @@ impl PackWriter {
     }
 
     /// Whether exactly this content lies at the address.
-    pub fn holds(&mut self, address: Address, content: &Content) -> Result<bool> {
+    pub fn holds(&mut self, address: PackAddress, content: &Content) -> Result<bool> {
         if address.bytes as usize != content.bytes() {
             return Ok(false);
         }
@@ -245,7 +245,7 @@ impl PackWriter {
             && block.bodies.get(address.position)? == content.body)
     }
 
-    fn block(&mut self, address: Address) -> Result<&Block> {
+    fn block(&mut self, address: PackAddress) -> Result<&PackBlock> {
         if address.block == self.file().length() {
             Ok(&self.open)
         } else {

@@ -5,37 +5,37 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 /// A record's number in one generation.
-pub type Row = u32;
+pub type RowNumber = u32;
 
 pub const ROWS_A_CHUNK: usize = 1024;
 const WORD_BITS: usize = u64::BITS as usize;
 
-pub fn chunk_of(row: Row) -> usize {
+pub fn chunk_of(row: RowNumber) -> usize {
     row as usize / ROWS_A_CHUNK
 }
 
-pub fn position_of(row: Row) -> usize {
+pub fn position_of(row: RowNumber) -> usize {
     row as usize % ROWS_A_CHUNK
 }
 
-pub fn row_at(chunk: usize, position: usize) -> Row {
-    (chunk * ROWS_A_CHUNK + position) as Row
+pub fn row_at(chunk: usize, position: usize) -> RowNumber {
+    (chunk * ROWS_A_CHUNK + position) as RowNumber
 }
 
-pub fn rows_of(chunk: usize) -> Range<Row> {
+pub fn rows_of(chunk: usize) -> Range<RowNumber> {
     let first = row_at(chunk, 0);
-    first..first.saturating_add(ROWS_A_CHUNK as Row)
+    first..first.saturating_add(ROWS_A_CHUNK as RowNumber)
 }
 
 /// Some of a chunk's rows, by their positions in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mask([u64; ROWS_A_CHUNK / WORD_BITS]);
+pub struct RowBits([u64; ROWS_A_CHUNK / WORD_BITS]);
 
-impl Mask {
-    pub const NONE: Mask = Mask([0; _]);
+impl RowBits {
+    pub const NONE: RowBits = RowBits([0; _]);
 
     pub fn is_empty(&self) -> bool {
-        *self == Mask::NONE
+        *self == RowBits::NONE
     }
 
     pub fn count(&self) -> usize {
@@ -56,16 +56,16 @@ impl Mask {
         self.0[position / WORD_BITS] &= !(1 << (position % WORD_BITS));
     }
 
-    pub fn and(self, other: Mask) -> Mask {
-        Mask(std::array::from_fn(|at| self.0[at] & other.0[at]))
+    pub fn and(self, other: RowBits) -> RowBits {
+        RowBits(std::array::from_fn(|at| self.0[at] & other.0[at]))
     }
 
-    pub fn or(self, other: Mask) -> Mask {
-        Mask(std::array::from_fn(|at| self.0[at] | other.0[at]))
+    pub fn or(self, other: RowBits) -> RowBits {
+        RowBits(std::array::from_fn(|at| self.0[at] | other.0[at]))
     }
 
-    pub fn without(self, other: Mask) -> Mask {
-        Mask(std::array::from_fn(|at| self.0[at] & !other.0[at]))
+    pub fn without(self, other: RowBits) -> RowBits {
+        RowBits(std::array::from_fn(|at| self.0[at] & !other.0[at]))
     }
 
     /// In ascending order.
@@ -78,7 +78,7 @@ impl Mask {
 }
 
 pub struct Positions {
-    rest: Mask,
+    rest: RowBits,
     word: usize,
 }
 
@@ -102,11 +102,11 @@ impl Iterator for Positions {
 /// Some of the rows in a range. It takes no memory while it is empty.
 pub struct RowSet {
     chunks: Range<usize>,
-    masks: Vec<Mask>,
+    masks: Vec<RowBits>,
 }
 
 impl RowSet {
-    pub fn within(rows: &Range<Row>) -> RowSet {
+    pub fn within(rows: &Range<RowNumber>) -> RowSet {
         RowSet {
             chunks: chunk_of(rows.start)..(rows.end as usize).div_ceil(ROWS_A_CHUNK),
             masks: Vec::new(),
@@ -114,9 +114,9 @@ impl RowSet {
     }
 
     #[inline]
-    pub fn insert(&mut self, row: Row) {
+    pub fn insert(&mut self, row: RowNumber) {
         if self.masks.is_empty() {
-            self.masks = vec![Mask::NONE; self.chunks.len()];
+            self.masks = vec![RowBits::NONE; self.chunks.len()];
         }
         let chunk = chunk_of(row).wrapping_sub(self.chunks.start);
         if let Some(mask) = self.masks.get_mut(chunk) {
@@ -124,8 +124,8 @@ impl RowSet {
         }
     }
 
-    pub fn mask(&self, chunk: usize) -> Mask {
+    pub fn mask(&self, chunk: usize) -> RowBits {
         let mask = self.masks.get(chunk.wrapping_sub(self.chunks.start));
-        mask.copied().unwrap_or(Mask::NONE)
+        mask.copied().unwrap_or(RowBits::NONE)
     }
 }

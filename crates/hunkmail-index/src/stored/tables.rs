@@ -11,57 +11,57 @@ use hunkmail_parse::{Id, Person, Standing};
 use hunkmail_query::Measure;
 use serde::{Deserialize, Serialize};
 
-use super::entry::Entry;
-use super::ledger::UnitState;
-use super::rows::{Mask, ROWS_A_CHUNK};
-use crate::disk::table::Table;
+use super::entry::RowEntry;
+use super::ledger::LedgerEntry;
+use super::rows::{ROWS_A_CHUNK, RowBits};
+use crate::disk::table::TableId;
 
 /// A name's number in its dictionary.
 pub type NameNumber = u32;
 
 // One cell for each row. A hit is loaded through its entry; the rest are the columns.
-pub const ENTRIES: Table<Entry> = Table::packed(0, 32);
-pub const ORDER: Table<OrderKey> = Table::plain(1, ROWS_A_CHUNK);
-pub const DATE: Table<Option<i64>> = Table::plain(2, ROWS_A_CHUNK);
-pub const SENT: Table<Option<i64>> = Table::plain(3, ROWS_A_CHUNK);
-pub const COMMITTED: Table<Option<i64>> = Table::plain(4, ROWS_A_CHUNK);
-pub const LINES: Table<Lines> = Table::plain(5, ROWS_A_CHUNK);
+pub const ENTRIES: TableId<RowEntry> = TableId::packed(0, 32);
+pub const ORDER: TableId<OrderKey> = TableId::plain(1, ROWS_A_CHUNK);
+pub const DATE: TableId<Option<i64>> = TableId::plain(2, ROWS_A_CHUNK);
+pub const SENT: TableId<Option<i64>> = TableId::plain(3, ROWS_A_CHUNK);
+pub const COMMITTED: TableId<Option<i64>> = TableId::plain(4, ROWS_A_CHUNK);
+pub const LINES: TableId<LineCounts> = TableId::plain(5, ROWS_A_CHUNK);
 /// Which cells of [`FILES`] are the row's.
-pub const FILE_RANGE: Table<FileRange> = Table::plain(6, ROWS_A_CHUNK);
-pub const AUTHOR: Table<NameNumber> = Table::plain(7, ROWS_A_CHUNK);
-pub const COMMITTER: Table<NameNumber> = Table::plain(8, ROWS_A_CHUNK);
-pub const SENDER: Table<NameNumber> = Table::plain(9, ROWS_A_CHUNK);
-pub const LISTS: Table<NameNumber> = Table::plain(10, ROWS_A_CHUNK);
-pub const PROJECT: Table<NameNumber> = Table::plain(11, ROWS_A_CHUNK);
-pub const BRANCH: Table<NameNumber> = Table::plain(21, ROWS_A_CHUNK);
+pub const FILE_RANGE: TableId<FileRange> = TableId::plain(6, ROWS_A_CHUNK);
+pub const AUTHOR: TableId<NameNumber> = TableId::plain(7, ROWS_A_CHUNK);
+pub const COMMITTER: TableId<NameNumber> = TableId::plain(8, ROWS_A_CHUNK);
+pub const SENDER: TableId<NameNumber> = TableId::plain(9, ROWS_A_CHUNK);
+pub const LISTS: TableId<NameNumber> = TableId::plain(10, ROWS_A_CHUNK);
+pub const PROJECT: TableId<NameNumber> = TableId::plain(11, ROWS_A_CHUNK);
+pub const BRANCH: TableId<NameNumber> = TableId::plain(21, ROWS_A_CHUNK);
 /// A removed row keeps its sketch, which tells whose standing it may have changed.
-pub const SKETCHES: Table<SketchCell> = Table::packed(24, 64);
-pub const STANDINGS: Table<StandingCell> = Table::plain(25, 256);
-pub const VERDICTS: Table<VerdictCell> = Table::plain(26, 256);
+pub const SKETCHES: TableId<SketchCell> = TableId::packed(24, 64);
+pub const STANDINGS: TableId<StandingCell> = TableId::plain(25, 256);
+pub const VERDICTS: TableId<VerdictCell> = TableId::plain(26, 256);
 /// A derived fact, gathered from the verdicts. Each cell is in order.
-pub const REVIEWERS: Table<Vec<NameNumber>> = Table::plain(27, 256);
+pub const REVIEWERS: TableId<Vec<NameNumber>> = TableId::plain(27, 256);
 
 // One cell for each chunk of rows.
-pub const LIVE: Table<Mask> = Table::packed(12, 256);
-pub const SPANS: Table<Spans> = Table::plain(13, 256);
+pub const LIVE: TableId<RowBits> = TableId::packed(12, 256);
+pub const SPANS: TableId<TimeSpans> = TableId::plain(13, 256);
 /// The derived fact `is_repeated`.
-pub const REPEATED: Table<Mask> = Table::packed(14, 256);
+pub const REPEATED: TableId<RowBits> = TableId::packed(14, 256);
 
 // One cell for each changed file of each row.
-pub const FILES: Table<FileCell> = Table::plain(15, 1024);
+pub const FILES: TableId<FileCell> = TableId::plain(15, 1024);
 
 // The dictionaries.
-pub const PEOPLE: Table<PersonName> = Table::plain(16, 64);
-pub const PATHS: Table<String> = Table::plain(17, 64);
+pub const PEOPLE: TableId<PersonName> = TableId::plain(16, 64);
+pub const PATHS: TableId<String> = TableId::plain(17, 64);
 /// The lists of a record, its project or its branch: none, one or several names.
-pub const LABELS: Table<Vec<String>> = Table::plain(18, 64);
+pub const LABELS: TableId<Vec<String>> = TableId::plain(18, 64);
 
 // The ledger: one cell for each file or inbox.
-pub const UNIT_PATHS: Table<OsString> = Table::packed(19, 32);
-pub const UNIT_STATES: Table<UnitState> = Table::packed(20, 32);
+pub const INPUT_PATHS: TableId<OsString> = TableId::packed(19, 32);
+pub const INPUT_STATES: TableId<LedgerEntry> = TableId::packed(20, 32);
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Lines {
+pub struct LineCounts {
     pub added: u64,
     pub removed: u64,
 }
@@ -82,7 +82,7 @@ impl FileRange {
 pub struct FileCell {
     pub path: NameNumber,
     pub old_path: Option<NameNumber>,
-    pub lines: Lines,
+    pub lines: LineCounts,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -179,15 +179,15 @@ impl PersonName {
 /// The times that a chunk's rows cover. Mail mostly arrives in order, so a search for the newest
 /// hits, or for a period, can leave most chunks unread.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Spans {
-    pub order: Span,
-    pub date: Span,
-    pub sent: Span,
+pub struct TimeSpans {
+    pub order: TimeSpan,
+    pub date: TimeSpan,
+    pub sent: TimeSpan,
 }
 
-impl Spans {
+impl TimeSpans {
     /// `None` if no span is kept for the measure.
-    pub fn of(&self, measure: Measure) -> Option<Span> {
+    pub fn of(&self, measure: Measure) -> Option<TimeSpan> {
         match measure {
             Measure::Date => Some(self.date),
             Measure::Sent => Some(self.sent),
@@ -198,23 +198,23 @@ impl Spans {
 
 /// The least and the greatest value. Without any value, `least` is the greater.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Span {
+pub struct TimeSpan {
     #[serde(with = "postcard::fixint::le")]
     pub least: i64,
     #[serde(with = "postcard::fixint::le")]
     pub greatest: i64,
 }
 
-impl Default for Span {
-    fn default() -> Span {
-        Span {
+impl Default for TimeSpan {
+    fn default() -> TimeSpan {
+        TimeSpan {
             least: i64::MAX,
             greatest: i64::MIN,
         }
     }
 }
 
-impl Span {
+impl TimeSpan {
     pub fn include(&mut self, value: Option<i64>) {
         if let Some(value) = value {
             self.least = self.least.min(value);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use hunkmail_index::Index;
+use hunkmail_archive::Index;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 

@@ -2,7 +2,7 @@
 //! gets an account of what went out, and of what did not.
 
 use anyhow::{Error, Result, anyhow};
-use hunkmail_index::Index;
+use hunkmail_archive::Index;
 use hunkmail_review::{Choice, Ground, Patch, Series, Unfit};
 use hunkmail_view::label;
 

@@ -1,10 +1,10 @@
 //! What every command that writes the index shares: the lock, the progress line and the summary.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use anyhow::Result;
-use hunkmail_index::{Archive, Derivation, Error, Event, Summary, Writer};
-use hunkmail_review::HistoryRelations;
+use hunkmail_archive::{Archive, ArchiveWriter, Error, Index, IndexEvent, IndexSummary};
 use hunkmail_words::count;
 use indicatif::{HumanBytes, ProgressBar};
 
@@ -26,12 +26,26 @@ pub struct WriteOptions {
     pub no_wait: bool,
 }
 
+/// Opens the index, and shows the progress of a migration if it needs one.
+pub fn open_index(archive: &Archive) -> Result<Index, Error> {
+    // Most commands have nothing to show, and should not pay for a spinner's thread.
+    let mut progress = None;
+    let opened = Index::open(archive, &mut |event| {
+        let progress = progress.get_or_insert_with(|| WriteOptions::default().progress());
+        progress.show(event);
+    });
+    if let Some(progress) = progress {
+        progress.spinner.finish_and_clear();
+    }
+    opened
+}
+
 impl WriteOptions {
     /// Does `work` with the archive locked, and tells the user how it goes.
     pub fn run(
         &self,
         archive: &Archive,
-        work: impl FnOnce(&Writer, &mut dyn FnMut(Event)) -> Result<Summary, Error>,
+        work: impl FnOnce(&ArchiveWriter, &mut dyn FnMut(IndexEvent)) -> Result<IndexSummary, Error>,
     ) -> Result<Outcome> {
         let writer = self.lock(archive)?;
         let summary = self.watch(archive, |listener| work(&writer, listener))?;
@@ -45,9 +59,8 @@ impl WriteOptions {
         Ok(Outcome::Success)
     }
 
-    pub fn lock(&self, archive: &Archive) -> Result<Writer, Error> {
-        let derivation = Derivation::current(&HistoryRelations);
-        let mut writer = Writer::lock(archive, derivation, |holder| self.should_wait_for(holder))?;
+    pub fn lock(&self, archive: &Archive) -> Result<ArchiveWriter, Error> {
+        let mut writer = ArchiveWriter::lock(archive, |holder| self.should_wait_for(holder))?;
         writer.is_patient = !self.no_wait;
         Ok(writer)
     }
@@ -56,13 +69,9 @@ impl WriteOptions {
     pub fn watch(
         &self,
         archive: &Archive,
-        work: impl FnOnce(&mut dyn FnMut(Event)) -> Result<Summary, Error>,
-    ) -> Result<Summary, Error> {
-        let mut progress = ProgressLine {
-            spinner: self.spinner(),
-            is_quiet: self.quiet,
-            skips_to_show: if self.quiet { 0 } else { MAX_SKIPS_SHOWN },
-        };
+        work: impl FnOnce(&mut dyn FnMut(IndexEvent)) -> Result<IndexSummary, Error>,
+    ) -> Result<IndexSummary, Error> {
+        let mut progress = self.progress();
         let result = work(&mut |event| progress.show(event));
         progress.spinner.finish_and_clear();
         let summary = result?;
@@ -70,6 +79,14 @@ impl WriteOptions {
         let root = archive.root().display();
         self.note(format!("{root}: {}", describe(&summary)));
         Ok(summary)
+    }
+
+    fn progress(&self) -> ProgressLine {
+        ProgressLine {
+            spinner: self.spinner(),
+            is_quiet: self.quiet,
+            skips_to_show: if self.quiet { 0 } else { MAX_SKIPS_SHOWN },
+        }
     }
 
     /// A line on standard error, unless `--quiet` was given.
@@ -109,50 +126,64 @@ struct ProgressLine {
 }
 
 impl ProgressLine {
-    fn show(&mut self, event: Event) {
+    fn note(&self, text: impl Display) {
+        if !self.is_quiet {
+            self.spinner.suspend(|| messages::note(text));
+        }
+    }
+
+    fn show(&mut self, event: IndexEvent) {
         match event {
-            Event::Upgrading | Event::WaitingForCluster | Event::Closed(_) if self.is_quiet => {}
-            Event::WaitingForCluster => self.spinner.suspend(|| {
-                messages::note("waiting for another machine, which is rebuilding the index");
-            }),
-            Event::InCluster(step) => self.spinner.set_message(step.to_string()),
-            Event::Upgrading => self.spinner.suspend(|| {
-                messages::note("an earlier release read this mail; reading it again");
-            }),
-            Event::Closed(source) => self.spinner.suspend(|| {
-                messages::note(format!(
-                    "other users cannot read {}, so the index is now closed to them too; \
-                     to share it, set `shared` in data/hunkmail.toml",
-                    source.display()
-                ));
-            }),
-            Event::IdsMayBeLost => self.spinner.suspend(|| {
+            IndexEvent::Waiting(whom) => self.note(format!("waiting for {whom}")),
+            IndexEvent::Step(step) => self.spinner.set_message(step.to_string()),
+            IndexEvent::Upgrading => { self.note("an earlier release read this mail; reading it again"); }
+            IndexEvent::Migrating => self.note(
+                "an earlier release wrote this index; migrating it. \
+                 Run `hunkmail index` afterwards, which reads some mail better",
+            ),
+            IndexEvent::MigratingTemporarily(cause) => self.note(format!(
+                "an earlier release wrote this index, and it cannot be replaced ({cause}); \
+                 each command migrates a temporary copy until its owner runs `hunkmail index`"
+            )),
+            IndexEvent::Closed(source) => self.note(format!(
+                "other users cannot read {}, so the index is now closed to them too; \
+                 to share it, set `shared` in data/hunkmail.toml",
+                source.display()
+            )),
+            IndexEvent::IdsMayBeLost => self.spinner.suspend(|| {
                 messages::warning(
                     "only the earlier index knew the ids that it gave out, and it is gone or damaged; \
                      those of mail that is now read differently may lead nowhere",
                 );
             }),
-            Event::SetAside(folder) => self.spinner.suspend(|| {
+            IndexEvent::IdsWithoutMail(records) => self.spinner.suspend(|| {
+                messages::warning(format!(
+                    "the sources no longer have the mail of {} of the earlier index; \
+                     if it comes back and is read differently, the old ids may lead nowhere",
+                    count(records, "record")
+                ));
+            }),
+            IndexEvent::SetAside(folder) => self.spinner.suspend(|| {
                 messages::warning(format!("{}: {SET_ASIDE}", folder.display()));
             }),
-            Event::Progress(so_far) => self.spinner.set_message(format!(
+            IndexEvent::Progress(so_far) => self.spinner.set_message(format!(
                 "{} read, {} added, {} known",
                 HumanBytes(so_far.bytes_read),
                 so_far.added,
                 so_far.known
             )),
-            Event::Skipped(cause) => {
+            IndexEvent::Skipped(cause) => {
                 if self.skips_to_show > 0 {
                     self.skips_to_show -= 1;
                     self.spinner.suspend(|| messages::skipped(cause));
                 }
             }
-            Event::Failed(cause) => self.spinner.suspend(|| messages::error(cause)),
+            IndexEvent::Failed(cause) => self.spinner.suspend(|| messages::error(cause)),
         }
     }
 }
 
-fn describe(summary: &Summary) -> String {
+fn describe(summary: &IndexSummary) -> String {
     let mut parts = vec![
         format!("{} added", summary.added),
         format!("{} already known", summary.known),
@@ -178,7 +209,7 @@ fn describe(summary: &Summary) -> String {
     format!("{}; {total} in all", parts.join(", "))
 }
 
-fn describe_skips(summary: &Summary) -> String {
+fn describe_skips(summary: &IndexSummary) -> String {
     let mut reasons = Vec::new();
     if summary.skipped > 0 {
         reasons.push(format!("{} not mail", summary.skipped));
@@ -202,16 +233,16 @@ mod tests {
     #[test]
     fn a_summary_names_rare_things_only_when_they_happened() {
         assert_eq!(
-            describe(&Summary::default()),
+            describe(&IndexSummary::default()),
             "0 added, 0 already known, 0 repaired, 0 skipped; 0 records in all"
         );
-        let eventful = Summary {
+        let eventful = IndexSummary {
             skipped: 2,
             index_pages: 1,
             removed: 4,
             failed: 5,
             total: 1,
-            ..Summary::default()
+            ..IndexSummary::default()
         };
         assert_eq!(
             describe(&eventful),

@@ -1,11 +1,11 @@
 //! `hunkmail check`: whether the index is whole, and agrees with the sources.
 
 use anyhow::Result;
-use hunkmail_index::{Derivation, Difference, Index, wrong_states_in_cluster};
-use hunkmail_review::HistoryRelations;
+use hunkmail_archive::Mismatch;
 use hunkmail_view::escape_controls;
 use hunkmail_words::count;
 
+use crate::arguments::writing::open_index;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::terminal::messages;
@@ -22,18 +22,11 @@ pub struct CheckArguments {}
 
 impl CheckArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let index = Index::open(&context.archive()?)?;
-        let differences = index.check()?;
+        let index = open_index(&context.archive()?)?;
+        let report = index.check()?;
         let mut out = Output::direct();
-        let derivation = Derivation::current(&HistoryRelations);
-        let wrong_states = wrong_states_in_cluster(index.archive(), derivation)?;
-        if wrong_states > 0 {
-            let records = count(wrong_states, "record");
-            out.write(format!(
-                "the cluster: {records} with a wrong thread or state\n"
-            ))?;
-        } else if differences.is_empty() {
-            let records = count(index.record_count()?, "record");
+        if report.is_empty() {
+            let records = count(index.engine().census()?.records, "record");
             out.finish_with(format!(
                 "{records}: the checksums match, and the index agrees with the sources\n"
             ))?;
@@ -41,19 +34,13 @@ impl CheckArguments {
         }
 
         let mut is_all_readable = true;
-        for difference in &differences {
-            match difference {
-                Difference::Unreadable(cause) => {
+        for mismatch in &report.sources {
+            match mismatch {
+                Mismatch::Unreadable(cause) => {
                     messages::error(cause);
                     is_all_readable = false;
                 }
-                Difference::Cluster { missing, stale } => {
-                    let missing = count(missing, "record");
-                    out.write(format!(
-                        "the cluster: {missing} not sent, {stale} no longer here\n"
-                    ))?;
-                }
-                Difference::File {
+                Mismatch::File {
                     path,
                     missing,
                     stale,
@@ -66,6 +53,19 @@ impl CheckArguments {
                     ))?;
                 }
             }
+        }
+        let cluster = report.cluster;
+        if cluster.missing + cluster.stale > 0 {
+            let (missing, stale) = (count(cluster.missing, "record"), cluster.stale);
+            out.write(format!(
+                "the cluster: {missing} not sent, {stale} no longer here\n"
+            ))?;
+        }
+        if cluster.wrong_states > 0 {
+            let records = count(cluster.wrong_states, "record");
+            out.write(format!(
+                "the cluster: {records} with a wrong thread or state\n"
+            ))?;
         }
         out.finish()?;
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hunkmail_index::{Archive, Error, Event, Incoming};
+use hunkmail_archive::{Archive, Error, Incoming, IndexError, IndexEvent};
 
 use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
@@ -60,12 +60,14 @@ impl IndexArguments {
                 return Ok(self.leave_for_later(&error));
             }
         };
-        let mail = writer.accept(incoming)?;
-        let path = mail.path().display().to_string();
+        let mail = incoming.store()?;
+        let path = mail.display().to_string();
         let mut outcome = Outcome::Success;
         let indexed = self.options.watch(archive, |listener| {
             writer.index_delivery(&mail, &mut |event| {
-                if matches!(&event, Event::Failed(cause) if cause.to_string().starts_with(&path)) {
+                if let IndexEvent::Failed(cause) = &event
+                    && cause.to_string().starts_with(&path)
+                {
                     outcome = Outcome::Failure;
                 }
                 listener(event);
@@ -80,7 +82,7 @@ impl IndexArguments {
     fn leave_for_later(&self, error: &Error) -> Outcome {
         let text = format!("{error}; the mail is stored, and the next `hunkmail index` reads it");
         match error {
-            Error::Locked(_) => self.options.note(text),
+            Error::Index(IndexError::Locked(_)) => self.options.note(text),
             _ => messages::error(text),
         }
         Outcome::Success

@@ -1,7 +1,7 @@
 //! `hunkmail reindex`: replaces the index with one built afresh.
 
 use anyhow::Result;
-use hunkmail_index::Error;
+use hunkmail_archive::IndexError;
 
 use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
@@ -22,7 +22,7 @@ impl ReindexArguments {
         let archive = context.archive()?;
         // Otherwise a mistyped folder would become an empty archive.
         if !archive.data().is_dir() {
-            return Err(Error::NoIndex(archive.root().into()).into());
+            return Err(IndexError::NoIndex(archive.root().into()).into());
         }
         self.options
             .run(&archive, |writer, report| writer.reindex(report))

@@ -1,8 +1,7 @@
 //! `hunkmail retire`: takes a writer and its records out of the cluster.
 
 use anyhow::{Result, bail};
-use hunkmail_index::{Derivation, Event, retire_writer};
-use hunkmail_review::HistoryRelations;
+use hunkmail_archive::{IndexEvent, retire_writer};
 use hunkmail_words::count;
 
 use crate::arguments::writing::WriteOptions;
@@ -27,14 +26,13 @@ impl RetireArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let RetireArguments { name, options } = self;
         let archive = context.archive()?;
-        let derivation = Derivation::current(&HistoryRelations);
         let spinner = options.spinner();
-        let mut show = |event: Event| match event {
-            Event::InCluster(step) => spinner.set_message(step.to_string()),
-            Event::WaitingForCluster => spinner.set_message("waiting for another machine"),
+        let mut show = |event: IndexEvent| match event {
+            IndexEvent::Step(step) => spinner.set_message(step.to_string()),
+            IndexEvent::Waiting(whom) => spinner.set_message(format!("waiting for {whom}")),
             _ => {}
         };
-        let retired = retire_writer(&archive, &name, derivation, !options.no_wait, &mut show);
+        let retired = retire_writer(&archive, &name, !options.no_wait, &mut show);
         spinner.finish_and_clear();
         let Some(summary) = retired? else {
             bail!("no cluster is named in $HUNKMAIL_CLUSTER or data/hunkmail.toml");

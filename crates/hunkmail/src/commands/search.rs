@@ -8,9 +8,9 @@ use std::ops::ControlFlow;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hunkmail_archive::{Index, SearchName, Seen};
 use hunkmail_commits::{first_announcement, resolve_threads, without_repeats};
 use hunkmail_engine::{Detail, Effort, Search, ThreadsHit};
-use hunkmail_index::{Index, SearchName, Seen};
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{FIELDS, Query};
 use hunkmail_review::in_commit_order;
@@ -434,7 +434,7 @@ fn explain(index: &Index, search: &Search, effort: Effort) -> Result<()> {
     messages::note(format!("plan: {}", index.plan(search.query)));
     messages::note(format!(
         "{} records, {} candidates, {} examined, {} hits",
-        index.record_count()?,
+        index.engine().census()?.records,
         index.count_candidates(search)?,
         effort.examined,
         effort.hits

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
+use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve};
-use hunkmail_index::Index;
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
 use hunkmail_review::{evidence, links};

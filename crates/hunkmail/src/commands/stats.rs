@@ -4,9 +4,9 @@ use std::io;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use hunkmail_archive::Index;
 use hunkmail_commits::resolve_threads;
 use hunkmail_engine::{Detail, Search};
-use hunkmail_index::Index;
 use hunkmail_parse::Id;
 use hunkmail_review::{Counting, Grouping, Tally, pair_rows};
 use hunkmail_view::{json, label};

@@ -3,11 +3,11 @@
 
 use std::io::{self, ErrorKind};
 
+use hunkmail_archive::{Error as ArchiveError, IndexError};
 use hunkmail_cluster::Error as ClusterError;
 use hunkmail_commits::Error as HistoryError;
 use hunkmail_engine::Error as EngineError;
 use hunkmail_fetch::Error as FetchError;
-use hunkmail_index::Error as IndexError;
 
 pub const FOR_QUERY: &str = "`hunkmail search --help` lists the fields";
 
@@ -20,6 +20,9 @@ pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
     }
     if let Some(error) = error.downcast_ref() {
         return Some(for_index(error));
+    }
+    if let Some(error) = error.downcast_ref() {
+        return Some(for_archive(error));
     }
     if let Some(error) = error.downcast_ref() {
         return Some(for_fetch(error));
@@ -78,7 +81,8 @@ fn for_index(error: &IndexError) -> &'static str {
              or name an archive with -C"
         }
         IndexError::Damaged(_) => "`hunkmail reindex` rebuilds it from the sources",
-        IndexError::NewerFormat(_) => {
+        IndexError::Outdated => "run `hunkmail index` once",
+        IndexError::Newer(_) => {
             "upgrade hunkmail, or rebuild the index for this release with `hunkmail reindex`"
         }
         IndexError::Full => "keep one archive for each group of lists",
@@ -101,9 +105,16 @@ fn for_index(error: &IndexError) -> &'static str {
              to drop mail under data/, delete it and run `hunkmail index`"
         }
         IndexError::TimedOut => "narrow the query",
-        IndexError::Cluster(error) => for_cluster(error),
         IndexError::Elsewhere(_) => "run this there, or ask for text, JSON or a patch",
-        IndexError::Renamed { .. } => {
+    }
+}
+
+fn for_archive(error: &ArchiveError) -> &'static str {
+    match error {
+        ArchiveError::Index(error) => for_index(error),
+        ArchiveError::Cluster(error) => for_cluster(error),
+        ArchiveError::Engine(error) => for_engine(error),
+        ArchiveError::Renamed { .. } => {
             "in data/hunkmail.toml, set `writer` to the old name if the archive has moved, \
              and to a new one if it is a copy"
         }
@@ -136,12 +147,15 @@ fn for_cluster(error: &ClusterError) -> &'static str {
         ClusterError::Unwell { .. } => "run this again once its /_cluster/health is not red",
         ClusterError::Refused { .. } => "its log may say more; for a search, try fewer words",
         ClusterError::Rebuilding => "try again later, or leave out --no-wait",
-        ClusterError::OtherRelease(_) => "use the same release of hunkmail on every machine",
+        ClusterError::OtherRelease(_) => {
+            "use the same release of hunkmail on every machine, and run `hunkmail index` on each writer"
+        }
         ClusterError::Damaged(_) => {
             "restore a snapshot, or delete the index there and run `hunkmail index` on each writer"
         }
         ClusterError::TimedOut => "narrow the query",
-        ClusterError::Changed | ClusterError::Replaced | ClusterError::Local(_) => "run this again",
+        ClusterError::Local(cause) => cause.downcast_ref().map_or("run this again", for_index),
+        ClusterError::Changed | ClusterError::Replaced => "run this again",
     }
 }
 

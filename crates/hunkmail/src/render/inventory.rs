@@ -1,10 +1,10 @@
 //! What an archive holds, as `status` reports it. The names of the fields are those of its JSON.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hunkmail_index::{ClusterStatus, DERIVATION_VERSION, Index, Notices, SourceFile};
+use hunkmail_archive::{ClusterStatus, DERIVATION_VERSION, FORMAT, Index, Notices, SourceFile};
 use serde::Serialize;
 
 pub const SET_ASIDE: &str = "a damaged index, kept since it may have records that no source in \
@@ -76,14 +76,14 @@ pub struct Shortfall {
 impl Inventory {
     pub fn of(index: &Index) -> Result<Inventory> {
         let archive = index.archive();
-        let census = index.census()?;
+        let census = index.engine().census()?;
         let mut inventory = Inventory {
             archive: archive.root().display().to_string(),
             records: census.records,
-            index_bytes: index.bytes_on_disk()?,
+            index_bytes: index.engine().stored_bytes()?,
             cluster: index.cluster_status().map(ClusterFigures::of),
             unfinished: index.is_unfinished(),
-            format: index.format(),
+            format: FORMAT,
             stale: census.stale(DERIVATION_VERSION),
             kinds: census.kinds,
             dialects: census.dialects,
@@ -91,13 +91,9 @@ impl Inventory {
             ..Inventory::default()
         };
         let files = index.source_files()?;
-        for path in archive.sources()? {
-            // A mere reader of a cluster has no folder of its own.
-            if archive.exists() || inventory.cluster.is_none() {
-                inventory
-                    .sources
-                    .push(SourceFigures::at(&path, index, &files));
-            }
+        // A mere reader of a cluster has no folder of its own.
+        if archive.exists() || inventory.cluster.is_none() {
+            inventory.sources = SourceFigures::all(archive.root(), &archive.sources()?, &files);
         }
         for file in &files {
             if let Some(problem) = file.problem() {
@@ -114,14 +110,10 @@ impl Inventory {
 }
 
 impl ClusterFigures {
-    fn of(
-        ClusterStatus {
-            address,
-            writers: states,
-        }: ClusterStatus,
-    ) -> ClusterFigures {
+    fn of(status: &ClusterStatus) -> ClusterFigures {
+        let address = status.address.clone();
         let mut writers = Vec::new();
-        for state in states {
+        for state in &status.writers {
             writers.push(WriterFigures {
                 name: state.name.clone(),
                 unfinished: state.is_running,
@@ -133,26 +125,35 @@ impl ClusterFigures {
 }
 
 impl SourceFigures {
-    fn at(path: &Path, index: &Index, all_files: &[SourceFile]) -> SourceFigures {
-        let root = index.archive().root();
-        let own_files: Vec<_> = all_files
-            .iter()
-            .filter(|file| root.join(&file.path).starts_with(path))
-            .collect();
-        SourceFigures {
-            path: path.display().to_string(),
-            files: own_files.len(),
-            missing: !path.exists(),
-            notices: NoticeFigures::of(index, &own_files),
+    /// A file counts for every source that it lies under, since sources may overlap.
+    fn all(root: &Path, paths: &[PathBuf], files: &[SourceFile]) -> Vec<SourceFigures> {
+        let mut files_under: HashMap<PathBuf, Vec<&SourceFile>> = HashMap::new();
+        for path in paths {
+            files_under.insert(path.clone(), Vec::new());
         }
+        for file in files {
+            for above in root.join(&file.path).ancestors() {
+                if let Some(own) = files_under.get_mut(above) {
+                    own.push(file);
+                }
+            }
+        }
+        let mut sources = Vec::new();
+        for path in paths {
+            let own = &files_under[path];
+            sources.push(SourceFigures {
+                path: path.display().to_string(),
+                files: own.len(),
+                missing: !path.exists(),
+                notices: NoticeFigures::of(own),
+            });
+        }
+        sources
     }
 }
 
 impl NoticeFigures {
-    fn of(index: &Index, files: &[&SourceFile]) -> Option<NoticeFigures> {
-        if !index.counts_notices() {
-            return None;
-        }
+    fn of(files: &[&SourceFile]) -> Option<NoticeFigures> {
         let mut notices = Notices::default();
         for file in files {
             notices.include(file.notices()?);

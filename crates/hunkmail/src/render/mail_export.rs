@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use hunkmail_archive::Index;
 use hunkmail_facts::trailers::{Trailer, Verdict};
-use hunkmail_index::Index;
 use hunkmail_parse::Record;
 use hunkmail_sources::mbox;
 use hunkmail_view::label;

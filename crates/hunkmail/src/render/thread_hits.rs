@@ -1,8 +1,8 @@
 //! `search --threads`: one row for each thread that has hits.
 
 use anyhow::Result;
+use hunkmail_archive::Index;
 use hunkmail_engine::{Detail, ThreadsHit};
-use hunkmail_index::Index;
 use hunkmail_view::json::{self, RecordJson};
 use hunkmail_view::label;
 use hunkmail_words::count;

@@ -1,7 +1,6 @@
 //! Which version of a series goes out, and what has become of each patch.
 
 use crate::support::mail::{POSTMARK, commit, diff};
-use crate::support::released::Released;
 use crate::support::{Sandbox, strings};
 
 /// One mail for each line `ID PARENT SENDER SUBJECT`, with `-` for no parent. An empty line lets a
@@ -438,23 +437,4 @@ fn hits_are_counted_by_thread() {
     chart.prints(" Turn more slowly ");
     let unknown = sandbox.run_line("search thread:nowhere@example.org");
     unknown.says("nothing in the archive is named");
-}
-
-#[test]
-fn an_archive_of_format_1_says_what_needs_an_index() {
-    let released = Released::open("1");
-    let sandbox = &released.sandbox;
-    for line in [
-        "search is:unanswered",
-        "search NOT is:applied",
-        "search thread:r42",
-        "search --threads",
-        "stats --by=thread",
-        "series r42",
-    ] {
-        sandbox.run_line(line).fails("run `hunkmail index`");
-    }
-    sandbox.run_line("thread r42").ok().prints("r42");
-    sandbox.run(&["index"]).ok();
-    assert_eq!(strings(&sandbox.search("thread:r42"), "revision"), ["42"]);
 }

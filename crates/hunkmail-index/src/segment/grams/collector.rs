@@ -8,12 +8,12 @@ use hunkmail_engine::stored::grams::RecordGrams;
 use hunkmail_engine::stored::grams::{GramField, SLOTS_A_FIELD};
 
 use super::bands::{band_of, rows_a_group};
-use super::file::{Block, GramWriter, SLOTS_A_BLOCK};
+use super::file::{GramWriter, SLOTS_A_BLOCK, SlotBlock};
 use super::piece::ListShape;
-use crate::stored::rows::Row;
+use crate::stored::rows::RowNumber;
 
 pub struct GramCollector {
-    rows: Range<Row>,
+    rows: Range<RowNumber>,
     fields: Vec<FieldCollector>,
 }
 
@@ -29,7 +29,7 @@ struct FieldCollector {
 }
 
 impl GramCollector {
-    pub fn new(first_row: Row) -> GramCollector {
+    pub fn new(first_row: RowNumber) -> GramCollector {
         let collector = |field| FieldCollector {
             field,
             groups: Vec::new(),
@@ -147,7 +147,7 @@ impl Inverted {
         let (mut groups, mut code) = (Vec::new(), Vec::new());
         let mut start = 0;
         for ends in self.ends.chunks(SLOTS_A_BLOCK) {
-            let mut block = Block::default();
+            let mut block = SlotBlock::default();
             for (position, end) in ends.iter().enumerate() {
                 let own = &self.groups[start..*end as usize];
                 if own.is_empty() {

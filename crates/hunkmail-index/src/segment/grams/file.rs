@@ -23,7 +23,7 @@ const OFFSET_BYTES: usize = size_of::<u64>();
 
 /// The lists of neighbouring slots, while they are written.
 #[derive(Default)]
-pub struct Block {
+pub struct SlotBlock {
     /// For each slot in use, its position in the block and the length of its list.
     lengths: Vec<u8>,
     pub lists: Vec<u8>,
@@ -31,7 +31,7 @@ pub struct Block {
     finished: usize,
 }
 
-impl Block {
+impl SlotBlock {
     /// What was appended to `lists` since the last call is this slot's list.
     pub fn finish_slot(&mut self, position: usize) {
         if self.lists.len() > self.finished {
@@ -58,7 +58,7 @@ impl GramWriter {
     }
 
     /// Every block must come, in order.
-    pub fn push(&mut self, block: &Block) -> io::Result<()> {
+    pub fn push(&mut self, block: &SlotBlock) -> io::Result<()> {
         for part in [&block.lengths, &block.lists] {
             self.offsets.push(self.written);
             self.out.write_all(part)?;

@@ -8,8 +8,8 @@ use tantivy::directory::OwnedBytes;
 
 use super::bands::{rows_a_group, slots_of, within_band};
 use super::file::GramFile;
-use super::piece::{ListShape, Piece};
-use crate::stored::rows::{Row, RowSet};
+use super::piece::{BandPostings, ListShape};
+use crate::stored::rows::{RowNumber, RowSet};
 
 /// Once this many trigrams in a row have ruled out nothing, the commoner ones will not either.
 const IDLE_GRAMS: usize = 4;
@@ -23,7 +23,7 @@ pub struct GramLists {
 impl GramLists {
     pub fn read(
         file: &GramFile,
-        rows: &Range<Row>,
+        rows: &Range<RowNumber>,
         field: GramField,
         string: &str,
     ) -> io::Result<GramLists> {
@@ -70,8 +70,8 @@ impl GramLists {
 }
 
 /// Begins with the rarest, so that each later step has few groups to keep. `None` without pieces.
-fn intersect(mut pieces: Vec<Piece>) -> Option<Vec<u32>> {
-    pieces.sort_by_key(Piece::count);
+fn intersect(mut pieces: Vec<BandPostings>) -> Option<Vec<u32>> {
+    pieces.sort_by_key(BandPostings::count);
     let (rarest, others) = pieces.split_first()?;
     let mut groups = Vec::with_capacity(rarest.count());
     rarest.for_each_group(|group| groups.push(group));

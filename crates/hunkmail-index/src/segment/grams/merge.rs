@@ -8,13 +8,13 @@ use std::path::Path;
 use hunkmail_engine::stored::grams::GramField;
 use tantivy::directory::OwnedBytes;
 
-use super::file::{BLOCKS_A_FIELD, Block, BlockIndex, GramFile, GramWriter, SLOTS_A_BLOCK};
-use super::piece::{ListShape, Piece};
-use crate::stored::rows::Row;
+use super::file::{BLOCKS_A_FIELD, BlockIndex, GramFile, GramWriter, SLOTS_A_BLOCK, SlotBlock};
+use super::piece::{BandPostings, ListShape};
+use crate::stored::rows::RowNumber;
 
-pub struct Part<'a> {
+pub struct SegmentGrams<'a> {
     pub file: &'a GramFile,
-    pub rows: Range<Row>,
+    pub rows: Range<RowNumber>,
 }
 
 /// One block of one part, in memory.
@@ -25,7 +25,7 @@ struct LoadedBlock {
 }
 
 impl LoadedBlock {
-    fn read(part: &Part, field: GramField, number: usize) -> io::Result<LoadedBlock> {
+    fn read(part: &SegmentGrams, field: GramField, number: usize) -> io::Result<LoadedBlock> {
         let index = part.file.block(field as usize * BLOCKS_A_FIELD + number)?;
         Ok(LoadedBlock {
             shape: ListShape {
@@ -44,7 +44,7 @@ impl LoadedBlock {
 }
 
 /// `rows` are those of all the parts together.
-pub fn merge(path: &Path, parts: &[Part], rows: &Range<Row>) -> io::Result<()> {
+pub fn merge(path: &Path, parts: &[SegmentGrams], rows: &Range<RowNumber>) -> io::Result<()> {
     let mut writer = GramWriter::create(path)?;
     for field in GramField::ALL {
         let shape = ListShape {
@@ -65,8 +65,8 @@ pub fn merge(path: &Path, parts: &[Part], rows: &Range<Row>) -> io::Result<()> {
     writer.finish()
 }
 
-fn merge_blocks(blocks: &[LoadedBlock], shape: &ListShape) -> io::Result<Block> {
-    let mut merged = Block::default();
+fn merge_blocks(blocks: &[LoadedBlock], shape: &ListShape) -> io::Result<SlotBlock> {
+    let mut merged = SlotBlock::default();
     let mut pieces = Vec::new();
     let (mut groups, mut code) = (Vec::new(), Vec::new());
     for position in 0..SLOTS_A_BLOCK {
@@ -88,7 +88,7 @@ fn merge_blocks(blocks: &[LoadedBlock], shape: &ListShape) -> io::Result<Block> 
     Ok(merged)
 }
 
-fn join(pieces: &[Piece], groups: &mut Vec<u32>) {
+fn join(pieces: &[BandPostings], groups: &mut Vec<u32>) {
     groups.clear();
     for piece in pieces {
         piece.for_each_group(|group| groups.push(group));

@@ -10,7 +10,7 @@ use hunkmail_engine::stored::grams::GramField;
 
 use super::bands::{band_of, groups_of, too_common_from, within_band};
 use super::rice;
-use crate::stored::rows::Row;
+use crate::stored::rows::RowNumber;
 
 /// In fewer rows than this, a share says nothing yet about how common a trigram is.
 const MIN_ROWS_TO_JUDGE: usize = 4096;
@@ -21,10 +21,10 @@ const ALL: u32 = 0;
 #[derive(Clone)]
 pub struct ListShape {
     pub field: GramField,
-    pub rows: Range<Row>,
+    pub rows: Range<RowNumber>,
 }
 
-pub struct Piece<'a> {
+pub struct BandPostings<'a> {
     pub band: u32,
     count: u32,
     code: &'a [u8],
@@ -48,7 +48,7 @@ impl ListShape {
             rice::encode(groups, &range, code);
             count = groups.len() as u32;
         }
-        let piece = Piece {
+        let piece = BandPostings {
             band,
             count,
             code,
@@ -58,7 +58,7 @@ impl ListShape {
     }
 
     /// The header is three numbers: the band from the segment's first, the count and the length.
-    pub fn append(&self, piece: &Piece, list: &mut Vec<u8>) {
+    pub fn append(&self, piece: &BandPostings, list: &mut Vec<u8>) {
         let band = piece.band - band_of(self.rows.start);
         for number in [band, piece.count, piece.code.len() as u32] {
             push_number(list, number);
@@ -67,7 +67,11 @@ impl ListShape {
     }
 
     /// Appends the list's pieces, in the order of their bands.
-    pub fn split<'a>(&self, mut list: &'a [u8], pieces: &mut Vec<Piece<'a>>) -> io::Result<()> {
+    pub fn split<'a>(
+        &self,
+        mut list: &'a [u8],
+        pieces: &mut Vec<BandPostings<'a>>,
+    ) -> io::Result<()> {
         while !list.is_empty() {
             let ([band, count, length], rest): ([u32; 3], _) =
                 postcard::take_from_bytes(list).map_err(io::Error::other)?;
@@ -75,7 +79,7 @@ impl ListShape {
             let (code, rest) = rest
                 .split_at_checked(length as usize)
                 .ok_or(io::ErrorKind::UnexpectedEof)?;
-            pieces.push(Piece {
+            pieces.push(BandPostings {
                 band,
                 count,
                 code,
@@ -97,7 +101,7 @@ pub fn push_number(bytes: &mut Vec<u8>, mut number: u32) {
     bytes.push(number as u8);
 }
 
-impl Piece<'_> {
+impl BandPostings<'_> {
     pub fn count(&self) -> usize {
         match self.count {
             ALL => self.range.len(),

@@ -11,14 +11,14 @@ use super::bands::{ROWS_A_BAND, band_of, rows_a_group};
 use super::collector::GramCollector;
 use super::file::GramFile;
 use super::lookup::GramLists;
-use super::merge::{Part, merge};
+use super::merge::{SegmentGrams, merge};
 use crate::disk::checked::CheckedFile;
-use crate::stored::rows::{Row, RowSet, chunk_of, position_of};
+use crate::stored::rows::{RowNumber, RowSet, chunk_of, position_of};
 
 /// Every so many rows have the word. The first is too common to keep a list.
-const WORDS: [(&str, Row); 3] = [("lamp", 2), ("horn", 97), ("bulb", 1009)];
+const WORDS: [(&str, RowNumber); 3] = [("lamp", 2), ("horn", 97), ("bulb", 1009)];
 
-fn record(row: Row) -> Record {
+fn record(row: RowNumber) -> Record {
     let mut record = Record::default();
     let mut hunk = Hunk::default();
     for (word, every) in WORDS {
@@ -36,13 +36,18 @@ fn open(path: &Path) -> GramFile {
     GramFile(CheckedFile::open(path).unwrap().into())
 }
 
-fn candidates(file: &GramFile, rows: &Range<Row>, field: GramField, word: &str) -> Vec<Row> {
+fn candidates(
+    file: &GramFile,
+    rows: &Range<RowNumber>,
+    field: GramField,
+    word: &str,
+) -> Vec<RowNumber> {
     let lists = GramLists::read(file, rows, field, word).unwrap();
     let mut found = RowSet::within(rows);
     for band in band_of(rows.start)..=band_of(rows.end - 1) {
         lists.add_rows(band, &mut found).unwrap();
     }
-    let is_found = |row: &Row| found.mask(chunk_of(*row)).contains(position_of(*row));
+    let is_found = |row: &RowNumber| found.mask(chunk_of(*row)).contains(position_of(*row));
     rows.clone().filter(is_found).collect()
 }
 
@@ -64,19 +69,19 @@ fn a_merged_file_finds_every_row_and_for_a_rare_word_no_other_group() {
     let mut parts = Vec::new();
     for (file, rows) in &files {
         let rows = rows.clone();
-        parts.push(Part { file, rows });
+        parts.push(SegmentGrams { file, rows });
     }
     let rows = borders[0]..borders[4];
     merge(&folder.path().join("all"), &parts, &rows).unwrap();
     let merged = open(&folder.path().join("all"));
 
     for field in [GramField::Added, GramField::Prose] {
-        let group = |row: Row| row / rows_a_group(field);
+        let group = |row: RowNumber| row / rows_a_group(field);
         for (word, every) in WORDS {
             let having = rows.clone().filter(|row| row.is_multiple_of(every));
             let groups: Vec<_> = having.map(group).collect();
             let mut expected: Vec<_> = rows.clone().collect();
-            let is_too_common = |row: Row| word == "lamp" && row < band;
+            let is_too_common = |row: RowNumber| word == "lamp" && row < band;
             expected
                 .retain(|row| is_too_common(*row) || groups.binary_search(&group(*row)).is_ok());
             assert_eq!(candidates(&merged, &rows, field, word), expected, "{word}");

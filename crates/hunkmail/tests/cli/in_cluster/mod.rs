@@ -5,7 +5,7 @@ mod faults;
 mod kills;
 mod machines;
 mod settings;
-#[path = "../../../../hunkmail-index/tests/store/test_cluster.rs"]
+#[path = "../../../../hunkmail-archive/tests/store/test_cluster.rs"]
 mod test_cluster;
 mod three_nodes;
 mod writers;

@@ -4,7 +4,11 @@ use std::fs;
 
 use crate::support::mail::numbered;
 use crate::support::released::Released;
-use crate::support::{Sandbox, strings, tools};
+use crate::support::{Ran, Sandbox, files_under, strings, tools};
+
+fn live_generation(sandbox: &Sandbox) -> String {
+    fs::read_to_string(sandbox.path("archive/index/CURRENT")).unwrap()
+}
 
 fn assert_searches_work(sandbox: &Sandbox) {
     let revisions = |query| strings(&sandbox.search(query), "revision");
@@ -14,6 +18,7 @@ fn assert_searches_work(sandbox: &Sandbox) {
     assert_eq!(revisions("reverts:r42"), ["43"]);
     assert_eq!(revisions("is:comment-only"), ["44"]);
     assert_eq!(revisions("horn NOT author:chen status:modified"), ["43"]);
+    assert_eq!(revisions("thread:r42"), ["42"]);
     assert_eq!(revisions("path:*.c"), ["41", "42", "43", "44", "null"]);
     assert_eq!(
         sandbox.rows("stats --by year --format jsonl")[0]["records"],
@@ -30,9 +35,11 @@ fn an_archive_of_every_format_opens_whole_and_takes_new_mail() {
 
         // With the sources away, the answers can only come from the stored index.
         fs::rename(path("archive/data"), path("away")).unwrap();
+        sandbox.run(&["status"]).ok().says("migrating");
+        assert_eq!(sandbox.run(&["status"]).ok().err, "");
         released.assert_records_are_as_shown();
         assert_searches_work(sandbox);
-        assert_eq!(sandbox.status()["format"].to_string(), format);
+        assert!(!path("archive/data").exists());
 
         fs::rename(path("away"), path("archive/data")).unwrap();
         sandbox.append("archive/listed.mbox", numbered(0..1));
@@ -41,6 +48,44 @@ fn an_archive_of_every_format_opens_whole_and_takes_new_mail() {
         released.assert_ids_lead_to_their_mails();
         // This also fails if the parser has changed while the derivation version has not.
         sandbox.run(&["check"]).ok();
+    }
+}
+
+#[test]
+fn of_several_readers_that_meet_an_old_index_one_migrates_it_and_all_answer() {
+    let released = Released::open("1");
+    let readers = [0; 4].map(|_| released.sandbox.start(&["search", "--count", "horn"]));
+    let mut migrations = 0;
+    for reader in readers {
+        let ran = Ran::of(reader).ok();
+        assert_eq!(ran.out, "3\n");
+        migrations += ran.err.matches("migrating").count();
+    }
+    assert_eq!(migrations, 1);
+}
+
+#[test]
+fn an_old_index_that_cannot_be_replaced_answers_from_a_copy() {
+    for format in ["1", "2"] {
+        let released = Released::open(format);
+        let sandbox = &released.sandbox;
+        // Unlike a folder's mode, this stops root too.
+        fs::create_dir(sandbox.path("archive/index/lock")).unwrap();
+        let before = files_under(&sandbox.path("archive"));
+        sandbox.run(&["status"]).ok().says("a temporary copy");
+        assert_searches_work(sandbox);
+        assert_eq!(files_under(&sandbox.path("archive")), before);
+    }
+}
+
+#[test]
+fn mail_of_format_1_that_is_gone_at_the_upgrade_is_named() {
+    for first_step in ["status", "index"] {
+        let sandbox = Released::open("1").sandbox;
+        sandbox.write("archive/listed.mbox", numbered(0..1));
+        let mut said = sandbox.run(&[first_step]).ok().err;
+        said += &sandbox.run(&["index"]).ok().err;
+        assert_eq!(said.matches("mail of 4 records").count(), 1, "{said}");
     }
 }
 
@@ -116,8 +161,10 @@ fn an_upgrade_that_runs_out_of_room_leaves_the_old_index_whole() {
             .sandbox
             .shell(&format!("ulimit -f {kibibytes}; hunkmail index"));
         ran.fails("File too large");
-        assert_eq!(released.sandbox.status()["format"], 1);
-        released.assert_records_are_as_shown();
+        assert!(live_generation(&released.sandbox).contains("format 1"));
     }
+    let ran = released.sandbox.shell("ulimit -f 1; hunkmail status");
+    ran.fails("File too large");
+    released.assert_records_are_as_shown();
     released.sandbox.run(&["index"]).ok();
 }

@@ -136,7 +136,7 @@ fn after_a_kill_the_archive_answers_and_the_next_run_finishes_the_job() {
 }
 
 #[test]
-fn after_a_kill_during_an_upgrade_every_old_id_still_leads_to_its_mail() {
+fn after_a_kill_during_an_upgrade_or_a_migration_every_old_id_still_leads_to_its_mail() {
     let prepare = || {
         let released = Released::open("1-misread");
         released
@@ -154,7 +154,8 @@ fn after_a_kill_during_an_upgrade_every_old_id_still_leads_to_its_mail() {
     let mut seed = 0;
     while kills_left > 0 {
         let released = prepare();
-        if kill_within(&released.sandbox, "index", duration, seed) {
+        let command = ["index", "status"][seed as usize % 2];
+        if kill_within(&released.sandbox, command, duration, seed) {
             kills_left -= 1;
         }
         released.assert_ids_lead_to_their_mails();

@@ -98,9 +98,16 @@ fn what_a_release_left_open_is_closed_until_it_is_shared() {
 
 #[test]
 fn a_source_that_a_release_read_counts_as_private_if_it_is_away() {
-    let sandbox = Released::open("1-misread").sandbox;
-    chmod(&sandbox, "archive/index", 0o755);
-    fs::remove_file(sandbox.path("archive/copy.mbox")).unwrap();
-    sandbox.run(&["index"]).fails("copy.mbox").says("closed");
-    assert_eq!(mode(&sandbox, "archive/index"), 0o700);
+    for is_migrated_first in [false, true] {
+        let sandbox = Released::open("1-misread").sandbox;
+        chmod(&sandbox, "archive/index", 0o755);
+        for source in ["archive/copy.mbox", "archive/listed.mbox"] {
+            fs::remove_file(sandbox.path(source)).unwrap();
+        }
+        if is_migrated_first {
+            sandbox.run(&["status"]).ok();
+        }
+        sandbox.run(&["index"]).fails("copy.mbox").says("closed");
+        assert_eq!(mode(&sandbox, "archive/index"), 0o700);
+    }
 }

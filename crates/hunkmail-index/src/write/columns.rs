@@ -1,0 +1,210 @@
+//! The columns while they are written.
+
+use hunkmail_engine::Derived;
+use hunkmail_engine::stored::order::OrderKey;
+use hunkmail_facts::trailers::Verdicts;
+use hunkmail_parse::{Person, Record};
+use hunkmail_query::Measure;
+
+use super::names::NameTables;
+use super::reviewers::Reviewers;
+use super::segments::OpenSegments;
+use crate::disk::table::{TableWriter, Tables};
+use crate::error::Result;
+use crate::stored::entry::MailCopy;
+use crate::stored::rows::{RowBits, RowNumber, chunk_of, position_of};
+use crate::stored::tables::{
+    self, FileCell, FileRange, LineCounts, NameNumber, TimeSpans, VerdictCell,
+};
+
+pub struct Columns {
+    pub reviewers: Reviewers,
+    names: NameTables,
+    order: TableWriter<OrderKey>,
+    date: TableWriter<Option<i64>>,
+    sent: TableWriter<Option<i64>>,
+    committed: TableWriter<Option<i64>>,
+    lines: TableWriter<LineCounts>,
+    file_range: TableWriter<FileRange>,
+    files: TableWriter<FileCell>,
+    author: TableWriter<NameNumber>,
+    committer: TableWriter<NameNumber>,
+    sender: TableWriter<NameNumber>,
+    lists: TableWriter<NameNumber>,
+    project: TableWriter<NameNumber>,
+    branch: TableWriter<NameNumber>,
+    live: TableWriter<RowBits>,
+    spans: TableWriter<TimeSpans>,
+    repeated: TableWriter<RowBits>,
+}
+
+impl Columns {
+    pub fn new(saved: &Tables) -> Columns {
+        Columns {
+            reviewers: Reviewers::new(saved),
+            names: NameTables::new(saved),
+            order: TableWriter::new(saved, tables::ORDER),
+            date: TableWriter::new(saved, tables::DATE),
+            sent: TableWriter::new(saved, tables::SENT),
+            committed: TableWriter::new(saved, tables::COMMITTED),
+            lines: TableWriter::new(saved, tables::LINES),
+            file_range: TableWriter::new(saved, tables::FILE_RANGE),
+            files: TableWriter::new(saved, tables::FILES),
+            author: TableWriter::new(saved, tables::AUTHOR),
+            committer: TableWriter::new(saved, tables::COMMITTER),
+            sender: TableWriter::new(saved, tables::SENDER),
+            lists: TableWriter::new(saved, tables::LISTS),
+            project: TableWriter::new(saved, tables::PROJECT),
+            branch: TableWriter::new(saved, tables::BRANCH),
+            live: TableWriter::new(saved, tables::LIVE),
+            spans: TableWriter::new(saved, tables::SPANS),
+            repeated: TableWriter::new(saved, tables::REPEATED),
+        }
+    }
+
+    pub fn save(&mut self, saved: &mut Tables) -> Result<()> {
+        self.reviewers.save(saved)?;
+        self.names.save(saved)?;
+        self.order.save(saved)?;
+        self.date.save(saved)?;
+        self.sent.save(saved)?;
+        self.committed.save(saved)?;
+        self.lines.save(saved)?;
+        self.file_range.save(saved)?;
+        self.files.save(saved)?;
+        self.author.save(saved)?;
+        self.committer.save(saved)?;
+        self.sender.save(saved)?;
+        self.lists.save(saved)?;
+        self.project.save(saved)?;
+        self.branch.save(saved)?;
+        self.live.save(saved)?;
+        self.spans.save(saved)?;
+        self.repeated.save(saved)
+    }
+
+    /// `row` must be the next one.
+    pub fn push(
+        &mut self,
+        row: RowNumber,
+        record: &Record,
+        copies: &[MailCopy],
+        segments: &mut OpenSegments,
+    ) -> Result<()> {
+        if position_of(row) == 0 {
+            self.live.push(RowBits::NONE)?;
+            self.spans.push(TimeSpans::default())?;
+            self.repeated.push(RowBits::NONE)?;
+        }
+        self.live.get_mut(chunk(row))?.insert(position_of(row));
+        self.push_times(row, record)?;
+        self.push_files(record, segments)?;
+        let names = &mut self.names;
+        self.author.push(names.person(&record.author, segments)?)?;
+        self.committer
+            .push(names.person(&record.committer, segments)?)?;
+        self.sender.push(names.person(&record.sender, segments)?)?;
+        self.lists.push(names.label(lists_of(copies))?)?;
+        self.project
+            .push(names.label(Vec::from_iter(record.project.clone()))?)?;
+        self.branch
+            .push(names.label(Vec::from_iter(record.branch.clone()))?)?;
+        Ok(())
+    }
+
+    /// For the row that was pushed last.
+    pub fn push_verdicts(
+        &mut self,
+        verdicts: &Verdicts,
+        segments: &mut OpenSegments,
+    ) -> Result<()> {
+        let mut numbers = |people: &[Person]| -> Result<Vec<NameNumber>> {
+            people
+                .iter()
+                .map(|person| self.names.person(person, segments))
+                .collect()
+        };
+        let cell = VerdictCell {
+            received: numbers(&verdicts.received)?,
+            given: numbers(&verdicts.given)?,
+        };
+        self.reviewers.push(cell)
+    }
+
+    fn push_times(&mut self, row: RowNumber, record: &Record) -> Result<()> {
+        let order = OrderKey::of(record);
+        let date = Measure::Date.of(record);
+        let sent = Measure::Sent.of(record);
+        self.order.push(order)?;
+        self.date.push(date)?;
+        self.sent.push(sent)?;
+        self.committed.push(Measure::Committed.of(record))?;
+        let spans = self.spans.get_mut(chunk(row))?;
+        spans.order.include(order.if_dated());
+        spans.date.include(date);
+        spans.sent.include(sent);
+        Ok(())
+    }
+
+    fn push_files(&mut self, record: &Record, segments: &mut OpenSegments) -> Result<()> {
+        let first = self.files.len();
+        for file in &record.files {
+            let old_path = match &file.old_path {
+                Some(path) => Some(self.names.path(path, segments)?),
+                None => None,
+            };
+            self.files.push(FileCell {
+                path: self.names.path(&file.path, segments)?,
+                old_path,
+                lines: LineCounts {
+                    added: file.added,
+                    removed: file.removed,
+                },
+            })?;
+        }
+        let count = self.files.len() - first;
+        self.file_range.push(FileRange { first, count })?;
+        let (added, removed) = record.line_counts();
+        self.lines.push(LineCounts { added, removed })?;
+        Ok(())
+    }
+
+    pub fn is_live(&mut self, row: RowNumber) -> Result<bool> {
+        Ok(self.live.get(chunk(row))?.contains(position_of(row)))
+    }
+
+    pub fn remove(&mut self, row: RowNumber) -> Result<()> {
+        self.live.get_mut(chunk(row))?.remove(position_of(row));
+        Ok(())
+    }
+
+    pub fn set_lists(&mut self, row: RowNumber, copies: &[MailCopy]) -> Result<()> {
+        let number = self.names.label(lists_of(copies))?;
+        if *self.lists.get(row)? != number {
+            *self.lists.get_mut(row)? = number;
+        }
+        Ok(())
+    }
+
+    pub fn set_derived(&mut self, row: RowNumber, derived: Derived) -> Result<()> {
+        let repeated = self.repeated.get_mut(chunk(row))?;
+        if derived.is_repeated {
+            repeated.insert(position_of(row));
+        } else {
+            repeated.remove(position_of(row));
+        }
+        Ok(())
+    }
+}
+
+fn chunk(row: RowNumber) -> u32 {
+    chunk_of(row) as u32
+}
+
+/// As [`Record::lists`] gives them.
+fn lists_of(copies: &[MailCopy]) -> Vec<String> {
+    let mut lists: Vec<_> = copies.iter().flat_map(|copy| &copy.list).collect();
+    lists.sort_unstable();
+    lists.dedup();
+    lists.into_iter().cloned().collect()
+}
