@@ -62,7 +62,10 @@ fn assert_equal(worn: &Scratch, fresh: &Scratch) {
         assert_eq!(worn.search(&query), fresh.search(&query), "{query}");
     }
     let [worn, fresh] = [worn, fresh].map(Scratch::open);
-    assert_eq!(worn.census().unwrap(), fresh.census().unwrap());
+    assert_eq!(
+        worn.engine().census().unwrap(),
+        fresh.engine().census().unwrap()
+    );
     assert_eq!(notices(&worn), notices(&fresh));
     let everything = Query::parse("").unwrap();
     let search = Search::all(&everything);

@@ -3,10 +3,12 @@
 
 use std::fs;
 
+use fastrand::Rng;
 use hunkmail_archive::{DERIVATION_VERSION, MailParser};
 use hunkmail_engine::Detail;
 use hunkmail_parse::{Error, Id, Record, Source, parse_mail_at};
 
+use crate::random_review::review;
 use crate::scratch::Scratch;
 
 pub fn mail(number: u32) -> String {
@@ -116,6 +118,27 @@ fn each_commit_of_one_mail_keeps_its_own_id_without_the_index() {
     apply_fix(&mut scratch, 0);
     scratch.index(&[]);
     assert_eq!(titles(&scratch, &old_ids), ["lens 1", "lens 2", "lens 3"]);
+}
+
+#[test]
+fn a_search_derives_threads_and_states_anew_and_changes_no_id() {
+    let mut scratch = Scratch::new();
+    scratch.write("box", &review(&mut Rng::with_seed(1), 60).concat());
+    scratch.index(&["box"]);
+    let before = scratch.search("");
+    let earlier = scratch.open();
+
+    fs::remove_file(scratch.path("box")).unwrap();
+    apply_fix(&mut scratch, 0);
+    assert_eq!(scratch.search(""), before);
+    assert_eq!(stale(&scratch), before.len() as u64);
+
+    // The earlier release can neither read the new keys nor add its own.
+    assert!(!earlier.is_current());
+    let error = earlier.reopen().err().unwrap().to_string();
+    assert!(error.contains("newer than this hunkmail reads"), "{error}");
+    scratch.archive.derivation.version = DERIVATION_VERSION;
+    assert!(scratch.writer().index(&[], &mut |_| {}).is_err());
 }
 
 #[test]

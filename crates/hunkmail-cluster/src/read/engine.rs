@@ -168,8 +168,8 @@ impl Engine for ClusterEngine {
         while !to_follow.is_empty() {
             let filter = all_of(&[of_type(ALIAS), with_any(LINKS, &to_follow)]);
             to_follow.clear();
-            for note in pages::notes(&self.view, filter)? {
-                if let MetaDocument::Alias(alias) = note
+            for meta in pages::meta_documents(&self.view, filter)? {
+                if let MetaDocument::Alias(alias) = meta
                     && met.insert(alias.new)
                 {
                     successors.push(alias.new);

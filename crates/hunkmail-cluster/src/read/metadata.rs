@@ -7,7 +7,7 @@ use ureq::http::Method;
 
 use crate::error::{Error, Result, damaged};
 use crate::net::client::{Client, FROM_PRIMARIES, Request};
-use crate::stored::mapping::{MAPPING_VERSION, NOTE, TYPE};
+use crate::stored::mapping::{MAPPING_VERSION, META, TYPE};
 use crate::stored::meta::{ABOUT, About, MetaDocument, WRITER, WriterState};
 
 const MAX_WRITERS: usize = 1000;
@@ -28,7 +28,7 @@ impl IndexMetadata {
     ) -> Result<Option<IndexMetadata>> {
         let body = json!({
             "query": {"terms": {TYPE: [ABOUT, WRITER]}},
-            "stored_fields": [NOTE],
+            "stored_fields": [META],
             "size": MAX_WRITERS + 2,
         });
         let path = format!("{index}/_search?{FROM_PRIMARIES}");
@@ -46,7 +46,7 @@ impl IndexMetadata {
         let mut writers = Vec::new();
         for hit in hits {
             match MetaDocument::in_fields(&hit.fields)? {
-                MetaDocument::About(note) => about = Some(note),
+                MetaDocument::About(meta) => about = Some(meta),
                 MetaDocument::Writer(state) => writers.push(state),
                 MetaDocument::Alias(_) | MetaDocument::PendingCheck(_) => {}
             }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::view::IndexView;
 use crate::error::Result;
 use crate::net::reply::Hit;
-use crate::stored::mapping::{ID, NOTE};
+use crate::stored::mapping::{ID, META};
 use crate::stored::meta::MetaDocument;
 
 /// OpenSearch's `index.max_result_window`.
@@ -75,14 +75,14 @@ impl<'a> Pages<'a> {
     }
 }
 
-pub fn notes(view: &IndexView, filter: Value) -> Result<Vec<MetaDocument>> {
-    let body = json!({"query": filter, "sort": [ID], "stored_fields": [NOTE]});
+pub fn meta_documents(view: &IndexView, filter: Value) -> Result<Vec<MetaDocument>> {
+    let body = json!({"query": filter, "sort": [ID], "stored_fields": [META]});
     let mut pages = Pages::new(view, body, 64);
-    let mut notes = Vec::new();
+    let mut meta_documents = Vec::new();
     while let Some(hits) = pages.next()? {
         for hit in hits {
-            notes.push(MetaDocument::in_fields(&hit.fields)?);
+            meta_documents.push(MetaDocument::in_fields(&hit.fields)?);
         }
     }
-    Ok(notes)
+    Ok(meta_documents)
 }

@@ -1,4 +1,4 @@
-//! What description a writer's name to one archive. Two archives of one name would withdraw each other's
+//! What ties a writer's name to one archive. Two archives of one name would withdraw each other's
 //! records.
 //!
 //! The archive makes a new claim for each write, stores it, and only then hands it to the cluster.

@@ -214,3 +214,102 @@ fn add_relations(json: &mut Value, info: &RelationInfo) -> Result<()> {
     json[field::RELATIONS] = binary(&encode(info)?);
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_engine::{
+        Changes, Conclusion, Derived, Description, Error, Handle, Records, RelationKey,
+        ReplicatedRecord, StoredSketch,
+    };
+
+    use super::*;
+
+    struct Unrelated;
+
+    impl Relations for Unrelated {
+        fn describe(&self, _: &Record) -> Description {
+            Description {
+                keys: Vec::new(),
+                sketch: Vec::new(),
+            }
+        }
+
+        fn affects_others(&self, _: RelationKey) -> bool {
+            false
+        }
+
+        fn derive(&self, _: &Records, _: &Changes) -> Result<Vec<(Id, Derived)>, Error> {
+            Ok(Vec::new())
+        }
+
+        fn standings(
+            &self,
+            _: &Records,
+            _: &[Handle],
+            _: &[StoredSketch],
+        ) -> Result<Vec<Conclusion>, Error> {
+            Ok(Vec::new())
+        }
+    }
+
+    /// The writer has read it from a file of its own name, and the message says whose copy it is.
+    fn copy(writer: &str, author: &str, derivation: u32) -> WriterCopy {
+        let mut primary = Source::default();
+        primary.path = writer.into();
+        let mut record = Record::default();
+        record.author.name = Some(author.into());
+        record.message = writer.into();
+        record.sources = vec![primary.clone()];
+        let local = ReplicatedRecord {
+            record,
+            is_repeated: false,
+            primary,
+            derivation,
+        };
+        WriterCopy::new(writer, 1, local).unwrap()
+    }
+
+    fn document(copies: &[WriterCopy]) -> Option<Document> {
+        Document::new(Id(7), copies, DerivedFacts::default(), &Unrelated).unwrap()
+    }
+
+    /// As OpenSearch hands them back.
+    fn stored_fields(copies: &[WriterCopy]) -> Fields {
+        let json = document(copies).unwrap().json;
+        let mut fields = json!({});
+        for name in [field::HEAD, field::BODY, field::COPIES] {
+            fields[name] = json!([json[name]]);
+        }
+        serde_json::from_value(fields).unwrap()
+    }
+
+    #[test]
+    fn the_same_copy_is_shown_in_any_order_and_none_is_lost() {
+        for (mut copies, message, author) in [
+            ([copy("a", "Ada", 5), copy("b", "Ida", 5)], "a", "Ada"),
+            ([copy("a", "Ada", 5), copy("b", "Ida", 6)], "b", "Ida"),
+            ([copy("a", "J?rg", 5), copy("b", "Jörg", 5)], "a", "Jörg"),
+        ] {
+            for _ in 0..2 {
+                copies.reverse();
+                let fields = stored_fields(&copies);
+                let head = StoredHead::in_fields(&fields).unwrap();
+                assert!(head.copies(&fields).unwrap() == copies);
+                let record = head.record(&fields, Detail::Whole).unwrap();
+                assert_eq!((record.id, record.sources.len()), (Id(7), 2));
+                assert_eq!(record.message, message);
+                assert_eq!(record.author.name.unwrap(), author);
+            }
+        }
+        assert!(document(&[]).is_none());
+    }
+
+    #[test]
+    fn the_strict_mapping_has_every_field_of_a_document() {
+        let mapped = &field::definition()["mappings"]["properties"];
+        let json = document(&[copy("a", "Ada", 5)]).unwrap().json;
+        for name in json.as_object().unwrap().keys() {
+            assert!(mapped.get(name).is_some(), "{name}");
+        }
+    }
+}

@@ -13,19 +13,19 @@ use crate::error::{Result, damaged};
 /// Raise this when a released mapping changes, or the encoding of anything in a document.
 pub const MAPPING_VERSION: u32 = 1;
 
-/// [`RECORD`], or the sort of note.
+/// [`RECORD`], or the sort of meta document.
 pub const TYPE: &str = "type";
 pub const RECORD: &str = "record";
 /// Unique among the documents of one type, so that pages can be cut by it.
 pub const ID: &str = "id";
-/// The writers that have a copy in the record, or the one whose note it is.
+/// The writers that have a copy of the record, or the one whose pending check it is.
 pub const WRITERS: &str = "writers";
 
 pub const HEAD: &str = "head";
 pub const BODY: &str = "body";
 pub const COPIES: &str = "shares";
 pub const RELATIONS: &str = "card";
-pub const NOTE: &str = "note";
+pub const META: &str = "note";
 
 pub const WORDS: &str = "words";
 /// Only for relevance.
@@ -85,7 +85,7 @@ pub fn definition() -> Value {
         TYPE: exact, WRITERS: exact, KEYS: exact, STATES: exact,
         ID: number, LINKS: looked_up, THREAD: looked_up,
         DAY: summed, ADDED: summed, REMOVED: summed,
-        HEAD: stored, BODY: stored, COPIES: stored, NOTE: stored,
+        HEAD: stored, BODY: stored, COPIES: stored, META: stored,
         RELATIONS: {"type": "binary", "doc_values": true},
         WORDS: words, TITLE_WORDS: words,
         REPEATED: {"type": "boolean"},
@@ -172,4 +172,28 @@ pub fn with_any<T: serde::Serialize>(field: &str, values: &[T]) -> Value {
     let clause = |some: &[T]| json!({"terms": {field: some}});
     let clauses: Vec<_> = values.chunks(MAX_TERMS).map(clause).collect();
     any_of(&clauses)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_keep_their_order_as_signed_longs() {
+        let ids = [0, 1, i64::MAX as u64, 1 << 63, u64::MAX].map(Id);
+        assert!(ids.map(id_value).is_sorted());
+        for id in ids {
+            assert_eq!(id_in(Some(&id_value(id).into())).unwrap(), id);
+        }
+    }
+
+    #[test]
+    fn no_values_match_nothing_and_too_many_for_one_clause_get_several() {
+        assert_eq!(with_any::<u32>(ID, &[]), json!({"match_none": {}}));
+        let filter = with_any(ID, &Vec::from_iter(0..=65_536));
+        assert_eq!(
+            filter["bool"]["should"][1],
+            json!({"terms": {ID: [65_536]}})
+        );
+    }
 }

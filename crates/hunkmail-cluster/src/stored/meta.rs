@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::claim::NameClaim;
-use super::mapping::{ID, LINKS, NOTE, TYPE, WRITERS, binary, id_value};
+use super::mapping::{ID, LINKS, META, TYPE, WRITERS, binary, id_value};
 use super::relations::StoredDescription;
 use crate::error::{Result, damaged};
 use crate::net::reply::Fields;
@@ -67,13 +67,13 @@ pub struct PendingCheck {
     /// Rises with each of the writer's pending checks.
     pub number: u64,
     pub came: Vec<Id>,
-    /// What the records were that go, or that will have other description.
+    /// What the records were that go, or that will have another description.
     pub went: Vec<StoredDescription>,
 }
 
 impl MetaDocument {
     pub fn in_fields(fields: &Fields) -> Result<MetaDocument> {
-        serde_json::from_slice(&fields.bytes(NOTE)?).map_err(damaged)
+        serde_json::from_slice(&fields.bytes(META)?).map_err(damaged)
     }
 
     /// The document's `_id`.
@@ -101,7 +101,34 @@ impl MetaDocument {
                 json!({TYPE: PENDING_CHECK, ID: check.number, WRITERS: check.writer})
             }
         };
-        json[NOTE] = binary(&serde_json::to_vec(self).map_err(damaged)?);
+        json[META] = binary(&serde_json::to_vec(self).map_err(damaged)?);
         Ok(json)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_release_wrote_is_read_under_its_own_key() {
+        for (json, key) in [
+            (
+                r#"{"about":{"mapping":1,"derivation":5,"lineage":9}}"#,
+                "about",
+            ),
+            (
+                r#"{"writer":{"name":"a","is_running":true,"refused":0,"commit":1,"run":2,"receipt":3,"aliases":4}}"#,
+                "writer-",
+            ),
+            (
+                r#"{"debt":{"writer":"a","number":1,"came":[],"went":[]}}"#,
+                "debt-",
+            ),
+        ] {
+            let meta: MetaDocument = serde_json::from_str(json).unwrap();
+            assert!(meta.key().starts_with(key), "{json}");
+            assert_eq!(meta.document().unwrap()[TYPE], key.trim_end_matches('-'));
+        }
     }
 }

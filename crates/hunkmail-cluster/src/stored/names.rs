@@ -117,3 +117,17 @@ pub fn people_named(name: &str) -> Result<Vec<Person>> {
 fn as_json(people: &impl Serialize) -> String {
     serde_json::to_string(people).expect("strings can be written as JSON")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_is_too_long_or_looks_like_a_hash_is_hashed() {
+        let long = "x".repeat(MAX_KEYWORD_BYTES + 1);
+        assert_eq!(keyword(&long[1..]), long[1..]);
+        let hashed = keyword(&long);
+        assert!(is_hashed(&hashed) && hashed.len() < 40);
+        assert_ne!(keyword(&hashed), hashed);
+    }
+}

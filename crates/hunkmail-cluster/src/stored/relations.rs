@@ -1,6 +1,7 @@
 //! The little that is needed of a record to relate it to others. It is a doc value, which
 //! OpenSearch hands out without unpacking the document.
 
+use hunkmail_engine::stored::states::{standing_of, state_bits};
 use hunkmail_engine::{RelationKey, StoredSketch};
 use hunkmail_parse::{Id, Person, Standing};
 use serde::{Deserialize, Serialize};
@@ -32,12 +33,9 @@ pub struct StoredDescription {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct DerivedFacts {
     thread: Id,
-    is_superseded: bool,
-    is_applied: bool,
-    is_unanswered: bool,
-    is_passed_over: bool,
-    is_withdrawn: bool,
-    is_open: bool,
+    states: u8,
+    /// A released index has a byte for each of three states, and its rebuild must decode that.
+    _unused: [u8; 2],
     pub is_repeated: bool,
     /// In order.
     pub reviewers: Vec<PersonKey>,
@@ -67,24 +65,11 @@ impl StoredDescription {
 impl DerivedFacts {
     pub fn set_standing(&mut self, standing: Standing) {
         self.thread = standing.thread;
-        self.is_superseded = standing.is_superseded;
-        self.is_applied = standing.is_applied;
-        self.is_unanswered = standing.is_unanswered;
-        self.is_passed_over = standing.is_passed_over;
-        self.is_withdrawn = standing.is_withdrawn;
-        self.is_open = standing.is_open;
+        self.states = state_bits(standing);
     }
 
     pub fn standing(&self) -> Standing {
-        let mut standing = Standing::default();
-        standing.thread = self.thread;
-        standing.is_superseded = self.is_superseded;
-        standing.is_applied = self.is_applied;
-        standing.is_unanswered = self.is_unanswered;
-        standing.is_passed_over = self.is_passed_over;
-        standing.is_withdrawn = self.is_withdrawn;
-        standing.is_open = self.is_open;
-        standing
+        standing_of(self.thread, self.states)
     }
 
     pub fn people(&self) -> Vec<Person> {
@@ -98,4 +83,24 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(damaged)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_facts_of_a_released_index_decode_and_todays_keep_every_state() {
+        let reviewers = PersonKey::all_of(&[Person::default()]);
+        let released = encode(&(Id(7), [true, true, true], true, &reviewers)).unwrap();
+        let mut facts: DerivedFacts = decode(&released).unwrap();
+        assert!(facts.is_repeated && facts.reviewers == reviewers);
+
+        for bits in 0..64 {
+            let standing = standing_of(Id(8), bits);
+            facts.set_standing(standing);
+            let decoded: DerivedFacts = decode(&encode(&facts).unwrap()).unwrap();
+            assert_eq!((decoded.standing(), decoded.states), (standing, bits));
+        }
+    }
 }

@@ -76,7 +76,7 @@ impl WriterCopy {
 
 /// The one record that some copies make.
 pub struct Merged<'a> {
-    /// Whole. Its only source is the primary's, as when its relations are described.
+    /// Whole. Its only source is the primary copy's, as when its relations are described.
     pub record: Record,
     pub content: Packed,
     pub primary: &'a CopyOrigin,

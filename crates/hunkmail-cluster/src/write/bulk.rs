@@ -44,10 +44,10 @@ impl BulkItem {
         BulkItem::new(json!({operation: target}), document)
     }
 
-    pub fn put(note: &MetaDocument) -> Result<BulkItem> {
+    pub fn put(meta: &MetaDocument) -> Result<BulkItem> {
         BulkItem::new(
-            json!({"index": {"_id": note.key()}}),
-            Some(&note.document()?),
+            json!({"index": {"_id": meta.key()}}),
+            Some(&meta.document()?),
         )
     }
 
@@ -194,6 +194,41 @@ impl ItemReply {
                 Ok(ItemOutcome::Refused(client.printable(fault.describe())))
             }
             _ => Err(client.refusal(&fault)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_swap_only_succeeds_on_the_document_that_was_read() {
+        let read = Some(DocumentVersion {
+            sequence: 3,
+            primary_term: 1,
+        });
+        let unchanged = json!({"_id": "k", "if_seq_no": 3, "if_primary_term": 1});
+        let document = json!({"text": "two\nlines"});
+        for (read, document, want) in [
+            (
+                None,
+                Some(&document),
+                vec![json!({"create": {"_id": "k"}}), document.clone()],
+            ),
+            (
+                read,
+                Some(&document),
+                vec![json!({"index": unchanged}), document.clone()],
+            ),
+            (read, None, vec![json!({"delete": unchanged})]),
+        ] {
+            let BulkItem(bytes) = BulkItem::swap("k", read, document).unwrap();
+            let lines = str::from_utf8(&bytes).unwrap().lines();
+            let got: Vec<Value> = lines
+                .map(|line| serde_json::from_str(line).unwrap())
+                .collect();
+            assert_eq!(got, want);
         }
     }
 }

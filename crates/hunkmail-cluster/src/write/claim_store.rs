@@ -30,3 +30,50 @@ pub fn check_right(claims: &dyn ClaimStore, state: Option<&WriterState>) -> Resu
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct InMemory {
+        claim: NameClaim,
+        is_earlier_holder: bool,
+    }
+
+    impl ClaimStore for InMemory {
+        fn claim(&self) -> NameClaim {
+            self.claim
+        }
+
+        fn renew(&mut self) -> Result<NameClaim> {
+            self.claim = self.claim.next();
+            Ok(self.claim)
+        }
+
+        fn is_earlier_holder(&self) -> bool {
+            self.is_earlier_holder
+        }
+    }
+
+    #[test]
+    fn a_name_is_its_last_writers_or_else_that_of_the_archive_that_had_it_before_claims() {
+        let claim = NameClaim::fresh().next();
+        for (in_cluster, is_earlier_holder, has_right) in [
+            (Some(claim), false, true),
+            (Some(claim.next()), true, false),
+            (None, true, true),
+            (None, false, false),
+        ] {
+            let own = InMemory {
+                claim,
+                is_earlier_holder,
+            };
+            let state = WriterState {
+                claim: in_cluster,
+                ..WriterState::default()
+            };
+            assert_eq!(check_right(&own, Some(&state)).is_ok(), has_right);
+            assert!(check_right(&own, None).is_ok());
+        }
+    }
+}

@@ -3,7 +3,7 @@
 //! | Alias | Means |
 //! |---|---|
 //! | `NAME` | Readers use this index. |
-//! | `INDEX.write` | It takes writes. This is its *write alias*. |
+//! | `INDEX.write` | It takes writes. |
 //! | `NEXT.pending` | On the live index, in place of its write alias: `NEXT` is being built from it. |
 //! | `INDEX.retired` | It has been replaced. |
 //!
@@ -79,8 +79,8 @@ impl ClusterIndex {
         }
     }
 
-    pub fn put(&self, notes: &[MetaDocument], when: Visible) -> Result<()> {
-        let items: Result<Vec<_>> = notes.iter().map(BulkItem::put).collect();
+    pub fn put(&self, meta_documents: &[MetaDocument], when: Visible) -> Result<()> {
+        let items: Result<Vec<_>> = meta_documents.iter().map(BulkItem::put).collect();
         bulk::send_all(&self.client, &self.write_alias(), &items?, when)
     }
 
@@ -133,7 +133,7 @@ impl ClusterIndex {
         Ok(counts.into_iter().filter_map(Value::as_u64).sum())
     }
 
-    /// Shuts the write alias, so that `next` can be built from this index.
+    /// Removes the write alias, so that `next` can be built from this index.
     pub fn freeze(&self, next: &ClusterIndex) -> Result<()> {
         self.change_aliases(&[
             self.remove(&self.write_alias()),

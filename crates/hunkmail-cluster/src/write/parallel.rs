@@ -39,3 +39,27 @@ pub fn run<B: Sync, T: Send>(
         Ok(())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::run;
+    use crate::error::Error;
+
+    #[test]
+    fn each_batch_is_sent_once_and_one_failure_fails_all() {
+        let batches = Vec::from_iter(0..50);
+        let mut done = Vec::new();
+        run(&batches, |batch| Ok(*batch), |batch| done.push(batch)).unwrap();
+        done.sort_unstable();
+        assert_eq!(done, batches);
+
+        let send = |batch: &i32| {
+            if *batch == 7 {
+                Err(Error::Replaced)
+            } else {
+                Ok(())
+            }
+        };
+        assert!(matches!(run(&batches, send, |()| {}), Err(Error::Replaced)));
+    }
+}

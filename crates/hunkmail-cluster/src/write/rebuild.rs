@@ -1,7 +1,7 @@
 //! Builds the next index from the live one, and switches to it.
 //!
 //! Every document is made again from its copies, so no other writer's sources are needed. Those
-//! writers find the write alias shut and wait. One that was in mid-run is copied as still running, so it
+//! writers find the write alias gone and wait. One that was in mid-run is copied as still running, so it
 //! then asks the new index what has arrived, and sends the rest.
 
 use hunkmail_parse::Id;
@@ -54,9 +54,9 @@ fn fill(
         parallel::run(&batches, |ids| copy(live, next, ids), report)?;
     }
     // Other writers' pending checks are void, since all facts are worked out again.
-    let mut notes = pages::notes(&view, with_any(TYPE, &[WRITER, ALIAS]))?;
-    notes.push(MetaDocument::About(about));
-    next.target.put(&notes, Visible::AfterRefresh)?;
+    let mut meta_documents = pages::meta_documents(&view, with_any(TYPE, &[WRITER, ALIAS]))?;
+    meta_documents.push(MetaDocument::About(about));
+    next.target.put(&meta_documents, Visible::AfterRefresh)?;
     listener(ClusterEvent::Recomputing);
     // The write that follows finds the pending checks of any refusals, and reports them.
     recompute(next).map(drop)

@@ -66,8 +66,8 @@ fn own_checks(editor: &Editor, engine: &ClusterEngine) -> Result<Vec<PendingChec
         json!({"term": {WRITERS: editor.writer}}),
     ]);
     let mut checks = Vec::new();
-    for note in pages::notes(&engine.view, own)? {
-        if let MetaDocument::PendingCheck(check) = note {
+    for meta in pages::meta_documents(&engine.view, own)? {
+        if let MetaDocument::PendingCheck(check) = meta {
             checks.push(check);
         }
     }

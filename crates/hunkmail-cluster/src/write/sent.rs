@@ -130,3 +130,82 @@ impl SentRecords {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_engine::{Alias, Error, Handle, ReplicatedRecord};
+
+    use super::*;
+
+    /// Ids with their fingerprints.
+    struct Listed(&'static [(u64, u64)]);
+
+    impl ReplicationSource for Listed {
+        fn commit(&self) -> u64 {
+            0
+        }
+
+        fn for_each_fingerprint(
+            &self,
+            each: &mut dyn FnMut(RecordFingerprint),
+        ) -> Result<(), Error> {
+            for &(id, fingerprint) in self.0 {
+                each(RecordFingerprint {
+                    id: Id(id),
+                    fingerprint,
+                    handle: Handle(id),
+                    bytes: 0,
+                });
+            }
+            Ok(())
+        }
+
+        fn records(&self, _: &[RecordFingerprint]) -> Result<Vec<ReplicatedRecord>, Error> {
+            panic!("a comparison loads no record")
+        }
+
+        fn aliases(&self) -> Result<Vec<Alias>, Error> {
+            Ok(Vec::new())
+        }
+    }
+
+    fn after_sending(local: &Listed) -> SentRecords {
+        SentRecords(Vec::new()).compare(local).unwrap().next
+    }
+
+    /// The ids to send, and those to withdraw.
+    fn plan(sent: SentRecords, local: &Listed) -> [Vec<u64>; 2] {
+        let plan = sent.compare(local).unwrap();
+        [
+            plan.to_send.iter().map(|listed| listed.id.0).collect(),
+            plan.to_withdraw.iter().map(|id| id.0).collect(),
+        ]
+    }
+
+    #[test]
+    fn only_what_is_new_changed_or_gone_is_in_the_plan() {
+        let before = Listed(&[(256, 1), (1, 1), (2, 1)]);
+        assert_eq!(
+            plan(after_sending(&before), &before),
+            [[], []].map(Vec::<u64>::from)
+        );
+        let now = Listed(&[(u64::MAX, 1), (2, 9), (256, 1)]);
+        assert_eq!(
+            plan(after_sending(&before), &now),
+            [vec![u64::MAX, 2], vec![1]]
+        );
+    }
+
+    #[test]
+    fn a_record_in_an_unknown_state_is_sent_or_withdrawn_again() {
+        let local = Listed(&[(1, 1), (3, 1)]);
+        let mut sent = after_sending(&local);
+        sent.mark_unknown(Id(2));
+        sent.mark_unknown(Id(3));
+        assert_eq!(plan(sent, &local), [vec![3], vec![2]]);
+
+        let mut sent = after_sending(&local);
+        sent.mark_all_unknown();
+        assert_eq!(plan(sent, &local), [vec![1, 3], vec![]]);
+    }
+}

@@ -5,7 +5,7 @@ use super::bulk::{self, BulkItem, Visible};
 use super::get;
 use super::indexes::ClusterIndex;
 use crate::error::{Error, Result};
-use crate::stored::mapping::NOTE;
+use crate::stored::mapping::META;
 use crate::stored::meta::{MetaDocument, WriterState};
 
 /// `None` stands for no state. Fails with [`Error::Changed`] unless the cluster has `old`.
@@ -25,7 +25,7 @@ pub fn replace(
     let (client, write_alias) = (&live.client, live.write_alias());
     // A conflict may be with an earlier try of the same write, so only a second look tells.
     loop {
-        let stored = get::documents(client, &write_alias, &keys, &[NOTE])?
+        let stored = get::documents(client, &write_alias, &keys, &[META])?
             .pop()
             .flatten();
         let mut current = None;

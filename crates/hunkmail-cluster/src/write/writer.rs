@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hunkmail_engine::Relations;
-use hunkmail_engine::ReplicationSource;
+use hunkmail_engine::{Relations, ReplicationSource};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bulk::{self, BulkItem, Visible};
@@ -91,7 +90,7 @@ impl ClusterWriter {
         }
     }
 
-    /// Makes this writer's copy of the cluster equal to `local`.
+    /// Makes this writer's records in the cluster equal to `local`.
     pub fn publish(
         &self,
         claims: &mut dyn ClaimStore,
@@ -105,7 +104,7 @@ impl ClusterWriter {
         })
     }
 
-    /// Withdraws the copy that the cluster has under this name, whoever wrote it, and frees the name.
+    /// Withdraws the copies that the cluster has under this name, whoever wrote them, and frees the name.
     pub fn retire(&self, listener: &mut dyn FnMut(ClusterEvent)) -> Result<()> {
         if !self.has_written()? {
             return Err(Error::NoWriter(self.name.clone()));
@@ -317,8 +316,8 @@ impl ClusterWriter {
         state::replace(live, before, Some(&running))?;
         // No id goes before its alias is safe.
         if !has_aliases {
-            let notes: Vec<_> = aliases.into_iter().map(MetaDocument::Alias).collect();
-            live.put(&notes, Visible::AfterRefresh)?;
+            let meta_documents: Vec<_> = aliases.into_iter().map(MetaDocument::Alias).collect();
+            live.put(&meta_documents, Visible::AfterRefresh)?;
         }
         // Additions go first, so a mail that moved is never missing.
         let mut refusals = copies::send(editor, local, &plan.to_send, listener)?;

@@ -9,6 +9,7 @@ pub mod lead;
 pub mod order;
 pub mod packing;
 pub mod reviewers;
+pub mod states;
 pub mod terms;
 #[allow(missing_docs, reason = "each mirrors the public type of its name")]
 pub mod values;

@@ -252,6 +252,17 @@ impl<T: TableCell> TableWriter<T> {
         cells.get_mut(position).ok_or_else(past_the_end)
     }
 
+    /// A cell that stays as it was costs no writing of its chunk.
+    pub fn set(&mut self, number: u32, cell: T) -> Result<()>
+    where
+        T: PartialEq,
+    {
+        if *self.get(number)? != cell {
+            *self.get_mut(number)? = cell;
+        }
+        Ok(())
+    }
+
     /// Returns the new cell's number.
     pub fn push(&mut self, cell: T) -> Result<u32> {
         let number = self.cells;

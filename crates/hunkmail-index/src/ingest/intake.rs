@@ -15,8 +15,7 @@ use crate::report::Reporter;
 use crate::sources::attachments::Linked;
 use crate::sources::problem::InputProblem;
 use crate::stored::entry::MailDigest;
-use crate::stored::ledger::SourceFile;
-use crate::stored::ledger::{FileStamp, LedgerEntry, Resume};
+use crate::stored::ledger::{FileStamp, LedgerEntry, Resume, SourceFile};
 use crate::write::dedup::{CopyReading, Deduplicator, Novelty};
 
 pub struct Intake<'a, 'r> {

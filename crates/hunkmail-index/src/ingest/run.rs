@@ -23,8 +23,7 @@ use crate::sources::attachments;
 use crate::sources::problem::InputProblem;
 use crate::sources::survey::{FoundInput, ObstacleKind, Survey};
 use crate::stored::entry::InputNumber;
-use crate::stored::ledger::SourceFile;
-use crate::stored::ledger::{FileStamp, Fingerprinter, LedgerEntry};
+use crate::stored::ledger::{FileStamp, Fingerprinter, LedgerEntry, SourceFile};
 use crate::write::dedup::Deduplicator;
 
 /// A mail client renames a Maildir's files at any time. Whenever a file seems to be gone, the

@@ -20,8 +20,7 @@ use crate::disk::files;
 use crate::disk::folder::CheckedFolder;
 use crate::error::{AtPath, Result, damaged};
 use crate::stored::entry::MailCopy;
-use crate::stored::ledger::SourceFile;
-use crate::stored::ledger::{FileStamp, LedgerEntry, Resume};
+use crate::stored::ledger::{FileStamp, LedgerEntry, Resume, SourceFile};
 
 const COMMIT_FILE: &str = "meta.json";
 const LEDGER_PREFIX: &str = "ledger-";

@@ -19,9 +19,7 @@ use self::record::{Soundness, VisitOldRecord};
 use crate::disk::generation::{FORMAT, Generation};
 use crate::error::Result;
 use crate::platform;
-use crate::stored::ledger::SourceFile;
-use crate::stored::ledger::UNKNOWN_SOURCE;
-use crate::stored::ledger::{FileStamp, LedgerEntry};
+use crate::stored::ledger::{FileStamp, LedgerEntry, SourceFile, UNKNOWN_SOURCE};
 use crate::stored::pack::PACK_FILE;
 
 pub struct OldGeneration {

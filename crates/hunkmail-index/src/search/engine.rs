@@ -12,8 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::filter::Filter;
 use super::order::{ByDate, Ranks};
-use super::ranked::{ByScore, Scored};
-use super::relevance::Relevance;
+use super::relevance::{ByScore, Relevance};
 use super::totals::{authors, named_people, totals};
 use crate::embedded::{EmbeddedIndex, latest_commit};
 use crate::error::{AtPath, Result};
@@ -181,7 +180,7 @@ impl EmbeddedIndex {
         }
         let relevance = Relevance::new(search.query, &readers).in_index(&snapshot.generation)?;
         let mut ranks = Ranks::new(&snapshot.tables, search.sort);
-        let mut scored = Vec::with_capacity(rows.len());
+        let mut scored = ByScore::default();
         let mut rest = rows.as_slice();
         for (segment, reader) in snapshot.segments.iter().zip(readers) {
             search.check_deadline()?;
@@ -190,13 +189,9 @@ impl EmbeddedIndex {
             let docs: Vec<_> = own.iter().map(|row| row - segment.rows().start).collect();
             let scores = relevance.scores(reader, &docs).in_index(&segment.path)?;
             for (&row, score) in own.iter().zip(scores) {
-                scored.push(Scored {
-                    score,
-                    rank: ranks.of(row)?,
-                    handle: handle(row),
-                });
+                scored.push(score, ranks.of(row)?, handle(row));
             }
         }
-        Ok(ByScore::new(scored))
+        Ok(scored)
     }
 }

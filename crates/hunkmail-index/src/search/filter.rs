@@ -3,10 +3,9 @@
 use hunkmail_engine::Search;
 use hunkmail_query::plan::Condition;
 
+use super::columns::{RangeRows, StandingRows};
 use super::names::NameRows;
 use super::postings::{GramRows, TermRows};
-use super::ranges::RangeRows;
-use super::standings::StandingRows;
 use crate::error::Result;
 use crate::segment::document::TermQuery;
 use crate::snapshot::IndexSnapshot;

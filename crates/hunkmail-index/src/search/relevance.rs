@@ -1,6 +1,11 @@
 //! BM25 over the query's words, with the title above the message above the code.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use hunkmail_engine::stored::order::Rank;
 use hunkmail_engine::stored::wanted::{Word, wanted_words};
+use hunkmail_engine::{Candidates, Error, Handle};
 use hunkmail_query::Query;
 use tantivy::postings::Postings;
 use tantivy::query::Bm25Weight;
@@ -90,5 +95,36 @@ impl Statistics {
             statistics.tokens += index.total_num_tokens();
         }
         Ok(statistics)
+    }
+}
+
+/// Candidates that were all scored at once. It is a heap, since a first page needs only the best few
+/// in order.
+#[derive(Default)]
+pub struct ByScore(BinaryHeap<Scored>);
+
+/// The greatest comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Scored {
+    /// No score is negative, so the bits sort as the scores do.
+    score_bits: u32,
+    rank: Reverse<Rank>,
+    handle: Reverse<Handle>,
+}
+
+impl ByScore {
+    pub fn push(&mut self, score: f32, rank: Rank, handle: Handle) {
+        self.0.push(Scored {
+            score_bits: score.to_bits(),
+            rank: Reverse(rank),
+            handle: Reverse(handle),
+        });
+    }
+}
+
+impl Candidates for ByScore {
+    fn take(&mut self, count: usize) -> Result<Vec<Handle>, Error> {
+        let best_first = std::iter::from_fn(|| self.0.pop());
+        Ok(best_first.take(count).map(|best| best.handle.0).collect())
     }
 }

@@ -10,13 +10,14 @@ use crate::error::Result;
 use crate::folder::layout::ArchiveFolder;
 use crate::folder::settings::Settings;
 use crate::platform;
-use crate::stored::ledger::SourceFile;
-use crate::stored::ledger::UNKNOWN_SOURCE;
+use crate::stored::ledger::{SourceFile, UNKNOWN_SOURCE};
 
 #[derive(Default)]
 pub struct Survey {
     pub inputs: Vec<FoundInput>,
     pub obstacles: Vec<Obstacle>,
+    /// Their stored paths.
+    blocked: HashSet<PathBuf>,
     /// Something was renamed or removed while its folder was listed.
     pub has_lost_a_file: bool,
 }
@@ -93,13 +94,14 @@ impl Survey {
         roots: &[PathBuf],
         absent: impl Iterator<Item = &'a SourceFile>,
     ) {
+        let roots: HashSet<_> = roots.iter().map(PathBuf::as_path).collect();
         let mut is_empty = HashMap::new();
         for file in absent {
             let path = archive.root().join(&file.path);
             let Some(folder) = path.ancestors().find(|above| above.exists()) else {
                 continue;
             };
-            let Some(root) = roots.iter().find(|root| folder.starts_with(root)) else {
+            let Some(root) = folder.ancestors().find(|above| roots.contains(above)) else {
                 continue;
             };
             let is_empty = is_empty.entry(folder.to_path_buf()).or_insert_with(|| {
@@ -131,8 +133,10 @@ impl Survey {
             }
             _ => ObstacleKind::Other,
         };
+        let stored_path = archive.stored_path(&error.path);
+        self.blocked.insert(stored_path.clone());
         self.obstacles.push(Obstacle {
-            stored_path: archive.stored_path(&error.path),
+            stored_path,
             kind,
             error,
         });
@@ -149,8 +153,9 @@ impl Survey {
         if stored_path == Path::new(UNKNOWN_SOURCE) {
             return self.may_hide_mail();
         }
-        let mut obstacles = self.obstacles.iter();
-        obstacles.any(|obstacle| stored_path.starts_with(&obstacle.stored_path))
+        stored_path
+            .ancestors()
+            .any(|above| self.blocked.contains(above))
     }
 }
 

@@ -7,6 +7,7 @@ use std::ops::{Range, RangeInclusive};
 
 use hunkmail_engine::StoredSketch;
 use hunkmail_engine::stored::order::OrderKey;
+use hunkmail_engine::stored::states::{standing_of, state_bits};
 use hunkmail_parse::{Id, Person, Standing};
 use hunkmail_query::Measure;
 use serde::{Deserialize, Serialize};
@@ -110,37 +111,16 @@ pub struct StandingCell {
 }
 
 impl StandingCell {
-    const SUPERSEDED: u8 = 1;
-    const APPLIED: u8 = 2;
-    const UNANSWERED: u8 = 4;
-    const PASSED_OVER: u8 = 8;
-    const WITHDRAWN: u8 = 16;
-    const OPEN: u8 = 32;
-
     pub fn of(standing: Standing) -> StandingCell {
-        let bit = |holds: bool, bit: u8| if holds { bit } else { 0 };
         StandingCell {
             thread: standing.thread.0,
-            states: bit(standing.is_superseded, StandingCell::SUPERSEDED)
-                | bit(standing.is_applied, StandingCell::APPLIED)
-                | bit(standing.is_unanswered, StandingCell::UNANSWERED)
-                | bit(standing.is_passed_over, StandingCell::PASSED_OVER)
-                | bit(standing.is_withdrawn, StandingCell::WITHDRAWN)
-                | bit(standing.is_open, StandingCell::OPEN),
+            states: state_bits(standing),
         }
     }
 
     #[inline]
     pub fn restore(self) -> Standing {
-        let mut standing = Standing::default();
-        standing.thread = Id(self.thread);
-        standing.is_superseded = self.states & StandingCell::SUPERSEDED != 0;
-        standing.is_applied = self.states & StandingCell::APPLIED != 0;
-        standing.is_unanswered = self.states & StandingCell::UNANSWERED != 0;
-        standing.is_passed_over = self.states & StandingCell::PASSED_OVER != 0;
-        standing.is_withdrawn = self.states & StandingCell::WITHDRAWN != 0;
-        standing.is_open = self.states & StandingCell::OPEN != 0;
-        standing
+        standing_of(Id(self.thread), self.states)
     }
 }
 

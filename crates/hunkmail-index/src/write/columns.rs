@@ -1,13 +1,13 @@
 //! The columns while they are written.
 
-use hunkmail_engine::Derived;
 use hunkmail_engine::stored::order::OrderKey;
+use hunkmail_engine::stored::reviewers::Replies;
+use hunkmail_engine::{Conclusion, Derived};
 use hunkmail_facts::trailers::Verdicts;
 use hunkmail_parse::{Person, Record};
 use hunkmail_query::Measure;
 
 use super::names::NameTables;
-use super::reviewers::Reviewers;
 use super::segments::OpenSegments;
 use crate::disk::table::{TableWriter, Tables};
 use crate::error::Result;
@@ -18,7 +18,6 @@ use crate::stored::tables::{
 };
 
 pub struct Columns {
-    pub reviewers: Reviewers,
     names: NameTables,
     order: TableWriter<OrderKey>,
     date: TableWriter<Option<i64>>,
@@ -33,6 +32,8 @@ pub struct Columns {
     lists: TableWriter<NameNumber>,
     project: TableWriter<NameNumber>,
     branch: TableWriter<NameNumber>,
+    verdicts: TableWriter<VerdictCell>,
+    reviewers: TableWriter<Vec<NameNumber>>,
     live: TableWriter<RowBits>,
     spans: TableWriter<TimeSpans>,
     repeated: TableWriter<RowBits>,
@@ -41,7 +42,6 @@ pub struct Columns {
 impl Columns {
     pub fn new(saved: &Tables) -> Columns {
         Columns {
-            reviewers: Reviewers::new(saved),
             names: NameTables::new(saved),
             order: TableWriter::new(saved, tables::ORDER),
             date: TableWriter::new(saved, tables::DATE),
@@ -56,6 +56,8 @@ impl Columns {
             lists: TableWriter::new(saved, tables::LISTS),
             project: TableWriter::new(saved, tables::PROJECT),
             branch: TableWriter::new(saved, tables::BRANCH),
+            verdicts: TableWriter::new(saved, tables::VERDICTS),
+            reviewers: TableWriter::new(saved, tables::REVIEWERS),
             live: TableWriter::new(saved, tables::LIVE),
             spans: TableWriter::new(saved, tables::SPANS),
             repeated: TableWriter::new(saved, tables::REPEATED),
@@ -63,7 +65,6 @@ impl Columns {
     }
 
     pub fn save(&mut self, saved: &mut Tables) -> Result<()> {
-        self.reviewers.save(saved)?;
         self.names.save(saved)?;
         self.order.save(saved)?;
         self.date.save(saved)?;
@@ -78,6 +79,8 @@ impl Columns {
         self.lists.save(saved)?;
         self.project.save(saved)?;
         self.branch.save(saved)?;
+        self.verdicts.save(saved)?;
+        self.reviewers.save(saved)?;
         self.live.save(saved)?;
         self.spans.save(saved)?;
         self.repeated.save(saved)
@@ -128,7 +131,21 @@ impl Columns {
             received: numbers(&verdicts.received)?,
             given: numbers(&verdicts.given)?,
         };
-        self.reviewers.push(cell)
+        self.verdicts.push(cell)?;
+        self.reviewers.push(Vec::new())?;
+        Ok(())
+    }
+
+    pub fn set_reviewers(&mut self, conclusions: &[Conclusion]) -> Result<()> {
+        let replies = Replies::gather(conclusions, |reply| -> Result<_> {
+            Ok(self.verdicts.get(reply.0 as RowNumber)?.given.clone())
+        })?;
+        for conclusion in conclusions {
+            let row = conclusion.handle.0 as RowNumber;
+            let people = replies.reviewers(conclusion, &self.verdicts.get(row)?.received);
+            self.reviewers.set(row, people)?;
+        }
+        Ok(())
     }
 
     fn push_times(&mut self, row: RowNumber, record: &Record) -> Result<()> {
@@ -180,10 +197,7 @@ impl Columns {
 
     pub fn set_lists(&mut self, row: RowNumber, copies: &[MailCopy]) -> Result<()> {
         let number = self.names.label(lists_of(copies))?;
-        if *self.lists.get(row)? != number {
-            *self.lists.get_mut(row)? = number;
-        }
-        Ok(())
+        self.lists.set(row, number)
     }
 
     pub fn set_derived(&mut self, row: RowNumber, derived: Derived) -> Result<()> {

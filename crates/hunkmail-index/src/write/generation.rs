@@ -4,9 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hunkmail_engine::Alias;
 use hunkmail_engine::stored::content::Content;
-use hunkmail_engine::{Changes, Records};
+use hunkmail_engine::{Alias, Changes, Records};
 use hunkmail_parse::{Id, Record};
 
 use super::columns::Columns;

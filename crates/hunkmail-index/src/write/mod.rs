@@ -10,7 +10,6 @@ pub mod generation;
 mod ledger;
 mod names;
 pub mod prepared;
-mod reviewers;
 mod segments;
 mod standings;
 mod twins;

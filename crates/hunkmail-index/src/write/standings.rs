@@ -75,23 +75,15 @@ impl Standings {
             }
             let mut conclusions = relations.standings(records, &came, &concluded, &went)?;
             conclusions.sort_unstable_by_key(|conclusion| conclusion.handle);
-            columns.reviewers.update(&conclusions)?;
+            columns.set_reviewers(&conclusions)?;
             for Conclusion {
                 handle, standing, ..
             } in conclusions
             {
                 let row = handle.0 as RowNumber;
                 done.insert(row);
-                self.set(row, StandingCell::of(standing))?;
+                self.standings.set(row, StandingCell::of(standing))?;
             }
-        }
-        Ok(())
-    }
-
-    /// Most rows around a new mail stay as they were, and their chunks need no writing.
-    fn set(&mut self, row: RowNumber, cell: StandingCell) -> Result<()> {
-        if *self.standings.get(row)? != cell {
-            *self.standings.get_mut(row)? = cell;
         }
         Ok(())
     }

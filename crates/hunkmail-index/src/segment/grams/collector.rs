@@ -4,8 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use hunkmail_engine::stored::grams::RecordGrams;
-use hunkmail_engine::stored::grams::{GramField, SLOTS_A_FIELD};
+use hunkmail_engine::stored::grams::{GramField, RecordGrams, SLOTS_A_FIELD};
 
 use super::bands::{band_of, rows_a_group};
 use super::file::{GramWriter, SLOTS_A_BLOCK, SlotBlock};

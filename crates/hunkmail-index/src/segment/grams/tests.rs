@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use hunkmail_engine::stored::grams::GramField;
-use hunkmail_engine::stored::grams::RecordGrams;
+use hunkmail_engine::stored::grams::{GramField, RecordGrams};
 use hunkmail_parse::{File, Hunk, Record};
 
 use super::bands::{ROWS_A_BAND, band_of, rows_a_group};

@@ -1,14 +1,15 @@
-//! The rows whose date or size lies in a range.
+//! The conditions that one column answers: a range of dates or sizes, a thread, or a state.
 
 use std::ops::RangeInclusive;
 
-use hunkmail_query::Measure;
+use hunkmail_query::{Measure, StandingTest};
 
 use crate::disk::table::{TableCursor, Tables};
 use crate::error::Result;
 use crate::stored::rows::{RowBits, row_at};
 use crate::stored::tables::{
-    COMMITTED, DATE, FILE_RANGE, FileRange, LINES, LineCounts, SENT, SPANS, TimeSpans,
+    COMMITTED, DATE, FILE_RANGE, FileRange, LINES, LineCounts, SENT, SPANS, STANDINGS,
+    StandingCell, TimeSpans,
 };
 
 pub struct RangeRows {
@@ -62,6 +63,31 @@ impl RangeRows {
                 RangeColumn::Files(files) => Some(files.get(row)?.count.into()),
             };
             if value.is_some_and(|value| self.range.contains(&value)) {
+                selected.insert(position);
+            }
+        }
+        Ok(selected)
+    }
+}
+
+pub struct StandingRows<'a> {
+    test: &'a StandingTest,
+    cells: TableCursor<StandingCell>,
+}
+
+impl<'a> StandingRows<'a> {
+    pub fn new(tables: &Tables, test: &'a StandingTest) -> StandingRows<'a> {
+        StandingRows {
+            test,
+            cells: tables.cursor(STANDINGS),
+        }
+    }
+
+    pub fn select(&mut self, chunk: usize, among: RowBits) -> Result<RowBits> {
+        let mut selected = RowBits::NONE;
+        for position in among.positions() {
+            let cell = self.cells.get(row_at(chunk, position))?;
+            if self.test.passes(cell.restore()) {
                 selected.insert(position);
             }
         }
