@@ -246,6 +246,7 @@ mod tests {
             &self,
             _: &Records,
             _: &[Handle],
+            _: &[Handle],
             _: &[StoredSketch],
         ) -> Result<Vec<Conclusion>, Error> {
             Ok(Vec::new())
