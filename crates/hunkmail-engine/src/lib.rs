@@ -4,7 +4,6 @@
 //! query, lets the engine narrow, and lets the matcher decide. [`Relations`] leads the other way:
 //! through it, a store learns what to keep so that history can find related records.
 
-mod acquaintance;
 mod contract;
 mod error;
 mod handle;

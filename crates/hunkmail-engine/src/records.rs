@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use hunkmail_facts::trailers::namesakes_in;
 use hunkmail_parse::{Id, Person, Record};
+use hunkmail_query::PersonTerm;
 use rayon::prelude::*;
 
-use crate::acquaintance::Acquaintance;
 use crate::contract::Engine;
 use crate::error::Error;
 use crate::handle::{Handle, Holder, RelationKey};
@@ -33,8 +34,16 @@ const THREADS_AT_ONCE: usize = 64 << 10;
 #[derive(Clone)]
 pub struct Records {
     engine: Arc<dyn Engine>,
-    acquaintance: Arc<Acquaintance>,
+    who: Arc<WhoIsWho>,
     deadline: Option<Instant>,
+}
+
+/// What is known of the archive's people. Each part is worked out when a query first needs it.
+#[derive(Default)]
+struct WhoIsWho {
+    mailmap_files: Vec<PathBuf>,
+    mailmap: OnceLock<Arc<Mailmap>>,
+    people: OnceLock<Arc<People>>,
 }
 
 /// A candidate, or what has become of it, with its position in the order of the results.
@@ -51,10 +60,13 @@ impl Records {
 
     /// The same, with the places where a `.mailmap` may be. It is read once, if it is needed.
     pub fn with_mailmap(engine: Arc<dyn Engine>, files: &[PathBuf]) -> Records {
-        let acquaintance = Acquaintance::with_mailmap(files).into();
+        let who = WhoIsWho {
+            mailmap_files: files.into(),
+            ..WhoIsWho::default()
+        };
         Records {
             engine,
-            acquaintance,
+            who: who.into(),
             deadline: None,
         }
     }
@@ -76,13 +88,42 @@ impl Records {
     }
 
     /// The archive's `.mailmap`, which may be empty.
-    pub fn mailmap(&self) -> Result<&Mailmap, Error> {
-        Ok(self.acquaintance.mailmap()?)
+    pub fn mailmap(&self) -> Result<&Arc<Mailmap>, Error> {
+        if let Some(mailmap) = self.who.mailmap.get() {
+            return Ok(mailmap);
+        }
+        let mailmap = Mailmap::read(&self.who.mailmap_files)?;
+        Ok(self.who.mailmap.get_or_init(|| mailmap.into()))
     }
 
     /// Who is who among the authors.
-    pub fn people(&self) -> Result<&People, Error> {
-        Ok(self.acquaintance.people(&*self.engine)?)
+    pub fn people(&self) -> Result<&Arc<People>, Error> {
+        if let Some(people) = self.who.people.get() {
+            return Ok(people);
+        }
+        let reviews = self.find(Term::Key(Key::Is, "namesake-review".into()), Detail::Whole)?;
+        let namesakes = Vec::from_iter(reviews.iter().filter_map(namesakes_in));
+        let people = People::new(self.mailmap()?.clone(), &self.engine.authors()?, &namesakes);
+        Ok(self.who.people.get_or_init(|| people.into()))
+    }
+
+    /// Tells the query's terms who is who.
+    fn introduce_people(&self, query: &Query) -> Result<(), Error> {
+        for term in query.root.terms() {
+            match term {
+                Term::Author(PersonTerm::Like(_, known))
+                | Term::Reviewer(PersonTerm::Like(_, known)) => {
+                    let mailmap = self.mailmap()?;
+                    known.get_or_init(|| mailmap.clone());
+                }
+                Term::Author(PersonTerm::Exactly(_, known)) => {
+                    let people = self.people()?;
+                    known.get_or_init(|| people.clone());
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// What the engine is asked for this query.
@@ -104,7 +145,7 @@ impl Records {
         {
             self.require_standings()?;
         }
-        self.acquaintance.introduce(query, &*self.engine)?;
+        self.introduce_people(query)?;
         Ok(self.plan(query))
     }
 

@@ -37,3 +37,17 @@ pub fn person(name: &str, email: &str) -> Person {
     person.email = Some(email.into());
     person
 }
+
+/// `name/address/login`, of which any may be empty or left off.
+pub fn written(text: &str) -> Person {
+    let mut parts = text.split('/');
+    let mut next = || {
+        parts
+            .next()
+            .filter(|part| !part.is_empty())
+            .map(String::from)
+    };
+    let mut person = Person::default();
+    (person.name, person.email, person.login) = (next(), next(), next());
+    person
+}

@@ -3,6 +3,7 @@
 use hunkmail_parse::{File, Kind, Line, Record, Warning};
 
 use super::{comments, mentions, roles, sides, understanding};
+use crate::trailers::namesakes_in;
 
 /// Something that a record is or is not.
 pub struct Trait {
@@ -13,7 +14,7 @@ pub struct Trait {
 }
 
 /// Every trait, in the order of the help.
-pub const TRAITS: [Trait; 11] = [
+pub const TRAITS: &[Trait] = &[
     Trait {
         name: "comment-only",
         holds: is_comment_only,
@@ -57,6 +58,10 @@ pub const TRAITS: [Trait; 11] = [
     Trait {
         name: "backport",
         holds: roles::is_backport,
+    },
+    Trait {
+        name: "namesake-review",
+        holds: |record| namesakes_in(record).is_some(),
     },
 ];
 

@@ -342,7 +342,7 @@ pub const FIELDS: &[FieldInfo] = &[
         &[],
         Meaning::Key(Key::Is),
         "A trait or state: comment-only, whitespace-only, incomplete, reconstructed, fix, revert, unread, lossy, \
-         reply, cover, backport, superseded, applied or unanswered",
+         reply, cover, backport, namesake-review, superseded, applied or unanswered",
     ),
     field(
         "dialect",

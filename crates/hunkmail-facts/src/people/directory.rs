@@ -1,21 +1,23 @@
 //! The one name under which each person is counted.
 //!
-//! An address goes by the name that it has most often in the whole archive, so the name depends
-//! neither on the query nor on the order of indexing. Addresses that go by the same name are one
-//! person. Nothing else joins them, so one odd mail cannot chain two people together.
+//! [`Identity::is`] compares two spellings, while counting must put each into exactly one row. So
+//! every spelling first goes to the commonest one at its address, and those are then joined by
+//! their names. An odd name in one mail thus cannot chain two people together. The result depends
+//! neither on the query nor on the order of indexing.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 use hunkmail_parse::Person;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::identity::Identity;
 use super::mailmap::{Mailmap, Mapped};
-use super::shared::{are_strangers, is_role_address};
 
-/// An address under which so many others write is shared, whatever it looks like.
+/// An address under which more strangers write is shared, whatever it looks like.
 const MAX_STRANGERS: usize = 2;
+/// A spelling is compared with only the commonest of those that share a key, to keep it linear.
+const MAX_COMPARED: usize = 16;
 
 /// One way in which a person is written.
 pub struct Spelling {
@@ -26,134 +28,254 @@ pub struct Spelling {
 }
 
 /// The people of an archive.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct People {
     mailmap: Arc<Mailmap>,
-    /// By address in lower case. An address that is shared has no name.
-    names: FxHashMap<Box<str>, Option<Box<str>>>,
+    /// Those that give the best names come first.
+    aliases: Vec<Alias>,
+    positions: FxHashMap<Identity, usize>,
+    /// Each alias's position under each of its keys, in order.
+    by_key: Vec<(u64, usize)>,
 }
 
-/// One of the spellings at an address.
-struct Candidate<'a> {
-    address: Cow<'a, str>,
-    person: Mapped<'a>,
-    records: u64,
+/// A spelling as the mailmap corrects it.
+#[derive(Debug)]
+struct Alias {
+    identity: Identity,
+    label: String,
+    /// In lower case.
+    address: Option<String>,
+    /// An earlier alias of the same person, or else its own position.
+    counts_as: usize,
+    /// No earlier alias has its address or login.
+    owns_account: bool,
+    /// Its name leads to the person's other addresses.
+    joins_by_name: bool,
+    is_named_by_mailmap: bool,
 }
 
 impl People {
-    /// `spellings` are those of all the archive's authors.
-    pub fn new(mailmap: Arc<Mailmap>, spellings: &[Spelling]) -> People {
+    /// `namesakes` are pairs of different people who have one name.
+    pub fn new(mailmap: Arc<Mailmap>, spellings: &[Spelling], namesakes: &[[Person; 2]]) -> People {
         let mut people = People {
+            aliases: ranked_aliases(&mailmap, spellings),
             mailmap,
-            names: FxHashMap::default(),
+            ..People::default()
         };
-        people.learn(spellings);
+        for (position, alias) in people.aliases.iter().enumerate() {
+            people.positions.entry(alias.identity).or_insert(position);
+            let keys = alias.identity.keys();
+            people.by_key.extend(keys.map(|key| (key, position)));
+        }
+        people.by_key.sort_unstable();
+        people.join_by_account();
+        people.set_apart(namesakes);
+        people.join_by_name();
         people
     }
 
-    /// Gives a name to each address that has none yet.
-    pub fn learn(&mut self, spellings: &[Spelling]) {
-        let mut candidates = Vec::with_capacity(spellings.len());
-        for spelling in spellings {
-            let person = self.mailmap.apply(&spelling.person);
-            if let Some(address) = person.email {
-                candidates.push(Candidate {
-                    address: in_lower_case(address),
-                    person,
-                    records: spelling.records,
-                });
-            }
-        }
-        candidates.sort_unstable_by(|a, b| a.address.cmp(&b.address));
-        self.names.reserve(candidates.len());
-        for at_address in candidates.chunk_by(|a, b| a.address == b.address) {
-            let entry = self.names.entry(at_address[0].address.as_ref().into());
-            entry.or_insert_with(|| owners_name(at_address).map(Box::from));
-        }
+    /// The same for those of the spellings that are none of these people, such as reviewers who
+    /// never wrote to the list.
+    pub fn others(&self, mut spellings: Vec<Spelling>) -> People {
+        spellings.retain(|spelling| self.known_name(&spelling.person).is_none());
+        People::new(self.mailmap.clone(), &spellings, &[])
     }
 
     /// The person's name in statistics; `None` if nothing is known of them.
     pub fn name<'a>(&'a self, person: &'a Person) -> Option<&'a str> {
+        self.known_name(person).or(self.mailmap.name(person))
+    }
+
+    /// The same, if they are one of these people.
+    pub fn known_name<'a>(&'a self, person: &'a Person) -> Option<&'a str> {
         let person = self.mailmap.apply(person);
-        if !person.is_named_by_mailmap
-            && let Some(owner) = person.email.and_then(|address| self.owner(address))
-            && !person.name.is_some_and(|own| are_strangers(own, owner))
-        {
-            return Some(owner);
+        if person.is_named_by_mailmap {
+            return person.name;
         }
-        person.label()
+        let identity = identity_of(person);
+        let position = match self.positions.get(&identity) {
+            Some(position) => *position,
+            None => match self.owner_of_account(&identity) {
+                Some(owner) => owner,
+                None => self.with_name_of(&identity).min()?,
+            },
+        };
+        Some(&self.aliases[self.first_alias(position)].label)
     }
 
-    /// The addresses of all authors, in lower case.
+    /// The addresses of all, in lower case. One may occur twice.
     pub fn addresses(&self) -> impl Iterator<Item = &str> {
-        self.names.keys().map(|address| &**address)
+        let aliases = self.aliases.iter();
+        aliases.filter_map(|alias| alias.address.as_deref())
     }
 
-    /// The name of the one person who writes from this address.
-    fn owner(&self, address: &str) -> Option<&str> {
-        self.names.get(&*in_lower_case(address))?.as_deref()
+    /// The addresses that count under each name, the commonest first.
+    pub fn addresses_by_name(&self) -> FxHashMap<&str, Vec<&str>> {
+        let mut by_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        let mut seen = FxHashSet::default();
+        for (position, alias) in self.aliases.iter().enumerate() {
+            let name = &*self.aliases[self.first_alias(position)].label;
+            if let Some(address) = &alias.address
+                && alias.identity.has_address()
+                && seen.insert((name, address))
+            {
+                by_name.entry(name).or_default().push(address);
+            }
+        }
+        by_name
+    }
+
+    fn join_by_account(&mut self) {
+        for position in 0..self.aliases.len() {
+            let alias = &self.aliases[position];
+            if alias.is_named_by_mailmap {
+                continue;
+            }
+            let Some(owner) = self.owner_of_account(&alias.identity) else {
+                self.aliases[position].owns_account = true;
+                self.aliases[position].joins_by_name = true;
+                continue;
+            };
+            // `Doug Lind` may have a second address, while `doug` or `root` may be anybody.
+            let is_variant =
+                (alias.identity.name).is_variant_of(&self.aliases[owner].identity.name);
+            self.aliases[position].joins_by_name = is_variant;
+            self.aliases[position].counts_as = owner;
+        }
+    }
+
+    /// The alias that owns this address or login, unless many share it.
+    fn owner_of_account(&self, identity: &Identity) -> Option<usize> {
+        let at_account = identity.account_keys().flat_map(|key| self.with_key(key));
+        let alias = |position: usize| &self.aliases[position].identity;
+        let owner = at_account
+            .filter(|&other| {
+                self.aliases[other].owns_account && alias(other).has_account_of(identity)
+            })
+            .min()?;
+        let strangers = self.with_key(alias(owner).main_key());
+        let strangers =
+            strangers.filter(|&other| alias(other).name.contradicts(&alias(owner).name));
+        (strangers.count() <= MAX_STRANGERS).then_some(owner)
+    }
+
+    /// Namesakes go by their addresses too. Whose a third address is, nothing tells.
+    fn set_apart(&mut self, namesakes: &[[Person; 2]]) {
+        let mut apart = FxHashSet::default();
+        for pair in namesakes {
+            let [a, b] = pair.each_ref().map(|person| self.mailmap.apply(person));
+            let [a, b] = [a, b].map(identity_of);
+            if !a.has_account_of(&b) {
+                let owners = [a, b].map(|one| self.owner_of_account(&one));
+                apart.extend(owners.into_iter().flatten().map(|at| self.first_alias(at)));
+            }
+        }
+        for position in 0..self.aliases.len() {
+            if !apart.contains(&self.first_alias(position)) {
+                continue;
+            }
+            let alias = &mut self.aliases[position];
+            alias.joins_by_name = false;
+            if let Some(address) = &alias.address
+                && !alias.is_named_by_mailmap
+            {
+                alias.label = format!("{} <{address}>", alias.label);
+            }
+        }
+    }
+
+    fn join_by_name(&mut self) {
+        for position in 0..self.aliases.len() {
+            if !self.aliases[position].joins_by_name {
+                continue;
+            }
+            let identity = self.aliases[position].identity;
+            for other in Vec::from_iter(self.with_name_of(&identity)) {
+                let (own, its) = (self.first_alias(position), self.first_alias(other));
+                self.aliases[own.max(its)].counts_as = own.min(its);
+            }
+        }
+    }
+
+    fn with_name_of(&self, identity: &Identity) -> impl Iterator<Item = usize> {
+        let alike = identity.name.keys().flat_map(|key| self.with_key(key));
+        alike.filter(|&other| {
+            let other = &self.aliases[other];
+            other.joins_by_name && other.identity.is(identity)
+        })
+    }
+
+    fn with_key(&self, key: u64) -> impl Iterator<Item = usize> {
+        let start = self.by_key.partition_point(|(own, _)| *own < key);
+        let holders = self.by_key[start..].iter().take(MAX_COMPARED);
+        holders.map_while(move |&(own, position)| (own == key).then_some(position))
+    }
+
+    /// The alias that gives the person their name.
+    fn first_alias(&self, mut position: usize) -> usize {
+        while self.aliases[position].counts_as != position {
+            position = self.aliases[position].counts_as;
+        }
+        position
     }
 }
 
-/// `None` if the address is shared.
-fn owners_name<'a>(at_address: &[Candidate<'a>]) -> Option<&'a str> {
-    if let [only] = at_address {
-        return only.person.label();
+fn identity_of(person: Mapped) -> Identity {
+    Identity::new(person.name, person.email, person.login)
+}
+
+/// The mailmap's names first, then other names, then bare addresses; each with the commonest first.
+fn ranked_aliases(mailmap: &Mailmap, spellings: &[Spelling]) -> Vec<Alias> {
+    let mut counts: FxHashMap<Mapped, u64> = FxHashMap::default();
+    for spelling in spellings {
+        *counts.entry(mailmap.apply(&spelling.person)).or_default() += spelling.records;
     }
-    if is_role_address(&at_address[0].address) {
-        return None;
-    }
-    let mut records: FxHashMap<&str, u64> = FxHashMap::default();
-    for candidate in at_address {
-        *records.entry(candidate.person.label()?).or_default() += candidate.records;
-    }
-    let best = at_address.iter().max_by_key(|candidate| {
-        let person = candidate.person;
-        let label = person.label().unwrap_or_default();
+    let mut ranked = Vec::from_iter(counts);
+    ranked.sort_unstable_by_key(|&(person, records)| {
         let quality = (person.is_named_by_mailmap, person.name.is_some());
-        (quality, records[label], label.len(), Reverse(label))
-    })?;
-    let name = best.person.label()?;
-    let strangers = records.keys().filter(|other| are_strangers(name, other));
-    if strangers.count() > MAX_STRANGERS {
-        return None;
+        let length = person.label().map(str::len);
+        (Reverse((quality, records, length)), person)
+    });
+    let mut aliases = Vec::with_capacity(ranked.len());
+    for (person, _) in ranked {
+        if let Some(label) = person.label() {
+            aliases.push(Alias {
+                identity: identity_of(person),
+                label: label.into(),
+                address: person.email.map(str::to_lowercase),
+                counts_as: aliases.len(),
+                owns_account: person.is_named_by_mailmap,
+                joins_by_name: false,
+                is_named_by_mailmap: person.is_named_by_mailmap,
+            });
+        }
     }
-    Some(name)
-}
-
-fn in_lower_case(address: &str) -> Cow<'_, str> {
-    if address.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        return address.to_ascii_lowercase().into();
-    }
-    address.into()
+    aliases
 }
 
 #[cfg(test)]
 mod tests {
     use super::{Mailmap, People, Spelling};
-    use crate::samples::person;
+    use crate::samples::written;
 
-    /// Each of `written` is `name/address`, for one record. Gives their names in the same order.
-    fn names(mailmap: &str, written: &str) -> String {
+    /// Each of `people` is `name/address`, for one record. Gives their names in the same order.
+    fn names(mailmap: &str, people: &str, namesakes: &[[&str; 2]]) -> String {
         let mut spellings = Vec::new();
-        for text in written.split(';') {
-            let (name, address) = text.split_once('/').unwrap();
-            let mut person = person(name, address);
-            person.name.take_if(|name| name.is_empty());
+        for person in people.split(';').map(written) {
             spellings.push(Spelling { person, records: 1 });
         }
-        let people = People::new(Mailmap::parse(mailmap).into(), &spellings);
+        let namesakes = Vec::from_iter(namesakes.iter().map(|pair| pair.map(written)));
+        let people = People::new(Mailmap::parse(mailmap).into(), &spellings, &namesakes);
         let names = spellings.iter().map(|one| people.name(&one.person));
         names.flatten().collect::<Vec<_>>().join(";")
     }
 
     #[test]
     fn an_address_is_one_person_unless_it_is_shared() {
-        for (written, expected) in [
-            ("ada/a@x;ada/A@x;Ada L/a@x;/a@x", "ada;ada;ada;ada"),
+        for (people, expected) in [
+            ("ada/a@x;ada/a@x;Ada L/A@x;/a@x", "ada;ada;ada;ada"),
             ("ada/a@x;Ada Lind/a@x", "Ada Lind;Ada Lind"),
             ("/a@x;/A@x", "A@x;A@x"),
-            ("Ada/a@x;Ada/a@x;Bo/a@x;Bo/b@x", "Ada;Ada;Ada;Bo"),
             ("Ada/bot@x;Bo/bot@x;/bot@x", "Ada;Bo;bot@x"),
             (
                 "Ada Lind/a@x;Bo Berg/a@x;al/a@x",
@@ -164,18 +286,47 @@ mod tests {
                 "Ada Lind;Bo Berg;Di Oka;Ed Ek;Ada Ek",
             ),
         ] {
-            assert_eq!(names("", written), expected, "{written}");
+            assert_eq!(names("", people, &[]), expected, "{people}");
+        }
+    }
+
+    #[test]
+    fn a_name_joins_addresses_unless_it_is_an_odd_one() {
+        for (people, expected) in [
+            (
+                "Al Ek/a@x;Al Ek/a@x;Ek, Al/b@x;/b@x",
+                "Al Ek;Al Ek;Al Ek;Al Ek",
+            ),
+            ("Alf Ek/a@x;Al Ek/a@x;Al Ek/b@x", "Alf Ek;Alf Ek;Alf Ek"),
+            ("Ada/a@x;Ada/a@x;Bo/a@x;Bo/b@x", "Ada;Ada;Ada;Bo"),
+            ("Alf Oka/a@x;Al Ek/a@x;Al Ek/b@x", "Alf Oka;Alf Oka;Al Ek"),
+        ] {
+            assert_eq!(names("", people, &[]), expected, "{people}");
+        }
+    }
+
+    #[test]
+    fn namesakes_are_two_unless_the_mailmap_joins_them() {
+        let people = "Al Ek/a@x;al/a@x;Al Ek/b@x;Al Ek/c@x";
+        for (mailmap, expected) in [
+            ("", "Al Ek <a@x>;Al Ek <a@x>;Al Ek <b@x>;Al Ek"),
+            ("<a@x> <b@x>", "Al Ek;Al Ek;Al Ek;Al Ek"),
+            ("Al <a@x>\nAl <b@x>", "Al;Al;Al;Al Ek"),
+        ] {
+            let namesakes = [["Al Ek/a@x", "Al Ek/b@x"]];
+            assert_eq!(names(mailmap, people, &namesakes), expected, "{mailmap}");
         }
     }
 
     #[test]
     fn the_mailmap_goes_before_the_commonest_name() {
-        for (mailmap, written, expected) in [
+        for (mailmap, people, expected) in [
             ("Ada <a@x> <b@x>", "al/a@x;al/a@x;lind/b@x", "Ada;Ada;Ada"),
             ("<a@x> <b@x>", "al/a@x;al/a@x;lind/b@x", "al;al;al"),
             ("Bo <b@x> bo <a@x>", "al/a@x;bo/a@x", "al;Bo"),
+            ("Al Ek (2) <b@x>", "Al Ek/a@x;Al Ek/b@x", "Al Ek;Al Ek (2)"),
         ] {
-            assert_eq!(names(mailmap, written), expected, "{mailmap}");
+            assert_eq!(names(mailmap, people, &[]), expected, "{mailmap}");
         }
     }
 }

@@ -46,8 +46,8 @@ struct Proper {
 }
 
 /// A person as the mailmap has them.
-#[derive(Clone, Copy)]
-pub struct Mapped<'a> {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Mapped<'a> {
     pub name: Option<&'a str>,
     pub email: Option<&'a str>,
     pub login: Option<&'a str>,
@@ -150,7 +150,7 @@ impl Mailmap {
     }
 
     /// The name and address that the map gives the person.
-    pub fn apply<'a>(&'a self, person: &'a Person) -> Mapped<'a> {
+    pub(super) fn apply<'a>(&'a self, person: &'a Person) -> Mapped<'a> {
         let mut mapped = Mapped {
             name: person.name.as_deref(),
             email: person.email.as_deref(),

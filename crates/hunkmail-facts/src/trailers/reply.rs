@@ -7,10 +7,10 @@
 //! Reviewed-by: Bo <bo@example.org>
 //! ```
 
-use hunkmail_parse::{Kind, Record};
+use hunkmail_parse::{Kind, Person, Record};
 
-use super::owner::is_same_person;
 use super::trailer::{Trailer, split_at_key};
+use crate::people::Identity;
 
 /// The trailers in a reply, in their order.
 #[derive(Debug, Default)]
@@ -25,20 +25,24 @@ impl Offer {
     /// The reply must be whole.
     pub fn of(reply: &Record) -> Offer {
         let mut offer = Offer::default();
-        let writer = match reply.kind {
-            Kind::Mail => &reply.author,
-            // A pasted patch may have another author.
-            _ => &reply.sender,
-        };
         for trailer in offered_trailers(reply) {
             match &trailer.person {
-                Some(named) if !is_same_person(named, writer) => {
+                // Nobody can vouch for a patch in another's name.
+                Some(named) if !Identity::of(named).is(&Identity::of(writer(reply))) => {
                     offer.in_anothers_name.push(trailer);
                 }
                 _ => offer.valid.push(trailer),
             }
         }
         offer
+    }
+}
+
+/// A patch that is pasted into a reply may have another author.
+pub(super) fn writer(reply: &Record) -> &Person {
+    match reply.kind {
+        Kind::Mail => &reply.author,
+        _ => &reply.sender,
     }
 }
 

@@ -146,7 +146,7 @@ fn split_at_remark(value: &str) -> (&str, &str) {
 
 /// The first address, and what stands before and after it. One in brackets goes before one that
 /// is part of a name, as in `Bo @ Coast <bo@example.org>`.
-fn split_at_address(value: &str) -> Option<(&str, &str, &str)> {
+pub(super) fn split_at_address(value: &str) -> Option<(&str, &str, &str)> {
     const DELIMITERS: &[char] = &[' ', '\t', '<', '>', '(', ')', '[', ']', '"', ',', ';', ':'];
     let bracket = value.find('<').unwrap_or(0);
     let at = value[bracket..]

@@ -25,7 +25,7 @@ pub(super) fn value(key: Key, text: &str) -> Result<String, Refusal> {
     match key {
         Key::Kind => one_of(value, &KINDS.map(Kind::name)),
         Key::Is => {
-            let traits = TRAITS.map(|known| known.name);
+            let traits: Vec<_> = TRAITS.iter().map(|known| known.name).collect();
             one_of(value, &[&traits[..], &State::ALL.map(State::name)].concat())
         }
         Key::Dialect => one_of(value, &dialect_names()),

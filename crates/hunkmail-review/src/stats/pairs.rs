@@ -3,14 +3,11 @@
 use std::cmp::Reverse;
 
 use hunkmail_engine::{Count, Records, Search};
-use hunkmail_facts::people::People;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::stats::change::Change;
-use crate::stats::tally::{
-    Counting, Grouping, distinct_names, for_each_change, people_for, period,
-};
+use crate::stats::tally::{Counting, Grouping, RowNames, distinct_names, for_each_change, period};
 use hunkmail_commits::error::Result;
 
 /// `None` for the records that have no such value.
@@ -37,7 +34,7 @@ pub fn pair_rows(
     search: &Search,
     groupings: [Grouping; 2],
 ) -> Result<Vec<PairRow>> {
-    let people = people_for(archive, &groupings)?;
+    let people = RowNames::new(archive, &groupings)?;
     let [first, second] = groupings;
     let mut groups: FxHashMap<Key, Group> = FxHashMap::default();
     for_each_change(archive, search, &groupings, Counting::Changes, |change| {
@@ -87,7 +84,7 @@ struct Share {
     count: Count,
 }
 
-fn shares(change: &Change, grouping: Grouping, people: &People) -> Vec<Share> {
+fn shares(change: &Change, grouping: Grouping, people: &RowNames) -> Vec<Share> {
     let keys = match grouping {
         Grouping::Author => vec![people.name(&change.author).map(String::from)],
         Grouping::Reviewer => distinct_names(&change.reviewers, people),

@@ -2,9 +2,9 @@
 //!
 //! Where the engine can sum the hits from its columns, only repeated commits are loaded.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::thread;
 
 use chrono::{Datelike, NaiveDate};
@@ -95,7 +95,7 @@ impl Tally {
             }
             archive.totals(search, request)
         })?;
-        let people = people_for(archive, groupings)?;
+        let people = RowNames::new(archive, groupings)?;
         let mut tally = Tally {
             request,
             is_by_thread,
@@ -130,7 +130,7 @@ impl Tally {
         Ok(tally)
     }
 
-    fn add_totals(&mut self, totals: Totals, people: &People) {
+    fn add_totals(&mut self, totals: Totals, people: &RowNames) {
         self.by_author.reserve(totals.by_author.len());
         for (author, count) in totals.by_author {
             self.add_author(&author, count, people);
@@ -150,18 +150,18 @@ impl Tally {
         }
     }
 
-    fn add_author(&mut self, author: &Person, count: Count, people: &People) {
+    fn add_author(&mut self, author: &Person, count: Count, people: &RowNames) {
         let name = people.name(author).map(String::from);
         *self.by_author.entry(name).or_default() += count;
     }
 
-    fn add_reviewers(&mut self, reviewers: &[Person], count: Count, people: &People) {
+    fn add_reviewers(&mut self, reviewers: &[Person], count: Count, people: &RowNames) {
         for name in distinct_names(reviewers, people) {
             *self.by_reviewer.entry(name).or_default() += count;
         }
     }
 
-    fn add_change(&mut self, change: Change, people: &People) {
+    fn add_change(&mut self, change: Change, people: &RowNames) {
         let count = change.count();
         if self.request.by_author {
             self.add_author(&change.author, count, people);
@@ -235,19 +235,28 @@ impl Tally {
 }
 
 /// As much of who is who as the groupings need.
-pub(crate) fn people_for<'a>(
-    archive: &'a Records,
-    groupings: &[Grouping],
-) -> Result<Cow<'a, People>> {
-    if groupings.contains(&Grouping::Reviewer) {
-        let mut people = archive.people()?.clone();
-        people.learn(&all_reviewers(archive)?);
-        return Ok(Cow::Owned(people));
+#[derive(Default)]
+pub(crate) struct RowNames {
+    authors: Arc<People>,
+    other_reviewers: People,
+}
+
+impl RowNames {
+    pub fn new(archive: &Records, groupings: &[Grouping]) -> Result<RowNames> {
+        let mut names = RowNames::default();
+        if groupings.contains(&Grouping::Author) || groupings.contains(&Grouping::Reviewer) {
+            names.authors = archive.people()?.clone();
+        }
+        if groupings.contains(&Grouping::Reviewer) {
+            names.other_reviewers = names.authors.others(all_reviewers(archive)?);
+        }
+        Ok(names)
     }
-    if groupings.contains(&Grouping::Author) {
-        return Ok(Cow::Borrowed(archive.people()?));
+
+    pub fn name<'a>(&'a self, person: &'a Person) -> Option<&'a str> {
+        let as_author = self.authors.known_name(person);
+        as_author.or_else(|| self.other_reviewers.name(person))
     }
-    Ok(Cow::Owned(People::default()))
 }
 
 /// Some reviewers never wrote a mail of their own to the archive.
@@ -270,7 +279,7 @@ fn all_reviewers(archive: &Records) -> Result<Vec<Spelling>> {
 }
 
 /// One who both acked and tested a change, or did so from two addresses, counts once.
-pub(crate) fn distinct_names(reviewers: &[Person], people: &People) -> Vec<Option<String>> {
+pub(crate) fn distinct_names(reviewers: &[Person], people: &RowNames) -> Vec<Option<String>> {
     let names = reviewers
         .iter()
         .map(|person| people.name(person).map(String::from));
