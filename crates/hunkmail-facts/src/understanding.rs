@@ -47,6 +47,7 @@ fn tells_of_loss(warning: &Warning) -> bool {
             | Warning::AmbiguousSplit
             | Warning::BadEncoding
             | Warning::CutPage
+            | Warning::MissingObjects
             | Warning::MissingPart
             | Warning::PartPastLimit
             | Warning::ScrubbedPatch

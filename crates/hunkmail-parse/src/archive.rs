@@ -6,14 +6,14 @@ use std::panic::catch_unwind;
 use std::path::Path;
 
 use hunkmail_sources::pipermail::attachment_links;
-use hunkmail_sources::{Position, RawMail, Unit, mbox};
+use hunkmail_sources::{GitRepository, Position, RawCommit, RawMail, Unit, mbox};
 
 use crate::error::Error;
 use crate::mail::envelope::list_name;
 use crate::reader::{self, Reading};
 use crate::record::{Record, Source};
 
-/// Reads a file, folder or public-inbox repository, and hands over each record in order.
+/// Reads a file, folder, public-inbox or git repository, and hands over each record in order.
 ///
 /// A file or mail that cannot be read is handed over as an error, and the reading goes on
 /// until `each` breaks. Mail that a client marked as deleted is left out.
@@ -78,7 +78,7 @@ fn read_raw_mail(mail: RawMail, each: &mut Receiver) -> ControlFlow<()> {
 /// of the mail are read from that archive's `attachments` folder.
 pub fn parse_mail_at(bytes: &[u8], source: &Source) -> Result<Vec<Record>, Error> {
     // A last defence: a library's panic on one mail must not stop a whole archive.
-    let mut reading = match catch_unwind(|| read_with_attachments(&mbox::unescape(bytes), source)) {
+    let mut reading = match catch_unwind(|| read_stored(bytes, source)) {
         Ok(Ok(reading)) => reading,
         Ok(Err(error)) => return Err(locate(error, source)),
         Err(_panic) => {
@@ -98,6 +98,19 @@ pub fn parse_mail_at(bytes: &[u8], source: &Source) -> Result<Vec<Record>, Error
         }];
     }
     Ok(reading.records)
+}
+
+fn read_stored(bytes: &[u8], source: &Source) -> Result<Reading, Error> {
+    let member = source.member.as_deref().unwrap_or_default();
+    let Some(commit) = RawCommit::recognise(bytes, member) else {
+        return read_with_attachments(&mbox::unescape(bytes), source);
+    };
+    let mut reading = reader::read_commit(bytes)?;
+    for record in &mut reading.records {
+        record.project = Some(GitRepository::name_at(&source.path));
+        record.branch = commit.branch.map(String::from);
+    }
+    Ok(reading)
 }
 
 fn read_with_attachments(bytes: &[u8], source: &Source) -> Result<Reading, Error> {

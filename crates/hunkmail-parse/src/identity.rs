@@ -23,6 +23,10 @@ pub fn id(record: &Record) -> Id {
             fields.push(record.series.map_or(0, |series| series.total).to_be_bytes());
         }
     }
+    // A saved log of the same commit may lack its committer and its parents.
+    if record.is_from_repository() {
+        fields.push(&record.dialect);
+    }
     if record.kind == Kind::Mail {
         // Each list appends its own footer, and archives change white space.
         for word in footer::without_footer(&record.message).split_whitespace() {

@@ -7,8 +7,8 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use hunkmail_sources::MAX_MAIL_BYTES;
 use hunkmail_sources::sniff::{is_binary, is_mail, trim_start};
+use hunkmail_sources::{MAX_MAIL_BYTES, NO_DIFF};
 
 use crate::diff::found::Diff;
 use crate::error::Error;
@@ -62,6 +62,26 @@ pub fn read(bytes: &[u8], file: Option<&Path>) -> Result<Reading, Error> {
     } else {
         read_bare_text(&bytes, &budget)
     };
+    conclude(read, is_web_page)
+}
+
+/// Reads a commit from a repository. git has just printed it, so there is no damage to undo.
+pub fn read_commit(bytes: &[u8]) -> Result<Reading, Error> {
+    allowance::open(bytes.len());
+    let without_diff = bytes.strip_suffix(NO_DIFF.as_bytes());
+    let without_diff = without_diff.filter(|above| above.ends_with(b"\n"));
+    let text = log::decode_each_commit(Text::new(without_diff.unwrap_or(bytes), None));
+    let Some(mut record) = dialect::read_repository_commit(&text.lines()?) else {
+        let cause = "the commit has no author or no committer";
+        return Err(Error::Malformed(cause.into()));
+    };
+    if without_diff.is_some() {
+        record.warn(Warning::MissingObjects);
+    }
+    conclude(Ok(vec![record]), false)
+}
+
+fn conclude(read: Result<Vec<Record>, Error>, is_web_page: bool) -> Result<Reading, Error> {
     // A reading that was cut short may have failed for that reason alone.
     allowance::check()?;
     let mut records = read?;

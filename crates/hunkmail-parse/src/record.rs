@@ -11,6 +11,8 @@ use crate::id::Id;
 use crate::person::Person;
 use crate::trailers::is_trailer;
 
+pub(crate) const REPOSITORY_DIALECT: &str = "repository";
+
 /// One commit, one patch, or one mail without a change.
 ///
 /// The serde form is for storage by hunkmail itself; it is not the command line's JSON.
@@ -117,6 +119,11 @@ impl Record {
     /// Whether a review tool wrote the mail. [`Record::url`] is then the review's page.
     pub fn is_from_review_tool(&self) -> bool {
         matches!(&*self.dialect, "pull-request" | "phabricator" | "gerrit")
+    }
+
+    /// Whether it is a commit that was read from a git repository, and not from mail or a saved log.
+    pub fn is_from_repository(&self) -> bool {
+        self.dialect == REPOSITORY_DIALECT
     }
 
     /// Lines added and lines removed, over all files.
@@ -497,6 +504,8 @@ pub enum Warning {
     MissingPart,
     /// A web page hid an address, or changed a link, in the diff.
     HiddenAddress,
+    /// A shallow or partial clone lacks the objects that the commit's diff is made from.
+    MissingObjects,
 }
 
 impl fmt::Display for Warning {
@@ -517,6 +526,7 @@ impl fmt::Display for Warning {
             Warning::BadEncoding => "a part of the mail could not be decoded in full",
             Warning::WebWhitespace => "the web page had changed white space",
             Warning::HiddenAddress => "the web page hid an address or changed a link in the diff",
+            Warning::MissingObjects => "the clone lacks the objects that the diff is made from",
             Warning::CutPage => "the page is cut short",
             Warning::ScrubbedPatch => "the list's archive took out an attached patch",
             Warning::MaskedAt => {
@@ -541,7 +551,7 @@ pub struct Source {
     /// The file or repository.
     #[serde(with = "path_bytes")]
     pub path: PathBuf,
-    /// The name inside a tar file, or the blob in a repository.
+    /// The name inside a tar file, the blob in an inbox, or `BRANCH:HASH` in a repository.
     pub member: Option<String>,
     /// The mail's first byte, after unpacking.
     pub offset: u64,

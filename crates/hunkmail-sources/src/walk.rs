@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::emlx;
 use crate::error::Error;
 use crate::file::read_file;
-use crate::inbox::Inbox;
+use crate::git::GitInput;
+use crate::mailbox::emlx;
 use crate::pipermail;
 use crate::raw_mail::Sink;
 
@@ -18,8 +18,8 @@ use crate::raw_mail::Sink;
 pub enum Unit {
     /// A file of any kind.
     File(PathBuf),
-    /// A public-inbox repository.
-    Inbox(Inbox),
+    /// A public-inbox, or a project's repository.
+    Git(GitInput),
 }
 
 impl Unit {
@@ -27,7 +27,7 @@ impl Unit {
     pub fn path(&self) -> &Path {
         match self {
             Unit::File(path) => path,
-            Unit::Inbox(inbox) => inbox.path(),
+            Unit::Git(git) => git.path(),
         }
     }
 
@@ -38,20 +38,22 @@ impl Unit {
                 read_file(path, 0, sink)?;
                 Ok(())
             }
-            Unit::Inbox(inbox) => {
-                let missing = inbox.read(&inbox.changes(&[])?.added, sink)?;
-                Error::missing_blobs(inbox.path(), &missing).map_or(Ok(()), Err)
+            Unit::Git(git) => {
+                let missing = git.read(&git.changes(&[])?.added, sink)?;
+                Error::missing_blobs(git.path(), &missing).map_or(Ok(()), Err)
             }
         }
     }
 
     /// Fails if reading could not even begin.
     pub fn probe(&self) -> Result<(), Error> {
-        let opened = match self {
-            Unit::File(path) => File::open(path).map(drop),
-            Unit::Inbox(inbox) => inbox.probe(),
-        };
-        opened.map_err(|cause| Error::in_file(self.path(), cause))
+        match self {
+            Unit::File(path) => match File::open(path) {
+                Ok(_) => Ok(()),
+                Err(cause) => Err(Error::in_file(path, cause)),
+            },
+            Unit::Git(git) => git.probe(),
+        }
     }
 }
 
@@ -70,13 +72,17 @@ pub fn units(root: &Path) -> impl Iterator<Item = Result<Unit, Error>> + use<> {
                 Ok(entry) => entry,
                 Err(error) => return Some(Err(walk_error(error, &root))),
             };
-            if entry.file_type().is_dir() {
-                if let Some(inbox) = Inbox::open(entry.path()) {
+            let is_folder = entry.file_type().is_dir();
+            if (is_folder || is_root(&entry))
+                && let Some(git) = GitInput::open(entry.path()).transpose()
+            {
+                if is_folder {
                     entries.skip_current_dir();
-                    return Some(Ok(Unit::Inbox(inbox)));
                 }
-            } else if entry.file_type().is_file() || is_root(&entry) {
-                // A pipe inside a folder could block for ever; one that was named is meant.
+                return Some(git.map(Unit::Git));
+            }
+            // A pipe inside a folder could block for ever; one that was named is meant.
+            if entry.file_type().is_file() || (is_root(&entry) && !is_folder) {
                 return Some(Ok(Unit::File(entry.into_path())));
             }
         }

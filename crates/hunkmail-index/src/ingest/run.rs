@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hunkmail_sources::{Error as SourceError, Inbox, Sink, Unit, read_file};
+use hunkmail_sources::{Error as SourceError, GitInput, Sink, Unit, read_file};
 use rustc_hash::FxHashSet;
 
 use super::intake::Intake;
@@ -133,7 +133,7 @@ impl<'a, 'r> SourceReader<'a, 'r> {
             }
             match &found.input {
                 Unit::File(_) => self.read_file(found, number, &state)?,
-                Unit::Inbox(inbox) => self.read_inbox(found, inbox, number, &state)?,
+                Unit::Git(inbox) => self.read_inbox(found, inbox, number, &state)?,
             }
         }
         self.pipeline.send();
@@ -208,7 +208,7 @@ impl<'a, 'r> SourceReader<'a, 'r> {
     fn read_inbox(
         &mut self,
         found: &FoundInput,
-        inbox: &Inbox,
+        inbox: &GitInput,
         number: InputNumber,
         known: &LedgerEntry,
     ) -> Result<()> {
@@ -220,7 +220,7 @@ impl<'a, 'r> SourceReader<'a, 'r> {
                 return self.push(ReadStep::End(InputEnd::Inbox { heads, read }));
             }
         };
-        if known.is_read && changes.heads == known.part_versions && known.failures.is_empty() {
+        if known.is_read && changes.state == known.part_versions && known.failures.is_empty() {
             return Ok(());
         }
 
@@ -248,7 +248,7 @@ impl<'a, 'r> SourceReader<'a, 'r> {
         }
         self.begin(found, number)?;
         let read = self.read_mails(found, None, |sink| inbox.read(&wanted, sink))?;
-        let (heads, read) = (changes.heads, read.map_err(InputProblem::from));
+        let (heads, read) = (changes.state, read.map_err(InputProblem::from));
         self.push(ReadStep::End(InputEnd::Inbox { heads, read }))
     }
 

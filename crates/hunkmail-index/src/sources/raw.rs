@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use hunkmail_parse::{Id, Record, Source, parse_mail_at};
-use hunkmail_sources::{Error as SourceError, Inbox, Place, RawMail, read_file};
+use hunkmail_sources::{Error as SourceError, GitInput, Place, RawMail, read_file};
 
 use super::survey::not_readable_again;
 use crate::derivation::DERIVATION_VERSION;
@@ -129,7 +129,7 @@ fn read_mails(
         }
         ControlFlow::Continue(())
     };
-    let Some(inbox) = Inbox::open(path) else {
+    let Some(inbox) = GitInput::open(path)? else {
         let first = places.iter().map(|place| place.offset).min();
         return read_file(path, first.unwrap_or(0), &mut keep).map(drop);
     };

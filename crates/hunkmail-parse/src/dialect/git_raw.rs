@@ -52,15 +52,20 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 fn read_saved_log(sections: &[&[Line]]) -> Option<Vec<Record>> {
     let mut entries = Vec::new();
     for section in sections {
-        let (record, rest) = read_header(section)?;
-        let mut entry = Entry::new(record, &section[0]);
-        entry.read_message_and_diff(rest);
-        entries.push(entry);
+        entries.push(read_entry(section)?);
     }
     let mut records = git_entry::records_of_saved_log(entries);
     let order = Order::of_log(&records);
     push::number_commits(&mut records, order);
     Some(records)
+}
+
+/// One commit of a log.
+pub fn read_entry<'a>(lines: &[Line<'a>]) -> Option<Entry<'a>> {
+    let (record, rest) = read_header(lines)?;
+    let mut entry = Entry::new(record, &lines[0]);
+    entry.read_message_and_diff(rest);
+    Some(entry)
 }
 
 /// The report on a signature may stand between `commit` and `tree`.

@@ -43,7 +43,7 @@ use crate::limits::MAX_COMMITS;
 use crate::mail::dmarc;
 use crate::mail::envelope::Envelope;
 use crate::mail::scrubbed;
-use crate::record::{Kind, Record, Warning};
+use crate::record::{Kind, REPOSITORY_DIALECT, Record, Warning};
 use crate::text::Line;
 use crate::{altered, trailers};
 use review::{gerrit, phabricator, pull_request};
@@ -102,7 +102,7 @@ const DIALECTS: &[Dialect] = &[
 
 /// Every value that [`Record::dialect`] can have, sorted.
 pub fn dialect_names() -> Vec<&'static str> {
-    let mut names = vec![Kind::Patch.name(), Kind::Mail.name()];
+    let mut names = vec![Kind::Patch.name(), Kind::Mail.name(), REPOSITORY_DIALECT];
     names.extend(DIALECTS.iter().map(|dialect| dialect.name));
     names.sort_unstable();
     names.dedup();
@@ -132,6 +132,13 @@ pub fn read_notice(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         return Some(records);
     }
     None
+}
+
+/// The record of a commit as a repository gives it, which needs no guess at its dialect.
+pub fn read_repository_commit(lines: &[Line]) -> Option<Record> {
+    let mut record = git_raw::read_entry(lines)?.record;
+    finish(&mut record, REPOSITORY_DIALECT, &Envelope::default());
+    Some(record)
 }
 
 /// The record of a mail that a person wrote.

@@ -1,48 +1,16 @@
 //! File names in diff headers, without the prefixes, dates and quoting that tools add.
 
+use hunkmail_sources::unquote_path;
+
 use crate::date::Date;
 use crate::record::{File, Status};
 use crate::text;
 
 const NO_FILE: &str = "/dev/null";
 
-/// Undoes git's C-style quoting, as in `"t\303\245rn.c"`. A damaged name gives what it can.
+/// Undoes git's C-style quoting, as in `"t\303\245rn.c"`.
 pub fn unquote(name: &str) -> String {
-    let Some(quoted) = name.strip_prefix('"') else {
-        return name.into();
-    };
-    let mut bytes = quoted.bytes();
-    let mut unquoted = Vec::new();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => break,
-            b'\\' => unquoted.push(read_escape(&mut bytes)),
-            _ => unquoted.push(byte),
-        }
-    }
-    text::decode(&unquoted, None).into()
-}
-
-/// The byte that a backslash and the bytes after it stand for.
-fn read_escape(bytes: &mut std::str::Bytes) -> u8 {
-    match bytes.next() {
-        Some(first_digit @ b'0'..=b'3') => {
-            let mut value = first_digit - b'0';
-            for digit in bytes.take(2) {
-                value = value * 8 + digit % 8;
-            }
-            value
-        }
-        Some(b'a') => b'\x07',
-        Some(b'b') => b'\x08',
-        Some(b't') => b'\t',
-        Some(b'n') => b'\n',
-        Some(b'v') => b'\x0b',
-        Some(b'f') => b'\x0c',
-        Some(b'r') => b'\r',
-        Some(other) => other,
-        None => b'\\',
-    }
+    text::decode(&unquote_path(name), None).into()
 }
 
 /// The name that ends a header's line. A space at its end is the name's own, unless the line beside

@@ -2,7 +2,7 @@
 
 use memchr::memchr;
 
-use crate::babyl;
+use super::babyl;
 use crate::sniff::{
     UTF_8_BOM, header_lines, starts_with_header, starts_with_mail_header, trim_start,
 };

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memmem};
 
-use crate::babyl;
-use crate::emlx::Emlx;
-use crate::separator::{
+use super::babyl;
+use super::emlx::Emlx;
+use super::separator::{
     MMDF_MARK, SEPARATOR_BYTES, Separator, is_time, is_year, opens_headers, past_blank_lines,
 };
 use crate::sniff::{is_mail, trim_start};

@@ -9,8 +9,9 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use super::changes::GitChanges;
+use super::runner::{Blob, GitDir};
 use crate::error::{Cause, Error};
-use crate::git::{Blob, Repository};
 use crate::place::Place;
 use crate::raw_mail::{RawMail, Sink};
 
@@ -18,26 +19,13 @@ use crate::raw_mail::{RawMail, Sink};
 #[derive(Debug)]
 pub struct Inbox {
     path: PathBuf,
-    epochs: Vec<Repository>,
-}
-
-/// What happened in an inbox since an earlier state.
-#[derive(Debug, Default)]
-pub struct InboxChanges {
-    /// The newest commit of each epoch, or an empty string: the state to pass next time.
-    pub heads: Vec<String>,
-    /// The earlier state is no ancestor of this one, so `added` is the whole inbox.
-    pub from_scratch: bool,
-    /// Blob ids of new mails, oldest first.
-    pub added: Vec<String>,
-    /// Blob ids of removed mails.
-    pub removed: Vec<String>,
+    epochs: Vec<GitDir>,
 }
 
 impl Inbox {
     /// The inbox in this folder, if there is one.
     pub fn open(path: &Path) -> Option<Inbox> {
-        let epochs = if let Some(bare) = Repository::open(path) {
+        let epochs = if let Some(bare) = GitDir::open(path) {
             vec![bare]
         } else if let Some(checked_out) = checked_out_epoch(path) {
             vec![checked_out]
@@ -53,28 +41,36 @@ impl Inbox {
         })
     }
 
+    /// Whether this git directory is an inbox or an epoch, and not a project's repository.
+    pub(super) fn is_in(path: &Path) -> Result<bool, Error> {
+        match GitDir::open(path) {
+            Some(git) => holds_only_mail(&git).map_err(|cause| Error::in_file(path, cause)),
+            None => Ok(false),
+        }
+    }
+
     /// The folder that was opened.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The mails added and removed since `known`, the `heads` of an earlier call.
-    pub fn changes(&self, known: &[String]) -> Result<InboxChanges, Error> {
+    /// The mails added and removed since `known`, the `state` of an earlier call.
+    pub fn changes(&self, known: &[String]) -> Result<GitChanges, Error> {
         let changes = self.heads().and_then(|now| self.list_changes(known, now));
         changes.map_err(|cause| Error::in_file(&self.path, cause))
     }
 
     /// The mails that would be added and removed if each epoch that has `reference` moved there.
-    pub fn preview(&self, reference: &str) -> Result<InboxChanges, Error> {
+    pub fn preview(&self, reference: &str) -> Result<GitChanges, Error> {
         self.list_coming_changes(reference)
             .map_err(|cause| Error::in_file(&self.path, cause))
     }
 
-    fn list_coming_changes(&self, reference: &str) -> io::Result<InboxChanges> {
+    fn list_coming_changes(&self, reference: &str) -> io::Result<GitChanges> {
         let now = self.heads()?;
         let mut coming = Vec::new();
         for (epoch, head) in self.epochs.iter().zip(&now) {
-            coming.push(epoch.commit_of(reference)?.unwrap_or(head.clone()));
+            coming.push(epoch.commit_of(&[reference])?.unwrap_or(head.clone()));
         }
         let mut changes = self.list_changes(&now, coming)?;
         if !changes.from_scratch && changes.removed.is_empty() {
@@ -97,19 +93,19 @@ impl Inbox {
     }
 
     fn heads(&self) -> io::Result<Vec<String>> {
-        self.epochs.iter().map(Repository::head).collect()
+        self.epochs.iter().map(head_of).collect()
     }
 
-    fn list_changes(&self, known: &[String], heads: Vec<String>) -> io::Result<InboxChanges> {
-        let mut changes = InboxChanges {
-            heads,
-            ..InboxChanges::default()
+    fn list_changes(&self, known: &[String], heads: Vec<String>) -> io::Result<GitChanges> {
+        let mut changes = GitChanges {
+            state: heads,
+            ..GitChanges::default()
         };
-        changes.from_scratch = !self.continues(known, &changes.heads);
+        changes.from_scratch = !self.continues(known, &changes.state);
         let known = if changes.from_scratch { &[] } else { known };
 
-        let mut history = History::default();
-        for (number, (epoch, head)) in self.epochs.iter().zip(&changes.heads).enumerate() {
+        let mut history = BlobEvents::default();
+        for (number, (epoch, head)) in self.epochs.iter().zip(&changes.state).enumerate() {
             let old = known.get(number).map_or("", String::as_str);
             if head.is_empty() || head == old {
                 continue;
@@ -119,7 +115,7 @@ impl Inbox {
             } else {
                 format!("{old}..{head}")
             };
-            for line in epoch.raw_log(&range)?.lines().rev() {
+            for line in raw_log(epoch, &[&range])?.lines().rev() {
                 history.read_log_line(line);
             }
         }
@@ -128,8 +124,8 @@ impl Inbox {
         latest.sort_by_key(|(_, event)| event.order);
         for (blob, event) in latest {
             match event.action {
-                Action::Add => changes.added.push(blob),
-                Action::Remove => changes.removed.push(blob),
+                BlobAction::Add => changes.added.push(blob),
+                BlobAction::Remove => changes.removed.push(blob),
             }
         }
         Ok(changes)
@@ -157,7 +153,7 @@ impl Inbox {
             }
             let mut elsewhere = Vec::new();
             let outcome = epoch.read_blobs(&wanted, |id, blob| {
-                let place = self.place_of(id);
+                let place = Place::of_member(&self.path, id);
                 match blob {
                     Blob::Content(bytes) => sink(Ok(RawMail::new(bytes, place))),
                     Blob::TooLarge => sink(Err(Error::at(place, Cause::MAIL_TOO_LARGE))),
@@ -177,28 +173,60 @@ impl Inbox {
     }
 
     /// Fails if git cannot read the inbox.
-    pub(crate) fn probe(&self) -> io::Result<()> {
-        self.heads().map(drop)
-    }
-
-    fn place_of(&self, blob: &str) -> Place {
-        Place {
-            path: self.path.clone(),
-            member: Some(blob.into()),
-            offset: 0,
+    pub(super) fn probe(&self) -> Result<(), Error> {
+        match self.heads() {
+            Ok(_) => Ok(()),
+            Err(cause) => Err(Error::in_file(&self.path, cause)),
         }
     }
 }
 
+/// The newest commit. Empty for an epoch without commits.
+fn head_of(epoch: &GitDir) -> io::Result<String> {
+    let head = epoch.commit_of(&["HEAD", "refs/heads/master"])?;
+    Ok(head.unwrap_or_default())
+}
+
+/// A line for each file that the commits touch, newest first:
+/// `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS<tab>PATH`.
+///
+/// With `--reverse`, git would keep the text of every commit in memory.
+fn raw_log(epoch: &GitDir, commits: &[&str]) -> io::Result<String> {
+    let options = ["log", "--root", "--raw", "--no-abbrev", "--no-renames"];
+    let without_headers = ["--no-show-signature", "--format="];
+    epoch.run(&[&options[..], &without_headers, commits, &["--"]].concat())
+}
+
+/// A project may well have a file `d` or a folder `db`, but hardly nothing else. Whoever mirrors an
+/// inbox may add a README.
+fn holds_only_mail(git: &GitDir) -> io::Result<bool> {
+    let head = head_of(git)?;
+    if head.is_empty() {
+        return Ok(false);
+    }
+    for name in git.run(&["ls-tree", "--name-only", &head])?.lines() {
+        let is_version_1_folder = name.len() == 2 && u8::from_str_radix(name, 16).is_ok();
+        let is_about_inbox = name.starts_with("README") || name == "ssoma.index";
+        if !matches!(name, "m" | "d") && !is_version_1_folder && !is_about_inbox {
+            return Ok(false);
+        }
+    }
+    let mut history = BlobEvents::default();
+    for line in raw_log(git, &["--max-count=20", "--diff-filter=ADM", &head])?.lines() {
+        history.read_log_line(line);
+    }
+    Ok(!history.latest.is_empty())
+}
+
 /// An epoch that was cloned with a work tree, where its latest `m` or `d` gives it away.
-fn checked_out_epoch(folder: &Path) -> Option<Repository> {
-    let repository = Repository::open(&folder.join(".git"))?;
+fn checked_out_epoch(folder: &Path) -> Option<GitDir> {
+    let repository = GitDir::open(&folder.join(".git"))?;
     let holds_mail = folder.join("m").is_file() || folder.join("d").is_file();
     holds_mail.then_some(repository)
 }
 
 /// The repositories named `N.git`, in order. A mirror may hold only the later ones.
-fn numbered_epochs(folder: &Path) -> Vec<Repository> {
+fn numbered_epochs(folder: &Path) -> Vec<GitDir> {
     let Ok(entries) = folder.read_dir() else {
         return Vec::new();
     };
@@ -206,7 +234,7 @@ fn numbered_epochs(folder: &Path) -> Vec<Repository> {
     for entry in entries.flatten() {
         let path = entry.path();
         if epoch_number(&path).is_some()
-            && let Some(epoch) = Repository::open(&path)
+            && let Some(epoch) = GitDir::open(&path)
         {
             epochs.push(epoch);
         }
@@ -222,45 +250,45 @@ fn epoch_number(path: &Path) -> Option<u32> {
 
 /// The latest thing that happened to each blob.
 #[derive(Default)]
-struct History {
-    latest: HashMap<String, Event>,
+struct BlobEvents {
+    latest: HashMap<String, BlobEvent>,
     events_seen: usize,
 }
 
-struct Event {
+struct BlobEvent {
     order: usize,
-    action: Action,
+    action: BlobAction,
 }
 
-enum Action {
+enum BlobAction {
     Add,
     Remove,
 }
 
-impl History {
+impl BlobEvents {
     fn read_log_line(&mut self, line: &str) {
         let fields: Vec<_> = line.split_whitespace().collect();
         let [_old_mode, _new_mode, old_blob, new_blob, _status, path] = fields[..] else {
             return;
         };
         if path == "m" {
-            self.note(new_blob, Action::Add);
+            self.note(new_blob, BlobAction::Add);
         } else if path == "d" {
-            self.note(new_blob, Action::Remove);
+            self.note(new_blob, BlobAction::Remove);
         } else if is_version_1_path(path) {
-            self.note(old_blob, Action::Remove);
-            self.note(new_blob, Action::Add);
+            self.note(old_blob, BlobAction::Remove);
+            self.note(new_blob, BlobAction::Add);
         }
     }
 
-    fn note(&mut self, blob: &str, action: Action) {
+    fn note(&mut self, blob: &str, action: BlobAction) {
         // git writes zeros for the side on which a file does not exist.
         if blob.bytes().all(|digit| digit == b'0') {
             return;
         }
         let order = self.events_seen;
         self.events_seen += 1;
-        self.latest.insert(blob.into(), Event { order, action });
+        self.latest.insert(blob.into(), BlobEvent { order, action });
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use crate::zip;
+use super::zip;
 
 /// A format that holds several files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

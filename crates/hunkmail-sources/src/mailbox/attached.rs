@@ -10,7 +10,7 @@
 
 use memchr::{memchr, memmem};
 
-use crate::separator::SEPARATOR_BYTES;
+use super::separator::SEPARATOR_BYTES;
 use crate::sniff::{header_lines, starts_with_ignoring_case};
 
 /// The headers of a MIME part fit in this.

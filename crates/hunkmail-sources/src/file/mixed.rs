@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use encoding_rs::Encoding;
 use memchr::{memchr, memmem, memrchr};
 
-use crate::attached::ends_with_part_headers;
 use crate::error::{Cause, Error};
+use crate::mailbox::ends_with_part_headers;
 use crate::raw_mail::{RawMail, Sink};
 use crate::sniff::{is_mail, trim_start};
 

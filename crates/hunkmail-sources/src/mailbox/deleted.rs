@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::babyl;
-use crate::emlx::Emlx;
-use crate::mbox::without_gap;
+use super::babyl;
+use super::emlx::Emlx;
+use super::mbox::without_gap;
+use super::separator::MMDF_MARK;
 use crate::mirror::is_mirror;
 use crate::raw_mail::RawMail;
-use crate::separator::MMDF_MARK;
 use crate::sniff::{starts_with_ignoring_case, trim_start};
 
 const MOZILLA_EXPUNGED: u32 = 0x0008;

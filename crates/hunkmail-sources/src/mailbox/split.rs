@@ -5,15 +5,15 @@ use std::ops::ControlFlow;
 
 use memchr::memmem::Finder;
 
-use crate::attached::Attachments;
+use super::attached::Attachments;
+use super::content_length::DeclaredLength;
+use super::mbox;
+use super::separator::{SEPARATOR_BYTES, Separator};
 use crate::buffer::make_room;
-use crate::content_length::DeclaredLength;
 use crate::error::{Cause, Error};
 use crate::limits::{MAX_MAIL_BYTES, MAX_SKIPPED_BYTES};
-use crate::mbox;
 use crate::place::Place;
 use crate::raw_mail::{RawMail, Sink};
-use crate::separator::{SEPARATOR_BYTES, Separator};
 use crate::sniff::without_bom;
 
 const CHUNK_BYTES: usize = 256 << 10;

@@ -10,15 +10,16 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytes;
 use rawzip::{FileReader, ReaderAt};
 
+use super::bundle::Bundle;
+use super::compression::Compression;
+use super::{mixed, zip};
 use crate::buffer::read_bounded;
-use crate::bundle::Bundle;
-use crate::compression::Compression;
 use crate::error::{Cause, Error};
 use crate::limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES, MAX_SKIPPED_BYTES};
+use crate::mailbox::{emlx, mbox, split};
 use crate::place::Place;
 use crate::raw_mail::{RawMail, Sink};
-use crate::split::split;
-use crate::{emlx, mbox, mirror, mixed, sniff, zip};
+use crate::{mirror, sniff};
 
 const SNIFFED_BYTES: usize = 4096;
 const TAR_HEADER_BYTES: u64 = 1 << 20;

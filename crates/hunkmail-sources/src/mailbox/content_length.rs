@@ -6,7 +6,7 @@
 
 use memchr::{memchr, memchr_iter};
 
-use crate::separator::{SEPARATOR_BYTES, Separator};
+use super::separator::{SEPARATOR_BYTES, Separator};
 use crate::sniff::{header_lines, starts_with_ignoring_case, without_bom};
 
 const HEADER: &str = "content-length:";
