@@ -41,7 +41,6 @@ pub fn resolve(archive: &Records, reference: &str) -> Result<Record> {
 pub fn resolve_threads(archive: &Records, query: &Query) -> Result<()> {
     for test in query.root.standing_tests() {
         if let StandingTest::Thread { reference, id } = test {
-            archive.require_standings()?;
             let record = resolve_in_thread(archive, reference)?;
             id.get_or_init(|| record.standing.unwrap_or_default().thread);
         }

@@ -6,12 +6,7 @@ pub enum Error {
     /// The search passed its deadline.
     #[error("the search took too long")]
     TimedOut,
-    /// The index is from a release that worked out no threads and states.
-    #[error(
-        "this index is from an earlier release, and knows no thread ids, reviewers or states of patches"
-    )]
-    NoStandings,
-    /// The caller did not let history look up the query's `thread:`.
+    /// The caller did not look up the query's `thread:`.
     #[error("thread: cannot be used here")]
     UnresolvedThread,
     /// A `.mailmap` cannot be read.

@@ -1,4 +1,6 @@
-//! The two ways to point at records besides their ids.
+//! How records are pointed at and related without being loaded.
+
+use hunkmail_parse::Id;
 
 /// An engine's own name for a record, good for as long as the engine is open.
 /// Records with close handles are cheap to load together.
@@ -21,4 +23,13 @@ pub struct Holder {
     pub key: RelationKey,
     /// The record.
     pub handle: Handle,
+}
+
+/// A record's sketch as an engine keeps it, without knowing what it says.
+#[derive(Clone, Debug)]
+pub struct StoredSketch {
+    /// The record's id.
+    pub id: Id,
+    /// About 150 bytes for a typical mail.
+    pub bytes: Vec<u8>,
 }

@@ -10,16 +10,15 @@ use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::PersonTerm;
 use rayon::prelude::*;
 
-use crate::contract::Engine;
+use crate::engine::Engine;
 use crate::error::Error;
+use crate::handle::StoredSketch;
 use crate::handle::{Handle, Holder, RelationKey};
-use crate::search::{Detail, Effort, Search, Sort};
-use crate::sketch::StoredSketch;
-use crate::threads::ThreadsHit;
+use crate::search::{Detail, Search, SearchCounts, Sort};
+use crate::threads::HitsByThread;
 use crate::totals::{Totals, TotalsRequest};
 use hunkmail_facts::people::{Mailmap, People};
 use hunkmail_query::StandingTest;
-use hunkmail_query::Text;
 use hunkmail_query::plan::Plan;
 use hunkmail_query::{Key, Query, Term};
 
@@ -107,8 +106,8 @@ impl Records {
         Ok(self.who.people.get_or_init(|| people.into()))
     }
 
-    /// Tells the query's terms who is who.
-    fn introduce_people(&self, query: &Query) -> Result<(), Error> {
+    /// What the engine is asked for this query. Its terms learn here who is who.
+    pub fn plan<'q>(&self, query: &'q Query) -> Result<Plan<'q>, Error> {
         for term in query.root.terms() {
             match term {
                 Term::Author(PersonTerm::Like(_, known))
@@ -120,41 +119,13 @@ impl Records {
                     let people = self.people()?;
                     known.get_or_init(|| people.clone());
                 }
+                Term::Standing(StandingTest::Thread { id, .. }) if id.get().is_none() => {
+                    return Err(Error::UnresolvedThread);
+                }
                 _ => {}
             }
         }
-        Ok(())
-    }
-
-    /// What the engine is asked for this query.
-    pub fn plan<'q>(&self, query: &'q Query) -> Plan<'q> {
-        Plan::new(query, self.engine.abilities())
-    }
-
-    /// The plan, unless it would find nothing for want of facts.
-    fn sound_plan<'q>(&self, query: &'q Query) -> Result<Plan<'q>, Error> {
-        for test in query.root.standing_tests() {
-            self.require_standings()?;
-            if matches!(test, StandingTest::Thread { id, .. } if id.get().is_none()) {
-                return Err(Error::UnresolvedThread);
-            }
-        }
-        if query
-            .root
-            .any_term(&|term| matches!(term, Term::Reviewer(_)))
-        {
-            self.require_standings()?;
-        }
-        self.introduce_people(query)?;
-        Ok(self.plan(query))
-    }
-
-    /// Fails unless the records come with their standing.
-    pub fn require_standings(&self) -> Result<(), Error> {
-        if !self.engine.abilities().has_standings {
-            return Err(Error::NoStandings);
-        }
-        Ok(())
+        Ok(Plan::new(query))
     }
 
     /// Hands each hit to `each` in order, after `prepare` has turned it into something on any thread.
@@ -163,7 +134,7 @@ impl Records {
         search: &Search,
         prepare: impl Fn(Record) -> T + Sync,
         mut each: impl FnMut(T) -> ControlFlow<()>,
-    ) -> Result<Effort, Error> {
+    ) -> Result<SearchCounts, Error> {
         let named = match (&search.query.named, search.sort) {
             (Some(query), Sort::Newest | Sort::Relevance) => {
                 self.collect(&Search { query, ..*search })?
@@ -176,24 +147,24 @@ impl Records {
 
         // Whoever pastes a hash wants that commit before the later ones that mention it.
         let mut handed = search.except.cloned().unwrap_or_default();
-        let mut effort = Effort::default();
+        let mut counts = SearchCounts::default();
         for record in named {
             handed.insert(record.id);
-            effort.examined += 1;
-            effort.hits += 1;
+            counts.examined += 1;
+            counts.hits += 1;
             if each(prepare(record)).is_break() {
-                return Ok(effort);
+                return Ok(counts);
             }
         }
         let mentions = Search {
-            limit: search.limit.map(|limit| limit - effort.hits),
+            limit: search.limit.map(|limit| limit - counts.hits),
             except: Some(&handed),
             ..*search
         };
         let rest = self.search_in_order(&mentions, prepare, each)?;
-        Ok(Effort {
-            examined: effort.examined + rest.examined,
-            hits: effort.hits + rest.hits,
+        Ok(SearchCounts {
+            examined: counts.examined + rest.examined,
+            hits: counts.hits + rest.hits,
             is_cut: rest.is_cut,
         })
     }
@@ -203,38 +174,38 @@ impl Records {
         search: &Search,
         prepare: impl Fn(Record) -> T + Sync,
         mut each: impl FnMut(T) -> ControlFlow<()>,
-    ) -> Result<Effort, Error> {
+    ) -> Result<SearchCounts, Error> {
         let search = &Search {
             deadline: search.deadline.or(self.deadline),
             ..*search
         };
-        let mut plan = self.sound_plan(search.query)?;
+        let mut plan = self.plan(search.query)?;
         if search.limit.is_some() && self.engine.has_costly_names() {
             plan.leave_narrowed_names_to_matcher();
         }
         let mut candidates = self.engine.candidates(&plan.condition, search)?;
         let limit = search.limit.unwrap_or(usize::MAX);
-        let mut effort = Effort::default();
-        while effort.hits < limit {
-            let batch = candidates.take(batch_size(&effort, limit))?;
+        let mut counts = SearchCounts::default();
+        while counts.hits < limit {
+            let batch = candidates.take(batch_size(&counts, limit))?;
             if batch.is_empty() {
-                return Ok(effort);
+                return Ok(counts);
             }
-            effort.examined += batch.len();
+            counts.examined += batch.len();
             let hits = self.examine(&batch, &plan, search, &prepare)?;
             for hit in hits {
-                if effort.hits == limit {
-                    effort.is_cut = true;
-                    return Ok(effort);
+                if counts.hits == limit {
+                    counts.is_cut = true;
+                    return Ok(counts);
                 }
-                effort.hits += 1;
+                counts.hits += 1;
                 if each(hit.value).is_break() {
-                    return Ok(effort);
+                    return Ok(counts);
                 }
             }
         }
-        effort.is_cut = !candidates.take(1)?.is_empty();
-        Ok(effort)
+        counts.is_cut = !candidates.take(1)?.is_empty();
+        Ok(counts)
     }
 
     /// The batch's hits, in its order. They are loaded in the engine's order, which is cheaper.
@@ -276,11 +247,12 @@ impl Records {
         search: &Search,
         prepare: &(dyn Fn(Record) -> T + Sync),
     ) -> Result<Vec<Ranked<T>>, Error> {
-        let detail = if !plan.is_exact && search.query.root.any_term(&needs_whole_record) {
-            Detail::Whole
-        } else {
-            search.detail
-        };
+        let detail =
+            if !plan.is_exact && search.query.root.any_term(&|term| !term.needs_only_head()) {
+                Detail::Whole
+            } else {
+                search.detail
+            };
         let handles: Vec<_> = share.iter().map(|candidate| candidate.value).collect();
         let mut positions = share.iter().map(|candidate| candidate.position);
         let mut reviewers = Vec::new().into_iter();
@@ -321,13 +293,13 @@ impl Records {
     }
 
     /// Counts the hits, without loading any where the plan is exact.
-    pub fn count(&self, search: &Search) -> Result<Effort, Error> {
-        let plan = self.sound_plan(search.query)?;
+    pub fn count(&self, search: &Search) -> Result<SearchCounts, Error> {
+        let plan = self.plan(search.query)?;
         if plan.is_exact && search.except.is_none() {
             let hits = self.engine.count(&plan.condition, search)?;
-            return Ok(Effort {
+            return Ok(SearchCounts {
                 hits,
-                ..Effort::default()
+                ..SearchCounts::default()
             });
         }
         let to_the_end = Search {
@@ -340,10 +312,9 @@ impl Records {
     }
 
     /// The threads that have hits, in the order of their first hits. The limit counts threads.
-    pub fn hits_by_thread(&self, search: &Search) -> Result<ThreadsHit, Error> {
-        self.require_standings()?;
-        let mut threads = ThreadsHit::new(search.limit);
-        let plan = self.sound_plan(search.query)?;
+    pub fn hits_by_thread(&self, search: &Search) -> Result<HitsByThread, Error> {
+        let mut threads = HitsByThread::new(search.limit);
+        let plan = self.plan(search.query)?;
         if !plan.is_exact || search.except.is_some() {
             let to_the_end = Search {
                 limit: None,
@@ -351,7 +322,7 @@ impl Records {
                 ..*search
             };
             let thread_of = |record: Record| record.standing.unwrap_or_default().thread;
-            threads.effort = self.search(&to_the_end, thread_of, |thread| {
+            threads.counts = self.search(&to_the_end, thread_of, |thread| {
                 threads.count(thread);
                 ControlFlow::Continue(())
             })?;
@@ -363,7 +334,7 @@ impl Records {
             if batch.is_empty() {
                 return Ok(threads);
             }
-            threads.effort.hits += batch.len();
+            threads.counts.hits += batch.len();
             for thread in self.engine.threads(&batch)? {
                 threads.count(thread);
             }
@@ -373,12 +344,12 @@ impl Records {
     /// How many records the engine cannot rule out.
     pub fn count_candidates(&self, search: &Search) -> Result<usize, Error> {
         self.engine
-            .count(&self.sound_plan(search.query)?.condition, search)
+            .count(&self.plan(search.query)?.condition, search)
     }
 
     /// Sums over the hits, if the engine has them without loading any.
     pub fn totals(&self, search: &Search, request: TotalsRequest) -> Result<Option<Totals>, Error> {
-        let plan = self.sound_plan(search.query)?;
+        let plan = self.plan(search.query)?;
         if !plan.is_exact || search.except.is_some() {
             return Ok(None);
         }
@@ -457,7 +428,6 @@ impl Records {
 
     /// The reviewers of the records behind handles that this engine gave out.
     pub fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
-        self.require_standings()?;
         self.engine.reviewers(handles)
     }
 
@@ -473,31 +443,8 @@ impl Records {
 }
 
 /// As many candidates as the hit rate so far says are still needed.
-fn batch_size(effort: &Effort, limit: usize) -> usize {
-    let missing = limit - effort.hits;
-    let needed = missing.saturating_mul(effort.examined + 1);
-    needed.div_ceil(effort.hits + 1).min(LARGEST_BATCH)
-}
-
-/// Whether the matcher must see more than a record's head to test the term.
-fn needs_whole_record(term: &Term) -> bool {
-    match term {
-        Term::Text(text, _) => !matches!(
-            text,
-            Text::Path
-                | Text::Author
-                | Text::Committer
-                | Text::From
-                | Text::Title
-                | Text::Subject
-                | Text::MessageId
-                | Text::List
-                | Text::Project
-                | Text::Branch
-        ),
-        Term::Key(key, _) => matches!(key, Key::Fixes | Key::Reverts | Key::PatchId | Key::Is),
-        Term::Glob(..) | Term::Status(_) | Term::Range(..) | Term::Standing(_) => false,
-        Term::Author(_) | Term::Reviewer(_) => false,
-        Term::Words(_) | Term::Surplus(..) => true,
-    }
+fn batch_size(counts: &SearchCounts, limit: usize) -> usize {
+    let missing = limit - counts.hits;
+    let needed = missing.saturating_mul(counts.examined + 1);
+    needed.div_ceil(counts.hits + 1).min(LARGEST_BATCH)
 }

@@ -3,9 +3,9 @@
 use hunkmail_parse::{Id, Record, Standing};
 
 use crate::error::Error;
+use crate::handle::StoredSketch;
 use crate::handle::{Handle, RelationKey};
 use crate::records::Records;
-use crate::sketch::StoredSketch;
 
 /// The facts about a record that depend on other records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -82,7 +82,7 @@ impl<'a> Search<'a> {
 
 /// How much work a search was.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Effort {
+pub struct SearchCounts {
     /// Candidates that were loaded.
     pub examined: usize,
     /// Candidates that matched.

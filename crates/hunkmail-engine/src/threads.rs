@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use hunkmail_parse::Id;
 
-use crate::search::Effort;
+use crate::search::SearchCounts;
 
 /// One thread that has hits.
 #[derive(Clone, Copy, Debug)]
@@ -16,23 +16,23 @@ pub struct ThreadHits {
 }
 
 /// The threads that a search found.
-pub struct ThreadsHit {
+pub struct HitsByThread {
     /// In the order of their first hits.
     pub rows: Vec<ThreadHits>,
     /// The limit left some threads out.
     pub is_cut: bool,
     /// It counts records.
-    pub effort: Effort,
+    pub counts: SearchCounts,
     limit: usize,
     positions: HashMap<Id, usize>,
 }
 
-impl ThreadsHit {
-    pub(crate) fn new(limit: Option<usize>) -> ThreadsHit {
-        ThreadsHit {
+impl HitsByThread {
+    pub(crate) fn new(limit: Option<usize>) -> HitsByThread {
+        HitsByThread {
             rows: Vec::new(),
             is_cut: false,
-            effort: Effort::default(),
+            counts: SearchCounts::default(),
             limit: limit.unwrap_or(usize::MAX),
             positions: HashMap::default(),
         }

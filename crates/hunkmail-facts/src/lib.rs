@@ -5,10 +5,7 @@
 //! change in any release.
 
 mod accents;
-mod comments;
 pub mod fingerprint;
-mod hashes;
-mod language;
 pub mod links;
 mod mentions;
 pub mod people;
@@ -17,15 +14,13 @@ mod roles;
 #[cfg(any(test, feature = "samples"))]
 #[allow(missing_docs, reason = "the names say it")]
 pub mod samples;
-mod sides;
 pub mod times;
 pub mod trailers;
 mod traits;
-mod understanding;
 
 pub use accents::without_accents;
-pub use hashes::{MIN_HASH_DIGITS, same_hash};
-pub use mentions::{fixed_revisions, original_revisions, reverted_revisions};
+pub use mentions::{
+    MIN_HASH_DIGITS, fixed_revisions, original_revisions, reverted_revisions, same_hash,
+};
 pub use roles::{Role, ancestor_ids, has_parent, is_backport, is_cover, release_in_tag};
-pub use traits::{TRAITS, Trait};
-pub use understanding::{Understanding, understanding};
+pub use traits::{NoticeState, TRAITS, Trait, notice_state};

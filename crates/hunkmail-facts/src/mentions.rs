@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use hunkmail_parse::{Kind, Record};
 use regex::Regex;
 
-use super::hashes::MIN_HASH_DIGITS;
-
+/// Shorter abbreviations of a hash are too likely to be something else.
+pub const MIN_HASH_DIGITS: usize = 7;
 /// Each claim is weighed against its whole line, which must not become quadratic.
 const MAX_CLAIMS: usize = 1000;
 /// A SHA-256 hash.
@@ -42,6 +42,11 @@ static REVERT_CLAIM: LazyLock<Regex> = LazyLock::new(|| {
     );
     Regex::new(source).expect("a valid pattern")
 });
+
+/// Whether two hashes, of any lengths, can be the same.
+pub fn same_hash(wanted: &str, stored: &str) -> bool {
+    stored.starts_with(wanted) || (stored.len() >= MIN_HASH_DIGITS && wanted.starts_with(stored))
+}
 
 /// From `Fixes:` trailers, and in a Subversion commit from prose such as `broken by r123`.
 pub fn fixed_revisions(record: &Record) -> Vec<String> {

@@ -115,9 +115,7 @@ impl From<hunkmail_engine::Error> for Error {
     fn from(error: hunkmail_engine::Error) -> Error {
         match error {
             hunkmail_engine::Error::TimedOut => Error::TimedOut,
-            hunkmail_engine::Error::NoStandings | hunkmail_engine::Error::UnresolvedThread => {
-                damaged(error)
-            }
+            hunkmail_engine::Error::UnresolvedThread => damaged(error),
             hunkmail_engine::Error::Mailmap(MailmapError { path, cause }) => {
                 Error::Io { path, cause }
             }

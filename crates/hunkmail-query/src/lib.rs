@@ -1,33 +1,28 @@
 //! hunkmail's query language, and the matcher that says whether and where a record matches.
 //!
-//! The matcher defines what every query means. An index may only narrow down which records it sees.
-//! This crate is internal to hunkmail, and its API may change in any release.
+//! `syntax/` reads a query into the tree of `node.rs`, by the table in `field.rs`. `terms/` defines
+//! what each term looks at, and `matcher.rs` tests a record. `plan/` says how an index may narrow
+//! down which records the matcher sees. This crate is internal to hunkmail, and its API may change
+//! in any release.
 
-mod deadline;
 mod field;
-pub mod keys;
+mod matched_lines;
 mod matcher;
 mod node;
-mod pattern;
-mod person_term;
-mod places;
 pub mod plan;
-mod refusal;
+pub mod rewrite;
 #[cfg(test)]
 mod samples;
-mod spelling;
-mod standing;
-mod surplus;
 mod syntax;
-mod texts;
-pub mod wording;
-pub mod words;
+mod terms;
 
 pub use field::{FIELDS, FieldInfo, Meaning};
-pub use node::{Key, Measure, Node, Query, Term};
-pub use pattern::Pattern;
-pub use person_term::PersonTerm;
-pub use places::{FileTerms, Place, Position, Reasons, Side};
-pub use standing::{StandingTest, State};
+pub use matched_lines::{FileTerms, LineKind, LinePosition, MatchedLine, MatchedTerms};
+pub use node::{Measure, Node, Query, Term};
 pub use syntax::{QueryError, quote};
-pub use texts::Text;
+pub use terms::keys::Key;
+pub use terms::pattern::Pattern;
+pub use terms::person::PersonTerm;
+pub use terms::standing::{StandingTest, State};
+pub use terms::text::TextField;
+pub use terms::{keys, words};

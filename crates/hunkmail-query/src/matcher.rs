@@ -3,20 +3,30 @@
 //! Most terms look at the whole record. Line terms, such as `added:`, look only in the files that
 //! the path terms around them have picked, so each node is tested with the files still in scope.
 
+use std::time::Instant;
+
 use hunkmail_parse::{File, Record};
 
 use crate::node::{Node, Query, Term};
-use crate::pattern::Pattern;
-use crate::spelling::MailedLine;
-use crate::surplus::has_surplus;
-use crate::texts::Text;
-use crate::words::Phrase;
+use crate::terms::masked::MailedLine;
+use crate::terms::pattern::Pattern;
+use crate::terms::pickaxe::occurs_more_often;
+use crate::terms::text::TextField;
+use crate::terms::words::Phrase;
 
 impl Query {
     /// Whether the record matches.
     pub fn matches(&self, record: &Record) -> bool {
         let all_files: Vec<&File> = record.files.iter().collect();
         self.root.holds(record, &all_files)
+    }
+
+    /// From this moment on, its patterns find nothing, since a regex may take minutes within one
+    /// record. The caller must look at the clock afterwards, and throw a late answer away.
+    pub fn give_up_at(&self, deadline: Instant) {
+        for pattern in self.root.terms().into_iter().filter_map(Term::pattern) {
+            pattern.give_up_at(deadline);
+        }
     }
 
     /// The files of a hit that the query's path terms pick, or all of them if they pick none.
@@ -91,12 +101,13 @@ impl Term {
             Term::Text(text, pattern) => text.any_line(record, &mut |line| pattern.is_match(line)),
             Term::Author(test) => test.passes(&record.author),
             Term::Reviewer(test) => record.reviewers.iter().any(|person| test.passes(person)),
-            Term::Key(key, value) => crate::keys::has_value(record, *key, value),
+            Term::Key(key, value) => crate::terms::keys::has_value(record, *key, value),
             Term::Range(measure, range) => measure
                 .of(record)
                 .is_some_and(|value| range.contains(&value)),
+            Term::Count(count, range) => range.contains(&(count(record) as i64)),
             Term::Standing(test) => record.standing.is_some_and(|own| test.passes(own)),
-            Term::Glob(..) | Term::Surplus(..) | Term::Status(_) => {
+            Term::Glob(..) | Term::Pickaxe(..) | Term::Status(_) => {
                 record.files.iter().any(|file| self.holds_in_file(file))
             }
         }
@@ -104,22 +115,21 @@ impl Term {
 
     pub(crate) fn holds_in_file(&self, file: &File) -> bool {
         match self {
-            Term::Text(text @ (Text::Path | Text::Function), pattern) => {
+            Term::Text(text @ (TextField::Path | TextField::Function), pattern) => {
                 text.any_line_in_file(file, &mut |line| pattern.is_match(line))
             }
             Term::Text(text, pattern) => has_hunk_line(file, *text, pattern),
             Term::Glob(glob, _) => {
-                Text::Path.any_line_in_file(file, &mut |path| glob.is_match(path))
+                TextField::Path.any_line_in_file(file, &mut |path| glob.is_match(path))
             }
-            Term::Surplus(side, pattern) => has_surplus(file, *side, pattern),
-            Term::Author(_) | Term::Reviewer(_) => false,
+            Term::Pickaxe(side, pattern) => occurs_more_often(file, *side, pattern),
             Term::Status(status) => file.status == *status,
-            Term::Words(_) | Term::Key(..) | Term::Range(..) | Term::Standing(_) => false,
+            _ => false,
         }
     }
 }
 
-fn has_hunk_line(file: &File, text: Text, pattern: &Pattern) -> bool {
+fn has_hunk_line(file: &File, text: TextField, pattern: &Pattern) -> bool {
     let markers = text.markers();
     for hunk in &file.hunks {
         if file.at_mask.is_none() && !pattern.may_be_in(&hunk.text) {
@@ -142,13 +152,20 @@ fn has_phrase(record: &Record, phrase: &Phrase) -> bool {
     if message.any_spelling(|text| phrase.is_in(text)) || phrase.is_in(&record.notes) {
         return true;
     }
-    [Text::Title, Text::Author, Text::Path, Text::Changed]
-        .iter()
-        .any(|text| text.any_line(record, &mut |line| phrase.is_in(line)))
+    [
+        TextField::Title,
+        TextField::Author,
+        TextField::Path,
+        TextField::Changed,
+    ]
+    .iter()
+    .any(|text| text.any_line(record, &mut |line| phrase.is_in(line)))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::{Duration, Instant};
+
     use hunkmail_parse::{Date, Record, Revision, Status};
 
     use crate::node::Query;
@@ -413,6 +430,7 @@ mod tests {
                 "kind:commit",
                 "lines:4",
                 "files:2",
+                "hunks:3",
                 "status:modified",
             ],
             &[
@@ -420,6 +438,7 @@ mod tests {
                 "kind:patch",
                 "lines:3",
                 "files:>2",
+                "hunks:<3",
                 "status:added",
             ],
         );
@@ -452,6 +471,24 @@ mod tests {
             let files = Query::parse(query).unwrap().picked_files(&record);
             let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
             assert_eq!(paths.join(" "), want, "{query}");
+        }
+    }
+
+    #[test]
+    fn a_query_matches_and_marks_only_until_its_deadline() {
+        let long_hunk = "+wait();\n".repeat(5000) + "+blast();";
+        let record = commit("Slow\n\nblast", vec![file("horn.c", &[&long_hunk])]);
+        let second = Duration::from_secs(1);
+        for text in ["blast", "added:blast", "added:/bl.st/", "introduced:blast"] {
+            for (deadline, is_in_time) in [
+                (Instant::now() + 3600 * second, true),
+                (Instant::now() - second, false),
+            ] {
+                let query = Query::parse(text).unwrap();
+                query.give_up_at(deadline);
+                assert_eq!(query.matches(&record), is_in_time, "{text}");
+                assert_eq!(query.places(&record).count() > 0, is_in_time, "{text}");
+            }
         }
     }
 }

@@ -7,12 +7,13 @@ use std::ops::RangeInclusive;
 use globset::GlobMatcher;
 use hunkmail_parse::{Date, Record, Status};
 
-use crate::pattern::Pattern;
-use crate::person_term::PersonTerm;
-use crate::standing::StandingTest;
-use crate::texts::Text;
-use crate::wording::Wording;
-use crate::words::Phrase;
+use crate::rewrite::QueryText;
+use crate::terms::keys::Key;
+use crate::terms::pattern::Pattern;
+use crate::terms::person::PersonTerm;
+use crate::terms::standing::StandingTest;
+use crate::terms::text::TextField;
+use crate::terms::words::Phrase;
 
 /// A query that is ready to run. It displays as it was understood.
 #[derive(Debug)]
@@ -22,7 +23,7 @@ pub struct Query {
     /// If the query is nothing but a pasted name: finds the records that have the name.
     pub named: Option<Box<Query>>,
     /// The query's text, in the pieces that advice takes apart.
-    pub wording: Wording,
+    pub text: QueryText,
 }
 
 /// A part of a query.
@@ -53,39 +54,26 @@ pub enum Term {
     /// A word or phrase, wherever words are looked for.
     Words(Phrase),
     /// A pattern in one line of some text.
-    Text(Text, Pattern),
+    Text(TextField, Pattern),
     /// The author passes the test.
     Author(PersonTerm),
     /// One of the reviewers does.
     Reviewer(PersonTerm),
     /// A glob on a path, and the longest run of plain characters in it.
     Glob(GlobMatcher, String),
-    /// A file has the pattern more often in its `Added` or `Removed` lines than in the others.
-    Surplus(Text, Pattern),
+    /// A file has the pattern more often in its `Added` or `Removed` lines than in the others, as
+    /// with git's pickaxe, `log -S`.
+    Pickaxe(TextField, Pattern),
     /// Some file has this status.
     Status(Status),
     /// One of the record's values for the key agrees with this one, which is in lower case.
     Key(Key, String),
     /// A number or timestamp lies in the range.
     Range(Measure, RangeInclusive<i64>),
+    /// What the function counts in the record lies in the range. No index has it.
+    Count(fn(&Record) -> usize, RangeInclusive<i64>),
     /// The record's thread or state passes the test.
     Standing(StandingTest),
-}
-
-/// A property with short, exact values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is the field of the same name")]
-pub enum Key {
-    Revision,
-    Fixes,
-    Reverts,
-    Blob,
-    OldBlob,
-    NewBlob,
-    PatchId,
-    Kind,
-    Is,
-    Dialect,
 }
 
 /// A property that is a number or a timestamp.
@@ -126,17 +114,53 @@ impl Measure {
 
 impl Term {
     pub(crate) fn is_path(&self) -> bool {
-        matches!(self, Term::Text(Text::Path, _) | Term::Glob(..))
+        matches!(self, Term::Text(TextField::Path, _) | Term::Glob(..))
     }
 
     /// Whether it is a line term: one that looks only in the files that `path:` picks.
     pub(crate) fn is_per_file(&self) -> bool {
         match self {
-            Term::Surplus(..) | Term::Status(_) => true,
+            Term::Pickaxe(..) | Term::Status(_) => true,
             Term::Text(text, _) => text.is_in_hunks(),
-            Term::Author(_) | Term::Reviewer(_) => false,
-            Term::Words(_) | Term::Glob(..) | Term::Key(..) | Term::Range(..) => false,
-            Term::Standing(_) => false,
+            _ => false,
+        }
+    }
+
+    pub(crate) fn pattern(&self) -> Option<&Pattern> {
+        match self {
+            Term::Words(phrase) => Some(phrase.pattern()),
+            Term::Text(_, pattern) | Term::Pickaxe(_, pattern) => Some(pattern),
+            Term::Author(test) | Term::Reviewer(test) => test.pattern(),
+            _ => None,
+        }
+    }
+
+    /// Whether the matcher can test it without a record's message, recipients and hunks.
+    /// Whatever is not named here gets the whole record, which is slower but never wrong.
+    pub fn needs_only_head(&self) -> bool {
+        use TextField::{
+            Author, Branch, Committer, From, List, MessageId, Path, Project, Subject, Title,
+        };
+        match self {
+            Term::Text(text, _) => matches!(
+                text,
+                Path | Author
+                    | Committer
+                    | From
+                    | Title
+                    | Subject
+                    | MessageId
+                    | List
+                    | Project
+                    | Branch
+            ),
+            Term::Key(key, _) => matches!(
+                key,
+                Key::Revision | Key::Blob | Key::OldBlob | Key::NewBlob | Key::Kind | Key::Dialect
+            ),
+            Term::Glob(..) | Term::Status(_) | Term::Range(..) | Term::Standing(_) => true,
+            Term::Author(_) | Term::Reviewer(_) => true,
+            Term::Words(_) | Term::Pickaxe(..) | Term::Count(..) => false,
         }
     }
 }
@@ -152,26 +176,20 @@ impl Node {
         }
     }
 
-    /// Whether any term at or below this node passes the test.
+    /// Whether any of them passes the test.
     pub fn any_term(&self, test: &dyn Fn(&Term) -> bool) -> bool {
-        match self {
-            Node::Term(term, _) => test(term),
-            Node::And(nodes) | Node::Or(nodes) => nodes.iter().any(|node| node.any_term(test)),
-            Node::Not(node) => node.any_term(test),
-            Node::Within { files, body, .. } => files.any_term(test) || body.any_term(test),
-        }
+        self.terms().into_iter().any(test)
     }
 
-    /// The tests of a thread or a state, negated or not.
+    /// Those that test a thread or a state.
     pub fn standing_tests(&self) -> Vec<&StandingTest> {
-        match self {
-            Node::Term(Term::Standing(test), _) => vec![test],
-            Node::Term(..) => Vec::new(),
-            Node::And(nodes) | Node::Or(nodes) => {
-                nodes.iter().flat_map(Node::standing_tests).collect()
+        let mut tests = Vec::new();
+        for term in self.terms() {
+            if let Term::Standing(test) = term {
+                tests.push(test);
             }
-            Node::Not(inner) | Node::Within { body: inner, .. } => inner.standing_tests(),
         }
+        tests
     }
 
     /// The terms that speak for a record, not against it.
@@ -260,7 +278,7 @@ impl From<Node> for Query {
         Query {
             root,
             named: None,
-            wording: Wording::default(),
+            text: QueryText::default(),
         }
     }
 }

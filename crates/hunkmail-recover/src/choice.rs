@@ -40,9 +40,7 @@ pub fn repository_of(archive: &Records, commit: &Record) -> Result<String> {
 pub fn target_of(archive: &Records, patch: &Record) -> Result<Option<String>> {
     let finder = Finder::new(archive, Choice::default())?;
     let mut patches = vec![patch.clone()];
-    if let Some(list) = &patch.list
-        && archive.require_standings().is_ok()
-    {
+    if let Some(list) = &patch.list {
         let applied = Query::parse(&format!("is:applied list:{}", quote(list)))?;
         finder.search_up_to(&applied, Some(APPLIED_SAMPLE), |head| {
             if head.lists().contains(&list.as_str()) {

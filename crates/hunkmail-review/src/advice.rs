@@ -1,4 +1,4 @@
-//! What to tell someone whose query may not say what they meant, so that a slip never looks like
+//! What to tell someone whose query may not say what they meant, so that a typo never looks like
 //! "there is nothing".
 
 use std::ops::ControlFlow;
@@ -7,7 +7,7 @@ use std::time::Instant;
 use hunkmail_engine::{Detail, Records, Search};
 use hunkmail_facts::MIN_HASH_DIGITS;
 use hunkmail_parse::Id;
-use hunkmail_query::wording::{Wording, slips, unknown_fields, variants};
+use hunkmail_query::rewrite::{QueryText, mistyped_operators, unknown_fields, variants};
 use hunkmail_query::{Query, quote};
 
 use hunkmail_commits::reference::{resolve, resolve_threads};
@@ -36,13 +36,13 @@ pub enum Remedy {
 /// For a query that has hits: whether they may not be those that were meant.
 pub fn advice_on_hits(query: &Query) -> Vec<Hint> {
     let mut hints = Vec::new();
-    if let Some(slip) = slips(&query.wording) {
+    if let Some(rewrite) = mistyped_operators(&query.text) {
         hints.push(Hint {
-            reason: slip.reason,
-            remedy: Some(Remedy::Query(slip.wording.to_string())),
+            reason: rewrite.reason,
+            remedy: Some(Remedy::Query(rewrite.text.to_string())),
         });
     }
-    for (word, name) in unknown_fields(&query.wording) {
+    for (word, name) in unknown_fields(&query.text) {
         hints.push(Hint {
             reason: format!("there is no field `{name}:`, so `{word}` is searched for as text"),
             remedy: None,
@@ -55,28 +55,28 @@ pub fn advice_on_hits(query: &Query) -> Vec<Hint> {
 /// What takes until after the deadline to find out is left unsaid.
 pub fn advice_on_no_hits(archive: &Records, query: &Query, deadline: Instant) -> Vec<Hint> {
     let archive = &archive.until(deadline);
-    if let Some(word) = query.wording.only_word()
+    if let Some(word) = query.text.only_word()
         && let Some(hint) = named_record(archive, word)
     {
         return vec![hint];
     }
     let mut hints = advice_on_hits(query);
-    let has_slip = hints.iter().any(|hint| hint.remedy.is_some());
-    let mut names = query.wording.words().filter_map(name_at_end);
+    let has_remedy = hints.iter().any(|hint| hint.remedy.is_some());
+    let mut names = query.text.words().filter_map(name_at_end);
     hints.extend(names.find_map(|name| named_record(archive, name)));
     let probe = Probe { archive };
-    hints.extend(probe.pasted_subject(&query.wording));
-    if probe.finds(&Wording::default()) != Some(true) {
+    hints.extend(probe.pasted_subject(&query.text));
+    if probe.finds(&QueryText::default()) != Some(true) {
         return hints;
     }
-    let alternatives = query.wording.alternatives();
+    let alternatives = query.text.alternatives();
     for operands in alternatives.iter().take(MOST_ALTERNATIVES) {
         if let Some(culprit) = probe.culprit(operands) {
             // The user knows already that a query of one term found nothing.
             if operands.len() > 1 {
                 hints.push(culprit.hint(operands));
             }
-            if !has_slip {
+            if !has_remedy {
                 hints.extend(probe.working_variant(operands, culprit.position));
             }
         }
@@ -106,10 +106,10 @@ struct Culprit {
 }
 
 impl Culprit {
-    fn hint(&self, operands: &[Wording]) -> Hint {
+    fn hint(&self, operands: &[QueryText]) -> Hint {
         let own = &operands[self.position];
         let reason = if self.has_hits_alone {
-            let before = Wording::all_of(&operands[..self.position]);
+            let before = QueryText::all_of(&operands[..self.position]);
             format!("`{own}` matches none of the hits of `{before}`")
         } else {
             format!("`{own}` matches nothing")
@@ -126,8 +126,8 @@ struct Probe<'a> {
 
 impl Probe<'_> {
     /// `None` if the query cannot be run, or not in time.
-    fn finds(&self, wording: &Wording) -> Option<bool> {
-        let query = Query::parse(&wording.to_string()).ok()?;
+    fn finds(&self, text: &QueryText) -> Option<bool> {
+        let query = Query::parse(&text.to_string()).ok()?;
         resolve_threads(self.archive, &query).ok()?;
         let search = Search {
             limit: Some(1),
@@ -135,28 +135,28 @@ impl Probe<'_> {
             ..Search::all(&query)
         };
         self.archive.check_deadline().ok()?;
-        let effort = self
+        let counts = self
             .archive
             .search(&search, drop, ControlFlow::Break)
             .ok()?;
-        Some(effort.hits > 0)
+        Some(counts.hits > 0)
     }
 
     /// Words are looked for in titles, which lack the tag of `[PATCH v2] Dim it`.
-    fn pasted_subject(&self, wording: &Wording) -> Option<Hint> {
-        let text = wording.to_string();
-        if !text.starts_with('[') && !text.starts_with("Re: ") {
+    fn pasted_subject(&self, text: &QueryText) -> Option<Hint> {
+        let subject = text.to_string();
+        if !subject.starts_with('[') && !subject.starts_with("Re: ") {
             return None;
         }
-        let query = Query::parse(&format!("subject:{}", quote(&text))).ok()?;
-        self.finds(&query.wording)?.then(|| Hint {
+        let query = Query::parse(&format!("subject:{}", quote(&subject))).ok()?;
+        self.finds(&query.text)?.then(|| Hint {
             reason: "a subject's tags are not among its words".into(),
-            remedy: Some(Remedy::Query(query.wording.to_string())),
+            remedy: Some(Remedy::Query(query.text.to_string())),
         })
     }
 
     /// All the operands together are known to find nothing.
-    fn culprit(&self, operands: &[Wording]) -> Option<Culprit> {
+    fn culprit(&self, operands: &[QueryText]) -> Option<Culprit> {
         let last = operands.len().checked_sub(1)?;
         for (position, operand) in operands.iter().enumerate() {
             if last == 0 || !self.finds(operand)? {
@@ -167,7 +167,7 @@ impl Probe<'_> {
             }
         }
         let mut position = 1;
-        while position < last && self.finds(&Wording::all_of(&operands[..=position]))? {
+        while position < last && self.finds(&QueryText::all_of(&operands[..=position]))? {
             position += 1;
         }
         Some(Culprit {
@@ -176,11 +176,11 @@ impl Probe<'_> {
         })
     }
 
-    fn working_variant(&self, operands: &[Wording], position: usize) -> Option<Hint> {
+    fn working_variant(&self, operands: &[QueryText], position: usize) -> Option<Hint> {
         for variant in variants(&operands[position]) {
             let mut changed = operands.to_vec();
-            changed[position] = variant.wording;
-            let whole = Wording::all_of(&changed);
+            changed[position] = variant.text;
+            let whole = QueryText::all_of(&changed);
             if self.finds(&whole) == Some(true) {
                 return Some(Hint {
                     reason: variant.reason,

@@ -1,7 +1,7 @@
 //! Short descriptions of records and files, so that the terminal and the site use the same words.
 
 use hunkmail_parse::{Date, File, Kind, Person, Record, Revision, Status};
-use hunkmail_query::{Place, Side, State};
+use hunkmail_query::{LineKind, MatchedLine, State};
 use hunkmail_review::{Evidence, Ground, Posting};
 use hunkmail_words::{count, first_few};
 
@@ -221,7 +221,7 @@ pub fn ground(evidence: &Evidence) -> &'static str {
 }
 
 /// The path of a matching line, or `message`.
-pub fn location<'a>(place: &Place<'a>) -> &'a str {
+pub fn location<'a>(place: &MatchedLine<'a>) -> &'a str {
     place.file.map_or("message", |file| &file.path)
 }
 
@@ -234,11 +234,11 @@ pub fn no_history(path: &str, repository: Option<&str>) -> String {
 }
 
 /// What stands before a matching line, as in a diff.
-pub fn marker(side: Side) -> char {
+pub fn marker(side: LineKind) -> char {
     match side {
-        Side::Added => '+',
-        Side::Removed => '-',
-        Side::Function => '@',
-        Side::Context | Side::Message => ' ',
+        LineKind::Added => '+',
+        LineKind::Removed => '-',
+        LineKind::Function => '@',
+        LineKind::Context | LineKind::Message => ' ',
     }
 }

@@ -1,7 +1,7 @@
 //! Which of a hit's matching lines a list of results shows.
 
 use hunkmail_parse::Record;
-use hunkmail_query::{Place, Query};
+use hunkmail_query::{MatchedLine, Query};
 
 /// The message keeps this many lines, however many match in the code.
 const MIN_MESSAGE_LINES: usize = 2;
@@ -9,13 +9,16 @@ const MIN_MESSAGE_LINES: usize = 2;
 /// The matching lines that there is room for.
 pub struct LeadingPlaces<'a> {
     /// In the record's order.
-    pub places: Vec<Place<'a>>,
+    pub places: Vec<MatchedLine<'a>>,
     /// How many more lines match.
     pub others: usize,
 }
 
 /// The matching lines. The title is shown anyway, so it is none of them.
-pub fn listed_places<'a>(query: &'a Query, record: &'a Record) -> impl Iterator<Item = Place<'a>> {
+pub fn listed_places<'a>(
+    query: &'a Query,
+    record: &'a Record,
+) -> impl Iterator<Item = MatchedLine<'a>> {
     query
         .places(record)
         .filter(|place| place.file.is_some() || Some(place.text) != record.title.as_deref())
@@ -49,7 +52,7 @@ pub fn leading_places<'a>(query: &'a Query, record: &'a Record, most: usize) -> 
 }
 
 /// Whether two lines are in one file, or both in the message.
-pub fn is_same_file(a: &Place, b: &Place) -> bool {
+pub fn is_same_file(a: &MatchedLine, b: &MatchedLine) -> bool {
     // A mail may change one path twice, so the paths do not tell.
     a.file.map(std::ptr::from_ref) == b.file.map(std::ptr::from_ref)
 }

@@ -123,9 +123,6 @@ impl From<IndexError> for Failure {
 impl From<EngineError> for Failure {
     fn from(error: EngineError) -> Failure {
         match error {
-            EngineError::NoStandings => Failure::Refused(format!(
-                "{error}; its operator needs to run `hunkmail index`"
-            )),
             EngineError::TimedOut => Failure::TimedOut,
             _ => Failure::internal(error),
         }

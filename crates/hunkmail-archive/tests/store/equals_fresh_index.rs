@@ -63,8 +63,8 @@ fn assert_equal(worn: &Scratch, fresh: &Scratch) {
     }
     let [worn, fresh] = [worn, fresh].map(Scratch::open);
     assert_eq!(
-        worn.engine().census().unwrap(),
-        fresh.engine().census().unwrap()
+        worn.engine().record_counts().unwrap(),
+        fresh.engine().record_counts().unwrap()
     );
     assert_eq!(notices(&worn), notices(&fresh));
     let everything = Query::parse("").unwrap();

@@ -88,7 +88,7 @@ fn assert_equal_to_scan(index: &Index, records: &[Record], text: &str, sort: Sor
     let limit = Some(3);
     let first_page = index.collect(&Search { limit, ..search }).unwrap();
     assert_eq!(ids(&first_page), ids(&hits[..hits.len().min(3)]), "{text}");
-    if index.plan(&query).is_exact {
+    if index.plan(&query).unwrap().is_exact {
         assert_columns_sum_as_records_do(index, text);
     }
     !scanned.is_empty() && scanned.len() < records.len()

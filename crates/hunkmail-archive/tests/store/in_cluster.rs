@@ -65,8 +65,8 @@ fn assert_same_as_one_archive(cluster: &TestCluster, sources: &[PathBuf]) {
     let (got, want) = (Scratch::in_cluster(cluster).open(), one.open());
     assert!(assert_same_answers(&got, &want, "") > 0);
     assert_eq!(
-        got.engine().census().unwrap(),
-        want.engine().census().unwrap()
+        got.engine().record_counts().unwrap(),
+        want.engine().record_counts().unwrap()
     );
     assert!(!got.is_unfinished());
 }

@@ -50,7 +50,7 @@ pub fn titles(scratch: &Scratch, ids: &[Id]) -> Vec<String> {
 }
 
 pub fn stale(scratch: &Scratch) -> u64 {
-    let census = scratch.open().engine().census().unwrap();
+    let census = scratch.open().engine().record_counts().unwrap();
     census.stale(scratch.archive.derivation.version)
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use hunkmail_parse::Record;
-use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, State, Text, quote};
+use hunkmail_query::{FIELDS, FieldInfo, Key, Meaning, Measure, State, TextField, quote};
 
 use crate::random_mail::{HASHES, NUMBERS, pick, text, word};
 
@@ -30,19 +30,19 @@ pub fn query(random: &mut Rng, records: &[Record], depth: u8) -> String {
 pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
     let value = match field.meaning {
         Meaning::Path if random.bool() => pick(random, &["*.py", "la*/", "**/i?.c"]).into(),
-        Meaning::Path => pattern(random, Text::Path, records),
+        Meaning::Path => pattern(random, TextField::Path, records),
         Meaning::Folder => quote(&folder(random, records)),
-        Meaning::Text(text) | Meaning::Surplus(text) => pattern(random, text, records),
+        Meaning::Text(text) | Meaning::Pickaxe(text) => pattern(random, text, records),
         Meaning::Key(Key::Is) if random.u8(..3) == 0 => pick(random, &State::ALL).name().into(),
         Meaning::Thread => records[random.usize(..records.len())].id.to_string(),
         Meaning::Key(key) => key_value(random, key, records),
-        Meaning::SubjectOrBody => pattern(random, Text::Subject, records),
+        Meaning::SubjectOrBody => pattern(random, TextField::Subject, records),
         Meaning::ListId => {
             let mut lists = Vec::from_iter(records[random.usize(..records.len())].lists());
             lists.push("lamp.example.org");
             pick(random, &lists).into()
         }
-        Meaning::Reviewer => pattern(random, Text::Author, records),
+        Meaning::Reviewer => pattern(random, TextField::Author, records),
         Meaning::Person => {
             let author = &records[random.usize(..records.len())].author;
             quote(author.label().unwrap_or("nobody"))
@@ -52,7 +52,7 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
             &["added", "modified", "deleted", "renamed", "copied"],
         )
         .into(),
-        Meaning::Range(Measure::Lines | Measure::Files) => {
+        Meaning::Count(_) | Meaning::Range(Measure::Lines | Measure::Files) => {
             pick(random, &["1", ">4", "<=1", "2..3"]).into()
         }
         Meaning::Range(_) | Meaning::Since | Meaning::Until => {
@@ -62,7 +62,7 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
     format!("{}:{value}", field.name)
 }
 
-fn pattern(random: &mut Rng, in_text: Text, records: &[Record]) -> String {
+fn pattern(random: &mut Rng, in_text: TextField, records: &[Record]) -> String {
     match random.u8(..3) {
         0 => format!("/{}/", regex(random)),
         1 => quote(&text(random, 2)),
@@ -80,7 +80,7 @@ fn folder(random: &mut Rng, records: &[Record]) -> String {
     }
 }
 
-fn start_of_a_line(random: &mut Rng, text: Text, records: &[Record]) -> String {
+fn start_of_a_line(random: &mut Rng, text: TextField, records: &[Record]) -> String {
     let mut start = String::from("lamp");
     text.any_line(&records[random.usize(..records.len())], &mut |line| {
         if !line.trim().is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use hunkmail_engine::stored::wanted::wanted_words;
+use hunkmail_engine::stored::relevance::ranking_words;
 use hunkmail_engine::{Candidates, Handle, Search, Sort};
 use hunkmail_query::plan::Extent;
 use rustc_hash::FxHashSet;
@@ -88,7 +88,7 @@ impl Candidates for CandidatePages<'_> {
 
 fn scoring_clauses(search: &Search) -> Vec<Value> {
     let mut clauses = Vec::new();
-    for word in wanted_words(search.query).iter().take(MAX_SCORED_WORDS) {
+    for word in ranking_words(search.query).iter().take(MAX_SCORED_WORDS) {
         let kind = match word.extent {
             Extent::Whole => "term",
             Extent::Prefix => "prefix",

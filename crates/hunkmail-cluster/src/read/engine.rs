@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::stored::counts::RecordCounts;
 use hunkmail_engine::{
     Candidates, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch, Totals,
     TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
-use hunkmail_query::plan::{Abilities, Condition};
+use hunkmail_query::plan::Condition;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 use ureq::http::Method;
@@ -123,14 +123,6 @@ fn ids_of(handles: &[Handle]) -> Vec<Id> {
 }
 
 impl Engine for ClusterEngine {
-    fn abilities(&self) -> Abilities {
-        Abilities {
-            tests_names: true,
-            has_current_keys: true,
-            has_standings: true,
-        }
-    }
-
     /// A new reader would be no better while the cluster does not answer.
     fn is_current(&self) -> bool {
         let is_being_written = self.writers().iter().any(|writer| writer.is_running);
@@ -149,8 +141,8 @@ impl Engine for ClusterEngine {
         writers.any(|writer| writer.is_running || writer.refused > 0)
     }
 
-    fn census(&self) -> Result<Census, hunkmail_engine::Error> {
-        Ok(totals::census(&self.view)?)
+    fn record_counts(&self) -> Result<RecordCounts, hunkmail_engine::Error> {
+        Ok(totals::record_counts(&self.view)?)
     }
 
     fn stored_bytes(&self) -> Result<u64, hunkmail_engine::Error> {

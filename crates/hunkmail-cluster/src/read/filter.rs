@@ -6,7 +6,7 @@ use std::time::Instant;
 use hunkmail_engine::stored::grams::{GramField, for_each_hash};
 use hunkmail_engine::stored::terms::{key_term, status_term};
 use hunkmail_query::plan::{Condition, Extent, NameKind, NameTest};
-use hunkmail_query::{StandingTest, Text};
+use hunkmail_query::{StandingTest, TextField};
 use serde_json::{Value, json};
 
 use super::buckets::CompositeAggregation;
@@ -120,7 +120,7 @@ impl Translation<'_> {
         Ok(all_of(&filters[context.len()..]))
     }
 
-    fn contains(&self, text: Text, string: &str) -> Value {
+    fn contains(&self, text: TextField, string: &str) -> Value {
         let mut slots = Vec::new();
         for_each_hash(string, |slot| slots.push(slot));
         let fields = GramField::covering(text);

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::stored::counts::RecordCounts;
 use hunkmail_engine::{Count, Handle, Search, Totals, TotalsRequest};
 use hunkmail_facts::people::Spelling;
 use hunkmail_query::plan::{NameKind, NameTest};
@@ -42,8 +42,8 @@ pub fn authors(view: &IndexView) -> Result<Vec<Spelling>> {
     Ok(spellings)
 }
 
-pub fn census(view: &IndexView) -> Result<Census> {
-    let mut census = Census::default();
+pub fn record_counts(view: &IndexView) -> Result<RecordCounts> {
+    let mut census = RecordCounts::default();
     CompositeAggregation::new(&of_type(RECORD), CENSUS, None).for_each(view, |bucket| {
         let of_one = serde_json::from_str(bucket.key.as_str().unwrap_or_default());
         census.include(&of_one.map_err(damaged)?, bucket.count);

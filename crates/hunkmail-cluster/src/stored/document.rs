@@ -1,7 +1,7 @@
 //! A record's document. It follows from the record's copies and facts, so any writer can make it.
 
-use hunkmail_engine::stored::census::Census;
 use hunkmail_engine::stored::content::restore_head;
+use hunkmail_engine::stored::counts::RecordCounts;
 use hunkmail_engine::stored::grams::{GramField, RecordGrams};
 use hunkmail_engine::stored::order::Rank;
 use hunkmail_engine::stored::terms::Terms;
@@ -145,7 +145,7 @@ fn stored_copies(copies: &[WriterCopy], shown: &Packed) -> Vec<StoredWriterCopy>
 }
 
 fn census_of(record: &Record, derivation: u32) -> Result<String> {
-    let mut census = Census::default();
+    let mut census = RecordCounts::default();
     census.add(record, derivation);
     serde_json::to_string(&census).map_err(damaged)
 }

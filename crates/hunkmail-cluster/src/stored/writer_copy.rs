@@ -1,9 +1,9 @@
 //! What one writer knows of a record. A record exists for as long as it has a copy.
 
 use hunkmail_engine::ReplicatedRecord;
-use hunkmail_engine::stored::content::{Content, restore_body, restore_head};
-use hunkmail_engine::stored::lead::{Precedence, has_garbled_author, mend_author};
+use hunkmail_engine::stored::content::{StoredContent, restore_body, restore_head};
 use hunkmail_engine::stored::packing::{pack, unpack};
+use hunkmail_engine::stored::primary::{Precedence, has_garbled_author, mend_author};
 use hunkmail_parse::{Id, Record, Source};
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +46,7 @@ pub struct Packed {
 
 impl Packed {
     fn of(record: &Record) -> Result<Packed> {
-        let Content { head, body } = Content::of(record)?;
+        let StoredContent { head, body } = StoredContent::of(record)?;
         let body = pack(&body)?;
         Ok(Packed { head, body })
     }

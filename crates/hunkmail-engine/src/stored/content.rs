@@ -9,26 +9,26 @@ use serde::{Deserialize, Serialize};
 use super::values::{
     StoredDate, StoredHunk, StoredPerson, StoredSeries, all_borrowed, all_owned, owned,
 };
-use crate::stored::error::{Result, damaged};
+use crate::stored::{Result, damaged};
 
 /// A head and a body, encoded.
 #[derive(PartialEq, Eq)]
-pub struct Content {
+pub struct StoredContent {
     /// What a list of hits shows.
     pub head: Vec<u8>,
     /// The rest.
     pub body: Vec<u8>,
 }
 
-impl Content {
+impl StoredContent {
     /// The record must be whole.
-    pub fn of(record: &Record) -> Result<Content> {
-        let mut head = encode(&Head::of(record))?;
+    pub fn of(record: &Record) -> Result<StoredContent> {
+        let mut head = encode(&StoredHead::of(record))?;
         // Most mail has no mask, so it is simply what follows the other fields.
         head.extend(record.at_mask.as_deref().unwrap_or_default().bytes());
-        Ok(Content {
+        Ok(StoredContent {
             head,
-            body: encode(&Body::of(record))?,
+            body: encode(&StoredBody::of(record))?,
         })
     }
 
@@ -46,7 +46,7 @@ fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 
 /// The record without its body, its list and its sources.
 pub fn restore_head(head: &[u8]) -> Result<Record> {
-    let (head, mask) = postcard::take_from_bytes::<Head>(head).map_err(damaged)?;
+    let (head, mask) = postcard::take_from_bytes::<StoredHead>(head).map_err(damaged)?;
     let mut record = head.restore();
     if !mask.is_empty() {
         record.at_mask = Some(str::from_utf8(mask).map_err(damaged)?.into());
@@ -56,13 +56,13 @@ pub fn restore_head(head: &[u8]) -> Result<Record> {
 
 /// Completes a record that has only its head.
 pub fn restore_body(body: &[u8], record: &mut Record) -> Result<()> {
-    let body: Body = postcard::from_bytes(body).map_err(damaged)?;
+    let body: StoredBody = postcard::from_bytes(body).map_err(damaged)?;
     body.restore(record);
     Ok(())
 }
 
 #[derive(Serialize, Deserialize)]
-struct Head<'a> {
+struct StoredHead<'a> {
     id: [u8; 8],
     kind: Kind,
     dialect: &'a str,
@@ -88,9 +88,9 @@ struct Head<'a> {
     warnings: Vec<Warning>,
 }
 
-impl<'a> Head<'a> {
-    fn of(record: &'a Record) -> Head<'a> {
-        Head {
+impl<'a> StoredHead<'a> {
+    fn of(record: &'a Record) -> StoredHead<'a> {
+        StoredHead {
             id: record.id.0.to_le_bytes(),
             kind: record.kind,
             dialect: &record.dialect,
@@ -220,7 +220,7 @@ impl<'a> FileHead<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Body<'a> {
+struct StoredBody<'a> {
     message: &'a str,
     notes: &'a str,
     to: &'a str,
@@ -237,8 +237,8 @@ struct FileBody<'a> {
     properties: Option<&'a str>,
 }
 
-impl<'a> Body<'a> {
-    fn of(record: &'a Record) -> Body<'a> {
+impl<'a> StoredBody<'a> {
+    fn of(record: &'a Record) -> StoredBody<'a> {
         let mut files = Vec::with_capacity(record.files.len());
         for file in &record.files {
             files.push(FileBody {
@@ -247,7 +247,7 @@ impl<'a> Body<'a> {
                 properties: file.properties.as_deref(),
             });
         }
-        Body {
+        StoredBody {
             message: &record.message,
             notes: &record.notes,
             to: &record.to,

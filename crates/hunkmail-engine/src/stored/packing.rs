@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::get_frame_content_size;
 
-use crate::stored::error::{Result, damaged};
+use crate::stored::{Result, damaged};
 
 const LEVEL: i32 = 3;
 

@@ -1,7 +1,7 @@
 //! The words and exact values under which a record is found.
 
 use hunkmail_parse::{Record, Status};
-use hunkmail_query::{Key, Text, words};
+use hunkmail_query::{Key, TextField, words};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// Each key's values are stored after a letter of its own. `blob:` asks for both blob keys.
@@ -109,7 +109,7 @@ fn code_words(record: &Record) -> String {
         terms: String::with_capacity(2048),
         seen: FxHashSet::default(),
     };
-    Text::Author.any_line(record, &mut |name| {
+    TextField::Author.any_line(record, &mut |name| {
         push_words(&mut code.terms, name);
         false
     });

@@ -32,22 +32,22 @@ pub struct Spelling {
 pub struct People {
     mailmap: Arc<Mailmap>,
     /// Those that give the best names come first.
-    aliases: Vec<Alias>,
+    known: Vec<KnownSpelling>,
     positions: FxHashMap<Identity, usize>,
-    /// Each alias's position under each of its keys, in order.
+    /// Each spelling's position under each of its keys, in order.
     by_key: Vec<(u64, usize)>,
 }
 
 /// A spelling as the mailmap corrects it.
 #[derive(Debug)]
-struct Alias {
+struct KnownSpelling {
     identity: Identity,
     label: String,
     /// In lower case.
     address: Option<String>,
-    /// An earlier alias of the same person, or else its own position.
+    /// An earlier spelling of the same person, or else its own position.
     counts_as: usize,
-    /// No earlier alias has its address or login.
+    /// No earlier spelling has its address or login.
     owns_account: bool,
     /// Its name leads to the person's other addresses.
     joins_by_name: bool,
@@ -58,13 +58,16 @@ impl People {
     /// `namesakes` are pairs of different people who have one name.
     pub fn new(mailmap: Arc<Mailmap>, spellings: &[Spelling], namesakes: &[[Person; 2]]) -> People {
         let mut people = People {
-            aliases: ranked_aliases(&mailmap, spellings),
+            known: ranked_known(&mailmap, spellings),
             mailmap,
             ..People::default()
         };
-        for (position, alias) in people.aliases.iter().enumerate() {
-            people.positions.entry(alias.identity).or_insert(position);
-            let keys = alias.identity.keys();
+        for (position, spelling) in people.known.iter().enumerate() {
+            people
+                .positions
+                .entry(spelling.identity)
+                .or_insert(position);
+            let keys = spelling.identity.keys();
             people.by_key.extend(keys.map(|key| (key, position)));
         }
         people.by_key.sort_unstable();
@@ -100,23 +103,23 @@ impl People {
                 None => self.with_name_of(&identity).min()?,
             },
         };
-        Some(&self.aliases[self.first_alias(position)].label)
+        Some(&self.known[self.main_spelling(position)].label)
     }
 
     /// The addresses of all, in lower case. One may occur twice.
     pub fn addresses(&self) -> impl Iterator<Item = &str> {
-        let aliases = self.aliases.iter();
-        aliases.filter_map(|alias| alias.address.as_deref())
+        let known = self.known.iter();
+        known.filter_map(|spelling| spelling.address.as_deref())
     }
 
     /// The addresses that count under each name, the commonest first.
     pub fn addresses_by_name(&self) -> FxHashMap<&str, Vec<&str>> {
         let mut by_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
         let mut seen = FxHashSet::default();
-        for (position, alias) in self.aliases.iter().enumerate() {
-            let name = &*self.aliases[self.first_alias(position)].label;
-            if let Some(address) = &alias.address
-                && alias.identity.has_address()
+        for (position, spelling) in self.known.iter().enumerate() {
+            let name = &*self.known[self.main_spelling(position)].label;
+            if let Some(address) = &spelling.address
+                && spelling.identity.has_address()
                 && seen.insert((name, address))
             {
                 by_name.entry(name).or_default().push(address);
@@ -126,36 +129,36 @@ impl People {
     }
 
     fn join_by_account(&mut self) {
-        for position in 0..self.aliases.len() {
-            let alias = &self.aliases[position];
-            if alias.is_named_by_mailmap {
+        for position in 0..self.known.len() {
+            let spelling = &self.known[position];
+            if spelling.is_named_by_mailmap {
                 continue;
             }
-            let Some(owner) = self.owner_of_account(&alias.identity) else {
-                self.aliases[position].owns_account = true;
-                self.aliases[position].joins_by_name = true;
+            let Some(owner) = self.owner_of_account(&spelling.identity) else {
+                self.known[position].owns_account = true;
+                self.known[position].joins_by_name = true;
                 continue;
             };
             // `Doug Lind` may have a second address, while `doug` or `root` may be anybody.
             let is_variant =
-                (alias.identity.name).is_variant_of(&self.aliases[owner].identity.name);
-            self.aliases[position].joins_by_name = is_variant;
-            self.aliases[position].counts_as = owner;
+                (spelling.identity.name).is_variant_of(&self.known[owner].identity.name);
+            self.known[position].joins_by_name = is_variant;
+            self.known[position].counts_as = owner;
         }
     }
 
-    /// The alias that owns this address or login, unless many share it.
+    /// The spelling that owns this address or login, unless many share it.
     fn owner_of_account(&self, identity: &Identity) -> Option<usize> {
         let at_account = identity.account_keys().flat_map(|key| self.with_key(key));
-        let alias = |position: usize| &self.aliases[position].identity;
+        let spelling = |position: usize| &self.known[position].identity;
         let owner = at_account
             .filter(|&other| {
-                self.aliases[other].owns_account && alias(other).has_account_of(identity)
+                self.known[other].owns_account && spelling(other).has_account_of(identity)
             })
             .min()?;
-        let strangers = self.with_key(alias(owner).main_key());
+        let strangers = self.with_key(spelling(owner).main_key());
         let strangers =
-            strangers.filter(|&other| alias(other).name.contradicts(&alias(owner).name));
+            strangers.filter(|&other| spelling(other).name.contradicts(&spelling(owner).name));
         (strangers.count() <= MAX_STRANGERS).then_some(owner)
     }
 
@@ -167,32 +170,37 @@ impl People {
             let [a, b] = [a, b].map(identity_of);
             if !a.has_account_of(&b) {
                 let owners = [a, b].map(|one| self.owner_of_account(&one));
-                apart.extend(owners.into_iter().flatten().map(|at| self.first_alias(at)));
+                apart.extend(
+                    owners
+                        .into_iter()
+                        .flatten()
+                        .map(|at| self.main_spelling(at)),
+                );
             }
         }
-        for position in 0..self.aliases.len() {
-            if !apart.contains(&self.first_alias(position)) {
+        for position in 0..self.known.len() {
+            if !apart.contains(&self.main_spelling(position)) {
                 continue;
             }
-            let alias = &mut self.aliases[position];
-            alias.joins_by_name = false;
-            if let Some(address) = &alias.address
-                && !alias.is_named_by_mailmap
+            let spelling = &mut self.known[position];
+            spelling.joins_by_name = false;
+            if let Some(address) = &spelling.address
+                && !spelling.is_named_by_mailmap
             {
-                alias.label = format!("{} <{address}>", alias.label);
+                spelling.label = format!("{} <{address}>", spelling.label);
             }
         }
     }
 
     fn join_by_name(&mut self) {
-        for position in 0..self.aliases.len() {
-            if !self.aliases[position].joins_by_name {
+        for position in 0..self.known.len() {
+            if !self.known[position].joins_by_name {
                 continue;
             }
-            let identity = self.aliases[position].identity;
+            let identity = self.known[position].identity;
             for other in Vec::from_iter(self.with_name_of(&identity)) {
-                let (own, its) = (self.first_alias(position), self.first_alias(other));
-                self.aliases[own.max(its)].counts_as = own.min(its);
+                let (own, its) = (self.main_spelling(position), self.main_spelling(other));
+                self.known[own.max(its)].counts_as = own.min(its);
             }
         }
     }
@@ -200,7 +208,7 @@ impl People {
     fn with_name_of(&self, identity: &Identity) -> impl Iterator<Item = usize> {
         let alike = identity.name.keys().flat_map(|key| self.with_key(key));
         alike.filter(|&other| {
-            let other = &self.aliases[other];
+            let other = &self.known[other];
             other.joins_by_name && other.identity.is(identity)
         })
     }
@@ -211,10 +219,10 @@ impl People {
         holders.map_while(move |&(own, position)| (own == key).then_some(position))
     }
 
-    /// The alias that gives the person their name.
-    fn first_alias(&self, mut position: usize) -> usize {
-        while self.aliases[position].counts_as != position {
-            position = self.aliases[position].counts_as;
+    /// The spelling that gives the person their name.
+    fn main_spelling(&self, mut position: usize) -> usize {
+        while self.known[position].counts_as != position {
+            position = self.known[position].counts_as;
         }
         position
     }
@@ -225,7 +233,7 @@ fn identity_of(person: Mapped) -> Identity {
 }
 
 /// The mailmap's names first, then other names, then bare addresses; each with the commonest first.
-fn ranked_aliases(mailmap: &Mailmap, spellings: &[Spelling]) -> Vec<Alias> {
+fn ranked_known(mailmap: &Mailmap, spellings: &[Spelling]) -> Vec<KnownSpelling> {
     let mut counts: FxHashMap<Mapped, u64> = FxHashMap::default();
     for spelling in spellings {
         *counts.entry(mailmap.apply(&spelling.person)).or_default() += spelling.records;
@@ -236,21 +244,21 @@ fn ranked_aliases(mailmap: &Mailmap, spellings: &[Spelling]) -> Vec<Alias> {
         let length = person.label().map(str::len);
         (Reverse((quality, records, length)), person)
     });
-    let mut aliases = Vec::with_capacity(ranked.len());
+    let mut known = Vec::with_capacity(ranked.len());
     for (person, _) in ranked {
         if let Some(label) = person.label() {
-            aliases.push(Alias {
+            known.push(KnownSpelling {
                 identity: identity_of(person),
                 label: label.into(),
                 address: person.email.map(str::to_lowercase),
-                counts_as: aliases.len(),
+                counts_as: known.len(),
                 owns_account: person.is_named_by_mailmap,
                 joins_by_name: false,
                 is_named_by_mailmap: person.is_named_by_mailmap,
             });
         }
     }
-    aliases
+    known
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 #[derive(Debug, Default)]
 pub struct Mailmap {
     /// By the address or login that mail has, in lower case.
-    entries: FxHashMap<String, Entry>,
+    entries: FxHashMap<String, MailmapEntry>,
     skipped: Vec<String>,
 }
 
@@ -33,7 +33,7 @@ pub struct MailmapError {
 }
 
 #[derive(Debug, Default)]
-struct Entry {
+struct MailmapEntry {
     with_any_name: Option<Proper>,
     /// By the name that mail has, in lower case.
     with_name: FxHashMap<String, Proper>,

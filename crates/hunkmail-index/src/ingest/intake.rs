@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use hunkmail_engine::Alias;
-use hunkmail_facts::understanding;
+use hunkmail_facts::notice_state;
 use hunkmail_parse::Id;
 use hunkmail_sources::{Error as SourceError, Layout};
 
@@ -127,7 +127,7 @@ impl<'a, 'r> Intake<'a, 'r> {
                 digest: parsed.digest,
                 derivation: self.dedup.store.derivation.version,
                 pass: input.pass,
-                understanding: understanding(&prepared.row.record),
+                understanding: notice_state(&prepared.row.record),
             };
             let source = prepared.row.record.sources.pop().unwrap_or_default();
             let is_repaired = !prepared.row.record.warnings.is_empty();

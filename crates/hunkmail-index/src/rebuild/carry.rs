@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use hunkmail_engine::Alias;
-use hunkmail_engine::stored::content::Content;
-use hunkmail_facts::understanding;
+use hunkmail_engine::stored::content::StoredContent;
+use hunkmail_facts::notice_state;
 use hunkmail_parse::{Id, Record, Source};
 use hunkmail_sources::pipermail::is_attachment;
 use rustc_hash::FxHashSet;
@@ -322,7 +322,7 @@ impl Rebuild<'_> {
                 InputFate::Kept(_) => copy.pass,
                 _ => MailCopy::UNCONFIRMED,
             },
-            understanding: understanding(&record),
+            understanding: notice_state(&record),
         };
         let Some(row) = row else {
             let derivation = self.dedup.store.derivation;
@@ -334,7 +334,7 @@ impl Rebuild<'_> {
             return Ok(row);
         };
         if !self.dedup.has_copy(row, &copy.source, reading)? {
-            let content = Content::of(&record)?;
+            let content = StoredContent::of(&record)?;
             self.dedup.add_copy(row, content, &copy.source, reading)?;
         }
         Ok(row)

@@ -1,13 +1,13 @@
 //! The embedded index as an engine. A handle is a row.
 
-use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::stored::counts::RecordCounts;
 use hunkmail_engine::{
     Candidates, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort, StoredSketch,
     Totals, TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
-use hunkmail_query::plan::{Abilities, Condition};
+use hunkmail_query::plan::Condition;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::filter::Filter;
@@ -25,14 +25,6 @@ fn handle(row: RowNumber) -> Handle {
 }
 
 impl Engine for EmbeddedIndex {
-    fn abilities(&self) -> Abilities {
-        Abilities {
-            has_standings: true,
-            tests_names: true,
-            has_current_keys: true,
-        }
-    }
-
     fn is_current(&self) -> bool {
         latest_commit(&self.archive).is_ok_and(|now| now == Some(self.commit))
     }
@@ -41,7 +33,7 @@ impl Engine for EmbeddedIndex {
         self.snapshot.manifest.is_unfinished
     }
 
-    fn census(&self) -> Result<Census, Error> {
+    fn record_counts(&self) -> Result<RecordCounts, Error> {
         Ok(self.snapshot.manifest.census.clone())
     }
 

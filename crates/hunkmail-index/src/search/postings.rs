@@ -1,7 +1,7 @@
 //! The conditions that segments answer. Each reads a segment only when a search gets to its rows.
 
 use hunkmail_engine::stored::grams::GramField;
-use hunkmail_query::Text;
+use hunkmail_query::TextField;
 use rustc_hash::FxHashMap;
 
 use crate::error::{AtPath, Result};
@@ -72,7 +72,11 @@ pub struct GramRows<'a> {
 
 impl<'a> GramRows<'a> {
     /// `None` if the text has no trigrams.
-    pub fn new(snapshot: &'a IndexSnapshot, text: Text, string: &'a str) -> Option<GramRows<'a>> {
+    pub fn new(
+        snapshot: &'a IndexSnapshot,
+        text: TextField,
+        string: &'a str,
+    ) -> Option<GramRows<'a>> {
         let fields = GramField::covering(text);
         if fields.is_empty() {
             return None;

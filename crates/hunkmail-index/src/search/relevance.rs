@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hunkmail_engine::stored::order::Rank;
-use hunkmail_engine::stored::wanted::{Word, wanted_words};
+use hunkmail_engine::stored::relevance::{RankingWord, ranking_words};
 use hunkmail_engine::{Candidates, Error, Handle};
 use hunkmail_query::Query;
 use tantivy::postings::Postings;
@@ -25,7 +25,7 @@ pub struct Relevance {
 /// One word in one field.
 struct Weight {
     field: Field,
-    word: Word,
+    word: RankingWord,
     bm25: Bm25Weight,
 }
 
@@ -40,7 +40,7 @@ impl Relevance {
     pub fn new(query: &Query, segments: &[&SegmentReader]) -> tantivy::Result<Relevance> {
         let docs: u64 = segments.iter().map(|s| u64::from(s.max_doc())).sum();
         let mut weights = Vec::new();
-        for word in wanted_words(query) {
+        for word in ranking_words(query) {
             let mut by_field = Vec::new();
             for (field, _) in BOOSTS {
                 by_field.push(Statistics::gather(segments, field, &word)?);
@@ -85,7 +85,11 @@ impl Relevance {
 }
 
 impl Statistics {
-    fn gather(segments: &[&SegmentReader], field: Field, word: &Word) -> tantivy::Result<Self> {
+    fn gather(
+        segments: &[&SegmentReader],
+        field: Field,
+        word: &RankingWord,
+    ) -> tantivy::Result<Self> {
         let mut statistics = Statistics::default();
         for segment in segments {
             let index = segment.inverted_index(field)?;

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hunkmail_engine::stored::lead::Fidelity;
+use hunkmail_engine::stored::primary::Fidelity;
 use hunkmail_parse::{Id, Source, parse_mail_at};
 use hunkmail_sources::RawMail;
 use xxhash_rust::xxh3::Xxh3Builder;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hunkmail_facts::Understanding;
+use hunkmail_facts::NoticeState;
 use hunkmail_parse::{Id, Source};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -72,7 +72,7 @@ pub struct MailCopy {
     /// a Cc line say, has its own. So any copy can become the primary one without its source.
     pub content: PackAddress,
     /// Of that content.
-    pub understanding: Understanding,
+    pub understanding: NoticeState,
     /// Unknown for a copy that was last read under format 1.
     pub digest: Option<MailDigest>,
     /// The derivation version that read it.

@@ -6,7 +6,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use hunkmail_engine::stored::census::Census;
+use hunkmail_engine::stored::counts::RecordCounts;
 use serde::{Deserialize, Serialize};
 
 use super::rows::RowNumber;
@@ -29,7 +29,7 @@ pub struct IndexManifest {
     pub has_archived_copies: bool,
     /// The listed sources when it was written, to notice a source list that has lost some.
     pub sources: Vec<PathBuf>,
-    pub census: Census,
+    pub census: RecordCounts,
     /// In the order of their rows, without gaps.
     pub segments: Vec<SegmentInfo>,
 

@@ -1,7 +1,7 @@
 //! How many notices an input has and how well they were understood, kept so that `status` loads no
 //! record. Each copy counts, as it was read itself.
 
-use hunkmail_facts::Understanding;
+use hunkmail_facts::NoticeState;
 use serde::{Deserialize, Serialize};
 
 /// Counts of copies.
@@ -28,25 +28,25 @@ impl Notices {
         self.lossy += other.lossy;
     }
 
-    pub(crate) fn add(&mut self, understanding: Understanding) {
+    pub(crate) fn add(&mut self, understanding: NoticeState) {
         if let Some(count) = self.count_of(understanding) {
             *count += 1;
         }
     }
 
     /// An input that is gone has lost its counts before its copies.
-    pub(crate) fn remove(&mut self, understanding: Understanding) {
+    pub(crate) fn remove(&mut self, understanding: NoticeState) {
         if let Some(count) = self.count_of(understanding) {
             *count = count.saturating_sub(1);
         }
     }
 
-    fn count_of(&mut self, understanding: Understanding) -> Option<&mut u64> {
+    fn count_of(&mut self, understanding: NoticeState) -> Option<&mut u64> {
         match understanding {
-            Understanding::NoNotice => None,
-            Understanding::Understood => Some(&mut self.understood),
-            Understanding::Unread => Some(&mut self.unread),
-            Understanding::LostLines => Some(&mut self.lossy),
+            NoticeState::NoNotice => None,
+            NoticeState::Understood => Some(&mut self.understood),
+            NoticeState::Unread => Some(&mut self.unread),
+            NoticeState::LostLines => Some(&mut self.lossy),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hunkmail_engine::Detail;
-use hunkmail_engine::stored::content::{Content, restore_body, restore_head};
+use hunkmail_engine::stored::content::{StoredContent, restore_body, restore_head};
 use hunkmail_engine::stored::packing::{pack, unpack};
 use hunkmail_parse::Record;
 use serde::{Deserialize, Serialize};
@@ -194,7 +194,7 @@ impl PackWriter {
         &self.reader.file
     }
 
-    pub fn append(&mut self, content: Content) -> Result<PackAddress> {
+    pub fn append(&mut self, content: StoredContent) -> Result<PackAddress> {
         if self.open.bytes() + content.bytes() > BLOCK_BYTES {
             self.close_block()?;
         }
@@ -236,7 +236,7 @@ impl PackWriter {
     }
 
     /// Whether exactly this content lies at the address.
-    pub fn holds(&mut self, address: PackAddress, content: &Content) -> Result<bool> {
+    pub fn holds(&mut self, address: PackAddress, content: &StoredContent) -> Result<bool> {
         if address.bytes as usize != content.bytes() {
             return Ok(false);
         }

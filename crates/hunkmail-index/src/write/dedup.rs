@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use hunkmail_engine::Alias;
-use hunkmail_engine::stored::content::Content;
-use hunkmail_engine::stored::lead::{has_garbled_author, mend_author};
-use hunkmail_facts::Understanding;
+use hunkmail_engine::stored::content::StoredContent;
+use hunkmail_engine::stored::primary::{has_garbled_author, mend_author};
+use hunkmail_facts::NoticeState;
 use hunkmail_parse::{Record, Source};
 
 use super::generation::GenerationWriter;
@@ -35,7 +35,7 @@ pub struct CopyReading {
     pub digest: Option<MailDigest>,
     pub derivation: u32,
     pub pass: u32,
-    pub understanding: Understanding,
+    pub understanding: NoticeState,
 }
 
 impl CopyReading {
@@ -123,7 +123,7 @@ impl Deduplicator {
     pub fn add_copy(
         &mut self,
         row: RowNumber,
-        content: Content,
+        content: StoredContent,
         source: &Source,
         reading: CopyReading,
     ) -> Result<Novelty> {
@@ -139,7 +139,11 @@ impl Deduplicator {
         self.insert(row, copy)
     }
 
-    fn find_or_add(&mut self, content: Content, likely: &[PackAddress]) -> Result<PackAddress> {
+    fn find_or_add(
+        &mut self,
+        content: StoredContent,
+        likely: &[PackAddress],
+    ) -> Result<PackAddress> {
         for address in likely {
             if self.store.pack.holds(*address, &content)? {
                 return Ok(*address);
@@ -229,7 +233,8 @@ impl Deduplicator {
         let mut record = self.store.pack.record(best.content)?;
         let mut primary = best.primary();
         if self.mend_author(&mut record, entry)? {
-            primary.content = self.find_or_add(Content::of(&record)?, &[entry.primary.content])?;
+            primary.content =
+                self.find_or_add(StoredContent::of(&record)?, &[entry.primary.content])?;
         }
         // An older reading must not bring back the id that a newer one replaced.
         if best.derivation < self.store.manifest.derivation {

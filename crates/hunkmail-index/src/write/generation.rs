@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hunkmail_engine::stored::content::Content;
+use hunkmail_engine::stored::content::StoredContent;
 use hunkmail_engine::{Alias, Changes, Records};
 use hunkmail_parse::{Id, Record};
 
@@ -206,7 +206,7 @@ impl GenerationWriter {
         Ok(self.entries.get(row)?.id)
     }
 
-    pub fn add_content(&mut self, content: Content) -> Result<PackAddress> {
+    pub fn add_content(&mut self, content: StoredContent) -> Result<PackAddress> {
         self.manifest.content_bytes += content.bytes() as u64;
         self.pack.append(content)
     }

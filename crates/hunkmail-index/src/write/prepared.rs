@@ -1,6 +1,6 @@
 //! A record made ready for writing. All the costly work is here, so that any thread can do it.
 
-use hunkmail_engine::stored::content::Content;
+use hunkmail_engine::stored::content::StoredContent;
 use hunkmail_engine::stored::grams::RecordGrams;
 use hunkmail_engine::{Description, RelationKey, Relations};
 use hunkmail_facts::trailers::Verdicts;
@@ -15,7 +15,7 @@ use crate::segment::links::LinkKey;
 const TWIN_KIND: u8 = b'w';
 
 pub struct Prepared {
-    pub content: Content,
+    pub content: StoredContent,
     pub row: NewRow,
 }
 
@@ -34,7 +34,7 @@ pub struct NewRow {
 impl Prepared {
     pub fn new(record: Record, relations: &dyn Relations) -> Result<Prepared> {
         Ok(Prepared {
-            content: Content::of(&record)?,
+            content: StoredContent::of(&record)?,
             row: NewRow::new(record, relations),
         })
     }

@@ -4,7 +4,7 @@
 //! as they were delivered are never twins, however alike they are.
 
 use hunkmail_engine::stored::content::{restore_body, restore_head};
-use hunkmail_engine::stored::lead::{Fidelity, Precedence};
+use hunkmail_engine::stored::primary::{Fidelity, Precedence};
 use hunkmail_parse::{Record, Source};
 
 use super::generation::GenerationWriter;

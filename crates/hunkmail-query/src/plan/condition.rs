@@ -6,9 +6,10 @@ use std::ops::RangeInclusive;
 use hunkmail_parse::Status;
 
 use super::names::{NameKind, NameTest};
-use crate::node::{Key, Measure};
-use crate::standing::StandingTest;
-use crate::texts::Text;
+use crate::node::Measure;
+use crate::terms::keys::Key;
+use crate::terms::standing::StandingTest;
+use crate::terms::text::TextField;
 
 /// A condition on one record. An engine must answer each exactly, except [`Condition::Contains`].
 #[derive(Debug)]
@@ -17,12 +18,12 @@ pub enum Condition<'q> {
     All,
     /// Some line of the text has this case-folded string. An engine may let other records pass
     /// too, so the planner never relies on it to leave one out. Here the message includes the notes.
-    Contains(Text, String),
+    Contains(TextField, String),
     /// The title, the prose, the author, a path or a changed line has this case-folded word.
     Word(String, Extent),
     /// The record has this value for the key, cut as by [`indexed_value`].
     ///
-    /// [`indexed_value`]: crate::keys::indexed_value
+    /// [`indexed_value`]: crate::terms::keys::indexed_value
     Key(Key, String, Extent),
     /// Some file has this status.
     Status(Status),
@@ -30,7 +31,7 @@ pub enum Condition<'q> {
     Range(Measure, RangeInclusive<i64>),
     /// One of the record's names of this kind passes the test.
     Name(NameTest<'q>),
-    /// The record's standing passes the test. Only an engine that keeps standings is asked.
+    /// The record's standing passes the test.
     Standing(&'q StandingTest),
     /// All hold.
     And(Vec<Condition<'q>>),
@@ -84,10 +85,10 @@ impl<'q> Condition<'q> {
         let mut narrowed = Vec::new();
         for part in parts.iter() {
             match part {
-                Condition::Contains(Text::Path, _) => narrowed.push(NameKind::Path),
-                Condition::Contains(Text::Author, _) => narrowed.push(NameKind::Author),
-                Condition::Contains(Text::Committer, _) => narrowed.push(NameKind::Committer),
-                Condition::Contains(Text::From, _) => narrowed.push(NameKind::Sender),
+                Condition::Contains(TextField::Path, _) => narrowed.push(NameKind::Path),
+                Condition::Contains(TextField::Author, _) => narrowed.push(NameKind::Author),
+                Condition::Contains(TextField::Committer, _) => narrowed.push(NameKind::Committer),
+                Condition::Contains(TextField::From, _) => narrowed.push(NameKind::Sender),
                 _ => {}
             }
         }

@@ -10,4 +10,4 @@ mod substrings;
 
 pub use condition::{Condition, Extent};
 pub use names::{NameKind, NameTest};
-pub use planner::{Abilities, Plan};
+pub use planner::Plan;

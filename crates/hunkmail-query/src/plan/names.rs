@@ -6,7 +6,7 @@
 use hunkmail_parse::Person;
 
 use crate::node::{Query, Term};
-use crate::texts::{Text, any_name_of};
+use crate::terms::text::{TextField, any_name_of};
 
 /// Which of a record's names a term looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,12 +34,12 @@ impl<'q> NameTest<'q> {
         let kind = match term {
             Term::Author(_) => NameKind::Author,
             Term::Reviewer(_) => NameKind::Reviewer,
-            Term::Text(Text::Committer, _) => NameKind::Committer,
-            Term::Text(Text::From, _) => NameKind::Sender,
-            Term::Text(Text::List, _) => NameKind::List,
-            Term::Text(Text::Project, _) => NameKind::Project,
-            Term::Text(Text::Branch, _) => NameKind::Branch,
-            Term::Text(Text::Path, _) | Term::Glob(..) => NameKind::Path,
+            Term::Text(TextField::Committer, _) => NameKind::Committer,
+            Term::Text(TextField::From, _) => NameKind::Sender,
+            Term::Text(TextField::List, _) => NameKind::List,
+            Term::Text(TextField::Project, _) => NameKind::Project,
+            Term::Text(TextField::Branch, _) => NameKind::Branch,
+            Term::Text(TextField::Path, _) | Term::Glob(..) => NameKind::Path,
             _ => return None,
         };
         Some(NameTest { kind, term })

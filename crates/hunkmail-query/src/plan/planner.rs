@@ -5,29 +5,19 @@ use std::fmt;
 use super::condition::{Condition, Extent};
 use super::names::NameTest;
 use super::substrings;
-use crate::node::{Key, Node, Query, Term};
-use crate::texts::{Text, normal_forms};
-use crate::words::{self, Phrase};
+use crate::node::{Node, Query, Term};
+use crate::terms::keys::Key;
+use crate::terms::text::{TextField, normal_forms};
+use crate::terms::words::{self, Phrase};
 
 /// The texts in which a word without a field is looked for.
-const WORD_TEXTS: [Text; 5] = [
-    Text::Title,
-    Text::Message,
-    Text::Author,
-    Text::Path,
-    Text::Changed,
+const WORD_TEXTS: [TextField; 5] = [
+    TextField::Title,
+    TextField::Message,
+    TextField::Author,
+    TextField::Path,
+    TextField::Changed,
 ];
-
-/// What an engine can answer beyond the least.
-#[derive(Clone, Copy, Debug)]
-pub struct Abilities {
-    /// It answers [`Condition::Name`].
-    pub tests_names: bool,
-    /// This release made its keys. An earlier one may have known other values of `is:`.
-    pub has_current_keys: bool,
-    /// Its records come with their standing, and it answers [`Condition::Standing`].
-    pub has_standings: bool,
-}
 
 /// A condition that every hit meets.
 #[derive(Debug)]
@@ -40,8 +30,8 @@ pub struct Plan<'q> {
 
 impl<'q> Plan<'q> {
     /// The plan for a query.
-    pub fn new(query: &'q Query, abilities: Abilities) -> Plan<'q> {
-        of_node(&query.root, abilities)
+    pub fn new(query: &'q Query) -> Plan<'q> {
+        of_node(&query.root)
     }
 
     /// Drops the tests of names that a substring narrows anyway.
@@ -74,14 +64,13 @@ impl fmt::Display for Plan<'_> {
     }
 }
 
-fn of_node<'q>(node: &'q Node, abilities: Abilities) -> Plan<'q> {
-    let each = |nodes: &'q [Node]| nodes.iter().map(move |node| of_node(node, abilities));
+fn of_node(node: &Node) -> Plan<'_> {
     match node {
-        Node::Term(term, _) => of_term(term, abilities),
-        Node::And(nodes) => joined(each(nodes), Condition::and),
-        Node::Or(nodes) => joined(each(nodes), Condition::or),
+        Node::Term(term, _) => of_term(term),
+        Node::And(nodes) => joined(nodes.iter().map(of_node), Condition::and),
+        Node::Or(nodes) => joined(nodes.iter().map(of_node), Condition::or),
         Node::Not(inner) => {
-            let inner = of_node(inner, abilities);
+            let inner = of_node(inner);
             if inner.is_exact {
                 Plan::exact(Condition::Not(Box::new(inner.condition)))
             } else {
@@ -98,9 +87,9 @@ fn of_node<'q>(node: &'q Node, abilities: Abilities) -> Plan<'q> {
             // whole records.
             let mut needs = Vec::new();
             if *needs_file {
-                needs.push(of_node(files, abilities).condition.without_negations());
+                needs.push(of_node(files).condition.without_negations());
             }
-            let in_body = of_node(body, abilities).condition;
+            let in_body = of_node(body).condition;
             if body.any_term(&|term| matches!(term, Term::Status(_)) || term.is_path()) {
                 needs.push(in_body.without_negations());
             } else {
@@ -127,32 +116,29 @@ fn joined<'q>(
     }
 }
 
-fn of_term(term: &Term, abilities: Abilities) -> Plan<'_> {
+fn of_term(term: &Term) -> Plan<'_> {
     let substrings = match term {
         Term::Words(phrase) => return of_phrase(phrase),
-        Term::Key(Key::Is, _) if !abilities.has_current_keys => Condition::All,
         Term::Key(key, value) => return of_key(*key, value),
         Term::Status(status) => return Plan::exact(Condition::Status(*status)),
         Term::Standing(test) => return Plan::exact(Condition::Standing(test)),
         Term::Range(measure, range) => {
             return Plan::exact(Condition::Range(*measure, range.clone()));
         }
-        Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
+        Term::Text(text, pattern) | Term::Pickaxe(text, pattern) => {
             substrings::of_pattern(*text, pattern.hir())
         }
         Term::Author(test) => match test.needed_pattern() {
-            Some(pattern) => substrings::of_pattern(Text::Author, pattern.hir()),
+            Some(pattern) => substrings::of_pattern(TextField::Author, pattern.hir()),
             None => Condition::All,
         },
-        Term::Reviewer(_) => Condition::All,
-        Term::Glob(_, plain_run) => substrings::of_literal(Text::Path, plain_run),
+        Term::Reviewer(_) | Term::Count(..) => Condition::All,
+        Term::Glob(_, plain_run) => substrings::of_literal(TextField::Path, plain_run),
     };
     match NameTest::of(term) {
         // The substrings spare the engine most of the names.
-        Some(test) if abilities.tests_names => {
-            Plan::exact(Condition::and(vec![substrings, Condition::Name(test)]))
-        }
-        _ => Plan::narrowing(substrings),
+        Some(test) => Plan::exact(Condition::and(vec![substrings, Condition::Name(test)])),
+        None => Plan::narrowing(substrings),
     }
 }
 
@@ -193,7 +179,7 @@ fn of_key(key: Key, value: &str) -> Plan<'static> {
         Key::Blob => vec![Key::OldBlob, Key::NewBlob],
         other => vec![other],
     };
-    let is_hash = crate::keys::is_abbreviated(key, value);
+    let is_hash = crate::terms::keys::is_abbreviated(key, value);
     let extent = if is_hash && value.len() < hunkmail_facts::MIN_HASH_DIGITS {
         Extent::Prefix
     } else {
@@ -201,7 +187,7 @@ fn of_key(key: Key, value: &str) -> Plan<'static> {
     };
     let mut alternatives = Vec::new();
     for key in keys {
-        let indexed = crate::keys::indexed_value(key, value);
+        let indexed = crate::terms::keys::indexed_value(key, value);
         alternatives.push(Condition::Key(key, indexed.into(), extent));
         // Seven digits may as well be a Subversion number.
         if is_hash && value.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -216,17 +202,11 @@ fn of_key(key: Key, value: &str) -> Plan<'static> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Abilities, Plan};
+    use super::Plan;
     use crate::node::Query;
 
-    fn planned(query: &str, is_able: bool) -> String {
-        let query = Query::parse(query).unwrap();
-        let abilities = Abilities {
-            tests_names: is_able,
-            has_current_keys: is_able,
-            has_standings: is_able,
-        };
-        Plan::new(&query, abilities).to_string()
+    fn planned(query: &str) -> String {
+        Plan::new(&Query::parse(query).unwrap()).to_string()
     }
 
     #[test]
@@ -241,7 +221,7 @@ mod tests {
             ("path:*.rst", r#"(contains(path, ".rst") AND names(path))"#),
         ] {
             let expected = format!("{condition}, which is exact");
-            assert_eq!(planned(query, true), expected, "{query}");
+            assert_eq!(planned(query), expected, "{query}");
         }
     }
 
@@ -276,13 +256,7 @@ mod tests {
             ("NOT path:b status:added", "status(added)"),
         ] {
             let expected = format!("{condition}, then the matcher");
-            assert_eq!(planned(query, true), expected, "{query}");
+            assert_eq!(planned(query), expected, "{query}");
         }
-    }
-
-    #[test]
-    fn an_older_engine_is_asked_for_no_names_and_no_traits() {
-        let expected = r#"contains(author, "ada"), then the matcher"#;
-        assert_eq!(planned("author:ada is:fix", false), expected);
     }
 }

@@ -5,8 +5,8 @@
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 
 use super::condition::Condition;
-use crate::texts::Text;
-use crate::words::fold;
+use crate::terms::text::TextField;
+use crate::terms::words::fold;
 
 /// How many alternative strings to carry along before settling for them.
 const MAX_STRINGS: usize = 16;
@@ -15,11 +15,11 @@ const MAX_CLASS_CHARS: usize = 4 * MAX_STRINGS;
 /// Nearly every record has any shorter string.
 const MIN_USEFUL_BYTES: usize = 3;
 
-pub fn of_literal(text: Text, literal: &str) -> Condition<'static> {
+pub fn of_literal(text: TextField, literal: &str) -> Condition<'static> {
     any_of(text, vec![folded(literal)])
 }
 
-pub fn of_pattern(text: Text, hir: &Hir) -> Condition<'static> {
+pub fn of_pattern(text: TextField, hir: &Hir) -> Condition<'static> {
     if let Some(strings) = strings_of(hir) {
         return any_of(text, strings);
     }
@@ -36,7 +36,7 @@ pub fn of_pattern(text: Text, hir: &Hir) -> Condition<'static> {
 }
 
 /// Joins neighbouring parts into strings for as long as there are few of them.
-fn of_sequence(text: Text, parts: &[Hir]) -> Condition<'static> {
+fn of_sequence(text: TextField, parts: &[Hir]) -> Condition<'static> {
     let mut needs = Vec::new();
     let mut run = only_empty();
     for part in parts {
@@ -66,7 +66,7 @@ fn repeated_strings(part: &Hir) -> Option<Vec<String>> {
     }
 }
 
-fn any_of(text: Text, strings: Vec<String>) -> Condition<'static> {
+fn any_of(text: TextField, strings: Vec<String>) -> Condition<'static> {
     let mut alternatives = Vec::new();
     for string in strings {
         if string.len() < MIN_USEFUL_BYTES {

@@ -6,38 +6,24 @@ use std::ops::Range;
 const SHOWN_BEFORE: usize = 50;
 const SHOWN_AFTER: usize = 100;
 
-/// A message and the bytes of the query that it is about.
-#[derive(Debug)]
-pub(super) struct Fault {
-    pub message: String,
-    pub span: Range<usize>,
-}
-
-impl Fault {
-    pub fn new(message: impl Into<String>, span: Range<usize>) -> Fault {
-        Fault {
-            message: message.into(),
-            span,
-        }
-    }
-}
-
 /// A query that cannot be run.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}\n{}", self.pointer())]
 pub struct QueryError {
     /// What is wrong, and what to write instead.
     pub message: String,
-    query: String,
-    span: Range<usize>,
+    pub(super) query: String,
+    pub(super) span: Range<usize>,
 }
 
 impl QueryError {
-    pub(super) fn new(fault: Fault, query: String) -> QueryError {
+    /// `span` has the bytes of the query that are at fault.
+    pub(super) fn new(message: impl Into<String>, span: Range<usize>) -> QueryError {
+        let (message, query) = (message.into(), String::new());
         QueryError {
-            message: fault.message,
+            message,
             query,
-            span: fault.span,
+            span,
         }
     }
 
@@ -66,7 +52,13 @@ mod tests {
     use super::*;
 
     fn pointer(query: &str, span: Range<usize>) -> String {
-        QueryError::new(Fault::new("", span), query.into()).pointer()
+        let (message, query) = (String::new(), query.into());
+        QueryError {
+            message,
+            query,
+            span,
+        }
+        .pointer()
     }
 
     #[test]

@@ -4,10 +4,10 @@
 use globset::{GlobBuilder, GlobSet};
 
 use crate::node::Term;
-use crate::pattern::Case;
-use crate::refusal::Refusal;
+use crate::terms::bad_value::BadValue;
+use crate::terms::pattern::Case;
 
-pub(super) fn term(source: &str) -> Result<Term, Refusal> {
+pub(super) fn term(source: &str) -> Result<Term, BadValue> {
     let from_root = match source.strip_prefix('/') {
         Some(anchored) => anchored.to_string(),
         None => format!("**/{source}"),
@@ -18,10 +18,10 @@ pub(super) fn term(source: &str) -> Result<Term, Refusal> {
         .empty_alternates(true)
         .case_insensitive(Case::smart(source) == Case::Ignored)
         .build()
-        .map_err(|error| Refusal::new(format!("bad glob: {}", error.kind())))?;
+        .map_err(|error| BadValue::new(format!("bad glob: {}", error.kind())))?;
     // compile_matcher panics on a glob that is too large, while a set reports it.
     if GlobSet::builder().add(glob.clone()).build().is_err() {
-        return Err(Refusal::new("this glob is too large"));
+        return Err(BadValue::new("this glob is too large"));
     }
     Ok(Term::Glob(
         glob.compile_matcher(),

@@ -2,10 +2,10 @@
 
 use hunkmail_parse::{Kind, Status, dialect_names};
 
-use crate::node::Key;
-use crate::refusal::Refusal;
-use crate::standing::State;
-use hunkmail_facts::{MIN_HASH_DIGITS, TRAITS};
+use crate::field::traits_and_states;
+use crate::terms::bad_value::BadValue;
+use crate::terms::keys::Key;
+use hunkmail_facts::MIN_HASH_DIGITS;
 
 /// `rev:` takes as short a hash as git does, if a letter shows that it is no Subversion number.
 const MIN_OWN_HASH_DIGITS: usize = 4;
@@ -19,28 +19,25 @@ const STATUSES: [Status; 5] = [
     Status::Copied,
 ];
 
-/// The value in the form that [`crate::keys::values`] gives.
-pub(super) fn value(key: Key, text: &str) -> Result<String, Refusal> {
+/// The value in the form that [`crate::terms::keys::values`] gives.
+pub(super) fn value(key: Key, text: &str) -> Result<String, BadValue> {
     let value = text.to_lowercase();
     match key {
         Key::Kind => one_of(value, &KINDS.map(Kind::name)),
-        Key::Is => {
-            let traits: Vec<_> = TRAITS.iter().map(|known| known.name).collect();
-            one_of(value, &[&traits[..], &State::ALL.map(State::name)].concat())
-        }
+        Key::Is => one_of(value, &traits_and_states()),
         Key::Dialect => one_of(value, &dialect_names()),
         Key::Revision => revision(value, MIN_OWN_HASH_DIGITS),
         Key::Fixes | Key::Reverts => revision(value, MIN_HASH_DIGITS),
         Key::Blob | Key::OldBlob | Key::NewBlob | Key::PatchId => {
             if !is_hash(&value, MIN_HASH_DIGITS) {
-                return Err(Refusal::new("give at least 7 hexadecimal digits"));
+                return Err(BadValue::new("give at least 7 hexadecimal digits"));
             }
             Ok(value)
         }
     }
 }
 
-pub(super) fn status(text: &str) -> Result<Status, Refusal> {
+pub(super) fn status(text: &str) -> Result<Status, BadValue> {
     let name = text.to_lowercase();
     match STATUSES.into_iter().find(|status| status.name() == name) {
         Some(status) => Ok(status),
@@ -48,7 +45,7 @@ pub(super) fn status(text: &str) -> Result<Status, Refusal> {
     }
 }
 
-fn revision(value: String, min_hash_digits: usize) -> Result<String, Refusal> {
+fn revision(value: String, min_hash_digits: usize) -> Result<String, BadValue> {
     // Seven digits or more stay as they are, and match as a hash or as a number.
     if is_hash(&value, MIN_HASH_DIGITS) {
         return Ok(value);
@@ -59,7 +56,7 @@ fn revision(value: String, min_hash_digits: usize) -> Result<String, Refusal> {
     if is_hash(&value, min_hash_digits) {
         return Ok(value);
     }
-    Err(Refusal::new(
+    Err(BadValue::new(
         "not a revision; give at least 7 digits of a hash, or a Subversion number such as r303052",
     ))
 }
@@ -68,15 +65,15 @@ fn is_hash(value: &str, min_digits: usize) -> bool {
     value.len() >= min_digits && value.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn one_of(value: String, names: &[&str]) -> Result<String, Refusal> {
+fn one_of(value: String, names: &[&str]) -> Result<String, BadValue> {
     if !names.contains(&value.as_str()) {
         return Err(not_among(names));
     }
     Ok(value)
 }
 
-fn not_among(names: &[&str]) -> Refusal {
-    Refusal::new(format!("the value must be one of: {}", names.join(", ")))
+fn not_among(names: &[&str]) -> BadValue {
+    BadValue::new(format!("the value must be one of: {}", names.join(", ")))
 }
 
 #[cfg(test)]

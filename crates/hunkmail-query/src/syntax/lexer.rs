@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::error::Fault;
+use super::error::QueryError;
 use super::quoting::{quote, unquote, unquote_single, unquote_typographic};
 use crate::field::{self, Meaning, NamedField};
-use crate::wording::{Piece, TermPiece};
+use crate::rewrite::{TermPiece, TextPiece};
 
 pub(super) struct Lexeme {
     pub token: Token,
@@ -42,9 +42,9 @@ pub(super) enum Form {
 
 /// How a piece of the query got here.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum TypedIn {
     /// As it was written, with all its quotes.
-    Verbatim,
+    SearchBox,
     /// As one argument, from which a shell may have taken quotes: `added:'a b'` is `added:a b`.
     Shell,
 }
@@ -77,7 +77,11 @@ impl<'q> Lexer<'q> {
         }
     }
 
-    pub fn read(&mut self, pieces: &[String], origin: Origin) -> Result<Vec<Lexeme>, Fault> {
+    pub fn read(
+        &mut self,
+        pieces: &[String],
+        typed_in: TypedIn,
+    ) -> Result<Vec<Lexeme>, QueryError> {
         let mut lexemes = Vec::new();
         for piece in pieces {
             let mut text = piece.trim_start();
@@ -86,7 +90,7 @@ impl<'q> Lexer<'q> {
                 let lexeme = self.lexeme(Rest {
                     text,
                     start: self.piece_start + offset,
-                    is_whole_argument: origin == Origin::Shell && offset == 0,
+                    is_whole_argument: typed_in == TypedIn::Shell && offset == 0,
                 })?;
                 text = text[lexeme.span.len()..].trim_start();
                 lexemes.push(lexeme);
@@ -96,7 +100,7 @@ impl<'q> Lexer<'q> {
         Ok(lexemes)
     }
 
-    fn lexeme(&mut self, rest: Rest) -> Result<Lexeme, Fault> {
+    fn lexeme(&mut self, rest: Rest) -> Result<Lexeme, QueryError> {
         if let Some((field, value)) = split_field(&self.query[rest.start..])
             && opens_group(field, value)
         {
@@ -133,7 +137,7 @@ impl<'q> Lexer<'q> {
         *self.open_groups.last()?
     }
 
-    fn term(&self, rest: Rest) -> Result<Lexeme, Fault> {
+    fn term(&self, rest: Rest) -> Result<Lexeme, QueryError> {
         let (field, text) = match split_field(rest.text) {
             Some((field, text)) => (Some(field), text),
             None => (self.field_of_group(), rest.text),
@@ -149,7 +153,7 @@ impl<'q> Lexer<'q> {
 
         let (form, value, after) = if text.starts_with('"') {
             let Some((value, after)) = unquote(text) else {
-                return Err(Fault::new(
+                return Err(QueryError::new(
                     "this quote is never closed",
                     value_start..value_start + 1,
                 ));
@@ -193,16 +197,16 @@ impl<'q> Lexer<'q> {
 }
 
 /// The lexemes as text that reads the same in a search box, wherever they came from.
-pub(super) fn pieces(lexemes: &[Lexeme]) -> Vec<Piece> {
+pub(super) fn pieces(lexemes: &[Lexeme]) -> Vec<TextPiece> {
     let mut pieces = Vec::new();
     for lexeme in lexemes {
         pieces.push(match &lexeme.token {
-            Token::Open => Piece::Open,
-            Token::Close => Piece::Close,
+            Token::Open => TextPiece::Open,
+            Token::Close => TextPiece::Close,
             Token::And => continue,
-            Token::Or => Piece::Or,
-            Token::Not => Piece::Not,
-            Token::Term(term) => Piece::Term(term_piece(term)),
+            Token::Or => TextPiece::Or,
+            Token::Not => TextPiece::Not,
+            Token::Term(term) => TextPiece::Term(term_piece(term)),
         });
     }
     pieces
@@ -262,7 +266,7 @@ fn is_operator(word: &str) -> bool {
 
 fn is_code(field: NamedField) -> bool {
     match field.info.meaning {
-        Meaning::Text(text) | Meaning::Surplus(text) => text.is_in_hunks(),
+        Meaning::Text(text) | Meaning::Pickaxe(text) => text.is_in_hunks(),
         _ => false,
     }
 }
@@ -347,8 +351,8 @@ mod tests {
     use super::*;
 
     /// Each token, with a bare value in `<>`, a quoted one in `""` and a regex in `//`.
-    fn tokens(piece: &str, origin: Origin) -> String {
-        let lexemes = Lexer::new(piece).read(&[piece.into()], origin).unwrap();
+    fn tokens(piece: &str, typed_in: TypedIn) -> String {
+        let lexemes = Lexer::new(piece).read(&[piece.into()], typed_in).unwrap();
         let shown: Vec<String> = lexemes.iter().map(|lexeme| show(&lexeme.token)).collect();
         shown.join(" ")
     }
@@ -394,7 +398,7 @@ mod tests {
             ("path:/usr added:lib/", "path</usr> added<lib/>"),
             ("added:/a path: b/", "added/a path: b/"),
         ] {
-            assert_eq!(tokens(query, Origin::Verbatim), want, "{query}");
+            assert_eq!(tokens(query, TypedIn::SearchBox), want, "{query}");
         }
     }
 
@@ -421,9 +425,9 @@ mod tests {
             ("“open ”", r#""open ""#),
             ("“never closed", "<“never> <closed>"),
         ] {
-            assert_eq!(tokens(query, Origin::Verbatim), want, "{query}");
+            assert_eq!(tokens(query, TypedIn::SearchBox), want, "{query}");
         }
-        assert_eq!(tokens("added:'a b'", Origin::Shell), "added<'a b'>");
+        assert_eq!(tokens("added:'a b'", TypedIn::Shell), "added<'a b'>");
     }
 
     #[test]
@@ -442,11 +446,11 @@ mod tests {
                 "subject<(was> subject<()> subject<(a)b>",
             ),
         ] {
-            assert_eq!(tokens(query, Origin::Verbatim), want, "{query}");
+            assert_eq!(tokens(query, TypedIn::SearchBox), want, "{query}");
         }
-        let from_shell = tokens("s:(a OR b)", Origin::Shell);
+        let from_shell = tokens("s:(a OR b)", TypedIn::Shell);
         assert_eq!(from_shell, "( subject<a> OR subject<b> )");
-        assert_eq!(tokens("added:(int x)", Origin::Shell), "added<(int x)>");
+        assert_eq!(tokens("added:(int x)", TypedIn::Shell), "added<(int x)>");
     }
 
     #[test]
@@ -459,7 +463,7 @@ mod tests {
             ("kind:patch lamp", "kind<patch> <lamp>"),
             ("lamp added:a b", "<lamp> added<a> <b>"),
         ] {
-            assert_eq!(tokens(argument, Origin::Shell), want, "{argument}");
+            assert_eq!(tokens(argument, TypedIn::Shell), want, "{argument}");
         }
     }
 
@@ -467,7 +471,7 @@ mod tests {
     fn spans_count_through_all_pieces() {
         let pieces = ["é".into(), " to:\"x\" )".into()];
         let lexemes = Lexer::new(&pieces.join(" "))
-            .read(&pieces, Origin::Shell)
+            .read(&pieces, TypedIn::Shell)
             .unwrap();
         let spans: Vec<_> = lexemes.into_iter().map(|lexeme| lexeme.span).collect();
         assert_eq!(spans, [0..2, 4..10, 11..12]);

@@ -15,10 +15,9 @@ mod quoting;
 mod term;
 
 use crate::node::{Node, Query};
-use crate::wording::Wording;
-use error::Fault;
+use crate::rewrite::QueryText;
 pub use error::QueryError;
-use lexer::{Lexeme, Lexer, Origin, Token};
+use lexer::{Lexeme, Lexer, Token, TypedIn};
 pub use quoting::quote;
 
 const MAX_QUERY_BYTES: usize = 16 << 10;
@@ -26,7 +25,7 @@ const MAX_QUERY_BYTES: usize = 16 << 10;
 impl Query {
     /// Reads a query as it is typed into a search box. An empty one matches everything.
     pub fn parse(text: &str) -> Result<Query, QueryError> {
-        read(&[text.into()], Origin::Verbatim, &[])
+        read(&[text.into()], TypedIn::SearchBox, &[])
     }
 
     /// Reads a query from a shell's arguments, whose quotes are gone, and from the terms of flags
@@ -35,7 +34,7 @@ impl Query {
         arguments: &[String],
         flag_terms: &[String],
     ) -> Result<Query, QueryError> {
-        read(arguments, Origin::Shell, flag_terms)
+        read(arguments, TypedIn::Shell, flag_terms)
     }
 
     /// Whether the query is one word with the shape of a hash, a Subversion number or a Message-ID.
@@ -44,27 +43,30 @@ impl Query {
     }
 }
 
-fn read(pieces: &[String], origin: Origin, flag_terms: &[String]) -> Result<Query, QueryError> {
+fn read(pieces: &[String], typed_in: TypedIn, flag_terms: &[String]) -> Result<Query, QueryError> {
     // The spans of faults count in this text.
     let text = [pieces, flag_terms].concat().join(" ");
-    read_text(pieces, origin, flag_terms, &text).map_err(|fault| QueryError::new(fault, text))
+    read_text(pieces, typed_in, flag_terms, &text).map_err(|error| QueryError {
+        query: text,
+        ..error
+    })
 }
 
 fn read_text(
     pieces: &[String],
-    origin: Origin,
+    typed_in: TypedIn,
     flag_terms: &[String],
     text: &str,
-) -> Result<Query, Fault> {
+) -> Result<Query, QueryError> {
     let length = text.len();
     if length > MAX_QUERY_BYTES {
         let message = format!("the query is longer than {MAX_QUERY_BYTES} bytes");
-        return Err(Fault::new(message, MAX_QUERY_BYTES..length));
+        return Err(QueryError::new(message, MAX_QUERY_BYTES..length));
     }
     let mut lexer = Lexer::new(text);
-    let own = lexer.read(pieces, origin)?;
-    let of_flags = lexer.read(flag_terms, Origin::Verbatim)?;
-    let wording = Wording::new(lexer::pieces(&own), lexer::pieces(&of_flags));
+    let own = lexer.read(pieces, typed_in)?;
+    let of_flags = lexer.read(flag_terms, TypedIn::SearchBox)?;
+    let text = QueryText::new(lexer::pieces(&own), lexer::pieces(&of_flags));
     let named = match (&own[..], of_flags.is_empty()) {
         (
             [
@@ -84,7 +86,7 @@ fn read_text(
     Ok(Query {
         root: Node::group(operands),
         named: named.map(|node| Box::new(node.into())),
-        wording,
+        text,
     })
 }
 
@@ -149,7 +151,7 @@ mod tests {
                 "the value must be one of: added,",
             ),
         ] {
-            let Err(fault) = read_text(&[query.into()], Origin::Verbatim, &[], query) else {
+            let Err(fault) = read_text(&[query.into()], TypedIn::SearchBox, &[], query) else {
                 panic!("{query} was accepted");
             };
             assert_eq!(&query[fault.span], blamed, "{query}");

@@ -8,12 +8,12 @@
 
 use std::collections::VecDeque;
 
-use super::error::Fault;
+use super::error::QueryError;
 use super::lexer::{Form, Lexeme, RawTerm, Token};
 use super::term;
 use crate::field;
 use crate::node::Node;
-use crate::wording::name_before_colon;
+use crate::rewrite::name_before_colon;
 
 const MAX_DEPTH: usize = 32;
 const MAX_TERMS: usize = 256;
@@ -21,7 +21,7 @@ const MISSING_TERM: &str = "a term is missing here";
 
 /// The nodes that must all hold. They are not yet a group, so that more can join them.
 /// `end` is the length of the query.
-pub(super) fn operands(lexemes: Vec<Lexeme>, end: usize) -> Result<Vec<Node>, Fault> {
+pub(super) fn operands(lexemes: Vec<Lexeme>, end: usize) -> Result<Vec<Node>, QueryError> {
     if lexemes.is_empty() {
         return Ok(Vec::new());
     }
@@ -30,7 +30,7 @@ pub(super) fn operands(lexemes: Vec<Lexeme>, end: usize) -> Result<Vec<Node>, Fa
         .filter(|lexeme| matches!(lexeme.token, Token::Term(_)));
     if let Some(excess) = terms.nth(MAX_TERMS) {
         let message = format!("the query has more than {MAX_TERMS} terms");
-        return Err(Fault::new(message, excess.span.clone()));
+        return Err(QueryError::new(message, excess.span.clone()));
     }
 
     let mut parser = Parser {
@@ -41,7 +41,7 @@ pub(super) fn operands(lexemes: Vec<Lexeme>, end: usize) -> Result<Vec<Node>, Fa
     let operands = parser.query(0)?;
     if let Some(extra) = parser.lexemes.pop_front() {
         let message = "this bracket closes nothing; put it in quotes to search for it";
-        return Err(Fault::new(message, extra.span));
+        return Err(QueryError::new(message, extra.span));
     }
     Ok(operands)
 }
@@ -63,7 +63,7 @@ impl Parser {
     }
 
     /// The operands of the only group, or else one node for all the alternatives.
-    fn query(&mut self, depth: usize) -> Result<Vec<Node>, Fault> {
+    fn query(&mut self, depth: usize) -> Result<Vec<Node>, QueryError> {
         let first = self.group(depth)?;
         if !matches!(self.peek(), Some(Token::Or)) {
             return Ok(first);
@@ -76,7 +76,7 @@ impl Parser {
         Ok(vec![Node::Or(alternatives)])
     }
 
-    fn group(&mut self, depth: usize) -> Result<Vec<Node>, Fault> {
+    fn group(&mut self, depth: usize) -> Result<Vec<Node>, QueryError> {
         let mut operands = Vec::new();
         loop {
             operands.push(self.operand(depth)?);
@@ -88,13 +88,13 @@ impl Parser {
         }
     }
 
-    fn operand(&mut self, depth: usize) -> Result<Node, Fault> {
+    fn operand(&mut self, depth: usize) -> Result<Node, QueryError> {
         let Some(Lexeme { token, span, .. }) = self.lexemes.pop_front() else {
-            return Err(Fault::new(MISSING_TERM, self.end..self.end));
+            return Err(QueryError::new(MISSING_TERM, self.end..self.end));
         };
         if depth > MAX_DEPTH {
             let message = format!("the query is nested more than {MAX_DEPTH} deep");
-            return Err(Fault::new(message, span));
+            return Err(QueryError::new(message, span));
         }
         match token {
             Token::Term(raw) => {
@@ -110,17 +110,17 @@ impl Parser {
             Token::Open => {
                 let inner = Node::group(self.query(depth + 1)?);
                 if !matches!(self.peek(), Some(Token::Close)) {
-                    return Err(Fault::new("this bracket is never closed", span));
+                    return Err(QueryError::new("this bracket is never closed", span));
                 }
                 self.skip();
                 Ok(inner)
             }
-            Token::And | Token::Or | Token::Close => Err(Fault::new(MISSING_TERM, span)),
+            Token::And | Token::Or | Token::Close => Err(QueryError::new(MISSING_TERM, span)),
         }
     }
 
     /// As a word, `autor:ada` would find nothing, and `NOT label:bug` would find everything.
-    fn refuse_unknown_field(&self, term: &RawTerm) -> Result<(), Fault> {
+    fn refuse_unknown_field(&self, term: &RawTerm) -> Result<(), QueryError> {
         if term.field.is_some() || term.form != Form::Bare {
             return Ok(());
         }
@@ -135,13 +135,13 @@ impl Parser {
         };
         let message = format!("{problem} Quote the word to search for it as text");
         let start = term.value_start + term.value.len() - unsigned.len();
-        Err(Fault::new(message, start..start + name.len()))
+        Err(QueryError::new(message, start..start + name.len()))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::lexer::{Lexer, Origin};
+    use super::super::lexer::{Lexer, TypedIn};
     use super::*;
 
     #[test]
@@ -161,7 +161,7 @@ mod tests {
             ),
         ] {
             let lexemes = Lexer::new(query)
-                .read(&[query.into()], Origin::Verbatim)
+                .read(&[query.into()], TypedIn::SearchBox)
                 .unwrap();
             let node = Node::group(operands(lexemes, query.len()).unwrap());
             assert_eq!(node.to_string(), want, "{query}");

@@ -6,9 +6,10 @@ use percent_encoding::percent_decode_str;
 use super::keys;
 use super::lexer::{Form, RawTerm};
 use super::quoting::quote;
-use crate::node::{Key, Node, Term};
-use crate::pattern::{Case, Pattern};
-use crate::texts::Text;
+use crate::node::{Node, Term};
+use crate::terms::keys::Key;
+use crate::terms::pattern::{Case, Pattern};
+use crate::terms::text::TextField;
 use hunkmail_facts::MIN_HASH_DIGITS;
 
 /// The term that finds the records of that name.
@@ -23,7 +24,7 @@ pub(super) fn named_records(raw: &RawTerm) -> Option<Node> {
     let message_id = message_id(&raw.value)?;
     let pattern = Pattern::whole_line(&message_id, Case::Ignored).ok()?;
     let shown = format!("mid:{}", quote(&message_id));
-    Some(Node::Term(Term::Text(Text::MessageId, pattern), shown))
+    Some(Node::Term(Term::Text(TextField::MessageId, pattern), shown))
 }
 
 /// A short number or hash is far more often something else.

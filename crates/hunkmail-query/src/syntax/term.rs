@@ -1,48 +1,49 @@
 //! Gives a value the meaning that its field has in the table.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use chrono::Utc;
 use hunkmail_parse::list_name;
 
 use super::dates::{self, Period};
-use super::error::Fault;
+use super::error::QueryError;
 use super::lexer::{Form, RawTerm};
 use super::quoting::quote;
 use super::{glob, keys, numbers, pasted};
 use crate::field::{Meaning, NamedField};
-use crate::node::{Key, Measure, Node, Term};
-use crate::pattern::{Case, Pattern};
-use crate::person_term::PersonTerm;
-use crate::refusal::Refusal;
-use crate::standing::{StandingTest, State};
-use crate::texts::Text;
-use crate::words::Phrase;
+use crate::node::{Measure, Node, Term};
+use crate::terms::bad_value::BadValue;
+use crate::terms::keys::Key;
+use crate::terms::pattern::{Case, Pattern};
+use crate::terms::person::PersonTerm;
+use crate::terms::standing::{StandingTest, State};
+use crate::terms::text::TextField;
+use crate::terms::words::Phrase;
 use hunkmail_facts::without_accents;
 
 /// A term, and its value as it was understood.
-struct Understood {
+struct ReadTerm {
     term: Term,
     value: String,
 }
 
 /// `span` is where the whole term stands in the query.
-pub(super) fn build(raw: &RawTerm, span: Range<usize>) -> Result<Node, Fault> {
+pub(super) fn build(raw: &RawTerm, span: Range<usize>) -> Result<Node, QueryError> {
     let node = match raw.field {
         Some(field) => with_field(field, raw),
         None => without_field(raw),
     };
-    node.map_err(|refusal| locate(refusal, raw, span))
+    node.map_err(|bad_value| locate(bad_value, raw, span))
 }
 
-fn with_field(field: NamedField, raw: &RawTerm) -> Result<Node, Refusal> {
-    let Understood { term, value } = fielded(field, raw)?;
+fn with_field(field: NamedField, raw: &RawTerm) -> Result<Node, BadValue> {
+    let ReadTerm { term, value } = fielded(field, raw)?;
     Ok(match (field.info.meaning, &term) {
         // `since:` and `until:` are shown as the ranges that they stand for.
         (_, Term::Range(Measure::Date, _)) => Node::Term(term, format!("date:{value}")),
         (Meaning::SubjectOrBody, _) => {
-            let in_body = with_pattern(Term::Text, Text::Body, raw)?.term;
+            let in_body = with_pattern(Term::Text, TextField::Body, raw)?.term;
             Node::Or(vec![
                 Node::Term(term, format!("subject:{value}")),
                 Node::Term(in_body, format!("body:{value}")),
@@ -53,8 +54,8 @@ fn with_field(field: NamedField, raw: &RawTerm) -> Result<Node, Refusal> {
 }
 
 /// A word that may name a record finds that record, and those that mention it.
-fn without_field(raw: &RawTerm) -> Result<Node, Refusal> {
-    let Understood { term, value } = words(raw)?;
+fn without_field(raw: &RawTerm) -> Result<Node, BadValue> {
+    let ReadTerm { term, value } = words(raw)?;
     let mentions = Node::Term(term, value);
     Ok(match pasted::named_records(raw) {
         Some(named) => Node::Or(vec![named, mentions]),
@@ -62,29 +63,29 @@ fn without_field(raw: &RawTerm) -> Result<Node, Refusal> {
     })
 }
 
-fn locate(refusal: Refusal, raw: &RawTerm, term_span: Range<usize>) -> Fault {
+fn locate(bad_value: BadValue, raw: &RawTerm, term_span: Range<usize>) -> QueryError {
     let regex_start = raw.value_start + "/".len();
-    let span = match refusal.span_in_regex {
+    let span = match bad_value.span_in_regex {
         Some(inner) => regex_start + inner.start..regex_start + inner.end,
         None => term_span,
     };
-    Fault::new(refusal.message, span)
+    QueryError::new(bad_value.message, span)
 }
 
-fn words(raw: &RawTerm) -> Result<Understood, Refusal> {
+fn words(raw: &RawTerm) -> Result<ReadTerm, BadValue> {
     if raw.value.is_empty() {
-        return Err(Refusal::new(
+        return Err(BadValue::new(
             "a phrase needs a value, with no space before it",
         ));
     }
     let text = raw.value.trim();
     if text.is_empty() {
-        return Err(Refusal::new(
+        return Err(BadValue::new(
             "a phrase needs a word; to find white space, use changed:",
         ));
     }
     if raw.form == Form::Quoted {
-        return Ok(Understood {
+        return Ok(ReadTerm {
             term: Term::Words(Phrase::whole(text)?),
             value: quote(text),
         });
@@ -94,37 +95,37 @@ fn words(raw: &RawTerm) -> Result<Understood, Refusal> {
         Some(stem) if stem.ends_with(char::is_alphanumeric) => Phrase::prefix(stem)?,
         _ => Phrase::whole(text)?,
     };
-    Ok(Understood {
+    Ok(ReadTerm {
         term: Term::Words(phrase),
         value: text.into(),
     })
 }
 
-fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
+fn fielded(field: NamedField, raw: &RawTerm) -> Result<ReadTerm, BadValue> {
     let value = raw.value.as_str();
     if value.is_empty() {
         let name = field.info.name;
-        return Err(Refusal::new(format!(
+        return Err(BadValue::new(format!(
             "{name}: needs a value, with no space before it"
         )));
     }
     match field.info.meaning {
-        Meaning::Path if raw.form == Form::Bare && value.contains(['*', '?']) => Ok(Understood {
+        Meaning::Path if raw.form == Form::Bare && value.contains(['*', '?']) => Ok(ReadTerm {
             term: glob::term(value)?,
             value: value.into(),
         }),
-        Meaning::Path => with_pattern(Term::Text, Text::Path, raw),
-        Meaning::Text(Text::Author) => with_pattern(author_like, Text::Author, raw),
-        Meaning::Reviewer => with_pattern(reviewer_like, Text::Author, raw),
+        Meaning::Path => with_pattern(Term::Text, TextField::Path, raw),
+        Meaning::Text(TextField::Author) => with_pattern(author_like, TextField::Author, raw),
+        Meaning::Reviewer => with_pattern(reviewer_like, TextField::Author, raw),
         Meaning::Text(text) => with_pattern(Term::Text, text, raw),
-        Meaning::SubjectOrBody => with_pattern(Term::Text, Text::Subject, raw),
-        Meaning::Surplus(side) => with_pattern(Term::Surplus, side, raw),
-        _ if raw.form == Form::Regex => Err(Refusal::new("this field takes no regex")),
-        Meaning::Key(Key::Is) if let Some(state) = State::named(value) => Ok(Understood {
+        Meaning::SubjectOrBody => with_pattern(Term::Text, TextField::Subject, raw),
+        Meaning::Pickaxe(side) => with_pattern(Term::Pickaxe, side, raw),
+        _ if raw.form == Form::Regex => Err(BadValue::new("this field takes no regex")),
+        Meaning::Key(Key::Is) if let Some(state) = State::named(value) => Ok(ReadTerm {
             term: Term::Standing(StandingTest::State(state)),
             value: state.name().into(),
         }),
-        Meaning::Thread => Ok(Understood {
+        Meaning::Thread => Ok(ReadTerm {
             term: Term::Standing(StandingTest::Thread {
                 reference: value.into(),
                 id: OnceLock::new(),
@@ -133,85 +134,88 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<Understood, Refusal> {
         }),
         Meaning::Key(key) => {
             let value = keys::value(key, value)?;
-            Ok(Understood {
+            Ok(ReadTerm {
                 term: Term::Key(key, value.clone()),
                 value,
             })
         }
-        Meaning::Folder => Ok(Understood {
-            term: Term::Text(Text::Path, Pattern::folder(value)?),
+        Meaning::Folder => Ok(ReadTerm {
+            term: Term::Text(TextField::Path, Pattern::folder(value)?),
             value: quote(value),
         }),
         Meaning::ListId => {
             let name = list_name(value).unwrap_or_else(|| value.into());
-            Ok(Understood {
-                term: Term::Text(Text::List, Pattern::whole_line(&name, Case::Ignored)?),
+            Ok(ReadTerm {
+                term: Term::Text(TextField::List, Pattern::whole_line(&name, Case::Ignored)?),
                 value: quote(&name),
             })
         }
-        Meaning::Person => Ok(Understood {
+        Meaning::Person => Ok(ReadTerm {
             term: Term::Author(PersonTerm::Exactly(value.into(), Default::default())),
             value: quote(value),
         }),
         Meaning::Status => {
             let status = keys::status(value)?;
-            Ok(Understood {
+            Ok(ReadTerm {
                 term: Term::Status(status),
                 value: status.name().into(),
             })
         }
-        Meaning::Range(measure @ (Measure::Lines | Measure::Files)) => {
-            let Some(range) = numbers::range(value) else {
-                return Err(Refusal::new("not a number; write 5, >100, <=3 or 10..20"));
-            };
-            Ok(Understood {
-                term: Term::Range(measure, range),
-                value: value.into(),
-            })
-        }
+        Meaning::Count(count) => Ok(ReadTerm {
+            term: Term::Count(count, counts(value)?),
+            value: value.into(),
+        }),
+        Meaning::Range(measure @ (Measure::Lines | Measure::Files)) => Ok(ReadTerm {
+            term: Term::Range(measure, counts(value)?),
+            value: value.into(),
+        }),
         Meaning::Range(measure) => with_period(measure, dates::range(value, Utc::now())),
         Meaning::Since => with_period(Measure::Date, dates::since(value, Utc::now())),
         Meaning::Until => with_period(Measure::Date, dates::until(value, Utc::now())),
     }
 }
 
-fn with_period(measure: Measure, period: Option<Period>) -> Result<Understood, Refusal> {
+fn counts(value: &str) -> Result<RangeInclusive<i64>, BadValue> {
+    numbers::range(value).ok_or_else(|| BadValue::new("not a number; write 5, >100, <=3 or 10..20"))
+}
+
+fn with_period(measure: Measure, period: Option<Period>) -> Result<ReadTerm, BadValue> {
     let Some(period) = period else {
-        return Err(Refusal::new(
+        return Err(BadValue::new(
             "not a date; write 2021, 2021-03, 2021-03-05, 2021-03..2021-06 or 2.weeks.ago",
         ));
     };
     if period.is_empty() {
-        return Err(Refusal::new("this range ends before it begins"));
+        return Err(BadValue::new("this range ends before it begins"));
     }
-    Ok(Understood {
+    Ok(ReadTerm {
         value: dates::describe(&period),
         term: Term::Range(measure, period),
     })
 }
 
-fn author_like(_: Text, pattern: Pattern) -> Term {
+fn author_like(_: TextField, pattern: Pattern) -> Term {
     Term::Author(PersonTerm::Like(pattern, Default::default()))
 }
 
-fn reviewer_like(_: Text, pattern: Pattern) -> Term {
+fn reviewer_like(_: TextField, pattern: Pattern) -> Term {
     Term::Reviewer(PersonTerm::Like(pattern, Default::default()))
 }
 
 /// `variant` makes the term.
 fn with_pattern(
-    variant: fn(Text, Pattern) -> Term,
-    text: Text,
+    variant: fn(TextField, Pattern) -> Term,
+    text: TextField,
     raw: &RawTerm,
-) -> Result<Understood, Refusal> {
+) -> Result<ReadTerm, BadValue> {
     if raw.form == Form::Regex {
-        return Ok(Understood {
+        return Ok(ReadTerm {
             term: variant(text, Pattern::regex(&raw.value)?),
             value: format!("/{}/", raw.value),
         });
     }
     if raw.value.contains('\n') {
-        return Err(Refusal::new(
+        return Err(BadValue::new(
             "a value is looked for in one line at a time; give each line its own term",
         ));
     }
@@ -226,14 +230,14 @@ fn with_pattern(
     } else {
         Pattern::literal(literal, case)?
     };
-    Ok(Understood {
+    Ok(ReadTerm {
         term: variant(text, pattern),
         value: quote(literal),
     })
 }
 
 /// The part of the value that is looked for.
-fn literal_of(text: Text, raw: &RawTerm) -> String {
+fn literal_of(text: TextField, raw: &RawTerm) -> String {
     let mut value = raw.value.as_str();
     let is_lore_term = raw.form == Form::Bare && raw.field.is_some_and(|field| field.is_alias);
     if is_lore_term {
@@ -244,13 +248,13 @@ fn literal_of(text: Text, raw: &RawTerm) -> String {
             value = stem;
         }
         // And a list is named by its whole List-Id: `l:lamp.lists.example.org`.
-        if text == Text::List
+        if text == TextField::List
             && let Some(name) = list_name(value)
         {
             return name;
         }
     }
-    if text == Text::MessageId {
+    if text == TextField::MessageId {
         value = value.trim_matches(['<', '>']);
     }
     value.into()

@@ -82,9 +82,6 @@ impl Tally {
     ) -> Result<Tally> {
         let request = request_for(groupings);
         let is_by_thread = groupings.contains(&Grouping::Thread);
-        if request.by_reviewers {
-            archive.require_standings()?;
-        }
         let totals = thread::scope(|scope| {
             if is_by_thread {
                 return Ok(None);
@@ -261,7 +258,6 @@ impl RowNames {
 
 /// Some reviewers never wrote a mail of their own to the archive.
 fn all_reviewers(archive: &Records) -> Result<Vec<Spelling>> {
-    archive.require_standings()?;
     let everything = Query::parse("")?;
     let totals = archive.totals(
         &Search::all(&everything),
@@ -297,9 +293,6 @@ pub(crate) fn for_each_change(
     counting: Counting,
     mut each: impl FnMut(Change),
 ) -> Result<usize> {
-    if groupings.contains(&Grouping::Thread) {
-        archive.require_standings()?;
-    }
     let to_the_end = Search {
         limit: None,
         detail: Detail::Head,
@@ -308,7 +301,7 @@ pub(crate) fn for_each_change(
     };
     let mut announcements = Vec::new();
     let reduce = |record| Change::of(record, search.query);
-    let effort = archive.search(&to_the_end, reduce, |change| {
+    let counts = archive.search(&to_the_end, reduce, |change| {
         if counting == Counting::Changes && change.may_be_repeated() {
             announcements.push(change);
         } else {
@@ -319,7 +312,7 @@ pub(crate) fn for_each_change(
     for change in merge_repeats(archive, announcements)? {
         each(change);
     }
-    Ok(effort.hits)
+    Ok(counts.hits)
 }
 
 fn request_for(groupings: &[Grouping]) -> TotalsRequest {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::{iter, ptr};
 
 use hunkmail_parse::{File, Line, Record};
-use hunkmail_query::{FileTerms, Query, Reasons};
+use hunkmail_query::{FileTerms, MatchedTerms, Query};
 
 use super::limits::PaintLimits;
 use super::spans::{Layers, LineSpan};
@@ -28,7 +28,7 @@ pub struct PaintedLine<'a> {
 
 /// Paints the hunks of one record.
 pub struct Painter<'a> {
-    reasons: Option<Reasons<'a>>,
+    reasons: Option<MatchedTerms<'a>>,
     /// Finding a file's terms reads all its hunks, so those of the latest file are kept.
     latest_terms: Option<FileTerms<'a>>,
     limits: PaintLimits,
@@ -38,7 +38,7 @@ impl<'a> Painter<'a> {
     /// It marks the matches of the query, if there is one.
     pub fn new(record: &'a Record, query: Option<&'a Query>, limits: PaintLimits) -> Self {
         Painter {
-            reasons: query.map(|query| Reasons::of(query, record)),
+            reasons: query.map(|query| MatchedTerms::of(query, record)),
             latest_terms: None,
             limits,
         }

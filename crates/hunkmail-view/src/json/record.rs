@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
-use hunkmail_query::{Place, Query};
+use hunkmail_query::{MatchedLine, Query};
 use hunkmail_review::{Evidence, Link};
 use serde::{Serialize, Serializer};
 
@@ -299,7 +299,7 @@ fn person_json(person: &Person) -> Option<String> {
     Some(person.to_string())
 }
 
-fn match_json(place: Place<'_>) -> MatchJson<'_> {
+fn match_json(place: MatchedLine<'_>) -> MatchJson<'_> {
     MatchJson {
         path: place.file.map(|file| file.path.as_str()),
         line: place.number,

@@ -30,7 +30,7 @@ struct PersonJson<'a> {
     addresses: &'a [String],
     counts: &'a [Figure],
     changes: Vec<RecordJson<'a>>,
-    reviews: Option<Vec<RecordJson<'a>>>,
+    reviews: Vec<RecordJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -153,7 +153,7 @@ pub fn person(request: &SiteRequest) -> HandlerResult {
         addresses: &profile.addresses,
         counts: &profile.figures,
         changes: heads(&profile.changes),
-        reviews: profile.reviews.as_ref().map(heads),
+        reviews: heads(&profile.reviews),
     })
 }
 

@@ -23,7 +23,6 @@ pub struct Example {
 pub fn examples(archive: &TimedArchive, facets: &Facets) -> Result<Vec<Example>, Failure> {
     let samples = archive.newest("lines:1..200", SAMPLES, Detail::Whole)?;
     let newest_commit = archive.newest("kind:commit", 1, Detail::Head)?.pop();
-    let has_states = archive.records.require_standings().is_ok();
     let ideas = [
         (
             samples.iter().find_map(word_of_title),
@@ -46,7 +45,7 @@ pub fn examples(archive: &TimedArchive, facets: &Facets) -> Result<Vec<Example>,
             "A commit, by its revision",
         ),
         (
-            has_states.then(|| terms::AWAITS_ANSWER.into()),
+            Some(terms::AWAITS_ANSWER.into()),
             "Patches that wait for an answer",
         ),
     ];

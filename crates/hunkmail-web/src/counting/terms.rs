@@ -14,14 +14,14 @@ impl Narrowing {
     /// with a closing bracket.
     pub fn of(text: &str, query: &Query) -> Option<Narrowing> {
         // Without brackets, the term would narrow only the last alternative.
-        let start = match query.wording.alternatives().len() {
+        let start = match query.text.alternatives().len() {
             1 => text.into(),
             _ => format!("( {text} )"),
         };
         let narrowing = Narrowing { start };
         let probe = list("probe");
         let narrowed = Query::parse(&narrowing.with(&probe)).ok()?;
-        let last_operand = narrowed.wording.alternatives().pop()?.pop()?;
+        let last_operand = narrowed.text.alternatives().pop()?.pop()?;
         (last_operand.to_string() == probe).then_some(narrowing)
     }
 

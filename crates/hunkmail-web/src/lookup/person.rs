@@ -18,8 +18,7 @@ pub struct Profile {
     pub addresses: Vec<String>,
     pub figures: Vec<Figure>,
     pub changes: Latest,
-    /// `None` in an index that knows no reviewers.
-    pub reviews: Option<Latest>,
+    pub reviews: Latest,
 }
 
 /// The heads of a query's newest hits.
@@ -42,20 +41,16 @@ impl Profile {
         ] {
             figures.push(Figure::count(archive, name, format!("{by} {term}"))?);
         }
-        let mut reviews = None;
-        if archive.records.require_standings().is_ok() {
-            for (name, term) in [
-                ("applied", "is:applied"),
-                ("unanswered", terms::AWAITS_ANSWER),
-            ] {
-                figures.push(Figure::count(archive, name, format!("{by} {term}"))?);
-            }
-            let mut names = vec![name.as_str()];
-            names.extend(addresses.iter().map(String::as_str));
-            let reviewer = terms::reviewer(&names);
-            figures.push(Figure::count(archive, "reviewed", reviewer.clone())?);
-            reviews = Some(Latest::find(archive, reviewer)?);
+        for (name, term) in [
+            ("applied", "is:applied"),
+            ("unanswered", terms::AWAITS_ANSWER),
+        ] {
+            figures.push(Figure::count(archive, name, format!("{by} {term}"))?);
         }
+        let mut names = vec![name.as_str()];
+        names.extend(addresses.iter().map(String::as_str));
+        let reviewer = terms::reviewer(&names);
+        figures.push(Figure::count(archive, "reviewed", reviewer.clone())?);
         if figures.iter().all(|figure| figure.count == 0) {
             let message = format!("nobody in the archive goes by the name {name}");
             return Err(Failure::NotFound(message));
@@ -65,7 +60,7 @@ impl Profile {
             addresses,
             figures,
             changes: Latest::find(archive, format!("{by} NOT kind:mail"))?,
-            reviews,
+            reviews: Latest::find(archive, reviewer)?,
         })
     }
 }

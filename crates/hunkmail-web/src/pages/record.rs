@@ -73,7 +73,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
         prose: prose::of(&record, query.as_ref(), &mut Linker::new(request))?,
         own_row: row_of(record.id, &outline),
         outline,
-        has_series: thread.own_version.is_some() && records.require_standings().is_ok(),
+        has_series: thread.own_version.is_some(),
         sections: sections(&record, cursor, query.as_ref()),
         cursor,
         layout,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use askama::Template;
 use hunkmail_query::Query;
-use hunkmail_query::wording::Wording;
+use hunkmail_query::rewrite::QueryText;
 use hunkmail_review::{Hint, Remedy};
 use hunkmail_view::{HitOrder, label};
 
@@ -133,7 +133,7 @@ fn facets(
 
 fn is_modest(request: &SiteRequest, query: &Query) -> Result<bool, Failure> {
     let records = request.records;
-    if records.plan(query).is_exact {
+    if records.plan(query)?.is_exact {
         return Ok(true);
     }
     Ok(records.count_candidates(&request.archive.search(query))? <= MAX_CANDIDATES_TO_READ)
@@ -148,16 +148,16 @@ fn address(request: &SiteRequest, order: HitOrder) -> SiteUrl {
 }
 
 fn chips(query: &Query) -> Vec<Chip> {
-    let mut operands = match query.wording.alternatives().as_slice() {
+    let mut operands = match query.text.alternatives().as_slice() {
         [operands] => operands.clone(),
-        _ => vec![query.wording.clone()],
+        _ => vec![query.text.clone()],
     };
     let mut chips = Vec::new();
     for position in 0..operands.len() {
         let operand = operands.remove(position);
         chips.push(Chip {
             term: operand.to_string(),
-            rest: Wording::all_of(&operands).to_string(),
+            rest: QueryText::all_of(&operands).to_string(),
         });
         operands.insert(position, operand);
     }

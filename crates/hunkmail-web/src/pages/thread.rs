@@ -73,7 +73,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     html(&ThreadPage {
         frame: request.frame,
         record: &record,
-        has_series: thread.own_version.is_some() && request.records.require_standings().is_ok(),
+        has_series: thread.own_version.is_some(),
         outline: &outline,
         mails,
         pager: window.pager(address.clone()),

@@ -26,7 +26,7 @@ impl CheckArguments {
         let report = index.check()?;
         let mut out = Output::direct();
         if report.is_empty() {
-            let records = count(index.engine().census()?.records, "record");
+            let records = count(index.engine().record_counts()?.records, "record");
             out.finish_with(format!(
                 "{records}: the checksums match, and the index agrees with the sources\n"
             ))?;

@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hunkmail_archive::{Index, SearchName, Seen};
 use hunkmail_commits::{first_announcement, resolve_threads, without_repeats};
-use hunkmail_engine::{Detail, Effort, Search, ThreadsHit};
+use hunkmail_engine::{Detail, HitsByThread, Search, SearchCounts};
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::{FIELDS, Query};
 use hunkmail_review::in_commit_order;
@@ -103,7 +103,7 @@ fn long_help() -> String {
     let mut help = format!("{GRAMMAR}\n\nFields:\n");
     for field in FIELDS {
         let name = format!("{}:", field.name);
-        help += &format!("  {name:<12} {}", field.help);
+        help += &format!("  {name:<12} {}", field.help());
         if !field.aliases.is_empty() {
             help += &format!(" [{}:]", field.aliases.join(": "));
         }
@@ -130,19 +130,19 @@ impl SearchArguments {
         };
 
         let Printed {
-            effort,
+            counts,
             ids,
             outcome,
         } = self.print_any_format(context, &index, &search)?;
         if self.explain {
-            explain(&index, &search, effort)?;
+            explain(&index, &search, counts)?;
         }
-        if self.should_mention_limit(effort) {
+        if self.should_mention_limit(counts) {
             messages::note(format!(
                 "stopped at {DEFAULT_LIMIT} records; --limit 0 gives all"
             ));
         }
-        if effort.hits == 0 {
+        if counts.hits == 0 {
             // cron mails whatever a job says, and most days have nothing new.
             return Ok(if seen.is_some() {
                 Outcome::NoMatch
@@ -180,7 +180,7 @@ impl SearchArguments {
     /// These formats cannot be written hit by hit.
     fn export(&self, index: &Index, search: &Search) -> Result<Printed> {
         let mut records = Vec::new();
-        let effort = index.search(search, identity, |record| {
+        let counts = index.search(search, identity, |record| {
             records.push(record);
             ControlFlow::Continue(())
         })?;
@@ -191,7 +191,7 @@ impl SearchArguments {
             mail_export::patches(&self.in_patch_order(index, records)?, self.patch)?
         };
         Ok(Printed {
-            effort,
+            counts,
             ids,
             outcome,
         })
@@ -225,7 +225,7 @@ impl SearchArguments {
                 ..*search
             })?;
             Output::direct().finish_with(format!("{}\n", all.rows.len()))?;
-            return Ok(Printed::of(all.effort));
+            return Ok(Printed::of(all.counts));
         }
         let (form, out) = match self.format {
             SearchFormat::Text | SearchFormat::Oneline => {
@@ -241,7 +241,7 @@ impl SearchArguments {
                 "stopped at {DEFAULT_LIMIT} threads; --limit 0 gives all"
             ));
         }
-        let mut printed = Printed::of(threads.effort);
+        let mut printed = Printed::of(threads.counts);
         if self.unseen.is_some() {
             printed.ids = hits_in(&threads, index, search)?;
         }
@@ -272,7 +272,7 @@ impl SearchArguments {
             self.write_rendered(&mut out, index, rendered, search.query)
         };
         let mut written = Ok(());
-        let effort = index.search(search, render, |rendered| {
+        let counts = index.search(search, render, |rendered| {
             written = write(rendered);
             match written {
                 Ok(()) => ControlFlow::Continue(()),
@@ -283,7 +283,7 @@ impl SearchArguments {
         out.finish()?;
         Ok(Printed {
             ids,
-            ..Printed::of(effort)
+            ..Printed::of(counts)
         })
     }
 
@@ -365,12 +365,12 @@ impl SearchArguments {
     }
 
     /// Whether a limit that the user did not ask for may have hidden hits.
-    fn should_mention_limit(&self, effort: Effort) -> bool {
+    fn should_mention_limit(&self, counts: SearchCounts) -> bool {
         if self.count || self.limit.is_some() {
             return false;
         }
         let is_line_per_hit = matches!(self.format, SearchFormat::Jsonl | SearchFormat::Oneline);
-        (self.full || !is_line_per_hit) && effort.is_cut
+        (self.full || !is_line_per_hit) && counts.is_cut
     }
 }
 
@@ -389,16 +389,16 @@ struct Rendered {
 
 /// What a search wrote.
 struct Printed {
-    effort: Effort,
+    counts: SearchCounts,
     /// The hits that count as seen, if the search has a name.
     ids: Vec<Id>,
     outcome: Outcome,
 }
 
 impl Printed {
-    fn of(effort: Effort) -> Printed {
+    fn of(counts: SearchCounts) -> Printed {
         Printed {
-            effort,
+            counts,
             ids: Vec::new(),
             outcome: Outcome::Success,
         }
@@ -406,7 +406,7 @@ impl Printed {
 }
 
 /// The hits that the rows of these threads stand for.
-fn hits_in(threads: &ThreadsHit, index: &Index, search: &Search) -> Result<Vec<Id>> {
+fn hits_in(threads: &HitsByThread, index: &Index, search: &Search) -> Result<Vec<Id>> {
     let listed: HashSet<Id> = threads.rows.iter().map(|row| row.thread).collect();
     let to_the_end = Search {
         limit: None,
@@ -423,21 +423,21 @@ fn hits_in(threads: &ThreadsHit, index: &Index, search: &Search) -> Result<Vec<I
     Ok(ids)
 }
 
-fn print_count(index: &Index, search: &Search) -> Result<Effort> {
-    let effort = index.count(search)?;
-    Output::direct().finish_with(format!("{}\n", effort.hits))?;
-    Ok(effort)
+fn print_count(index: &Index, search: &Search) -> Result<SearchCounts> {
+    let counts = index.count(search)?;
+    Output::direct().finish_with(format!("{}\n", counts.hits))?;
+    Ok(counts)
 }
 
-fn explain(index: &Index, search: &Search, effort: Effort) -> Result<()> {
+fn explain(index: &Index, search: &Search, counts: SearchCounts) -> Result<()> {
     messages::note(format!("query: {}", search.query));
-    messages::note(format!("plan: {}", index.plan(search.query)));
+    messages::note(format!("plan: {}", index.plan(search.query)?));
     messages::note(format!(
         "{} records, {} candidates, {} examined, {} hits",
-        index.engine().census()?.records,
+        index.engine().record_counts()?.records,
         index.count_candidates(search)?,
-        effort.examined,
-        effort.hits
+        counts.examined,
+        counts.hits
     ));
     Ok(())
 }

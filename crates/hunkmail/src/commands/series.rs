@@ -47,7 +47,6 @@ enum SeriesFormat {
 impl SeriesArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
-        index.require_standings()?;
         let record = resolve_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         let Some(series) = Series::of(&thread) else {

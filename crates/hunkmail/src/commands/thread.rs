@@ -14,7 +14,6 @@ use crate::outcome::Outcome;
 use crate::render::discussion;
 use crate::render::mail_export;
 use crate::render::thread::tree;
-use crate::terminal::messages;
 use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
@@ -50,12 +49,6 @@ impl ThreadArguments {
             bail!("--use-version and --partial choose what to export; add --format patch");
         }
         let index = context.index()?;
-        if index.require_standings().is_err() {
-            messages::note(
-                "this index is from an earlier release; \
-                 until `hunkmail index` has run, some versions and parts may not be found",
-            );
-        }
         let record = resolve_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         match self.format {

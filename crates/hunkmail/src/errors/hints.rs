@@ -59,7 +59,6 @@ fn for_history(error: &HistoryError) -> &'static str {
 fn for_engine(error: &EngineError) -> &'static str {
     match error {
         EngineError::TimedOut => for_index(&IndexError::TimedOut),
-        EngineError::NoStandings => "run `hunkmail index` once",
         EngineError::UnresolvedThread => "leave that term out",
         EngineError::Mailmap(_) => "correct or remove that file",
         EngineError::Store(cause) => match cause.downcast_ref() {

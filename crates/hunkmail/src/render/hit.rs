@@ -5,7 +5,7 @@ use std::io;
 use std::iter;
 
 use hunkmail_parse::{File, Id, Line, Record};
-use hunkmail_query::{Place, Query, Side};
+use hunkmail_query::{LineKind, MatchedLine, Query};
 use hunkmail_view::{
     LeadingPlaces, LineSpan, excerpt, is_same_file, label, leading_places, listed_places,
 };
@@ -78,7 +78,7 @@ pub fn write_all_lines(
     while let Some(first) = places.next() {
         // A hunk's heading is none of its lines, so it has no context.
         if let Some(file) = first.file
-            && first.side != Side::Function
+            && first.side != LineKind::Function
         {
             let later = iter::from_fn(|| places.next_if(|place| is_same_hunk(&first, place)));
             push_with_context(out, file, first.clone(), later, context)?;
@@ -119,7 +119,7 @@ pub fn write_hunks(out: &mut Printer, record: &Record, query: &Query) -> io::Res
     Ok(())
 }
 
-fn is_same_hunk(a: &Place, b: &Place) -> bool {
+fn is_same_hunk(a: &MatchedLine, b: &MatchedLine) -> bool {
     is_same_file(a, b) && a.position.hunk == b.position.hunk
 }
 
@@ -141,8 +141,8 @@ fn file_list(out: &mut Printer, files: &[&File]) -> io::Result<()> {
 fn push_with_context<'a>(
     out: &mut Printer,
     file: &File,
-    first: Place<'a>,
-    later: impl Iterator<Item = Place<'a>>,
+    first: MatchedLine<'a>,
+    later: impl Iterator<Item = MatchedLine<'a>>,
     context: usize,
 ) -> io::Result<()> {
     let hunk = &file.hunks[first.position.hunk];
@@ -172,7 +172,7 @@ fn push_with_context<'a>(
 }
 
 /// As in grep, a colon follows the number of a matching line.
-fn push_place(out: &mut Printer, place: &Place) -> io::Result<()> {
+fn push_place(out: &mut Printer, place: &MatchedLine) -> io::Result<()> {
     push_location(out, label::location(place), place.number, ':');
     let spans = excerpt(place.text, &place.ranges);
     push_code(out, label::marker(place.side), &spans)

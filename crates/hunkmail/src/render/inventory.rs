@@ -76,7 +76,7 @@ pub struct Shortfall {
 impl Inventory {
     pub fn of(index: &Index) -> Result<Inventory> {
         let archive = index.archive();
-        let census = index.engine().census()?;
+        let census = index.engine().record_counts()?;
         let mut inventory = Inventory {
             archive: archive.root().display().to_string(),
             records: census.records,

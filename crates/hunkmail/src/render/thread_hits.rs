@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use hunkmail_archive::Index;
-use hunkmail_engine::{Detail, ThreadsHit};
+use hunkmail_engine::{Detail, HitsByThread};
 use hunkmail_view::json::{self, RecordJson};
 use hunkmail_view::label;
 use hunkmail_words::count;
@@ -27,7 +27,7 @@ struct ThreadJson<'a> {
 /// Each thread is shown by its first record, whether or not that is a hit.
 pub fn print(
     index: &Index,
-    threads: &ThreadsHit,
+    threads: &HitsByThread,
     form: ThreadRowFormat,
     mut out: Output,
 ) -> Result<()> {

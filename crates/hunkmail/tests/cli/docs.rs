@@ -72,7 +72,7 @@ fn the_query_reference_has_the_table_of_fields() {
             .map(|alias| format!("`{alias}:`"))
             .collect();
         let aliases = aliases.join(" ");
-        let row = format!("| `{}:` | {aliases} | {} |", field.name, field.help);
+        let row = format!("| `{}:` | {aliases} | {} |", field.name, field.help());
         assert!(reference.contains(&row), "docs/queries.md lacks:\n{row}");
     }
 }

@@ -1,6 +1,6 @@
 //! Which texts have trigrams, and which slot a trigram takes.
 
-use hunkmail_query::{Text, words};
+use hunkmail_query::{TextField, words};
 
 /// A slot is a hash of 16 bits.
 pub const SLOTS_A_FIELD: usize = 1 << u16::BITS;
@@ -40,27 +40,29 @@ impl GramField {
         GramField::MessageId,
     ];
 
-    /// The fields that have every line of the text between them. Lists, projects and branches
-    /// have none.
-    pub fn covering(text: Text) -> &'static [GramField] {
+    /// The fields that have every line of the text between them. A text without any, such as a
+    /// list's name, is not narrowed by trigrams.
+    pub fn covering(text: TextField) -> &'static [GramField] {
         use GramField::*;
         match text {
-            Text::Added => &[Added],
-            Text::Removed => &[Removed],
-            Text::Changed => &[Added, Removed],
-            Text::Context => &[Context],
-            Text::Function => &[Function],
-            Text::Path => &[Path],
-            Text::Author => &[Author],
-            Text::Committer => &[Committer],
-            Text::Title | Text::Subject => &[Title],
-            Text::Message | Text::Trailer | Text::Quoted => &[Prose],
-            Text::Body | Text::Unquoted => &[Prose, Added, Removed, Context, Function, Path],
-            Text::From => &[Sender],
-            Text::To | Text::Cc | Text::Recipient => &[Recipients],
-            Text::Address => &[Sender, Recipients],
-            Text::MessageId | Text::Attachment => &[MessageId],
-            Text::List | Text::Project | Text::Branch => &[],
+            TextField::Added => &[Added],
+            TextField::Removed => &[Removed],
+            TextField::Changed => &[Added, Removed],
+            TextField::Context => &[Context],
+            TextField::Function => &[Function],
+            TextField::Path => &[Path],
+            TextField::Author => &[Author],
+            TextField::Committer => &[Committer],
+            TextField::Title | TextField::Subject => &[Title],
+            TextField::Message | TextField::Trailer | TextField::Quoted => &[Prose],
+            TextField::Body | TextField::Unquoted => {
+                &[Prose, Added, Removed, Context, Function, Path]
+            }
+            TextField::From => &[Sender],
+            TextField::To | TextField::Cc | TextField::Recipient => &[Recipients],
+            TextField::Address => &[Sender, Recipients],
+            TextField::MessageId | TextField::Attachment => &[MessageId],
+            _ => &[],
         }
     }
 }

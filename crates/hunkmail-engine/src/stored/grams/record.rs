@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use hunkmail_parse::Record;
-use hunkmail_query::Text;
+use hunkmail_query::TextField;
 
 use super::fields::{GramField, SLOTS_A_FIELD, for_each_hash};
 
@@ -60,19 +60,19 @@ impl RecordGrams {
 
 impl Sieve {
     fn add_field(&mut self, record: &Record, field: GramField) {
-        let texts: &[Text] = match field {
-            GramField::Added => &[Text::Added],
-            GramField::Removed => &[Text::Removed],
-            GramField::Context => &[Text::Context],
-            GramField::Function => &[Text::Function],
-            GramField::Path => &[Text::Path],
-            GramField::Author => &[Text::Author],
-            GramField::Committer => &[Text::Committer],
-            GramField::Title => &[Text::Title, Text::Subject],
-            GramField::Prose => &[Text::Message],
-            GramField::Sender => &[Text::From],
-            GramField::Recipients => &[Text::Recipient],
-            GramField::MessageId => &[Text::MessageId, Text::Attachment],
+        let texts: &[TextField] = match field {
+            GramField::Added => &[TextField::Added],
+            GramField::Removed => &[TextField::Removed],
+            GramField::Context => &[TextField::Context],
+            GramField::Function => &[TextField::Function],
+            GramField::Path => &[TextField::Path],
+            GramField::Author => &[TextField::Author],
+            GramField::Committer => &[TextField::Committer],
+            GramField::Title => &[TextField::Title, TextField::Subject],
+            GramField::Prose => &[TextField::Message],
+            GramField::Sender => &[TextField::From],
+            GramField::Recipients => &[TextField::Recipient],
+            GramField::MessageId => &[TextField::MessageId, TextField::Attachment],
         };
         for text in texts {
             text.any_line(record, &mut |line| {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hunkmail_parse::{File, Hunk, Record};
-use hunkmail_query::Position;
+use hunkmail_query::LinePosition;
 use hunkmail_view::{PaintedLine, Painter, excerpt};
 
 use crate::links::site_url::SiteUrl;
@@ -92,7 +92,7 @@ impl DiffCursor {
         first_page: &[FileExtent],
         record: &Record,
         file: usize,
-        position: Position,
+        position: LinePosition,
     ) -> Option<DiffCursor> {
         let hunks_above = &record.files[file].hunks[..position.hunk];
         let line = hunks_above.iter().map(line_count).sum::<usize>() + position.line;

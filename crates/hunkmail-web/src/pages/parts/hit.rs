@@ -4,7 +4,7 @@ use std::ptr;
 
 use hunkmail_commits::first_announcement;
 use hunkmail_parse::{Id, Record};
-use hunkmail_query::{Place, Query, Side};
+use hunkmail_query::{LineKind, MatchedLine, Query};
 use hunkmail_view::{LineSpan, excerpt, is_same_file, label, leading_places};
 
 use super::diff::{self, DiffCursor, DiffSide, FileExtent};
@@ -26,12 +26,12 @@ pub struct HitView<'a> {
 /// The matching lines of one file, or of the message.
 pub struct FileMatches<'a> {
     pub heading: &'a str,
-    pub lines: Vec<MatchedLine<'a>>,
+    pub lines: Vec<HitLine<'a>>,
 }
 
-pub struct MatchedLine<'a> {
+pub struct HitLine<'a> {
     pub href: String,
-    pub side: Side,
+    pub side: LineKind,
     pub number: u32,
     pub spans: Vec<LineSpan<'a>>,
 }
@@ -46,7 +46,7 @@ impl<'a> HitView<'a> {
         let first_page = diff::extents(record, None);
         let mut groups = Vec::new();
         for places in leading.places.chunk_by(is_same_file) {
-            let line = |place: &Place<'a>| MatchedLine {
+            let line = |place: &MatchedLine<'a>| HitLine {
                 href: line_link(request.frame, record, &first_page, place),
                 side: place.side,
                 number: place.number,
@@ -69,7 +69,12 @@ impl<'a> HitView<'a> {
 }
 
 /// A page of the record that has the line unfolded, at that line.
-fn line_link(frame: &Frame, record: &Record, first_page: &[FileExtent], place: &Place) -> String {
+fn line_link(
+    frame: &Frame,
+    record: &Record,
+    first_page: &[FileExtent],
+    place: &MatchedLine,
+) -> String {
     let mut address = frame.about("/r/", record);
     let Some(file) = file_position(record, place) else {
         if !prose::has_line(record, place.number as usize) {
@@ -82,17 +87,17 @@ fn line_link(frame: &Frame, record: &Record, first_page: &[FileExtent], place: &
     }
     let anchor = match place.side {
         // A line has no number where its hunk's header was not mailed.
-        _ if place.side == Side::Function || place.number == 0 => {
+        _ if place.side == LineKind::Function || place.number == 0 => {
             format!("h{}", place.position.hunk)
         }
-        Side::Removed => format!("{}{}", DiffSide::Old.letter(), place.number),
+        LineKind::Removed => format!("{}{}", DiffSide::Old.letter(), place.number),
         _ => format!("{}{}", DiffSide::New.letter(), place.number),
     };
     format!("{}#f{file}{anchor}", address.finish())
 }
 
 /// A mail may change one path twice, so the path does not tell.
-fn file_position(record: &Record, place: &Place) -> Option<usize> {
+fn file_position(record: &Record, place: &MatchedLine) -> Option<usize> {
     let own = place.file?;
     record.files.iter().position(|file| ptr::eq(file, own))
 }

@@ -4,12 +4,12 @@ use hunkmail_facts::without_accents;
 use hunkmail_parse::{File, Hunk, Person, Record};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::spelling::MailedLine;
+use crate::terms::masked::MailedLine;
 
 /// A text of a record that a pattern can be looked for in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is the field of the same name")]
-pub enum Text {
+pub enum TextField {
     Added,
     Removed,
     Changed,
@@ -40,44 +40,51 @@ pub enum Text {
 /// Receives one line after another, and ends the walk by returning true.
 type Visitor<'v> = dyn FnMut(&str) -> bool + 'v;
 
-impl Text {
+impl TextField {
     pub(crate) fn is_in_hunks(self) -> bool {
         matches!(
             self,
-            Text::Added | Text::Removed | Text::Changed | Text::Context | Text::Function
+            TextField::Added
+                | TextField::Removed
+                | TextField::Changed
+                | TextField::Context
+                | TextField::Function
         )
     }
 
     /// Code and paths have smart case. Names and prose always ignore case.
     pub(crate) fn has_smart_case(self) -> bool {
-        self.is_in_hunks() || self == Text::Path
+        self.is_in_hunks() || self == TextField::Path
     }
 
     pub(crate) fn is_person(self) -> bool {
         matches!(
             self,
-            Text::Author
-                | Text::Committer
-                | Text::From
-                | Text::To
-                | Text::Cc
-                | Text::Recipient
-                | Text::Address
+            TextField::Author
+                | TextField::Committer
+                | TextField::From
+                | TextField::To
+                | TextField::Cc
+                | TextField::Recipient
+                | TextField::Address
         )
     }
 
     pub(crate) fn has_headings(self) -> bool {
-        matches!(self, Text::Function | Text::Body | Text::Unquoted)
+        matches!(
+            self,
+            TextField::Function | TextField::Body | TextField::Unquoted
+        )
     }
 
     /// The markers of the hunk lines that belong to this text.
     pub(crate) fn markers(self) -> &'static [char] {
         match self {
-            Text::Added => &['+'],
-            Text::Removed => &['-'],
-            Text::Changed => &['+', '-'],
-            Text::Context => &[' '],
-            Text::Body | Text::Unquoted => &['+', '-', ' '],
+            TextField::Added => &['+'],
+            TextField::Removed => &['-'],
+            TextField::Changed => &['+', '-'],
+            TextField::Context => &[' '],
+            TextField::Body | TextField::Unquoted => &['+', '-', ' '],
             _ => &[],
         }
     }
@@ -85,10 +92,10 @@ impl Text {
     /// Whether a line of the message or the notes belongs to this text.
     pub(crate) fn has_prose_line(self, line: &str) -> bool {
         match self {
-            Text::Message | Text::Body => true,
-            Text::Quoted => line.starts_with('>'),
-            Text::Unquoted => !line.starts_with('>'),
-            Text::Trailer => hunkmail_parse::is_trailer(line),
+            TextField::Message | TextField::Body => true,
+            TextField::Quoted => line.starts_with('>'),
+            TextField::Unquoted => !line.starts_with('>'),
+            TextField::Trailer => hunkmail_parse::is_trailer(line),
             _ => false,
         }
     }
@@ -97,42 +104,45 @@ impl Text {
     /// `@` is visited in both its spellings.
     pub fn any_line(self, record: &Record, visit: &mut Visitor) -> bool {
         match self {
-            Text::Author => any_name_of(&record.author, visit),
-            Text::Committer => any_name_of(&record.committer, visit),
-            Text::From => any_name_of(&record.sender, visit),
-            Text::To => any_spelling(&record.to, visit),
-            Text::Cc => any_spelling(&record.cc, visit),
-            Text::Recipient => Text::To.any_line(record, visit) || Text::Cc.any_line(record, visit),
-            Text::Address => {
-                Text::From.any_line(record, visit) || Text::Recipient.any_line(record, visit)
+            TextField::Author => any_name_of(&record.author, visit),
+            TextField::Committer => any_name_of(&record.committer, visit),
+            TextField::From => any_name_of(&record.sender, visit),
+            TextField::To => any_spelling(&record.to, visit),
+            TextField::Cc => any_spelling(&record.cc, visit),
+            TextField::Recipient => {
+                TextField::To.any_line(record, visit) || TextField::Cc.any_line(record, visit)
             }
-            Text::Title => record.title.as_deref().is_some_and(visit),
-            Text::Subject => record.subject.as_deref().is_some_and(visit),
-            Text::MessageId => record.message_id.as_deref().is_some_and(visit),
-            Text::Attachment => record.attachments.iter().any(|name| visit(name)),
-            Text::Project => record.project.as_deref().is_some_and(visit),
-            Text::Branch => record.branch.as_deref().is_some_and(visit),
-            Text::List => record.lists().into_iter().any(visit),
-            Text::Message => message_lines(record).any(|line| line.any_spelling(&mut *visit)),
-            Text::Trailer => {
+            TextField::Address => {
+                TextField::From.any_line(record, visit)
+                    || TextField::Recipient.any_line(record, visit)
+            }
+            TextField::Title => record.title.as_deref().is_some_and(visit),
+            TextField::Subject => record.subject.as_deref().is_some_and(visit),
+            TextField::MessageId => record.message_id.as_deref().is_some_and(visit),
+            TextField::Attachment => record.attachments.iter().any(|name| visit(name)),
+            TextField::Project => record.project.as_deref().is_some_and(visit),
+            TextField::Branch => record.branch.as_deref().is_some_and(visit),
+            TextField::List => record.lists().into_iter().any(visit),
+            TextField::Message => message_lines(record).any(|line| line.any_spelling(&mut *visit)),
+            TextField::Trailer => {
                 let mask = record.mask();
                 record
                     .trailers()
                     .any(|line| MailedLine::new(line, mask).any_spelling(&mut *visit))
             }
-            Text::Quoted => self.any_line_in_prose(record, visit),
-            Text::Body | Text::Unquoted => {
+            TextField::Quoted => self.any_line_in_prose(record, visit),
+            TextField::Body | TextField::Unquoted => {
                 self.any_line_in_prose(record, visit)
-                    || [self, Text::Function, Text::Path]
+                    || [self, TextField::Function, TextField::Path]
                         .iter()
                         .any(|text| text.any_line_in_files(record, visit))
             }
-            Text::Added
-            | Text::Removed
-            | Text::Changed
-            | Text::Context
-            | Text::Function
-            | Text::Path => self.any_line_in_files(record, visit),
+            TextField::Added
+            | TextField::Removed
+            | TextField::Changed
+            | TextField::Context
+            | TextField::Function
+            | TextField::Path => self.any_line_in_files(record, visit),
         }
     }
 
@@ -151,8 +161,8 @@ impl Text {
     pub(crate) fn any_line_in_file(self, file: &File, visit: &mut Visitor) -> bool {
         let mut hunks = file.hunks.iter();
         match self {
-            Text::Path => visit(&file.path) || file.old_path.as_deref().is_some_and(visit),
-            Text::Function => hunks.any(|hunk| {
+            TextField::Path => visit(&file.path) || file.old_path.as_deref().is_some_and(visit),
+            TextField::Function => hunks.any(|hunk| {
                 let heading = MailedLine::new(&hunk.heading, file.at_mask.as_deref());
                 !heading.text.is_empty() && heading.any_spelling(&mut *visit)
             }),

@@ -1,57 +1,57 @@
 //! Operators as other search boxes spell them. Here they are words, since code is full of them.
 
-use super::pieces::{Piece, Rewording, TermPiece, Wording};
+use super::text::{QueryText, Rewrite, TermPiece, TextPiece};
 
 /// The query with each such word as the operator that it may have been meant as.
-pub fn slips(wording: &Wording) -> Option<Rewording> {
-    let typed = &wording.pieces;
+pub fn mistyped_operators(text: &QueryText) -> Option<Rewrite> {
+    let typed = &text.pieces;
     let mut pieces = Vec::new();
-    let mut slips = Vec::new();
+    let mut words = Vec::new();
     let mut depth = 0;
     for (position, piece) in typed.iter().enumerate() {
         match piece {
-            Piece::Open => depth += 1,
-            Piece::Close => depth -= 1,
-            Piece::Or | Piece::Not | Piece::Term(_) => {}
+            TextPiece::Open => depth += 1,
+            TextPiece::Close => depth -= 1,
+            TextPiece::Or | TextPiece::Not | TextPiece::Term(_) => {}
         }
-        let place = Place {
-            follows_term: matches!(pieces.last(), Some(Piece::Term(_) | Piece::Close)),
+        let around = Neighbours {
+            follows_term: matches!(pieces.last(), Some(TextPiece::Term(_) | TextPiece::Close)),
             precedes_term: !matches!(
                 typed.get(position + 1),
-                None | Some(Piece::Or | Piece::Close)
+                None | Some(TextPiece::Or | TextPiece::Close)
             ),
             is_alone: typed.len() == 1,
         };
         // In `s:(lamp or horn)`, each word has the group's field.
-        if let Piece::Term(term) = piece
+        if let TextPiece::Term(term) = piece
             && (term.field.is_none() || (depth > 0 && follows_own_field(term, &typed[..position])))
-            && let Some(meant) = as_operator(term, place)
+            && let Some(meant) = as_operator(term, around)
         {
-            slips.push(format!("`{}`", term.value));
+            words.push(format!("`{}`", term.value));
             pieces.extend(meant);
         } else {
             pieces.push(piece.clone());
         }
     }
-    slips.dedup();
-    let reason = match &slips[..] {
+    words.dedup();
+    let reason = match &words[..] {
         [] => return None,
-        [slip] => format!("{slip} is searched for as text"),
-        _ => format!("{} are searched for as text", slips.join(", ")),
+        [word] => format!("{word} is searched for as text"),
+        _ => format!("{} are searched for as text", words.join(", ")),
     };
-    let mut meant = Wording { pieces };
-    if wording.alternatives().len() == 1 {
+    let mut meant = QueryText { pieces };
+    if text.alternatives().len() == 1 {
         meant = with_or_before_and(&meant);
     }
-    Some(Rewording {
+    Some(Rewrite {
         reason,
-        wording: meant,
+        text: meant,
     })
 }
 
 /// The words that look like a field and are none, such as `label:bug`, each with that name.
-pub fn unknown_fields(wording: &Wording) -> impl Iterator<Item = (&str, &str)> {
-    let unquoted = wording.words().filter(|word| !word.starts_with('"'));
+pub fn unknown_fields(text: &QueryText) -> impl Iterator<Item = (&str, &str)> {
+    let unquoted = text.words().filter(|word| !word.starts_with('"'));
     unquoted.filter_map(|word| Some((word, name_before_colon(word.trim_start_matches('-'))?)))
 }
 
@@ -65,14 +65,14 @@ pub(crate) fn name_before_colon(word: &str) -> Option<&str> {
     (is_name && is_value).then_some(name)
 }
 
-fn follows_own_field(term: &TermPiece, before: &[Piece]) -> bool {
-    matches!(before.last(), Some(Piece::Term(last)) if last.field == term.field)
+fn follows_own_field(term: &TermPiece, before: &[TextPiece]) -> bool {
+    matches!(before.last(), Some(TextPiece::Term(last)) if last.field == term.field)
 }
 
 /// In other search boxes, `kind:commit horn or lens` is `kind:commit (horn OR lens)`.
-fn with_or_before_and(wording: &Wording) -> Wording {
-    let mut choices: Vec<Vec<Wording>> = Vec::new();
-    for operands in wording.alternatives() {
+fn with_or_before_and(text: &QueryText) -> QueryText {
+    let mut choices: Vec<Vec<QueryText>> = Vec::new();
+    for operands in text.alternatives() {
         for (position, operand) in operands.into_iter().enumerate() {
             match choices.last_mut() {
                 Some(choice) if position == 0 => choice.push(operand),
@@ -81,37 +81,37 @@ fn with_or_before_and(wording: &Wording) -> Wording {
         }
     }
     if choices.len() == 1 {
-        return wording.clone();
+        return text.clone();
     }
-    let operands: Vec<Wording> = choices.into_iter().map(Wording::any_of).collect();
-    Wording::all_of(&operands)
+    let operands: Vec<QueryText> = choices.into_iter().map(QueryText::any_of).collect();
+    QueryText::all_of(&operands)
 }
 
 /// What stands around a word.
 #[derive(Clone, Copy)]
-struct Place {
+struct Neighbours {
     follows_term: bool,
     precedes_term: bool,
     is_alone: bool,
 }
 
-fn as_operator(term: &TermPiece, place: Place) -> Option<Vec<Piece>> {
+fn as_operator(term: &TermPiece, around: Neighbours) -> Option<Vec<TextPiece>> {
     let word = &term.value;
-    let is_between = place.follows_term && place.precedes_term;
+    let is_between = around.follows_term && around.precedes_term;
     match word.to_lowercase().as_str() {
-        "or" | "|" | "||" if is_between => return Some(vec![Piece::Or]),
+        "or" | "|" | "||" if is_between => return Some(vec![TextPiece::Or]),
         "and" | "&" | "&&" | "+" if is_between => return Some(Vec::new()),
-        "not" | "-" | "!" if is_between => return Some(vec![Piece::Not]),
+        "not" | "-" | "!" if is_between => return Some(vec![TextPiece::Not]),
         _ => {}
     }
     let (sign, rest) = word.split_at_checked(1)?;
     // The word may only open a phrase or a group: `-"low battery"`.
-    if place.is_alone || !is_prose(rest.trim_start_matches(['"', '('])) {
+    if around.is_alone || !is_prose(rest.trim_start_matches(['"', '('])) {
         return None;
     }
     match sign {
-        "-" | "!" => Some(vec![Piece::Not, Piece::term(term.field, rest)]),
-        "+" => Some(vec![Piece::term(term.field, rest)]),
+        "-" | "!" => Some(vec![TextPiece::Not, TextPiece::term(term.field, rest)]),
+        "+" => Some(vec![TextPiece::term(term.field, rest)]),
         _ => None,
     }
 }
@@ -126,7 +126,7 @@ fn is_prose(word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::slips;
+    use super::mistyped_operators;
     use crate::node::Query;
 
     #[test]
@@ -157,8 +157,8 @@ mod tests {
             ("-lens", None),
             ("gcc -EINVAL -O2 -v --force -Wall -1", None),
         ] {
-            let slip = slips(&Query::parse(query).unwrap().wording);
-            let found = slip.map(|slip| slip.wording.to_string());
+            let word = mistyped_operators(&Query::parse(query).unwrap().text);
+            let found = word.map(|word| word.text.to_string());
             assert_eq!(found.as_deref(), want, "{query}");
         }
     }

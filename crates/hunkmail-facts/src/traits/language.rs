@@ -4,7 +4,7 @@ pub struct Language {
     /// Openers of a comment that runs to the end of the line.
     pub line: &'static [&'static str],
     /// The comment that may span lines.
-    pub block: Option<Block>,
+    pub block: Option<BlockComment>,
     /// Openers of text that spans lines, inside which nothing is a comment.
     pub long_strings: &'static [&'static str],
     /// What looks like a comment, but speaks to a tool.
@@ -14,7 +14,7 @@ pub struct Language {
 }
 
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct BlockComment {
     pub open: &'static str,
     pub close: &'static str,
 }
@@ -29,7 +29,7 @@ const NONE: Language = Language {
 
 const C: Language = Language {
     line: &["//"],
-    block: Some(Block {
+    block: Some(BlockComment {
         open: "/*",
         close: "*/",
     }),
@@ -77,7 +77,7 @@ const CMAKE: Language = Language {
 
 const LISP: Language = Language {
     line: &[";"],
-    block: Some(Block {
+    block: Some(BlockComment {
         open: "#|",
         close: "|#",
     }),
@@ -86,7 +86,7 @@ const LISP: Language = Language {
 
 const SQL: Language = Language {
     line: &["--"],
-    block: Some(Block {
+    block: Some(BlockComment {
         open: "/*",
         close: "*/",
     }),
@@ -128,7 +128,7 @@ const ASSEMBLY: Language = Language {
 };
 
 const XML: Language = Language {
-    block: Some(Block {
+    block: Some(BlockComment {
         open: "<!--",
         close: "-->",
     }),

@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
-use crate::pattern::{Case, Pattern};
-use crate::refusal::Refusal;
-use crate::texts::normal_forms;
+use crate::terms::bad_value::BadValue;
+use crate::terms::pattern::{Case, Pattern};
+use crate::terms::text::normal_forms;
 
 /// Tokens with more parts than this are data, such as base 64, and are not split.
 const MAX_PARTS: usize = 8;
@@ -261,14 +261,14 @@ pub struct Phrase {
 
 impl Phrase {
     /// Whole words, with any space or punctuation between them.
-    pub(crate) fn whole(text: &str) -> Result<Phrase, Refusal> {
+    pub(crate) fn whole(text: &str) -> Result<Phrase, BadValue> {
         let mut sources = Vec::new();
         for form in normal_forms(text) {
             let words: Vec<String> = form.split_whitespace().map(regex::escape).collect();
             sources.push(words.join("[[:space:][:punct:]]+"));
         }
         let Ok(pattern) = Pattern::compile(&sources.join("|"), Case::Ignored) else {
-            return Err(Refusal::new("this phrase is too long"));
+            return Err(BadValue::new("this phrase is too long"));
         };
         Ok(Phrase {
             text: text.into(),
@@ -278,7 +278,7 @@ impl Phrase {
     }
 
     /// The same, but the last word may go on.
-    pub(crate) fn prefix(text: &str) -> Result<Phrase, Refusal> {
+    pub(crate) fn prefix(text: &str) -> Result<Phrase, BadValue> {
         Ok(Phrase {
             is_prefix: true,
             ..Phrase::whole(text)?
@@ -343,7 +343,7 @@ mod tests {
         for (token, want) in [
             ("Lamp", "Lamp"),
             ("LAMP", "LAMP"),
-            ("toXMLText", "to toXML toXMLText XML XMLText Text"),
+            ("toXMLText", "to toXML toXMLText XML XMLText TextField"),
             ("aBcDeFgHiJkLmNoPq", "aBcDeFgHiJkLmNoPq"),
             (&long, &long),
         ] {

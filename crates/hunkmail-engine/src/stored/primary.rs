@@ -28,7 +28,7 @@ impl Fidelity {
     }
 }
 
-/// The least of these leads: the latest reading, then the truest copy, then the source that sorts
+/// The least of these is the primary copy: the latest reading, then the truest copy, then the source that sorts
 /// first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Precedence(Reverse<u32>, Fidelity, Source);

@@ -1,9 +1,15 @@
 //! The traits that `is:` takes. Each says no wherever the mail does not show enough to be sure.
 
+mod comments;
+mod language;
+mod notice;
+mod sides;
+
 use hunkmail_parse::{File, Kind, Line, Record, Warning};
 
-use super::{comments, mentions, roles, sides, understanding};
 use crate::trailers::namesakes_in;
+use crate::{mentions, roles};
+pub use notice::{NoticeState, notice_state};
 
 /// Something that a record is or is not.
 pub struct Trait {
@@ -13,56 +19,25 @@ pub struct Trait {
     pub holds: fn(&Record) -> bool,
 }
 
-/// Every trait, in the order of the help.
+const fn row(name: &'static str, holds: fn(&Record) -> bool) -> Trait {
+    Trait { name, holds }
+}
+
+/// Every trait, in the order of the help. An archive stores them, so a change here needs a new
+/// derivation version.
 pub const TRAITS: &[Trait] = &[
-    Trait {
-        name: "comment-only",
-        holds: is_comment_only,
-    },
-    Trait {
-        name: "whitespace-only",
-        holds: is_whitespace_only,
-    },
-    Trait {
-        name: "incomplete",
-        holds: is_incomplete,
-    },
-    Trait {
-        name: "reconstructed",
-        holds: is_reconstructed,
-    },
-    Trait {
-        name: "fix",
-        holds: mentions::is_fix,
-    },
-    Trait {
-        name: "revert",
-        holds: mentions::is_revert,
-    },
-    Trait {
-        name: "unread",
-        holds: understanding::is_unread,
-    },
-    Trait {
-        name: "lossy",
-        holds: understanding::has_lost_lines,
-    },
-    Trait {
-        name: "reply",
-        holds: roles::is_reply,
-    },
-    Trait {
-        name: "cover",
-        holds: roles::is_cover,
-    },
-    Trait {
-        name: "backport",
-        holds: roles::is_backport,
-    },
-    Trait {
-        name: "namesake-review",
-        holds: |record| namesakes_in(record).is_some(),
-    },
+    row("comment-only", is_comment_only),
+    row("whitespace-only", is_whitespace_only),
+    row("incomplete", is_incomplete),
+    row("reconstructed", is_reconstructed),
+    row("fix", mentions::is_fix),
+    row("revert", mentions::is_revert),
+    row("unread", notice::is_unread),
+    row("lossy", notice::has_lost_lines),
+    row("reply", roles::is_reply),
+    row("cover", roles::is_cover),
+    row("backport", roles::is_backport),
+    row("namesake-review", |record| namesakes_in(record).is_some()),
 ];
 
 fn is_comment_only(record: &Record) -> bool {

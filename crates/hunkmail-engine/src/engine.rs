@@ -3,19 +3,16 @@
 use hunkmail_parse::{Id, Person, Record};
 
 use crate::error::Error;
+use crate::handle::StoredSketch;
 use crate::handle::{Handle, Holder, RelationKey};
 use crate::search::{Detail, Search};
-use crate::sketch::StoredSketch;
-use crate::stored::census::Census;
+use crate::stored::counts::RecordCounts;
 use crate::totals::{Totals, TotalsRequest};
 use hunkmail_facts::people::Spelling;
-use hunkmail_query::plan::{Abilities, Condition};
+use hunkmail_query::plan::Condition;
 
 /// A store of records at one moment.
 pub trait Engine: Send + Sync {
-    /// What a plan may ask of it.
-    fn abilities(&self) -> Abilities;
-
     /// Whether opening it again would give the same records.
     fn is_current(&self) -> bool;
 
@@ -23,7 +20,7 @@ pub trait Engine: Send + Sync {
     fn is_unfinished(&self) -> bool;
 
     /// How many records there are of each sort.
-    fn census(&self) -> Result<Census, Error>;
+    fn record_counts(&self) -> Result<RecordCounts, Error>;
 
     /// The size of its files, without replicas.
     fn stored_bytes(&self) -> Result<u64, Error>;

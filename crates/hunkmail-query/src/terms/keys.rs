@@ -5,7 +5,21 @@
 use hunkmail_facts::{MIN_HASH_DIGITS, TRAITS, fixed_revisions, reverted_revisions, same_hash};
 use hunkmail_parse::{Record, Revision};
 
-use crate::node::Key;
+/// A property with short, exact values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is the field of the same name")]
+pub enum Key {
+    Revision,
+    Fixes,
+    Reverts,
+    Blob,
+    OldBlob,
+    NewBlob,
+    PatchId,
+    Kind,
+    Is,
+    Dialect,
+}
 
 /// The record's values for a key, in lower case. A Subversion number is written `r123`.
 pub fn values(record: &Record, key: Key) -> Vec<String> {

@@ -7,9 +7,9 @@ use std::collections::HashMap;
 
 use hunkmail_parse::File;
 
-use crate::pattern::Pattern;
-use crate::spelling::MailedLine;
-use crate::texts::Text;
+use crate::terms::masked::MailedLine;
+use crate::terms::pattern::Pattern;
+use crate::terms::text::TextField;
 
 /// How much more of one line the wanted side has than the other.
 #[derive(Default)]
@@ -19,7 +19,7 @@ struct Balance {
 }
 
 /// Whether the pattern occurs more often in the file's lines on this side than on the other.
-pub(crate) fn has_surplus(file: &File, side: Text, pattern: &Pattern) -> bool {
+pub(crate) fn occurs_more_often(file: &File, side: TextField, pattern: &Pattern) -> bool {
     // A hunk without the pattern matters only if it can hold a match with another indent.
     let ignores_indent = pattern.as_literal().is_some_and(|text| text.trim() == text);
     let mut balances: HashMap<&str, Balance> = HashMap::new();

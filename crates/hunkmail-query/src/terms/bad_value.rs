@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 #[derive(Debug)]
-pub(crate) struct Refusal {
+pub(crate) struct BadValue {
     /// What is wrong, and what to write instead.
     pub message: String,
     /// The bytes of a regex that are at fault. `None` blames the whole term.
     pub span_in_regex: Option<Range<usize>>,
 }
 
-impl Refusal {
-    pub fn new(message: impl Into<String>) -> Refusal {
-        Refusal {
+impl BadValue {
+    pub fn new(message: impl Into<String>) -> BadValue {
+        BadValue {
             message: message.into(),
             span_in_regex: None,
         }

@@ -1,18 +1,18 @@
 //! Other ways to write a term that found nothing. Each is worth naming only if it finds something.
 
-use super::pieces::{Piece, Rewording, TermPiece, Wording};
+use super::text::{QueryText, Rewrite, TermPiece, TextPiece};
 
 /// The likeliest first. There are none for a group or a negation.
-pub fn variants(operand: &Wording) -> Vec<Rewording> {
-    let [Piece::Term(TermPiece { field, value })] = &operand.pieces[..] else {
+pub fn variants(operand: &QueryText) -> Vec<Rewrite> {
+    let [TextPiece::Term(TermPiece { field, value })] = &operand.pieces[..] else {
         return Vec::new();
     };
     let mut variants = Vec::new();
     let mut add = |reason: &str, field, value: &str| {
-        let pieces = vec![Piece::term(field, value)];
-        variants.push(Rewording {
+        let pieces = vec![TextPiece::term(field, value)];
+        variants.push(Rewrite {
             reason: reason.into(),
-            wording: Wording { pieces },
+            text: QueryText { pieces },
         });
     };
 
@@ -60,13 +60,16 @@ pub fn variants(operand: &Wording) -> Vec<Rewording> {
 }
 
 /// A shell's argument `'f:ada lamp'` is one term, and the same text in a search box is two.
-fn with_words_apart(field: &'static str, value: &str) -> Option<Rewording> {
+fn with_words_apart(field: &'static str, value: &str) -> Option<Rewrite> {
     let phrase = value.strip_prefix('"')?.strip_suffix('"')?;
     let (first, rest) = phrase.split_once(' ')?;
-    let mut pieces = vec![Piece::term(Some(field), first)];
-    pieces.extend(rest.split_whitespace().map(|word| Piece::term(None, word)));
-    Some(Rewording {
+    let mut pieces = vec![TextPiece::term(Some(field), first)];
+    pieces.extend(
+        rest.split_whitespace()
+            .map(|word| TextPiece::term(None, word)),
+    );
+    Some(Rewrite {
         reason: format!("all of {value} is looked for in {field}:"),
-        wording: Wording { pieces },
+        text: QueryText { pieces },
     })
 }

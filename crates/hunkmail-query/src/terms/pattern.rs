@@ -9,8 +9,8 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, ClassSetItem};
 use regex_syntax::hir::Hir;
 
-use crate::refusal::Refusal;
-use crate::texts::normal_forms;
+use crate::terms::bad_value::BadValue;
+use crate::terms::text::normal_forms;
 
 /// Keeps compiling to a fraction of a second.
 const MAX_REGEX_BYTES: usize = 2 << 20;
@@ -47,13 +47,13 @@ impl Case {
 }
 
 impl Pattern {
-    pub(crate) fn literal(text: &str, case: Case) -> Result<Pattern, Refusal> {
+    pub(crate) fn literal(text: &str, case: Case) -> Result<Pattern, BadValue> {
         let forms: Vec<_> = normal_forms(text)
             .iter()
             .map(|form| regex::escape(form))
             .collect();
         let Ok(pattern) = Pattern::compile(&forms.join("|"), case) else {
-            return Err(Refusal::new("this text is too long"));
+            return Err(BadValue::new("this text is too long"));
         };
         Ok(Pattern {
             literal: Some(text.into()),
@@ -62,22 +62,22 @@ impl Pattern {
     }
 
     /// This whole path, and every path below it.
-    pub(crate) fn folder(path: &str) -> Result<Pattern, Refusal> {
+    pub(crate) fn folder(path: &str) -> Result<Pattern, BadValue> {
         let path = regex::escape(path.trim_end_matches('/'));
         Pattern::compile(&format!("^{path}(?:/|$)"), Case::Exact)
-            .map_err(|_| Refusal::new("this path is too long"))
+            .map_err(|_| BadValue::new("this path is too long"))
     }
 
-    pub(crate) fn whole_line(text: &str, case: Case) -> Result<Pattern, Refusal> {
+    pub(crate) fn whole_line(text: &str, case: Case) -> Result<Pattern, BadValue> {
         Pattern::compile(&format!("^{}$", regex::escape(text)), case)
     }
 
     /// A regex always has smart case.
-    pub(crate) fn regex(source: &str) -> Result<Pattern, Refusal> {
+    pub(crate) fn regex(source: &str) -> Result<Pattern, BadValue> {
         Pattern::compile(source, Case::smart(&literal_characters(source)))
     }
 
-    pub(crate) fn compile(source: &str, case: Case) -> Result<Pattern, Refusal> {
+    pub(crate) fn compile(source: &str, case: Case) -> Result<Pattern, BadValue> {
         let hir = regex_syntax::ParserBuilder::new()
             .case_insensitive(case == Case::Ignored)
             .nest_limit(MAX_REGEX_DEPTH)
@@ -88,7 +88,7 @@ impl Pattern {
             .case_insensitive(case == Case::Ignored)
             .size_limit(MAX_REGEX_BYTES)
             .build()
-            .map_err(|_| Refusal::new("this regex is too large; use smaller repeat counts"))?;
+            .map_err(|_| BadValue::new("this regex is too large; use smaller repeat counts"))?;
         Ok(Pattern {
             regex,
             hir,
@@ -147,13 +147,13 @@ impl Pattern {
     }
 }
 
-fn bad_regex(error: &regex_syntax::Error) -> Refusal {
+fn bad_regex(error: &regex_syntax::Error) -> BadValue {
     let (cause, span) = match error {
         regex_syntax::Error::Parse(error) => (error.kind().to_string(), error.span()),
         regex_syntax::Error::Translate(error) => (error.kind().to_string(), error.span()),
-        other => return Refusal::new(format!("bad regex: {other}")),
+        other => return BadValue::new(format!("bad regex: {other}")),
     };
-    Refusal {
+    BadValue {
         message: format!("bad regex: {cause}"),
         span_in_regex: Some(span.start.offset..span.end.offset),
     }

@@ -6,8 +6,8 @@ use std::ptr;
 use hunkmail_parse::{File, Hunk, Line, Record};
 
 use crate::node::{Node, Query, Term};
-use crate::spelling::MailedLine;
-use crate::texts::{Text, prose_lines};
+use crate::terms::masked::MailedLine;
+use crate::terms::text::{TextField, prose_lines};
 
 /// A term marks no more parts of one line. It may match at each of a million bytes.
 const MAX_MARKS: usize = 1000;
@@ -15,7 +15,7 @@ const MAX_MARKS: usize = 1000;
 /// The kind of line that matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is the field of the same name")]
-pub enum Side {
+pub enum LineKind {
     Message,
     Added,
     Removed,
@@ -23,24 +23,24 @@ pub enum Side {
     Function,
 }
 
-impl Side {
+impl LineKind {
     /// The name in lower case.
     pub fn name(self) -> &'static str {
         match self {
-            Side::Message => "message",
-            Side::Added => "added",
-            Side::Removed => "removed",
-            Side::Context => "context",
-            Side::Function => "function",
+            LineKind::Message => "message",
+            LineKind::Added => "added",
+            LineKind::Removed => "removed",
+            LineKind::Context => "context",
+            LineKind::Function => "function",
         }
     }
 
     /// `None` for the remark below a last line without a newline.
-    fn of(line: &Line) -> Option<Side> {
+    fn of(line: &Line) -> Option<LineKind> {
         match line.marker {
-            '+' => Some(Side::Added),
-            '-' => Some(Side::Removed),
-            ' ' => Some(Side::Context),
+            '+' => Some(LineKind::Added),
+            '-' => Some(LineKind::Removed),
+            ' ' => Some(LineKind::Context),
             _ => None,
         }
     }
@@ -48,7 +48,7 @@ impl Side {
 
 /// Where a line stands in a file's diff.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Position {
+pub struct LinePosition {
     /// The hunk's index in the file.
     pub hunk: usize,
     /// The line's index in the hunk; 0 for its heading too.
@@ -57,13 +57,13 @@ pub struct Position {
 
 /// A matching line.
 #[derive(Clone, Debug)]
-pub struct Place<'a> {
+pub struct MatchedLine<'a> {
     /// The kind of line.
-    pub side: Side,
+    pub side: LineKind,
     /// The file, unless the line is in the message.
     pub file: Option<&'a File>,
     /// Where it stands in the file's diff.
-    pub position: Position,
+    pub position: LinePosition,
     /// The line's number in the new file; for a removed line, in the old one; or in the message.
     pub number: u32,
     /// The line without its marker.
@@ -75,13 +75,13 @@ pub struct Place<'a> {
 impl Query {
     /// The lines that make the record match, in the record's order. They are found one by one,
     /// since there may be millions.
-    pub fn places<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = Place<'a>> {
-        let reasons = Reasons::of(self, record);
-        let terms = reasons.all.iter().map(|reason| reason.term).collect();
+    pub fn places<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = MatchedLine<'a>> {
+        let matched_terms = MatchedTerms::of(self, record);
+        let terms = matched_terms.all.iter().map(|scoped| scoped.term).collect();
         let in_files = record
             .files
             .iter()
-            .flat_map(move |file| reasons.in_file(file).places());
+            .flat_map(move |file| matched_terms.in_file(file).places());
         places_in_prose(record, terms).chain(in_files)
     }
 
@@ -89,23 +89,23 @@ impl Query {
     pub fn marks_in_prose(&self, line: &str) -> Vec<Range<usize>> {
         matching_ranges(
             &self.root.wanted_terms(),
-            Side::Message,
+            LineKind::Message,
             MailedLine::new(line, None),
         )
     }
 }
 
 /// The terms of a query that count for one record.
-pub struct Reasons<'a> {
-    all: Vec<Reason<'a>>,
+pub struct MatchedTerms<'a> {
+    all: Vec<ScopedTerm<'a>>,
 }
 
-impl<'a> Reasons<'a> {
+impl<'a> MatchedTerms<'a> {
     /// Finds them by matching the record.
     pub fn of(query: &'a Query, record: &'a Record) -> Self {
         let all_files: Vec<&File> = record.files.iter().collect();
-        Reasons {
-            all: reasons(&query.root, record, &all_files),
+        MatchedTerms {
+            all: matched_terms(&query.root, record, &all_files),
         }
     }
 
@@ -114,8 +114,8 @@ impl<'a> Reasons<'a> {
         let terms = self
             .all
             .iter()
-            .filter(|reason| reason.applies_to(file))
-            .map(|reason| reason.term)
+            .filter(|scoped| scoped.applies_to(file))
+            .map(|scoped| scoped.term)
             .collect();
         FileTerms { file, terms }
     }
@@ -132,13 +132,13 @@ pub struct FileTerms<'a> {
 impl<'a> FileTerms<'a> {
     /// The parts to mark in one of the file's lines.
     pub fn marks_in(&self, line: &Line) -> Vec<Range<usize>> {
-        match Side::of(line) {
+        match LineKind::of(line) {
             Some(side) => matching_ranges(&self.terms, side, MailedLine::in_hunk(self.file, *line)),
             None => Vec::new(),
         }
     }
 
-    fn places(self) -> impl Iterator<Item = Place<'a>> + use<'a> {
+    fn places(self) -> impl Iterator<Item = MatchedLine<'a>> + use<'a> {
         (0..self.file.hunks.len())
             .filter_map(move |hunk_index| self.places_in_hunk(hunk_index))
             .flatten()
@@ -148,7 +148,7 @@ impl<'a> FileTerms<'a> {
     fn places_in_hunk(
         &self,
         hunk_index: usize,
-    ) -> Option<impl Iterator<Item = Place<'a>> + use<'a>> {
+    ) -> Option<impl Iterator<Item = MatchedLine<'a>> + use<'a>> {
         let hunk = &self.file.hunks[hunk_index];
         let is_masked = self.file.at_mask.is_some();
         if !is_masked && !self.terms.iter().any(|term| may_be_in(term, hunk)) {
@@ -156,7 +156,7 @@ impl<'a> FileTerms<'a> {
         }
         let terms = self.clone();
         let in_lines = hunk.lines().enumerate().filter_map(move |(index, line)| {
-            let position = Position {
+            let position = LinePosition {
                 hunk: hunk_index,
                 line: index,
             };
@@ -169,17 +169,17 @@ impl<'a> FileTerms<'a> {
         )
     }
 
-    fn place_in_heading(&self, hunk_index: usize) -> Option<Place<'a>> {
+    fn place_in_heading(&self, hunk_index: usize) -> Option<MatchedLine<'a>> {
         let hunk = &self.file.hunks[hunk_index];
         let heading = MailedLine::new(&hunk.heading, self.file.at_mask.as_deref());
-        let ranges = matching_ranges(&self.terms, Side::Function, heading);
+        let ranges = matching_ranges(&self.terms, LineKind::Function, heading);
         if ranges.is_empty() {
             return None;
         }
-        Some(Place {
-            side: Side::Function,
+        Some(MatchedLine {
+            side: LineKind::Function,
             file: Some(self.file),
-            position: Position {
+            position: LinePosition {
                 hunk: hunk_index,
                 line: 0,
             },
@@ -189,13 +189,13 @@ impl<'a> FileTerms<'a> {
         })
     }
 
-    fn place_in_line(&self, position: Position, line: &Line<'a>) -> Option<Place<'a>> {
+    fn place_in_line(&self, position: LinePosition, line: &Line<'a>) -> Option<MatchedLine<'a>> {
         let ranges = self.marks_in(line);
         if ranges.is_empty() {
             return None;
         }
-        Some(Place {
-            side: Side::of(line)?,
+        Some(MatchedLine {
+            side: LineKind::of(line)?,
             file: Some(self.file),
             position,
             number: line.new_number.or(line.old_number).unwrap_or(0),
@@ -206,13 +206,13 @@ impl<'a> FileTerms<'a> {
 }
 
 /// A term that counts for the record.
-struct Reason<'a> {
+struct ScopedTerm<'a> {
     term: &'a Term,
     /// The files that it may look in, in the record's order.
     scope: Vec<&'a File>,
 }
 
-impl Reason<'_> {
+impl ScopedTerm<'_> {
     fn applies_to(&self, file: &File) -> bool {
         if !self.term.is_per_file() {
             return true;
@@ -226,41 +226,41 @@ impl Reason<'_> {
 }
 
 /// The terms below the node, without those under NOT or in an alternative that failed.
-fn reasons<'a>(node: &'a Node, record: &Record, scope: &[&'a File]) -> Vec<Reason<'a>> {
+fn matched_terms<'a>(node: &'a Node, record: &Record, scope: &[&'a File]) -> Vec<ScopedTerm<'a>> {
     match node {
-        Node::Term(term, _) => vec![Reason {
+        Node::Term(term, _) => vec![ScopedTerm {
             term,
             scope: scope.to_vec(),
         }],
         Node::And(nodes) => nodes
             .iter()
-            .flat_map(|node| reasons(node, record, scope))
+            .flat_map(|node| matched_terms(node, record, scope))
             .collect(),
         Node::Or(nodes) => nodes
             .iter()
             .filter(|node| node.holds(record, scope))
-            .flat_map(|node| reasons(node, record, scope))
+            .flat_map(|node| matched_terms(node, record, scope))
             .collect(),
         Node::Not(_) => Vec::new(),
-        Node::Within { files, body, .. } => reasons(body, record, &files.pick(scope)),
+        Node::Within { files, body, .. } => matched_terms(body, record, &files.pick(scope)),
     }
 }
 
 fn places_in_prose<'a>(
     record: &'a Record,
     terms: Vec<&'a Term>,
-) -> impl Iterator<Item = Place<'a>> {
+) -> impl Iterator<Item = MatchedLine<'a>> {
     (1..)
         .zip(prose_lines(record))
         .filter_map(move |(number, line)| {
-            let ranges = matching_ranges(&terms, Side::Message, line);
+            let ranges = matching_ranges(&terms, LineKind::Message, line);
             if ranges.is_empty() {
                 return None;
             }
-            Some(Place {
-                side: Side::Message,
+            Some(MatchedLine {
+                side: LineKind::Message,
                 file: None,
-                position: Position::default(),
+                position: LinePosition::default(),
                 number,
                 text: line.text,
                 ranges,
@@ -273,25 +273,23 @@ fn may_be_in(term: &Term, hunk: &Hunk) -> bool {
     match term {
         Term::Words(phrase) => phrase.pattern().may_be_in(&hunk.text),
         Term::Text(text, _) if text.has_headings() && !hunk.heading.is_empty() => true,
-        Term::Author(_) | Term::Reviewer(_) => false,
-        Term::Text(text, pattern) | Term::Surplus(text, pattern) => {
+        Term::Text(text, pattern) | Term::Pickaxe(text, pattern) => {
             !text.markers().is_empty() && pattern.may_be_in(&hunk.text)
         }
-        Term::Glob(..) | Term::Status(_) | Term::Key(..) | Term::Range(..) => false,
-        Term::Standing(_) => false,
+        _ => false,
     }
 }
 
 /// Empty if no term matches. A pattern such as `^$` matches with one empty range.
-fn matching_ranges(terms: &[&Term], side: Side, line: MailedLine) -> Vec<Range<usize>> {
+fn matching_ranges(terms: &[&Term], side: LineKind, line: MailedLine) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     for term in terms {
         match term {
-            Term::Words(phrase) if !matches!(side, Side::Context | Side::Function) => {
+            Term::Words(phrase) if !matches!(side, LineKind::Context | LineKind::Function) => {
                 ranges
                     .extend(line.find_all(|text| phrase.find_all(text).take(MAX_MARKS).collect()));
             }
-            Term::Text(text, pattern) | Term::Surplus(text, pattern)
+            Term::Text(text, pattern) | Term::Pickaxe(text, pattern)
                 if has_line(*text, side, line.text) =>
             {
                 ranges
@@ -303,13 +301,13 @@ fn matching_ranges(terms: &[&Term], side: Side, line: MailedLine) -> Vec<Range<u
     merged(ranges)
 }
 
-fn has_line(text: Text, side: Side, line: &str) -> bool {
+fn has_line(text: TextField, side: LineKind, line: &str) -> bool {
     match side {
-        Side::Message => text.has_prose_line(line),
-        Side::Function => text.has_headings() && !line.is_empty(),
-        Side::Added => text.markers().contains(&'+'),
-        Side::Removed => text.markers().contains(&'-'),
-        Side::Context => text.markers().contains(&' '),
+        LineKind::Message => text.has_prose_line(line),
+        LineKind::Function => text.has_headings() && !line.is_empty(),
+        LineKind::Added => text.markers().contains(&'+'),
+        LineKind::Removed => text.markers().contains(&'-'),
+        LineKind::Context => text.markers().contains(&' '),
     }
 }
 
@@ -332,7 +330,7 @@ mod tests {
     use crate::samples::{commit, file};
 
     /// `side number: text`, with each matching part in brackets.
-    fn describe(place: Place) -> String {
+    fn describe(place: MatchedLine) -> String {
         let mut text = place.text.to_string();
         for range in place.ranges.iter().rev() {
             text.insert(range.end, ']');

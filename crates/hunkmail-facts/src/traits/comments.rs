@@ -5,7 +5,7 @@
 
 use hunkmail_parse::{File, Hunk, Line};
 
-use super::language::{self, Block, Language};
+use super::language::{self, BlockComment, Language};
 use super::sides;
 
 /// Fewer lines that begin with a star may well be a product that goes on over several lines.
@@ -93,7 +93,7 @@ fn begins_inside_block(lines: &[Line], language: &Language) -> bool {
 }
 
 /// `the last words. */`, but neither `/* all of it */` nor `glob("*/lamp")`.
-fn only_closes_block(line: &str, block: Block, language: &Language) -> bool {
+fn only_closes_block(line: &str, block: BlockComment, language: &Language) -> bool {
     let Some((before, after)) = line.split_once(block.close) else {
         return false;
     };

@@ -4,21 +4,21 @@ use std::fmt;
 
 /// A query, or a part of one. It displays as text for a search box.
 #[derive(Clone, Debug, Default)]
-pub struct Wording {
-    pub(super) pieces: Vec<Piece>,
+pub struct QueryText {
+    pub(super) pieces: Vec<TextPiece>,
 }
 
 /// Another way to write a query, and why one might.
 #[derive(Debug)]
-pub struct Rewording {
+pub struct Rewrite {
     /// What the query did that its writer may not expect.
     pub reason: String,
     /// What to type instead.
-    pub wording: Wording,
+    pub text: QueryText,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Piece {
+pub(crate) enum TextPiece {
     Open,
     Close,
     Or,
@@ -33,51 +33,51 @@ pub(crate) struct TermPiece {
     pub value: String,
 }
 
-impl Piece {
-    pub(super) fn term(field: Option<&'static str>, value: impl Into<String>) -> Piece {
+impl TextPiece {
+    pub(super) fn term(field: Option<&'static str>, value: impl Into<String>) -> TextPiece {
         let value = value.into();
-        Piece::Term(TermPiece { field, value })
+        TextPiece::Term(TermPiece { field, value })
     }
 
     /// The value of a term that has no field.
     pub(super) fn word(&self) -> Option<&str> {
         match self {
-            Piece::Term(TermPiece { field: None, value }) => Some(value),
+            TextPiece::Term(TermPiece { field: None, value }) => Some(value),
             _ => None,
         }
     }
 }
 
-impl Wording {
+impl QueryText {
     /// The terms of flags hold for every alternative.
-    pub(crate) fn new(own: Vec<Piece>, of_flags: Vec<Piece>) -> Wording {
-        let mut wording = Wording { pieces: own };
-        if !of_flags.is_empty() && wording.alternatives().len() > 1 {
-            wording.pieces.insert(0, Piece::Open);
-            wording.pieces.push(Piece::Close);
+    pub(crate) fn new(own: Vec<TextPiece>, of_flags: Vec<TextPiece>) -> QueryText {
+        let mut text = QueryText { pieces: own };
+        if !of_flags.is_empty() && text.alternatives().len() > 1 {
+            text.pieces.insert(0, TextPiece::Open);
+            text.pieces.push(TextPiece::Close);
         }
-        wording.pieces.extend(of_flags);
-        wording
+        text.pieces.extend(of_flags);
+        text
     }
 
     /// What stands between the ORs that are outside all brackets, each as the operands of its AND.
-    pub fn alternatives(&self) -> Vec<Vec<Wording>> {
+    pub fn alternatives(&self) -> Vec<Vec<QueryText>> {
         let mut alternatives = Vec::new();
         let mut operands = Vec::new();
-        let mut operand = Wording::default();
+        let mut operand = QueryText::default();
         let mut depth = 0;
         for piece in &self.pieces {
             match piece {
-                Piece::Or if depth == 0 => {
+                TextPiece::Or if depth == 0 => {
                     alternatives.push(std::mem::take(&mut operands));
                     continue;
                 }
-                Piece::Open => depth += 1,
-                Piece::Close => depth -= 1,
-                Piece::Or | Piece::Not | Piece::Term(_) => {}
+                TextPiece::Open => depth += 1,
+                TextPiece::Close => depth -= 1,
+                TextPiece::Or | TextPiece::Not | TextPiece::Term(_) => {}
             }
             operand.pieces.push(piece.clone());
-            if depth == 0 && *piece != Piece::Not {
+            if depth == 0 && *piece != TextPiece::Not {
                 operands.push(std::mem::take(&mut operand));
             }
         }
@@ -86,32 +86,32 @@ impl Wording {
     }
 
     /// The query that asks for all of these operands.
-    pub fn all_of(operands: &[Wording]) -> Wording {
+    pub fn all_of(operands: &[QueryText]) -> QueryText {
         let pieces = operands.iter().flat_map(|operand| operand.pieces.clone());
-        Wording {
+        QueryText {
             pieces: pieces.collect(),
         }
     }
 
     /// The operand that asks for any of these.
-    pub(super) fn any_of(mut operands: Vec<Wording>) -> Wording {
+    pub(super) fn any_of(mut operands: Vec<QueryText>) -> QueryText {
         if operands.len() == 1 {
             return operands.remove(0);
         }
-        let mut pieces = vec![Piece::Open];
+        let mut pieces = vec![TextPiece::Open];
         for (position, operand) in operands.into_iter().enumerate() {
             if position > 0 {
-                pieces.push(Piece::Or);
+                pieces.push(TextPiece::Or);
             }
             pieces.extend(operand.pieces);
         }
-        pieces.push(Piece::Close);
-        Wording { pieces }
+        pieces.push(TextPiece::Close);
+        QueryText { pieces }
     }
 
     /// The values of the terms that have no field.
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().filter_map(Piece::word)
+        self.pieces.iter().filter_map(TextPiece::word)
     }
 
     /// The word, if the query is one term without a field.
@@ -123,21 +123,21 @@ impl Wording {
     }
 }
 
-impl fmt::Display for Wording {
+impl fmt::Display for QueryText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut gap = "";
         for piece in &self.pieces {
             match piece {
-                Piece::Open => write!(f, "{gap}(")?,
-                Piece::Close => f.write_str(")")?,
-                Piece::Or => write!(f, "{gap}OR")?,
-                Piece::Not => write!(f, "{gap}NOT")?,
-                Piece::Term(TermPiece { field, value }) => match field {
+                TextPiece::Open => write!(f, "{gap}(")?,
+                TextPiece::Close => f.write_str(")")?,
+                TextPiece::Or => write!(f, "{gap}OR")?,
+                TextPiece::Not => write!(f, "{gap}NOT")?,
+                TextPiece::Term(TermPiece { field, value }) => match field {
                     Some(field) => write!(f, "{gap}{field}:{value}")?,
                     None => write!(f, "{gap}{value}")?,
                 },
             }
-            gap = if *piece == Piece::Open { "" } else { " " };
+            gap = if *piece == TextPiece::Open { "" } else { " " };
         }
         Ok(())
     }
@@ -165,7 +165,7 @@ mod tests {
         ] {
             let owned = |texts: &[&str]| Vec::from_iter(texts.iter().map(|text| text.to_string()));
             let query = Query::from_arguments(&owned(arguments), &owned(flags)).unwrap();
-            assert_eq!(query.wording.to_string(), want);
+            assert_eq!(query.text.to_string(), want);
             assert_eq!(Query::parse(want).unwrap().to_string(), query.to_string());
         }
     }
@@ -174,7 +174,7 @@ mod tests {
     fn a_query_comes_apart_outside_its_brackets() {
         let query = Query::parse("a NOT b (c OR d) OR NOT (e f)").unwrap();
         let mut found = Vec::new();
-        for operands in query.wording.alternatives() {
+        for operands in query.text.alternatives() {
             found.push(Vec::from_iter(operands.iter().map(ToString::to_string)));
         }
         assert_eq!(found, [&["a", "NOT b", "(c OR d)"][..], &["NOT (e f)"]]);

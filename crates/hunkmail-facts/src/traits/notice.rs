@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a record is, for the count of what was understood. Archives store the variants' order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Understanding {
+pub enum NoticeState {
     /// A patch, or a mail that does not look like a notice.
     NoNotice,
     /// A notice with every line of its change.
@@ -19,12 +19,12 @@ pub enum Understanding {
 }
 
 /// Which of the four the record is.
-pub fn understanding(record: &Record) -> Understanding {
+pub fn notice_state(record: &Record) -> NoticeState {
     match record.kind {
-        Kind::Commit if has_lost_lines(record) => Understanding::LostLines,
-        Kind::Commit => Understanding::Understood,
-        _ if is_unread(record) => Understanding::Unread,
-        _ => Understanding::NoNotice,
+        Kind::Commit if has_lost_lines(record) => NoticeState::LostLines,
+        Kind::Commit => NoticeState::Understood,
+        _ if is_unread(record) => NoticeState::Unread,
+        _ => NoticeState::NoNotice,
     }
 }
 
@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn each_answer_has_the_query_that_lists_it() {
-        use Understanding::{LostLines, NoNotice, Understood, Unread};
+        use NoticeState::{LostLines, NoNotice, Understood, Unread};
         for (kind, warning, want) in [
             (Kind::Commit, None, Understood),
             (Kind::Commit, Some(Warning::DamagedHunk), Understood),
@@ -76,7 +76,7 @@ mod tests {
             let mut record = commit("", vec![file("lamp.c", &["+lit"])]);
             record.kind = kind;
             record.warnings.extend(warning);
-            assert_eq!(understanding(&record), want, "{kind:?} {warning:?}");
+            assert_eq!(notice_state(&record), want, "{kind:?} {warning:?}");
             let has = |name| {
                 crate::TRAITS
                     .iter()
@@ -91,6 +91,6 @@ mod tests {
     fn a_file_that_is_only_listed_has_lost_its_lines() {
         let mut record = commit("", vec![file("lamp.c", &[])]);
         record.files[0].incomplete = true;
-        assert_eq!(understanding(&record), Understanding::LostLines);
+        assert_eq!(notice_state(&record), NoticeState::LostLines);
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// How many records there are, and of what sort.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Census {
+pub struct RecordCounts {
     /// All of them.
     pub records: u64,
     /// By the derivation version that read them.
@@ -20,13 +20,13 @@ pub struct Census {
     pub warnings: BTreeMap<String, u64>,
 }
 
-impl Census {
+impl RecordCounts {
     /// Counts a record that this derivation version read.
     pub fn add(&mut self, record: &Record, derivation: u32) {
         self.change(record, derivation, 1);
     }
 
-    /// Undoes [`Census::add`].
+    /// Undoes [`RecordCounts::add`].
     pub fn remove(&mut self, record: &Record, derivation: u32) {
         self.change(record, derivation, -1);
     }
@@ -42,7 +42,7 @@ impl Census {
     }
 
     /// Adds another census so many times.
-    pub fn include(&mut self, other: &Census, times: u64) {
+    pub fn include(&mut self, other: &RecordCounts, times: u64) {
         self.records += other.records * times;
         include(&mut self.derivations, &other.derivations, times);
         include(&mut self.kinds, &other.kinds, times);

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use hunkmail_parse::Person;
 
-use crate::pattern::Pattern;
-use crate::texts::any_name_of;
+use crate::terms::pattern::Pattern;
+use crate::terms::text::any_name_of;
 use hunkmail_facts::people::{Mailmap, People};
 
 /// A test of a person.

@@ -1,0 +1,12 @@
+//! A query as text that can be taken apart and changed, for the hints that say what to type
+//! instead. The tree will not do for that: it has lost the user's quotes and short names.
+
+mod operators;
+mod text;
+mod variants;
+
+pub(crate) use operators::name_before_colon;
+pub use operators::{mistyped_operators, unknown_fields};
+pub use text::{QueryText, Rewrite};
+pub(crate) use text::{TermPiece, TextPiece};
+pub use variants::variants;
