@@ -1,4 +1,4 @@
-//! What all requests share: the latest index, and the lanes in which they may use it.
+//! What all requests share: the latest index, what is cached about it, and the scheduler.
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};

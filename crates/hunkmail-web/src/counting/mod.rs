@@ -1,4 +1,7 @@
-//! The numbers on the site. Each comes with a query, and is what `search --count` prints for it.
+//! The numbers on the site: the chart, the filters and the front page's figures.
+//!
+//! Each comes with a query, and is what `search --count` prints for it, so that no link promises
+//! another number of hits than it gives. `terms` writes those queries.
 
 mod cache;
 mod examples;

@@ -42,7 +42,7 @@ impl Frame {
     }
 
     pub fn address(&self, path: &str) -> SiteUrl {
-        SiteUrl::new(format!("{}{path}", self.root))
+        SiteUrl(format!("{}{path}", self.root))
     }
 
     pub fn search(&self, q: &str) -> String {

@@ -6,9 +6,15 @@ use hunkmail_view::HitOrder;
 use crate::failure::Failure;
 
 #[derive(Clone, Default)]
-pub struct Parameters(pub Vec<(String, String)>);
+pub struct Parameters(Vec<(String, String)>);
 
 impl Parameters {
+    /// Any text is a list of pairs, so this cannot fail.
+    pub fn read(query: &str) -> Parameters {
+        let pairs = url::form_urlencoded::parse(query.as_bytes());
+        Parameters(pairs.into_owned().collect())
+    }
+
     /// The last value of this name. An empty one, as a form sends it, is none.
     pub fn get(&self, name: &str) -> Option<&str> {
         let (_, value) = self.0.iter().rfind(|(own, _)| own == name)?;

@@ -6,6 +6,7 @@ use axum::http::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Colons and slashes stay, so that `path:kernel/sched/` can be read in the address bar.
+/// `form_urlencoded` would escape them.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_')
@@ -49,28 +50,17 @@ impl FromStr for PublicUrl {
 
 /// A link to one of the site's pages, built parameter by parameter.
 #[derive(Clone)]
-pub struct SiteUrl {
-    text: String,
-    has_parameters: bool,
-}
+pub struct SiteUrl(pub String);
 
 impl SiteUrl {
-    pub fn new(path: String) -> SiteUrl {
-        SiteUrl {
-            text: path,
-            has_parameters: false,
-        }
-    }
-
     /// An empty value is left out.
     pub fn with(mut self, name: &str, value: &str) -> SiteUrl {
         if value.is_empty() {
             return self;
         }
-        let separator = if self.has_parameters { '&' } else { '?' };
+        let separator = if self.0.contains('?') { '&' } else { '?' };
         let value = utf8_percent_encode(value, ESCAPED);
-        self.text += &format!("{separator}{name}={value}");
-        self.has_parameters = true;
+        self.0 += &format!("{separator}{name}={value}");
         self
     }
 
@@ -79,7 +69,7 @@ impl SiteUrl {
     }
 
     pub fn finish(self) -> String {
-        self.text
+        self.0
     }
 }
 
@@ -114,7 +104,7 @@ mod tests {
             ("&a=#\"<%", "/?q=%26a%3D%23%22%3C%25&file=2"),
             ("é", "/?q=%C3%A9&file=2"),
         ] {
-            let address = SiteUrl::new("/".into()).with("q", value);
+            let address = SiteUrl("/".into()).with("q", value);
             assert_eq!(address.with_number("file", 2).finish(), expected);
         }
     }

@@ -1,4 +1,4 @@
-//! The pages that are the same for every archive, and need no turn at the index.
+//! The pages that are the same for every archive, and so need not wait for the scheduler.
 
 use std::sync::Arc;
 

@@ -100,7 +100,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     })
 }
 
-/// It is counted only once, so that is worth waiting for the longest lane.
+/// It is counted only once, so that is worth waiting for the longest class of time.
 fn overview<'a>(request: &SiteRequest<'a>) -> Result<Option<&'a Overview>, Failure> {
     match request
         .cached

@@ -1,8 +1,9 @@
 //! Shares the cores among requests, so that costly ones cannot hold up the rest.
 //!
-//! Each lane has room for a few requests, for so long. A request starts in the longest lane that
-//! has room, so on an idle server nothing is done twice. If it overruns, it starts again in the
-//! next. All its waiting and all its tries come out of one budget.
+//! What a query costs is not known until it has run. So there are three classes of time, each with
+//! room for a few requests at once. A request starts in the longest class that has room, so on an
+//! idle server nothing is done twice. If it overruns, it starts again in the next. All its waiting
+//! and all its tries come out of one budget.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -108,7 +109,7 @@ impl Scheduler {
         self.rooms[class as usize].clone()
     }
 
-    /// A lane that others wait for has no room.
+    /// A class that others wait for has no room.
     fn longest_with_room(&self) -> Option<Admission> {
         for class in [TimeClass::Long, TimeClass::Medium] {
             if let Ok(permit) = self.room(class).try_acquire_owned() {
@@ -137,8 +138,8 @@ mod tests {
     #[tokio::test]
     async fn a_cheap_request_passes_costly_ones_that_wait() {
         let scheduler = Arc::new(Scheduler::new(1));
-        let lane_of = |slot: TimeSlot| Ok(slot.class);
-        assert_eq!(scheduler.run(lane_of).await.ok(), Some(TimeClass::Long));
+        let class_of = |slot: TimeSlot| Ok(slot.class);
+        assert_eq!(scheduler.run(class_of).await.ok(), Some(TimeClass::Long));
 
         let running = [scheduler.longest_with_room(), scheduler.longest_with_room()];
         let tries = Arc::new(Mutex::new(Vec::new()));
@@ -154,7 +155,7 @@ mod tests {
         while tries.lock().unwrap().len() < 8 {
             yield_now().await;
         }
-        assert_eq!(scheduler.run(lane_of).await.ok(), Some(TimeClass::Short));
+        assert_eq!(scheduler.run(class_of).await.ok(), Some(TimeClass::Short));
         assert_eq!(*tries.lock().unwrap(), [TimeClass::Short; 8]);
 
         drop(running);

@@ -48,7 +48,7 @@ impl TimedArchive {
         self.class == TimeClass::Long
     }
 
-    /// Work that cannot be stopped midway may hold up only the longest lane.
+    /// Work that cannot be stopped midway may hold up only the longest class of time.
     pub fn require_longest(&self) -> Result<(), Failure> {
         if !self.is_longest() {
             return Err(Failure::TimedOut);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Query, State};
+use axum::extract::State;
 use axum::http::header::HOST;
 use axum::http::{HeaderMap, HeaderValue, Uri};
 use axum::response::{IntoResponse, Response};
@@ -97,9 +97,7 @@ impl Route {
     }
 
     async fn respond(self, site: Arc<Site>, uri: Uri, headers: HeaderMap) -> Response {
-        // Any text is a list of pairs, so this cannot fail.
-        let Query(pairs) = Query::try_from_uri(&uri).unwrap_or_default();
-        let parameters = Parameters(pairs);
+        let parameters = Parameters::read(uri.query().unwrap_or_default());
         let frame = Frame::new(site.root(), &parameters);
         let reference = self.reference_in(&uri);
         let origin = origin(&site, &headers);

@@ -1,12 +1,12 @@
 //! Standard output, or the pager in front of it.
 
+use std::env;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::process::Child;
+use std::process::{Child, Command, Stdio};
 
 use hunkmail_view::escape_controls;
 
 use crate::signals;
-use crate::terminal::pager;
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::{Background, Theme};
 
@@ -40,11 +40,9 @@ impl Output {
     }
 
     pub fn paged(theme: Theme) -> Output {
-        Output {
-            sink: buffered(io::stdout()),
-            paging: Paging::Pending,
-            theme,
-        }
+        let mut output = Output::unpaged(theme);
+        output.paging = Paging::Pending;
+        output
     }
 
     pub fn printer(&mut self) -> Printer<'_> {
@@ -88,7 +86,7 @@ impl Output {
 
     fn start_pager(&mut self) -> io::Result<()> {
         self.paging = Paging::Off;
-        if let Some(mut pager) = pager::start()
+        if let Some(mut pager) = spawn_pager()
             && let Some(input) = pager.stdin.take()
         {
             signals::leave_to_pager()?;
@@ -119,6 +117,28 @@ impl Drop for Output {
             let _ = pager.wait();
         }
     }
+}
+
+/// `None` if the user wants no pager, or if it cannot be started.
+fn spawn_pager() -> Option<Child> {
+    let mut command = pager_command()?;
+    // As git does: quit if it all fits, pass colours through, and leave the text on the screen.
+    if env::var_os("LESS").is_none() {
+        command.env("LESS", "FRX");
+    }
+    command.stdin(Stdio::piped()).spawn().ok()
+}
+
+fn pager_command() -> Option<Command> {
+    let Some(chosen) = env::var_os("HUNKMAIL_PAGER").or(env::var_os("PAGER")) else {
+        return Some(Command::new("less"));
+    };
+    if chosen.is_empty() || chosen == "cat" {
+        return None;
+    }
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(chosen);
+    Some(shell)
 }
 
 fn buffered(sink: impl Write + 'static) -> BufWriter<Box<dyn Write>> {

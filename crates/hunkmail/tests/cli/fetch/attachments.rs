@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 
 use super::lists::{let_days_pass, mirror_folder};
-use super::server::{Server, answer, static_file};
 use crate::support::mail::{diff, gzip};
+use crate::support::server::{Server, answer, static_file};
 use crate::support::{Sandbox, files_under};
 
 const INDEX: &str = "/pipermail/lamp/";

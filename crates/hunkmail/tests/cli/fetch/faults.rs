@@ -3,15 +3,14 @@
 //! `fetch` asks twice for an address that is new to it: to see what is there, and to download it.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::time::Duration;
 
 use super::lists::mirror_folder;
-use super::server::{Request, STALL, Server, answer};
 use crate::support::mail::{gzip, numbered, numbered_titles};
+use crate::support::server::{STALL, Server, answer, static_file, tag_of};
 use crate::support::{Sandbox, files_under};
 
-const TAG: &str = "ETag: \"1\"\r\n";
 const BYTES_CUT: usize = 1000;
 
 fn cut_off(mut answer: Vec<u8>) -> Vec<u8> {
@@ -19,26 +18,12 @@ fn cut_off(mut answer: Vec<u8>) -> Vec<u8> {
     answer
 }
 
-fn whole_or_range(request: &Request, file: &str) -> Vec<u8> {
-    let Some(range) = request.header("range") else {
-        return answer(200, TAG, file);
-    };
-    let start = range.trim_start_matches("bytes=").trim_end_matches('-');
-    let start: usize = start.parse().unwrap();
-    let length = file.len();
-    let headers = format!(
-        "{TAG}Content-Range: bytes {start}-{}/{length}\r\n",
-        length - 1
-    );
-    answer(206, &headers, &file[start..])
-}
-
 #[test]
 fn half_a_download_is_no_source_and_the_next_run_resumes_it() {
     let server = Server::start(|request| match request.earlier {
-        0 | 1 => cut_off(answer(200, TAG, numbered(0..20))),
+        0 | 1 => cut_off(static_file(request, numbered(0..20))),
         2 => answer(403, "", ""),
-        _ => whole_or_range(request, &numbered(0..20)),
+        _ => static_file(request, numbered(0..20)),
     });
     let sandbox = Sandbox::new();
     sandbox
@@ -52,17 +37,17 @@ fn half_a_download_is_no_source_and_the_next_run_resumes_it() {
     let resumed = server.requests().pop().unwrap();
     let rest = format!("bytes={}-", numbered(0..20).len() - BYTES_CUT);
     assert_eq!(resumed.header("range"), Some(rest.as_str()));
-    assert_eq!(resumed.header("if-range"), Some("\"1\""));
+    let tag = tag_of(numbered(0..20).as_bytes());
+    assert_eq!(resumed.header("if-range"), Some(tag.as_str()));
 }
 
 #[test]
 fn a_file_that_changed_meanwhile_is_taken_from_its_start() {
     let server = Server::start(|request| match request.earlier {
-        0 | 1 => cut_off(answer(200, TAG, numbered(0..20))),
-        _ => answer(200, "ETag: \"2\"\r\n", numbered(30..32)),
+        0 | 1 => cut_off(static_file(request, numbered(0..20))),
+        _ => static_file(request, numbered(30..32)),
     });
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url("/lamp.mbox")]).ok();
+    let sandbox = server.mirror("/lamp.mbox");
     assert_eq!(sandbox.titles(""), numbered_titles(30..32));
 }
 
@@ -153,7 +138,7 @@ fn no_file_name_and_no_other_site_is_taken_from_a_server() {
 
 #[test]
 fn an_endless_body_is_cut_off_by_size() {
-    let server = Server::streaming(|_, stream| {
+    let server = Server::serve(|_, stream| {
         stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
         let mails = numbered(0..100);
         loop {
@@ -178,7 +163,7 @@ fn a_small_download_that_unpacks_past_the_limit_is_refused() {
 #[test]
 fn a_body_that_drips_is_cut_off_by_time() {
     for start in [numbered(0..9), "<html>".into()] {
-        let server = Server::streaming(move |_, stream| {
+        let server = Server::serve(move |_, stream| {
             write!(stream, "HTTP/1.1 200 OK\r\n\r\n{start}")?;
             loop {
                 stream.write_all(b" ")?;
@@ -193,8 +178,7 @@ fn a_body_that_drips_is_cut_off_by_time() {
 #[test]
 fn a_second_fetch_of_a_mirror_waits_or_says_why_not() {
     let server = Server::start(|_| answer(200, "", numbered(0..1)));
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url("/lamp.mbox")]).ok();
+    let sandbox = server.mirror("/lamp.mbox");
     let first = File::open(mirror_folder(&sandbox)).unwrap();
     first.lock().unwrap();
     let ran = sandbox.run(&["fetch", "--no-wait"]);

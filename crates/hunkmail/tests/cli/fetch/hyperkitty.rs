@@ -3,8 +3,8 @@
 use std::io::{BufRead, BufReader};
 
 use super::lists::{assert_has, mail_of, months_ago};
-use super::server::{Server, answer};
 use super::storm;
+use crate::support::server::{Server, answer};
 use crate::support::{Running, Sandbox, tools};
 
 const LIST: &str = "/list/lamp-dev@example.org/";
@@ -79,8 +79,7 @@ fn a_real_hyperkitty_is_mirrored_from_any_page_and_under_its_name() {
     let kitty = Kitty::start();
     let mails = [(3, 0), (0, 1), (0, 2)].map(|(age, number)| mail_of(months_ago(age), number));
     kitty.post(&mails.concat());
-    let origin = kitty.origin.clone();
-    let server = Server::start(move |request| request.pass_to(&origin).unwrap());
+    let server = Server::in_front_of(&kitty.origin, |_| None);
     let email = "from hyperkitty.models import Email
 email = Email.objects.get(message_id='1@example.org')";
     let hash = kitty.run(&format!("{email}; print(email.message_id_hash)"));
@@ -115,5 +114,5 @@ email = Email.objects.get(message_id='1@example.org')";
         numbers: vec![0, 2, 3],
         post: &|number| kitty.post(&mail_of(months_ago(0), number)),
     };
-    target.weather(1);
+    target.assert_survives(1);
 }

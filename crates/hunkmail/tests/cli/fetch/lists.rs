@@ -10,8 +10,8 @@ use std::sync::{Arc, Mutex};
 use chrono::{Datelike, Months, NaiveDate, Utc};
 use serde_json::{Value, json};
 
-use super::server::{Request, Server, answer, static_file};
 use crate::support::mail::{gzip, numbered};
+use crate::support::server::{Request, Server, answer, static_file};
 use crate::support::{Sandbox, files_under};
 
 /// The first day of the month, so many months ago.

@@ -4,9 +4,9 @@ use std::fs;
 use std::sync::{Arc, Mutex};
 
 use super::lists::{List, Pony, RawMbox, assert_has, mail_of, mirror_folder, months_ago};
-use super::server::{Server, answer, open_ended, static_file, tag_of};
 use crate::support::Sandbox;
 use crate::support::mail::{gzip, mail, numbered};
+use crate::support::server::{Server, answer, open_ended, static_file, tag_of};
 
 /// A server that gives every request the answer that was set last.
 struct OneFile {
@@ -20,8 +20,7 @@ impl OneFile {
         let answer = Arc::new(Mutex::new(first));
         let current = answer.clone();
         let server = Server::start(move |_| current.lock().unwrap().clone());
-        let sandbox = Sandbox::new();
-        sandbox.run(&["fetch", &server.url("/lamp.mbox")]).ok();
+        let sandbox = server.mirror("/lamp.mbox");
         OneFile {
             server,
             answer,
@@ -79,8 +78,7 @@ fn a_first_download_that_may_be_cut_is_not_taken_for_the_servers_version() {
         0 | 1 => open_ended(&tag, &whole[..whole.len() / 2]),
         _ => static_file(request, &whole),
     });
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url("/lamp.mbox")]).ok();
+    let sandbox = server.mirror("/lamp.mbox");
     sandbox.run(&["fetch"]).ok();
     assert_has(&sandbox, 0..3);
 }

@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use super::lists::{List, RawMbox, assert_has, let_days_pass, months_ago};
-use super::server::{Server, answer};
 use crate::support::Sandbox;
 use crate::support::mail::{diff, mail, patch};
+use crate::support::server::{Server, answer};
 
 const INDEX: &str = "/pipermail/lamp/";
 const RAW_MBOX: &str = "/pipermail/lamp.mbox/lamp.mbox";
 
-fn volume(age: u32, ending: &str) -> String {
+fn month_path(age: u32, ending: &str) -> String {
     format!("{INDEX}{}{ending}", months_ago(age).format("%Y-%B"))
 }
 
@@ -21,13 +21,13 @@ fn the_running_month_is_taken_from_its_text_and_only_changes_are_downloaded() {
     let sandbox = Sandbox::new();
     let ran = sandbox.run(&["fetch", &server.url("/pipermail/lamp")]);
     ran.ok().says("4 downloaded").says("8 added");
-    assert_eq!(server.requests_for(&volume(3, ".txt.gz")).len(), 1);
+    assert_eq!(server.requests_for(&month_path(3, ".txt.gz")).len(), 1);
 
     list.post(0, 8..9);
     let ran = sandbox.run(&["fetch"]).ok();
     ran.says("1 downloaded, 3 unchanged").says("1 added");
     assert_has(&sandbox, 0..9);
-    let for_last_month = server.requests_for(&volume(1, ".txt"));
+    let for_last_month = server.requests_for(&month_path(1, ".txt"));
     assert!(for_last_month[1].header("if-none-match").is_some());
     for request in server.requests() {
         let agent = request.header("user-agent").unwrap();
@@ -38,12 +38,10 @@ fn the_running_month_is_taken_from_its_text_and_only_changes_are_downloaded() {
 #[test]
 fn a_server_without_the_text_gives_the_packed_month() {
     let real = List::aged(2).in_pipermail(RawMbox::Unlinked);
-    let server = Server::start(move |request| match request.path.ends_with(".txt") {
-        true => answer(404, "", ""),
-        false => request.pass_to(&real.origin).unwrap(),
+    let server = Server::in_front_of(&real.origin, |request| {
+        request.path.ends_with(".txt").then(|| answer(404, "", ""))
     });
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    let sandbox = server.mirror(INDEX);
     assert_has(&sandbox, 0..3);
 }
 
@@ -51,8 +49,7 @@ fn a_server_without_the_text_gives_the_packed_month() {
 fn a_run_with_nothing_new_asks_as_much_of_an_old_archive_as_of_a_young_one() {
     let requests = [4, 60].map(|months| {
         let server = List::aged(months).in_pipermail(RawMbox::Unlinked);
-        let sandbox = Sandbox::new();
-        sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+        let sandbox = server.mirror(INDEX);
         server.paths_during(|| sandbox.run(&["fetch"]).ok()).len()
     });
     assert_eq!(requests, [3, 3]);
@@ -62,8 +59,7 @@ fn a_run_with_nothing_new_asks_as_much_of_an_old_archive_as_of_a_young_one() {
 fn mail_that_joins_an_old_month_is_found_as_the_months_are_reviewed_one_by_one() {
     let list = List::aged(5);
     let server = list.in_pipermail(RawMbox::Unlinked);
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    let sandbox = server.mirror(INDEX);
 
     let_days_pass(&sandbox, 31);
     list.post(3, 10..11);
@@ -78,8 +74,7 @@ fn mail_that_joins_an_old_month_is_found_as_the_months_are_reviewed_one_by_one()
 fn the_raw_mbox_is_preferred_and_only_its_new_end_is_downloaded() {
     let list = List::aged(30);
     let server = list.in_pipermail(RawMbox::Served);
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    let sandbox = server.mirror(INDEX);
     list.post(0, 60..62);
     let paths = server.paths_during(|| sandbox.run(&["fetch"]).ok().says("2 added"));
     assert_eq!(paths, [INDEX, RAW_MBOX]);
@@ -96,8 +91,7 @@ fn the_raw_mbox_is_preferred_and_only_its_new_end_is_downloaded() {
 #[test]
 fn a_raw_mbox_that_is_only_linked_gives_way_to_the_months() {
     let server = List::aged(2).in_pipermail(RawMbox::Forbidden);
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    let sandbox = server.mirror(INDEX);
     assert_has(&sandbox, 0..4);
     sandbox.run(&["fetch"]).ok();
     assert_eq!(server.requests_for(RAW_MBOX).len(), 1);
@@ -114,8 +108,7 @@ fn a_raw_mbox_that_is_withdrawn_gives_way_to_the_months_from_its_last_mail_on() 
         let current = origin.clone();
         let server =
             Server::start(move |request| request.pass_to(&current.lock().unwrap()).unwrap());
-        let sandbox = Sandbox::new();
-        sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+        let sandbox = server.mirror(INDEX);
 
         *origin.lock().unwrap() = after.origin.clone();
         list.post(6, 2..3);
@@ -157,8 +150,7 @@ fn a_mail_that_the_raw_mbox_and_a_masked_month_both_have_is_one_record() {
             _ => answer(200, "", &month),
         },
     );
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url(INDEX)]).ok();
+    let sandbox = server.mirror(INDEX);
     sandbox.run(&["fetch"]).ok().says("1 added");
     assert_has(&sandbox, 0..4);
     let ran = sandbox.run_line("show 2@example.org --format=patch");
@@ -184,8 +176,8 @@ fn every_page_of_a_list_leads_to_one_mirror() {
     let server = List::aged(2).in_pipermail(RawMbox::Unlinked);
     let sandbox = Sandbox::new();
     for page in [
-        volume(1, "/000001.html"),
-        volume(0, "/thread.html#start"),
+        month_path(1, "/000001.html"),
+        month_path(0, "/thread.html#start"),
         "/mailman/listinfo/lamp".into(),
         INDEX.into(),
     ] {

@@ -1,9 +1,9 @@
 //! Pony Mail, and its successor Foal.
 
 use super::lists::{List, Pony, assert_has};
-use super::server::{Server, answer};
 use crate::support::Sandbox;
 use crate::support::mail::numbered;
+use crate::support::server::{Server, answer};
 
 const PAGE: &str = "/list.html?lamp@example.org";
 
@@ -39,8 +39,7 @@ fn a_wrong_name_is_an_error_and_leaves_no_mirror() {
 fn a_thread_or_a_month_leads_to_the_list() {
     let server = List::aged(2).in_pony_mail(Pony::Foal);
     for page in ["/thread/3c3c", "/list?lamp@example.org:2024-6"] {
-        let sandbox = Sandbox::new();
-        sandbox.run(&["fetch", &server.url(page)]).ok();
+        let sandbox = server.mirror(page);
         assert_has(&sandbox, 0..4);
     }
 }
@@ -53,8 +52,7 @@ fn a_release_that_counts_no_months_is_exported_from_its_first_to_its_last() {
         "/api/mbox.lua?list=lamp@example.org&date=2024-06" => answer(200, "", numbered(0..2)),
         _ => answer(200, "", ""),
     });
-    let sandbox = Sandbox::new();
-    sandbox.run(&["fetch", &server.url(PAGE)]).ok();
+    let sandbox = server.mirror(PAGE);
     assert_has(&sandbox, 0..2);
     assert_eq!(server.requests().len(), 4);
 }

@@ -7,13 +7,13 @@ use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use super::lists::{assert_has, mail_of, mirror_folder, months_ago};
-use super::network::Https;
-use super::server::{Server, answer};
+use crate::support::https::Https;
 use crate::support::mail::{diff, mail};
-use crate::support::{BINARY, Ran, Running, Sandbox, files_under, inbox, tools};
+use crate::support::server::{Server, answer};
+use crate::support::{Running, Sandbox, files_under, inbox, tools};
 
 pub const TOOLS: &[tools::Tool] = &[tools::GIT, tools::PUBLIC_INBOX, tools::PUBLIC_INBOX_HTTPD];
-const PATIENCE: Duration = Duration::from_secs(120);
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 pub struct InboxSite {
     server: Mutex<Option<Running>>,
@@ -72,7 +72,7 @@ impl InboxSite {
 
         // The first answer comes when the server is up.
         let mut first = TcpStream::connect(self.listener.local_addr().unwrap()).unwrap();
-        first.set_read_timeout(Some(PATIENCE)).unwrap();
+        first.set_read_timeout(Some(LONGEST_WAIT)).unwrap();
         first.write_all(b"GET /lamp/ HTTP/1.0\r\n\r\n").unwrap();
         first.read_to_end(&mut Vec::new()).unwrap();
     }
@@ -159,21 +159,18 @@ fn the_users_git_settings_play_no_part_and_a_busy_git_server_is_asked_again() {
         return;
     }
     let site = InboxSite::start("-V2", &three_mails());
-    let origin = site.origin.clone();
-    let busy = Server::start(move |request| match request.earlier {
-        0 if request.path.contains(".git/") => answer(503, "", ""),
-        _ => request.pass_to(&origin).unwrap(),
+    let busy = Server::in_front_of(&site.origin, |request| {
+        (request.earlier == 0 && request.path.contains(".git/")).then(|| answer(503, "", ""))
     });
     let sandbox = Sandbox::new();
     let settings = "[init]\ndefaultObjectFormat = sha256\n[protocol]\nallow = never\n\
         [http]\nextraHeader = X-Token: mine\n[diff]\norderFile = gone\n";
     sandbox.write(".gitconfig", settings);
-    let fetch = || {
-        let mut fetch = sandbox.program(BINARY);
-        fetch.env("GIT_DEFAULT_HASH", "sha256");
-        fetch.env("GIT_OBJECT_DIRECTORY", sandbox.path("other"));
-        Ran::of(fetch.args(["fetch", &busy.url("/lamp/")]).spawn().unwrap())
-    };
+    let variables = [
+        ("GIT_DEFAULT_HASH", "sha256"),
+        ("GIT_OBJECT_DIRECTORY", "other"),
+    ];
+    let fetch = || sandbox.run_with(&variables, &["fetch", &busy.url("/lamp/")]);
     fetch().ok().says("503").says("3 added");
     assert!(
         busy.requests()
@@ -287,11 +284,9 @@ fn git_trusts_the_same_authorities_and_is_ended_at_the_limit_of_time() {
     }
     let site = InboxSite::start("-V2", &three_mails()[..1]);
     let secure = Https::in_front_of(&site.origin);
-    let sandbox = Sandbox::new();
-    let mut fetch = sandbox.program(BINARY);
-    fetch.env("SSL_CERT_FILE", &secure.authority);
-    fetch.args(["fetch", &format!("https://{}/lamp/", secure.address)]);
-    Ran::of(fetch.spawn().unwrap()).ok().says("1 added");
+    let url = format!("https://{}/lamp/", secure.address);
+    let ran = Sandbox::new().run_with(&[("SSL_CERT_FILE", &secure.authority)], &["fetch", &url]);
+    ran.ok().says("1 added");
 
     let origin = site.origin.clone();
     let (hang_up, has_hung_up) = mpsc::channel();
@@ -306,5 +301,5 @@ fn git_trusts_the_same_authorities_and_is_ended_at_the_limit_of_time() {
     let ran = Sandbox::new().run(&["fetch", &url, "--max-time=5", "--timeout=600"]);
     ran.fails("longer than the limit");
     // git's helper would wait out the timeout if only git itself were ended.
-    has_hung_up.recv_timeout(PATIENCE).unwrap();
+    has_hung_up.recv_timeout(LONGEST_WAIT).unwrap();
 }

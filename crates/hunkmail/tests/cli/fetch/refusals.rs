@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use super::lists::{List, Pony, assert_has, let_days_pass, months_ago};
-use super::server::{Server, answer};
 use crate::support::Sandbox;
+use crate::support::server::{Server, answer};
 
 const PAGE: &str = "/list.html?lamp@example.org";
 const CHALLENGE: &str = "<!DOCTYPE html><title>One moment</title>";
@@ -20,11 +20,9 @@ fn a_server_that_refuses_every_month_is_asked_for_few_until_it_relents() {
         let real = List::aged(20).in_pony_mail(Pony::Foal);
         let refuses = Arc::new(AtomicBool::new(true));
         let is_refusing = refuses.clone();
-        let server = Server::start(move |request| {
-            if request.path.contains("mbox") && is_refusing.load(SeqCst) {
-                return answer(status, "", body);
-            }
-            request.pass_to(&real.origin).unwrap()
+        let server = Server::in_front_of(&real.origin, move |request| {
+            let is_refused = request.path.contains("mbox") && is_refusing.load(SeqCst);
+            is_refused.then(|| answer(status, "", body))
         });
         let sandbox = Sandbox::new();
         let fetch = || sandbox.run(&["fetch", &server.url(PAGE)]);
@@ -45,11 +43,9 @@ fn a_server_that_refuses_every_month_is_asked_for_few_until_it_relents() {
 fn lost_years_hold_up_no_other_month() {
     for lost in [2..20, 1..19, 0..18] {
         let real = List::aged(20).in_pony_mail(Pony::Foal);
-        let server = Server::start(move |request| {
-            if lost.clone().any(|age| is_export_of(&request.path, age)) {
-                return answer(404, "", "");
-            }
-            request.pass_to(&real.origin).unwrap()
+        let server = Server::in_front_of(&real.origin, move |request| {
+            let is_lost = lost.clone().any(|age| is_export_of(&request.path, age));
+            is_lost.then(|| answer(404, "", ""))
         });
         let ran = Sandbox::new().run(&["fetch", &server.url(PAGE)]);
         ran.fails("404").says("2 downloaded");
@@ -62,11 +58,9 @@ fn a_month_of_hidden_mail_is_believed_after_a_day() {
     let real = list.in_pony_mail(Pony::Foal);
     let hides = Arc::new(AtomicBool::new(true));
     let is_hiding = hides.clone();
-    let server = Server::start(move |request| {
-        if is_export_of(&request.path, 3) && is_hiding.load(SeqCst) {
-            return answer(200, "", "");
-        }
-        request.pass_to(&real.origin).unwrap()
+    let server = Server::in_front_of(&real.origin, move |request| {
+        let is_hidden = is_export_of(&request.path, 3) && is_hiding.load(SeqCst);
+        is_hidden.then(|| answer(200, "", ""))
     });
     let sandbox = Sandbox::new();
     let fetch = || sandbox.run(&["fetch", &server.url(PAGE)]);

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::lists::{List, Pony, RawMbox, assert_has, mail_of, months_ago};
-use super::server::{Server, answer, tag_of};
 use crate::support::Sandbox;
 use crate::support::mail::gzip;
+use crate::support::server::{Server, answer, tag_of};
 
 struct OldFile {
     name: String,

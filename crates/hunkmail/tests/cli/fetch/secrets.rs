@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use super::lists::{assert_has, mirror_folder};
-use super::server::{Server, answer};
 use crate::support::mail::numbered;
+use crate::support::server::{Server, answer};
 use crate::support::{Ran, Sandbox, files_under};
 
 const SECRET: &str = "cret77";

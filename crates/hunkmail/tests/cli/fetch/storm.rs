@@ -10,8 +10,8 @@ use fastrand::Rng;
 
 use super::lists::{List, Pony, RawMbox, mail_of, months_ago, numbers_in};
 use super::public_inbox::{self, InboxSite};
-use super::server::{Request, STALL, Server, answer, open_ended};
 use crate::support::mail::gzip;
+use crate::support::server::{Request, STALL, Server, answer, open_ended};
 use crate::support::{Ran, Sandbox, strings, tools};
 
 const RUNS: usize = 8;
@@ -31,7 +31,7 @@ pub struct Target<'a> {
 }
 
 impl Target<'_> {
-    pub fn weather(mut self, seed: u64) {
+    pub fn assert_survives(mut self, seed: u64) {
         let mut random = Rng::with_seed(seed);
         let faults = Arc::new(Mutex::new(Some(random.fork())));
         let server = faulty_server(self.origin, faults.clone());
@@ -138,7 +138,7 @@ fn seeds() -> std::ops::Range<u64> {
     0..count.unwrap_or(2)
 }
 
-fn weather_mock(path: &str, serve: impl Fn(&List) -> Server + Sync) {
+fn assert_mock_survives(path: &str, serve: impl Fn(&List) -> Server + Sync) {
     thread::scope(|scope| {
         for seed in seeds() {
             let serve = &serve;
@@ -150,7 +150,7 @@ fn weather_mock(path: &str, serve: impl Fn(&List) -> Server + Sync) {
                     numbers: (0..14).collect(),
                     post: &|number| list.post(0, number..number + 1),
                 };
-                target.weather(seed);
+                target.assert_survives(seed);
             });
         }
     });
@@ -158,21 +158,21 @@ fn weather_mock(path: &str, serve: impl Fn(&List) -> Server + Sync) {
 
 #[test]
 fn pipermail_by_month() {
-    weather_mock("/pipermail/lamp/", |list| {
+    assert_mock_survives("/pipermail/lamp/", |list| {
         list.in_pipermail(RawMbox::Unlinked)
     });
 }
 
 #[test]
 fn pipermail_with_its_raw_mbox() {
-    weather_mock("/pipermail/lamp/", |list| {
+    assert_mock_survives("/pipermail/lamp/", |list| {
         list.in_pipermail(RawMbox::Served)
     });
 }
 
 #[test]
 fn pony_mail() {
-    weather_mock("/list?lamp@example.org", |list| {
+    assert_mock_survives("/list?lamp@example.org", |list| {
         list.in_pony_mail(Pony::Foal)
     });
 }
@@ -197,7 +197,7 @@ fn a_real_public_inbox() {
                 numbers: (0..mails).collect(),
                 post: &|number| site.post(&public_inbox::reply(number)),
             };
-            target.weather(seed);
+            target.assert_survives(seed);
         }
     }
 }

@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader};
 
 use super::machines::{SETTINGS, everything, machine};
 use super::test_cluster::TestCluster;
-use crate::fetch::server::{Server, static_file};
 use crate::support::mail::numbered;
+use crate::support::server::{Server, static_file};
 use crate::support::{BINARY, Ran, Running, Sandbox};
 
 #[test]

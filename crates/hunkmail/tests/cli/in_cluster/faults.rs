@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::machines::{SETTINGS, everything, machine, machine_with};
 use super::test_cluster::TestCluster;
-use crate::fetch::server::{Request, Server, answer};
 use crate::support::Sandbox;
 use crate::support::mail::numbered;
+use crate::support::server::{Request, Server, answer};
 
 fn embedded(mbox: &str) -> String {
     let sandbox = Sandbox::new();

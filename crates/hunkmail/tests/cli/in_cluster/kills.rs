@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::machines::{SETTINGS, everything, machine, machine_with, wait_until};
 use super::test_cluster::TestCluster;
-use crate::fetch::server::{STALL, Server};
 use crate::support::mail::{mail, numbered};
+use crate::support::server::{STALL, Server};
 use crate::support::{Running, Sandbox};
 
 /// Runs the command, and kills it once the cluster has carried out so many of its writes. Says

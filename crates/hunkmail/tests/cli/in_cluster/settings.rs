@@ -4,19 +4,15 @@ use std::net::TcpListener;
 
 use super::machines::{SETTINGS, machine, machine_with};
 use super::test_cluster::TestCluster;
-use crate::fetch::network::Https;
-use crate::fetch::server::{Server, answer};
+use crate::support::https::Https;
 use crate::support::mail::numbered;
-use crate::support::{BINARY, Ran, Sandbox, tools};
+use crate::support::server::{Server, answer};
+use crate::support::{Ran, Sandbox, tools};
 
 const SECRET: &str = "s3cret";
 
 fn run_with(sandbox: &Sandbox, variables: &[(&str, &str)], line: &str) -> Ran {
-    let mut command = sandbox.program(BINARY);
-    command
-        .envs(variables.iter().copied())
-        .args(line.split(' '));
-    let ran = Ran::of(command.spawn().unwrap());
+    let ran = sandbox.run_with(variables, &Vec::from_iter(line.split(' ')));
     assert!(
         !ran.out.contains(SECRET) && !ran.err.contains(SECRET),
         "{}",

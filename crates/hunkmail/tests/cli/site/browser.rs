@@ -11,15 +11,23 @@ use crate::support::{files_under, tools};
 const PHONE: u64 = 360;
 const DESKTOP: u64 = 1280;
 
+/// `None` if the test is skipped.
+fn demo_in_browser(width: u64) -> Option<(Site, Chromium)> {
+    if !tools::available(&[tools::CHROMIUM]) {
+        return None;
+    }
+    let site = Site::demo();
+    let mut browser = Chromium::start(&site);
+    browser.set_width(width);
+    Some((site, browser))
+}
+
 #[test]
 fn a_reader_searches_filters_and_downloads_a_patch_by_keyboard() {
-    if !tools::available(&[tools::CHROMIUM]) {
+    let Some((site, mut browser)) = demo_in_browser(DESKTOP) else {
         return;
-    }
-    let site = Site::start(&[]);
-    let mut browser = Chromium::start(&site.sandbox);
-    browser.set_width(DESKTOP);
-    browser.open(&site.origin);
+    };
+    browser.open("/");
     browser.submit("input[name=q]", "changed:is_night");
     assert_eq!(
         browser.texts(".hits h2"),
@@ -37,20 +45,17 @@ fn a_reader_searches_filters_and_downloads_a_patch_by_keyboard() {
     let patch = site.sandbox.run_line("show r42 --format=patch").ok().bytes;
     assert_eq!(fs::read(&downloads[0]).unwrap(), patch);
 
-    browser.open(&site.origin);
+    browser.open("/");
     browser.follow(".chart a[title^='2009']");
     assert_eq!(browser.texts("h1"), ["3 records"]);
 }
 
 #[test]
 fn the_order_outlasts_a_search_a_filter_and_its_removal() {
-    if !tools::available(&[tools::CHROMIUM]) {
+    let Some((_site, mut browser)) = demo_in_browser(DESKTOP) else {
         return;
-    }
-    let site = Site::start(&[]);
-    let mut browser = Chromium::start(&site.sandbox);
-    browser.set_width(DESKTOP);
-    browser.open(&site.origin);
+    };
+    browser.open("/");
     browser.follow(".switch a[href*=oldest]");
     browser.submit("input[name=q]", "horn");
     let all = browser.texts(".hits h2");
@@ -68,41 +73,35 @@ fn the_order_outlasts_a_search_a_filter_and_its_removal() {
 
 #[test]
 fn on_a_phone_the_filters_are_on_the_first_screen_and_a_few_tabs_away() {
-    if !tools::available(&[tools::CHROMIUM]) {
+    let Some((_site, mut browser)) = demo_in_browser(PHONE) else {
         return;
-    }
-    let site = Site::start(&[]);
-    let mut browser = Chromium::start(&site.sandbox);
-    browser.set_width(PHONE);
+    };
     for path in ["/", "/?q=period"] {
-        browser.open(&format!("{}{path}", site.origin));
+        browser.open(path);
         assert!(browser.tab_to("aside summary") <= 15, "{path}");
         assert_eq!(browser.evaluate("scrollY"), 0, "{path}");
-        browser.activate();
+        browser.press_enter();
         assert_eq!(browser.tab_to("aside a[data-count]"), 1, "{path}");
         let labels = "[...document.querySelectorAll('.period')].filter(e => e.checkVisibility())";
         assert!(browser.evaluate(&format!("{labels}.length")).as_u64() >= Some(3));
     }
     for path in ["/r/r42", "/r/r42?view=split", "/blame?path=horn.c&at=r42"] {
-        browser.open(&format!("{}{path}", site.origin));
+        browser.open(path);
         browser.tab_to("a.number");
-        browser.activate();
+        browser.press_enter();
         assert_eq!(browser.texts(".number:target").len(), 1, "{path}");
     }
 }
 
 #[test]
 fn markup_stays_text_and_every_page_fits_a_phone_in_light_and_dark() {
-    if !tools::available(&[tools::CHROMIUM]) {
+    let Some((site, mut browser)) = demo_in_browser(PHONE) else {
         return;
-    }
-    let site = Site::start(&[]);
-    let mut browser = Chromium::start(&site.sandbox);
-    browser.open(&format!("{}/r/1@example.org", site.origin));
+    };
+    browser.open("/r/1@example.org");
     assert_eq!(browser.texts("h1"), [format!("markup {MARKUP}")]);
     assert!(browser.texts("script, img, b, i").is_empty());
 
-    browser.set_width(PHONE);
     for path in EACH_KIND_OF_PAGE {
         // An error page would fit too.
         assert_eq!(
@@ -110,7 +109,7 @@ fn markup_stays_text_and_every_page_fits_a_phone_in_light_and_dark() {
             !path.contains('('),
             "{path}"
         );
-        browser.open(&format!("{}{path}", site.origin));
+        browser.open(path);
         let width = browser.evaluate("document.documentElement.scrollWidth");
         assert!(width.as_u64().unwrap() <= PHONE, "{path} is {width} wide");
     }
@@ -130,14 +129,11 @@ fn on_every_page_tab_visits_each_control_in_sight() {
         const is_on_screen = box.width > 1 && box.bottom > 0 && box.top < innerHeight;
         if (is_on_screen && getComputedStyle(control).outlineStyle != 'none') seen.add(control);
     }; 0";
-    if !tools::available(&[tools::CHROMIUM]) {
+    let Some((_site, mut browser)) = demo_in_browser(PHONE) else {
         return;
-    }
-    let site = Site::start(&[]);
-    let mut browser = Chromium::start(&site.sandbox);
-    browser.set_width(PHONE);
+    };
     for path in EACH_KIND_OF_PAGE {
-        browser.open(&format!("{}{path}", site.origin));
+        browser.open(path);
         browser.evaluate(NOTE_THOSE_SEEN);
         let controls = browser.evaluate(&format!("{CONTROLS}.length"));
         assert!(controls.as_u64() >= Some(5), "{path}");
@@ -157,12 +153,12 @@ fn axe_finds_no_fault_on_any_kind_of_page() {
     if !tools::available(&[tools::CHROMIUM, tools::AXE]) {
         return;
     }
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let axe = site.sandbox.shell(tools::PRINT_AXE).ok().out;
-    let mut browser = Chromium::start(&site.sandbox);
+    let mut browser = Chromium::start(&site);
     let mut faults = Vec::new();
     for path in EACH_KIND_OF_PAGE {
-        browser.open(&format!("{}{path}", site.origin));
+        browser.open(path);
         browser.evaluate(&axe);
         for (width, scheme) in [(PHONE, "dark"), (DESKTOP, "light")] {
             browser.set_width(width);

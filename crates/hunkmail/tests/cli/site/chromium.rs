@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use super::server::Site;
 
 /// No name resolves, so the browser can reach nothing but the site under test.
 /// It reads requests from descriptor 3, and answers on 4.
@@ -19,6 +19,7 @@ const REQUEST_ID: u64 = 1;
 
 pub struct Chromium {
     process: Child,
+    origin: String,
     messages: BufReader<ChildStdout>,
     /// The tab that requests go to. Until there is one, they go to the browser.
     session: Option<Value>,
@@ -27,11 +28,13 @@ pub struct Chromium {
 }
 
 impl Chromium {
-    pub fn start(sandbox: &Sandbox) -> Chromium {
+    pub fn start(site: &Site) -> Chromium {
+        let sandbox = &site.sandbox;
         let mut process = sandbox.bash(LAUNCH).stdin(Stdio::piped()).spawn().unwrap();
         let mut browser = Chromium {
             messages: BufReader::new(process.stdout.take().unwrap()),
             process,
+            origin: site.origin.clone(),
             session: None,
             events: Vec::new(),
         };
@@ -75,8 +78,9 @@ impl Chromium {
         serde_json::from_value(self.evaluate(&script)).unwrap()
     }
 
-    pub fn open(&mut self, url: &str) {
+    pub fn open(&mut self, path: &str) {
         self.events.clear();
+        let url = format!("{}{path}", self.origin);
         self.call("Page.navigate", json!({"url": url}));
         self.wait_for(is_page_loaded);
     }
@@ -98,11 +102,6 @@ impl Chromium {
         self.focus(selector);
         self.press_enter();
         self.wait_for(is_download_complete);
-    }
-
-    /// Enter on something that loads no page.
-    pub fn activate(&mut self) {
-        self.press_enter();
     }
 
     /// Presses Tab until the focus is on such an element, and returns how often.
@@ -141,7 +140,7 @@ impl Chromium {
         self.evaluate(&format!("document.querySelector({selector:?}).focus()"));
     }
 
-    fn press_enter(&mut self) {
+    pub fn press_enter(&mut self) {
         self.events.clear();
         let key =
             json!({"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13});

@@ -7,7 +7,7 @@ use super::server::{EACH_KIND_OF_PAGE, Site};
 
 #[test]
 fn no_link_and_no_anchor_is_dead() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let mut to_visit: Vec<String> = EACH_KIND_OF_PAGE.map(String::from).into();
     let mut queued: HashSet<String> = to_visit.iter().cloned().collect();
     let mut anchors_of: HashMap<String, HashSet<String>> = HashMap::new();

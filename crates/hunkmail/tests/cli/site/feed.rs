@@ -6,11 +6,10 @@ use crate::support::tools;
 
 #[test]
 fn the_feed_is_ordered_by_when_the_mail_was_sent() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let written_long_ago = "\nDate: Mon, 1 Jan 1996 00:00:00 +0000\n\n---\n";
     let sent_last = patch(2, "old work", &diff("a.c", "+a;")).replace("\n---\n", written_long_ago);
-    site.sandbox.write("archive/data/old", sent_last);
-    site.sandbox.run(&["index"]).ok();
+    site.add_mail("old", sent_last);
     // By its author's date it is the oldest record, so the two orders differ.
     assert_eq!(site.sandbox.titles("")[0], "old work");
 
@@ -51,7 +50,7 @@ for entry in feed.entries:
     if !tools::available(&[tools::FEEDPARSER]) {
         return;
     }
-    let site = Site::start(&[]);
+    let site = Site::demo();
     for query in ["", "markup", "added:period", "zebra"] {
         site.sandbox
             .write("feed.xml", site.text(&format!("/feed?q={query}")));

@@ -8,7 +8,7 @@ use crate::support::{strings, tools};
 
 #[test]
 fn the_api_and_the_downloads_are_the_command_lines_output() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let same = |path: &str, command: &str| {
         assert_eq!(
             site.text(path),
@@ -53,7 +53,7 @@ fn the_api_and_the_downloads_are_the_command_lines_output() {
 
 #[test]
 fn mail_stays_text_on_every_page_and_in_the_feed() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     for path in [
         "/",
         "/?q=markup",
@@ -92,7 +92,7 @@ fn mail_stays_text_on_every_page_and_in_the_feed() {
 
 #[test]
 fn failures_have_their_status_and_a_query_error_its_caret() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     assert_eq!(site.get("/r/r9999").status(), 404);
     assert_eq!(site.get("/nowhere").status(), 404);
     assert_eq!(site.get("/api/record/r9999").status(), 404);
@@ -107,7 +107,7 @@ fn failures_have_their_status_and_a_query_error_its_caret() {
 
 #[test]
 fn a_bad_parameter_gets_the_normal_page_with_its_cause() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     for (path, status, cause) in [
         ("/?q=horn&sort=best", 400, "newest, oldest or relevance"),
         ("/?offset=-1", 400, "offset takes a whole number"),
@@ -157,7 +157,7 @@ fn a_bad_parameter_gets_the_normal_page_with_its_cause() {
 
 #[test]
 fn a_slip_leads_to_the_query_that_was_meant() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let page = site.page("/?q=horn+or+lens");
     assert!(
         site.follow(page.link("horn OR lens"))
@@ -170,7 +170,7 @@ fn a_slip_leads_to_the_query_that_was_meant() {
             .contains("zebra matches nothing")
     );
 
-    let advice: Value = serde_json::from_str(&site.text("/api/advice?q=horn+or+lens")).unwrap();
+    let advice = site.json("/api/advice?q=horn+or+lens");
     assert_eq!(advice["hints"][0]["q"], "horn OR lens");
     // The later commit that reverts it has the word too.
     assert!(
@@ -226,7 +226,7 @@ fn visitors_and_programs_are_told_while_some_mail_is_not_indexed() {
 
 #[test]
 fn new_mail_appears_without_a_restart_in_pages_of_limited_size() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     // Oldest first, which is the reverse of the page.
     let titles = |options: &str| {
         let page = site.text(&format!("/api/search?q=title:change&{options}"));
@@ -238,8 +238,7 @@ fn new_mail_appears_without_a_restart_in_pages_of_limited_size() {
     };
     assert!(titles("").is_empty());
 
-    site.sandbox.write("archive/data/new", numbered(0..30));
-    site.sandbox.run(&["index"]).ok();
+    site.add_mail("new", numbered(0..30));
     assert_eq!(titles("limit=9999"), numbered_titles(0..30));
 
     site.sandbox.write("archive/data/new", numbered(0..300));
@@ -250,11 +249,9 @@ fn new_mail_appears_without_a_restart_in_pages_of_limited_size() {
 
 #[test]
 fn a_huge_diff_is_folded() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let lines = vec!["+int a;"; 50_000].join("\n");
-    site.sandbox
-        .write("archive/data/huge", patch(2, "huge", &diff("a.c", &lines)));
-    site.sandbox.run(&["index"]).ok();
+    site.add_mail("huge", patch(2, "huge", &diff("a.c", &lines)));
     let page = site.text("/r/2@example.org");
     assert!(page.contains("folded line"));
     let lines_shown = page.matches("<code>").count();
@@ -267,7 +264,7 @@ fn a_signal_stops_it_cleanly() {
         return;
     }
     for signal in ["INT", "TERM"] {
-        let mut site = Site::start(&[]);
+        let mut site = Site::demo();
         assert_eq!(site.get("/syntax").status(), 200);
         let server = &mut site.server.child;
         site.sandbox

@@ -1,7 +1,5 @@
 //! A number on the site is the count of the search that it leads to.
 
-use serde_json::Value;
-
 use super::page::search_for;
 use super::server::Site;
 use crate::support::mail::{commit, diff, mail, numbered};
@@ -33,9 +31,8 @@ fn look_alikes() -> String {
 
 #[test]
 fn each_number_is_the_count_of_the_search_that_it_leads_to() {
-    let site = Site::start(&[]);
-    site.sandbox.write("archive/data/alike", look_alikes());
-    site.sandbox.run(&["index"]).ok();
+    let site = Site::demo();
+    site.add_mail("alike", look_alikes());
     let queries = [
         "",
         "added:return",
@@ -66,7 +63,7 @@ fn each_number_is_the_count_of_the_search_that_it_leads_to() {
 
 #[test]
 fn the_front_page_says_what_there_is_and_its_examples_have_hits() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let front = site.page("/");
     assert_eq!(
         front.link("commits").count,
@@ -109,11 +106,10 @@ fn a_persons_reviews_are_found_under_each_spelling_of_the_name_and_under_no_othe
             + &reviewed(3, "A. Lind <Ada@example.org>")
             + &reviewed(4, "Ada Lindgren <kada@example.org>"),
     );
-    let person: Value = serde_json::from_str(&site.text("/api/person?name=Ada+Lind")).unwrap();
+    let person = site.json("/api/person?name=Ada+Lind");
     let titles = crate::support::strings(person["reviews"].as_array().unwrap(), "title");
     assert_eq!(titles, ["by 3", "by 2"]);
-    let respelt = site.text("/api/person?name=ada+lind");
-    assert_eq!(serde_json::from_str::<Value>(&respelt).unwrap(), person);
+    assert_eq!(site.json("/api/person?name=ada+lind"), person);
     let other = site.page("/person?name=Ada+Lindgren");
     assert_eq!(other.link("reviewed").count, Some(1));
 }

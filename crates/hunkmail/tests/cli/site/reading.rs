@@ -3,7 +3,7 @@
 use super::page::Page;
 use super::server::Site;
 use crate::support::in_repository;
-use crate::support::mail::{commit, diff, mail, patch};
+use crate::support::mail::{commit, diff, mail, on_list, patch};
 
 fn reply(second: usize, parent: usize, body: &str) -> String {
     let headers = format!("In-Reply-To: <{parent}@example.org>\n");
@@ -103,11 +103,9 @@ fn addresses_and_the_commits_that_the_archive_has_are_links() {
 fn the_history_of_a_path_keeps_to_one_project() {
     let in_list = |second, hash, list: &str| {
         let change = diff("Makefile", &format!("+{list}"));
-        let notice = commit(second, hash, &format!("Build the {list}"), &change);
-        notice.replacen(
-            "Subject:",
-            &format!("List-Id: <{list}.example.org>\nSubject:"),
-            1,
+        on_list(
+            list,
+            &commit(second, hash, &format!("Build the {list}"), &change),
         )
     };
     let nameless = commit(3, 'c', "Build the boat", &diff("Makefile", "+boat"));
@@ -125,15 +123,8 @@ fn the_history_of_a_path_keeps_to_one_project() {
         assert_eq!(titles(site.follow(record.link("History"))), [title]);
         let choice = site.get("/log?path=Makefile");
         assert_eq!(choice.status(), 300);
-        assert!(
-            !choice.body().contains(
-                site.sandbox
-                    .path("")
-                    .to_str()
-                    .unwrap()
-                    .trim_end_matches('/')
-            )
-        );
+        let home = site.sandbox.path("").display().to_string();
+        assert!(!choice.body().contains(home.trim_end_matches('/')));
         assert_eq!(
             titles(site.follow(Page::read(choice.body()).link(name))),
             [title]
@@ -143,22 +134,14 @@ fn the_history_of_a_path_keeps_to_one_project() {
 
 #[test]
 fn a_patch_has_the_history_of_its_own_repository_or_else_of_its_proposals() {
-    let on = |list: &str, mail: String| {
-        mail.replacen(
-            "Subject:",
-            &format!("List-Id: <{list}.example.org>\nSubject:"),
-            1,
-        )
-    };
-    let change = |line: &str| diff("Makefile", &format!(" all:\n+{line}"));
+    let change = |part: &str| diff("Makefile", &format!(" all:\n+{part}"));
+    let proposal = |second, part| patch(second, &format!("Build the {part}"), &change(part));
+    let landed = commit(2, 'a', "Build the lens", &change("lens"));
     let site = Site::with_mail(
-        on("keepers", patch(1, "Build the lens", &change("lens")))
-            + &on(
-                "lamp-commits",
-                commit(2, 'a', "Build the lens", &change("lens")),
-            )
-            + &on("keepers", patch(3, "Build the wick", &change("wick")))
-            + &on("sailors", patch(4, "Build the boat", &change("boat"))),
+        on_list("keepers", &proposal(1, "lens"))
+            + &on_list("lamp-commits", &landed)
+            + &on_list("keepers", &proposal(3, "wick"))
+            + &on_list("sailors", &proposal(4, "boat")),
     );
     let history = |second| {
         site.follow(
@@ -217,7 +200,7 @@ fn the_raw_mail_comes_unchanged_in_its_own_charset() {
 
 #[test]
 fn a_patch_leads_to_its_series_its_reviews_and_what_changed() {
-    let site = Site::start(&[]);
+    let site = Site::demo();
     let first = site.follow(site.page("/r/dim.2@example.org").link("Series"));
     assert!(first.text.contains("superseded") && first.text.contains("There is a later version"));
     let second = site.follow(first.link("v2 of"));
@@ -235,8 +218,10 @@ fn a_patch_leads_to_its_series_its_reviews_and_what_changed() {
 fn a_file_comes_from_its_own_repository_and_from_the_latest_index() {
     let in_list = |list: &str, second, digit, line: &str| {
         let change = diff("horn.c", &format!(" int a;\n+{line}"));
-        let headers = format!("List-Id: <{list}-commits.example.org>\nSubject:");
-        commit(second, digit, "Turn", &change).replacen("Subject:", &headers, 1)
+        on_list(
+            &format!("{list}-commits"),
+            &commit(second, digit, "Turn", &change),
+        )
     };
     let site =
         Site::with_mail(in_list("lamp", 1, 'a', "lamp();") + &in_list("buoy", 2, 'b', "buoy();"));
@@ -245,8 +230,7 @@ fn a_file_comes_from_its_own_repository_and_from_the_latest_index() {
     assert!(file_at("bbbbbbb").contains("buoy();"));
 
     let later = in_list("buoy", 3, 'c', "bell();");
-    site.sandbox.write("archive/data/later", later);
-    site.sandbox.run(&["index"]).ok();
+    site.add_mail("later", later);
     assert!(file_at("ccccccc").contains("bell();"));
 }
 

@@ -47,6 +47,10 @@ fn mail_with_markup() -> String {
 }
 
 impl Site {
+    pub fn demo() -> Site {
+        Site::start(&[])
+    }
+
     /// Serves the demo and the mail with markup.
     pub fn start(options: &[&str]) -> Site {
         let sandbox = Sandbox::demo();
@@ -77,6 +81,12 @@ impl Site {
         }
     }
 
+    /// Writes a file under `data/`, and indexes it.
+    pub fn add_mail(&self, name: &str, mbox: impl AsRef<[u8]>) {
+        self.sandbox.write(&format!("archive/data/{name}"), mbox);
+        self.sandbox.run(&["index"]).ok();
+    }
+
     pub fn request(&self, path: &str) -> RequestBuilder<WithoutBody> {
         let settings = Agent::config_builder()
             .proxy(None)
@@ -93,6 +103,11 @@ impl Site {
     #[track_caller]
     pub fn page(&self, path: &str) -> Page {
         Page::read(&self.text(path))
+    }
+
+    #[track_caller]
+    pub fn json(&self, path: &str) -> serde_json::Value {
+        serde_json::from_str(&self.text(path)).unwrap()
     }
 
     /// The page that a link leads to, which must have the link's anchor.

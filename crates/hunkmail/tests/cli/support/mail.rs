@@ -53,6 +53,12 @@ pub fn commit(second: usize, digit: char, message: &str, diff: &str) -> String {
     mail(second, message.lines().next().unwrap(), "", &body)
 }
 
+/// The mail as the list of this name sends it on.
+pub fn on_list(list: &str, mail: &str) -> String {
+    let header = format!("List-Id: <{list}.example.org>\nSubject:");
+    mail.replacen("Subject:", &header, 1)
+}
+
 /// Patches titled `change 0`, `change 1` and so on. Patch 7 adds the line `period_7(7);`.
 pub fn numbered(numbers: Range<usize>) -> String {
     let mut mbox = String::new();

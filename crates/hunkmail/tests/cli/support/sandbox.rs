@@ -103,6 +103,13 @@ impl Sandbox {
         Ran::of(self.start(arguments))
     }
 
+    /// As `run`, with these variables in the environment.
+    pub fn run_with(&self, variables: &[(&str, &str)], arguments: &[&str]) -> Ran {
+        let mut command = self.program(BINARY);
+        command.envs(variables.iter().copied()).args(arguments);
+        Ran::of(command.spawn().unwrap())
+    }
+
     /// As `run`, for arguments that have no space in them.
     pub fn run_line(&self, line: &str) -> Ran {
         let arguments: Vec<&str> = line.split(' ').collect();

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Instant;
 
+use super::sandbox::Sandbox;
+
 #[derive(Clone, Debug)]
 pub struct Request {
     pub method: String,
@@ -128,10 +130,15 @@ impl Server {
         })
     }
 
-    pub fn streaming(
-        respond: impl Fn(&Request, &mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
+    /// Passes each request on to `origin`, unless `intercept` answers it.
+    pub fn in_front_of(
+        origin: &str,
+        intercept: impl Fn(&Request) -> Option<Vec<u8>> + Send + Sync + 'static,
     ) -> Server {
-        Server::serve(move |request, stream| respond(request, stream))
+        let origin = origin.to_string();
+        Server::start(move |request| {
+            intercept(request).unwrap_or_else(|| request.pass_to(&origin).unwrap())
+        })
     }
 
     /// `respond` has the connection to itself. It fails if the client hangs up, which is no fault.
@@ -155,6 +162,14 @@ impl Server {
 
     pub fn url(&self, path: &str) -> String {
         format!("{}{path}", self.origin)
+    }
+
+    /// A new archive that has fetched the path.
+    #[track_caller]
+    pub fn mirror(&self, path: &str) -> Sandbox {
+        let sandbox = Sandbox::new();
+        sandbox.run(&["fetch", &self.url(path)]).ok();
+        sandbox
     }
 
     pub fn requests(&self) -> Vec<Request> {
