@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use hunkmail_facts::trailers::namesakes_in;
-use hunkmail_parse::{Id, Person, Record};
+use hunkmail_parse::{Id, Record};
 use hunkmail_query::PersonTerm;
 use rayon::prelude::*;
 
@@ -257,7 +257,7 @@ impl Records {
         let mut positions = share.iter().map(|candidate| candidate.position);
         let mut reviewers = Vec::new().into_iter();
         if search.needs_reviewers() {
-            reviewers = self.reviewers(&handles)?.into_iter();
+            reviewers = self.engine.reviewers(&handles)?.into_iter();
         }
         let mut hits = Vec::new();
         self.engine.load(&handles, detail, &mut |mut record| {
@@ -416,6 +416,12 @@ impl Records {
         self.engine.with_id(id)
     }
 
+    /// The same for the ids of hits, in their order.
+    pub fn handles_of(&self, ids: &[Id]) -> Result<Vec<Handle>, Error> {
+        let handles: Option<_> = self.engine.with_ids(ids)?.into_iter().collect();
+        handles.ok_or_else(|| Error::Store("a record is not found by its id".into()))
+    }
+
     /// The ids of the records behind handles that this engine gave out.
     pub fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
         self.engine.ids(handles)
@@ -424,11 +430,6 @@ impl Records {
     /// The records' sketches; `None` if this release did not make them.
     pub fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
         self.engine.sketches(handles)
-    }
-
-    /// The reviewers of the records behind handles that this engine gave out.
-    pub fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
-        self.engine.reviewers(handles)
     }
 
     /// The records behind handles that this engine gave out.

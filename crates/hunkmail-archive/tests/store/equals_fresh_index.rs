@@ -74,7 +74,7 @@ fn assert_equal(worn: &Scratch, fresh: &Scratch) {
         let tally = Tally::of(&index, &search, &[Grouping::List], Counting::Changes);
         (
             totals.unwrap().repeated.len(),
-            tally.unwrap().rows(Grouping::List),
+            tally.unwrap().top_rows(Grouping::List, usize::MAX),
         )
     });
     assert_eq!(worn, fresh);

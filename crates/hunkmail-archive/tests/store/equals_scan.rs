@@ -105,8 +105,8 @@ fn assert_columns_sum_as_records_do(index: &Index, text: &str) {
     assert_eq!(from_columns.hits, from_records.hits, "{text}");
     for grouping in GROUPINGS {
         assert_eq!(
-            from_columns.rows(grouping),
-            from_records.rows(grouping),
+            from_columns.top_rows(grouping, usize::MAX),
+            from_records.top_rows(grouping, usize::MAX),
             "{text}"
         );
     }

@@ -9,5 +9,6 @@ mod parser_fixes;
 mod random_mail;
 mod random_query;
 mod random_review;
+mod same_person;
 mod scratch;
 mod test_cluster;

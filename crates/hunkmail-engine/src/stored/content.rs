@@ -272,3 +272,40 @@ impl<'a> StoredBody<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MAIL: &str = "From: Ada Lind <ada at example.org>\nTo: bo@example.org\n\
+        Date: Mon, 3 Jun 2024 09:00:00 +0200\nSubject: [PATCH v2 1/3] lamp: turn\n\
+        Message-ID: <2@example.org>\nReferences: <1@example.org>\n\nSlowly.\n---\nUntested.\n\n\
+        diff --git a/a.c b/b.c\nsimilarity index 90%\nrename from a.c\nrename to b.c\n\
+        index 0123abc..4567def 100644\n--- a/a.c\n+++ b/b.c\n@@ -1 +1 @@ turn()\n-a\n+b\n";
+
+    fn sample() -> Record {
+        let mut record = hunkmail_parse::parse_mail(MAIL.as_bytes())
+            .unwrap()
+            .remove(0);
+        record.sources.clear();
+        record.at_mask = Some(" at ".into());
+        record
+    }
+
+    #[test]
+    fn a_head_lacks_only_what_the_body_restores() {
+        let content = StoredContent::of(&sample()).unwrap();
+        let mut record = restore_head(&content.head).unwrap();
+        assert_eq!((&*record.message, record.files[0].hunks.len()), ("", 0));
+        assert_eq!(record.line_counts(), (1, 1));
+        restore_body(&content.body, &mut record).unwrap();
+        assert_eq!(format!("{record:#?}"), format!("{:#?}", sample()));
+    }
+
+    #[test]
+    fn cut_content_is_an_error() {
+        let StoredContent { head, body } = StoredContent::of(&sample()).unwrap();
+        assert!(restore_head(&head[..head.len() / 2]).is_err());
+        assert!(restore_body(&body[..body.len() - 1], &mut sample()).is_err());
+    }
+}

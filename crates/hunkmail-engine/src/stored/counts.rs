@@ -70,3 +70,24 @@ fn include<K: Ord + Clone>(counts: &mut BTreeMap<K, u64>, other: &BTreeMap<K, u6
         *counts.entry(key.clone()).or_default() += count * times;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_facts::samples::commit;
+
+    use super::RecordCounts;
+
+    #[test]
+    fn a_removed_record_leaves_no_trace() {
+        let record = commit("Turn", Vec::new());
+        let mut one = RecordCounts::default();
+        one.add(&record, 1);
+        let mut counts = RecordCounts::default();
+        counts.include(&one, 2);
+        counts.add(&record, 2);
+        assert_eq!((counts.kinds["commit"], counts.stale(2)), (3, 2));
+        counts.remove(&record, 2);
+        counts.remove(&record, 1);
+        assert_eq!(counts, one);
+    }
+}

@@ -75,3 +75,36 @@ impl Rank {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_parse::{Date, Id, Series};
+
+    use super::*;
+
+    #[test]
+    fn dates_go_before_parts_and_parts_before_ids_and_undated_records_last() {
+        let mut records = Vec::new();
+        for (id, date, part) in [
+            (1, "", 0),
+            (2, "2024-06-03 09:00:00 +0000", 2),
+            (3, "2024-06-03 09:00:00 +0000", 1),
+            (4, "2024-06-03 09:00:00 +0000", 1),
+            (5, "2024-06-03 10:30:00 +0200", 300),
+        ] {
+            let mut record = Record::default();
+            record.id = Id(id << 48);
+            record.date = Date::parse(date);
+            record.series = Some(Series::new(1, part, 300));
+            records.push(record);
+        }
+        for (sort, want) in [
+            (Sort::Oldest, [5, 3, 4, 2, 1]),
+            (Sort::Newest, [2, 4, 3, 5, 1]),
+        ] {
+            records.sort_by_key(|record| Rank::of(record, sort));
+            let ids = Vec::from_iter(records.iter().map(|record| record.id.0 >> 48));
+            assert_eq!(ids, want, "{sort:?}");
+        }
+    }
+}

@@ -59,3 +59,20 @@ pub fn mend_author(record: &mut Record, names_in_copies: Vec<String>) -> bool {
 fn is_garbled(name: &str) -> bool {
     name.contains('?')
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_garbled_name_is_mended_alike_in_any_order_of_copies() {
+        for copies in [["J?rg", "Jörg", "Joerg"], ["Joerg", "J?rg", "Jörg"]] {
+            let mut record = Record::default();
+            record.author.name = Some("J?rg".into());
+            assert!(!mend_author(&mut record, vec!["J?rg".into()]));
+            assert!(has_garbled_author(&record));
+            assert!(mend_author(&mut record, copies.map(String::from).into()));
+            assert_eq!(record.author.name.unwrap(), "Joerg");
+        }
+    }
+}

@@ -42,3 +42,35 @@ impl<P: Clone + Ord + Hash> Replies<P> {
         people
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_has_its_own_reviewers_and_those_of_its_cover_letter() {
+        let cover_letter = Some(Handle(0));
+        let mails = [
+            (ReviewRole::Bystander, ""),
+            (ReviewRole::Change { cover_letter }, ""),
+            (ReviewRole::Change { cover_letter }, ""),
+            (ReviewRole::ReplyTo(Handle(0)), "bo"),
+            (ReviewRole::ReplyTo(Handle(1)), "ada"),
+            (ReviewRole::ReplyTo(Handle(1)), "bo"),
+        ];
+        let mut conclusions = Vec::new();
+        for (number, (review, _)) in (0..).zip(mails) {
+            let (handle, standing) = (Handle(number), Default::default());
+            conclusions.push(Conclusion {
+                handle,
+                standing,
+                review,
+            });
+        }
+        let given_by = |reply: Handle| Ok::<_, ()>(vec![mails[reply.0 as usize].1]);
+        let replies = Replies::gather(&conclusions, given_by).unwrap();
+        assert!(replies.reviewers(&conclusions[0], &["cy"]).is_empty());
+        assert_eq!(replies.reviewers(&conclusions[1], &[]), ["ada", "bo"]);
+        assert_eq!(replies.reviewers(&conclusions[2], &["cy"]), ["bo", "cy"]);
+    }
+}

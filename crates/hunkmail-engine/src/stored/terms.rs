@@ -144,3 +144,32 @@ impl<'a> DistinctWords<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_facts::samples::{commit, file};
+    use hunkmail_query::{FIELDS, Meaning};
+
+    use super::*;
+
+    #[test]
+    fn every_key_of_a_field_is_stored() {
+        for field in FIELDS {
+            if let Meaning::Key(key) = field.meaning {
+                let is_stored = KEY_LETTERS.iter().any(|(stored, _)| *stored == key);
+                assert!(is_stored || key == Key::Blob, "KEY_LETTERS lacks {key:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn code_has_each_word_of_its_changed_lines_once() {
+        let files = vec![file("a.c", &[" kept\n-turnLamp(a)\n+turnLamp(b)"])];
+        let terms = Terms::of(&commit("Revert it, IT", files));
+        assert_eq!(terms.title, "revert\nit\nit\n");
+        assert_eq!(terms.code, "turn\nturnlamp\nlamp\na\nb\nc\n");
+        let keys = Vec::from_iter(terms.keys.lines());
+        assert!(keys.contains(&&*key_term(Key::Is, "revert")));
+        assert!(keys.contains(&&*status_term(Status::Modified)));
+    }
+}

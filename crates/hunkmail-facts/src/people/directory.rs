@@ -112,19 +112,20 @@ impl People {
         known.filter_map(|spelling| spelling.address.as_deref())
     }
 
-    /// The addresses that count under each name, the commonest first.
-    pub fn addresses_by_name(&self) -> FxHashMap<&str, Vec<&str>> {
+    /// The rows in which only a name joins several addresses, with those, the commonest first.
+    pub fn addresses_joined_by_name(&self) -> FxHashMap<&str, Vec<&str>> {
         let mut by_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        let mut seen = FxHashSet::default();
         for (position, spelling) in self.known.iter().enumerate() {
-            let name = &*self.known[self.main_spelling(position)].label;
             if let Some(address) = &spelling.address
+                && spelling.owns_account
+                && spelling.joins_by_name
                 && spelling.identity.has_address()
-                && seen.insert((name, address))
             {
+                let name = &self.known[self.main_spelling(position)].label;
                 by_name.entry(name).or_default().push(address);
             }
         }
+        by_name.retain(|_, addresses| addresses.len() > 1);
         by_name
     }
 

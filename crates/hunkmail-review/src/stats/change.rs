@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use hunkmail_engine::{Count, Records};
-use hunkmail_parse::{Id, Person, Record};
+use hunkmail_parse::{Id, Kind, Person, Record, Standing};
 use hunkmail_query::Query;
 
 use hunkmail_commits::error::Result;
@@ -13,7 +13,7 @@ use hunkmail_commits::sameness::Announcement;
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
 
-pub struct Change {
+pub struct CountedChange {
     announcement: Announcement,
     pub author: Person,
     pub reviewers: Vec<Person>,
@@ -21,7 +21,8 @@ pub struct Change {
     pub day: Option<i64>,
     pub lists: Vec<String>,
     pub files: Vec<ChangedFile>,
-    thread: Option<Id>,
+    pub is_commit: bool,
+    pub standing: Standing,
 }
 
 pub struct ChangedFile {
@@ -35,9 +36,9 @@ impl ChangedFile {
     }
 }
 
-impl Change {
+impl CountedChange {
     /// Only the files that the query picks count.
-    pub fn of(record: Record, query: &Query) -> Change {
+    pub fn of(record: Record, query: &Query) -> CountedChange {
         let mut files = Vec::new();
         for file in query.picked_files(&record) {
             files.push(ChangedFile {
@@ -49,13 +50,14 @@ impl Change {
                 },
             });
         }
-        Change {
+        CountedChange {
             announcement: Announcement::of(&record),
             lists: record.lists().into_iter().map(String::from).collect(),
             day: record
                 .date
                 .map(|date| date.timestamp().div_euclid(SECONDS_A_DAY)),
-            thread: record.standing.map(|standing| standing.thread),
+            is_commit: record.kind == Kind::Commit,
+            standing: record.standing.unwrap_or_default(),
             author: record.author,
             reviewers: record.reviewers,
             files,
@@ -66,8 +68,12 @@ impl Change {
         !self.announcement.names.is_empty()
     }
 
-    pub fn thread_key(&self) -> Option<String> {
-        self.thread.map(|thread| thread.to_string())
+    pub fn id(&self) -> Id {
+        self.announcement.id
+    }
+
+    pub fn sent_at(&self) -> i64 {
+        self.announcement.sent_at
     }
 
     pub fn count(&self) -> Count {
@@ -82,7 +88,7 @@ impl Change {
     }
 
     /// Takes from another mail about the same commit what this one does not show.
-    fn absorb(&mut self, other: Change) {
+    fn absorb(&mut self, other: CountedChange) {
         let mut shown_there = HashSet::new();
         for file in &other.files {
             if file.shows_lines() {
@@ -104,7 +110,10 @@ impl Change {
 }
 
 /// One change for each commit. Its latest announcement speaks for it.
-pub fn merge_repeats(archive: &Records, mut announcements: Vec<Change>) -> Result<Vec<Change>> {
+pub fn merge_repeats(
+    archive: &Records,
+    mut announcements: Vec<CountedChange>,
+) -> Result<Vec<CountedChange>> {
     announcements.sort_unstable_by_key(|change| {
         (Reverse(change.announcement.sent_at), change.announcement.id)
     });
@@ -112,7 +121,7 @@ pub fn merge_repeats(archive: &Records, mut announcements: Vec<Change>) -> Resul
         archive,
         announcements.iter().map(|change| &change.announcement),
     )?;
-    let mut by_position: Vec<Option<Change>> = Vec::with_capacity(announcements.len());
+    let mut by_position: Vec<Option<CountedChange>> = Vec::with_capacity(announcements.len());
     for (change, leader) in announcements.into_iter().zip(leaders) {
         if let Some(Some(latest)) = by_position.get_mut(leader) {
             latest.absorb(change);

@@ -7,9 +7,11 @@ use clap::ValueEnum;
 use hunkmail_archive::Index;
 use hunkmail_commits::resolve_threads;
 use hunkmail_engine::{Detail, Search};
+use hunkmail_facts::people::People;
 use hunkmail_parse::Id;
-use hunkmail_review::{Counting, Grouping, Tally, pair_rows};
+use hunkmail_review::{Counting, Grouping, StatsRow, Tally, pair_rows};
 use hunkmail_view::{json, label};
+use hunkmail_words::first_few;
 use serde::Serialize;
 
 use crate::arguments::limit::Limit;
@@ -99,7 +101,11 @@ impl StatsArguments {
                 let tally = Tally::of(&index, &search, &[grouping], Counting::Changes)?;
                 let mut rows = tally.top_rows(grouping, self.limit.count().unwrap_or(usize::MAX));
                 self.add_titles(&index, by, rows.iter_mut().map(|row| &mut row.key))?;
-                self.print(context, &rows, chart, spreadsheet::table)?
+                let count = self.print(context, &rows, chart, spreadsheet::table)?;
+                if by == By::Author && self.format == StatsFormat::Text {
+                    report_joined_addresses(index.people()?, &rows);
+                }
+                count
             }
             [first, second] if first != second => {
                 let mut rows = pair_rows(&index, &search, [first.grouping(), second.grouping()])?;
@@ -161,5 +167,19 @@ impl StatsArguments {
             StatsFormat::Csv => Output::direct().finish_with(as_csv(rows)?)?,
         }
         Ok(rows.len())
+    }
+}
+
+/// Two people may have one name and never meet, which only the user can tell.
+fn report_joined_addresses(people: &People, rows: &[StatsRow]) {
+    let by_name = people.addresses_joined_by_name();
+    let mut joined = Vec::new();
+    for name in rows.iter().filter_map(|row| row.key.as_deref()) {
+        if let Some(addresses) = by_name.get(name) {
+            joined.push(format!("{name} ({})", first_few(addresses, 3)));
+        }
+    }
+    if !joined.is_empty() {
+        messages::note(format!("joined by name: {}", first_few(joined, 3)));
     }
 }

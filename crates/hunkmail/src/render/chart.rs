@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hunkmail_review::{PairRow, Row};
+use hunkmail_review::{PairRow, StatsRow};
 
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
@@ -15,7 +15,7 @@ const MAX_BAR: usize = 40;
 /// The end of a bar, by the eighths of a column that it fills.
 const PARTIAL_BLOCKS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
-pub fn chart(out: &mut Printer, rows: &[Row]) -> io::Result<()> {
+pub fn chart(out: &mut Printer, rows: &[StatsRow]) -> io::Result<()> {
     let line_width = width::of_terminal();
     let name_widths = rows.iter().map(|row| width::of_text(name(row)));
     let name_width = name_widths.max().unwrap_or(0).min(line_width / 2);
@@ -49,7 +49,7 @@ pub fn pair_chart(out: &mut Printer, rows: &[PairRow]) -> io::Result<()> {
         .min(width::of_terminal() / 4);
     let joined = rows.iter().map(|row| {
         let first = width::padded(shown(&row.key), first_width);
-        Row {
+        StatsRow {
             key: Some(format!("{first}  {}", shown(&row.key2))),
             records: row.records,
             added: row.added,
@@ -59,7 +59,7 @@ pub fn pair_chart(out: &mut Printer, rows: &[PairRow]) -> io::Result<()> {
     chart(out, &joined.collect::<Vec<_>>())
 }
 
-fn name(row: &Row) -> &str {
+fn name(row: &StatsRow) -> &str {
     shown(&row.key)
 }
 

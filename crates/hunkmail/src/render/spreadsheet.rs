@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use csv::{QuoteStyle, WriterBuilder};
-use hunkmail_review::{PairRow, Row};
+use hunkmail_review::{PairRow, StatsRow};
 use hunkmail_view::escape_controls;
 use serde::Serialize;
 
-pub fn table(rows: &[Row]) -> Result<Vec<u8>> {
-    let text_rows = rows.iter().map(|row| Row {
+pub fn table(rows: &[StatsRow]) -> Result<Vec<u8>> {
+    let text_rows = rows.iter().map(|row| StatsRow {
         key: row.key.as_deref().map(text_cell),
         ..*row
     });

@@ -107,3 +107,37 @@ impl Sieve {
         hashes.extend_from_slice(found);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hunkmail_facts::samples::{commit, file, person};
+    use hunkmail_query::{FIELDS, Meaning};
+
+    use super::*;
+
+    #[test]
+    fn the_fields_that_cover_a_text_have_all_its_trigrams() {
+        let mut lamp = file("lamp.c", &[" kept\n-Öld\n+new"]);
+        lamp.hunks[0].heading = "turn()".into();
+        let mut record = commit("Dim it\n> why?\n\nAcked-by: Di", vec![lamp]);
+        record.notes = "Untested.".into();
+        record.author = person("Bo Søndergaard", "bo@example.org");
+        record.sender = person("Hook", "hook@example.org");
+        record.cc = "Zoë <z@example.org>".into();
+        record.attachments.push("lens.png".into());
+        let grams = RecordGrams::of(&record);
+        for field in FIELDS {
+            let Meaning::Text(text) = field.meaning else {
+                continue;
+            };
+            let covering = GramField::covering(text);
+            text.any_line(&record, &mut |line| {
+                for_each_hash(&line.to_uppercase(), |hash| {
+                    let is_there = covering.iter().any(|it| grams.hashes(*it).contains(&hash));
+                    assert!(is_there || covering.is_empty(), "{text:?}: {line}");
+                });
+                false
+            });
+        }
+    }
+}

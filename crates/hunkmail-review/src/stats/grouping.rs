@@ -1,0 +1,119 @@
+//! What a row can stand for: which keys a change has, and in which order the rows come.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use chrono::{Datelike, NaiveDate};
+use hunkmail_commits::error::Result;
+use hunkmail_engine::{Count, Records, Search, TotalsRequest};
+use hunkmail_facts::people::{People, Spelling};
+use hunkmail_parse::Person;
+use hunkmail_query::Query;
+
+use super::change::CountedChange;
+
+/// What to count by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Grouping {
+    Author,
+    Reviewer,
+    Month,
+    Year,
+    Path,
+    List,
+    Thread,
+}
+
+/// `None` for the records that have no such value.
+pub(super) type RowKey = Option<String>;
+
+/// A row's place among the rows. The least comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum RowOrder<'a> {
+    Period(&'a str),
+    NoPeriod,
+    Size(Reverse<u64>, &'a RowKey),
+}
+
+impl Grouping {
+    /// The rows that the change adds to, and what it adds to each.
+    pub(super) fn shares(self, change: &CountedChange, names: &RowNames) -> Vec<(RowKey, Count)> {
+        let keys = match self {
+            Grouping::Author => vec![names.of(&change.author)],
+            Grouping::Reviewer => change.reviewers.iter().map(|one| names.of(one)).collect(),
+            Grouping::Month | Grouping::Year => vec![self.period(change.day)],
+            Grouping::Thread => vec![Some(change.standing.thread.to_string())],
+            Grouping::List if change.lists.is_empty() => vec![None],
+            Grouping::List => change.lists.iter().cloned().map(Some).collect(),
+            Grouping::Path => {
+                let files = change.files.iter();
+                return files
+                    .map(|file| (Some(file.path.clone()), file.count))
+                    .collect();
+            }
+        };
+        let count = change.count();
+        keys.into_iter().map(|key| (key, count)).collect()
+    }
+
+    /// The month or year of a day since 1970. It is in UTC, as `date:` counts.
+    pub(super) fn period(self, day: Option<i64>) -> RowKey {
+        let date = NaiveDate::from_epoch_days(i32::try_from(day?).ok()?)?;
+        if self == Grouping::Year {
+            return Some(format!("{:04}", date.year()));
+        }
+        Some(format!("{:04}-{:02}", date.year(), date.month()))
+    }
+
+    /// Periods come in their own order, and all else with the most records first.
+    pub(super) fn order(self, key: &RowKey, records: u64) -> RowOrder<'_> {
+        match (self, key) {
+            (Grouping::Month | Grouping::Year, Some(period)) => RowOrder::Period(period),
+            (Grouping::Month | Grouping::Year, None) => RowOrder::NoPeriod,
+            _ => RowOrder::Size(Reverse(records), key),
+        }
+    }
+}
+
+/// As much of who is who as the groupings need.
+#[derive(Default)]
+pub(super) struct RowNames {
+    authors: Arc<People>,
+    /// Some reviewers never wrote a mail of their own to the archive.
+    other_reviewers: People,
+}
+
+impl RowNames {
+    pub fn new(archive: &Records, groupings: &[Grouping]) -> Result<RowNames> {
+        let mut names = RowNames::default();
+        if groupings.contains(&Grouping::Author) || groupings.contains(&Grouping::Reviewer) {
+            names.authors = archive.people()?.clone();
+        }
+        if groupings.contains(&Grouping::Reviewer) {
+            names.other_reviewers = names.authors.others(all_reviewers(archive)?);
+        }
+        Ok(names)
+    }
+
+    pub fn of(&self, person: &Person) -> RowKey {
+        let as_author = self.authors.known_name(person);
+        let name = as_author.or_else(|| self.other_reviewers.name(person));
+        name.map(String::from)
+    }
+}
+
+fn all_reviewers(archive: &Records) -> Result<Vec<Spelling>> {
+    let request = TotalsRequest {
+        by_reviewers: true,
+        ..TotalsRequest::default()
+    };
+    let totals = archive.totals(&Search::all(&Query::parse("")?), request)?;
+    let mut spellings = Vec::new();
+    for (reviewers, Count { records, .. }) in totals.unwrap_or_default().by_reviewers {
+        for person in reviewers {
+            spellings.push(Spelling { person, records });
+        }
+    }
+    Ok(spellings)
+}
