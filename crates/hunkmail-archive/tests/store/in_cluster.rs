@@ -53,7 +53,11 @@ fn assert_same_answers(got: &Index, want: &Index, text: &str) -> usize {
         let tally = Tally::of(index, &search, &GROUPINGS, Counting::Changes).unwrap();
         let totals = index.totals(&search, TotalsRequest::default()).unwrap();
         let repeated = totals.map(|totals| totals.repeated.len());
-        (tally.hits, repeated, GROUPINGS.map(|by| tally.top_rows(by, usize::MAX)))
+        (
+            tally.hits,
+            repeated,
+            GROUPINGS.map(|by| tally.top_rows(by, usize::MAX)),
+        )
     });
     assert_eq!(got, want, "{text}");
     got.0

@@ -8,12 +8,12 @@ use hunkmail_engine::Handle;
 use hunkmail_facts::Role;
 use hunkmail_facts::fingerprint::authored_at;
 use hunkmail_facts::links::linked_message_ids;
+use hunkmail_facts::people::Identity;
 use hunkmail_facts::review_tools::Mention;
 use hunkmail_parse::{Date, Id, Record, Status};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::related::sketch::Author;
 use crate::related::traces::{file_hash, names_of_upload, own_title, reverted_title};
 
 /// A commit or a patch, reduced to what is compared.
@@ -21,7 +21,7 @@ pub(super) struct Outline {
     pub handle: Handle,
     pub id: Id,
     pub role: Role,
-    pub author: Author,
+    pub author: Identity,
     pub authored: Option<i64>,
     /// When the patch was sent or the commit made. Plain `git log` does not say.
     pub time: Option<i64>,
@@ -49,7 +49,7 @@ impl Outline {
             handle,
             id: record.id,
             role,
-            author: Author::of(&record.author),
+            author: Identity::of(&record.author),
             authored: authored_at(record),
             time: record.sent.or(record.date).map(Date::timestamp),
             title: own_title(record, role),
@@ -201,7 +201,7 @@ impl Comparison {
             has_same_patch_id,
             has_same_lines: has_same_patch_id || (shared > 0 && own == its),
             has_same_title: commit.title.is_some() && commit.title == patch.title,
-            has_same_author: commit.author.is(patch.author),
+            has_same_author: commit.author.is(&patch.author),
             has_same_date: commit.authored.is_some() && commit.authored == patch.authored,
             is_in_same_file: commit.may_share_a_file(patch) || is_renamed,
             shared,

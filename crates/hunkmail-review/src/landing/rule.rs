@@ -107,7 +107,7 @@ fn named_reviews<'a>(commit: &Outline, candidates: &[Candidate<'a>]) -> Vec<&'a 
             _ if !commit.reviews.contains(name) => false,
             Mention::Whole(_) => true,
             Mention::ChangeId(_) => commit.may_share_a_file(patch),
-            Mention::Number(_) => commit.may_share_a_file(patch) && commit.author.is(patch.author),
+            Mention::Number(_) => commit.may_share_a_file(patch) && commit.author.is(&patch.author),
         };
         if let Some(whole) = patch.reviews.last()
             && !named.contains(&whole)

@@ -3,8 +3,8 @@
 //! An archive stores sketches, so a change here needs a new derivation version.
 
 use hunkmail_engine::RelationKey;
-use hunkmail_facts::without_accents;
-use hunkmail_parse::{Kind, Person, Record, Series};
+use hunkmail_facts::people::Identity;
+use hunkmail_parse::{Kind, Record, Series};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -33,8 +33,8 @@ pub(crate) struct Sketch {
     /// Oldest first, so the last is the parent. The mails of a review have the review as theirs,
     /// and above that its name on their list.
     pub ancestors: Vec<Hash>,
-    sender: Name,
-    pub author: Author,
+    sender: Identity,
+    pub author: Identity,
     /// What the subject says, or 1/1 if it says nothing.
     pub place: Place,
     pub has_reply_subject: bool,
@@ -75,34 +75,13 @@ impl Hash {
     }
 }
 
-/// Stands for a name or address, which is only compared among related mails.
+/// Stands for a short text, which is only compared among related mails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Name(#[serde(with = "postcard::fixint::le")] u32);
 
 impl Name {
     fn of(text: &str) -> Name {
-        Name(Hash::of(without_accents(text).to_lowercase()).0 as u32)
-    }
-}
-
-/// A name and an address.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Author([Option<Name>; 2]);
-
-impl Author {
-    pub fn of(person: &Person) -> Author {
-        let address = person.email.as_ref().or(person.login.as_ref());
-        Author([person.name.as_ref(), address].map(|text| text.map(|text| Name::of(text))))
-    }
-
-    /// Either is enough.
-    pub fn is(self, other: Author) -> bool {
-        let mut pairs = self.0.into_iter().zip(other.0);
-        pairs.any(|(own, its)| own.is_some() && own == its)
-    }
-
-    pub fn is_known(self) -> bool {
-        self.0 != [None, None]
+        Name(Hash::of(text).0 as u32)
     }
 }
 
@@ -150,12 +129,8 @@ impl Sketch {
             sent: sent_at(record),
             message_id: record.message_id.as_ref().map(Hash::of),
             ancestors: ancestor_ids(record).into_iter().map(Hash::of).collect(),
-            // A review tool sends for all who have no name under one address.
-            sender: match &record.sender.login {
-                Some(login) => Name::of(login),
-                None => Name::of(&record.sender.to_string()),
-            },
-            author: Author::of(&record.author),
+            sender: Identity::sender_of(record),
+            author: Identity::author_of(record),
             place: Place {
                 version,
                 number,
@@ -312,7 +287,9 @@ impl Sketch {
         if !is_one_of_several || !self.ancestors.is_empty() {
             return None;
         }
-        let origin = self.folder.map_or(self.sender.0.into(), |folder| folder.0);
+        let origin = self
+            .folder
+            .map_or(self.sender.main_key(), |folder| folder.0);
         Some(Hash::of(format!("{origin} {version} {total}")))
     }
 
@@ -333,22 +310,22 @@ impl Sketch {
     /// One for the author's name, and one for the address.
     pub fn bylines(&self) -> impl Iterator<Item = Byline> + use<> {
         let title = self.title;
-        let byline = move |author: Option<Name>| {
+        let keys = self.author.keys();
+        keys.filter_map(move |author| {
             Some(Byline {
                 title: title?,
-                author: author?,
+                author,
             })
-        };
-        self.author.0.into_iter().filter_map(byline)
+        })
     }
 
     pub fn has_sender_of(&self, other: &Sketch) -> bool {
-        self.sender == other.sender
+        self.sender == other.sender || self.sender.is(&other.sender)
     }
 
     /// One person wrote both, or sent both.
     pub fn is_by_same_person(&self, other: &Sketch) -> bool {
-        self.has_sender_of(other) || self.author.is(other.author)
+        self.has_sender_of(other) || self.author.is(&other.author)
     }
 
     pub fn is_sent_with(&self, other: &Sketch) -> bool {
@@ -365,7 +342,7 @@ impl Sketch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Byline {
     title: Hash,
-    author: Name,
+    author: u64,
 }
 
 /// A cover letter without a tag has its version at the end: `turn more slowly v3`.
