@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::mails;
 use super::measure::{self, Cost, Latency};
 use super::questions::{Extent, Question};
+use super::table;
 use super::workspace::Workspace;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,6 +133,13 @@ impl<'a> Archive<'a> {
             measure::ensure_success(&command, &latency.output)?;
         }
         Ok(latency)
+    }
+
+    /// Prints a row for the command, whose arguments have no spaces.
+    pub fn time(&self, command: &str) -> Result<()> {
+        let arguments: Vec<&str> = command.split(' ').collect();
+        table::row(&format!("`{command}`"), &self.latency(&arguments)?.cells());
+        Ok(())
     }
 
     pub fn search(&self, question: &Question, format: &str) -> Result<Latency> {

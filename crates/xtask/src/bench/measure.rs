@@ -49,6 +49,12 @@ impl Latency {
     pub fn printed(&self) -> String {
         String::from_utf8_lossy(&self.output.stdout).into_owned()
     }
+
+    /// The time, and how many lines were printed.
+    pub fn cells(&self) -> Vec<String> {
+        let lines = self.printed().lines().count();
+        vec![format!("{:.1}", self.milliseconds), lines.to_string()]
+    }
 }
 
 pub fn ensure_success(command: &Command, output: &Output) -> Result<()> {

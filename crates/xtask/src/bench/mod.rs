@@ -19,6 +19,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use archive::{Archive, Reuse};
+use parts::repository::Project;
 use peers::Peer;
 use questions::Subjects;
 use workspace::Workspace;
@@ -46,6 +47,12 @@ pub struct Arguments {
     /// Where `cluster` puts the large archive: http://HOST:9200/NAME, with a name that is not in use
     #[arg(long, value_name = "ADDRESS")]
     cluster: Option<String>,
+    /// The git folder of a project, for `repository`
+    #[arg(long, value_name = "DIR", requires = "list")]
+    repository: Option<PathBuf>,
+    /// That project's patch list, as anything that `index` reads
+    #[arg(long, value_name = "PATH", requires = "repository")]
+    list: Option<PathBuf>,
     /// Keep all indexes in this folder. A later run reuses each that a peer finished
     #[arg(long, value_name = "DIR")]
     work: Option<PathBuf>,
@@ -67,6 +74,8 @@ enum Part {
     History,
     /// Export, cat and blame, on made-up Subversion lists
     Recovery,
+    /// The project of --repository and --list, beside git; with `scale`, in the large archive too
+    Repository,
     /// The mbox beside the much larger archive of --inboxes
     Scale,
     /// Huge mails, many files, many updates, and the table of `shapes`
@@ -103,6 +112,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
         parts.contains(&Part::Cluster) == arguments.cluster.is_some(),
         "--parts cluster and --cluster go together"
     );
+    let project = match (&arguments.repository, &arguments.list) {
+        (Some(repository), Some(list)) => Some(Project {
+            repository: absolute(repository)?,
+            list: absolute(list)?,
+        }),
+        _ => None,
+    };
     let hunkmail = match &arguments.hunkmail {
         Some(program) => absolute(program)?,
         None => build()?,
@@ -123,6 +139,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 parts::review::run(&small, "Patch review")?;
             }
             Part::Recovery => parts::recovery::run(&workspace)?,
+            Part::Repository => {
+                let project = project
+                    .as_ref()
+                    .context("--parts repository needs --repository")?;
+                parts::repository::run(&workspace, project, subjects)?;
+            }
             Part::Stress => {
                 parts::stress::run(&workspace, subjects)?;
                 parts::review::knots(&workspace)?;
@@ -154,6 +176,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 parts::review::run(&large, "Patch review in the large archive")?;
                 if parts.contains(&Part::Site) && arguments.large_archive.is_none() {
                     parts::site::run(&large, "the large archive", subjects)?;
+                }
+                if let Some(project) = &project {
+                    parts::repository::run_in_large(&large, project)?;
                 }
                 if parts.contains(&Part::Recovery) {
                     parts::recovery::run_in_large(&workspace, &large)?;

@@ -33,6 +33,9 @@ pub struct Subjects {
     /// A commit that another reverts
     #[arg(long, default_value = "4f41fe386a94")]
     pub reverted: String,
+    /// Text that some commits of --repository add
+    #[arg(long, default_value = "SAFE_SETSOCKOPT_INT")]
+    pub repository_text: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]

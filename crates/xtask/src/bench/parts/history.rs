@@ -25,11 +25,7 @@ pub fn run(archive: &Archive, subjects: &Subjects) -> Result<()> {
         format!("thread {fixed}"),
         format!("log {path} --follow --format oneline"),
     ] {
-        let arguments: Vec<&str> = command.split(' ').collect();
-        let latency = archive.latency(&arguments)?;
-        let time = format!("{:.1}", latency.milliseconds);
-        let lines = latency.printed().lines().count();
-        table::row(&format!("`{command}`"), &[time, lines.to_string()]);
+        archive.time(&command)?;
     }
     Ok(())
 }

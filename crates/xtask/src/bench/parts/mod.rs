@@ -5,6 +5,7 @@ pub mod fetch;
 pub mod history;
 pub mod peers;
 pub mod recovery;
+pub mod repository;
 pub mod review;
 pub mod scale;
 pub mod shapes;

@@ -31,6 +31,7 @@ pub fn run(archive: &Archive, heading: &str) -> Result<()> {
         "superseded",
         "applied",
         "unanswered",
+        "open",
     ] {
         commands.push(format!("search is:{name} --format oneline"));
     }
@@ -42,11 +43,7 @@ pub fn run(archive: &Archive, heading: &str) -> Result<()> {
 
     table::heading(heading, &["Command", "Wall, ms", "Lines printed"]);
     for command in commands {
-        let arguments: Vec<&str> = command.split(' ').collect();
-        let latency = archive.latency(&arguments)?;
-        let time = format!("{:.1}", latency.milliseconds);
-        let lines = latency.printed().lines().count();
-        table::row(&format!("`{command}`"), &[time, lines.to_string()]);
+        archive.time(&command)?;
     }
     Ok(())
 }
