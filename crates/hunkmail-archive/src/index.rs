@@ -15,6 +15,7 @@ use hunkmail_parse::Record;
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::identity::writer_name;
+use crate::marks;
 use crate::sender::cluster_writer;
 use crate::writer::migrate_in_cluster;
 
@@ -24,8 +25,8 @@ pub struct Index {
     archive: Archive,
     engine: Arc<dyn Engine>,
     records: Records,
-    /// When each `.mailmap` had last been edited.
-    mailmap_times: [Option<SystemTime>; 2],
+    /// When each `.mailmap` and the marks had last been edited.
+    edit_times: [Option<SystemTime>; 3],
     /// The engine again, if it is the archive's own index.
     own: Option<Arc<EmbeddedIndex>>,
     cluster: Option<ClusterStatus>,
@@ -71,7 +72,7 @@ impl Index {
     pub fn open(archive: &Archive, listener: &mut dyn FnMut(IndexEvent)) -> Result<Index> {
         let Some(address) = archive.cluster()? else {
             let own = migration::open(archive, archive.derivation, listener)?;
-            return Ok(Index::embedded(archive, own));
+            return Index::embedded(archive, own);
         };
         migrate_in_cluster(archive, listener)?;
         Index::in_cluster(archive, address)
@@ -82,17 +83,17 @@ impl Index {
         let archive = &self.archive;
         let Some(address) = archive.cluster()? else {
             let own = EmbeddedIndex::open(archive, archive.derivation.version)?;
-            return Ok(Index::embedded(archive, own));
+            return Index::embedded(archive, own);
         };
         Index::in_cluster(archive, address)
     }
 
-    fn embedded(archive: &Archive, own: EmbeddedIndex) -> Index {
+    fn embedded(archive: &Archive, own: EmbeddedIndex) -> Result<Index> {
         let own = Arc::new(own);
-        Index {
+        Ok(Index {
             own: Some(own.clone()),
-            ..Index::on(archive, own)
-        }
+            ..Index::on(archive, own)?
+        })
     }
 
     fn in_cluster(archive: &Archive, address: Address) -> Result<Index> {
@@ -111,19 +112,21 @@ impl Index {
                 writers,
                 has_unsent,
             }),
-            ..Index::on(archive, Arc::new(engine))
+            ..Index::on(archive, Arc::new(engine))?
         })
     }
 
-    fn on(archive: &Archive, engine: Arc<dyn Engine>) -> Index {
-        Index {
+    fn on(archive: &Archive, engine: Arc<dyn Engine>) -> Result<Index> {
+        let edit_times = edit_times(archive);
+        let marks = marks::read(archive, &*engine)?;
+        Ok(Index {
             archive: archive.clone(),
-            records: Records::with_mailmap(engine.clone(), &archive.mailmap_files()),
+            records: Records::corrected(engine.clone(), &archive.mailmap_files(), marks),
             engine,
-            mailmap_times: mailmap_times(archive),
+            edit_times,
             own: None,
             cluster: None,
-        }
+        })
     }
 
     /// The archive that this is the index of.
@@ -143,7 +146,7 @@ impl Index {
 
     /// Whether nothing has been written since it was opened.
     pub fn is_current(&self) -> bool {
-        self.mailmap_times == mailmap_times(&self.archive) && self.engine.is_current()
+        self.edit_times == edit_times(&self.archive) && self.engine.is_current()
     }
 
     /// Whether an `index` is still running or was interrupted, so that some mail is missing.
@@ -200,7 +203,8 @@ impl Index {
     }
 }
 
-fn mailmap_times(archive: &Archive) -> [Option<SystemTime>; 2] {
+fn edit_times(archive: &Archive) -> [Option<SystemTime>; 3] {
     let modified = |path: PathBuf| path.metadata().ok()?.modified().ok();
-    archive.mailmap_files().map(modified)
+    let [first, second] = archive.mailmap_files();
+    [first, second, archive.marks_file()].map(modified)
 }

@@ -10,6 +10,7 @@ mod archive;
 mod error;
 mod identity;
 mod index;
+mod marks;
 mod seen;
 mod sender;
 mod writer;
@@ -21,6 +22,7 @@ pub use hunkmail_index::{
     MailParser, Mismatch, Notices, SourceFile,
 };
 pub use index::{CheckReport, ClusterStatus, Index};
+pub use marks::{NO_MARK, set_marks};
 pub use seen::{SearchName, Seen};
 pub use sender::retire_writer;
 pub use writer::ArchiveWriter;

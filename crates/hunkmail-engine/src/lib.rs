@@ -7,6 +7,7 @@
 mod engine;
 mod error;
 mod handle;
+mod marks;
 mod records;
 mod relations;
 mod replication;
@@ -18,6 +19,7 @@ mod totals;
 pub use engine::{Candidates, Engine};
 pub use error::Error;
 pub use handle::{Handle, Holder, RelationKey, StoredSketch};
+pub use marks::Marks;
 pub use records::Records;
 pub use relations::{Changes, Conclusion, Derived, Description, Relations, ReviewRole};
 pub use replication::{Alias, RecordFingerprint, ReplicatedRecord, ReplicationSource};

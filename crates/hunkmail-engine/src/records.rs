@@ -14,6 +14,7 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::handle::StoredSketch;
 use crate::handle::{Handle, Holder, RelationKey};
+use crate::marks::Marks;
 use crate::search::{Detail, Search, SearchCounts, Sort};
 use crate::threads::HitsByThread;
 use crate::totals::{Totals, TotalsRequest};
@@ -34,6 +35,7 @@ const THREADS_AT_ONCE: usize = 64 << 10;
 pub struct Records {
     engine: Arc<dyn Engine>,
     who: Arc<WhoIsWho>,
+    marks: Arc<Marks>,
     deadline: Option<Instant>,
 }
 
@@ -54,11 +56,12 @@ struct Ranked<T> {
 impl Records {
     /// The records that the engine holds.
     pub fn new(engine: Arc<dyn Engine>) -> Records {
-        Records::with_mailmap(engine, &[])
+        Records::corrected(engine, &[], Marks::default())
     }
 
-    /// The same, with the places where a `.mailmap` may be. It is read once, if it is needed.
-    pub fn with_mailmap(engine: Arc<dyn Engine>, files: &[PathBuf]) -> Records {
+    /// The same as their user has corrected them: with the places where a `.mailmap` may be, which
+    /// is read once if it is needed, and with the marks.
+    pub fn corrected(engine: Arc<dyn Engine>, files: &[PathBuf], marks: Marks) -> Records {
         let who = WhoIsWho {
             mailmap_files: files.into(),
             ..WhoIsWho::default()
@@ -66,6 +69,7 @@ impl Records {
         Records {
             engine,
             who: who.into(),
+            marks: marks.into(),
             deadline: None,
         }
     }
@@ -93,6 +97,11 @@ impl Records {
         }
         let mailmap = Mailmap::read(&self.who.mailmap_files)?;
         Ok(self.who.mailmap.get_or_init(|| mailmap.into()))
+    }
+
+    /// Whether the user has set this record's state by hand.
+    pub fn is_marked(&self, id: Id) -> bool {
+        self.marks.0.contains_key(&id)
     }
 
     /// Who is who among the authors.
@@ -125,7 +134,9 @@ impl Records {
                 _ => {}
             }
         }
-        Ok(Plan::new(query))
+        let mut plan = Plan::new(query);
+        self.marks.correct(&mut plan.condition);
+        Ok(plan)
     }
 
     /// Hands each hit to `each` in order, after `prepare` has turned it into something on any thread.
@@ -261,6 +272,7 @@ impl Records {
         }
         let mut hits = Vec::new();
         self.engine.load(&handles, detail, &mut |mut record| {
+            self.marks.apply_to(&mut record);
             record.reviewers = reviewers.next().unwrap_or_default();
             search.check_deadline()?;
             if let Some(position) = positions.next()
@@ -435,7 +447,8 @@ impl Records {
     /// The records behind handles that this engine gave out.
     pub fn load(&self, handles: &[Handle], detail: Detail) -> Result<Vec<Record>, Error> {
         let mut records = Vec::with_capacity(handles.len());
-        self.engine.load(handles, detail, &mut |record| {
+        self.engine.load(handles, detail, &mut |mut record| {
+            self.marks.apply_to(&mut record);
             records.push(record);
             self.check_deadline()
         })?;

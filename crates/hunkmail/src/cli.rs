@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    blame, cat, check, completions, export, fetch, forget, index, log, man, parse, reindex, retire,
-    search, series, serve, show, stats, status, thread,
+    blame, cat, check, completions, export, fetch, forget, index, log, man, mark, parse, reindex,
+    retire, search, series, serve, show, stats, status, thread,
 };
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -51,6 +51,8 @@ pub enum Command {
     Thread(thread::ThreadArguments),
     /// Show the versions of a series, and each patch's state and reviews; or export it
     Series(series::SeriesArguments),
+    /// Set a patch's state by hand: applied, rejected, deferred or open
+    Mark(mark::MarkArguments),
     /// Count records and changed lines; a commit that was announced twice counts once
     Stats(stats::StatsArguments),
     /// Browse and search the archive in a read-only web site
@@ -88,6 +90,7 @@ impl Command {
             Command::Export(arguments) => arguments.run(context),
             Command::Thread(arguments) => arguments.run(context),
             Command::Series(arguments) => arguments.run(context),
+            Command::Mark(arguments) => arguments.run(context),
             Command::Stats(arguments) => arguments.run(context),
             Command::Serve(arguments) => arguments.run(context),
             Command::Index(arguments) => arguments.run(context),

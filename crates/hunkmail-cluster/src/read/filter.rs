@@ -13,7 +13,7 @@ use super::buckets::CompositeAggregation;
 use super::view::IndexView;
 use crate::error::Result;
 use crate::stored::mapping::{
-    KEYS, RECORD, STATES, THREAD, WORDS, all_of, any_of, gram_field, gram_term, id_value,
+    ID, KEYS, RECORD, STATES, THREAD, WORDS, all_of, any_of, gram_field, gram_term, id_value,
     measure_field, not, of_type, with_any,
 };
 use crate::stored::names::{NameField, keyword, person_named};
@@ -100,6 +100,7 @@ impl Translation<'_> {
             Condition::Standing(StandingTest::Thread { id, .. }) => {
                 with_any(THREAD, id.get().copied().map(id_value).as_slice())
             }
+            Condition::Ids(ids) => with_any(ID, &Vec::from_iter(ids.iter().copied().map(id_value))),
             Condition::And(parts) => self.all(parts, context)?,
             Condition::Or(parts) => {
                 let filters = parts.iter().map(|part| self.filter(part, context));

@@ -14,6 +14,7 @@ use crate::error::{AtPath, Error, Result};
 pub const DATA: &str = "data";
 const INDEX: &str = "index";
 const DELIVERED: &str = "delivered";
+const MARKS_FILE: &str = "marks.txt";
 // Surveys skip hidden folders.
 const ID_LOG: &str = ".ids";
 const SEEN: &str = ".seen";
@@ -133,6 +134,11 @@ impl ArchiveFolder {
         settings.contains(heading) || own_files.iter().any(|name| self.data().join(name).exists())
     }
 
+    /// The states that the user has set by hand.
+    pub fn marks_file(&self) -> PathBuf {
+        self.data().join(MARKS_FILE)
+    }
+
     /// `data/`, and then the listed sources.
     pub fn sources(&self) -> Result<Vec<PathBuf>> {
         Ok(self.roots(&SourceList::load(&self.data())?))
@@ -158,7 +164,7 @@ impl ArchiveFolder {
     /// Whether the file is the archive's own bookkeeping, and so not a source.
     pub(crate) fn is_bookkeeping(stored: &Path) -> bool {
         match stored.strip_prefix(DATA) {
-            Ok(name) => [SETTINGS_FILE, SOURCES_FILE, ALIASES_FILE]
+            Ok(name) => [SETTINGS_FILE, SOURCES_FILE, ALIASES_FILE, MARKS_FILE]
                 .map(Path::new)
                 .contains(&name),
             Err(_) => stored.starts_with(INDEX),

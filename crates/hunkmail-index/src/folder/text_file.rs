@@ -1,6 +1,7 @@
 //! The small text files under `data/`, which a user may edit and a kill must not tear.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use crate::disk::files;
@@ -36,4 +37,27 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
         files::remove_abandoned(folder);
     }
     files::replace(path, text.as_bytes()).at(path)
+}
+
+/// Adds lines to the file. Several commands may do so at once: they take turns.
+pub fn append(path: &Path, lines: &str) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).at(folder)?;
+    let mut file = fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .at(path)?;
+    file.lock().at(path)?;
+    let text = files::text_of(path).at(path)?;
+    // An editor may have saved it without a last line break.
+    let gap = if text.is_empty() || text.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
+    file.write_all(format!("{gap}{lines}").as_bytes())
+        .at(path)?;
+    file.sync_all().at(path)?;
+    files::sync_folder(folder).at(folder)
 }

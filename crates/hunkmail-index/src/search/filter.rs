@@ -9,7 +9,7 @@ use super::postings::{GramRows, TermRows};
 use crate::error::Result;
 use crate::segment::document::TermQuery;
 use crate::snapshot::IndexSnapshot;
-use crate::stored::rows::RowBits;
+use crate::stored::rows::{RowBits, RowSet, row_at};
 use crate::stored::tables::LIVE;
 
 pub struct Filter<'a> {
@@ -26,7 +26,7 @@ impl<'a> Filter<'a> {
         search: &Search<'a>,
     ) -> Result<Filter<'a>> {
         Ok(Filter {
-            root: FilterNode::new(snapshot, condition),
+            root: FilterNode::new(snapshot, condition)?,
             live: snapshot.tables.cursor(LIVE).all()?,
             search: *search,
         })
@@ -50,17 +50,18 @@ enum FilterNode<'a> {
     Range(Box<RangeRows>),
     Name(Box<NameRows<'a>>),
     Standing(Box<StandingRows<'a>>),
+    Rows(RowSet),
     And(Vec<FilterNode<'a>>),
     Or(Vec<FilterNode<'a>>),
     Not(Box<FilterNode<'a>>),
 }
 
 impl<'a> FilterNode<'a> {
-    fn new(snapshot: &'a IndexSnapshot, condition: &'a Condition<'a>) -> FilterNode<'a> {
+    fn new(snapshot: &'a IndexSnapshot, condition: &'a Condition<'a>) -> Result<FilterNode<'a>> {
         let term = |query| FilterNode::Term(TermRows::new(snapshot, query));
         let each =
             |parts: &'a [Condition<'a>]| parts.iter().map(|part| FilterNode::new(snapshot, part));
-        match condition {
+        Ok(match condition {
             Condition::All => FilterNode::All,
             Condition::Contains(text, string) => {
                 GramRows::new(snapshot, *text, string).map_or(FilterNode::All, FilterNode::Grams)
@@ -77,20 +78,32 @@ impl<'a> FilterNode<'a> {
             Condition::Standing(test) => {
                 FilterNode::Standing(StandingRows::new(&snapshot.tables, test).into())
             }
+            Condition::Ids(ids) => {
+                let mut rows =
+                    RowSet::within(&(0..row_at(snapshot.tables.cursor(LIVE).len() as usize, 0)));
+                for &id in ids {
+                    if let Some(row) = snapshot.row_of(id)? {
+                        rows.insert(row);
+                    }
+                }
+                FilterNode::Rows(rows)
+            }
             Condition::And(parts) => {
-                let mut parts: Vec<_> = each(parts).collect();
+                let mut parts: Vec<_> = each(parts).collect::<Result<_>>()?;
                 parts.sort_by_key(FilterNode::reads_columns);
                 FilterNode::And(parts)
             }
-            Condition::Or(parts) => FilterNode::Or(each(parts).collect()),
-            Condition::Not(inner) => FilterNode::Not(FilterNode::new(snapshot, inner).into()),
-        }
+            Condition::Or(parts) => FilterNode::Or(each(parts).collect::<Result<_>>()?),
+            Condition::Not(inner) => FilterNode::Not(FilterNode::new(snapshot, inner)?.into()),
+        })
     }
 
     /// Such a node costs time for each row that it sees, so it should come last.
     fn reads_columns(&self) -> bool {
         match self {
-            FilterNode::All | FilterNode::Term(_) | FilterNode::Grams(_) => false,
+            FilterNode::All | FilterNode::Term(_) | FilterNode::Grams(_) | FilterNode::Rows(_) => {
+                false
+            }
             FilterNode::Range(_) | FilterNode::Name(_) | FilterNode::Standing(_) => true,
             FilterNode::And(parts) | FilterNode::Or(parts) => {
                 parts.iter().any(FilterNode::reads_columns)
@@ -107,6 +120,7 @@ impl<'a> FilterNode<'a> {
             FilterNode::All => Ok(among),
             FilterNode::Term(rows) => Ok(among.and(rows.mask(chunk)?)),
             FilterNode::Grams(rows) => Ok(among.and(rows.mask(chunk)?)),
+            FilterNode::Rows(rows) => Ok(among.and(rows.mask(chunk))),
             FilterNode::Range(rows) => rows.select(chunk, among),
             FilterNode::Name(rows) => rows.select(chunk, among),
             FilterNode::Standing(rows) => rows.select(chunk, among),

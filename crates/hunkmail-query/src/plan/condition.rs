@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use hunkmail_parse::Status;
+use hunkmail_parse::{Id, Status};
 
 use super::names::{NameKind, NameTest};
 use crate::node::Measure;
@@ -33,6 +33,8 @@ pub enum Condition<'q> {
     Name(NameTest<'q>),
     /// The record's standing passes the test.
     Standing(&'q StandingTest),
+    /// It is one of these records.
+    Ids(Vec<Id>),
     /// All hold.
     And(Vec<Condition<'q>>),
     /// At least one holds.
@@ -123,6 +125,7 @@ impl fmt::Display for Condition<'_> {
             Condition::Name(test) => write!(f, "names({})", name(&test.kind())),
             Condition::Standing(StandingTest::State(state)) => write!(f, "state({})", state.name()),
             Condition::Standing(StandingTest::Thread { .. }) => f.write_str("thread"),
+            Condition::Ids(ids) => write!(f, "ids({})", ids.len()),
             Condition::And(parts) => write!(f, "({})", joined(parts, " AND ")),
             Condition::Or(parts) => write!(f, "({})", joined(parts, " OR ")),
             Condition::Not(inner) => write!(f, "NOT {inner}"),

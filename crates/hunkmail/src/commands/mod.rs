@@ -10,6 +10,7 @@ pub mod forget;
 pub mod index;
 pub mod log;
 pub mod man;
+pub mod mark;
 pub mod parse;
 pub mod reindex;
 pub mod retire;
