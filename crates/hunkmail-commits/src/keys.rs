@@ -19,6 +19,8 @@ pub enum Relation {
     Change = b'C' as isize,
     ChangedLines = b'E' as isize,
     Title = b'T' as isize,
+    /// A patch has this author, and changes this file most.
+    AuthorAndFile = b'F' as isize,
     CopyOf = b'U' as isize,
     /// A patch has this trace, which its commit may keep.
     PatchTrace = b'P' as isize,
@@ -26,7 +28,7 @@ pub enum Relation {
     CommitTrace = b'D' as isize,
     /// The `change-id` that b4 gives all versions of a series, or a name of a review.
     ChangeId = b'I' as isize,
-    /// Parts that have no parent, and may have been sent together.
+    /// Parts that may have been sent together.
     Batch = b'B' as isize,
 }
 

@@ -6,7 +6,9 @@ use hunkmail_parse::{Id, Standing};
 use crate::ground::Ground;
 use crate::related::neighbourhood::{Member, Neighbourhood};
 use crate::replies::discussion::Discussion;
-use crate::versions::history::Versions;
+use crate::versions::history::{self, SeriesLists};
+use crate::versions::lineage::Lineage;
+use crate::versions::name::VersionName;
 use crate::versions::resends::Postings;
 use crate::versions::sorting;
 use hunkmail_facts::Role;
@@ -15,7 +17,8 @@ pub(crate) struct Findings {
     pub members: Vec<Member>,
     pub discussion: Discussion,
     pub postings: Postings,
-    pub versions: Versions,
+    series: SeriesLists,
+    pub lineage: Lineage,
     /// For each position, the last posting that has it.
     last_postings: Vec<Option<usize>>,
     /// For each position, whether someone else replied to that part.
@@ -33,7 +36,8 @@ impl Findings {
     pub fn new(Neighbourhood { mut members }: Neighbourhood) -> Findings {
         let discussion = Discussion::new(&mut members);
         let sent = sorting::postings(&members, &discussion);
-        let postings = Postings::new(&members, &discussion, sent);
+        let mut postings = Postings::new(&members, &discussion, sent);
+        let (series, lineage) = history::trace(&members, &discussion, &mut postings);
         let mut last_postings = vec![None; members.len()];
         for (index, posting) in postings.list.iter().enumerate() {
             for &position in posting.parts.values() {
@@ -41,7 +45,8 @@ impl Findings {
             }
         }
         Findings {
-            versions: Versions::new(&members, &discussion, &postings),
+            series,
+            lineage,
             is_answered: answered_parts(&members, &discussion, &postings),
             last_postings,
             members,
@@ -58,7 +63,7 @@ impl Findings {
     pub fn standing(&self, position: usize) -> Standing {
         let mut standing = Standing::default();
         standing.thread = self.members[self.discussion.thread[position]].id;
-        standing.is_superseded = self.is_superseded(position);
+        standing.is_superseded = self.successor(position).is_some();
         standing.is_unanswered = self.is_unanswered(position);
         standing
     }
@@ -93,26 +98,38 @@ impl Findings {
         }
     }
 
-    fn is_superseded(&self, position: usize) -> bool {
-        let Some(posting) = self.posting_of_patch(position) else {
-            return false;
-        };
-        !self.versions.later[posting].is_empty()
-            || self.versions.next_namesakes.contains_key(&position)
+    /// The indexes of the postings in this one's series, oldest first.
+    pub fn series_of(&self, posting: usize) -> &[usize] {
+        self.series.of(posting)
     }
 
-    /// What superseded the patch: its next namesake, or else the start of the next version.
+    /// The name of the first version that has this part.
+    pub fn version_name(&self, position: usize) -> Option<VersionName> {
+        Some(self.postings.list[self.postings.seats[position]?.posting].name())
+    }
+
+    /// A patch that was dropped from its series is not, although nothing superseded it.
+    pub fn is_in_latest_version(&self, position: usize) -> bool {
+        let posting = self.posting_of_patch(position);
+        posting.is_some_and(|posting| self.series.last_of(posting) == posting)
+    }
+
+    /// The patch's next version. A review tool's summary has that of the upload that it repeats.
     pub fn successor(&self, position: usize) -> Option<Proof> {
-        let later = &self.versions.later[self.posting_of_patch(position)?];
-        let namesake = self.versions.next_namesakes.get(&position).copied();
-        let (ground, successor) = match later.first() {
-            Some(next) => {
-                let opening = self.postings.list[next.to].opening();
-                (Ground::LaterVersion, namesake.unwrap_or(opening))
-            }
-            None => (Ground::SentAgain, namesake?),
+        let posting = self.posting_of_patch(position)?;
+        let patch = match self.members[position].role {
+            Role::Repeat => self.discussion.part_above[position]?,
+            _ => position,
         };
-        let handle = self.members[successor].handle;
+        let next = self.lineage.later(patch).next()?;
+        let is_in_series =
+            self.series.last_of(self.last_postings[next]?) == self.series.last_of(posting);
+        let ground = if is_in_series {
+            Ground::LaterVersion
+        } else {
+            Ground::SentAgain
+        };
+        let handle = self.members[next].handle;
         Some(Proof { ground, handle })
     }
 

@@ -10,7 +10,6 @@ mod findings;
 mod ground;
 mod landing;
 mod links;
-mod namesakes;
 mod patch_order;
 pub mod range_diff;
 mod related;
@@ -26,10 +25,15 @@ pub use evidence::{Evidence, evidence};
 pub use ground::Ground;
 pub use links::{Link, Relationship, links};
 pub use patch_order::in_commit_order;
-pub use series::patches::{Choice, Patch, Series, Unfit};
+pub use series::choice::{ChoiceError, Compared, VersionRange};
+pub use series::patches::{Patch, Series};
 pub use stats::grouping::Grouping;
 pub use stats::hits::Counting;
 pub use stats::pairs::{PairRow, pair_rows};
 pub use stats::tally::{StatsRow, Tally};
 pub use thread::{Entry, Thread};
+pub use versions::name::{BadVersionName, VersionName};
 pub use versions::posting::Posting;
+
+#[cfg(test)]
+mod cases;

@@ -6,10 +6,12 @@ use hunkmail_engine::{Detail, Records};
 use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_query::{Key, Term};
 
+use crate::findings::Findings;
 use crate::landing::lookup::Landings;
-use crate::namesakes::namesakes;
+use crate::related::neighbourhood::{Neighbourhood, fetch_members};
+use crate::related::sketch::{COVER_LETTER, Sketch};
 use hunkmail_commits::error::Result;
-use hunkmail_commits::keys::{copy_of_key, repository};
+use hunkmail_commits::keys::{copy_of_key, repository, title_key};
 use hunkmail_commits::repeats::other_announcements;
 use hunkmail_facts::Role;
 use hunkmail_facts::times::sent_at;
@@ -101,11 +103,7 @@ pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
     for other in copies(archive, record)? {
         links.push(link(Relationship::SameChange, other));
     }
-    for other in namesakes(archive, record)? {
-        if let Some(relationship) = relationship_to_namesake(archive, record, &other)? {
-            links.push(link(relationship, other));
-        }
-    }
+    links.extend(versions(archive, record)?);
 
     links.retain(|link| link.record.id != record.id);
     links.sort_by_key(|link| (link.relationship, sent_at(&link.record), link.record.id));
@@ -121,43 +119,61 @@ fn link(relationship: Relationship, record: Record) -> Link {
     }
 }
 
-/// A backport is never a version.
-fn relationship_to_namesake(
-    archive: &Records,
-    record: &Record,
-    other: &Record,
-) -> Result<Option<Relationship>> {
-    let relationship = match (record.kind, other.kind) {
-        (Kind::Commit, _) | (_, Kind::Commit) => return Ok(None),
-        _ if is_repeat(record) || is_repeat(other) => Relationship::SameChange,
-        _ if record.is_from_review_tool() && is_same_mail(record, other) => return Ok(None),
-        _ if hunkmail_facts::is_backport(record) || is_backport(archive, other)? => {
-            Relationship::SameChange
-        }
-        _ if version_order(other) < version_order(record) => Relationship::EarlierVersion,
-        _ => Relationship::LaterVersion,
+/// A patch's versions are its lineage, and a cover letter's are the others of its series.
+fn versions(archive: &Records, record: &Record) -> Result<Vec<Link>> {
+    if matches!(Role::of(record), Role::Mail | Role::Commit) {
+        return Ok(Vec::new());
+    }
+    let findings = Findings::new(Neighbourhood::around(archive, record.id)?);
+    let Some(own) = findings.position_of(record.id) else {
+        return Ok(Vec::new());
     };
-    Ok(Some(relationship))
+    let mut positions = findings.lineage.all(own);
+    if let Some(seat) = findings.postings.seats[own]
+        && seat.number == COVER_LETTER
+    {
+        let postings = findings.series_of(seat.posting).iter();
+        let covers = postings.filter_map(|index| findings.postings.list[*index].cover_letter());
+        positions = covers.collect();
+    }
+    let handles = Vec::from_iter(positions.iter().map(|at| findings.members[*at].handle));
+    let mut relationship = Relationship::EarlierVersion;
+    let mut links = Vec::new();
+    for version in archive.load(&handles, Detail::Head)? {
+        if version.id == record.id {
+            relationship = Relationship::LaterVersion;
+        }
+        links.push(link(relationship, version));
+    }
+    Ok(links)
 }
 
-fn is_repeat(record: &Record) -> bool {
-    Role::of(record) == Role::Repeat
-}
-
-/// One upload may well have two commits called "Fix the test".
-fn is_same_mail(a: &Record, b: &Record) -> bool {
-    a.message_id == b.message_id && a.sent == b.sent
-}
-
-/// Only the message tells, and a head has none.
-fn is_backport(archive: &Records, head: &Record) -> Result<bool> {
-    let whole = archive.with_id(head.id, Detail::Whole)?;
-    Ok(whole.is_some_and(|record| hunkmail_facts::is_backport(&record)))
-}
-
-fn version_order(record: &Record) -> impl Ord {
-    let version = record.series.map_or(1, |series| series.version);
-    (sent_at(record), version, record.id)
+/// The author's patches with this title and one of these files that are no versions of it: a
+/// backport, one for another release, or a review tool's summary of an upload.
+fn with_same_title(archive: &Records, record: &Record) -> Result<Vec<Record>> {
+    let is_change = |sketch: &Sketch| matches!(sketch.role, Role::Patch | Role::Repeat);
+    let own = Sketch::of(record);
+    let Some(key) = title_key(record).filter(|_| is_change(&own)) else {
+        return Ok(Vec::new());
+    };
+    let holders = archive.holders(&[key])?;
+    let handles = Vec::from_iter(holders.iter().map(|holder| holder.handle));
+    let mut copies = Vec::new();
+    for other in fetch_members(archive, &handles)? {
+        let is_copy = [&own, &other.sketch]
+            .iter()
+            .any(|it| it.is_backport || it.role == Role::Repeat)
+            || own.release != other.release;
+        if is_copy
+            && is_change(&other)
+            && other.review() == own.review()
+            && other.author.is(&own.author)
+            && other.files.may_meet(own.files)
+        {
+            copies.push(other.handle);
+        }
+    }
+    Ok(archive.load(&copies, Detail::Head)?)
 }
 
 /// A version whose diff did not change is still best described as a version.
@@ -202,6 +218,7 @@ fn copies(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     let mut found = with_revision(archive, record, Key::Revision, &originals)?;
     found.extend(other_announcements(archive, record)?);
     found.extend(with_equal_diff(archive, record)?);
+    found.extend(with_same_title(archive, record)?);
     found.extend(across_landings(archive, record)?);
     for revision in hunkmail_query::keys::values(record, Key::Revision) {
         if !is_subversion_number(&revision) {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::evidence::{Evidence, evidence_at};
 use crate::findings::Findings;
 use crate::related::neighbourhood::Neighbourhood;
+use crate::related::sketch::Sketch;
 use crate::versions::posting::Posting;
 use hunkmail_commits::error::{Error, Result};
 use hunkmail_facts::{Role, ancestor_ids};
@@ -49,12 +50,7 @@ impl Thread {
             return Err(Error::NotFound(record.id.to_string()));
         };
         let own = posting_at(&findings, start);
-        let versions = match own {
-            Some(own) => findings
-                .versions
-                .around(&findings.members, &findings.postings, own),
-            None => Vec::new(),
-        };
+        let versions = own.map_or(Vec::new(), |own| findings.series_of(own).to_vec());
         let members = in_threads_of(&findings, start, &versions);
         let handles: Vec<_> = members
             .iter()
@@ -99,6 +95,16 @@ impl Thread {
     pub fn evidence(&self, archive: &Records, positions: &[usize]) -> Result<Vec<Vec<Evidence>>> {
         let members: Vec<usize> = positions.iter().map(|at| self.members[*at]).collect();
         evidence_at(archive, &self.findings, &members)
+    }
+
+    /// The later versions of the patch at this position, as far as they are among the records.
+    pub(crate) fn later_versions(&self, position: usize) -> impl Iterator<Item = usize> {
+        let later = self.findings.lineage.later(self.members[position]);
+        later.filter_map(|member| self.record_at(member))
+    }
+
+    pub(crate) fn sketch(&self, position: usize) -> &Sketch {
+        &self.findings.members[self.members[position]]
     }
 
     fn record_at(&self, member: usize) -> Option<usize> {

@@ -167,13 +167,13 @@ pub fn totals(record: &Record) -> String {
 
 /// `v2: 3 patches with a cover letter, missing 2/3`.
 pub fn posting(posting: &Posting) -> String {
-    let Posting { version, total, .. } = posting;
+    let (name, total) = (posting.name(), &posting.total);
     let patches = count(total, "patch");
     let cover = match posting.cover_letter() {
         Some(_) => " with a cover letter",
         None => "",
     };
-    let mut label = format!("v{version}: {patches}{cover}, ");
+    let mut label = format!("{name}: {patches}{cover}, ");
     if !posting.resent.is_empty() {
         label += &format!("{} sent again, ", parts(&posting.resent, *total));
     }

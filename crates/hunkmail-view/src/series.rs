@@ -39,6 +39,7 @@ pub struct SeriesJson<'a> {
 #[derive(Serialize)]
 struct VersionJson<'a> {
     version: u32,
+    name: String,
     id: String,
     message_id: Option<&'a str>,
     title: Option<&'a str>,
@@ -73,6 +74,7 @@ impl<'a> SeriesJson<'a> {
             let opening = &records[posting.opening()];
             versions.push(VersionJson {
                 version: posting.version,
+                name: posting.name().to_string(),
                 id: opening.id.to_string(),
                 message_id: opening.message_id.as_deref(),
                 title: first_part(series, posting).bare_title(),

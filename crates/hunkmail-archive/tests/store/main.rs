@@ -11,4 +11,5 @@ mod random_query;
 mod random_review;
 mod same_person;
 mod scratch;
+mod series_rules;
 mod test_cluster;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use similar::{Algorithm, ChangeTag, DiffOp, capture_diff_slices_deadline, group_diff_ops};
+use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline, group_diff_ops};
 
 use super::patch_text::PatchText;
 
@@ -26,26 +26,6 @@ pub struct DifferenceLine {
     pub text: String,
 }
 
-fn regions(old: &[u64], new: &[u64], deadline: Option<Instant>) -> Vec<Vec<DiffOp>> {
-    let steps = capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
-    group_diff_ops(steps, CONTEXT_LINES)
-}
-
-/// How many lines the difference between two diffs takes to print.
-pub(super) fn size(old: &PatchText, new: &PatchText, deadline: Option<Instant>) -> usize {
-    let mut lines = 0;
-    for region in regions(old.diff(), new.diff(), deadline) {
-        lines += 1;
-        for step in region {
-            lines += match step {
-                DiffOp::Equal { len, .. } => len,
-                _ => step.old_range().len() + step.new_range().len(),
-            };
-        }
-    }
-    lines
-}
-
 pub(super) fn hunks(
     old: &PatchText,
     new: &PatchText,
@@ -54,7 +34,8 @@ pub(super) fn hunks(
     let mut hunks = Vec::new();
     let mut heading = "Metadata";
     let mut searched = 0;
-    for region in regions(&old.hashes, &new.hashes, deadline) {
+    let steps = capture_diff_slices_deadline(Algorithm::Myers, &old.hashes, &new.hashes, deadline);
+    for region in group_diff_ops(steps, CONTEXT_LINES) {
         let start = region.first().map_or(0, |step| step.old_range().start);
         let mut above = old.lines[searched..start].iter().rev();
         heading = above.find_map(|line| section(line)).unwrap_or(heading);

@@ -20,10 +20,6 @@ pub(super) struct PatchText {
     pub lines: Vec<String>,
     /// One for each line.
     pub hashes: Vec<u64>,
-    /// The hashes of the diff's lines, sorted.
-    pub sorted_diff: Vec<u64>,
-    diff_start: usize,
-    file_count: usize,
 }
 
 impl PatchText {
@@ -37,31 +33,12 @@ impl PatchText {
         for line in patch.message.lines() {
             lines.push(format!("    {line}").trim_end().into());
         }
-        let diff_start = lines.len() + usize::from(!patch.files.is_empty());
         for file in &patch.files {
             lines.push(String::new());
             push_file(&mut lines, file);
         }
         let hashes: Vec<u64> = lines.iter().map(|line| xxh3_64(line.as_bytes())).collect();
-        let mut sorted_diff = hashes[diff_start..].to_vec();
-        sorted_diff.sort_unstable();
-        PatchText {
-            lines,
-            hashes,
-            sorted_diff,
-            diff_start,
-            file_count: patch.files.len(),
-        }
-    }
-
-    /// The hashes of the lines below the message.
-    pub fn diff(&self) -> &[u64] {
-        &self.hashes[self.diff_start..]
-    }
-
-    /// The diff's lines, less the blank ones between its files.
-    pub fn diff_size(&self) -> usize {
-        self.diff().len() - self.file_count.saturating_sub(1)
+        PatchText { lines, hashes }
     }
 }
 

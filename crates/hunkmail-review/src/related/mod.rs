@@ -6,5 +6,7 @@
 
 pub(crate) mod applied_reply;
 pub(crate) mod neighbourhood;
+pub(crate) mod resemblance;
+mod signature;
 pub(crate) mod sketch;
 pub(crate) mod traces;

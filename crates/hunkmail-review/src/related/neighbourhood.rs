@@ -10,12 +10,17 @@ use hunkmail_engine::{Detail, Error, Handle, Holder, Records, RelationKey, Store
 use hunkmail_parse::{Id, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::related::sketch::{Byline, Hash, Sketch};
+use crate::related::resemblance::{Resemblance, resemblance};
+use crate::related::sketch::{Hash, Sketch};
 use hunkmail_commits::keys::Relation;
 use hunkmail_facts::Role;
 
 /// Where there are no stored sketches, so many records are read at a time.
 const LOADED_AT_ONCE: usize = 64;
+
+/// If more patches than this share a title or an author's file, they are not compared pair by pair
+/// here. All of them become members, and each is later compared with so many before it.
+pub(crate) const CROWDED: usize = 2048;
 
 pub(crate) struct Neighbourhood {
     /// In the order in which they were sent. A position is an index into this.
@@ -56,6 +61,8 @@ impl Neighbourhood {
         gathering.begin_with(records)?;
         for sketch in went {
             gathering.questions.ask_about(sketch);
+            // They may have been crowded until now.
+            gathering.taken_whole.extend(sketch.version_keys());
         }
         gathering.finish()
     }
@@ -95,8 +102,6 @@ pub(crate) fn fetch_members(archive: &Records, handles: &[Handle]) -> Result<Vec
 struct Questions {
     keys: Vec<RelationKey>,
     asked: FxHashSet<RelationKey>,
-    /// The patches and cover letters with these bylines become members.
-    versions: Vec<Byline>,
 }
 
 impl Questions {
@@ -122,13 +127,10 @@ impl Questions {
         }
         self.ask(Relation::MessageId, &sketch.links);
         self.ask(Relation::RefersTo, &sketch.links);
-        self.ask(Relation::Title, sketch.title.as_slice());
         self.ask(Relation::ChangeId, sketch.change_id.as_slice());
-        for key in sketch.batch_keys() {
+        let batch_keys = (-1..=1).filter_map(|periods| sketch.batch_key(periods));
+        for key in batch_keys.chain(sketch.version_keys()) {
             self.ask_key(key);
-        }
-        if sketch.has_telling_title() {
-            self.versions.extend(sketch.bylines());
         }
     }
 }
@@ -137,12 +139,16 @@ impl Questions {
 struct Gathering<'a> {
     archive: &'a Records,
     questions: Questions,
-    /// Every record that was fetched. Many only share a title.
+    /// Every record that was fetched. Many only share a title, or an author and a file.
     known: Vec<Member>,
     is_member: Vec<bool>,
     indexes: FxHashMap<Handle, usize>,
-    /// Those of `known` that a title led to, until their byline is asked for.
-    versions: FxHashMap<Byline, Vec<usize>>,
+    /// For each version key, its holders that no member has been found to resemble.
+    outsiders: FxHashMap<RelationKey, Vec<usize>>,
+    /// The version keys whose holders all become members.
+    taken_whole: FxHashSet<RelationKey>,
+    /// The members that are yet to be compared with the outsiders.
+    newcomers: Vec<usize>,
 }
 
 impl<'a> Gathering<'a> {
@@ -153,7 +159,9 @@ impl<'a> Gathering<'a> {
             known: Vec::new(),
             is_member: Vec::new(),
             indexes: FxHashMap::default(),
-            versions: FxHashMap::default(),
+            outsiders: FxHashMap::default(),
+            taken_whole: FxHashSet::default(),
+            newcomers: Vec::new(),
         }
     }
 
@@ -166,7 +174,7 @@ impl<'a> Gathering<'a> {
     }
 
     fn finish(mut self) -> Result<Neighbourhood, Error> {
-        while !self.questions.keys.is_empty() || !self.questions.versions.is_empty() {
+        while !self.questions.keys.is_empty() || !self.newcomers.is_empty() {
             self.next_round()?;
         }
         let mut members = self.known;
@@ -185,42 +193,56 @@ impl<'a> Gathering<'a> {
 
     fn next_round(&mut self) -> Result<(), Error> {
         let keys = std::mem::take(&mut self.questions.keys);
-        let versions = std::mem::take(&mut self.questions.versions);
-        let holders = self.archive.holders(&keys)?;
+        let newcomers = std::mem::take(&mut self.newcomers);
+        let mut holders = self.archive.holders(&keys)?;
         self.fetch(holders.iter().map(|holder| holder.handle).collect())?;
-        for holder in holders {
-            self.take(holder);
+        holders.sort_unstable_by_key(|holder| holder.key);
+        for sharing in holders.chunk_by(|a, b| a.key == b.key) {
+            self.take(sharing);
         }
-        let mut namesakes = Vec::new();
-        for byline in versions {
-            namesakes.extend(self.versions.remove(&byline).unwrap_or_default());
-        }
-        for index in namesakes {
-            self.admit(index);
+        for member in newcomers {
+            self.admit_resembling(member);
         }
         Ok(())
     }
 
-    fn take(&mut self, Holder { key, handle }: Holder) {
-        let index = self.indexes[&handle];
-        if Relation::Title.has(key) {
-            self.note_namesake(index);
-        } else {
+    /// Takes all the holders of one key.
+    fn take(&mut self, holders: &[Holder]) {
+        let key = holders[0].key;
+        let mut indexes = Vec::from_iter(holders.iter().map(|it| self.indexes[&it.handle]));
+        if Relation::Title.has(key) || Relation::AuthorAndFile.has(key) {
+            indexes.retain(|index| self.known[*index].may_have_versions_apart());
+            if indexes.len() <= CROWDED && !self.taken_whole.contains(&key) {
+                self.outsiders.insert(key, indexes);
+                return;
+            }
+        }
+        for index in indexes {
             self.admit(index);
         }
     }
 
-    fn note_namesake(&mut self, index: usize) {
-        if self.known[index].has_telling_title() {
-            for byline in self.known[index].bylines() {
-                self.versions.entry(byline).or_default().push(index);
+    /// Either may be the earlier one: patches that were never mailed have no date of sending.
+    fn admit_resembling(&mut self, member: usize) {
+        for key in self.known[member].version_keys() {
+            let mut outsiders = self.outsiders.remove(&key).unwrap_or_default();
+            outsiders.retain(|outsider| !self.is_member[*outsider]);
+            for &outsider in &outsiders {
+                let (own, its) = (&self.known[member], &self.known[outsider]);
+                if resemblance(own, its) != Resemblance::None
+                    || resemblance(its, own) != Resemblance::None
+                {
+                    self.admit(outsider);
+                }
             }
+            self.outsiders.insert(key, outsiders);
         }
     }
 
     fn admit(&mut self, index: usize) {
         if !std::mem::replace(&mut self.is_member[index], true) {
             self.questions.ask_about(&self.known[index]);
+            self.newcomers.push(index);
         }
     }
 

@@ -6,7 +6,7 @@ use hunkmail_engine::RelationKey;
 use hunkmail_facts::people::Identity;
 use hunkmail_parse::{Kind, Record, Series};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use hunkmail_commits::keys::{Relation, title_key};
 use hunkmail_facts::review_tools::{Review, name_on_list, number_in_comment};
@@ -14,6 +14,7 @@ use hunkmail_facts::times::sent_at;
 use hunkmail_facts::{Role, ancestor_ids, has_parent, links};
 
 use crate::related::applied_reply::AppliedParts;
+use crate::related::signature::{LineSignature, WordSignature};
 use crate::related::traces::{Trace, file_hash};
 
 /// Parts that do not name each other belong together only if they were sent this close.
@@ -42,6 +43,9 @@ pub(crate) struct Sketch {
     /// The `6.1` of `[PATCH 6.1]`.
     pub release: Option<Name>,
     pub title: Option<Hash>,
+    /// A mail that begins a thread has them too, since it may turn out to be a cover letter.
+    pub title_words: Option<WordSignature>,
+    pub contents: Option<Box<PatchContents>>,
     pub files: Files,
     pub patch_id: Option<Hash>,
     /// What all versions have: b4's `change-id`, or the review.
@@ -56,6 +60,27 @@ pub(crate) struct Sketch {
     pub traces: Vec<Trace>,
     /// The patches that a reply says were applied.
     pub applied_parts: Option<AppliedParts>,
+}
+
+/// What tells a patch's next version when the title has changed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PatchContents {
+    pub lines: LineSignature,
+    pub message: WordSignature,
+    /// The two with the most changed lines, the larger first.
+    main_files: [Option<Name>; 2],
+}
+
+impl PatchContents {
+    fn of(patch: &Record) -> PatchContents {
+        let mut files = Vec::from_iter(&patch.files);
+        files.sort_by_key(|file| std::cmp::Reverse(file.added + file.removed));
+        PatchContents {
+            lines: LineSignature::of_changed_lines(patch),
+            message: WordSignature::of_message(&patch.message),
+            main_files: [0, 1].map(|rank| files.get(rank).map(|file| Name(file_hash(file) as u32))),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -140,6 +165,8 @@ impl Sketch {
             is_backport: false,
             release: None,
             title: None,
+            title_words: None,
+            contents: None,
             files: Files::of(record),
             patch_id: None,
             change_id: None,
@@ -150,7 +177,12 @@ impl Sketch {
             applied_parts: None,
         };
         match role {
-            Role::Mail if series.is_none() => sketch.place.version = last_word_as_version(record),
+            Role::Mail if series.is_none() => {
+                sketch.place.version = last_word_as_version(record);
+                if !sketch.has_reply_subject {
+                    sketch.title_words = record.bare_title().map(WordSignature::of_title);
+                }
+            }
             Role::Mail => {}
             Role::Commit => sketch.patch_id = record.patch_id().map(Hash::of),
             Role::Cover | Role::Patch | Role::Suggestion | Role::Repeat => {
@@ -216,12 +248,6 @@ impl Sketch {
             .filter(|id| self.ancestors.last() == Some(id))
     }
 
-    /// Whether its title may lead to its other versions. A backport has none, and in reviews people
-    /// call commit after commit "Address comments".
-    pub fn has_telling_title(&self) -> bool {
-        !self.is_backport && self.review().is_none()
-    }
-
     fn describe_proposal(&mut self, record: &Record) {
         if self.role != Role::Cover {
             self.patch_id = record.patch_id().map(Hash::of);
@@ -232,6 +258,12 @@ impl Sketch {
         }
         self.title = title_key(record).map(|key| Hash(key.hash));
         self.is_backport = hunkmail_facts::is_backport(record);
+        if !self.is_backport {
+            self.title_words = record.bare_title().map(WordSignature::of_title);
+            if self.role != Role::Cover {
+                self.contents = Some(Box::new(PatchContents::of(record)));
+            }
+        }
         self.release = hunkmail_facts::release_in_tag(record).map(Name::of);
         if self.role == Role::Cover || self.place.total == 1 {
             self.change_id = links::change_id(record).map(Hash::of);
@@ -261,7 +293,8 @@ impl Sketch {
 
     /// The keys under which the record is found.
     pub fn keys(&self) -> Vec<RelationKey> {
-        let mut keys = self.batch_keys();
+        let mut keys = self.file_keys();
+        keys.extend(self.batch_key(0));
         for (relation, hashes) in [
             (Relation::MessageId, self.message_id.as_slice()),
             (Relation::RefersTo, &self.ancestors),
@@ -280,11 +313,42 @@ impl Sketch {
         keys
     }
 
-    /// What a part without a parent has in common with those that were sent or saved with it.
+    /// Whether likeness alone may lead to its other versions. A backport has none, and in reviews
+    /// people call commit after commit "Address comments".
+    pub fn may_have_versions_apart(&self) -> bool {
+        !self.is_backport && self.review().is_none()
+    }
+
+    /// The keys that it shares with the patches that may be its versions.
+    pub fn version_keys(&self) -> Vec<RelationKey> {
+        let mut keys = self.file_keys();
+        if self.may_have_versions_apart() {
+            keys.extend(self.title.map(|title| Relation::Title.hashed(title.0)));
+        }
+        keys
+    }
+
+    fn file_keys(&self) -> Vec<RelationKey> {
+        let mut keys = Vec::new();
+        if let Some(contents) = &self.contents
+            && self.may_have_versions_apart()
+        {
+            for file in contents.main_files.iter().flatten() {
+                let hash = xxh3_64_with_seed(&file.0.to_le_bytes(), self.author.main_key());
+                keys.push(Relation::AuthorAndFile.hashed(hash));
+            }
+        }
+        // Two files may have the same folder and name.
+        keys.dedup();
+        keys
+    }
+
+    /// What a part has in common with those that were sent or saved with it.
     pub fn batch(&self) -> Option<Hash> {
         let Place { version, total, .. } = self.place;
         let is_one_of_several = self.role == Role::Cover || (self.role == Role::Patch && total > 1);
-        if !is_one_of_several || !self.ancestors.is_empty() {
+        // An unnumbered cover letter has no title, and no key by which its batch would find it.
+        if !is_one_of_several || self.title.is_none() || self.review().is_some() {
             return None;
         }
         let origin = self
@@ -293,30 +357,28 @@ impl Sketch {
         Some(Hash::of(format!("{origin} {version} {total}")))
     }
 
-    /// Parts of one batch share a key if they are at most [`BATCH_SECONDS`] apart.
-    pub fn batch_keys(&self) -> Vec<RelationKey> {
-        let Some(batch) = self.batch() else {
-            return Vec::new();
+    /// The key of the parts of its batch that were sent so many periods of [`BATCH_SECONDS`] later.
+    pub fn batch_key(&self, periods: i64) -> Option<RelationKey> {
+        let period = match self.folder {
+            // git format-patch's output has the authors' dates, which may be years apart.
+            Some(_) => 0,
+            None => self.sent.div_euclid(BATCH_SECONDS) + periods,
         };
-        // git format-patch's output has the authors' dates, which may be years apart.
-        if self.folder.is_some() {
-            return vec![Relation::Batch.hashed(batch.0)];
-        }
-        let period = self.sent.div_euclid(BATCH_SECONDS);
-        let key = |period| Relation::Batch.hashed(Hash::of(format!("{} {period}", batch.0)).0);
-        vec![key(period), key(period + 1)]
+        let hash = Hash::of(format!("{} {period}", self.batch()?.0));
+        Some(Relation::Batch.hashed(hash.0))
     }
 
-    /// One for the author's name, and one for the address.
-    pub fn bylines(&self) -> impl Iterator<Item = Byline> + use<> {
-        let title = self.title;
-        let keys = self.author.keys();
-        keys.filter_map(move |author| {
-            Some(Byline {
-                title: title?,
-                author,
-            })
-        })
+    pub fn has_title_of(&self, other: &Sketch) -> bool {
+        self.title.is_some() && self.title == other.title
+    }
+
+    /// The file that one changes most is among the two that the other changes most.
+    pub fn shares_main_file_with(&self, other: &Sketch) -> bool {
+        let (Some(own), Some(its)) = (&self.contents, &other.contents) else {
+            return false;
+        };
+        let ([own, own_second], [its, its_second]) = (own.main_files, its.main_files);
+        own.is_some() && its.is_some() && (own == its || own == its_second || own_second == its)
     }
 
     pub fn has_sender_of(&self, other: &Sketch) -> bool {
@@ -336,13 +398,6 @@ impl Sketch {
     pub fn is_same_mail(&self, other: &Sketch) -> bool {
         self.message_id.is_some() && self.message_id == other.message_id && self.sent == other.sent
     }
-}
-
-/// A title together with its author.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Byline {
-    title: Hash,
-    author: u64,
 }
 
 /// A cover letter without a tag has its version at the end: `turn more slowly v3`.

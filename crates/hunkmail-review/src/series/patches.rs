@@ -10,11 +10,10 @@ use hunkmail_parse::{Kind, Record};
 use crate::evidence::Evidence;
 use crate::ground::Ground;
 use crate::related::sketch::COVER_LETTER;
-use crate::series::trailers::{add_reviews, keep_absent};
+use crate::series::trailers::with_trailers;
 use crate::thread::Thread;
 use crate::versions::posting::Posting;
 use hunkmail_commits::error::Result;
-use hunkmail_commits::keys::title_key;
 
 /// The series that a record is part of, or replies to.
 #[derive(Clone, Copy)]
@@ -23,24 +22,6 @@ pub struct Series<'a> {
     pub thread: &'a Thread,
     /// The index of the version that the record belongs to.
     pub asked: usize,
-}
-
-/// Which version to take.
-#[derive(Clone, Copy, Default)]
-pub struct Choice {
-    /// The posting that was asked for if it has this number, and else the latest that has. Without
-    /// a number, the one that was asked for or a later one.
-    pub version: Option<u32>,
-    /// One that lacks parts will do.
-    pub is_partial: bool,
-}
-
-/// Why no version fits a choice.
-pub enum Unfit {
-    /// No posting has this number.
-    NoSuchVersion(u32),
-    /// The index of the latest that would fit, if it had all its parts.
-    Incomplete(usize),
 }
 
 /// One patch of a version.
@@ -70,31 +51,6 @@ impl<'a> Series<'a> {
         &self.thread.versions
     }
 
-    /// The index of the version to take. Only a number leads to one before that which was asked for.
-    pub fn choose(&self, choice: Choice) -> Result<usize, Unfit> {
-        let versions = self.versions();
-        let mut indexes: Vec<usize> = (0..versions.len()).collect();
-        match choice.version {
-            Some(number) => indexes.retain(|index| versions[*index].version == number),
-            None => indexes.retain(|index| *index >= self.asked),
-        }
-        let Some(&latest) = indexes.last() else {
-            return Err(Unfit::NoSuchVersion(choice.version.unwrap_or_default()));
-        };
-        let fits = |index: &usize| {
-            let posting = &versions[*index];
-            posting.is_complete() || (choice.is_partial && posting.patches().next().is_some())
-        };
-        // Postings may share a number, and each must be within reach.
-        if choice.version == Some(versions[self.asked].version) && fits(&self.asked) {
-            return Ok(self.asked);
-        }
-        indexes
-            .into_iter()
-            .rfind(fits)
-            .ok_or(Unfit::Incomplete(latest))
-    }
-
     /// The patches of a version, in order.
     pub fn patches(&self, archive: &Records, version: usize) -> Result<Vec<Patch>> {
         let posting = &self.versions()[version];
@@ -104,17 +60,14 @@ impl<'a> Series<'a> {
         let parts = posting.parts.range(COVER_LETTER + 1..);
         let mut patches = Vec::new();
         for ((&number, &position), evidence) in parts.zip(evidence) {
-            let mut reviewed = self.as_part(posting, number, position);
-            let mut refused = Vec::new();
-            for reply in self.replies_to(posting, position) {
-                refused.extend(add_reviews(&mut reviewed, reply));
-            }
+            let patch = self.as_part(posting, number, position);
             // As in b4, a review still holds for the same diff in a later version.
-            let same_diff = reviewed.patch_id().and_then(|id| earlier_replies.get(&id));
-            for reply in same_diff.into_iter().flatten() {
-                add_reviews(&mut reviewed, reply);
-            }
-            keep_absent(&mut refused, &reviewed);
+            let same_diff = patch.patch_id().and_then(|id| earlier_replies.get(&id));
+            let (reviewed, refused) = with_trailers(
+                patch,
+                &self.replies_to(posting, position),
+                same_diff.map_or(&[], Vec::as_slice),
+            );
             patches.push(Patch {
                 number,
                 position,
@@ -126,13 +79,17 @@ impl<'a> Series<'a> {
         Ok(patches)
     }
 
-    /// The patches of a version as they were sent, without the trailers of replies.
-    pub fn unreviewed_patches(&self, version: usize) -> Vec<Record> {
-        let posting = &self.versions()[version];
-        let parts = posting.parts.range(COVER_LETTER + 1..);
-        parts
-            .map(|(&number, &position)| self.as_part(posting, number, position))
-            .collect()
+    /// Each patch of an earlier version that lives on in a later one, with what it is there.
+    pub(crate) fn continued(&self, earlier: usize, later: usize) -> Vec<(usize, usize)> {
+        let in_later: HashSet<usize> = self.versions()[later].patches().collect();
+        let mut continued = Vec::new();
+        for patch in self.versions()[earlier].patches() {
+            let mut versions = std::iter::once(patch).chain(self.thread.later_versions(patch));
+            if let Some(version) = versions.find(|version| in_later.contains(version)) {
+                continued.push((patch, version));
+            }
+        }
+        continued
     }
 
     fn as_part(&self, posting: &Posting, number: u32, position: usize) -> Record {
@@ -142,12 +99,7 @@ impl<'a> Series<'a> {
             number,
             posting.total,
         ));
-        // A new version that was sent as a reply has a `Re:` that is no part of its title.
-        if let Some(title) = &mut patch.title
-            && let Some(own) = title.strip_prefix("Re: ")
-        {
-            *title = own.into();
-        }
+        patch.title = own_title(&patch).map(String::from);
         patch
     }
 
@@ -168,7 +120,7 @@ impl<'a> Series<'a> {
     }
 
     /// The replies to a patch, and then those to its cover letter.
-    pub fn replies_to(&self, posting: &Posting, position: usize) -> Vec<&'a Record> {
+    fn replies_to(&self, posting: &Posting, position: usize) -> Vec<&'a Record> {
         let mut replies: Vec<_> = self.thread.replies_to(position).collect();
         if let Some(cover) = posting.cover_letter() {
             replies.extend(self.thread.replies_to(cover));
@@ -176,18 +128,15 @@ impl<'a> Series<'a> {
         replies
     }
 
-    /// The patches of the version that was asked for whose titles this later one does not have.
+    /// The patches of the version that was asked for that this later one has no version of.
     pub fn dropped_in(&self, version: usize) -> Vec<&'a Record> {
         if version <= self.asked {
             return Vec::new();
         }
-        let records = &self.thread.records;
-        let kept = self.versions()[version].patches();
-        let titles: HashSet<_> = kept.map(|position| title_key(&records[position])).collect();
+        let kept: HashMap<usize, usize> = self.continued(self.asked, version).into_iter().collect();
         let before = self.versions()[self.asked].patches();
-        let mut dropped: Vec<_> = before.map(|position| &records[position]).collect();
-        dropped.retain(|patch| !titles.contains(&title_key(patch)));
-        dropped
+        let dropped = before.filter(|patch| !kept.contains_key(patch));
+        dropped.map(|patch| &self.thread.records[patch]).collect()
     }
 
     /// The diffs that were sent in reply to a version or with it, and are part of no version.
@@ -216,6 +165,12 @@ impl<'a> Series<'a> {
         }
         diffs
     }
+}
+
+/// A new version that was sent as a reply has a `Re:` that is no part of its title.
+pub(crate) fn own_title(patch: &Record) -> Option<&str> {
+    let title = patch.title.as_deref()?;
+    Some(title.strip_prefix("Re: ").unwrap_or(title))
 }
 
 impl Patch {

@@ -5,36 +5,39 @@ use std::collections::HashSet;
 use hunkmail_facts::trailers::{Offer, Trailer};
 use hunkmail_parse::Record;
 
-/// Adds to the patch's message each valid trailer of the reply that it does not have yet, and
-/// returns those in another's name.
-pub(crate) fn add_reviews(patch: &mut Record, reply: &Record) -> Vec<Trailer> {
-    let offer = Offer::of(reply);
-    if !offer.valid.is_empty() {
-        let mut known = identities(patch);
-        let mut separator = if ends_in_trailers(patch) {
-            "\n"
-        } else {
-            "\n\n"
-        };
-        for trailer in offer.valid {
-            if known.insert(trailer.identity()) {
-                patch.message += &format!("{separator}{trailer}");
-                separator = "\n";
-            }
+/// The patch with each valid trailer of the replies that it does not have yet, and the trailers
+/// that are left out because they are in another's name. `earlier` are the replies to the same diff
+/// in earlier versions.
+pub(crate) fn with_trailers(
+    mut patch: Record,
+    replies: &[&Record],
+    earlier: &[&Record],
+) -> (Record, Vec<Trailer>) {
+    let (mut valid, mut refused) = (Vec::new(), Vec::new());
+    for reply in replies {
+        let offer = Offer::of(reply);
+        valid.extend(offer.valid);
+        refused.extend(offer.in_anothers_name);
+    }
+    for reply in earlier {
+        valid.extend(Offer::of(reply).valid);
+    }
+
+    let own = patch.message.lines().filter_map(Trailer::parse);
+    let mut known: HashSet<String> = own.map(|trailer| trailer.identity()).collect();
+    let mut separator = if ends_in_trailers(&patch) {
+        "\n"
+    } else {
+        "\n\n"
+    };
+    for trailer in valid {
+        if known.insert(trailer.identity()) {
+            patch.message += &format!("{separator}{trailer}");
+            separator = "\n";
         }
     }
-    offer.in_anothers_name
-}
-
-/// Keeps each of the trailers once, unless the patch has it.
-pub(crate) fn keep_absent(trailers: &mut Vec<Trailer>, patch: &Record) {
-    let mut known = identities(patch);
-    trailers.retain(|trailer| known.insert(trailer.identity()));
-}
-
-fn identities(patch: &Record) -> HashSet<String> {
-    let trailers = patch.message.lines().filter_map(Trailer::parse);
-    trailers.map(|trailer| trailer.identity()).collect()
+    refused.retain(|trailer| known.insert(trailer.identity()));
+    (patch, refused)
 }
 
 /// git takes only the last paragraph for trailers, and that may end in a remark:
@@ -53,7 +56,7 @@ fn ends_in_trailers(patch: &Record) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Record, add_reviews};
+    use super::{Record, with_trailers};
 
     #[test]
     fn a_trailer_joins_the_last_block_of_trailers_once() {
@@ -70,7 +73,7 @@ mod tests {
         ] {
             let mut patch = Record::default();
             patch.message = message.into();
-            add_reviews(&mut patch, &reply);
+            let (patch, _) = with_trailers(patch, &[&reply], &[]);
             assert_eq!(patch.message, format!("{message}{added}"));
         }
     }

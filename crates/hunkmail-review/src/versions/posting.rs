@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 
 use crate::related::sketch::COVER_LETTER;
+use crate::versions::name::VersionName;
 
 /// One version of a series.
 #[derive(Clone, Debug)]
 pub struct Posting {
     /// 1 where the subjects give none.
     pub version: u32,
+    /// If its series has several postings with that number, which of them it is, from 1.
+    pub repeat: Option<u32>,
     /// The number of patches that the subjects announce.
     pub total: u32,
     /// Positions among the records, by part number; 0 is the cover letter.
@@ -18,6 +21,14 @@ pub struct Posting {
 }
 
 impl Posting {
+    /// No other version of its series has this name.
+    pub fn name(&self) -> VersionName {
+        VersionName {
+            number: self.version,
+            repeat: self.repeat,
+        }
+    }
+
     /// The announced parts that the archive lacks.
     pub fn missing(&self) -> Vec<u32> {
         (1..=self.total)
@@ -28,6 +39,11 @@ impl Posting {
     /// Whether the archive has every announced part.
     pub fn is_complete(&self) -> bool {
         (1..=self.total).all(|number| self.parts.contains_key(&number))
+    }
+
+    /// Whether it is complete, or has at least one patch if that is allowed.
+    pub fn can_be_exported(&self, is_partial_allowed: bool) -> bool {
+        self.is_complete() || (is_partial_allowed && self.patches().next().is_some())
     }
 
     /// The position of the cover letter.

@@ -35,7 +35,42 @@ pub(crate) fn postings(members: &[Member], discussion: &Discussion) -> Vec<Posti
     for position in parts {
         sorting.place(position);
     }
-    sorting.postings
+    join_pieces(members, sorting.postings)
+}
+
+/// A sender whose run broke off sends the rest by hand, and may thread it wrongly or not at all:
+///
+/// ```text
+/// [PATCH 0/3] lamp: turn more slowly
+/// └─ [PATCH 1/3] lamp: name the period
+/// [PATCH 2/3] lens: double it
+/// └─ [PATCH 3/3] horn: sound it
+/// ```
+///
+/// Such pieces are joined if they were sent together, and have each patch exactly once.
+fn join_pieces(members: &[Member], postings: Vec<Posting>) -> Vec<Posting> {
+    let opening = |posting: &Posting| &members[posting.opening()];
+    let (mut pieces, mut whole): (Vec<_>, Vec<_>) = postings.into_iter().partition(|posting| {
+        let lacks_a_part = posting.parts.len() <= posting.total as usize;
+        lacks_a_part && opening(posting).batch().is_some() && !opening(posting).is_unsent
+    });
+    pieces.sort_by_key(|piece| (opening(piece).batch(), piece.opening()));
+    let are_of_one_run = |a: &Posting, b: &Posting| {
+        opening(a).batch() == opening(b).batch() && opening(a).is_sent_with(opening(b))
+    };
+    for run in pieces.chunk_by(are_of_one_run) {
+        let mut joined = run[0].clone();
+        joined
+            .parts
+            .extend(run.iter().flat_map(|piece| &piece.parts));
+        let parts: usize = run.iter().map(|piece| piece.parts.len()).sum();
+        if joined.is_complete() && joined.parts.len() == parts {
+            whole.push(joined);
+        } else {
+            whole.extend_from_slice(run);
+        }
+    }
+    whole
 }
 
 struct Sorting<'a> {
@@ -77,6 +112,7 @@ impl Sorting<'_> {
         if index == self.postings.len() {
             self.postings.push(Posting {
                 version: place.version,
+                repeat: None,
                 total: place.total,
                 parts: BTreeMap::new(),
                 resent: Vec::new(),
@@ -192,9 +228,8 @@ fn families(part: &Member) -> Vec<Family> {
     if let Some(&id) = part.ancestors.last() {
         families.push(Family::Parent { id, version, total });
     }
-    // An unnumbered cover letter has no title, and no key by which its batch would find it.
     if let Some(batch) = part.batch()
-        && part.title.is_some()
+        && part.ancestors.is_empty()
     {
         if part.folder.is_some()
             && let Some(source) = &part.source

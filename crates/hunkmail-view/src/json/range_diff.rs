@@ -1,6 +1,7 @@
 //! The difference between two versions of a series, as JSON. Its fields are a contract.
 
-use hunkmail_review::range_diff::{DifferenceHunk, Fate, Numbered, Pair};
+use hunkmail_review::Posting;
+use hunkmail_review::range_diff::{DifferenceHunk, Numbered, Pair};
 use serde::Serialize;
 
 /// Two versions, patch by patch.
@@ -8,6 +9,8 @@ use serde::Serialize;
 pub struct RangeDiffJson<'a> {
     old_version: u32,
     new_version: u32,
+    old_name: String,
+    new_name: String,
     patches: Vec<PairJson<'a>>,
 }
 
@@ -21,7 +24,7 @@ struct PairJson<'a> {
 
 #[derive(Serialize)]
 struct NumberedJson<'a> {
-    number: usize,
+    number: u32,
     id: String,
     title: Option<&'a str>,
     message_id: Option<&'a str>,
@@ -35,10 +38,12 @@ struct DifferenceJson<'a> {
 
 impl<'a> RangeDiffJson<'a> {
     /// `pairs` compare the old version with the new one.
-    pub fn new(old_version: u32, new_version: u32, pairs: &'a [Pair]) -> Self {
+    pub fn new(old: &Posting, new: &Posting, pairs: &'a [Pair]) -> Self {
         RangeDiffJson {
-            old_version,
-            new_version,
+            old_version: old.version,
+            new_version: new.version,
+            old_name: old.name().to_string(),
+            new_name: new.name().to_string(),
             patches: pairs.iter().map(pair_json).collect(),
         }
     }
@@ -46,12 +51,7 @@ impl<'a> RangeDiffJson<'a> {
 
 fn pair_json<'a>(pair: &'a Pair) -> PairJson<'a> {
     PairJson {
-        status: match pair.fate() {
-            Fate::Unchanged => "unchanged",
-            Fate::Changed => "changed",
-            Fate::Dropped => "dropped",
-            Fate::Added => "added",
-        },
+        status: pair.status.name(),
         old: pair.old.map(patch_json),
         new: pair.new.map(patch_json),
         hunks: pair.hunks.iter().map(hunk_json).collect(),
@@ -62,7 +62,7 @@ fn patch_json(patch: Numbered<'_>) -> NumberedJson<'_> {
     NumberedJson {
         number: patch.number,
         id: patch.record.id.to_string(),
-        title: patch.record.title.as_deref(),
+        title: patch.title,
         message_id: patch.record.message_id.as_deref(),
     }
 }

@@ -29,13 +29,13 @@ pub fn patch(request: &SiteRequest) -> HandlerResult {
 pub fn patches(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
     let series = discussion.series(request)?;
-    let shown = versions::shown(request, &series)?;
-    let posting = &series.versions()[shown];
-    let patches = series.patches(request.records, shown)?;
+    let chosen = series.to_export(versions::name(request, "version")?, false)?;
+    let posting = &series.versions()[chosen];
+    let patches = series.patches(request.records, chosen)?;
     let bytes = versions::mailbox(posting, &patches)
         .map_err(|reason| Failure::Refused(format!("this version cannot be applied: {reason}")))?;
     let id = series.thread.records[posting.opening()].id;
-    let disposition = format!("attachment; filename=\"v{}-{id}.mbox\"", posting.version);
+    let disposition = format!("attachment; filename=\"{}-{id}.mbox\"", posting.name());
     Ok(plain_text(&disposition, charset::of_text(&bytes), bytes))
 }
 

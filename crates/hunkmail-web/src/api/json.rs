@@ -130,10 +130,8 @@ pub fn compare(request: &SiteRequest) -> HandlerResult {
             )));
         }
     }
-    let old_patches = series.unreviewed_patches(compared.old);
-    let new_patches = series.unreviewed_patches(compared.new);
-    let pairs = range_diff(&old_patches, &new_patches, Some(request.archive.deadline))?;
-    one(&RangeDiffJson::new(old.version, new.version, &pairs))
+    let pairs = range_diff(&series, compared, Some(request.archive.deadline))?;
+    one(&RangeDiffJson::new(old, new, &pairs))
 }
 
 pub fn blame(request: &SiteRequest) -> HandlerResult {

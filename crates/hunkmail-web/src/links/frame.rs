@@ -2,6 +2,7 @@
 
 use hunkmail_engine::Records;
 use hunkmail_parse::{File, Kind, Person, Record, Status};
+use hunkmail_review::Posting;
 use hunkmail_view::HitOrder;
 
 use crate::links::parameters::{Parameters, sort_value};
@@ -70,8 +71,18 @@ impl Frame {
         format!("{}#m{}", self.about("/thread/", record).finish(), record.id)
     }
 
-    pub fn series(&self, record: &Record) -> String {
-        self.about("/series/", record).finish()
+    /// One version of the record's series.
+    pub fn series(&self, record: &Record, version: &Posting) -> String {
+        let name = version.name().to_string();
+        self.about("/series/", record)
+            .with("version", &name)
+            .finish()
+    }
+
+    /// What changed in one version of the record's series.
+    pub fn comparison(&self, record: &Record, version: &Posting) -> String {
+        let name = version.name().to_string();
+        self.about("/compare/", record).with("new", &name).finish()
     }
 
     /// A path's history in the repository of a commit, or in the one that a patch is meant for.

@@ -2,7 +2,9 @@
 
 use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Record;
-use hunkmail_review::{Patch, Posting, Series, Thread};
+use hunkmail_review::{
+    ChoiceError, Compared, Patch, Posting, Series, Thread, VersionName, VersionRange,
+};
 use hunkmail_view::label;
 
 use crate::failure::Failure;
@@ -12,12 +14,6 @@ pub struct NamedThread {
     /// The record that was named.
     pub record: Record,
     pub thread: Thread,
-}
-
-/// Indexes among the versions.
-pub struct Compared {
-    pub old: usize,
-    pub new: usize,
 }
 
 impl NamedThread {
@@ -35,45 +31,34 @@ impl NamedThread {
     }
 }
 
-/// The index of the version that `version` names, or else of the record's own.
+impl From<ChoiceError> for Failure {
+    fn from(error: ChoiceError) -> Failure {
+        Failure::NotFound(error.to_string())
+    }
+}
+
+/// The version that a parameter names.
+pub fn name(request: &SiteRequest, parameter: &str) -> Result<Option<VersionName>, Failure> {
+    let Some(value) = request.parameters.get(parameter) else {
+        return Ok(None);
+    };
+    match value.parse() {
+        Ok(name) => Ok(Some(name)),
+        Err(_) => Err(Failure::bad_value(
+            parameter,
+            value,
+            "a version such as 2 or 2.1",
+        )),
+    }
+}
+
 pub fn shown(request: &SiteRequest, series: &Series) -> Result<usize, Failure> {
-    match request.parameters.number("version")? {
-        Some(number) => last_with(number, series.versions()),
-        None => Ok(series.asked),
-    }
+    Ok(series.to_show(name(request, "version")?)?)
 }
 
-/// Unless `new` and `old` say otherwise, the record's own version and the one before it.
 pub fn compared(request: &SiteRequest, series: &Series) -> Result<Compared, Failure> {
-    let versions = series.versions();
-    if versions.len() < 2 {
-        return Err(Failure::NotFound("the series has only one version".into()));
-    }
-    let new = match request.parameters.number("new")? {
-        Some(number) => last_with(number, versions)?,
-        None => series.asked.max(1),
-    };
-    let old = match request.parameters.number("old")? {
-        Some(number) if number == versions[new].version as usize => {
-            last_with(number, &versions[..new]).ok()
-        }
-        Some(number) => Some(last_with(number, versions)?),
-        None => new.checked_sub(1),
-    };
-    match old {
-        Some(old) => Ok(Compared { old, new }),
-        None => Err(Failure::NotFound(format!(
-            "there is no earlier posting to compare v{} with",
-            versions[new].version
-        ))),
-    }
-}
-
-/// A version that was sent again keeps its number.
-fn last_with(number: usize, versions: &[Posting]) -> Result<usize, Failure> {
-    let has_number = |posting: &Posting| posting.version as usize == number;
-    let position = versions.iter().rposition(has_number);
-    position.ok_or_else(|| Failure::NotFound(format!("the series has no v{number}")))
+    let (old, new) = (name(request, "old")?, name(request, "new")?);
+    Ok(series.to_compare(VersionRange { old, new })?)
 }
 
 /// A whole version for `git am`, with its reviews' trailers, or why there is none.

@@ -3,7 +3,7 @@
 use askama::Template;
 use hunkmail_parse::Record;
 use hunkmail_review::Posting;
-use hunkmail_review::range_diff::{DifferenceLine, Fate, Pair, range_diff};
+use hunkmail_review::range_diff::{DifferenceLine, Pair, PairStatus, range_diff};
 use hunkmail_view::label;
 use hunkmail_view::series::title;
 
@@ -25,8 +25,7 @@ struct ComparePage<'a> {
     title: &'a str,
     /// The old one and the new one.
     sides: [ComparedSide<'a>; 2],
-    /// Each once.
-    version_numbers: Vec<u32>,
+    versions: &'a [Posting],
     rows: Vec<PairView<'a>>,
 }
 
@@ -47,9 +46,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
     let series = discussion.series(request)?;
     let compared = versions::compared(request, &series)?;
-    let old = series.unreviewed_patches(compared.old);
-    let new = series.unreviewed_patches(compared.new);
-    let pairs = range_diff(&old, &new, Some(request.archive.deadline))?;
+    let pairs = range_diff(&series, compared, Some(request.archive.deadline))?;
     let side = |name, index: usize| {
         let posting = &series.versions()[index];
         ComparedSide {
@@ -58,16 +55,13 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
             opening: &series.thread.records[posting.opening()],
         }
     };
-    let mut version_numbers: Vec<u32> = series.versions().iter().map(|own| own.version).collect();
-    version_numbers.sort_unstable();
-    version_numbers.dedup();
     html(&ComparePage {
         frame: request.frame,
         request,
         record: &discussion.record,
         title: title(&series, &series.versions()[compared.new]),
         sides: [side("old", compared.old), side("new", compared.new)],
-        version_numbers,
+        versions: series.versions(),
         rows: rows(&pairs),
     })
 }
@@ -89,16 +83,17 @@ fn rows<'a>(pairs: &'a [Pair<'a>]) -> Vec<PairView<'a>> {
 
 impl PairView<'_> {
     fn fate(&self) -> &'static str {
-        match self.pair.fate() {
-            Fate::Unchanged => "unchanged",
-            Fate::Changed => "changed",
-            Fate::Dropped => "dropped",
-            Fate::Added => "new",
+        match self.pair.status {
+            PairStatus::Added => "new",
+            other => other.name(),
         }
     }
 
     fn title(&self) -> &str {
-        let patch = self.pair.new.or(self.pair.old);
+        let patch = match self.pair.status {
+            PairStatus::Squashed => self.pair.old,
+            _ => self.pair.new.or(self.pair.old),
+        };
         patch.map_or("", |patch| label::title(patch.record))
     }
 }
@@ -107,7 +102,7 @@ impl ComparePage<'_> {
     /// `2 changed, 1 new`.
     fn summary(&self) -> String {
         let mut parts = Vec::new();
-        for fate in ["changed", "new", "dropped", "unchanged"] {
+        for fate in ["changed", "new", "squashed", "dropped", "unchanged"] {
             let count = self.rows.iter().filter(|row| row.fate() == fate).count();
             if count > 0 {
                 parts.push(format!("{count} {fate}"));

@@ -4,6 +4,7 @@ use askama::Template;
 use hunkmail_commits::resolve;
 use hunkmail_parse::{File, Kind, Record};
 use hunkmail_query::Query;
+use hunkmail_review::Posting;
 use hunkmail_review::{Evidence, Link, Thread, links};
 use hunkmail_view::{
     LineSpan, OutlineRow, PaintLimits, Painter, label, marked_prose, outline, row_of,
@@ -44,7 +45,8 @@ struct RecordPage<'a> {
     outline: Vec<OutlineRow<'a>>,
     /// The record's position in the outline.
     own_row: usize,
-    has_series: bool,
+    /// The version that the record is part of, or replies to.
+    version: Option<&'a Posting>,
     sections: Vec<Section<'a>>,
     cursor: Option<DiffCursor>,
     layout: DiffView,
@@ -73,7 +75,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
         prose: prose::of(&record, query.as_ref(), &mut Linker::new(request))?,
         own_row: row_of(record.id, &outline),
         outline,
-        has_series: thread.own_version.is_some(),
+        version: thread.own_version.map(|index| &thread.versions[index]),
         sections: sections(&record, cursor, query.as_ref()),
         cursor,
         layout,

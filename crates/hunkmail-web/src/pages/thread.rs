@@ -2,6 +2,7 @@
 
 use askama::Template;
 use hunkmail_parse::Record;
+use hunkmail_review::Posting;
 use hunkmail_view::{OutlineRow, label, outline, row_of};
 
 use super::parts::diff::marker_class;
@@ -27,7 +28,8 @@ struct ThreadPage<'a> {
     frame: &'a Frame,
     /// The record that was asked for.
     record: &'a Record,
-    has_series: bool,
+    /// The version that the record is part of, or replies to.
+    version: Option<&'a Posting>,
     outline: &'a [OutlineRow<'a>],
     window: Window,
     mails: Vec<MailView<'a>>,
@@ -73,7 +75,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     html(&ThreadPage {
         frame: request.frame,
         record: &record,
-        has_series: thread.own_version.is_some(),
+        version: thread.own_version.map(|index| &thread.versions[index]),
         outline: &outline,
         mails,
         pager: window.pager(address.clone()),

@@ -4,6 +4,5 @@
 pub mod files;
 pub mod limit;
 pub mod query;
-pub mod version_range;
 pub mod versions;
 pub mod writing;

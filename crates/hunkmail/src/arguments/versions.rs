@@ -3,7 +3,7 @@
 
 use anyhow::{Error, Result, anyhow};
 use hunkmail_archive::Index;
-use hunkmail_review::{Choice, Ground, Patch, Series, Unfit};
+use hunkmail_review::{Ground, Patch, Series, VersionName};
 use hunkmail_view::label;
 
 use crate::outcome::Outcome;
@@ -12,9 +12,9 @@ use crate::terminal::messages;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct VersionOptions {
-    /// Take this version of the series, and not the latest
-    #[arg(long, value_name = "N", value_parser = version_number)]
-    use_version: Option<u32>,
+    /// Take this version of the series, and not the latest: 2, or 2.1 where several have the number
+    #[arg(long, value_name = "N")]
+    pub use_version: Option<VersionName>,
     /// Export or compare a version even if the archive lacks some of its parts
     #[arg(long)]
     pub partial: bool,
@@ -22,75 +22,45 @@ pub struct VersionOptions {
     pub patch: PatchOptions,
 }
 
-/// `2` or `v2`.
-pub fn version_number(text: &str) -> Result<u32, std::num::ParseIntError> {
-    text.trim_start_matches(['v', 'V']).parse()
-}
-
 impl VersionOptions {
     pub fn are_given(self) -> bool {
         self.use_version.is_some() || self.partial
     }
 
-    /// The index of the version to look at, which need not be complete.
-    pub fn to_show(self, series: &Series) -> Result<usize> {
-        let choice = Choice {
-            version: self.use_version,
-            is_partial: true,
-        };
-        match series.choose(choice) {
-            Ok(index) | Err(Unfit::Incomplete(index)) => Ok(index),
-            Err(unfit) => Err(self.refusal(series, unfit)),
-        }
-    }
-
     pub fn export(self, index: &Index, series: &Series) -> Result<Outcome> {
-        let choice = Choice {
-            version: self.use_version,
-            is_partial: self.partial,
-        };
-        let chosen = series
-            .choose(choice)
-            .map_err(|unfit| self.refusal(series, unfit))?;
+        let chosen = series.to_export(self.use_version, self.partial)?;
+        if !series.versions()[chosen].can_be_exported(self.partial) {
+            return Err(refusal(series, chosen));
+        }
         let patches = series.patches(index, chosen)?;
         report_version(series, chosen);
         report_omissions(series, chosen, &patches);
         let records: Vec<_> = patches.into_iter().map(|patch| patch.reviewed).collect();
         mail_export::patches(&records, self.patch)
     }
+}
 
-    fn refusal(self, series: &Series, unfit: Unfit) -> Error {
-        let versions = series.versions();
-        let index = match unfit {
-            Unfit::Incomplete(index) => index,
-            Unfit::NoSuchVersion(number) => {
-                let known: Vec<_> = versions
-                    .iter()
-                    .map(|known| format!("v{}", known.version))
-                    .collect();
-                return anyhow!("the series has no v{number}, only {}", known.join(", "));
-            }
-        };
-        let complete = versions.iter().rfind(|posting| posting.is_complete());
-        let mut message = String::from(match complete {
-            Some(_) => "this version of the series is not complete",
-            None => "no version of the series is complete",
-        });
-        message += &format!(
-            ": {}; index the missing mail",
-            label::posting(&versions[index])
-        );
-        if versions[index].patches().next().is_some() {
-            message += ", or take what there is with --partial";
-        }
-        if let Some(complete) = complete {
-            message += &format!(
-                ", or a complete one with --use-version {}",
-                complete.version
-            );
-        }
-        anyhow!(message)
+fn refusal(series: &Series, index: usize) -> Error {
+    let versions = series.versions();
+    let complete = versions.iter().rfind(|posting| posting.is_complete());
+    let mut message = String::from(match complete {
+        Some(_) => "this version of the series is not complete",
+        None => "no version of the series is complete",
+    });
+    message += &format!(
+        ": {}; index the missing mail",
+        label::posting(&versions[index])
+    );
+    if versions[index].patches().next().is_some() {
+        message += ", or take what there is with --partial";
     }
+    if let Some(complete) = complete {
+        message += &format!(
+            ", or a complete one with --use-version {}",
+            complete.name().to_string().trim_start_matches('v')
+        );
+    }
+    anyhow!(message)
 }
 
 fn report_version(series: &Series, chosen: usize) {
@@ -103,10 +73,10 @@ fn report_version(series: &Series, chosen: usize) {
     if chosen != series.asked {
         let opening = &records[posting.opening()];
         messages::note(format!(
-            "it was sent by {} on {}, and goes out in place of v{}: {}",
+            "it was sent by {} on {}, and goes out in place of {}: {}",
             label::sender(opening),
             label::day_sent(opening),
-            versions[series.asked].version,
+            versions[series.asked].name(),
             label::reference(opening)
         ));
     }
@@ -132,22 +102,9 @@ fn report_omissions(series: &Series, chosen: usize, patches: &[Patch]) {
             ));
         }
     }
-    // Whoever took the series over may have gone on with it.
-    if chosen + 1 == series.versions().len()
-        && let Some(later) = patches
-            .iter()
-            .find_map(|patch| patch.evidence_of(Ground::LaterVersion))
-    {
-        let (later, version) = (label::reference(later), posting.version);
-        messages::note(format!(
-            "v{version} has a later version of its own; ask for {later}"
-        ));
-    }
     for patch in series.dropped_in(chosen) {
-        let (patch, version) = (label::reference(patch), posting.version);
-        messages::note(format!(
-            "left out: {patch}, whose title is not in v{version}"
-        ));
+        let (patch, version) = (label::reference(patch), posting.name());
+        messages::note(format!("left out: {patch}, which is not in {version}"));
     }
     for diff in series.diffs_beside(chosen) {
         let (diff, author) = (label::reference(diff), label::sender(diff));

@@ -4,16 +4,16 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_commits::resolve_in_thread;
 use hunkmail_review::range_diff::range_diff;
-use hunkmail_review::{Series, Thread};
+use hunkmail_review::{Series, Thread, VersionRange};
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{RangeDiffJson, json, label};
 
-use crate::arguments::version_range::VersionRange;
 use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render;
 use crate::render::series::overview;
+use crate::terminal::messages;
 use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ impl SeriesArguments {
         if self.format == SeriesFormat::Patch {
             return self.version.export(&index, &series);
         }
-        let shown = self.version.to_show(&series)?;
+        let shown = series.to_show(self.version.use_version)?;
         let patches = series.patches(&index, shown)?;
         if self.format == SeriesFormat::Json {
             Output::direct().finish_with(json::line(&SeriesJson::new(&series, shown, &patches)))?;
@@ -82,15 +82,21 @@ impl SeriesArguments {
         if self.format == SeriesFormat::Patch {
             bail!("--diff prints text or json");
         }
-        let versions = series.versions();
-        let compared = range.among(versions)?;
-        compared.announce(versions, self.version.partial)?;
-        let old = series.unreviewed_patches(compared.old);
-        let new = series.unreviewed_patches(compared.new);
-        let pairs = range_diff(&old, &new, None)?;
+        let compared = series.to_compare(range)?;
+        let [old, new] = [compared.old, compared.new].map(|index| &series.versions()[index]);
+        for (side, posting) in [("old", old), ("new", new)] {
+            let description = label::posting(posting);
+            // A part that the archive lacks would pass for dropped or added.
+            if !posting.is_complete() && !self.version.partial {
+                bail!(
+                    "{description}; index the missing mail, or compare what there is with --partial"
+                );
+            }
+            messages::note(format!("{side}: {description}"));
+        }
+        let pairs = range_diff(series, compared, None)?;
         if self.format == SeriesFormat::Json {
-            let (old, new) = (&versions[compared.old], &versions[compared.new]);
-            let difference = RangeDiffJson::new(old.version, new.version, &pairs);
+            let difference = RangeDiffJson::new(old, new, &pairs);
             Output::direct().finish_with(json::line(&difference))?;
         } else {
             let mut out = context.pages();

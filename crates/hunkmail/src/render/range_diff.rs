@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hunkmail_review::range_diff::{Fate, Numbered, Pair};
+use hunkmail_review::range_diff::{Numbered, Pair, PairStatus};
 use hunkmail_view::label;
 
 use crate::terminal::printer::Printer;
@@ -33,11 +33,11 @@ pub fn write(out: &mut Printer, pairs: &[Pair]) -> io::Result<()> {
 }
 
 fn push_heading(out: &mut Printer, pair: &Pair, width: usize) -> io::Result<()> {
-    let (sign, look) = match pair.fate() {
-        Fate::Unchanged => ('=', Look::Faint),
-        Fate::Changed => ('!', Look::Id),
-        Fate::Dropped => ('<', Look::Removed),
-        Fate::Added => ('>', Look::Added),
+    let (sign, look) = match pair.status {
+        PairStatus::Unchanged => ('=', Look::Faint),
+        PairStatus::Changed => ('!', Look::Id),
+        PairStatus::Dropped | PairStatus::Squashed => ('<', Look::Removed),
+        PairStatus::Added => ('>', Look::Added),
     };
     let side = |patch: Option<Numbered>| match patch {
         Some(patch) => format!("{:>width$}:  {}", patch.number, patch.record.id),
@@ -48,7 +48,13 @@ fn push_heading(out: &mut Printer, pair: &Pair, width: usize) -> io::Result<()> 
         format!("{} {sign} {} ", side(pair.old), side(pair.new)),
     );
     if let Some(patch) = pair.old.or(pair.new) {
-        out.push(Look::Title, label::title(patch.record));
+        out.push(
+            Look::Title,
+            patch.title.unwrap_or(label::title(patch.record)),
+        );
+    }
+    if pair.status == PairStatus::Squashed {
+        out.push(Look::Faint, " (squashed)");
     }
     out.end_line()
 }

@@ -1,4 +1,5 @@
-//! `series --diff` says from the mail alone what `git range-diff` says from the repository.
+//! `series --diff` says from the mail alone what `git range-diff` says from the repository, and also
+//! pairs a patch that was reworked too much for git.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -29,7 +30,7 @@ fn random_line(random: &mut Rng) -> String {
 fn random_patch(random: &mut Rng, function: usize) -> Patch {
     Patch {
         function,
-        title: format!("Fill function {function}"),
+        title: format!("f{function}: call {}", random.u32(..)),
         lines: (0..random.usize(1..25))
             .map(|_| random_line(random))
             .collect(),
@@ -76,7 +77,7 @@ fn commit(branch: &str, title: &str, parent: &str, patches: &[Patch]) -> String 
     let mut stream = format!(
         "commit refs/heads/{branch}\n\
          committer Ada Lind <ada@example.org> 1700000000 +0000\n\
-         data <<END\n{title}\n\nShips asked for it.\nEND\n{parent}"
+         data <<END\n{title}\nEND\n{parent}"
     );
     for file in 0..FILES {
         let text = file_after(patches, file);
@@ -141,7 +142,7 @@ fn pairs(range_diff: &str) -> BTreeSet<(String, Gains<'_>)> {
 }
 
 #[test]
-fn patches_are_paired_as_git_pairs_them() {
+fn patches_differ_as_git_says_and_a_reworked_one_stays_paired() {
     if !tools::available(&[tools::GIT]) {
         return;
     }
@@ -152,23 +153,26 @@ fn patches_are_paired_as_git_pairs_them() {
         let mut random = Rng::with_seed(seed);
         let functions = 0..FILES * FUNCTIONS / 2;
         let old: Vec<_> = functions.map(|at| random_patch(&mut random, at)).collect();
-        let sandbox = mail_both_versions(&old, &next_version(&mut random, &old));
-        let [from_git, generous] = [60, 70].map(|factor| {
-            let line = format!("git -C work range-diff --creation-factor={factor} main v1 v2");
-            sandbox.shell(&line).ok().out
-        });
+        let new = next_version(&mut random, &old);
+        let sandbox = mail_both_versions(&old, &new);
+        let from_git = sandbox.shell("git -C work range-diff main v1 v2").ok().out;
         let cover = sandbox.search("is:cover").remove(0);
         let id = cover["id"].as_str().unwrap();
         let from_mail = sandbox.run(&["series", id, "--diff"]).ok().out;
-        // Where a pair costs just as much as its two patches apart, git's solver may do either.
-        assert!(
-            pairs(&from_git).is_subset(&pairs(&from_mail)),
-            "seed {seed}"
-        );
-        assert!(
-            pairs(&from_mail).is_subset(&pairs(&generous)),
-            "seed {seed}"
-        );
+        let kept = new.iter().filter(|patch| patch.function < old.len());
+        assert_eq!(pairs(&from_mail).len(), kept.count(), "seed {seed}");
+        for pair in pairs(&from_git) {
+            // git also pairs two different patches if both are tiny.
+            let words: Vec<&str> = pair.0.split(':').collect();
+            let [before, after] =
+                [words[0], &words[1][3..]].map(|at| at.parse::<usize>().unwrap() - 1);
+            let is_one_patch = old[before].function == new[after].function;
+            assert_eq!(
+                pairs(&from_mail).contains(&pair),
+                is_one_patch,
+                "seed {seed}"
+            );
+        }
         if pairs(&from_mail) == pairs(&from_git) {
             assert_eq!(outline(&from_mail), outline(&from_git), "seed {seed}");
             alike += 1;
@@ -178,7 +182,7 @@ fn patches_are_paired_as_git_pairs_them() {
         }
     }
     assert_eq!(signs.len(), 4, "{signs:?}");
-    assert!(2 * alike > rounds, "{alike} of {rounds}");
+    assert!(alike > 0, "{alike} of {rounds}");
 }
 
 #[test]

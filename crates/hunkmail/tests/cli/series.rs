@@ -77,7 +77,7 @@ fn a_later_version_goes_out_however_it_was_marked_or_reworked() {
             b1 b0 ada [PATCH 1/2] add a setting @lamp.c
             b2 b0 ada [PATCH 2/2] use it @lens.c",
             "b1 b2",
-            "double it (patch 2/2), whose title is not in v2",
+            "double it (patch 2/2), which is not in v2",
         ),
         (
             "b r ada [PATCH v2] slow the lamp down @lamp.c @lens.c",
@@ -134,7 +134,7 @@ fn a_later_version_goes_out_however_it_was_marked_or_reworked() {
             c1 c0 ada [RESEND 1/2] name the period @lamp.c
             c2 c0 ada [RESEND 2/2] double it @lens.c",
             "c1 c2",
-            "v1: 2 patches",
+            "v1.2: 2 patches",
         ),
         (
             "b0 - ada [PATCH v2 0/2] Turn more slowly
@@ -180,9 +180,15 @@ fn each_posting_with_one_number_can_be_exported() {
         ("a1@example.org", "b1 b2"),
         ("a1@example.org --use-version=1", "a1 a2"),
         ("b1@example.org --use-version=1", "b1 b2"),
+        ("b1@example.org --use-version=v1.1", "a1 a2"),
+        ("a1@example.org --use-version=1.2", "b1 b2"),
     ] {
         let export = sandbox.run_line(&format!("series --format=patch {arguments}"));
         assert_eq!(exported(&export.ok().out), want, "{arguments}");
+    }
+    for range in ["1..1", "1.1..1.2", "1.2"] {
+        let comparison = sandbox.run_line(&format!("series a1@example.org --diff={range}"));
+        comparison.ok().says("old: v1.1").says("new: v1.2");
     }
 }
 
@@ -264,7 +270,7 @@ fn a_shared_title_a_backport_or_a_stranger_makes_no_version() {
 }
 
 #[test]
-fn evidence_leads_neither_through_a_third_party_nor_between_halves() {
+fn an_export_follows_a_takeover_and_never_leads_to_the_other_half() {
     let sandbox = Sandbox::with_mail(mails(
         "a1 - ada [PATCH 1/4] one @a.c
         a2 a1 ada [PATCH 2/4] two @a.c
@@ -295,17 +301,15 @@ fn evidence_leads_neither_through_a_third_party_nor_between_halves() {
     ));
     for (asked, want) in [
         ("b1", "b1 b2"),
-        ("c1", "d1 d2"),
+        ("c1", "e1 e2"),
         ("d1", "e1 e2"),
         ("f", "g"),
-        ("h", "i"),
+        ("h", "j"),
         ("i", "j"),
     ] {
         let export = sandbox.run_line(&format!("thread {asked}@example.org --format=patch"));
         assert_eq!(exported(&export.ok().out), want, "{asked}");
     }
-    let export = sandbox.run_line("series c1@example.org --format=patch");
-    export.says("v3 has a later version of its own");
 }
 
 #[test]

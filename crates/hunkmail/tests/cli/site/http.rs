@@ -28,18 +28,16 @@ fn the_api_and_the_downloads_are_the_command_lines_output() {
     for (route, command) in [
         ("/api/thread/", "thread --bodies --format=jsonl"),
         ("/api/series/", "series --format=json"),
-        ("/api/compare/", "series --diff=1..2 --format=json"),
+        ("/api/compare/", "series --diff --format=json"),
         ("/patches/", "series --format=patch"),
     ] {
-        same(&format!("{route}{second}"), &format!("{command} {second}"));
+        for mail in [first, second] {
+            same(&format!("{route}{mail}"), &format!("{command} {mail}"));
+        }
     }
     same(
-        &format!("/patches/{first}"),
+        &format!("/patches/{first}?version=1"),
         &format!("series {first} --use-version=1 --format=patch"),
-    );
-    same(
-        &format!("/api/series/{first}?version=2"),
-        &format!("series {first} --format=json"),
     );
     let at = site.sandbox.search("title:fog kind:commit")[0]["id"].clone();
     let file = format!("path=horn.c&at={}", at.as_str().unwrap());
