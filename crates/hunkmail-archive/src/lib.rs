@@ -18,8 +18,8 @@ mod writer;
 pub use archive::Archive;
 pub use error::Error;
 pub use hunkmail_index::{
-    DERIVATION_VERSION, Error as IndexError, FORMAT, Incoming, IndexEvent, IndexSummary,
-    MailParser, Mismatch, Notices, SourceFile,
+    DERIVATION_VERSION, Error as IndexError, FORMAT, FirstDay, Incoming, IndexEvent, IndexSummary,
+    MailParser, Mismatch, Notices, RepositorySettings, SourceFile,
 };
 pub use index::{CheckReport, ClusterStatus, Index};
 pub use marks::{NO_MARK, set_marks};

@@ -4,7 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use hunkmail_cluster::WriteScope;
-use hunkmail_index::{Error as IndexError, IndexEvent, IndexSummary, IndexWriter, migration};
+use hunkmail_index::{
+    Error as IndexError, IndexEvent, IndexSummary, IndexWriter, RepositorySettings, migration,
+};
 
 use crate::archive::Archive;
 use crate::error::Result;
@@ -29,6 +31,11 @@ impl ArchiveWriter {
             own: IndexWriter::lock(archive, archive.derivation, should_wait)?,
             is_patient: true,
         })
+    }
+
+    /// Sets which commits the next [`ArchiveWriter::index`] reads of the repositories among the paths.
+    pub fn choose_commits(&self, paths: &[PathBuf], chosen: &RepositorySettings) -> Result<()> {
+        Ok(self.own.choose_commits(paths, chosen)?)
     }
 
     /// Adds the paths as sources, and indexes what has changed in all sources.

@@ -82,6 +82,12 @@ pub enum Error {
     /// The path is not in the source list.
     #[error("{} is not a listed source", .0.display())]
     NotListed(PathBuf),
+    /// Commits were chosen, and there is nothing to choose them from.
+    #[error("--branch and --since need a bare repository or a .git folder among the paths")]
+    NoRepository,
+    /// A repository cannot be read as it was asked for.
+    #[error(transparent)]
+    Repository(#[from] hunkmail_sources::Error),
     /// The search passed its deadline.
     #[error("the search took too long")]
     TimedOut,

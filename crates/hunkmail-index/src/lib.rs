@@ -45,6 +45,7 @@ pub use embedded::{EmbeddedIndex, latest_commit};
 pub use error::Error;
 pub use folder::delivery::Incoming;
 pub use folder::layout::ArchiveFolder;
+pub use folder::repositories::{FirstDay, RepositorySettings};
 pub use folder::text_file;
 pub use report::{IndexEvent, IndexSummary};
 pub use sources::check::Mismatch;

@@ -12,6 +12,8 @@ pub struct IndexSummary {
     pub known: u64,
     /// New records that carry a warning.
     pub repaired: u64,
+    /// New commits whose diff a shallow or partial clone cannot give.
+    pub without_diff: u64,
     /// Records whose last source is gone.
     pub removed: u64,
     /// Records that were read again, and whose old id is an alias from now on.

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::folder::delivery::{self, PendingNotes};
 use crate::folder::layout::ArchiveFolder;
 use crate::folder::privacy;
+use crate::folder::repositories::RepositorySettings;
 use crate::folder::settings::SourceList;
 use crate::ingest::run::SourceReader;
 use crate::live;
@@ -79,6 +80,11 @@ impl IndexWriter {
         })
     }
 
+    /// Sets which commits the next [`IndexWriter::index`] reads of the repositories among the paths.
+    pub fn choose_commits(&self, paths: &[PathBuf], chosen: &RepositorySettings) -> Result<()> {
+        source_list::choose_commits(&self.archive, paths, chosen)
+    }
+
     /// Adds the paths as sources, and indexes what has changed in all sources.
     pub fn index(
         &self,
@@ -111,6 +117,7 @@ impl IndexWriter {
         // A file that was named by mistake should not stay a source.
         let mut newly_listed = list.paths[already_listed..].iter();
         if newly_listed.any(|path| not_mail.contains(path)) {
+            let mut list = SourceList::load(&self.archive.data())?;
             list.paths.retain(|path| !not_mail.contains(path));
             list.save(&self.archive.data())?;
         }
@@ -180,7 +187,9 @@ impl IndexWriter {
     fn survey(&self, list: &SourceList, known: &[SourceFile]) -> Result<Survey> {
         // Searches refuse these if they are damaged, and the write would only fail at its end.
         self.archive.aliases().all()?;
-        Survey::take(&self.archive, &self.archive.roots(list), known)
+        let survey = Survey::take(&self.archive, &self.archive.roots(list), known)?;
+        source_list::note_repositories(&self.archive, &survey)?;
+        Ok(survey)
     }
 
     fn previous(&self, verification: Verification) -> Result<Option<Previous>> {

@@ -6,7 +6,7 @@ use std::panic::catch_unwind;
 use std::path::Path;
 
 use hunkmail_sources::pipermail::attachment_links;
-use hunkmail_sources::{GitRepository, Position, RawCommit, RawMail, Unit, mbox};
+use hunkmail_sources::{GitRepository, Input, Position, RawCommit, RawMail, mbox};
 
 use crate::error::Error;
 use crate::mail::envelope::list_name;
@@ -18,9 +18,9 @@ use crate::record::{Record, Source};
 /// A file or mail that cannot be read is handed over as an error, and the reading goes on
 /// until `each` breaks. Mail that a client marked as deleted is left out.
 pub fn read_path(path: &Path, mut each: impl FnMut(Result<Record, Error>) -> ControlFlow<()>) {
-    for unit in hunkmail_sources::units(path) {
-        let flow = match unit {
-            Ok(unit) => read_unit(&unit, &mut each),
+    for input in hunkmail_sources::inputs(path) {
+        let flow = match input {
+            Ok(input) => read_input(&input, &mut each),
             Err(error) => each(Err(Error::from_container(error))),
         };
         if flow.is_break() {
@@ -31,9 +31,9 @@ pub fn read_path(path: &Path, mut each: impl FnMut(Result<Record, Error>) -> Con
 
 type Receiver<'a> = dyn FnMut(Result<Record, Error>) -> ControlFlow<()> + 'a;
 
-fn read_unit(unit: &Unit, each: &mut Receiver) -> ControlFlow<()> {
+fn read_input(input: &Input, each: &mut Receiver) -> ControlFlow<()> {
     let mut flow = ControlFlow::Continue(());
-    let outcome = unit.read(&mut |mail| {
+    let outcome = input.read(&mut |mail| {
         flow = match mail {
             Ok(mail) if mail.is_deleted() => ControlFlow::Continue(()),
             Ok(mail) => read_raw_mail(mail, each),

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hunkmail_sources::GitRepository;
 use serde::de::DeserializeOwned;
 
 use super::aliases::{ALIASES_FILE, Aliases};
@@ -142,6 +143,18 @@ impl ArchiveFolder {
     /// `data/`, and then the listed sources.
     pub fn sources(&self) -> Result<Vec<PathBuf>> {
         Ok(self.roots(&SourceList::load(&self.data())?))
+    }
+
+    /// The git repositories among the sources that are in reach, each with its chosen commits.
+    pub fn repositories(&self) -> Result<Vec<GitRepository>> {
+        let mut repositories = Vec::new();
+        for (path, settings) in SourceList::load(&self.data())?.repositories {
+            if let Some(mut repository) = GitRepository::open(&self.root.join(path)) {
+                repository.selection = settings.selection();
+                repositories.push(repository);
+            }
+        }
+        Ok(repositories)
     }
 
     pub(crate) fn roots(&self, list: &SourceList) -> Vec<PathBuf> {

@@ -6,5 +6,6 @@ pub mod delivery;
 pub mod id_log;
 pub mod layout;
 pub mod privacy;
+pub mod repositories;
 pub mod settings;
 pub mod text_file;

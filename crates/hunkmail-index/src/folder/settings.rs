@@ -1,5 +1,6 @@
 //! The settings and the source list, which lie in `data/` beside the mail.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -7,6 +8,7 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
+use super::repositories::RepositorySettings;
 use crate::disk::files;
 use crate::error::{AtPath, Error, Result};
 
@@ -103,6 +105,8 @@ fn glob_set(globs: &[String]) -> Result<GlobSet, globset::Error> {
 #[serde(default, deny_unknown_fields)]
 pub struct SourceList {
     pub paths: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub repositories: BTreeMap<PathBuf, RepositorySettings>,
 }
 
 impl SourceList {

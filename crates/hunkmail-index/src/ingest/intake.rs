@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use hunkmail_engine::Alias;
 use hunkmail_facts::notice_state;
-use hunkmail_parse::Id;
+use hunkmail_parse::{Id, Warning};
 use hunkmail_sources::{Error as SourceError, Layout};
 
 use super::pipeline::{Batch, InputEnd, InputStart, Parsed, ReadStep};
@@ -78,8 +78,8 @@ impl<'a, 'r> Intake<'a, 'r> {
                 (ReadStep::End(InputEnd::File { stamp, read }), Some(current)) => {
                     self.end_file(current, stamp, read)?;
                 }
-                (ReadStep::End(InputEnd::Inbox { heads, read }), Some(current)) => {
-                    self.end_inbox(current, heads, read)?;
+                (ReadStep::End(InputEnd::Git { state, read }), Some(current)) => {
+                    self.end_git(current, state, read)?;
                 }
                 (_, None) => {}
             }
@@ -130,7 +130,9 @@ impl<'a, 'r> Intake<'a, 'r> {
                 understanding: notice_state(&prepared.row.record),
             };
             let source = prepared.row.record.sources.pop().unwrap_or_default();
-            let is_repaired = !prepared.row.record.warnings.is_empty();
+            let warnings = &prepared.row.record.warnings;
+            let lacks_diff = warnings.contains(&Warning::MissingObjects);
+            let is_repaired = !warnings.is_empty() && !lacks_diff;
             let (row, novelty) = self.dedup.absorb(prepared, &source, reading)?;
             ids.push(self.dedup.store.id_of(row)?);
             let summary = &mut self.reporter.summary;
@@ -138,6 +140,7 @@ impl<'a, 'r> Intake<'a, 'r> {
                 Novelty::New => {
                     summary.added += 1;
                     summary.repaired += u64::from(is_repaired);
+                    summary.without_diff += u64::from(lacks_diff);
                 }
                 Novelty::Known => summary.known += 1,
                 Novelty::Confirmed => {}
@@ -210,10 +213,10 @@ impl<'a, 'r> Intake<'a, 'r> {
         Ok(())
     }
 
-    fn end_inbox(
+    fn end_git(
         &mut self,
         OpenInput { input, .. }: OpenInput,
-        heads: Vec<String>,
+        git_state: Vec<String>,
         read: Result<Vec<String>, InputProblem>,
     ) -> Result<()> {
         let mut missing = match read {
@@ -233,7 +236,7 @@ impl<'a, 'r> Intake<'a, 'r> {
         }
         let state = self.state(&input)?;
         state.is_read = true;
-        state.part_versions = heads;
+        state.part_versions = git_state;
         state.failures = missing;
         Ok(())
     }

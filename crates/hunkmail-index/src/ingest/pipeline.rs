@@ -42,9 +42,9 @@ pub enum InputEnd {
         stamp: FileStamp,
         read: Result<Layout, InputProblem>,
     },
-    Inbox {
-        heads: Vec<String>,
-        /// The blobs that it lacks.
+    Git {
+        state: Vec<String>,
+        /// The mails that an inbox names and lacks.
         read: Result<Vec<String>, InputProblem>,
     },
 }

@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hunkmail_sources::{Error as SourceError, GitInput, Sink, Unit, read_file};
+use hunkmail_sources::{Error as SourceError, GitInput, Input, Sink, read_file};
 use rustc_hash::FxHashSet;
 
 use super::intake::Intake;
@@ -132,8 +132,8 @@ impl<'a, 'r> SourceReader<'a, 'r> {
                 continue;
             }
             match &found.input {
-                Unit::File(_) => self.read_file(found, number, &state)?,
-                Unit::Git(inbox) => self.read_inbox(found, inbox, number, &state)?,
+                Input::File(_) => self.read_file(found, number, &state)?,
+                Input::Git(git) => self.read_git(found, git, number, &state)?,
             }
         }
         self.pipeline.send();
@@ -204,20 +204,26 @@ impl<'a, 'r> SourceReader<'a, 'r> {
         self.push(ReadStep::End(InputEnd::File { stamp, read }))
     }
 
-    /// A blob never changes, so an inbox needs no passes: each blob is there or is not.
-    fn read_inbox(
+    /// A blob or a commit never changes, so it needs no passes: each is there or is not.
+    fn read_git(
         &mut self,
         found: &FoundInput,
-        inbox: &GitInput,
+        git: &GitInput,
         number: InputNumber,
         known: &LedgerEntry,
     ) -> Result<()> {
-        let changes = match inbox.changes(&known.part_versions) {
+        // A run that was cut short has stored members that no state accounts for.
+        let state = if known.is_read {
+            &known.part_versions[..]
+        } else {
+            &[]
+        };
+        let changes = match git.changes(state) {
             Ok(changes) => changes,
             Err(error) => {
                 self.begin(found, number)?;
-                let (heads, read) = (Vec::new(), Err(error.into()));
-                return self.push(ReadStep::End(InputEnd::Inbox { heads, read }));
+                let (state, read) = (Vec::new(), Err(error.into()));
+                return self.push(ReadStep::End(InputEnd::Git { state, read }));
             }
         };
         if known.is_read && changes.state == known.part_versions && known.failures.is_empty() {
@@ -227,29 +233,29 @@ impl<'a, 'r> SourceReader<'a, 'r> {
         let dedup = &mut *self.intake.dedup;
         let mut wanted = changes.added;
         let mut removed: HashSet<_> = changes.removed.into_iter().collect();
-        if !changes.from_scratch {
+        if changes.from_scratch {
+            let stored = sweep::stored_members(&mut dedup.store, number)?;
+            // A clone may since have fetched what a commit's diff is made from.
+            let retries_lossy = matches!(git, GitInput::Repository(_));
+            removed = stored.all;
+            wanted.retain(|member| {
+                (retries_lossy && stored.lossy.contains(member)) || !removed.remove(member)
+            });
+        } else {
             let still_named = known
                 .failures
                 .iter()
                 .filter(|blob| !removed.contains(*blob));
             wanted.extend(still_named.cloned());
         }
-        let starts_over = changes.from_scratch || !known.is_read;
-        if starts_over {
-            let mut stored = sweep::stored_blobs(&mut dedup.store, number)?;
-            wanted.retain(|blob| !stored.remove(blob));
-            if changes.from_scratch {
-                removed = stored;
-            }
-        }
-        sweep::drop_blobs(dedup, number, &removed)?;
-        if starts_over || !known.failures.is_empty() {
+        sweep::drop_members(dedup, number, &removed)?;
+        if changes.from_scratch || !known.failures.is_empty() {
             dedup.store.ledger.states.get_mut(number)?.problem = None;
         }
         self.begin(found, number)?;
-        let read = self.read_mails(found, None, |sink| inbox.read(&wanted, sink))?;
-        let (heads, read) = (changes.state, read.map_err(InputProblem::from));
-        self.push(ReadStep::End(InputEnd::Inbox { heads, read }))
+        let read = self.read_mails(found, None, |sink| git.read(&wanted, sink))?;
+        let (state, read) = (changes.state, read.map_err(InputProblem::from));
+        self.push(ReadStep::End(InputEnd::Git { state, read }))
     }
 
     fn begin(&mut self, found: &FoundInput, input: InputNumber) -> Result<()> {

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 
+use hunkmail_facts::NoticeState;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
@@ -49,30 +50,40 @@ pub fn unconfirm_last_mail(
     Ok(())
 }
 
-/// The blobs of an inbox that the index has.
-pub fn stored_blobs(store: &mut GenerationWriter, input: InputNumber) -> Result<HashSet<String>> {
-    let mut blobs = HashSet::new();
+/// The blobs of an inbox, or the commits of a repository, that the index has.
+#[derive(Default)]
+pub struct StoredMembers {
+    pub all: HashSet<String>,
+    /// Those that lack lines of their change.
+    pub lossy: HashSet<String>,
+}
+
+pub fn stored_members(store: &mut GenerationWriter, input: InputNumber) -> Result<StoredMembers> {
+    let mut members = StoredMembers::default();
     for row in store.ledger.states.get(input)?.rows.clone() {
         for copy in &store.entries.get(row)?.copies {
             if copy.input == input {
-                blobs.extend(copy.member.clone());
+                members.all.extend(copy.member.clone());
+                if copy.understanding == NoticeState::LostLines {
+                    members.lossy.extend(copy.member.clone());
+                }
             }
         }
     }
-    Ok(blobs)
+    Ok(members)
 }
 
-pub fn drop_blobs(
+pub fn drop_members(
     dedup: &mut Deduplicator,
     input: InputNumber,
-    blobs: &HashSet<String>,
+    members: &HashSet<String>,
 ) -> Result<()> {
-    if blobs.is_empty() {
+    if members.is_empty() {
         return Ok(());
     }
     let rows = dedup.store.ledger.states.get(input)?.rows.clone();
     dedup.retain(rows, |copy| match &copy.member {
-        Some(blob) if copy.input == input => !blobs.contains(blob),
+        Some(member) if copy.input == input => !members.contains(member),
         _ => true,
     })
 }

@@ -4,9 +4,12 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::survey::not_readable_again;
+use hunkmail_sources::{GitInput, Input};
+
+use super::survey::{Survey, not_readable_again};
 use crate::error::{AtPath, Error, Result};
 use crate::folder::layout::{ArchiveFolder, DATA, resolve};
+use crate::folder::repositories::RepositorySettings;
 use crate::folder::settings::{SOURCES_FILE, SourceList};
 use crate::old::OldGeneration;
 use crate::report::Reporter;
@@ -42,6 +45,49 @@ pub fn add(
     named
 }
 
+/// Changes which commits are read of the repositories among the paths. A mistake changes nothing.
+pub fn choose_commits(
+    archive: &ArchiveFolder,
+    paths: &[PathBuf],
+    chosen: &RepositorySettings,
+) -> Result<()> {
+    let mut list = SourceList::load(&archive.data())?;
+    let mut has_repository = false;
+    for path in paths {
+        if let Some(GitInput::Repository(mut repository)) = GitInput::open(path)? {
+            let stored = archive.stored_path(&resolve(path));
+            let settings = list.repositories.entry(stored).or_default();
+            settings.update(chosen);
+            repository.selection = settings.selection();
+            repository.tips()?;
+            has_repository = true;
+        }
+    }
+    if !has_repository {
+        return Err(Error::NoRepository);
+    }
+    list.save(&archive.data())
+}
+
+/// Adds the repositories that a survey has found to the saved list.
+pub fn note_repositories(archive: &ArchiveFolder, survey: &Survey) -> Result<()> {
+    let mut list = SourceList::load(&archive.data())?;
+    let known = list.repositories.len();
+    for found in &survey.inputs {
+        if let Input::Git(GitInput::Repository(_)) = found.input
+            && found.stored_path.to_str().is_some()
+        {
+            list.repositories
+                .entry(found.stored_path.clone())
+                .or_default();
+        }
+    }
+    if list.repositories.len() > known {
+        list.save(&archive.data())?;
+    }
+    Ok(())
+}
+
 fn check_new_source(path: &Path, stored: &Path) -> Result<()> {
     path.metadata().at(path)?;
     if let Some(error) = not_readable_again(path) {
@@ -66,6 +112,8 @@ pub fn remove(
         let before = list.paths.len() + unlisted.len();
         list.paths
             .retain(|listed| *listed != stored && listed != path);
+        list.repositories
+            .retain(|inside, _| !inside.starts_with(&stored) || list.paths.contains(inside));
         unlisted.retain(|lost| !lost.starts_with(&stored) && lost != path);
         if list.paths.len() + unlisted.len() == before {
             return Err(Error::NotListed(path.clone()));

@@ -1,14 +1,14 @@
-//! Lists the files and inboxes under some roots, and what stood in the way.
+//! Lists the files, inboxes and repositories under some roots, and what stood in the way.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use hunkmail_sources::{Cause, Error, Unit, units};
+use hunkmail_sources::{Cause, Error, GitInput, Input, inputs};
 
 use crate::error::Result;
 use crate::folder::layout::ArchiveFolder;
-use crate::folder::settings::Settings;
+use crate::folder::settings::{Settings, SourceList};
 use crate::platform;
 use crate::stored::ledger::{SourceFile, UNKNOWN_SOURCE};
 
@@ -24,7 +24,7 @@ pub struct Survey {
 
 pub struct FoundInput {
     pub stored_path: PathBuf,
-    pub input: Unit,
+    pub input: Input,
 }
 
 /// A path that could not be looked into. What the index has from there is kept, since its disk
@@ -60,8 +60,8 @@ impl Survey {
                 survey.note(archive, root, error);
                 continue;
             }
-            for input in units(root) {
-                let input = match input {
+            for input in inputs(root) {
+                let mut input = match input {
                     Ok(input) => input,
                     Err(error) => {
                         if !settings.exclude.is_match(&error.path) {
@@ -71,6 +71,12 @@ impl Survey {
                     }
                 };
                 let stored_path = archive.stored_path(input.path());
+                if let Input::Git(GitInput::Repository(repository)) = &mut input {
+                    let listed = SourceList::load(&archive.data())?.repositories;
+                    if let Some(settings) = listed.get(&stored_path) {
+                        repository.selection = settings.selection();
+                    }
+                }
                 if !ArchiveFolder::is_bookkeeping(&stored_path)
                     && !settings.exclude.is_match(input.path())
                     && seen.insert(stored_path.clone().into_os_string())

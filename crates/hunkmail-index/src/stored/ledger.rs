@@ -74,8 +74,8 @@ pub struct LedgerEntry {
     /// From this row on, copies of earlier passes wait to be dropped.
     pub sweep_from: Option<RowNumber>,
 
-    /// The version that was read of each part that can change by itself: an epoch of an inbox, or
-    /// an attachment that a file's mails link.
+    /// The version that was read of each part that can change by itself: an epoch of an inbox, a
+    /// branch of a repository, or an attachment that a file's mails link.
     pub part_versions: Vec<String>,
     /// A name for each mail or stretch that could not be read, in order, so that each is reported
     /// once. A blob that an inbox lacks goes by its id, and is tried again.

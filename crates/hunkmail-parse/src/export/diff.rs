@@ -3,7 +3,7 @@
 use std::fmt::Arguments;
 use std::io::Write;
 
-use crate::record::{File, Status};
+use crate::record::{File, Record, Status};
 
 const REGULAR_FILE: u32 = 0o100644;
 
@@ -12,6 +12,17 @@ const REGULAR_FILE: u32 = 0o100644;
 pub enum BlobIds {
     Write,
     Omit,
+}
+
+impl Record {
+    /// The changed files as one diff in git's format. Unlike [`Record::to_patch`], it refuses nothing.
+    pub fn to_diff(&self) -> Vec<u8> {
+        let mut diff = Vec::new();
+        for file in &self.files {
+            write_file(&mut diff, file);
+        }
+        diff
+    }
 }
 
 pub fn write_file(out: &mut Vec<u8>, file: &File) {

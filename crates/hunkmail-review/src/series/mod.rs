@@ -2,6 +2,7 @@
 //!
 //! `versions` has decided what belongs together. This works on the whole records of one thread.
 
+pub(crate) mod base;
 pub(crate) mod choice;
 pub(crate) mod patches;
 mod trailers;

@@ -80,6 +80,12 @@ pub fn read(
     Ok(())
 }
 
+/// Binary files can be larger than all the rest, so only an export asks for their content.
+pub fn with_binary_content(objects: &BorrowedObjects, hash: &str) -> io::Result<Vec<u8>> {
+    let git = objects.command(&[&DIFF_TREE[..], &WITH_DIFF, &["--binary"]].concat());
+    output(git, format!("{hash}\n").as_bytes())
+}
+
 struct CommitReader<'a, 's> {
     objects: &'a BorrowedObjects,
     repository: &'a Path,

@@ -204,7 +204,12 @@ fn holds_only_mail(git: &GitDir) -> io::Result<bool> {
     if head.is_empty() {
         return Ok(false);
     }
-    for name in git.run(&["ls-tree", "--name-only", &head])?.lines() {
+    let names = match git.run(&["ls-tree", "--name-only", &head]) {
+        // A clone without trees still has a project's commits, but nothing of an inbox.
+        Err(_) if !git.promisor_packs().is_empty() => return Ok(false),
+        names => names?,
+    };
+    for name in names.lines() {
         let is_version_1_folder = name.len() == 2 && u8::from_str_radix(name, 16).is_ok();
         let is_about_inbox = name.starts_with("README") || name == "ssoma.index";
         if !matches!(name, "m" | "d") && !is_version_1_folder && !is_about_inbox {

@@ -4,6 +4,7 @@
 //! commit's diff is exactly the one that `git format-patch` would have mailed. [`runner`] is the
 //! only place that starts it.
 
+mod base;
 mod blame;
 mod branches;
 mod changes;
@@ -13,6 +14,7 @@ mod input;
 mod repository;
 mod runner;
 
+pub use base::{BaseClues, BaseSource, FileBefore, SeriesBase};
 pub use blame::{LineOrigin, blame_checkout, unquote_path};
 pub use branches::BranchTip;
 pub use changes::GitChanges;

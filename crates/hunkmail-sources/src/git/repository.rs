@@ -98,14 +98,7 @@ impl GitRepository {
     fn conditions(&self) -> io::Result<String> {
         let mut conditions = vec![format!("since {:?}", self.selection.since)];
         conditions.push(self.git.shallow_commits()?);
-        let packs = self.git.common_path().join("objects/pack").read_dir();
-        for pack in packs.into_iter().flatten().flatten() {
-            let name = pack.file_name().to_string_lossy().into_owned();
-            if name.ends_with(".promisor") {
-                conditions.push(name);
-            }
-        }
-        conditions.sort();
+        conditions.extend(self.git.promisor_packs());
         Ok(conditions.join("\n"))
     }
 
@@ -166,6 +159,11 @@ impl GitRepository {
         self.with_objects(|objects| commits::read(objects, &self.path, members, sink))
     }
 
+    /// A commit as `read` gives it, and with the content of its binary files.
+    pub fn read_with_binary_content(&self, hash: &str) -> Result<Vec<u8>, Error> {
+        self.with_objects(|objects| commits::with_binary_content(objects, hash))
+    }
+
     /// Every file at the commit.
     pub fn paths(&self, commit: &str) -> Result<Vec<String>, Error> {
         self.with_objects(|objects| {
@@ -204,7 +202,7 @@ impl GitRepository {
         self.with_objects(|objects| blame::at_commit(objects, commit, path))
     }
 
-    fn with_objects<T>(
+    pub(super) fn with_objects<T>(
         &self,
         work: impl FnOnce(&BorrowedObjects) -> io::Result<T>,
     ) -> Result<T, Error> {

@@ -107,6 +107,18 @@ impl GitDir {
         }
     }
 
+    /// The names of the packs that a partial clone has fetched, sorted.
+    pub fn promisor_packs(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        let packs = self.common_path().join("objects/pack").read_dir();
+        for pack in packs.into_iter().flatten().flatten() {
+            names.push(pack.file_name().to_string_lossy().into_owned());
+        }
+        names.retain(|name| name.ends_with(".promisor"));
+        names.sort();
+        names
+    }
+
     /// The commit that the first of the references names, if any does.
     pub fn commit_of(&self, references: &[&str]) -> io::Result<Option<String>> {
         let options = ["rev-list", "--ignore-missing", "--no-walk=unsorted"];

@@ -48,8 +48,8 @@ impl RawMail {
 }
 
 /// A public-inbox, or a file that `fetch` downloaded.
-fn is_of_a_list(unit: &Path) -> bool {
-    unit.is_dir() || unit.parent().is_some_and(is_mirror)
+fn is_of_a_list(input: &Path) -> bool {
+    input.is_dir() || input.parent().is_some_and(is_mirror)
 }
 
 /// `cur/1717405200.M1P2.host:2,ST`. Dovecot's keywords follow in lower case.

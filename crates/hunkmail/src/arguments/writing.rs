@@ -78,6 +78,13 @@ impl WriteOptions {
 
         let root = archive.root().display();
         self.note(format!("{root}: {}", describe(&summary)));
+        if summary.without_diff > 0 {
+            self.note(format!(
+                "{} with no diff, since a shallow or partial clone lacks the objects; \
+                 `hunkmail search is:lossy` lists them, and `index` reads them again after a fetch",
+                count(summary.without_diff, "commit")
+            ));
+        }
         Ok(summary)
     }
 

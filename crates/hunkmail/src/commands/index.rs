@@ -4,7 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hunkmail_archive::{Archive, Error, Incoming, IndexError, IndexEvent};
+use hunkmail_archive::{
+    Archive, Error, FirstDay, Incoming, IndexError, IndexEvent, RepositorySettings,
+};
+use hunkmail_sources::{GitInput, GitRepository};
 
 use crate::arguments::writing::WriteOptions;
 use crate::context::Context;
@@ -16,13 +19,23 @@ use crate::terminal::messages;
 #[command(after_help = "\
 Examples:
   hunkmail index commits.mbox.xz ~/Maildir/.patches pipermail/
+  hunkmail index ~/src/ltp/.git
+  hunkmail index linux.git --branch master --branch 'stable/*' --since 2023
   hunkmail index
   git log -p | hunkmail index -")]
 pub struct IndexArguments {
-    /// An mbox, mail, saved page or log, folder, tar or zip file, or public-inbox; `-` stores standard input
-    /// under data/
+    /// An mbox, mail, saved page or log, folder, tar or zip file, public-inbox, bare repository or .git
+    /// folder; `-` stores standard input under data/
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Read this branch of the repository in place of its main one, in later runs too; it may be a
+    /// glob, and may be given several times
+    #[arg(long = "branch", value_name = "NAME", requires = "paths")]
+    branches: Vec<String>,
+    /// Leave out the repository's commits before this year, month or day, in later runs too; `all`
+    /// undoes that
+    #[arg(long, value_name = "DATE", requires = "paths")]
+    since: Option<FirstDay>,
     #[command(flatten)]
     options: WriteOptions,
 }
@@ -45,8 +58,37 @@ impl IndexArguments {
     }
 
     fn index(&self, archive: &Archive) -> Result<Outcome> {
-        self.options
-            .run(archive, |writer, report| writer.index(&self.paths, report))
+        let chosen = RepositorySettings {
+            branches: self.branches.clone(),
+            since: self.since,
+        };
+        let outcome = self.options.run(archive, |writer, report| {
+            if chosen != RepositorySettings::default() {
+                writer.choose_commits(&self.paths, &chosen)?;
+            }
+            writer.index(&self.paths, report)
+        })?;
+        self.explain_work_trees(archive)?;
+        Ok(outcome)
+    }
+
+    /// Whoever names a work tree most likely wants its commits, and gets only its files.
+    fn explain_work_trees(&self, archive: &Archive) -> Result<()> {
+        for path in &self.paths {
+            let git = path.join(".git");
+            let is_listed =
+                |listed: &GitRepository| git.canonicalize().is_ok_and(|git| git == listed.path());
+            if let Ok(Some(GitInput::Repository(_))) = GitInput::open(&git)
+                && !archive.repositories()?.iter().any(is_listed)
+            {
+                let (path, git) = (path.display(), git.display());
+                self.options.note(format!(
+                    "{path} is a git work tree, and only its files were read; \
+                     `hunkmail index {git}` adds its commits, and `hunkmail forget {path}` drops the files"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// A delivery agent must not hang, and it sends the mail again or bounces it on any failure.

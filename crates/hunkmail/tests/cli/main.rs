@@ -14,6 +14,7 @@ mod reading;
 mod rebases;
 mod recovered_files;
 mod reliability;
+mod repositories;
 mod review_tools;
 mod round_trip;
 mod series;

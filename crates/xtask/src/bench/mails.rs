@@ -32,8 +32,8 @@ pub fn count_bytes(sources: &[PathBuf]) -> Result<u64> {
         ControlFlow::Continue(())
     };
     for source in sources {
-        for unit in hunkmail_sources::units(source) {
-            if let Err(error) = unit?.read(&mut count) {
+        for input in hunkmail_sources::inputs(source) {
+            if let Err(error) = input?.read(&mut count) {
                 eprintln!("not counted: {error}");
             }
         }

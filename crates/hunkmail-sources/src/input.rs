@@ -15,30 +15,30 @@ use crate::raw_mail::Sink;
 
 /// Something that is read as a whole.
 #[derive(Debug)]
-pub enum Unit {
+pub enum Input {
     /// A file of any kind.
     File(PathBuf),
     /// A public-inbox, or a project's repository.
     Git(GitInput),
 }
 
-impl Unit {
+impl Input {
     /// The file, or the repository's folder.
     pub fn path(&self) -> &Path {
         match self {
-            Unit::File(path) => path,
-            Unit::Git(git) => git.path(),
+            Input::File(path) => path,
+            Input::Git(git) => git.path(),
         }
     }
 
-    /// Hands every mail of the unit to `sink`.
+    /// Hands every mail of the input to `sink`.
     pub fn read(&self, sink: &mut Sink) -> Result<(), Error> {
         match self {
-            Unit::File(path) => {
+            Input::File(path) => {
                 read_file(path, 0, sink)?;
                 Ok(())
             }
-            Unit::Git(git) => {
+            Input::Git(git) => {
                 let missing = git.read(&git.changes(&[])?.added, sink)?;
                 Error::missing_blobs(git.path(), &missing).map_or(Ok(()), Err)
             }
@@ -48,18 +48,18 @@ impl Unit {
     /// Fails if reading could not even begin.
     pub fn probe(&self) -> Result<(), Error> {
         match self {
-            Unit::File(path) => match File::open(path) {
+            Input::File(path) => match File::open(path) {
                 Ok(_) => Ok(()),
                 Err(cause) => Err(Error::in_file(path, cause)),
             },
-            Unit::Git(git) => git.probe(),
+            Input::Git(git) => git.probe(),
         }
     }
 }
 
-/// The units at or under `root`, in the order of their names.
+/// The inputs at or under `root`, in the order of their names.
 /// Links are followed; a loop is an error.
-pub fn units(root: &Path) -> impl Iterator<Item = Result<Unit, Error>> + use<> {
+pub fn inputs(root: &Path) -> impl Iterator<Item = Result<Input, Error>> + use<> {
     let root = root.to_path_buf();
     let mut entries = WalkDir::new(&root)
         .follow_links(true)
@@ -79,11 +79,11 @@ pub fn units(root: &Path) -> impl Iterator<Item = Result<Unit, Error>> + use<> {
                 if is_folder {
                     entries.skip_current_dir();
                 }
-                return Some(git.map(Unit::Git));
+                return Some(git.map(Input::Git));
             }
             // A pipe inside a folder could block for ever; one that was named is meant.
             if entry.file_type().is_file() || (is_root(&entry) && !is_folder) {
-                return Some(Ok(Unit::File(entry.into_path())));
+                return Some(Ok(Input::File(entry.into_path())));
             }
         }
     })
