@@ -1,4 +1,4 @@
-//! One mail or page, through MIME, the dialects, its trailers, its sketch and the export.
+//! One mail, page or commit, through MIME, the dialects, its trailers, its sketch and the export.
 #![no_main]
 
 use hunkmail_engine::Relations;
@@ -6,10 +6,14 @@ use hunkmail_engine::Relations;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse_and_export(bytes));
 
 fn parse_and_export(bytes: &[u8]) {
-    let Ok(records) = hunkmail_parse::parse_mail(bytes) else {
-        return;
-    };
-    for record in records {
+    let mut in_repository = hunkmail_parse::Source::default();
+    in_repository.member = Some("main:1f3a5c7".into());
+    let as_commit = [b"commit 1f3a5c7\ntree ", bytes].concat();
+    let readings = [
+        hunkmail_parse::parse_mail(bytes),
+        hunkmail_parse::parse_mail_at(&as_commit, &in_repository),
+    ];
+    for record in readings.into_iter().flatten().flatten() {
         hunkmail_facts::trailers::Verdicts::of(&record);
         hunkmail_review::HistoryRelations.describe(&record);
         record.twin_key();

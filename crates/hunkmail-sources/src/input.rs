@@ -1,4 +1,7 @@
-//! Finds what there is to read under a path. Maildir and MH folders are just folders of mail.
+//! Finds the inputs under a path: its files, inboxes and repositories.
+//!
+//! Maildir and MH folders are just folders of mail. What their programs keep beside the mail, and
+//! files that are still being written, are left out here.
 
 use std::fs::File;
 use std::io;
@@ -13,7 +16,7 @@ use crate::mailbox::emlx;
 use crate::pipermail;
 use crate::raw_mail::Sink;
 
-/// Something that is read as a whole.
+/// A file, inbox or repository under a source.
 #[derive(Debug)]
 pub enum Input {
     /// A file of any kind.

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use super::zip;
+use super::{tar, zip};
 
 /// A format that holds several files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,29 +31,11 @@ impl Bundle {
 
     /// Hands each regular file to `sink`, in the order of the bundle. The sink bounds what it reads.
     pub fn read(self, bytes: &[u8], sink: &mut MemberSink) -> io::Result<()> {
+        let length = bytes.len() as u64;
+        let files: &mut zip::FileSink = &mut |_name, content| sink(content);
         match self {
-            Bundle::Tar => read_tar(bytes, sink),
-            Bundle::Zip => zip::read(bytes, bytes.len() as u64, &mut |_name, content| {
-                sink(content)
-            })
-            .map(drop),
+            Bundle::Tar => tar::read(&mut &*bytes, length, files).map(drop),
+            Bundle::Zip => zip::read(bytes, length, files).map(drop),
         }
     }
-}
-
-fn read_tar(bytes: &[u8], sink: &mut MemberSink) -> io::Result<()> {
-    for entry in tar::Archive::new(bytes).entries()? {
-        let mut entry = entry?;
-        if !entry.header().entry_type().is_file() {
-            continue;
-        }
-        // The tar crate would hand over the start of a cut file as if it were all of it.
-        if entry.raw_file_position().saturating_add(entry.size()) > bytes.len() as u64 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        if sink(Ok(&mut entry)).is_break() {
-            break;
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,5 @@
-//! Reads one file, through any layers of compression, tar and zip, down to its mails.
+//! Takes the layers off a file one by one, each as its first bytes tell.
 
-use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
@@ -8,21 +7,20 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytes;
-use rawzip::{FileReader, ReaderAt};
+use rawzip::FileReader;
 
 use super::bundle::Bundle;
 use super::compression::Compression;
-use super::{mixed, zip};
+use super::{mixed, tar, zip};
 use crate::buffer::read_bounded;
 use crate::error::{Cause, Error};
-use crate::limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES, MAX_SKIPPED_BYTES};
+use crate::limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES};
 use crate::mailbox::{emlx, mbox, split};
 use crate::place::Place;
 use crate::raw_mail::{RawMail, Sink};
 use crate::{mirror, sniff};
 
 const SNIFFED_BYTES: usize = 4096;
-const TAR_HEADER_BYTES: u64 = 1 << 20;
 
 /// How a file holds its mail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,24 +54,25 @@ fn read_from(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Cause> 
     };
     // A pipe cannot seek, and is always read from the top.
     if start > 0 {
-        if Content::of(&read_head(&mut file)?) == Content::Mailbox {
+        if StreamKind::of(&read_head(&mut file)?) == StreamKind::Mailbox {
             place.offset = start;
         }
         file.seek(SeekFrom::Start(place.offset))?;
     }
     let head = read_head(&mut file)?;
-    let content = Content::of(&head);
+    let content = StreamKind::of(&head);
     // A zip archive on disk need not fit in memory.
-    if content == Content::Zip
+    if content == StreamKind::Zip
         && let metadata = file.metadata()?
         && metadata.is_file()
     {
-        let _ = read_zip(FileReader::from(file), metadata.len(), &place, 0, sink)?;
+        let mut members = member_reader(&place, 0, sink);
+        let _ = zip::read(FileReader::from(file), metadata.len(), &mut members)?;
         return Ok(Layout::Other);
     }
     let mut input = head.as_slice().chain(file);
     let flow = read_content(content, &mut input, place, 0, sink)?;
-    if content == Content::Mailbox && flow.is_continue() {
+    if content == StreamKind::Mailbox && flow.is_continue() {
         Ok(Layout::Mbox)
     } else {
         Ok(Layout::Other)
@@ -82,7 +81,7 @@ fn read_from(path: &Path, start: u64, sink: &mut Sink) -> Result<Layout, Cause> 
 
 /// What a stream holds, to judge by its first bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Content {
+enum StreamKind {
     Nothing,
     Compressed(Compression),
     Tar,
@@ -95,30 +94,30 @@ enum Content {
     Text,
 }
 
-impl Content {
-    fn of(head: &[u8]) -> Content {
+impl StreamKind {
+    fn of(head: &[u8]) -> StreamKind {
         if head.is_empty() {
-            Content::Nothing
+            StreamKind::Nothing
         } else if let Some(compression) = Compression::of(head) {
-            Content::Compressed(compression)
+            StreamKind::Compressed(compression)
         } else if Bundle::of(head) == Some(Bundle::Tar) {
-            Content::Tar
+            StreamKind::Tar
         } else if Bundle::of(head) == Some(Bundle::Zip) {
-            Content::Zip
+            StreamKind::Zip
         } else if let Some((encoding, _)) = Encoding::for_bom(head)
             && !encoding.is_ascii_compatible()
         {
             if mbox::is_mailbox(encoding.decode(head).0.as_bytes()) {
-                Content::Utf16Mailbox
+                StreamKind::Utf16Mailbox
             } else {
-                Content::Text
+                StreamKind::Text
             }
         } else if mbox::is_mailbox(head) {
-            Content::Mailbox
+            StreamKind::Mailbox
         } else if sniff::is_binary(head) {
-            Content::BinaryData
+            StreamKind::BinaryData
         } else {
-            Content::Text
+            StreamKind::Text
         }
     }
 }
@@ -131,32 +130,37 @@ fn read_head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
 
 /// `depth` counts the archives around the input.
 fn read_content(
-    content: Content,
+    content: StreamKind,
     input: &mut dyn Read,
     place: Place,
     depth: usize,
     sink: &mut Sink,
 ) -> Result<ControlFlow<()>, Cause> {
     match content {
-        Content::Nothing => Ok(ControlFlow::Continue(())),
-        Content::Compressed(compression) => {
+        StreamKind::Nothing => Ok(ControlFlow::Continue(())),
+        StreamKind::Compressed(compression) => {
             read_nested(&mut compression.decoder(input)?, place, depth + 1, sink)
         }
-        Content::Tar => read_tar(input, &place, depth, sink),
-        Content::Zip => {
+        StreamKind::Tar => Ok(tar::read(
+            input,
+            u64::MAX,
+            &mut member_reader(&place, depth, sink),
+        )?),
+        StreamKind::Zip => {
             let bytes = read_bounded(input, MAX_MAIL_BYTES).map_err(|cause| match cause {
                 Cause::Limit { .. } => Cause::STREAMED_ZIP_TOO_LARGE,
                 other => other,
             })?;
-            read_zip(&bytes, bytes.len() as u64, &place, depth, sink)
+            let mut members = member_reader(&place, depth, sink);
+            Ok(zip::read(&bytes, bytes.len() as u64, &mut members)?)
         }
-        Content::Mailbox => read_mailbox(input, place, mixed::change_in_raw, sink),
-        Content::Utf16Mailbox => {
+        StreamKind::Mailbox => read_mailbox(input, place, mixed::change_in_raw, sink),
+        StreamKind::Utf16Mailbox => {
             let mut decoded = DecodeReaderBytes::new(input);
             read_mailbox(&mut decoded, place, mixed::change_in_decoded, sink)
         }
-        Content::BinaryData => Err(Cause::BinaryData),
-        Content::Text => Ok(read_text(read_bounded(input, MAX_MAIL_BYTES)?, place, sink)),
+        StreamKind::BinaryData => Err(Cause::BinaryData),
+        StreamKind::Text => Ok(read_text(read_bounded(input, MAX_MAIL_BYTES)?, place, sink)),
     }
 }
 
@@ -203,66 +207,25 @@ fn read_nested(
     }
     let head = read_head(input)?;
     let mut input = head.as_slice().chain(input);
-    read_content(Content::of(&head), &mut input, place, depth, sink)
+    read_content(StreamKind::of(&head), &mut input, place, depth, sink)
 }
 
-fn read_tar(
-    input: &mut dyn Read,
+/// Takes the files of a tar or zip archive. One that cannot be read is reported, and does not end it.
+fn member_reader(
     outer: &Place,
     depth: usize,
     sink: &mut Sink,
-) -> Result<ControlFlow<()>, Cause> {
-    let allowance = Cell::new(TAR_HEADER_BYTES);
-    let mut archive = tar::Archive::new(Rationed {
-        input,
-        allowance: &allowance,
-    });
-    for entry in archive.entries()? {
-        let mut entry = entry?;
-        allowance.set(entry.size().saturating_add(TAR_HEADER_BYTES));
-        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        if !entry.header().entry_type().is_file() || is_hidden(&name) {
-            continue;
-        }
-        let flow = read_member(&mut entry, member_of(outer, &name), depth, sink);
-        if flow.is_break() {
-            return Ok(flow);
-        }
-        allowance.set(allowance.get().min(MAX_SKIPPED_BYTES));
-    }
-    Ok(ControlFlow::Continue(()))
-}
-
-fn read_zip(
-    archive: impl ReaderAt,
-    length: u64,
-    outer: &Place,
-    depth: usize,
-    sink: &mut Sink,
-) -> Result<ControlFlow<()>, Cause> {
-    let flow = zip::read(archive, length, &mut |name, content| {
+) -> impl FnMut(&str, io::Result<&mut dyn Read>) -> ControlFlow<()> {
+    move |name, content| {
         if is_hidden(name) {
             return ControlFlow::Continue(());
         }
         let place = member_of(outer, name);
-        match content {
-            Ok(content) => read_member(content, place, depth, sink),
-            Err(error) => sink(Err(Error::at(place, error.into()))),
-        }
-    })?;
-    Ok(flow)
-}
-
-/// A member that cannot be read is reported, and does not end its archive.
-fn read_member(
-    input: &mut dyn Read,
-    place: Place,
-    depth: usize,
-    sink: &mut Sink,
-) -> ControlFlow<()> {
-    match read_nested(input, place.clone(), depth + 1, sink) {
-        Ok(flow) => flow,
-        Err(cause) => sink(Err(Error::at(place, cause))),
+        let read = match content {
+            Ok(content) => read_nested(content, place.clone(), depth + 1, sink),
+            Err(error) => Err(error.into()),
+        };
+        read.unwrap_or_else(|cause| sink(Err(Error::at(place, cause))))
     }
 }
 
@@ -281,24 +244,4 @@ fn member_of(outer: &Place, name: &str) -> Place {
 fn is_hidden(member: &str) -> bool {
     let file_name = member.rsplit('/').next().unwrap_or(member);
     file_name.starts_with('.')
-}
-
-/// Bounds what the tar crate may take between two members. It reads a long name into memory,
-/// whatever size the name claims.
-struct Rationed<'a> {
-    input: &'a mut dyn Read,
-    allowance: &'a Cell<u64>,
-}
-
-impl Read for Rationed<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.input.read(buffer)?;
-        let Some(left) = self.allowance.get().checked_sub(count as u64) else {
-            return Err(io::Error::other(
-                "a tar header or a refused member is too large to read past",
-            ));
-        };
-        self.allowance.set(left);
-        Ok(count)
-    }
 }

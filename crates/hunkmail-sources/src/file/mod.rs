@@ -7,6 +7,7 @@ mod bundle;
 mod compression;
 mod layers;
 mod mixed;
+mod tar;
 mod zip;
 
 pub use bundle::{Bundle, MemberSink};

@@ -65,7 +65,7 @@ pub enum BaseSource {
 }
 
 /// A commit, and how its files compare with those that the series was made from.
-struct Candidate<'a> {
+struct BaseCandidate<'a> {
     repository: &'a GitRepository,
     commit: String,
     /// Those that are as the series expects them.
@@ -97,7 +97,7 @@ impl BaseClues {
 
         // Walking the history of the files is slow, and most series fit the branch of their day.
         let of_the_day = self.candidates(repositories, BaseClues::on_its_day)?;
-        let is_exact = |candidate: &&Candidate| candidate.fitting_files == self.files.len();
+        let is_exact = |candidate: &&BaseCandidate| candidate.fitting_files == self.files.len();
         if let Some(base) = self.first_that_applies(of_the_day.iter().filter(is_exact))? {
             return Ok(Some(base));
         }
@@ -137,7 +137,7 @@ impl BaseClues {
         &self,
         repositories: &'a [GitRepository],
         list: fn(&BaseClues, &BorrowedObjects, &str) -> io::Result<Vec<String>>,
-    ) -> Result<Vec<Candidate<'a>>, Error> {
+    ) -> Result<Vec<BaseCandidate<'a>>, Error> {
         let mut candidates = Vec::new();
         for repository in repositories {
             for tip in repository.tips()? {
@@ -183,7 +183,7 @@ impl BaseClues {
         repository: &'a GitRepository,
         objects: &BorrowedObjects,
         commits: &[String],
-    ) -> io::Result<Vec<Candidate<'a>>> {
+    ) -> io::Result<Vec<BaseCandidate<'a>>> {
         let mut candidates = Vec::new();
         let mut seen = HashSet::new();
         let mut request = String::new();
@@ -201,7 +201,7 @@ impl BaseClues {
             .lines()
             .map(|id| (!id.ends_with(" missing")).then_some(id));
         for commit in commits {
-            let mut candidate = Candidate {
+            let mut candidate = BaseCandidate {
                 repository,
                 commit: commit.clone(),
                 fitting_files: 0,
@@ -229,11 +229,11 @@ impl BaseClues {
 
     fn first_that_applies<'c, 'a: 'c>(
         &self,
-        candidates: impl Iterator<Item = &'c Candidate<'a>>,
+        candidates: impl Iterator<Item = &'c BaseCandidate<'a>>,
     ) -> Result<Option<SeriesBase>, Error> {
         let names_blobs = self.files.iter().any(|file| file.blob.is_some());
         for candidate in candidates {
-            let Candidate {
+            let BaseCandidate {
                 repository, commit, ..
             } = candidate;
             if repository.with_objects(|objects| self.applies_at(objects, commit))? {

@@ -18,7 +18,7 @@ const PART_HEADER_BYTES: usize = 1024;
 
 /// What is known of the MIME parts of one mail, while more of it arrives.
 #[derive(Default)]
-pub struct Attachments {
+pub struct OpenParts {
     /// The line that ends the last part, once it was looked for and found.
     closing_line: Option<Vec<u8>>,
     /// How much of the mail is known to be without that line.
@@ -27,7 +27,7 @@ pub struct Attachments {
     has_pasted_patch: bool,
 }
 
-impl Attachments {
+impl OpenParts {
     /// Whether the `From ` line that opens `rest` belongs to the mail above it.
     ///
     /// A mail that was cut short never closes its parts, so that alone does not decide.

@@ -29,7 +29,7 @@ pub enum DeclaredLength {
 impl DeclaredLength {
     /// That of the mail which opens `mailbox`. With `is_whole`, no more bytes will follow.
     pub fn of(mailbox: &[u8], is_whole: bool) -> DeclaredLength {
-        let Some(body) = Body::of(mailbox) else {
+        let Some(body) = DeclaredBody::of(mailbox) else {
             return DeclaredLength::Unusable;
         };
         let may_be_converted =
@@ -51,13 +51,13 @@ impl DeclaredLength {
 }
 
 /// A body as its headers describe it.
-struct Body {
+struct DeclaredBody {
     start: usize,
     length: usize,
 }
 
-impl Body {
-    fn of(mail: &[u8]) -> Option<Body> {
+impl DeclaredBody {
+    fn of(mail: &[u8]) -> Option<DeclaredBody> {
         let mut header_bytes = 0;
         let mut value = None;
         for line in header_lines(mail) {
@@ -68,7 +68,7 @@ impl Body {
         }
         let length = str::from_utf8(value?).ok()?.trim().parse().ok()?;
         let start = header_bytes + memchr(b'\n', &mail[header_bytes..])? + 1;
-        (length <= MAX_BODY_BYTES).then_some(Body { start, length })
+        (length <= MAX_BODY_BYTES).then_some(DeclaredBody { start, length })
     }
 }
 

@@ -18,18 +18,18 @@ const MAILDIR_FLAG_MARKS: [char; 3] = [':', ';', '!'];
 
 /// What the client's headers in a mailbox say of a mail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
+enum ClientMark {
     Unmarked,
     Live,
     Deleted,
 }
 
-impl Status {
-    fn marked(is_deleted: bool) -> Status {
+impl ClientMark {
+    fn marked(is_deleted: bool) -> ClientMark {
         if is_deleted {
-            Status::Deleted
+            ClientMark::Deleted
         } else {
-            Status::Live
+            ClientMark::Live
         }
     }
 }
@@ -43,7 +43,7 @@ impl RawMail {
             return true;
         }
         // In a list's own archive, such a header came from the sender.
-        status(&self.bytes) == Status::Deleted && !is_of_a_list(path)
+        status(&self.bytes) == ClientMark::Deleted && !is_of_a_list(path)
     }
 }
 
@@ -65,15 +65,15 @@ fn is_trashed_in_maildir(path: &Path) -> bool {
 }
 
 /// A mail in a file of its own has its flags in its name, and any in its headers are outdated.
-fn status(raw: &[u8]) -> Status {
+fn status(raw: &[u8]) -> ClientMark {
     let mail = trim_start(raw);
     if mail.starts_with(babyl::MARK) {
-        return Status::marked(babyl::is_deleted(mail));
+        return ClientMark::marked(babyl::is_deleted(mail));
     }
     if let Some(emlx) = Emlx::parse(mail) {
-        return Status::marked(emlx.is_deleted());
+        return ClientMark::marked(emlx.is_deleted());
     }
-    let mut status = Status::Unmarked;
+    let mut status = ClientMark::Unmarked;
     if !mail.starts_with(b"From ") && !mail.starts_with(MMDF_MARK) {
         return status;
     }
@@ -96,7 +96,7 @@ fn status(raw: &[u8]) -> Status {
 /// X-Status: AD                   mutt, Alpine, Dovecot
 /// X-Evolution: 0000002a-0012     Evolution: the mail's number, and its flags
 /// ```
-fn status_in_header(line: &[u8]) -> Status {
+fn status_in_header(line: &[u8]) -> ClientMark {
     let is_deleted = if let Some(flags) = value_of("X-Mozilla-Status:", line) {
         has_bit(flags, MOZILLA_EXPUNGED)
     } else if let Some(flags) = value_of("X-Mozilla-Status2:", line) {
@@ -107,9 +107,9 @@ fn status_in_header(line: &[u8]) -> Status {
         let flags = value.split(['-', ';']).nth(1).unwrap_or_default();
         has_bit(flags, EVOLUTION_DELETED)
     } else {
-        return Status::Unmarked;
+        return ClientMark::Unmarked;
     };
-    Status::marked(is_deleted)
+    ClientMark::marked(is_deleted)
 }
 
 fn value_of<'a>(name: &str, line: &'a [u8]) -> Option<&'a str> {
@@ -130,24 +130,30 @@ mod tests {
     #[test]
     fn each_client_has_its_own_mark() {
         for (headers, expected) in [
-            ("X-Mozilla-Status: 0009", Status::Deleted),
-            ("x-mozilla-status: 001B\r", Status::Deleted),
-            ("X-Mozilla-Status: 8001", Status::Live),
-            ("X-Mozilla-Status2: 00200000", Status::Deleted),
-            ("X-Mozilla-Status2: 00000008", Status::Live),
-            ("X-Status: A D \nX-Mozilla-Status: 0001", Status::Deleted),
-            ("X-Status: T", Status::Live),
-            ("X-Status: DELIVERED", Status::Live),
-            ("X-Evolution: 0000002a-0012; flags=junk", Status::Deleted),
-            ("X-Evolution: 00000002-0010", Status::Live),
-            ("Status: RO", Status::Unmarked),
-            ("To: bo\n\nX-Status: D", Status::Unmarked),
-            ("To: bo\r\n\r\nX-Status: D", Status::Unmarked),
+            ("X-Mozilla-Status: 0009", ClientMark::Deleted),
+            ("x-mozilla-status: 001B\r", ClientMark::Deleted),
+            ("X-Mozilla-Status: 8001", ClientMark::Live),
+            ("X-Mozilla-Status2: 00200000", ClientMark::Deleted),
+            ("X-Mozilla-Status2: 00000008", ClientMark::Live),
+            (
+                "X-Status: A D \nX-Mozilla-Status: 0001",
+                ClientMark::Deleted,
+            ),
+            ("X-Status: T", ClientMark::Live),
+            ("X-Status: DELIVERED", ClientMark::Live),
+            (
+                "X-Evolution: 0000002a-0012; flags=junk",
+                ClientMark::Deleted,
+            ),
+            ("X-Evolution: 00000002-0010", ClientMark::Live),
+            ("Status: RO", ClientMark::Unmarked),
+            ("To: bo\n\nX-Status: D", ClientMark::Unmarked),
+            ("To: bo\r\n\r\nX-Status: D", ClientMark::Unmarked),
         ] {
             let mail = format!("From ada Mon Jun  3 09:00:00 2024\n{headers}\n\n");
             assert_eq!(status(mail.as_bytes()), expected, "{headers}");
         }
-        assert_eq!(status(b"To: bo\nX-Status: D\n\n"), Status::Unmarked);
+        assert_eq!(status(b"To: bo\nX-Status: D\n\n"), ClientMark::Unmarked);
     }
 
     #[test]

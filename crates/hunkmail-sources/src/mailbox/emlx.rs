@@ -33,7 +33,7 @@ pub struct Emlx<'a> {
 impl<'a> Emlx<'a> {
     /// `None` for any other file.
     pub fn parse(file: &'a [u8]) -> Option<Emlx<'a>> {
-        let Opening { length, rest } = Opening::of(file)?;
+        let EmlxOpening { length, rest } = EmlxOpening::of(file)?;
         if let Some(length) = length {
             let (mail, properties) = rest.split_at(length);
             return Some(Emlx { mail, properties });
@@ -62,15 +62,15 @@ impl<'a> Emlx<'a> {
 }
 
 /// What the first line of an `.emlx` file says.
-struct Opening<'a> {
+struct EmlxOpening<'a> {
     /// That of the mail, if the property list does begin there.
     length: Option<usize>,
     /// All below the line.
     rest: &'a [u8],
 }
 
-impl<'a> Opening<'a> {
-    fn of(file: &'a [u8]) -> Option<Opening<'a>> {
+impl<'a> EmlxOpening<'a> {
+    fn of(file: &'a [u8]) -> Option<EmlxOpening<'a>> {
         let end = memchr(b'\n', &file[..file.len().min(LENGTH_BYTES + 2)])?;
         let first_line = str::from_utf8(&file[..end]).ok()?;
         let length: usize = first_line.trim_end().parse().ok()?;
@@ -81,18 +81,18 @@ impl<'a> Opening<'a> {
         // If the file was cut short or saved with other line ends, only the padding tells.
         let is_emlx = starts_with_header(rest) && (fits || first_line.len() >= LENGTH_BYTES);
         let length = fits.then_some(length);
-        is_emlx.then_some(Opening { length, rest })
+        is_emlx.then_some(EmlxOpening { length, rest })
     }
 }
 
 /// The length of the `.emlx` file at the top, if more was joined to it.
 pub fn length_of_first(files: &[u8]) -> Option<usize> {
-    let Opening { length, rest } = Opening::of(trim_start(files))?;
+    let EmlxOpening { length, rest } = EmlxOpening::of(trim_start(files))?;
     let rest = &rest[length.unwrap_or(0)..];
     for closing in memmem::find_iter(rest, LIST_CLOSING) {
         let next = rest[closing + LIST_CLOSING.len()..].trim_ascii_start();
         // Without a length to go by, the list may be one that the mail shows.
-        if !next.is_empty() && (length.is_some() || Opening::of(trim_start(next)).is_some()) {
+        if !next.is_empty() && (length.is_some() || EmlxOpening::of(trim_start(next)).is_some()) {
             return Some(files.len() - next.len());
         }
     }

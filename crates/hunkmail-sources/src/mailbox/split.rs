@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use memchr::memmem::Finder;
 
-use super::attached::Attachments;
+use super::attached::OpenParts;
 use super::content_length::DeclaredLength;
 use super::mbox;
 use super::separator::{SEPARATOR_BYTES, Separator};
@@ -20,13 +20,13 @@ const CHUNK_BYTES: usize = 256 << 10;
 
 /// Hands each mail to `sink`. The input begins at `place`.
 pub fn split(input: &mut dyn Read, place: Place, sink: &mut Sink) -> io::Result<ControlFlow<()>> {
-    let mut splitter = Splitter {
+    let mut splitter = MailboxSplitter {
         buffer: Vec::new(),
         start: 0,
         scanned: 0,
         skipped: 0,
         separator: Separator::FromLine,
-        attachments: Attachments::default(),
+        attachments: OpenParts::default(),
         declared_length: DeclaredLength::Unchecked,
         place,
         sink,
@@ -52,7 +52,7 @@ pub fn split(input: &mut dyn Read, place: Place, sink: &mut Sink) -> io::Result<
     Ok(splitter.emit(end))
 }
 
-struct Splitter<'a, 'b> {
+struct MailboxSplitter<'a, 'b> {
     buffer: Vec<u8>,
     /// Where the current mail begins in the buffer.
     start: usize,
@@ -62,7 +62,7 @@ struct Splitter<'a, 'b> {
     skipped: u64,
     separator: Separator,
     /// Those of the current mail.
-    attachments: Attachments,
+    attachments: OpenParts,
     /// That of the current mail.
     declared_length: DeclaredLength,
     /// Where the current mail begins in the stream.
@@ -70,7 +70,7 @@ struct Splitter<'a, 'b> {
     sink: &'a mut Sink<'b>,
 }
 
-impl Splitter<'_, '_> {
+impl MailboxSplitter<'_, '_> {
     fn read_chunk(&mut self, input: &mut dyn Read) -> io::Result<usize> {
         input.take(CHUNK_BYTES as u64).read_to_end(&mut self.buffer)
     }
@@ -133,7 +133,7 @@ impl Splitter<'_, '_> {
         let place = self.place.clone();
         self.start = end;
         self.skipped = 0;
-        self.attachments = Attachments::default();
+        self.attachments = OpenParts::default();
         self.declared_length = DeclaredLength::Unchecked;
         self.place.offset += length;
 

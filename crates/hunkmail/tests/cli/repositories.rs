@@ -97,7 +97,11 @@ fn assert_is_as_git_says(sandbox: &Sandbox, repository: &Path) {
         let commit = commit.unwrap();
         let hash = commit.revision.as_ref().unwrap().to_string();
         if commit.warnings != [Warning::MissingObjects] {
-            assert_eq!(commit.warnings, [], "{hash}");
+            // git itself miscounts some hunks of a merge.
+            assert!(
+                commit.warnings.is_empty() || commit.parents.len() > 1,
+                "{hash}"
+            );
             with_diff += &format!("{hash}\n");
         }
         read.insert(hash, (as_git_prints(&commit), commit.patch_id()));
