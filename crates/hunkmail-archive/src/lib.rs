@@ -11,6 +11,7 @@ mod error;
 mod identity;
 mod index;
 mod marks;
+mod repositories;
 mod seen;
 mod sender;
 mod writer;

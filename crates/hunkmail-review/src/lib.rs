@@ -25,7 +25,7 @@ pub use evidence::{Evidence, evidence};
 pub use ground::Ground;
 pub use links::{Link, Relationship, links};
 pub use patch_order::in_commit_order;
-pub use series::base::base_clues;
+pub use series::base::{base_clues, base_commit_line};
 pub use series::choice::{ChoiceError, Compared, VersionRange};
 pub use series::patches::{Patch, Series};
 pub use stats::grouping::Grouping;

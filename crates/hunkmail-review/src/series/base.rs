@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use hunkmail_facts::times::sent_at;
 use hunkmail_parse::{Record, Status};
-use hunkmail_sources::{BaseClues, FileBefore};
+use hunkmail_sources::{BaseClues, BaseSource, FileBefore, SeriesBase};
 
 /// The patches are whole, and in order.
-pub fn base_clues(cover_letter: Option<&Record>, patches: &[Record]) -> BaseClues {
-    let mut mails = cover_letter.into_iter().chain(patches);
+pub fn base_clues(cover_letter: Option<&Record>, patches: &[&Record]) -> BaseClues {
+    let mut mails = cover_letter.into_iter().chain(patches.iter().copied());
     let mut clues = BaseClues {
         stated: mails.find_map(stated_base),
-        sent: patches.first().map_or(0, sent_at),
+        sent: patches.first().map_or(0, |first| sent_at(first)),
         ..BaseClues::default()
     };
     let mut touched = HashSet::new();
@@ -40,6 +40,16 @@ pub fn base_clues(cover_letter: Option<&Record>, patches: &[Record]) -> BaseClue
         }
     }
     clues
+}
+
+/// What follows the first patch of an export. A base that is only a guess gives nothing.
+pub fn base_commit_line(base: Option<SeriesBase>) -> String {
+    match base {
+        Some(base) if base.applies == Some(true) || base.source == BaseSource::Stated => {
+            format!("base-commit: {}\n\n", base.commit)
+        }
+        _ => String::new(),
+    }
 }
 
 /// `git format-patch --base` and b4 write it below the cover letter's diffstat, or else below the
@@ -104,7 +114,7 @@ mod tests {
         let rename = "diff --git a/a b/b\nsimilarity index 100%\nrename from a\nrename to b\n";
         let patches = [DIFF, rename, &DIFF.replace("/a", "/b")].map(patch);
         let mut files = Vec::new();
-        for file in base_clues(None, &patches).files {
+        for file in base_clues(None, &patches.each_ref()).files {
             files.push(format!("{} {} {:?}", file.path, file.is_new, file.blob));
         }
         assert_eq!(files, ["a false Some(\"1111111\")", "b true None"]);

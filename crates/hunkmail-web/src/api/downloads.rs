@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Response};
 use encoding_rs::Encoding;
 use hunkmail_commits::resolve;
 use hunkmail_parse::Source;
+use hunkmail_review::base_commit_line;
 use hunkmail_view::blame;
 
 use super::{charset, public_mail};
@@ -19,9 +20,13 @@ const MAX_QUICK_OFFSET: u64 = 4 << 20;
 
 pub fn patch(request: &SiteRequest) -> HandlerResult {
     let record = resolve(request.records, request.reference)?;
-    let patch = record.to_patch().map_err(|reason| {
-        Failure::Refused(format!("this gives no patch that applies: {reason}"))
-    })?;
+    let archive = request.cached.index.archive();
+    let patch = archive
+        .with_binary_content(&record)
+        .to_patch()
+        .map_err(|reason| {
+            Failure::Refused(format!("this gives no patch that applies: {reason}"))
+        })?;
     let disposition = format!("attachment; filename=\"{}.patch\"", record.id);
     Ok(plain_text(&disposition, charset::of_text(&patch), patch))
 }
@@ -32,7 +37,9 @@ pub fn patches(request: &SiteRequest) -> HandlerResult {
     let chosen = series.to_export(versions::name(request, "version")?, false)?;
     let posting = &series.versions()[chosen];
     let patches = series.patches(request.records, chosen)?;
-    let bytes = versions::mailbox(posting, &patches)
+    // The patches are of use without it.
+    let base = request.cached.index.archive().base_of(&series, chosen);
+    let bytes = versions::mailbox(posting, &patches, &base_commit_line(base.ok().flatten()))
         .map_err(|reason| Failure::Refused(format!("this version cannot be applied: {reason}")))?;
     let id = series.thread.records[posting.opening()].id;
     let disposition = format!("attachment; filename=\"{}-{id}.mbox\"", posting.name());

@@ -62,14 +62,21 @@ pub fn compared(request: &SiteRequest, series: &Series) -> Result<Compared, Fail
 }
 
 /// A whole version for `git am`, with its reviews' trailers, or why there is none.
-pub fn mailbox(posting: &Posting, patches: &[Patch]) -> Result<Vec<u8>, String> {
+pub fn mailbox(
+    posting: &Posting,
+    patches: &[Patch],
+    mut base_line: &str,
+) -> Result<Vec<u8>, String> {
     if !posting.is_complete() {
         return Err(format!("it is not complete ({})", label::posting(posting)));
     }
     let mut mailbox = Vec::new();
     for patch in patches {
         match patch.reviewed.to_patch() {
-            Ok(bytes) => mailbox.extend(bytes),
+            Ok(bytes) => {
+                mailbox.extend(bytes);
+                mailbox.extend(std::mem::take(&mut base_line).as_bytes());
+            }
             // The other patches apply without it.
             Err(_) if patches.len() > 1 && !patch.reviewed.has_change_for_git() => {}
             Err(reason) => {

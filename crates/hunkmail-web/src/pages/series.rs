@@ -72,7 +72,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
         cover_letter,
         parts: patches.iter().map(part).collect(),
         beside: series.diffs_beside(shown),
-        refusal: versions::mailbox(posting, &patches).err(),
+        refusal: versions::mailbox(posting, &patches, "").err(),
     })
 }
 

@@ -3,7 +3,7 @@
 
 use anyhow::{Error, Result, anyhow};
 use hunkmail_archive::Index;
-use hunkmail_review::{Ground, Patch, Series, VersionName};
+use hunkmail_review::{Ground, Patch, Series, VersionName, base_commit_line};
 use hunkmail_view::label;
 
 use crate::outcome::Outcome;
@@ -27,16 +27,30 @@ impl VersionOptions {
         self.use_version.is_some() || self.partial
     }
 
-    pub fn export(self, index: &Index, series: &Series) -> Result<Outcome> {
+    /// The index of the version that goes out.
+    pub fn to_export(self, series: &Series) -> Result<usize> {
         let chosen = series.to_export(self.use_version, self.partial)?;
         if !series.versions()[chosen].can_be_exported(self.partial) {
             return Err(refusal(series, chosen));
         }
+        Ok(chosen)
+    }
+
+    pub fn export(self, index: &Index, series: &Series) -> Result<Outcome> {
+        let chosen = self.to_export(series)?;
         let patches = series.patches(index, chosen)?;
         report_version(series, chosen);
         report_omissions(series, chosen, &patches);
         let records: Vec<_> = patches.into_iter().map(|patch| patch.reviewed).collect();
-        mail_export::patches(&records, self.patch)
+        // The patches are of use without it.
+        let base = index
+            .archive()
+            .base_of(series, chosen)
+            .unwrap_or_else(|error| {
+                messages::warning(format!("no base-commit was looked for: {error}"));
+                None
+            });
+        mail_export::patches_on_base(index, &records, &base_commit_line(base), self.patch)
     }
 }
 

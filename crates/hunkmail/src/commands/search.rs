@@ -188,7 +188,7 @@ impl SearchArguments {
         let outcome = if self.format == SearchFormat::Mbox {
             mail_export::mbox(index, &records)?
         } else {
-            mail_export::patches(&self.in_patch_order(index, records)?, self.patch)?
+            mail_export::patches(index, &self.in_patch_order(index, records)?, self.patch)?
         };
         Ok(Printed {
             counts,

@@ -2,9 +2,11 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use hunkmail_archive::Archive;
 use hunkmail_commits::resolve_in_thread;
 use hunkmail_review::range_diff::range_diff;
 use hunkmail_review::{Series, Thread, VersionRange};
+use hunkmail_sources::BaseSource;
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{RangeDiffJson, json, label};
 
@@ -21,6 +23,7 @@ use crate::terminal::output::Output;
 Examples:
   hunkmail series '<20240603.1@example.org>'
   hunkmail series 8c1f0a2b3c4d5e6f --format patch | git am
+  git checkout -b trial $(hunkmail series 8c1f0a2b3c4d5e6f --base)
   hunkmail series 8c1f0a2b3c4d5e6f --diff 1..3
   hunkmail series 8c1f0a2b3c4d5e6f --use-version 2 --partial --format patch")]
 pub struct SeriesArguments {
@@ -33,6 +36,9 @@ pub struct SeriesArguments {
     /// Show what changed between two versions, as git range-diff does [default: the last two]
     #[arg(long, value_name = "A..B", num_args = 0..=1, default_missing_value = "..", conflicts_with = "use_version")]
     diff: Option<VersionRange>,
+    /// Print the commit at which the patches of --format patch apply
+    #[arg(long, conflicts_with_all = ["diff", "format"])]
+    base: bool,
     #[command(flatten)]
     version: VersionOptions,
 }
@@ -58,6 +64,9 @@ impl SeriesArguments {
         if let Some(range) = self.diff {
             return self.print_difference(context, &series, range);
         }
+        if self.base {
+            return self.print_base(index.archive(), &series);
+        }
         if self.format == SeriesFormat::Patch {
             return self.version.export(&index, &series);
         }
@@ -70,6 +79,33 @@ impl SeriesArguments {
             overview(&mut out.printer(), &series, shown, &patches)?;
             out.finish()?;
         }
+        Ok(Outcome::Success)
+    }
+
+    fn print_base(&self, archive: &Archive, series: &Series) -> Result<Outcome> {
+        let chosen = self.version.to_export(series)?;
+        let name = series.versions()[chosen].name();
+        let Some(base) = archive.base_of(series, chosen)? else {
+            bail!(
+                "{name} has no base-commit line, and no indexed repository has its files; \
+                 add one with `hunkmail index PATH/.git`"
+            );
+        };
+        let reason = match base.source {
+            BaseSource::Stated => "its base-commit",
+            BaseSource::Blobs => "a commit with the files that it was made from",
+            BaseSource::Date => "the branch near its date",
+        };
+        match base.applies {
+            Some(true) => messages::note(format!("{name} applies at {reason}")),
+            Some(false) => messages::warning(format!(
+                "{name} applies neither at this, {reason}, nor at any other commit that was tried"
+            )),
+            None => messages::warning(format!(
+                "{name} could not be tried at {reason}, which no indexed repository has"
+            )),
+        }
+        Output::direct().finish_with(base.commit + "\n")?;
         Ok(Outcome::Success)
     }
 

@@ -66,7 +66,7 @@ impl ShowArguments {
         match self.format {
             ShowFormat::Text => self.print_text(context, &index, &records, &query)?,
             ShowFormat::Json => print_json(&index, &records)?,
-            ShowFormat::Patch => return mail_export::patches(&records, self.patch),
+            ShowFormat::Patch => return mail_export::patches(&index, &records, self.patch),
             ShowFormat::Raw if records.len() > 1 => return mail_export::mbox(&index, &records),
             ShowFormat::Raw => {
                 let mail = index.raw_mails(&records).remove(0)?;

@@ -66,7 +66,7 @@ impl ThreadArguments {
             ThreadFormat::Mbox => mail_export::mbox(&index, &in_reading_order(&thread)),
             ThreadFormat::Patch => match Series::of(&thread) {
                 Some(series) => self.version.export(&index, &series),
-                None => mail_export::patches(&[record], self.version.patch),
+                None => mail_export::patches(&index, &[record], self.version.patch),
             },
         }
     }

@@ -104,7 +104,9 @@ fn for_index(error: &IndexError) -> &'static str {
              to drop mail under data/, delete it and run `hunkmail index`"
         }
         IndexError::NoRepository => "name it, as in `hunkmail index ~/src/lamp/.git --branch next`",
-        IndexError::Repository(_) => "nothing was changed; `git branch --all` lists its branches",
+        IndexError::Repository(_) => {
+            "`hunkmail index PATH --branch NAME` chooses a repository's branches"
+        }
         IndexError::TimedOut => "narrow the query",
         IndexError::Elsewhere(_) => "run this there, or ask for text, JSON or a patch",
     }

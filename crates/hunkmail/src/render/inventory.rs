@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use chrono::DateTime;
 use hunkmail_archive::{ClusterStatus, DERIVATION_VERSION, FORMAT, Index, Notices, SourceFile};
 use serde::Serialize;
 
@@ -54,6 +55,16 @@ pub struct SourceFigures {
     pub missing: bool,
     /// `None` if an earlier release read any of it.
     pub notices: Option<NoticeFigures>,
+    pub repository: Option<ChosenCommits>,
+}
+
+/// Which commits of a git repository are read.
+#[derive(Serialize)]
+pub struct ChosenCommits {
+    /// As the user named them. Empty for the main branch.
+    pub branches: Vec<String>,
+    /// The first day.
+    pub since: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -94,6 +105,23 @@ impl Inventory {
         // A mere reader of a cluster has no folder of its own.
         if archive.exists() || inventory.cluster.is_none() {
             inventory.sources = SourceFigures::all(archive.root(), &archive.sources()?, &files);
+        }
+        for repository in archive.repositories()? {
+            let path = repository.path().display().to_string();
+            if let Some(source) = inventory
+                .sources
+                .iter_mut()
+                .find(|source| source.path == path)
+            {
+                let since = repository
+                    .selection
+                    .since
+                    .and_then(DateTime::from_timestamp_secs);
+                source.repository = Some(ChosenCommits {
+                    branches: repository.selection.branches,
+                    since: since.map(|since| since.date_naive().to_string()),
+                });
+            }
         }
         for file in &files {
             if let Some(problem) = file.problem() {
@@ -146,6 +174,7 @@ impl SourceFigures {
                 files: own.len(),
                 missing: !path.exists(),
                 notices: NoticeFigures::of(own),
+                repository: None,
             });
         }
         sources

@@ -25,12 +25,23 @@ pub struct PatchOptions {
 }
 
 /// Writes what can be applied, and names what cannot.
-pub fn patches(records: &[Record], options: PatchOptions) -> Result<Outcome> {
+pub fn patches(index: &Index, records: &[Record], options: PatchOptions) -> Result<Outcome> {
+    patches_on_base(index, records, "", options)
+}
+
+/// As [`patches`], with a `base-commit:` line below the first.
+pub fn patches_on_base(
+    index: &Index,
+    records: &[Record],
+    base_line: &str,
+    options: PatchOptions,
+) -> Result<Outcome> {
     let mut out = Output::direct();
     let mut written = 0;
     let mut refused = 0;
     let mut could_guess = false;
     for record in records {
+        let record = &*index.archive().with_binary_content(record);
         let name = format!("{} \"{}\"", record.id, label::title(record));
         let patch = match record.to_patch() {
             Ok(patch) => patch,
@@ -53,6 +64,9 @@ pub fn patches(records: &[Record], options: PatchOptions) -> Result<Outcome> {
             },
         };
         out.write_mail(&patch)?;
+        if written == 0 {
+            out.write_mail(base_line.as_bytes())?;
+        }
         warn_of_objections(record, &name);
         written += 1;
     }

@@ -30,7 +30,7 @@ pub fn report(out: &mut Printer, inventory: &Inventory) -> io::Result<()> {
     for source in &inventory.sources {
         sources.push(describe_source(source));
         if let Some(notices) = &source.notices {
-            sources.extend(describe_notices(notices));
+            sources.extend(describe_notices(notices, source.repository.is_some()));
         }
     }
     let problems = inventory
@@ -73,6 +73,16 @@ fn describe_writer(writer: &WriterFigures) -> String {
 }
 
 fn describe_source(source: &SourceFigures) -> String {
+    if let Some(chosen) = &source.repository {
+        let mut commits = match &chosen.branches[..] {
+            [] => "its main branch".into(),
+            branches => branches.join(", "),
+        };
+        if let Some(since) = &chosen.since {
+            commits += &format!(" since {since}");
+        }
+        return format!("{} (a git repository: {commits})", source.path);
+    }
     let files = count(source.files, "file");
     if source.missing {
         format!("{} ({files}, missing)", source.path)
@@ -81,9 +91,15 @@ fn describe_source(source: &SourceFigures) -> String {
     }
 }
 
-fn describe_notices(notices: &NoticeFigures) -> Vec<String> {
+fn describe_notices(notices: &NoticeFigures, is_repository: bool) -> Vec<String> {
     if notices.total == 0 {
         return Vec::new();
+    }
+    if is_repository {
+        return vec![
+            format!("  {}", count(notices.total, "commit")),
+            describe_shortfall(&notices.lossy, "with lost lines"),
+        ];
     }
     vec![
         format!("  {}", count(notices.total, "notice")),

@@ -329,3 +329,62 @@ fn a_commit_that_was_also_announced_is_one_commit() {
     let first = project.run("git rev-parse --short main~4").ok().out;
     assert_eq!(project.sandbox.show(first.trim())["dialect"], "repository");
 }
+
+#[test]
+fn a_series_applies_at_its_base() {
+    // The series is made on `three` or on a commit of its author's, and `main` goes on without it.
+    for (before, options, edit, reason) in [
+        ("", "--base=HEAD~2", "", "applies at its base-commit"),
+        ("", "", "", "the files that it was made from"),
+        (
+            "commit own own.c",
+            "--base=HEAD~2",
+            "",
+            "the files that it was made from",
+        ),
+        (
+            "",
+            "",
+            "s/^index [0-9a-f]*/index 1234567/",
+            "applies at the branch near its date",
+        ),
+    ] {
+        let Some(project) = Project::new("") else {
+            return;
+        };
+        let history = format!(
+            "git checkout -qb topic; {before}
+            git checkout -q main; commit four; git checkout -q topic
+            commit change; git mv lamp.c lens.c; commit rename lens.c
+            git format-patch -2 --thread --stdout {options} | sed '{edit}' >~/series.mbox
+            git checkout -q main; commit five; git branch -qD topic
+            git reflog expire --expire=now --all; git gc -q --prune=now"
+        );
+        project.index_after(&history, ".git ~/series.mbox");
+        let id = strings(&project.sandbox.search("kind:patch"), "id").remove(0);
+        let applied = format!(
+            "base=$(hunkmail series {id} --base); test $base = $(git rev-parse main~2)
+            hunkmail series {id} --format patch >~/export; grep -c \"^base-commit: $base\" ~/export
+            git checkout -q $base; git am -q ~/export"
+        );
+        project.run(&applied).ok().says(reason).prints("1\n");
+    }
+}
+
+#[test]
+fn a_base_that_does_not_fit_is_named_as_such_and_not_exported() {
+    let Some(project) = Project::new("") else {
+        return;
+    };
+    let history = "commit unsent; commit change; git format-patch -1 --stdout >~/series.mbox
+        git reset -q --hard HEAD~2";
+    project.index_after(history, "~/series.mbox");
+    let id = strings(&project.sandbox.search("kind:patch"), "id").remove(0);
+    let base = format!("hunkmail series {id} --base");
+    project.run(&base).fails("hunkmail index PATH/.git");
+    project.index_after("", ".git");
+    let tip = project.run("git rev-parse main").ok().out;
+    project.run(&base).ok().says("applies neither").prints(&tip);
+    let export = project.run(&format!("hunkmail series {id} --format patch"));
+    assert!(!export.ok().out.contains("base-commit"));
+}
