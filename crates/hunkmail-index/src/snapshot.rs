@@ -75,21 +75,8 @@ impl IndexSnapshot {
 
     /// The rows that are stored under the key and have not been removed.
     pub fn linked_rows(&self, key: LinkKey) -> Result<Vec<RowNumber>> {
-        let mut linked = Vec::new();
-        for segment in &self.segments {
-            segment.linked(key, &mut linked)?;
-        }
-        if linked.is_empty() || !self.has_removed_rows() {
-            return Ok(linked);
-        }
-        let mut live = self.tables.cursor(LIVE);
-        let mut rows = Vec::new();
-        for row in linked {
-            if live.get(chunk_of(row) as u32)?.contains(position_of(row)) {
-                rows.push(row);
-            }
-        }
-        Ok(rows)
+        let links = self.links_under(&[key])?;
+        Ok(links.into_iter().map(|link| link.target).collect())
     }
 
     /// The links under any of the keys, which must be in order, to rows that have not been removed.
@@ -105,8 +92,8 @@ impl IndexSnapshot {
         let mut live = self.tables.lookup(LIVE);
         let mut kept = Vec::new();
         for link in links {
-            let mask = live.get(chunk_of(link.target) as u32)?;
-            if mask.contains(position_of(link.target)) {
+            let bits = live.get(chunk_of(link.target) as u32)?;
+            if bits.contains(position_of(link.target)) {
                 kept.push(link);
             }
         }

@@ -93,7 +93,7 @@ impl ClusterIndex {
     /// A refresh passes over a shard whose primary is away, and does not call that a failure.
     pub fn refresh(&self) -> Result<()> {
         #[derive(Deserialize)]
-        struct Refreshed {
+        struct RefreshReply {
             #[serde(rename = "_shards")]
             shards: Shards,
         }
@@ -106,7 +106,7 @@ impl ClusterIndex {
         let refresh = Request::new(Method::POST, format!("{index}/_refresh"));
         let health = Request::new(Method::GET, format!("_cluster/health/{index}?timeout=1s"));
         client.patiently(None, || {
-            let shards = match client.ask_once::<Refreshed>(&refresh)? {
+            let shards = match client.ask_once::<RefreshReply>(&refresh)? {
                 Ok(refreshed) => refreshed.shards,
                 Err(fault) if fault.status == 404 => return Err(Error::Replaced),
                 Err(fault) => return Err(client.unwell(fault.describe())),

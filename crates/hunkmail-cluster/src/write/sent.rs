@@ -34,7 +34,7 @@ fn line(id: Id, fingerprint: u64) -> SentRecord {
 pub struct SendPlan {
     pub to_send: Vec<RecordFingerprint>,
     pub to_withdraw: Vec<Id>,
-    /// The receipt once that is done.
+    /// The list once that is done.
     pub next: SentRecords,
 }
 

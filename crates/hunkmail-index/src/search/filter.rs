@@ -118,9 +118,9 @@ impl<'a> FilterNode<'a> {
         }
         match self {
             FilterNode::All => Ok(among),
-            FilterNode::Term(rows) => Ok(among.and(rows.mask(chunk)?)),
-            FilterNode::Grams(rows) => Ok(among.and(rows.mask(chunk)?)),
-            FilterNode::Rows(rows) => Ok(among.and(rows.mask(chunk))),
+            FilterNode::Term(rows) => Ok(among.and(rows.in_chunk(chunk)?)),
+            FilterNode::Grams(rows) => Ok(among.and(rows.in_chunk(chunk)?)),
+            FilterNode::Rows(rows) => Ok(among.and(rows.in_chunk(chunk))),
             FilterNode::Range(rows) => rows.select(chunk, among),
             FilterNode::Name(rows) => rows.select(chunk, among),
             FilterNode::Standing(rows) => rows.select(chunk, among),

@@ -38,15 +38,15 @@ impl<'a> TermRows<'a> {
         }
     }
 
-    pub fn mask(&mut self, chunk: usize) -> Result<RowBits> {
-        let mut mask = RowBits::NONE;
+    pub fn in_chunk(&mut self, chunk: usize) -> Result<RowBits> {
+        let mut bits = RowBits::NONE;
         for (position, segment) in segments_of(self.snapshot, chunk) {
             if !self.by_segment.contains_key(&position) {
                 self.by_segment.insert(position, self.read(segment)?);
             }
-            mask = mask.or(self.by_segment[&position].mask(chunk));
+            bits = bits.or(self.by_segment[&position].in_chunk(chunk));
         }
-        Ok(mask)
+        Ok(bits)
     }
 
     fn read(&self, segment: &Segment) -> Result<RowSet> {
@@ -90,13 +90,13 @@ impl<'a> GramRows<'a> {
         })
     }
 
-    pub fn mask(&mut self, chunk: usize) -> Result<RowBits> {
+    pub fn in_chunk(&mut self, chunk: usize) -> Result<RowBits> {
         let band = band_of(rows_of(chunk).start);
         if !self.by_band.contains_key(&band) {
             let rows = self.read_band(band)?;
             self.by_band.insert(band, rows);
         }
-        Ok(self.by_band[&band].mask(chunk))
+        Ok(self.by_band[&band].in_chunk(chunk))
     }
 
     fn read_band(&mut self, band: u32) -> Result<RowSet> {

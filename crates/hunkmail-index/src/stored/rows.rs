@@ -102,30 +102,34 @@ impl Iterator for Positions {
 /// Some of the rows in a range. It takes no memory while it is empty.
 pub struct RowSet {
     chunks: Range<usize>,
-    masks: Vec<RowBits>,
+    bits: Vec<RowBits>,
 }
 
 impl RowSet {
     pub fn within(rows: &Range<RowNumber>) -> RowSet {
         RowSet {
             chunks: chunk_of(rows.start)..(rows.end as usize).div_ceil(ROWS_A_CHUNK),
-            masks: Vec::new(),
+            bits: Vec::new(),
         }
     }
 
     #[inline]
     pub fn insert(&mut self, row: RowNumber) {
-        if self.masks.is_empty() {
-            self.masks = vec![RowBits::NONE; self.chunks.len()];
+        if self.bits.is_empty() {
+            self.bits = vec![RowBits::NONE; self.chunks.len()];
         }
         let chunk = chunk_of(row).wrapping_sub(self.chunks.start);
-        if let Some(mask) = self.masks.get_mut(chunk) {
-            mask.insert(position_of(row));
+        if let Some(bits) = self.bits.get_mut(chunk) {
+            bits.insert(position_of(row));
         }
     }
 
-    pub fn mask(&self, chunk: usize) -> RowBits {
-        let mask = self.masks.get(chunk.wrapping_sub(self.chunks.start));
-        mask.copied().unwrap_or(RowBits::NONE)
+    pub fn contains(&self, row: RowNumber) -> bool {
+        self.in_chunk(chunk_of(row)).contains(position_of(row))
+    }
+
+    pub fn in_chunk(&self, chunk: usize) -> RowBits {
+        let bits = self.bits.get(chunk.wrapping_sub(self.chunks.start));
+        bits.copied().unwrap_or(RowBits::NONE)
     }
 }

@@ -7,7 +7,7 @@ use hunkmail_parse::Id;
 use super::columns::Columns;
 use crate::disk::table::{TableWriter, Tables};
 use crate::error::Result;
-use crate::stored::rows::{RowNumber, RowSet, chunk_of, position_of};
+use crate::stored::rows::{RowNumber, RowSet};
 use crate::stored::tables::{SKETCHES, STANDINGS, SketchCell, StandingCell};
 
 /// The relations hold the sketches of so many rows and of their relatives in memory.
@@ -67,7 +67,7 @@ impl Standings {
             for &row in rows {
                 if !columns.is_live(row)? {
                     went.push(self.sketches.get(row)?.restore());
-                } else if done.mask(chunk_of(row)).contains(position_of(row)) {
+                } else if done.contains(row) {
                     concluded.push(Handle(row.into()));
                 } else {
                     came.push(Handle(row.into()));

@@ -12,7 +12,7 @@ use super::file::GramFile;
 use super::lookup::GramLists;
 use super::merge::{SegmentGrams, merge};
 use crate::disk::checked::CheckedFile;
-use crate::stored::rows::{RowNumber, RowSet, chunk_of, position_of};
+use crate::stored::rows::{RowNumber, RowSet};
 
 /// Every so many rows have the word. The first is too common to keep a list.
 const WORDS: [(&str, RowNumber); 3] = [("lamp", 2), ("horn", 97), ("bulb", 1009)];
@@ -46,7 +46,7 @@ fn candidates(
     for band in band_of(rows.start)..=band_of(rows.end - 1) {
         lists.add_rows(band, &mut found).unwrap();
     }
-    let is_found = |row: &RowNumber| found.mask(chunk_of(*row)).contains(position_of(*row));
+    let is_found = |row: &RowNumber| found.contains(*row);
     rows.clone().filter(is_found).collect()
 }
 
