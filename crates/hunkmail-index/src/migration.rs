@@ -94,7 +94,7 @@ fn outdated(archive: &ArchiveFolder, derivation: Derivation) -> Option<Generatio
     Some(live)
 }
 
-/// The folder is removed as soon as its files are open, so nothing is left however the command ends.
+/// The folder is removed as soon as its files are open, so a `serve` that is killed leaves nothing.
 fn open_temporary_copy(
     archive: &ArchiveFolder,
     old: &Generation,
