@@ -53,6 +53,7 @@ pub use archive::{parse_mail_at, read_path};
 pub use date::Date;
 pub use dialect::dialect_names;
 pub use error::{Error, Refusal};
+pub use export::{Defect, PatchOutcome};
 pub use id::Id;
 pub use likely::likely_at_signs;
 pub use mail::envelope::list_name;

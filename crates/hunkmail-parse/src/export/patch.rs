@@ -11,16 +11,15 @@ const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
 impl Record {
     /// The change as a mail that `git am` applies, with the real author and date.
     ///
-    /// A diff that is incomplete or reconstructed is refused, and so is text that an archive may
-    /// have changed.
+    /// A change is refused if it has a [defect](Record::defects), or may lack files.
     pub fn to_patch(&self) -> Result<Vec<u8>, Refusal> {
         let files = refusal::exportable_files(self)?;
         refusal::require_authors_text(self, &files)?;
         self.write_patch(&files)
     }
 
-    /// Like [`Record::to_patch`], but also with text that an archive may have changed. That gets
-    /// its likeliest spelling, which can be wrong.
+    /// Like [`Record::to_patch`], but also with text that is only in doubt. What an archive may have
+    /// changed gets its likeliest spelling. The result can be wrong.
     pub fn to_guessed_patch(&self) -> Result<Vec<u8>, Refusal> {
         let record = self.with_likely_at_signs();
         record.write_patch(&refusal::exportable_files(&record)?)
