@@ -72,16 +72,16 @@ fn by_parents(records: &[&Record]) -> Vec<Precedence> {
 /// `index 1a2b3c4..5d6e7f8` precedes `index 5d6e7f8..9a0b1c2`.
 fn by_blobs(records: &[&Record]) -> Vec<Precedence> {
     #[derive(PartialEq, Eq, Hash)]
-    struct Content<'a> {
+    struct BlobAtPath<'a> {
         path: &'a str,
         blob: &'a str,
     }
 
-    let mut makers: HashMap<Content, Vec<usize>> = HashMap::new();
+    let mut makers: HashMap<BlobAtPath, Vec<usize>> = HashMap::new();
     for (position, record) in records.iter().enumerate() {
         for file in &record.files {
             if let Some(blob) = &file.new_blob {
-                let content = Content {
+                let content = BlobAtPath {
                     path: &file.path,
                     blob,
                 };
@@ -102,7 +102,7 @@ fn by_blobs(records: &[&Record]) -> Vec<Precedence> {
             }
             let path = file.old_path.as_ref().unwrap_or(&file.path);
             // With a revert, two commits make the same blob, and it tells nothing.
-            if let Some(&[maker]) = makers.get(&Content { path, blob }).map(Vec::as_slice)
+            if let Some(&[maker]) = makers.get(&BlobAtPath { path, blob }).map(Vec::as_slice)
                 && landed_at(records[maker]).abs_diff(landed_at(record)) < SAME_PUSH_SECONDS
                 && records[maker].revision != record.revision
             {

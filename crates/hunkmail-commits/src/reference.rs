@@ -23,7 +23,7 @@ const MIN_PREFIX_DIGITS: usize = 4;
 pub fn resolve(archive: &Records, reference: &str) -> Result<Record> {
     let mut found = candidates(archive, reference.trim())?;
     found.sort_by_key(fullest_first);
-    let first_of_commit = repeats::groups(found.iter());
+    let first_of_commit = repeats::groups(&found);
     let mut distinct = Vec::new();
     for (position, record) in found.into_iter().enumerate() {
         if first_of_commit[position] == position {
@@ -81,6 +81,7 @@ fn fullest_first(record: &Record) -> impl Ord + use<> {
     let lacks_diff = record.files.iter().all(|file| file.hunks.is_empty());
     (
         lacks_diff,
+        !record.is_from_repository(),
         record.warnings.len(),
         sent_at(record),
         record.id,

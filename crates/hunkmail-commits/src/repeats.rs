@@ -7,20 +7,24 @@ use std::collections::{HashMap, HashSet};
 use hunkmail_engine::{Detail, Records, RelationKey};
 use hunkmail_parse::{Id, Record};
 
+use crate::by_hash::CommitsByHash;
 use crate::error::Result;
 use crate::keys::{fingerprint_key, name_keys};
 use crate::sameness::{Announcement, CommitComparer, MAX_ALIKE};
 use hunkmail_facts::times::sent_at;
 
-/// The earliest announcement of this commit, if this is a later one.
+/// The announcement that stands for this commit, if that is another: the repository's own record, or
+/// else the earliest.
 pub fn first_announcement(archive: &Records, record: &Record) -> Result<Option<Id>> {
-    let own = Announcement::of(record);
+    let rank = |own: &Announcement| (!own.is_from_repository, own.sent_at, own.id);
+    let (own, candidates) = with_candidates(archive, record)?;
     let mut comparer = CommitComparer::new(archive);
-    for other in suspects(archive, &own)? {
-        if (sent_at(&other), other.id) > (own.sent_at, own.id) {
+    for other in candidates {
+        let announcement = Announcement::of(&other);
+        if rank(&announcement) > rank(&own) {
             break;
         }
-        if !are_parts(record, &other) && comparer.is_same_commit(&own, &Announcement::of(&other))? {
+        if !are_parts(record, &other) && comparer.is_same_commit(&own, &announcement)? {
             return Ok(Some(other.id));
         }
     }
@@ -29,10 +33,10 @@ pub fn first_announcement(archive: &Records, record: &Record) -> Result<Option<I
 
 /// The heads of the other announcements of this commit.
 pub fn other_announcements(archive: &Records, record: &Record) -> Result<Vec<Record>> {
-    let own = Announcement::of(record);
+    let (own, candidates) = with_candidates(archive, record)?;
     let mut comparer = CommitComparer::new(archive);
     let mut others = Vec::new();
-    for other in suspects(archive, &own)? {
+    for other in candidates {
         if comparer.is_same_commit(&own, &Announcement::of(&other))? {
             others.push(other);
         }
@@ -40,11 +44,14 @@ pub fn other_announcements(archive: &Records, record: &Record) -> Result<Vec<Rec
     Ok(others)
 }
 
-/// The heads of the other records that may announce the commit, earliest first.
-fn suspects(archive: &Records, own: &Announcement) -> Result<Vec<Record>> {
+/// The record's announcement, and the heads of the others that may be of its commit. A repository's
+/// come first, and then the earliest.
+fn with_candidates(archive: &Records, record: &Record) -> Result<(Announcement, Vec<Record>)> {
+    let mut own = Announcement::of(record);
+    own.names = own.full_names(archive)?;
     let mut keys = Vec::new();
     for &name in &own.names {
-        if archive.count_related(name)? > 1 {
+        if own.names.len() > 1 || archive.count_related(name)? > 1 {
             keys.push(name);
         }
     }
@@ -53,10 +60,16 @@ fn suspects(archive: &Records, own: &Announcement) -> Result<Vec<Record>> {
             keys.push(fingerprint_key(hash));
         }
     }
-    let mut suspects = archive.related_to_any(&keys, Detail::Head)?;
-    suspects.retain(|other| other.id != own.id);
-    suspects.sort_by_key(|other| (sent_at(other), other.id));
-    Ok(suspects)
+    let mut others = archive.related_to_any(&keys, Detail::Head)?;
+    others.retain(|other| other.id != own.id);
+    // A notice of a commit is none of that commit's pick to another branch.
+    let has_name = |other: &Record| name_keys(other).iter().any(|key| own.names.contains(key));
+    let is_in_repository = others
+        .iter()
+        .any(|other| other.is_from_repository() && has_name(other));
+    others.retain(|other| !(is_in_repository && other.is_from_repository()) || has_name(other));
+    others.sort_by_key(|other| (!other.is_from_repository(), sent_at(other), other.id));
+    Ok((own, others))
 }
 
 /// A mailer splits a large commit into mails that each show other files.
@@ -76,10 +89,18 @@ fn shown_paths(record: &Record) -> HashSet<&str> {
 }
 
 /// For each record, the position of the first that has its hash or Subversion number.
-pub(crate) fn groups<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<usize> {
-    let mut groups = Groups::default();
+pub(crate) fn groups(records: &[impl Borrow<Record>]) -> Vec<usize> {
+    let by_hash = CommitsByHash::new(records);
+    let mut groups = CommitGroups::default();
     for record in records {
-        groups.add(&name_keys(record));
+        let record: &Record = record.borrow();
+        let mut names = name_keys(record);
+        let same = by_hash.same_as(record).map(|other| records[other].borrow());
+        let in_repository: Vec<&Record> = same.filter(|own| own.is_from_repository()).collect();
+        if let ([commit], false) = (&in_repository[..], names.is_empty()) {
+            names.extend(name_keys(commit));
+        }
+        groups.add(&names, record.is_from_repository());
     }
     groups.leaders()
 }
@@ -90,9 +111,13 @@ pub fn leaders<'a>(
     announcements: impl Iterator<Item = &'a Announcement>,
 ) -> Result<Vec<usize>> {
     let announcements: Vec<_> = announcements.collect();
-    let mut groups = Groups::default();
-    for announcement in &announcements {
-        groups.add(&announcement.names);
+    let has_repository = announcements.iter().any(|own| own.is_from_repository);
+    let mut groups = CommitGroups::default();
+    for own in &announcements {
+        match has_repository {
+            true => groups.add(&own.full_names(archive)?, own.is_from_repository),
+            false => groups.add(&own.names, false),
+        }
     }
     let mut comparer = CommitComparer::new(archive);
     let mut with_hash: HashMap<u64, Vec<usize>> = HashMap::new();
@@ -100,7 +125,7 @@ pub fn leaders<'a>(
         for hash in own.fingerprint.hashes() {
             let alike = with_hash.entry(hash).or_default();
             for &other in alike.iter().rev().take(MAX_ALIKE) {
-                if groups.leader(position) == groups.leader(other) {
+                if !groups.may_join(position, other) {
                     continue;
                 }
                 if !own.is_telling(archive, hash)? {
@@ -118,25 +143,35 @@ pub fn leaders<'a>(
 
 /// Joins positions that share a key, directly or through others.
 #[derive(Default)]
-struct Groups {
+struct CommitGroups {
     first_with_key: HashMap<RelationKey, usize>,
     /// Each position points to an earlier one of its group, or to itself.
     parents: Vec<usize>,
+    /// For the first of each group, whether one of the group is from a repository.
+    is_in_repository: Vec<bool>,
 }
 
-impl Groups {
-    fn add(&mut self, keys: &[RelationKey]) {
+impl CommitGroups {
+    fn add(&mut self, keys: &[RelationKey], is_from_repository: bool) {
         let position = self.parents.len();
         self.parents.push(position);
+        self.is_in_repository.push(is_from_repository);
         for key in keys {
             let first = *self.first_with_key.entry(*key).or_insert(position);
             self.join(position, first);
         }
     }
 
+    /// Two commits of repositories stay two, even if a notice looks like both.
+    fn may_join(&self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.leader(a), self.leader(b));
+        a != b && !(self.is_in_repository[a] && self.is_in_repository[b])
+    }
+
     fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.leader(a), self.leader(b));
         self.parents[a.max(b)] = a.min(b);
+        self.is_in_repository[a.min(b)] |= self.is_in_repository[a.max(b)];
     }
 
     /// For each position, the first of its group.
@@ -153,12 +188,13 @@ impl Groups {
     }
 }
 
-/// Keeps of each commit its last announcement that shows a diff, since a rebase outdates the
-/// earlier hashes.
+/// Keeps one record of each commit that shows a diff: the repository's, or else the last
+/// announcement, since a rebase outdates the earlier hashes.
 pub fn without_repeats(archive: &Records, mut records: Vec<Record>) -> Result<Vec<Record>> {
     records.sort_by_cached_key(|record| {
         let lacks_diff = shown_paths(record).is_empty();
-        (lacks_diff, Reverse(sent_at(record)), record.id)
+        let is_mailed = !record.is_from_repository();
+        (lacks_diff, is_mailed, Reverse(sent_at(record)), record.id)
     });
     let announcements: Vec<_> = records.iter().map(Announcement::of).collect();
     let leaders = leaders(archive, announcements.iter())?;
@@ -171,7 +207,7 @@ pub fn without_resends<R: Borrow<Record>>(mut records: Vec<R>) -> Vec<R> {
         let record: &Record = record.borrow();
         (shown_paths(record).is_empty(), sent_at(record), record.id)
     });
-    let leaders = groups(records.iter().map(R::borrow));
+    let leaders = groups(&records);
     first_of_each(records, leaders)
 }
 

@@ -7,17 +7,19 @@
 use std::rc::Rc;
 
 use hunkmail_engine::{Detail, Records, RelationKey};
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Record, Revision};
+use hunkmail_query::{Key, Term};
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::keys::{changed_lines_key, fingerprint_key, name_keys};
 use hunkmail_facts::fingerprint::common_count;
 use hunkmail_facts::fingerprint::{
-    ChangedLines, Fingerprint, author_of, authored_at, blobs, old_blob, surroundings,
+    ChangedLines, Fingerprint, author_of, authored_at, blobs, has_hash, old_blob, surroundings,
 };
 use hunkmail_facts::times::sent_at;
 
+const SHA1_DIGITS: usize = 40;
 /// With a new date, a commit that comes later than this is a new one.
 const MAX_REDATED_SECONDS: u64 = 183 * 24 * 3600;
 /// So few changed lines may well be the same in another place.
@@ -34,6 +36,9 @@ pub struct Announcement {
     /// Those who share one of these are one commit. A record that is no commit has none.
     pub names: Vec<RelationKey>,
     pub(crate) fingerprint: Fingerprint,
+    pub(crate) is_from_repository: bool,
+    /// Its hash, if that is abbreviated.
+    short_hash: Option<Box<str>>,
 }
 
 impl Announcement {
@@ -44,7 +49,28 @@ impl Announcement {
             sent_at: sent_at(record),
             names: name_keys(record),
             fingerprint: Fingerprint::of(record),
+            is_from_repository: record.is_from_repository(),
+            short_hash: match &record.revision {
+                Some(Revision::Hash(hash)) if has_hash(record) && hash.len() < SHA1_DIGITS => {
+                    Some(hash.as_str().into())
+                }
+                _ => None,
+            },
         }
+    }
+
+    /// Its names, and that of the one commit of a repository whose hash it abbreviates.
+    pub(crate) fn full_names(&self, archive: &Records) -> Result<Vec<RelationKey>> {
+        let mut names = self.names.clone();
+        if let Some(hash) = &self.short_hash {
+            let mut found =
+                archive.find(Term::Key(Key::Revision, hash.to_string()), Detail::Head)?;
+            found.retain(Record::is_from_repository);
+            if let [commit] = &found[..] {
+                names.extend(name_keys(commit));
+            }
+        }
+        Ok(names)
     }
 
     /// Whether others have this one of its fingerprint's hashes, and are worth comparing with it.
@@ -80,6 +106,10 @@ impl<'a> CommitComparer<'a> {
     pub fn is_same_commit(&mut self, a: &Announcement, b: &Announcement) -> Result<bool> {
         if a.names.iter().any(|name| b.names.contains(name)) {
             return Ok(true);
+        }
+        // A repository keeps no commit that was rebased away, so these are a pick and its original.
+        if a.is_from_repository && b.is_from_repository {
+            return Ok(false);
         }
         let is_unedited = agree(a.fingerprint.unedited, b.fingerprint.unedited);
         // Most rebases leave the commit's files as they were, which spares loading the diffs.

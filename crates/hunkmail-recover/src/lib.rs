@@ -1,45 +1,40 @@
-//! One model of a repository, built from its notices, and what `log`, `cat`, `blame` and `export`
-//! ask of it.
+//! Files and their history: what `log`, `cat`, `blame` and `export` answer.
 //!
-//! The heads of the records say what happened to which path: `timeline` orders the commits, `trees`
-//! moves the paths, and `versions` says which version each change starts from. Only `replay` loads
-//! hunks: `content` applies them, and `hindsight` takes back what they refute. For a guess, `survey`
-//! replays everything once before, and gathers `clues`.
+//! A commit list is often the only copy of a repository, so this crate rebuilds one from its
+//! records, and says how far each file can be trusted. Each folder builds on those above it:
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `search` | Finds the commits of one repository, or of one path |
+//! | `timeline` | Puts them in order, and marks where some are missing |
+//! | `versions` | Works out which version of a file each change starts from |
+//! | `content` | Applies one change to one file's bytes |
+//! | `replay` | Applies all changes in order, and assesses each result |
+//! | `log`, `file`, `export` | The answers. `file` asks git instead, if the repository is at hand. |
+//!
+//! Only `replay` loads hunks. The crate is internal to hunkmail, and its API may change in any
+//! release.
 
-mod cause;
-mod choice;
-mod clues;
 mod content;
+mod error;
 mod export;
 mod file;
-mod gather;
-mod hidden_copies;
-mod hindsight;
-mod locate;
 mod log;
-mod mailed;
-mod memory;
 mod paths;
-mod recovered;
 mod replay;
-mod standard;
-mod survey;
-mod system;
+mod search;
 mod timeline;
-mod trail;
-mod tree;
-mod trees;
-mod verdict;
 mod versions;
 
-pub use cause::{Cause, Flaw};
-pub use choice::{Choice, repository_of, target_of};
+pub use error::Error;
 pub use export::{
-    ExportReport, ExportRequest, Layout, LeftOut, Tip, UnknownFolder, Unproven, export,
+    DoubtfulPath, ExportReport, ExportRequest, FilesAtTip, LeftOutFile, SubversionLayout, export,
 };
-pub use file::{FileRequest, recover_file};
+pub use file::{
+    BlameOrigin, BlamedChange, FileRequest, Passage, RecoveredFile, RecoveredLine, TimelineCache,
+    recover_file,
+};
 pub use log::{FileLog, LogRequest, file_log};
-pub use memory::TimelineMemory;
-pub use recovered::{Passage, RecoveredFile, RecoveredLine, Source};
-pub use standard::Standard;
-pub use verdict::Certainty;
+pub use replay::assessment::{Certainty, Strictness};
+pub use search::commits::repository_of;
+pub use timeline::cause::{Flaw, FlawInCommit};

@@ -1,5 +1,7 @@
 //! Paths from mail: their parts, and the name that they keep in a move from Subversion to git.
 
+use hunkmail_parse::{File, Status};
+
 /// How many folders deep `trunk` is looked for: `group/project/trunk/…` is the deepest.
 pub const TRUNK_DEPTH: usize = 3;
 
@@ -12,7 +14,7 @@ pub fn trimmed(path: &str) -> &str {
 }
 
 /// The path without Subversion's `trunk`, as it is named after a move to git.
-pub fn bridged(path: &str) -> String {
+pub fn without_trunk(path: &str) -> String {
     let mut parts: Vec<&str> = trimmed(path).split('/').collect();
     if parts.len() > 1
         && let Some(trunk) = parts.iter().position(|part| *part == "trunk")
@@ -54,6 +56,13 @@ pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The paths that a change touches. A rename touches its old path, and a copy does not.
+pub fn touched_paths(file: &File) -> impl Iterator<Item = &str> {
+    let vacated = file.old_path.as_deref();
+    let vacated = vacated.filter(|_| file.status == Status::Renamed);
+    [file.path.as_str()].into_iter().chain(vacated)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -69,7 +78,7 @@ mod tests {
             ("trunks/a.c", "trunks/a.c"),
             ("trunk", "trunk"),
         ] {
-            assert_eq!(bridged(path), want, "{path}");
+            assert_eq!(without_trunk(path), want, "{path}");
         }
     }
 

@@ -22,9 +22,9 @@ pub use buffer::read_bounded;
 pub use error::{Cause, Error, Position};
 pub use file::{Bundle, Compression, Layout, MemberSink, read_file};
 pub use git::{
-    BaseClues, BaseSource, BranchTip, CommitSelection, FileBefore, GitChanges, GitInput,
-    GitRepository, Inbox, LineOrigin, NO_DIFF, RawCommit, SeriesBase, blame_checkout, plain_git,
-    unquote_path,
+    BaseClues, BaseSource, BranchTip, CommitSelection, CommitSummary, FileBefore, GitChanges,
+    GitInput, GitRepository, Inbox, LineOrigin, NO_DIFF, RawCommit, SeriesBase, blame_checkout,
+    plain_git, unquote_path,
 };
 pub use input::{Input, inputs};
 pub use limits::{MAX_ARCHIVE_DEPTH, MAX_MAIL_BYTES};

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use hunkmail_facts::people::Mailmap;
-use hunkmail_recover::{Certainty, Passage, RecoveredFile, RecoveredLine};
+use hunkmail_recover::{BlameOrigin, Certainty, Passage, RecoveredFile, RecoveredLine};
 use serde::Serialize;
 
 /// One line of a file, or one gap in it.
@@ -33,20 +33,25 @@ impl<'a> PassageJson<'a> {
             Passage::Line(line) => (line.number, Some(1), Some(line)),
             Passage::Gap { first, count } => (*first, *count, None),
         };
-        let source = line.and_then(|line| file.sources.get(line.source?));
-        let record = source.map(|source| &source.record);
+        let origin = line.map(|line| line.origin);
+        let change = match origin {
+            Some(BlameOrigin::Commit(position)) => file.changes.get(position),
+            _ => None,
+        };
+        let record = change.map(|change| &change.record);
+        let indexed = change.filter(|change| change.is_indexed);
         PassageJson {
             line: number,
             lines: count,
             text: line.map(|line| text(file, line)),
-            id: record.map(|record| record.id.to_string()),
+            id: indexed.map(|change| change.record.id.to_string()),
             revision: record.and_then(|record| Some(record.revision.as_ref()?.to_string())),
-            path: source.map(|source| source.path.as_str()),
+            path: change.map(|change| change.path.as_str()),
             author_name: record.and_then(|record| mailmap.name(&record.author)),
             author_email: record.and_then(|record| mailmap.address(&record.author)),
             date: record.and_then(|record| Some(record.date?.to_string())),
             title: record.and_then(|record| record.title.as_deref()),
-            older_than_mail: line.is_some_and(|line| line.is_older_than_mail),
+            older_than_mail: origin == Some(BlameOrigin::OlderThanMail),
             masked: line.is_some_and(|line| line.is_masked),
             certainty: match file.certainty {
                 Certainty::Known => "known",
@@ -54,26 +59,6 @@ impl<'a> PassageJson<'a> {
                 Certainty::Unknown(_) => "unknown",
             },
         }
-    }
-}
-
-/// What blame says of a line.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BlameOrigin {
-    /// The position among the file's sources.
-    Commit(usize),
-    /// It was there before the file's first mail.
-    OlderThanMail,
-    /// A missing or damaged mail has broken its trail.
-    Untraced,
-}
-
-/// Where the line came from.
-pub fn origin(line: &RecoveredLine) -> BlameOrigin {
-    match line.source {
-        Some(position) => BlameOrigin::Commit(position),
-        None if line.is_older_than_mail => BlameOrigin::OlderThanMail,
-        None => BlameOrigin::Untraced,
     }
 }
 

@@ -9,6 +9,7 @@ use hunkmail_commits::Error as HistoryError;
 use hunkmail_engine::Error as EngineError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
+use hunkmail_recover::Error as RecoveryError;
 use hunkmail_view::{escape_controls, json};
 
 pub enum Failure {
@@ -133,17 +134,26 @@ impl From<HistoryError> for Failure {
     fn from(error: HistoryError) -> Failure {
         match error {
             HistoryError::Engine(error) => error.into(),
-            HistoryError::Write(_) => Failure::internal(error),
             HistoryError::Query(error) => error.into(),
-            HistoryError::NotFound(_)
-            | HistoryError::NoFile { .. }
-            | HistoryError::FileNotMailed { .. } => Failure::NotFound(error.to_string()),
+            HistoryError::NotFound(_) => Failure::NotFound(error.to_string()),
             HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),
-            HistoryError::AmbiguousPath(_, paths) => Failure::AmbiguousPath(paths),
-            HistoryError::SeveralRepositories(_)
-            | HistoryError::NoCommit(_)
-            | HistoryError::Folder(_)
-            | HistoryError::TooManyPaths(..) => Failure::Refused(error.to_string()),
+        }
+    }
+}
+
+impl From<RecoveryError> for Failure {
+    fn from(error: RecoveryError) -> Failure {
+        match error {
+            RecoveryError::Lookup(error) => error.into(),
+            RecoveryError::Repository(_) | RecoveryError::Write(_) => Failure::internal(error),
+            RecoveryError::NoFile { .. } | RecoveryError::FileNotMailed { .. } => {
+                Failure::NotFound(error.to_string())
+            }
+            RecoveryError::AmbiguousPath(_, paths) => Failure::AmbiguousPath(paths),
+            RecoveryError::SeveralRepositories(_)
+            | RecoveryError::NoCommit(_)
+            | RecoveryError::Folder(_)
+            | RecoveryError::TooManyPaths(..) => Failure::Refused(error.to_string()),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hunkmail_archive::Index;
-use hunkmail_recover::TimelineMemory;
+use hunkmail_recover::TimelineCache;
 
 use crate::counting::CountCache;
 use crate::links::site_url::PublicUrl;
@@ -22,7 +22,7 @@ pub struct Site {
 pub struct CachedIndex {
     pub index: Index,
     pub counts: CountCache,
-    pub timeline: TimelineMemory,
+    pub timeline: TimelineCache,
 }
 
 impl Site {
@@ -69,7 +69,7 @@ impl CachedIndex {
         Arc::new(CachedIndex {
             index,
             counts: CountCache::default(),
-            timeline: TimelineMemory::default(),
+            timeline: TimelineCache::default(),
         })
     }
 }

@@ -68,7 +68,9 @@ impl Warning {
             Warning::ScrubbedPatch | Warning::MissingPart | Warning::PartPastLimit => {
                 Harm::MayLackFiles
             }
-            Warning::Truncated | Warning::AmbiguousSplit => Harm::LacksFiles,
+            Warning::Truncated | Warning::AmbiguousSplit | Warning::MissingObjects => {
+                Harm::LacksFiles
+            }
             // Colour codes that were a file's own went with the terminal's.
             Warning::StrayDiffLines
             | Warning::BadEncoding
@@ -97,6 +99,10 @@ impl Record {
         }
         if !file.hunks.is_empty() {
             defects.extend(self.warning_of(Harm::AnyLine).map(Defect::Damaged));
+        }
+        // The rest are signs of what mail goes through.
+        if self.is_from_repository() {
+            return defects;
         }
         if file.path_may_be_altered() {
             defects.push(Defect::AlteredPath);
@@ -128,7 +134,8 @@ impl Record {
         if self.dialect != "cvs" || file.at_mask.is_none() {
             return false;
         }
-        let is_new = matches!(&file.hunks[..], [hunk] if (hunk.old_start, hunk.old_lines) == (0, 0));
+        let is_new =
+            matches!(&file.hunks[..], [hunk] if (hunk.old_start, hunk.old_lines) == (0, 0));
         let last_shown = self.files.iter().rfind(|file| !file.hunks.is_empty());
         is_new && last_shown.is_some_and(|last| last.path == file.path)
     }
@@ -238,6 +245,7 @@ mod tests {
             (Warning::PartPastLimit, AsGuess, Always, true),
             (Warning::Truncated, Never, Always, true),
             (Warning::AmbiguousSplit, Never, Always, true),
+            (Warning::MissingObjects, Never, Always, true),
             (Warning::StrayDiffLines, AsGuess, AsGuess, true),
             (Warning::BadEncoding, AsGuess, AsGuess, true),
             (Warning::ColourCodes, AsGuess, AsGuess, true),

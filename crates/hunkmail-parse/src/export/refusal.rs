@@ -40,7 +40,9 @@ impl Record {
         }
         let is_or_hides_change = |file| {
             let is_lost = |defect: &Defect| !defect.is_guessable();
-            matters_to_git(file) || obstacle(file).is_some() || self.defects(file).iter().any(is_lost)
+            matters_to_git(file)
+                || obstacle(file).is_some()
+                || self.defects(file).iter().any(is_lost)
         };
         self.files.iter().any(is_or_hides_change) || self.may_lack_files()
     }
@@ -83,7 +85,11 @@ pub fn exportable_files(record: &Record) -> Result<Vec<&File>, Refusal> {
 
 /// Refuses what would be a guess, and quotes the first such place.
 pub fn require_authors_text(record: &Record, files: &[&File]) -> Result<(), Refusal> {
-    if let Some(warning) = record.warnings.iter().find(|own| own.harm() != Harm::Contained) {
+    if let Some(warning) = record
+        .warnings
+        .iter()
+        .find(|own| own.harm() != Harm::Contained)
+    {
         return Err(Refusal::new(format!("it may be incomplete: {warning}")));
     }
     for file in files {
@@ -98,7 +104,9 @@ pub fn require_authors_text(record: &Record, files: &[&File]) -> Result<(), Refu
     }
     if let Some(line) = record.first_altered_prose() {
         let line = excerpt(line);
-        return Err(Refusal::new(format!("an archive may have changed \"{line}\"")));
+        return Err(Refusal::new(format!(
+            "an archive may have changed \"{line}\""
+        )));
     }
     Ok(())
 }
@@ -158,8 +166,18 @@ mod tests {
         for (kind, files, warning, is_skipped) in [
             (Kind::Mail, vec![], None, true),
             (Kind::Commit, vec![folder.clone()], None, true),
-            (Kind::Commit, vec![folder.clone()], Some(Warning::BadDate), true),
-            (Kind::Commit, vec![folder], Some(Warning::MissingPart), false),
+            (
+                Kind::Commit,
+                vec![folder.clone()],
+                Some(Warning::BadDate),
+                true,
+            ),
+            (
+                Kind::Commit,
+                vec![folder],
+                Some(Warning::MissingPart),
+                false,
+            ),
             (Kind::Commit, vec![copy], None, false),
             (Kind::Commit, vec![unshown], None, false),
         ] {

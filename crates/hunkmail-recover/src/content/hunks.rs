@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use hunkmail_parse::{File, Hunk, Record};
 
 use super::keywords;
-use super::text::{Added, Line, Origin, Piece, Text};
+use super::text::{Added, FileText, KnownLine, LineVersion, TextPiece};
 
 /// What diff gives unless it is told otherwise. More may be a whole function, and tells nothing.
 const USUAL_CONTEXT: usize = 3;
@@ -15,27 +15,27 @@ const USUAL_CONTEXT: usize = 3;
 #[derive(Debug, PartialEq)]
 pub struct Misfit {
     /// The latest version that showed the line at which they part, or else the end of the text.
-    pub seen: Origin,
+    pub seen: LineVersion,
 }
 
 /// What hunks show of the text that they are applied to, besides their change.
-pub enum Remark {
+pub enum Observation {
     /// One line in an archive's spelling and in the true one.
     Unmasked { masked: Vec<u8>, clean: Vec<u8> },
     /// The last line has no end, though the version that first showed it gave it one.
-    OpenEnd { first_seen: Origin },
+    OpenEnd { first_seen: LineVersion },
     /// The line at which they do not fit, and the latest version that showed it.
     Differs {
         known: Vec<u8>,
         mailed: Vec<u8>,
-        seen: Origin,
+        seen: LineVersion,
     },
 }
 
 /// How to read one file's hunks.
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
-    pub origin: Origin,
+pub struct HunkSettings<'a> {
+    pub origin: LineVersion,
     /// The mailer gives at least this many lines of context, so a hunk with fewer ends the file.
     pub context: usize,
     /// What an archive wrote for `@` in any of the repository's mail.
@@ -46,7 +46,7 @@ pub struct Reading<'a> {
 }
 
 /// One line of a hunk, with the bytes that it has in the file.
-struct HunkLine<'a> {
+struct ChangeLine<'a> {
     marker: u8,
     bytes: Cow<'a, [u8]>,
     is_masked: bool,
@@ -71,22 +71,22 @@ fn trailing_context(hunk: &Hunk) -> usize {
 }
 
 /// Whether the hunk's last line is the file's.
-fn ends_file(hunk: &Hunk, reading: &Reading) -> bool {
-    let empties_file = hunk.new_start == 0 && hunk.new_lines == 0 && reading.context > 0;
+fn ends_file(hunk: &Hunk, settings: &HunkSettings) -> bool {
+    let empties_file = hunk.new_start == 0 && hunk.new_lines == 0 && settings.context > 0;
     let lacks_newline = hunk.text.contains("\n\\");
-    empties_file || lacks_newline || trailing_context(hunk) < reading.context
+    empties_file || lacks_newline || trailing_context(hunk) < settings.context
 }
 
 pub fn apply(
-    base: &Text,
+    base: &FileText,
     file: &File,
-    reading: &Reading,
-    remarks: &mut Vec<Remark>,
-) -> Result<Text, Misfit> {
-    let mut patcher = Patcher::new(base, reading, remarks);
+    settings: &HunkSettings,
+    observations: &mut Vec<Observation>,
+) -> Result<FileText, Misfit> {
+    let mut patcher = HunkApplier::new(base, settings, observations);
     for hunk in &file.hunks {
         patcher.go_to(hunk)?;
-        for line in lines_of(hunk, file, reading.is_cvs) {
+        for line in lines_of(hunk, file, settings.is_cvs) {
             patcher.take(&line)?;
         }
         let is_whole = patcher.old_lines
@@ -101,7 +101,7 @@ pub fn apply(
     if file
         .hunks
         .last()
-        .is_some_and(|last| ends_file(last, reading))
+        .is_some_and(|last| ends_file(last, settings))
     {
         patcher.end_here()
     } else {
@@ -109,38 +109,7 @@ pub fn apply(
     }
 }
 
-/// Whether a change replaces lines with the very same. diff would not, so they differed in what
-/// the mail has lost, as when a file goes from CRLF to LF:
-///
-/// ```text
-/// -int lamp;
-/// -int horn;
-/// +int lamp;
-/// +int horn;
-/// ```
-pub fn replaces_lines_with_themselves(file: &File) -> bool {
-    for hunk in &file.hunks {
-        let lines: Vec<HunkLine> = lines_of(hunk, file, false).collect();
-        let runs: Vec<&[HunkLine]> = lines.chunk_by(|a, b| a.marker == b.marker).collect();
-        for [old, new] in runs.array_windows() {
-            let is_same =
-                |(old, new): (&HunkLine, &HunkLine)| old.bytes == new.bytes && !old.is_masked;
-            let same = old
-                .iter()
-                .zip(*new)
-                .take_while(|pair| is_same(*pair))
-                .count();
-            // To save time, diff may fail to pair a blank line or a brace.
-            let is_telling = same == old.len().max(new.len()) || same >= USUAL_CONTEXT;
-            if old[0].marker == b'-' && new[0].marker == b'+' && is_telling {
-                return true;
-            }
-        }
-    }
-    false
-}
-
-fn lines_of<'h>(hunk: &'h Hunk, file: &File, is_cvs: bool) -> impl Iterator<Item = HunkLine<'h>> {
+fn lines_of<'h>(hunk: &'h Hunk, file: &File, is_cvs: bool) -> impl Iterator<Item = ChangeLine<'h>> {
     let mailed = hunk.original.as_deref().unwrap_or(hunk.text.as_bytes());
     let mut lines = mailed.split_inclusive(|byte| *byte == b'\n').peekable();
     std::iter::from_fn(move || {
@@ -149,7 +118,7 @@ fn lines_of<'h>(hunk: &'h Hunk, file: &File, is_cvs: bool) -> impl Iterator<Item
         if lines.next_if(|next| next.starts_with(b"\\")).is_some() {
             bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
         }
-        Some(HunkLine {
+        Some(ChangeLine {
             marker: line[0],
             is_masked: file.may_be_altered(line),
             bytes: match is_cvs {
@@ -171,10 +140,10 @@ fn without_spelling(line: &[u8], masks: &[String]) -> String {
 }
 
 /// Reads a text from the top, and writes the next.
-struct Patcher<'a> {
-    reading: &'a Reading<'a>,
-    remarks: &'a mut Vec<Remark>,
-    base: &'a Text,
+struct HunkApplier<'a> {
+    settings: &'a HunkSettings<'a>,
+    observations: &'a mut Vec<Observation>,
+    base: &'a FileText,
     /// The next piece of the base, and where its bytes begin.
     piece: usize,
     offset: usize,
@@ -182,21 +151,25 @@ struct Patcher<'a> {
     unseen: u32,
     old_lines: u64,
     new_lines: u64,
-    result: Text,
+    result: FileText,
 }
 
-impl<'a> Patcher<'a> {
-    fn new(base: &'a Text, reading: &'a Reading, remarks: &'a mut Vec<Remark>) -> Patcher<'a> {
-        Patcher {
-            remarks,
-            reading,
+impl<'a> HunkApplier<'a> {
+    fn new(
+        base: &'a FileText,
+        settings: &'a HunkSettings,
+        observations: &'a mut Vec<Observation>,
+    ) -> HunkApplier<'a> {
+        HunkApplier {
+            observations,
+            settings,
             base,
             piece: 0,
             offset: 0,
             unseen: 0,
             old_lines: 0,
             new_lines: 0,
-            result: Text {
+            result: FileText {
                 bytes: Vec::with_capacity(base.bytes.len()),
                 pieces: Vec::with_capacity(base.pieces.len()),
                 is_open_ended: false,
@@ -208,7 +181,7 @@ impl<'a> Patcher<'a> {
     /// The hunks are at odds with themselves.
     fn malformed(&self) -> Misfit {
         Misfit {
-            seen: self.reading.origin,
+            seen: self.settings.origin,
         }
     }
 
@@ -243,7 +216,7 @@ impl<'a> Patcher<'a> {
                 self.unseen -= lines;
                 due -= lines;
             } else if let Some(line) = self.next_piece()? {
-                self.result.pieces.push(Piece::Line(line));
+                self.result.pieces.push(TextPiece::Line(line));
                 due -= 1;
             }
         }
@@ -253,14 +226,14 @@ impl<'a> Patcher<'a> {
     }
 
     /// Steps over the next piece. `None` means that an unseen stretch has begun.
-    fn next_piece(&mut self) -> Result<Option<Line>, Misfit> {
+    fn next_piece(&mut self) -> Result<Option<KnownLine>, Misfit> {
         match self.base.pieces.get(self.piece) {
-            Some(Piece::Line(line)) => {
+            Some(TextPiece::Line(line)) => {
                 self.piece += 1;
                 self.offset += line.length as usize;
                 return Ok(Some(*line));
             }
-            Some(Piece::Unseen(lines)) => {
+            Some(TextPiece::Unseen(lines)) => {
                 self.piece += 1;
                 self.unseen = *lines;
             }
@@ -270,9 +243,9 @@ impl<'a> Patcher<'a> {
         Ok(None)
     }
 
-    fn take(&mut self, line: &HunkLine) -> Result<(), Misfit> {
+    fn take(&mut self, line: &ChangeLine) -> Result<(), Misfit> {
         if line.marker == b'+' {
-            return self.write_new(line, Added::In(self.reading.origin));
+            return self.write_new(line, Added::In(self.settings.origin));
         }
         self.old_lines += 1;
         let start = self.offset;
@@ -284,21 +257,21 @@ impl<'a> Patcher<'a> {
             self.unseen -= 1;
             return match line.marker {
                 b'-' => Ok(()),
-                _ => self.write_new(line, self.reading.revealed),
+                _ => self.write_new(line, self.settings.revealed),
             };
         };
         let base = self.base;
         let mut bytes = &base.bytes[start..self.offset];
         // A CVS hook shows a new file as it is, which hides whether its last line has an end.
         let is_open_end =
-            self.reading.is_cvs && bytes.ends_with(b"\n") && !line.bytes.ends_with(b"\n");
+            self.settings.is_cvs && bytes.ends_with(b"\n") && !line.bytes.ends_with(b"\n");
         if is_open_end {
             bytes = &bytes[..bytes.len() - 1];
         }
         self.compare(known, bytes, line)?;
         if is_open_end {
             let first_seen = known.first_seen;
-            self.remarks.push(Remark::OpenEnd { first_seen });
+            self.observations.push(Observation::OpenEnd { first_seen });
         }
         if line.marker == b'-' {
             return Ok(());
@@ -312,14 +285,14 @@ impl<'a> Patcher<'a> {
     }
 
     /// Fails unless the text's line and the hunk's are the same, in whichever spelling.
-    fn compare(&mut self, known: Line, bytes: &[u8], line: &HunkLine) -> Result<(), Misfit> {
-        let masks = self.reading.known_masks;
+    fn compare(&mut self, known: KnownLine, bytes: &[u8], line: &ChangeLine) -> Result<(), Misfit> {
+        let masks = self.settings.known_masks;
         let may_differ = known.is_masked || line.is_masked;
         let is_same = bytes == &*line.bytes
             || (may_differ
                 && without_spelling(bytes, masks) == without_spelling(&line.bytes, masks));
         if !is_same {
-            self.remarks.push(Remark::Differs {
+            self.observations.push(Observation::Differs {
                 known: bytes.into(),
                 mailed: line.bytes.to_vec(),
                 seen: known.seen,
@@ -331,28 +304,29 @@ impl<'a> Patcher<'a> {
             (false, true) => (line.bytes.to_vec(), bytes.to_vec()),
             _ => return Ok(()),
         };
-        self.remarks.push(Remark::Unmasked { masked, clean });
+        self.observations
+            .push(Observation::Unmasked { masked, clean });
         Ok(())
     }
 
-    fn write_new(&mut self, line: &HunkLine, added: Added) -> Result<(), Misfit> {
-        let new = Line {
+    fn write_new(&mut self, line: &ChangeLine, added: Added) -> Result<(), Misfit> {
+        let new = KnownLine {
             length: 0,
             added,
-            first_seen: self.reading.origin,
-            seen: self.reading.origin,
+            first_seen: self.settings.origin,
+            seen: self.settings.origin,
             is_masked: line.is_masked,
         };
         self.write(&line.bytes, new)
     }
 
-    fn write(&mut self, bytes: &[u8], mut line: Line) -> Result<(), Misfit> {
+    fn write(&mut self, bytes: &[u8], mut line: KnownLine) -> Result<(), Misfit> {
         // Only a file's last line can lack its end.
         if self.result.bytes.last().is_some_and(|last| *last != b'\n') {
             return Err(self.other_end());
         }
         self.new_lines += 1;
-        line.seen = self.reading.origin;
+        line.seen = self.settings.origin;
         self.result.push_line(bytes, line);
         Ok(())
     }
@@ -363,17 +337,17 @@ impl<'a> Patcher<'a> {
         if is_past_end { 0 } else { self.unseen }
     }
 
-    fn end_here(mut self) -> Result<Text, Misfit> {
+    fn end_here(mut self) -> Result<FileText, Misfit> {
         if self.piece < self.base.pieces.len() || self.unseen_inside() > 0 {
             return Err(self.other_end());
         }
-        self.result.end_seen = Some(self.reading.origin);
+        self.result.end_seen = Some(self.settings.origin);
         Ok(self.result)
     }
 
-    fn copy_rest(mut self) -> Result<Text, Misfit> {
+    fn copy_rest(mut self) -> Result<FileText, Misfit> {
         self.result.push_unseen(self.unseen_inside());
-        let Text { bytes, pieces, .. } = self.base;
+        let FileText { bytes, pieces, .. } = self.base;
         self.result.pieces.extend_from_slice(&pieces[self.piece..]);
         self.result.bytes.extend_from_slice(&bytes[self.offset..]);
         self.result.is_open_ended = self.base.is_open_ended;
@@ -386,26 +360,26 @@ mod tests {
     use super::*;
 
     /// Applies each diff in turn. An unseen line shows as `?`, and an open end as `…`.
-    fn after(mut text: Text, diffs: &[&str]) -> Result<String, Misfit> {
+    fn after(mut text: FileText, diffs: &[&str]) -> Result<String, Misfit> {
         for diff in diffs {
             let mail = format!("From: a at example.org\nSubject: a\n\n--- a/a\n+++ b/a\n{diff}");
             let record = hunkmail_parse::parse_mail(mail.as_bytes())
                 .unwrap()
                 .remove(0);
-            let reading = Reading {
+            let settings = HunkSettings {
                 origin: 1,
                 context: context_of(&record),
                 known_masks: &[" at ".into()],
                 is_cvs: false,
                 revealed: Added::Untraced,
             };
-            text = apply(&text, &record.files[0], &reading, &mut Vec::new())?;
+            text = apply(&text, &record.files[0], &settings, &mut Vec::new())?;
         }
         let mut shown = String::new();
         for (piece, bytes) in text.passages() {
             match piece {
-                Piece::Line(_) => shown += str::from_utf8(bytes).unwrap(),
-                Piece::Unseen(lines) => shown += &"?\n".repeat(lines as usize),
+                TextPiece::Line(_) => shown += str::from_utf8(bytes).unwrap(),
+                TextPiece::Unseen(lines) => shown += &"?\n".repeat(lines as usize),
             }
         }
         Ok(shown + if text.is_open_ended { "…" } else { "" })
@@ -425,7 +399,7 @@ mod tests {
             ("@@ -2 +5 @@\n-b\n+B\n", None),
             ("@@ -1,2 +1,2 @@\n a\n-b\n+B\n", None),
         ] {
-            let text = Text::of_bytes(b"a\nb\nc\nd@e\n".into(), 0);
+            let text = FileText::of_bytes(b"a\nb\nc\nd@e\n".into(), 0);
             assert_eq!(after(text, &[diff]).ok().as_deref(), want, "{diff}");
         }
     }
@@ -444,7 +418,7 @@ mod tests {
             (3, "a\ny\nb\nc\nx\nd\n?\nf\ng\n"),
             (4, "a\ny\nb\nc\nx\nd\nf\ng\n"),
         ] {
-            assert_eq!(after(Text::unseen(), &diffs[..count]).unwrap(), want);
+            assert_eq!(after(FileText::unseen(), &diffs[..count]).unwrap(), want);
         }
     }
 }

@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp};
 
-use super::text::{Added, Piece, Text};
+use super::text::{Added, FileText, TextPiece};
 
 /// After this long, the comparison settles for a match that is not the longest.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Gives the lines that `copy` shares with `original` their origins. If that is not known in full,
 /// none of the other lines can be called new.
-pub fn inherit(copy: &mut Text, original: &Text) {
+pub fn inherit(copy: &mut FileText, original: &FileText) {
     if !original.is_whole() {
         for line in copy.lines_mut() {
             line.added = Added::Untraced;
@@ -25,7 +25,7 @@ pub fn inherit(copy: &mut Text, original: &Text) {
             continue;
         };
         for (old, new) in operation.old_range().zip(operation.new_range()) {
-            if let (Piece::Line(old), Piece::Line(new)) =
+            if let (TextPiece::Line(old), TextPiece::Line(new)) =
                 (original.pieces[old], &mut copy.pieces[new])
             {
                 new.added = old.added;

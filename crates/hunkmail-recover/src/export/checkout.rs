@@ -1,8 +1,8 @@
 //! What git refuses, in `git fsck --strict` or in a checkout. One such file would spoil the whole
 //! repository, so it is left out.
 
-use crate::mailed::SYMLINK;
 use crate::paths::MAX_PATH_BYTES;
+use crate::replay::change::SYMLINK;
 
 /// File systems take no longer name.
 const MAX_NAME_BYTES: usize = 255;
@@ -12,7 +12,7 @@ const MAX_ATTRIBUTES_BYTES: usize = 100 << 20;
 
 /// A name that means something to git.
 #[derive(Clone, Copy, PartialEq)]
-enum Reserved {
+enum ReservedName {
     Repository,
     Modules,
     Attributes,
@@ -26,9 +26,9 @@ pub fn is_safe(path: &str) -> bool {
     let is_plain = |part: &str| !matches!(visible(part).as_str(), "" | "." | "..");
     let is_safe_file = parts
         .next()
-        .is_some_and(|name| is_plain(name) && reserved(name) != Some(Reserved::Repository));
+        .is_some_and(|name| is_plain(name) && reserved(name) != Some(ReservedName::Repository));
     let is_safe_folder =
-        |name| is_plain(name) && matches!(reserved(name), None | Some(Reserved::List));
+        |name| is_plain(name) && matches!(reserved(name), None | Some(ReservedName::List));
     path.len() < MAX_PATH_BYTES
         && !path.contains('\0')
         && path.split('/').all(|name| name.len() <= MAX_NAME_BYTES)
@@ -45,10 +45,10 @@ pub fn may_hold(path: &str, mode: u32, bytes: &[u8]) -> bool {
     }
     let mut lines = bytes.split(|byte| *byte == b'\n');
     match name {
-        Some(Reserved::Modules) => {
+        Some(ReservedName::Modules) => {
             lines.all(|line| str::from_utf8(line).is_ok_and(is_plain_setting))
         }
-        Some(Reserved::Attributes) => {
+        Some(ReservedName::Attributes) => {
             bytes.len() <= MAX_ATTRIBUTES_BYTES
                 && lines.all(|line| line.len() < MAX_ATTRIBUTE_LINE_BYTES)
         }
@@ -62,7 +62,7 @@ fn visible(name: &str) -> String {
     name.replace(is_ignored, "").to_ascii_lowercase()
 }
 
-fn reserved(name: &str) -> Option<Reserved> {
+fn reserved(name: &str) -> Option<ReservedName> {
     // Windows ignores dots and spaces at the end, and `:stream`. It also has short names: `gitmod~1`.
     let name = visible(name);
     let name = name.split(':').next()?.trim_end_matches(['.', ' ']);
@@ -72,15 +72,15 @@ fn reserved(name: &str) -> Option<Reserved> {
         _ => return None,
     };
     match stem {
-        ".git" | "git" => Some(Reserved::Repository),
-        ".gitmodules" | "gitmod" => Some(Reserved::Modules),
-        ".gitattributes" | "gitatt" => Some(Reserved::Attributes),
+        ".git" | "git" => Some(ReservedName::Repository),
+        ".gitmodules" | "gitmod" => Some(ReservedName::Modules),
+        ".gitattributes" | "gitatt" => Some(ReservedName::Attributes),
         ".gitignore" | "gitign" | "gi250a" | ".mailmap" | "mailma" | "maba30" => {
-            Some(Reserved::List)
+            Some(ReservedName::List)
         }
         // The short names that Windows falls back on, which may be cut anywhere.
-        _ if "gi7eba".starts_with(stem) && name.len() == 8 => Some(Reserved::Modules),
-        _ if "gi7d29".starts_with(stem) && name.len() == 8 => Some(Reserved::Attributes),
+        _ if "gi7eba".starts_with(stem) && name.len() == 8 => Some(ReservedName::Modules),
+        _ if "gi7d29".starts_with(stem) && name.len() == 8 => Some(ReservedName::Attributes),
         _ => None,
     }
 }
@@ -139,7 +139,7 @@ fn is_plain_address(scheme: &str, rest: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mailed::REGULAR;
+    use crate::replay::change::REGULAR;
 
     #[test]
     fn a_path_that_could_leave_the_tree_is_not_safe() {

@@ -5,20 +5,17 @@ use std::io;
 
 use hunkmail_parse::{Date, Person, Status};
 
-use super::differences::{Cleared, Comparison, Difference};
-use super::layout::root_of;
+use super::branches::{BranchRoot, ReferenceNames, customary_root};
+use super::differences::{FileDifference, ReplacedEntries, TreeComparison};
 use super::messages;
-use super::place::Place;
-use super::refs::References;
 use super::replayed::Replayed;
-use super::request::ExportRequest;
-use super::stream::{CommitHeader, Mark, Signature, Stream};
-use crate::cause::commit_name;
+use super::stream::{CommitHeader, FastImport, GitSignature, ObjectMark};
 use crate::paths::{MAX_PATH_BYTES, below, folder_of, is_within, joined};
-use crate::standard::Standard;
-use crate::timeline::{Commit, Step};
-use crate::tree::{Node, Tree, VersionId};
-use crate::trees::{Effect, Trees, source_of};
+use crate::replay::assessment::Strictness;
+use crate::timeline::cause::commit_name;
+use crate::timeline::commits::{TimelineCommit, TimelineStep};
+use crate::versions::tree::{FileTree, TreeEntry, VersionId};
+use crate::versions::trees::{TreeEffect, TreeWalk};
 
 /// The branch of the files that `Layout::Branches` finds in no branch.
 const ELSEWHERE: &str = "unbranched";
@@ -26,81 +23,79 @@ const ELSEWHERE: &str = "unbranched";
 /// The author of the commits that no mail announces.
 const EXPORTER: &str = "hunkmail";
 
-/// What was written for a place.
+/// What was written for a branch.
 #[derive(Default)]
-struct Branch {
+struct WrittenBranch {
     /// The mailed ones.
-    commits: Vec<Written>,
+    commits: Vec<WrittenCommit>,
     /// Paths that were changed since its last commit, by commits that are not written to it.
     passed_over: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Written {
-    step: Step,
-    mark: Mark,
+struct WrittenCommit {
+    step: TimelineStep,
+    mark: ObjectMark,
 }
 
 /// The last commit of a reference.
-pub struct Head {
+pub struct BranchHead {
     pub reference: String,
-    pub step: Step,
-    pub place: Place,
+    pub step: TimelineStep,
+    pub root: BranchRoot,
 }
 
 /// A branch while one mailed commit is added to it.
-struct Growing<'p> {
-    step: Step,
-    place: &'p Place,
-    last: Option<Mark>,
-    files: Tree,
+struct GrowingBranch<'p> {
+    step: TimelineStep,
+    root: &'p BranchRoot,
+    last: Option<ObjectMark>,
+    files: FileTree,
 }
 
 /// What a commit does to a path: `None` deletes it.
-type Edit<'d> = (&'d str, Option<VersionId>);
+type PathEdit<'d> = (&'d str, Option<VersionId>);
 
 pub struct CommitWriter<'a, 'w> {
     replayed: &'a Replayed<'a>,
-    request: &'a ExportRequest<'a>,
-    stream: Stream<'w>,
-    branches: HashMap<Place, Branch>,
+    stream: FastImport<'w>,
+    branches: HashMap<BranchRoot, WrittenBranch>,
     /// The files of each commit that another may still build on, by git's paths.
-    files: HashMap<Mark, Tree>,
+    files: HashMap<ObjectMark, FileTree>,
     /// The commits from which a branch starts.
-    forks: BTreeSet<Step>,
+    forks: BTreeSet<TimelineStep>,
     /// The paths of written files that later mail refutes, by the commit from which it does.
-    expiries: BTreeMap<Step, BTreeSet<String>>,
-    names: References,
+    expiries: BTreeMap<TimelineStep, BTreeSet<String>>,
+    names: ReferenceNames,
     /// The reference of each branch or tag, by its kind and name.
     references: BTreeMap<String, String>,
     /// Each commit that was written.
-    written: Vec<Head>,
+    written: Vec<BranchHead>,
     /// The commits that others build on.
-    parents: HashSet<Mark>,
+    parents: HashSet<ObjectMark>,
 }
 
 impl<'a, 'w> CommitWriter<'a, 'w> {
-    pub fn new(replayed: &'a Replayed, request: &'a ExportRequest, stream: Stream<'w>) -> Self {
+    pub fn new(replayed: &'a Replayed<'a>, stream: FastImport<'w>) -> Self {
         let timeline = replayed.timeline;
         let mut forks = BTreeSet::new();
-        for line in &timeline.lines {
-            forks.extend(timeline.commits[line.steps[0]].parent);
+        for line in 0..timeline.lines.len() {
+            forks.extend(timeline.fork_of(line));
         }
         for (step, commit) in timeline.commits.iter().enumerate() {
-            if request.layout.maps_folders(commit.system) {
-                let copies = commit.files().filter(|file| file.old_path.is_some());
-                forks.extend(copies.filter_map(|copy| source_of(timeline, step, copy)));
+            if replayed.maps_folders(commit) {
+                let copies = commit.copies();
+                forks.extend(copies.filter_map(|copy| timeline.origin_of(copy, step)));
             }
         }
         CommitWriter {
             replayed,
-            request,
             stream,
             branches: HashMap::new(),
             files: HashMap::new(),
             forks,
             expiries: BTreeMap::new(),
-            names: References::default(),
+            names: ReferenceNames::default(),
             references: BTreeMap::new(),
             written: Vec::new(),
             parents: HashSet::new(),
@@ -108,23 +103,23 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
     }
 
     /// Ends the stream, and gives the references that it sets, by name.
-    pub fn write_all(mut self) -> io::Result<Vec<Head>> {
+    pub fn write_all(mut self) -> io::Result<Vec<BranchHead>> {
         let timeline = self.replayed.timeline;
-        let mut trees = Trees::new(timeline);
-        for (step, commit) in timeline.commits[..=self.replayed.last_picked()]
+        let mut trees = TreeWalk::new(timeline);
+        for (step, commit) in timeline.commits[..=self.replayed.last_picked]
             .iter()
             .enumerate()
         {
-            let cleared = Cleared::by(commit, trees.of_line(commit.line));
+            let replaced = ReplacedEntries::by(commit, trees.of_line(commit.line));
             let effects = trees.advance(step);
             let tree = trees.of_line(commit.line);
             self.note_removed_branches(commit, &effects);
-            for (place, paths) in self.touched_places(commit, &effects, tree) {
+            for (root, paths) in self.touched_branches(commit, &effects, tree) {
                 if self.replayed.picked.contains(&step) {
-                    self.write(step, &place, paths, tree, &cleared)?;
+                    self.write(step, &root, paths, tree, &replaced)?;
                 } else {
                     self.branches
-                        .entry(place)
+                        .entry(root)
                         .or_default()
                         .passed_over
                         .extend(paths);
@@ -136,63 +131,57 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         Ok(heads)
     }
 
-    fn maps_folders(&self, commit: &Commit) -> bool {
-        self.request.layout.maps_folders(commit.system)
-    }
-
-    fn place_of(&self, commit: &Commit, folder: &str) -> Place {
-        Place::of(folder, commit, self.request.layout)
-    }
-
     /// A branch that is deleted keeps its last commit. If it comes back, its old files are stale.
-    fn note_removed_branches(&mut self, commit: &Commit, effects: &[Effect]) {
-        if !self.maps_folders(commit) {
+    fn note_removed_branches(&mut self, commit: &TimelineCommit, effects: &[TreeEffect]) {
+        if !self.replayed.maps_folders(commit) {
             return;
         }
         for (file, effect) in commit.files().zip(effects) {
-            let root = root_of(&file.path).map(|root| root.path);
-            let is_deleted = file.status == Status::Deleted && root == Some(&file.path);
-            if is_deleted || (root.is_none() && matches!(effect, Effect::OnFolder)) {
-                for (place, branch) in &mut self.branches {
-                    if is_within(&place.root, &file.path) {
-                        branch.passed_over.insert(place.root.clone());
+            let top = customary_root(&file.path).map(|own| own.path);
+            let is_deleted = file.status == Status::Deleted && top == Some(&file.path);
+            if is_deleted || (top.is_none() && matches!(effect, TreeEffect::OnFolder)) {
+                for (root, branch) in &mut self.branches {
+                    if is_within(&root.folder, &file.path) {
+                        branch.passed_over.insert(root.folder.clone());
                     }
                 }
             }
         }
     }
 
-    /// The places that get a commit, each with the paths to write again.
-    fn touched_places(
+    /// The branches that get a commit, each with the paths to write again.
+    fn touched_branches(
         &self,
-        commit: &Commit,
-        effects: &[Effect],
-        tree: &Tree,
-    ) -> BTreeMap<Place, BTreeSet<String>> {
-        let mut places: BTreeMap<Place, BTreeSet<String>> = BTreeMap::new();
-        if !self.maps_folders(commit) {
-            places.entry(self.place_of(commit, "")).or_default();
+        commit: &TimelineCommit,
+        effects: &[TreeEffect],
+        tree: &FileTree,
+    ) -> BTreeMap<BranchRoot, BTreeSet<String>> {
+        let mut roots: BTreeMap<BranchRoot, BTreeSet<String>> = BTreeMap::new();
+        if !self.replayed.maps_folders(commit) {
+            roots.entry(self.replayed.root_of(commit, "")).or_default();
         }
         for (file, effect) in commit.files().zip(effects) {
             let path = file.path.as_str();
-            let is_folder = file.directory || matches!(tree.get(path), Some(Node::Folder(_)));
-            let is_folder = is_folder || matches!(effect, Effect::OnFolder);
-            let place = self.place_of(commit, if is_folder { path } else { folder_of(path) });
+            let is_folder = file.directory || matches!(tree.get(path), Some(TreeEntry::Folder(_)));
+            let is_folder = is_folder || matches!(effect, TreeEffect::OnFolder);
+            let root = self
+                .replayed
+                .root_of(commit, if is_folder { path } else { folder_of(path) });
             // The history of a deleted branch stays as it was.
-            if file.status == Status::Deleted && place.root == path {
+            if file.status == Status::Deleted && root.folder == path {
                 continue;
             }
-            if is_folder && place.root.is_empty() && self.maps_folders(commit) {
-                if matches!(effect, Effect::OnFolder) {
-                    self.add_places_below(commit, path, tree.get(path), &mut places);
+            if is_folder && root.folder.is_empty() && self.replayed.maps_folders(commit) {
+                if matches!(effect, TreeEffect::OnFolder) {
+                    self.add_branches_below(commit, path, tree.get(path), &mut roots);
                 }
                 // A folder such as `branches` is nothing to git.
-                if !self.branches.contains_key(&place) && !places.contains_key(&place) {
+                if !self.branches.contains_key(&root) && !roots.contains_key(&root) {
                     continue;
                 }
             }
-            let paths = places.entry(place).or_default();
-            if !matches!(effect, Effect::Nothing) {
+            let paths = roots.entry(root).or_default();
+            if !matches!(effect, TreeEffect::Nothing) {
                 paths.insert(path.into());
                 paths.extend(
                     file.old_path
@@ -201,35 +190,35 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
                 );
             }
         }
-        places
+        roots
     }
 
     /// A copy of a whole project makes all its branches and tags at once.
-    fn add_places_below(
+    fn add_branches_below(
         &self,
-        commit: &Commit,
+        commit: &TimelineCommit,
         path: &str,
-        node: Option<&Node>,
-        places: &mut BTreeMap<Place, BTreeSet<String>>,
+        entry: Option<&TreeEntry>,
+        roots: &mut BTreeMap<BranchRoot, BTreeSet<String>>,
     ) {
         if path.len() >= MAX_PATH_BYTES {
             return;
         }
-        match node {
-            Some(Node::Folder(folder)) if root_of(path).is_none() => {
-                for (name, node) in folder.entries() {
-                    self.add_places_below(commit, &format!("{path}/{name}"), Some(node), places);
+        match entry {
+            Some(TreeEntry::Folder(folder)) if customary_root(path).is_none() => {
+                for (name, entry) in folder.entries() {
+                    self.add_branches_below(commit, &format!("{path}/{name}"), Some(entry), roots);
                 }
             }
-            Some(Node::Folder(_)) => {
-                places
-                    .entry(self.place_of(commit, path))
+            Some(TreeEntry::Folder(_)) => {
+                roots
+                    .entry(self.replayed.root_of(commit, path))
                     .or_default()
                     .insert(path.into());
             }
-            Some(Node::File(_)) => {
-                places
-                    .entry(self.place_of(commit, ""))
+            Some(TreeEntry::File(_)) => {
+                roots
+                    .entry(self.replayed.root_of(commit, ""))
                     .or_default()
                     .insert(path.into());
             }
@@ -240,28 +229,28 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
     /// Writes the mailed commit, and before it those that settle what it did not change.
     fn write(
         &mut self,
-        step: Step,
-        place: &Place,
+        step: TimelineStep,
+        root: &BranchRoot,
         mut paths: BTreeSet<String>,
-        tree: &Tree,
-        cleared: &Cleared,
+        tree: &FileTree,
+        replaced: &ReplacedEntries,
     ) -> io::Result<()> {
-        let parent = self.first_parent(step, place);
-        let branch = self.branches.entry(place.clone()).or_default();
+        let parent = self.first_parent(step, root);
+        let branch = self.branches.entry(root.clone()).or_default();
         let is_fork = parent.is_none() || parent != branch.commits.last().copied();
         let mut passed_over = std::mem::take(&mut branch.passed_over);
         if is_fork {
             passed_over.clear();
         }
         // The parent may lack the changes of commits that were not picked.
-        if is_fork && !self.request.filter.is_empty() {
-            passed_over.insert(place.root.clone());
+        if is_fork && !self.replayed.request.filter.is_empty() {
+            passed_over.insert(root.folder.clone());
         }
-        let mut branch = Growing {
+        let mut branch = GrowingBranch {
             step,
-            place,
+            root,
             last: parent.map(|parent| parent.mark),
-            files: Tree::default(),
+            files: FileTree::default(),
         };
         if let Some(parent) = parent {
             branch.files = self.files_of(parent, step, is_fork);
@@ -269,16 +258,14 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         }
         paths.extend(passed_over.iter().cloned());
 
-        let comparison = Comparison {
+        let comparison = TreeComparison {
             replayed: self.replayed,
-            standard: self.request.standard,
-            layout: self.request.layout,
             step,
-            place,
+            root,
             tree,
-            cleared,
+            replaced,
             parents_files: &branch.files,
-            is_copy_of_parent: self.origin_of_copy(step, place).is_some(),
+            is_copy_of_parent: self.origin_of_copy(step, root).is_some(),
             passed_over: &passed_over,
         };
         let differences = comparison.run(&paths);
@@ -293,13 +280,13 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
 
         self.share_copies(&mut branch);
         self.files.insert(mark, branch.files);
-        let commits = &mut self.branches.entry(place.clone()).or_default().commits;
-        commits.push(Written { step, mark });
+        let commits = &mut self.branches.entry(root.clone()).or_default().commits;
+        commits.push(WrittenCommit { step, mark });
         Ok(())
     }
 
     /// They are taken rather than shared where they can be, so that a change copies no folder.
-    fn files_of(&mut self, parent: Written, step: Step, is_fork: bool) -> Tree {
+    fn files_of(&mut self, parent: WrittenCommit, step: TimelineStep, is_fork: bool) -> FileTree {
         let files = if is_fork || self.forks.range(parent.step..step).next().is_some() {
             self.files.get(&parent.mark).cloned()
         } else {
@@ -309,24 +296,33 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
     }
 
     /// The paths whose files may have become unknown since the parent, without a mailed change.
-    fn add_doubted_paths(&self, branch: &Growing, parent: Step, paths: &mut BTreeSet<String>) {
+    fn add_doubted_paths(
+        &self,
+        branch: &GrowingBranch,
+        parent: TimelineStep,
+        paths: &mut BTreeSet<String>,
+    ) {
         let timeline = self.replayed.timeline;
         let commit = &timeline.commits[branch.step];
-        if self.request.standard == Standard::Strict
+        if self.replayed.request.strictness == Strictness::Strict
             && timeline.gap_between(parent, branch.step).is_some()
         {
-            add_files(&branch.files, &branch.place.root, paths);
+            add_files(&branch.files, &branch.root.folder, paths);
         }
         for (_, expired) in self.expiries.range(parent..=branch.step) {
             for path in expired {
-                if self.place_of(commit, folder_of(path)) == *branch.place {
+                if self.replayed.root_of(commit, folder_of(path)) == *branch.root {
                     paths.insert(path.clone());
                 }
             }
         }
     }
 
-    fn write_adjustments(&mut self, branch: &mut Growing, files: &[Difference]) -> io::Result<()> {
+    fn write_adjustments(
+        &mut self,
+        branch: &mut GrowingBranch,
+        files: &[FileDifference],
+    ) -> io::Result<()> {
         let next = &self.replayed.timeline.commits[branch.step];
         let adjusted = files.iter().filter(|file| file.had != file.start);
         let (dropped, behind): (Vec<_>, Vec<_>) =
@@ -336,7 +332,7 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         }
         if !behind.is_empty() {
             let starts = behind.iter().filter_map(|file| file.start);
-            let early = starts.filter(|id| self.replayed.versions[*id].step == branch.step);
+            let early = starts.filter(|id| self.replayed.history[*id].step == branch.step);
             let message = messages::of_catching_up(next, behind.len(), early.count());
             self.write_adjustment(branch, &message, &behind)?;
         }
@@ -345,31 +341,35 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
 
     fn write_adjustment(
         &mut self,
-        branch: &mut Growing,
+        branch: &mut GrowingBranch,
         message: &str,
-        files: &[&Difference],
+        files: &[&FileDifference],
     ) -> io::Result<()> {
         let record = self.replayed.timeline.commits[branch.step].record();
-        let exporter = Signature {
+        let exporter = GitSignature {
             name: EXPORTER.into(),
             address: String::new(),
             date: record.committed.or(record.date).or(record.sent),
         };
         self.begin_commit(branch, [&exporter, &exporter], message, &[])?;
-        let edits: Vec<Edit> = files
+        let edits: Vec<PathEdit> = files
             .iter()
             .map(|file| (file.path.as_str(), file.start))
             .collect();
         self.edit(branch, &edits)
     }
 
-    fn write_mailed(&mut self, branch: &mut Growing, files: &[Difference]) -> io::Result<Mark> {
+    fn write_mailed(
+        &mut self,
+        branch: &mut GrowingBranch,
+        files: &[FileDifference],
+    ) -> io::Result<ObjectMark> {
         let commit = &self.replayed.timeline.commits[branch.step];
         let merged = commit
             .merged
             .iter()
             .filter_map(|&other| self.latest_on_line(other));
-        let merged: Vec<Mark> = merged.map(|parent| parent.mark).collect();
+        let merged: Vec<ObjectMark> = merged.map(|parent| parent.mark).collect();
         let record = commit.record();
         let author_date = record.date.or(record.committed).or(record.sent);
         let author = self.signature(&record.author, author_date);
@@ -382,20 +382,20 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         let mark = self.begin_commit(branch, [&author, &committer], &message, &merged)?;
 
         let own = files.iter().filter(|file| file.start != file.wanted);
-        let edits: Vec<Edit> = own.map(|file| (file.path.as_str(), file.wanted)).collect();
+        let edits: Vec<PathEdit> = own.map(|file| (file.path.as_str(), file.wanted)).collect();
         self.edit(branch, &edits)?;
         Ok(mark)
     }
 
     fn begin_commit(
         &mut self,
-        branch: &mut Growing,
-        [author, committer]: [&Signature; 2],
+        branch: &mut GrowingBranch,
+        [author, committer]: [&GitSignature; 2],
         message: &str,
-        merged: &[Mark],
-    ) -> io::Result<Mark> {
-        let mark = Mark::Commit(self.written.len());
-        let reference = self.reference_of(branch.place);
+        merged: &[ObjectMark],
+    ) -> io::Result<ObjectMark> {
+        let mark = ObjectMark::Commit(self.written.len());
+        let reference = self.reference_of(branch.root);
         self.stream.commit(&CommitHeader {
             reference: &reference,
             mark,
@@ -406,39 +406,39 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
             merged,
         })?;
         self.parents.extend(branch.last.iter().chain(merged));
-        self.written.push(Head {
+        self.written.push(BranchHead {
             reference,
             step: branch.step,
-            place: branch.place.clone(),
+            root: branch.root.clone(),
         });
         branch.last = Some(mark);
         Ok(mark)
     }
 
     /// Deletions come first, since a folder may take the place of a file.
-    fn edit(&mut self, branch: &mut Growing, edits: &[Edit]) -> io::Result<()> {
+    fn edit(&mut self, branch: &mut GrowingBranch, edits: &[PathEdit]) -> io::Result<()> {
         for (path, _) in edits.iter().filter(|(_, version)| version.is_none()) {
-            let path = branch.place.inner(path);
+            let path = branch.root.inner(path);
             self.stream.delete(path)?;
             branch.files.prune(path);
         }
         for &(path, version) in edits {
             if let Some(version) = version {
-                let path = branch.place.inner(path);
+                let path = branch.root.inner(path);
                 self.stream
-                    .put(path, self.replayed.mode(version), Mark::Blob(version))?;
-                branch.files.put(path, Node::File(version));
+                    .put(path, self.replayed.mode(version), ObjectMark::Blob(version))?;
+                branch.files.put(path, TreeEntry::File(version));
             }
         }
         Ok(())
     }
 
     /// A folder that equals its original shares its memory, so that many tags cost little.
-    fn share_copies(&self, branch: &mut Growing) {
+    fn share_copies(&self, branch: &mut GrowingBranch) {
         for file in self.replayed.timeline.commits[branch.step].files() {
-            let path = branch.place.inner(&file.path);
+            let path = branch.root.inner(&file.path);
             if let Some(old_path) = &file.old_path
-                && let Some(original) = branch.files.get(branch.place.inner(old_path))
+                && let Some(original) = branch.files.get(branch.root.inner(old_path))
                 && branch.files.get(path) == Some(original)
             {
                 branch.files.put(path, original.clone());
@@ -446,61 +446,61 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         }
     }
 
-    /// The commit that a branch was copied from, or else the one before on its place or line.
-    fn first_parent(&self, step: Step, place: &Place) -> Option<Written> {
+    /// The commit that a branch was copied from, or else the one before on its branch or line.
+    fn first_parent(&self, step: TimelineStep, root: &BranchRoot) -> Option<WrittenCommit> {
         let commit = &self.replayed.timeline.commits[step];
-        if !self.maps_folders(commit) {
+        if !self.replayed.maps_folders(commit) {
             return self.latest_on_line(commit.parent?);
         }
-        self.origin_of_copy(step, place)
-            .or_else(|| self.latest(place, step))
+        self.origin_of_copy(step, root)
+            .or_else(|| self.latest(root, step))
     }
 
-    /// If the commit makes the place as a copy of a branch, that branch's commit.
-    fn origin_of_copy(&self, step: Step, place: &Place) -> Option<Written> {
+    /// If the commit makes the branch as a copy of another, that one's commit.
+    fn origin_of_copy(&self, step: TimelineStep, root: &BranchRoot) -> Option<WrittenCommit> {
         let timeline = self.replayed.timeline;
         let commit = &timeline.commits[step];
-        let copies = commit.files().filter(|file| file.old_path.is_some());
-        let copy = copies
-            .filter(|file| is_within(&place.root, &file.path))
+        let copy = commit
+            .copies()
+            .filter(|file| is_within(&root.folder, &file.path))
             .last()?;
         let original = format!(
             "{}{}",
             copy.old_path.as_ref()?,
-            below(&place.root, &copy.path)?
+            below(&root.folder, &copy.path)?
         );
         self.latest(
-            &self.place_of(commit, &original),
-            source_of(timeline, step, copy)?,
+            &self.replayed.root_of(commit, &original),
+            timeline.origin_of(copy, step)?,
         )
     }
 
     /// The last commit up to the step on its line, or else on one that the line comes from.
-    fn latest_on_line(&self, mut step: Step) -> Option<Written> {
+    fn latest_on_line(&self, mut step: TimelineStep) -> Option<WrittenCommit> {
         let timeline = self.replayed.timeline;
         loop {
             let commit = &timeline.commits[step];
-            if let Some(written) = self.latest(&self.place_of(commit, ""), step) {
+            if let Some(written) = self.latest(&self.replayed.root_of(commit, ""), step) {
                 return Some(written);
             }
-            step = timeline.commits[timeline.lines[commit.line].steps[0]].parent?;
+            step = timeline.fork_of(commit.line)?;
         }
     }
 
-    /// The place's last commit up to the step.
-    fn latest(&self, place: &Place, step: Step) -> Option<Written> {
-        let commits = &self.branches.get(place)?.commits;
+    /// The branch's last commit up to the step.
+    fn latest(&self, root: &BranchRoot, step: TimelineStep) -> Option<WrittenCommit> {
+        let commits = &self.branches.get(root)?.commits;
         commits[..commits.partition_point(|commit| commit.step <= step)]
             .last()
             .copied()
     }
 
-    fn reference_of(&mut self, place: &Place) -> String {
+    fn reference_of(&mut self, root: &BranchRoot) -> String {
         let timeline = self.replayed.timeline;
-        let line = &timeline.lines[place.line];
-        let (kind, mut name) = match root_of(&place.root) {
-            Some(root) => (root.kind, root.name),
-            None if self.maps_folders(&timeline.commits[line.steps[0]]) => {
+        let line = &timeline.lines[root.line];
+        let (kind, mut name) = match customary_root(&root.folder) {
+            Some(own) => (own.kind, own.name),
+            None if self.replayed.maps_folders(&timeline.commits[line.steps[0]]) => {
                 ("heads", ELSEWHERE.into())
             }
             None => ("heads", line.branch.clone()),
@@ -513,7 +513,7 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
             name = format!("{}/{name}", line.system.name());
         }
         // `trunk` and `branches/main` are two branches.
-        let key = format!("{name}\n{}", place.root);
+        let key = format!("{name}\n{}", root.folder);
         let claimed = self
             .references
             .entry(key)
@@ -522,10 +522,10 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
     }
 
     /// A branch that was replaced, or a head that was never merged, gets a reference of its own.
-    fn keep_loose_ends(&mut self) -> io::Result<Vec<Head>> {
+    fn keep_loose_ends(&mut self) -> io::Result<Vec<BranchHead>> {
         let mut heads = BTreeMap::new();
         for (number, mut head) in self.written.drain(..).enumerate().rev() {
-            let mark = Mark::Commit(number);
+            let mark = ObjectMark::Commit(number);
             if heads.contains_key(&head.reference) {
                 if self.parents.contains(&mark) {
                     continue;
@@ -540,9 +540,9 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         Ok(heads.into_values().collect())
     }
 
-    fn signature(&self, person: &Person, date: Option<Date>) -> Signature {
-        let mailmap = self.request.mailmap;
-        Signature {
+    fn signature(&self, person: &Person, date: Option<Date>) -> GitSignature {
+        let mailmap = self.replayed.request.mailmap;
+        GitSignature {
             name: mailmap.name(person).unwrap_or("(unknown)").into(),
             address: mailmap.address(person).unwrap_or_default().into(),
             date,
@@ -550,10 +550,10 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
     }
 }
 
-fn add_files(tree: &Tree, folder: &str, paths: &mut BTreeSet<String>) {
-    for (name, node) in tree.entries() {
+fn add_files(tree: &FileTree, folder: &str, paths: &mut BTreeSet<String>) {
+    for (name, entry) in tree.entries() {
         let path = joined(folder, name);
-        if let Node::Folder(below) = node {
+        if let TreeEntry::Folder(below) = entry {
             add_files(below, &path, paths);
         } else {
             paths.insert(path);

@@ -3,25 +3,30 @@
 use std::collections::BTreeMap;
 
 use hunkmail_parse::Revision;
+use hunkmail_words::count;
 
-use super::differences::Difference;
-use super::log::Log;
-use crate::cause::{Flaw, commit_name};
-use crate::system::System;
-use crate::timeline::{Commit, Link};
+use super::differences::FileDifference;
+use super::replayed::LogMessage;
+use crate::timeline::cause::{Flaw, commit_name};
+use crate::timeline::commits::TimelineCommit;
+use crate::timeline::system::System;
 
 /// So many files are named for each cause. The commit's diff has all.
 const MAX_NAMED: usize = 10;
 
 /// The log, and trailers that lead back to the old repository.
-pub fn of_mailed(commit: &Commit, log: &Log) -> String {
+pub fn of_mailed(commit: &TimelineCommit, log: &LogMessage) -> String {
     let mut trailers = String::new();
     if log.may_be_altered {
         trailers += "Mail-Altered: an archive may have changed this message or its author's name\n";
     }
-    if let Link::Gap(flaw @ (Flaw::RevisionsMissing { .. } | Flaw::ParentMissing(_))) = &commit.link
+    if let Some(gap) = commit.gap()
+        && matches!(
+            gap.flaw,
+            Flaw::RevisionsMissing { .. } | Flaw::ParentMissing(_)
+        )
     {
-        trailers += &format!("Mail-Gap: {}\n", commit.cause(flaw.clone()));
+        trailers += &format!("Mail-Gap: {gap}\n");
     }
     match (commit.system, &commit.record().revision) {
         (System::Subversion, Some(number)) => trailers += &format!("Svn-Revision: {number}\n"),
@@ -41,7 +46,7 @@ pub fn of_mailed(commit: &Commit, log: &Log) -> String {
 }
 
 /// For the commit that takes away the files which are no longer known at the mailed one.
-pub fn of_dropping(next: &Commit, dropped: &[&Difference]) -> String {
+pub fn of_dropping(next: &TimelineCommit, dropped: &[&FileDifference]) -> String {
     let mut by_cause: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for file in dropped {
         if let Some(cause) = &file.dropped_for {
@@ -55,7 +60,7 @@ pub fn of_dropping(next: &Commit, dropped: &[&Difference]) -> String {
     let mut message = format!(
         "Leave out {} that the mail does not give at {name}\n\n\
         No mailed commit made this change.\n",
-        hunkmail_words::count(dropped.len(), "file")
+        count(dropped.len(), "file")
     );
     for (cause, paths) in by_cause {
         message += &format!("\nBecause {cause}:\n");
@@ -70,18 +75,18 @@ pub fn of_dropping(next: &Commit, dropped: &[&Difference]) -> String {
 }
 
 /// For the commit that brings files up to date. `early` of them have the mailed one's change too.
-pub fn of_catching_up(next: &Commit, count: usize, early: usize) -> String {
+pub fn of_catching_up(next: &TimelineCommit, behind: usize, early: usize) -> String {
     let name = commit_name(next.record());
     let mut message = format!(
         "Bring {} up to date for {name}\n\n\
         These changes are from commits that are missing, on another branch,\n\
         or not in this export, or the files were left out until now.\n",
-        hunkmail_words::count(count, "file")
+        count(behind, "file")
     );
     if early > 0 {
         message += &format!(
             "\nThe mail gives {} only as {name} left them,\nso its change to those is in here too.\n",
-            hunkmail_words::count(early, "file")
+            count(early, "file")
         );
     }
     message + &format!("\nMail-Adjustment: before {name}\n")

@@ -4,22 +4,15 @@ use std::collections::BTreeMap;
 
 use hunkmail_parse::Status;
 
-use super::commits::Head;
-use super::place::Place;
+use super::commits::BranchHead;
 use super::replayed::Replayed;
-use super::request::ExportRequest;
-use crate::cause::{Cause, Flaw, commit_name};
-use crate::hidden_copies::hidden_copies;
 use crate::paths::{MAX_PATH_BYTES, joined};
-use crate::standard::Standard;
-use crate::timeline::Link;
-use crate::tree::Node;
-use crate::trees::Trees;
-use crate::verdict::{Certainty, View};
-use crate::versions::Version;
-
-/// The names of a main branch.
-const MAIN_REFERENCES: [&str; 3] = ["refs/heads/main", "refs/heads/master", "refs/heads/default"];
+use crate::replay::assessment::{Certainty, PathAtCommit, Strictness};
+use crate::timeline::cause::{Flaw, FlawInCommit, commit_name};
+use crate::timeline::commits::{MAIN_BRANCHES, TimelineCommit};
+use crate::versions::hidden_copies::hidden_copies;
+use crate::versions::tree::TreeEntry;
+use crate::versions::trees::TreeWalk;
 
 /// A file here is a path that some commit changes. Copies in a copied folder share its fate.
 pub struct ExportReport {
@@ -32,21 +25,23 @@ pub struct ExportReport {
     /// The files that are there at every commit which has them.
     pub recovered: usize,
     /// The files that were written though they are unproven, by path.
-    pub unproven: Vec<Unproven>,
+    pub unproven: Vec<DoubtfulPath>,
     /// The other files, by path.
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<LeftOutFile>,
     /// How many of those a guess would write in more commits.
     pub guessable: usize,
     /// The folders that were copied with files that no mail names.
-    pub unknown_folders: Vec<UnknownFolder>,
+    pub unknown_folders: Vec<DoubtfulPath>,
     /// The places where commits are missing, or may be.
-    pub gaps: Vec<Cause>,
+    pub gaps: Vec<FlawInCommit>,
+    /// Some commits were read from a git repository, which has more than their records.
+    pub is_from_repository: bool,
     /// The end of the main branch, or else of the latest one.
-    pub tip: Option<Tip>,
+    pub tip: Option<FilesAtTip>,
 }
 
 /// The files at the last commit of a branch. Here each copy counts.
-pub struct Tip {
+pub struct FilesAtTip {
     /// The branch.
     pub reference: String,
     /// What `show` calls the commit.
@@ -60,48 +55,40 @@ pub struct Tip {
 }
 
 /// A file that some commits lack.
-pub struct LeftOut {
+pub struct LeftOutFile {
     /// Its path.
     pub path: String,
     /// Why it first went missing.
-    pub cause: Cause,
+    pub cause: FlawInCommit,
     /// How many versions it has.
     pub versions: usize,
     /// How many of them were written.
     pub written: usize,
 }
 
-/// A folder of which the export has only the files that commits add to it.
-pub struct UnknownFolder {
-    /// Its path.
-    pub path: String,
-    /// The commit that made it.
-    pub cause: Cause,
-}
-
-/// A file that some commits have without proof.
-pub struct Unproven {
+/// A file or folder that may be wrong.
+pub struct DoubtfulPath {
     /// Its path.
     pub path: String,
     /// The first reason to doubt it.
-    pub cause: Cause,
+    pub cause: FlawInCommit,
 }
 
 #[derive(Default)]
-struct Fate {
+struct FileTally {
     versions: usize,
     written: usize,
     /// Why the first unproven version that was written is so.
-    doubt: Option<Cause>,
+    doubt: Option<FlawInCommit>,
     is_guessable: bool,
-    cause: Option<Cause>,
+    cause: Option<FlawInCommit>,
 }
 
-impl Fate {
-    fn note(&mut self, certainty: Certainty, standard: Standard) {
+impl FileTally {
+    fn note(&mut self, certainty: Certainty, strictness: Strictness) {
         match certainty {
             Certainty::Known => {}
-            Certainty::Unproven(cause) if standard == Standard::Guess => {
+            Certainty::Unproven(cause) if strictness == Strictness::Guess => {
                 self.doubt.get_or_insert(cause);
             }
             Certainty::Unproven(cause) => {
@@ -116,21 +103,14 @@ impl Fate {
 }
 
 impl ExportReport {
-    pub(super) fn new(
-        replayed: &Replayed,
-        request: &ExportRequest,
-        heads: &[Head],
-    ) -> ExportReport {
-        let main = heads
-            .iter()
-            .find(|head| MAIN_REFERENCES.contains(&head.reference.as_str()));
-        let tip = main.or(heads.iter().max_by_key(|head| head.step));
-        let mut gaps = Vec::new();
-        for commit in &replayed.timeline.commits[..=replayed.last_picked()] {
-            if let Link::Gap(flaw) = &commit.link {
-                gaps.push(commit.cause(flaw.clone()));
-            }
-        }
+    pub(super) fn new(replayed: &Replayed, heads: &[BranchHead]) -> ExportReport {
+        let is_main = |head: &&BranchHead| {
+            let branch = head.reference.strip_prefix("refs/heads/");
+            branch.is_some_and(|branch| MAIN_BRANCHES.contains(&branch))
+        };
+        let latest = heads.iter().max_by_key(|head| head.step);
+        let tip = heads.iter().find(is_main).or(latest);
+        let commits = &replayed.timeline.commits[..=replayed.last_picked];
         let logs = replayed.picked.iter().map(|step| &replayed.logs[*step]);
         let mut report = ExportReport {
             commits: replayed.picked.len(),
@@ -141,23 +121,24 @@ impl ExportReport {
             unproven: Vec::new(),
             guessable: 0,
             left_out: Vec::new(),
-            gaps,
-            tip: tip.map(|head| Tip::new(replayed, request, head)),
+            gaps: commits.iter().filter_map(TimelineCommit::gap).collect(),
+            is_from_repository: commits.iter().any(|own| own.record().is_from_repository()),
+            tip: tip.map(|head| FilesAtTip::new(replayed, head)),
         };
-        for (path, fate) in fates(replayed, request.standard) {
-            if let Some(doubt) = fate.doubt {
-                report.unproven.push(Unproven {
+        for (path, tally) in tallies(replayed) {
+            if let Some(doubt) = tally.doubt {
+                report.unproven.push(DoubtfulPath {
                     path: path.into(),
                     cause: doubt,
                 });
             }
-            report.guessable += usize::from(fate.is_guessable);
-            if let Some(cause) = fate.cause {
-                report.left_out.push(LeftOut {
+            report.guessable += usize::from(tally.is_guessable);
+            if let Some(cause) = tally.cause {
+                report.left_out.push(LeftOutFile {
                     path: path.into(),
                     cause,
-                    versions: fate.versions,
-                    written: fate.written,
+                    versions: tally.versions,
+                    written: tally.written,
                 });
             } else {
                 report.recovered += 1;
@@ -167,41 +148,44 @@ impl ExportReport {
     }
 }
 
-impl Tip {
-    fn new(replayed: &Replayed, request: &ExportRequest, head: &Head) -> Tip {
-        let Head { step, place, .. } = head;
+impl FilesAtTip {
+    fn new(replayed: &Replayed, head: &BranchHead) -> FilesAtTip {
+        let BranchHead { step, root, .. } = head;
         let commit = &replayed.timeline.commits[*step];
-        let mut tip = Tip {
+        let mut tip = FilesAtTip {
             reference: head.reference.clone(),
             commit: commit_name(commit.record()),
             known: 0,
             unproven: 0,
             unknown: 0,
         };
-        let mut trees = Trees::new(replayed.timeline);
+        let mut trees = TreeWalk::new(replayed.timeline);
         for step in 0..=*step {
             trees.advance(step);
         }
-        let tree = trees.of_line(place.line);
-        let mut due = Vec::from_iter(tree.at(&place.root).map(|node| (place.root.clone(), node)));
-        while let Some((path, node)) = due.pop() {
-            match node {
+        let tree = trees.of_line(root.line);
+        let mut due = Vec::from_iter(
+            tree.at(&root.folder)
+                .map(|entry| (root.folder.clone(), entry)),
+        );
+        while let Some((path, entry)) = due.pop() {
+            match entry {
                 _ if path.len() >= MAX_PATH_BYTES => {}
-                Node::Folder(_) if Place::of(&path, commit, request.layout) != *place => {}
-                Node::Folder(folder) => {
+                TreeEntry::Folder(_) if replayed.root_of(commit, &path) != *root => {}
+                TreeEntry::Folder(folder) => {
                     due.extend(
                         folder
                             .entries()
-                            .map(|(name, node)| (joined(&path, name), node.clone())),
+                            .map(|(name, entry)| (joined(&path, name), entry.clone())),
                     );
                 }
-                Node::File(version) => {
-                    let view = View {
+                TreeEntry::File(version) => {
+                    let at = PathAtCommit {
                         step: *step,
                         path: &path,
                         copied: tree.copied_above(&path),
                     };
-                    match replayed.certainty(version, view) {
+                    match replayed.certainty(version, at) {
                         Certainty::Known => tip.known += 1,
                         Certainty::Unproven(_) => tip.unproven += 1,
                         Certainty::Unknown(_) => tip.unknown += 1,
@@ -213,57 +197,56 @@ impl Tip {
     }
 }
 
-fn unknown_folders(replayed: &Replayed) -> Vec<UnknownFolder> {
+fn unknown_folders(replayed: &Replayed) -> Vec<DoubtfulPath> {
     let mut folders = Vec::new();
-    for id in hidden_copies(replayed.timeline, replayed.versions) {
-        let version = &replayed.versions[id];
-        if version.step <= replayed.last_picked() {
-            folders.push(UnknownFolder {
-                path: version.file(replayed.timeline).path.clone(),
-                cause: replayed.timeline.commits[version.step].cause(Flaw::CopyHidden),
+    for id in hidden_copies(replayed.history) {
+        let version = &replayed.history[id];
+        if version.step <= replayed.last_picked {
+            folders.push(DoubtfulPath {
+                path: version.file.path.clone(),
+                cause: version.commit.cause(Flaw::CopyHidden),
             });
         }
     }
     folders
 }
 
-fn fates<'t>(replayed: &Replayed<'t>, standard: Standard) -> BTreeMap<&'t str, Fate> {
-    let Replayed {
-        timeline, versions, ..
-    } = *replayed;
+fn tallies<'t>(replayed: &Replayed<'t>) -> BTreeMap<&'t str, FileTally> {
+    let (timeline, versions) = (replayed.timeline, &replayed.history.versions);
+    let (strictness, last_picked) = (replayed.request.strictness, replayed.last_picked);
     // A version stands until the commit before its path's next change, or to the end of its line.
     let mut replaced_at = vec![None; versions.len()];
     for version in versions {
         if let Some(before) = version.displaced.or(version.base.version())
-            && version.file(timeline).status != Status::Copied
+            && version.file.status != Status::Copied
         {
             replaced_at[before].get_or_insert(version.step);
         }
     }
 
-    let mut fates: BTreeMap<&str, Fate> = BTreeMap::new();
-    let last_picked = replayed.last_picked();
-    let is_written = |version: &&Version| version.step <= last_picked;
-    for (id, version) in versions.iter().take_while(is_written).enumerate() {
-        if replayed.verdicts[id].is_none() {
+    let mut tallies: BTreeMap<&str, FileTally> = BTreeMap::new();
+    for (id, version) in versions.iter().enumerate() {
+        if version.step > last_picked || replayed.assessments.get(id).is_none() {
             continue;
         }
-        let commit = &timeline.commits[version.step];
         let last = match replaced_at[id] {
             Some(step) => timeline.commits[step].parent,
-            None => timeline.lines[commit.line].steps.last().copied(),
+            None => timeline.lines[version.commit.line].steps.last().copied(),
         };
-        let path = &version.file(timeline).path;
-        let fate = fates.entry(path).or_default();
-        fate.versions += 1;
+        let path = &version.file.path;
+        let tally = tallies.entry(path).or_default();
+        tally.versions += 1;
         let at = |step| {
             let copied = None;
-            replayed.certainty(id, View { step, path, copied })
+            replayed.certainty(id, PathAtCommit { step, path, copied })
         };
         let at_first = at(version.step);
-        fate.written += usize::from(at_first.shortfall(standard).is_none());
-        fate.note(at_first, standard);
-        fate.note(at(last.unwrap_or(version.step).min(last_picked)), standard);
+        tally.written += usize::from(at_first.shortfall(strictness).is_none());
+        tally.note(at_first, strictness);
+        tally.note(
+            at(last.unwrap_or(version.step).min(last_picked)),
+            strictness,
+        );
     }
-    fates
+    tallies
 }

@@ -11,29 +11,29 @@ const LARGEST_OFFSET: i32 = 14 * 3600;
 
 /// What the stream calls an object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Mark {
+pub enum ObjectMark {
     Blob(usize),
     Commit(usize),
 }
 
-impl fmt::Display for Mark {
+impl fmt::Display for ObjectMark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Mark::Blob(number) => write!(f, ":{}", 2 * number + 1),
-            Mark::Commit(number) => write!(f, ":{}", 2 * number + 2),
+            ObjectMark::Blob(number) => write!(f, ":{}", 2 * number + 1),
+            ObjectMark::Commit(number) => write!(f, ":{}", 2 * number + 2),
         }
     }
 }
 
 /// Who did something, and when.
-pub struct Signature {
+pub struct GitSignature {
     pub name: String,
     pub address: String,
     /// git must have a date. Its own sign for none is the start of 1970.
     pub date: Option<Date>,
 }
 
-impl fmt::Display for Signature {
+impl fmt::Display for GitSignature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plain = |text: &str| text.replace(|c: char| c.is_control() || c == '<' || c == '>', "");
         let (name, address) = (plain(&self.name), plain(&self.address));
@@ -54,26 +54,26 @@ impl fmt::Display for Signature {
 
 pub struct CommitHeader<'a> {
     pub reference: &'a str,
-    pub mark: Mark,
-    pub author: &'a Signature,
-    pub committer: &'a Signature,
+    pub mark: ObjectMark,
+    pub author: &'a GitSignature,
+    pub committer: &'a GitSignature,
     pub message: &'a str,
     /// The one whose tree is changed. Without it, the tree starts empty.
-    pub parent: Option<Mark>,
-    pub merged: &'a [Mark],
+    pub parent: Option<ObjectMark>,
+    pub merged: &'a [ObjectMark],
 }
 
-pub struct Stream<'w> {
+pub struct FastImport<'w> {
     sink: &'w mut dyn Write,
 }
 
-impl<'w> Stream<'w> {
-    pub fn begin(sink: &'w mut dyn Write) -> io::Result<Stream<'w>> {
+impl<'w> FastImport<'w> {
+    pub fn begin(sink: &'w mut dyn Write) -> io::Result<FastImport<'w>> {
         sink.write_all(b"feature done\n")?;
-        Ok(Stream { sink })
+        Ok(FastImport { sink })
     }
 
-    pub fn blob(&mut self, mark: Mark, bytes: &[u8]) -> io::Result<()> {
+    pub fn blob(&mut self, mark: ObjectMark, bytes: &[u8]) -> io::Result<()> {
         writeln!(self.sink, "blob\nmark {mark}")?;
         self.data(bytes)
     }
@@ -101,15 +101,15 @@ impl<'w> Stream<'w> {
         Ok(())
     }
 
-    pub fn put(&mut self, path: &str, mode: u32, blob: Mark) -> io::Result<()> {
-        writeln!(self.sink, "M {mode:o} {blob} {}", Quoted(path))
+    pub fn put(&mut self, path: &str, mode: u32, blob: ObjectMark) -> io::Result<()> {
+        writeln!(self.sink, "M {mode:o} {blob} {}", QuotedPath(path))
     }
 
     pub fn delete(&mut self, path: &str) -> io::Result<()> {
-        writeln!(self.sink, "D {}", Quoted(path))
+        writeln!(self.sink, "D {}", QuotedPath(path))
     }
 
-    pub fn set_reference(&mut self, reference: &str, commit: Mark) -> io::Result<()> {
+    pub fn set_reference(&mut self, reference: &str, commit: ObjectMark) -> io::Result<()> {
         writeln!(self.sink, "reset {reference}\nfrom {commit}")
     }
 
@@ -125,9 +125,9 @@ impl<'w> Stream<'w> {
 }
 
 /// A path as a C string.
-struct Quoted<'a>(&'a str);
+struct QuotedPath<'a>(&'a str);
 
-impl fmt::Display for Quoted<'_> {
+impl fmt::Display for QuotedPath<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let needs_escape = |c: char| c.is_ascii_control() || c == '"' || c == '\\';
         f.write_str("\"")?;
@@ -147,10 +147,10 @@ mod tests {
     #[test]
     fn text_from_mail_stays_on_its_line() {
         assert_eq!(
-            Quoted("å \"b\"\\\nreset").to_string(),
+            QuotedPath("å \"b\"\\\nreset").to_string(),
             r#""å \042b\042\134\012reset""#
         );
-        let signature = Signature {
+        let signature = GitSignature {
             name: "Ada <x>\ndone".into(),
             address: "a>@example.org".into(),
             date: Date::parse("2024-06-03 09:00:00 -0330"),

@@ -1,6 +1,8 @@
 //! `git blame`: which commit wrote a line, be it of a file at a commit or of the user's checkout.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::{fs, io};
 
 use memchr::memmem;
@@ -19,6 +21,21 @@ pub struct LineOrigin {
     pub line: u32,
     /// A shallow clone ends at this commit, so the line may be older.
     pub is_boundary: bool,
+    /// Enough to name the commit where no record has it.
+    pub summary: Arc<CommitSummary>,
+}
+
+/// What `git blame` says of a commit.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct CommitSummary {
+    /// In UTF-8, whatever the commit's encoding.
+    pub author_name: String,
+    /// Without angle brackets.
+    pub author_email: String,
+    /// Seconds since 1970 and a zone: `1717398000 +0200`.
+    pub author_date: String,
+    /// The message's first line.
+    pub title: String,
 }
 
 pub fn at_commit(
@@ -102,10 +119,29 @@ fn has_crlf(text: &[u8]) -> bool {
 /// ```
 fn origins(printed: &str, shallow_commits: &str) -> Vec<LineOrigin> {
     let mut by_line_now = Vec::new();
+    let mut summaries = HashMap::new();
     let mut lines = printed.split('\n');
     while let Some((commit, numbers)) = lines.next().and_then(|line| line.split_once(' ')) {
         let numbers: Vec<u32> = numbers.split(' ').flat_map(str::parse).collect();
-        let name = lines.find_map(|line| line.strip_prefix("filename "));
+        let mut summary = CommitSummary::default();
+        let mut name = None;
+        while name.is_none()
+            && let Some(line) = lines.next()
+        {
+            match line.split_once(' ').unwrap_or_default() {
+                ("author", value) => summary.author_name = value.into(),
+                ("author-mail", value) => {
+                    summary.author_email = value.trim_matches(['<', '>']).into();
+                }
+                ("author-time", value) => summary.author_date = value.into(),
+                ("author-tz", value) => summary.author_date += &format!(" {value}"),
+                ("summary", value) => summary.title = value.into(),
+                ("filename", value) => name = Some(value),
+                _ => {}
+            }
+        }
+        // Only a commit's first stretch describes it.
+        let summary = summaries.entry(commit).or_insert(Arc::new(summary));
         let (&[then, now, length], Some(name)) = (&numbers[..], name) else {
             break;
         };
@@ -117,6 +153,7 @@ fn origins(printed: &str, shallow_commits: &str) -> Vec<LineOrigin> {
                 path: path.clone(),
                 line: then + offset,
                 is_boundary,
+                summary: summary.clone(),
             };
             by_line_now.push((now + offset, origin));
         }

@@ -15,7 +15,7 @@ mod repository;
 mod runner;
 
 pub use base::{BaseClues, BaseSource, FileBefore, SeriesBase};
-pub use blame::{LineOrigin, blame_checkout, unquote_path};
+pub use blame::{CommitSummary, LineOrigin, blame_checkout, unquote_path};
 pub use branches::BranchTip;
 pub use changes::GitChanges;
 pub use commits::{NO_DIFF, RawCommit};

@@ -69,6 +69,29 @@ impl GitRepository {
         tips.map_err(|cause| Error::in_file(&self.path, cause))
     }
 
+    /// The commit that a hash, tag or branch names, if a selected branch has it. The name may come
+    /// from a visitor, who must see no other branch.
+    pub fn resolve(&self, name: &str) -> Result<Option<String>, Error> {
+        let tips = self.tips()?;
+        if let Some(tip) = tips.iter().find(|tip| tip.name == name) {
+            return Ok(Some(tip.commit.clone()));
+        }
+        // git's own syntax can search messages, and read reference logs.
+        if name.contains([':', '@', '{']) || name.starts_with(['-', '^']) {
+            return Ok(None);
+        }
+        let peeled = format!("{name}^{{commit}}");
+        let Ok(commit) = self.git.run(&["rev-parse", "--verify", "--quiet", &peeled]) else {
+            return Ok(None);
+        };
+        let commit = commit.trim_end();
+        self.with_objects(|objects| {
+            let mut tips = tips.iter();
+            let is_selected = tips.any(|tip| objects.is_ancestor(commit, &tip.commit));
+            Ok(is_selected.then(|| commit.into()))
+        })
+    }
+
     /// The commits that came and went since `known`, the `state` of an earlier call.
     pub fn changes(&self, known: &[String]) -> Result<GitChanges, Error> {
         let tips = self.tips()?;

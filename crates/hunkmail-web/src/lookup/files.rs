@@ -1,12 +1,14 @@
 //! A path's history and content, in the repository that the address means.
 
-use hunkmail_commits::{Error as HistoryError, resolve};
-use hunkmail_engine::Detail;
-use hunkmail_parse::Kind;
+use hunkmail_commits::{repository, resolve};
+use hunkmail_engine::{Detail, Records, Search};
+use hunkmail_parse::{Kind, Record};
+use hunkmail_query::{Query, quote};
 use hunkmail_recover::{
-    Choice, FileLog, FileRequest, LogRequest, RecoveredFile, Standard, file_log, recover_file,
-    repository_of, target_of,
+    Error as RecoveryError, FileLog, FileRequest, LogRequest, RecoveredFile, Strictness, file_log,
+    recover_file, repository_of,
 };
+use hunkmail_review::{Relationship, links};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::failure::{Failure, RepositoryChoice};
@@ -16,19 +18,21 @@ use crate::request::SiteRequest;
 /// Those that say which file is meant, and how sure it must be.
 pub const PARAMETERS: [&str; 5] = ["path", "at", "of", "repository", "guess"];
 const FOLDER_MARK: &str = "folder-";
+/// So many of a list's latest applied patches are asked where they went.
+const APPLIED_SAMPLE: usize = 5;
 
 /// With `of` a patch, the commits are those of the repository that takes the patches of its list.
 /// Any other repository's file of that name is another file.
 pub fn log(request: &SiteRequest) -> Result<FileLog, Failure> {
     let records = request.records;
     let path = request.parameters.required("path")?;
-    let log_of = |choice: Choice, only_proposals| {
+    let log_of = |repository: Option<&str>, only_proposals| {
         let wanted = LogRequest {
             path,
             follow: true,
             filter: &[],
             detail: Detail::Head,
-            choice,
+            repository,
             only_proposals,
         };
         file_log(records, &wanted)
@@ -36,41 +40,61 @@ pub fn log(request: &SiteRequest) -> Result<FileLog, Failure> {
     if let Some(of) = request.parameters.get("of") {
         let record = resolve(records, of)?;
         if record.kind != Kind::Commit {
-            let any = Choice {
-                repository: None,
-                deadline: Some(request.archive.deadline),
-            };
             if let Some(target) = target_of(records, &record)? {
-                let repository = Some(target.as_str());
-                let log = log_of(Choice { repository, ..any }, false)?;
+                let log = log_of(Some(&target), false)?;
                 if !log.is_proposals {
                     return Ok(log);
                 }
             }
-            return Ok(log_of(any, true)?);
+            return Ok(log_of(None, true)?);
         }
     }
-    in_repository(request, |choice| log_of(choice, false))
+    in_repository(request, |repository| log_of(repository, false))
 }
 
-fn standard(request: &SiteRequest) -> Result<Standard, Failure> {
+/// The name of the repository that a patch is meant for, if the archive tells: the one that took
+/// it or other patches of its list, or else the one that goes by the name of that list.
+fn target_of(records: &Records, patch: &Record) -> Result<Option<String>, Failure> {
+    let mut applied = Vec::new();
+    if let Some(list) = &patch.list {
+        applied = records.collect(&Search {
+            limit: Some(APPLIED_SAMPLE),
+            ..Search::all(&Query::parse(&format!("is:applied list:{}", quote(list)))?)
+        })?;
+        applied.retain(|other| other.lists().contains(&list.as_str()));
+    }
+    for patch in [patch].into_iter().chain(&applied) {
+        for link in links(records, patch)? {
+            if link.relationship == Relationship::SameChange && link.record.kind == Kind::Commit {
+                return Ok(Some(repository_of(records, &link.record)?));
+            }
+        }
+    }
+    let is_named = patch.project.is_some() || patch.list.is_some();
+    Ok(is_named.then(|| repository(patch)))
+}
+
+fn strictness(request: &SiteRequest) -> Result<Strictness, Failure> {
     match request.parameters.flag("guess")? {
-        true => Ok(Standard::Guess),
-        false => Ok(Standard::Strict),
+        true => Ok(Strictness::Guess),
+        false => Ok(Strictness::Strict),
     }
 }
 
-pub fn content(request: &SiteRequest) -> Result<RecoveredFile, Failure> {
+pub fn content(request: &SiteRequest, blames: bool) -> Result<RecoveredFile, Failure> {
     let path = request.parameters.required("path")?;
     let at = request.parameters.get("at");
-    let standard = standard(request)?;
-    in_repository(request, |choice| {
+    let strictness = strictness(request)?;
+    let git = request.cached.index.archive().repositories()?;
+    in_repository(request, |repository| {
         let wanted = FileRequest {
             path,
             at,
-            choice,
-            standard,
-            memory: &request.cached.timeline,
+            repository,
+            strictness,
+            blames,
+            git: &git,
+            cache: &request.cached.timeline,
         };
         recover_file(request.records, &wanted)
     })
@@ -78,8 +102,8 @@ pub fn content(request: &SiteRequest) -> Result<RecoveredFile, Failure> {
 
 /// A program sees no warning beside a file, so it gets one that is not known only on request.
 pub fn content_for_program(request: &SiteRequest) -> Result<RecoveredFile, Failure> {
-    let file = content(request)?;
-    match file.certainty.shortfall(standard(request)?) {
+    let file = content(request, false)?;
+    match file.certainty.shortfall(strictness(request)?) {
         Some(cause) if !request.parameters.flag("partial")? => Err(Failure::Refused(format!(
             "{} is not known at {}: {cause}; partial=1 gives the lines that are, and guess=1 adds unproven ones",
             file.path, file.commit
@@ -108,22 +132,16 @@ pub fn public_name(repository: &str) -> String {
 /// `of` names one of the repository's commits, and `repository` its public name.
 fn in_repository<T>(
     request: &SiteRequest,
-    work: impl Fn(Choice) -> Result<T, HistoryError>,
+    within: impl Fn(Option<&str>) -> Result<T, RecoveryError>,
 ) -> Result<T, Failure> {
-    let (records, deadline) = (request.records, Some(request.archive.deadline));
-    let within = |repository: Option<&str>| {
-        work(Choice {
-            repository,
-            deadline,
-        })
-    };
+    let records = request.records;
     if let Some(commit) = request.parameters.get("of") {
         let repository = repository_of(records, &resolve(records, commit)?)?;
         return Ok(within(Some(&repository))?);
     }
     let asked = request.parameters.get("repository");
     let repositories = match within(asked.filter(|name| !name.starts_with(FOLDER_MARK))) {
-        Err(HistoryError::SeveralRepositories(repositories)) => repositories,
+        Err(RecoveryError::SeveralRepositories(repositories)) => repositories,
         answer => return Ok(answer?),
     };
     let mut choices = Vec::new();

@@ -1,7 +1,7 @@
 //! The thread that an address names, and the versions of its series that it asks for.
 
 use hunkmail_commits::resolve_in_thread;
-use hunkmail_parse::Record;
+use hunkmail_parse::{PatchOutcome, Record};
 use hunkmail_review::{
     ChoiceError, Compared, Patch, Posting, Series, Thread, VersionName, VersionRange,
 };
@@ -72,14 +72,13 @@ pub fn mailbox(
     }
     let mut mailbox = Vec::new();
     for patch in patches {
-        match patch.reviewed.to_patch() {
-            Ok(bytes) => {
+        match patch.reviewed.to_patch_among(patches.len()) {
+            PatchOutcome::Patch(bytes) => {
                 mailbox.extend(bytes);
                 mailbox.extend(std::mem::take(&mut base_line).as_bytes());
             }
-            // The other patches apply without it.
-            Err(_) if patches.len() > 1 && !patch.reviewed.has_change_for_git() => {}
-            Err(reason) => {
+            PatchOutcome::Skipped(_) => {}
+            PatchOutcome::Refused(reason) => {
                 let number = patch.number;
                 return Err(format!("part {number} gives no patch: {reason}"));
             }

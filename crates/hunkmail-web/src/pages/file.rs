@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use askama::Template;
-use hunkmail_recover::{Certainty, Passage, RecoveredFile};
-use hunkmail_view::blame::BlameOrigin;
+use hunkmail_recover::{BlameOrigin, Certainty, Passage, RecoveredFile};
 use hunkmail_view::{LineSpan, PaintLimits, blame, label, paint_file};
 
 use super::parts::markup::html;
@@ -55,7 +54,7 @@ pub fn blame(request: &SiteRequest) -> HandlerResult {
 
 fn page(request: &SiteRequest, view: FileView) -> HandlerResult {
     let offset = request.parameters.offset()?;
-    let file = files::content(request)?;
+    let file = files::content(request, view == FileView::Blame)?;
     let is_binary = file.bytes.contains(&0);
     let total = if is_binary { 0 } else { file.passages.len() };
     let window = Window::at(offset, PAGE_LINES, total)?;
@@ -96,7 +95,7 @@ fn runs<'a>(passages: &[Passage], painted: Vec<Vec<LineSpan<'a>>>) -> Vec<LineRu
         };
         let number = recovered.number;
         let line = FileLine { number, spans };
-        let origin = blame::origin(recovered);
+        let origin = recovered.origin;
         match runs.last_mut() {
             Some(LineRun::Lines(latest, lines)) if *latest == origin => lines.push(line),
             _ => runs.push(LineRun::Lines(origin, vec![line])),

@@ -1,9 +1,9 @@
 //! The arguments that name a repository and a file in it, which `cat` and `blame` share.
 
 use anyhow::Result;
-use hunkmail_engine::Records;
+use hunkmail_archive::Index;
 use hunkmail_recover::{
-    Certainty, Choice, FileRequest, RecoveredFile, Standard, TimelineMemory, recover_file,
+    Certainty, FileRequest, RecoveredFile, Strictness, TimelineCache, recover_file,
 };
 use hunkmail_words::count;
 
@@ -13,20 +13,11 @@ use crate::terminal::messages;
 pub struct RepositoryArgument {
     /// Which repository is meant, if there are several; without this flag, they are listed
     #[arg(long, value_name = "NAME")]
-    repository: Option<String>,
-}
-
-impl RepositoryArgument {
-    pub fn choice(&self) -> Choice<'_> {
-        Choice {
-            repository: self.repository.as_deref(),
-            deadline: None,
-        }
-    }
+    pub repository: Option<String>,
 }
 
 #[derive(clap::Args)]
-pub struct StandardArguments {
+pub struct StrictnessArguments {
     /// Also give what a missing mail or an archive may have changed, in its likeliest spelling; it
     /// can be wrong
     #[arg(long)]
@@ -36,12 +27,12 @@ pub struct StandardArguments {
     strict: bool,
 }
 
-impl StandardArguments {
-    pub fn standard(&self) -> Standard {
+impl StrictnessArguments {
+    pub fn strictness(&self) -> Strictness {
         if self.guess {
-            Standard::Guess
+            Strictness::Guess
         } else {
-            Standard::Strict
+            Strictness::Strict
         }
     }
 }
@@ -51,32 +42,34 @@ pub struct FileArguments {
     /// A path, with or without Subversion's trunk/; the end of a path will do if only one file
     /// has it
     path: String,
-    /// The commit: an id, r123, project:r123, the start of a hash, or a Message-ID [default: the
-    /// latest]
+    /// The commit: an id, r123, project:r123, the start of a hash, a Message-ID, or a tag in an
+    /// indexed repository [default: the latest]
     #[arg(long, value_name = "REF")]
     at: Option<String>,
     /// Of an unknown file, show the lines that hunks reveal, and mark the gaps
     #[arg(long)]
     partial: bool,
     #[command(flatten)]
-    standard: StandardArguments,
+    strictness: StrictnessArguments,
     #[command(flatten)]
-    repository: RepositoryArgument,
+    choice: RepositoryArgument,
 }
 
 impl FileArguments {
     /// `None` if the flags ask for more than the mail gives. The cause has then been reported.
-    pub fn recover(&self, archive: &Records) -> Result<Option<RecoveredFile>> {
+    pub fn recover(&self, index: &Index, blames: bool) -> Result<Option<RecoveredFile>> {
         let request = FileRequest {
             path: &self.path,
             at: self.at.as_deref(),
-            choice: self.repository.choice(),
-            standard: self.standard.standard(),
-            memory: &TimelineMemory::default(),
+            repository: self.choice.repository.as_deref(),
+            strictness: self.strictness.strictness(),
+            blames,
+            git: &index.archive().repositories()?,
+            cache: &TimelineCache::default(),
         };
-        let file = recover_file(archive, &request)?;
-        let standard = self.standard.standard();
-        let Some(cause) = file.certainty.shortfall(standard) else {
+        let file = recover_file(index, &request)?;
+        let strictness = self.strictness.strictness();
+        let Some(cause) = file.certainty.shortfall(strictness) else {
             return Ok(Some(file));
         };
         if self.partial {
@@ -98,7 +91,7 @@ impl FileArguments {
     /// Says what is wrong with a file that was shown.
     pub fn report(&self, file: &RecoveredFile) {
         let RecoveredFile { path, commit, .. } = file;
-        if let Some(cause) = file.certainty.shortfall(self.standard.standard()) {
+        if let Some(cause) = file.certainty.shortfall(self.strictness.strictness()) {
             messages::note(format!("{path} is known only in part at {commit}: {cause}"));
             if file.has_unproven_lines() {
                 messages::note("warning: some of these lines are not proven, and may be wrong");

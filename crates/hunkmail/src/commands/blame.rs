@@ -21,8 +21,8 @@ Examples:
   hunkmail blame trunk/src/horn.c --at r42 -L 4,+5
   hunkmail blame lib/IR/Verifier.cpp --partial --format jsonl
 
-In place of a commit, ^ marks a line that was there before the file's first mail, and ? one whose
-trail a missing or damaged mail has broken.")]
+In place of a commit, ^ marks a line that was there before the file's first mail or a shallow clone's
+first commit, and ? one whose history a missing or damaged mail has broken.")]
 pub struct BlameArguments {
     #[command(flatten)]
     file: FileArguments,
@@ -44,7 +44,7 @@ impl BlameArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         let mailmap = index.mailmap()?;
-        let Some(mut file) = self.file.recover(&index)? else {
+        let Some(mut file) = self.file.recover(&index, true)? else {
             return Ok(Outcome::Failure);
         };
         if let Some(lines) = &self.lines {

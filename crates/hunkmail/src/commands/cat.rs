@@ -24,7 +24,7 @@ pub struct CatArguments {
 impl CatArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
-        let Some(file) = self.file.recover(&index)? else {
+        let Some(file) = self.file.recover(&index, false)? else {
             return Ok(Outcome::Failure);
         };
         let mut out = Output::direct();

@@ -3,11 +3,13 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail};
-use hunkmail_commits::Error;
-use hunkmail_recover::{ExportReport, ExportRequest, Layout, Standard, Tip, UnknownFolder, export};
+use hunkmail_recover::{
+    DoubtfulPath, Error, ExportReport, ExportRequest, FilesAtTip, Strictness, SubversionLayout,
+    export,
+};
 use hunkmail_words::{count, first_few};
 
-use crate::arguments::files::{RepositoryArgument, StandardArguments};
+use crate::arguments::files::{RepositoryArgument, StrictnessArguments};
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::terminal::messages;
@@ -31,9 +33,9 @@ pub struct ExportArguments {
     #[arg(long)]
     branches: bool,
     #[command(flatten)]
-    standard: StandardArguments,
+    strictness: StrictnessArguments,
     #[command(flatten)]
-    repository: RepositoryArgument,
+    choice: RepositoryArgument,
 }
 
 impl ExportArguments {
@@ -44,13 +46,13 @@ impl ExportArguments {
         let index = context.index()?;
         let request = ExportRequest {
             filter: &self.filter,
-            choice: self.repository.choice(),
+            repository: self.choice.repository.as_deref(),
             layout: if self.branches {
-                Layout::Branches
+                SubversionLayout::Branches
             } else {
-                Layout::Folders
+                SubversionLayout::Folders
             },
-            standard: self.standard.standard(),
+            strictness: self.strictness.strictness(),
             mailmap: index.mailmap()?,
         };
         let mut out = Output::direct();
@@ -63,12 +65,12 @@ impl ExportArguments {
             messages::note("there is no such commit to export");
             return Ok(Outcome::NoMatch);
         };
-        tell(&report, request.standard);
+        tell(&report, request.strictness);
         Ok(Outcome::Success)
     }
 }
 
-fn tell(report: &ExportReport, standard: Standard) {
+fn tell(report: &ExportReport, strictness: Strictness) {
     for file in &report.unproven {
         messages::note(format!("not proven: {}: {}", file.path, file.cause));
     }
@@ -81,7 +83,7 @@ fn tell(report: &ExportReport, standard: Standard) {
         messages::note(format!("left out{extent}: {}: {}", file.path, file.cause));
     }
     for folder in &report.unknown_folders {
-        let UnknownFolder { path, cause } = folder;
+        let DoubtfulPath { path, cause } = folder;
         messages::note(format!("left out: the first files of {path}/: {cause}"));
     }
     if !report.gaps.is_empty() {
@@ -108,11 +110,17 @@ fn tell(report: &ExportReport, standard: Standard) {
         "the commits change {changed}: {recovered} recovered throughout, {left_out} left out of some or all"
     ));
     if let Some(tip) = &report.tip {
-        messages::note(files_at(tip, standard));
+        messages::note(files_at(tip, strictness));
     }
     if report.guessable > 0 {
         let files = count(report.guessable, "file");
         messages::hint(format!("--guess writes more of {files}, without proof"));
+    }
+    if report.is_from_repository {
+        messages::hint(
+            "the records of a repository lack binary files, what merges took, and all before a \
+             first date; `git clone` or `git fast-export` gives it whole",
+        );
     }
     if !report.unproven.is_empty() {
         let files = count(report.unproven.len(), "file");
@@ -122,8 +130,8 @@ fn tell(report: &ExportReport, standard: Standard) {
     }
 }
 
-fn files_at(tip: &Tip, standard: Standard) -> String {
-    let Tip {
+fn files_at(tip: &FilesAtTip, strictness: Strictness) -> String {
+    let FilesAtTip {
         reference,
         commit,
         known,
@@ -133,9 +141,11 @@ fn files_at(tip: &Tip, standard: Standard) -> String {
     let files = count(guessed + tip.unknown, "file");
     let named = format!("{files} that the mail names, counting each copy");
     let start = format!("the tip of {reference}, {commit}, has");
-    match standard {
-        Standard::Strict => format!("{start} {known} of the {named}; --guess would give {guessed}"),
-        Standard::Guess => {
+    match strictness {
+        Strictness::Strict => {
+            format!("{start} {known} of the {named}; --guess would give {guessed}")
+        }
+        Strictness::Guess => {
             format!("{start} {guessed} of the {named}; {known} with proof")
         }
     }

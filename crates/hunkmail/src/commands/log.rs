@@ -46,7 +46,7 @@ pub struct LogArguments {
     #[arg(long, default_value = "text")]
     format: LogFormat,
     #[command(flatten)]
-    repository: RepositoryArgument,
+    choice: RepositoryArgument,
     #[command(flatten)]
     layout: LayoutOptions,
 }
@@ -66,13 +66,13 @@ impl LogArguments {
             follow: self.follow,
             filter: &self.filter,
             detail: self.detail(),
-            choice: self.repository.choice(),
+            repository: self.choice.repository.as_deref(),
             only_proposals: false,
         };
         let index = context.index()?;
         let log = file_log(&index, &request)?;
         if log.entries.is_empty() {
-            messages::note(label::no_history(path, request.choice.repository));
+            messages::note(label::no_history(path, request.repository));
             messages::hint(
                 "`hunkmail stats path:NAME --by path` lists the paths that contain a name",
             );

@@ -8,12 +8,16 @@ use hunkmail_cluster::Error as ClusterError;
 use hunkmail_commits::Error as HistoryError;
 use hunkmail_engine::Error as EngineError;
 use hunkmail_fetch::Error as FetchError;
+use hunkmail_recover::Error as RecoveryError;
 
 pub const FOR_QUERY: &str = "`hunkmail search --help` lists the fields";
 
 pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
     if let Some(error) = error.downcast_ref() {
         return Some(for_history(error));
+    }
+    if let Some(error) = error.downcast_ref() {
+        return Some(for_recovery(error));
     }
     if let Some(error) = error.downcast_ref() {
         return Some(for_engine(error));
@@ -44,15 +48,24 @@ fn for_history(error: &HistoryError) -> &'static str {
         HistoryError::Ambiguous(..) => {
             "give one of these ids, more digits, project:r123 or project#123"
         }
-        HistoryError::AmbiguousPath(..) => "give more of the path",
-        HistoryError::SeveralRepositories(_) => "name one with --repository",
-        HistoryError::NoCommit(_) => "`hunkmail log PATH` lists a file's commits",
-        HistoryError::NoFile { .. } | HistoryError::FileNotMailed { .. } => {
+    }
+}
+
+fn for_recovery(error: &RecoveryError) -> &'static str {
+    match error {
+        RecoveryError::Lookup(error) => for_history(error),
+        RecoveryError::Repository(_) => "`git fsck` checks the repository",
+        RecoveryError::AmbiguousPath(..) => "give more of the path",
+        RecoveryError::SeveralRepositories(_) => "name one with --repository",
+        RecoveryError::NoCommit(_) => "`hunkmail log PATH` lists a file's commits",
+        RecoveryError::NoFile { .. } | RecoveryError::FileNotMailed { .. } => {
             "`hunkmail log PATH` lists a file's commits, and --at shows it at one of them"
         }
-        HistoryError::Folder(_) => "`hunkmail stats path:FOLDER --by path` lists its files",
-        HistoryError::TooManyPaths(..) => "leave that commit out, with a query such as NOT rev:42",
-        HistoryError::Write(error) => for_io(error),
+        RecoveryError::Folder(_) => "`hunkmail stats path:FOLDER --by path` lists its files",
+        RecoveryError::TooManyPaths(..) => {
+            "end the export before it, with a query such as until:2017"
+        }
+        RecoveryError::Write(error) => for_io(error),
     }
 }
 

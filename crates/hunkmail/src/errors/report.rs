@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use hunkmail_commits::Error as HistoryError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
+use hunkmail_recover::Error as RecoveryError;
 use hunkmail_view::label;
 use hunkmail_words::count;
 
@@ -28,15 +29,17 @@ pub fn error(error: &anyhow::Error) -> Outcome {
 
     messages::error(addresses::redact_in(format!("{error:#}")));
     let mut outcome = Outcome::Failure;
-    match error.downcast_ref() {
+    match as_history_error(error) {
         Some(HistoryError::Ambiguous(_, records)) => list_records(records),
-        Some(HistoryError::AmbiguousPath(_, paths)) => list_paths(paths),
-        Some(HistoryError::SeveralRepositories(repositories)) => list_repositories(repositories),
-        Some(
-            HistoryError::NotFound(_)
-            | HistoryError::NoFile { .. }
-            | HistoryError::FileNotMailed { .. },
-        ) => outcome = Outcome::NoMatch,
+        Some(HistoryError::NotFound(_)) => outcome = Outcome::NoMatch,
+        _ => {}
+    }
+    match error.downcast_ref() {
+        Some(RecoveryError::AmbiguousPath(_, paths)) => list_paths(paths),
+        Some(RecoveryError::SeveralRepositories(repositories)) => list_repositories(repositories),
+        Some(RecoveryError::NoFile { .. } | RecoveryError::FileNotMailed { .. }) => {
+            outcome = Outcome::NoMatch;
+        }
         _ => {}
     }
     if let Some(hint) = hints::for_error(error) {
@@ -45,8 +48,15 @@ pub fn error(error: &anyhow::Error) -> Outcome {
     outcome
 }
 
-fn as_query_error(error: &anyhow::Error) -> Option<&QueryError> {
+fn as_history_error(error: &anyhow::Error) -> Option<&HistoryError> {
     match error.downcast_ref() {
+        Some(RecoveryError::Lookup(error)) => Some(error),
+        _ => error.downcast_ref(),
+    }
+}
+
+fn as_query_error(error: &anyhow::Error) -> Option<&QueryError> {
+    match as_history_error(error) {
         Some(HistoryError::Query(error)) => Some(error),
         _ => error.downcast_ref(),
     }

@@ -3,8 +3,7 @@
 use std::io;
 
 use hunkmail_facts::people::Mailmap;
-use hunkmail_recover::{Passage, RecoveredFile, Source};
-use hunkmail_view::blame::BlameOrigin;
+use hunkmail_recover::{BlameOrigin, BlamedChange, Passage, RecoveredFile};
 use hunkmail_view::{blame, escape_controls, label};
 
 use crate::terminal::printer::Printer;
@@ -30,22 +29,22 @@ struct Widths {
 
 pub fn write(out: &mut Printer, file: &RecoveredFile, mailmap: &Mailmap) -> io::Result<()> {
     let labels: Vec<Label> = file
-        .sources
+        .changes
         .iter()
-        .map(|source| Label::of(source, mailmap))
+        .map(|change| Label::of(change, mailmap))
         .collect();
     // git marks such a boundary with `^` too.
     let older = Label::sign("^");
     let untraced = Label::sign("?");
     let label_of = |passage: &Passage| match passage {
-        Passage::Line(line) => match blame::origin(line) {
+        Passage::Line(line) => match line.origin {
             BlameOrigin::Commit(position) => &labels[position],
             BlameOrigin::OlderThanMail => &older,
             BlameOrigin::Untraced => &untraced,
         },
         Passage::Gap { .. } => &untraced,
     };
-    let has_moved = file.sources.iter().any(|source| source.path != file.path);
+    let has_moved = file.changes.iter().any(|change| change.path != file.path);
     let mut widths = Widths::default();
     let mut digits = 1;
     for passage in &file.passages {
@@ -69,11 +68,11 @@ pub fn write(out: &mut Printer, file: &RecoveredFile, mailmap: &Mailmap) -> io::
 }
 
 impl Label {
-    fn of(source: &Source, mailmap: &Mailmap) -> Label {
-        let record = &source.record;
+    fn of(change: &BlamedChange, mailmap: &Mailmap) -> Label {
+        let record = &change.record;
         Label {
-            commit: source.commit.clone(),
-            path: escape_controls(&source.path).into(),
+            commit: change.commit.clone(),
+            path: escape_controls(&change.path).into(),
             author: escape_controls(mailmap.name(&record.author).unwrap_or("(unknown)")).into(),
             date: record.date.map_or("(no date)".into(), label::moment),
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use hunkmail_archive::Index;
 use hunkmail_facts::trailers::{Trailer, Verdict};
-use hunkmail_parse::Record;
+use hunkmail_parse::{PatchOutcome, Record};
 use hunkmail_sources::mbox;
 use hunkmail_view::label;
 
@@ -19,7 +19,7 @@ const MAILS_AT_ONCE: usize = 10_000;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct PatchOptions {
-    /// With --format patch, also write text that an archive may have changed. It can be wrong.
+    /// With --format patch, also write text that may have been changed or cut on the way. It can be wrong.
     #[arg(long)]
     guess: bool,
 }
@@ -43,14 +43,13 @@ pub fn patches_on_base(
     for record in records {
         let record = &*index.archive().with_binary_content(record);
         let name = format!("{} \"{}\"", record.id, label::title(record));
-        let patch = match record.to_patch() {
-            Ok(patch) => patch,
-            // The other patches apply without it, so this is no failure.
-            Err(reason) if records.len() > 1 && !record.has_change_for_git() => {
+        let patch = match record.to_patch_among(records.len()) {
+            PatchOutcome::Patch(patch) => patch,
+            PatchOutcome::Skipped(reason) => {
                 messages::skipped(format!("{name}: {reason}"));
                 continue;
             }
-            Err(reason) => match record.to_guessed_patch() {
+            PatchOutcome::Refused(reason) => match record.to_guessed_patch() {
                 Ok(guess) if options.guess => {
                     messages::warning(format!("{name} is a guess: {reason}"));
                     guess

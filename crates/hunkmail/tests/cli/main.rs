@@ -3,6 +3,7 @@
 mod archived_copies;
 mod deleted_mail;
 mod docs;
+mod export_rule;
 mod fetch;
 mod history;
 mod in_cluster;
@@ -15,6 +16,7 @@ mod rebases;
 mod recovered_files;
 mod reliability;
 mod repositories;
+mod repository_files;
 mod review_tools;
 mod round_trip;
 mod series;

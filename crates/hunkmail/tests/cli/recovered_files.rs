@@ -952,11 +952,15 @@ fn a_file_is_followed_through_more_renames_than_are_looked_up_one_by_one() {
 }
 
 #[test]
-fn a_folder_that_doubles_with_each_commit_is_still_read() {
-    let mut changes = vec![(1, added("a/f", "a\n"))];
-    changes
-        .extend((2..70).map(|number| (number, copied(&format!("a/{number}/"), number - 1, "a"))));
-    assert_eq!(lamp(changes).run_line("cat a/69/40/2/f").ok().out, "a\n");
+fn a_folder_that_doubles_with_each_commit_is_read_but_not_exported() {
+    let doubled = |last: usize| {
+        let copy = |number: usize| (number, copied(&format!("a/{number}/"), number - 1, "a"));
+        let first = [(1, added("a/f", "a\n"))];
+        lamp(first.into_iter().chain((2..=last).map(copy)).collect())
+    };
+    assert_eq!(doubled(69).run_line("cat a/69/40/2/f").ok().out, "a\n");
+    let export = doubled(20).run_line("export");
+    assert_eq!(export.fails("r15 makes more than").out, "");
 }
 
 #[test]

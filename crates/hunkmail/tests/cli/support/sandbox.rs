@@ -45,6 +45,18 @@ impl Sandbox {
         sandbox
     }
 
+    /// With the list or the archive that `HUNKMAIL_TEST_MAIL` names, if it is set.
+    pub fn with_real_mail() -> Option<Sandbox> {
+        let path = env::var("HUNKMAIL_TEST_MAIL").ok()?;
+        let sandbox = Sandbox::new();
+        if Path::new(&path).join("index/CURRENT").exists() {
+            std::os::unix::fs::symlink(&path, sandbox.path("archive")).unwrap();
+        } else {
+            sandbox.run(&["index", &path]).ok();
+        }
+        Some(sandbox)
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.home.path().join(name)
     }

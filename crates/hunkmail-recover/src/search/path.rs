@@ -1,18 +1,19 @@
 //! Finds the few commits that one path's history is made of, however large the repository is.
 //!
-//! Which paths to ask for shows only as the trail goes back, so searching and following take turns.
+//! Which paths to ask for shows only as the path is followed back, so searching and following take
+//! turns.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 
-use hunkmail_parse::{Id, Kind, Record, Status};
+use hunkmail_parse::{File, Id, Kind, Status};
 use hunkmail_query::{Query, quote};
 
-use crate::choice::Finder;
-use crate::paths::{TRUNK_DEPTH, bridged, is_within, prefixes, trimmed};
-use crate::timeline::Timeline;
-use crate::trail::{touched_paths, trail};
-use hunkmail_commits::error::{Error, Result};
+use super::commits::{CommitSearch, SharedHead};
+use crate::error::{Error, Result};
+use crate::paths::{TRUNK_DEPTH, is_within, prefixes, touched_paths, trimmed, without_trunk};
+use crate::timeline::commits::Timeline;
+use crate::timeline::follow::follow;
 
 /// After this many renames, it is quicker to load all renames than to find them one by one.
 const ROUNDS_BEFORE_ALL_MOVES: usize = 3;
@@ -23,65 +24,64 @@ const QUERY_BYTES: usize = 4000;
 /// Each has a few terms, and a query may have 256.
 const ALTERNATIVES_IN_QUERY: usize = 48;
 
-pub struct Gatherer<'a> {
-    finder: Finder<'a>,
+/// The records that were found so far, and what was searched for.
+#[derive(Clone)]
+pub struct PathSearch<'a> {
+    pub commits: CommitSearch<'a>,
     kind: Kind,
-    heads: Vec<Record>,
+    heads: Vec<SharedHead>,
     ids: HashSet<Id>,
     searched_names: HashSet<String>,
     searched_folders: HashSet<String>,
-    /// So many of the heads were asked for other mails with their number.
-    numbered: usize,
 }
 
-impl<'a> Gatherer<'a> {
-    pub fn new(finder: Finder<'a>, kind: Kind) -> Gatherer<'a> {
-        Gatherer {
-            finder,
+impl<'a> PathSearch<'a> {
+    /// Begins with the records that may have the path, or one that ends in it.
+    pub fn new(commits: CommitSearch<'a>, kind: Kind, path: &str) -> Result<PathSearch<'a>> {
+        let mut search = PathSearch {
+            commits,
             kind,
             heads: Vec::new(),
             ids: HashSet::new(),
             searched_names: HashSet::new(),
             searched_folders: HashSet::new(),
-            numbered: 0,
-        }
+        };
+        search.search_names([path])?;
+        search.commits.join_lists_to_repositories(&search.heads);
+        Ok(search)
     }
 
     /// The same with only one repository's records, now and later.
-    pub fn within(&self, repository: &str) -> Gatherer<'a> {
-        let finder = self.finder.within(repository);
-        let mut narrower = Gatherer::new(finder.clone(), self.kind);
-        narrower.searched_names = self.searched_names.clone();
-        narrower.searched_folders = self.searched_folders.clone();
-        for head in self.heads.iter().filter(|head| finder.allows(head)) {
-            narrower.add(head.clone());
-        }
+    pub fn within(&self, repository: &str) -> PathSearch<'a> {
+        let mut narrower = self.clone();
+        narrower.commits = self.commits.within(repository);
+        narrower.heads.retain(|head| narrower.commits.allows(head));
         narrower
     }
 
-    fn add(&mut self, head: Record) {
+    fn add(&mut self, head: SharedHead) {
         if self.ids.insert(head.id) {
             self.heads.push(head);
         }
     }
 
-    /// The bridged path if a record has it or a folder's copy made it, or else the one path that
-    /// ends in it.
+    fn with_file(&self, is_wanted: impl Fn(&File) -> bool) -> Vec<SharedHead> {
+        let has_file = |head: &&SharedHead| head.files.iter().any(&is_wanted);
+        self.heads.iter().filter(has_file).cloned().collect()
+    }
+
+    /// The path itself if a record has it or a folder's copy made it, or else the one path that ends
+    /// in it. Either is without `trunk`.
     pub fn full_name(&mut self, path: &str) -> Result<String> {
-        let wanted = bridged(path);
-        self.search_names([path])?;
+        let wanted = without_trunk(path);
+        if !self.touching(&wanted).is_empty() {
+            return Ok(wanted);
+        }
         let ending = format!("/{}", trimmed(path));
         let mut longer = BTreeSet::new();
-        for touched in self
-            .heads
-            .iter()
-            .flat_map(|head| &head.files)
-            .flat_map(touched_paths)
-        {
-            let name = bridged(touched);
-            if is_within(&name, &wanted) || is_within(touched, &wanted) {
-                return Ok(wanted);
-            }
+        let files = self.heads.iter().flat_map(|head| &head.files);
+        for touched in files.flat_map(touched_paths) {
+            let name = without_trunk(touched);
             // `trunk/a.c` is not the end of `branches/fog/a.c`.
             if name.ends_with(&ending) || touched.ends_with(&ending) {
                 longer.insert(name);
@@ -96,14 +96,15 @@ impl<'a> Gatherer<'a> {
         Ok(longer.pop_first().unwrap_or(wanted))
     }
 
-    /// The records that touch the bridged name. Failing those, a copy of a folder above it may have
-    /// made it.
-    pub fn touching(&mut self, path: &str, name: &str) -> Result<Vec<Record>> {
-        let touches = |head: &&Record| {
-            let mut paths = head.files.iter().flat_map(touched_paths);
-            paths.any(|own| is_within(&bridged(own), name) || is_within(own, name))
-        };
-        let touching: Vec<Record> = self.heads.iter().filter(touches).cloned().collect();
+    /// The records that touch the file or folder, with or without `trunk`, newest first.
+    pub fn touching(&self, name: &str) -> Vec<SharedHead> {
+        let is_named = |own: &str| is_within(own, name) || is_within(&without_trunk(own), name);
+        self.with_file(|file| touched_paths(file).any(is_named))
+    }
+
+    /// As `touching`. Failing those, a copy of a folder above the path may have made it.
+    pub fn touching_or_copying(&mut self, path: &str, name: &str) -> Result<Vec<SharedHead>> {
+        let touching = self.touching(name);
         if touching.is_empty() {
             return self.copies_that_made(path);
         }
@@ -111,58 +112,58 @@ impl<'a> Gatherer<'a> {
     }
 
     /// The records that add a folder above the path, which may be a copy that names no origin.
-    /// Call it after `touching`.
-    pub fn adding_folder_above(&self, path: &str) -> Vec<&Record> {
-        let adds = |head: &&Record| {
-            let mut added = head
-                .files
-                .iter()
-                .filter(|file| file.status == Status::Added);
-            added.any(|file| is_within(path, &file.path) || is_within(path, &bridged(&file.path)))
-        };
-        self.heads.iter().filter(adds).collect()
+    pub fn adding_folder_above(&mut self, path: &str) -> Result<Vec<SharedHead>> {
+        self.search_folders([path])?;
+        Ok(self.with_file(|file| {
+            file.status == Status::Added
+                && (is_within(path, &file.path) || is_within(path, &without_trunk(&file.path)))
+        }))
     }
 
     /// The copies of a folder above the path, in those repositories whose original had the file.
-    fn copies_that_made(&mut self, path: &str) -> Result<Vec<Record>> {
+    fn copies_that_made(&mut self, path: &str) -> Result<Vec<SharedHead>> {
         self.search_folders([path])?;
         let in_trunk = format!("trunk/{path}");
-        let mut by_repository: BTreeMap<String, Vec<Record>> = BTreeMap::new();
-        for head in &self.heads {
-            let mut copies = head.files.iter().filter(|file| file.old_path.is_some());
-            if copies.any(|file| is_within(path, &file.path) || is_within(&in_trunk, &file.path)) {
-                let repository = self.finder.name_of(head);
-                by_repository
-                    .entry(repository)
-                    .or_default()
-                    .push(head.clone());
-            }
+        let copies = self.with_file(|file| {
+            file.old_path.is_some()
+                && (is_within(path, &file.path) || is_within(&in_trunk, &file.path))
+        });
+        let mut by_repository: BTreeMap<String, Vec<SharedHead>> = BTreeMap::new();
+        for copy in copies {
+            let repository = self.commits.name_of(&copy);
+            by_repository.entry(repository).or_default().push(copy);
         }
         let mut makers = Vec::new();
         for (repository, copies) in by_repository {
             let timeline = self.within(&repository).timeline_of(path, true)?;
-            if !trail(&timeline, path, true).stops.is_empty() {
+            if !follow(&timeline, path, true).commits.is_empty() {
                 makers.extend(copies);
             }
         }
         Ok(makers)
     }
 
-    /// Searches until the timeline has all commits of the path's trail.
-    pub fn timeline_of(mut self, path: &str, follows: bool) -> Result<Timeline> {
-        let mut round = 0;
+    /// Searches until the timeline has all commits of the path's history.
+    pub fn timeline_of(mut self, path: &str, crosses_moves: bool) -> Result<Timeline> {
+        let (mut round, mut known) = (0, 0);
         loop {
-            self.finder.check_deadline()?;
-            self.add_namesakes()?;
+            // A number may have been given out again, to a commit that touches other paths.
+            for position in known..self.heads.len() {
+                for head in self.commits.with_same_number(&self.heads[position])? {
+                    if head.kind == self.kind {
+                        self.add(head.into());
+                    }
+                }
+            }
+            known = self.heads.len();
             let timeline = Timeline::new(self.heads.clone());
-            if !follows {
+            if !crosses_moves {
                 return Ok(timeline);
             }
-            let paths = trail(&timeline, path, follows).paths;
-            let count = self.heads.len();
+            let paths = follow(&timeline, path, crosses_moves).paths;
             self.search_names(paths.iter().map(String::as_str))?;
             self.search_folders(paths.iter().map(String::as_str))?;
-            if self.heads.len() == count {
+            if self.heads.len() == known {
                 return Ok(timeline);
             }
             round += 1;
@@ -172,22 +173,9 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// A number may have been given out again, to a commit that touches other paths.
-    fn add_namesakes(&mut self) -> Result<()> {
-        for position in self.numbered..self.heads.len() {
-            for head in self.finder.namesakes(&self.heads[position])? {
-                if head.kind == self.kind {
-                    self.add(head);
-                }
-            }
-        }
-        self.numbered = self.heads.len();
-        Ok(())
-    }
-
     fn search_names<'p>(&mut self, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
         let mut alternatives = Vec::new();
-        for name in paths.into_iter().map(bridged) {
+        for name in paths.into_iter().map(without_trunk) {
             if self.searched_names.insert(name.clone()) {
                 // `trunk` may stand between any two of the first parts, so each is asked for alone.
                 let parts = name
@@ -225,7 +213,7 @@ impl<'a> Gatherer<'a> {
         let kind = self.kind.name();
         for any in in_few_queries(alternatives) {
             let query = Query::parse(&format!("kind:{kind} {condition} {any}"))?;
-            for head in self.finder.heads(&query)? {
+            for head in self.commits.heads(&query)? {
                 self.add(head);
             }
         }

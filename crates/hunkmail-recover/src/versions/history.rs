@@ -1,23 +1,33 @@
-//! Which version of a file each change starts from, as the heads of the records tell.
+//! Which version of a file each change starts from.
 
-use std::collections::{HashMap, HashSet};
+use std::ops::Index;
 
 use hunkmail_facts::{MIN_HASH_DIGITS, same_hash};
 use hunkmail_parse::{File, Status};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cause::{Cause, Flaw};
-use crate::paths::{bridged, prefixes};
-use crate::system::System;
-use crate::timeline::{Change, Commit, Step, Timeline};
-use crate::tree::VersionId;
-use crate::trees::{Effect, Trees, is_on_other_branch, keeps_content};
+use super::tree::{FileTree, VersionId};
+use super::trees::{TreeEffect, TreeWalk, is_on_other_branch, keeps_content};
+use crate::paths::{prefixes, without_trunk};
+use crate::timeline::cause::{Flaw, FlawInCommit};
+use crate::timeline::commits::{FileInCommit, Timeline, TimelineCommit, TimelineStep};
+use crate::timeline::system::System;
 
 /// A new CVS file has this revision, unless it comes back from the dead or begins on a branch.
 const FIRST_REVISION: &str = "1.1";
 
-pub struct Version {
-    pub step: Step,
-    pub change: Change,
+/// A timeline, with one version for each of its changes.
+pub struct VersionHistory<'t> {
+    pub timeline: &'t Timeline,
+    pub versions: Vec<FileVersion<'t>>,
+}
+
+pub struct FileVersion<'t> {
+    pub step: TimelineStep,
+    pub commit: &'t TimelineCommit,
+    /// The change that makes it, without its hunks.
+    pub file: &'t File,
+    pub place: FileInCommit,
     pub base: Base,
     /// The version that stood at its path, if the change says that it starts from another.
     pub displaced: Option<VersionId>,
@@ -51,95 +61,106 @@ impl Base {
     }
 }
 
-impl Version {
-    pub fn file<'t>(&self, timeline: &'t Timeline) -> &'t File {
-        timeline.commits[self.step].file(self.change)
+impl<'t> VersionHistory<'t> {
+    /// `after_each` sees each commit's tree.
+    pub fn new(
+        timeline: &'t Timeline,
+        mut after_each: impl FnMut(TimelineStep, &FileTree),
+    ) -> Self {
+        let mut trees = TreeWalk::new(timeline);
+        let mut register = VersionRegister::new(timeline);
+        for (step, commit) in timeline.commits.iter().enumerate() {
+            for (&place, effect) in commit.changes.iter().zip(trees.advance(step)) {
+                register.add(step, place, effect);
+            }
+            after_each(step, trees.of_line(commit.line));
+        }
+        let versions = register.versions;
+        VersionHistory { timeline, versions }
     }
 
-    /// The missing mail that may have changed its base before this change took it.
-    pub fn gap(&self, timeline: &Timeline, versions: &[Version]) -> Option<Cause> {
-        let Base::Preceding(base) = self.base else {
+    /// The missing mail that may have changed the version's base before its change took it.
+    pub fn gap_before(&self, id: VersionId) -> Option<FlawInCommit> {
+        let Base::Preceding(base) = self[id].base else {
             return None;
         };
-        let gap = timeline.gap_between(versions[base].step, self.step)?;
-        match (&gap.flaw, self.file(timeline).from_revision) {
+        let gap = self.timeline.gap_between(self[base].step, self[id].step)?;
+        match (&gap.flaw, self[id].file.from_revision) {
             (Flaw::RevisionsMissing { first, .. }, Some(copied)) if *first > copied => None,
             _ => Some(gap),
         }
     }
 }
 
-/// One version for each change. `after_each` sees the trees after each commit.
-pub fn versions(timeline: &Timeline, mut after_each: impl FnMut(Step, &Trees)) -> Vec<Version> {
-    let mut trees = Trees::new(timeline);
-    let mut register = Register::new(timeline);
-    for (step, commit) in timeline.commits.iter().enumerate() {
-        for (&change, effect) in commit.changes.iter().zip(trees.advance(step)) {
-            register.add(step, change, effect);
-        }
-        after_each(step, &trees);
+impl<'t> Index<VersionId> for VersionHistory<'t> {
+    type Output = FileVersion<'t>;
+
+    fn index(&self, id: VersionId) -> &FileVersion<'t> {
+        &self.versions[id]
     }
-    register.versions
 }
 
 /// The versions so far, by every name that a later change may give them.
-struct Register<'t> {
+struct VersionRegister<'t> {
     timeline: &'t Timeline,
-    versions: Vec<Version>,
+    versions: Vec<FileVersion<'t>>,
     /// For each version, its CVS revision or blob id.
     names: Vec<Option<&'t str>>,
-    by_name: HashMap<Name<'t>, VersionId>,
-    deleted_in_cvs: HashSet<&'t str>,
+    by_name: FxHashMap<NamedVersion<'t>, VersionId>,
+    deleted_in_cvs: FxHashSet<&'t str>,
     /// The files that were changed so far, and the folders that were added.
-    mailed_paths: HashSet<&'t str>,
-    /// The latest version at each bridged path, if the repository changed systems.
-    by_bridged_path: Option<HashMap<String, VersionId>>,
+    mailed_paths: FxHashSet<&'t str>,
+    /// The latest version at each path, if the repository changed systems.
+    by_path_without_trunk: Option<FxHashMap<String, VersionId>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Name<'t> {
+struct NamedVersion<'t> {
     path: &'t str,
     /// A CVS revision, or the start of a blob id.
     name: &'t str,
 }
 
-impl<'t> Name<'t> {
-    fn new(system: System, path: &'t str, name: &'t str) -> Name<'t> {
+impl<'t> NamedVersion<'t> {
+    fn new(system: System, path: &'t str, name: &'t str) -> NamedVersion<'t> {
         let name = match system {
             System::Cvs => name,
             _ => name.get(..MIN_HASH_DIGITS).unwrap_or(name),
         };
-        Name { path, name }
+        NamedVersion { path, name }
     }
 }
 
-impl<'t> Register<'t> {
-    fn new(timeline: &'t Timeline) -> Register<'t> {
+impl<'t> VersionRegister<'t> {
+    fn new(timeline: &'t Timeline) -> VersionRegister<'t> {
         let lines = &timeline.lines;
         let has_migrated = lines.iter().any(|line| line.system != lines[0].system);
-        Register {
+        let changes = timeline.commits.iter().map(|own| own.changes.len()).sum();
+        VersionRegister {
             timeline,
-            versions: Vec::new(),
-            names: Vec::new(),
-            by_name: HashMap::new(),
-            deleted_in_cvs: HashSet::new(),
-            mailed_paths: HashSet::new(),
-            by_bridged_path: has_migrated.then(HashMap::new),
+            versions: Vec::with_capacity(changes),
+            names: Vec::with_capacity(changes),
+            by_name: FxHashMap::default(),
+            deleted_in_cvs: FxHashSet::default(),
+            mailed_paths: FxHashSet::default(),
+            by_path_without_trunk: has_migrated.then(FxHashMap::default),
         }
     }
 
-    fn add(&mut self, step: Step, change: Change, effect: Effect) {
+    fn add(&mut self, step: TimelineStep, place: FileInCommit, effect: TreeEffect) {
         let commit = &self.timeline.commits[step];
-        let file = commit.file(change);
-        let mut version = Version {
+        let file = commit.file(place);
+        let mut version = FileVersion {
             step,
-            change,
+            commit,
+            file,
+            place,
             base: Base::NoFile,
             displaced: None,
             is_first_mail: false,
         };
         let mut name = None;
-        if let Effect::OnFile(standing) = effect {
+        if let TreeEffect::OnFile(standing) = effect {
             version.base = self.base_of(commit, file, standing);
             if version.base.version() != standing {
                 version.displaced = standing;
@@ -157,13 +178,18 @@ impl<'t> Register<'t> {
         self.versions.push(version);
     }
 
-    fn is_first_mail(&self, step: Step, file: &File) -> bool {
+    fn is_first_mail(&self, step: TimelineStep, file: &File) -> bool {
         let path = file.old_path.as_ref().unwrap_or(&file.path);
         let was_mailed = prefixes(path).any(|own| self.mailed_paths.contains(own));
         !was_mailed && self.timeline.gap_between(0, step).is_none()
     }
 
-    fn base_of(&self, commit: &Commit, file: &'t File, standing: Option<VersionId>) -> Base {
+    fn base_of(
+        &self,
+        commit: &TimelineCommit,
+        file: &'t File,
+        standing: Option<VersionId>,
+    ) -> Base {
         if file.status == Status::Added {
             return Base::Empty;
         }
@@ -183,7 +209,9 @@ impl<'t> Register<'t> {
             (System::Cvs, Some(name)) => name == wanted,
             (_, Some(name)) => same_hash(name, wanted),
         };
-        let by_name = self.by_name.get(&Name::new(commit.system, path, wanted));
+        let by_name = self
+            .by_name
+            .get(&NamedVersion::new(commit.system, path, wanted));
         let candidates = [standing, by_name.copied()];
         if let Some(named) = candidates
             .into_iter()
@@ -207,17 +235,17 @@ impl<'t> Register<'t> {
     }
 
     /// The file as the repository's earlier system last had it.
-    fn migrated(&self, commit: &Commit, path: &str, otherwise: Flaw) -> Base {
-        if let Some(latest) = &self.by_bridged_path
-            && let Some(&version) = latest.get(&bridged(path))
-            && self.timeline.commits[self.versions[version].step].system != commit.system
+    fn migrated(&self, commit: &TimelineCommit, path: &str, otherwise: Flaw) -> Base {
+        if let Some(latest) = &self.by_path_without_trunk
+            && let Some(&version) = latest.get(&without_trunk(path))
+            && self.versions[version].commit.system != commit.system
         {
             return Base::Presumed(version, Flaw::Migrated);
         }
         Base::Unknown(otherwise)
     }
 
-    fn name_after(&self, commit: &Commit, file: &'t File, base: &Base) -> Option<&'t str> {
+    fn name_after(&self, commit: &TimelineCommit, file: &'t File, base: &Base) -> Option<&'t str> {
         if file.status == Status::Deleted {
             return None;
         }
@@ -233,24 +261,24 @@ impl<'t> Register<'t> {
         is_first.then_some(FIRST_REVISION)
     }
 
-    fn remember(&mut self, commit: &Commit, file: &'t File, name: Option<&'t str>) {
+    fn remember(&mut self, commit: &TimelineCommit, file: &'t File, name: Option<&'t str>) {
         let version = self.versions.len();
         let is_deleted = file.status == Status::Deleted;
         if let Some(name) = name {
-            let name = Name::new(commit.system, &file.path, name);
+            let name = NamedVersion::new(commit.system, &file.path, name);
             self.by_name.insert(name, version);
         }
         if is_deleted && commit.system == System::Cvs {
             self.deleted_in_cvs.insert(&file.path);
         }
-        if let Some(latest) = &mut self.by_bridged_path
+        if let Some(latest) = &mut self.by_path_without_trunk
             && self.timeline.lines[commit.line].is_main()
             && !is_on_other_branch(commit, file)
         {
             if is_deleted {
-                latest.remove(&bridged(&file.path));
+                latest.remove(&without_trunk(&file.path));
             } else {
-                latest.insert(bridged(&file.path), version);
+                latest.insert(without_trunk(&file.path), version);
             }
         }
     }

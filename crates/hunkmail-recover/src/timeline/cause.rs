@@ -9,7 +9,7 @@ const HASH_DIGITS: usize = 12;
 
 /// A flaw, and the first commit that shows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
+pub struct FlawInCommit {
     /// What is wrong.
     pub flaw: Flaw,
     /// The commit's record.
@@ -70,9 +70,9 @@ pub enum Flaw {
     UnsafeContent,
 }
 
-impl Cause {
-    pub(crate) fn new(flaw: Flaw, record: &Record) -> Cause {
-        Cause {
+impl FlawInCommit {
+    pub(crate) fn new(flaw: Flaw, record: &Record) -> FlawInCommit {
+        FlawInCommit {
             flaw,
             record: record.id,
             commit: commit_name(record),
@@ -83,12 +83,16 @@ impl Cause {
 pub(crate) fn commit_name(record: &Record) -> String {
     match &record.revision {
         Some(Revision::Number(number)) => format!("r{number}"),
-        Some(hash) => hash.to_string().chars().take(HASH_DIGITS).collect(),
+        Some(hash) => short_hash(&hash.to_string()),
         None => record.id.to_string(),
     }
 }
 
-impl fmt::Display for Cause {
+pub(crate) fn short_hash(hash: &str) -> String {
+    hash.chars().take(HASH_DIGITS).collect()
+}
+
+impl fmt::Display for FlawInCommit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let commit = &self.commit;
         match &self.flaw {
@@ -101,7 +105,7 @@ impl fmt::Display for Cause {
             }
             Flaw::RevisionsMissing { first, last } => write!(f, "r{first} to r{last} are missing"),
             Flaw::ParentMissing(parent) => write!(f, "{parent}, parent of {commit}, is missing"),
-            Flaw::FilesUnnamed => write!(f, "{commit} may change more files than its mail names"),
+            Flaw::FilesUnnamed => write!(f, "{commit} may change more files than it names"),
             Flaw::CopyHidden => write!(
                 f,
                 "{commit} seems to make the folder as a copy, and its mail does not say of what"

@@ -10,14 +10,14 @@ const MAX_DEPTH: usize = 256;
 pub type VersionId = usize;
 
 #[derive(Clone, PartialEq)]
-pub enum Node {
+pub enum TreeEntry {
     File(VersionId),
-    Folder(Tree),
+    Folder(FileTree),
 }
 
 #[derive(Clone, Default)]
-pub struct Tree {
-    entries: Rc<BTreeMap<Rc<str>, Node>>,
+pub struct FileTree {
+    entries: Rc<BTreeMap<Rc<str>, TreeEntry>>,
     /// No path in it has more parts.
     height: usize,
     /// How many files and folders are in it, at any depth.
@@ -26,18 +26,18 @@ pub struct Tree {
     copied: Option<usize>,
 }
 
-impl Node {
+impl TreeEntry {
     pub fn file(&self) -> Option<VersionId> {
         match self {
-            Node::File(version) => Some(*version),
-            Node::Folder(_) => None,
+            TreeEntry::File(version) => Some(*version),
+            TreeEntry::Folder(_) => None,
         }
     }
 
-    pub fn folder(&self) -> Option<&Tree> {
+    pub fn folder(&self) -> Option<&FileTree> {
         match self {
-            Node::File(_) => None,
-            Node::Folder(folder) => Some(folder),
+            TreeEntry::File(_) => None,
+            TreeEntry::Folder(folder) => Some(folder),
         }
     }
 
@@ -49,26 +49,26 @@ impl Node {
     }
 }
 
-impl PartialEq for Tree {
-    fn eq(&self, other: &Tree) -> bool {
+impl PartialEq for FileTree {
+    fn eq(&self, other: &FileTree) -> bool {
         Rc::ptr_eq(&self.entries, &other.entries) || self.entries == other.entries
     }
 }
 
-impl Tree {
+impl FileTree {
     /// As `get`, but the empty path is the tree itself.
-    pub fn at(&self, path: &str) -> Option<Node> {
+    pub fn at(&self, path: &str) -> Option<TreeEntry> {
         match path {
-            "" => Some(Node::Folder(self.clone())),
+            "" => Some(TreeEntry::Folder(self.clone())),
             _ => self.get(path).cloned(),
         }
     }
 
-    pub fn get(&self, path: &str) -> Option<&Node> {
+    pub fn get(&self, path: &str) -> Option<&TreeEntry> {
         let mut tree = self;
         let mut rest = path;
         while let Some((name, below)) = rest.split_once('/') {
-            let Node::Folder(folder) = tree.entries.get(name)? else {
+            let TreeEntry::Folder(folder) = tree.entries.get(name)? else {
                 return None;
             };
             (tree, rest) = (folder, below);
@@ -77,8 +77,8 @@ impl Tree {
     }
 
     /// The same as the copy that the commit at this position makes.
-    pub fn copied_at(self, step: usize) -> Tree {
-        Tree {
+    pub fn copied_at(self, step: usize) -> FileTree {
+        FileTree {
             copied: Some(step),
             ..self
         }
@@ -95,7 +95,7 @@ impl Tree {
         let mut copied = None;
         for name in path.split('/') {
             copied = copied.max(tree.copied);
-            let Some(Node::Folder(folder)) = tree.entries.get(name) else {
+            let Some(TreeEntry::Folder(folder)) = tree.entries.get(name) else {
                 break;
             };
             tree = folder;
@@ -103,35 +103,46 @@ impl Tree {
         copied
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = (&str, &Node)> {
-        self.entries.iter().map(|(name, node)| (&**name, node))
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &TreeEntry)> {
+        self.entries.iter().map(|(name, entry)| (&**name, entry))
     }
 
     /// Replaces what is at the path, and any file that stands in the place of a folder above it.
-    pub fn put(&mut self, path: &str, node: Node) {
+    pub fn put(&mut self, path: &str, entry: TreeEntry) {
         let mut height = path.split('/').count();
-        if let Node::Folder(folder) = &node {
+        if let TreeEntry::Folder(folder) = &entry {
             height += folder.height;
         }
         if height > MAX_DEPTH {
             self.remove(path);
         } else {
-            self.put_within(path, node, height);
+            self.put_within(path, entry, height);
         }
     }
 
-    fn put_within(&mut self, path: &str, node: Node, height: usize) {
+    fn put_within(&mut self, path: &str, entry: TreeEntry, height: usize) {
         self.height = self.height.max(height);
-        let Some((name, below)) = path.split_once('/') else {
-            self.take_entry(path);
-            return self.add_entry(path, node);
+        let (name, below) = path.split_once('/').unzip();
+        let name = name.unwrap_or(path);
+        let entries = Rc::make_mut(&mut self.entries);
+        let old = entries.get_mut(name);
+        self.paths = self
+            .paths
+            .saturating_sub(old.as_deref().map_or(0, TreeEntry::paths));
+        let slot = match old {
+            Some(old) => old,
+            None => entries.entry(name.into()).or_insert(TreeEntry::File(0)),
         };
-        let mut folder = match self.take_entry(name) {
-            Some(Node::Folder(folder)) => folder,
-            _ => Tree::default(),
-        };
-        folder.put_within(below, node, height - 1);
-        self.add_entry(name, Node::Folder(folder));
+        match (below, &mut *slot) {
+            (None, _) => *slot = entry,
+            (Some(below), TreeEntry::Folder(folder)) => folder.put_within(below, entry, height - 1),
+            (Some(below), TreeEntry::File(_)) => {
+                let mut folder = FileTree::default();
+                folder.put_within(below, entry, height - 1);
+                *slot = TreeEntry::Folder(folder);
+            }
+        }
+        self.paths = self.paths.saturating_add(slot.paths());
     }
 
     pub fn remove(&mut self, path: &str) {
@@ -140,9 +151,13 @@ impl Tree {
         }
         let (name, below) = path.split_once('/').unzip();
         let name = name.unwrap_or(path);
-        if let (Some(Node::Folder(mut folder)), Some(below)) = (self.take_entry(name), below) {
+        let entries = Rc::make_mut(&mut self.entries);
+        self.paths = self.paths.saturating_sub(entries[name].paths());
+        if let (Some(TreeEntry::Folder(folder)), Some(below)) = (entries.get_mut(name), below) {
             folder.remove(below);
-            self.add_entry(name, Node::Folder(folder));
+            self.paths = self.paths.saturating_add(entries[name].paths());
+        } else {
+            entries.remove(name);
         }
     }
 
@@ -152,23 +167,12 @@ impl Tree {
         while let Some((folder, _)) = path.rsplit_once('/')
             && self
                 .get(folder)
-                .and_then(Node::folder)
+                .and_then(TreeEntry::folder)
                 .is_some_and(|own| own.entries.is_empty())
         {
             self.remove(folder);
             path = folder;
         }
-    }
-
-    fn take_entry(&mut self, name: &str) -> Option<Node> {
-        let node = Rc::make_mut(&mut self.entries).remove(name)?;
-        self.paths = self.paths.saturating_sub(node.paths());
-        Some(node)
-    }
-
-    fn add_entry(&mut self, name: &str, node: Node) {
-        self.paths = self.paths.saturating_add(node.paths());
-        Rc::make_mut(&mut self.entries).insert(name.into(), node);
     }
 }
 
@@ -176,7 +180,7 @@ impl Tree {
 mod tests {
     use super::*;
 
-    impl Tree {
+    impl FileTree {
         fn file(&self, path: &str) -> Option<VersionId> {
             self.get(path)?.file()
         }
@@ -184,10 +188,10 @@ mod tests {
 
     #[test]
     fn a_copy_and_its_origin_change_apart() {
-        let mut tree = Tree::default();
-        tree.put("trunk/src/a.c", Node::File(1));
+        let mut tree = FileTree::default();
+        tree.put("trunk/src/a.c", TreeEntry::File(1));
         tree.put("tags/1", tree.get("trunk").unwrap().clone());
-        tree.put("trunk/src/a.c", Node::File(2));
+        tree.put("trunk/src/a.c", TreeEntry::File(2));
         tree.remove("trunk/src/a.c/below");
         assert_eq!(tree.file("trunk/src/a.c"), Some(2));
         tree.remove("trunk/src");
@@ -198,8 +202,8 @@ mod tests {
 
     #[test]
     fn a_folder_that_is_copied_into_itself_stops_growing() {
-        let mut tree = Tree::default();
-        tree.put("a/f", Node::File(1));
+        let mut tree = FileTree::default();
+        tree.put("a/f", TreeEntry::File(1));
         for _ in 0..100_000 {
             tree.put("a/a", tree.get("a").unwrap().clone());
         }

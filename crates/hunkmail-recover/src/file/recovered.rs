@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use hunkmail_parse::Record;
 
-use crate::verdict::Certainty;
+use crate::replay::assessment::Certainty;
+use crate::timeline::cause::commit_name;
 
-/// What the mail gives of a file. It has only the lines that meet the standard that was asked for.
+/// What the archive gives of a file. Unless a guess was asked for, it has only proven lines.
 pub struct RecoveredFile {
     /// As the repository spells it.
     pub path: String,
@@ -14,12 +15,14 @@ pub struct RecoveredFile {
     pub commit: String,
     /// How far to trust it.
     pub certainty: Certainty,
+    /// It was read from a git repository, and not replayed.
+    pub is_from_git: bool,
     /// What the passages point into.
     pub bytes: Vec<u8>,
     /// From the top down.
     pub passages: Vec<Passage>,
     /// The changes that brought its lines.
-    pub sources: Vec<Source>,
+    pub changes: Vec<BlamedChange>,
     /// How many lines are gaps here, which a guess would give.
     pub withheld_lines: usize,
 }
@@ -33,7 +36,7 @@ impl RecoveredFile {
     }
 
     /// Turns the lines that are not proven into gaps, and what follows if the end is not.
-    pub(crate) fn keep_proven_lines(&mut self, is_end_proven: bool) {
+    pub(super) fn keep_proven_lines(&mut self, is_end_proven: bool) {
         let mut kept = Vec::with_capacity(self.passages.len());
         for passage in std::mem::take(&mut self.passages) {
             let (first, count) = match passage {
@@ -86,22 +89,45 @@ pub struct RecoveredLine {
     pub number: u64,
     /// Its place in the file's bytes, with the line end.
     pub bytes: Range<usize>,
-    /// Its position among the file's sources. `None` if no mail shows its addition.
-    pub source: Option<usize>,
-    /// It was there before the file's first mail. Any other line without a source may be of any age.
-    pub is_older_than_mail: bool,
+    /// Where it came from.
+    pub origin: BlameOrigin,
     /// An archive may have changed it.
     pub is_masked: bool,
     /// The mail vouches for it.
     pub is_proven: bool,
 }
 
+/// What blame says of a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BlameOrigin {
+    /// The position among the file's changes.
+    Commit(usize),
+    /// It was there before the file's first mail, or before a shallow clone's first commit.
+    OlderThanMail,
+    /// A mail is missing or damaged, so it may be of any age.
+    Untraced,
+}
+
 /// A change that brought some lines.
-pub struct Source {
+pub struct BlamedChange {
     /// The commit's head, without its files.
     pub record: Record,
+    /// Otherwise the record is made from git's words, and has no id.
+    pub is_indexed: bool,
     /// What `show` calls the commit.
     pub commit: String,
     /// The file's path then.
     pub path: String,
+}
+
+impl BlamedChange {
+    pub(super) fn new(mut record: Record, path: &str) -> BlamedChange {
+        record.files = Vec::new();
+        BlamedChange {
+            commit: commit_name(&record),
+            record,
+            is_indexed: true,
+            path: path.into(),
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hunkmail_parse::masked_at_signs;
 use sha1::{Digest, Sha1};
 
-use super::text::{Piece, Text};
+use super::text::{FileText, TextPiece};
 
 /// Each mask doubles the spellings to try. With more, seven digits of an id would prove too little.
 const MOST_MASKS: usize = 8;
@@ -25,7 +25,7 @@ fn has_id(bytes: &[u8], id: &str) -> bool {
 }
 
 /// The spelling of a whole text that has the id, if there is one.
-pub fn proven(mut text: Text, id: &str, masks: &[String]) -> Option<Text> {
+pub fn proven(mut text: FileText, id: &str, masks: &[String]) -> Option<FileText> {
     if !has_id(&text.bytes, id) {
         let spots = spots_in(&text, masks);
         let mut spellings = choices(&text, &spots)
@@ -41,17 +41,17 @@ pub fn proven(mut text: Text, id: &str, masks: &[String]) -> Option<Text> {
 
 /// A place where a mask may stand.
 #[derive(Clone)]
-struct Spot {
+struct MaskSpot {
     piece: usize,
     bytes: Range<usize>,
     /// A name with a dot follows, as in `ada at example.org`.
     is_in_address: bool,
 }
 
-fn spots_in(text: &Text, masks: &[String]) -> Vec<Spot> {
+fn spots_in(text: &FileText, masks: &[String]) -> Vec<MaskSpot> {
     let mut spots = Vec::new();
     for (number, (piece, bytes)) in text.passages().enumerate() {
-        let (Piece::Line(line), Ok(content)) = (piece, str::from_utf8(bytes)) else {
+        let (TextPiece::Line(line), Ok(content)) = (piece, str::from_utf8(bytes)) else {
             continue;
         };
         let Some(mask) = masks
@@ -64,7 +64,7 @@ fn spots_in(text: &Text, masks: &[String]) -> Vec<Spot> {
         for at in masked_at_signs(&format!("+{content}"), mask) {
             let bytes = at - 1..at - 1 + mask.len();
             let next_word = content[bytes.end..].split_whitespace().next();
-            spots.push(Spot {
+            spots.push(MaskSpot {
                 piece: number,
                 bytes,
                 is_in_address: next_word
@@ -76,7 +76,7 @@ fn spots_in(text: &Text, masks: &[String]) -> Vec<Spot> {
 }
 
 /// The sets of spots to try, the likeliest first.
-fn choices(text: &Text, spots: &[Spot]) -> Vec<Vec<Spot>> {
+fn choices(text: &FileText, spots: &[MaskSpot]) -> Vec<Vec<MaskSpot>> {
     let addresses = spots.iter().filter(|spot| spot.is_in_address);
     let mut choices = vec![addresses.cloned().collect(), spots.to_vec()];
     if spots.len() <= MOST_MASKS && text.bytes.len() << spots.len() <= MOST_HASHED_BYTES {
@@ -88,11 +88,11 @@ fn choices(text: &Text, spots: &[Spot]) -> Vec<Vec<Spot>> {
     choices
 }
 
-fn unmasked(text: &Text, spots: &[Spot]) -> Text {
-    let mut result = Text::default();
+fn unmasked(text: &FileText, spots: &[MaskSpot]) -> FileText {
+    let mut result = FileText::default();
     let mut spots = spots.iter().peekable();
     for (number, (piece, bytes)) in text.passages().enumerate() {
-        let Piece::Line(line) = piece else {
+        let TextPiece::Line(line) = piece else {
             continue;
         };
         let mut spelled = Vec::with_capacity(bytes.len());
@@ -114,7 +114,7 @@ mod tests {
 
     #[test]
     fn the_id_tells_the_mask_from_the_word() {
-        let mut mailed = Text::of_bytes(b" at Override\nlook at uart at 1000\n".into(), 0);
+        let mut mailed = FileText::of_bytes(b" at Override\nlook at uart at 1000\n".into(), 0);
         for line in mailed.lines_mut() {
             line.is_masked = true;
         }

@@ -7,42 +7,44 @@ use std::collections::HashSet;
 use hunkmail_parse::{likely_at_signs, masked_at_signs};
 use rustc_hash::FxHashMap;
 
-use crate::cause::Cause;
-use crate::content::text::{Origin, Piece, Text};
-use crate::timeline::Step;
+use crate::content::text::{FileText, LineVersion, TextPiece};
+use crate::timeline::cause::FlawInCommit;
+use crate::timeline::commits::TimelineStep;
+use crate::versions::history::VersionHistory;
+use crate::versions::tree::VersionId;
 
 #[derive(Default)]
-pub struct Clues {
+pub struct Corrections {
     /// The addresses that the archive has with their `@`, in lower case.
     pub addresses: HashSet<String>,
     /// A line as an archive spells it, and as a clean mail does.
     pub clean_lines: FxHashMap<Vec<u8>, Vec<u8>>,
     /// The versions that first showed a file's last line, and gave it an end that it does not have.
-    pub open_ends: HashSet<Origin>,
-    /// The lines that a missing mail changed in several files, and so most likely in all.
-    pub swept_lines: FxHashMap<Vec<u8>, Sweep>,
+    pub open_ends: HashSet<LineVersion>,
+    /// By the line as it was. Those are known to have changed in several files, and so likely did in all.
+    pub missed_edits: FxHashMap<Vec<u8>, MissedEdit>,
 }
 
 /// A missing commit that changed a line in many files, such as the year of a copyright. Lists hold
 /// back large mail, so these are the very commits that go missing.
-pub struct Sweep {
+pub struct MissedEdit {
     /// The commit after the gap.
-    pub since: Step,
-    pub cause: Cause,
+    pub since: TimelineStep,
+    pub cause: FlawInCommit,
 }
 
-impl Clues {
-    /// The text in its likeliest spelling. `mask_of` gives the mask in a version's mail.
-    pub fn respell<'m>(&self, text: &Text, mask_of: impl Fn(Origin) -> Option<&'m str>) -> Text {
-        let mut guess = Text {
+impl Corrections {
+    /// The text in its likeliest spelling.
+    pub fn respell(&self, text: &FileText, history: &VersionHistory) -> FileText {
+        let mut guess = FileText {
             is_open_ended: text.is_open_ended,
             end_seen: text.end_seen,
-            ..Text::default()
+            ..FileText::default()
         };
         for (piece, bytes) in text.passages() {
             let line = match piece {
-                Piece::Line(line) => line,
-                Piece::Unseen(lines) => {
+                TextPiece::Line(line) => line,
+                TextPiece::Unseen(lines) => {
                     guess.push_unseen(lines);
                     continue;
                 }
@@ -51,7 +53,7 @@ impl Clues {
             if line.is_masked {
                 if let Some(clean) = self.clean_lines.get(bytes) {
                     spelled.clone_from(clean);
-                } else if let Some(mask) = mask_of(line.first_seen) {
+                } else if let Some(mask) = &history[line.first_seen as VersionId].file.at_mask {
                     spelled = self.with_at_signs(bytes, mask);
                 }
             }
@@ -86,21 +88,21 @@ impl Clues {
         spelled
     }
 
-    /// The earliest sweep of one of the text's lines since mail last showed it, as `step_of` tells.
-    pub fn sweep_of(&self, text: &Text, step_of: impl Fn(Origin) -> Step) -> Option<&Sweep> {
-        if self.swept_lines.is_empty() {
+    /// The earliest missed edit of one of the text's lines since mail last showed it.
+    pub fn missed_edit_of(&self, text: &FileText, history: &VersionHistory) -> Option<&MissedEdit> {
+        if self.missed_edits.is_empty() {
             return None;
         }
-        let mut sweeps = Vec::new();
+        let mut edits = Vec::new();
         for (piece, bytes) in text.passages() {
-            if let Piece::Line(line) = piece
-                && let Some(sweep) = self.swept_lines.get(bytes)
-                && step_of(line.seen) < sweep.since
+            if let TextPiece::Line(line) = piece
+                && let Some(edit) = self.missed_edits.get(bytes)
+                && history[line.seen as VersionId].step < edit.since
             {
-                sweeps.push(sweep);
+                edits.push(edit);
             }
         }
-        sweeps.into_iter().min_by_key(|sweep| sweep.since)
+        edits.into_iter().min_by_key(|edit| edit.since)
     }
 }
 

@@ -12,29 +12,31 @@ use std::collections::{BTreeSet, HashMap};
 
 use hunkmail_parse::Status;
 
+use super::history::{Base, VersionHistory};
+use super::tree::VersionId;
 use crate::paths::{folder_of, prefixes};
-use crate::system::System;
-use crate::timeline::Timeline;
-use crate::tree::VersionId;
-use crate::versions::{Base, Version};
+use crate::timeline::system::System;
 
 /// The changes that add such a folder.
-pub fn hidden_copies(timeline: &Timeline, versions: &[Version]) -> BTreeSet<VersionId> {
+pub fn hidden_copies(history: &VersionHistory) -> BTreeSet<VersionId> {
     // The latest change that added, copied or deleted each folder.
     let mut folders: HashMap<&str, VersionId> = HashMap::new();
     let mut copies = BTreeSet::new();
     let mut empty_tags = BTreeSet::new();
-    for (id, version) in versions.iter().enumerate() {
-        if timeline.commits[version.step].system != System::Subversion {
+    for (id, version) in history.versions.iter().enumerate() {
+        if version.commit.system != System::Subversion {
             continue;
         }
-        let file = version.file(timeline);
+        let file = version.file;
         let above = prefixes(&file.path).filter_map(|own| folders.get(own).copied());
         if let Some(folder) = above.max() {
-            let maker = &versions[folder];
-            let made = maker.file(timeline);
+            let maker = &history[folder];
+            let made = maker.file;
             // Otherwise a missing mail may have added the file.
-            let is_mail_whole = timeline.gap_between(maker.step, version.step).is_none();
+            let is_mail_whole = history
+                .timeline
+                .gap_between(maker.step, version.step)
+                .is_none();
             let was_there = matches!(version.base, Base::Unknown(_)) && file.old_path.is_none();
             if made.status == Status::Added && made.path != file.path {
                 empty_tags.remove(&folder);

@@ -6,55 +6,55 @@ use std::collections::{BTreeSet, HashSet};
 
 use hunkmail_parse::{File, Status};
 
-use crate::paths::{MAX_PATH_BYTES, below, bridged, is_within, prefixes};
-use crate::system::System;
-use crate::timeline::{Change, Commit, Step, Timeline};
+use super::commits::{FileInCommit, Timeline, TimelineCommit, TimelineStep};
+use super::system::System;
+use crate::paths::{MAX_PATH_BYTES, below, is_within, prefixes, touched_paths, without_trunk};
 
 #[derive(Default)]
-pub struct Trail {
+pub struct PathHistory {
     /// Newest first.
-    pub stops: Vec<Stop>,
+    pub commits: Vec<PathChange>,
     /// Every path that the file or folder had on the way, or may have had.
     pub paths: BTreeSet<String>,
 }
 
 /// A commit that changed the file or folder.
-pub struct Stop {
-    pub step: Step,
-    pub changes: Vec<Change>,
+pub struct PathChange {
+    pub step: TimelineStep,
+    pub changes: Vec<FileInCommit>,
     /// Its path after the commit.
     pub path: String,
 }
 
-/// What the file is called at the commit that the trail has reached.
+/// What the file is called at the commit that was reached.
 #[derive(Clone)]
-struct Names {
+struct PathNames {
     path: String,
-    bridged: String,
+    without_trunk: String,
     system: Option<System>,
-    /// Its later bridged paths. git's commits have no strict order, and a rename may be announced
-    /// again after the commits that build on it.
+    /// Its later paths, without `trunk`. git's commits have no strict order, and a rename may be
+    /// announced again after the commits that build on it.
     later: HashSet<String>,
 }
 
 /// Goes back one commit at a time.
 #[derive(Clone)]
-struct Walker<'t> {
+struct PathFollower<'t> {
     timeline: &'t Timeline,
-    names: Names,
+    names: PathNames,
     /// What was committed between a copy and the revision that it was made from is not in it.
     last_number: Option<u64>,
 }
 
-/// With `follows`, the trail goes on with the origin of a rename or copy.
-pub fn trail(timeline: &Timeline, path: &str, follows: bool) -> Trail {
-    let mut trail = Trail::default();
-    trail.paths.insert(path.into());
-    let mut walker = Walker {
+/// With `crosses_moves`, it goes on with the origin of a rename or copy.
+pub fn follow(timeline: &Timeline, path: &str, crosses_moves: bool) -> PathHistory {
+    let mut history = PathHistory::default();
+    history.paths.insert(path.into());
+    let mut follower = PathFollower {
         timeline,
-        names: Names {
+        names: PathNames {
             path: path.into(),
-            bridged: bridged(path),
+            without_trunk: without_trunk(path),
             system: None,
             later: HashSet::new(),
         },
@@ -63,29 +63,29 @@ pub fn trail(timeline: &Timeline, path: &str, follows: bool) -> Trail {
     // The copy of a folder does not say which files it had. Other mail must show that.
     let mut is_there = false;
     for (step, commit) in timeline.commits.iter().enumerate().rev() {
-        let Some(path) = walker.path_in(commit) else {
+        let Some(path) = follower.path_in(commit) else {
             continue;
         };
-        let mut mover = mover_of(commit, &path).filter(|_| follows);
+        let mut mover = mover_of(commit, &path).filter(|_| crosses_moves);
         if let Some(folder) = mover.filter(|mover| mover.path != path) {
             is_there = is_there
                 || is_left_at(commit, &path) == Some(true)
-                || walker
+                || follower
                     .clone()
-                    .finds_original(step, &path, folder, &mut trail.paths);
+                    .finds_original(step, &path, folder, &mut history.paths);
             mover = mover.filter(|_| is_there);
         }
-        if let Some(stop) = walker.pass(step, path, mover, &mut trail.paths) {
-            is_there = mover.is_some() || !is_added(commit, &stop);
-            trail.stops.push(stop);
+        if let Some(change) = follower.pass(step, path, mover, &mut history.paths) {
+            is_there = mover.is_some() || !is_added(commit, &change);
+            history.commits.push(change);
         }
     }
-    trail
+    history
 }
 
-impl Walker<'_> {
+impl PathFollower<'_> {
     /// The path as the commit spells it. `None` if the commit has no part in the file.
-    fn path_in(&self, commit: &Commit) -> Option<String> {
+    fn path_in(&self, commit: &TimelineCommit) -> Option<String> {
         if self.last_number.is_some() && commit.number() > self.last_number {
             return None;
         }
@@ -95,11 +95,11 @@ impl Walker<'_> {
     /// Goes back over the commit, and to the mover's origin. Notes the paths that it meets.
     fn pass(
         &mut self,
-        step: Step,
+        step: TimelineStep,
         path: String,
         mover: Option<&File>,
         paths: &mut BTreeSet<String>,
-    ) -> Option<Stop> {
+    ) -> Option<PathChange> {
         let commit = &self.timeline.commits[step];
         let names = &mut self.names;
         names.drop_vacated(commit);
@@ -118,7 +118,7 @@ impl Walker<'_> {
             && let Some(origin) = origin(mover, &path)
         {
             if commit.system == System::Git {
-                names.later.insert(names.bridged.clone());
+                names.later.insert(names.without_trunk.clone());
                 // With `a` to `b` and `b` to `c` in one commit, what was `b` before is now `c`.
                 names.drop_vacated(commit);
             }
@@ -126,7 +126,7 @@ impl Walker<'_> {
             paths.insert(origin.clone());
             names.move_to(origin, commit.system);
         }
-        Some(Stop {
+        Some(PathChange {
             step,
             changes,
             path,
@@ -136,7 +136,7 @@ impl Walker<'_> {
     /// Whether earlier mail leaves the path in the folder that the commit at `step` copies.
     fn finds_original(
         mut self,
-        step: Step,
+        step: TimelineStep,
         path: &str,
         folder: &File,
         paths: &mut BTreeSet<String>,
@@ -157,7 +157,7 @@ impl Walker<'_> {
 }
 
 /// Whether something is at the path after the commit. `None` if the commit does not tell.
-fn is_left_at(commit: &Commit, path: &str) -> Option<bool> {
+fn is_left_at(commit: &TimelineCommit, path: &str) -> Option<bool> {
     let mut is_left = None;
     // Folders come before what is in them, and a deletion before what replaces it.
     for file in commit.files() {
@@ -172,14 +172,14 @@ fn is_left_at(commit: &Commit, path: &str) -> Option<bool> {
     is_left
 }
 
-/// Whether the commit adds all that it does at the stop, so that nothing need have been there.
-fn is_added(commit: &Commit, stop: &Stop) -> bool {
-    let mut files = stop.changes.iter().map(|change| commit.file(*change));
+/// Whether the commit adds all that it does to the path, so that nothing need have been there.
+fn is_added(commit: &TimelineCommit, change: &PathChange) -> bool {
+    let mut files = change.changes.iter().map(|own| commit.file(*own));
     files.all(|file| file.status == Status::Added || file.old_path.is_some())
 }
 
 /// The rename or copy that brought the path into being, be it of the path or of a folder above.
-fn mover_of<'c>(commit: &'c Commit, path: &str) -> Option<&'c File> {
+fn mover_of<'c>(commit: &'c TimelineCommit, path: &str) -> Option<&'c File> {
     let makes_path = |file: &&File| {
         let is_new = matches!(
             file.status,
@@ -197,25 +197,16 @@ fn origin(mover: &File, path: &str) -> Option<String> {
     (origin.len() < MAX_PATH_BYTES).then_some(origin)
 }
 
-/// The paths that a change touches. A rename touches its old path, and a copy does not.
-pub fn touched_paths(file: &File) -> impl Iterator<Item = &str> {
-    let vacated = file
-        .old_path
-        .as_deref()
-        .filter(|_| file.status == Status::Renamed);
-    [file.path.as_str()].into_iter().chain(vacated)
-}
-
-impl Names {
+impl PathNames {
     fn move_to(&mut self, path: String, system: System) {
-        self.bridged = bridged(&path);
-        self.later.remove(&self.bridged);
+        self.without_trunk = without_trunk(&path);
+        self.later.remove(&self.without_trunk);
         self.path = path;
         self.system = Some(system);
     }
 
     /// The path as this commit's system would spell it: with `trunk`, or without.
-    fn spelling_in(&self, commit: &Commit) -> String {
+    fn spelling_in(&self, commit: &TimelineCommit) -> String {
         if self.system == Some(commit.system) {
             return self.path.clone();
         }
@@ -225,7 +216,7 @@ impl Names {
             return self.path.clone();
         }
         let mut paths = commit.files().flat_map(touched_paths).flat_map(prefixes);
-        if let Some(path) = paths.find(|path| bridged(path) == self.bridged) {
+        if let Some(path) = paths.find(|path| without_trunk(path) == self.without_trunk) {
             return path.into();
         }
         let is_in_layout = |part| matches!(part, "trunk" | "branches" | "tags");
@@ -236,14 +227,14 @@ impl Names {
     }
 
     /// What had a later path before it was renamed or deleted is another file.
-    fn drop_vacated(&mut self, commit: &Commit) {
+    fn drop_vacated(&mut self, commit: &TimelineCommit) {
         if self.later.is_empty() {
             return;
         }
         for file in commit.files() {
             match (file.status, &file.old_path) {
-                (Status::Deleted, _) => self.later.remove(&bridged(&file.path)),
-                (Status::Renamed, Some(old_path)) => self.later.remove(&bridged(old_path)),
+                (Status::Deleted, _) => self.later.remove(&without_trunk(&file.path)),
+                (Status::Renamed, Some(old_path)) => self.later.remove(&without_trunk(old_path)),
                 _ => false,
             };
         }
@@ -251,9 +242,9 @@ impl Names {
 
     fn are_touched_by(&self, file: &File) -> bool {
         touched_paths(file).any(|path| {
-            let name = bridged(path);
+            let name = without_trunk(path);
             is_within(path, &self.path)
-                || is_within(&name, &self.bridged)
+                || is_within(&name, &self.without_trunk)
                 || self.later.contains(&name)
         })
     }
