@@ -54,7 +54,9 @@ pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
 /// Fails unless this process can write to the folder, and what it writes belongs to the folder's
 /// owner.
 pub fn require_own(folder: &Path) -> io::Result<()> {
-    let written = temporary_in(folder)?.as_file().metadata()?;
+    // The error's own text would name the temporary file.
+    let file = temporary_in(folder).map_err(|error| error.kind())?;
+    let written = file.as_file().metadata()?;
     if !platform::have_same_owner(&written, &folder.metadata()?) {
         return Err(io::Error::other("it belongs to another user"));
     }
