@@ -11,7 +11,6 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use crate::allowance;
 use crate::likely::{likely_addresses, likely_at_signs};
 use crate::mask::{self, HYPERKITTY, masked_addresses, masked_at_signs, restore_at_signs};
 use crate::record::{File, Hunk, Record, Status, Warning};
@@ -150,7 +149,7 @@ pub fn flag(record: &mut Record, archive_mask: Option<&str>) {
     let Some(mask) = archive_mask else {
         return;
     };
-    record.at_mask = Some(allowance::copy(mask));
+    record.at_mask = Some(mask.into());
 
     let mut is_masked = false;
     let last_shown = record.files.iter().rposition(|file| !file.hunks.is_empty());
@@ -160,7 +159,7 @@ pub fn flag(record: &mut Record, archive_mask: Option<&str>) {
         // A CVS hook shows a new file as it is, so its last empty lines run into the archive's.
         let ends_mail =
             record.dialect == "cvs" && file.status == Status::Added && Some(position) == last_shown;
-        file.at_mask = Some(allowance::copy(mask));
+        file.at_mask = Some(mask.into());
         let may_be_altered = may_hold_mask
             || ends_mail
             || file.path_may_be_altered()

@@ -79,6 +79,13 @@ impl Error {
         }
     }
 
+    pub(crate) fn if_over(count: usize, limit: usize, what: &'static str) -> Result<(), Error> {
+        if count > limit {
+            return Err(Error::Limit { limit, what });
+        }
+        Ok(())
+    }
+
     pub(crate) fn too_large() -> Error {
         Error::from_cause(Cause::MAIL_TOO_LARGE)
     }

@@ -3,9 +3,8 @@
 //! Copies of one mail must share an id whichever list or archive they came through, and different
 //! mails that share a Message-ID must not.
 
-use crate::id::Id;
 use crate::mail::footer;
-use crate::record::{Hunk, Kind, Record};
+use crate::record::{Hunk, Id, Kind, Record};
 
 pub fn id(record: &Record) -> Id {
     let revision = record.revision.as_ref().map(ToString::to_string);

@@ -11,10 +11,11 @@
 //!
 //! A patch may just as well be about such text, so the escapes alone prove nothing.
 
-use crate::diff::{self, style::Style};
+use crate::budget::Budget;
+use crate::diff::{self, Style};
 use crate::mail::{footer, transfer};
 use crate::record::File;
-use crate::text::{Line, Text};
+use crate::text::{Line, Text, mailed_bytes};
 
 /// An encoder fills a line to 76 columns before it breaks it, unless an escape would not fit.
 const SHORTEST_BROKEN_LINE: usize = 73;
@@ -26,7 +27,7 @@ pub enum Finding {
     Decoded(Vec<u8>),
 }
 
-pub fn examine(lines: &[Line]) -> Finding {
+pub fn examine(lines: &[Line], budget: &Budget) -> Finding {
     // A list adds its footer after the encoding.
     let (body, list_footer) = lines.split_at(footer::above_list_footer(lines).len());
     if !has_only_escapes(body) || body.iter().any(names_the_encoding) {
@@ -35,13 +36,13 @@ pub fn examine(lines: &[Line]) -> Finding {
     let mut bytes = transfer::quoted_printable(&mailed_bytes(body));
     bytes.extend(mailed_bytes(list_footer));
     let text = Text::new(&bytes, None);
-    let Ok(decoded) = text.lines() else {
+    let Ok(decoded) = text.lines(budget) else {
         return Finding::NotEncoded;
     };
 
-    let mailed_files = diff::parse(lines, Style::Plain).files;
+    let mailed_files = diff::parse(lines, Style::Plain, budget).files;
     let as_mailed = sound_hunks(&mailed_files);
-    let once_decoded = sound_hunks(&diff::parse(&decoded, Style::Plain).files);
+    let once_decoded = sound_hunks(&diff::parse(&decoded, Style::Plain, budget).files);
     if once_decoded > as_mailed || (once_decoded == as_mailed && shows_an_encoder(body)) {
         Finding::Decoded(bytes)
     } else if once_decoded > 0 && mailed_files.iter().any(has_escaped_equals_sign) {
@@ -72,15 +73,6 @@ fn has_only_escapes(lines: &[Line]) -> bool {
 fn names_the_encoding(line: &Line) -> bool {
     let line = line.to_ascii_lowercase();
     line.contains("content-transfer-encoding: quoted-printable")
-}
-
-fn mailed_bytes(lines: &[Line]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for line in lines {
-        bytes.extend(line.raw);
-        bytes.push(b'\n');
-    }
-    bytes
 }
 
 /// How many hunks meet their counts with no repair.
@@ -124,7 +116,7 @@ mod tests {
     fn verdict(hunk: &str) -> String {
         let body = format!("--- a/a\n+++ b/a\n{hunk}");
         let lines: Vec<Line> = body.lines().map(Line::new).collect();
-        match examine(&lines) {
+        match examine(&lines, &Budget::new(0).unwrap()) {
             Finding::NotEncoded => "not encoded".into(),
             Finding::Unsure => "unsure".into(),
             Finding::Decoded(bytes) => {

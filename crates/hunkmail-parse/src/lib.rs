@@ -23,19 +23,20 @@
 //! [`parse_mail`] reads one mail or saved page, and [`read_path`] a whole archive.
 //! What a mail does not say is `None`; what had to be repaired is in [`Record::warnings`].
 
-mod allowance;
 mod altered;
 mod archive;
+mod budget;
+mod charset;
 mod date;
 mod dialect;
 mod diff;
 mod error;
 mod export;
-mod id;
+
 mod identity;
 mod left_encoded;
 mod likely;
-mod limits;
+
 mod log;
 mod mail;
 mod mask;
@@ -50,18 +51,20 @@ mod trailers;
 mod twin;
 
 pub use archive::{parse_mail_at, read_path};
+pub use charset::charset_of;
 pub use date::Date;
 pub use dialect::dialect_names;
 pub use error::{Error, Refusal};
 pub use export::{Defect, PatchOutcome};
-pub use id::Id;
+pub use mail::mime::charset_of_mail;
+
 pub use likely::likely_at_signs;
 pub use mail::envelope::list_name;
 pub use mail::restore::{ScrubbedAttachment, scrubbed_attachments};
 pub use mask::masked_at_signs;
 pub use person::Person;
 pub use record::{
-    File, Hunk, Kind, Line, Record, Revision, Series, Source, Standing, Status, Warning,
+    File, Hunk, Id, Kind, Line, Record, Revision, Series, Source, Standing, Status, Warning,
 };
 pub use subject::project_of_list;
 pub use trailers::is_trailer;

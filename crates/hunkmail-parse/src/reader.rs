@@ -10,11 +10,11 @@ use encoding_rs::Encoding;
 use hunkmail_sources::sniff::{is_binary, is_mail, trim_start};
 use hunkmail_sources::{MAX_MAIL_BYTES, NO_DIFF};
 
-use crate::diff::found::Diff;
+use crate::budget::{Budget, MAX_COMMITS, MAX_ITEMS};
+use crate::charset;
+use crate::diff::Diff;
 use crate::error::Error;
 use crate::left_encoded::{self, Finding};
-use crate::limits::{MAX_COMMITS, MAX_ITEMS};
-use crate::mail::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::mail::html::{self, Page};
 use crate::mail::mime::Mail;
@@ -26,7 +26,7 @@ use crate::page::mend::{self, Saved};
 use crate::page::{cut, dump, frame, pipermail};
 use crate::record::{File, Kind, Record, Status, Warning};
 use crate::text::{self, Line, Text};
-use crate::{allowance, dialect, diff, identity, log, trailers};
+use crate::{dialect, diff, identity, log, trailers};
 
 /// What one mail or saved page gave.
 pub struct Reading {
@@ -48,45 +48,49 @@ pub fn read(bytes: &[u8], file: Option<&Path>) -> Result<Reading, Error> {
         ));
     }
 
-    allowance::open(bytes.len());
-    let budget = Budget::new(bytes.len());
+    let budget = &Budget::new(bytes.len())?;
     let is_web_page = html::is_html(&bytes);
     let read = if is_web_page {
-        read_html_page(&bytes, file, &budget)
-    } else if let Some(log) = log::read(&bytes).transpose() {
+        read_html_page(&bytes, file, budget)
+    } else if let Some(log) = log::read(&bytes, budget).transpose() {
         log
     } else if let Some(start) = headers::mail_start(&bytes)
         && !frame::shows_headers(&bytes, start)
     {
-        read_joined_mails(&bytes[start..], file, &budget)
+        read_joined_mails(&bytes[start..], file, budget)
     } else {
-        read_bare_text(&bytes, &budget)
+        read_bare_text(&bytes, budget)
     };
-    conclude(read, is_web_page)
+    conclude(read, is_web_page, budget)
 }
 
 /// Reads a commit from a repository. git has just printed it, so there is no damage to undo.
 pub fn read_commit(bytes: &[u8]) -> Result<Reading, Error> {
-    allowance::open(bytes.len());
+    let budget = &Budget::new(bytes.len())?;
     let without_diff = bytes.strip_suffix(NO_DIFF.as_bytes());
     let without_diff = without_diff.filter(|above| above.ends_with(b"\n"));
     let text = log::decode_each_commit(Text::new(without_diff.unwrap_or(bytes), None));
-    let Some(mut record) = dialect::read_repository_commit(&text.lines()?) else {
+    let Some(mut record) = dialect::read_repository_commit(&text.lines(budget)?, budget) else {
         let cause = "the commit has no author or no committer";
         return Err(Error::Malformed(cause.into()));
     };
     if without_diff.is_some() {
         record.warn(Warning::MissingObjects);
     }
-    conclude(Ok(vec![record]), false)
+    conclude(Ok(vec![record]), false, budget)
 }
 
-fn conclude(read: Result<Vec<Record>, Error>, is_web_page: bool) -> Result<Reading, Error> {
+fn conclude(
+    read: Result<Vec<Record>, Error>,
+    is_web_page: bool,
+    budget: &Budget,
+) -> Result<Reading, Error> {
     // A reading that was cut short may have failed for that reason alone.
-    allowance::check()?;
+    budget.check()?;
     let mut records = read?;
     check_commit_count(&records)?;
-    check_file_count(&records)?;
+    let files = records.iter().map(|record| record.files.len()).sum();
+    Error::if_over(files, MAX_ITEMS, "files in one mail")?;
     for record in &mut records {
         record.id = identity::id(record);
     }
@@ -99,7 +103,7 @@ fn conclude(read: Result<Vec<Record>, Error>, is_web_page: bool) -> Result<Readi
 fn without_utf_16(bytes: &[u8]) -> Cow<'_, [u8]> {
     match Encoding::for_bom(bytes) {
         Some((encoding, _)) if !encoding.is_ascii_compatible() => {
-            text::to_utf_8(bytes, encoding).into()
+            charset::to_utf_8(bytes, encoding).into()
         }
         _ => bytes.into(),
     }
@@ -114,24 +118,7 @@ fn has_only_carriage_returns(bytes: &[u8]) -> bool {
 }
 
 fn check_commit_count(records: &[Record]) -> Result<(), Error> {
-    if records.len() > MAX_COMMITS {
-        return Err(Error::Limit {
-            limit: MAX_COMMITS,
-            what: "commits in one mail",
-        });
-    }
-    Ok(())
-}
-
-fn check_file_count(records: &[Record]) -> Result<(), Error> {
-    let files: usize = records.iter().map(|record| record.files.len()).sum();
-    if files > MAX_ITEMS {
-        return Err(Error::Limit {
-            limit: MAX_ITEMS,
-            what: "files in one mail",
-        });
-    }
-    Ok(())
+    Error::if_over(records.len(), MAX_COMMITS, "commits in one mail")
 }
 
 fn read_html_page(
@@ -139,7 +126,7 @@ fn read_html_page(
     file: Option<&Path>,
     budget: &Budget,
 ) -> Result<Vec<Record>, Error> {
-    let page = Page::parse(&text::decode(bytes, None));
+    let page = Page::parse(&charset::decode(bytes, None));
     if let Some(mut mail) = pipermail::read(&page) {
         let is_cut = page.article_end.is_none();
         let cut_line = is_cut.then(|| cut::take_last_line(&mut mail.text));
@@ -150,13 +137,13 @@ fn read_html_page(
         }
         if let (Some(line), Some(last)) = (cut_line, records.last_mut()) {
             cut::flag(last, &line);
-            cut::add_listed_files(last, &mail.text);
+            cut::add_listed_files(last, &mail.text, budget);
         }
         return Ok(records);
     }
     let above_foot = &page.text[..page.article_end.unwrap_or(page.text.len())];
     let text = Text::new(above_foot.as_bytes(), None);
-    let mut articles = frame::articles(&text.lines()?);
+    let mut articles = frame::articles(&text.lines(budget)?);
     frame::take_ids_from_links(&mut articles, &page);
     let mut records = match read_articles(&articles, Saved::Html, budget) {
         Err(Error::NotMail(_)) if page.links > 1 => Err(Error::IndexPage),
@@ -195,10 +182,10 @@ fn read_bare_text(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
 
 fn read_copied_page(bytes: &[u8], budget: &Budget) -> Result<Vec<Record>, Error> {
     let text = log::decode_each_commit(Text::new(bytes, None));
-    let lines = text.lines()?;
+    let lines = text.lines(budget)?;
     if let Some(dumped) = dump::restore(&lines) {
         let text = Text::new(dumped.as_bytes(), None);
-        return read_articles(&frame::articles(&text.lines()?), Saved::Dump, budget);
+        return read_articles(&frame::articles(&text.lines(budget)?), Saved::Dump, budget);
     }
     let mut articles = frame::articles(&lines);
     if let Some(last) = articles.last_mut()
@@ -233,16 +220,16 @@ fn read_articles(
 
 fn read_article(article: &Article, saved: Saved, budget: &Budget) -> Result<Vec<Record>, Error> {
     if article.has_unmarked_quotation() {
-        let mut reply = dialect::read_patch_or_mail(&article.envelope, &[]);
+        let mut reply = dialect::read_patch_or_mail(&article.envelope, &[], budget);
         reply.message = text::prose(&article.body);
         return Ok(vec![reply]);
     }
-    if let Some(mended) = mend::mend(article, saved) {
+    if let Some(mended) = mend::mend(article, saved, budget) {
         let text = Text::new(mended.text.as_bytes(), None);
-        let mut records = read_page_text(article, &text.lines()?, budget)?;
+        let mut records = read_page_text(article, &text.lines(budget)?, budget)?;
         // What a person wrote stays as the page shows it, unless its last line may be half a field.
         if article.end == End::Cut || !records.iter().all(is_only_text) {
-            mended.flag(&mut records);
+            mended.flag(&mut records, budget);
             return Ok(records);
         }
     }
@@ -269,7 +256,7 @@ fn read_page_text(
         if rest[0].is_blank() {
             continue;
         }
-        if let Some(mut notice) = dialect::read_notice(&article.envelope_below(menus), rest)
+        if let Some(mut notice) = dialect::read_notice(&article.envelope_below(menus), rest, budget)
             && notice[0].kind == Kind::Commit
         {
             notice[0].add_note(&text::prose(menus));
@@ -314,7 +301,7 @@ fn read_mail(mut mail: Mail, file: Option<&Path>, budget: &Budget) -> Result<Vec
         Some(part) => log::decode_each_commit(part.text()),
         None => Text::new(b"", None),
     };
-    let lines = body_text.lines()?;
+    let lines = body_text.lines(budget)?;
     envelope.take_list_from_footer(&lines);
     let mut own = read_body(&envelope, &lines, budget)?;
 
@@ -329,10 +316,15 @@ fn read_mail(mut mail: Mail, file: Option<&Path>, budget: &Budget) -> Result<Vec
             }
         } else if own[0].kind == Kind::Commit || is_upload(&own[0]) {
             let style = dialect::diff_style(&own[0]);
-            notice_diffs.push(diff::parse(&part.text().lines()?, style));
+            notice_diffs.push(diff::parse(&part.text().lines(budget)?, style, budget));
         } else {
             let text = log::decode_each_commit(part.text());
-            attached.extend(read_attachment(&envelope, &text.lines()?, &mut own[0]));
+            attached.extend(read_attachment(
+                &envelope,
+                &text.lines(budget)?,
+                &mut own[0],
+                budget,
+            ));
             check_commit_count(&attached)?;
         }
     }
@@ -364,7 +356,7 @@ fn clear_mask(record: &mut Record) {
 
 /// Always gives at least one record.
 fn read_body(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Result<Vec<Record>, Error> {
-    let (mut records, warning) = match left_encoded::examine(lines) {
+    let (mut records, warning) = match left_encoded::examine(lines, budget) {
         Finding::NotEncoded => return read_decoded_body(envelope, lines, budget),
         Finding::Unsure => (
             read_decoded_body(envelope, lines, budget)?,
@@ -372,7 +364,7 @@ fn read_body(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Result<Vec
         ),
         Finding::Decoded(bytes) => {
             let text = Text::new(&bytes, None);
-            let records = read_decoded_body(envelope, &text.lines()?, budget)?;
+            let records = read_decoded_body(envelope, &text.lines(budget)?, budget)?;
             (records, Warning::UndeclaredEncoding)
         }
     };
@@ -387,7 +379,7 @@ fn read_decoded_body(
     lines: &[Line],
     budget: &Budget,
 ) -> Result<Vec<Record>, Error> {
-    if let Some(records) = dialect::read_notice(envelope, lines) {
+    if let Some(records) = dialect::read_notice(envelope, lines, budget) {
         return Ok(records);
     }
     let body = embedded::split_body(lines);
@@ -399,13 +391,13 @@ fn read_decoded_body(
     if !body.is_digest {
         // A forwarded mail without a change is just part of what its sender wrote.
         if inner.iter().all(|record| record.kind == Kind::Mail) {
-            return Ok(vec![dialect::read_patch_or_mail(envelope, lines)]);
+            return Ok(vec![dialect::read_patch_or_mail(envelope, lines, budget)]);
         }
         for record in &mut inner {
-            envelope.adopt(record);
+            envelope.adopt(record, budget);
         }
     }
-    let own = dialect::read_patch_or_mail(envelope, body.own_lines);
+    let own = dialect::read_patch_or_mail(envelope, body.own_lines, budget);
     Ok(combine(vec![own], inner))
 }
 
@@ -416,45 +408,49 @@ fn read_inner_mail(
     at_mask: Option<&'static str>,
     budget: &Budget,
 ) -> Result<Vec<Record>, Error> {
-    let budget = budget.descend()?;
-    budget.spend(bytes.len())?;
-    allowance::charge(bytes.len());
+    let budget = &budget.descend()?;
+    budget.add_to_size(bytes.len())?;
+    budget.charge(bytes.len());
     let bytes = text::unix_lines(trim_start(bytes));
-    let mut mail = mime::open(&bytes, &budget)?;
+    let mut mail = mime::open(&bytes, budget)?;
     mail.envelope.at_mask = at_mask.or(mail.envelope.at_mask);
-    let mut records = read_mail(mail, None, &budget)?;
+    let mut records = read_mail(mail, None, budget)?;
     for record in &mut records {
         if record.list.is_none() {
-            record.list = outer.list.as_deref().map(allowance::copy);
+            record.list = outer.list.as_deref().map(|list| budget.copy(list));
         }
         // A file from `git format-patch` has no Message-ID: it was sent only as part of this mail.
         if record.message_id.is_none() && record.kind != Kind::Mail {
-            retitle_if_untitled(record, outer);
-            outer.adopt(record);
+            retitle_if_untitled(record, outer, budget);
+            outer.adopt(record, budget);
         }
     }
     Ok(records)
 }
 
 /// A patch without a subject takes its first line for its title, and that may be a `Signed-off-by`.
-fn retitle_if_untitled(patch: &mut Record, outer: &Envelope) {
+fn retitle_if_untitled(patch: &mut Record, outer: &Envelope, budget: &Budget) {
     let title = outer.subject().title(outer.list.as_deref());
     let is_untitled = patch.kind == Kind::Patch
         && patch.subject.is_none()
         && patch.title.as_deref().is_none_or(trailers::is_trailer);
-    if is_untitled && !title.is_empty() {
-        allowance::charge(title.len());
+    if is_untitled && !title.is_empty() && budget.charge(2 * title.len()) {
         patch.message = format!("{title}\n\n{}", patch.message).trim().into();
-        patch.title = Some(allowance::copy(title));
+        patch.title = Some(title.into());
     }
 }
 
 /// In a mail that is no commit notice, an attached diff is a patch of its own.
-fn read_attachment(envelope: &Envelope, lines: &[Line], body: &mut Record) -> Vec<Record> {
-    if let Some(records) = dialect::read_notice(envelope, lines) {
+fn read_attachment(
+    envelope: &Envelope,
+    lines: &[Line],
+    body: &mut Record,
+    budget: &Budget,
+) -> Vec<Record> {
+    if let Some(records) = dialect::read_notice(envelope, lines, budget) {
         return records;
     }
-    let mut record = dialect::read_patch_or_mail(envelope, lines);
+    let mut record = dialect::read_patch_or_mail(envelope, lines, budget);
     if record.kind == Kind::Mail {
         body.add_note(footer::without_footer(&record.message));
         return Vec::new();
@@ -495,11 +491,7 @@ fn complete_notice(notice: &mut Record, attached: Vec<Diff>) {
         shown.append(&mut diff.files);
         diff.leave_remarks(notice);
     }
-    let whole = Diff {
-        files: shown,
-        ..Diff::default()
-    };
-    whole.into_record(notice, only_listed);
+    Diff::of_files(shown).into_record(notice, only_listed);
 }
 
 /// A mail that only introduces its patches gives no record of its own: its text goes to the first.

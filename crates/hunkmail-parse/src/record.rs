@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::allowance;
 use crate::date::Date;
-use crate::id::Id;
+
 use crate::person::Person;
 use crate::trailers::is_trailer;
 
@@ -147,6 +146,18 @@ impl Record {
     }
 }
 
+/// A record's name: 64 bits of a hash of its content, shown as 16 hexadecimal digits.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct Id(pub u64);
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
 /// What a record is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -266,6 +277,18 @@ pub enum Status {
 }
 
 impl Status {
+    /// The letter of `git log --name-status`, which many mailers use as well.
+    pub(crate) fn of_letter(letter: &str) -> Option<Status> {
+        match letter {
+            "A" => Some(Status::Added),
+            "C" => Some(Status::Copied),
+            "D" => Some(Status::Deleted),
+            "M" | "T" => Some(Status::Modified),
+            "R" => Some(Status::Renamed),
+            _ => None,
+        }
+    }
+
     /// The name in lower case.
     pub fn name(self) -> &'static str {
         match self {
@@ -327,6 +350,9 @@ pub struct File {
     /// What an archive writes for `@`, such as ` at `, if it may have changed the path or the
     /// hunks: see [`File::may_be_altered`] and [`masked_at_signs`](crate::masked_at_signs).
     pub at_mask: Option<String>,
+    /// It is one half of a replacement, which only the notice's list shows. Ids do not count it.
+    #[serde(skip)]
+    pub(crate) is_listed_half: bool,
 }
 
 impl File {
@@ -349,11 +375,8 @@ impl File {
     }
 
     pub(crate) fn new(path: impl Into<String>, status: Status) -> File {
-        let path = path.into();
-        // Lists of files grow by doubling, and are copied when they are merged.
-        allowance::charge(2 * (size_of::<File>() + path.len()));
         File {
-            path,
+            path: path.into(),
             status,
             ..File::default()
         }

@@ -4,6 +4,8 @@
 //! [lamp-dev] Re: [RFC PATCH v3 02/11] [NFC] tidy
 //! ```
 
+pub mod review_number;
+
 use crate::numbering::{Mark, marks, split_off_version};
 use crate::record::{Kind, Record, Series};
 

@@ -4,19 +4,14 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
-use crate::allowance;
+use crate::budget::{Budget, MAX_COMMITS, MAX_LINES};
+use crate::charset::decode;
 use crate::error::Error;
-use crate::limits::{MAX_COMMITS, MAX_LINES};
 
 /// With its space it opens a signature. Without, it may be anything, such as grep's separator.
 pub const SIGNATURE_MARK: &str = "-- ";
-
-const GUESS_WITHIN_BYTES: usize = 8 << 10;
-/// A section's bounds, and what a dialect notes of it before it makes the file.
-const BYTES_PER_SECTION: usize = 100;
 
 /// One line. It dereferences to its text.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +51,15 @@ impl<'a> Line<'a> {
     pub fn is_rule(&self, mark: char, least: usize) -> bool {
         let text = self.text.trim();
         text.len() >= least && text.chars().all(|c| c == mark)
+    }
+
+    /// The text with the carriage return at its end, if it has one. That is the patched file's own.
+    pub fn with_return(&self) -> Cow<'a, str> {
+        if self.raw.ends_with(b"\r") {
+            [self.text, "\r"].concat().into()
+        } else {
+            self.text.into()
+        }
     }
 
     /// The line without its first `count` bytes, which must be ASCII.
@@ -114,11 +118,12 @@ impl<'a> Text<'a> {
     }
 
     /// The lines, without empty ones at either end.
-    pub fn lines(&self) -> Result<Vec<Line<'_>>, Error> {
-        let count = check_line_count(self.bytes)? + 1;
-        allowance::charge(count * size_of::<Line>());
-        allowance::check()?;
-        let mut lines = Vec::with_capacity(count);
+    pub fn lines(&self, budget: &Budget) -> Result<Vec<Line<'_>>, Error> {
+        let line_ends = memchr::memchr_iter(b'\n', self.bytes).count();
+        Error::if_over(line_ends, MAX_LINES, "lines in one mail")?;
+        budget.charge(line_ends * size_of::<Line>());
+        budget.check()?;
+        let mut lines = Vec::with_capacity(line_ends + 1);
         // Decoding keeps every LF, so the mailed lines and the decoded ones stay in step.
         let mut raw_lines = self.bytes.split(|byte| *byte == b'\n');
         let line_ends = memchr::memchr_iter(b'\n', self.decoded.as_bytes());
@@ -143,48 +148,14 @@ impl<'a> Text<'a> {
     }
 }
 
-/// The number of line ends, if it is within the limit.
-pub fn check_line_count(bytes: &[u8]) -> Result<usize, Error> {
-    let count = memchr::memchr_iter(b'\n', bytes).count();
-    if count > MAX_LINES {
-        return Err(Error::Limit {
-            limit: MAX_LINES,
-            what: "lines in one mail",
-        });
+/// The lines as they were mailed, each with a line end.
+pub fn mailed_bytes(lines: &[Line]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for line in lines {
+        bytes.extend(line.raw);
+        bytes.push(b'\n');
     }
-    Ok(count)
-}
-
-/// The one place where bytes become text.
-///
-/// Valid UTF-8 is taken as such, whatever the label: a mailer labels its own words, not the files
-/// in a diff. Any other text has one encoding, which is its label or else chardetng's guess.
-pub fn decode<'a>(bytes: &'a [u8], label: Option<&'static Encoding>) -> Cow<'a, str> {
-    let first_invalid = match str::from_utf8(bytes) {
-        Ok(text) => return text.into(),
-        Err(error) => error.valid_up_to(),
-    };
-    let encoding = match label {
-        Some(label) if label != UTF_8 => label,
-        _ => guess_encoding(bytes, first_invalid),
-    };
-    let (text, _had_errors) = encoding.decode_without_bom_handling(bytes);
-    text
-}
-
-/// chardetng is slow, so it sees only the text near the first byte that is not UTF-8.
-fn guess_encoding(bytes: &[u8], first_invalid: usize) -> &'static Encoding {
-    let start = first_invalid.saturating_sub(GUESS_WITHIN_BYTES);
-    let end = bytes.len().min(first_invalid + GUESS_WITHIN_BYTES);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[start..end], false);
-    detector.guess(None, Utf8Detection::Deny)
-}
-
-/// Recodes text such as UTF-16, in which not even a line end can be found without decoding.
-pub fn to_utf_8(bytes: &[u8], encoding: &'static Encoding) -> Vec<u8> {
-    let (text, _encoding, _had_errors) = encoding.decode(bytes);
-    text.into_owned().into_bytes()
+    bytes
 }
 
 /// Turns each CRLF into LF if the text as a whole was saved with CRLF.
@@ -282,6 +253,13 @@ pub fn starts_with_any(text: &str, openings: &[&str]) -> bool {
     openings.iter().any(|opening| text.starts_with(opening))
 }
 
+pub fn is_capitalised(word: &str) -> bool {
+    let mut letters = word.chars();
+    letters.next().is_some_and(char::is_uppercase)
+        && word.len() > 1
+        && letters.all(char::is_lowercase)
+}
+
 /// The lines from the `count`th on.
 pub fn skip<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
     lines.get(count..).unwrap_or_default()
@@ -304,19 +282,15 @@ pub fn sections<'l, 'a>(
     cut_at(lines, starts.take(MAX_COMMITS + 1).collect())
 }
 
-/// As [`sections`], where each is about a file. Only the allowance bounds their number.
+/// As [`sections`], where each is about a file, and so there may be any number.
 pub fn file_sections<'l, 'a>(
     lines: &'l [Line<'a>],
     opens: impl Fn(&[Line<'a>]) -> bool,
 ) -> Vec<&'l [Line<'a>]> {
-    let mut starts = Vec::new();
-    for at in allowance::while_left(0..lines.len()) {
-        if opens(&lines[at..]) {
-            allowance::charge(BYTES_PER_SECTION);
-            starts.push(at);
-        }
-    }
-    cut_at(lines, starts)
+    cut_at(
+        lines,
+        (0..lines.len()).filter(|at| opens(&lines[*at..])).collect(),
+    )
 }
 
 fn cut_at<'l, 'a>(lines: &'l [Line<'a>], mut starts: Vec<usize>) -> Vec<&'l [Line<'a>]> {
@@ -329,34 +303,14 @@ fn cut_at<'l, 'a>(lines: &'l [Line<'a>], mut starts: Vec<usize>) -> Vec<&'l [Lin
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{ISO_8859_2, SHIFT_JIS, UTF_8};
+    use encoding_rs::SHIFT_JIS;
 
-    use super::{Text, decode, unix_lines};
-
-    #[test]
-    fn a_label_counts_only_for_text_that_is_not_utf_8() {
-        for (bytes, label, expected) in [
-            (&b"fyrt\xc3\xa5rn"[..], Some(ISO_8859_2), "fyrtårn"),
-            (b"\xb3\xf3d\xbc", Some(ISO_8859_2), "łódź"),
-            (b"fyrt\xe5rn p\xe5 \xf8ya", None, "fyrtårn på øya"),
-            (b"fyrt\xe5rn p\xe5 \xf8ya", Some(UTF_8), "fyrtårn på øya"),
-        ] {
-            assert_eq!(decode(bytes, label), expected);
-        }
-    }
-
-    #[test]
-    fn the_guess_is_made_where_the_foreign_text_is() {
-        let russian = "На острове снова зажёгся старый маяк.";
-        let (encoded, ..) = encoding_rs::WINDOWS_1251.encode(russian);
-        let bytes = ["lamp\n".repeat(10_000).as_bytes(), &encoded].concat();
-        assert!(decode(&bytes, None).ends_with(russian));
-    }
+    use super::{Budget, Text, unix_lines};
 
     #[test]
     fn half_a_character_does_not_swallow_its_line_end() {
         let text = Text::new(b"\na\x93\n\x93\x94\r\n\n", Some(SHIFT_JIS));
-        let lines = text.lines().unwrap();
+        let lines = text.lines(&Budget::new(0).unwrap()).unwrap();
         assert_eq!(lines.len(), 2);
         assert_eq!(lines[1].text, "灯");
         assert_eq!(lines[1].raw, b"\x93\x94\r");

@@ -3,10 +3,11 @@
 //! An archive masks `@`, loses letters outside ASCII and takes attachments out, and its page may
 //! lack the Message-ID. So twins are compared by the words that outlast all that.
 
-use crate::mail::footer;
+use crate::mail::{footer, scrubbed};
 use crate::mask::lasting_words;
 use crate::record::{File, Kind, Record};
 use crate::subject::Subject;
+use crate::text::Line;
 
 const QUARTER_HOUR: i64 = 15 * 60;
 /// Never part of UTF-8.
@@ -54,7 +55,14 @@ impl Record {
             return changed_letters(self).eq(changed_letters(other));
         }
         let mut others = lasting_words(&other.message).chain(lasting_words(&other.notes));
-        writers_words(&self.message).all(|word| others.any(|found| found == word))
+        let lines: Vec<Line> = footer::without_footer(&self.message)
+            .lines()
+            .map(Line::new)
+            .collect();
+        let mut own = scrubbed::above_notes(&lines)
+            .iter()
+            .flat_map(|line| lasting_words(line));
+        own.all(|word| others.any(|found| found == word))
     }
 
     /// The same for a record from a web page, whose text a browser may have changed further.
@@ -96,14 +104,6 @@ fn changed_letters(record: &Record) -> impl Iterator<Item = u8> {
             .chain([END_OF_FIELD])
             .chain(removed)
     })
-}
-
-/// The words above the list's footer, and above what pipermail says of the parts that it took out.
-fn writers_words(message: &str) -> impl Iterator<Item = &str> {
-    footer::without_footer(message)
-        .lines()
-        .take_while(|line| !line.contains("- next part -") && !line.ends_with(" scrubbed..."))
-        .flat_map(lasting_words)
 }
 
 #[cfg(test)]

@@ -16,19 +16,22 @@
 //! ```
 
 use super::common::{body, fields, git, push};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Record, Revision, Warning};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let subject = envelope.subject();
     if subject.is_reply {
         return None;
     }
     let (project, title) = subject.untagged().split_once("git commit:")?;
     let mut record = match lines.windows(2).position(opens_links) {
-        Some(at) if !is_only_quotation(&lines[..at]) => read_commit(&lines[..at], &lines[at..])?,
-        _ => read_continuation(title.trim(), lines)?,
+        Some(at) if !is_only_quotation(&lines[..at]) => {
+            read_commit(&lines[..at], &lines[at..], budget)?
+        }
+        _ => read_continuation(title.trim(), lines, budget)?,
     };
     let project = project.trim();
     if !project.is_empty() {
@@ -50,7 +53,7 @@ fn is_only_quotation(message: &[Line]) -> bool {
             .all(|line| line.is_blank() || line.starts_with('>'))
 }
 
-fn read_commit(above_links: &[Line], from_links: &[Line]) -> Option<Record> {
+fn read_commit(above_links: &[Line], from_links: &[Line], budget: &Budget) -> Option<Record> {
     let (links, rest) = text::paragraph(from_links);
     let (header, rest) = text::paragraph(rest);
     let revision = Revision::hash(text::field(header, "Commit")?)?;
@@ -59,7 +62,7 @@ fn read_commit(above_links: &[Line], from_links: &[Line]) -> Option<Record> {
     record.branch = text::field(header, "Branch").and_then(fields::branch);
     record.message = text::prose(without_moved_branches(above_links));
     record.url = text::field(links, "Commit").and_then(fields::web_address);
-    body::read_stat_and_diff(&mut record, rest);
+    body::read_stat_and_diff(&mut record, rest, budget);
     Some(record)
 }
 
@@ -87,12 +90,12 @@ fn without_moved_branches<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 /// ----------------------------------------------------------------------
 /// diff --git a/src/horn.c b/src/horn.c
 /// ```
-fn read_continuation(title: &str, lines: &[Line]) -> Option<Record> {
+fn read_continuation(title: &str, lines: &[Line], budget: &Budget) -> Option<Record> {
     let (_, hash_and_path) = lines[0].after("http")?.split_once("/blob/")?;
     let revision = Revision::hash(fields::before(hash_and_path, "/"))?;
     let mut record = fields::commit(Some(revision));
     record.message = title.into();
-    body::read_stat_and_diff(&mut record, lines);
+    body::read_stat_and_diff(&mut record, lines, budget);
     record.warn(Warning::Truncated);
     Some(record)
 }

@@ -17,8 +17,8 @@
 
 use super::common::fields;
 use super::common::push::{self, Order};
-use crate::allowance;
-use crate::diff::{self, style::Style};
+use crate::budget::Budget;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Revision, Status};
@@ -26,20 +26,18 @@ use crate::text::{self, Line};
 
 const INDENT: &str = "  ";
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 40)
         .iter()
         .position(|line| !is_preface(line))?;
     if !opens_revision(&lines[start..]) {
         return None;
     }
-    let project = launchpad_project(envelope);
     let mut records = Vec::new();
     for section in text::sections(lines, opens_revision) {
-        let mut record = read_revision(section);
-        record.project = project.map(allowance::copy);
-        records.push(record);
+        records.push(read_revision(section, budget));
     }
+    push::name_project_and_branch(&mut records, launchpad_project(envelope), None, budget);
     push::number_commits(&mut records, Order::NewestFirst);
     Some(records)
 }
@@ -64,8 +62,8 @@ fn launchpad_project(envelope: &Envelope) -> Option<&str> {
     branch.split('/').nth(1)
 }
 
-fn read_revision(lines: &[Line]) -> Record {
-    let diff = diff::parse(lines, Style::Plain);
+fn read_revision(lines: &[Line], budget: &Budget) -> Record {
+    let diff = diff::parse(lines, Style::Plain, budget);
     let above_diff = footer::above_signature(&lines[..diff.start]);
     let (header, rest) = text::split_before(above_diff, |line| line.starts_with("message:"));
     let (message, lists) = text::split_before(text::skip(rest, 1), |line| {
@@ -79,7 +77,7 @@ fn read_revision(lines: &[Line]) -> Record {
     record.committed = record.date;
     record.branch = text::field(header, "branch nick").and_then(fields::branch);
     record.message = text::unindent(message, INDENT);
-    diff.into_record(&mut record, listed_files(lists));
+    diff.into_record(&mut record, listed_files(lists, budget));
     record
 }
 
@@ -89,12 +87,12 @@ fn revision(header: &[Line]) -> Option<Revision> {
     number.parse().ok().map(Revision::Number)
 }
 
-fn listed_files(lines: &[Line]) -> Vec<File> {
+fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
     let mut files = Vec::new();
     let mut status = None;
-    for line in allowance::while_left(lines) {
+    for line in lines {
         match (line.after(INDENT), status) {
-            (Some(entry), Some(status)) => files.push(listed_file(entry, status)),
+            (Some(entry), Some(status)) => budget.list(&mut files, listed_file(entry, status)),
             _ => status = status_under(line),
         }
     }

@@ -14,6 +14,7 @@
 //! A merge renumbers changesets, so `1.42` is no revision. It goes to the notes.
 
 use super::common::{body, fields};
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::diff::path;
 use crate::mail::envelope::Envelope;
@@ -23,7 +24,7 @@ use crate::text::{self, Line};
 
 const INDENT: &str = "\t";
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let (number, rest) = lines[0].after("ChangeSet ")?.split_once(", ")?;
     let (date, user) = rest.split_once(", ")?;
     if !path::is_cvs_revision(number) || envelope.subject().is_reply {
@@ -44,9 +45,9 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         let (message, changes) =
             text::split_before(below, |line| !line.is_blank() && !line.starts_with(INDENT));
         record.message = text::unindent(message, INDENT);
-        body::read_stat_and_diff(&mut record, changes);
+        body::read_stat_and_diff(&mut record, changes, budget);
     } else {
-        body::read_message_and_diff(&mut record, below);
+        body::read_message_and_diff(&mut record, below, budget);
     }
     record.kind = fields::kind_of_pasted_commit(envelope, &record.message);
     Some(vec![record])

@@ -12,12 +12,13 @@
 //! ```
 
 use super::common::{body, fields};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{Record, Revision};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let url = lines[0].value("commit")?;
     let (site, hash) = url.split_once("/commit/?id=")?;
     let mut record = fields::commit(Some(Revision::hash(hash)?));
@@ -31,7 +32,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     if let Some((_, name)) = text::field(links, "branch").and_then(|url| url.split_once("?id=")) {
         record.branch = fields::branch(name);
     }
-    body::read_message_and_diff(&mut record, rest);
+    body::read_message_and_diff(&mut record, rest, budget);
     // The mail has no author field. By the project's rules the author signs off first.
     record.author = match first_signer(&record.message) {
         Some(signer) => Person::parse(signer),

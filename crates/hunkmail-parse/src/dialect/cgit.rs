@@ -16,9 +16,9 @@ use chrono::FixedOffset;
 
 use super::common::cgit_diffstat::{self, Diffstat};
 use super::common::fields;
-use crate::allowance;
+use crate::budget::Budget;
 use crate::date::Date;
-use crate::diff::style::Style;
+use crate::diff::Style;
 use crate::diff::{self, stat};
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
@@ -41,14 +41,14 @@ const OPTION_LABELS: &[&str] = &["diff options", "context:", "space:", "mode:"];
 /// A cell this long is prose, even if it opens with a date.
 const TOO_LONG_FOR_DATE: usize = 50;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     // A page with a sender shows a mail.
     if !envelope.is_page || envelope.from.label().is_some() {
         return None;
     }
     // A diff above the list of files is part of the message.
     let list = lines.iter().position(is_in_list_of_files).unwrap_or(0);
-    let mut diff = diff::parse(&lines[list..], Style::Plain);
+    let mut diff = diff::parse(&lines[list..], Style::Plain, budget);
     diff.start += list;
     let above_diff = &lines[..diff.start];
     let (menus, from_table) = text::split_before(above_diff, opens_table);
@@ -73,13 +73,11 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         record.message = format!("{title}\n\n{}", record.message).trim_end().into();
     }
 
-    let mut listed: Vec<File> = allowance::while_left(file_rows)
-        .filter_map(gitweb_file)
-        .collect();
+    let mut listed = budget.files(file_rows.iter().filter_map(gitweb_file));
     if listed.len() <= diff.files.len() {
         listed.clear();
     }
-    let diffstat = Diffstat::read(file_rows);
+    let diffstat = Diffstat::read(file_rows, budget);
     if diffstat.has_more_than(&diff.files) {
         record.warn(Warning::CutPage);
         listed.extend(diffstat.mark_missing(&mut diff.files));

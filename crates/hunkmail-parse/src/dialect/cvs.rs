@@ -33,7 +33,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::common::cvs_names::{self, KnownNames};
 use super::common::{cvs, fields};
-use crate::allowance;
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::diff::{self, path};
 use crate::mail::envelope::Envelope;
@@ -57,7 +57,7 @@ const LOG_ENDINGS: &[&str] = &[
     "***** Error reading new file: ",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     if !lines[0].starts_with(BEFORE_DIRECTORY) && !fields::has_key(&lines[0], OPENING_KEYS) {
         return None;
     }
@@ -74,7 +74,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         return None;
     }
     let header = footer::above_signature(header);
-    let mut diff = diff::parse_cvs(rest, header);
+    let mut diff = diff::parse_cvs(rest, header, budget);
     let above_diff = if diff.files.is_empty() {
         footer::above_exact_signature(rest)
     } else {
@@ -94,14 +94,14 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.branch = cvs::branch(header);
 
     let names = KnownNames::new(envelope.subject().untagged(), &diff.files);
-    let mut listed = listed_files(header, place.folder, &names);
-    place.complete_paths(&mut diff.files, &listed);
-    add_revisions_from_commands(&mut listed, above_diff);
+    let mut listed = listed_files(header, place.folder, &names, budget);
+    place.complete_paths(&mut diff.files, &listed, budget);
+    add_revisions_from_commands(&mut listed, above_diff, budget);
     if announces_folder(&record.message) {
         let path = listed.first().map_or(place.folder, |file| &file.path);
         listed = vec![File::listed(&format!("{path}/"), Status::Added)];
     }
-    listed.extend(cvs::imported_files(log));
+    listed.extend(cvs::imported_files(log, budget));
     diff.into_record(&mut record, listed);
     Some(vec![record])
 }
@@ -127,7 +127,7 @@ fn opens_list(line: &Line) -> bool {
 /// cvs rdiff -u -r1.1 -r1.2 src/lamp.c \
 ///     src/motor.c
 /// ```
-fn add_revisions_from_commands(listed: &mut [File], lines: &[Line]) {
+fn add_revisions_from_commands(listed: &mut [File], lines: &[Line], budget: &Budget) {
     let (_, commands) = text::split_before(lines, |line| line.starts_with(BEFORE_COMMANDS));
     let positions: HashMap<String, usize> = listed
         .iter()
@@ -138,11 +138,12 @@ fn add_revisions_from_commands(listed: &mut [File], lines: &[Line]) {
     let words = commands
         .iter()
         .flat_map(|line| line.text.split_whitespace());
-    for word in allowance::while_left(words) {
+    for word in words {
         if let Some(revision) = word.strip_prefix("-r") {
             (old, new) = (new, revision);
-        } else if let Some(&at) = positions.get(word) {
-            allowance::charge(old.len() + new.len());
+        } else if let Some(&at) = positions.get(word)
+            && budget.charge(old.len() + new.len())
+        {
             listed[at].old_revision = path::cvs_revision(old);
             listed[at].new_revision = path::cvs_revision(new);
         }
@@ -279,17 +280,19 @@ impl<'a> Place<'a> {
 
     /// Gives the files of the diff their paths from the root on. Savannah's hook runs diff in the
     /// folder that all files of the commit lie in, and names a new or removed file from there.
-    fn complete_paths(&self, shown: &mut [File], listed: &[File]) {
+    fn complete_paths(&self, shown: &mut [File], listed: &[File], budget: &Budget) {
         let listed_paths: HashSet<&str> = listed.iter().map(|file| file.path.as_str()).collect();
         let common_folder = common_folder(listed);
-        for file in allowance::while_left(shown) {
+        for file in shown {
             let in_common_folder = cvs::join(common_folder, &file.path);
             if listed_paths.contains(in_common_folder.as_str()) {
                 file.path = in_common_folder;
             } else {
                 file.path = self.path_from_root(&file.path);
             }
-            allowance::charge(file.path.len());
+            if !budget.charge(file.path.len()) {
+                return;
+            }
         }
     }
 
@@ -356,11 +359,19 @@ fn repository_root<'a>(directory: &'a str, envelope: &Envelope) -> Option<&'a st
 ///         src/light/lens [netbsd-10]:
 ///             lens.c
 /// ```
-fn listed_files(header: &[Line], top_folder: &str, known: &KnownNames) -> Vec<File> {
+fn listed_files(
+    header: &[Line],
+    top_folder: &str,
+    known: &KnownNames,
+    budget: &Budget,
+) -> Vec<File> {
     let mut files = Vec::new();
     let mut heading_status = None;
     let mut folder = String::from(top_folder);
-    for line in allowance::while_left(header) {
+    for line in header {
+        if budget.is_spent() {
+            break;
+        }
         let mut names = line.text;
         if !line.starts_with([' ', '\t'])
             && let Some((key, rest)) = line.text.split_once(':')
@@ -379,17 +390,20 @@ fn listed_files(header: &[Line], top_folder: &str, known: &KnownNames) -> Vec<Fi
             folder = cvs::join(top_folder, fields::before(label, " [").trim());
             names = rest;
         }
-        let words = cvs_names::words(names.split_whitespace());
+        let words = cvs_names::words(names, budget);
         if let [name, old, new] = words[..]
             && let Some(status) = status_by_revisions(old, new, status)
         {
-            files.push(File {
-                old_revision: path::cvs_revision(old),
-                new_revision: path::cvs_revision(new),
-                ..File::listed(&cvs::join(&folder, name), status)
-            });
+            budget.list(
+                &mut files,
+                File {
+                    old_revision: path::cvs_revision(old),
+                    new_revision: path::cvs_revision(new),
+                    ..File::listed(&cvs::join(&folder, name), status)
+                },
+            );
         } else {
-            files.extend(known.files(&folder, &words, status));
+            files.extend(known.files(&folder, &words, status, budget));
         }
     }
     files

@@ -16,9 +16,9 @@
 //! The original has a line for each field and for each file, and may have a greeting above them.
 
 use super::common::{cvs, fields};
-use crate::allowance;
+use crate::budget::Budget;
 use crate::date::Date;
-use crate::diff::{self, path, style::Style};
+use crate::diff::{self, Style, path};
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{File, Record, Status};
@@ -29,7 +29,7 @@ const LISTS: &str = "---- Files affected:";
 const LINKS: &str = "---- CVS-web:";
 const MOST_HEADER_LINES: usize = 16;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let log_heading = text::first(lines, MOST_HEADER_LINES)
         .iter()
         .position(|line| line.trim_end() == LOG)?;
@@ -52,7 +52,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.list = fields::list_of_notice(envelope);
     record.branch = cvs::branch(header).filter(|tag| tag != "HEAD");
     record.message = text::prose(log);
-    diff::parse(changes, Style::Cvs).into_record(&mut record, listed_files(lists));
+    diff::parse(changes, Style::Cvs, budget).into_record(&mut record, listed_files(lists, budget));
     Some(vec![record])
 }
 
@@ -61,14 +61,20 @@ fn value_in_any_column<'a>(header: &[Line<'a>], label: &str) -> Option<&'a str> 
     Some(value.trim_start())
 }
 
-fn listed_files(lines: &[Line]) -> Vec<File> {
+fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
     let mut files = Vec::new();
     let mut folder = "";
-    for line in allowance::while_left(lines) {
+    for line in lines {
+        if budget.is_spent() {
+            break;
+        }
         if let Some(name) = line.text.trim().strip_suffix(':') {
             folder = name;
         } else if line.trim() == "New directory" {
-            files.push(File::listed(&format!("{folder}/"), Status::Added));
+            budget.list(
+                &mut files,
+                File::listed(&format!("{folder}/"), Status::Added),
+            );
         } else {
             let mut rest = line.text;
             // A page that lost its line breaks has the folder in front of the names.
@@ -76,7 +82,7 @@ fn listed_files(lines: &[Line]) -> Vec<File> {
                 (folder, rest) = (name.trim(), entries);
             }
             while let Some((file, following)) = first_file(folder, rest)
-                && !allowance::is_spent()
+                && budget.charge_file(&file)
             {
                 files.push(file);
                 rest = following;

@@ -13,17 +13,18 @@
 //! ```
 
 use super::common::{fields, git, hook};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
 use crate::text::{self, Line};
 
 const OPENINGS: &[&str] = &["Gitweb:", "Web:", "Commit:", "Module:", "Repository"];
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     if !text::starts_with_any(&lines[0], OPENINGS) {
         return None;
     }
-    let mut record = git::read_field_block(lines, "Commit")?;
+    let mut record = git::read_field_block(lines, "Commit", budget)?;
     record.project = text::field(text::first(lines, 3), "Module")
         .or(record.url.as_deref().and_then(project_in_gitweb_link))
         .or(envelope.repository.as_deref())

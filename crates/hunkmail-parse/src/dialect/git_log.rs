@@ -18,12 +18,12 @@
 
 use super::common::push::{self, Order};
 use super::common::{body, fields, git, git_entry, hook};
-use crate::allowance;
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record, Warning};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let subject = envelope.subject();
     let is_bare_log = !subject.is_reply && git::opens_log_entry(lines);
     if !envelope.is_page && !is_bare_log && !hook::sent_the_mail(envelope, lines) {
@@ -37,18 +37,21 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     }
     let (log, summary) = text::split_before(log, |line| line.starts_with("Summary of changes:"));
     let sections = text::sections(log, git::opens_log_entry);
-    let entries = sections.into_iter().map(git::read_log_entry);
+    let entries = sections
+        .into_iter()
+        .map(|section| git::read_log_entry(section, budget));
     let mut records = if push::is_saved_log(envelope) {
-        git_entry::records_of_saved_log(entries.collect())
+        git_entry::records_of_saved_log(entries.collect(), budget)
     } else {
         entries.map(|entry| entry.record).collect()
     };
     if records.iter().all(|record| record.files.is_empty()) {
-        read_diff_of_push(&mut records, preamble, summary);
+        read_diff_of_push(&mut records, preamble, summary, budget);
     }
 
     let project = hook::project(envelope, preamble);
     let branch = hook::branch(envelope, preamble);
+    push::name_project_and_branch(&mut records, project.as_deref(), branch.as_deref(), budget);
     let url = link(preamble);
     let push_position = push::position_in_subject(envelope);
     let is_patch = subject.is_patch();
@@ -56,9 +59,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         if is_patch {
             record.kind = Kind::Patch;
         }
-        record.project = project.as_deref().map(allowance::copy);
-        record.branch = branch.as_deref().map(allowance::copy);
-        record.url = url.as_deref().map(allowance::copy);
+        record.url = url.as_deref().map(|url| budget.copy(url));
         record.push_position = push_position;
     }
     let is_post_receive_email = !summary.is_empty() || has_line(preamble, "- Log ---");
@@ -83,7 +84,7 @@ fn has_line(lines: &[Line], opening: &str) -> bool {
 
 /// post-receive-email ends with one diffstat, and perhaps one diff, for the whole push. Other
 /// hooks put them first. They go to the newest commit.
-fn read_diff_of_push(records: &mut [Record], preamble: &[Line], summary: &[Line]) {
+fn read_diff_of_push(records: &mut [Record], preamble: &[Line], summary: &[Line], budget: &Budget) {
     let pushed = preamble
         .iter()
         .filter(|line| lists_pushed_commit(line))
@@ -97,7 +98,7 @@ fn read_diff_of_push(records: &mut [Record], preamble: &[Line], summary: &[Line]
     } else {
         summary
     };
-    body::read_stat_and_diff(newest, lines);
+    body::read_stat_and_diff(newest, lines, budget);
     if is_shared && !newest.files.is_empty() {
         newest.warn(Warning::SharedDiff);
     }

@@ -9,6 +9,7 @@
 use super::common::fields;
 use super::common::git_entry::{self, Entry};
 use super::common::push::{self, Order};
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::diff::second_change;
 use crate::mail::envelope::Envelope;
@@ -30,7 +31,7 @@ const SIGNATURE_OPENINGS: &[&str] = &[
     "parent #",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     if !push::is_saved_log(envelope) || !opens_entry(lines) {
         return None;
     }
@@ -38,12 +39,12 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let is_decorated = sections.iter().any(|section| names_ref(&section[0]));
     let mut entries = Vec::new();
     for section in sections {
-        entries.push(read_entry(section, is_decorated)?);
+        entries.push(read_entry(section, is_decorated, budget)?);
     }
     if !is_oneline_log(&entries) {
         return None;
     }
-    let mut records = git_entry::records_of_saved_log(entries);
+    let mut records = git_entry::records_of_saved_log(entries, budget);
     let order = Order::of_log(&records);
     push::number_commits(&mut records, order);
     Some(records)
@@ -84,7 +85,7 @@ fn has_other_fields(title: &str) -> bool {
         || second_change::has_date(title)
 }
 
-fn read_entry<'a>(lines: &[Line<'a>], is_decorated: bool) -> Option<Entry<'a>> {
+fn read_entry<'a>(lines: &[Line<'a>], is_decorated: bool, budget: &Budget) -> Option<Entry<'a>> {
     let (hash, mut title) = lines[0].text.split_once(' ')?;
     let mut entry = Entry::new(fields::commit(Revision::hash(hash)), &lines[0]);
     let record = &mut entry.record;
@@ -120,7 +121,7 @@ fn read_entry<'a>(lines: &[Line<'a>], is_decorated: bool) -> Option<Entry<'a>> {
         title = own_title;
     }
     record.message = title.trim_end().into();
-    entry.read_notes_and_diff(below);
+    entry.read_notes_and_diff(below, budget);
     Some(entry)
 }
 

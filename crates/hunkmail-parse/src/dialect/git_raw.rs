@@ -18,13 +18,14 @@
 use super::common::git_entry::{self, Entry};
 use super::common::push::{self, Order};
 use super::common::{body, fields, git};
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{Record, Revision, Warning};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let sections = if opens_named_object(lines) {
         text::sections(lines, opens_named_object)
     } else if names_tree(&lines[0]) {
@@ -36,12 +37,12 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         return None;
     }
     if push::is_saved_log(envelope) {
-        return read_saved_log(&sections);
+        return read_saved_log(&sections, budget);
     }
     let mut records = Vec::new();
     for section in sections {
         let (mut record, rest) = read_header(section)?;
-        body::read_message_and_diff(&mut record, rest);
+        body::read_message_and_diff(&mut record, rest, budget);
         record.kind = fields::kind_of_pasted_commit(envelope, &record.message);
         records.push(record);
     }
@@ -49,22 +50,22 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     Some(records)
 }
 
-fn read_saved_log(sections: &[&[Line]]) -> Option<Vec<Record>> {
+fn read_saved_log(sections: &[&[Line]], budget: &Budget) -> Option<Vec<Record>> {
     let mut entries = Vec::new();
     for section in sections {
-        entries.push(read_entry(section)?);
+        entries.push(read_entry(section, budget)?);
     }
-    let mut records = git_entry::records_of_saved_log(entries);
+    let mut records = git_entry::records_of_saved_log(entries, budget);
     let order = Order::of_log(&records);
     push::number_commits(&mut records, order);
     Some(records)
 }
 
 /// One commit of a log.
-pub fn read_entry<'a>(lines: &[Line<'a>]) -> Option<Entry<'a>> {
+pub fn read_entry<'a>(lines: &[Line<'a>], budget: &Budget) -> Option<Entry<'a>> {
     let (record, rest) = read_header(lines)?;
     let mut entry = Entry::new(record, &lines[0]);
-    entry.read_message_and_diff(rest);
+    entry.read_message_and_diff(rest, budget);
     Some(entry)
 }
 

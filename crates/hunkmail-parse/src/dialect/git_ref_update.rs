@@ -10,7 +10,8 @@
 //! The mail has no change of its own and no author, but its diff stays searchable.
 
 use super::common::hook;
-use crate::diff::{self, style::Style};
+use crate::budget::Budget;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::Record;
@@ -23,7 +24,7 @@ const MOVES: &[&str] = &[
     " pushed a change to ",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     // A notice of GitHub's comes this far only if it shows no commit.
     let is_from_github = hook::github_home(lines).is_some();
     let is_from_hook =
@@ -31,7 +32,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     if !is_from_github && !is_from_hook {
         return None;
     }
-    let diff = diff::parse(lines, Style::Plain);
+    let diff = diff::parse(lines, Style::Plain, budget);
     let mut record = Record {
         title: Some(envelope.subject().title(envelope.list.as_deref()).into()),
         message: text::prose(footer::above_list_footer(&lines[..diff.start])),

@@ -18,7 +18,7 @@
 
 use super::common::push::{self, Order};
 use super::common::{fields, git, hook};
-use crate::allowance;
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Revision, Status};
@@ -27,16 +27,14 @@ use crate::text::{self, Line};
 /// What follows the last commit's message.
 const LOG_ENDINGS: &[&str] = &["Compare: http", "To unsubscribe from these"];
 
-pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let project = fields::last_component(hook::github_home(lines)?);
     let branch = lines[0].value("Branch").and_then(fields::branch);
     let mut records = Vec::new();
     for section in text::sections(footer::above_list_footer(lines), opens_commit) {
-        let mut record = read_commit(section);
-        record.project = Some(allowance::copy(project));
-        record.branch = branch.as_deref().map(allowance::copy);
-        records.push(record);
+        records.push(read_commit(section, budget));
     }
+    push::name_project_and_branch(&mut records, Some(project), branch.as_deref(), budget);
     push::number_commits(&mut records, Order::OldestFirst);
     Some(records)
 }
@@ -49,7 +47,7 @@ fn revision(line: &Line) -> Option<Revision> {
     Revision::hash(line.value("Commit")?)
 }
 
-fn read_commit(lines: &[Line]) -> Record {
+fn read_commit(lines: &[Line], budget: &Budget) -> Record {
     let (header, rest) = text::paragraph(lines);
     let mut record = fields::commit(revision(&lines[0]));
     git::read_header(&mut record, header);
@@ -63,9 +61,7 @@ fn read_commit(lines: &[Line]) -> Record {
     });
     // Only the message's first line is indented.
     record.message = text::prose(log).trim_start().into();
-    record.files = allowance::while_left(paths)
-        .filter_map(listed_file)
-        .collect();
+    record.files = budget.files(paths.iter().filter_map(listed_file));
     record
 }
 

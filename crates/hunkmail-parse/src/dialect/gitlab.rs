@@ -20,16 +20,15 @@
 
 use super::common::fields;
 use super::common::push::{self, Order};
-use crate::allowance;
+use crate::budget::{Budget, MAX_COMMITS};
 use crate::date::Date;
-use crate::diff::{self, style::Style};
-use crate::limits::MAX_COMMITS;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{File, Record, Revision, Status, Warning};
 use crate::text::{self, Line};
 
-pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     if lines[0].starts_with('>') {
         return None;
     }
@@ -46,25 +45,16 @@ pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         .filter_map(read_commit)
         .take(MAX_COMMITS + 1)
         .collect();
-    if let Some((_group, project)) = place.rsplit_once(" / ") {
-        let project = project.trim();
-        for record in &mut records {
-            record.project = Some(allowance::copy(project));
-        }
-    }
-    if let Some(from_name) = place
+    let project = place.rsplit_once(" / ").map(|(_group, name)| name.trim());
+    let from_branch = place
         .strip_prefix("to branch ")
-        .or(place.strip_prefix("new branch "))
-    {
-        let branch = fields::branch(fields::first_word(from_name));
-        for record in &mut records {
-            record.branch = branch.as_deref().map(allowance::copy);
-        }
-    }
+        .or(place.strip_prefix("new branch "));
+    let branch = from_branch.and_then(|rest| fields::branch(fields::first_word(rest)));
+    push::name_project_and_branch(&mut records, project, branch.as_deref(), budget);
     push::number_commits(&mut records, Order::OldestFirst);
 
     let (newest, earlier) = records.split_last_mut()?;
-    read_changes(newest, changes);
+    read_changes(newest, changes, budget);
     if !earlier.is_empty() {
         newest.warn(Warning::SharedDiff);
     }
@@ -97,12 +87,10 @@ fn unescape(message: &str) -> String {
         .replace("&amp;", "&")
 }
 
-fn read_changes(record: &mut Record, lines: &[Line]) {
+fn read_changes(record: &mut Record, lines: &[Line], budget: &Budget) {
     let (paths, changes) = text::split_before(lines, |line| line.trim_end() == "Changes:");
-    let listed = allowance::while_left(paths)
-        .filter_map(listed_file)
-        .collect();
-    diff::parse(changes, Style::Plain).into_record(record, listed);
+    let listed = budget.files(paths.iter().filter_map(listed_file));
+    diff::parse(changes, Style::Plain, budget).into_record(record, listed);
 }
 
 /// ```text

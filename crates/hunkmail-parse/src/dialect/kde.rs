@@ -25,10 +25,10 @@
 //! ```
 
 use super::common::fields;
-use crate::allowance;
+use crate::budget::Budget;
 use crate::date::Date;
-use crate::diff::found::Diff;
-use crate::diff::{self, style::Style};
+use crate::diff::Diff;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::person::Person;
@@ -38,11 +38,11 @@ use crate::text::{self, Line};
 /// What stands between the letter and the name in a row without counts, at the least.
 const COUNTS_LEFT_BLANK: &str = "     ";
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let (system, sentence) = lines[0].trim_end().split_at_checked("Git commit ".len())?;
     let record = match system {
-        "Git commit " => read_git(envelope, sentence, lines)?,
-        "SVN commit " | "CVS commit " => read_before_git(envelope, sentence, &lines[1..])?,
+        "Git commit " => read_git(envelope, sentence, lines, budget)?,
+        "SVN commit " | "CVS commit " => read_before_git(envelope, sentence, &lines[1..], budget)?,
         _ => return None,
     };
     if envelope.subject().is_reply {
@@ -51,7 +51,12 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     Some(vec![record])
 }
 
-fn read_git(envelope: &Envelope, sentence: &str, lines: &[Line]) -> Option<Record> {
+fn read_git(
+    envelope: &Envelope,
+    sentence: &str,
+    lines: &[Line],
+    budget: &Budget,
+) -> Option<Record> {
     let (hash, names) = sentence.split_once(" by ")?;
     let (header, rest) = text::paragraph(lines);
     let pushed = header.iter().find_map(|line| line.after("Pushed by "))?;
@@ -78,8 +83,8 @@ fn read_git(envelope: &Envelope, sentence: &str, lines: &[Line]) -> Option<Recor
     let (message, rows) = above_link.split_at(rows_start(above_link));
     record.message = text::prose(message);
     record.url = from_link.first().and_then(|line| fields::web_address(line));
-    let diff = diff::parse(&rest[message.len()..], Style::Plain);
-    let listed = allowance::while_left(rows).map_while(listed_file).collect();
+    let diff = diff::parse(&rest[message.len()..], Style::Plain, budget);
+    let listed = budget.files(rows.iter().map_while(listed_file));
     diff.into_record(&mut record, listed);
     Some(record)
 }
@@ -115,7 +120,12 @@ fn project(envelope: &Envelope, branch: Option<&str>) -> Option<String> {
 }
 
 /// The sentence is `42 by ada:`, or `by ada:`.
-fn read_before_git(envelope: &Envelope, sentence: &str, lines: &[Line]) -> Option<Record> {
+fn read_before_git(
+    envelope: &Envelope,
+    sentence: &str,
+    lines: &[Line],
+    budget: &Budget,
+) -> Option<Record> {
     let (number, login) = sentence.strip_suffix(':')?.split_once("by ")?;
     if login.is_empty() || login.contains(' ') {
         return None;
@@ -136,14 +146,14 @@ fn read_before_git(envelope: &Envelope, sentence: &str, lines: &[Line]) -> Optio
     let (message, rows) = summary.split_at(rows_start(summary));
     let mut diff = Diff::default();
     for section in text::file_sections(changes, |rest| FileHeader::parse(rest).is_some()) {
-        diff.append(read_file(section)?);
+        diff.append(read_file(section, budget)?);
     }
     if changes.is_empty() {
-        diff = diff::parse(lines, Style::Plain);
+        diff = diff::parse(lines, Style::Plain, budget);
     }
     record.message = text::prose(text::first(message, diff_start.unwrap_or(diff.start)));
-    let mut listed: Vec<File> = rows.iter().map_while(listed_file).collect();
-    put_in_folder(&mut listed, &diff.files);
+    let mut listed = budget.files(rows.iter().map_while(listed_file));
+    put_in_folder(&mut listed, &diff.files, budget);
     diff.into_record(&mut record, listed);
     Some(record)
 }
@@ -167,11 +177,11 @@ impl<'a> FileHeader<'a> {
     }
 }
 
-fn read_file(lines: &[Line]) -> Option<Diff> {
+fn read_file(lines: &[Line], budget: &Budget) -> Option<Diff> {
     let header = FileHeader::parse(lines)?;
     let mut with_usual_header = vec![Line::new("--- file"), Line::new("+++ file")];
     with_usual_header.extend_from_slice(&lines[1..]);
-    let mut diff = diff::parse(&with_usual_header, Style::Plain);
+    let mut diff = diff::parse(&with_usual_header, Style::Plain, budget);
     let file = diff.files.first_mut()?;
     file.path = header.path.into();
     if diff::path::is_cvs_revision(header.new) {
@@ -182,7 +192,7 @@ fn read_file(lines: &[Line]) -> Option<Diff> {
 }
 
 /// The rows leave out the folder that all files share. A file that has a diff shows it.
-fn put_in_folder(listed: &mut [File], shown: &[File]) {
+fn put_in_folder(listed: &mut [File], shown: &[File], budget: &Budget) {
     let Some(first_shown) = shown.first() else {
         return;
     };
@@ -192,9 +202,8 @@ fn put_in_folder(listed: &mut [File], shown: &[File]) {
         .filter(|folder| folder.is_empty() || folder.ends_with('/'))
         .min_by_key(|folder| folder.len());
     let folder = folder.unwrap_or_default();
-    for file in allowance::while_left(listed) {
-        allowance::charge(folder.len());
-        file.path.insert_str(0, folder);
+    for file in listed {
+        file.path.insert_str(0, &budget.copy(folder));
     }
 }
 

@@ -16,8 +16,8 @@
 //! ```
 
 use super::common::{cvs, fields};
-use crate::allowance;
-use crate::diff::{self, path, style::Style};
+use crate::budget::Budget;
+use crate::diff::{self, Style, path};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Status};
@@ -25,7 +25,7 @@ use crate::text::{self, Line};
 
 const BEFORE_FOLDER: &str = "Changes in directory ";
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let first_folder = lines[0].after(BEFORE_FOLDER)?;
     let (lists, rest) = text::split_before(lines, |line| line.value("Log message").is_some());
     let (_heading, rest) = rest.split_first()?;
@@ -42,17 +42,20 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     record.committed = envelope.sent();
     record.project = first_folder.split(['/', ':']).next().map(String::from);
     record.message = text::prose(log);
-    diff::parse(changes, Style::Cvs).into_record(&mut record, listed_files(lists));
+    diff::parse(changes, Style::Cvs, budget).into_record(&mut record, listed_files(lists, budget));
     Some(vec![record])
 }
 
-fn listed_files(lines: &[Line]) -> Vec<File> {
+fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
     let mut files = Vec::new();
     let mut folder = "";
-    for line in allowance::while_left(lines) {
+    for line in lines {
         if let Some(name) = line.after(BEFORE_FOLDER) {
             folder = name.trim_end().trim_end_matches(':');
         } else if let Some(file) = listed_file(folder, line) {
+            if !budget.charge_file(&file) {
+                break;
+            }
             files.push(file);
         }
     }

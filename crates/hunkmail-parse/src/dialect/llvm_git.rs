@@ -20,11 +20,9 @@
 //! diff  --git a/src/lamp.c b/src/lamp.c
 //! ```
 
-use std::collections::HashSet;
-
 use super::common::{fields, git};
-use crate::allowance;
-use crate::diff::{self, style::Style};
+use crate::budget::Budget;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Revision, Status};
 use crate::text::{self, Line};
@@ -32,7 +30,7 @@ use crate::text::{self, Line};
 /// Anything shorter may be a Subversion number.
 const WHOLE_HASH_DIGITS: usize = 40;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let start = fields::subversion_header_start(envelope, lines)?;
     let (header, rest) = text::paragraph(&lines[start..]);
     let hash = text::field(header, "New Revision")?;
@@ -56,12 +54,8 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let (log, lists) = summary.split_at(lists_start.unwrap_or(summary.len()));
     record.message = read_log(log);
 
-    let diff = diff::parse(changes, Style::Plain);
-    // The lists show a rename as one file added and one removed.
-    let origins: HashSet<&String> = diff.files.iter().flat_map(|file| &file.old_path).collect();
-    let mut listed = listed_files(lists);
-    listed.retain(|file| !origins.contains(&file.path));
-    diff.into_record(&mut record, listed);
+    diff::parse(changes, Style::Plain, budget)
+        .into_record_without_origins(&mut record, listed_files(lists, budget));
     Some(vec![record])
 }
 
@@ -80,16 +74,18 @@ fn read_log(log: &[Line]) -> String {
     text::join(first.into_iter().chain(below))
 }
 
-fn listed_files(lines: &[Line]) -> Vec<File> {
+fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
     let mut status = Status::Modified;
     let mut files = Vec::new();
-    for line in allowance::while_left(lines) {
+    for line in lines {
         match line.trim_end() {
             "" => {}
             "Added:" => status = Status::Added,
             "Modified:" => status = Status::Modified,
             "Removed:" => status = Status::Deleted,
-            path if path.starts_with(' ') => files.push(File::listed(path.trim(), status)),
+            path if path.starts_with(' ') => {
+                budget.list(&mut files, File::listed(path.trim(), status))
+            }
             _ => break,
         }
     }

@@ -20,10 +20,10 @@ use std::collections::{HashMap, HashSet};
 use super::common::cvs_names::KnownNames;
 use super::common::push::{self, Order};
 use super::common::{cvs, fields};
-use crate::allowance;
+use crate::budget::Budget;
 use crate::date::Date;
-use crate::diff::found::Diff;
-use crate::diff::style::Style;
+use crate::diff::Diff;
+use crate::diff::Style;
 use crate::diff::{self, path};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
@@ -35,15 +35,15 @@ const INDENT: &str = "  ";
 /// The table's `Changes` column, which is blank for a new file.
 const NO_CHANGES: &str = "           ";
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let stamp = Stamp::read(lines)?;
-    allowance::charge(size_of_val(lines));
+    budget.charge(size_of_val(lines));
     let body = unindented(&lines[stamp.lines..]);
 
     // Folders that were committed together but with different logs follow each other.
     let mut records = Vec::new();
     for section in text::sections(&body, opens_group) {
-        records.push(read_group(envelope, &section[1..]));
+        records.push(read_group(envelope, &section[1..], budget));
     }
     if let Some(record) = text::first(&body, 4).iter().find_map(read_new_folder) {
         records.push(record);
@@ -51,12 +51,11 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     // An import has no lists above its log.
     let top = text::skip_blank(&body);
     if top.first().is_some_and(is_log_heading) {
-        records.push(read_group(envelope, top));
+        records.push(read_group(envelope, top, budget));
     }
 
-    for record in allowance::while_left(&mut records) {
-        allowance::charge(stamp.login.len());
-        record.author = Person::from_login(stamp.login, &envelope.from);
+    for record in &mut records {
+        record.author = Person::from_login(&budget.copy(stamp.login), &envelope.from);
         record.date = Some(stamp.date.with_zone_implied_by(envelope.sent()));
         record.committed = record.date;
     }
@@ -175,7 +174,7 @@ fn module_of(path: &str) -> &str {
     fields::before(path, "/")
 }
 
-fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
+fn read_group(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
     let (lists, rest) = text::split_before(footer::above_list_footer(lines), is_log_heading);
     let (log, table) = text::split_before(text::skip(rest, 1), |line| {
         line.starts_with("Revision  Changes")
@@ -190,7 +189,7 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     };
 
     let mut record = fields::commit(None);
-    record.project = module.map(allowance::copy);
+    record.project = module.map(|name| budget.copy(name));
     record.branch = cvs::branch(lists);
     record.message = if table.is_empty() {
         text::prose(footer::above_exact_signature(log))
@@ -199,15 +198,14 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     };
 
     let mut diff = Diff::default();
-    let mut in_table = Vec::new();
-    for row in allowance::while_left(&rows) {
-        diff.append(row.read_diff());
-        in_table.push(File::listed(row.path, row.status));
+    let in_table = budget.files(rows.iter().map(|row| File::listed(row.path, row.status)));
+    for row in &rows[..in_table.len()] {
+        diff.append(row.read_diff(budget));
     }
     let names = KnownNames::new("", &in_table);
-    let mut listed = listed_files(lists, module.unwrap_or_default(), &names);
+    let mut listed = listed_files(lists, module.unwrap_or_default(), &names, budget);
     listed.extend(in_table);
-    listed.extend(cvs::imported_files(log));
+    listed.extend(cvs::imported_files(log, budget));
     // The lists come first and know more, so a row only adds a file that they leave out.
     let mut seen = HashSet::new();
     listed.retain(|file| seen.insert(file.path.clone()));
@@ -216,7 +214,7 @@ fn read_group(envelope: &Envelope, lines: &[Line]) -> Record {
     let revisions: HashMap<&str, &str> = rows.iter().map(|row| (row.path, row.revision)).collect();
     for file in &mut record.files {
         if let Some(&revision) = revisions.get(file.path.as_str()) {
-            file.new_revision = Some(allowance::copy(revision));
+            file.new_revision = Some(budget.copy(revision));
         }
     }
     record
@@ -269,7 +267,7 @@ impl<'l, 'a> Row<'l, 'a> {
         })
     }
 
-    fn read_diff(&self) -> Diff {
+    fn read_diff(&self, budget: &Budget) -> Diff {
         let (_, from_index) = text::split_before(self.below, |line| line.starts_with("Index: "));
         if from_index.is_empty()
             && self
@@ -279,14 +277,14 @@ impl<'l, 'a> Row<'l, 'a> {
         {
             let mut file = File::new(self.path, self.status);
             file.binary = true;
-            return Diff::of_one_file(file);
+            return Diff::of_files(budget.files([file]));
         }
         if self.status == Status::Added
             && let Some(content) = bare_content(from_index)
         {
-            return Diff::of_one_file(diff::cvs::new_file(self.path, content));
+            return Diff::of_files(budget.files([diff::cvs::new_file(self.path, content)]));
         }
-        let mut diff = diff::parse(self.below, Style::Cvs);
+        let mut diff = diff::parse(self.below, Style::Cvs, budget);
         // The diff has the bare name or the path on the server.
         if let [file] = &mut diff.files[..]
             && fields::last_component(&file.path) == fields::last_component(self.path)
@@ -334,12 +332,15 @@ fn bare_content<'l, 'a>(from_index: &'l [Line<'a>]) -> Option<&'l [Line<'a>]> {
 ///                       lens.png
 ///              src/light Tag: STABLE lens.c
 /// ```
-fn listed_files(lines: &[Line], module: &str, known: &KnownNames) -> Vec<File> {
+fn listed_files(lines: &[Line], module: &str, known: &KnownNames, budget: &Budget) -> Vec<File> {
     let mut files = Vec::new();
     let mut status = None;
     let mut folder = String::new();
     let mut folder_column = None;
-    for line in allowance::while_left(lines) {
+    for line in lines {
+        if budget.is_spent() {
+            break;
+        }
         let mut entry = line.text;
         if let Some(heading) = ListHeading::parse(line) {
             // Some hooks repeat the heading in front of further names.
@@ -365,17 +366,16 @@ fn listed_files(lines: &[Line], module: &str, known: &KnownNames) -> Vec<File> {
         };
         let mut names = Vec::new();
         while let Some(word) = words.next()
-            && !allowance::is_spent()
+            && budget.charge(size_of::<&str>())
         {
             // CVS's `Tag: NAME` and `No tag` lines end up among the names.
             if word == "Tag:" || word == "No" {
                 words.next();
             } else {
-                allowance::charge(size_of::<&str>());
                 names.push(word);
             }
         }
-        files.extend(known.files(&folder, &names, status));
+        files.extend(known.files(&folder, &names, status, budget));
     }
     files
 }

@@ -17,14 +17,14 @@ use std::collections::HashSet;
 
 use super::common::fields;
 use super::common::push::{self, Order};
-use crate::allowance;
-use crate::diff::style::Style;
+use crate::budget::Budget;
+use crate::diff::Style;
 use crate::diff::{self, stat};
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Revision, Status, Warning};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 5)
         .iter()
         .position(|line| !is_preface(line))?;
@@ -34,8 +34,9 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let is_saved_log = push::is_saved_log(envelope);
     let sections = text::sections(lines, opens_changeset);
     let order = order(&sections);
-    let mut records: Vec<Record> = allowance::while_left(sections)
-        .map(|section| read_changeset(envelope, section))
+    let mut records: Vec<Record> = sections
+        .into_iter()
+        .map(|section| read_changeset(envelope, section, budget))
         .collect();
     if let [only] = &mut records[..] {
         read_preface(only, &lines[..start]);
@@ -108,8 +109,8 @@ fn revision(line: &Line) -> Option<Revision> {
     Revision::hash(name.rsplit(':').next()?)
 }
 
-fn read_changeset(envelope: &Envelope, lines: &[Line]) -> Record {
-    let diff = diff::parse(lines, Style::Plain);
+fn read_changeset(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+    let diff = diff::parse(lines, Style::Plain, budget);
     let above_diff = &lines[..diff.start];
     let (summary, _) = text::split_before(above_diff, |line| {
         line.starts_with("diffs (") || matches!(line.trim_end(), "diffstat:" | "files:")
@@ -123,7 +124,7 @@ fn read_changeset(envelope: &Envelope, lines: &[Line]) -> Record {
         record.parents.push(parent);
     }
 
-    let mut listed = stat::listed_files(about_diff, &diff.files);
+    let mut listed = stat::listed_files(about_diff, &diff.files, budget);
     let paths = text::field(summary, "files").unwrap_or_default();
     // Spaces part the names, so only the diff knows a name that has one.
     let mut shown_words = HashSet::new();
@@ -136,11 +137,10 @@ fn read_changeset(envelope: &Envelope, lines: &[Line]) -> Record {
                 .split_whitespace(),
         );
     }
-    for path in allowance::while_left(paths.split_whitespace()) {
-        if !shown_words.contains(path) {
-            listed.push(File::listed(path, Status::Modified));
-        }
-    }
+    let unshown = paths
+        .split_whitespace()
+        .filter(|path| !shown_words.contains(path));
+    listed.extend(budget.files(unshown.map(|path| File::listed(path, Status::Modified))));
     diff.into_record(&mut record, listed);
 
     // `diffs (truncated from 900 to 300 lines):` stands above the diff, and nothing marks the cut.

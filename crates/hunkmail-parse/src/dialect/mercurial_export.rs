@@ -13,17 +13,18 @@
 
 use super::common::push::{self, Order};
 use super::common::{body, fields};
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::diff::stat;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record, Revision};
 use crate::text::{self, Line};
 
-pub fn read(_: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 100).iter().position(opens_patch)?;
     let mut records: Vec<Record> = text::sections(lines, |rest| opens_patch(&rest[0]))
         .into_iter()
-        .map(read_patch)
+        .map(|section| read_patch(section, budget))
         .collect();
     // `hg email --diffstat` puts the diffstat first, among what the sender wrote.
     let written = lines[..start]
@@ -40,7 +41,7 @@ fn opens_patch(line: &Line) -> bool {
     line.trim_end() == "# HG changeset patch"
 }
 
-fn read_patch(lines: &[Line]) -> Record {
+fn read_patch(lines: &[Line], budget: &Budget) -> Record {
     let (header, rest) = text::split_before(lines, |line| !line.starts_with("# "));
     let mut record = Record {
         kind: Kind::Patch,
@@ -53,7 +54,7 @@ fn read_patch(lines: &[Line]) -> Record {
     if let Some(parent) = value(header, "# Parent").and_then(fields::parent) {
         record.parents.push(parent);
     }
-    body::read_message_and_diff(&mut record, rest);
+    body::read_message_and_diff(&mut record, rest, budget);
     record
 }
 

@@ -13,17 +13,19 @@
 //! ```
 
 use super::common::{fields, mailed_patch};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     if !text::starts_with_any(&lines[0], &["The patch titled", "The quilt patch titled"]) {
         return None;
     }
     let (note, from_rule) = text::split_before(lines, |line| line.is_rule('-', 40));
     let (_rule, below) = from_rule.split_first()?;
-    let mut record = mailed_patch::read_queued(envelope, mailed_patch::above_queue_listing(below));
+    let mut record =
+        mailed_patch::read_queued(envelope, mailed_patch::above_queue_listing(below), budget);
     // A patch that was dropped is only a proposal again, unless it left because it was merged.
     if says(note, "has been removed from") && !says(note, "because it was merged") {
         record.kind = Kind::Patch;

@@ -38,8 +38,8 @@ mod subversion_log;
 mod tip_bot;
 mod unread;
 
-use crate::diff::style::Style;
-use crate::limits::MAX_COMMITS;
+use crate::budget::{Budget, MAX_COMMITS};
+use crate::diff::Style;
 use crate::mail::dmarc;
 use crate::mail::envelope::Envelope;
 use crate::mail::scrubbed;
@@ -49,73 +49,60 @@ use crate::{altered, trailers};
 use review::{gerrit, phabricator, pull_request};
 
 /// Gets at least one line. It declines with `None`, or with no records.
-type Reader = fn(&Envelope, &[Line]) -> Option<Vec<Record>>;
+type Reader = fn(&Envelope, &[Line], &Budget) -> Option<Vec<Record>>;
 
-struct Dialect {
-    /// The record's `dialect`. Hooks of one family share it.
-    name: &'static str,
-    /// How to read a diff that is attached to the notice.
-    style: Style,
-    read: Reader,
-}
-
-impl Dialect {
-    const fn new(name: &'static str, style: Style, read: Reader) -> Dialect {
-        Dialect { name, style, read }
-    }
-}
-
-/// Tried in order; the first to return records wins.
-const DIALECTS: &[Dialect] = &[
-    Dialect::new("pull-request", Style::Plain, pull_request::read),
-    Dialect::new("phabricator", Style::Plain, phabricator::read),
-    Dialect::new("gerrit", Style::Plain, gerrit::read),
-    Dialect::new("gerrit", Style::Plain, gerrit::read_hook),
-    Dialect::new("tip-bot", Style::Plain, tip_bot::read),
-    Dialect::new("git-fields", Style::Plain, git_fields::read),
-    Dialect::new("llvm-git", Style::Plain, llvm_git::read),
-    Dialect::new("subversion", Style::Subversion, subversion::read),
-    Dialect::new("subversion", Style::Subversion, subversion_log::read),
-    Dialect::new("cvs", Style::Cvs, cvs::read),
-    Dialect::new("cvs", Style::Cvs, log_accum::read),
-    Dialect::new("cvs", Style::Cvs, llvm_cvs::read),
-    Dialect::new("cvs", Style::Cvs, cvslog::read),
-    Dialect::new("apache-git", Style::Plain, apache_git::read),
-    Dialect::new("github", Style::Plain, github::read),
-    Dialect::new("gitlab", Style::Plain, gitlab::read),
-    Dialect::new("buildroot", Style::Plain, buildroot::read),
-    Dialect::new("stable-queue", Style::Plain, stable_queue::read),
-    Dialect::new("mm-commits", Style::Plain, mm_commits::read),
-    Dialect::new("git-raw", Style::Plain, git_raw::read),
-    Dialect::new("python-git", Style::Plain, python_git::read),
-    Dialect::new("kde", Style::Plain, kde::read),
-    Dialect::new("bitkeeper", Style::Plain, bitkeeper::read),
-    Dialect::new("git-log", Style::Plain, git_oneline::read),
-    Dialect::new("git-log", Style::Plain, git_log::read),
-    Dialect::new("git-ref-update", Style::Plain, git_ref_update::read),
-    Dialect::new("mercurial", Style::Plain, mercurial::read),
-    Dialect::new("mercurial-export", Style::Plain, mercurial_export::read),
-    Dialect::new("bazaar", Style::Plain, bazaar::read),
-    Dialect::new("postgresql", Style::Plain, postgresql::read),
-    Dialect::new("cgit", Style::Plain, cgit::read),
+/// The name that its records get, and its reader. Hooks of one family share a name. They are tried
+/// in order, and the first to return records wins.
+const DIALECTS: &[(&str, Reader)] = &[
+    ("pull-request", pull_request::read),
+    ("phabricator", phabricator::read),
+    ("gerrit", gerrit::read),
+    ("gerrit", gerrit::read_hook),
+    ("tip-bot", tip_bot::read),
+    ("git-fields", git_fields::read),
+    ("llvm-git", llvm_git::read),
+    ("subversion", subversion::read),
+    ("subversion", subversion_log::read),
+    ("cvs", cvs::read),
+    ("cvs", log_accum::read),
+    ("cvs", llvm_cvs::read),
+    ("cvs", cvslog::read),
+    ("apache-git", apache_git::read),
+    ("github", github::read),
+    ("gitlab", gitlab::read),
+    ("buildroot", buildroot::read),
+    ("stable-queue", stable_queue::read),
+    ("mm-commits", mm_commits::read),
+    ("git-raw", git_raw::read),
+    ("python-git", python_git::read),
+    ("kde", kde::read),
+    ("bitkeeper", bitkeeper::read),
+    ("git-log", git_oneline::read),
+    ("git-log", git_log::read),
+    ("git-ref-update", git_ref_update::read),
+    ("mercurial", mercurial::read),
+    ("mercurial-export", mercurial_export::read),
+    ("bazaar", bazaar::read),
+    ("postgresql", postgresql::read),
+    ("cgit", cgit::read),
 ];
 
 /// Every value that [`Record::dialect`] can have, sorted.
 pub fn dialect_names() -> Vec<&'static str> {
     let mut names = vec![Kind::Patch.name(), Kind::Mail.name(), REPOSITORY_DIALECT];
-    names.extend(DIALECTS.iter().map(|dialect| dialect.name));
+    names.extend(DIALECTS.iter().map(|(name, _)| *name));
     names.sort_unstable();
     names.dedup();
     names
 }
 
 /// The records of a mail that some tool wrote.
-pub fn read_notice(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read_notice(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     if lines.is_empty() {
         return None;
     }
-    for dialect in DIALECTS {
-        let mut records = (dialect.read)(envelope, lines).unwrap_or_default();
+    for (name, read) in DIALECTS {
+        let mut records = read(envelope, lines, budget).unwrap_or_default();
         if records.is_empty() {
             continue;
         }
@@ -123,7 +110,7 @@ pub fn read_notice(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         // refused, so it is spared that.
         if records.len() <= MAX_COMMITS {
             for record in &mut records {
-                finish(record, dialect.name, envelope);
+                finish(record, name, envelope, budget);
             }
             if let Some(last) = records.last_mut() {
                 flag_scrubbed_patch(last, lines);
@@ -135,17 +122,22 @@ pub fn read_notice(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 }
 
 /// The record of a commit as a repository gives it, which needs no guess at its dialect.
-pub fn read_repository_commit(lines: &[Line]) -> Option<Record> {
-    let mut record = git_raw::read_entry(lines)?.record;
-    finish(&mut record, REPOSITORY_DIALECT, &Envelope::default());
+pub fn read_repository_commit(lines: &[Line], budget: &Budget) -> Option<Record> {
+    let mut record = git_raw::read_entry(lines, budget)?.record;
+    finish(
+        &mut record,
+        REPOSITORY_DIALECT,
+        &Envelope::default(),
+        budget,
+    );
     Some(record)
 }
 
 /// The record of a mail that a person wrote.
-pub fn read_patch_or_mail(envelope: &Envelope, lines: &[Line]) -> Record {
-    let mut record = patch::read(envelope, lines);
+pub fn read_patch_or_mail(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+    let mut record = patch::read(envelope, lines, budget);
     let name = record.kind.name();
-    finish(&mut record, name, envelope);
+    finish(&mut record, name, envelope, budget);
     if unread::looks_like_notice(envelope, lines, &record) {
         record.warn(Warning::UnreadNotice);
     }
@@ -164,22 +156,20 @@ fn flag_scrubbed_patch(record: &mut Record, lines: &[Line]) {
 
 /// How to read a diff that is attached to the record's mail.
 pub fn diff_style(record: &Record) -> Style {
-    match DIALECTS
-        .iter()
-        .find(|dialect| dialect.name == record.dialect)
-    {
-        Some(dialect) => dialect.style,
-        None => Style::Plain,
+    match record.dialect.as_str() {
+        "subversion" => Style::Subversion,
+        "cvs" => Style::Cvs,
+        _ => Style::Plain,
     }
 }
 
 /// Fills in what is the same for every dialect.
-fn finish(record: &mut Record, dialect: &str, envelope: &Envelope) {
+fn finish(record: &mut Record, dialect: &str, envelope: &Envelope, budget: &Budget) {
     record.dialect = dialect.into();
     if record.is_from_review_tool() {
-        review::adopt(record, envelope);
+        review::adopt(record, envelope, budget);
     } else {
-        envelope.adopt(record);
+        envelope.adopt(record, budget);
     }
     dmarc::without_list(&mut record.author);
     dmarc::without_list(&mut record.committer);

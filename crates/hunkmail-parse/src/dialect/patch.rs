@@ -11,13 +11,15 @@
 //! This reader never declines, so it is not in the table of dialects: it gets what they leave.
 
 use super::common::{mailed_patch, quotation};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record};
 use crate::subject::Subject;
 use crate::text::{self, Line};
 
-/// Every diff has a line that begins so. Most mails have none, and are spared the search.
-const DIFF_OPENINGS: &[&str] = &[
+/// Every diff has such a line, though it may open with another.
+/// Most mails have none, and are spared the search.
+const SIGNS_OF_DIFF: &[&str] = &[
     "@@",
     "diff ",
     "--- ",
@@ -26,12 +28,12 @@ const DIFF_OPENINGS: &[&str] = &[
     "====================",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Record {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
     let may_hold_diff = lines
         .iter()
-        .any(|line| text::starts_with_any(line, DIFF_OPENINGS));
+        .any(|line| text::starts_with_any(line, SIGNS_OF_DIFF));
     if may_hold_diff && !is_cover_letter_with_interdiff(envelope, lines) {
-        let patch = read_patch(envelope, lines);
+        let patch = read_patch(envelope, lines, budget);
         if !patch.files.is_empty() {
             return patch;
         }
@@ -46,17 +48,17 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Record {
 }
 
 /// Reads the diff that is the mail's own, or that it passes on.
-fn read_patch(envelope: &Envelope, lines: &[Line]) -> Record {
+fn read_patch(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
     if let Some(parted) = quotation::part(envelope, lines) {
-        let mut patch = mailed_patch::read(Kind::Patch, envelope, &parted.own);
+        let mut patch = mailed_patch::read(Kind::Patch, envelope, &parted.own, budget);
         patch.add_note(&text::prose(&parted.quoted));
         return patch;
     }
     let Some(forward) = quotation::forward(envelope, lines) else {
-        return mailed_patch::read(Kind::Patch, envelope, lines);
+        return mailed_patch::read(Kind::Patch, envelope, lines, budget);
     };
     let (preface, forwarded) = lines.split_at(forward.start);
-    let mut patch = mailed_patch::read(Kind::Patch, envelope, forwarded);
+    let mut patch = mailed_patch::read(Kind::Patch, envelope, forwarded, budget);
     patch.add_note(&text::prose(preface));
     // Headers in the patch's own text still come first.
     if patch.author == envelope.writer() {

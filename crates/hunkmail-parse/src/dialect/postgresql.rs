@@ -21,13 +21,14 @@
 //! ```
 
 use super::common::fields;
-use crate::diff::{self, stat, style::Style};
+use crate::budget::Budget;
+use crate::diff::{self, Style, stat};
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{Record, Revision};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let start = heading(lines, &["Branch", "Branches"])?;
     let (mut message, sections) = lines.split_at(start);
     let rows = section(sections, &["Modified Files"])?;
@@ -59,11 +60,11 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     }
 
     let changes = heading(sections, &["Changes"]).unwrap_or(sections.len());
-    let diff = diff::parse(&sections[changes..], Style::Plain);
+    let diff = diff::parse(&sections[changes..], Style::Plain, budget);
     // The hook strips the space with which git opens each row.
     let rows: Vec<String> = rows.iter().map(|row| format!(" {}", row.trim())).collect();
     let rows: Vec<Line> = rows.iter().map(|row| Line::new(row)).collect();
-    let listed = stat::listed_files(&rows, &diff.files);
+    let listed = stat::listed_files(&rows, &diff.files, budget);
     diff.into_record(&mut record, listed);
     Some(vec![record])
 }

@@ -17,15 +17,14 @@
 //! diff --git a/src/lamp.c b/src/lamp.c
 //! ```
 
-use std::collections::HashSet;
-
 use super::common::{fields, git};
-use crate::diff::{self, style::Style};
+use crate::budget::Budget;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Revision, Status};
 use crate::text::{self, Line};
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let revision = Revision::hash(lines.get(1)?.after("commit: ")?.trim())?;
     let url = fields::web_address(&lines[0])?;
     let (header, rest) = text::paragraph(lines);
@@ -44,25 +43,12 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let list_start = rest.iter().rposition(|line| line.trim_end() == "files:");
     let (message, changes) = rest.split_at(list_start.unwrap_or(rest.len()));
     record.message = text::prose(message);
-    let diff = diff::parse(changes, Style::Plain);
-    // The list shows a rename as one file added and one removed.
-    let origins: HashSet<&String> = diff.files.iter().flat_map(|file| &file.old_path).collect();
-    let listed = text::skip(changes, 1)
-        .iter()
-        .map_while(listed_file)
-        .filter(|file| !origins.contains(&file.path))
-        .collect();
-    diff.into_record(&mut record, listed);
+    let listed = budget.files(text::skip(changes, 1).iter().map_while(listed_file));
+    diff::parse(changes, Style::Plain, budget).into_record_without_origins(&mut record, listed);
     Some(vec![record])
 }
 
 fn listed_file(line: &Line) -> Option<File> {
     let (letter, path) = line.trim_end().split_once(' ')?;
-    let status = match letter {
-        "A" => Status::Added,
-        "M" => Status::Modified,
-        "D" => Status::Deleted,
-        _ => return None,
-    };
-    Some(File::listed(path, status))
+    Some(File::listed(path, Status::of_letter(letter)?))
 }

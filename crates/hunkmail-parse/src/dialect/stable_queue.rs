@@ -18,20 +18,21 @@
 //! The patch is a mail, as here, or `git log` output.
 
 use super::common::{fields, git, mailed_patch};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
 use crate::text::Line;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     if !lines[0].starts_with("This is a note to let you know that") {
         return None;
     }
     let start = (0..lines.len()).find(|&at| opens_patch(&lines[at..]))?;
     let patch = mailed_patch::above_queue_listing(&lines[start..]);
     let mut record = if git::opens_log_entry(patch) {
-        git::read_log_entry(patch).record
+        git::read_log_entry(patch, budget).record
     } else {
-        mailed_patch::read_queued(envelope, patch)
+        mailed_patch::read_queued(envelope, patch, budget)
     };
     record.project = Some("stable".into());
     record.branch = lines[..start].iter().find_map(branch);

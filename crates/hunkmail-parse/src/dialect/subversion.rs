@@ -22,8 +22,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::common::fields;
-use crate::allowance;
-use crate::diff::style::Style;
+use crate::budget::Budget;
+use crate::diff::Style;
 use crate::diff::{self, path, remark};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
@@ -34,18 +34,21 @@ use crate::text::{self, Line};
 /// SVN::Notify underlines its headings, and none is shorter than this.
 const SHORTEST_UNDERLINE: usize = 5;
 const CONTENT_AND_PROPERTIES: &str = "(contents, props changed)";
-/// Of the folders above a file, this many are looked up.
-const MAX_DEPTH: usize = 32;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let record = match fields::subversion_header_start(envelope, lines) {
-        Some(start) => read_commit(envelope, lines, start)?,
-        None => read_continuation(envelope, lines)?,
+        Some(start) => read_commit(envelope, lines, start, budget)?,
+        None => read_continuation(envelope, lines, budget)?,
     };
     Some(vec![record])
 }
 
-fn read_commit(envelope: &Envelope, lines: &[Line], header_start: usize) -> Option<Record> {
+fn read_commit(
+    envelope: &Envelope,
+    lines: &[Line],
+    header_start: usize,
+    budget: &Budget,
+) -> Option<Record> {
     // SVN::Notify leaves no blank line above the log.
     let (header, rest) = text::split_before(&lines[header_start..], |line| {
         line.is_blank() || opens_log(line)
@@ -59,21 +62,63 @@ fn read_commit(envelope: &Envelope, lines: &[Line], header_start: usize) -> Opti
     }
     let (above_log, from_heading) = text::split_before(summary, opens_log);
     let mut log = below_log_heading(from_heading);
-    let mut listed = listed_files(above_log);
+    let mut listed = listed_files(above_log, budget);
     if listed.is_empty() {
         let start = lists_start(log);
-        listed = listed_files(&log[start..]);
+        listed = listed_files(&log[start..], budget);
         log = &log[..start];
     }
     record.message = text::prose(without_bare_headers(log, &listed));
 
     let through_header = &lines[..header_start + header.len()];
     record.url = first_link(through_header).or(first_link(above_log));
-    let mut diff = diff::parse(changes, Style::Subversion);
+    let mut diff = diff::parse(changes, Style::Subversion, budget);
     move_deletions_into_copies(&mut diff.files, &listed);
     settle_property_changes(&mut listed, &diff.files, summary);
+    let replacements = replacements(&listed);
     diff.into_record(&mut record, listed);
+    complete_replacements(&mut record.files, replacements);
     Some(record)
+}
+
+/// For each path that is listed both as deleted and as new, those two entries.
+fn replacements(listed: &[File]) -> HashMap<String, [File; 2]> {
+    let deleted = listed.iter().filter(|file| file.status == Status::Deleted);
+    let deleted: HashMap<&String, &File> = deleted.map(|file| (&file.path, file)).collect();
+    let mut replacements = HashMap::new();
+    for new in listed {
+        if matches!(new.status, Status::Added | Status::Copied)
+            && let Some(&old) = deleted.get(&new.path)
+        {
+            let halves = [old, new].map(|half| File {
+                is_listed_half: true,
+                ..half.clone()
+            });
+            replacements.insert(new.path.clone(), halves);
+        }
+    }
+    replacements
+}
+
+/// A replaced path is two files, the old and then the new. The diff may show only one, which by
+/// itself would say that the path is new, or gone.
+fn complete_replacements(files: &mut Vec<File>, mut replacements: HashMap<String, [File; 2]>) {
+    if replacements.is_empty() {
+        return;
+    }
+    let mut seen = HashSet::new();
+    for file in &*files {
+        if !seen.insert(&file.path) {
+            replacements.remove(&file.path);
+        }
+    }
+    for file in std::mem::take(files) {
+        match replacements.remove(&file.path) {
+            Some([_, new]) if file.status == Status::Deleted => files.extend([file, new]),
+            Some([old, _]) => files.extend([old, file]),
+            None => files.push(file),
+        }
+    }
 }
 
 /// A mark with the lists below it is a line of the log.
@@ -88,10 +133,7 @@ fn above_signature<'l, 'a>(summary: &'l [Line<'a>]) -> &'l [Line<'a>] {
 fn without_bare_headers<'l, 'a>(log: &'l [Line<'a>], listed: &[File]) -> &'l [Line<'a>] {
     let paths: HashSet<&str> = listed.iter().map(|file| file.path.trim_end()).collect();
     // The files of a deleted folder are not listed.
-    let is_listed = |path: &str| {
-        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        paths.contains(path) || folders.take(MAX_DEPTH).any(|folder| paths.contains(folder))
-    };
+    let is_listed = |path: &str| path::with_folders(path).any(|above| paths.contains(above));
     let mut end = log.len();
     for at in (1..log.len()).rev() {
         if diff::subversion::path_in_bare_header(&log[at]).is_some_and(is_listed) {
@@ -132,17 +174,15 @@ fn move_deletions_into_copies(shown: &mut [File], listed: &[File]) {
         if file.status != Status::Deleted || deleted.contains(file.path.as_str()) {
             continue;
         }
-        let in_copy = |(at, _): (usize, &str)| {
-            let (folder, rest) = file.path.split_at(at);
-            let path = format!("{}{rest}", copies.get(folder)?);
+        let in_copy = |folder: &str| {
+            let path = format!("{}{}", copies.get(folder)?, &file.path[folder.len()..]);
             deleted.contains(path.as_str()).then_some(path)
         };
-        let path = file
-            .path
-            .match_indices('/')
-            .take(MAX_DEPTH)
-            .find_map(in_copy);
-        if let Some(path) = path {
+        let moved = path::with_folders(&file.path)
+            .skip(1)
+            .filter_map(in_copy)
+            .last();
+        if let Some(path) = moved {
             file.path = path;
         }
     }
@@ -186,7 +226,7 @@ fn read_header(envelope: &Envelope, header: &[Line]) -> Option<Record> {
 
 /// svnmailer splits a large commit into mails such as `svn commit: r42 [2/3] - /trunk`. The later
 /// ones have nothing but the diff.
-fn read_continuation(envelope: &Envelope, lines: &[Line]) -> Option<Record> {
+fn read_continuation(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Record> {
     let subject = envelope.subject();
     let from_number = subject.untagged().strip_prefix("svn commit: r")?;
     let number = fields::first_word(from_number).parse().ok()?;
@@ -196,7 +236,7 @@ fn read_continuation(envelope: &Envelope, lines: &[Line]) -> Option<Record> {
     let mut record = new_commit(envelope, number, envelope.from.local_part()?);
     record.title = Some(subject.untagged().into());
     record.date = envelope.sent();
-    diff::parse(lines, Style::Subversion).into_record(&mut record, Vec::new());
+    diff::parse(lines, Style::Subversion, budget).into_record(&mut record, Vec::new());
     record.warn(Warning::Truncated);
     Some(record)
 }
@@ -304,11 +344,11 @@ fn may_be_in_list(line: &Line) -> bool {
 /// Modified:
 ///     trunk/run   (props changed)
 /// ```
-fn listed_files(lines: &[Line]) -> Vec<File> {
+fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
     let mut files: Vec<File> = Vec::new();
     let mut heading = None;
     let mut heading_line = "";
-    for line in allowance::while_left(lines) {
+    for line in lines {
         if line.is_rule('-', SHORTEST_UNDERLINE) {
             continue;
         }
@@ -321,7 +361,7 @@ fn listed_files(lines: &[Line]) -> Vec<File> {
         {
             mark_as_copy(file, remark);
         } else if let Some(heading) = heading {
-            files.push(listed_file(entry, heading));
+            budget.list(&mut files, listed_file(entry, heading));
         }
     }
     files

@@ -15,22 +15,20 @@
 use std::collections::{HashMap, HashSet};
 
 use super::common::{fields, push};
-use crate::allowance;
+use crate::budget::{Budget, MAX_COMMITS};
 use crate::diff;
-use crate::diff::style::Style;
-use crate::limits::MAX_COMMITS;
+use crate::diff::Style;
+use crate::diff::path;
 use crate::mail::envelope::Envelope;
 use crate::person::Person;
 use crate::record::{File, Record, Revision, Status};
 use crate::text::{self, Line};
 
 const RULE_BYTES: usize = 72;
-/// Of the folders above a file, this many are looked up.
-const MAX_DEPTH: usize = 32;
 /// So many folders are tried as the one in which the command ran.
 const MAX_TARGETS: usize = 8;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     Header::parse(lines)?;
     // In a mail, a log is most often cited, or tells what a merge brings in.
     if envelope.subject().is_reply || envelope.subject().is_patch() {
@@ -52,7 +50,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 
         let mut record = header.record(envelope);
         record.message = text::prose(message);
-        read_changes(&mut record, paths, changes);
+        read_changes(&mut record, paths, changes, budget);
         records.push(record);
         // Two logs that were joined have two rules between them.
         rest = match next {
@@ -125,20 +123,17 @@ impl<'a> Header<'a> {
     }
 }
 
-fn read_changes(record: &mut Record, paths: &[Line], changes: &[Line]) {
-    let mut listed: Vec<File> = allowance::while_left(paths)
-        .filter_map(listed_file)
-        .collect();
-    let mut diff = diff::parse(changes, Style::Subversion);
+fn read_changes(record: &mut Record, paths: &[Line], changes: &[Line], budget: &Budget) {
+    let mut listed = budget.files(paths.iter().filter_map(listed_file));
+    let mut diff = diff::parse(changes, Style::Subversion, budget);
     record.add_note(&text::prose(&changes[..diff.start]));
     if let Some(target) = target(&diff.files, &listed) {
         for file in &mut diff.files {
-            file.path = path_in(&target, &file.path);
-            allowance::charge(target.len());
+            file.path = path_in(&budget.copy(&target), &file.path);
         }
         settle_files_without_hunks(&mut diff.files, &mut listed, &target);
     }
-    mark_folders(&mut listed, &diff.files);
+    mark_folders(&mut listed, &diff.files, budget);
     diff.into_record(record, listed);
 }
 
@@ -165,7 +160,7 @@ fn settle_files_without_hunks(shown: &mut [File], listed: &mut [File], target: &
     }
     for (path, file) in unshown {
         let is_in_target =
-            target.is_empty() || path_and_folders(&path).any(|above| above == target);
+            target.is_empty() || path::with_folders(&path).any(|above| above == target);
         file.directory |= is_in_target && file.status == Status::Added;
     }
 }
@@ -196,7 +191,7 @@ fn copied_file(entry: &str) -> Option<File> {
 fn target(shown: &[File], listed: &[File]) -> Option<String> {
     let first = &shown.first()?.path;
     let mut candidates = vec![""];
-    for own_or_folder in path_and_folders(first) {
+    for own_or_folder in path::with_folders(first) {
         for file in listed {
             if let Some(above) = file.path.strip_suffix(own_or_folder) {
                 candidates.extend(above.strip_suffix('/'));
@@ -219,7 +214,7 @@ fn target(shown: &[File], listed: &[File]) -> Option<String> {
         }
     }
     let is_listed = |path: &str| {
-        changed.contains(path) || path_and_folders(path).any(|above| with_content.contains(above))
+        changed.contains(path) || path::with_folders(path).any(|above| with_content.contains(above))
     };
     for target in candidates.into_iter().take(MAX_TARGETS) {
         if shown
@@ -240,20 +235,15 @@ fn path_in(folder: &str, path: &str) -> String {
     }
 }
 
-fn path_and_folders(path: &str) -> impl Iterator<Item = &str> {
-    let folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]);
-    [path].into_iter().chain(folders.take(MAX_DEPTH))
-}
-
 /// The list does not say which paths are folders.
-fn mark_folders(listed: &mut [File], shown: &[File]) {
+fn mark_folders(listed: &mut [File], shown: &[File], budget: &Budget) {
     let mut folders = HashSet::new();
     for file in listed.iter().chain(shown) {
-        for folder in path_and_folders(&file.path).skip(1) {
+        for folder in path::with_folders(&file.path).skip(1) {
             if folders.contains(folder) {
                 break;
             }
-            folders.insert(allowance::copy(folder));
+            folders.insert(budget.copy(folder));
         }
     }
     for file in listed {

@@ -14,6 +14,7 @@
 //! ```
 
 use super::common::{fields, git};
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
@@ -21,12 +22,12 @@ use crate::text::{self, Line};
 
 const GREETING: &str = "The following commit has been merged";
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 20)
         .iter()
         .position(|line| line.starts_with("Commit-ID:"))?;
     let (preface, block) = lines.split_at(start);
-    let mut record = git::read_field_block(block, "Commit-ID")?;
+    let mut record = git::read_field_block(block, "Commit-ID", budget)?;
     // The bot leaves the zone blank when it is UTC.
     record.date = record.date.map(Date::or_utc);
     record.committed = record.committed.map(Date::or_utc);

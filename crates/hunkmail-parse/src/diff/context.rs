@@ -157,7 +157,7 @@ impl<'l, 'a> Halves<'l, 'a> {
         let ends_hunk = |line: &Line| {
             line.is_empty() || text::starts_with_any(line, &[HUNK_RULE, "Index: ", "diff ", "--- "])
         };
-        lines.get(self.mailed_lines).is_none_or(ends_hunk) && self.build("").finish().is_whole
+        lines.get(self.mailed_lines).is_none_or(ends_hunk) && self.build("").is_whole()
     }
 }
 

@@ -14,9 +14,9 @@ use super::hunk::{HunkBuilder, Marker, Range};
 use super::joined::JoinedLines;
 use super::splitter::{Headers, Splitter};
 use super::{path, remark};
-use crate::allowance;
+use crate::budget::Budget;
 use crate::mail::footer;
-use crate::record::{File, Status, Warning};
+use crate::record::{File, Hunk, Status, Warning};
 use crate::text::{self, Line};
 
 const NO_NEWLINE: &str = "\\ No newline at end of file\n";
@@ -38,7 +38,7 @@ pub fn read_whole_file(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
     if first_line.starts_with("(This appears to be a binary file") {
         file.binary = true;
     } else {
-        add_content(&mut file, content);
+        add_content(&mut file, content, splitter.budget);
         // Without a final newline, the hook's own ends the last line, and no empty one follows.
         let lacks_newline = next_file.is_some_and(|next_file| !lines[next_file - 1].is_empty());
         if lacks_newline
@@ -129,10 +129,10 @@ fn without_separator<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// Adds a hunk for each run of lines. A gap between them makes the file incomplete.
-fn add_content(file: &mut File, content: &[Line]) {
+fn add_content(file: &mut File, content: &[Line], budget: &Budget) {
     let mut start: u32 = 1;
     let mut rest = content;
-    while !rest.is_empty() && !allowance::is_spent() {
+    while !rest.is_empty() && budget.charge(size_of::<Hunk>()) {
         let (shown, from_gap) = text::split_before(rest, remark::is_gap);
         add_lines(file, start, shown);
         let Some((gap, below)) = from_gap.split_first() else {
@@ -165,7 +165,7 @@ fn add_lines(file: &mut File, start: u32, lines: &[Line]) {
     for line in lines {
         hunk.push(Marker::Added, *line);
     }
-    hunk.finish().add_to(file);
+    hunk.add_to(file);
 }
 
 /// A new file that is shown as it is. The empty lines at its end are the hook's.

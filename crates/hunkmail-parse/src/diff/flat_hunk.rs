@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 
 use super::hunk::{HunkBuilder, Marker, Range};
 use super::hunk_header::HunkHeader;
-use crate::allowance;
+use crate::record::Hunk;
 use crate::text::Line;
 
 const NO_NEWLINE: &str = " \\ No newline at end of file";
@@ -64,8 +64,7 @@ impl<'a> FlatHunk<'a> {
             minuses,
             pluses: openings(text, '+'),
         };
-        let openings = hunk.minuses.capacity() + hunk.pluses.capacity();
-        allowance::charge(size_of::<FlatHunk>() + openings * size_of::<Opening>());
+
         while let Some(gain) = hunk.gain(Step::OneMore) {
             let changes_something = hunk.removed + hunk.added() > 0;
             if gain <= 0 && changes_something {
@@ -74,6 +73,13 @@ impl<'a> FlatHunk<'a> {
             hunk.take(Step::OneMore);
         }
         Some(hunk)
+    }
+
+    /// About the memory that reading the hunks of a text takes.
+    pub fn bytes_for(text: &str) -> usize {
+        let signs = text.matches(" +").count() + text.matches(" -").count();
+        let hunks = text.matches(" @@ -").count();
+        signs * size_of::<Opening>() + hunks * (size_of::<FlatHunk>() + 2 * size_of::<Hunk>())
     }
 
     pub fn removed(&self) -> usize {

@@ -16,7 +16,6 @@ use super::flat_hunk::{FlatHunk, Step};
 use super::git::Detail;
 use super::splitter::{Headers, Splitter};
 use super::{path, plain};
-use crate::allowance;
 use crate::record::{File, Status, Warning};
 use crate::text::Line;
 
@@ -55,9 +54,14 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     // A page's table leaves its border at the end.
     let text = text.trim_end();
     let text = text.strip_suffix(" |").unwrap_or(text);
-    let mut files: Vec<FlatFile> = allowance::while_left(text.split(" diff --git "))
-        .map(split_file)
-        .collect();
+    let texts = text.split(" diff --git ");
+    if !splitter
+        .budget
+        .charge(texts.clone().count() * size_of::<FlatFile>() + FlatHunk::bytes_for(text))
+    {
+        return None;
+    }
+    let mut files: Vec<FlatFile> = texts.map(split_file).collect();
 
     let mut hunks: Vec<&mut FlatHunk> = files.iter_mut().flat_map(|file| &mut file.hunks).collect();
     let fits_diffstat = match splitter.stated_deletions {
@@ -66,7 +70,7 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     };
     let is_certain = fits_diffstat && hunks.iter().all(|hunk| hunk.is_certain());
 
-    for FlatFile { mut file, hunks } in allowance::while_left(files) {
+    for FlatFile { mut file, hunks } in files {
         add_hunks(&mut file, &hunks);
         // A mail program may have joined only the first lines of the header.
         let headers = if hunks.is_empty() {
@@ -75,6 +79,9 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
             Headers::Ended
         };
         splitter.open(file, headers);
+        if splitter.budget.is_spent() {
+            break;
+        }
     }
     splitter.warn(Warning::Flattened);
     if !is_certain {
@@ -86,7 +93,10 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 /// One file of any other unified diff: `--- lamp.c (original) +++ lamp.c @@ -1 +1 @@ -a +b`.
 pub fn read_unified(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     let text = lines[0].text;
-    if !text.starts_with("--- ") || !has_hunk_inside(text) {
+    if !text.starts_with("--- ")
+        || !has_hunk_inside(text)
+        || !splitter.budget.charge(FlatHunk::bytes_for(text))
+    {
         return None;
     }
     let (names, hunks) = cut_before_each(text, &HUNK_HEADER);
@@ -124,7 +134,7 @@ fn with_tab(line: &str) -> String {
 
 fn add_hunks(file: &mut File, hunks: &[FlatHunk]) {
     for hunk in hunks {
-        hunk.build().finish().add_to(file);
+        hunk.build().add_to(file);
     }
     file.reconstructed = true;
     // Context lines cannot be told apart, so their number says nothing about completeness.
@@ -137,7 +147,8 @@ fn keep_as_ambiguous(splitter: &mut Splitter, line: &str) {
 }
 
 fn parse_hunks<'a>(texts: &[&'a str]) -> Vec<FlatHunk<'a>> {
-    allowance::while_left(texts)
+    texts
+        .iter()
         .filter_map(|text| FlatHunk::parse(text.trim_start()))
         .collect()
 }

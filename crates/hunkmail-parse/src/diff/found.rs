@@ -1,6 +1,6 @@
 //! The diff that was found in a mail, and how it joins the files that the mail only lists.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::second_change;
 use crate::record::{File, Kind, Record, Status, Warning};
@@ -21,9 +21,9 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub fn of_one_file(file: File) -> Diff {
+    pub fn of_files(files: Vec<File>) -> Diff {
         Diff {
-            files: vec![file],
+            files,
             ..Diff::default()
         }
     }
@@ -38,6 +38,13 @@ impl Diff {
     pub fn into_record(self, record: &mut Record, listed: Vec<File>) {
         self.leave_remarks(record);
         record.files = merge(self.files, listed);
+    }
+
+    /// As [`Diff::into_record`], for a list that names the origin of a rename or copy as a file too.
+    pub fn into_record_without_origins(self, record: &mut Record, mut listed: Vec<File>) {
+        let origins: HashSet<&String> = self.files.iter().flat_map(|file| &file.old_path).collect();
+        listed.retain(|file| !origins.contains(&file.path));
+        self.into_record(record, listed);
     }
 
     /// Gives the record the diff's warnings and stray text.

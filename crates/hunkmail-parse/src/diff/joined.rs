@@ -45,7 +45,7 @@ impl<'a> JoinedLines<'a> {
                 above.append(*line, tail.seam);
             } else {
                 lines.push(JoinedLine {
-                    text: with_return(*line),
+                    text: line.with_return(),
                     raw: line.raw.into(),
                     pieces: 1,
                 });
@@ -70,15 +70,6 @@ impl<'a> JoinedLines<'a> {
     }
 }
 
-/// A line's text leaves out a carriage return at its end, which may turn out not to be the end.
-fn with_return(line: Line<'_>) -> Cow<'_, str> {
-    if line.raw.ends_with(b"\r") {
-        [line.text, "\r"].concat().into()
-    } else {
-        line.text.into()
-    }
-}
-
 impl JoinedLine<'_> {
     fn append(&mut self, mut tail: Line, seam: Seam) {
         let text = self.text.to_mut();
@@ -99,7 +90,7 @@ impl JoinedLine<'_> {
                 raw.push(b'\r');
             }
         }
-        text.push_str(&with_return(tail));
+        text.push_str(&tail.with_return());
         raw.extend_from_slice(tail.raw);
         self.pieces += 1;
     }

@@ -5,50 +5,48 @@
 //! looks like a header stays code. Only checked lines reach unidiff, which panics or misreads on
 //! raw mail.
 
-mod bazaar;
 mod combined;
 mod context;
 pub mod cvs;
 mod flat_hunk;
 mod flattened;
 mod fold;
-pub mod found;
+mod found;
 mod gap;
 mod git;
-mod gitlab;
+
 pub mod hunk;
 pub mod hunk_header;
 mod joined;
-mod mercurial;
+mod other_tools;
 pub mod path;
 mod plain;
 pub mod remark;
 pub mod second_change;
 mod splitter;
 pub mod stat;
-pub mod style;
+
 pub mod subversion;
 mod unified;
 
-use crate::allowance;
-use crate::limits::MAX_ITEMS;
+use crate::budget::{Budget, MAX_ITEMS};
 use crate::record::{File, Status};
 use crate::text::Line;
-use found::Diff;
+pub use found::Diff;
 use splitter::Splitter;
-use style::Style;
+pub use splitter::Style;
 
 /// Reads what begins at the first line, and says how many lines that took. A reader that does
 /// not know the line returns `None` and changes nothing.
 type Reader = fn(&mut Splitter, &[Line]) -> Option<usize>;
 
-pub fn parse(lines: &[Line], style: Style) -> Diff {
-    split(Splitter::new(style), lines)
+pub fn parse(lines: &[Line], style: Style, budget: &Budget) -> Diff {
+    split(Splitter::new(style, budget), lines)
 }
 
 /// Reads a CVS diff, of which the lines in `lists` name the files.
-pub fn parse_cvs<'a>(lines: &[Line<'a>], lists: &[Line<'a>]) -> Diff {
-    let mut splitter = Splitter::new(Style::Cvs);
+pub fn parse_cvs<'a>(lines: &[Line<'a>], lists: &[Line<'a>], budget: &Budget) -> Diff {
+    let mut splitter = Splitter::new(Style::Cvs, budget);
     for line in lists {
         splitter
             .listed_words
@@ -60,7 +58,7 @@ pub fn parse_cvs<'a>(lines: &[Line<'a>], lists: &[Line<'a>]) -> Diff {
 fn split<'a>(mut splitter: Splitter<'a>, lines: &[Line<'a>]) -> Diff {
     let mut start = None;
     let mut at = 0;
-    while at < lines.len() && splitter.files.len() <= MAX_ITEMS && !allowance::is_spent() {
+    while at < lines.len() && splitter.files.len() <= MAX_ITEMS && !splitter.budget.is_spent() {
         let line = lines[at];
         let used = read_next(&mut splitter, &lines[at..]);
         match (used, start) {
@@ -68,8 +66,8 @@ fn split<'a>(mut splitter: Splitter<'a>, lines: &[Line<'a>]) -> Diff {
             (None, Some(_)) => splitter.keep_stray(line),
             _ => {}
         }
-        if let Some(deletions) = stat::total_deletions(&line) {
-            splitter.stated_deletions = Some(deletions);
+        if let Some(totals) = stat::Totals::parse(&line) {
+            splitter.stated_deletions = Some(totals.deletions as usize);
         }
         at += used.unwrap_or(1);
     }
@@ -104,7 +102,7 @@ fn readers_for(line: &str) -> &'static [Reader] {
         Some(b'd') => &[
             flattened::read,
             git::read_header,
-            mercurial::read_command,
+            other_tools::read_mercurial,
             plain::read_command,
         ],
         Some(b'@') => &[unified::read_hunk, combined::read_hunk],
@@ -112,7 +110,7 @@ fn readers_for(line: &str) -> &'static [Reader] {
         Some(b'-') => &[flattened::read_unified, plain::read_unified_names],
         Some(b'+') => &[plain::read_new_name],
         Some(b'I') => &[plain::read_index],
-        Some(b'=') => &[bazaar::read_header, gitlab::read_header],
+        Some(b'=') => &[other_tools::read_bazaar, other_tools::read_gitlab],
         Some(b'[') => &[gap::read],
         Some(b'A' | b'C' | b'D' | b'M' | b'R') => &[subversion::read_file_header],
         Some(b'P') => &[subversion::read_properties],

@@ -2,15 +2,15 @@
 
 use hunkmail_sources::unquote_path;
 
+use crate::charset;
 use crate::date::Date;
 use crate::record::{File, Status};
-use crate::text;
 
 const NO_FILE: &str = "/dev/null";
 
 /// Undoes git's C-style quoting, as in `"t\303\245rn.c"`.
 pub fn unquote(name: &str) -> String {
-    text::decode(&unquote_path(name), None).into()
+    charset::decode(&unquote_path(name), None).into()
 }
 
 /// The name that ends a header's line. A space at its end is the name's own, unless the line beside
@@ -256,6 +256,13 @@ pub fn cvs_revision(text: &str) -> Option<String> {
 /// `1.12`, or `1.12.2.3` on a branch.
 pub fn is_cvs_revision(text: &str) -> bool {
     text.contains('.') && text.split('.').all(|number| number.parse::<u32>().is_ok())
+}
+
+/// The path itself, and then the folders above it. The bound keeps a search among them linear.
+pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    const MAX_DEPTH: usize = 32;
+    let folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]);
+    [path].into_iter().chain(folders.take(MAX_DEPTH))
 }
 
 /// Whether the path is inside the folder, at any depth.

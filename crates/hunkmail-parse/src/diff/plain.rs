@@ -14,8 +14,8 @@ use std::borrow::Cow;
 
 use super::hunk_header::HunkHeader;
 use super::path::{self, Names};
-use super::splitter::{Format, Headers, Splitter};
-use super::style::Style;
+use super::splitter::{Format, Headers, Splitter, Style};
+
 use super::unified::NARROWEST_MARGIN;
 use super::{context, cvs};
 use crate::record::{File, Status};
@@ -47,7 +47,7 @@ pub fn read_index(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     {
         splitter.headers = Headers::AfterPath;
     } else {
-        splitter.files.push(File {
+        splitter.push_file(File {
             incomplete: status != Status::Modified,
             ..File::new(path, status)
         });
@@ -132,7 +132,7 @@ fn read_names(splitter: &mut Splitter, lines: &[Line], format: Format) -> Option
                 file.status = names.status();
             }
         }
-        _ => splitter.files.push(names.file()),
+        _ => splitter.push_file(names.file()),
     }
     if splitter.style == Style::Cvs
         && let Some(file) = splitter.files.last_mut()
@@ -179,7 +179,7 @@ pub fn read_new_name(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     let name = lines[0].after("+++ ")?;
     HunkHeader::parse(lines.get(1)?)?;
     if splitter.headers == Headers::Ended {
-        splitter.files.push(Names::parse(name, name).file());
+        splitter.push_file(Names::parse(name, name).file());
     }
     splitter.format = Format::Unified;
     Some(1)

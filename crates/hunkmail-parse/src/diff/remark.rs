@@ -1,8 +1,8 @@
 //! A mailer's word in place of a file's content: it is binary, or too long.
 
 use super::path::Names;
-use super::splitter::{Headers, Splitter};
-use super::style::Style;
+use super::splitter::{Headers, Splitter, Style};
+
 use crate::record::Warning;
 use crate::text::{self, Line};
 
@@ -39,7 +39,7 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
             // `diff -r` gives a binary file no header but this line.
             let mut file = binary_names(line)?.file();
             file.binary = true;
-            splitter.files.push(file);
+            splitter.push_file(file);
         } else {
             last_file.binary = true;
         }

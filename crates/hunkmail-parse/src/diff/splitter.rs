@@ -4,11 +4,23 @@ use std::collections::HashSet;
 
 use super::found::Diff;
 use super::hunk::HunkBuilder;
-use super::style::Style;
-use crate::allowance;
+use crate::budget::Budget;
+
 use crate::mail::footer;
-use crate::record::{File, Warning};
+use crate::record::{File, Hunk, Warning};
 use crate::text::{self, Line};
+
+/// Which tool's own file headers to expect, beside those that mean the same everywhere.
+///
+/// In any other mail, such a header is more likely to be prose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    /// Every file has a header, also a binary one.
+    Subversion,
+    /// `--- NEW FILE: lamp.c ---` opens a file, and `RCS file:` gives a file's whole path.
+    Cvs,
+}
 
 /// Whether the next header belongs to the last file. One file may have several:
 ///
@@ -47,6 +59,7 @@ pub enum Format {
 
 pub struct Splitter<'a> {
     pub style: Style,
+    pub budget: &'a Budget,
     pub files: Vec<File>,
     pub headers: Headers,
     /// Of the last file.
@@ -65,9 +78,10 @@ pub struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(style: Style) -> Self {
+    pub fn new(style: Style, budget: &'a Budget) -> Self {
         Splitter {
             style,
+            budget,
             files: Vec::new(),
             headers: Headers::Ended,
             format: Format::Unified,
@@ -93,9 +107,14 @@ impl<'a> Splitter<'a> {
         {
             self.files.pop();
         }
-        self.files.push(file);
+        self.push_file(file);
         self.stray_within = self.stray.len();
         self.headers = headers;
+    }
+
+    pub fn push_file(&mut self, file: File) {
+        self.budget.charge_file(&file);
+        self.files.push(file);
     }
 
     /// Adds a hunk to the last file. Readers look for a hunk only once there is a file.
@@ -105,8 +124,8 @@ impl<'a> Splitter<'a> {
         };
         file.reconstructed |= reading == Reading::Repaired;
         file.combined |= reading == Reading::FirstParent;
-        let hunk = hunk.finish();
-        let is_whole = hunk.is_whole;
+        self.budget.charge(size_of::<Hunk>());
+        let is_whole = hunk.is_whole();
         hunk.add_to(file);
         self.stray_within = self.stray.len();
 
@@ -133,7 +152,7 @@ impl<'a> Splitter<'a> {
         }
         let follows_text = self.stray.last().is_some_and(|last| !last.is_blank());
         if follows_text || !line.is_blank() {
-            allowance::charge(size_of::<Line>());
+            self.budget.charge(size_of::<Line>());
             self.stray.push(line);
         }
     }

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::path;
-use crate::allowance;
+use crate::budget::Budget;
 use crate::record::{File, Status};
 use crate::text::{self, Line};
 
@@ -29,28 +29,38 @@ pub fn is_stat_line(line: &str) -> bool {
     Row::parse(line).is_some() || is_totals(line) || text::starts_with_any(line, SUMMARY_OPENINGS)
 }
 
-/// ` 2 files changed, 3 insertions(+), 1 deletion(-)`
 pub fn is_totals(line: &str) -> bool {
-    total_deletions(line).is_some()
+    Totals::parse(line).is_some()
 }
 
-/// The deletions that a line of totals states; `None` for any other line.
-pub fn total_deletions(line: &str) -> Option<usize> {
-    let line = line.strip_prefix(' ').unwrap_or(line);
-    if !line.starts_with(|c: char| c.is_ascii_digit()) {
-        return None;
-    }
-    let (files, rest) = line.split_once(" file")?;
-    if files.parse::<u32>().is_err() || !rest.trim_start_matches('s').starts_with(" changed") {
-        return None;
-    }
-    // git leaves out a count of zero.
-    let deletions = rest.split(", ").find(|part| part.contains("deletion"));
-    Some(deletions.and_then(leading_number).unwrap_or(0))
+/// ` 2 files changed, 3 insertions(+), 1 deletion(-)`
+#[derive(Clone, Copy)]
+pub struct Totals {
+    pub files: u64,
+    /// Insertions and deletions together.
+    pub lines: u64,
+    pub deletions: u64,
 }
 
-fn leading_number(text: &str) -> Option<usize> {
-    text.split(' ').next()?.parse().ok()
+impl Totals {
+    pub fn parse(line: &str) -> Option<Totals> {
+        let line = line.strip_prefix(' ').unwrap_or(line);
+        if !line.starts_with(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        let number = |word: &str| word.parse::<u32>().ok().map(u64::from);
+        let (files, rest) = line.split_once(" file")?;
+        let rest = rest.trim_start_matches('s').strip_prefix(" changed")?;
+        // git leaves out a count of zero.
+        let deletions = rest.split(", ").find(|part| part.contains("deletion"));
+        Some(Totals {
+            files: number(files)?,
+            lines: rest.split(' ').filter_map(number).sum(),
+            deletions: deletions
+                .and_then(|part| number(part.split(' ').next()?))
+                .unwrap_or(0),
+        })
+    }
 }
 
 /// ` src/lamp.c | 4 ++--`
@@ -113,30 +123,30 @@ pub fn start(lines: &[Line]) -> Option<usize> {
 }
 
 /// The files that the diffstat names, if they are more than the diff has `shown`.
-pub fn listed_files(lines: &[Line], shown: &[File]) -> Vec<File> {
-    let mut files = Vec::new();
-    for line in allowance::while_left(&lines[start(lines).unwrap_or(0)..]) {
-        if let Some(row) = Row::parse(line) {
-            files.push(row.file());
-        }
-    }
+pub fn listed_files(lines: &[Line], shown: &[File], budget: &Budget) -> Vec<File> {
+    let rows = &lines[start(lines).unwrap_or(0)..];
+    let mut files = budget.files(
+        rows.iter()
+            .filter_map(|line| Some(Row::parse(line)?.file())),
+    );
     if files.len() <= shown.len() {
         return Vec::new();
     }
     // The summary and the diff know a file's whole path, and what happened to it.
-    let summary: Vec<File> = allowance::while_left(lines)
-        .filter_map(|line| file_in_summary(line))
-        .collect();
+    let summary = budget.files(lines.iter().filter_map(|line| file_in_summary(line)));
     let better_known: Vec<&File> = summary.iter().chain(shown).collect();
     let mut paths = WholePaths::of(&better_known);
     // A row that shows more of its path has the first choice.
     let mut rows: Vec<&mut File> = files.iter_mut().collect();
     rows.sort_by_key(|file| (file.path.starts_with("..."), Reverse(file.path.len())));
-    for file in allowance::while_left(rows) {
+    for file in rows {
+        if budget.is_spent() {
+            break;
+        }
         if let Some(position) = paths.take(&file.path) {
             let known = better_known[position];
-            file.path = allowance::copy(&known.path);
-            file.old_path = known.old_path.as_deref().map(allowance::copy);
+            file.path = budget.copy(&known.path);
+            file.old_path = known.old_path.as_deref().map(|path| budget.copy(path));
             file.status = known.status;
         }
     }
@@ -260,7 +270,8 @@ mod tests {
             ("", None),
         ];
         for (line, expected) in cases {
-            assert_eq!(total_deletions(line), expected, "{line}");
+            let deletions = Totals::parse(line).map(|totals| totals.deletions);
+            assert_eq!(deletions, expected, "{line}");
         }
     }
 
@@ -321,7 +332,7 @@ mod tests {
             " delete mode 100644 bell.c",
             " copy horn.c => siren.c (100%)",
         ];
-        let files = listed_files(&lines.map(Line::new), &[]);
+        let files = listed_files(&lines.map(Line::new), &[], &Budget::new(0).unwrap());
         let found: Vec<_> = files
             .iter()
             .map(|file| (&*file.path, file.status))

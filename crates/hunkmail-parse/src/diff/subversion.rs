@@ -12,8 +12,8 @@
 //!    + *
 //! ```
 
-use super::splitter::{Headers, Splitter};
-use super::style::Style;
+use super::splitter::{Headers, Splitter, Style};
+
 use super::{path, remark};
 use crate::mail::footer;
 use crate::record::{File, Status};

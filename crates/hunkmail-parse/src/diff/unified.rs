@@ -9,8 +9,8 @@ use super::hunk_header::{HunkHeader, LinesDue};
 use super::joined::{JoinedLines, Seam, Tail};
 use super::path::Names;
 use super::remark;
-use super::splitter::{Reading, Splitter};
-use super::style::Style;
+use super::splitter::{Reading, Splitter, Style};
+
 use crate::mail::footer;
 use crate::record::{Status, Warning};
 use crate::text::{self, Line};
@@ -116,7 +116,7 @@ fn read_below_wrapped_heading(
     let [opening, tail, below @ ..] = lines else {
         return None;
     };
-    let is_word = marker(tail).is_none() && !tail.starts_with(char::is_whitespace);
+    let is_word = Marker::of(tail).is_none() && !tail.starts_with(char::is_whitespace);
     if !is_word || ends_hunk(&lines[1..]) || !would_pass_margin(opening, tail) {
         return None;
     }
@@ -148,7 +148,8 @@ fn read_below_wrapped_heading(
 
 /// Reads the end of a hunk whose header was left out, and says how many lines that took.
 pub fn read_rest_of_hunk(splitter: &mut Splitter, lines: &[Line]) -> usize {
-    let end = (0..lines.len()).find(|&at| marker(&lines[at]).is_none() || ends_hunk(&lines[at..]));
+    let end =
+        (0..lines.len()).find(|&at| Marker::of(&lines[at]).is_none() || ends_hunk(&lines[at..]));
     let body = without_trailing_prose(&lines[..end.unwrap_or(lines.len())]);
     if !body.is_empty() {
         let marked: Vec<MarkedLine> = body.iter().copied().map(take_apart).collect();
@@ -242,7 +243,7 @@ fn tails_after_returns(header: &HunkHeader, mailed: &[Line]) -> Option<Vec<Tail>
     let mut due = header.lines_due();
     let mut tails = Vec::new();
     for (at, line) in mailed.iter().enumerate() {
-        let own_marker = marker(line).filter(|_| !line.is_empty());
+        let own_marker = Marker::of(line).filter(|_| !line.is_empty());
         if let Some(due_below) = own_marker.and_then(|marker| due.after(marker)) {
             due = due_below;
             continue;
@@ -261,7 +262,7 @@ fn tails_after_returns(header: &HunkHeader, mailed: &[Line]) -> Option<Vec<Tail>
 }
 
 fn is_remark(line: &Line) -> bool {
-    marker(line) == Some(Marker::NoNewline)
+    Marker::of(line) == Some(Marker::NoNewline)
 }
 
 fn best_extent(header: &HunkHeader, body: &[Line], as_mailed: Extent) -> Extent {
@@ -288,7 +289,7 @@ fn wrapped_and_short_of_context(
     let taken = without_trailing_prose(&body[..wrapped.lines]);
     let below = text::skip_blank(&body[taken.len()..]);
     let mut due = header.lines_due();
-    for marker in taken.iter().filter_map(marker) {
+    for marker in taken.iter().filter_map(|line| Marker::of(line)) {
         due = due.after(marker)?;
     }
     let finds_changes = last_change(taken) > last_change(&body[..as_mailed.lines]);
@@ -335,7 +336,7 @@ fn measure(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> Extent {
 /// What is due below the line at `at`; `None` if the hunk ends above it.
 fn due_after_line(body: &[Line], at: usize, due: LinesDue, unmarked: Unmarked) -> Option<LinesDue> {
     let rest = &body[at..];
-    match marker(rest.first()?) {
+    match Marker::of(rest.first()?) {
         Some(Marker::NoNewline) if at == 0 => None,
         // A cut hunk must not swallow the next file's `--- a/horn.c` and `+++ b/horn.c`. But a
         // whole one may end by replacing the line `-- old` with `++ new`.
@@ -358,17 +359,6 @@ fn due_after_line(body: &[Line], at: usize, due: LinesDue, unmarked: Unmarked) -
     }
 }
 
-/// An empty line is context that lost its space.
-fn marker(line: &Line) -> Option<Marker> {
-    match line.as_bytes() {
-        [] | [b' ', ..] => Some(Marker::Context),
-        [b'-', ..] => Some(Marker::Removed),
-        [b'+', ..] => Some(Marker::Added),
-        [b'\\', b' ', ..] => Some(Marker::NoNewline),
-        _ => None,
-    }
-}
-
 /// Whether the unmarked line at `at` may be the end of the line above.
 fn is_wrapped_tail(body: &[Line], at: usize, due: LinesDue) -> bool {
     if at == 0 || !would_pass_margin(&body[at - 1], &body[at]) {
@@ -376,7 +366,7 @@ fn is_wrapped_tail(body: &[Line], at: usize, due: LinesDue) -> bool {
     }
     // Below the hunk's last line, two unmarked lines in a row are prose.
     match body.get(at + 1) {
-        Some(next) if due == LinesDue::NONE => marker(next).is_some() || next.starts_with("@@"),
+        Some(next) if due == LinesDue::NONE => Marker::of(next).is_some() || next.starts_with("@@"),
         _ => true,
     }
 }
@@ -455,7 +445,7 @@ fn may_be_prose(line: &Line) -> bool {
 fn build(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> HunkBuilder {
     let mut hunk = HunkBuilder::new(header.old, header.new, header.heading);
     let joins_lines = unmarked == Unmarked::ContinuesLine;
-    for pieces in body.chunk_by(|_, next| joins_lines && marker(next).is_none()) {
+    for pieces in body.chunk_by(|_, next| joins_lines && Marker::of(next).is_none()) {
         if let [line] = pieces {
             push_line(&mut hunk, *line);
         } else {
@@ -472,7 +462,7 @@ fn push_line(hunk: &mut HunkBuilder, line: Line) {
 }
 
 fn take_apart(line: Line) -> MarkedLine {
-    match marker(&line) {
+    match Marker::of(&line) {
         Some(marker) if !line.is_empty() => MarkedLine {
             marker,
             content: line.skip(1),

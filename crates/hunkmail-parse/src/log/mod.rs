@@ -14,6 +14,7 @@ use hunkmail_sources::sniff::is_mail;
 use memchr::{memchr, memmem};
 
 use self::opening::{opens_commit, opens_one_line_commit};
+use crate::budget::Budget;
 use crate::dialect;
 use crate::error::Error;
 use crate::mail::envelope::Envelope;
@@ -33,14 +34,14 @@ const DIALECTS: [&str; 5] = [
 ];
 
 /// `None` if the bytes are no log.
-pub fn read(bytes: &[u8]) -> Result<Option<Vec<Record>>, Error> {
+pub fn read(bytes: &[u8], budget: &Budget) -> Result<Option<Vec<Record>>, Error> {
     if is_mail(bytes) {
         return Ok(None);
     }
     for log in [without_line_prefix(bytes).as_deref(), Some(bytes)] {
         if let Some(log) = log
             && let Some(start) = start(log)
-            && let Some(records) = read_from(log, start)?
+            && let Some(records) = read_from(log, start, budget)?
         {
             check_for_word_diff(&records)?;
             return Ok(Some(records));
@@ -66,7 +67,7 @@ fn without_line_prefix(bytes: &[u8]) -> Option<Vec<u8>> {
     None
 }
 
-fn read_from(bytes: &[u8], start: usize) -> Result<Option<Vec<Record>>, Error> {
+fn read_from(bytes: &[u8], start: usize, budget: &Budget) -> Result<Option<Vec<Record>>, Error> {
     let (title, log) = bytes.split_at(start);
     let uncoloured = without_colours(log);
     let log = uncoloured.as_deref().unwrap_or(log);
@@ -81,9 +82,9 @@ fn read_from(bytes: &[u8], start: usize) -> Result<Option<Vec<Record>>, Error> {
         title => [title, log].concat().into(),
     };
     let text = decode_each_commit(Text::new(&whole, None));
-    let lines = text.lines()?;
+    let lines = text.lines(budget)?;
     let title_lines = memchr::memchr_iter(b'\n', title).count();
-    let Some(mut records) = read_below_title(&lines, title_lines) else {
+    let Some(mut records) = read_below_title(&lines, title_lines, budget) else {
         return Ok(None);
     };
     for record in &mut records {
@@ -178,29 +179,29 @@ fn has_its_layout(log: &[u8]) -> bool {
     opens_one_line_commit(log) || log.starts_with(b"-") || (has(b"\n\n") && has(b"\n "))
 }
 
-fn read_below_title(lines: &[Line], title_lines: usize) -> Option<Vec<Record>> {
+fn read_below_title(lines: &[Line], title_lines: usize, budget: &Budget) -> Option<Vec<Record>> {
     let title = text::first(lines, title_lines);
     if !title.is_empty() && frame::articles(title).iter().any(Article::has_heading) {
         return None;
     }
     // What stands above the first commit may be a hook's link to it.
-    if let Some(records) = read_commits(lines) {
+    if let Some(records) = read_commits(lines, budget) {
         return Some(records);
     }
     if title.is_empty() {
         return None;
     }
-    let mut records = read_commits(text::skip(lines, title_lines))?;
+    let mut records = read_commits(text::skip(lines, title_lines), budget)?;
     records[0].add_note(&text::prose(title));
     Some(records)
 }
 
-fn read_commits(lines: &[Line]) -> Option<Vec<Record>> {
+fn read_commits(lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let no_headers = Envelope {
         is_page: true,
         ..Envelope::default()
     };
-    let records = dialect::read_notice(&no_headers, lines)?;
+    let records = dialect::read_notice(&no_headers, lines, budget)?;
     DIALECTS
         .contains(&records[0].dialect.as_str())
         .then_some(records)

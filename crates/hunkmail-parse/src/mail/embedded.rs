@@ -2,6 +2,7 @@
 
 use hunkmail_sources::sniff;
 
+use crate::mail::headers::is_patch_separator;
 use crate::text::{self, Line};
 
 /// How far down a digest's table of contents may begin.
@@ -34,13 +35,13 @@ pub fn split_body<'l, 'a>(lines: &'l [Line<'a>]) -> Body<'l, 'a> {
     let mut inner_mails = Vec::new();
     for mut section in sections {
         // git's `From ` line names the commit. Any other mark is no part of the mail.
-        if !is_patch_separator(&section[0]) {
+        if !is_patch_separator(section[0].raw) {
             section = text::skip_blank(&section[1..]);
         }
         if has_table_of_contents {
             section = above_closing_rule(section);
         }
-        inner_mails.push(mailed_bytes(section));
+        inner_mails.push(text::mailed_bytes(section));
     }
     Body {
         own_lines: &lines[..lines.len() - inner_lines],
@@ -63,14 +64,8 @@ fn opens_digested_mail(lines: &[Line]) -> bool {
 }
 
 fn opens_forwarded_mail(lines: &[Line]) -> bool {
-    let is_mark = is_patch_separator(&lines[0]) || is_forward_mark(&lines[0]);
+    let is_mark = is_patch_separator(lines[0].raw) || is_forward_mark(&lines[0]);
     is_mark && has_headers(&lines[1..])
-}
-
-/// `From HASH Mon Sep 17 00:00:00 2001`, perhaps escaped by a mailbox.
-pub fn is_patch_separator(line: &str) -> bool {
-    line.trim_start_matches('>').starts_with("From ")
-        && line.trim_end().ends_with(" Mon Sep 17 00:00:00 2001")
 }
 
 /// `Begin forwarded message:` or `----- Forwarded message from Ada -----`.
@@ -98,15 +93,6 @@ fn above_closing_rule<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
         Some(rule) => &lines[..rule],
         None => lines,
     }
-}
-
-fn mailed_bytes(lines: &[Line]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for line in lines {
-        bytes.extend(line.raw);
-        bytes.push(b'\n');
-    }
-    bytes
 }
 
 /// The mails of an attachment, which may be the whole output of `git format-patch --stdout`.

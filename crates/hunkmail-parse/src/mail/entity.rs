@@ -1,14 +1,15 @@
 //! Cuts a mail or MIME part into headers and body, and a multipart's body into its parts.
 //!
-//! mailparse reads each header. Its own tree is not used: it refuses a whole mail for one stray
-//! line in one part, and ends a part at any line that only begins with the boundary.
+//! mailparse reads each header, with its parameters. Its own tree is not used, since it builds all
+//! parts before any limit can be checked, refuses a whole mail for one stray line in one part, and
+//! ends a part at any line that only begins with the boundary. The tests hold both against it.
 
 use hunkmail_sources::sniff::{starts_with_header, starts_with_mail_header};
 use mailparse::{MailHeader, MailHeaderMap, ParsedContentDisposition, ParsedContentType};
 use memchr::{memchr, memmem};
 
+use crate::budget::{MAX_HEADER_BYTES, MAX_ITEMS};
 use crate::error::Error;
-use crate::limits::{MAX_HEADER_BYTES, MAX_ITEMS};
 
 /// A mail or one part of it, still encoded.
 pub struct Entity<'a> {
@@ -76,7 +77,7 @@ impl<'a> Entity<'a> {
     pub fn parts(&self) -> Vec<&'a [u8]> {
         match self.content_type.params.get("boundary") {
             Some(boundary) if self.media_type().starts_with("multipart") => {
-                split_parts(self.body, boundary.trim_end().as_bytes())
+                split_parts(self.body, boundary.trim_end())
             }
             _ => Vec::new(),
         }
@@ -157,49 +158,30 @@ fn parse_headers(mut block: &[u8]) -> Vec<MailHeader<'_>> {
 }
 
 /// A part that no boundary closes runs to the end.
-fn split_parts<'a>(body: &'a [u8], boundary: &[u8]) -> Vec<&'a [u8]> {
+fn split_parts<'a>(body: &'a [u8], boundary: &str) -> Vec<&'a [u8]> {
+    let delimiter = format!("--{boundary}");
     let mut parts = Vec::new();
     let mut part_start = None;
     let later_lines = memmem::find_iter(body, b"\n--").map(|line_end| line_end + 1);
     for line_start in [0].into_iter().chain(later_lines) {
         let line = first_line(&body[line_start..]);
-        let Some(delimiter) = Delimiter::of(line, boundary) else {
-            continue;
+        let is_last = match line
+            .strip_prefix(delimiter.as_bytes())
+            .map(<[u8]>::trim_ascii)
+        {
+            Some(b"") => false,
+            Some(b"--") => true,
+            _ => continue,
         };
-        if let Some(start) = part_start {
-            parts.push(without_line_end(&body[start..line_start]));
-        }
-        // That is enough for the mail to be refused.
-        if parts.len() > MAX_ITEMS {
+        parts.extend(part_start.map(|start| without_line_end(&body[start..line_start])));
+        // One part too many is enough for the mail to be refused.
+        if is_last || parts.len() > MAX_ITEMS {
             return parts;
         }
-        match delimiter {
-            Delimiter::Opening => part_start = Some(line_start + line.len()),
-            Delimiter::Closing => return parts,
-        }
+        part_start = Some(line_start + line.len());
     }
-    if let Some(start) = part_start {
-        parts.push(&body[start..]);
-    }
+    parts.extend(part_start.map(|start| &body[start..]));
     parts
-}
-
-enum Delimiter {
-    /// `--boundary`
-    Opening,
-    /// `--boundary--`
-    Closing,
-}
-
-impl Delimiter {
-    fn of(line: &[u8], boundary: &[u8]) -> Option<Delimiter> {
-        let rest = line.strip_prefix(b"--")?.strip_prefix(boundary)?;
-        match rest.trim_ascii() {
-            b"" => Some(Delimiter::Opening),
-            b"--" => Some(Delimiter::Closing),
-            _ => None,
-        }
-    }
 }
 
 /// The line end above a boundary belongs to the boundary.
@@ -210,7 +192,7 @@ fn without_line_end(part: &[u8]) -> &[u8] {
 
 #[cfg(test)]
 mod tests {
-    use super::{Entity, split_parts};
+    use super::Entity;
 
     #[test]
     fn the_body_is_found_without_an_empty_line_above_it() {
@@ -234,19 +216,36 @@ mod tests {
         }
     }
 
+    /// Once mailparse gets every row right, its tree can take the place of ours.
     #[test]
-    fn only_a_whole_line_is_a_boundary() {
-        for (body, expected) in [
-            ("top\n--b\n1\n--b \r\n2\r\n--b--\nend", &["1", "2"][..]),
+    fn parts_are_cut_as_mailparse_cuts_them_unless_it_misreads_them() {
+        for (body, expected, mailparse_agrees) in [
+            (
+                "top\n--b\n1\n--b \r\n2\r\n--b--\nend",
+                &["1", "2"][..],
+                true,
+            ),
+            ("--b\n--b\ncut", &["", "cut"], true),
+            ("--c\n1\n", &[], true),
             (
                 "--b\n--b.ALT\n1\n--b.ALT--\n--b--",
                 &["--b.ALT\n1\n--b.ALT--"],
+                false,
             ),
-            ("--b\n--b\ncut", &["", "cut"]),
-            ("--c\n1\n", &[]),
+            (
+                "--b\n\n1\n--b\n no headers\n--b--",
+                &["\n1", " no headers"],
+                false,
+            ),
         ] {
+            let mail = format!("Content-Type: multipart/mixed; boundary=b\n\n{body}");
+            let parts = Entity::parse(mail.as_bytes()).unwrap().parts();
             let expected: Vec<_> = expected.iter().map(|part| part.as_bytes()).collect();
-            assert_eq!(split_parts(body.as_bytes(), b"b"), expected, "{body:?}");
+            assert_eq!(parts, expected, "{body:?}");
+
+            let agrees = mailparse::parse_mail(mail.as_bytes())
+                .is_ok_and(|tree| tree.subparts.iter().map(|part| part.raw_bytes).eq(parts));
+            assert_eq!(agrees, mailparse_agrees, "{body:?}");
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use mailparse::MailHeader;
 
-use crate::allowance;
+use crate::budget::Budget;
+use crate::charset;
 use crate::date::Date;
 use crate::mail::dmarc::Traces;
 use crate::mail::words::decode_words;
@@ -10,7 +11,7 @@ use crate::mask;
 use crate::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
 use crate::subject::{Subject, is_list_name, is_list_word};
-use crate::text::{self, Line};
+use crate::text::Line;
 
 /// The headers that matter. A saved page has few of them, or none.
 #[derive(Debug, Default)]
@@ -166,9 +167,8 @@ impl Envelope {
     }
 
     /// Makes the record one of this mail's.
-    pub fn adopt(&self, record: &mut Record) {
-        allowance::charge(size_of::<Record>() + self.copied_bytes());
-        if allowance::is_spent() {
+    pub fn adopt(&self, record: &mut Record, budget: &Budget) {
+        if !budget.charge(size_of::<Record>() + self.copied_bytes()) {
             return;
         }
         if self.subject.is_some() {
@@ -223,7 +223,7 @@ impl Headers<'_, '_> {
 
     fn text(&self, name: &str) -> Option<String> {
         // mailparse would take raw 8-bit text that is not UTF-8 for Latin-1.
-        Some(decode_words(&text::decode(self.raw(name)?, None)))
+        Some(decode_words(&charset::decode(self.raw(name)?, None)))
     }
 
     fn first_text(&self, names: &[&str]) -> Option<String> {
@@ -234,7 +234,7 @@ impl Headers<'_, '_> {
     fn at_mask(&self) -> Option<&'static str> {
         const OF_TRANSPORT: [&str; 4] = ["Received", "Return-Path", "List-Id", "X-BeenThere"];
         // One mask is two spaces, which would not survive unfolding.
-        let from = text::decode(self.raw("From")?, None);
+        let from = charset::decode(self.raw("From")?, None);
         let in_sender = mask::in_sender(&from).or_else(|| mask::in_sender(&decode_words(&from)));
         if OF_TRANSPORT.iter().any(|name| self.raw(name).is_some()) {
             return in_sender;

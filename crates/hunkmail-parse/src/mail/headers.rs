@@ -44,18 +44,22 @@ pub fn preamble_length(mail: &[u8]) -> usize {
     length
 }
 
-/// The commit in `git format-patch`'s first line, `From HASH Mon Sep 17 00:00:00 2001`.
+/// The first line of `git format-patch`, `From HASH Mon Sep 17 00:00:00 2001`, perhaps escaped by
+/// a mailbox.
+pub fn is_patch_separator(line: &[u8]) -> bool {
+    let escapes = line.iter().take_while(|byte| **byte == b'>').count();
+    line[escapes..].starts_with(b"From ")
+        && line
+            .trim_ascii_end()
+            .ends_with(b" Mon Sep 17 00:00:00 2001")
+}
+
+/// The commit that such a line names.
 pub fn commit_in(preamble: &[u8]) -> Option<Revision> {
-    for line in preamble.split(|byte| *byte == b'\n') {
-        if let Ok(line) = str::from_utf8(line)
-            && line.contains(" Mon Sep 17 00:00:00 2001")
-            && let Some(word) = line.split(' ').nth(1)
-            && let Some(commit) = Revision::hash(word)
-        {
-            return Some(commit);
-        }
-    }
-    None
+    let lines = preamble.split(|byte| *byte == b'\n');
+    lines
+        .filter(|line| is_patch_separator(line))
+        .find_map(|line| Revision::hash(str::from_utf8(line).ok()?.split(' ').nth(1)?))
 }
 
 /// The mail without the headers that servers put on top of it, which are often its larger part.

@@ -8,6 +8,7 @@ use encoding_rs::WINDOWS_1252;
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use memchr::memmem;
 
+use crate::charset;
 use crate::text;
 
 const SNIFFED_BYTES: usize = 1024;
@@ -134,7 +135,7 @@ fn with_mails_own_text(html: &str) -> String {
         bytes.extend(if is_own { "&" } else { "&amp;" }.bytes());
         bytes.extend(piece.bytes());
     }
-    text::decode(&bytes, Some(WINDOWS_1252)).into()
+    charset::decode(&bytes, Some(WINDOWS_1252)).into()
 }
 
 #[derive(Default)]

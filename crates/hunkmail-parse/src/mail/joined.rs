@@ -8,7 +8,7 @@ use hunkmail_sources::sniff::{starts_with_header, starts_with_mail_header, witho
 use memchr::{memchr_iter, memmem};
 
 use crate::mail::entity::Entity;
-use crate::mail::headers;
+use crate::mail::headers::{self, is_patch_separator};
 use crate::text::starts_with_any_ignoring_case;
 
 const BASIC_HEADERS: [&str; 3] = ["from:", "date:", "subject:"];
@@ -155,12 +155,6 @@ impl Block {
 fn is_mbox_separator(line: &[u8]) -> bool {
     let has_year = line.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
     line.starts_with(b"From ") && has_year && !is_patch_separator(line)
-}
-
-/// The first line of `git format-patch`, which marks a pasted patch.
-fn is_patch_separator(line: &[u8]) -> bool {
-    line.trim_ascii_end()
-        .ends_with(b" Mon Sep 17 00:00:00 2001")
 }
 
 #[cfg(test)]

@@ -1,12 +1,13 @@
 //! Walks a MIME tree and collects, in order, the parts that can hold text, a diff or a mail.
 
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 use hunkmail_sources::sniff::{is_mail, starts_with_header, trim_start};
 use mailparse::DispositionType;
 use memchr::memmem;
 
-use crate::allowance;
+use crate::budget::Budget;
+use crate::charset;
 use crate::error::Error;
-use crate::mail::budget::Budget;
 use crate::mail::entity::Entity;
 use crate::mail::envelope::Envelope;
 use crate::mail::part::{self, Part, Role};
@@ -40,6 +41,35 @@ pub fn open<'a>(bytes: &'a [u8], budget: &Budget) -> Result<Mail<'a>, Error> {
     mail.envelope.commit = headers::commit_in(preamble);
     mail.collect(&root, Wanted::All, budget)?;
     Ok(mail)
+}
+
+/// The name of the charset in which to show a whole mail as it was sent, with its parts undecoded.
+pub fn charset_of_mail(mail: &[u8]) -> &'static str {
+    let label = match Budget::new(mail.len()) {
+        Ok(budget) => first_label(&mail[headers::preamble_length(mail)..], &budget),
+        Err(_) => None,
+    };
+    // ISO-2022-JP passes for UTF-8, since it has only ASCII's bytes.
+    if label == Some(ISO_2022_JP) && mail.is_ascii() {
+        return ISO_2022_JP.name();
+    }
+    charset::encoding_of(mail, label).name()
+}
+
+/// The first label that can explain bytes that are not UTF-8. As the headers are ASCII, UTF-16
+/// cannot be meant for the whole mail.
+fn first_label(bytes: &[u8], budget: &Budget) -> Option<&'static Encoding> {
+    let entity = Entity::parse(bytes).ok()?;
+    if let Some(label) = charset::of_label(&entity.content_type.charset)
+        && label.output_encoding() != UTF_8
+    {
+        return Some(label);
+    }
+    let budget = budget.descend().ok()?;
+    entity
+        .parts()
+        .into_iter()
+        .find_map(|part| first_label(part, &budget))
 }
 
 /// Which leaves of a tree are collected.
@@ -83,8 +113,8 @@ impl<'a> Mail<'a> {
         }
         let budget = budget.descend()?;
         budget.count_parts(parts.len())?;
-        allowance::charge(parts.len() * BYTES_PER_PART);
-        allowance::check()?;
+        budget.charge(parts.len() * BYTES_PER_PART);
+        budget.check()?;
         if node.media_type() == "multipart/alternative" && wanted == Wanted::All {
             return self.collect_alternatives(parts, &budget);
         }
@@ -170,7 +200,7 @@ impl<'a> Mail<'a> {
     }
 
     fn collect_signed(&mut self, content: &[u8], budget: &Budget) -> Result<(), Error> {
-        budget.spend(content.len())?;
+        budget.add_to_size(content.len())?;
         let content = text::unix_lines(content);
         let mut signed = Mail::default();
         signed.collect(&Entity::parse(&content)?, Wanted::All, &budget.descend()?)?;
@@ -227,9 +257,8 @@ impl<'a> Mail<'a> {
     }
 
     fn push_unpacked(&mut self, part: Part<'a>, budget: &Budget) -> Result<(), Error> {
-        budget.spend(part.bytes.len())?;
-        allowance::grant_for(part.bytes.len());
-        allowance::charge(BYTES_PER_PART);
+        budget.add_unpacked(part.bytes.len())?;
+        budget.charge(BYTES_PER_PART);
         self.push(part);
         Ok(())
     }
@@ -291,5 +320,28 @@ fn role(leaf: &Entity, content: &[u8]) -> Role {
         Role::Attachment
     } else {
         Role::Inline
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::charset_of_mail;
+
+    #[test]
+    fn the_bytes_decide_the_charset_of_a_mail_and_then_its_labels() {
+        for (label, body, expected) in [
+            ("koi8-r", &b"\xcd\xc1\xd1\xcb"[..], "KOI8-R"),
+            ("koi8-r", "fyrtårn".as_bytes(), "UTF-8"),
+            ("iso-2022-jp", b"\x1b$BEtBf\x1b(B", "ISO-2022-JP"),
+            ("us-ascii", b"\x1b[1m", "UTF-8"),
+            ("utf-8", b"et fyrt\xe5rn p\xe5 \xf8ya", "windows-1252"),
+            ("utf-16", b"et fyrt\xe5rn p\xe5 \xf8ya", "windows-1252"),
+        ] {
+            for above in ["", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"] {
+                let header = format!("{above}Content-Type: text/plain; charset={label}\n\n");
+                let mail = [header.as_bytes(), body].concat();
+                assert_eq!(charset_of_mail(&mail), expected, "{header}");
+            }
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! The form of a mail, whatever its text means: headers, MIME parts, HTML, footers
 //! and mails inside mails.
 
-pub mod budget;
 pub mod colour;
 pub mod dmarc;
 pub mod embedded;

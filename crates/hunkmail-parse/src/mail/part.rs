@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use mailparse::ParsedContentType;
 use memchr::memmem;
 
+use crate::charset;
 use crate::mail::html::Page;
 use crate::mail::transfer::{self, SoftSpace};
 use crate::mail::uuencode::{self, EncodedFile};
@@ -47,7 +48,7 @@ impl<'a> Part<'a> {
     ) -> Option<Part<'a>> {
         let mut part = Part {
             bytes,
-            charset: charset(content_type),
+            charset: charset::of_label(&content_type.charset),
             role,
             warning: None,
         };
@@ -118,7 +119,7 @@ impl<'a> Part<'a> {
         if let Some(encoding) = encoding
             && !encoding.is_ascii_compatible()
         {
-            self.bytes = text::to_utf_8(&self.bytes, encoding).into();
+            self.bytes = charset::to_utf_8(&self.bytes, encoding).into();
             self.charset = None;
         }
     }
@@ -132,7 +133,7 @@ impl<'a> Part<'a> {
             self.bytes = unix.into();
         }
         if is_html(&content_type.mimetype) {
-            let page = Page::parse(&text::decode(&self.bytes, self.charset));
+            let page = Page::parse(&charset::decode(&self.bytes, self.charset));
             self.bytes = page.text.into_bytes().into();
             self.charset = None;
         } else if has_parameter(content_type, "format", "flowed") {
@@ -168,14 +169,6 @@ fn claims_to_be_text(media_type: &str) -> bool {
     media_type.starts_with("text/")
         || media_type.starts_with("multipart/")
         || !media_type.contains('/')
-}
-
-fn charset(content_type: &ParsedContentType) -> Option<&'static Encoding> {
-    // mailparse reports us-ascii where there is no label, and that says nothing about 8-bit bytes.
-    if content_type.charset.eq_ignore_ascii_case("us-ascii") {
-        return None;
-    }
-    Encoding::for_label_no_replacement(content_type.charset.as_bytes())
 }
 
 fn has_parameter(content_type: &ParsedContentType, name: &str, value: &str) -> bool {

@@ -7,12 +7,11 @@ use std::path::Path;
 use hunkmail_sources::pipermail::{attachment_links, find_attachment};
 use hunkmail_sources::{MAX_MAIL_BYTES, read_bounded};
 
-use crate::allowance;
+use crate::budget::Budget;
 use crate::error::Error;
-use crate::mail::budget::Budget;
 use crate::mail::mime::{self, Mail};
 use crate::mail::part::Part;
-use crate::mail::scrubbed::{self, Content, ScrubbedPart};
+use crate::mail::scrubbed::{self, ScrubbedPart};
 use crate::mail::{headers, html};
 use crate::record::Warning;
 use crate::text::{self, Line};
@@ -20,7 +19,6 @@ use crate::text::{self, Line};
 /// They make a file a mail of its own, so that it is read as any other attachment is.
 const FILE_HEADERS: &[u8] =
     b"Content-Type: application/octet-stream\nContent-Disposition: attachment\n\n";
-const SEPARATOR_MARK: &str = "--------------";
 
 /// An attachment that pipermail took out of a mail, and that may be a patch.
 #[derive(Debug)]
@@ -43,12 +41,12 @@ fn list_attachments(bytes: &[u8]) -> Result<Vec<ScrubbedAttachment>, Error> {
     if attachment_links(bytes).next().is_none() {
         return Ok(attachments);
     }
-    allowance::open(bytes.len());
+    let budget = Budget::new(bytes.len())?;
     let bytes = text::unix_lines(bytes);
     let start = headers::mail_start(&bytes).unwrap_or(0);
-    let mail = mime::open(&bytes[start..], &Budget::new(bytes.len()))?;
+    let mail = mime::open(&bytes[start..], &budget)?;
     if let Some(body) = mail.parts.first() {
-        for ScrubbedPart { link, bytes, .. } in own_notes(&body.text().lines()?) {
+        for ScrubbedPart { link, bytes, .. } in scrubbed::own_parts(&body.text().lines(&budget)?) {
             let link = link.into();
             attachments.push(ScrubbedAttachment { link, bytes });
         }
@@ -63,10 +61,10 @@ pub fn restore(mail: &mut Mail, file: &Path, budget: &Budget) -> Result<Vec<Part
         return Ok(restored);
     };
     let text = body.text();
-    let lines = text.lines()?;
+    let lines = text.lines(budget)?;
     let mut rest: Vec<Line> = Vec::new();
     let mut end_of_note = 0;
-    for note in own_notes(&lines) {
+    for note in scrubbed::own_parts(&lines) {
         let Some(mut bytes) = read_attachment(file, note.link, budget)? else {
             continue;
         };
@@ -81,42 +79,18 @@ pub fn restore(mail: &mut Mail, file: &Path, budget: &Budget) -> Result<Vec<Part
             bytes.remove(0);
         }
         let as_mail = [FILE_HEADERS, &bytes].concat();
-        let opened = mime::open(&as_mail, &Budget::new(bytes.len()))?;
+        let opened = mime::open(&as_mail, budget)?;
         mail.warnings.extend(opened.warnings);
-        for part in opened.parts {
-            budget.spend(part.bytes.len())?;
-            restored.push(part.into_owned());
-        }
+        restored.extend(opened.parts.into_iter().map(Part::into_owned));
         let separator = note.lines.start.saturating_sub(1);
         rest.extend(&lines[end_of_note.min(separator)..separator]);
         end_of_note = note.lines.end;
     }
     if end_of_note > 0 {
         rest.extend(&lines[end_of_note..]);
-        let mut bytes = Vec::new();
-        for Line { raw, .. } in rest {
-            bytes.extend(raw);
-            bytes.push(b'\n');
-        }
-        body.bytes = bytes.into();
+        body.bytes = text::mailed_bytes(&rest).into();
     }
     Ok(restored)
-}
-
-/// The notes that stand for a whole part of this mail. One in the midst of its text was pasted from
-/// another mail.
-fn own_notes<'a>(lines: &[Line<'a>]) -> Vec<ScrubbedPart<'a>> {
-    let mut notes = scrubbed::parts(lines);
-    notes.retain(|note| {
-        let above = lines[..note.lines.start].last();
-        note.content != Content::NoPatch && above.is_none_or(is_separator)
-    });
-    notes
-}
-
-/// `-------------- next part --------------`, in the list's language.
-fn is_separator(line: &Line) -> bool {
-    line.starts_with(SEPARATOR_MARK) && line.trim_end().ends_with(SEPARATOR_MARK)
 }
 
 /// `None` leaves the note in the mail, which then says that its patch is missing.
@@ -127,8 +101,7 @@ fn read_attachment(file: &Path, link: &str, budget: &Budget) -> Result<Option<Ve
     let Ok(bytes) = read_bounded(&mut attachment, MAX_MAIL_BYTES) else {
         return Ok(None);
     };
-    budget.spend(bytes.len())?;
-    allowance::grant_for(bytes.len());
+    budget.add_input(bytes.len())?;
     // A server may have answered with a page that says "not found".
     if bytes.is_empty() || html::is_html(&bytes) {
         return Ok(None);

@@ -95,8 +95,36 @@ fn is_patch_due(record: &Record, lines: &[Line]) -> bool {
     is_announced && !is_reply && !is_cover_letter
 }
 
+/// The parts of this mail that may be patches. A note in the midst of its text was pasted from
+/// another mail.
+pub fn own_parts<'a>(lines: &[Line<'a>]) -> Vec<ScrubbedPart<'a>> {
+    let mut parts = parts(lines);
+    parts.retain(|part| {
+        let above = lines[..part.lines.start].last();
+        part.content != Content::NoPatch && above.is_none_or(is_separator)
+    });
+    parts
+}
+
+/// The lines above all that pipermail says of the parts that it took out.
+pub fn above_notes<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+    let first_note = parts(lines)
+        .first()
+        .map_or(lines.len(), |part| part.lines.start);
+    text::split_before(&lines[..first_note], |line| {
+        is_separator(line) && line.starts_with("-------------- ")
+    })
+    .0
+}
+
+/// `-------------- next part --------------`, in the list's language.
+fn is_separator(line: &Line) -> bool {
+    const MARK: &str = "--------------";
+    line.starts_with(MARK) && line.trim_end().ends_with(MARK)
+}
+
 /// The parts that the lines have a note of, in order.
-pub fn parts<'a>(lines: &[Line<'a>]) -> Vec<ScrubbedPart<'a>> {
+fn parts<'a>(lines: &[Line<'a>]) -> Vec<ScrubbedPart<'a>> {
     let mut parts = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         if opens_note(line) {

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use hunkmail_sources::{Bundle, Cause, Compression, MAX_ARCHIVE_DEPTH, read_bounded};
 
-use crate::mail::budget::Budget;
+use crate::budget::Budget;
 use crate::record::Warning;
 
 /// What one packed attachment holds.

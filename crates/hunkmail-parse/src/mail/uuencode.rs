@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 use data_encoding::{BASE64, Encoding, Specification};
 use memchr::memmem::Finder;
 
-use crate::text;
+use crate::charset;
 
 /// What a line's first character, which gives their number, can say.
 const MOST_BYTES_IN_LINE: usize = 63;
@@ -88,7 +88,7 @@ fn read_file(text: &[u8], start: usize, at_mask: Option<&str>) -> Option<Encoded
 
 /// The alphabet and the file's name in `begin 644 lamp.diff`.
 fn read_opening(line: &[u8]) -> Option<(Alphabet, String)> {
-    let line = text::decode(line, None);
+    let line = charset::decode(line, None);
     let (word, rest) = line.split_once(' ')?;
     let (mode, name) = rest.split_once(' ')?;
     u32::from_str_radix(mode, 8).ok()?;

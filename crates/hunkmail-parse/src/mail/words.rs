@@ -6,8 +6,8 @@
 use data_encoding::BASE64_NOPAD;
 use encoding_rs::Encoding;
 
+use crate::charset;
 use crate::mail::transfer;
-use crate::text;
 
 /// The standard allows 75, but some mailers write a whole header as one word.
 const MAX_WORD_BYTES: usize = 1000;
@@ -92,10 +92,6 @@ impl<'a> Word<'a> {
         })
     }
 
-    fn encoding(&self) -> Option<&'static Encoding> {
-        Encoding::for_label_no_replacement(self.charset.as_bytes())
-    }
-
     /// A word of ISO-2022-JP that has shifted back to ASCII is whole. encoding_rs takes a second
     /// shift right behind that for an error.
     fn goes_on_in(&self, next: &Word) -> bool {
@@ -104,11 +100,11 @@ impl<'a> Word<'a> {
     }
 
     fn text(&self) -> String {
-        match self.encoding() {
+        match Encoding::for_label_no_replacement(self.charset.as_bytes()) {
             Some(encoding) if !encoding.is_ascii_compatible() => {
                 encoding.decode(&self.bytes).0.into_owned()
             }
-            label => text::decode(&self.bytes, label).into_owned(),
+            label => charset::decode(&self.bytes, label).into_owned(),
         }
     }
 }

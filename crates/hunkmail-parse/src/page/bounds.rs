@@ -65,21 +65,10 @@ fn whole_hunk(lines: &[Line]) -> Option<usize> {
     let mut due = HunkHeader::parse(lines.first()?)?.lines_due();
     let mut length = 1;
     while due != LinesDue::NONE {
-        due = due.after(marker(lines.get(length)?)?)?;
+        due = due.after(Marker::of(lines.get(length)?)?)?;
         length += 1;
     }
     Some(length)
-}
-
-/// An empty line is context that lost its space.
-pub fn marker(line: &str) -> Option<Marker> {
-    match line.as_bytes() {
-        [] | [b' ', ..] => Some(Marker::Context),
-        [b'+', ..] => Some(Marker::Added),
-        [b'-', ..] => Some(Marker::Removed),
-        [b'\\', b' ', ..] => Some(Marker::NoNewline),
-        _ => None,
-    }
 }
 
 /// Whether the lines open with a diff or with git's log, and are neither damaged nor cut.

@@ -4,8 +4,9 @@
 use std::collections::HashSet;
 
 use super::bounds;
-use crate::diff::found::Diff;
-use crate::diff::style::Style;
+use crate::budget::Budget;
+use crate::diff::Diff;
+use crate::diff::Style;
 use crate::diff::{self, stat};
 use crate::record::{File, Kind, Record, Warning};
 use crate::text::Line;
@@ -37,7 +38,7 @@ pub fn flag(record: &mut Record, last_line: &str) {
 
 /// The files in the diffstat that stands between a patch's `---` and its diff, with the paths of
 /// those that are `shown`. None unless it has more than these.
-fn listed_files(text: &str, shown: &[File]) -> Vec<File> {
+fn listed_files(text: &str, shown: &[File], budget: &Budget) -> Vec<File> {
     let lines: Vec<Line> = text.lines().map(Line::new).collect();
     let start = lines
         .iter()
@@ -48,30 +49,30 @@ fn listed_files(text: &str, shown: &[File]) -> Vec<File> {
     if !has_rule && stat::start(remarks).is_none() {
         return Vec::new();
     }
-    stat::listed_files(remarks, shown)
+    stat::listed_files(remarks, shown, budget)
 }
 
 /// Whether the diffstat names more files than the text has headers for.
-pub fn lacks_files(text: &str) -> bool {
+pub fn lacks_files(text: &str, budget: &Budget) -> bool {
     let headers = text
         .matches("diff --git ")
         .count()
         .max(text.matches("+++ ").count());
-    text.contains(" | ") && listed_files(text, &[]).len() > headers
+    text.contains(" | ") && listed_files(text, &[], budget).len() > headers
 }
 
 /// A patch that is cut above its diff is still a patch, so it gets the header of its first file.
-pub fn open_diff(text: &mut String) {
+pub fn open_diff(text: &mut String, budget: &Budget) {
     let lines: Vec<Line> = text.lines().map(Line::new).collect();
-    let has_diff = !diff::parse(&lines, Style::Plain).files.is_empty();
-    if !has_diff && let Some(File { path, .. }) = listed_files(text, &[]).first() {
+    let has_diff = !diff::parse(&lines, Style::Plain, budget).files.is_empty();
+    if !has_diff && let Some(File { path, .. }) = listed_files(text, &[], budget).first() {
         *text += &format!("\ndiff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n");
     }
 }
 
 /// Adds the files that a patch's diffstat names and its page does not reach.
-pub fn add_listed_files(record: &mut Record, text: &str) {
-    let listed = listed_files(text, &record.files);
+pub fn add_listed_files(record: &mut Record, text: &str, budget: &Budget) {
+    let listed = listed_files(text, &record.files, budget);
     // A diffstat that lacks a file of the diff is about some other change.
     let paths: HashSet<&str> = listed.iter().map(|file| file.path.as_str()).collect();
     let is_own = record
@@ -81,29 +82,21 @@ pub fn add_listed_files(record: &mut Record, text: &str) {
     if record.kind != Kind::Patch || listed.is_empty() || !is_own {
         return;
     }
-    let shown = Diff {
-        files: std::mem::take(&mut record.files),
-        ..Diff::default()
-    };
-    shown.into_record(record, listed);
+    Diff::of_files(std::mem::take(&mut record.files)).into_record(record, listed);
     record.warn(Warning::CutPage);
 }
 
 /// Flags the last file if the page shows fewer changed lines than its only diffstat states.
 pub fn check_totals(record: &mut Record, lines: &[Line]) {
-    let mut totals = lines.iter().filter(|line| stat::is_totals(line));
+    let mut totals = lines.iter().filter_map(|line| stat::Totals::parse(line));
     let (Some(totals), None) = (totals.next(), totals.next()) else {
         return;
     };
-    let mut numbers = totals
-        .split(' ')
-        .filter_map(|word| word.parse::<u32>().ok())
-        .map(u64::from);
-    let has_all_files = numbers.next() == Some(record.files.len() as u64);
+    let has_all_files = totals.files == record.files.len() as u64;
     let (added, removed) = record.line_counts();
     let is_flagged = record.files.iter().any(|file| file.incomplete)
         || record.warnings.contains(&Warning::Flattened);
-    if has_all_files && !is_flagged && numbers.sum::<u64>() > added + removed {
+    if has_all_files && !is_flagged && totals.lines > added + removed {
         flag(record, "");
     }
 }

@@ -5,6 +5,7 @@ use super::{
     attachments, bounds, header_block, heading, hyperkitty, lore_thread, menu, patchwork,
     pipermail, run_on, search_results, table,
 };
+use crate::charset;
 use crate::mail::envelope::Envelope;
 use crate::mail::html::Page;
 use crate::text::{self, Line};
@@ -39,7 +40,7 @@ pub fn shows_headers(bytes: &[u8], start: usize) -> bool {
 /// Below a page's heading, `From:` and `Subject:` are a patch's own. But hypermail's heading ends
 /// with such lines, and a page's `Re: Turn more slowly` or `context:` looks like a header too.
 fn has_heading(through_headers: &[u8], start: usize) -> bool {
-    let text = text::decode(through_headers, None);
+    let text = charset::decode(through_headers, None);
     let lines: Vec<Line> = text.lines().map(Line::new).collect();
     let line_ends = memchr::memchr_iter(b'\n', through_headers);
     let title = text::first(&lines, line_ends.take_while(|end| *end < start).count());

@@ -14,7 +14,7 @@ use regex::Regex;
 
 use super::article::{Article, End};
 use super::pattern::{self, CTIME_DATE, MAIL_DATE};
-use super::title::is_capitalised;
+
 use super::{bounds, menu};
 use crate::date::Date;
 use crate::diff::path;
@@ -22,7 +22,7 @@ use crate::mail::envelope::Envelope;
 use crate::mask;
 use crate::person::Person;
 use crate::subject::Subject;
-use crate::text::{self, Line};
+use crate::text::{self, Line, is_capitalised};
 
 /// How many lines with text may stand above the sender.
 const HEADING_LINES: usize = 8;

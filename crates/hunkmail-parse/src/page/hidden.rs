@@ -56,7 +56,7 @@ fn choose_signs(header: &HunkHeader, below: &[&str], signs: &mut [&'static str])
         if old_due + new_due <= hidden.len() as i64 {
             break;
         }
-        match bounds::marker(line) {
+        match Marker::of(line) {
             Some(Marker::Context) => (old_due, new_due) = (old_due - 1, new_due - 1),
             Some(Marker::Removed) => old_due -= 1,
             Some(Marker::Added) => new_due -= 1,

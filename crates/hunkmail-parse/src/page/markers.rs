@@ -10,7 +10,6 @@
 //! A context line that itself begins with a sign passes for a change, unless the counts tell. The
 //! hunk then misses its counts, and is flagged by its reader.
 
-use super::bounds;
 use crate::diff::hunk::Marker;
 use crate::diff::hunk_header::{HunkHeader, LinesDue};
 use crate::diff::{path, remark};
@@ -98,7 +97,7 @@ fn restore_unified(restored: &mut String, header: &HunkHeader, below: &[&str]) -
 }
 
 fn marker(line: &str) -> Marker {
-    bounds::marker(line).unwrap_or(Marker::Context)
+    Marker::of(line).unwrap_or(Marker::Context)
 }
 
 /// Whether the first lines are just those that the header declares.

@@ -5,6 +5,7 @@
 use super::article::{Article, End, Origin};
 use super::layout::{self, FIELDS, Loss};
 use super::{brackets, cut, hidden, labels, line_breaks, markers, review_breaks, table, title};
+use crate::budget::Budget;
 use crate::record::{Record, Warning};
 use crate::text;
 
@@ -50,7 +51,7 @@ struct Damage {
 }
 
 /// `None` if the article shows no damage.
-pub fn mend(article: &Article, saved: Saved) -> Option<Mended> {
+pub fn mend(article: &Article, saved: Saved, budget: &Budget) -> Option<Mended> {
     if article.origin == Origin::Program {
         return None;
     }
@@ -127,11 +128,11 @@ pub fn mend(article: &Article, saved: Saved) -> Option<Mended> {
         .cut_line
         .as_ref()
         .is_some_and(|line| line.starts_with("@@"));
-    if article.end != End::Foot && cut::lacks_files(&text) {
+    if article.end != End::Foot && cut::lacks_files(&text, budget) {
         damage.lacks_files = true;
         let subject = article.envelope.subject();
         if !subject.is_reply && subject.series().is_some_and(|series| series.number > 0) {
-            cut::open_diff(&mut text);
+            cut::open_diff(&mut text, budget);
         }
     }
 
@@ -194,7 +195,7 @@ fn take_cut_line(text: &mut String) -> Option<String> {
 }
 
 impl Mended {
-    pub fn flag(&self, records: &mut [Record]) {
+    pub fn flag(&self, records: &mut [Record], budget: &Budget) {
         let damage = &self.damage;
         for record in &mut *records {
             if damage.lost_white_space || damage.lost_line_breaks {
@@ -224,7 +225,7 @@ impl Mended {
             }
         }
         if damage.lacks_files {
-            cut::add_listed_files(last, &self.text);
+            cut::add_listed_files(last, &self.text, budget);
         }
         match &damage.cut_line {
             Some(line) if damage.lacks_foot => cut::flag(last, line),

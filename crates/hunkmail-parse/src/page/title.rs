@@ -8,6 +8,8 @@
 
 use super::article::LONGEST_SUBJECT;
 use crate::record::{Kind, Record};
+use crate::subject::review_number::squashed_pull_request;
+use crate::text::is_capitalised;
 
 /// Few titles are longer.
 const LINE_WIDTH: usize = 80;
@@ -75,7 +77,7 @@ fn likely_end(text: &str) -> usize {
             .unwrap_or_default();
         let opens_sentence = OPENERS.split(' ').any(|opener| opener == word);
         let opens_item = bullet.is_some_and(|bullet| after.starts_with(bullet));
-        if opens_sentence || opens_item || ends_with_pull_request(before) {
+        if opens_sentence || opens_item || squashed_pull_request(before).is_some() {
             return space;
         }
         // Two capitals in a row are a name.
@@ -91,21 +93,6 @@ fn likely_end(text: &str) -> usize {
     first_capital
         .filter(|_| text.len() > LINE_WIDTH)
         .unwrap_or(text.len())
-}
-
-/// GitHub ends a title with `(#123)`.
-fn ends_with_pull_request(text: &str) -> bool {
-    let number = text
-        .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once(" (#"));
-    number.is_some_and(|(_, number)| number.parse::<u32>().is_ok())
-}
-
-pub fn is_capitalised(word: &str) -> bool {
-    let mut letters = word.chars();
-    letters.next().is_some_and(char::is_uppercase)
-        && word.len() > 1
-        && letters.all(char::is_lowercase)
 }
 
 #[cfg(test)]

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use hunkmail_parse::{Record, Source, Warning, parse_mail_at};
 
+use crate::fixture::gzip;
+
 const POSTMARK: &str = "From ada@example.org Mon Jun  3 09:00:00 2024\n";
 
 fn mail(title: &str, body: &str) -> String {
@@ -62,12 +64,6 @@ fn assert_both_mails(files: &[(&str, &[u8])]) {
     let found = read(files);
     assert!(found.errors.is_empty(), "{:?}", found.errors);
     assert_eq!(found.messages(), ["First.", "Second."]);
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 #[test]

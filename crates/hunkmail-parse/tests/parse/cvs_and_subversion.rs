@@ -1,6 +1,6 @@
 //! What CVS and Subversion notices say besides their lines: revisions, branches and lists.
 
-use hunkmail_parse::{Kind, Record, parse_mail};
+use hunkmail_parse::{Kind, Record, Status, parse_mail};
 
 use crate::fixture::Fixture;
 
@@ -114,4 +114,40 @@ fn a_table_with_more_rows_than_a_mail_may_have_commits_is_read_whole() {
     }
     let records = hunkmail_parse::parse_mail(mail.as_bytes()).unwrap();
     assert_eq!(records[0].files.len(), ROWS);
+}
+
+#[test]
+fn a_replaced_file_is_deleted_and_added_whichever_half_the_diff_shows() {
+    let shown = |verb: &str, hunk: &str| {
+        format!(
+            "\n{verb}: trunk/lamp.c\n{}\n--- a\n+++ b\n{hunk}\n",
+            "=".repeat(67)
+        )
+    };
+    let old = shown("Deleted", "@@ -1 +0,0 @@\n-wick");
+    let new = shown("Added", "@@ -0,0 +1 @@\n+lens");
+    let read = |lists: &str, diff: &str| {
+        let mail = format!(
+            "From: ada@example.org\nSubject: r42\n\nAuthor: ada\nNew Revision: 42\n\n{lists}Log:\nSwap\n{diff}"
+        );
+        parse_mail(mail.as_bytes()).unwrap().remove(0)
+    };
+    let (added, removed) = ("Added:\n   trunk/lamp.c\n", "Removed:\n   trunk/lamp.c\n");
+    for lists in [[added, removed].concat(), [removed, added].concat()] {
+        for (diff, lacks_old, lacks_new) in [
+            (format!("{old}{new}"), false, false),
+            (old.clone(), false, true),
+            (new.clone(), true, false),
+            (String::new(), true, true),
+        ] {
+            let record = read(&lists, &diff);
+            let found = record
+                .files
+                .iter()
+                .map(|file| (file.status, file.incomplete));
+            let expected = [(Status::Deleted, lacks_old), (Status::Added, lacks_new)];
+            assert!(found.eq(expected), "{lists}{diff}");
+            assert_eq!(record.id, read(added, &diff).id, "{lists}{diff}");
+        }
+    }
 }

@@ -8,6 +8,11 @@ use crate::fixture::Fixture;
 
 const SEEDS: u64 = 80;
 
+/// The dialects whose layout `page/mend` can restore. Any other is read only from whole pages.
+const MENDED: &str = "apache-git bazaar bitkeeper buildroot cvs gerrit git-fields git-log git-raw github \
+    gitlab kde llvm-git mercurial mercurial-export mm-commits patch phabricator postgresql pull-request \
+    python-git stable-queue subversion tip-bot";
+
 /// A mail whose body a page can show as it stands.
 struct Mail {
     record: Record,
@@ -229,7 +234,10 @@ fn a_notice_is_read_from_any_damaged_page() {
         for seed in 0..SEEDS {
             let mut random = Rng::with_seed(seed);
             let archiver = random.choice(Archiver::ALL).unwrap();
-            let damage = random.choice(Damage::ALL).unwrap();
+            let mut damage = random.choice(Damage::ALL).unwrap();
+            if !MENDED.split(' ').any(|name| name == mail.record.dialect) {
+                damage = Damage::None;
+            }
             let Frame { mut top, foot } = archiver.frame(&mail.record);
             top.push('\n');
             if damage == Damage::BlankLinesAndIndents {
@@ -258,11 +266,7 @@ fn a_notice_is_read_from_any_damaged_page() {
 
 #[test]
 fn a_page_of_a_reply_is_a_mail() {
-    let reply = Fixture::in_folder("dialects")
-        .iter()
-        .filter(|fixture| fixture.name == "patch")
-        .find_map(Mail::of)
-        .unwrap();
+    let reply = Mail::of(&Fixture::named("dialects", "patch")).unwrap();
     for fixture in Fixture::in_folder("dialects") {
         let Some(quoted) = Mail::of(&fixture) else {
             continue;

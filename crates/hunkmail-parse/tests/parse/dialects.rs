@@ -4,6 +4,8 @@ use hunkmail_parse::Kind;
 
 use crate::fixture::Fixture;
 
+const HASH: &str = "1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e";
+
 #[test]
 fn each_mailer_is_recognised() {
     for fixture in Fixture::in_folder("dialects") {
@@ -50,12 +52,16 @@ fn the_revision_is_read_where_the_mail_has_one() {
     for fixture in Fixture::in_folder("dialects") {
         let record = fixture.only_record();
         let expected = match record.dialect.as_str() {
-            _ if fixture.name == "kde.subversion" => Some("42"),
-            _ if ["kde.cvs", "gerrit", "pull-request.summary"].contains(&&*fixture.name) => None,
-            "subversion" | "bazaar" => Some("42"),
-            "mercurial" => Some("1f3a5c7e9b2d"),
-            "bitkeeper" | "cvs" | "patch" | "phabricator" | "mm-commits" | "stable-queue" => None,
-            _ => Some("1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e"),
+            // A cited hash is not the record's own, and merges change BitKeeper's numbers.
+            "stable-queue" | "bitkeeper" => None,
+            _ if ["gerrit", "pull-request.summary"].contains(&&*fixture.name) => None,
+            _ => {
+                let text = String::from_utf8_lossy(&fixture.bytes);
+                let words: Vec<_> = text.split(|c: char| !c.is_ascii_hexdigit()).collect();
+                [HASH, &HASH[..12], "42"]
+                    .into_iter()
+                    .find(|name| words.contains(name))
+            }
         };
         let revision = record.revision.map(|revision| revision.to_string());
         assert_eq!(revision.as_deref(), expected, "{}", fixture.name);
@@ -73,8 +79,8 @@ fn the_diff_is_read_line_for_line() {
         };
         let hunks: Vec<_> = file.hunks.iter().map(|hunk| hunk.text.as_str()).collect();
         assert_eq!(file.path, "src/lamp.c", "{name}");
-        // GitHub's notice only lists the files.
-        if name == "github" {
+        // A notice such as GitHub's only lists the files.
+        if !String::from_utf8_lossy(&fixture.bytes).contains("int period") {
             assert!(file.incomplete && hunks.is_empty(), "{name}");
         } else {
             assert!(!file.incomplete, "{name}");
@@ -85,7 +91,6 @@ fn the_diff_is_read_line_for_line() {
 
 #[test]
 fn the_project_and_the_branch_are_read_where_the_mail_names_them() {
-    let fixtures = Fixture::in_folder("dialects");
     for (name, project, branch) in [
         ("apache-git", Some("lamp"), Some("main")),
         ("bazaar", Some("lamp"), Some("trunk")),
@@ -105,8 +110,7 @@ fn the_project_and_the_branch_are_read_where_the_mail_names_them() {
         ("stable-queue", Some("stable"), Some("6.1-stable")),
         ("tip-bot", Some("tip"), Some("lamp/core")),
     ] {
-        let fixture = fixtures.iter().find(|fixture| fixture.name == name);
-        let record = fixture.unwrap().only_record();
+        let record = Fixture::named("dialects", name).only_record();
         assert_eq!(record.project.as_deref(), project, "{name}");
         assert_eq!(record.branch.as_deref(), branch, "{name}");
     }

@@ -1,6 +1,7 @@
-//! Loads the files in `tests/fixtures`.
+//! Loads the files in `tests/fixtures`, and has the few steps that several tests share.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use hunkmail_parse::Record;
@@ -29,6 +30,11 @@ impl Fixture {
         fixtures
     }
 
+    pub fn named(folder: &str, name: &str) -> Fixture {
+        let mut fixtures = Fixture::in_folder(folder).into_iter();
+        fixtures.find(|fixture| fixture.name == name).unwrap()
+    }
+
     pub fn all() -> Vec<Fixture> {
         ["dialects", "hard", "logs"]
             .map(Fixture::in_folder)
@@ -47,4 +53,16 @@ impl Fixture {
         assert_eq!(records.len(), 1, "{}", self.name);
         records.remove(0)
     }
+}
+
+pub fn only_record(text: &str) -> Record {
+    let mut records = hunkmail_parse::parse_mail(text.as_bytes()).unwrap();
+    assert_eq!(records.len(), 1, "{text}");
+    records.remove(0)
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }

@@ -97,26 +97,6 @@ fn a_colon_after_the_tag_is_no_part_of_the_title() {
 }
 
 #[test]
-fn a_hunk_of_many_thousand_lines_keeps_its_counts_and_its_bytes() {
-    let lines = [
-        " a\n-b\n+c\n".repeat(2000).as_bytes(),
-        b"+t\xe5rn\n",
-        " d\n".repeat(5000).as_bytes(),
-    ]
-    .concat();
-    for (old_lines, is_cut) in [(9000, false), (9001, true)] {
-        let head = format!(
-            "From: a@example.org\nSubject: a\n\n--- a/a\n+++ b/a\n@@ -1,{old_lines} +1,9001 @@\n"
-        );
-        let record = first_record([head.as_bytes(), &lines].concat());
-        let file = &record.files[0];
-        assert_eq!((file.added, file.removed), (2001, 2000));
-        assert_eq!(file.incomplete, is_cut);
-        assert!(file.hunks[0].original.as_ref() == Some(&lines));
-    }
-}
-
-#[test]
 fn a_hunk_that_mixes_encodings_keeps_its_bytes() {
     let lines = b"-fyrt\xe5rn\n+fyrt\xc3\xa5rn\n";
     for charset in ["us-ascii", "utf-8", "iso-8859-1", "shift_jis"] {

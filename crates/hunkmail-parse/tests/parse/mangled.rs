@@ -1,7 +1,7 @@
 //! Seeded damage to the fixtures: nothing panics, and what is read stays consistent.
 
 use fastrand::Rng;
-use hunkmail_parse::Record;
+use hunkmail_parse::{Hunk, Record};
 
 use crate::fixture::Fixture;
 
@@ -38,11 +38,51 @@ fn insert(bytes: &mut Vec<u8>, at: usize, inserted: &[u8]) {
     bytes.splice(at..at, inserted.iter().copied());
 }
 
+/// unidiff's own parser must find the same lines, at the same numbers, in a hunk's checked text.
+fn assert_numbered_as_by_unidiff(hunk: &Hunk, seed: u64) {
+    let text = format!("--- a\n+++ b\n{}\n{}", hunk.range(), hunk.text);
+    let patch: unidiff::PatchSet = text.parse().unwrap();
+    // It numbers lines from 0 where we know of no place.
+    let number = |number: Option<usize>, start| {
+        (start > 0).then_some(u32::try_from(number?).unwrap_or(u32::MAX))
+    };
+    let theirs = patch[0][0]
+        .lines()
+        .iter()
+        .filter(|line| line.line_type != "\\");
+    let ours: Vec<_> = hunk.lines().filter(|line| line.marker != '\\').collect();
+    assert_eq!(theirs.clone().count(), ours.len(), "seed {seed}");
+    for (theirs, ours) in theirs.zip(ours) {
+        assert_eq!(
+            theirs.to_string(),
+            format!("{}{}", ours.marker, ours.text),
+            "seed {seed}"
+        );
+        assert_eq!(
+            number(theirs.source_line_no, hunk.old_start),
+            ours.old_number,
+            "seed {seed}"
+        );
+        assert_eq!(
+            number(theirs.target_line_no, hunk.new_start),
+            ours.new_number,
+            "seed {seed}"
+        );
+    }
+}
+
 fn assert_consistent(record: &Record, seed: u64) {
     for file in &record.files {
         let added = file.added_lines().count() as u64;
         let removed = file.removed_lines().count() as u64;
         assert_eq!((file.added, file.removed), (added, removed), "seed {seed}");
+    }
+    for file in &record.files {
+        if !file.incomplete && !file.reconstructed {
+            for hunk in &file.hunks {
+                assert_numbered_as_by_unidiff(hunk, seed);
+            }
+        }
     }
     let is_offered = record.to_patch().is_ok();
     for file in &record.files {

@@ -1,17 +1,9 @@
 //! A rule for saved pages does not fire on a diff or a log, even if the patched file is such a page.
 
-use hunkmail_parse::{Record, parse_mail};
-
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, only_record};
 
 const LOG_ENTRY: &str = "commit 1f3a5c7e9b2d4f6a8c0e1f3a5c7e9b2d4f6a8c0e\n\
     Author: Chen Dahl <chen@example.org>\nDate:   Tue Mar 10 06:06:02 2020 +0100\n";
-
-fn only_record(text: &str) -> Record {
-    let mut records = parse_mail(text.as_bytes()).unwrap();
-    assert_eq!(records.len(), 1, "{text}");
-    records.remove(0)
-}
 
 /// A hunk that has these lines with the marker, and then changes one more.
 fn hunk_text(marker: char, lines: &[&str]) -> String {

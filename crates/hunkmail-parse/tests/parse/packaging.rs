@@ -4,8 +4,10 @@ use std::io::Write;
 
 use data_encoding::BASE64_MIME;
 use fastrand::Rng;
-use flate2::write::GzEncoder;
+
 use hunkmail_parse::{Kind, Record, Warning, parse_mail};
+
+use crate::fixture::gzip;
 
 const HEADERS: &str =
     "From: Ada <ada@example.org>\nSubject: [PATCH] Turn\nMessage-ID: <1@example.org>\n";
@@ -49,12 +51,6 @@ fn only_patch(mut records: Vec<Record>) -> Record {
     assert_eq!(records.len(), 1, "{records:#?}");
     assert_is_the_patch(&records[0]);
     records.remove(0)
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 fn tar(files: &[&[u8]]) -> Vec<u8> {

@@ -2,15 +2,10 @@
 
 use hunkmail_parse::{Kind, Record, Warning};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, only_record};
 
 fn records(name: &str) -> Vec<Record> {
-    let pages = Fixture::in_folder("pages");
-    pages
-        .iter()
-        .find(|page| page.name == name)
-        .unwrap()
-        .records()
+    Fixture::named("pages", name).records()
 }
 
 #[test]
@@ -92,12 +87,6 @@ const SUBVERSION_NOTICE: &str = "Author: ada\nDate: 2024-06-03 09:00:00 +0200 (M
 const CVS_NOTICE: &str = "Update of /cvsroot/lamp/src\nIn directory host:/tmp/cvs-serv1\n\n\
     Added Files:\n\tlamp.c horn.c\nLog Message:\nBegin\n\n\
     --- NEW FILE: lamp.c ---\nint lit;\nint period = 12;\n\n--- NEW FILE: horn.c ---\nint loud;\n";
-
-fn only_record(page: &str) -> Record {
-    let mut records = hunkmail_parse::parse_mail(page.as_bytes()).unwrap();
-    assert_eq!(records.len(), 1, "{page}");
-    records.remove(0)
-}
 
 #[test]
 fn a_cut_in_the_middle_of_a_line_gives_no_half_value() {
@@ -256,10 +245,7 @@ fn pipermails_entities_give_the_mails_own_text() {
 
 #[test]
 fn a_diff_in_the_message_on_cgits_page_is_no_change() {
-    let page = Fixture::in_folder("pages")
-        .into_iter()
-        .find(|page| page.name == "cgit-by-w3m")
-        .unwrap();
+    let page = Fixture::named("pages", "cgit-by-w3m");
     let example = "--- a/horn.c\n+++ b/horn.c\n@@ -1 +1 @@\n-off\n+on\nDiffstat";
     let record = only_record(
         &String::from_utf8(page.bytes)

@@ -11,8 +11,9 @@
 //! diff --git a/src/lamp.c b/src/lamp.c
 //! ```
 
-use crate::diff::found::Diff;
-use crate::diff::style::Style;
+use crate::budget::Budget;
+use crate::diff::Diff;
+use crate::diff::Style;
 use crate::diff::{self, stat};
 use crate::mail::footer;
 use crate::record::{Kind, Record};
@@ -30,10 +31,10 @@ pub struct Body<'l, 'a> {
 }
 
 impl<'l, 'a> Body<'l, 'a> {
-    pub fn split(lines: &'l [Line<'a>]) -> Self {
-        let diff = match diff_below_diffstat(lines) {
+    pub fn split(lines: &'l [Line<'a>], budget: &Budget) -> Self {
+        let diff = match diff_below_diffstat(lines, budget) {
             Some(diff) => diff,
-            None => diff::parse(lines, Style::Plain),
+            None => diff::parse(lines, Style::Plain, budget),
         };
         let above = &lines[..diff.start];
         let cut = above.iter().position(is_cut).unwrap_or(above.len());
@@ -54,7 +55,7 @@ impl<'l, 'a> Body<'l, 'a> {
     }
 
     /// Moves the remarks and the diff into the record.
-    pub fn finish(self, record: &mut Record) {
+    pub fn finish(self, record: &mut Record, budget: &Budget) {
         let mut remarks = self.remarks;
         if self.diff.files.is_empty() {
             remarks = footer::above_signature(remarks);
@@ -65,7 +66,7 @@ impl<'l, 'a> Body<'l, 'a> {
         record.add_note(&text::join(written.map(|line| line.text)));
         // A commit's diffstat stands in for a missing diff.
         let listed = match record.kind {
-            Kind::Commit => stat::listed_files(self.remarks, &self.diff.files),
+            Kind::Commit => stat::listed_files(self.remarks, &self.diff.files, budget),
             Kind::Patch | Kind::Mail => Vec::new(),
         };
         self.diff.into_record(record, listed);
@@ -77,12 +78,12 @@ fn is_cut(line: &Line) -> bool {
 }
 
 /// A diff above the diffstat is an example in the message, or the change since the last version.
-fn diff_below_diffstat(lines: &[Line]) -> Option<Diff> {
+fn diff_below_diffstat(lines: &[Line], budget: &Budget) -> Option<Diff> {
     let totals = lines.iter().position(|line| stat::is_totals(line))?;
     if !lines[..totals].iter().any(is_cut) {
         return None;
     }
-    let mut diff = diff::parse(&lines[totals..], Style::Plain);
+    let mut diff = diff::parse(&lines[totals..], Style::Plain, budget);
     if diff.files.is_empty() {
         return None;
     }
@@ -91,14 +92,14 @@ fn diff_below_diffstat(lines: &[Line]) -> Option<Diff> {
 }
 
 /// A message that runs down to `---`, then a diffstat and a diff.
-pub fn read_message_and_diff(record: &mut Record, lines: &[Line]) {
-    let body = Body::split(lines);
+pub fn read_message_and_diff(record: &mut Record, lines: &[Line], budget: &Budget) {
+    let body = Body::split(lines, budget);
     record.message = if body.message.iter().all(is_in_indented_log) {
         text::unindent(body.message, LOG_INDENT)
     } else {
         text::prose(body.message)
     };
-    body.finish(record);
+    body.finish(record, budget);
 }
 
 pub fn is_in_indented_log(line: &Line) -> bool {
@@ -106,8 +107,8 @@ pub fn is_in_indented_log(line: &Line) -> bool {
 }
 
 /// A diff with its diffstat above it, and no message.
-pub fn read_stat_and_diff(record: &mut Record, lines: &[Line]) {
-    let diff = diff::parse(lines, Style::Plain);
-    let listed = stat::listed_files(&lines[..diff.start], &diff.files);
+pub fn read_stat_and_diff(record: &mut Record, lines: &[Line], budget: &Budget) {
+    let diff = diff::parse(lines, Style::Plain, budget);
+    let listed = stat::listed_files(&lines[..diff.start], &diff.files, budget);
     diff.into_record(record, listed);
 }

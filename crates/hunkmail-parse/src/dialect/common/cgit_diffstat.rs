@@ -6,8 +6,8 @@
 //! 2 files changed, 31 insertions, 11 deletions
 //! ```
 
-use crate::allowance;
-use crate::diff::stat;
+use crate::budget::Budget;
+use crate::diff::stat::Totals;
 use crate::record::{File, Status};
 use crate::text::Line;
 
@@ -27,20 +27,17 @@ struct Row {
     is_glued: bool,
 }
 
-struct Totals {
-    files: u64,
-    lines: u64,
-}
-
 pub fn is_row(line: &str) -> bool {
     after_mode(line).is_some()
 }
 
 impl Diffstat {
-    pub fn read(lines: &[Line]) -> Diffstat {
+    pub fn read(lines: &[Line], budget: &Budget) -> Diffstat {
         Diffstat {
-            rows: allowance::while_left(lines)
+            rows: lines
+                .iter()
                 .filter_map(|line| Row::parse(line))
+                .take_while(|row| budget.charge_file(&row.file))
                 .collect(),
             totals: lines.iter().find_map(|line| Totals::parse(line)),
         }
@@ -115,21 +112,5 @@ fn after_mode(line: &str) -> Option<&str> {
     match rest.split_once(']') {
         Some((old_mode, rest)) if old_mode.starts_with("[-rw") => Some(rest),
         _ => Some(rest),
-    }
-}
-
-impl Totals {
-    fn parse(line: &str) -> Option<Totals> {
-        if !stat::is_totals(line) {
-            return None;
-        }
-        let mut numbers = line
-            .split(' ')
-            .filter_map(|word| word.parse::<u32>().ok())
-            .map(u64::from);
-        Some(Totals {
-            files: numbers.next()?,
-            lines: numbers.sum(),
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! What all CVS hooks have in common: headings over lists of files, and the report of an import.
 
-use crate::allowance;
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::record::{File, Status};
 use crate::text::{self, Line};
@@ -75,10 +75,8 @@ pub fn join(folder: &str, name: &str) -> String {
 /// N horn/horn.c
 /// I horn/horn.o
 /// ```
-pub fn imported_files(log: &[Line]) -> Vec<File> {
+pub fn imported_files(log: &[Line], budget: &Budget) -> Vec<File> {
     let (_, report) = text::split_before(log, |line| line.value("Vendor Tag").is_some());
-    allowance::while_left(report)
-        .filter_map(|line| line.after("N "))
-        .map(|path| File::listed(path, Status::Added))
-        .collect()
+    let paths = report.iter().filter_map(|line| line.after("N "));
+    budget.files(paths.map(|path| File::listed(path, Status::Added)))
 }

@@ -11,7 +11,7 @@
 use std::collections::HashMap;
 
 use super::fields;
-use crate::allowance;
+use crate::budget::Budget;
 use crate::diff::path;
 use crate::record::{File, Status};
 
@@ -28,20 +28,12 @@ struct Revisions {
     new: Option<String>,
 }
 
-impl Revisions {
-    fn bytes(&self) -> usize {
-        self.old.iter().chain(&self.new).map(String::len).sum()
-    }
-}
-
 /// The words of one line of a list, of which there may be millions.
-pub fn words<'a>(all: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut words = Vec::new();
-    for word in allowance::while_left(all) {
-        allowance::charge(size_of::<&str>());
-        words.push(word);
-    }
+pub fn words<'a>(line: &'a str, budget: &Budget) -> Vec<&'a str> {
+    let words = line.split_whitespace();
     words
+        .take_while(|_| budget.charge(size_of::<&str>()))
+        .collect()
 }
 
 impl KnownNames {
@@ -87,9 +79,15 @@ impl KnownNames {
     }
 
     /// The files that one line of a list names. An unknown word is a name of its own.
-    pub fn files(&self, folder: &str, mut words: &[&str], status: Status) -> Vec<File> {
+    pub fn files(
+        &self,
+        folder: &str,
+        mut words: &[&str],
+        status: Status,
+        budget: &Budget,
+    ) -> Vec<File> {
         let mut files = Vec::new();
-        while !words.is_empty() && !allowance::is_spent() {
+        while !words.is_empty() && !budget.is_spent() {
             let is_name = |count: &usize| self.revisions.contains_key(&words[..*count].join(" "));
             let most = words.len().min(MAX_WORDS_IN_NAME);
             let quoted = quoted_words(&words[..most]);
@@ -100,12 +98,14 @@ impl KnownNames {
                 name = name[1..name.len() - 1].into();
             }
             let revisions = self.revisions.get(&name).cloned().unwrap_or_default();
-            allowance::charge(revisions.bytes());
-            files.push(File {
-                old_revision: revisions.old,
-                new_revision: revisions.new,
-                ..File::listed(&super::cvs::join(folder, &name), status)
-            });
+            budget.list(
+                &mut files,
+                File {
+                    old_revision: revisions.old,
+                    new_revision: revisions.new,
+                    ..File::listed(&super::cvs::join(folder, &name), status)
+                },
+            );
             words = rest;
         }
         files
@@ -145,7 +145,7 @@ mod tests {
             let names = KnownNames::new(subject, &[File::new(shown, Status::Modified)]);
             let words: Vec<&str> = list.split(' ').collect();
             let mut described = Vec::new();
-            for file in names.files("", &words, Status::Modified) {
+            for file in names.files("", &words, Status::Modified, &Budget::new(0).unwrap()) {
                 let old = file.old_revision.unwrap_or_default();
                 let new = file.new_revision.unwrap_or_default();
                 described.push(format!("{} {old} {new}", file.path));

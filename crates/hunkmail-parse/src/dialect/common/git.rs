@@ -2,6 +2,7 @@
 
 use super::git_entry::Entry;
 use super::{body, fields};
+use crate::budget::Budget;
 use crate::date::Date;
 use crate::record::{Record, Revision};
 use crate::text::{self, Line};
@@ -92,7 +93,7 @@ pub fn logged_hash(line: &Line) -> Option<Revision> {
 }
 
 /// Reads a commit at which [`opens_log_entry`] holds.
-pub fn read_log_entry<'a>(lines: &[Line<'a>]) -> Entry<'a> {
+pub fn read_log_entry<'a>(lines: &[Line<'a>], budget: &Budget) -> Entry<'a> {
     let (header, rest) = text::paragraph(lines);
     let mut record = fields::commit(logged_hash(&lines[0]));
     read_header(&mut record, header);
@@ -103,12 +104,12 @@ pub fn read_log_entry<'a>(lines: &[Line<'a>]) -> Entry<'a> {
         record.parents = words.skip(1).map_while(fields::parent).collect();
     }
     let mut entry = Entry::new(record, &lines[0]);
-    entry.read_message_and_diff(rest);
+    entry.read_message_and_diff(rest, budget);
     entry
 }
 
 /// A block of fields with the hash under `hash_key`, then the message and the diff.
-pub fn read_field_block(lines: &[Line], hash_key: &str) -> Option<Record> {
+pub fn read_field_block(lines: &[Line], hash_key: &str, budget: &Budget) -> Option<Record> {
     let (mut header, mut rest) = text::paragraph(lines);
     let revision = Revision::hash(text::field(header, hash_key)?)?;
     let mut record = fields::commit(Some(revision));
@@ -123,7 +124,7 @@ pub fn read_field_block(lines: &[Line], hash_key: &str) -> Option<Record> {
         return None;
     }
     read_header(&mut record, header);
-    body::read_message_and_diff(&mut record, rest);
+    body::read_message_and_diff(&mut record, rest, budget);
     Some(record)
 }
 

@@ -13,8 +13,8 @@
 //! ```
 
 use super::{body, fields, git_listing};
-use crate::allowance;
-use crate::diff::style::Style;
+use crate::budget::Budget;
+use crate::diff::Style;
 use crate::diff::{self, path, second_change, stat};
 use crate::record::{File, Record, Status, Warning};
 use crate::text::{self, Line};
@@ -40,19 +40,19 @@ impl<'a> Entry<'a> {
     }
 
     /// Reads the indented message, and all that is below it.
-    pub fn read_message_and_diff(&mut self, lines: &[Line<'a>]) {
+    pub fn read_message_and_diff(&mut self, lines: &[Line<'a>], budget: &Budget) {
         let (message, rest) = text::split_before(lines, |line| !body::is_in_indented_log(line));
         let has_lost_indent =
             message.iter().all(Line::is_blank) && rest.first().is_some_and(is_prose);
         if has_lost_indent {
-            body::read_message_and_diff(&mut self.record, rest);
+            body::read_message_and_diff(&mut self.record, rest, budget);
         } else {
             self.record.message = text::unindent(message, body::LOG_INDENT);
-            self.read_notes_and_diff(rest);
+            self.read_notes_and_diff(rest, budget);
         }
     }
 
-    pub fn read_notes_and_diff(&mut self, mut lines: &[Line<'a>]) {
+    pub fn read_notes_and_diff(&mut self, mut lines: &[Line<'a>], budget: &Budget) {
         while let [heading, below @ ..] = lines
             && opens_notes(heading)
         {
@@ -62,18 +62,18 @@ impl<'a> Entry<'a> {
             lines = rest;
         }
 
-        let diff = diff::parse(lines, Style::Plain);
+        let diff = diff::parse(lines, Style::Plain, budget);
         let above_diff = &lines[..diff.start];
         let mut listed = Vec::new();
-        for line in allowance::while_left(above_diff) {
+        for line in above_diff {
             if let Some(file) = git_listing::listed_file(line) {
-                listed.push(file);
+                budget.list(&mut listed, file);
             } else if !line.is_blank() && !line.is_rule('-', 3) && !stat::is_stat_line(line) {
                 self.other_lines.push(line.text);
             }
         }
         if listed.is_empty() {
-            listed = stat::listed_files(above_diff, &diff.files);
+            listed = stat::listed_files(above_diff, &diff.files, budget);
         } else if listed.len() <= diff.files.len() {
             listed.clear();
         }
@@ -94,17 +94,14 @@ fn opens_notes(line: &Line) -> bool {
 }
 
 /// The records of a log that stands alone, so that no line in it is a hook's or a list's.
-pub fn records_of_saved_log(entries: Vec<Entry>) -> Vec<Record> {
+pub fn records_of_saved_log(entries: Vec<Entry>, budget: &Budget) -> Vec<Record> {
     let is_name_only = is_name_only(&entries);
     let mut records: Vec<Record> = Vec::new();
     for mut entry in entries {
         let record = &mut entry.record;
         if is_name_only {
-            for name in allowance::while_left(entry.other_lines) {
-                record
-                    .files
-                    .push(File::listed(&path::unquote(name), Status::Modified));
-            }
+            let paths = entry.other_lines.into_iter().map(path::unquote);
+            record.files = budget.files(paths.map(|path| File::listed(&path, Status::Modified)));
         } else {
             let other_text = text::join(entry.other_lines);
             if second_change::has_heading(&other_text) {

@@ -57,13 +57,7 @@ fn file_with_status(status: &str, names: &str) -> Option<File> {
     if !letters.chars().all(|letter| "ACDMRT".contains(letter)) {
         return None;
     }
-    let status = match letters.chars().next()? {
-        'A' => Status::Added,
-        'C' => Status::Copied,
-        'D' => Status::Deleted,
-        'R' => Status::Renamed,
-        _ => Status::Modified,
-    };
+    let status = Status::of_letter(letters.get(..1)?)?;
     Some(match names.split_once('\t') {
         Some((old, new)) => {
             File::listed(&path::unquote(new), status).with_old_path(path::unquote(old))

@@ -14,6 +14,7 @@
 
 use super::body::Body;
 use super::{fields, scissors};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::mail::words::decode_words;
 use crate::person::Person;
@@ -21,7 +22,7 @@ use crate::record::{Kind, Record};
 use crate::subject::Subject;
 use crate::text::{self, Line};
 
-pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line]) -> Record {
+pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
     let mut record = Record {
         kind,
         revision: envelope.commit.clone(),
@@ -29,7 +30,7 @@ pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line]) -> Record {
         date: envelope.sent(),
         ..Record::default()
     };
-    let mut body = split_off_preface(&mut record, lines);
+    let mut body = split_off_preface(&mut record, lines, budget);
     let message = read_headers(&mut record, body.message);
 
     let is_reply = kind == Kind::Patch && envelope.subject().is_reply;
@@ -52,13 +53,13 @@ pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line]) -> Record {
     if !title.is_empty() {
         record.title = Some(title);
     }
-    body.finish(&mut record);
+    body.finish(&mut record, budget);
     record
 }
 
 /// A patch that a maintainer's script says it has queued. The script writes in their name.
-pub fn read_queued(envelope: &Envelope, lines: &[Line]) -> Record {
-    let mut record = read(Kind::Commit, envelope, lines);
+pub fn read_queued(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+    let mut record = read(Kind::Commit, envelope, lines, budget);
     record.committer = envelope.writer();
     record.committed = envelope.sent();
     record
@@ -71,8 +72,12 @@ pub fn above_queue_listing<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// The patch's own body. What its sender wrote above it goes to the record's notes.
-fn split_off_preface<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Body<'l, 'a> {
-    let mut body = Body::split(lines);
+fn split_off_preface<'l, 'a>(
+    record: &mut Record,
+    lines: &'l [Line<'a>],
+    budget: &Budget,
+) -> Body<'l, 'a> {
+    let mut body = Body::split(lines, budget);
     let above_diff = &lines[..body.message.len() + body.remarks.len()];
     let preface_end = if let Some(scissors) = find_scissors(above_diff, body.message.len()) {
         // Some people draw scissors around the diff alone, and write the message above them.
@@ -87,7 +92,7 @@ fn split_off_preface<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Body
         return body;
     };
     record.add_note(&text::prose(&lines[..preface_end]));
-    Body::split(&lines[preface_end + 1..])
+    Body::split(&lines[preface_end + 1..], budget)
 }
 
 /// The last scissors. Below the message's `---`, they count only if a whole patch follows them.

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Status};
 
@@ -94,4 +95,19 @@ fn builds_on(later: &File, earlier: &File) -> bool {
 
 fn landed_at(record: &Record) -> Option<i64> {
     Some(record.committed.or(record.date)?.timestamp())
+}
+
+/// Gives each commit of a notice its own copy of the names that the notice has once.
+pub fn name_project_and_branch(
+    records: &mut [Record],
+    project: Option<&str>,
+    branch: Option<&str>,
+    budget: &Budget,
+) {
+    for record in records {
+        record.project = project.map(|name| budget.copy(name));
+        if let Some(name) = branch {
+            record.branch = Some(budget.copy(name));
+        }
+    }
 }

@@ -3,12 +3,10 @@
 //! The record's `url` is the review's web page, by which its mails find each other. An upload is a
 //! patch with a place in a series, and all other mail is a comment.
 
-use std::collections::HashSet;
-
-use crate::diff::{self, style::Style};
+use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::person::{Person, is_bot};
-use crate::record::{File, Kind, Record, Series};
+use crate::record::{Kind, Record, Series};
 use crate::text::{self, Line};
 
 /// The person with this account, in whose name the tool sent the mail. A bot is nobody.
@@ -50,9 +48,9 @@ pub fn upload(envelope: &Envelope, author: Person, version: u32) -> Record {
 
 /// Makes the record one of the mail's. The tool knows better than the headers which part of a
 /// series it is, and whose account sent it.
-pub fn adopt(record: &mut Record, envelope: &Envelope) {
+pub fn adopt(record: &mut Record, envelope: &Envelope, budget: &Budget) {
     let (series, login) = (record.series, record.sender.login.take());
-    envelope.adopt(record);
+    envelope.adopt(record, budget);
     record.series = series;
     record.sender.login = login;
 }
@@ -63,17 +61,4 @@ pub fn describe(patch: &mut Record, title: Option<&str>, description: &str) {
         Some(title) => patch.message = format!("{title}\n\n{description}").trim().into(),
         None => patch.add_note(description),
     }
-}
-
-/// Reads the diff, and keeps the files that the tool lists but does not show.
-pub fn read_diff(record: &mut Record, lines: &[Line], mut listed: Vec<File>) {
-    let diff = diff::parse(lines, Style::Plain);
-    // Phabricator lists a renamed or copied file's origin too.
-    let origins: HashSet<&String> = diff.files.iter().flat_map(|file| &file.old_path).collect();
-    listed.retain(|file| !origins.contains(&file.path));
-    diff.into_record(record, listed);
-}
-
-pub fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

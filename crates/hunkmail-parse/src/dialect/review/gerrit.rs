@@ -23,9 +23,9 @@
 //! The mail does not name the commit's author, so the change's owner stands in.
 
 use super::event;
-use crate::allowance;
+use crate::budget::Budget;
 use crate::dialect::common::{fields, git, hook};
-use crate::diff::stat;
+use crate::diff::{self, Style, stat};
 use crate::mail::envelope::Envelope;
 use crate::person::{Person, is_bot};
 use crate::record::{File, Kind, Record, Series, Status};
@@ -35,7 +35,7 @@ const RULE: &str = "........................................";
 /// How far down a hook says that a patch set was uploaded.
 const HOOK_LINES: usize = 6;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let rule = lines.iter().position(|line| line.starts_with(RULE))?;
     let (above_rule, head) = lines[..rule].split_last()?;
     let (_, title) = above_rule.split_once("Change subject:")?;
@@ -49,7 +49,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
         (Event::Upload, Some(detail)) => {
             let author = owner(head, footer, actor);
             let mut patch = event::upload(envelope, author, patch_set(head, footer).unwrap_or(1));
-            detail.finish(&mut patch);
+            detail.finish(&mut patch, budget);
             patch
         }
         (Event::Merge, Some(detail)) => {
@@ -58,7 +58,7 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
             commit.committer = actor;
             commit.date = envelope.sent();
             commit.committed = envelope.sent();
-            detail.finish(&mut commit);
+            detail.finish(&mut commit, budget);
             commit
         }
         _ => event::comment(envelope, actor, &[head, body].concat()),
@@ -79,13 +79,13 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
 /// ```text
 /// Ada Lind (ada@example.org) just uploaded a new patch set to Gerrit, which you can find at URL
 /// ```
-pub fn read_hook(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read_hook(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let announcement = text::first(lines, HOOK_LINES)
         .iter()
         .find(|line| line.contains(" just uploaded a new patch set") && !line.starts_with('>'))?;
     let start = (0..lines.len()).find(|&at| git::opens_log_entry(&lines[at..]))?;
     let (preamble, entry) = lines.split_at(start);
-    let mut patch = git::read_log_entry(entry).record;
+    let mut patch = git::read_log_entry(entry, budget).record;
     patch.kind = Kind::Patch;
     patch.series = Some(Series::new(1, 1, 1));
     patch.project = hook::project(envelope, preamble);
@@ -219,31 +219,20 @@ impl<'l, 'a> Detail<'l, 'a> {
         None
     }
 
-    fn finish(&self, record: &mut Record) {
+    fn finish(&self, record: &mut Record, budget: &Budget) {
         record.message = text::prose(self.message);
-        let mut listed = Vec::new();
-        for line in allowance::while_left(self.list) {
-            if let Some((status, path)) = listed_file(line) {
-                listed.push(File::listed(path, status));
-            }
-        }
+        let listed = budget.files(self.list.iter().filter_map(listed_file));
         // The approvals of a merged change, or how to fetch a patch set.
         let (remarks, diff) = text::split_before(self.rest, |line| line.starts_with("diff --git "));
         record.add_note(&text::prose(remarks));
-        event::read_diff(record, text::without_trailing_empty(diff), listed);
+        diff::parse(text::without_trailing_empty(diff), Style::Plain, budget)
+            .into_record_without_origins(record, listed);
     }
 }
 
-/// `M src/lamp.c`. A renamed or copied file has only its new path.
-fn listed_file<'a>(line: &Line<'a>) -> Option<(Status, &'a str)> {
-    let (letter, path) = line.text.split_once(' ')?;
-    let status = match letter {
-        "A" => Status::Added,
-        "D" => Status::Deleted,
-        "R" => Status::Renamed,
-        "C" => Status::Copied,
-        "M" | "W" => Status::Modified,
-        _ => return None,
-    };
-    Some((status, path))
+/// `M src/lamp.c`, or `W` for a rewritten file. A renamed or copied one has only its new path.
+fn listed_file(line: &Line) -> Option<File> {
+    let (letter, path) = line.split_once(' ')?;
+    let status = Status::of_letter(if letter == "W" { "M" } else { letter })?;
+    Some(File::listed(path, status))
 }

@@ -18,13 +18,15 @@
 //! Only a mail that uploads a diff lists files. A short diff follows, and a long one is attached.
 //! Until 2015, LLVM's had no number in the subject and no line on who did what.
 
-use super::event::{self, is_number};
-use crate::allowance;
+use super::event;
+use crate::budget::Budget;
 use crate::dialect::common::fields;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::person::{Person, is_bot};
 use crate::record::{File, Record, Status, Warning};
+use crate::subject::review_number;
 use crate::text::{self, Line};
 
 /// What a line such as `ada added reviewers: bo.` says was done.
@@ -73,9 +75,9 @@ const HEADINGS_BELOW: &[&str] = &[
     "EMAIL PREFERENCES",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     let subject = envelope.subject();
-    let (number, title) = match numbered_title(subject.untagged()) {
+    let (number, title) = match review_number::phabricator_revision(subject.untagged()) {
         Some((number, title)) => (Some(number), title),
         None => (None, subject.title(envelope.list.as_deref())),
     };
@@ -108,19 +110,13 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
             event::describe(&mut patch, title, "");
             patch.add_note(&text::prose(written));
         }
-        read_files(&mut patch, &files[1..]);
+        read_files(&mut patch, &files[1..], budget);
         patch
     };
     record.title = title.map(String::from);
     record.url = Some(rest[link].trim().into());
     record.sender.login = login.map(String::from);
     Some(vec![record])
-}
-
-/// `D123: Turn more slowly`
-fn numbered_title(text: &str) -> Option<(&str, &str)> {
-    let (number, title) = text.strip_prefix('D')?.split_once(": ")?;
-    is_number(number).then_some((number, title.trim()))
 }
 
 fn is_one_of(line: &Line, headings: &[&str]) -> bool {
@@ -161,10 +157,10 @@ fn find_link(lines: &[Line], number: Option<&str>, has_actions: bool) -> Option<
         if !address.starts_with("http") || address.contains(' ') {
             continue;
         }
-        let Some((_, linked)) = address.rsplit_once("/D") else {
+        let Some(linked) = review_number::numbered('D', fields::last_component(address)) else {
             continue;
         };
-        if !is_number(linked) || number.is_some_and(|number| number != linked) {
+        if number.is_some_and(|number| number != linked) {
             continue;
         }
         let is_tools = match text::skip_blank(&lines[at + 1..]).first() {
@@ -244,22 +240,22 @@ fn summary(written: &[Line]) -> String {
 }
 
 /// The list of paths, and the diff below it.
-fn read_files(patch: &mut Record, lines: &[Line]) {
+fn read_files(patch: &mut Record, lines: &[Line], budget: &Budget) {
     let (list, rest) = text::split_before(lines, |line| {
         line.is_blank()
             || is_one_of(line, HEADINGS_BELOW)
             || text::starts_with_any(line, &["Index: ", "diff ", "CHANGE DETAILS", "To:"])
     });
     let mut listed = Vec::new();
-    for line in allowance::while_left(list) {
+    for line in list {
         if line.trim_end().ends_with(" more files...)") {
             patch.warn(Warning::Truncated);
         } else {
-            listed.push(File::listed(line.trim(), Status::Modified));
+            budget.list(&mut listed, File::listed(line.trim(), Status::Modified));
         }
     }
     let (diff, _) = text::split_before(rest, |line| {
         line.starts_with("To:") || line.starts_with("EMAIL PREFERENCES")
     });
-    event::read_diff(patch, diff, listed);
+    diff::parse(diff, Style::Plain, budget).into_record_without_origins(patch, listed);
 }

@@ -13,14 +13,15 @@
 //! The first line says who did what. The opening mail and each update have all the branch's
 //! commits. A comment begins `ada wrote:` and ends with the pull request's address.
 
-use super::event::{self, is_number};
+use super::event;
 use super::pull_summary;
-use crate::allowance;
+use crate::budget::Budget;
 use crate::dialect::common::{fields, mailed_patch};
 use crate::mail::envelope::Envelope;
-use crate::mail::{embedded, footer};
+use crate::mail::{footer, headers};
 use crate::person::{Person, is_bot};
-use crate::record::{Kind, Record, Revision, Series};
+use crate::record::{Kind, Record, Series};
+use crate::subject::review_number::{self, is_number};
 use crate::subject::{Subject, is_list_name};
 use crate::text::{self, Line};
 
@@ -49,7 +50,7 @@ const PROJECTS: [&str; 18] = [
 /// How far down the mail's own headers may have spilled. Each commit's author takes a line.
 const MAX_SPILLED_LINES: usize = 300;
 
-pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
     // A saved page may show no subject.
     let heading = match &envelope.subject {
         Some(subject) => Some(Heading::parse(subject)?),
@@ -62,9 +63,9 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     let actor = actor(envelope, deed.login);
     let mut records = Vec::new();
     if deed.is_upload {
-        records = read_upload(envelope, deed.text, &actor);
+        records = read_upload(envelope, deed.text, &actor, budget);
     } else if is_bot(deed.login) {
-        records.extend(pull_summary::read(envelope, title, deed.text));
+        records.extend(pull_summary::read(envelope, title, deed.text, budget));
     }
     if records.is_empty() {
         if heading.is_none() && deed.address.is_none() {
@@ -74,14 +75,14 @@ pub fn read(envelope: &Envelope, lines: &[Line]) -> Option<Vec<Record>> {
     }
     for record in &mut records {
         if record.title.is_none() {
-            record.title = title.map(allowance::copy);
+            record.title = title.map(|title| budget.copy(title));
         }
         let project = heading.as_ref().and_then(|heading| heading.project);
-        record.project = project.map(allowance::copy);
+        record.project = project.map(|project| budget.copy(project));
         if let Some(address) = deed.address {
-            record.url = Some(allowance::copy(address));
+            record.url = Some(budget.copy(address));
         }
-        record.sender.login = Some(allowance::copy(deed.login));
+        record.sender.login = Some(budget.copy(deed.login));
     }
     Some(records)
 }
@@ -94,8 +95,8 @@ struct Heading<'a> {
 
 impl<'a> Heading<'a> {
     fn parse(subject: &'a str) -> Option<Self> {
-        let (mut title, number) = subject.strip_suffix(')')?.rsplit_once("(PR #")?;
-        if !is_number(number) || Subject::parse(subject).is_reply {
+        let (_, mut title) = review_number::pull_request(subject)?;
+        if Subject::parse(subject).is_reply {
             return None;
         }
         let mut projects = Vec::new();
@@ -231,16 +232,21 @@ fn actor(envelope: &Envelope, login: &str) -> Person {
 }
 
 /// The description, if this is the opening mail, and then each commit as `git format-patch` has it.
-fn read_upload(envelope: &Envelope, lines: &[Line], uploader: &Person) -> Vec<Record> {
-    let (description, _) = text::split_before(lines, |line| embedded::is_patch_separator(line));
+fn read_upload(
+    envelope: &Envelope,
+    lines: &[Line],
+    uploader: &Person,
+    budget: &Budget,
+) -> Vec<Record> {
+    let (description, _) = text::split_before(lines, |line| headers::is_patch_separator(line.raw));
     let mut patches = Vec::new();
-    for section in text::sections(lines, |rest| embedded::is_patch_separator(&rest[0])) {
-        let mut patch = mailed_patch::read(Kind::Patch, envelope, &section[1..]);
-        patch.revision = section[0].split(' ').nth(1).and_then(Revision::hash);
+    for section in text::sections(lines, |rest| headers::is_patch_separator(rest[0].raw)) {
+        let mut patch = mailed_patch::read(Kind::Patch, envelope, &section[1..], budget);
+        patch.revision = headers::commit_in(section[0].raw);
         let subject = text::field(section, "Subject").unwrap_or_default();
         patch.series = Some(part_of(subject).unwrap_or(Series::new(1, 1, 1)));
         if patch.author.name.is_some() && patch.author.name == uploader.name {
-            patch.author.login = uploader.login.as_deref().map(allowance::copy);
+            patch.author.login = uploader.login.as_deref().map(|login| budget.copy(login));
         }
         patches.push(patch);
     }

@@ -16,17 +16,24 @@
 
 use std::collections::HashMap;
 
-use super::event::{self, is_number};
-use crate::allowance;
+use super::event;
+use crate::budget::Budget;
+use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::person::{Person, is_bot};
 use crate::record::{File, Record, Status, Warning};
+use crate::subject::review_number::is_number;
 use crate::text::{self, Line};
 
 const FENCE: &str = "``````````";
 const DESCRIPTION_MARK: &str = "<summary>Changes</summary>";
 
-pub fn read(envelope: &Envelope, title: Option<&str>, lines: &[Line]) -> Option<Record> {
+pub fn read(
+    envelope: &Envelope,
+    title: Option<&str>,
+    lines: &[Line],
+    budget: &Budget,
+) -> Option<Record> {
     let mark = lines
         .iter()
         .position(|line| line.trim() == DESCRIPTION_MARK)?;
@@ -50,12 +57,13 @@ pub fn read(envelope: &Envelope, title: Option<&str>, lines: &[Line]) -> Option<
     let (list, rest) = text::split_before(rest, |line| {
         line.starts_with(FENCE) || line.starts_with("<pre>")
     });
-    let rows: Vec<Row> = allowance::while_left(list)
+    let rows: Vec<Row> = list
+        .iter()
         .filter_map(|line| Row::parse(line.text))
         .collect();
-    let listed = rows.iter().map(Row::file).collect();
+    let listed = budget.files(rows.iter().map(Row::file));
     let diff = fenced_diff(&mut record, rest);
-    event::read_diff(&mut record, diff, listed);
+    diff::parse(diff, Style::Plain, budget).into_record_without_origins(&mut record, listed);
     flag_cut_files(&mut record.files, &rows);
     if link.starts_with("Patch is ") || count > rows.len() {
         record.warn(Warning::Truncated);
