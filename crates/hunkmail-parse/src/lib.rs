@@ -23,51 +23,42 @@
 //! [`parse_mail`] reads one mail or saved page, and [`read_path`] a whole archive.
 //! What a mail does not say is `None`; what had to be repaired is in [`Record::warnings`].
 
-mod altered;
-mod archive;
 mod budget;
 mod charset;
-mod date;
+mod containers;
+mod copies;
 mod dialect;
 mod diff;
 mod error;
 mod export;
-
-mod identity;
-mod left_encoded;
-mod likely;
+mod field;
 
 mod log;
 mod mail;
-mod mask;
-mod numbering;
 mod page;
-mod person;
 mod reader;
 mod record;
 mod subject;
 mod text;
-mod trailers;
-mod twin;
 
-pub use archive::{parse_mail_at, read_path};
 pub use charset::charset_of;
-pub use date::Date;
+pub use containers::{parse_mail_at, read_path};
 pub use dialect::dialect_names;
 pub use error::{Error, Refusal};
 pub use export::{Defect, PatchOutcome};
+pub use field::date::Date;
 pub use mail::mime::charset_of_mail;
 
-pub use likely::likely_at_signs;
+pub use copies::likely::likely_at_signs;
+pub use field::mask::masked_at_signs;
+pub use field::person::Person;
+pub use field::trailers::is_trailer;
 pub use mail::envelope::list_name;
 pub use mail::restore::{ScrubbedAttachment, scrubbed_attachments};
-pub use mask::masked_at_signs;
-pub use person::Person;
 pub use record::{
     File, Hunk, Id, Kind, Line, Record, Revision, Series, Source, Standing, Status, Warning,
 };
 pub use subject::project_of_list;
-pub use trailers::is_trailer;
 
 /// Reads one mail, or one saved web page, into a record for each change that it holds.
 ///

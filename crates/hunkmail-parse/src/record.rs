@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::date::Date;
-
-use crate::person::Person;
-use crate::trailers::is_trailer;
+use crate::field::date::Date;
+use crate::field::person::Person;
+use crate::field::trailers::is_trailer;
 
 pub(crate) const REPOSITORY_DIALECT: &str = "repository";
 

@@ -15,16 +15,16 @@ pub const SIGNATURE_MARK: &str = "-- ";
 
 /// One line. It dereferences to its text.
 #[derive(Clone, Copy, Debug)]
-pub struct Line<'a> {
+pub struct TextLine<'a> {
     /// Without LF or CRLF.
     pub text: &'a str,
     /// As mailed, without LF.
     pub raw: &'a [u8],
 }
 
-impl<'a> Line<'a> {
+impl<'a> TextLine<'a> {
     pub fn new(text: &'a str) -> Self {
-        Line {
+        TextLine {
             text,
             raw: text.as_bytes(),
         }
@@ -63,15 +63,15 @@ impl<'a> Line<'a> {
     }
 
     /// The line without its first `count` bytes, which must be ASCII.
-    pub fn skip(&self, count: usize) -> Line<'a> {
-        Line {
+    pub fn skip(&self, count: usize) -> TextLine<'a> {
+        TextLine {
             text: self.text.get(count..).unwrap_or_default(),
             raw: self.raw.get(count..).unwrap_or_default(),
         }
     }
 }
 
-impl Deref for Line<'_> {
+impl Deref for TextLine<'_> {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -80,15 +80,15 @@ impl Deref for Line<'_> {
 }
 
 /// The decoded text of one part of a mail.
-pub struct Text<'a> {
+pub struct DecodedText<'a> {
     bytes: &'a [u8],
     label: Option<&'static Encoding>,
     decoded: Cow<'a, str>,
 }
 
-impl<'a> Text<'a> {
+impl<'a> DecodedText<'a> {
     pub fn new(bytes: &'a [u8], label: Option<&'static Encoding>) -> Self {
-        Text {
+        DecodedText {
             bytes,
             label,
             decoded: decode(bytes, label),
@@ -104,24 +104,24 @@ impl<'a> Text<'a> {
     }
 
     /// The same text, with each piece decoded by itself. The pieces begin at these lines' offsets.
-    pub fn decoded_in_pieces(self, starts: &[usize]) -> Text<'a> {
+    pub fn decoded_in_pieces(self, starts: &[usize]) -> DecodedText<'a> {
         let mut decoded = String::with_capacity(self.decoded.len());
         let mut start = 0;
         for &end in starts.iter().chain([&self.bytes.len()]) {
             decoded.push_str(&decode(&self.bytes[start..end], self.label));
             start = end;
         }
-        Text {
+        DecodedText {
             decoded: decoded.into(),
             ..self
         }
     }
 
     /// The lines, without empty ones at either end.
-    pub fn lines(&self, budget: &Budget) -> Result<Vec<Line<'_>>, Error> {
+    pub fn lines(&self, budget: &Budget) -> Result<Vec<TextLine<'_>>, Error> {
         let line_ends = memchr::memchr_iter(b'\n', self.bytes).count();
         Error::if_over(line_ends, MAX_LINES, "lines in one mail")?;
-        budget.charge(line_ends * size_of::<Line>());
+        budget.charge(line_ends * size_of::<TextLine>());
         budget.check()?;
         let mut lines = Vec::with_capacity(line_ends + 1);
         // Decoding keeps every LF, so the mailed lines and the decoded ones stay in step.
@@ -139,7 +139,7 @@ impl<'a> Text<'a> {
                 continue;
             }
             let text = text.strip_suffix('\r').unwrap_or(text);
-            lines.push(Line { text, raw });
+            lines.push(TextLine { text, raw });
         }
         while lines.last().is_some_and(|line| line.is_empty()) {
             lines.pop();
@@ -149,7 +149,7 @@ impl<'a> Text<'a> {
 }
 
 /// The lines as they were mailed, each with a line end.
-pub fn mailed_bytes(lines: &[Line]) -> Vec<u8> {
+pub fn mailed_bytes(lines: &[TextLine]) -> Vec<u8> {
     let mut bytes = Vec::new();
     for line in lines {
         bytes.extend(line.raw);
@@ -206,12 +206,12 @@ pub fn join<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 /// The lines as one text, without blank lines at either end.
-pub fn prose(lines: &[Line]) -> String {
+pub fn prose(lines: &[TextLine]) -> String {
     join(lines.iter().map(|line| line.text))
 }
 
 /// Prose that a tool indented as a whole.
-pub fn unindent(lines: &[Line], indent: &str) -> String {
+pub fn unindent(lines: &[TextLine], indent: &str) -> String {
     let unindented = lines
         .iter()
         .map(|line| line.after(indent).unwrap_or(line.text));
@@ -219,30 +219,30 @@ pub fn unindent(lines: &[Line], indent: &str) -> String {
 }
 
 /// The value of the first `Key: value` line.
-pub fn field<'a>(lines: &[Line<'a>], key: &str) -> Option<&'a str> {
+pub fn field<'a>(lines: &[TextLine<'a>], key: &str) -> Option<&'a str> {
     lines.iter().find_map(|line| line.value(key))
 }
 
 /// Splits before the first line that `test` picks; with none, the second half is empty.
 pub fn split_before<'l, 'a>(
-    lines: &'l [Line<'a>],
-    test: impl FnMut(&Line<'a>) -> bool,
-) -> (&'l [Line<'a>], &'l [Line<'a>]) {
+    lines: &'l [TextLine<'a>],
+    test: impl FnMut(&TextLine<'a>) -> bool,
+) -> (&'l [TextLine<'a>], &'l [TextLine<'a>]) {
     lines.split_at(lines.iter().position(test).unwrap_or(lines.len()))
 }
 
 /// The first paragraph, and the lines after it.
-pub fn paragraph<'l, 'a>(lines: &'l [Line<'a>]) -> (&'l [Line<'a>], &'l [Line<'a>]) {
-    split_before(skip_blank(lines), Line::is_blank)
+pub fn paragraph<'l, 'a>(lines: &'l [TextLine<'a>]) -> (&'l [TextLine<'a>], &'l [TextLine<'a>]) {
+    split_before(skip_blank(lines), TextLine::is_blank)
 }
 
 /// The lines from the first that is not blank.
-pub fn skip_blank<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn skip_blank<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     split_before(lines, |line| !line.is_blank()).1
 }
 
 /// A line of spaces stays, since it may be part of a file.
-pub fn without_trailing_empty<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn without_trailing_empty<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     match lines.iter().rposition(|line| !line.is_empty()) {
         Some(last) => &lines[..=last],
         None => &[],
@@ -261,12 +261,12 @@ pub fn is_capitalised(word: &str) -> bool {
 }
 
 /// The lines from the `count`th on.
-pub fn skip<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
+pub fn skip<'l, 'a>(lines: &'l [TextLine<'a>], count: usize) -> &'l [TextLine<'a>] {
     lines.get(count..).unwrap_or_default()
 }
 
 /// The first `count` lines, or all if there are fewer.
-pub fn first<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
+pub fn first<'l, 'a>(lines: &'l [TextLine<'a>], count: usize) -> &'l [TextLine<'a>] {
     &lines[..lines.len().min(count)]
 }
 
@@ -275,25 +275,25 @@ pub fn first<'l, 'a>(lines: &'l [Line<'a>], count: usize) -> &'l [Line<'a>] {
 /// Lines above the first section are left out. There is at most one section more than a mail may
 /// have commits, which is enough for the mail to be refused.
 pub fn sections<'l, 'a>(
-    lines: &'l [Line<'a>],
-    opens: impl Fn(&[Line<'a>]) -> bool,
-) -> Vec<&'l [Line<'a>]> {
+    lines: &'l [TextLine<'a>],
+    opens: impl Fn(&[TextLine<'a>]) -> bool,
+) -> Vec<&'l [TextLine<'a>]> {
     let starts = (0..lines.len()).filter(|at| opens(&lines[*at..]));
     cut_at(lines, starts.take(MAX_COMMITS + 1).collect())
 }
 
 /// As [`sections`], where each is about a file, and so there may be any number.
 pub fn file_sections<'l, 'a>(
-    lines: &'l [Line<'a>],
-    opens: impl Fn(&[Line<'a>]) -> bool,
-) -> Vec<&'l [Line<'a>]> {
+    lines: &'l [TextLine<'a>],
+    opens: impl Fn(&[TextLine<'a>]) -> bool,
+) -> Vec<&'l [TextLine<'a>]> {
     cut_at(
         lines,
         (0..lines.len()).filter(|at| opens(&lines[*at..])).collect(),
     )
 }
 
-fn cut_at<'l, 'a>(lines: &'l [Line<'a>], mut starts: Vec<usize>) -> Vec<&'l [Line<'a>]> {
+fn cut_at<'l, 'a>(lines: &'l [TextLine<'a>], mut starts: Vec<usize>) -> Vec<&'l [TextLine<'a>]> {
     starts.push(lines.len());
     starts
         .windows(2)
@@ -305,11 +305,11 @@ fn cut_at<'l, 'a>(lines: &'l [Line<'a>], mut starts: Vec<usize>) -> Vec<&'l [Lin
 mod tests {
     use encoding_rs::SHIFT_JIS;
 
-    use super::{Budget, Text, unix_lines};
+    use super::{Budget, DecodedText, unix_lines};
 
     #[test]
     fn half_a_character_does_not_swallow_its_line_end() {
-        let text = Text::new(b"\na\x93\n\x93\x94\r\n\n", Some(SHIFT_JIS));
+        let text = DecodedText::new(b"\na\x93\n\x93\x94\r\n\n", Some(SHIFT_JIS));
         let lines = text.lines(&Budget::new(0).unwrap()).unwrap();
         assert_eq!(lines.len(), 2);
         assert_eq!(lines[1].text, "灯");

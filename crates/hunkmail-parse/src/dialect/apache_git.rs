@@ -19,9 +19,9 @@ use super::common::{body, fields, git, push};
 use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Record, Revision, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let subject = envelope.subject();
     if subject.is_reply {
         return None;
@@ -41,19 +41,23 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn opens_links(pair: &[Line]) -> bool {
+fn opens_links(pair: &[TextLine]) -> bool {
     pair[0].starts_with("Project: http") && pair[1].starts_with("Commit: http")
 }
 
 /// An empty message leaves up to two blank lines above the links.
-fn is_only_quotation(message: &[Line]) -> bool {
+fn is_only_quotation(message: &[TextLine]) -> bool {
     message.len() > 2
         && message
             .iter()
             .all(|line| line.is_blank() || line.starts_with('>'))
 }
 
-fn read_commit(above_links: &[Line], from_links: &[Line], budget: &Budget) -> Option<Record> {
+fn read_commit(
+    above_links: &[TextLine],
+    from_links: &[TextLine],
+    budget: &Budget,
+) -> Option<Record> {
     let (links, rest) = text::paragraph(from_links);
     let (header, rest) = text::paragraph(rest);
     let revision = Revision::hash(text::field(header, "Commit")?)?;
@@ -73,7 +77,7 @@ fn read_commit(above_links: &[Line], from_links: &[Line], budget: &Budget) -> Op
 /// Updated Branches:
 ///   refs/heads/main 2b4d6f8 -> 1f3a5c7
 /// ```
-fn without_moved_branches<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn without_moved_branches<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     match lines.first() {
         Some(first) if text::starts_with_any(first, &["Repository:", "Updated "]) => {
             let (_branches, message) = text::paragraph(lines);
@@ -90,7 +94,7 @@ fn without_moved_branches<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 /// ----------------------------------------------------------------------
 /// diff --git a/src/horn.c b/src/horn.c
 /// ```
-fn read_continuation(title: &str, lines: &[Line], budget: &Budget) -> Option<Record> {
+fn read_continuation(title: &str, lines: &[TextLine], budget: &Budget) -> Option<Record> {
     let (_, hash_and_path) = lines[0].after("http")?.split_once("/blob/")?;
     let revision = Revision::hash(fields::before(hash_and_path, "/"))?;
     let mut record = fields::commit(Some(revision));

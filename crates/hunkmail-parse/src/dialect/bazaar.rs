@@ -16,17 +16,17 @@
 //! ```
 
 use super::common::fields;
-use super::common::push::{self, Order};
+use super::common::push::{self, CommitOrder};
 use crate::budget::Budget;
 use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Revision, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const INDENT: &str = "  ";
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 40)
         .iter()
         .position(|line| !is_preface(line))?;
@@ -38,17 +38,17 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
         records.push(read_revision(section, budget));
     }
     push::name_project_and_branch(&mut records, launchpad_project(envelope), None, budget);
-    push::number_commits(&mut records, Order::NewestFirst);
+    push::number_commits(&mut records, CommitOrder::NewestFirst);
     Some(records)
 }
 
 /// bzr-email's `At https://example.org/lamp/trunk`, or Launchpad's `Merge authors:` and
 /// `Related merge proposals:` with their entries.
-fn is_preface(line: &Line) -> bool {
+fn is_preface(line: &TextLine) -> bool {
     line.is_blank() || text::starts_with_any(line, &["At ", "Merge ", "Related merge", INDENT])
 }
 
-fn opens_revision(lines: &[Line]) -> bool {
+fn opens_revision(lines: &[TextLine]) -> bool {
     let [rule, number, ..] = lines else {
         return false;
     };
@@ -62,7 +62,7 @@ fn launchpad_project(envelope: &Envelope) -> Option<&str> {
     branch.split('/').nth(1)
 }
 
-fn read_revision(lines: &[Line], budget: &Budget) -> Record {
+fn read_revision(lines: &[TextLine], budget: &Budget) -> Record {
     let diff = diff::parse(lines, Style::Plain, budget);
     let above_diff = footer::above_signature(&lines[..diff.start]);
     let (header, rest) = text::split_before(above_diff, |line| line.starts_with("message:"));
@@ -82,12 +82,12 @@ fn read_revision(lines: &[Line], budget: &Budget) -> Record {
 }
 
 /// `revno: 42`, or `revno: 42 [merge]`.
-fn revision(header: &[Line]) -> Option<Revision> {
+fn revision(header: &[TextLine]) -> Option<Revision> {
     let number = fields::first_word(text::field(header, "revno")?);
     number.parse().ok().map(Revision::Number)
 }
 
-fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
+fn listed_files(lines: &[TextLine], budget: &Budget) -> Vec<File> {
     let mut files = Vec::new();
     let mut status = None;
     for line in lines {

@@ -15,16 +15,16 @@
 
 use super::common::{body, fields};
 use crate::budget::Budget;
-use crate::date::Date;
 use crate::diff::path;
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::Record;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const INDENT: &str = "\t";
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let (number, rest) = lines[0].after("ChangeSet ")?.split_once(", ")?;
     let (date, user) = rest.split_once(", ")?;
     if !path::is_cvs_revision(number) || envelope.subject().is_reply {

@@ -13,12 +13,12 @@
 
 use super::common::{body, fields};
 use crate::budget::Budget;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{Record, Revision};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let url = lines[0].value("commit")?;
     let (site, hash) = url.split_once("/commit/?id=")?;
     let mut record = fields::commit(Some(Revision::hash(hash)?));

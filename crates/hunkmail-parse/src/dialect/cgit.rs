@@ -17,13 +17,12 @@ use chrono::FixedOffset;
 use super::common::cgit_diffstat::{self, Diffstat};
 use super::common::fields;
 use crate::budget::Budget;
-use crate::date::Date;
-use crate::diff::Style;
-use crate::diff::{self, stat};
+use crate::diff::{self, Style, stat};
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{File, Record, Revision, Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const TABLE_KEYS: &[&str] = &[
     "author",
@@ -41,7 +40,7 @@ const OPTION_LABELS: &[&str] = &["diff options", "context:", "space:", "mode:"];
 /// A cell this long is prose, even if it opens with a date.
 const TOO_LONG_FOR_DATE: usize = 50;
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     // A page with a sender shows a mail.
     if !envelope.is_page || envelope.from.label().is_some() {
         return None;
@@ -86,12 +85,12 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn is_in_list_of_files(line: &Line) -> bool {
+fn is_in_list_of_files(line: &TextLine) -> bool {
     !line.starts_with([' ', '+', '-'])
         && (is_furniture(line) && stat::is_totals(line) || gitweb_file(line).is_some())
 }
 
-fn is_menu(line: &Line) -> bool {
+fn is_menu(line: &TextLine) -> bool {
     let words = line.trim_matches([' ', '\t', '|']);
     OPTION_LABELS.contains(&words) || words.contains("logtreecommitdiff")
 }
@@ -112,7 +111,7 @@ fn without_branch_labels(message: &str) -> String {
 }
 
 /// gitweb's page of a diff has the title only between its menu and the table.
-fn gitweb_title<'a>(above_table: &[Line<'a>]) -> Option<&'a str> {
+fn gitweb_title<'a>(above_table: &[TextLine<'a>]) -> Option<&'a str> {
     let mut upwards = above_table.iter().rev().filter(|line| !line.is_blank());
     let title = upwards.next()?.text.trim();
     // On one line, the menu ends with `side by side (parent: 2b4d6f8)`.
@@ -122,18 +121,18 @@ fn gitweb_title<'a>(above_table: &[Line<'a>]) -> Option<&'a str> {
     upwards.next()?.starts_with("raw | patch").then_some(title)
 }
 
-fn is_sign_of_page(line: &Line) -> bool {
+fn is_sign_of_page(line: &TextLine) -> bool {
     is_furniture(line) || line.starts_with("git-svn-id: ")
 }
 
 /// What cgit writes around the list of files.
-fn is_furniture(line: &Line) -> bool {
+fn is_furniture(line: &TextLine) -> bool {
     // Unlike git's, cgit's totals have no "(+)".
     let is_totals = stat::is_totals(line) && line.contains("insertions, ");
     is_totals || line.starts_with("Diffstat") || line.trim() == "diff options"
 }
 
-fn is_file_row(line: &Line) -> bool {
+fn is_file_row(line: &TextLine) -> bool {
     cgit_diffstat::is_row(line) || gitweb_file(line).is_some()
 }
 
@@ -142,7 +141,7 @@ fn is_file_row(line: &Line) -> bool {
 /// ```text
 /// src/horn.c | [new file with mode: 0644] | blob
 /// ```
-fn gitweb_file(row: &Line) -> Option<File> {
+fn gitweb_file(row: &TextLine) -> Option<File> {
     let row = row.trim_matches([' ', '|']);
     if !row.ends_with("blob") && !row.ends_with("history") || !row.contains("blob") {
         return None;
@@ -164,7 +163,7 @@ fn gitweb_file(row: &Line) -> Option<File> {
 }
 
 /// A row's first cells, as a browser copies them (tabs) or a converter draws them (bars and rules).
-fn cells<'a>(line: &Line<'a>) -> Vec<&'a str> {
+fn cells<'a>(line: &TextLine<'a>) -> Vec<&'a str> {
     line.text
         .split(['\t', '|'])
         .map(str::trim)
@@ -173,11 +172,11 @@ fn cells<'a>(line: &Line<'a>) -> Vec<&'a str> {
         .collect()
 }
 
-fn opens_table(line: &Line) -> bool {
+fn opens_table(line: &TextLine) -> bool {
     matches!(cells(line)[..], ["author", _, ..])
 }
 
-fn is_in_table(line: &Line) -> bool {
+fn is_in_table(line: &TextLine) -> bool {
     match cells(line)[..] {
         [] => true,
         [key, _, ..] if TABLE_KEYS.contains(&key) => true,
@@ -185,7 +184,7 @@ fn is_in_table(line: &Line) -> bool {
     }
 }
 
-fn read_table(table: &[Line]) -> Record {
+fn read_table(table: &[TextLine]) -> Record {
     let mut record = fields::commit(None);
     for (at, line) in table.iter().enumerate() {
         let [key, value, ..] = cells(line)[..] else {
@@ -211,7 +210,7 @@ fn read_table(table: &[Line]) -> Record {
 }
 
 /// cgit has the date in a third cell, and gitweb in a row of its own.
-fn date_of_person(from_row: &[Line]) -> Option<Date> {
+fn date_of_person(from_row: &[TextLine]) -> Option<Date> {
     let (row, below) = from_row.split_first()?;
     match cells(row)[..] {
         [_key, _person, date] => parse_date(date),

@@ -34,13 +34,13 @@ use std::collections::{HashMap, HashSet};
 use super::common::cvs_names::{self, KnownNames};
 use super::common::{cvs, fields};
 use crate::budget::Budget;
-use crate::date::Date;
 use crate::diff::{self, path};
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
-use crate::person::Person;
 use crate::record::{File, Record, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const BEFORE_DIRECTORY: &str = "Update of ";
 const BEFORE_COMMANDS: &str = "To generate a diff";
@@ -57,7 +57,7 @@ const LOG_ENDINGS: &[&str] = &[
     "***** Error reading new file: ",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     if !lines[0].starts_with(BEFORE_DIRECTORY) && !fields::has_key(&lines[0], OPENING_KEYS) {
         return None;
     }
@@ -82,7 +82,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     };
     let (log, _) = text::split_before(above_diff, |line| text::starts_with_any(line, LOG_ENDINGS));
 
-    let place = Place::read(envelope, header);
+    let place = CvsDirectory::read(envelope, header);
     let mut record = fields::commit(None);
     record.author = author(envelope, header);
     record.date = date(envelope, header);
@@ -107,16 +107,16 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 }
 
 /// Savannah may send each file's diff in a mail of its own, with neither lists nor log.
-fn is_diff_alone(header: &[Line], rest: &[Line]) -> bool {
+fn is_diff_alone(header: &[TextLine], rest: &[TextLine]) -> bool {
     ChangesBy::find(header).is_some()
         && rest.first().is_some_and(|line| line.starts_with("Index: "))
 }
 
-fn opens_changes(line: &Line) -> bool {
+fn opens_changes(line: &TextLine) -> bool {
     text::starts_with_any(line, &["Index: ", "--- "]) || text::starts_with_any(line, LOG_ENDINGS)
 }
 
-fn opens_list(line: &Line) -> bool {
+fn opens_list(line: &TextLine) -> bool {
     line.split_once(':')
         .is_some_and(|(key, _)| cvs::status_under(key).is_some())
 }
@@ -127,7 +127,7 @@ fn opens_list(line: &Line) -> bool {
 /// cvs rdiff -u -r1.1 -r1.2 src/lamp.c \
 ///     src/motor.c
 /// ```
-fn add_revisions_from_commands(listed: &mut [File], lines: &[Line], budget: &Budget) {
+fn add_revisions_from_commands(listed: &mut [File], lines: &[TextLine], budget: &Budget) {
     let (_, commands) = text::split_before(lines, |line| line.starts_with(BEFORE_COMMANDS));
     let positions: HashMap<String, usize> = listed
         .iter()
@@ -166,7 +166,7 @@ struct ChangesBy<'a> {
 }
 
 impl<'a> ChangesBy<'a> {
-    fn find(header: &[Line<'a>]) -> Option<Self> {
+    fn find(header: &[TextLine<'a>]) -> Option<Self> {
         let value = text::field(header, "Changes by")?;
         if let Some((name, rest)) = value.split_once('<')
             && let Some((who, when)) = rest.split_once('>')
@@ -180,7 +180,7 @@ impl<'a> ChangesBy<'a> {
     }
 }
 
-fn author(envelope: &Envelope, header: &[Line]) -> Person {
+fn author(envelope: &Envelope, header: &[TextLine]) -> Person {
     if let Some(changes) = ChangesBy::find(header)
         && !changes.name.is_empty()
     {
@@ -211,7 +211,7 @@ fn login_in_name(name: &str) -> Option<&str> {
     }
 }
 
-fn date(envelope: &Envelope, header: &[Line]) -> Option<Date> {
+fn date(envelope: &Envelope, header: &[TextLine]) -> Option<Date> {
     let stated =
         text::field(header, "Date").or(ChangesBy::find(header).map(|changes| changes.when));
     match stated.and_then(|text| cvs::parse_date(text).or(Date::parse(text))) {
@@ -221,7 +221,7 @@ fn date(envelope: &Envelope, header: &[Line]) -> Option<Date> {
 }
 
 /// Where on the server a commit was made.
-struct Place<'a> {
+struct CvsDirectory<'a> {
     /// The repository, such as `/cvsroot/lamp`.
     root: &'a str,
     module: Option<&'a str>,
@@ -238,13 +238,13 @@ enum Reach {
     BelowFolder,
 }
 
-impl<'a> Place<'a> {
-    fn read(envelope: &Envelope, header: &[Line<'a>]) -> Self {
+impl<'a> CvsDirectory<'a> {
+    fn read(envelope: &Envelope, header: &[TextLine<'a>]) -> Self {
         let module = text::field(header, "Module name");
         if let Some(directory) = header.first().and_then(|line| line.after(BEFORE_DIRECTORY)) {
             let directory = directory.trim();
             let root = repository_root(directory, envelope).unwrap_or_default();
-            return Place {
+            return CvsDirectory {
                 root,
                 module,
                 // After `cvs checkout .`, it is `/cvsroot/lamp/./src`.
@@ -256,7 +256,7 @@ impl<'a> Place<'a> {
         }
         // NetBSD's lists have the module in every folder.
         let is_netbsd = text::field(header, "Committed By").is_some();
-        Place {
+        CvsDirectory {
             root: text::field(header, "CVSROOT").unwrap_or_default(),
             module,
             folder: if is_netbsd {
@@ -360,7 +360,7 @@ fn repository_root<'a>(directory: &'a str, envelope: &Envelope) -> Option<&'a st
 ///             lens.c
 /// ```
 fn listed_files(
-    header: &[Line],
+    header: &[TextLine],
     top_folder: &str,
     known: &KnownNames,
     budget: &Budget,

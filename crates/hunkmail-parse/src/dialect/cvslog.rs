@@ -17,19 +17,19 @@
 
 use super::common::{cvs, fields};
 use crate::budget::Budget;
-use crate::date::Date;
 use crate::diff::{self, Style, path};
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{File, Record, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const LOG: &str = "---- Log message:";
 const LISTS: &str = "---- Files affected:";
 const LINKS: &str = "---- CVS-web:";
 const MOST_HEADER_LINES: usize = 16;
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let log_heading = text::first(lines, MOST_HEADER_LINES)
         .iter()
         .position(|line| line.trim_end() == LOG)?;
@@ -56,12 +56,12 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn value_in_any_column<'a>(header: &[Line<'a>], label: &str) -> Option<&'a str> {
+fn value_in_any_column<'a>(header: &[TextLine<'a>], label: &str) -> Option<&'a str> {
     let (_, value) = header.iter().find_map(|line| line.text.split_once(label))?;
     Some(value.trim_start())
 }
 
-fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
+fn listed_files(lines: &[TextLine], budget: &Budget) -> Vec<File> {
     let mut files = Vec::new();
     let mut folder = "";
     for line in lines {

@@ -16,11 +16,11 @@ use super::common::{fields, git, hook};
 use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const OPENINGS: &[&str] = &["Gitweb:", "Web:", "Commit:", "Module:", "Repository"];
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     if !text::starts_with_any(&lines[0], OPENINGS) {
         return None;
     }

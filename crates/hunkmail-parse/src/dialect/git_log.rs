@@ -16,14 +16,14 @@
 //!  src/lamp.c | 2 +-
 //! ```
 
-use super::common::push::{self, Order};
+use super::common::push::{self, CommitOrder};
 use super::common::{body, fields, git, git_entry, hook};
 use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let subject = envelope.subject();
     let is_bare_log = !subject.is_reply && git::opens_log_entry(lines);
     if !envelope.is_page && !is_bare_log && !hook::sent_the_mail(envelope, lines) {
@@ -64,27 +64,32 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     }
     let is_post_receive_email = !summary.is_empty() || has_line(preamble, "- Log ---");
     let order = if is_post_receive_email {
-        Order::NewestFirst
+        CommitOrder::NewestFirst
     } else {
-        Order::of_log(&records)
+        CommitOrder::of_log(&records)
     };
     push::number_commits(&mut records, order);
     Some(records)
 }
 
 /// The first line, or FreeBSD's `URL:` below its first line.
-fn link(preamble: &[Line]) -> Option<String> {
+fn link(preamble: &[TextLine]) -> Option<String> {
     let first = preamble.first()?;
     fields::web_address(text::field(text::first(preamble, 3), "URL").unwrap_or(first))
 }
 
-fn has_line(lines: &[Line], opening: &str) -> bool {
+fn has_line(lines: &[TextLine], opening: &str) -> bool {
     lines.iter().any(|line| line.starts_with(opening))
 }
 
 /// post-receive-email ends with one diffstat, and perhaps one diff, for the whole push. Other
 /// hooks put them first. They go to the newest commit.
-fn read_diff_of_push(records: &mut [Record], preamble: &[Line], summary: &[Line], budget: &Budget) {
+fn read_diff_of_push(
+    records: &mut [Record],
+    preamble: &[TextLine],
+    summary: &[TextLine],
+    budget: &Budget,
+) {
     let pushed = preamble
         .iter()
         .filter(|line| lists_pushed_commit(line))

@@ -7,14 +7,14 @@
 //! ```
 
 use super::common::fields;
-use super::common::git_entry::{self, Entry};
-use super::common::push::{self, Order};
+use super::common::git_entry::{self, LoggedCommit};
+use super::common::push::{self, CommitOrder};
 use crate::budget::Budget;
-use crate::date::Date;
 use crate::diff::second_change;
+use crate::field::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::record::{Record, Revision};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// How the lines begin that `--show-signature` puts between the hash and the title.
 const SIGNATURE_OPENINGS: &[&str] = &[
@@ -31,7 +31,7 @@ const SIGNATURE_OPENINGS: &[&str] = &[
     "parent #",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     if !push::is_saved_log(envelope) || !opens_entry(lines) {
         return None;
     }
@@ -45,22 +45,22 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
         return None;
     }
     let mut records = git_entry::records_of_saved_log(entries, budget);
-    let order = Order::of_log(&records);
+    let order = CommitOrder::of_log(&records);
     push::number_commits(&mut records, order);
     Some(records)
 }
 
-fn opens_entry(lines: &[Line]) -> bool {
+fn opens_entry(lines: &[TextLine]) -> bool {
     let first_word = lines[0].split_once(' ');
     first_word.is_some_and(|(hash, _)| Revision::hash(hash).is_some())
 }
 
 /// A list of checksums and a `--format` of the user's own begin their lines with a hash too.
-fn is_oneline_log(entries: &[Entry]) -> bool {
+fn is_oneline_log(entries: &[LoggedCommit]) -> bool {
     let mut has_files = false;
     let mut has_hash = false;
     let mut has_plain_title = false;
-    for Entry {
+    for LoggedCommit {
         record,
         other_lines,
         ..
@@ -85,9 +85,13 @@ fn has_other_fields(title: &str) -> bool {
         || second_change::has_date(title)
 }
 
-fn read_entry<'a>(lines: &[Line<'a>], is_decorated: bool, budget: &Budget) -> Option<Entry<'a>> {
+fn read_entry<'a>(
+    lines: &[TextLine<'a>],
+    is_decorated: bool,
+    budget: &Budget,
+) -> Option<LoggedCommit<'a>> {
     let (hash, mut title) = lines[0].text.split_once(' ')?;
-    let mut entry = Entry::new(fields::commit(Revision::hash(hash)), &lines[0]);
+    let mut entry = LoggedCommit::new(fields::commit(Revision::hash(hash)), &lines[0]);
     let record = &mut entry.record;
 
     // `--parents`
@@ -126,7 +130,7 @@ fn read_entry<'a>(lines: &[Line<'a>], is_decorated: bool, budget: &Budget) -> Op
 }
 
 /// Whether the line has a decoration that no title would have.
-fn names_ref(line: &Line) -> bool {
+fn names_ref(line: &TextLine) -> bool {
     let Some((_, from_bracket)) = line.split_once(" (") else {
         return false;
     };

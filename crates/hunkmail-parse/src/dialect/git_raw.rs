@@ -15,17 +15,17 @@
 //!
 //! The list's earliest mails lack the `commit` line, and so have no revision.
 
-use super::common::git_entry::{self, Entry};
-use super::common::push::{self, Order};
+use super::common::git_entry::{self, LoggedCommit};
+use super::common::push::{self, CommitOrder};
 use super::common::{body, fields, git};
 use crate::budget::Budget;
-use crate::date::Date;
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{Record, Revision, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let sections = if opens_named_object(lines) {
         text::sections(lines, opens_named_object)
     } else if names_tree(&lines[0]) {
@@ -46,45 +46,45 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
         record.kind = fields::kind_of_pasted_commit(envelope, &record.message);
         records.push(record);
     }
-    push::number_commits(&mut records, Order::NewestFirst);
+    push::number_commits(&mut records, CommitOrder::NewestFirst);
     Some(records)
 }
 
-fn read_saved_log(sections: &[&[Line]], budget: &Budget) -> Option<Vec<Record>> {
+fn read_saved_log(sections: &[&[TextLine]], budget: &Budget) -> Option<Vec<Record>> {
     let mut entries = Vec::new();
     for section in sections {
         entries.push(read_entry(section, budget)?);
     }
     let mut records = git_entry::records_of_saved_log(entries, budget);
-    let order = Order::of_log(&records);
+    let order = CommitOrder::of_log(&records);
     push::number_commits(&mut records, order);
     Some(records)
 }
 
 /// One commit of a log.
-pub fn read_entry<'a>(lines: &[Line<'a>], budget: &Budget) -> Option<Entry<'a>> {
+pub fn read_entry<'a>(lines: &[TextLine<'a>], budget: &Budget) -> Option<LoggedCommit<'a>> {
     let (record, rest) = read_header(lines)?;
-    let mut entry = Entry::new(record, &lines[0]);
+    let mut entry = LoggedCommit::new(record, &lines[0]);
     entry.read_message_and_diff(rest, budget);
     Some(entry)
 }
 
 /// The report on a signature may stand between `commit` and `tree`.
-fn opens_named_object(lines: &[Line]) -> bool {
+fn opens_named_object(lines: &[TextLine]) -> bool {
     git::logged_hash(&lines[0]).is_some() && git::header(&lines[1..]).iter().any(names_tree)
 }
 
-fn names_tree(line: &Line) -> bool {
+fn names_tree(line: &TextLine) -> bool {
     let tree = line.after("tree ");
     tree.is_some_and(|hash| Revision::hash(hash.trim()).is_some())
 }
 
 /// The record, and the lines from the message on.
-fn read_header<'l, 'a>(lines: &'l [Line<'a>]) -> Option<(Record, &'l [Line<'a>])> {
+fn read_header<'l, 'a>(lines: &'l [TextLine<'a>]) -> Option<(Record, &'l [TextLine<'a>])> {
     // A signature's empty line has a space.
     let (header, rest) = text::split_before(lines, |line| line.is_empty());
-    let author = Stamp::find(header, "author ")?;
-    let committer = Stamp::find(header, "committer ")?;
+    let author = Ident::find(header, "author ")?;
+    let committer = Ident::find(header, "committer ")?;
 
     let mut record = fields::commit(git::logged_hash(&lines[0]));
     record.author = author.person;
@@ -102,16 +102,16 @@ fn read_header<'l, 'a>(lines: &'l [Line<'a>]) -> Option<(Record, &'l [Line<'a>])
 }
 
 /// Who, and when.
-struct Stamp {
+struct Ident {
     person: Person,
     date: Option<Date>,
 }
 
-impl Stamp {
-    fn find(header: &[Line], key: &str) -> Option<Stamp> {
+impl Ident {
+    fn find(header: &[TextLine], key: &str) -> Option<Ident> {
         let value = header.iter().find_map(|line| line.after(key))?;
         let (who, when) = value.split_at(value.rfind('>')? + 1);
-        Some(Stamp {
+        Some(Ident {
             person: Person::parse(who),
             date: git::parse_seconds(when.trim()).or_else(|| Date::parse(when)),
         })

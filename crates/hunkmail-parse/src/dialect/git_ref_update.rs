@@ -15,7 +15,7 @@ use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::Record;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const MOVES: &[&str] = &[
     " has been updated",
@@ -24,7 +24,7 @@ const MOVES: &[&str] = &[
     " pushed a change to ",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     // A notice of GitHub's comes this far only if it shows no commit.
     let is_from_github = hook::github_home(lines).is_some();
     let is_from_hook =
@@ -45,6 +45,6 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn tells_of_move(line: &Line) -> bool {
+fn tells_of_move(line: &TextLine) -> bool {
     MOVES.iter().any(|phrase| line.contains(phrase))
 }

@@ -16,18 +16,18 @@
 //!   Turn more slowly
 //! ```
 
-use super::common::push::{self, Order};
+use super::common::push::{self, CommitOrder};
 use super::common::{fields, git, hook};
 use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Revision, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// What follows the last commit's message.
 const LOG_ENDINGS: &[&str] = &["Compare: http", "To unsubscribe from these"];
 
-pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(_: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let project = fields::last_component(hook::github_home(lines)?);
     let branch = lines[0].value("Branch").and_then(fields::branch);
     let mut records = Vec::new();
@@ -35,19 +35,19 @@ pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>
         records.push(read_commit(section, budget));
     }
     push::name_project_and_branch(&mut records, Some(project), branch.as_deref(), budget);
-    push::number_commits(&mut records, Order::OldestFirst);
+    push::number_commits(&mut records, CommitOrder::OldestFirst);
     Some(records)
 }
 
-fn opens_commit(lines: &[Line]) -> bool {
+fn opens_commit(lines: &[TextLine]) -> bool {
     revision(&lines[0]).is_some() && git::names_author(text::first(lines, 3))
 }
 
-fn revision(line: &Line) -> Option<Revision> {
+fn revision(line: &TextLine) -> Option<Revision> {
     Revision::hash(line.value("Commit")?)
 }
 
-fn read_commit(lines: &[Line], budget: &Budget) -> Record {
+fn read_commit(lines: &[TextLine], budget: &Budget) -> Record {
     let (header, rest) = text::paragraph(lines);
     let mut record = fields::commit(revision(&lines[0]));
     git::read_header(&mut record, header);
@@ -65,7 +65,7 @@ fn read_commit(lines: &[Line], budget: &Budget) -> Record {
     record
 }
 
-fn listed_file(line: &Line) -> Option<File> {
+fn listed_file(line: &TextLine) -> Option<File> {
     let (letter, path) = line.trim().split_once(' ')?;
     let status = match letter {
         "A" => Status::Added,

@@ -19,16 +19,16 @@
 //! ```
 
 use super::common::fields;
-use super::common::push::{self, Order};
+use super::common::push::{self, CommitOrder};
 use crate::budget::{Budget, MAX_COMMITS};
-use crate::date::Date;
 use crate::diff::{self, Style};
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{File, Record, Revision, Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(_: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     if lines[0].starts_with('>') {
         return None;
     }
@@ -51,7 +51,7 @@ pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>
         .or(place.strip_prefix("new branch "));
     let branch = from_branch.and_then(|rest| fields::branch(fields::first_word(rest)));
     push::name_project_and_branch(&mut records, project, branch.as_deref(), budget);
-    push::number_commits(&mut records, Order::OldestFirst);
+    push::number_commits(&mut records, CommitOrder::OldestFirst);
 
     let (newest, earlier) = records.split_last_mut()?;
     read_changes(newest, changes, budget);
@@ -62,11 +62,11 @@ pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>
     Some(records)
 }
 
-fn ends_commit(line: &Line) -> bool {
+fn ends_commit(line: &TextLine) -> bool {
     line.trim_end() == "- - - - -"
 }
 
-fn read_commit(lines: &[Line]) -> Option<Record> {
+fn read_commit(lines: &[TextLine]) -> Option<Record> {
     let (heading, message) = text::skip_blank(lines).split_first()?;
     let (hash, rest) = heading.split_once(" by ")?;
     let (name, date) = rest.rsplit_once(" at ")?;
@@ -87,7 +87,7 @@ fn unescape(message: &str) -> String {
         .replace("&amp;", "&")
 }
 
-fn read_changes(record: &mut Record, lines: &[Line], budget: &Budget) {
+fn read_changes(record: &mut Record, lines: &[TextLine], budget: &Budget) {
     let (paths, changes) = text::split_before(lines, |line| line.trim_end() == "Changes:");
     let listed = budget.files(paths.iter().filter_map(listed_file));
     diff::parse(changes, Style::Plain, budget).into_record(record, listed);
@@ -99,7 +99,7 @@ fn read_changes(record: &mut Record, lines: &[Line], budget: &Budget) {
 /// - src/wick.c → src/lens.c
 /// - src/lamp.c
 /// ```
-fn listed_file(line: &Line) -> Option<File> {
+fn listed_file(line: &TextLine) -> Option<File> {
     let entry = line.after("- ")?.trim();
     let file = if let Some(path) = entry.strip_prefix("+ ") {
         File::listed(path, Status::Added)
@@ -115,7 +115,7 @@ fn listed_file(line: &Line) -> Option<File> {
 
 /// The text abbreviates the newest hash. The link ends with it in full, be it `…/commit/NEW` or
 /// `…/compare/OLD...NEW`.
-fn read_link(newest: &mut Record, lines: &[Line]) {
+fn read_link(newest: &mut Record, lines: &[TextLine]) {
     let link = lines
         .iter()
         .rev()

@@ -26,19 +26,18 @@
 
 use super::common::fields;
 use crate::budget::Budget;
-use crate::date::Date;
-use crate::diff::Diff;
-use crate::diff::{self, Style};
+use crate::diff::{self, Diff, Style};
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
-use crate::person::Person;
 use crate::record::{File, Record, Revision, Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// What stands between the letter and the name in a row without counts, at the least.
 const COUNTS_LEFT_BLANK: &str = "     ";
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let (system, sentence) = lines[0].trim_end().split_at_checked("Git commit ".len())?;
     let record = match system {
         "Git commit " => read_git(envelope, sentence, lines, budget)?,
@@ -54,7 +53,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 fn read_git(
     envelope: &Envelope,
     sentence: &str,
-    lines: &[Line],
+    lines: &[TextLine],
     budget: &Budget,
 ) -> Option<Record> {
     let (hash, names) = sentence.split_once(" by ")?;
@@ -78,7 +77,7 @@ fn read_git(
     }
     record.project = project(envelope, record.branch.as_deref());
 
-    let is_link = |line: &Line| line.starts_with("http") && line.ends_with(hash);
+    let is_link = |line: &TextLine| line.starts_with("http") && line.ends_with(hash);
     let (above_link, from_link) = text::split_before(footer::above_list_footer(rest), is_link);
     let (message, rows) = above_link.split_at(rows_start(above_link));
     record.message = text::prose(message);
@@ -123,7 +122,7 @@ fn project(envelope: &Envelope, branch: Option<&str>) -> Option<String> {
 fn read_before_git(
     envelope: &Envelope,
     sentence: &str,
-    lines: &[Line],
+    lines: &[TextLine],
     budget: &Budget,
 ) -> Option<Record> {
     let (number, login) = sentence.strip_suffix(':')?.split_once("by ")?;
@@ -140,12 +139,12 @@ fn read_before_git(
     record.date = envelope.sent();
     record.committed = envelope.sent();
 
-    let diff_start = (0..lines.len()).find(|&at| FileHeader::parse(&lines[at..]).is_some());
+    let diff_start = (0..lines.len()).find(|&at| KdeFileHeader::parse(&lines[at..]).is_some());
     let (summary, changes) = lines.split_at(diff_start.unwrap_or(lines.len()));
     let summary = footer::above_list_footer(summary);
     let (message, rows) = summary.split_at(rows_start(summary));
     let mut diff = Diff::default();
-    for section in text::file_sections(changes, |rest| FileHeader::parse(rest).is_some()) {
+    for section in text::file_sections(changes, |rest| KdeFileHeader::parse(rest).is_some()) {
         diff.append(read_file(section, budget)?);
     }
     if changes.is_empty() {
@@ -159,27 +158,27 @@ fn read_before_git(
 }
 
 /// `--- trunk/src/lamp.c #41:42`, with CVS's or Subversion's revisions, above a hunk.
-struct FileHeader<'a> {
+struct KdeFileHeader<'a> {
     path: &'a str,
     old: &'a str,
     new: &'a str,
 }
 
-impl<'a> FileHeader<'a> {
-    fn parse(lines: &[Line<'a>]) -> Option<Self> {
+impl<'a> KdeFileHeader<'a> {
+    fn parse(lines: &[TextLine<'a>]) -> Option<Self> {
         let (path, revisions) = lines[0].after("--- ")?.rsplit_once(" #")?;
         let (old, new) = revisions.trim_end().split_once(':')?;
         if !lines.get(1)?.starts_with("@@ -") {
             return None;
         }
         let path = path.trim_end();
-        Some(FileHeader { path, old, new })
+        Some(KdeFileHeader { path, old, new })
     }
 }
 
-fn read_file(lines: &[Line], budget: &Budget) -> Option<Diff> {
-    let header = FileHeader::parse(lines)?;
-    let mut with_usual_header = vec![Line::new("--- file"), Line::new("+++ file")];
+fn read_file(lines: &[TextLine], budget: &Budget) -> Option<Diff> {
+    let header = KdeFileHeader::parse(lines)?;
+    let mut with_usual_header = vec![TextLine::new("--- file"), TextLine::new("+++ file")];
     with_usual_header.extend_from_slice(&lines[1..]);
     let mut diff = diff::parse(&with_usual_header, Style::Plain, budget);
     let file = diff.files.first_mut()?;
@@ -208,7 +207,7 @@ fn put_in_folder(listed: &mut [File], shown: &[File], budget: &Budget) {
 }
 
 /// The rows are the last paragraph that opens with one, since a message may quote such rows.
-fn rows_start(lines: &[Line]) -> usize {
+fn rows_start(lines: &[TextLine]) -> usize {
     let (lines, _) = text::split_before(lines, |line| line.starts_with("diff --"));
     (1..lines.len())
         .rfind(|&at| lines[at - 1].is_blank() && listed_file(&lines[at]).is_some())
@@ -222,7 +221,7 @@ fn rows_start(lines: &[Line]) -> usize {
 ///   M +1 -1      lamp.c   1.6
 ///  D             bell.c
 /// ```
-fn listed_file(line: &Line) -> Option<File> {
+fn listed_file(line: &TextLine) -> Option<File> {
     let (letters, rest) = line.text.trim().split_once(' ')?;
     let status = match letters {
         "A" | "AM" => Status::Added,

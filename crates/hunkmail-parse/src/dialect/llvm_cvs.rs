@@ -21,11 +21,11 @@ use crate::diff::{self, Style, path};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
 use crate::record::{File, Record, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const BEFORE_FOLDER: &str = "Changes in directory ";
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let first_folder = lines[0].after(BEFORE_FOLDER)?;
     let (lists, rest) = text::split_before(lines, |line| line.value("Log message").is_some());
     let (_heading, rest) = rest.split_first()?;
@@ -46,7 +46,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
+fn listed_files(lines: &[TextLine], budget: &Budget) -> Vec<File> {
     let mut files = Vec::new();
     let mut folder = "";
     for line in lines {

@@ -25,12 +25,12 @@ use crate::budget::Budget;
 use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Revision, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// Anything shorter may be a Subversion number.
 const WHOLE_HASH_DIGITS: usize = 40;
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let start = fields::subversion_header_start(envelope, lines)?;
     let (header, rest) = text::paragraph(&lines[start..]);
     let hash = text::field(header, "New Revision")?;
@@ -60,7 +60,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 }
 
 /// The rule of `#` below the last list. A message may have such a rule too.
-fn closing_rule(lines: &[Line]) -> Option<usize> {
+fn closing_rule(lines: &[TextLine]) -> Option<usize> {
     let last_list = lines
         .iter()
         .position(|line| line.trim_end() == "Removed:")?;
@@ -68,13 +68,13 @@ fn closing_rule(lines: &[Line]) -> Option<usize> {
 }
 
 /// The message begins on the line of `LOG:`.
-fn read_log(log: &[Line]) -> String {
+fn read_log(log: &[TextLine]) -> String {
     let first = log.first().and_then(|line| line.value("LOG"));
     let below = text::skip(log, 1).iter().map(|line| line.text);
     text::join(first.into_iter().chain(below))
 }
 
-fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
+fn listed_files(lines: &[TextLine], budget: &Budget) -> Vec<File> {
     let mut status = Status::Modified;
     let mut files = Vec::new();
     for line in lines {

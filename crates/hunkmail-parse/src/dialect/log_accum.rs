@@ -18,25 +18,23 @@
 use std::collections::{HashMap, HashSet};
 
 use super::common::cvs_names::KnownNames;
-use super::common::push::{self, Order};
+use super::common::push::{self, CommitOrder};
 use super::common::{cvs, fields};
 use crate::budget::Budget;
-use crate::date::Date;
-use crate::diff::Diff;
-use crate::diff::Style;
-use crate::diff::{self, path};
+use crate::diff::{self, Diff, Style, path};
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
-use crate::person::Person;
 use crate::record::{File, Record, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const INDENT: &str = "  ";
 /// The table's `Changes` column, which is blank for a new file.
 const NO_CHANGES: &str = "           ";
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
-    let stamp = Stamp::read(lines)?;
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
+    let stamp = LoginAndTime::read(lines)?;
     budget.charge(size_of_val(lines));
     let body = unindented(&lines[stamp.lines..]);
 
@@ -59,22 +57,22 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
         record.date = Some(stamp.date.with_zone_implied_by(envelope.sent()));
         record.committed = record.date;
     }
-    push::number_commits(&mut records, Order::OldestFirst);
+    push::number_commits(&mut records, CommitOrder::OldestFirst);
     Some(records)
 }
 
 /// Who committed, and when: `ada 24/06/03 00:00:00`, or a `User:` and a `Date:` line.
-struct Stamp<'a> {
+struct LoginAndTime<'a> {
     login: &'a str,
     date: Date,
     lines: usize,
 }
 
-impl<'a> Stamp<'a> {
-    fn read(lines: &[Line<'a>]) -> Option<Self> {
+impl<'a> LoginAndTime<'a> {
+    fn read(lines: &[TextLine<'a>]) -> Option<Self> {
         if let Some(login) = lines[0].value("User") {
             let date = cvs::parse_date(lines.get(1)?.value("Date")?)?;
-            return Some(Stamp {
+            return Some(LoginAndTime {
                 login,
                 date,
                 lines: 2,
@@ -82,7 +80,7 @@ impl<'a> Stamp<'a> {
         }
         let (login, when) = lines[0].text.trim().split_once(' ')?;
         let date = cvs::parse_date(when)?;
-        Some(Stamp {
+        Some(LoginAndTime {
             login,
             date,
             lines: 1,
@@ -92,9 +90,9 @@ impl<'a> Stamp<'a> {
 
 /// The lines without the hook's indent, below a blank line that lets the first group open as
 /// the others do.
-fn unindented<'a>(body: &[Line<'a>]) -> Vec<Line<'a>> {
+fn unindented<'a>(body: &[TextLine<'a>]) -> Vec<TextLine<'a>> {
     let mut lines = Vec::with_capacity(1 + body.len());
-    lines.push(Line::new(""));
+    lines.push(TextLine::new(""));
     let (indented, rest) = body.split_at(indented_lines(body));
     for line in indented {
         if line.starts_with(INDENT) {
@@ -108,7 +106,7 @@ fn unindented<'a>(body: &[Line<'a>]) -> Vec<Line<'a>> {
 }
 
 /// How far down the hook indents: not at all, to the end, or as FreeBSD's, down to the diff.
-fn indented_lines(body: &[Line]) -> usize {
+fn indented_lines(body: &[TextLine]) -> usize {
     let log_heading = body.iter().find(|line| is_log_heading(line));
     if !log_heading.is_some_and(|line| line.starts_with(INDENT)) {
         return 0;
@@ -121,7 +119,7 @@ fn indented_lines(body: &[Line]) -> usize {
         .unwrap_or(body.len())
 }
 
-fn is_log_heading(line: &Line) -> bool {
+fn is_log_heading(line: &TextLine) -> bool {
     line.trim() == "Log:"
 }
 
@@ -133,7 +131,7 @@ struct ListHeading<'a> {
 }
 
 impl<'a> ListHeading<'a> {
-    fn parse(line: &Line<'a>) -> Option<Self> {
+    fn parse(line: &TextLine<'a>) -> Option<Self> {
         let (key, entry) = line.text.split_once(':')?;
         let status = cvs::status_under(key);
         if status.is_none() && key != "Branch" {
@@ -144,7 +142,7 @@ impl<'a> ListHeading<'a> {
 }
 
 /// A blank line, the lists, and `Log:`.
-fn opens_group(lines: &[Line]) -> bool {
+fn opens_group(lines: &[TextLine]) -> bool {
     let [above, first, rest @ ..] = lines else {
         return false;
     };
@@ -155,12 +153,12 @@ fn opens_group(lines: &[Line]) -> bool {
     below_lists.first().is_some_and(is_log_heading)
 }
 
-fn is_in_list(line: &Line) -> bool {
+fn is_in_list(line: &TextLine) -> bool {
     !line.is_blank() && (line.starts_with(' ') || ListHeading::parse(line).is_some())
 }
 
 /// `lamp/doc - New directory`
-fn read_new_folder(line: &Line) -> Option<Record> {
+fn read_new_folder(line: &TextLine) -> Option<Record> {
     let path = line.trim().strip_suffix(" - New directory")?;
     Some(Record {
         message: line.trim().into(),
@@ -174,15 +172,16 @@ fn module_of(path: &str) -> &str {
     fields::before(path, "/")
 }
 
-fn read_group(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+fn read_group(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Record {
     let (lists, rest) = text::split_before(footer::above_list_footer(lines), is_log_heading);
     let (log, table) = text::split_before(text::skip(rest, 1), |line| {
         line.starts_with("Revision  Changes")
     });
-    let rows: Vec<Row> = text::file_sections(table, |rest| Row::parse(rest).is_some())
-        .into_iter()
-        .filter_map(Row::parse)
-        .collect();
+    let rows: Vec<RevisionRow> =
+        text::file_sections(table, |rest| RevisionRow::parse(rest).is_some())
+            .into_iter()
+            .filter_map(RevisionRow::parse)
+            .collect();
     let module = match rows.first() {
         Some(row) => Some(module_of(row.path)),
         None => folder_in_subject(envelope).map(module_of),
@@ -233,16 +232,16 @@ fn folder_in_subject(envelope: &Envelope) -> Option<&str> {
 /// 1.1                  lamp/src/lens.c
 /// 1.9       +0 -12     lamp/src/wick.c (dead)
 /// ```
-struct Row<'l, 'a> {
+struct RevisionRow<'l, 'a> {
     revision: &'a str,
     path: &'a str,
     status: Status,
     /// Where the file's diff is, if it is shown.
-    below: &'l [Line<'a>],
+    below: &'l [TextLine<'a>],
 }
 
-impl<'l, 'a> Row<'l, 'a> {
-    fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
+impl<'l, 'a> RevisionRow<'l, 'a> {
+    fn parse(lines: &'l [TextLine<'a>]) -> Option<Self> {
         let (line, below) = lines.split_first()?;
         let (revision, rest) = line.text.split_once(' ')?;
         if !path::is_cvs_revision(revision) {
@@ -259,7 +258,7 @@ impl<'l, 'a> Row<'l, 'a> {
         if !path.contains('/') {
             return None;
         }
-        Some(Row {
+        Some(RevisionRow {
             revision,
             path,
             status,
@@ -312,7 +311,7 @@ fn after_changes(text: &str) -> Option<&str> {
 /// ===================================================================
 /// int focus;
 /// ```
-fn bare_content<'l, 'a>(from_index: &'l [Line<'a>]) -> Option<&'l [Line<'a>]> {
+fn bare_content<'l, 'a>(from_index: &'l [TextLine<'a>]) -> Option<&'l [TextLine<'a>]> {
     let [_index, rule, content @ ..] = from_index else {
         return None;
     };
@@ -332,7 +331,12 @@ fn bare_content<'l, 'a>(from_index: &'l [Line<'a>]) -> Option<&'l [Line<'a>]> {
 ///                       lens.png
 ///              src/light Tag: STABLE lens.c
 /// ```
-fn listed_files(lines: &[Line], module: &str, known: &KnownNames, budget: &Budget) -> Vec<File> {
+fn listed_files(
+    lines: &[TextLine],
+    module: &str,
+    known: &KnownNames,
+    budget: &Budget,
+) -> Vec<File> {
     let mut files = Vec::new();
     let mut status = None;
     let mut folder = String::new();

@@ -16,15 +16,14 @@
 use std::collections::HashSet;
 
 use super::common::fields;
-use super::common::push::{self, Order};
+use super::common::push::{self, CommitOrder};
 use crate::budget::Budget;
-use crate::diff::Style;
-use crate::diff::{self, stat};
+use crate::diff::{self, Style, stat};
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Revision, Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 5)
         .iter()
         .position(|line| !is_preface(line))?;
@@ -61,26 +60,26 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 }
 
 /// A notice goes from the oldest changeset up, and `hg log` from the newest down.
-fn order(sections: &[&[Line]]) -> Order {
+fn order(sections: &[&[TextLine]]) -> CommitOrder {
     if let [first, .., last] = sections
         && local_number(&first[0]) > local_number(&last[0])
     {
-        return Order::NewestFirst;
+        return CommitOrder::NewestFirst;
     }
-    Order::OldestFirst
+    CommitOrder::OldestFirst
 }
 
 /// The `42` of `changeset:   42:1f3a5c7e9b2d`.
-fn local_number(line: &Line) -> Option<u64> {
+fn local_number(line: &TextLine) -> Option<u64> {
     fields::before(line.value("changeset")?, ":").parse().ok()
 }
 
-fn is_preface(line: &Line) -> bool {
+fn is_preface(line: &TextLine) -> bool {
     line.is_blank() || line.starts_with("http") || fields::has_key(line, &["details", "branches"])
 }
 
 /// Python's hook opens with the changeset's link, and other templates with `details:` and `branches:`.
-fn read_preface(record: &mut Record, preface: &[Line]) {
+fn read_preface(record: &mut Record, preface: &[TextLine]) {
     for line in preface {
         if let Some(branch) = line.value("branches") {
             record.branch = fields::branch(branch);
@@ -95,12 +94,12 @@ fn read_preface(record: &mut Record, preface: &[Line]) {
     }
 }
 
-fn opens_changeset(lines: &[Line]) -> bool {
+fn opens_changeset(lines: &[TextLine]) -> bool {
     revision(&lines[0]).is_some()
 }
 
 /// `changeset 1f3a5c7e9b2d in /srv/hg/lamp`, or `changeset:   42:1f3a5c7e9b2d`.
-fn revision(line: &Line) -> Option<Revision> {
+fn revision(line: &TextLine) -> Option<Revision> {
     let rest = line.after("changeset")?;
     if !rest.starts_with(':') && !rest.contains(" in ") {
         return None;
@@ -109,7 +108,7 @@ fn revision(line: &Line) -> Option<Revision> {
     Revision::hash(name.rsplit(':').next()?)
 }
 
-fn read_changeset(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+fn read_changeset(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Record {
     let diff = diff::parse(lines, Style::Plain, budget);
     let above_diff = &lines[..diff.start];
     let (summary, _) = text::split_before(above_diff, |line| {
@@ -157,11 +156,11 @@ fn read_changeset(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Recor
 }
 
 /// Without `--git`, each file's header names the parent: `diff -r PARENT -r CHANGESET lamp.c`.
-fn parent_in_file_header(line: &Line) -> Option<String> {
+fn parent_in_file_header(line: &TextLine) -> Option<String> {
     fields::parent(fields::first_word(line.after("diff -r ")?))
 }
 
-fn read_summary(envelope: &Envelope, lines: &[Line]) -> Record {
+fn read_summary(envelope: &Envelope, lines: &[TextLine]) -> Record {
     let mut record = fields::commit(lines.first().and_then(revision));
     let (header, description) = text::split_before(lines, |line| {
         fields::has_key(line, &["description", "summary"])
@@ -184,14 +183,14 @@ fn read_summary(envelope: &Envelope, lines: &[Line]) -> Record {
 }
 
 /// The `lamp` of `changeset 1f3a5c7e9b2d in /srv/hg/lamp`.
-fn repository<'a>(line: &Line<'a>) -> Option<&'a str> {
+fn repository<'a>(line: &TextLine<'a>) -> Option<&'a str> {
     let (_, path) = line.text.split_once(" in ")?;
     Some(fields::last_component(path.trim_end_matches('/')))
 }
 
 /// The message begins after its key or below it, perhaps indented by a tab. A list of files or the
 /// next changeset's link ends it.
-fn read_description(lines: &[Line]) -> String {
+fn read_description(lines: &[TextLine]) -> String {
     let Some((heading, below)) = lines.split_first() else {
         return String::new();
     };

@@ -11,16 +11,16 @@
 //! diff -r 2b4d6f8a0c1e -r 1f3a5c7e9b2d src/lamp.c
 //! ```
 
-use super::common::push::{self, Order};
+use super::common::push::{self, CommitOrder};
 use super::common::{body, fields};
 use crate::budget::Budget;
-use crate::date::Date;
 use crate::diff::stat;
+use crate::field::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record, Revision};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(_: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 100).iter().position(opens_patch)?;
     let mut records: Vec<Record> = text::sections(lines, |rest| opens_patch(&rest[0]))
         .into_iter()
@@ -33,15 +33,15 @@ pub fn read(_: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>
     records
         .first_mut()?
         .add_note(&text::join(written.map(|line| line.text)));
-    push::number_commits(&mut records, Order::OldestFirst);
+    push::number_commits(&mut records, CommitOrder::OldestFirst);
     Some(records)
 }
 
-fn opens_patch(line: &Line) -> bool {
+fn opens_patch(line: &TextLine) -> bool {
     line.trim_end() == "# HG changeset patch"
 }
 
-fn read_patch(lines: &[Line], budget: &Budget) -> Record {
+fn read_patch(lines: &[TextLine], budget: &Budget) -> Record {
     let (header, rest) = text::split_before(lines, |line| !line.starts_with("# "));
     let mut record = Record {
         kind: Kind::Patch,
@@ -58,7 +58,7 @@ fn read_patch(lines: &[Line], budget: &Budget) -> Record {
     record
 }
 
-fn value<'a>(header: &[Line<'a>], key: &str) -> Option<&'a str> {
+fn value<'a>(header: &[TextLine<'a>], key: &str) -> Option<&'a str> {
     header
         .iter()
         .find_map(|line| line.after(key))

@@ -16,9 +16,9 @@ use super::common::{fields, mailed_patch};
 use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     if !text::starts_with_any(&lines[0], &["The patch titled", "The quilt patch titled"]) {
         return None;
     }
@@ -35,12 +35,12 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn says(note: &[Line], phrase: &str) -> bool {
+fn says(note: &[TextLine], phrase: &str) -> bool {
     note.iter().any(|line| line.contains(phrase))
 }
 
 /// `has been added to the -mm mm-unstable branch.  Its filename is`
-fn branch(line: &Line) -> Option<String> {
+fn branch(line: &TextLine) -> Option<String> {
     let (name, _) = line
         .after("has been added to the -mm ")?
         .split_once(" branch")?;

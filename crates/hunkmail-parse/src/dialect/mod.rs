@@ -3,8 +3,8 @@
 //! A dialect looks at the top of the body, and either declines or returns the notice's records.
 //! It leaves the mail's own fields (subject, sender, list) and the title to this module.
 //!
-//! A new dialect is a file in this folder, a line in [`DIALECTS`], and a fixture in
-//! `tests/fixtures/dialects`. No dialect imports another; what several need is in [`common`].
+//! A new dialect is a file in this folder, its line in [`DIALECTS`], and a fixture; `docs/formats.md`
+//! has an example. No dialect imports another; what several need is in [`common`].
 
 mod apache_git;
 mod bazaar;
@@ -39,21 +39,21 @@ mod tip_bot;
 mod unread;
 
 use crate::budget::{Budget, MAX_COMMITS};
+use crate::copies::altered;
 use crate::diff::Style;
-use crate::mail::dmarc;
+use crate::field::trailers;
 use crate::mail::envelope::Envelope;
-use crate::mail::scrubbed;
+use crate::mail::{dmarc, scrubbed};
 use crate::record::{Kind, REPOSITORY_DIALECT, Record, Warning};
-use crate::text::Line;
-use crate::{altered, trailers};
+use crate::text::TextLine;
 use review::{gerrit, phabricator, pull_request};
 
 /// Gets at least one line. It declines with `None`, or with no records.
-type Reader = fn(&Envelope, &[Line], &Budget) -> Option<Vec<Record>>;
+type ReadNotice = fn(&Envelope, &[TextLine], &Budget) -> Option<Vec<Record>>;
 
 /// The name that its records get, and its reader. Hooks of one family share a name. They are tried
 /// in order, and the first to return records wins.
-const DIALECTS: &[(&str, Reader)] = &[
+const DIALECTS: &[(&str, ReadNotice)] = &[
     ("pull-request", pull_request::read),
     ("phabricator", phabricator::read),
     ("gerrit", gerrit::read),
@@ -97,7 +97,11 @@ pub fn dialect_names() -> Vec<&'static str> {
 }
 
 /// The records of a mail that some tool wrote.
-pub fn read_notice(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read_notice(
+    envelope: &Envelope,
+    lines: &[TextLine],
+    budget: &Budget,
+) -> Option<Vec<Record>> {
     if lines.is_empty() {
         return None;
     }
@@ -122,7 +126,7 @@ pub fn read_notice(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Opti
 }
 
 /// The record of a commit as a repository gives it, which needs no guess at its dialect.
-pub fn read_repository_commit(lines: &[Line], budget: &Budget) -> Option<Record> {
+pub fn read_repository_commit(lines: &[TextLine], budget: &Budget) -> Option<Record> {
     let mut record = git_raw::read_entry(lines, budget)?.record;
     finish(
         &mut record,
@@ -134,7 +138,7 @@ pub fn read_repository_commit(lines: &[Line], budget: &Budget) -> Option<Record>
 }
 
 /// The record of a mail that a person wrote.
-pub fn read_patch_or_mail(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+pub fn read_patch_or_mail(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Record {
     let mut record = patch::read(envelope, lines, budget);
     let name = record.kind.name();
     finish(&mut record, name, envelope, budget);
@@ -145,7 +149,7 @@ pub fn read_patch_or_mail(envelope: &Envelope, lines: &[Line], budget: &Budget) 
     record
 }
 
-fn flag_scrubbed_patch(record: &mut Record, lines: &[Line]) {
+fn flag_scrubbed_patch(record: &mut Record, lines: &[TextLine]) {
     // Phabricator attaches a diff even if it stands in the body too.
     let shows_diff = record.files.iter().any(|file| !file.hunks.is_empty());
     let is_only_copy = record.is_from_review_tool() && shows_diff;

@@ -15,7 +15,7 @@ use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record};
 use crate::subject::Subject;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// Every diff has such a line, though it may open with another.
 /// Most mails have none, and are spared the search.
@@ -28,7 +28,7 @@ const SIGNS_OF_DIFF: &[&str] = &[
     "====================",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Record {
     let may_hold_diff = lines
         .iter()
         .any(|line| text::starts_with_any(line, SIGNS_OF_DIFF));
@@ -48,7 +48,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
 }
 
 /// Reads the diff that is the mail's own, or that it passes on.
-fn read_patch(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+fn read_patch(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Record {
     if let Some(parted) = quotation::part(envelope, lines) {
         let mut patch = mailed_patch::read(Kind::Patch, envelope, &parted.own, budget);
         patch.add_note(&text::prose(&parted.quoted));
@@ -71,7 +71,7 @@ fn read_patch(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
 }
 
 /// Below `Interdiff against v1:`, a `[PATCH v2 0/3]` only shows what changed between the versions.
-fn is_cover_letter_with_interdiff(envelope: &Envelope, lines: &[Line]) -> bool {
+fn is_cover_letter_with_interdiff(envelope: &Envelope, lines: &[TextLine]) -> bool {
     let subject = envelope.subject();
     !subject.is_reply
         && subject.series().is_some_and(|series| series.number == 0)

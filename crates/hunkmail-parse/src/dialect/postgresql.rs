@@ -23,12 +23,12 @@
 use super::common::fields;
 use crate::budget::Budget;
 use crate::diff::{self, Style, stat};
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{Record, Revision};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let start = heading(lines, &["Branch", "Branches"])?;
     let (mut message, sections) = lines.split_at(start);
     let rows = section(sections, &["Modified Files"])?;
@@ -63,22 +63,22 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     let diff = diff::parse(&sections[changes..], Style::Plain, budget);
     // The hook strips the space with which git opens each row.
     let rows: Vec<String> = rows.iter().map(|row| format!(" {}", row.trim())).collect();
-    let rows: Vec<Line> = rows.iter().map(|row| Line::new(row)).collect();
+    let rows: Vec<TextLine> = rows.iter().map(|row| TextLine::new(row)).collect();
     let listed = stat::listed_files(&rows, &diff.files, budget);
     diff.into_record(&mut record, listed);
     Some(vec![record])
 }
 
-fn heading(lines: &[Line], names: &[&str]) -> Option<usize> {
+fn heading(lines: &[TextLine], names: &[&str]) -> Option<usize> {
     lines
         .windows(2)
         .position(|pair| names.contains(&pair[0].text) && pair[1].is_rule('-', pair[0].len()))
 }
 
 /// The paragraph below a heading.
-fn section<'l, 'a>(lines: &'l [Line<'a>], names: &[&str]) -> Option<&'l [Line<'a>]> {
+fn section<'l, 'a>(lines: &'l [TextLine<'a>], names: &[&str]) -> Option<&'l [TextLine<'a>]> {
     let below_underline = &lines[heading(lines, names)? + 2..];
-    let (section, _) = text::split_before(below_underline, Line::is_blank);
+    let (section, _) = text::split_before(below_underline, TextLine::is_blank);
     Some(section)
 }
 

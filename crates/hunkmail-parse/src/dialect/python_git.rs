@@ -22,9 +22,9 @@ use crate::budget::Budget;
 use crate::diff::{self, Style};
 use crate::mail::envelope::Envelope;
 use crate::record::{File, Record, Revision, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let revision = Revision::hash(lines.get(1)?.after("commit: ")?.trim())?;
     let url = fields::web_address(&lines[0])?;
     let (header, rest) = text::paragraph(lines);
@@ -48,7 +48,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn listed_file(line: &Line) -> Option<File> {
+fn listed_file(line: &TextLine) -> Option<File> {
     let (letter, path) = line.trim_end().split_once(' ')?;
     Some(File::listed(path, Status::of_letter(letter)?))
 }

@@ -21,9 +21,9 @@ use super::common::{fields, git, mailed_patch};
 use crate::budget::Budget;
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
-use crate::text::Line;
+use crate::text::TextLine;
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     if !lines[0].starts_with("This is a note to let you know that") {
         return None;
     }
@@ -39,12 +39,12 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn opens_patch(lines: &[Line]) -> bool {
+fn opens_patch(lines: &[TextLine]) -> bool {
     lines[0].starts_with("From: ") || git::opens_log_entry(lines)
 }
 
 /// `to the 6.1-stable tree which can be found at:`, or `in the lamp-next branch.`
-fn branch(line: &Line) -> Option<String> {
+fn branch(line: &TextLine) -> Option<String> {
     let from_name = line.after("to the ").or(line.after("in the "))?;
     let (name, rest) = from_name.split_once(' ')?;
     if !rest.starts_with("tree") && !rest.starts_with("branch") {

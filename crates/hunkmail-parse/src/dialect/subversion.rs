@@ -23,19 +23,18 @@ use std::collections::{HashMap, HashSet};
 
 use super::common::fields;
 use crate::budget::Budget;
-use crate::diff::Style;
-use crate::diff::{self, path, remark};
+use crate::diff::{self, Style, path, remark};
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
-use crate::person::Person;
 use crate::record::{File, Record, Revision, Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// SVN::Notify underlines its headings, and none is shorter than this.
 const SHORTEST_UNDERLINE: usize = 5;
 const CONTENT_AND_PROPERTIES: &str = "(contents, props changed)";
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let record = match fields::subversion_header_start(envelope, lines) {
         Some(start) => read_commit(envelope, lines, start, budget)?,
         None => read_continuation(envelope, lines, budget)?,
@@ -45,7 +44,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 
 fn read_commit(
     envelope: &Envelope,
-    lines: &[Line],
+    lines: &[TextLine],
     header_start: usize,
     budget: &Budget,
 ) -> Option<Record> {
@@ -122,7 +121,7 @@ fn complete_replacements(files: &mut Vec<File>, mut replacements: HashMap<String
 }
 
 /// A mark with the lists below it is a line of the log.
-fn above_signature<'l, 'a>(summary: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn above_signature<'l, 'a>(summary: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let summary = footer::above_list_footer(summary);
     let last_list = summary.iter().rposition(opens_list).unwrap_or(0);
     let own = footer::above_exact_signature(&summary[last_list..]);
@@ -130,7 +129,7 @@ fn above_signature<'l, 'a>(summary: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// svnlook's `--no-diff-deleted` leaves only `Deleted: trunk/wick.c`, right below the log.
-fn without_bare_headers<'l, 'a>(log: &'l [Line<'a>], listed: &[File]) -> &'l [Line<'a>] {
+fn without_bare_headers<'l, 'a>(log: &'l [TextLine<'a>], listed: &[File]) -> &'l [TextLine<'a>] {
     let paths: HashSet<&str> = listed.iter().map(|file| file.path.trim_end()).collect();
     // The files of a deleted folder are not listed.
     let is_listed = |path: &str| path::with_folders(path).any(|above| paths.contains(above));
@@ -190,7 +189,7 @@ fn move_deletions_into_copies(shown: &mut [File], listed: &[File]) {
 
 /// Most mailers list a file as modified even if only its properties are. They show its content
 /// before its properties, so where only those are shown, no diff is missing.
-fn settle_property_changes(listed: &mut [File], shown: &[File], summary: &[Line]) {
+fn settle_property_changes(listed: &mut [File], shown: &[File], summary: &[TextLine]) {
     let with_properties: HashSet<&str> = shown
         .iter()
         .filter(|file| file.properties.is_some())
@@ -211,7 +210,7 @@ fn settle_property_changes(listed: &mut [File], shown: &[File], summary: &[Line]
     }
 }
 
-fn read_header(envelope: &Envelope, header: &[Line]) -> Option<Record> {
+fn read_header(envelope: &Envelope, header: &[TextLine]) -> Option<Record> {
     let revision = fields::any_of(header, &["New Revision", "Revision"])?;
     let number = revision.trim_start_matches('r').parse().ok()?;
     // FreeBSD adds the committer's role: `Author: ada (ports committer)`.
@@ -226,7 +225,7 @@ fn read_header(envelope: &Envelope, header: &[Line]) -> Option<Record> {
 
 /// svnmailer splits a large commit into mails such as `svn commit: r42 [2/3] - /trunk`. The later
 /// ones have nothing but the diff.
-fn read_continuation(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Record> {
+fn read_continuation(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Record> {
     let subject = envelope.subject();
     let from_number = subject.untagged().strip_prefix("svn commit: r")?;
     let number = fields::first_word(from_number).parse().ok()?;
@@ -262,19 +261,19 @@ fn sourceforge_project(envelope: &Envelope) -> Option<&str> {
     Some(project)
 }
 
-fn first_link(lines: &[Line]) -> Option<String> {
+fn first_link(lines: &[TextLine]) -> Option<String> {
     lines
         .iter()
         .flat_map(|line| line.split_whitespace())
         .find_map(fields::web_address)
 }
 
-fn opens_log(line: &Line) -> bool {
+fn opens_log(line: &TextLine) -> bool {
     line.value("Log").or(line.value("Log Message")) == Some("")
 }
 
 /// SVN::Notify underlines `Log Message:`.
-fn below_log_heading<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn below_log_heading<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     match lines {
         [_, underline, below @ ..] if underline.is_rule('-', "Log Message".len()) => below,
         _ => text::skip(lines, 1),
@@ -283,32 +282,32 @@ fn below_log_heading<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 
 /// What a heading says of the paths below it.
 #[derive(Clone, Copy)]
-enum Heading {
+enum PathsHeading {
     Content(Status),
     Replaced,
     PropertiesOnly,
 }
 
-impl Heading {
+impl PathsHeading {
     /// `Added:`, or SVN::Notify's `Added Paths:`.
-    fn parse(line: &str) -> Option<Heading> {
+    fn parse(line: &str) -> Option<PathsHeading> {
         match line
             .trim_end()
             .strip_suffix(':')?
             .trim_end_matches(" Paths")
         {
-            "Added" => Some(Heading::Content(Status::Added)),
-            "Modified" => Some(Heading::Content(Status::Modified)),
-            "Replaced" => Some(Heading::Replaced),
-            "Removed" | "Deleted" => Some(Heading::Content(Status::Deleted)),
-            "Property Changed" | "Directory Properties" => Some(Heading::PropertiesOnly),
+            "Added" => Some(PathsHeading::Content(Status::Added)),
+            "Modified" => Some(PathsHeading::Content(Status::Modified)),
+            "Replaced" => Some(PathsHeading::Replaced),
+            "Removed" | "Deleted" => Some(PathsHeading::Content(Status::Deleted)),
+            "Property Changed" | "Directory Properties" => Some(PathsHeading::PropertiesOnly),
             _ => None,
         }
     }
 }
 
 /// Where the lists begin below the log. They run to the end, which a list in the log does not.
-fn lists_start(lines: &[Line]) -> usize {
+fn lists_start(lines: &[TextLine]) -> usize {
     let (lines, _) = text::split_before(lines, ends_summary);
     let last_prose = lines.iter().rposition(|line| !may_be_in_list(line));
     let below_prose = last_prose.map_or(0, |at| at + 1);
@@ -320,16 +319,17 @@ fn lists_start(lines: &[Line]) -> usize {
 }
 
 /// What stands below the lists when the diff is left out.
-fn ends_summary(line: &Line) -> bool {
+fn ends_summary(line: &TextLine) -> bool {
     line.starts_with("This was sent by the SourceForge")
         || (line.starts_with(['*', '@']) && remark::is_truncation_mark(line))
 }
 
-fn opens_list(line: &Line) -> bool {
-    Heading::parse(line).is_some() || matches!(line.trim_end(), "Revision Links:" | "Ticket Links:")
+fn opens_list(line: &TextLine) -> bool {
+    PathsHeading::parse(line).is_some()
+        || matches!(line.trim_end(), "Revision Links:" | "Ticket Links:")
 }
 
-fn may_be_in_list(line: &Line) -> bool {
+fn may_be_in_list(line: &TextLine) -> bool {
     line.is_blank()
         || line.starts_with("  ")
         || line.is_rule('-', SHORTEST_UNDERLINE)
@@ -344,7 +344,7 @@ fn may_be_in_list(line: &Line) -> bool {
 /// Modified:
 ///     trunk/run   (props changed)
 /// ```
-fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
+fn listed_files(lines: &[TextLine], budget: &Budget) -> Vec<File> {
     let mut files: Vec<File> = Vec::new();
     let mut heading = None;
     let mut heading_line = "";
@@ -354,7 +354,7 @@ fn listed_files(lines: &[Line], budget: &Budget) -> Vec<File> {
         }
         let entry = path::as_written(line, heading_line);
         if entry.is_empty() || (line.trim_end().ends_with(':') && !line.starts_with(' ')) {
-            heading = Heading::parse(line);
+            heading = PathsHeading::parse(line);
             heading_line = line.text;
         } else if let Some(remark) = entry.strip_prefix("- copied")
             && let Some(file) = files.last_mut()
@@ -379,7 +379,7 @@ fn mark_as_copy(file: &mut File, remark: &str) {
     }
 }
 
-fn listed_file(entry: &str, heading: Heading) -> File {
+fn listed_file(entry: &str, heading: PathsHeading) -> File {
     const REMARKS: &[&str] = &["(props changed)", CONTENT_AND_PROPERTIES, "(with props)"];
     let path = REMARKS.iter().find_map(|remark| entry.strip_suffix(remark));
     // Three spaces stand before a remark.
@@ -388,14 +388,14 @@ fn listed_file(entry: &str, heading: Heading) -> File {
         None => entry,
     };
     match heading {
-        Heading::PropertiesOnly => with_same_content(path),
-        Heading::Content(Status::Modified) if entry.ends_with(" (props changed)") => {
+        PathsHeading::PropertiesOnly => with_same_content(path),
+        PathsHeading::Content(Status::Modified) if entry.ends_with(" (props changed)") => {
             with_same_content(path)
         }
         // Nothing of the old folder is left in the new one.
-        Heading::Replaced if path.ends_with('/') => File::listed(path, Status::Added),
-        Heading::Replaced => File::listed(path, Status::Modified),
-        Heading::Content(status) => File::listed(path, status),
+        PathsHeading::Replaced if path.ends_with('/') => File::listed(path, Status::Added),
+        PathsHeading::Replaced => File::listed(path, Status::Modified),
+        PathsHeading::Content(status) => File::listed(path, status),
     }
 }
 

@@ -16,27 +16,25 @@ use std::collections::{HashMap, HashSet};
 
 use super::common::{fields, push};
 use crate::budget::{Budget, MAX_COMMITS};
-use crate::diff;
-use crate::diff::Style;
-use crate::diff::path;
+use crate::diff::{self, Style, path};
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{File, Record, Revision, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const RULE_BYTES: usize = 72;
 /// So many folders are tried as the one in which the command ran.
 const MAX_TARGETS: usize = 8;
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
-    Header::parse(lines)?;
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
+    RevisionLine::parse(lines)?;
     // In a mail, a log is most often cited, or tells what a merge brings in.
     if envelope.subject().is_reply || envelope.subject().is_patch() {
         return None;
     }
     let mut records = Vec::new();
     let mut rest = lines;
-    while let Some(header) = Header::parse(rest)
+    while let Some(header) = RevisionLine::parse(rest)
         && records.len() <= MAX_COMMITS
     {
         let (paths, below) =
@@ -65,22 +63,22 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     (push::is_saved_log(envelope) || has_diff).then_some(records)
 }
 
-fn is_rule(line: &Line) -> bool {
+fn is_rule(line: &TextLine) -> bool {
     line.trim_end().len() == RULE_BYTES && line.is_rule('-', RULE_BYTES)
 }
 
 /// Within a diff, such a rule is a removed line.
-fn ends_entry(lines: &[Line]) -> bool {
+fn ends_entry(lines: &[TextLine]) -> bool {
     match lines {
         [last] => is_rule(last),
         [first, second, ..] if is_rule(first) && is_rule(second) => {
-            Header::parse(&lines[1..]).is_some()
+            RevisionLine::parse(&lines[1..]).is_some()
         }
-        _ => Header::parse(lines).is_some(),
+        _ => RevisionLine::parse(lines).is_some(),
     }
 }
 
-struct Header<'a> {
+struct RevisionLine<'a> {
     number: u64,
     login: &'a str,
     date: &'a str,
@@ -88,8 +86,8 @@ struct Header<'a> {
     message_lines: usize,
 }
 
-impl<'a> Header<'a> {
-    fn parse(lines: &[Line<'a>]) -> Option<Header<'a>> {
+impl<'a> RevisionLine<'a> {
+    fn parse(lines: &[TextLine<'a>]) -> Option<RevisionLine<'a>> {
         let [rule, line, ..] = lines else {
             return None;
         };
@@ -97,7 +95,7 @@ impl<'a> Header<'a> {
             return None;
         }
         let mut columns = line.after("r")?.split(" | ");
-        Some(Header {
+        Some(RevisionLine {
             number: columns.next()?.parse().ok()?,
             login: columns.next()?,
             date: columns.next()?,
@@ -123,7 +121,7 @@ impl<'a> Header<'a> {
     }
 }
 
-fn read_changes(record: &mut Record, paths: &[Line], changes: &[Line], budget: &Budget) {
+fn read_changes(record: &mut Record, paths: &[TextLine], changes: &[TextLine], budget: &Budget) {
     let mut listed = budget.files(paths.iter().filter_map(listed_file));
     let mut diff = diff::parse(changes, Style::Subversion, budget);
     record.add_note(&text::prose(&changes[..diff.start]));
@@ -166,7 +164,7 @@ fn settle_files_without_hunks(shown: &mut [File], listed: &mut [File], target: &
 }
 
 /// `   A /trunk/lens.c (from /trunk/wick.c:41)`
-fn listed_file(line: &Line) -> Option<File> {
+fn listed_file(line: &TextLine) -> Option<File> {
     let (action, path) = line.after("   ")?.split_once(" /")?;
     let status = match action {
         "A" => Status::Added,

@@ -15,14 +15,14 @@
 
 use super::common::{fields, git};
 use crate::budget::Budget;
-use crate::date::Date;
+use crate::field::date::Date;
 use crate::mail::envelope::Envelope;
 use crate::record::Record;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const GREETING: &str = "The following commit has been merged";
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let start = text::first(lines, 20)
         .iter()
         .position(|line| line.starts_with("Commit-ID:"))?;
@@ -40,7 +40,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 }
 
 /// From the greeting, or from `[tip:lamp/core]` in the years that had none.
-fn branch(envelope: &Envelope, preface: &[Line]) -> Option<String> {
+fn branch(envelope: &Envelope, preface: &[TextLine]) -> Option<String> {
     let greeting = preface.iter().find_map(|line| line.after(GREETING));
     match greeting.and_then(|rest| rest.strip_prefix(" into the ")) {
         Some(from_name) => fields::branch(fields::before(from_name, " branch")),

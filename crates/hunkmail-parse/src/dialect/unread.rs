@@ -6,7 +6,7 @@
 
 use crate::mail::envelope::Envelope;
 use crate::record::{Kind, Record};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const SUBJECT_OPENINGS: &[&str] = &[
     "cvs commit",
@@ -71,7 +71,7 @@ const TOP_LINES: usize = 20;
 /// So many labels need no other sign, if the text opens with one.
 const TELLING_LABELS: usize = 3;
 
-pub fn looks_like_notice(envelope: &Envelope, lines: &[Line], record: &Record) -> bool {
+pub fn looks_like_notice(envelope: &Envelope, lines: &[TextLine], record: &Record) -> bool {
     let subject = envelope.subject();
     if subject.is_reply || subject.is_patch() {
         return false;

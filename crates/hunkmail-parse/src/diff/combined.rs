@@ -10,10 +10,10 @@
 
 use super::hunk::{HunkBuilder, Marker};
 use super::hunk_header::HunkHeader;
-use super::splitter::{Reading, Splitter};
-use crate::text::Line;
+use super::splitter::{DiffSplitter, HunkOrigin};
+use crate::text::TextLine;
 
-pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_hunk(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let header = HunkHeader::parse(lines[0].text)?;
     if header.parents == 1 || splitter.files.is_empty() {
         return None;
@@ -36,7 +36,7 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         }
         used += 1;
     }
-    splitter.add_hunk(hunk, Reading::FirstParent);
+    splitter.add_hunk(hunk, HunkOrigin::FirstParent);
     Some(used)
 }
 

@@ -11,9 +11,9 @@
 //! ```
 
 use super::fold;
-use super::hunk::{HunkBuilder, MarkedLine, Marker, Range};
-use super::splitter::{Reading, Splitter};
-use crate::text::{self, Line};
+use super::hunk::{HunkBuilder, HunkRange, MarkedLine, Marker};
+use super::splitter::{DiffSplitter, HunkOrigin};
+use crate::text::{self, TextLine};
 
 /// The line that opens a hunk. A heading may follow it.
 pub const HUNK_RULE: &str = "***************";
@@ -21,25 +21,25 @@ pub const HUNK_RULE: &str = "***************";
 const MARKER_WIDTH: usize = 2;
 
 /// How one half of a hunk is written.
-struct Side {
+struct HalfSyntax {
     before_range: &'static str,
     after_range: &'static str,
     /// Of a line that only this side has. `!` marks a changed line on either side.
     own_marker: u8,
 }
 
-const OLD: Side = Side {
+const OLD: HalfSyntax = HalfSyntax {
     before_range: "*** ",
     after_range: " ****",
     own_marker: b'-',
 };
-const NEW: Side = Side {
+const NEW: HalfSyntax = HalfSyntax {
     before_range: "--- ",
     after_range: " ----",
     own_marker: b'+',
 };
 
-pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_hunk(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let heading = lines[0].after(HUNK_RULE)?.trim();
     if splitter.files.is_empty() {
         return None;
@@ -49,7 +49,7 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     if let Some(used) = read_folded(splitter, heading, below, &halves) {
         return Some(1 + used);
     }
-    splitter.add_hunk(halves.build(heading), Reading::AsMailed);
+    splitter.add_hunk(halves.build(heading), HunkOrigin::AsMailed);
     // The old half's context may fill the counts of a new half in which the text ends.
     let new = &halves.new;
     let is_short = !new.lines.is_empty() && new.declared > Some(new.lines.len() as u32);
@@ -64,9 +64,9 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 
 /// Reads a hunk in which a server folded lines.
 fn read_folded(
-    splitter: &mut Splitter,
+    splitter: &mut DiffSplitter,
     heading: &str,
-    below: &[Line],
+    below: &[TextLine],
     as_mailed: &Halves,
 ) -> Option<usize> {
     if !below[..as_mailed.mailed_lines].iter().any(fold::is_long) || as_mailed.is_whole(below) {
@@ -81,7 +81,7 @@ fn read_folded(
         if let Some(halves) = Halves::read(&lines)
             && halves.is_whole(&lines)
         {
-            splitter.add_hunk(halves.build(heading), Reading::Repaired);
+            splitter.add_hunk(halves.build(heading), HunkOrigin::Repaired);
             return Some(joined.mailed_lines(halves.mailed_lines));
         }
     }
@@ -90,7 +90,7 @@ fn read_folded(
 
 /// Reads the end of a hunk whose rule was left out, and says how many lines that took. With their
 /// tops missing, the halves cannot be lined up, so each is a hunk of its own.
-pub fn read_rest_of_hunk(splitter: &mut Splitter, lines: &[Line]) -> usize {
+pub fn read_rest_of_hunk(splitter: &mut DiffSplitter, lines: &[TextLine]) -> usize {
     let old_start = usize::from(Half::read(lines, &OLD).is_some());
     let (old, from_new_range) =
         text::split_before(&lines[old_start..], |line| !is_in_half(&OLD, line));
@@ -109,14 +109,14 @@ pub fn read_rest_of_hunk(splitter: &mut Splitter, lines: &[Line]) -> usize {
     new_start + new.len()
 }
 
-fn is_in_half(side: &Side, line: &Line) -> bool {
+fn is_in_half(side: &HalfSyntax, line: &TextLine) -> bool {
     is_marked_for(side, line) || is_remark(line)
 }
 
-fn add_half(splitter: &mut Splitter, lines: &[Line], change: Marker) {
+fn add_half(splitter: &mut DiffSplitter, lines: &[TextLine], change: Marker) {
     if !lines.is_empty() {
         let marked: Vec<MarkedLine> = lines.iter().map(|line| take_apart(line, change)).collect();
-        splitter.add_hunk(HunkBuilder::at_unknown_place(&marked), Reading::AsMailed);
+        splitter.add_hunk(HunkBuilder::at_unknown_place(&marked), HunkOrigin::AsMailed);
     }
 }
 
@@ -128,7 +128,7 @@ struct Halves<'l, 'a> {
 }
 
 impl<'l, 'a> Halves<'l, 'a> {
-    fn read(lines: &'l [Line<'a>]) -> Option<Self> {
+    fn read(lines: &'l [TextLine<'a>]) -> Option<Self> {
         let old = Half::read(lines, &OLD)?;
         let mut mailed_lines = old.mailed_lines();
         let new = match Half::read(&lines[mailed_lines..], &NEW) {
@@ -153,8 +153,8 @@ impl<'l, 'a> Halves<'l, 'a> {
     }
 
     /// Whether the counts are met, and none of the lines that it was read from is left over.
-    fn is_whole(&self, lines: &[Line]) -> bool {
-        let ends_hunk = |line: &Line| {
+    fn is_whole(&self, lines: &[TextLine]) -> bool {
+        let ends_hunk = |line: &TextLine| {
             line.is_empty() || text::starts_with_any(line, &[HUNK_RULE, "Index: ", "diff ", "--- "])
         };
         lines.get(self.mailed_lines).is_none_or(ends_hunk) && self.build("").is_whole()
@@ -166,11 +166,11 @@ struct Half<'l, 'a> {
     start: u32,
     /// `None` for a range of one number, which means one line, or none.
     declared: Option<u32>,
-    lines: &'l [Line<'a>],
+    lines: &'l [TextLine<'a>],
 }
 
 impl<'l, 'a> Half<'l, 'a> {
-    fn read(lines: &'l [Line<'a>], side: &Side) -> Option<Self> {
+    fn read(lines: &'l [TextLine<'a>], side: &HalfSyntax) -> Option<Self> {
         let (range, below) = lines.split_first()?;
         let range = range.after(side.before_range)?.trim_end();
         let range = range.strip_suffix(side.after_range)?;
@@ -204,13 +204,13 @@ impl<'l, 'a> Half<'l, 'a> {
         1 + self.lines.len()
     }
 
-    fn range(&self, other: &Half) -> Range {
+    fn range(&self, other: &Half) -> HunkRange {
         let lines = match self.declared {
             Some(declared) => declared,
             None if !self.lines.is_empty() || other.lines.iter().any(is_context) => 1,
             None => 0,
         };
-        Range {
+        HunkRange {
             start: self.start,
             lines,
         }
@@ -218,7 +218,11 @@ impl<'l, 'a> Half<'l, 'a> {
 }
 
 /// Those of the lines below a range that are its half's.
-fn own_lines<'l, 'a>(below: &'l [Line<'a>], side: &Side, mut due: u32) -> &'l [Line<'a>] {
+fn own_lines<'l, 'a>(
+    below: &'l [TextLine<'a>],
+    side: &HalfSyntax,
+    mut due: u32,
+) -> &'l [TextLine<'a>] {
     let mut count = 0;
     for line in below {
         if !line.starts_with("\\ ") {
@@ -241,7 +245,7 @@ fn own_lines<'l, 'a>(below: &'l [Line<'a>], side: &Side, mut due: u32) -> &'l [L
 }
 
 /// An empty line is context that lost its spaces.
-fn is_marked_for(side: &Side, line: &Line) -> bool {
+fn is_marked_for(side: &HalfSyntax, line: &TextLine) -> bool {
     match line.as_bytes() {
         [] => true,
         [marker] | [marker, b' ' | b'\t', ..] => [b' ', b'!', side.own_marker].contains(marker),
@@ -249,16 +253,16 @@ fn is_marked_for(side: &Side, line: &Line) -> bool {
     }
 }
 
-fn is_context(line: &Line) -> bool {
+fn is_context(line: &TextLine) -> bool {
     line.is_empty() || line.starts_with(' ')
 }
 
-fn is_remark(line: &Line) -> bool {
+fn is_remark(line: &TextLine) -> bool {
     line.starts_with('\\')
 }
 
 /// Walks down both halves: the old changes, the new changes, one shared line, and so on.
-fn interleave(hunk: &mut HunkBuilder, mut old: &[Line], mut new: &[Line]) {
+fn interleave(hunk: &mut HunkBuilder, mut old: &[TextLine], mut new: &[TextLine]) {
     loop {
         old = push_changes(hunk, Marker::Removed, old);
         new = push_changes(hunk, Marker::Added, new);
@@ -281,8 +285,8 @@ fn interleave(hunk: &mut HunkBuilder, mut old: &[Line], mut new: &[Line]) {
 fn push_changes<'l, 'a>(
     hunk: &mut HunkBuilder,
     marker: Marker,
-    lines: &'l [Line<'a>],
-) -> &'l [Line<'a>] {
+    lines: &'l [TextLine<'a>],
+) -> &'l [TextLine<'a>] {
     let (changes, rest) = text::split_before(lines, is_context);
     for line in changes {
         let MarkedLine { marker, content } = take_apart(line, marker);
@@ -292,7 +296,7 @@ fn push_changes<'l, 'a>(
 }
 
 /// `change` is what a changed line means in the line's half.
-fn take_apart<'a>(line: &Line<'a>, change: Marker) -> MarkedLine<'a> {
+fn take_apart<'a>(line: &TextLine<'a>, change: Marker) -> MarkedLine<'a> {
     let (marker, content) = if is_remark(line) {
         (Marker::NoNewline, line.skip(1))
     } else if is_context(line) {

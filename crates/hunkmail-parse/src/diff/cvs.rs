@@ -9,23 +9,22 @@
 //! --- bell.c DELETED ---
 //! ```
 
-use super::fold;
-use super::hunk::{HunkBuilder, Marker, Range};
+use super::hunk::{HunkBuilder, HunkRange, Marker};
 use super::joined::JoinedLines;
-use super::splitter::{Headers, Splitter};
-use super::{path, remark};
+use super::splitter::{DiffSplitter, HeaderState};
+use super::{fold, path, remark};
 use crate::budget::Budget;
 use crate::mail::footer;
 use crate::record::{File, Hunk, Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const NO_NEWLINE: &str = "\\ No newline at end of file\n";
 
-pub fn read_whole_file(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_whole_file(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let mut file = file_in_header(&lines[0])?;
     if file.status == Status::Deleted {
         file.incomplete = true;
-        splitter.open(file, Headers::Ended);
+        splitter.open(file, HeaderState::Ended);
         return Some(1);
     }
 
@@ -57,11 +56,11 @@ pub fn read_whole_file(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
     if file.reconstructed {
         splitter.warn(Warning::DamagedHunk);
     }
-    splitter.open(file, Headers::Ended);
+    splitter.open(file, HeaderState::Ended);
     Some(next_file.unwrap_or(lines.len()))
 }
 
-pub fn is_whole_file_header(line: &Line) -> bool {
+pub fn is_whole_file_header(line: &TextLine) -> bool {
     file_in_header(line).is_some()
 }
 
@@ -75,7 +74,7 @@ fn file_in_header(line: &str) -> Option<File> {
 }
 
 /// A new file may itself be a patch, so only a header of this commit ends it.
-fn opens_file(splitter: &Splitter, above: &Line, lines: &[Line]) -> bool {
+fn opens_file(splitter: &DiffSplitter, above: &TextLine, lines: &[TextLine]) -> bool {
     let Some(path) = lines[0].after("Index: ") else {
         return is_whole_file_header(&lines[0]);
     };
@@ -121,7 +120,7 @@ pub fn read_revisions(file: &mut File, command: &str) {
 }
 
 /// The hook puts one empty line between a file and the next header.
-fn without_separator<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn without_separator<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     match lines {
         [content @ .., last] if last.is_empty() => content,
         _ => lines,
@@ -129,7 +128,7 @@ fn without_separator<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// Adds a hunk for each run of lines. A gap between them makes the file incomplete.
-fn add_content(file: &mut File, content: &[Line], budget: &Budget) {
+fn add_content(file: &mut File, content: &[TextLine], budget: &Budget) {
     let mut start: u32 = 1;
     let mut rest = content;
     while !rest.is_empty() && budget.charge(size_of::<Hunk>()) {
@@ -152,16 +151,16 @@ fn lines_in_gap(gap: &str) -> u32 {
         .unwrap_or(0)
 }
 
-fn add_lines(file: &mut File, start: u32, lines: &[Line]) {
+fn add_lines(file: &mut File, start: u32, lines: &[TextLine]) {
     let unfolded = fold::undo_without_counts(lines);
     let joined = unfolded.as_ref().map(JoinedLines::lines);
     file.reconstructed |= joined.is_some();
     let lines = joined.as_deref().unwrap_or(lines);
-    let new = Range {
+    let new = HunkRange {
         start,
         lines: lines.len() as u32,
     };
-    let mut hunk = HunkBuilder::new(Range::ABSENT, new, "");
+    let mut hunk = HunkBuilder::new(HunkRange::ABSENT, new, "");
     for line in lines {
         hunk.push(Marker::Added, *line);
     }
@@ -169,7 +168,7 @@ fn add_lines(file: &mut File, start: u32, lines: &[Line]) {
 }
 
 /// A new file that is shown as it is. The empty lines at its end are the hook's.
-pub fn new_file(path: &str, content: &[Line]) -> File {
+pub fn new_file(path: &str, content: &[TextLine]) -> File {
     let mut file = File::new(path, Status::Added);
     let content = text::without_trailing_empty(content);
     if !content.is_empty() {

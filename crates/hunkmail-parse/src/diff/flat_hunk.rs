@@ -9,16 +9,16 @@
 
 use std::cmp::Reverse;
 
-use super::hunk::{HunkBuilder, Marker, Range};
+use super::hunk::{HunkBuilder, HunkRange, Marker};
 use super::hunk_header::HunkHeader;
 use crate::record::Hunk;
-use crate::text::Line;
+use crate::text::TextLine;
 
 const NO_NEWLINE: &str = " \\ No newline at end of file";
 
 /// A place where a changed line may begin.
 #[derive(Clone, Copy)]
-struct Opening {
+struct LineStart {
     at: usize,
     /// Above zero, a line probably begins here.
     score: i64,
@@ -27,20 +27,20 @@ struct Opening {
 /// A change in the number of removed lines. The added lines change with it, since the header
 /// fixes the difference between the two.
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum Adjustment {
     OneMore,
     OneFewer,
 }
 
 pub struct FlatHunk<'a> {
-    old: Range,
-    new: Range,
+    old: HunkRange,
+    new: HunkRange,
     /// All that follows the header.
     text: &'a str,
     /// Best first.
-    minuses: Vec<Opening>,
+    minuses: Vec<LineStart>,
     /// Best first.
-    pluses: Vec<Opening>,
+    pluses: Vec<LineStart>,
     /// How many of the minuses are taken.
     removed: usize,
 }
@@ -65,12 +65,12 @@ impl<'a> FlatHunk<'a> {
             pluses: openings(text, '+'),
         };
 
-        while let Some(gain) = hunk.gain(Step::OneMore) {
+        while let Some(gain) = hunk.gain(Adjustment::OneMore) {
             let changes_something = hunk.removed + hunk.added() > 0;
             if gain <= 0 && changes_something {
                 break;
             }
-            hunk.take(Step::OneMore);
+            hunk.take(Adjustment::OneMore);
         }
         Some(hunk)
     }
@@ -79,7 +79,7 @@ impl<'a> FlatHunk<'a> {
     pub fn bytes_for(text: &str) -> usize {
         let signs = text.matches(" +").count() + text.matches(" -").count();
         let hunks = text.matches(" @@ -").count();
-        signs * size_of::<Opening>() + hunks * (size_of::<FlatHunk>() + 2 * size_of::<Hunk>())
+        signs * size_of::<LineStart>() + hunks * (size_of::<FlatHunk>() + 2 * size_of::<Hunk>())
     }
 
     pub fn removed(&self) -> usize {
@@ -98,18 +98,18 @@ impl<'a> FlatHunk<'a> {
     }
 
     /// What the step would add to the hunk's score; `None` if it cannot be taken.
-    pub fn gain(&self, step: Step) -> Option<i64> {
+    pub fn gain(&self, step: Adjustment) -> Option<i64> {
         match step {
-            Step::OneMore => self.score_of_next_pair(self.removed),
-            Step::OneFewer => Some(-self.score_of_next_pair(self.removed.checked_sub(1)?)?),
+            Adjustment::OneMore => self.score_of_next_pair(self.removed),
+            Adjustment::OneFewer => Some(-self.score_of_next_pair(self.removed.checked_sub(1)?)?),
         }
     }
 
     /// Takes a step that has a [`gain`](Self::gain).
-    pub fn take(&mut self, step: Step) {
+    pub fn take(&mut self, step: Adjustment) {
         match step {
-            Step::OneMore => self.removed += 1,
-            Step::OneFewer => self.removed -= 1,
+            Adjustment::OneMore => self.removed += 1,
+            Adjustment::OneFewer => self.removed -= 1,
         }
     }
 
@@ -160,14 +160,14 @@ impl<'a> FlatHunk<'a> {
             } else {
                 rest.len()
             };
-            hunk.push(marker, Line::new(rest[..end].trim_end()));
+            hunk.push(marker, TextLine::new(rest[..end].trim_end()));
             push_context(&mut hunk, &rest[end..]);
         }
         hunk
     }
 }
 
-fn leaves_no_doubt(openings: &[Opening], taken: usize) -> bool {
+fn leaves_no_doubt(openings: &[LineStart], taken: usize) -> bool {
     let likely = openings.iter().filter(|opening| opening.score > 0).count();
     taken == openings.len() || taken == likely
 }
@@ -176,18 +176,18 @@ fn leaves_no_doubt(openings: &[Opening], taken: usize) -> bool {
 fn push_context(hunk: &mut HunkBuilder, context: &str) {
     let context = context.trim_start_matches(NO_NEWLINE).trim();
     if !context.is_empty() {
-        hunk.push(Marker::Context, Line::new(context));
+        hunk.push(Marker::Context, TextLine::new(context));
     }
 }
 
 /// Each `sign` that opens a word, the most likely first.
-fn openings(text: &str, sign: char) -> Vec<Opening> {
+fn openings(text: &str, sign: char) -> Vec<LineStart> {
     let mut openings = Vec::new();
     for (at, _) in text.match_indices(sign) {
         let (before, after) = (&text[..at], &text[at + 1..]);
         if before.is_empty() || before.ends_with(' ') {
             let score = score_of_text_before(before.trim_end()) + score_of_text_after(after);
-            openings.push(Opening { at, score });
+            openings.push(LineStart { at, score });
         }
     }
     openings.sort_by_key(|opening| Reverse(opening.score));

@@ -12,12 +12,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::flat_hunk::{FlatHunk, Step};
-use super::git::Detail;
-use super::splitter::{Headers, Splitter};
+use super::flat_hunk::{Adjustment, FlatHunk};
+use super::git::ExtendedHeader;
+use super::splitter::{DiffSplitter, HeaderState};
 use super::{path, plain};
 use crate::record::{File, Status, Warning};
-use crate::text::Line;
+use crate::text::TextLine;
 
 static HUNK_HEADER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r" @@ -[0-9]+(,[0-9]+)? \+[0-9]+(,[0-9]+)? @@").expect("a valid pattern")
@@ -46,7 +46,7 @@ struct FlatFile<'a> {
     hunks: Vec<FlatHunk<'a>>,
 }
 
-pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let text = lines[0].after("diff --git ")?;
     if !has_hunk_inside(text) && !has_detail_inside(text) {
         return None;
@@ -74,9 +74,9 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         add_hunks(&mut file, &hunks);
         // A mail program may have joined only the first lines of the header.
         let headers = if hunks.is_empty() {
-            Headers::AfterPath
+            HeaderState::AfterPath
         } else {
-            Headers::Ended
+            HeaderState::Ended
         };
         splitter.open(file, headers);
         if splitter.budget.is_spent() {
@@ -91,7 +91,7 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 }
 
 /// One file of any other unified diff: `--- lamp.c (original) +++ lamp.c @@ -1 +1 @@ -a +b`.
-pub fn read_unified(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_unified(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let text = lines[0].text;
     if !text.starts_with("--- ")
         || !has_hunk_inside(text)
@@ -102,7 +102,7 @@ pub fn read_unified(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     let (names, hunks) = cut_before_each(text, &HUNK_HEADER);
     let (old, new) = names.split_at(names.find(" +++ ")?);
     let (old, new) = (with_tab(old), with_tab(new.trim_start()));
-    let header = [&old, &new, hunks.first()?.trim_start()].map(Line::new);
+    let header = [&old, &new, hunks.first()?.trim_start()].map(TextLine::new);
     plain::read_unified_names(splitter, &header)?;
 
     let hunks = parse_hunks(&hunks);
@@ -141,7 +141,7 @@ fn add_hunks(file: &mut File, hunks: &[FlatHunk]) {
     file.incomplete = hunks.iter().any(FlatHunk::lacks_changes);
 }
 
-fn keep_as_ambiguous(splitter: &mut Splitter, line: &str) {
+fn keep_as_ambiguous(splitter: &mut DiffSplitter, line: &str) {
     splitter.warn(Warning::AmbiguousSplit);
     splitter.keep_guessed(line);
 }
@@ -159,7 +159,7 @@ fn split_file(text: &str) -> FlatFile<'_> {
     let (names, details) = cut_before_each(headers, &DETAIL);
     let mut file = File::new(path::from_git_names(names), Status::Modified);
     for text in details {
-        if let Some(detail) = Detail::parse(text.trim()) {
+        if let Some(detail) = ExtendedHeader::parse(text.trim()) {
             detail.apply_to(&mut file);
         } else if text.starts_with(" Binary") {
             file.binary = true;
@@ -183,25 +183,25 @@ fn cut_before_each<'a>(text: &'a str, mark: &Regex) -> (&'a str, Vec<&'a str>) {
 fn fit_total(hunks: &mut [&mut FlatHunk], stated_deletions: usize) -> bool {
     let total: usize = hunks.iter().map(|hunk| hunk.removed()).sum();
     let step = if total < stated_deletions {
-        Step::OneMore
+        Adjustment::OneMore
     } else {
-        Step::OneFewer
+        Adjustment::OneFewer
     };
     let mut offers = BinaryHeap::new();
     for (position, hunk) in hunks.iter().enumerate() {
         if let Some(gain) = hunk.gain(step) {
-            offers.push(Offer { gain, position });
+            offers.push(PossibleStep { gain, position });
         }
     }
 
     let steps = total.abs_diff(stated_deletions);
     for _ in 0..steps.min(MAX_STEPS) {
-        let Some(Offer { position, .. }) = offers.pop() else {
+        let Some(PossibleStep { position, .. }) = offers.pop() else {
             return false;
         };
         hunks[position].take(step);
         if let Some(gain) = hunks[position].gain(step) {
-            offers.push(Offer { gain, position });
+            offers.push(PossibleStep { gain, position });
         }
     }
     steps < MAX_STEPS
@@ -209,7 +209,7 @@ fn fit_total(hunks: &mut [&mut FlatHunk], stated_deletions: usize) -> bool {
 
 /// A hunk that can take a step. The greatest gain goes first, and among equals the last hunk.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Offer {
+struct PossibleStep {
     gain: i64,
     position: usize,
 }

@@ -12,7 +12,7 @@
 //! and a hunk's counts say whether one is right.
 
 use super::joined::{JoinedLines, Seam, Tail};
-use crate::text::Line;
+use crate::text::TextLine;
 
 /// An archiver that writes `?` for each foreign character shortens a piece, but not below this.
 const SHORTEST_PIECE: usize = 900;
@@ -32,7 +32,7 @@ const SPLIT: Seam = Seam::Fold {
 
 /// What tells that a line goes on in the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sign {
+pub enum FoldSign {
     /// sendmail's width, its mark and its space. This alone needs no counts to confirm it.
     Sendmail,
     /// The width at which a server that adds no mark broke every longer line.
@@ -43,36 +43,36 @@ pub enum Sign {
 }
 
 /// The surest first.
-pub const SIGNS: [Sign; 3] = [Sign::Mark, Sign::AtLimit, Sign::NearLimit];
+pub const SIGNS: [FoldSign; 3] = [FoldSign::Mark, FoldSign::AtLimit, FoldSign::NearLimit];
 
-impl Sign {
-    fn is_between(self, piece: &Line, next: &Line) -> bool {
+impl FoldSign {
+    fn is_between(self, piece: &TextLine, next: &TextLine) -> bool {
         if !is_long(piece) {
             return false;
         }
         let width = width_as_sent(piece);
         match self {
-            Sign::Sendmail => {
+            FoldSign::Sendmail => {
                 matches!(width, SENDMAIL_WIDTH | RELAY_WIDTH)
                     && piece.ends_with(MARK)
                     && next.starts_with(' ')
             }
-            Sign::Widest(widest) => {
+            FoldSign::Widest(widest) => {
                 width == widest && (widest == BUFFER_WIDTH || next.starts_with(' '))
             }
-            Sign::Mark => piece.ends_with(MARK) && !next.is_empty(),
-            Sign::AtLimit => is_limit(width) || is_limit(piece.raw.len()),
-            Sign::NearLimit => matches!(width, 950..=1050 | 2000..=2100) && !next.is_empty(),
+            FoldSign::Mark => piece.ends_with(MARK) && !next.is_empty(),
+            FoldSign::AtLimit => is_limit(width) || is_limit(piece.raw.len()),
+            FoldSign::NearLimit => matches!(width, 950..=1050 | 2000..=2100) && !next.is_empty(),
         }
     }
 
     fn has_mark(self) -> bool {
-        matches!(self, Sign::Sendmail | Sign::Mark)
+        matches!(self, FoldSign::Sendmail | FoldSign::Mark)
     }
 }
 
 /// Whether the line may be a piece of a longer one.
-pub fn is_long(line: &Line) -> bool {
+pub fn is_long(line: &TextLine) -> bool {
     line.raw.len() >= SHORTEST_PIECE
 }
 
@@ -81,7 +81,7 @@ fn is_limit(width: usize) -> bool {
 }
 
 /// pipermail later wrote ` at ` for the `@` of whatever looked like an address.
-fn width_as_sent(piece: &Line) -> usize {
+fn width_as_sent(piece: &TextLine) -> usize {
     let width = piece.raw.len();
     if is_limit(width) {
         return width;
@@ -90,7 +90,7 @@ fn width_as_sent(piece: &Line) -> usize {
 }
 
 /// The lines, joined wherever the sign is seen; `None` if it never is.
-pub fn undo<'a>(lines: &[Line<'a>], sign: Sign) -> Option<JoinedLines<'a>> {
+pub fn undo<'a>(lines: &[TextLine<'a>], sign: FoldSign) -> Option<JoinedLines<'a>> {
     let folds: Vec<usize> = (1..lines.len())
         .filter(|&at| sign.is_between(&lines[at - 1], &lines[at]))
         .collect();
@@ -105,19 +105,19 @@ pub fn undo<'a>(lines: &[Line<'a>], sign: Sign) -> Option<JoinedLines<'a>> {
 }
 
 /// For text that has no counts, only a server's exact width is evidence enough.
-pub fn undo_without_counts<'a>(lines: &[Line<'a>]) -> Option<JoinedLines<'a>> {
+pub fn undo_without_counts<'a>(lines: &[TextLine<'a>]) -> Option<JoinedLines<'a>> {
     const POSTFIX_WIDTHS: [usize; 2] = [990, 998];
     let long_lines = lines.iter().filter(|line| is_long(line));
     let widest = long_lines.map(width_as_sent).max()?;
-    let joined = undo(lines, Sign::Sendmail);
+    let joined = undo(lines, FoldSign::Sendmail);
     if joined.is_none() && (widest == BUFFER_WIDTH || POSTFIX_WIDTHS.contains(&widest)) {
-        return undo(lines, Sign::Widest(widest));
+        return undo(lines, FoldSign::Widest(widest));
     }
     joined
 }
 
 /// The white space that the server put before each later piece. It does so always or never.
-fn indent(lines: &[Line], folds: &[usize], sign: Sign) -> Option<char> {
+fn indent(lines: &[TextLine], folds: &[usize], sign: FoldSign) -> Option<char> {
     if let [only] = *folds
         && !sign.has_mark()
         && lines[only - 1].raw.len() > RELAY_WIDTH
@@ -133,7 +133,7 @@ fn indent(lines: &[Line], folds: &[usize], sign: Sign) -> Option<char> {
 
 /// Each program on the way folds the pieces of the one before, which leaves short pieces. A buffer,
 /// a relay and a last server give 990, 990 and 64 bytes with marks, and 9 without.
-fn tails(lines: &[Line], sign: Sign, seam: Seam) -> Vec<Tail> {
+fn tails(lines: &[TextLine], sign: FoldSign, seam: Seam) -> Vec<Tail> {
     let mark_width = usize::from(sign.has_mark());
     let mut tails = Vec::new();
     // Of the line's own bytes in the pieces above.
@@ -167,7 +167,7 @@ fn tails(lines: &[Line], sign: Sign, seam: Seam) -> Vec<Tail> {
 
 /// Finds sendmail's folds among breaks that were all taken for carriage returns. It folded the
 /// lines while they were whole, so a piece's width is that of several mailed lines.
-pub fn find_among_returns(lines: &[Line], tails: &mut [Tail]) {
+pub fn find_among_returns(lines: &[TextLine], tails: &mut [Tail]) {
     let fold = Seam::Fold {
         mark: Some(MARK),
         indent: Some(' '),
@@ -207,12 +207,12 @@ mod tests {
     use super::*;
 
     /// `#` stands for as many letters as bring its line to the width.
-    fn undone(mailed: &str, width: usize, sign: Sign) -> Option<String> {
+    fn undone(mailed: &str, width: usize, sign: FoldSign) -> Option<String> {
         let texts: Vec<String> = mailed
             .split('\n')
             .map(|line| line.replace('#', &"x".repeat(width + 1 - line.len())))
             .collect();
-        let lines: Vec<Line> = texts.iter().map(|text| Line::new(text)).collect();
+        let lines: Vec<TextLine> = texts.iter().map(|text| TextLine::new(text)).collect();
         let joined = undo(&lines, sign)?;
         let texts: Vec<&str> = joined.lines().iter().map(|line| line.text).collect();
         Some(texts.join("\n").replace('x', ""))
@@ -221,28 +221,31 @@ mod tests {
     #[test]
     fn a_piece_that_was_folded_again_is_joined_too() {
         let mailed = format!("+a#!\n b#!\n {}c!\n dxxxxxxx\n-e!\n f", "x".repeat(61));
-        assert_eq!(undone(&mailed, 990, Sign::Mark).unwrap(), "+abcd-e!\n f");
+        assert_eq!(
+            undone(&mailed, 990, FoldSign::Mark).unwrap(),
+            "+abcd-e!\n f"
+        );
     }
 
     #[test]
     fn only_what_the_server_added_is_taken_out() {
         let cases = [
-            ("+a#b!\n c\n d", 990, Sign::Sendmail, Some("+abc\n d")),
-            ("+a#b!\n c", 985, Sign::Sendmail, None),
-            ("+a at b#!\n c", 993, Sign::Sendmail, Some("+a at bc")),
-            ("+a#b!\n  c#!\n d", 985, Sign::Mark, Some("+ab cd")),
-            ("+a#b!\nc", 2040, Sign::Mark, Some("+abc")),
-            ("+a#b!\n c", 80, Sign::Mark, None),
-            ("+a#b\n c", 990, Sign::Mark, None),
-            ("+a#b\n c", 998, Sign::AtLimit, Some("+abc")),
-            ("+a#b\n\tc", 998, Sign::AtLimit, Some("+abc")),
-            ("+a#!\n b#\n c", 990, Sign::AtLimit, Some("+a!bc")),
-            ("+a#\n b#\n-c", 998, Sign::AtLimit, Some("+a b-c")),
-            ("+a#b\n c", 2047, Sign::AtLimit, Some("+ab c")),
-            ("+a#b\n\n c", 2047, Sign::AtLimit, Some("+ab\n c")),
-            ("+a#b\n c", 975, Sign::AtLimit, None),
-            ("+a#b\n c", 975, Sign::NearLimit, Some("+abc")),
-            ("+a#b\n c", 1500, Sign::NearLimit, None),
+            ("+a#b!\n c\n d", 990, FoldSign::Sendmail, Some("+abc\n d")),
+            ("+a#b!\n c", 985, FoldSign::Sendmail, None),
+            ("+a at b#!\n c", 993, FoldSign::Sendmail, Some("+a at bc")),
+            ("+a#b!\n  c#!\n d", 985, FoldSign::Mark, Some("+ab cd")),
+            ("+a#b!\nc", 2040, FoldSign::Mark, Some("+abc")),
+            ("+a#b!\n c", 80, FoldSign::Mark, None),
+            ("+a#b\n c", 990, FoldSign::Mark, None),
+            ("+a#b\n c", 998, FoldSign::AtLimit, Some("+abc")),
+            ("+a#b\n\tc", 998, FoldSign::AtLimit, Some("+abc")),
+            ("+a#!\n b#\n c", 990, FoldSign::AtLimit, Some("+a!bc")),
+            ("+a#\n b#\n-c", 998, FoldSign::AtLimit, Some("+a b-c")),
+            ("+a#b\n c", 2047, FoldSign::AtLimit, Some("+ab c")),
+            ("+a#b\n\n c", 2047, FoldSign::AtLimit, Some("+ab\n c")),
+            ("+a#b\n c", 975, FoldSign::AtLimit, None),
+            ("+a#b\n c", 975, FoldSign::NearLimit, Some("+abc")),
+            ("+a#b\n c", 1500, FoldSign::NearLimit, None),
         ];
         for (mailed, width, sign, expected) in cases {
             let undone = undone(mailed, width, sign);

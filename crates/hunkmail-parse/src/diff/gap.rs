@@ -10,11 +10,11 @@
 //!
 //! Their hunk's header may be among the lines left out, so their place in the file is unknown.
 
-use super::splitter::{Format, Splitter};
+use super::splitter::{DiffSplitter, HunkFormat};
 use super::{context, cvs, remark, unified};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     if !remark::is_gap(&lines[0]) {
         return None;
     }
@@ -24,8 +24,8 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         cvs::is_whole_file_header(line) || remark::is_gap(line)
     });
     let rest_of_hunk = match splitter.format {
-        Format::Unified => unified::read_rest_of_hunk(splitter, below),
-        Format::Context => context::read_rest_of_hunk(splitter, below),
+        HunkFormat::Unified => unified::read_rest_of_hunk(splitter, below),
+        HunkFormat::Context => context::read_rest_of_hunk(splitter, below),
     };
     Some(used + rest_of_hunk)
 }

@@ -9,14 +9,14 @@
 //! ```
 
 use super::path;
-use super::splitter::{Headers, Splitter};
+use super::splitter::{DiffSplitter, HeaderState};
 use crate::record::{File, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// How the ids of the blob with no bytes begin, in SHA-1 and in SHA-256.
 const EMPTY_BLOBS: &[&str] = &["e69de29", "473a0f4"];
 
-pub fn read_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_header(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let mut file = file_in_command(&lines[0])?;
     let mut rest = &lines[1..];
 
@@ -29,7 +29,7 @@ pub fn read_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 
     let mut has_details = false;
     while let [line, below @ ..] = rest
-        && let Some(detail) = Detail::parse(line.text)
+        && let Some(detail) = ExtendedHeader::parse(line.text)
     {
         detail.apply_to(&mut file);
         has_details = true;
@@ -37,11 +37,11 @@ pub fn read_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     }
 
     let next = rest.first().map_or("", |line| line.text);
-    let mut headers = Headers::Ended;
+    let mut headers = HeaderState::Ended;
     if next == "GIT binary patch" {
         rest = read_binary_patch(&mut file, &rest[1..]);
     } else if next == "---" || text::starts_with_any(next, &["--- ", "+++ ", "Binary file"]) {
-        headers = Headers::AfterPath;
+        headers = HeaderState::AfterPath;
     } else if !has_details && !next.starts_with("@@") {
         // The command is only mentioned.
         return None;
@@ -70,7 +70,7 @@ fn file_in_command(line: &str) -> Option<File> {
 /// diff --git a/src/light/lens/fresnel.c
 /// b/src/light/lens/fresnel.c
 /// ```
-fn wrapped_names<'l, 'a>(below: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn wrapped_names<'l, 'a>(below: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     match below {
         [old, new, ..] if old.starts_with("a/") && new.starts_with("b/") => &below[..2],
         [names, ..] if names.starts_with("a/") || names.starts_with("b/") => &below[..1],
@@ -79,7 +79,7 @@ fn wrapped_names<'l, 'a>(below: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// One of the lines that git calls extended headers.
-pub enum Detail<'a> {
+pub enum ExtendedHeader<'a> {
     Index {
         old_blob: &'a str,
         new_blob: &'a str,
@@ -100,36 +100,36 @@ pub enum Detail<'a> {
     Similarity(Option<u8>),
 }
 
-impl<'a> Detail<'a> {
+impl<'a> ExtendedHeader<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let after = |key: &str| line.strip_prefix(key);
         if let Some(value) = after("index ") {
-            Detail::parse_index(value)
+            ExtendedHeader::parse_index(value)
         } else if let Some(mode) = after("old mode ") {
-            parse_mode(mode).map(Detail::OldMode)
+            parse_mode(mode).map(ExtendedHeader::OldMode)
         } else if let Some(mode) = after("new mode ") {
-            parse_mode(mode).map(Detail::NewMode)
+            parse_mode(mode).map(ExtendedHeader::NewMode)
         } else if let Some(modes) = after("mode ") {
             // A merge: `mode 100644,100644..100755`.
             let (_, new) = modes.split_once("..")?;
-            parse_mode(new).map(Detail::NewMode)
+            parse_mode(new).map(ExtendedHeader::NewMode)
         } else if let Some(mode) = after("new file mode ") {
-            Some(Detail::Created {
+            Some(ExtendedHeader::Created {
                 mode: parse_mode(mode),
             })
         } else if let Some(mode) = after("deleted file mode ") {
-            Some(Detail::Deleted {
+            Some(ExtendedHeader::Deleted {
                 mode: parse_mode(mode),
             })
         } else if let Some(name) = after("rename from ") {
-            Some(Detail::RenamedFrom(name))
+            Some(ExtendedHeader::RenamedFrom(name))
         } else if let Some(name) = after("copy from ") {
-            Some(Detail::CopiedFrom(name))
+            Some(ExtendedHeader::CopiedFrom(name))
         } else if let Some(name) = after("rename to ").or(after("copy to ")) {
-            Some(Detail::NewPath(name))
+            Some(ExtendedHeader::NewPath(name))
         } else if let Some(share) = after("similarity index ").or(after("dissimilarity index ")) {
             let percent = share.trim_end().trim_end_matches('%');
-            Some(Detail::Similarity(percent.parse().ok()))
+            Some(ExtendedHeader::Similarity(percent.parse().ok()))
         } else {
             None
         }
@@ -139,7 +139,7 @@ impl<'a> Detail<'a> {
     fn parse_index(value: &'a str) -> Option<Self> {
         let (blobs, mode) = value.split_once(' ').unwrap_or((value, ""));
         let (parent_blobs, new_blob) = blobs.split_once("..")?;
-        Some(Detail::Index {
+        Some(ExtendedHeader::Index {
             old_blob: parent_blobs.split(',').next()?,
             new_blob,
             mode: parse_mode(mode),
@@ -148,7 +148,7 @@ impl<'a> Detail<'a> {
 
     pub fn apply_to(self, file: &mut File) {
         match self {
-            Detail::Index {
+            ExtendedHeader::Index {
                 old_blob,
                 new_blob,
                 mode,
@@ -158,26 +158,26 @@ impl<'a> Detail<'a> {
                 file.old_mode = file.old_mode.or(mode);
                 file.new_mode = file.new_mode.or(mode);
             }
-            Detail::OldMode(mode) => file.old_mode = Some(mode),
-            Detail::NewMode(mode) => file.new_mode = Some(mode),
-            Detail::Created { mode } => {
+            ExtendedHeader::OldMode(mode) => file.old_mode = Some(mode),
+            ExtendedHeader::NewMode(mode) => file.new_mode = Some(mode),
+            ExtendedHeader::Created { mode } => {
                 file.status = Status::Added;
                 file.new_mode = mode;
             }
-            Detail::Deleted { mode } => {
+            ExtendedHeader::Deleted { mode } => {
                 file.status = Status::Deleted;
                 file.old_mode = mode;
             }
-            Detail::RenamedFrom(name) => {
+            ExtendedHeader::RenamedFrom(name) => {
                 file.status = Status::Renamed;
                 file.old_path = Some(path::unquote(name));
             }
-            Detail::CopiedFrom(name) => {
+            ExtendedHeader::CopiedFrom(name) => {
                 file.status = Status::Copied;
                 file.old_path = Some(path::unquote(name));
             }
-            Detail::NewPath(name) => file.path = path::unquote(name),
-            Detail::Similarity(percent) => file.similarity = percent,
+            ExtendedHeader::NewPath(name) => file.path = path::unquote(name),
+            ExtendedHeader::Similarity(percent) => file.similarity = percent,
         }
     }
 }
@@ -212,7 +212,7 @@ pub fn blob_has_content(id: Option<&str>) -> bool {
 /// literal 0
 /// HcmV?d00001
 /// ```
-fn read_binary_patch<'l, 'a>(file: &mut File, lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn read_binary_patch<'l, 'a>(file: &mut File, lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let mut payload = String::new();
     let mut rest = lines;
     while let [opening, below @ ..] = rest
@@ -224,7 +224,7 @@ fn read_binary_patch<'l, 'a>(file: &mut File, lines: &'l [Line<'a>]) -> &'l [Lin
             payload.push('\n');
         }
         payload.push('\n');
-        let ends_well = below.first().is_none_or(Line::is_blank);
+        let ends_well = below.first().is_none_or(TextLine::is_blank);
         if data.is_empty() || !ends_well {
             file.incomplete = true;
         }

@@ -5,7 +5,7 @@
 //! below a last line without a newline, and takes five times as long.
 
 use crate::record::{File, Hunk};
-use crate::text::Line;
+use crate::text::TextLine;
 
 /// unidiff takes some 300 bytes for each line, so it gets a huge hunk piece by piece.
 const LINES_IN_PIECE: usize = 4096;
@@ -45,19 +45,19 @@ impl Marker {
 /// One line of a hunk, taken apart.
 pub struct MarkedLine<'a> {
     pub marker: Marker,
-    pub content: Line<'a>,
+    pub content: TextLine<'a>,
 }
 
 /// The lines that a hunk covers in the old or in the new file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Range {
+pub struct HunkRange {
     pub start: u32,
     pub lines: u32,
 }
 
-impl Range {
+impl HunkRange {
     /// The old side of a new file.
-    pub const ABSENT: Range = Range { start: 0, lines: 0 };
+    pub const ABSENT: HunkRange = HunkRange { start: 0, lines: 0 };
 }
 
 pub struct HunkBuilder {
@@ -71,7 +71,7 @@ pub struct HunkBuilder {
 }
 
 impl HunkBuilder {
-    pub fn new(old: Range, new: Range, heading: &str) -> HunkBuilder {
+    pub fn new(old: HunkRange, new: HunkRange, heading: &str) -> HunkBuilder {
         let [old_start, old_lines, new_start, new_lines] =
             [old.start, old.lines, new.start, new.lines].map(|number| number as usize);
         let piece = unidiff::Hunk::new(old_start, old_lines, new_start, new_lines, heading);
@@ -88,7 +88,7 @@ impl HunkBuilder {
         let range_without = |absent: Marker| {
             let is_counted =
                 |line: &&MarkedLine| ![absent, Marker::NoNewline].contains(&line.marker);
-            Range {
+            HunkRange {
                 start: 0,
                 lines: lines.iter().filter(is_counted).count() as u32,
             }
@@ -103,7 +103,7 @@ impl HunkBuilder {
     }
 
     /// `content` is the line without its marker.
-    pub fn push(&mut self, marker: Marker, content: Line) {
+    pub fn push(&mut self, marker: Marker, content: TextLine) {
         if self.piece.len() == LINES_IN_PIECE {
             self.close_piece();
         }
@@ -143,13 +143,8 @@ impl HunkBuilder {
     /// Moves the piece's lines into the hunk, and begins one for the lines that are still due.
     fn close_piece(&mut self) {
         let (piece, text) = (&self.piece, &mut self.hunk.text);
-        text.reserve(
-            piece
-                .lines()
-                .iter()
-                .map(|line| line.value.len() + "+\n".len())
-                .sum(),
-        );
+        let value_bytes: usize = piece.lines().iter().map(|line| line.value.len()).sum();
+        text.reserve(value_bytes + piece.len() * "+\n".len());
         let mut context = 0;
         for line in piece.lines() {
             text.extend([&line.line_type, &line.value, "\n"]);
@@ -164,7 +159,7 @@ impl HunkBuilder {
     }
 }
 
-/// The casts lose nothing, since each number came from a [`Range`].
+/// The casts lose nothing, since each number came from a [`HunkRange`].
 fn without_lines(first_piece: &unidiff::Hunk) -> Hunk {
     Hunk {
         old_start: first_piece.source_start as u32,
@@ -184,12 +179,12 @@ mod tests {
     const PAIRS: u32 = LINES_IN_PIECE as u32 + 5;
 
     /// A context line and an added line, `PAIRS` times over, and then one more added line.
-    fn huge_file(declared_new_lines: u32, last: Line) -> File {
-        let range = |start, lines| Range { start, lines };
+    fn huge_file(declared_new_lines: u32, last: TextLine) -> File {
+        let range = |start, lines| HunkRange { start, lines };
         let mut hunk = HunkBuilder::new(range(7, PAIRS), range(9, declared_new_lines), "main()");
         for _ in 0..PAIRS {
-            hunk.push(Marker::Context, Line::new("wick"));
-            hunk.push(Marker::Added, Line::new("lens"));
+            hunk.push(Marker::Context, TextLine::new("wick"));
+            hunk.push(Marker::Added, TextLine::new("lens"));
         }
         hunk.push(Marker::Added, last);
         let mut file = File::default();
@@ -200,7 +195,7 @@ mod tests {
     #[test]
     fn too_few_or_too_many_lines_are_noticed_across_pieces() {
         for declared in [0, 10, 2 * PAIRS, 2 * PAIRS + 1, 2 * PAIRS + 2] {
-            let file = huge_file(declared, Line::new("oil"));
+            let file = huge_file(declared, TextLine::new("oil"));
             assert_eq!(file.incomplete, declared != 2 * PAIRS + 1, "{declared}");
             assert_eq!((file.added, file.removed), (u64::from(PAIRS) + 1, 0));
             assert_eq!(file.hunks[0].original, None);
@@ -209,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_late_line_in_another_charset_keeps_the_whole_hunk_as_mailed() {
-        let last = Line {
+        let last = TextLine {
             text: "tårn",
             raw: b"t\xe5rn\r",
         };

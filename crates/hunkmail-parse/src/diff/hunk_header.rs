@@ -2,7 +2,7 @@
 //!
 //! unidiff's reader of this line panics on a number that is too large, and knows no merges.
 
-use super::hunk::{Marker, Range};
+use super::hunk::{HunkRange, Marker};
 
 /// Far more than any real merge has.
 const MAX_PARENTS: usize = 64;
@@ -11,8 +11,8 @@ const MAX_PARENTS: usize = 64;
 #[derive(Debug, PartialEq, Eq)]
 pub struct HunkHeader<'a> {
     /// The range in the first parent.
-    pub old: Range,
-    pub new: Range,
+    pub old: HunkRange,
+    pub new: HunkRange,
     pub parents: usize,
     pub heading: &'a str,
 }
@@ -46,9 +46,9 @@ impl<'a> HunkHeader<'a> {
 }
 
 /// `12,3`, or `12` for a single line.
-fn parse_range(text: &str) -> Option<Range> {
+fn parse_range(text: &str) -> Option<HunkRange> {
     let (start, lines) = text.split_once(',').unwrap_or((text, "1"));
-    Some(Range {
+    Some(HunkRange {
         start: start.parse().ok()?,
         lines: lines.parse().ok()?,
     })
@@ -103,11 +103,11 @@ mod tests {
         ];
         for (line, [old_start, old_lines, new_start, new_lines], parents, heading) in cases {
             let expected = HunkHeader {
-                old: Range {
+                old: HunkRange {
                     start: old_start,
                     lines: old_lines,
                 },
-                new: Range {
+                new: HunkRange {
                     start: new_start,
                     lines: new_lines,
                 },

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::Line;
+use crate::text::TextLine;
 
 /// What broke a line in two.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ struct JoinedLine<'a> {
 
 impl<'a> JoinedLines<'a> {
     /// The tails must be in order.
-    pub fn new(mailed: &[Line<'a>], tails: &[Tail]) -> Self {
+    pub fn new(mailed: &[TextLine<'a>], tails: &[Tail]) -> Self {
         let mut tails = tails.iter().peekable();
         let mut lines: Vec<JoinedLine> = Vec::new();
         for (at, line) in mailed.iter().enumerate() {
@@ -54,10 +54,10 @@ impl<'a> JoinedLines<'a> {
         JoinedLines { lines }
     }
 
-    pub fn lines(&self) -> Vec<Line<'_>> {
+    pub fn lines(&self) -> Vec<TextLine<'_>> {
         self.lines
             .iter()
-            .map(|line| Line {
+            .map(|line| TextLine {
                 text: line.text.strip_suffix('\r').unwrap_or(&line.text),
                 raw: &line.raw,
             })
@@ -71,7 +71,7 @@ impl<'a> JoinedLines<'a> {
 }
 
 impl JoinedLine<'_> {
-    fn append(&mut self, mut tail: Line, seam: Seam) {
+    fn append(&mut self, mut tail: TextLine, seam: Seam) {
         let text = self.text.to_mut();
         let raw = self.raw.to_mut();
         match seam {

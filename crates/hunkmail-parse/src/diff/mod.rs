@@ -31,22 +31,22 @@ mod unified;
 
 use crate::budget::{Budget, MAX_ITEMS};
 use crate::record::{File, Status};
-use crate::text::Line;
+use crate::text::TextLine;
 pub use found::Diff;
-use splitter::Splitter;
+use splitter::DiffSplitter;
 pub use splitter::Style;
 
 /// Reads what begins at the first line, and says how many lines that took. A reader that does
 /// not know the line returns `None` and changes nothing.
-type Reader = fn(&mut Splitter, &[Line]) -> Option<usize>;
+type ReadDiffLines = fn(&mut DiffSplitter, &[TextLine]) -> Option<usize>;
 
-pub fn parse(lines: &[Line], style: Style, budget: &Budget) -> Diff {
-    split(Splitter::new(style, budget), lines)
+pub fn parse(lines: &[TextLine], style: Style, budget: &Budget) -> Diff {
+    split(DiffSplitter::new(style, budget), lines)
 }
 
 /// Reads a CVS diff, of which the lines in `lists` name the files.
-pub fn parse_cvs<'a>(lines: &[Line<'a>], lists: &[Line<'a>], budget: &Budget) -> Diff {
-    let mut splitter = Splitter::new(Style::Cvs, budget);
+pub fn parse_cvs<'a>(lines: &[TextLine<'a>], lists: &[TextLine<'a>], budget: &Budget) -> Diff {
+    let mut splitter = DiffSplitter::new(Style::Cvs, budget);
     for line in lists {
         splitter
             .listed_words
@@ -55,7 +55,7 @@ pub fn parse_cvs<'a>(lines: &[Line<'a>], lists: &[Line<'a>], budget: &Budget) ->
     split(splitter, lines)
 }
 
-fn split<'a>(mut splitter: Splitter<'a>, lines: &[Line<'a>]) -> Diff {
+fn split<'a>(mut splitter: DiffSplitter<'a>, lines: &[TextLine<'a>]) -> Diff {
     let mut start = None;
     let mut at = 0;
     while at < lines.len() && splitter.files.len() <= MAX_ITEMS && !splitter.budget.is_spent() {
@@ -66,7 +66,7 @@ fn split<'a>(mut splitter: Splitter<'a>, lines: &[Line<'a>]) -> Diff {
             (None, Some(_)) => splitter.keep_stray(line),
             _ => {}
         }
-        if let Some(totals) = stat::Totals::parse(&line) {
+        if let Some(totals) = stat::DiffstatTotals::parse(&line) {
             splitter.stated_deletions = Some(totals.deletions as usize);
         }
         at += used.unwrap_or(1);
@@ -82,7 +82,7 @@ fn split<'a>(mut splitter: Splitter<'a>, lines: &[Line<'a>]) -> Diff {
 }
 
 /// Asks the readers in turn, until one knows the first line.
-fn read_next(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+fn read_next(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     if splitter.style == Style::Cvs
         && let Some(used) = cvs::read_whole_file(splitter, lines)
     {
@@ -97,7 +97,7 @@ fn read_next(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 }
 
 /// The readers that may know a line. Its first byte spares most prose from all of them.
-fn readers_for(line: &str) -> &'static [Reader] {
+fn readers_for(line: &str) -> &'static [ReadDiffLines] {
     match line.bytes().next() {
         Some(b'd') => &[
             flattened::read,

@@ -1,8 +1,8 @@
 //! The file headers of Bazaar, GitLab and Mercurial, each of which names its file in one line.
 
-use super::splitter::{Headers, Splitter};
+use super::splitter::{DiffSplitter, HeaderState};
 use crate::record::{File, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// Bazaar's file header.
 ///
@@ -11,7 +11,7 @@ use crate::text::{self, Line};
 /// === renamed file 'wick.c' => 'lens.c'
 /// === modified file 'run' (properties changed: -x to +x)
 /// ```
-pub fn read_bazaar(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_bazaar(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let (action, rest) = lines[0].after("=== ")?.split_once(" '")?;
     let (verb, kind) = action.split_once(' ')?;
     let (names, _) = rest.rsplit_once('\'')?;
@@ -26,7 +26,7 @@ pub fn read_bazaar(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         _ => return None,
     };
     file.directory = kind == "directory";
-    splitter.open(file, Headers::AfterPath);
+    splitter.open(file, HeaderState::AfterPath);
     Some(1)
 }
 
@@ -40,7 +40,7 @@ const GITLAB_RULE: &str = "=====================================";
 /// =====================================
 /// @@ -1,3 +1,3 @@
 /// ```
-pub fn read_gitlab(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_gitlab(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let [above, name, below, next, ..] = lines else {
         return None;
     };
@@ -56,7 +56,7 @@ pub fn read_gitlab(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         Some((old, new)) => File::new(new, Status::Renamed).with_old_path(old),
         None => File::new(name, Status::Modified),
     };
-    splitter.open(file, Headers::AfterPath);
+    splitter.open(file, HeaderState::AfterPath);
     Some(3)
 }
 
@@ -67,10 +67,10 @@ const SHORT_HASH_DIGITS: usize = 12;
 /// ```text
 /// diff -r 2b4d6f8a0c1e -r 1f3a5c7e9b2d src/lamp.c
 /// ```
-pub fn read_mercurial(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_mercurial(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let rest = after_revision(lines[0].after("diff ")?)?;
     let path = after_revision(rest).unwrap_or(rest);
-    splitter.open(File::new(path, Status::Modified), Headers::AfterPath);
+    splitter.open(File::new(path, Status::Modified), HeaderState::AfterPath);
     Some(1)
 }
 

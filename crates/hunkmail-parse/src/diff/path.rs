@@ -3,7 +3,7 @@
 use hunkmail_sources::unquote_path;
 
 use crate::charset;
-use crate::date::Date;
+use crate::field::date::Date;
 use crate::record::{File, Status};
 
 const NO_FILE: &str = "/dev/null";
@@ -82,17 +82,17 @@ fn space_between_git_names(names: &str) -> Option<usize> {
 }
 
 /// The old and the new file, as the `---` and `+++` lines name them.
-pub struct Names {
-    old: Name,
-    new: Name,
+pub struct DiffNames {
+    old: DiffName,
+    new: DiffName,
 }
 
-impl Names {
+impl DiffNames {
     /// Takes the text after each line's mark.
-    pub fn parse(old: &str, new: &str) -> Names {
-        Names {
-            old: Name::parse(old),
-            new: Name::parse(new),
+    pub fn parse(old: &str, new: &str) -> DiffNames {
+        DiffNames {
+            old: DiffName::parse(old),
+            new: DiffName::parse(new),
         }
     }
 
@@ -138,14 +138,14 @@ fn has_git_root(path: &str) -> bool {
     path.starts_with("a/") || path.starts_with("b/")
 }
 
-struct Name {
+struct DiffName {
     path: String,
     exists: bool,
 }
 
-impl Name {
+impl DiffName {
     /// A name, and perhaps a remark after it: a date, a revision, or `(original)`.
-    fn parse(text: &str) -> Name {
+    fn parse(text: &str) -> DiffName {
         // `diff -N` dates a missing file at the start of 1970, in the local zone.
         const MISSING: &[&str] = &[
             "1970-01-01 0",
@@ -163,7 +163,7 @@ impl Name {
         };
         let path = unquote(without_cvs_revision(name));
         let is_missing = path == NO_FILE || MISSING.iter().any(|mark| remark.contains(mark));
-        Name {
+        DiffName {
             path,
             exists: !is_missing,
         }
@@ -338,7 +338,7 @@ mod tests {
             (r#""a/\303\245.c""#, r#""b/\303\245.c""#, "å.c"),
         ];
         for (old, new, expected) in cases {
-            assert_eq!(Names::parse(old, new).path(), expected, "{old} {new}");
+            assert_eq!(DiffNames::parse(old, new).path(), expected, "{old} {new}");
         }
     }
 
@@ -356,7 +356,7 @@ mod tests {
             " Tue Jun 11 09:00:00 2024",
         ];
         for remark in remarks {
-            let name = Name::parse(&format!("fog horn.c{remark}"));
+            let name = DiffName::parse(&format!("fog horn.c{remark}"));
             assert_eq!(name.path, "fog horn.c", "{remark}");
         }
     }
@@ -377,18 +377,22 @@ mod tests {
         ];
         for date in dates {
             for name in names {
-                assert_eq!(Name::parse(&format!("{name} {date}")).path, name, "{date}");
+                assert_eq!(
+                    DiffName::parse(&format!("{name} {date}")).path,
+                    name,
+                    "{date}"
+                );
             }
             for name in ["fog\thorn.c", "a\t2\tb"] {
                 assert_eq!(
-                    Name::parse(&format!("{name}\t{date}\t1.1")).path,
+                    DiffName::parse(&format!("{name}\t{date}\t1.1")).path,
                     name,
                     "{date}"
                 );
             }
         }
         assert_eq!(
-            Name::parse("fog\thorn.c\t(revision 41)").path,
+            DiffName::parse("fog\thorn.c\t(revision 41)").path,
             "fog\thorn.c"
         );
     }
@@ -407,16 +411,19 @@ mod tests {
         let present = "lamp.c\t(revision 40)";
         for missing in missing {
             assert_eq!(
-                Names::parse(missing, present).status(),
+                DiffNames::parse(missing, present).status(),
                 Status::Added,
                 "{missing}"
             );
             assert_eq!(
-                Names::parse(present, missing).status(),
+                DiffNames::parse(present, missing).status(),
                 Status::Deleted,
                 "{missing}"
             );
         }
-        assert_eq!(Names::parse(present, present).status(), Status::Modified);
+        assert_eq!(
+            DiffNames::parse(present, present).status(),
+            Status::Modified
+        );
     }
 }

@@ -13,16 +13,15 @@
 use std::borrow::Cow;
 
 use super::hunk_header::HunkHeader;
-use super::path::{self, Names};
-use super::splitter::{Format, Headers, Splitter, Style};
-
+use super::path::{self, DiffNames};
+use super::splitter::{DiffSplitter, HeaderState, HunkFormat, Style};
 use super::unified::NARROWEST_MARGIN;
 use super::{context, cvs};
 use crate::record::{File, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// `Index: lamp.c`, and the lines of detail below it.
-pub fn read_index(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_index(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     const MAY_FOLLOW: &[&str] = &["====", "diff ", "--- ", "*** ", "RCS file", "<<Binary"];
     const DETAILS: &[&str] = &["====", "RCS file: ", "retrieving revision "];
 
@@ -45,13 +44,13 @@ pub fn read_index(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         && last.path == path
         && last.hunks.is_empty()
     {
-        splitter.headers = Headers::AfterPath;
+        splitter.headers = HeaderState::AfterPath;
     } else {
         splitter.push_file(File {
             incomplete: status != Status::Modified,
             ..File::new(path, status)
         });
-        splitter.headers = Headers::AfterIndex;
+        splitter.headers = HeaderState::AfterIndex;
     }
     Some(1 + details.len())
 }
@@ -68,11 +67,11 @@ fn split_status(name: &str) -> (&str, Status) {
 }
 
 /// The command that diff or CVS echoes above a file, such as `diff -ru old/lamp.c new/lamp.c`.
-pub fn read_command(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_command(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     if !lines[0].starts_with("diff -") {
         return None;
     }
-    if splitter.headers != Headers::Ended {
+    if splitter.headers != HeaderState::Ended {
         if splitter.style == Style::Cvs
             && let Some(file) = splitter.files.last_mut()
         {
@@ -92,35 +91,39 @@ pub fn read_command(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 }
 
 /// `--- old` and `+++ new`.
-pub fn read_unified_names(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    read_names(splitter, lines, Format::Unified)
+pub fn read_unified_names(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
+    read_names(splitter, lines, HunkFormat::Unified)
 }
 
 /// `*** old` and `--- new`.
-pub fn read_context_names(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    read_names(splitter, lines, Format::Context)
+pub fn read_context_names(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
+    read_names(splitter, lines, HunkFormat::Context)
 }
 
-fn read_names(splitter: &mut Splitter, lines: &[Line], format: Format) -> Option<usize> {
+fn read_names(
+    splitter: &mut DiffSplitter,
+    lines: &[TextLine],
+    format: HunkFormat,
+) -> Option<usize> {
     let (old_mark, new_mark, hunk_opening) = match format {
-        Format::Unified => ("---", "+++", "@@ -"),
-        Format::Context => ("***", "---", context::HUNK_RULE),
+        HunkFormat::Unified => ("---", "+++", "@@ -"),
+        HunkFormat::Context => ("***", "---", context::HUNK_RULE),
     };
     let (old, below) = name_line(lines, old_mark, new_mark)?;
     let (new, below) = name_line(below, new_mark, hunk_opening)?;
     // With no header above, two such lines may be prose.
     let headers = splitter.headers;
-    if headers == Headers::Ended && !text::first(below, 3).iter().any(opens_hunk) {
+    if headers == HeaderState::Ended && !text::first(below, 3).iter().any(opens_hunk) {
         return None;
     }
 
     let (old, new) = (old.as_ref(), new.as_ref());
-    let names = Names::parse(old, new);
+    let names = DiffNames::parse(old, new);
     match splitter.files.last_mut() {
-        Some(file) if headers != Headers::Ended => {
+        Some(file) if headers != HeaderState::Ended => {
             // quilt's `Index: linux/lamp.c` carries the tree's name, which `--- linux.orig/lamp.c`
             // and `+++ linux/lamp.c` reveal.
-            let may_be_quilt = headers == Headers::AfterIndex && splitter.style == Style::Plain;
+            let may_be_quilt = headers == HeaderState::AfterIndex && splitter.style == Style::Plain;
             if may_be_quilt && names.differ_in_root() {
                 file.path = names.path().into();
             }
@@ -140,7 +143,7 @@ fn read_names(splitter: &mut Splitter, lines: &[Line], format: Format) -> Option
         file.old_revision = file.old_revision.take().or(cvs::revision_after_name(old));
         file.new_revision = file.new_revision.take().or(cvs::revision_after_name(new));
     }
-    splitter.headers = Headers::Ended;
+    splitter.headers = HeaderState::Ended;
     splitter.format = format;
     Some(lines.len() - below.len())
 }
@@ -154,10 +157,10 @@ fn read_names(splitter: &mut Splitter, lines: &[Line], format: Format) -> Option
 /// lamp/src/light/lens/fresnel.c
 /// ```
 fn name_line<'l, 'a>(
-    lines: &'l [Line<'a>],
+    lines: &'l [TextLine<'a>],
     mark: &str,
     next_mark: &str,
-) -> Option<(Cow<'a, str>, &'l [Line<'a>])> {
+) -> Option<(Cow<'a, str>, &'l [TextLine<'a>])> {
     let (line, below) = lines.split_first()?;
     let after_mark = line.after(mark)?;
     if !after_mark.is_empty() && !after_mark.starts_with(' ') {
@@ -175,16 +178,16 @@ fn name_line<'l, 'a>(
 }
 
 /// People who paste a hunk into a reply often keep only the `+++` line above it.
-pub fn read_new_name(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_new_name(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let name = lines[0].after("+++ ")?;
     HunkHeader::parse(lines.get(1)?)?;
-    if splitter.headers == Headers::Ended {
-        splitter.push_file(Names::parse(name, name).file());
+    if splitter.headers == HeaderState::Ended {
+        splitter.push_file(DiffNames::parse(name, name).file());
     }
-    splitter.format = Format::Unified;
+    splitter.format = HunkFormat::Unified;
     Some(1)
 }
 
-fn opens_hunk(line: &Line) -> bool {
+fn opens_hunk(line: &TextLine) -> bool {
     line.starts_with("@@") || line.starts_with(context::HUNK_RULE)
 }

@@ -1,10 +1,9 @@
 //! A mailer's word in place of a file's content: it is binary, or too long.
 
-use super::path::Names;
-use super::splitter::{Headers, Splitter, Style};
-
+use super::path::DiffNames;
+use super::splitter::{DiffSplitter, HeaderState, Style};
 use crate::record::Warning;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const BINARY_OPENINGS: &[&str] = &[
     "Binary file",
@@ -27,7 +26,7 @@ const TRUNCATION_PHRASES: &[&str] = &[
 /// A line this long is prose or code, whatever it says.
 const TOO_LONG_FOR_MARK: usize = 120;
 
-pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let line = lines[0].text;
     let last_file = splitter.files.last_mut()?;
     if text::starts_with_any(line, BINARY_OPENINGS) {
@@ -35,7 +34,7 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
         let is_below_names = splitter.style == Style::Subversion
             && last_file.hunks.is_empty()
             && last_file.properties.is_none();
-        if splitter.headers == Headers::Ended && !is_below_names {
+        if splitter.headers == HeaderState::Ended && !is_below_names {
             // `diff -r` gives a binary file no header but this line.
             let mut file = binary_names(line)?.file();
             file.binary = true;
@@ -49,22 +48,22 @@ pub fn read(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
     } else {
         return None;
     }
-    splitter.headers = Headers::Ended;
+    splitter.headers = HeaderState::Ended;
     Some(1)
 }
 
 /// `Binary files old/lens.png and new/lens.png differ`
-fn binary_names(line: &str) -> Option<Names> {
+fn binary_names(line: &str) -> Option<DiffNames> {
     let names = line
         .strip_prefix("Binary files ")?
         .strip_suffix(" differ")?;
     let (old, new) = names.split_once(" and ")?;
     // The tabs say that the names are exact.
-    Some(Names::parse(&format!("{old}\t"), &format!("{new}\t")))
+    Some(DiffNames::parse(&format!("{old}\t"), &format!("{new}\t")))
 }
 
 /// `[...120 lines suppressed...]`, below which the file goes on.
-pub fn is_gap(line: &Line) -> bool {
+pub fn is_gap(line: &TextLine) -> bool {
     line.starts_with("[...") && is_truncation_mark(line)
 }
 

@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use super::found::Diff;
 use super::hunk::HunkBuilder;
 use crate::budget::Budget;
-
 use crate::mail::footer;
 use crate::record::{File, Hunk, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// Which tool's own file headers to expect, beside those that mean the same everywhere.
 ///
@@ -31,7 +30,7 @@ pub enum Style {
 /// +++ lamp.c
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Headers {
+pub enum HeaderState {
     /// The next header opens another file.
     Ended,
     /// More may follow, and may improve on the path that `Index:` gave.
@@ -42,7 +41,7 @@ pub enum Headers {
 
 /// How the lines of a hunk were come by.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
+pub enum HunkOrigin {
     AsMailed,
     /// Damage was undone, as the hunk's own counts demand.
     Repaired,
@@ -52,39 +51,39 @@ pub enum Reading {
 
 /// How a file's hunks are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum HunkFormat {
     Unified,
     Context,
 }
 
-pub struct Splitter<'a> {
+pub struct DiffSplitter<'a> {
     pub style: Style,
     pub budget: &'a Budget,
     pub files: Vec<File>,
-    pub headers: Headers,
+    pub headers: HeaderState,
     /// Of the last file.
-    pub format: Format,
+    pub format: HunkFormat,
     /// The deletions in the latest diffstat.
     pub stated_deletions: Option<usize>,
     /// The words in a CVS notice's lists of files, if it is known to have any.
     pub listed_words: HashSet<&'a str>,
     warnings: Vec<Warning>,
     /// The lines that no reader knew.
-    stray: Vec<Line<'a>>,
+    stray: Vec<TextLine<'a>>,
     /// How many of them stand above the last file or hunk.
     stray_within: usize,
     /// The lines that were read by a guess, each after a line break.
     guessed: String,
 }
 
-impl<'a> Splitter<'a> {
+impl<'a> DiffSplitter<'a> {
     pub fn new(style: Style, budget: &'a Budget) -> Self {
-        Splitter {
+        DiffSplitter {
             style,
             budget,
             files: Vec::new(),
-            headers: Headers::Ended,
-            format: Format::Unified,
+            headers: HeaderState::Ended,
+            format: HunkFormat::Unified,
             stated_deletions: None,
             listed_words: HashSet::new(),
             warnings: Vec::new(),
@@ -100,8 +99,8 @@ impl<'a> Splitter<'a> {
     /// Index: lamp.orig/src/lamp.c
     /// diff --git a/src/lamp.c b/src/lamp.c
     /// ```
-    pub fn open(&mut self, file: File, headers: Headers) {
-        if self.headers == Headers::AfterIndex
+    pub fn open(&mut self, file: File, headers: HeaderState) {
+        if self.headers == HeaderState::AfterIndex
             && let Some(indexed) = self.files.last()
             && (file.path.ends_with(&indexed.path) || indexed.path.ends_with(&file.path))
         {
@@ -118,22 +117,22 @@ impl<'a> Splitter<'a> {
     }
 
     /// Adds a hunk to the last file. Readers look for a hunk only once there is a file.
-    pub fn add_hunk(&mut self, hunk: HunkBuilder, reading: Reading) {
+    pub fn add_hunk(&mut self, hunk: HunkBuilder, reading: HunkOrigin) {
         let Some(file) = self.files.last_mut() else {
             return;
         };
-        file.reconstructed |= reading == Reading::Repaired;
-        file.combined |= reading == Reading::FirstParent;
+        file.reconstructed |= reading == HunkOrigin::Repaired;
+        file.combined |= reading == HunkOrigin::FirstParent;
         self.budget.charge(size_of::<Hunk>());
         let is_whole = hunk.is_whole();
         hunk.add_to(file);
         self.stray_within = self.stray.len();
 
-        self.headers = Headers::Ended;
+        self.headers = HeaderState::Ended;
         if !is_whole {
             self.warn(Warning::CutHunk);
         }
-        if reading == Reading::Repaired {
+        if reading == HunkOrigin::Repaired {
             self.warn(Warning::DamagedHunk);
         }
     }
@@ -145,14 +144,14 @@ impl<'a> Splitter<'a> {
     }
 
     /// Keeps a line that belongs to no file, so that a search still finds it.
-    pub fn keep_stray(&mut self, line: Line<'a>) {
+    pub fn keep_stray(&mut self, line: TextLine<'a>) {
         // `+++ lamp.c` is a name, and `+------+` the border of a table.
         if line.starts_with('+') && !line.starts_with("+++") && !line.starts_with("+--") {
             self.warn(Warning::StrayDiffLines);
         }
         let follows_text = self.stray.last().is_some_and(|last| !last.is_blank());
         if follows_text || !line.is_blank() {
-            self.budget.charge(size_of::<Line>());
+            self.budget.charge(size_of::<TextLine>());
             self.stray.push(line);
         }
     }

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::path;
 use crate::budget::Budget;
 use crate::record::{File, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const SUMMARY_OPENINGS: &[&str] = &[
     " create mode ",
@@ -26,24 +26,26 @@ const SUMMARY_OPENINGS: &[&str] = &[
 ];
 
 pub fn is_stat_line(line: &str) -> bool {
-    Row::parse(line).is_some() || is_totals(line) || text::starts_with_any(line, SUMMARY_OPENINGS)
+    DiffstatRow::parse(line).is_some()
+        || is_totals(line)
+        || text::starts_with_any(line, SUMMARY_OPENINGS)
 }
 
 pub fn is_totals(line: &str) -> bool {
-    Totals::parse(line).is_some()
+    DiffstatTotals::parse(line).is_some()
 }
 
 /// ` 2 files changed, 3 insertions(+), 1 deletion(-)`
 #[derive(Clone, Copy)]
-pub struct Totals {
+pub struct DiffstatTotals {
     pub files: u64,
     /// Insertions and deletions together.
     pub lines: u64,
     pub deletions: u64,
 }
 
-impl Totals {
-    pub fn parse(line: &str) -> Option<Totals> {
+impl DiffstatTotals {
+    pub fn parse(line: &str) -> Option<DiffstatTotals> {
         let line = line.strip_prefix(' ').unwrap_or(line);
         if !line.starts_with(|c: char| c.is_ascii_digit()) {
             return None;
@@ -53,7 +55,7 @@ impl Totals {
         let rest = rest.trim_start_matches('s').strip_prefix(" changed")?;
         // git leaves out a count of zero.
         let deletions = rest.split(", ").find(|part| part.contains("deletion"));
-        Some(Totals {
+        Some(DiffstatTotals {
             files: number(files)?,
             lines: rest.split(' ').filter_map(number).sum(),
             deletions: deletions
@@ -65,12 +67,12 @@ impl Totals {
 
 /// ` src/lamp.c | 4 ++--`
 #[derive(Debug, PartialEq)]
-struct Row<'a> {
+struct DiffstatRow<'a> {
     name: &'a str,
     binary: bool,
 }
 
-impl<'a> Row<'a> {
+impl<'a> DiffstatRow<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let (name, amount) = line.strip_prefix(' ')?.rsplit_once(" |")?;
         // A table in the prose is indented further.
@@ -84,7 +86,7 @@ impl<'a> Row<'a> {
         if !binary && !is_count {
             return None;
         }
-        Some(Row {
+        Some(DiffstatRow {
             name: name.trim(),
             binary,
         })
@@ -113,21 +115,21 @@ impl<'a> Row<'a> {
 
 /// Where the last diffstat begins. A table in the prose can look like rows, but does not end in
 /// totals.
-pub fn start(lines: &[Line]) -> Option<usize> {
+pub fn start(lines: &[TextLine]) -> Option<usize> {
     let totals = lines.iter().rposition(|line| is_totals(line))?;
     let block = lines[..totals]
         .iter()
         .rposition(|line| line.is_blank() || line.trim_end() == "---")
         .unwrap_or(0);
-    (block..totals).find(|&at| Row::parse(&lines[at]).is_some())
+    (block..totals).find(|&at| DiffstatRow::parse(&lines[at]).is_some())
 }
 
 /// The files that the diffstat names, if they are more than the diff has `shown`.
-pub fn listed_files(lines: &[Line], shown: &[File], budget: &Budget) -> Vec<File> {
+pub fn listed_files(lines: &[TextLine], shown: &[File], budget: &Budget) -> Vec<File> {
     let rows = &lines[start(lines).unwrap_or(0)..];
     let mut files = budget.files(
         rows.iter()
-            .filter_map(|line| Some(Row::parse(line)?.file())),
+            .filter_map(|line| Some(DiffstatRow::parse(line)?.file())),
     );
     if files.len() <= shown.len() {
         return Vec::new();
@@ -270,7 +272,7 @@ mod tests {
             ("", None),
         ];
         for (line, expected) in cases {
-            let deletions = Totals::parse(line).map(|totals| totals.deletions);
+            let deletions = DiffstatTotals::parse(line).map(|totals| totals.deletions);
             assert_eq!(deletions, expected, "{line}");
         }
     }
@@ -278,12 +280,12 @@ mod tests {
     #[test]
     fn rows_give_their_name() {
         let text = |name| {
-            Some(Row {
+            Some(DiffstatRow {
                 name,
                 binary: false,
             })
         };
-        let binary = |name| Some(Row { name, binary: true });
+        let binary = |name| Some(DiffstatRow { name, binary: true });
         let cases = [
             (" src/lamp.c | 4 ++--", text("src/lamp.c")),
             (" lamp.c     |   12 +++!!", text("lamp.c")),
@@ -297,7 +299,7 @@ mod tests {
             (" name | value", None),
         ];
         for (line, expected) in cases {
-            assert_eq!(Row::parse(line), expected, "{line}");
+            assert_eq!(DiffstatRow::parse(line), expected, "{line}");
         }
     }
 
@@ -332,7 +334,7 @@ mod tests {
             " delete mode 100644 bell.c",
             " copy horn.c => siren.c (100%)",
         ];
-        let files = listed_files(&lines.map(Line::new), &[], &Budget::new(0).unwrap());
+        let files = listed_files(&lines.map(TextLine::new), &[], &Budget::new(0).unwrap());
         let found: Vec<_> = files
             .iter()
             .map(|file| (&*file.path, file.status))

@@ -12,12 +12,11 @@
 //!    + *
 //! ```
 
-use super::splitter::{Headers, Splitter, Style};
-
+use super::splitter::{DiffSplitter, HeaderState, Style};
 use super::{path, remark};
 use crate::mail::footer;
 use crate::record::{File, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const EXECUTABLE: u32 = 0o100755;
 const REGULAR: u32 = 0o100644;
@@ -29,12 +28,12 @@ const SVNLOOK_RULE: usize = 67;
 const PROPERTY_HEADER_LINES: usize = 2;
 
 /// Whether a file's diff or properties begin here.
-pub fn opens_file(lines: &[Line]) -> bool {
-    FileHeader::parse(lines).is_some() || path_with_properties(lines).is_some()
+pub fn opens_file(lines: &[TextLine]) -> bool {
+    SvnFileHeader::parse(lines).is_some() || path_with_properties(lines).is_some()
 }
 
-pub fn read_file_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
-    let FileHeader { mut file, used } = FileHeader::parse(lines)?;
+pub fn read_file_header(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
+    let SvnFileHeader { mut file, used } = SvnFileHeader::parse(lines)?;
     // Outside a notice, a heading that someone underlined may look the same.
     let is_svnlook = lines[used - 1].trim_end().len() == SVNLOOK_RULE;
     if splitter.style != Style::Subversion && !is_svnlook && file.old_path.is_none() {
@@ -44,16 +43,16 @@ pub fn read_file_header(splitter: &mut Splitter, lines: &[Line]) -> Option<usize
     if has_content {
         // A mailer's own word for a diff that it leaves out must not make the file an empty one.
         file.incomplete = file.status == Status::Added && !is_usual_below_header(&lines[used..]);
-        splitter.open(file, Headers::AfterPath);
+        splitter.open(file, HeaderState::AfterPath);
     } else {
         // svnlook draws its rule only above a diff that it made, so there the file was empty.
         file.incomplete = file.status == Status::Deleted && !is_svnlook;
-        splitter.open(file, Headers::Ended);
+        splitter.open(file, HeaderState::Ended);
     }
     Some(used)
 }
 
-fn is_usual_below_header(lines: &[Line]) -> bool {
+fn is_usual_below_header(lines: &[TextLine]) -> bool {
     const OPENINGS: &[&str] = &[
         "--- ",
         "*** ",
@@ -70,14 +69,14 @@ fn is_usual_below_header(lines: &[Line]) -> bool {
         || path_in_bare_header(&lines[0]).is_some()
 }
 
-struct FileHeader {
+struct SvnFileHeader {
     file: File,
     /// The number of its lines.
     used: usize,
 }
 
-impl FileHeader {
-    fn parse(lines: &[Line]) -> Option<FileHeader> {
+impl SvnFileHeader {
+    fn parse(lines: &[TextLine]) -> Option<SvnFileHeader> {
         if !lines[0].starts_with(|c: char| c.is_ascii_uppercase()) {
             return None;
         }
@@ -93,17 +92,17 @@ impl FileHeader {
         if let Some(file) = copied_file(name) {
             // A copy without changes has no rule below it.
             let used = through_rule.unwrap_or(1);
-            return Some(FileHeader { file, used });
+            return Some(SvnFileHeader { file, used });
         }
         // A log message can say "Added: …" too, so the rule is required.
         let used = through_rule?;
         let file = File::new(path::as_written(name, &lines[used - 1]), status);
-        Some(FileHeader { file, used })
+        Some(SvnFileHeader { file, used })
     }
 }
 
 /// The rule stands right below the path, or below svnmailer's `URL:`, which may be wrapped.
-fn lines_through_rule(lines: &[Line]) -> Option<usize> {
+fn lines_through_rule(lines: &[TextLine]) -> Option<usize> {
     let rule = text::first(lines, 4)
         .iter()
         .position(|line| line.is_rule('=', SHORTEST_RULE))?;
@@ -131,13 +130,13 @@ pub fn read_origin(file: &mut File, origin: &str) -> Option<()> {
 }
 
 /// The path in a header that has neither a rule nor a diff below it: `Deleted: trunk/wick.c`.
-pub fn path_in_bare_header<'a>(line: &Line<'a>) -> Option<&'a str> {
+pub fn path_in_bare_header<'a>(line: &TextLine<'a>) -> Option<&'a str> {
     let path = line.after("Deleted: ").or(line.after("Added: "))?;
     Some(path.trim().trim_matches('/'))
 }
 
 /// The path in `Property changes on: trunk/run` or `Propchange: trunk/run`, above a rule.
-fn path_with_properties<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
+fn path_with_properties<'a>(lines: &[TextLine<'a>]) -> Option<&'a str> {
     let [title, rule, ..] = lines else {
         return None;
     };
@@ -153,7 +152,7 @@ fn path_with_properties<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
     }
 }
 
-pub fn read_properties(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_properties(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let path = path_with_properties(lines)?;
     let mut used = PROPERTY_HEADER_LINES;
     while used < lines.len() && !ends_properties(&lines[used..]) {
@@ -163,9 +162,9 @@ pub fn read_properties(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
 
     // They follow the file's diff, if it has one.
     if splitter.files.last().is_none_or(|last| last.path != path) {
-        splitter.open(File::new(path, Status::Modified), Headers::Ended);
+        splitter.open(File::new(path, Status::Modified), HeaderState::Ended);
     }
-    splitter.headers = Headers::Ended;
+    splitter.headers = HeaderState::Ended;
     let file = splitter.files.last_mut()?;
     let properties = file.properties.get_or_insert_default();
     properties.push_str(&text::prose(block));
@@ -174,7 +173,7 @@ pub fn read_properties(splitter: &mut Splitter, lines: &[Line]) -> Option<usize>
     Some(used)
 }
 
-fn ends_properties(lines: &[Line]) -> bool {
+fn ends_properties(lines: &[TextLine]) -> bool {
     // `Deleted: svn:executable` is a property.
     let is_path = |name: &str| name.contains('/') && !name.contains(':');
     opens_file(lines)
@@ -184,7 +183,7 @@ fn ends_properties(lines: &[Line]) -> bool {
 }
 
 /// Turns the properties that git keeps as modes into modes.
-fn set_modes(file: &mut File, block: &[Line]) {
+fn set_modes(file: &mut File, block: &[TextLine]) {
     for (at, line) in block.iter().enumerate() {
         if names_property(line, "svn:special") && !removes_property(&block[at..]) {
             // Subversion stores a link as the text "link target", which git must not take for
@@ -218,7 +217,7 @@ fn names_property(line: &str, property: &str) -> bool {
 /// Name: svn:executable
 ///    - *
 /// ```
-fn removes_property(lines: &[Line]) -> bool {
+fn removes_property(lines: &[TextLine]) -> bool {
     let name = &lines[0];
     let value = lines.get(1).map_or("", |line| line.text);
     name.starts_with("Deleted:")

@@ -3,17 +3,16 @@
 //! A hunk is first measured as it stands. If that does not meet its counts, each repair is
 //! measured in turn, and the counts say whether one is right.
 
-use super::fold::{self, Sign};
+use super::fold::{self, FoldSign};
 use super::hunk::{HunkBuilder, MarkedLine, Marker};
 use super::hunk_header::{HunkHeader, LinesDue};
 use super::joined::{JoinedLines, Seam, Tail};
-use super::path::Names;
+use super::path::DiffNames;
 use super::remark;
-use super::splitter::{Reading, Splitter, Style};
-
+use super::splitter::{DiffSplitter, HunkOrigin, Style};
 use crate::mail::footer;
 use crate::record::{Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// What to make of a line that has no marker.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,13 +41,13 @@ pub const NARROWEST_MARGIN: usize = 60;
 const REPAIRS: [Unmarked; 2] = [Unmarked::ContinuesLine, Unmarked::IsContext];
 
 /// How far one way of reading a hunk's lines gets.
-struct Extent {
+struct HunkExtent {
     unmarked: Unmarked,
     lines: usize,
     meets_counts: bool,
 }
 
-pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
+pub fn read_hunk(splitter: &mut DiffSplitter, lines: &[TextLine]) -> Option<usize> {
     let header = HunkHeader::parse(lines[0].text)?;
     if header.parents > 1 || splitter.files.is_empty() {
         return None;
@@ -70,18 +69,18 @@ pub fn read_hunk(splitter: &mut Splitter, lines: &[Line]) -> Option<usize> {
 
 /// Says how many lines the hunk took.
 fn add_hunk(
-    splitter: &mut Splitter,
+    splitter: &mut DiffSplitter,
     header: &HunkHeader,
-    below: &[Line],
-    extent: &Extent,
+    below: &[TextLine],
+    extent: &HunkExtent,
 ) -> usize {
     let mut body = &below[..extent.lines];
     if !extent.meets_counts {
         body = without_trailing_prose(body);
     }
     let reading = match extent.unmarked {
-        Unmarked::EndsHunk => Reading::AsMailed,
-        _ => Reading::Repaired,
+        Unmarked::EndsHunk => HunkOrigin::AsMailed,
+        _ => HunkOrigin::Repaired,
     };
     splitter.add_hunk(build(header, body, extent.unmarked), reading);
     if extent.meets_counts && has_lines_left_over(&below[extent.lines..]) {
@@ -92,12 +91,12 @@ fn add_hunk(
 
 /// The end of a wrapped line may begin with a space, and pass for context. The hunk then meets its
 /// counts too early, and its last lines stand between it and the next.
-fn has_lines_left_over(below: &[Line]) -> bool {
+fn has_lines_left_over(below: &[TextLine]) -> bool {
     let (left_over, rest) = text::split_before(below, |line| {
         !line.starts_with([' ', '-']) || line.starts_with("--")
     });
     let is_above_hunk = rest.first().is_some_and(|line| line.starts_with("@@ -"));
-    is_above_hunk && !left_over.iter().all(Line::is_blank)
+    is_above_hunk && !left_over.iter().all(TextLine::is_blank)
 }
 
 /// Reads a hunk whose heading a mail program wrapped. That alone changes no line of the file.
@@ -108,10 +107,10 @@ fn has_lines_left_over(below: &[Line]) -> bool {
 ///  int period;
 /// ```
 fn read_below_wrapped_heading(
-    splitter: &mut Splitter,
+    splitter: &mut DiffSplitter,
     header: &HunkHeader,
-    lines: &[Line],
-    as_first_line: &Extent,
+    lines: &[TextLine],
+    as_first_line: &HunkExtent,
 ) -> Option<usize> {
     let [opening, tail, below @ ..] = lines else {
         return None;
@@ -147,13 +146,13 @@ fn read_below_wrapped_heading(
 }
 
 /// Reads the end of a hunk whose header was left out, and says how many lines that took.
-pub fn read_rest_of_hunk(splitter: &mut Splitter, lines: &[Line]) -> usize {
+pub fn read_rest_of_hunk(splitter: &mut DiffSplitter, lines: &[TextLine]) -> usize {
     let end =
         (0..lines.len()).find(|&at| Marker::of(&lines[at]).is_none() || ends_hunk(&lines[at..]));
     let body = without_trailing_prose(&lines[..end.unwrap_or(lines.len())]);
     if !body.is_empty() {
         let marked: Vec<MarkedLine> = body.iter().copied().map(take_apart).collect();
-        splitter.add_hunk(HunkBuilder::at_unknown_place(&marked), Reading::AsMailed);
+        splitter.add_hunk(HunkBuilder::at_unknown_place(&marked), HunkOrigin::AsMailed);
     }
     body.len()
 }
@@ -161,16 +160,16 @@ pub fn read_rest_of_hunk(splitter: &mut Splitter, lines: &[Line]) -> usize {
 /// Reads a hunk in which a server folded lines. As mailed, it may even meet its counts: each
 /// piece passes for context, and as many lines are left over below.
 fn read_folded(
-    splitter: &mut Splitter,
+    splitter: &mut DiffSplitter,
     header: &HunkHeader,
-    below: &[Line],
-    as_mailed: &Extent,
+    below: &[TextLine],
+    as_mailed: &HunkExtent,
 ) -> Option<usize> {
     if !below[..as_mailed.lines].iter().any(fold::is_long) {
         return None;
     }
-    let signs: &[Sign] = if is_whole(as_mailed, below) {
-        &[Sign::Sendmail]
+    let signs: &[FoldSign] = if is_whole(as_mailed, below) {
+        &[FoldSign::Sendmail]
     } else {
         &fold::SIGNS
     };
@@ -186,7 +185,7 @@ fn read_folded(
         let used = joined.mailed_lines(extent.lines);
         if used > extent.lines && is_whole(&extent, &lines) {
             let hunk = build(header, &lines[..extent.lines], Unmarked::EndsHunk);
-            splitter.add_hunk(hunk, Reading::Repaired);
+            splitter.add_hunk(hunk, HunkOrigin::Repaired);
             return Some(used);
         }
     }
@@ -194,7 +193,7 @@ fn read_folded(
 }
 
 /// Whether the counts are met, and no line is left over.
-fn is_whole(extent: &Extent, body: &[Line]) -> bool {
+fn is_whole(extent: &HunkExtent, body: &[TextLine]) -> bool {
     let below = &body[extent.lines..];
     extent.meets_counts && (below.first().is_none_or(may_be_prose) || ends_hunk(below))
 }
@@ -209,10 +208,10 @@ fn is_whole(extent: &Extent, body: &[Line]) -> bool {
 /// \ No newline at end of file
 /// ```
 fn read_split_at_returns(
-    splitter: &mut Splitter,
+    splitter: &mut DiffSplitter,
     header: &HunkHeader,
-    below: &[Line],
-    best: &Extent,
+    below: &[TextLine],
+    best: &HunkExtent,
 ) -> Option<usize> {
     // Where people write, a line without a marker is more likely theirs.
     if splitter.style == Style::Plain {
@@ -232,12 +231,12 @@ fn read_split_at_returns(
     fold::find_among_returns(mailed, &mut tails);
     let joined = JoinedLines::new(mailed, &tails);
     let hunk = build(header, &joined.lines(), Unmarked::EndsHunk);
-    splitter.add_hunk(hunk, Reading::Repaired);
+    splitter.add_hunk(hunk, HunkOrigin::Repaired);
     Some(mailed.len())
 }
 
 /// The lines that continue the one above, if the others then meet the counts.
-fn tails_after_returns(header: &HunkHeader, mailed: &[Line]) -> Option<Vec<Tail>> {
+fn tails_after_returns(header: &HunkHeader, mailed: &[TextLine]) -> Option<Vec<Tail>> {
     // Only this remark shows how far a side's last line reaches.
     let last_remark = mailed.iter().rposition(is_remark).unwrap_or(0);
     let mut due = header.lines_due();
@@ -261,11 +260,11 @@ fn tails_after_returns(header: &HunkHeader, mailed: &[Line]) -> Option<Vec<Tail>
     (due == LinesDue::NONE && !tails.is_empty()).then_some(tails)
 }
 
-fn is_remark(line: &Line) -> bool {
+fn is_remark(line: &TextLine) -> bool {
     Marker::of(line) == Some(Marker::NoNewline)
 }
 
-fn best_extent(header: &HunkHeader, body: &[Line], as_mailed: Extent) -> Extent {
+fn best_extent(header: &HunkHeader, body: &[TextLine], as_mailed: HunkExtent) -> HunkExtent {
     if as_mailed.meets_counts {
         return as_mailed;
     }
@@ -282,9 +281,9 @@ fn best_extent(header: &HunkHeader, body: &[Line], as_mailed: Extent) -> Extent 
 /// still confirm the difference between its added and its removed lines.
 fn wrapped_and_short_of_context(
     header: &HunkHeader,
-    body: &[Line],
-    as_mailed: &Extent,
-) -> Option<Extent> {
+    body: &[TextLine],
+    as_mailed: &HunkExtent,
+) -> Option<HunkExtent> {
     let wrapped = measure(header, body, Unmarked::ContinuesLine);
     let taken = without_trailing_prose(&body[..wrapped.lines]);
     let below = text::skip_blank(&body[taken.len()..]);
@@ -298,7 +297,7 @@ fn wrapped_and_short_of_context(
 }
 
 /// A repair counts only if the hunk then ends exactly where the diff goes on.
-fn is_convincing(repaired: &Extent, as_mailed: &Extent, body: &[Line]) -> bool {
+fn is_convincing(repaired: &HunkExtent, as_mailed: &HunkExtent, body: &[TextLine]) -> bool {
     if !repaired.meets_counts {
         return false;
     }
@@ -311,22 +310,22 @@ fn is_convincing(repaired: &Extent, as_mailed: &Extent, body: &[Line]) -> bool {
     last_change(taken) > last_change(&body[..as_mailed.lines])
 }
 
-fn last_change(lines: &[Line]) -> Option<usize> {
+fn last_change(lines: &[TextLine]) -> Option<usize> {
     lines.iter().rposition(is_change)
 }
 
-fn is_change(line: &Line) -> bool {
+fn is_change(line: &TextLine) -> bool {
     line.starts_with(['+', '-']) && !ends_hunk(&[*line])
 }
 
-fn measure(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> Extent {
+fn measure(header: &HunkHeader, body: &[TextLine], unmarked: Unmarked) -> HunkExtent {
     let mut due = header.lines_due();
     let mut at = 0;
     while let Some(due_below) = due_after_line(body, at, due, unmarked) {
         due = due_below;
         at += 1;
     }
-    Extent {
+    HunkExtent {
         unmarked,
         lines: at,
         meets_counts: due == LinesDue::NONE,
@@ -334,7 +333,12 @@ fn measure(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> Extent {
 }
 
 /// What is due below the line at `at`; `None` if the hunk ends above it.
-fn due_after_line(body: &[Line], at: usize, due: LinesDue, unmarked: Unmarked) -> Option<LinesDue> {
+fn due_after_line(
+    body: &[TextLine],
+    at: usize,
+    due: LinesDue,
+    unmarked: Unmarked,
+) -> Option<LinesDue> {
     let rest = &body[at..];
     match Marker::of(rest.first()?) {
         Some(Marker::NoNewline) if at == 0 => None,
@@ -360,7 +364,7 @@ fn due_after_line(body: &[Line], at: usize, due: LinesDue, unmarked: Unmarked) -
 }
 
 /// Whether the unmarked line at `at` may be the end of the line above.
-fn is_wrapped_tail(body: &[Line], at: usize, due: LinesDue) -> bool {
+fn is_wrapped_tail(body: &[TextLine], at: usize, due: LinesDue) -> bool {
     if at == 0 || !would_pass_margin(&body[at - 1], &body[at]) {
         return false;
     }
@@ -379,20 +383,20 @@ fn would_pass_margin(above: &str, tail: &str) -> bool {
     !above.is_empty() && width + next_word.len() > NARROWEST_MARGIN
 }
 
-fn opens_file(lines: &[Line]) -> bool {
+fn opens_file(lines: &[TextLine]) -> bool {
     lines[0].starts_with("--- ") && is_name_above_hunk(&lines[1..])
 }
 
 /// Takes lines for which [`opens_file`] holds.
-fn names_one_file(lines: &[Line]) -> bool {
-    let names = Names::parse(
+fn names_one_file(lines: &[TextLine]) -> bool {
+    let names = DiffNames::parse(
         &lines[0].text["--- ".len()..],
         &lines[1].text["+++ ".len()..],
     );
     names.differ_in_root() || names.status() != Status::Modified
 }
 
-fn is_name_above_hunk(lines: &[Line]) -> bool {
+fn is_name_above_hunk(lines: &[TextLine]) -> bool {
     let [name, hunk, ..] = lines else {
         return false;
     };
@@ -400,7 +404,7 @@ fn is_name_above_hunk(lines: &[Line]) -> bool {
 }
 
 /// Whether the first line is what follows a hunk: another hunk, file or commit, or the mail's end.
-fn ends_hunk(lines: &[Line]) -> bool {
+fn ends_hunk(lines: &[TextLine]) -> bool {
     const OPENINGS: &[&str] = &[
         "@@ -",
         "diff -",
@@ -426,7 +430,7 @@ fn is_signature_mark(line: &str) -> bool {
 }
 
 /// A cut hunk would swallow the blank lines, signature mark or rule below it.
-fn without_trailing_prose<'l, 'a>(mut body: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn without_trailing_prose<'l, 'a>(mut body: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     while let [above @ .., last] = body
         && may_be_prose(last)
     {
@@ -435,14 +439,14 @@ fn without_trailing_prose<'l, 'a>(mut body: &'l [Line<'a>]) -> &'l [Line<'a>] {
     body
 }
 
-fn may_be_prose(line: &Line) -> bool {
+fn may_be_prose(line: &TextLine) -> bool {
     line.is_empty()
         || is_signature_mark(line)
         || line.is_rule('-', 30)
         || line.starts_with("-------------- next part")
 }
 
-fn build(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> HunkBuilder {
+fn build(header: &HunkHeader, body: &[TextLine], unmarked: Unmarked) -> HunkBuilder {
     let mut hunk = HunkBuilder::new(header.old, header.new, header.heading);
     let joins_lines = unmarked == Unmarked::ContinuesLine;
     for pieces in body.chunk_by(|_, next| joins_lines && Marker::of(next).is_none()) {
@@ -450,18 +454,18 @@ fn build(header: &HunkHeader, body: &[Line], unmarked: Unmarked) -> HunkBuilder 
             push_line(&mut hunk, *line);
         } else {
             let trimmed: Vec<&str> = pieces.iter().map(|piece| piece.trim_end()).collect();
-            push_line(&mut hunk, Line::new(&trimmed.join(" ")));
+            push_line(&mut hunk, TextLine::new(&trimmed.join(" ")));
         }
     }
     hunk
 }
 
-fn push_line(hunk: &mut HunkBuilder, line: Line) {
+fn push_line(hunk: &mut HunkBuilder, line: TextLine) {
     let MarkedLine { marker, content } = take_apart(line);
     hunk.push(marker, content);
 }
 
-fn take_apart(line: Line) -> MarkedLine {
+fn take_apart(line: TextLine) -> MarkedLine {
     match Marker::of(&line) {
         Some(marker) if !line.is_empty() => MarkedLine {
             marker,

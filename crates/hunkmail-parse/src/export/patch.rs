@@ -2,7 +2,7 @@
 
 use crate::error::Refusal;
 use crate::export::{diff, encode, refusal};
-use crate::person::Person;
+use crate::field::person::Person;
 use crate::record::{File, Kind, Record, Revision};
 use crate::text::starts_with_any_ignoring_case;
 

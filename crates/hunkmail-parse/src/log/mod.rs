@@ -17,13 +17,13 @@ use self::opening::{opens_commit, opens_one_line_commit};
 use crate::budget::Budget;
 use crate::dialect;
 use crate::error::Error;
+use crate::mail::decode::colour;
 use crate::mail::envelope::Envelope;
-use crate::mail::headers::MAX_TITLE_LINES;
-use crate::mail::{colour, headers};
+use crate::mail::headers::{self, MAX_TITLE_LINES};
 use crate::page::article::Article;
 use crate::page::frame;
 use crate::record::{Record, Warning};
-use crate::text::{self, Line, Text};
+use crate::text::{self, DecodedText, TextLine};
 
 const DIALECTS: [&str; 5] = [
     "git-log",
@@ -81,7 +81,7 @@ fn read_from(bytes: &[u8], start: usize, budget: &Budget) -> Result<Option<Vec<R
         [] => log.into(),
         title => [title, log].concat().into(),
     };
-    let text = decode_each_commit(Text::new(&whole, None));
+    let text = decode_each_commit(DecodedText::new(&whole, None));
     let lines = text.lines(budget)?;
     let title_lines = memchr::memchr_iter(b'\n', title).count();
     let Some(mut records) = read_below_title(&lines, title_lines, budget) else {
@@ -123,7 +123,7 @@ fn check_for_word_diff(records: &[Record]) -> Result<(), Error> {
 /// Decodes the header and each file of each commit by itself, if the text has commits.
 ///
 /// git prints names and messages as UTF-8, and each file in whatever encoding it has.
-pub fn decode_each_commit(text: Text<'_>) -> Text<'_> {
+pub fn decode_each_commit(text: DecodedText<'_>) -> DecodedText<'_> {
     if text.is_utf_8() {
         return text;
     }
@@ -179,7 +179,11 @@ fn has_its_layout(log: &[u8]) -> bool {
     opens_one_line_commit(log) || log.starts_with(b"-") || (has(b"\n\n") && has(b"\n "))
 }
 
-fn read_below_title(lines: &[Line], title_lines: usize, budget: &Budget) -> Option<Vec<Record>> {
+fn read_below_title(
+    lines: &[TextLine],
+    title_lines: usize,
+    budget: &Budget,
+) -> Option<Vec<Record>> {
     let title = text::first(lines, title_lines);
     if !title.is_empty() && frame::articles(title).iter().any(Article::has_heading) {
         return None;
@@ -196,7 +200,7 @@ fn read_below_title(lines: &[Line], title_lines: usize, budget: &Budget) -> Opti
     Some(records)
 }
 
-fn read_commits(lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+fn read_commits(lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let no_headers = Envelope {
         is_page: true,
         ..Envelope::default()

@@ -7,7 +7,7 @@
 
 use super::graph;
 use super::opening::opens_commit;
-use crate::mail::colour;
+use crate::mail::decode::colour;
 
 const MAX_PREFIX_BYTES: usize = 64;
 /// With fewer lines, any words before a hash would pass for a prefix.

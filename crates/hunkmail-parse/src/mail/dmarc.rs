@@ -7,11 +7,11 @@
 //!
 //! Lists differ in where they leave the true address. If it is nowhere, it stays unknown.
 
-use crate::person::Person;
+use crate::field::person::Person;
 
 /// The headers that may tell the writer. A saved page has none.
 #[derive(Debug, Default)]
-pub struct Traces {
+pub struct SenderHeaders {
     /// `X-Original-From` of Google Groups, Sympa and b4, or RFC 5703's `Original-From`.
     pub original_from: Option<String>,
     /// `X-Original-Sender` of Google Groups.
@@ -23,7 +23,7 @@ pub struct Traces {
     pub list_address: String,
 }
 
-impl Traces {
+impl SenderHeaders {
     pub fn writer(&self, from: &Person, cc: &str) -> Person {
         let via = from.via();
         let name = match &via {
@@ -109,7 +109,7 @@ impl Traces {
 /// `git am` makes of such a mail. The address is the list's, unless theirs is folded into it.
 pub fn without_list(person: &mut Person) {
     if person.via().is_some() {
-        let writer = Traces::default().writer(person, "");
+        let writer = SenderHeaders::default().writer(person, "");
         person.name = writer.name;
         person.email = writer.email;
     }

@@ -2,8 +2,8 @@
 
 use hunkmail_sources::sniff;
 
-use crate::mail::headers::is_patch_separator;
-use crate::text::{self, Line};
+use super::headers::is_patch_separator;
+use crate::text::{self, TextLine};
 
 /// How far down a digest's table of contents may begin.
 const DIGEST_HEADING_LINES: usize = 40;
@@ -13,15 +13,15 @@ const DIGEST_RULE_BYTES: usize = 30;
 const HEADER_LINES: usize = 20;
 
 /// A mail's body, cut above each mail inside it.
-pub struct Body<'l, 'a> {
+pub struct SplitBody<'l, 'a> {
     /// The lines above the first inner mail.
-    pub own_lines: &'l [Line<'a>],
+    pub own_lines: &'l [TextLine<'a>],
     pub inner_mails: Vec<Vec<u8>>,
     /// There are inner mails, and they were collected by a list and not passed on by a person.
     pub is_digest: bool,
 }
 
-pub fn split_body<'l, 'a>(lines: &'l [Line<'a>]) -> Body<'l, 'a> {
+pub fn split_body<'l, 'a>(lines: &'l [TextLine<'a>]) -> SplitBody<'l, 'a> {
     let has_table_of_contents = text::first(lines, DIGEST_HEADING_LINES)
         .iter()
         .any(|line| line.starts_with("Today's Topics:"));
@@ -43,7 +43,7 @@ pub fn split_body<'l, 'a>(lines: &'l [Line<'a>]) -> Body<'l, 'a> {
         }
         inner_mails.push(text::mailed_bytes(section));
     }
-    Body {
+    SplitBody {
         own_lines: &lines[..lines.len() - inner_lines],
         is_digest: has_table_of_contents && !inner_mails.is_empty(),
         inner_mails,
@@ -58,12 +58,12 @@ pub fn split_body<'l, 'a>(lines: &'l [Line<'a>]) -> Body<'l, 'a> {
 /// Message: 2
 /// From: Ada <ada@example.org>
 /// ```
-fn opens_digested_mail(lines: &[Line]) -> bool {
+fn opens_digested_mail(lines: &[TextLine]) -> bool {
     let is_mark = lines[0].is_rule('-', DIGEST_RULE_BYTES) || lines[0].starts_with("--__--__--");
     is_mark && has_headers(&lines[1..])
 }
 
-fn opens_forwarded_mail(lines: &[Line]) -> bool {
+fn opens_forwarded_mail(lines: &[TextLine]) -> bool {
     let is_mark = is_patch_separator(lines[0].raw) || is_forward_mark(&lines[0]);
     is_mark && has_headers(&lines[1..])
 }
@@ -77,7 +77,7 @@ fn is_forward_mark(line: &str) -> bool {
     words.starts_with("Forwarded message") || words.starts_with("Forwarded Message")
 }
 
-fn has_headers(lines: &[Line]) -> bool {
+fn has_headers(lines: &[TextLine]) -> bool {
     let (block, _) = text::paragraph(text::first(lines, HEADER_LINES));
     let Some(first) = block.first() else {
         return false;
@@ -86,9 +86,9 @@ fn has_headers(lines: &[Line]) -> bool {
 }
 
 /// The digest's own footer follows its last mail, below one more rule.
-fn above_closing_rule<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn above_closing_rule<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let is_rule =
-        |line: &Line| line.len() == DIGEST_RULE_BYTES && line.is_rule('-', DIGEST_RULE_BYTES);
+        |line: &TextLine| line.len() == DIGEST_RULE_BYTES && line.is_rule('-', DIGEST_RULE_BYTES);
     match lines.iter().rposition(is_rule) {
         Some(rule) => &lines[..rule],
         None => lines,

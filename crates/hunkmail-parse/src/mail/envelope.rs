@@ -2,16 +2,16 @@
 
 use mailparse::MailHeader;
 
+use super::decode::words::decode_words;
+use super::dmarc::SenderHeaders;
 use crate::budget::Budget;
 use crate::charset;
-use crate::date::Date;
-use crate::mail::dmarc::Traces;
-use crate::mail::words::decode_words;
-use crate::mask;
-use crate::person::Person;
+use crate::field::date::Date;
+use crate::field::mask;
+use crate::field::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
 use crate::subject::{Subject, is_list_name, is_list_word};
-use crate::text::Line;
+use crate::text::TextLine;
 
 /// The headers that matter. A saved page has few of them, or none.
 #[derive(Debug, Default)]
@@ -19,7 +19,7 @@ pub struct Envelope {
     pub subject: Option<String>,
     pub from: Person,
     /// Where a list that replaced `From` put the writer.
-    pub traces: Traces,
+    pub traces: SenderHeaders,
     /// The `Date` header, even if it cannot be read.
     pub date_text: Option<String>,
     pub list: Option<String>,
@@ -57,7 +57,7 @@ const FOOTER_LINES: usize = 4;
 
 impl Envelope {
     pub fn new(headers: &[MailHeader]) -> Envelope {
-        let headers = Headers(headers);
+        let headers = HeaderLookup(headers);
         let mut envelope = Envelope {
             subject: headers.text("Subject").filter(|text| !text.is_empty()),
             from: Person::from_header(&headers.text("From").unwrap_or_default()),
@@ -109,7 +109,7 @@ impl Envelope {
     }
 
     /// Mailman's footer has the line `lamp-dev mailing list`. A quoted one does not count.
-    pub fn take_list_from_footer(&mut self, lines: &[Line]) {
+    pub fn take_list_from_footer(&mut self, lines: &[TextLine]) {
         if self.list.is_some() {
             return;
         }
@@ -204,9 +204,9 @@ impl Envelope {
 }
 
 /// Looks headers up by name. Of several with one name, the first counts.
-struct Headers<'h, 'a>(&'h [MailHeader<'a>]);
+struct HeaderLookup<'h, 'a>(&'h [MailHeader<'a>]);
 
-impl Headers<'_, '_> {
+impl HeaderLookup<'_, '_> {
     fn raw(&self, name: &str) -> Option<&[u8]> {
         let is_named = |header: &&MailHeader| {
             header
@@ -255,8 +255,8 @@ impl Headers<'_, '_> {
         }
     }
 
-    fn traces(&self) -> Traces {
-        Traces {
+    fn traces(&self) -> SenderHeaders {
+        SenderHeaders {
             original_from: self.first_text(&["X-Original-From", "Original-From"]),
             original_sender: self.text("X-Original-Sender"),
             mail_from: self.text("X-MailFrom"),

@@ -1,7 +1,7 @@
 //! Where a mail's own text ends, and what a list or signature added begins.
 
-use crate::text::{self, Line, SIGNATURE_MARK};
-use crate::trailers::is_trailer;
+use crate::field::trailers::is_trailer;
+use crate::text::{self, SIGNATURE_MARK, TextLine};
 
 const FOOTER_PHRASES: [&str; 6] = [
     " mailing list",
@@ -31,7 +31,7 @@ pub fn without_footer(text: &str) -> &str {
 }
 
 /// The lines above the footer that a list appended.
-pub fn above_list_footer<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn above_list_footer<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     for at in lines.len().saturating_sub(MAX_FOOTER_LINES)..lines.len() {
         let below = lines.get(at + 1).map_or("", |line| line.text);
         if opens_footer(&lines[at], below) {
@@ -42,17 +42,17 @@ pub fn above_list_footer<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// The lines above the signature and the list's footer. Archives strip the space of its mark.
-pub fn above_signature<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn above_signature<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     above_mark(lines, |line| line.trim_end() == "--")
 }
 
 /// As [`above_signature`], for lines that may end in a log message, where `--` is the author's.
-pub fn above_exact_signature<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn above_exact_signature<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     above_mark(lines, |line| line == SIGNATURE_MARK)
 }
 
 /// No signature has trailers, so a mark above one is part of the text.
-fn above_mark<'l, 'a>(lines: &'l [Line<'a>], is_mark: fn(&str) -> bool) -> &'l [Line<'a>] {
+fn above_mark<'l, 'a>(lines: &'l [TextLine<'a>], is_mark: fn(&str) -> bool) -> &'l [TextLine<'a>] {
     let lines = above_list_footer(lines);
     let mut own = lines;
     for (at, line) in lines.iter().enumerate().rev().take(MAX_FOOTER_LINES) {
@@ -66,7 +66,7 @@ fn above_mark<'l, 'a>(lines: &'l [Line<'a>], is_mark: fn(&str) -> bool) -> &'l [
 }
 
 /// The lines below the signature's mark, less the version that git signs its patches with.
-pub fn signature<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn signature<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let below_mark = text::skip(above_list_footer(lines), above_signature(lines).len() + 1);
     match below_mark {
         [first, rest @ ..] if is_version(first) => rest,

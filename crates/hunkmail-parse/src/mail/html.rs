@@ -8,8 +8,7 @@ use encoding_rs::WINDOWS_1252;
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use memchr::memmem;
 
-use crate::charset;
-use crate::text;
+use crate::{charset, text};
 
 const SNIFFED_BYTES: usize = 1024;
 const NO_BREAK_SPACE: char = '\u{a0}';
@@ -29,14 +28,14 @@ pub fn is_html(bytes: &[u8]) -> bool {
 
 /// A page's text and landmarks.
 #[derive(Default)]
-pub struct Page {
+pub struct HtmlPage {
     pub text: String,
     /// The first `<h1>`: pipermail's subject.
     pub heading: Option<String>,
     /// The first `<b>`: the sender's name.
     pub bold: Option<String>,
     /// The first `mailto:` link: the sender's address.
-    pub mail_link: Option<Link>,
+    pub mail_link: Option<MailtoLink>,
     /// The first `<i>`: the date.
     pub italic: Option<String>,
     /// Where pipermail's `<!--beginarticle-->` stands in the text.
@@ -52,7 +51,7 @@ pub struct Page {
 }
 
 #[derive(Clone, Default)]
-pub struct Link {
+pub struct MailtoLink {
     pub target: String,
     pub text: String,
 }
@@ -86,9 +85,9 @@ const HIDDEN_CLASSES: [&str; 7] = [
 /// Deeper quotations get no further `>`, so that a page cannot multiply its size.
 const DEEPEST_QUOTATION: usize = 4;
 
-impl Page {
-    pub fn parse(html: &str) -> Page {
-        let mut reader = Reader::default();
+impl HtmlPage {
+    pub fn parse(html: &str) -> HtmlPage {
+        let mut reader = TagReader::default();
         let mut emitter = DefaultEmitter::default();
         emitter.naively_switch_states(true);
         // A tokenizer folds CRLF into LF, but a patched file's carriage returns must stay.
@@ -139,8 +138,8 @@ fn with_mails_own_text(html: &str) -> String {
 }
 
 #[derive(Default)]
-struct Reader {
-    page: Page,
+struct TagReader {
+    page: HtmlPage,
     preformatted: bool,
     hidden: Option<Hidden>,
     /// Where the text of the latest element begins.
@@ -151,13 +150,13 @@ struct Reader {
     in_gitweb_title: bool,
     gitweb_title: Option<GitwebTitle>,
     /// The elements that are open in a mail's text on HyperKitty or mail-archive, from its own on.
-    in_mail: Vec<Role>,
+    in_mail: Vec<ElementRole>,
     quotations: usize,
 }
 
 /// What a `div` or `blockquote` in a mail's text is for.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ElementRole {
     /// HyperKitty's body, which its style sheet keeps preformatted.
     PreformattedBody,
     /// MHonArc's body, which is no element but stands between two comments.
@@ -185,7 +184,7 @@ fn attribute<'t>(tag: &'t StartTag<()>, name: &str) -> Cow<'t, str> {
     }
 }
 
-impl Reader {
+impl TagReader {
     fn open(&mut self, tag: &StartTag<()>) {
         let name = &*String::from_utf8_lossy(&tag.name);
         let class = &*attribute(tag, "class");
@@ -234,22 +233,22 @@ impl Reader {
 
     fn open_in_mail(&mut self, name: &str, class: &str) {
         let role = match class.split(' ').next().unwrap_or_default() {
-            "email-body" => Role::PreformattedBody,
-            "msgBody" | "attachments" => Role::Other,
+            "email-body" => ElementRole::PreformattedBody,
+            "msgBody" | "attachments" => ElementRole::Other,
             _ if self.in_mail.is_empty() => return,
-            "quoted-text" => Role::Quotation,
-            _ if name == "blockquote" => Role::Quotation,
-            _ => Role::Other,
+            "quoted-text" => ElementRole::Quotation,
+            _ if name == "blockquote" => ElementRole::Quotation,
+            _ => ElementRole::Other,
         };
-        self.quotations += usize::from(role == Role::Quotation);
+        self.quotations += usize::from(role == ElementRole::Quotation);
         self.in_mail.push(role);
     }
 
     fn close_in_mail(&mut self) {
-        let Some(role) = self.in_mail.pop_if(|role| *role != Role::MarkedBody) else {
+        let Some(role) = self.in_mail.pop_if(|role| *role != ElementRole::MarkedBody) else {
             return;
         };
-        self.quotations -= usize::from(role == Role::Quotation);
+        self.quotations -= usize::from(role == ElementRole::Quotation);
         if self.in_mail.is_empty() {
             self.page.article_end = Some(self.page.text.len());
         }
@@ -305,7 +304,7 @@ impl Reader {
                 text: self.element_text(),
             });
         } else if self.page.mail_link.is_none() && self.link_target.starts_with("mailto:") {
-            self.page.mail_link = Some(Link {
+            self.page.mail_link = Some(MailtoLink {
                 target: self.link_target.clone(),
                 text: self.element_text(),
             });
@@ -319,7 +318,7 @@ impl Reader {
             b"X-Body-of-Message" => {
                 self.end_line();
                 self.page.text.push('\n');
-                self.in_mail.push(Role::MarkedBody);
+                self.in_mail.push(ElementRole::MarkedBody);
             }
             b"endarticle" | b"X-Body-of-Message-End" => {
                 self.in_mail.clear();
@@ -334,7 +333,7 @@ impl Reader {
         if self.hidden.is_some() {
             return;
         }
-        if self.preformatted || self.in_mail.first() == Some(&Role::PreformattedBody) {
+        if self.preformatted || self.in_mail.first() == Some(&ElementRole::PreformattedBody) {
             self.push_text(text);
             return;
         }

@@ -7,8 +7,8 @@
 use hunkmail_sources::sniff::{starts_with_header, starts_with_mail_header, without_bom};
 use memchr::{memchr_iter, memmem};
 
-use crate::mail::entity::Entity;
-use crate::mail::headers::{self, is_patch_separator};
+use super::entity::Entity;
+use super::headers::{self, is_patch_separator};
 use crate::text::starts_with_any_ignoring_case;
 
 const BASIC_HEADERS: [&str; 3] = ["from:", "date:", "subject:"];
@@ -25,7 +25,7 @@ pub fn split_first(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
         return None;
     }
 
-    let mut first = Block::at(0);
+    let mut first = HeaderRun::at(0);
     for line in top.split(|byte| *byte == b'\n') {
         first.add(line);
     }
@@ -50,8 +50,8 @@ fn mentions_id(bytes: &[u8]) -> bool {
     words.any(|word| starts_with_any_ignoring_case(word, &["essage-id:"]))
 }
 
-fn start_of_mail(text: &[u8], mut above: Above, first: &Block) -> Option<usize> {
-    let mut block: Option<Block> = None;
+fn start_of_mail(text: &[u8], mut above: Above, first: &HeaderRun) -> Option<usize> {
+    let mut block: Option<HeaderRun> = None;
     let mut is_below_diff = false;
     let mut at = 0;
     for whole_line in text.split_inclusive(|byte| *byte == b'\n') {
@@ -67,7 +67,7 @@ fn start_of_mail(text: &[u8], mut above: Above, first: &Block) -> Option<usize> 
         {
             block.add(line);
         } else if starts_with_mail_header(line) || is_mbox_separator(line) {
-            block.insert(Block::at(at)).add(line);
+            block.insert(HeaderRun::at(at)).add(line);
         } else {
             block = None;
             above = Above::of(line.trim_ascii_end());
@@ -112,18 +112,18 @@ impl Above {
 
 /// Lines that may be the headers of a mail.
 #[derive(Default)]
-struct Block {
+struct HeaderRun {
     start: usize,
     has_basic_header: [bool; BASIC_HEADERS.len()],
     has_id: bool,
     was_delivered: bool,
 }
 
-impl Block {
-    fn at(start: usize) -> Block {
-        Block {
+impl HeaderRun {
+    fn at(start: usize) -> HeaderRun {
+        HeaderRun {
             start,
-            ..Block::default()
+            ..HeaderRun::default()
         }
     }
 
@@ -135,7 +135,7 @@ impl Block {
         self.was_delivered |= starts_with_any_ignoring_case(line, &SIGNS_OF_DELIVERY);
     }
 
-    fn opens_mail(&self, first: &Block, above: Above, is_below_diff: bool) -> bool {
+    fn opens_mail(&self, first: &HeaderRun, above: Above, is_below_diff: bool) -> bool {
         if self.has_basic_header.contains(&false) {
             return false;
         }

@@ -5,16 +5,16 @@ use hunkmail_sources::sniff::{is_mail, starts_with_header, trim_start};
 use mailparse::DispositionType;
 use memchr::memmem;
 
+use super::decode::unpack::{Unpacked, unpack};
+use super::decode::{smime, transfer};
+use super::entity::Entity;
+use super::envelope::Envelope;
+use super::headers;
+use super::part::{self, MailPart, PartRole};
 use crate::budget::Budget;
-use crate::charset;
 use crate::error::Error;
-use crate::mail::entity::Entity;
-use crate::mail::envelope::Envelope;
-use crate::mail::part::{self, Part, Role};
-use crate::mail::unpack::{Unpacked, unpack};
-use crate::mail::{headers, smime, transfer};
 use crate::record::Warning;
-use crate::text;
+use crate::{charset, text};
 
 /// What a part takes in the list of parts and while it is cut out.
 const BYTES_PER_PART: usize = 400;
@@ -24,22 +24,22 @@ const DIFF_MARKS: [&str; 3] = ["\n@@ -", "diff --git ", "\n***************\n"];
 
 /// A mail with its encodings undone.
 #[derive(Default)]
-pub struct Mail<'a> {
+pub struct DecodedMail<'a> {
     pub envelope: Envelope,
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<MailPart<'a>>,
     /// What was repaired in the parts, or left out of them.
     pub warnings: Vec<Warning>,
 }
 
-pub fn open<'a>(bytes: &'a [u8], budget: &Budget) -> Result<Mail<'a>, Error> {
+pub fn open<'a>(bytes: &'a [u8], budget: &Budget) -> Result<DecodedMail<'a>, Error> {
     let (preamble, bytes) = bytes.split_at(headers::preamble_length(bytes));
     let root = Entity::parse(headers::past_trace(bytes))?;
-    let mut mail = Mail {
+    let mut mail = DecodedMail {
         envelope: Envelope::new(&root.headers),
-        ..Mail::default()
+        ..DecodedMail::default()
     };
     mail.envelope.commit = headers::commit_in(preamble);
-    mail.collect(&root, Wanted::All, budget)?;
+    mail.collect(&root, WantedParts::All, budget)?;
     Ok(mail)
 }
 
@@ -74,7 +74,7 @@ fn first_label(bytes: &[u8], budget: &Budget) -> Option<&'static Encoding> {
 
 /// Which leaves of a tree are collected.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
+enum WantedParts {
     All,
     /// Apple Mail puts attachments inside the HTML alternative, whose text is a copy.
     Files,
@@ -82,31 +82,36 @@ enum Wanted {
 
 /// How well one form of a `multipart/alternative` keeps what its writer typed, the best first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Fidelity {
+enum Plainness {
     PlainText,
     Unknown,
     Html,
     Empty,
 }
 
-impl<'a> Mail<'a> {
+impl<'a> DecodedMail<'a> {
     /// A mail of which an archive's page shows the text.
     pub fn of_text(envelope: Envelope, text: &'a str, budget: &Budget) -> Result<Self, Error> {
-        let mut mail = Mail {
+        let mut mail = DecodedMail {
             envelope,
-            ..Mail::default()
+            ..DecodedMail::default()
         };
-        mail.collect_text(Part::plain(text), budget)?;
+        mail.collect_text(MailPart::plain(text), budget)?;
         Ok(mail)
     }
 
-    fn collect(&mut self, node: &Entity<'a>, wanted: Wanted, budget: &Budget) -> Result<(), Error> {
+    fn collect(
+        &mut self,
+        node: &Entity<'a>,
+        wanted: WantedParts,
+        budget: &Budget,
+    ) -> Result<(), Error> {
         let parts = node.parts();
         if parts.is_empty() {
             if let Some(name) = node.file_name() {
                 self.envelope.add_attachment(name);
             }
-            if wanted == Wanted::Files && !is_file(node) {
+            if wanted == WantedParts::Files && !is_file(node) {
                 return Ok(());
             }
             return self.collect_leaf(node, budget);
@@ -115,7 +120,7 @@ impl<'a> Mail<'a> {
         budget.count_parts(parts.len())?;
         budget.charge(parts.len() * BYTES_PER_PART);
         budget.check()?;
-        if node.media_type() == "multipart/alternative" && wanted == Wanted::All {
+        if node.media_type() == "multipart/alternative" && wanted == WantedParts::All {
             return self.collect_alternatives(parts, &budget);
         }
         for bytes in parts {
@@ -134,10 +139,10 @@ impl<'a> Mail<'a> {
         budget: &Budget,
     ) -> Result<(), Error> {
         forms.sort_by_cached_key(|form| fidelity(form));
-        let mut wanted = Wanted::All;
+        let mut wanted = WantedParts::All;
         for form in forms {
             self.collect(&Entity::parse(form)?, wanted, budget)?;
-            wanted = Wanted::Files;
+            wanted = WantedParts::Files;
         }
         Ok(())
     }
@@ -163,7 +168,7 @@ impl<'a> Mail<'a> {
             self.collect_unpacked(unpacked, leaf, budget)?;
         } else {
             let role = role(leaf, &decoded.bytes);
-            if let Some(part) = Part::new(decoded.bytes, &leaf.content_type, role) {
+            if let Some(part) = MailPart::new(decoded.bytes, &leaf.content_type, role) {
                 self.collect_text(part, budget)?;
             }
         }
@@ -171,7 +176,7 @@ impl<'a> Mail<'a> {
     }
 
     /// A patch that is uuencoded in the text becomes an attachment. Any other file stays in it.
-    fn collect_text(&mut self, mut part: Part<'a>, budget: &Budget) -> Result<(), Error> {
+    fn collect_text(&mut self, mut part: MailPart<'a>, budget: &Budget) -> Result<(), Error> {
         let position = self.parts.len();
         let mut rest = Vec::new();
         let mut end_of_patch = 0;
@@ -202,8 +207,12 @@ impl<'a> Mail<'a> {
     fn collect_signed(&mut self, content: &[u8], budget: &Budget) -> Result<(), Error> {
         budget.add_to_size(content.len())?;
         let content = text::unix_lines(content);
-        let mut signed = Mail::default();
-        signed.collect(&Entity::parse(&content)?, Wanted::All, &budget.descend()?)?;
+        let mut signed = DecodedMail::default();
+        signed.collect(
+            &Entity::parse(&content)?,
+            WantedParts::All,
+            &budget.descend()?,
+        )?;
         for warning in signed.warnings {
             self.warn(warning);
         }
@@ -230,7 +239,7 @@ impl<'a> Mail<'a> {
         }
         for file in unpacked.files {
             let role = role(leaf, &file);
-            if let Some(part) = Part::new(file.into(), &leaf.content_type, role) {
+            if let Some(part) = MailPart::new(file.into(), &leaf.content_type, role) {
                 self.push_unpacked(part, budget)?;
             }
         }
@@ -250,20 +259,20 @@ impl<'a> Mail<'a> {
 
     fn collect_change(&mut self, file: Vec<u8>, budget: &Budget) -> Result<(), Error> {
         let unlabelled = mailparse::parse_content_type("application/octet-stream");
-        match Part::new(file.into(), &unlabelled, Role::Attachment) {
+        match MailPart::new(file.into(), &unlabelled, PartRole::Attachment) {
             Some(part) if may_hold_change(&part) => self.push_unpacked(part, budget),
             _ => Ok(()),
         }
     }
 
-    fn push_unpacked(&mut self, part: Part<'a>, budget: &Budget) -> Result<(), Error> {
+    fn push_unpacked(&mut self, part: MailPart<'a>, budget: &Budget) -> Result<(), Error> {
         budget.add_unpacked(part.bytes.len())?;
         budget.charge(BYTES_PER_PART);
         self.push(part);
         Ok(())
     }
 
-    fn push(&mut self, part: Part<'a>) {
+    fn push(&mut self, part: MailPart<'a>) {
         if let Some(warning) = part.warning {
             self.warn(warning);
         }
@@ -277,19 +286,19 @@ impl<'a> Mail<'a> {
     }
 }
 
-fn fidelity(form: &[u8]) -> Fidelity {
+fn fidelity(form: &[u8]) -> Plainness {
     let Ok(form) = Entity::parse(form) else {
-        return Fidelity::Empty;
+        return Plainness::Empty;
     };
     let media_type = form.media_type();
     if form.body.trim_ascii().is_empty() {
-        Fidelity::Empty
+        Plainness::Empty
     } else if media_type == "text/plain" {
-        Fidelity::PlainText
+        Plainness::PlainText
     } else if part::is_html(media_type) || media_type == "multipart/related" {
-        Fidelity::Html
+        Plainness::Html
     } else {
-        Fidelity::Unknown
+        Plainness::Unknown
     }
 }
 
@@ -298,7 +307,7 @@ fn is_file(leaf: &Entity) -> bool {
     (is_attached || leaf.file_name().is_some()) && !part::is_html(leaf.media_type())
 }
 
-fn may_hold_change(part: &Part) -> bool {
+fn may_hold_change(part: &MailPart) -> bool {
     DIFF_MARKS
         .iter()
         .any(|mark| memmem::find(&part.bytes, mark.as_bytes()).is_some())
@@ -309,17 +318,17 @@ fn is_never_text(media_type: &str) -> bool {
         || media_type.ends_with("-signature")
 }
 
-fn role(leaf: &Entity, content: &[u8]) -> Role {
+fn role(leaf: &Entity, content: &[u8]) -> PartRole {
     let content = trim_start(content);
     let has_headers = starts_with_header(content)
         || content.starts_with(b"From ")
         || content.starts_with(b">From ");
     if MAIL_TYPES.contains(&leaf.media_type()) && has_headers {
-        Role::Mail
+        PartRole::Mail
     } else if leaf.disposition().disposition == DispositionType::Attachment {
-        Role::Attachment
+        PartRole::Attachment
     } else {
-        Role::Inline
+        PartRole::Inline
     }
 }
 

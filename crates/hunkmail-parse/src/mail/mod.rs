@@ -1,7 +1,11 @@
-//! The form of a mail, whatever its text means: headers, MIME parts, HTML, footers
-//! and mails inside mails.
+//! The form of a mail, whatever its text means.
+//!
+//! [`mime`] is the way in: it cuts a mail into its parts, has [`decode`] undo their encodings, and
+//! gives their plain text with the [`envelope`], which is what the headers say. The other modules
+//! know what lists and archives do around that text: footers, digests, scrubbed attachments and
+//! rewritten senders.
 
-pub mod colour;
+pub mod decode;
 pub mod dmarc;
 pub mod embedded;
 mod entity;
@@ -12,12 +16,6 @@ pub mod html;
 pub mod joined;
 pub mod mime;
 pub mod part;
-mod pgp;
 pub mod restore;
 pub mod scrubbed;
-mod smime;
-pub mod transfer;
-mod unpack;
-mod uuencode;
-pub mod words;
 pub mod wrapper;

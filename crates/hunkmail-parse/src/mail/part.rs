@@ -7,13 +7,13 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use mailparse::ParsedContentType;
 use memchr::memmem;
 
+use super::decode::transfer::{self, SoftSpace};
+use super::decode::uuencode::{self, EncodedFile};
+use super::decode::{colour, pgp};
+use super::html::HtmlPage;
 use crate::charset;
-use crate::mail::html::Page;
-use crate::mail::transfer::{self, SoftSpace};
-use crate::mail::uuencode::{self, EncodedFile};
-use crate::mail::{colour, pgp};
 use crate::record::Warning;
-use crate::text::{self, Text};
+use crate::text::{self, DecodedText};
 
 /// How much of an attachment is searched for a NUL byte.
 const SNIFFED_BYTES: usize = 8192;
@@ -22,31 +22,31 @@ const SNIFFED_UTF_16_UNITS: usize = 16;
 const HTML_TYPES: [&str; 3] = ["text/html", "text/xhtml", "application/xhtml+xml"];
 
 /// One decoded leaf of the MIME tree, or one file of an attached archive.
-pub struct Part<'a> {
+pub struct MailPart<'a> {
     pub bytes: Cow<'a, [u8]>,
     charset: Option<&'static Encoding>,
-    pub role: Role,
+    pub role: PartRole,
     /// What was repaired.
     pub warning: Option<Warning>,
 }
 
 /// What a part's headers say that it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum PartRole {
     Inline,
     Attachment,
     /// `message/rfc822`
     Mail,
 }
 
-impl<'a> Part<'a> {
+impl<'a> MailPart<'a> {
     /// `None` if the bytes are no text.
     pub fn new(
         bytes: Cow<'a, [u8]>,
         content_type: &ParsedContentType,
-        role: Role,
-    ) -> Option<Part<'a>> {
-        let mut part = Part {
+        role: PartRole,
+    ) -> Option<MailPart<'a>> {
+        let mut part = MailPart {
             bytes,
             charset: charset::of_label(&content_type.charset),
             role,
@@ -59,7 +59,7 @@ impl<'a> Part<'a> {
         }
         part.undo_layout(content_type);
         // A mail's text may still be encoded, and is cleaned when that mail is read.
-        if role == Role::Mail {
+        if role == PartRole::Mail {
             return Some(part);
         }
         if let Some(unsigned) = pgp::without_armour(&part.bytes) {
@@ -73,17 +73,17 @@ impl<'a> Part<'a> {
     }
 
     /// For text that needs no decoding.
-    pub fn plain(text: &'a str) -> Part<'a> {
-        Part {
+    pub fn plain(text: &'a str) -> MailPart<'a> {
+        MailPart {
             bytes: text.as_bytes().into(),
             charset: None,
-            role: Role::Inline,
+            role: PartRole::Inline,
             warning: None,
         }
     }
 
-    pub fn text(&self) -> Text<'_> {
-        Text::new(&self.bytes, self.charset)
+    pub fn text(&self) -> DecodedText<'_> {
+        DecodedText::new(&self.bytes, self.charset)
     }
 
     /// A mail's own are found when that mail is read. Below a CVS hook's mark for a new file,
@@ -92,15 +92,15 @@ impl<'a> Part<'a> {
         let mut files = uuencode::files(&self.bytes, at_mask);
         if let Some(first) = files.first() {
             let above = &self.bytes[..first.place.start];
-            if self.role == Role::Mail || memmem::find(above, b"\n--- NEW FILE").is_some() {
+            if self.role == PartRole::Mail || memmem::find(above, b"\n--- NEW FILE").is_some() {
                 files.clear();
             }
         }
         files
     }
 
-    pub fn into_owned(self) -> Part<'static> {
-        Part {
+    pub fn into_owned(self) -> MailPart<'static> {
+        MailPart {
             bytes: self.bytes.into_owned().into(),
             ..self
         }
@@ -133,7 +133,7 @@ impl<'a> Part<'a> {
             self.bytes = unix.into();
         }
         if is_html(&content_type.mimetype) {
-            let page = Page::parse(&charset::decode(&self.bytes, self.charset));
+            let page = HtmlPage::parse(&charset::decode(&self.bytes, self.charset));
             self.bytes = page.text.into_bytes().into();
             self.charset = None;
         } else if has_parameter(content_type, "format", "flowed") {
@@ -178,7 +178,7 @@ fn has_parameter(content_type: &ParsedContentType, name: &str, value: &str) -> b
 
 #[cfg(test)]
 mod tests {
-    use super::{Part, Role};
+    use super::{MailPart, PartRole};
 
     #[test]
     fn unicode_is_known_by_its_bytes_whatever_the_label() {
@@ -196,7 +196,8 @@ mod tests {
         ] {
             for bytes in &spellings {
                 let content_type = mailparse::parse_content_type(label);
-                let part = Part::new(bytes.into(), &content_type, Role::Attachment).unwrap();
+                let part =
+                    MailPart::new(bytes.into(), &content_type, PartRole::Attachment).unwrap();
                 assert_eq!(part.bytes, text.replace('\r', "").as_bytes(), "{label}");
             }
         }

@@ -7,14 +7,14 @@ use std::path::Path;
 use hunkmail_sources::pipermail::{attachment_links, find_attachment};
 use hunkmail_sources::{MAX_MAIL_BYTES, read_bounded};
 
+use super::mime::{self, DecodedMail};
+use super::part::MailPart;
+use super::scrubbed::{self, ScrubbedPart};
+use super::{headers, html};
 use crate::budget::Budget;
 use crate::error::Error;
-use crate::mail::mime::{self, Mail};
-use crate::mail::part::Part;
-use crate::mail::scrubbed::{self, ScrubbedPart};
-use crate::mail::{headers, html};
 use crate::record::Warning;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// They make a file a mail of its own, so that it is read as any other attachment is.
 const FILE_HEADERS: &[u8] =
@@ -55,14 +55,18 @@ fn list_attachments(bytes: &[u8]) -> Result<Vec<ScrubbedAttachment>, Error> {
 }
 
 /// Returns the parts that were found beside `file`, and cuts their notes out of the mail's text.
-pub fn restore(mail: &mut Mail, file: &Path, budget: &Budget) -> Result<Vec<Part<'static>>, Error> {
+pub fn restore(
+    mail: &mut DecodedMail,
+    file: &Path,
+    budget: &Budget,
+) -> Result<Vec<MailPart<'static>>, Error> {
     let mut restored = Vec::new();
     let Some(body) = mail.parts.first_mut() else {
         return Ok(restored);
     };
     let text = body.text();
     let lines = text.lines(budget)?;
-    let mut rest: Vec<Line> = Vec::new();
+    let mut rest: Vec<TextLine> = Vec::new();
     let mut end_of_note = 0;
     for note in scrubbed::own_parts(&lines) {
         let Some(mut bytes) = read_attachment(file, note.link, budget)? else {
@@ -81,7 +85,7 @@ pub fn restore(mail: &mut Mail, file: &Path, budget: &Budget) -> Result<Vec<Part
         let as_mail = [FILE_HEADERS, &bytes].concat();
         let opened = mime::open(&as_mail, budget)?;
         mail.warnings.extend(opened.warnings);
-        restored.extend(opened.parts.into_iter().map(Part::into_owned));
+        restored.extend(opened.parts.into_iter().map(MailPart::into_owned));
         let separator = note.lines.start.saturating_sub(1);
         rest.extend(&lines[end_of_note.min(separator)..separator]);
         end_of_note = note.lines.end;

@@ -20,7 +20,7 @@ use hunkmail_sources::pipermail::attachment_links;
 
 use crate::record::{Kind, Record};
 use crate::subject::Subject;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const MOST_FIELDS: usize = 6;
 /// Early releases of Mailman 2.1 kept nothing of a multipart inside another.
@@ -50,7 +50,7 @@ const NEVER_PATCH_ENDINGS: &[&str] = &[
 pub struct ScrubbedPart<'a> {
     /// Where the archive keeps it: `attachments/DAY/HASH/NAME`.
     pub link: &'a str,
-    pub content: Content,
+    pub content: ScrubbedContent,
     /// The size of the file, if the note gives it.
     pub bytes: Option<u64>,
     /// It is a whole mail, and no file.
@@ -61,7 +61,7 @@ pub struct ScrubbedPart<'a> {
 
 /// What a note says of its part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
+pub enum ScrubbedContent {
     Patch,
     /// Such as `lamp.txt` or `fixes.tar.gz`.
     Unknown,
@@ -69,18 +69,23 @@ pub enum Content {
 }
 
 /// Whether the record's mail has lost a patch. If one is due, any part of unknown content is it.
-pub fn lacks_patch(record: &Record, lines: &[Line]) -> bool {
+pub fn lacks_patch(record: &Record, lines: &[TextLine]) -> bool {
     let parts = parts(lines);
-    if parts.iter().any(|part| part.content == Content::Patch) {
+    if parts
+        .iter()
+        .any(|part| part.content == ScrubbedContent::Patch)
+    {
         return true;
     }
-    let lacks_unknown_part = parts.iter().any(|part| part.content == Content::Unknown)
+    let lacks_unknown_part = parts
+        .iter()
+        .any(|part| part.content == ScrubbedContent::Unknown)
         || lines.iter().any(|line| line.starts_with(SKIPPED_MULTIPART));
     lacks_unknown_part && is_patch_due(record, lines)
 }
 
 /// Whether the mail announces a change, and shows none.
-fn is_patch_due(record: &Record, lines: &[Line]) -> bool {
+fn is_patch_due(record: &Record, lines: &[TextLine]) -> bool {
     if record.files.iter().any(|file| !file.hunks.is_empty()) {
         return false;
     }
@@ -97,17 +102,17 @@ fn is_patch_due(record: &Record, lines: &[Line]) -> bool {
 
 /// The parts of this mail that may be patches. A note in the midst of its text was pasted from
 /// another mail.
-pub fn own_parts<'a>(lines: &[Line<'a>]) -> Vec<ScrubbedPart<'a>> {
+pub fn own_parts<'a>(lines: &[TextLine<'a>]) -> Vec<ScrubbedPart<'a>> {
     let mut parts = parts(lines);
     parts.retain(|part| {
         let above = lines[..part.lines.start].last();
-        part.content != Content::NoPatch && above.is_none_or(is_separator)
+        part.content != ScrubbedContent::NoPatch && above.is_none_or(is_separator)
     });
     parts
 }
 
 /// The lines above all that pipermail says of the parts that it took out.
-pub fn above_notes<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn above_notes<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let first_note = parts(lines)
         .first()
         .map_or(lines.len(), |part| part.lines.start);
@@ -118,13 +123,13 @@ pub fn above_notes<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// `-------------- next part --------------`, in the list's language.
-fn is_separator(line: &Line) -> bool {
+fn is_separator(line: &TextLine) -> bool {
     const MARK: &str = "--------------";
     line.starts_with(MARK) && line.trim_end().ends_with(MARK)
 }
 
 /// The parts that the lines have a note of, in order.
-fn parts<'a>(lines: &[Line<'a>]) -> Vec<ScrubbedPart<'a>> {
+fn parts<'a>(lines: &[TextLine<'a>]) -> Vec<ScrubbedPart<'a>> {
     let mut parts = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         if opens_note(line) {
@@ -142,7 +147,7 @@ fn opens_note(line: &str) -> bool {
     trails_off && sentence.starts_with(char::is_alphabetic)
 }
 
-fn read_note<'a>(lines: &[Line<'a>], start: usize) -> Option<ScrubbedPart<'a>> {
+fn read_note<'a>(lines: &[TextLine<'a>], start: usize) -> Option<ScrubbedPart<'a>> {
     let mut values = Vec::new();
     for (at, line) in (start + 1..).zip(text::first(&lines[start + 1..], MOST_FIELDS)) {
         // The subject of an embedded mail may be folded.
@@ -184,16 +189,16 @@ fn size(values: &[&str]) -> Option<u64> {
 }
 
 /// Takes the values above the link, such as a name and a media type.
-pub fn content(values: &[&str]) -> Content {
+pub fn content(values: &[&str]) -> ScrubbedContent {
     if let Some(subject) = subject_of_mail(values) {
         let subject = Subject::parse(subject);
         if subject.is_patch() && !subject.is_reply {
-            return Content::Patch;
+            return ScrubbedContent::Patch;
         }
-        return Content::Unknown;
+        return ScrubbedContent::Unknown;
     }
     let (name, media_type) = match *values {
-        [] => return Content::NoPatch,
+        [] => return ScrubbedContent::NoPatch,
         [name] => (name, ""),
         [name, media_type, ..] => (name, media_type),
     };
@@ -203,11 +208,11 @@ pub fn content(values: &[&str]) -> Content {
         || is_never_patch(&media_type)
         || is_never_patch(&name)
     {
-        Content::NoPatch
+        ScrubbedContent::NoPatch
     } else if has_patch_word(&name) || has_patch_word(&media_type) {
-        Content::Patch
+        ScrubbedContent::Patch
     } else {
-        Content::Unknown
+        ScrubbedContent::Unknown
     }
 }
 
@@ -253,19 +258,31 @@ mod tests {
         );
         let text = |name| format!("A text was scrubbed...\nName: {name}\nURL: <{URL}>");
         for (note, content) in [
-            (file("not available", "text/x-patch"), Content::Patch),
-            (file("Lamp.DIFF.gz", "application/gzip"), Content::Patch),
-            (text("patch-lamp"), Content::Patch),
-            (mail("[PATCH] lamp:\n\tturn"), Content::Patch),
-            (german, Content::Patch),
-            (text("dispatch.c"), Content::Unknown),
-            (mail("Re: [PATCH] lamp: turn"), Content::Unknown),
-            (file("none", "application/pgp-signature"), Content::NoPatch),
-            (text("lamp.patch.asc"), Content::NoPatch),
-            (file("diff", "image/png"), Content::NoPatch),
-            (format!("Scrubbed...\nURL: <{URL}>"), Content::NoPatch),
+            (
+                file("not available", "text/x-patch"),
+                ScrubbedContent::Patch,
+            ),
+            (
+                file("Lamp.DIFF.gz", "application/gzip"),
+                ScrubbedContent::Patch,
+            ),
+            (text("patch-lamp"), ScrubbedContent::Patch),
+            (mail("[PATCH] lamp:\n\tturn"), ScrubbedContent::Patch),
+            (german, ScrubbedContent::Patch),
+            (text("dispatch.c"), ScrubbedContent::Unknown),
+            (mail("Re: [PATCH] lamp: turn"), ScrubbedContent::Unknown),
+            (
+                file("none", "application/pgp-signature"),
+                ScrubbedContent::NoPatch,
+            ),
+            (text("lamp.patch.asc"), ScrubbedContent::NoPatch),
+            (file("diff", "image/png"), ScrubbedContent::NoPatch),
+            (
+                format!("Scrubbed...\nURL: <{URL}>"),
+                ScrubbedContent::NoPatch,
+            ),
         ] {
-            let lines: Vec<Line> = note.lines().map(Line::new).collect();
+            let lines: Vec<TextLine> = note.lines().map(TextLine::new).collect();
             let [part] = &parts(&lines)[..] else {
                 panic!("{note}");
             };
@@ -309,7 +326,7 @@ mod tests {
         for prefix in ["> ", "+", "-", " "] {
             let note = file("lamp.patch", "text/x-patch").replace('\n', &format!("\n{prefix}"));
             let note = format!("Look...\n{prefix}{note}");
-            let lines: Vec<Line> = note.lines().map(Line::new).collect();
+            let lines: Vec<TextLine> = note.lines().map(TextLine::new).collect();
             assert_eq!(parts(&lines), [], "{note}");
         }
     }

@@ -11,19 +11,22 @@
 //!
 //! The list may add a part above the post that explains this, and its footer below.
 
-use crate::mail::entity::Entity;
-use crate::mail::envelope::Envelope;
-use crate::mail::headers;
-use crate::mail::mime::Mail;
-use crate::mail::part::Role;
+use super::entity::Entity;
+use super::envelope::Envelope;
+use super::headers;
+use super::mime::DecodedMail;
+use super::part::PartRole;
 
 /// The post, if the mail is only its wrapper.
-pub fn wrapped_post<'m>(mail: &'m Mail) -> Option<&'m [u8]> {
+pub fn wrapped_post<'m>(mail: &'m DecodedMail) -> Option<&'m [u8]> {
     let outer = &mail.envelope;
     outer.from.via()?;
-    let mut enclosed = mail.parts.iter().filter(|part| part.role != Role::Inline);
+    let mut enclosed = mail
+        .parts
+        .iter()
+        .filter(|part| part.role != PartRole::Inline);
     let post = enclosed.next()?;
-    if post.role != Role::Mail || enclosed.next().is_some() || !mail.warnings.is_empty() {
+    if post.role != PartRole::Mail || enclosed.next().is_some() || !mail.warnings.is_empty() {
         return None;
     }
     let bytes = &post.bytes[headers::preamble_length(&post.bytes)..];
@@ -49,11 +52,11 @@ fn has_same_subject(outer: &Envelope, inner: &Envelope) -> bool {
 }
 
 /// Someone may attach an earlier mail of their own, and say why.
-fn has_writers_own_text(mail: &Mail, inner: &Envelope) -> bool {
+fn has_writers_own_text(mail: &DecodedMail, inner: &Envelope) -> bool {
     let outer = &mail.envelope;
     let first = &mail.parts[0];
     let id = outer.message_id.as_deref().unwrap_or_default();
-    first.role == Role::Inline
+    first.role == PartRole::Inline
         && !id.starts_with("mailman.")
         && outer.sent() != inner.sent()
         && memchr::memmem::find(&first.bytes, b"DMARC").is_none()

@@ -1,10 +1,10 @@
 //! One mail or commit on a page, without the page around it.
 
-use super::{bounds, cut, hidden, pipermail};
+use super::{bounds, cut, hidden};
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{Record, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// A longer line is something else. Each mail of a thread gets a copy of the subject.
 pub const LONGEST_SUBJECT: usize = 1000;
@@ -12,18 +12,18 @@ pub const LONGEST_SUBJECT: usize = 1000;
 pub struct Article<'a> {
     /// What the page's heading says.
     pub envelope: Envelope,
-    pub body: Vec<Line<'a>>,
+    pub body: Vec<TextLine<'a>>,
     /// Text of the heading that fits no field.
     pub note: &'a str,
-    pub end: End,
-    pub origin: Origin,
+    pub end: PageEnd,
+    pub origin: TextOrigin,
     /// The page only links to a patch that the mail had.
     pub lacks_attached_patch: bool,
 }
 
 /// What stood between the text as it was written and these lines.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
+pub enum TextOrigin {
     /// Nothing: it is a diff or log as its program wrote it.
     Program,
     Page,
@@ -33,7 +33,7 @@ pub enum Origin {
 
 /// What is known of the end of an article's page.
 #[derive(Clone, Copy, PartialEq)]
-pub enum End {
+pub enum PageEnd {
     Unremarkable,
     /// The foot is there, so nothing is missing.
     Foot,
@@ -44,7 +44,7 @@ pub enum End {
 }
 
 impl<'a> Article<'a> {
-    pub fn new(mut envelope: Envelope, body: &[Line<'a>]) -> Self {
+    pub fn new(mut envelope: Envelope, body: &[TextLine<'a>]) -> Self {
         envelope.infer_list();
         let body = text::skip_blank(body);
         if envelope.list.is_none() {
@@ -61,8 +61,8 @@ impl<'a> Article<'a> {
             envelope,
             body: body.to_vec(),
             note: "",
-            end: End::Unremarkable,
-            origin: Origin::Page,
+            end: PageEnd::Unremarkable,
+            origin: TextOrigin::Page,
             lacks_attached_patch: false,
         }
     }
@@ -86,13 +86,13 @@ impl<'a> Article<'a> {
         let has_dots = self.body.iter().any(|line| line.trim() == "...");
         let has_attribution = self.body.iter().any(is_attribution);
         let has_quotation = has_dots
-            && (is_reply || has_attribution && self.origin == Origin::Paragraphs)
+            && (is_reply || has_attribution && self.origin == TextOrigin::Paragraphs)
             || is_reply && has_attribution;
         has_quotation && !self.body.iter().any(|line| line.starts_with('>'))
     }
 
     /// The headers for a notice that begins below these lines. A line by itself is the subject.
-    pub fn envelope_below(&self, menus: &[Line]) -> Envelope {
+    pub fn envelope_below(&self, menus: &[TextLine]) -> Envelope {
         let title = text::prose(menus);
         let title = (!title.contains('\n')).then_some(title);
         let mut envelope = Envelope {
@@ -106,11 +106,11 @@ impl<'a> Article<'a> {
 
     /// Adds the heading's loose text, and undoes what archivers do to addresses.
     pub fn finish(&self, record: &mut Record) {
-        if self.origin == Origin::Program {
+        if self.origin == TextOrigin::Program {
             return;
         }
         record.add_note(self.note);
-        if self.end != End::Foot && self.is_mail() {
+        if self.end != PageEnd::Foot && self.is_mail() {
             cut::check_totals(record, &self.body);
         }
         if self.lacks_attached_patch {
@@ -121,7 +121,7 @@ impl<'a> Article<'a> {
             hidden::flag(record);
         }
         if self.envelope.at_mask.is_some() {
-            pipermail::flag_markup(record);
+            flag_markup(record);
         }
         let is_named_by_address = record.author.login.as_deref() == self.envelope.from.local_part();
         if record.dialect == "cvs" && is_named_by_address && self.note_may_hide_login() {
@@ -151,7 +151,7 @@ impl<'a> Article<'a> {
 
 /// A page has no `List-Id`. A first tag such as `[Lamp]` is the list if the mail went to `lamp`, or
 /// if Mailman's footer links to it.
-fn list_in_tag(envelope: &Envelope, body: &[Line]) -> Option<String> {
+fn list_in_tag(envelope: &Envelope, body: &[TextLine]) -> Option<String> {
     let tag = envelope.subject().tags().next()?.to_lowercase();
     let recipients = format!("{} {}", envelope.to, envelope.cc).to_lowercase();
     let mut users = recipients
@@ -164,7 +164,7 @@ fn list_in_tag(envelope: &Envelope, body: &[Line]) -> Option<String> {
 }
 
 /// A message that shows an entry of git's log, and goes on below it.
-fn cites_a_commit(lines: &[Line]) -> bool {
+fn cites_a_commit(lines: &[TextLine]) -> bool {
     let (above_diff, _) = text::split_before(lines, |line| bounds::opens_diff(line));
     let (above, entry) = text::split_before(above_diff, |line| bounds::is_log_entry(line));
     let (_, message) = text::split_before(entry, |line| line.starts_with("    "));
@@ -178,13 +178,13 @@ fn cites_a_commit(lines: &[Line]) -> bool {
     below.starts_with(char::is_alphabetic) && below.contains(' ') && !is_hooks
 }
 
-fn is_attribution(line: &Line) -> bool {
+fn is_attribution(line: &TextLine) -> bool {
     let line = line.trim_end();
     line.ends_with("wrote:") || line.ends_with("writes:")
 }
 
 /// `Ada Lind wrote:`, and a quoted line below it.
-fn quotes_a_mail(lines: &[Line]) -> bool {
+fn quotes_a_mail(lines: &[TextLine]) -> bool {
     let (_, from_attribution) = text::split_before(lines, is_attribution);
     from_attribution.iter().any(|line| line.starts_with('>'))
 }
@@ -196,4 +196,20 @@ fn unmasked(address: &str) -> Option<String> {
         return None;
     }
     Some(address.replace("(a)", "@").replace('\u{ff20}', "@"))
+}
+
+/// Mailman does not escape an entity in a mail, so on its page `&lt;` and `<` look the same. Only
+/// markup is likely to have both.
+pub fn flag_markup(record: &mut Record) {
+    const ENDINGS: &[&str] = &[
+        "html", "htm", "xhtml", "xml", "xsl", "xslt", "sgml", "svg", "php", "jsp",
+    ];
+    for file in &mut record.files {
+        let ending = file.path.rsplit('.').next().unwrap_or_default();
+        let has_sign = file
+            .hunks
+            .iter()
+            .any(|hunk| hunk.text.contains(['<', '>', '&', '"']));
+        file.reconstructed |= ENDINGS.contains(&ending) && has_sign;
+    }
 }

@@ -9,7 +9,7 @@
 
 use super::article::Article;
 use super::{bounds, menu};
-use crate::mail::scrubbed::{self, Content};
+use crate::mail::scrubbed::{self, ScrubbedContent};
 use crate::text;
 
 /// Moves the names from the end of the text to the envelope.
@@ -39,7 +39,7 @@ pub fn take(article: &mut Article) {
         return;
     }
     for name_and_type in found.iter().rev() {
-        article.lacks_attached_patch |= scrubbed::content(name_and_type) == Content::Patch;
+        article.lacks_attached_patch |= scrubbed::content(name_and_type) == ScrubbedContent::Patch;
         article.envelope.add_attachment(name_and_type[0].into());
     }
     let own_lines = text::without_trailing_empty(&article.body[..own_lines]).len();

@@ -11,7 +11,7 @@
 
 use crate::diff::hunk::Marker;
 use crate::diff::hunk_header::{HunkHeader, LinesDue};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const DIFF_OPENINGS: &[&str] = &[
     "diff -", "diff  -", "Index: ", "--- ", "*** ", "@@ -", "=== ",
@@ -32,12 +32,12 @@ pub fn is_log_entry(line: &str) -> bool {
 }
 
 /// The lines among which a heading may begin.
-pub fn above_change<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn above_change<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     text::split_before(lines, |line| opens_diff(line) || is_log_entry(line)).0
 }
 
 /// The positions of the lines that belong to no whole hunk.
-pub fn outside_hunks(lines: &[Line]) -> Vec<usize> {
+pub fn outside_hunks(lines: &[TextLine]) -> Vec<usize> {
     let mut outside = Vec::new();
     let mut at = 0;
     while at < lines.len() {
@@ -53,7 +53,7 @@ pub fn outside_hunks(lines: &[Line]) -> Vec<usize> {
 }
 
 /// Where a page's foot may begin. A hunk that misses its counts may end anywhere.
-pub fn below_last_hunk(lines: &[Line]) -> usize {
+pub fn below_last_hunk(lines: &[TextLine]) -> usize {
     match lines.iter().rposition(|line| line.starts_with("@@ -")) {
         Some(header) => header + whole_hunk(&lines[header..]).unwrap_or(0),
         None => 0,
@@ -61,7 +61,7 @@ pub fn below_last_hunk(lines: &[Line]) -> usize {
 }
 
 /// The length of the hunk that the lines open with, if it meets its counts as it stands.
-fn whole_hunk(lines: &[Line]) -> Option<usize> {
+fn whole_hunk(lines: &[TextLine]) -> Option<usize> {
     let mut due = HunkHeader::parse(lines.first()?)?.lines_due();
     let mut length = 1;
     while due != LinesDue::NONE {
@@ -72,7 +72,7 @@ fn whole_hunk(lines: &[Line]) -> Option<usize> {
 }
 
 /// Whether the lines open with a diff or with git's log, and are neither damaged nor cut.
-pub fn is_program_output(lines: &[Line]) -> bool {
+pub fn is_program_output(lines: &[TextLine]) -> bool {
     let [first, .., last] = lines else {
         return false;
     };

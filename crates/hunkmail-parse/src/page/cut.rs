@@ -5,11 +5,9 @@ use std::collections::HashSet;
 
 use super::bounds;
 use crate::budget::Budget;
-use crate::diff::Diff;
-use crate::diff::Style;
-use crate::diff::{self, stat};
+use crate::diff::{self, Diff, Style, stat};
 use crate::record::{File, Kind, Record, Warning};
-use crate::text::Line;
+use crate::text::TextLine;
 
 /// Takes the last line off the text, unless it is the only one or holds a whole flattened diff.
 pub fn take_last_line(text: &mut String) -> String {
@@ -39,7 +37,7 @@ pub fn flag(record: &mut Record, last_line: &str) {
 /// The files in the diffstat that stands between a patch's `---` and its diff, with the paths of
 /// those that are `shown`. None unless it has more than these.
 fn listed_files(text: &str, shown: &[File], budget: &Budget) -> Vec<File> {
-    let lines: Vec<Line> = text.lines().map(Line::new).collect();
+    let lines: Vec<TextLine> = text.lines().map(TextLine::new).collect();
     let start = lines
         .iter()
         .position(|line| line.trim_end() == "---" || stat::is_stat_line(line));
@@ -63,7 +61,7 @@ pub fn lacks_files(text: &str, budget: &Budget) -> bool {
 
 /// A patch that is cut above its diff is still a patch, so it gets the header of its first file.
 pub fn open_diff(text: &mut String, budget: &Budget) {
-    let lines: Vec<Line> = text.lines().map(Line::new).collect();
+    let lines: Vec<TextLine> = text.lines().map(TextLine::new).collect();
     let has_diff = !diff::parse(&lines, Style::Plain, budget).files.is_empty();
     if !has_diff && let Some(File { path, .. }) = listed_files(text, &[], budget).first() {
         *text += &format!("\ndiff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n");
@@ -87,8 +85,10 @@ pub fn add_listed_files(record: &mut Record, text: &str, budget: &Budget) {
 }
 
 /// Flags the last file if the page shows fewer changed lines than its only diffstat states.
-pub fn check_totals(record: &mut Record, lines: &[Line]) {
-    let mut totals = lines.iter().filter_map(|line| stat::Totals::parse(line));
+pub fn check_totals(record: &mut Record, lines: &[TextLine]) {
+    let mut totals = lines
+        .iter()
+        .filter_map(|line| stat::DiffstatTotals::parse(line));
     let (Some(totals), None) = (totals.next(), totals.next()) else {
         return;
     };

@@ -10,11 +10,12 @@
 
 use chrono::Weekday;
 
+use super::bounds;
 use super::link_marks::{self, LinkMarks};
-use super::{bounds, hyperkitty, patchwork};
-use crate::date::Date;
+use super::site::{hyperkitty, patchwork};
 use crate::diff::stat;
-use crate::text::{self, Line};
+use crate::field::date::Date;
+use crate::text::{self, TextLine};
 
 const SCREEN_WIDTH: usize = 80;
 /// lynx indents running text, and leaves more than as much free on the right.
@@ -63,7 +64,7 @@ enum Browser {
 
 /// What the browser made of a stretch of the page.
 #[derive(Clone, Copy, PartialEq)]
-enum Fill {
+enum TextFlow {
     /// An archiver's heading, or all of HyperKitty's page.
     Paragraphs,
     /// cgit and gitweb, where each line of the diff is a paragraph and nothing parts them.
@@ -72,7 +73,7 @@ enum Fill {
 }
 
 /// A line on the screen.
-struct Row {
+struct ScreenRow {
     /// Without link marks.
     text: String,
     /// With them, as is the width of its first word.
@@ -81,7 +82,7 @@ struct Row {
 }
 
 /// The page with its lines whole. `None` if no text browser printed it.
-pub fn restore(lines: &[Line]) -> Option<String> {
+pub fn restore(lines: &[TextLine]) -> Option<String> {
     if bounds::is_program_output(lines) {
         return None;
     }
@@ -94,7 +95,7 @@ pub fn restore(lines: &[Line]) -> Option<String> {
     let mut rows = Vec::new();
     for line in above_links.unwrap_or(lines) {
         let first_word = line.split_whitespace().next().unwrap_or_default();
-        rows.push(Row {
+        rows.push(ScreenRow {
             text: match &mut marks {
                 Some(marks) => marks.remove(line),
                 None => line.text.into(),
@@ -107,19 +108,19 @@ pub fn restore(lines: &[Line]) -> Option<String> {
         browser,
         margin: margin(browser, lines),
     };
-    let plain: Vec<Line> = rows.iter().map(|row| Line::new(&row.text)).collect();
+    let plain: Vec<TextLine> = rows.iter().map(|row| TextLine::new(&row.text)).collect();
     if has_commit_table(&plain) {
-        return Some(screen.join(&rows, Fill::Lines));
+        return Some(screen.join(&rows, TextFlow::Lines));
     }
     if !hyperkitty::read(&plain).is_empty() {
-        return Some(screen.join(&rows, Fill::Paragraphs));
+        return Some(screen.join(&rows, TextFlow::Paragraphs));
     }
     let (heading, body) = rows.split_at(end_of_heading(&plain));
-    Some(screen.join(heading, Fill::Paragraphs) + &screen.join(body, Fill::Preformatted))
+    Some(screen.join(heading, TextFlow::Paragraphs) + &screen.join(body, TextFlow::Preformatted))
 }
 
 /// Each has its own way to draw a rule and a field of a form.
-fn browser_of(lines: &[Line]) -> Option<Browser> {
+fn browser_of(lines: &[TextLine]) -> Option<Browser> {
     for line in bounds::above_change(text::first(lines, HEADING_LINES)) {
         if line.contains("[log msg__]") || line.contains("[commit___]") {
             return Some(Browser::Lynx);
@@ -136,7 +137,7 @@ fn browser_of(lines: &[Line]) -> Option<Browser> {
 }
 
 fn drawer_of_rule(line: &str) -> Option<Browser> {
-    let is_rule = |text: &str, mark| Line::new(text).is_rule(mark, SHORTEST_RULE);
+    let is_rule = |text: &str, mark| TextLine::new(text).is_rule(mark, SHORTEST_RULE);
     if line.starts_with('━') && is_rule(line, '━') {
         Some(Browser::W3m)
     } else if line.starts_with("     _") && is_rule(line, '_') {
@@ -146,7 +147,7 @@ fn drawer_of_rule(line: &str) -> Option<Browser> {
     }
 }
 
-fn margin(browser: Browser, lines: &[Line]) -> usize {
+fn margin(browser: Browser, lines: &[TextLine]) -> usize {
     let rule = lines.iter().find(|line| drawer_of_rule(line).is_some());
     match (browser, rule) {
         (Browser::Lynx, _) => LYNX_MARGIN,
@@ -155,7 +156,7 @@ fn margin(browser: Browser, lines: &[Line]) -> usize {
     }
 }
 
-fn has_commit_table(lines: &[Line]) -> bool {
+fn has_commit_table(lines: &[TextLine]) -> bool {
     let top = bounds::above_change(text::first(lines, HEADING_LINES));
     let has_row = |label| top.iter().any(|line| line.trim_start().starts_with(label));
     let has_menu = top.iter().any(|line| line.contains("summary"));
@@ -198,7 +199,7 @@ fn is_row_of_person(line: &str) -> bool {
 }
 
 /// Patchwork's table, or the rule below the heading's list of links or of headers.
-fn end_of_heading(lines: &[Line]) -> usize {
+fn end_of_heading(lines: &[TextLine]) -> usize {
     if let Some(table) = patchwork::start_of_table(text::first(lines, HEADING_LINES)) {
         return table;
     }
@@ -227,10 +228,10 @@ struct Screen {
 }
 
 impl Screen {
-    fn join(&self, rows: &[Row], fill: Fill) -> String {
+    fn join(&self, rows: &[ScreenRow], fill: TextFlow) -> String {
         let mut joined = String::new();
         let mut line_start = 0;
-        let mut above: Option<&Row> = None;
+        let mut above: Option<&ScreenRow> = None;
         for row in rows {
             if drawer_of_rule(&row.text).is_some() {
                 // Of a rule there stays the break between two paragraphs.
@@ -238,7 +239,7 @@ impl Screen {
                 above = None;
                 continue;
             }
-            if fill == Fill::Lines
+            if fill == TextFlow::Lines
                 && let Some(cells) = join_cells(&joined[line_start..], &row.text)
             {
                 joined.replace_range(line_start.., &cells);
@@ -252,12 +253,12 @@ impl Screen {
                 line_start = joined.len();
             }
             joined.push_str(match fill {
-                Fill::Preformatted => &row.text,
-                Fill::Lines if seam.is_none() && self.browser == Browser::Lynx => {
+                TextFlow::Preformatted => &row.text,
+                TextFlow::Lines if seam.is_none() && self.browser == Browser::Lynx => {
                     row.text.strip_prefix(LYNX_INDENT).unwrap_or(&row.text)
                 }
-                Fill::Lines if seam.is_none() => &row.text,
-                Fill::Lines | Fill::Paragraphs => row.text.trim_start(),
+                TextFlow::Lines if seam.is_none() => &row.text,
+                TextFlow::Lines | TextFlow::Paragraphs => row.text.trim_start(),
             });
             joined.push('\n');
             above = Some(row);
@@ -267,12 +268,18 @@ impl Screen {
 
     /// What stood between the line so far, which ends with `above`, and the row that goes on with
     /// it. `None` if the row begins a line.
-    fn seam(&self, line: &str, above: &Row, row: &Row, fill: Fill) -> Option<&'static str> {
+    fn seam(
+        &self,
+        line: &str,
+        above: &ScreenRow,
+        row: &ScreenRow,
+        fill: TextFlow,
+    ) -> Option<&'static str> {
         let words = row.text.trim_start();
         if words.is_empty() || above.text.trim().is_empty() {
             return None;
         }
-        if fill == Fill::Preformatted {
+        if fill == TextFlow::Preformatted {
             return self.cut_at_edge(line, above, &row.text);
         }
         let goes_on_with_item = line.starts_with(['*', '•']) && row.text.starts_with("    ");
@@ -280,7 +287,7 @@ impl Screen {
             return None;
         }
         let begins_line = match fill {
-            Fill::Lines => begins_line_of_commit(line, words),
+            TextFlow::Lines => begins_line_of_commit(line, words),
             _ => {
                 is_item(&row.text)
                     || is_date(words)
@@ -305,7 +312,7 @@ impl Screen {
 
     /// A line that just fills the screen looks the same as one that was cut, so the row below
     /// decides. A space in the last column is lost.
-    fn cut_at_edge(&self, line: &str, above: &Row, row: &str) -> Option<&'static str> {
+    fn cut_at_edge(&self, line: &str, above: &ScreenRow, row: &str) -> Option<&'static str> {
         if self.browser != Browser::Lynx || above.width + 1 < SCREEN_WIDTH {
             return None;
         }

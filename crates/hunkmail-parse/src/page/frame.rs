@@ -1,14 +1,15 @@
 //! Finds the mails on a page: asks each archiver's reader in turn, and cuts off the page's foot.
 
-use super::article::{Article, End, Origin};
-use super::{
-    attachments, bounds, header_block, heading, hyperkitty, lore_thread, menu, patchwork,
-    pipermail, run_on, search_results, table,
+use super::article::{Article, PageEnd, TextOrigin};
+use super::mend::table;
+use super::site::{
+    header_block, heading, hyperkitty, lore_thread, patchwork, pipermail, run_on, search_results,
 };
+use super::{attachments, bounds, menu};
 use crate::charset;
 use crate::mail::envelope::Envelope;
-use crate::mail::html::Page;
-use crate::text::{self, Line};
+use crate::mail::html::HtmlPage;
+use crate::text::{self, TextLine};
 
 /// Whether headers that begin at `start` are on a web page, and are not a mail's own.
 pub fn shows_headers(bytes: &[u8], start: usize) -> bool {
@@ -41,7 +42,7 @@ pub fn shows_headers(bytes: &[u8], start: usize) -> bool {
 /// with such lines, and a page's `Re: Turn more slowly` or `context:` looks like a header too.
 fn has_heading(through_headers: &[u8], start: usize) -> bool {
     let text = charset::decode(through_headers, None);
-    let lines: Vec<Line> = text.lines().map(Line::new).collect();
+    let lines: Vec<TextLine> = text.lines().map(TextLine::new).collect();
     let line_ends = memchr::memchr_iter(b'\n', through_headers);
     let title = text::first(&lines, line_ends.take_while(|end| *end < start).count());
     heading::read(title).is_some_and(|article| article.is_mail())
@@ -51,17 +52,17 @@ fn has_heading(through_headers: &[u8], start: usize) -> bool {
 }
 
 /// At least one article. Text with no heading that is known is one article as a whole.
-pub fn articles<'a>(lines: &[Line<'a>]) -> Vec<Article<'a>> {
+pub fn articles<'a>(lines: &[TextLine<'a>]) -> Vec<Article<'a>> {
     if bounds::is_program_output(lines) {
         return vec![Article {
-            origin: Origin::Program,
+            origin: TextOrigin::Program,
             ..Article::new(Envelope::default(), lines)
         }];
     }
     let mut articles = find_articles(lines);
     for article in &mut articles {
         if menu::start_of_foot(&article.body).is_some() {
-            article.end = End::Foot;
+            article.end = PageEnd::Foot;
         }
         let own_lines = menu::above_foot(&article.body).len();
         article.body.truncate(own_lines);
@@ -73,7 +74,7 @@ pub fn articles<'a>(lines: &[Line<'a>]) -> Vec<Article<'a>> {
     articles
 }
 
-fn find_articles<'a>(lines: &[Line<'a>]) -> Vec<Article<'a>> {
+fn find_articles<'a>(lines: &[TextLine<'a>]) -> Vec<Article<'a>> {
     if let Some(parted) = run_on::split(lines)
         && let Some(article) = header_block::read(&parted)
     {
@@ -104,7 +105,7 @@ fn find_articles<'a>(lines: &[Line<'a>]) -> Vec<Article<'a>> {
 }
 
 /// HyperKitty names each mail only in its link for a reply.
-pub fn take_ids_from_links(articles: &mut [Article], page: &Page) {
+pub fn take_ids_from_links(articles: &mut [Article], page: &HtmlPage) {
     if articles.len() != page.reply_links.len() {
         return;
     }

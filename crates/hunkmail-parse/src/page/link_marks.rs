@@ -9,13 +9,13 @@
 //!    7. https://example.org/
 //! ```
 
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// A link without text gets a number, but no mark.
 const MOST_UNMARKED: usize = 3;
 
 /// The lines above the list of links, if there is one.
-pub fn above_list<'l, 'a>(lines: &'l [Line<'a>]) -> Option<&'l [Line<'a>]> {
+pub fn above_list<'l, 'a>(lines: &'l [TextLine<'a>]) -> Option<&'l [TextLine<'a>]> {
     let heading = lines.iter().rposition(|line| line.text == "References")?;
     let mut entries = text::skip_blank(&lines[heading + 1..]).iter();
     let first =

@@ -1,7 +1,7 @@
 //! The menus that archivers put above and below a mail or commit.
 
 use super::bounds;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// How pipermail's links to the neighbouring mails begin.
 const LINKS: &[&str] = &[
@@ -76,7 +76,7 @@ pub fn is_attachment_label(line: &str) -> bool {
 }
 
 /// The lines below pipermail's links, which a narrow window may have wrapped.
-pub fn below_links<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn below_links<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     const MOST_LINES: usize = 12;
     let lines = text::skip_blank(lines);
     if !lines.first().is_some_and(|line| is_link(line)) {
@@ -95,14 +95,14 @@ fn is_link(line: &str) -> bool {
     text::starts_with_any(item(line), LINKS)
 }
 
-pub fn start_of_foot(lines: &[Line]) -> Option<usize> {
+pub fn start_of_foot(lines: &[TextLine]) -> Option<usize> {
     // The changed file may itself be such a page.
     let first = bounds::below_last_hunk(lines);
     (first..lines.len()).find(|&at| opens_foot(&lines[at..]))
 }
 
 /// The lines above the page's foot.
-pub fn above_foot<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn above_foot<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let mut own = &lines[..start_of_foot(lines).unwrap_or(lines.len())];
     // A single space is a line of context. Anything longer lays out the page's source.
     while let [above @ .., last] = own
@@ -114,11 +114,11 @@ pub fn above_foot<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     own
 }
 
-fn opens_foot(lines: &[Line]) -> bool {
+fn opens_foot(lines: &[TextLine]) -> bool {
     let line = item(&lines[0]);
     if line.starts_with("More information about the ") {
         // A mail may use these words too. The link's text may be on two lines.
-        let names_list = |line: &Line| line.trim_end().ends_with("mailing list");
+        let names_list = |line: &TextLine| line.trim_end().ends_with("mailing list");
         return text::first(lines, 2).iter().any(names_list);
     }
     // MHonArc lists the mails that this one answers, each with its sender below it.

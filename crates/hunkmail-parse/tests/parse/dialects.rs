@@ -80,7 +80,8 @@ fn the_diff_is_read_line_for_line() {
         let hunks: Vec<_> = file.hunks.iter().map(|hunk| hunk.text.as_str()).collect();
         assert_eq!(file.path, "src/lamp.c", "{name}");
         // A notice such as GitHub's only lists the files.
-        if !String::from_utf8_lossy(&fixture.bytes).contains("int period") {
+        let text = String::from_utf8_lossy(&fixture.bytes);
+        if !text.contains("int period") && !text.contains("base64") {
             assert!(file.incomplete && hunks.is_empty(), "{name}");
         } else {
             assert!(!file.incomplete, "{name}");

@@ -12,26 +12,24 @@
 //! ```
 
 use crate::budget::Budget;
-use crate::diff::Diff;
-use crate::diff::Style;
-use crate::diff::{self, stat};
+use crate::diff::{self, Diff, Style, stat};
 use crate::mail::footer;
 use crate::record::{Kind, Record};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// What `git log` puts before each line of a message.
 pub const LOG_INDENT: &str = "    ";
 
 /// A body, cut into its three parts.
-pub struct Body<'l, 'a> {
-    pub message: &'l [Line<'a>],
+pub struct PatchBody<'l, 'a> {
+    pub message: &'l [TextLine<'a>],
     /// From `---`, or else from the diffstat, to the diff.
-    pub remarks: &'l [Line<'a>],
+    pub remarks: &'l [TextLine<'a>],
     diff: Diff,
 }
 
-impl<'l, 'a> Body<'l, 'a> {
-    pub fn split(lines: &'l [Line<'a>], budget: &Budget) -> Self {
+impl<'l, 'a> PatchBody<'l, 'a> {
+    pub fn split(lines: &'l [TextLine<'a>], budget: &Budget) -> Self {
         let diff = match diff_below_diffstat(lines, budget) {
             Some(diff) => diff,
             None => diff::parse(lines, Style::Plain, budget),
@@ -40,14 +38,14 @@ impl<'l, 'a> Body<'l, 'a> {
         let cut = above.iter().position(is_cut).unwrap_or(above.len());
         let diffstat = stat::start(above).unwrap_or(above.len());
         let (message, remarks) = above.split_at(cut.min(diffstat));
-        Body {
+        PatchBody {
             message,
             remarks,
             diff,
         }
     }
 
-    /// Has [`Body::finish`] keep what stands below a signature's mark below the diff.
+    /// Has [`PatchBody::finish`] keep what stands below a signature's mark below the diff.
     pub fn keep_signature(&mut self) {
         let mut texts = vec![self.diff.stray.as_str(), &self.diff.signature];
         texts.retain(|text| !text.is_empty());
@@ -73,12 +71,12 @@ impl<'l, 'a> Body<'l, 'a> {
     }
 }
 
-fn is_cut(line: &Line) -> bool {
+fn is_cut(line: &TextLine) -> bool {
     line.trim_end() == "---"
 }
 
 /// A diff above the diffstat is an example in the message, or the change since the last version.
-fn diff_below_diffstat(lines: &[Line], budget: &Budget) -> Option<Diff> {
+fn diff_below_diffstat(lines: &[TextLine], budget: &Budget) -> Option<Diff> {
     let totals = lines.iter().position(|line| stat::is_totals(line))?;
     if !lines[..totals].iter().any(is_cut) {
         return None;
@@ -92,8 +90,8 @@ fn diff_below_diffstat(lines: &[Line], budget: &Budget) -> Option<Diff> {
 }
 
 /// A message that runs down to `---`, then a diffstat and a diff.
-pub fn read_message_and_diff(record: &mut Record, lines: &[Line], budget: &Budget) {
-    let body = Body::split(lines, budget);
+pub fn read_message_and_diff(record: &mut Record, lines: &[TextLine], budget: &Budget) {
+    let body = PatchBody::split(lines, budget);
     record.message = if body.message.iter().all(is_in_indented_log) {
         text::unindent(body.message, LOG_INDENT)
     } else {
@@ -102,12 +100,12 @@ pub fn read_message_and_diff(record: &mut Record, lines: &[Line], budget: &Budge
     body.finish(record, budget);
 }
 
-pub fn is_in_indented_log(line: &Line) -> bool {
+pub fn is_in_indented_log(line: &TextLine) -> bool {
     line.is_blank() || line.starts_with(LOG_INDENT)
 }
 
 /// A diff with its diffstat above it, and no message.
-pub fn read_stat_and_diff(record: &mut Record, lines: &[Line], budget: &Budget) {
+pub fn read_stat_and_diff(record: &mut Record, lines: &[TextLine], budget: &Budget) {
     let diff = diff::parse(lines, Style::Plain, budget);
     let listed = stat::listed_files(&lines[..diff.start], &diff.files, budget);
     diff.into_record(record, listed);

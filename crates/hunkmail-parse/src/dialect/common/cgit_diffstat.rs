@@ -7,19 +7,19 @@
 //! ```
 
 use crate::budget::Budget;
-use crate::diff::stat::Totals;
+use crate::diff::stat::DiffstatTotals;
 use crate::record::{File, Status};
-use crate::text::Line;
+use crate::text::TextLine;
 
 const MODE_LENGTH: usize = "-rw-r--r--".len();
 const BORDERS: [char; 3] = [' ', '\t', '|'];
 
 pub struct Diffstat {
-    rows: Vec<Row>,
-    totals: Option<Totals>,
+    rows: Vec<CgitRow>,
+    totals: Option<DiffstatTotals>,
 }
 
-struct Row {
+struct CgitRow {
     file: File,
     /// Added and removed together.
     lines: u64,
@@ -32,14 +32,14 @@ pub fn is_row(line: &str) -> bool {
 }
 
 impl Diffstat {
-    pub fn read(lines: &[Line], budget: &Budget) -> Diffstat {
+    pub fn read(lines: &[TextLine], budget: &Budget) -> Diffstat {
         Diffstat {
             rows: lines
                 .iter()
-                .filter_map(|line| Row::parse(line))
+                .filter_map(|line| CgitRow::parse(line))
                 .take_while(|row| budget.charge_file(&row.file))
                 .collect(),
-            totals: lines.iter().find_map(|line| Totals::parse(line)),
+            totals: lines.iter().find_map(|line| DiffstatTotals::parse(line)),
         }
     }
 
@@ -73,8 +73,8 @@ impl Diffstat {
     }
 }
 
-impl Row {
-    fn parse(line: &str) -> Option<Row> {
+impl CgitRow {
+    fn parse(line: &str) -> Option<CgitRow> {
         let cells = after_mode(line)?.trim_matches(BORDERS);
         let (name, lines) = match cells.rsplit_once("bin") {
             Some((name, size)) if size.ends_with(" bytes") => (name, None),
@@ -92,7 +92,7 @@ impl Row {
             File::listed(path, Status::Modified)
         };
         file.binary = lines.is_none();
-        Some(Row {
+        Some(CgitRow {
             file,
             lines: lines.unwrap_or(0).into(),
             is_glued: lines.is_some() && !name.ends_with(BORDERS),

@@ -1,9 +1,9 @@
 //! What all CVS hooks have in common: headings over lists of files, and the report of an import.
 
 use crate::budget::Budget;
-use crate::date::Date;
+use crate::field::date::Date;
 use crate::record::{File, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// The status of the files under a heading such as `Added Files`.
 pub fn status_under(heading: &str) -> Option<Status> {
@@ -24,7 +24,7 @@ pub fn status_under(heading: &str) -> Option<Status> {
 /// Modified files:        (Branch: STABLE)
 ///         src [STABLE]: lamp.c
 /// ```
-pub fn branch(lists: &[Line]) -> Option<String> {
+pub fn branch(lists: &[TextLine]) -> Option<String> {
     let mut found = None;
     for line in lists {
         if line.trim() == "No tag" || line.contains("  No tag ") {
@@ -75,7 +75,7 @@ pub fn join(folder: &str, name: &str) -> String {
 /// N horn/horn.c
 /// I horn/horn.o
 /// ```
-pub fn imported_files(log: &[Line], budget: &Budget) -> Vec<File> {
+pub fn imported_files(log: &[TextLine], budget: &Budget) -> Vec<File> {
     let (_, report) = text::split_before(log, |line| line.value("Vendor Tag").is_some());
     let paths = report.iter().filter_map(|line| line.after("N "));
     budget.files(paths.map(|path| File::listed(path, Status::Added)))

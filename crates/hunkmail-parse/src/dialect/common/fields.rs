@@ -1,11 +1,11 @@
 //! The values that notices of any version control system give: dates, people, hashes and links.
 
-use crate::date::Date;
+use crate::field::date::Date;
+use crate::field::person::Person;
 use crate::mail::envelope::Envelope;
-use crate::person::Person;
 use crate::record::{Kind, Record, Revision, Warning};
 use crate::subject::Subject;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// A commit's record, still to be filled in.
 pub fn commit(revision: Option<Revision>) -> Record {
@@ -17,12 +17,12 @@ pub fn commit(revision: Option<Revision>) -> Record {
 }
 
 /// The value of the first of the keys that the lines have.
-pub fn any_of<'a>(lines: &[Line<'a>], keys: &[&str]) -> Option<&'a str> {
+pub fn any_of<'a>(lines: &[TextLine<'a>], keys: &[&str]) -> Option<&'a str> {
     keys.iter().find_map(|key| text::field(lines, key))
 }
 
 /// Whether the line is `Key: value` with one of the keys.
-pub fn has_key(line: &Line, keys: &[&str]) -> bool {
+pub fn has_key(line: &TextLine, keys: &[&str]) -> bool {
     keys.iter().any(|key| line.value(key).is_some())
 }
 
@@ -129,7 +129,7 @@ pub fn last_component(path: &str) -> &str {
 ///
 /// Author: ada
 /// ```
-pub fn subversion_header_start(envelope: &Envelope, lines: &[Line]) -> Option<usize> {
+pub fn subversion_header_start(envelope: &Envelope, lines: &[TextLine]) -> Option<usize> {
     let start = text::first(lines, 8)
         .iter()
         .position(|line| has_key(line, &["Author", "Revision"]))?;

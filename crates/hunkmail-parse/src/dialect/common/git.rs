@@ -1,17 +1,17 @@
 //! One git commit, in the two layouts that hooks copy: `git log`'s, and a block of fields.
 
-use super::git_entry::Entry;
+use super::git_entry::LoggedCommit;
 use super::{body, fields};
 use crate::budget::Budget;
-use crate::date::Date;
+use crate::field::date::Date;
 use crate::record::{Record, Revision};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// `--show-signature` puts a few lines above the author, for the commit and for each merged tag.
 const MAX_LINES_ABOVE_AUTHOR: usize = 40;
 
 /// Author, committer, their dates and the parents, under any of the names that git's tools use.
-pub fn read_header(record: &mut Record, header: &[Line]) {
+pub fn read_header(record: &mut Record, header: &[TextLine]) {
     record.author = fields::person(text::field(header, "Author"));
     record.committer = fields::person(committer(header));
 
@@ -44,7 +44,7 @@ pub fn parse_seconds(text: &str) -> Option<Date> {
     Date::from_timestamp(seconds.parse().ok()?, zone.local_minus_utc())
 }
 
-fn committer<'a>(header: &[Line<'a>]) -> Option<&'a str> {
+fn committer<'a>(header: &[TextLine<'a>]) -> Option<&'a str> {
     if let Some(committer) = text::field(header, "Committer") {
         return Some(committer);
     }
@@ -60,7 +60,7 @@ fn committer<'a>(header: &[Line<'a>]) -> Option<&'a str> {
 /// Merge: 2b4d6f8 3c5e7a9
 /// Author: Ada Lind <ada@example.org>
 /// ```
-pub fn opens_log_entry(lines: &[Line]) -> bool {
+pub fn opens_log_entry(lines: &[TextLine]) -> bool {
     if lines.first().and_then(logged_hash).is_none() {
         return false;
     }
@@ -69,31 +69,31 @@ pub fn opens_log_entry(lines: &[Line]) -> bool {
     text::first(below, 3).iter().any(is_author) || header(below).iter().any(is_author)
 }
 
-fn is_author(line: &Line) -> bool {
+fn is_author(line: &TextLine) -> bool {
     line.starts_with("Author:")
 }
 
 /// The top of the header, given the lines below `commit`.
-pub fn header<'l, 'a>(below: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn header<'l, 'a>(below: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let top = text::first(below, MAX_LINES_ABOVE_AUTHOR);
     text::split_before(top, |line| line.is_blank() || line.starts_with("commit ")).0
 }
 
 /// The words behind `commit`. Options such as `--left-right` put a mark before them.
-fn logged_words<'a>(line: &Line<'a>) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+fn logged_words<'a>(line: &TextLine<'a>) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
     let words = line.after("commit ")?;
     let words = words.trim_start_matches(['<', '>', '=', '+', '-']);
     Some(words.split_whitespace())
 }
 
-pub fn logged_hash(line: &Line) -> Option<Revision> {
+pub fn logged_hash(line: &TextLine) -> Option<Revision> {
     let name = logged_words(line)?.next()?;
     // GCC names a commit as `git describe` does: `r14-123-g1f3a5c7e`.
     Revision::hash(name.rsplit("-g").next()?)
 }
 
 /// Reads a commit at which [`opens_log_entry`] holds.
-pub fn read_log_entry<'a>(lines: &[Line<'a>], budget: &Budget) -> Entry<'a> {
+pub fn read_log_entry<'a>(lines: &[TextLine<'a>], budget: &Budget) -> LoggedCommit<'a> {
     let (header, rest) = text::paragraph(lines);
     let mut record = fields::commit(logged_hash(&lines[0]));
     read_header(&mut record, header);
@@ -103,13 +103,13 @@ pub fn read_log_entry<'a>(lines: &[Line<'a>], budget: &Budget) -> Entry<'a> {
     {
         record.parents = words.skip(1).map_while(fields::parent).collect();
     }
-    let mut entry = Entry::new(record, &lines[0]);
+    let mut entry = LoggedCommit::new(record, &lines[0]);
     entry.read_message_and_diff(rest, budget);
     entry
 }
 
 /// A block of fields with the hash under `hash_key`, then the message and the diff.
-pub fn read_field_block(lines: &[Line], hash_key: &str, budget: &Budget) -> Option<Record> {
+pub fn read_field_block(lines: &[TextLine], hash_key: &str, budget: &Budget) -> Option<Record> {
     let (mut header, mut rest) = text::paragraph(lines);
     let revision = Revision::hash(text::field(header, hash_key)?)?;
     let mut record = fields::commit(Some(revision));
@@ -128,6 +128,6 @@ pub fn read_field_block(lines: &[Line], hash_key: &str, budget: &Budget) -> Opti
     Some(record)
 }
 
-pub fn names_author(header: &[Line]) -> bool {
+pub fn names_author(header: &[TextLine]) -> bool {
     text::field(header, "Author").is_some()
 }

@@ -14,13 +14,12 @@
 
 use super::{body, fields, git_listing};
 use crate::budget::Budget;
-use crate::diff::Style;
-use crate::diff::{self, path, second_change, stat};
+use crate::diff::{self, Style, path, second_change, stat};
 use crate::record::{File, Record, Status, Warning};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// One commit of a log.
-pub struct Entry<'a> {
+pub struct LoggedCommit<'a> {
     pub record: Record,
     /// With `-m`, a merge has an entry for each parent, which it names: `(from 2b4d6f8)`.
     pub compared_with: Option<&'a str>,
@@ -28,11 +27,11 @@ pub struct Entry<'a> {
     pub other_lines: Vec<&'a str>,
 }
 
-impl<'a> Entry<'a> {
-    pub fn new(record: Record, first_line: &Line<'a>) -> Entry<'a> {
+impl<'a> LoggedCommit<'a> {
+    pub fn new(record: Record, first_line: &TextLine<'a>) -> LoggedCommit<'a> {
         let from_parent = first_line.text.split_once(" (from ");
         let parent = from_parent.map(|(_, rest)| fields::before(rest, ")"));
-        Entry {
+        LoggedCommit {
             record,
             compared_with: parent.filter(|parent| fields::parent(parent).is_some()),
             other_lines: Vec::new(),
@@ -40,10 +39,10 @@ impl<'a> Entry<'a> {
     }
 
     /// Reads the indented message, and all that is below it.
-    pub fn read_message_and_diff(&mut self, lines: &[Line<'a>], budget: &Budget) {
+    pub fn read_message_and_diff(&mut self, lines: &[TextLine<'a>], budget: &Budget) {
         let (message, rest) = text::split_before(lines, |line| !body::is_in_indented_log(line));
         let has_lost_indent =
-            message.iter().all(Line::is_blank) && rest.first().is_some_and(is_prose);
+            message.iter().all(TextLine::is_blank) && rest.first().is_some_and(is_prose);
         if has_lost_indent {
             body::read_message_and_diff(&mut self.record, rest, budget);
         } else {
@@ -52,7 +51,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub fn read_notes_and_diff(&mut self, mut lines: &[Line<'a>], budget: &Budget) {
+    pub fn read_notes_and_diff(&mut self, mut lines: &[TextLine<'a>], budget: &Budget) {
         while let [heading, below @ ..] = lines
             && opens_notes(heading)
         {
@@ -82,19 +81,19 @@ impl<'a> Entry<'a> {
 }
 
 /// It opens nothing that git prints below a message.
-fn is_prose(line: &Line) -> bool {
+fn is_prose(line: &TextLine) -> bool {
     !text::starts_with_any(line, &["-", " ", "diff "])
         && !opens_notes(line)
         && git_listing::listed_file(line).is_none()
 }
 
 /// `Notes:`, or `Notes (review):`
-fn opens_notes(line: &Line) -> bool {
+fn opens_notes(line: &TextLine) -> bool {
     line.text == "Notes:" || (line.starts_with("Notes (") && line.ends_with("):"))
 }
 
 /// The records of a log that stands alone, so that no line in it is a hook's or a list's.
-pub fn records_of_saved_log(entries: Vec<Entry>, budget: &Budget) -> Vec<Record> {
+pub fn records_of_saved_log(entries: Vec<LoggedCommit>, budget: &Budget) -> Vec<Record> {
     let is_name_only = is_name_only(&entries);
     let mut records: Vec<Record> = Vec::new();
     for mut entry in entries {
@@ -132,7 +131,7 @@ pub fn records_of_saved_log(entries: Vec<Entry>, budget: &Budget) -> Vec<Record>
 
 /// `--name-only` gives bare paths in place of any other listing. Text below one commit alone may
 /// as well be a shell's prompt.
-fn is_name_only(entries: &[Entry]) -> bool {
+fn is_name_only(entries: &[LoggedCommit]) -> bool {
     let with_text = entries.iter().filter(|entry| !entry.other_lines.is_empty());
     with_text.count() > 1 && entries.iter().all(|entry| entry.record.files.is_empty())
 }

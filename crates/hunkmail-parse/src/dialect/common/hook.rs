@@ -3,7 +3,7 @@
 use super::{fields, git};
 use crate::diff::stat;
 use crate::mail::envelope::Envelope;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// How hooks begin a notice.
 const OPENINGS: &[&str] = &[
@@ -19,7 +19,7 @@ const OPENINGS: &[&str] = &[
 ];
 
 /// Without a sign of a hook, a commit further down a mail is only quoted.
-pub fn sent_the_mail(envelope: &Envelope, lines: &[Line]) -> bool {
+pub fn sent_the_mail(envelope: &Envelope, lines: &[TextLine]) -> bool {
     let first = &lines[0];
     if envelope.repository.is_some() || text::starts_with_any(first, OPENINGS) {
         return true;
@@ -36,14 +36,14 @@ pub fn sent_the_mail(envelope: &Envelope, lines: &[Line]) -> bool {
 ///   Branch: refs/heads/main
 ///   Home:   https://example.org/harbour/lamp
 /// ```
-pub fn github_home<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
+pub fn github_home<'a>(lines: &[TextLine<'a>]) -> Option<&'a str> {
     if !fields::has_key(&lines[0], &["Branch"]) {
         return None;
     }
     text::field(text::first(lines, 3), "Home")
 }
 
-pub fn project(envelope: &Envelope, preamble: &[Line]) -> Option<String> {
+pub fn project(envelope: &Envelope, preamble: &[TextLine]) -> Option<String> {
     let repository = envelope
         .repository
         .as_deref()
@@ -58,7 +58,7 @@ pub fn project(envelope: &Envelope, preamble: &[Line]) -> Option<String> {
 }
 
 /// The branch that was pushed to, from the headers or the first lines.
-pub fn branch(envelope: &Envelope, preamble: &[Line]) -> Option<String> {
+pub fn branch(envelope: &Envelope, preamble: &[TextLine]) -> Option<String> {
     let name = envelope
         .git_ref
         .as_deref()
@@ -75,7 +75,7 @@ pub fn branch(envelope: &Envelope, preamble: &[Line]) -> Option<String> {
 /// On branch  : main
 ///   Branch: refs/heads/main
 /// ```
-fn branch_in_line<'a>(line: &Line<'a>) -> Option<&'a str> {
+fn branch_in_line<'a>(line: &TextLine<'a>) -> Option<&'a str> {
     const BEFORE_NAME: &[&str] = &[
         "The branch, ",
         "The branch ",
@@ -99,7 +99,7 @@ fn repository_in_subject(envelope: &Envelope) -> Option<&str> {
 }
 
 /// git-multimail's `in repository lamp.`, or post-receive-email's `the project "lamp".`
-fn repository_in_line<'a>(line: &Line<'a>) -> Option<&'a str> {
+fn repository_in_line<'a>(line: &TextLine<'a>) -> Option<&'a str> {
     if let Some(name) = line.after("in repository ") {
         return Some(name.trim_end_matches('.'));
     }

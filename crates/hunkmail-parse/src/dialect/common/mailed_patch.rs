@@ -12,17 +12,17 @@
 //! diff --git a/src/lamp.c b/src/lamp.c
 //! ```
 
-use super::body::Body;
+use super::body::PatchBody;
 use super::{fields, scissors};
 use crate::budget::Budget;
+use crate::field::person::Person;
+use crate::mail::decode::words::decode_words;
 use crate::mail::envelope::Envelope;
-use crate::mail::words::decode_words;
-use crate::person::Person;
 use crate::record::{Kind, Record};
 use crate::subject::Subject;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
-pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+pub fn read(kind: Kind, envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Record {
     let mut record = Record {
         kind,
         revision: envelope.commit.clone(),
@@ -58,7 +58,7 @@ pub fn read(kind: Kind, envelope: &Envelope, lines: &[Line], budget: &Budget) ->
 }
 
 /// A patch that a maintainer's script says it has queued. The script writes in their name.
-pub fn read_queued(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Record {
+pub fn read_queued(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Record {
     let mut record = read(Kind::Commit, envelope, lines, budget);
     record.committer = envelope.writer();
     record.committed = envelope.sent();
@@ -66,7 +66,7 @@ pub fn read_queued(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Reco
 }
 
 /// The scripts end with a list of the author's other patches in the queue.
-pub fn above_queue_listing<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+pub fn above_queue_listing<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let (above, _) = text::split_before(lines, |line| line.starts_with("Patches currently in "));
     above
 }
@@ -74,14 +74,14 @@ pub fn above_queue_listing<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 /// The patch's own body. What its sender wrote above it goes to the record's notes.
 fn split_off_preface<'l, 'a>(
     record: &mut Record,
-    lines: &'l [Line<'a>],
+    lines: &'l [TextLine<'a>],
     budget: &Budget,
-) -> Body<'l, 'a> {
-    let mut body = Body::split(lines, budget);
+) -> PatchBody<'l, 'a> {
+    let mut body = PatchBody::split(lines, budget);
     let above_diff = &lines[..body.message.len() + body.remarks.len()];
     let preface_end = if let Some(scissors) = find_scissors(above_diff, body.message.len()) {
         // Some people draw scissors around the diff alone, and write the message above them.
-        if above_diff[scissors + 1..].iter().all(Line::is_blank) {
+        if above_diff[scissors + 1..].iter().all(TextLine::is_blank) {
             body.message = &lines[..scissors];
             return body;
         }
@@ -92,11 +92,11 @@ fn split_off_preface<'l, 'a>(
         return body;
     };
     record.add_note(&text::prose(&lines[..preface_end]));
-    Body::split(&lines[preface_end + 1..], budget)
+    PatchBody::split(&lines[preface_end + 1..], budget)
 }
 
 /// The last scissors. Below the message's `---`, they count only if a whole patch follows them.
-fn find_scissors(above_diff: &[Line], message_lines: usize) -> Option<usize> {
+fn find_scissors(above_diff: &[TextLine], message_lines: usize) -> Option<usize> {
     let at = above_diff
         .iter()
         .rposition(|line| scissors::is_scissors(line))?;
@@ -117,28 +117,28 @@ fn find_scissors(above_diff: &[Line], message_lines: usize) -> Option<usize> {
 /// From: Ada Lind <ada@example.org>
 /// Subject: Turn more slowly
 /// ```
-fn has_headers_below_cut(remarks: &[Line]) -> bool {
+fn has_headers_below_cut(remarks: &[TextLine]) -> bool {
     let (block, _) = text::paragraph(text::skip(remarks, 1));
-    block.first().and_then(Header::parse).is_some() && text::field(block, "Subject").is_some()
+    block.first().and_then(InBodyHeader::parse).is_some() && text::field(block, "Subject").is_some()
 }
 
 /// A header in the body that overrides the mail's, with the value on its first line.
-enum Header<'a> {
+enum InBodyHeader<'a> {
     From(&'a str),
     Date(&'a str),
     Subject(&'a str),
 }
 
-impl<'a> Header<'a> {
-    fn parse(line: &Line<'a>) -> Option<Self> {
+impl<'a> InBodyHeader<'a> {
+    fn parse(line: &TextLine<'a>) -> Option<Self> {
         if line.starts_with([' ', '\t']) {
             None
         } else if let Some(from) = line.value("From") {
-            Some(Header::From(from))
+            Some(InBodyHeader::From(from))
         } else if let Some(date) = line.value("Date") {
-            Some(Header::Date(date))
+            Some(InBodyHeader::Date(date))
         } else {
-            line.value("Subject").map(Header::Subject)
+            line.value("Subject").map(InBodyHeader::Subject)
         }
     }
 }
@@ -146,18 +146,18 @@ impl<'a> Header<'a> {
 /// A message, less the headers at its top.
 struct Message<'l, 'a> {
     subject: Option<String>,
-    text: &'l [Line<'a>],
+    text: &'l [TextLine<'a>],
 }
 
 /// Gives the record the author and the date from the headers at the top of the message.
-fn read_headers<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Message<'l, 'a> {
+fn read_headers<'l, 'a>(record: &mut Record, lines: &'l [TextLine<'a>]) -> Message<'l, 'a> {
     let mut subject = None;
     let mut rest = text::skip_blank(lines);
     let mut follows_header = false;
     while let [line, below @ ..] = rest {
         let (folded, below) = text::split_before(below, |line| !continues_header(line));
-        match Header::parse(line) {
-            Some(Header::From(from)) => {
+        match InBodyHeader::parse(line) {
+            Some(InBodyHeader::From(from)) => {
                 let author = Person::from_header(&unfold(from, folded));
                 // `From: the keeper's log, page 4` is prose.
                 if author.email.is_none() {
@@ -165,10 +165,10 @@ fn read_headers<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Message<'
                 }
                 record.author = author;
             }
-            Some(Header::Date(date)) => {
+            Some(InBodyHeader::Date(date)) => {
                 record.date = fields::date(record, Some(date)).or(record.date);
             }
-            Some(Header::Subject(text)) => subject = Some(unfold(text, folded)),
+            Some(InBodyHeader::Subject(text)) => subject = Some(unfold(text, folded)),
             None if subject.is_none() && line.starts_with("[PATCH]") => {
                 subject = Some(unfold(line, folded));
             }
@@ -184,12 +184,12 @@ fn read_headers<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> Message<'
     }
 }
 
-fn continues_header(line: &Line) -> bool {
+fn continues_header(line: &TextLine) -> bool {
     line.starts_with([' ', '\t']) && !line.is_blank()
 }
 
 /// A header's whole value, on one line and decoded.
-fn unfold(first: &str, folded: &[Line]) -> String {
+fn unfold(first: &str, folded: &[TextLine]) -> String {
     let mut lines = vec![first];
     lines.extend(folded.iter().map(|line| line.text));
     decode_words(&text::join(lines))

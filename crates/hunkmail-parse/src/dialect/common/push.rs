@@ -9,22 +9,22 @@ use crate::record::{File, Record, Status};
 
 /// How a notice lists its commits.
 #[derive(Clone, Copy)]
-pub enum Order {
+pub enum CommitOrder {
     OldestFirst,
     NewestFirst,
 }
 
-impl Order {
+impl CommitOrder {
     /// git log goes from the newest down, unless it was asked not to. Blob ids tell best, since
     /// dates can be rewritten.
-    pub fn of_log(records: &[Record]) -> Order {
+    pub fn of_log(records: &[Record]) -> CommitOrder {
         if let Some(order) = order_by_blobs(records) {
             return order;
         }
         if records.first().and_then(landed_at) < records.last().and_then(landed_at) {
-            Order::OldestFirst
+            CommitOrder::OldestFirst
         } else {
-            Order::NewestFirst
+            CommitOrder::NewestFirst
         }
     }
 }
@@ -35,15 +35,15 @@ pub fn is_saved_log(envelope: &Envelope) -> bool {
 }
 
 /// Numbers the commits of one notice, from the oldest on. A lone commit gets no number.
-pub fn number_commits(records: &mut [Record], order: Order) {
+pub fn number_commits(records: &mut [Record], order: CommitOrder) {
     let count = records.len();
     if count < 2 {
         return;
     }
     for (at, record) in records.iter_mut().enumerate() {
         let position = match order {
-            Order::OldestFirst => at + 1,
-            Order::NewestFirst => count - at,
+            CommitOrder::OldestFirst => at + 1,
+            CommitOrder::NewestFirst => count - at,
         };
         record.push_position = Some(position as u32);
     }
@@ -64,7 +64,7 @@ fn numerator(word: &str) -> Option<u32> {
 }
 
 /// Each file that two commits change has a vote.
-fn order_by_blobs(records: &[Record]) -> Option<Order> {
+fn order_by_blobs(records: &[Record]) -> Option<CommitOrder> {
     let mut last_seen = HashMap::new();
     let mut for_oldest_first = 0;
     let mut for_newest_first = 0;
@@ -83,8 +83,8 @@ fn order_by_blobs(records: &[Record]) -> Option<Order> {
         }
     }
     match usize::cmp(&for_oldest_first, &for_newest_first) {
-        Ordering::Greater => Some(Order::OldestFirst),
-        Ordering::Less => Some(Order::NewestFirst),
+        Ordering::Greater => Some(CommitOrder::OldestFirst),
+        Ordering::Less => Some(CommitOrder::NewestFirst),
         Ordering::Equal => None,
     }
 }

@@ -18,13 +18,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{fields, scissors};
-use crate::date::Date;
+use crate::field::date::Date;
+use crate::field::person::Person;
+use crate::field::trailers;
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
-use crate::person::Person;
 use crate::subject::Subject;
-use crate::text::{self, Line};
-use crate::trailers;
+use crate::text::{self, TextLine};
 
 /// Long lists of recipients are wrapped over many lines.
 const MOST_BLOCK_LINES: usize = 60;
@@ -32,13 +32,13 @@ const MOST_LABEL_CHARS: usize = 20;
 
 /// A reply's lines, parted by who wrote them.
 #[derive(Default)]
-pub struct Parted<'a> {
-    pub own: Vec<Line<'a>>,
-    pub quoted: Vec<Line<'a>>,
+pub struct SplitReply<'a> {
+    pub own: Vec<TextLine<'a>>,
+    pub quoted: Vec<TextLine<'a>>,
 }
 
 /// `None` if the mail quotes nothing in this way.
-pub fn part<'a>(envelope: &Envelope, lines: &[Line<'a>]) -> Option<Parted<'a>> {
+pub fn part<'a>(envelope: &Envelope, lines: &[TextLine<'a>]) -> Option<SplitReply<'a>> {
     let is_reply = envelope.subject().is_reply;
     let subject = envelope.subject.as_deref().unwrap_or_default();
     if !is_reply && (envelope.in_reply_to.is_none() || is_forward(subject)) {
@@ -51,7 +51,7 @@ pub fn part<'a>(envelope: &Envelope, lines: &[Line<'a>]) -> Option<Parted<'a>> {
     }
 
     let writer = envelope.writer();
-    let mut parted = Parted::default();
+    let mut parted = SplitReply::default();
     parted.own.extend(&lines[..first.start]);
     for (number, opening) in openings.iter().enumerate() {
         let end = openings
@@ -75,7 +75,7 @@ pub struct Forward {
 }
 
 /// The forwarded mail that holds the diff, if its block gives an address for the sender.
-pub fn forward(envelope: &Envelope, lines: &[Line]) -> Option<Forward> {
+pub fn forward(envelope: &Envelope, lines: &[TextLine]) -> Option<Forward> {
     let subject = envelope.subject.as_deref()?;
     if !is_forward(subject) {
         return None;
@@ -100,14 +100,14 @@ pub fn forward(envelope: &Envelope, lines: &[Line]) -> Option<Forward> {
 }
 
 /// The lines that a client wrote above a quotation.
-struct Opening<'a> {
+struct QuotationHeader<'a> {
     start: usize,
     end: usize,
     /// The text that names who wrote the quotation.
     sender: &'a str,
 }
 
-fn openings<'a>(lines: &[Line<'a>], subject: &str) -> Vec<Opening<'a>> {
+fn openings<'a>(lines: &[TextLine<'a>], subject: &str) -> Vec<QuotationHeader<'a>> {
     let last_marked = lines.iter().rposition(|line| line.starts_with('>'));
     let signer = lines.iter().rev().find_map(signer_name);
     let mut openings = Vec::new();
@@ -146,7 +146,7 @@ fn is_forward(subject: &str) -> bool {
 
 /// Under a prefix that is not known, such as `R:`, a mail is a reply if it keeps the quoted subject
 /// and goes to someone whom the quoted mail came from or went to.
-fn goes_back(envelope: &Envelope, opening: &[Line]) -> bool {
+fn goes_back(envelope: &Envelope, opening: &[TextLine]) -> bool {
     let subject = envelope.subject.as_deref().unwrap_or_default();
     let mut values = opening.iter().filter_map(field_value);
     if !values.any(|value| repeats(subject, value)) {
@@ -167,7 +167,7 @@ fn names(text: &str, person: &Person) -> bool {
 
 /// How many of the lines from an opening on are quoted. The writer may go on with a patch of their
 /// own, which stands below scissors or below the end of git's patch, or which they sign.
-fn quoted_length(section: &[Line], opening: &Opening, writer: &Person) -> usize {
+fn quoted_length(section: &[TextLine], opening: &QuotationHeader, writer: &Person) -> usize {
     let last_sign_off = section.iter().rposition(|line| signer_name(line).is_some());
     let own_sign_off =
         last_sign_off.filter(|&at| is_new_sign_off(&section[at], section, opening, writer));
@@ -191,7 +191,12 @@ fn quoted_length(section: &[Line], opening: &Opening, writer: &Person) -> usize 
 }
 
 /// Writers also quote their own patches, which they or a maintainer sent.
-fn is_new_sign_off(line: &Line, section: &[Line], opening: &Opening, writer: &Person) -> bool {
+fn is_new_sign_off(
+    line: &TextLine,
+    section: &[TextLine],
+    opening: &QuotationHeader,
+    writer: &Person,
+) -> bool {
     let quoted_text = text::skip_blank(&section[opening.end - opening.start..]);
     let author = text::field(text::first(quoted_text, 1), "From").unwrap_or(opening.sender);
     let is_quoted_signer = signer_name(line).is_some_and(|name| author.contains(name));
@@ -199,13 +204,17 @@ fn is_new_sign_off(line: &Line, section: &[Line], opening: &Opening, writer: &Pe
     names(line, writer) && !is_writers_mail && !is_quoted_signer
 }
 
-fn signer_name<'a>(line: &Line<'a>) -> Option<&'a str> {
+fn signer_name<'a>(line: &TextLine<'a>) -> Option<&'a str> {
     let name = fields::before(line.value("Signed-off-by")?, "<").trim();
     (!name.is_empty()).then_some(name)
 }
 
 /// The block of fields that begins at `start`, perhaps with a rule above it.
-fn block_at<'a>(lines: &[Line<'a>], start: usize, subject: &str) -> Option<Opening<'a>> {
+fn block_at<'a>(
+    lines: &[TextLine<'a>],
+    start: usize,
+    subject: &str,
+) -> Option<QuotationHeader<'a>> {
     let is_announced = is_announcement(&lines[start]);
     let mut rest = &lines[start..];
     if is_announced {
@@ -230,7 +239,7 @@ fn block_at<'a>(lines: &[Line<'a>], start: usize, subject: &str) -> Option<Openi
         Some(at) => is_announced || has_subject || (at == 1 && has_address(sender)),
         None => is_announced && has_subject,
     };
-    is_quotation.then_some(Opening {
+    is_quotation.then_some(QuotationHeader {
         start,
         end: lines.len() - rest.len() + block.len(),
         sender,
@@ -238,7 +247,7 @@ fn block_at<'a>(lines: &[Line<'a>], start: usize, subject: &str) -> Option<Openi
 }
 
 /// `-----Ursprüngliche Nachricht-----`, or the underscores that stand for a rule in HTML.
-fn is_announcement(line: &Line) -> bool {
+fn is_announcement(line: &TextLine) -> bool {
     let text = line.trim();
     if !text.starts_with(['-', '_']) {
         return false;
@@ -248,7 +257,7 @@ fn is_announcement(line: &Line) -> bool {
 }
 
 /// A block ends at a blank line, unless it was made from HTML and has one below every field.
-fn block_lines<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn block_lines<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     let mut end = 0;
     while let [field, gap, ..] = &lines[end..]
         && field_value(field).is_some()
@@ -259,12 +268,12 @@ fn block_lines<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
     if end > 0 {
         return &lines[..end];
     }
-    text::split_before(lines, Line::is_blank).0
+    text::split_before(lines, TextLine::is_blank).0
 }
 
 /// The value of `Envoyé : lundi`. A client that turns HTML into text writes `*Sent:* Monday`,
 /// or `| Date | 06/03/2024 09:00 |` for a table.
-fn field_value<'a>(line: &Line<'a>) -> Option<&'a str> {
+fn field_value<'a>(line: &TextLine<'a>) -> Option<&'a str> {
     if let Some(row) = line.after("| ") {
         let (_label, value) = row.strip_suffix('|')?.split_once(" | ")?;
         return Some(value.trim());
@@ -317,10 +326,10 @@ fn has_address(text: &str) -> bool {
 /// With only a greeting above it, it may be what is left of a quotation that the writer deleted.
 /// Then it must name the one who signs the patch.
 fn attribution_at<'a>(
-    lines: &[Line<'a>],
+    lines: &[TextLine<'a>],
     start: usize,
     signer: Option<&str>,
-) -> Option<Opening<'a>> {
+) -> Option<QuotationHeader<'a>> {
     let first = &lines[start];
     let is_paragraph = start > 0 && lines[start - 1].is_blank();
     if !is_paragraph || first.starts_with([' ', '+', '-']) || !has_date_and_time(first) {
@@ -340,7 +349,7 @@ fn attribution_at<'a>(
     if is_marked || !(is_below_answer || names_signer) {
         return None;
     }
-    Some(Opening {
+    Some(QuotationHeader {
         start,
         end: start + attribution.len(),
         sender: first.text,

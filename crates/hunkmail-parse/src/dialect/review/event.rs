@@ -4,10 +4,10 @@
 //! patch with a place in a series, and all other mail is a comment.
 
 use crate::budget::Budget;
+use crate::field::person::{Person, is_bot};
 use crate::mail::envelope::Envelope;
-use crate::person::{Person, is_bot};
 use crate::record::{Kind, Record, Series};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// The person with this account, in whose name the tool sent the mail. A bot is nobody.
 pub fn actor(envelope: &Envelope, login: Option<&str>) -> Person {
@@ -26,7 +26,7 @@ pub fn actor(envelope: &Envelope, login: Option<&str>) -> Person {
 }
 
 /// A mail that uploads nothing: a comment, a verdict, or the word that the review is closed.
-pub fn comment(envelope: &Envelope, author: Person, lines: &[Line]) -> Record {
+pub fn comment(envelope: &Envelope, author: Person, lines: &[TextLine]) -> Record {
     Record {
         author,
         date: envelope.sent(),

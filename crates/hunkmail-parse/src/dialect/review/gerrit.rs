@@ -26,16 +26,16 @@ use super::event;
 use crate::budget::Budget;
 use crate::dialect::common::{fields, git, hook};
 use crate::diff::{self, Style, stat};
+use crate::field::person::{Person, is_bot};
 use crate::mail::envelope::Envelope;
-use crate::person::{Person, is_bot};
 use crate::record::{File, Kind, Record, Series, Status};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const RULE: &str = "........................................";
 /// How far down a hook says that a patch set was uploaded.
 const HOOK_LINES: usize = 6;
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let rule = lines.iter().position(|line| line.starts_with(RULE))?;
     let (above_rule, head) = lines[..rule].split_last()?;
     let (_, title) = above_rule.split_once("Change subject:")?;
@@ -45,14 +45,14 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     let (body, footer) = split_off_footer(&lines[rule + 1..]);
 
     let actor = actor(envelope, footer);
-    let mut record = match (event_of(head, footer), Detail::parse(body)) {
-        (Event::Upload, Some(detail)) => {
+    let mut record = match (event_of(head, footer), ChangeDetail::parse(body)) {
+        (GerritEvent::Upload, Some(detail)) => {
             let author = owner(head, footer, actor);
             let mut patch = event::upload(envelope, author, patch_set(head, footer).unwrap_or(1));
             detail.finish(&mut patch, budget);
             patch
         }
-        (Event::Merge, Some(detail)) => {
+        (GerritEvent::Merge, Some(detail)) => {
             let mut commit = fields::commit(envelope.gerrit_commit.clone());
             commit.author = owner(head, footer, Person::default());
             commit.committer = actor;
@@ -79,7 +79,7 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 /// ```text
 /// Ada Lind (ada@example.org) just uploaded a new patch set to Gerrit, which you can find at URL
 /// ```
-pub fn read_hook(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read_hook(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let announcement = text::first(lines, HOOK_LINES)
         .iter()
         .find(|line| line.contains(" just uploaded a new patch set") && !line.starts_with('>'))?;
@@ -94,7 +94,7 @@ pub fn read_hook(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option
 }
 
 /// The footer begins at the signature's mark above `To view, visit`.
-fn split_off_footer<'l, 'a>(lines: &'l [Line<'a>]) -> (&'l [Line<'a>], &'l [Line<'a>]) {
+fn split_off_footer<'l, 'a>(lines: &'l [TextLine<'a>]) -> (&'l [TextLine<'a>], &'l [TextLine<'a>]) {
     let start = lines
         .iter()
         .rposition(|line| line.starts_with("To view, visit "))
@@ -106,31 +106,31 @@ fn split_off_footer<'l, 'a>(lines: &'l [Line<'a>]) -> (&'l [Line<'a>], &'l [Line
     }
 }
 
-fn is_first_footer_field(line: &Line) -> bool {
+fn is_first_footer_field(line: &TextLine) -> bool {
     text::starts_with_any(line, &["Gerrit-MessageType:", "Gerrit-Project:"])
 }
 
-enum Event {
+enum GerritEvent {
     Upload,
     Merge,
     Other,
 }
 
 /// A page that is cut has no footer, and then the first lines tell.
-fn event_of(head: &[Line], footer: &[Line]) -> Event {
+fn event_of(head: &[TextLine], footer: &[TextLine]) -> GerritEvent {
     let says = |words: &str| head.iter().any(|line| line.contains(words));
     match text::field(footer, "Gerrit-MessageType") {
-        Some("newchange" | "newpatchset") => Event::Upload,
-        Some("merged") => Event::Merge,
-        Some(_) => Event::Other,
-        None if says(" has submitted this change") => Event::Merge,
-        None if says(" has uploaded ") || says("I'd like you to ") => Event::Upload,
-        None => Event::Other,
+        Some("newchange" | "newpatchset") => GerritEvent::Upload,
+        Some("merged") => GerritEvent::Merge,
+        Some(_) => GerritEvent::Other,
+        None if says(" has submitted this change") => GerritEvent::Merge,
+        None if says(" has uploaded ") || says("I'd like you to ") => GerritEvent::Upload,
+        None => GerritEvent::Other,
     }
 }
 
 /// The first lines have it too, as in `Ada Lind has uploaded a new patch set (#2).`
-fn patch_set(head: &[Line], footer: &[Line]) -> Option<u32> {
+fn patch_set(head: &[TextLine], footer: &[TextLine]) -> Option<u32> {
     if let Some(number) = text::field(footer, "Gerrit-PatchSet") {
         return number.parse().ok();
     }
@@ -141,13 +141,13 @@ fn patch_set(head: &[Line], footer: &[Line]) -> Option<u32> {
 }
 
 /// The link in the line, less `?usp=email`.
-fn change_address(line: &Line) -> Option<String> {
+fn change_address(line: &TextLine) -> Option<String> {
     let link = line.split(' ').find_map(fields::web_address)?;
     Some(fields::before(&link, "?").into())
 }
 
 /// The mail is from `Ada Lind (Code Review)`, and the footer has the addresses of all who take part.
-fn actor(envelope: &Envelope, footer: &[Line]) -> Person {
+fn actor(envelope: &Envelope, footer: &[TextLine]) -> Person {
     let writer = envelope.writer();
     let Some(name) = &writer.name else {
         return event::actor(envelope, None);
@@ -164,7 +164,7 @@ fn actor(envelope: &Envelope, footer: &[Line]) -> Person {
     account(name)
 }
 
-fn owner(head: &[Line], footer: &[Line], uploader: Person) -> Person {
+fn owner(head: &[TextLine], footer: &[TextLine], uploader: Person) -> Person {
     if let Some(owner) = text::field(footer, "Gerrit-Owner") {
         return account(owner);
     }
@@ -191,15 +191,15 @@ fn account(text: &str) -> Person {
 }
 
 /// The commit's message, the list of its files, and what follows that.
-struct Detail<'l, 'a> {
-    message: &'l [Line<'a>],
-    list: &'l [Line<'a>],
-    rest: &'l [Line<'a>],
+struct ChangeDetail<'l, 'a> {
+    message: &'l [TextLine<'a>],
+    list: &'l [TextLine<'a>],
+    rest: &'l [TextLine<'a>],
 }
 
-impl<'l, 'a> Detail<'l, 'a> {
+impl<'l, 'a> ChangeDetail<'l, 'a> {
     /// The message may have a `---` too, so the list is found from its totals.
-    fn parse(body: &'l [Line<'a>]) -> Option<Self> {
+    fn parse(body: &'l [TextLine<'a>]) -> Option<Self> {
         let mut cut = None;
         for (at, line) in body.iter().enumerate() {
             if line.trim_end() == "---" {
@@ -207,7 +207,7 @@ impl<'l, 'a> Detail<'l, 'a> {
             } else if let Some(cut) = cut
                 && stat::is_totals(line)
             {
-                return Some(Detail {
+                return Some(ChangeDetail {
                     message: &body[..cut],
                     list: &body[cut + 1..at],
                     rest: &body[at + 1..],
@@ -231,7 +231,7 @@ impl<'l, 'a> Detail<'l, 'a> {
 }
 
 /// `M src/lamp.c`, or `W` for a rewritten file. A renamed or copied one has only its new path.
-fn listed_file(line: &Line) -> Option<File> {
+fn listed_file(line: &TextLine) -> Option<File> {
     let (letter, path) = line.split_once(' ')?;
     let status = Status::of_letter(if letter == "W" { "M" } else { letter })?;
     Some(File::listed(path, status))

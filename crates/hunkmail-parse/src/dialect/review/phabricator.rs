@@ -22,12 +22,12 @@ use super::event;
 use crate::budget::Budget;
 use crate::dialect::common::fields;
 use crate::diff::{self, Style};
+use crate::field::person::{Person, is_bot};
 use crate::mail::envelope::Envelope;
 use crate::mail::footer;
-use crate::person::{Person, is_bot};
 use crate::record::{File, Record, Status, Warning};
 use crate::subject::review_number;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// What a line such as `ada added reviewers: bo.` says was done.
 const VERBS: [&str; 21] = [
@@ -75,7 +75,7 @@ const HEADINGS_BELOW: &[&str] = &[
     "EMAIL PREFERENCES",
 ];
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     let subject = envelope.subject();
     let (number, title) = match review_number::phabricator_revision(subject.untagged()) {
         Some((number, title)) => (Some(number), title),
@@ -119,12 +119,12 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
     Some(vec![record])
 }
 
-fn is_one_of(line: &Line, headings: &[&str]) -> bool {
+fn is_one_of(line: &TextLine, headings: &[&str]) -> bool {
     headings.contains(&line.trim_end())
 }
 
 /// The lines at the top that say who did what. Where mail-archive wraps one, it ends in a space.
-fn count_actions(lines: &[Line]) -> usize {
+fn count_actions(lines: &[TextLine]) -> usize {
     let mut is_wrapped = false;
     for (at, line) in lines.iter().enumerate() {
         if !is_wrapped && !is_action(line) {
@@ -135,7 +135,7 @@ fn count_actions(lines: &[Line]) -> usize {
     lines.len()
 }
 
-fn is_action(line: &Line) -> bool {
+fn is_action(line: &TextLine) -> bool {
     let verb = line.split(' ').nth(1).unwrap_or_default();
     let is_sentence = line.ends_with(['.', ' ']);
     is_sentence && VERBS.contains(&verb)
@@ -143,7 +143,7 @@ fn is_action(line: &Line) -> bool {
 }
 
 /// Herald's rules add their own lines, and so does a change of the revision's state.
-fn acting_person<'a>(action: &Line<'a>) -> Option<&'a str> {
+fn acting_person<'a>(action: &TextLine<'a>) -> Option<&'a str> {
     let login = fields::first_word(action.text);
     let is_person = is_action(action) && !matches!(login, "This" | "Closed") && !is_bot(login);
     is_person.then_some(login)
@@ -151,7 +151,7 @@ fn acting_person<'a>(action: &Line<'a>) -> Option<&'a str> {
 
 /// The line with the revision's address. A person may end a mail with such a line too, so the
 /// tool must show its hand: by a section below it, or by having said who did what.
-fn find_link(lines: &[Line], number: Option<&str>, has_actions: bool) -> Option<usize> {
+fn find_link(lines: &[TextLine], number: Option<&str>, has_actions: bool) -> Option<usize> {
     for (at, line) in lines.iter().enumerate() {
         let address = line.trim();
         if !address.starts_with("http") || address.contains(' ') {
@@ -196,7 +196,7 @@ fn actor(envelope: &Envelope, login: Option<&str>) -> Person {
 /// ```text
 /// Closed by commit rL42: Turn more slowly (authored by ada, committed by bo).
 /// ```
-fn author_of_upload(actions: &[Line], actor: Person) -> Person {
+fn author_of_upload(actions: &[TextLine], actor: Person) -> Person {
     let actions = text::prose(actions).replace('\n', " ");
     let Some((_, credit)) = actions.rsplit_once(" (authored by ") else {
         return actor;
@@ -220,15 +220,15 @@ fn author_of_upload(actions: &[Line], actor: Person) -> Person {
 }
 
 /// Only then is the text the revision's summary. Later it is a remark on what has changed.
-fn is_first_upload(actions: &[Line], sections: &[Line]) -> bool {
-    let has = |lines: &[Line], words: &str| lines.iter().any(|line| line.contains(words));
+fn is_first_upload(actions: &[TextLine], sections: &[TextLine]) -> bool {
+    let has = |lines: &[TextLine], words: &str| lines.iter().any(|line| line.contains(words));
     if actions.is_empty() {
         return !has(sections, "CHANGE SINCE LAST DIFF");
     }
     has(actions, " created this revision")
 }
 
-fn summary(written: &[Line]) -> String {
+fn summary(written: &[TextLine]) -> String {
     match text::skip_blank(written) {
         [heading, rest @ ..] if heading.trim_end() == "REVISION SUMMARY" => {
             text::unindent(rest, "  ")
@@ -240,7 +240,7 @@ fn summary(written: &[Line]) -> String {
 }
 
 /// The list of paths, and the diff below it.
-fn read_files(patch: &mut Record, lines: &[Line], budget: &Budget) {
+fn read_files(patch: &mut Record, lines: &[TextLine], budget: &Budget) {
     let (list, rest) = text::split_before(lines, |line| {
         line.is_blank()
             || is_one_of(line, HEADINGS_BELOW)

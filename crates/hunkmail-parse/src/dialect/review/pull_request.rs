@@ -13,17 +13,16 @@
 //! The first line says who did what. The opening mail and each update have all the branch's
 //! commits. A comment begins `ada wrote:` and ends with the pull request's address.
 
-use super::event;
-use super::pull_summary;
+use super::{event, pull_summary};
 use crate::budget::Budget;
 use crate::dialect::common::{fields, mailed_patch};
+use crate::field::person::{Person, is_bot};
 use crate::mail::envelope::Envelope;
 use crate::mail::{footer, headers};
-use crate::person::{Person, is_bot};
 use crate::record::{Kind, Record, Series};
 use crate::subject::review_number::{self, is_number};
 use crate::subject::{Subject, is_list_name};
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 /// The folders that the mailer makes tags of. Any other tag is part of the title.
 const PROJECTS: [&str; 18] = [
@@ -50,15 +49,15 @@ const PROJECTS: [&str; 18] = [
 /// How far down the mail's own headers may have spilled. Each commit's author takes a line.
 const MAX_SPILLED_LINES: usize = 300;
 
-pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<Record>> {
+pub fn read(envelope: &Envelope, lines: &[TextLine], budget: &Budget) -> Option<Vec<Record>> {
     // A saved page may show no subject.
     let heading = match &envelope.subject {
-        Some(subject) => Some(Heading::parse(subject)?),
+        Some(subject) => Some(PullSubject::parse(subject)?),
         None => None,
     };
     let title = heading.as_ref().map(|heading| heading.title);
     let lines = footer::above_list_footer(below_spilled_headers(lines));
-    let deed = Deed::parse(lines)?;
+    let deed = PullAction::parse(lines)?;
 
     let actor = actor(envelope, deed.login);
     let mut records = Vec::new();
@@ -88,12 +87,12 @@ pub fn read(envelope: &Envelope, lines: &[Line], budget: &Budget) -> Option<Vec<
 }
 
 /// `[lamp-commits] [clang] [llvm] [Sema] Turn more slowly (PR #123)`
-struct Heading<'a> {
+struct PullSubject<'a> {
     project: Option<&'a str>,
     title: &'a str,
 }
 
-impl<'a> Heading<'a> {
+impl<'a> PullSubject<'a> {
     fn parse(subject: &'a str) -> Option<Self> {
         let (_, mut title) = review_number::pull_request(subject)?;
         if Subject::parse(subject).is_reply {
@@ -112,7 +111,7 @@ impl<'a> Heading<'a> {
             }
             title = rest;
         }
-        Some(Heading {
+        Some(PullSubject {
             project: projects.first().copied(),
             title: title.trim(),
         })
@@ -127,8 +126,8 @@ impl<'a> Heading<'a> {
 /// Message-ID:
 /// In-Reply-To: <example.org/harbour/lamp/pull/123@example.org>
 /// ```
-fn below_spilled_headers<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
-    let is_header = |line: &Line| {
+fn below_spilled_headers<'l, 'a>(lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
+    let is_header = |line: &TextLine| {
         let names = ["Message-ID:", "In-Reply-To:", "Content-", "MIME-Version:"];
         text::starts_with_any(line, &names)
     };
@@ -144,24 +143,24 @@ fn below_spilled_headers<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
 }
 
 /// Who did what.
-struct Deed<'l, 'a> {
+struct PullAction<'l, 'a> {
     login: &'a str,
     /// The pull request's. A page that is cut has lost it.
     address: Option<&'a str>,
     is_upload: bool,
     /// A comment, or what follows the first line of an upload.
-    text: &'l [Line<'a>],
+    text: &'l [TextLine<'a>],
 }
 
-impl<'l, 'a> Deed<'l, 'a> {
-    fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
+impl<'l, 'a> PullAction<'l, 'a> {
+    fn parse(lines: &'l [TextLine<'a>]) -> Option<Self> {
         let first = lines.first()?.text.trim();
         let last = lines.iter().rposition(|line| !line.is_blank())?;
         let (text, address) = match pull_address(lines[last].text.trim()) {
             Some(address) => (&lines[..last], Some(address)),
             None => (lines, None),
         };
-        let comment = |login, text| Deed {
+        let comment = |login, text| PullAction {
             login,
             address,
             is_upload: false,
@@ -188,7 +187,7 @@ impl<'l, 'a> Deed<'l, 'a> {
         };
         let is_upload = matches!(verb, "created" | "updated");
         match pull_address(fields::first_word(object)) {
-            Some(address) if verb != "commented:" => Some(Deed {
+            Some(address) if verb != "commented:" => Some(PullAction {
                 login,
                 address: Some(address),
                 is_upload,
@@ -234,7 +233,7 @@ fn actor(envelope: &Envelope, login: &str) -> Person {
 /// The description, if this is the opening mail, and then each commit as `git format-patch` has it.
 fn read_upload(
     envelope: &Envelope,
-    lines: &[Line],
+    lines: &[TextLine],
     uploader: &Person,
     budget: &Budget,
 ) -> Vec<Record> {
@@ -267,7 +266,7 @@ fn part_of(subject: &str) -> Option<Series> {
 
 #[cfg(test)]
 mod tests {
-    use super::Heading;
+    use super::PullSubject;
 
     #[test]
     fn the_title_keeps_only_the_authors_own_tags() {
@@ -279,10 +278,10 @@ mod tests {
             ("[llvm] [RFC] [2/5] ", "llvm", "[RFC] [2/5] Turn"),
         ] {
             let subject = format!("{tags}Turn (PR #1)");
-            let heading = Heading::parse(&subject).unwrap();
+            let heading = PullSubject::parse(&subject).unwrap();
             assert_eq!((heading.project, heading.title), (Some(project), title));
         }
-        assert!(Heading::parse("Re: [llvm] Turn (PR #1)").is_none());
-        assert!(Heading::parse("[llvm] Turn (#1)").is_none());
+        assert!(PullSubject::parse("Re: [llvm] Turn (PR #1)").is_none());
+        assert!(PullSubject::parse("[llvm] Turn (#1)").is_none());
     }
 }

@@ -19,11 +19,11 @@ use std::collections::HashMap;
 use super::event;
 use crate::budget::Budget;
 use crate::diff::{self, Style};
+use crate::field::person::{Person, is_bot};
 use crate::mail::envelope::Envelope;
-use crate::person::{Person, is_bot};
 use crate::record::{File, Record, Status, Warning};
 use crate::subject::review_number::is_number;
-use crate::text::{self, Line};
+use crate::text::{self, TextLine};
 
 const FENCE: &str = "``````````";
 const DESCRIPTION_MARK: &str = "<summary>Changes</summary>";
@@ -31,7 +31,7 @@ const DESCRIPTION_MARK: &str = "<summary>Changes</summary>";
 pub fn read(
     envelope: &Envelope,
     title: Option<&str>,
-    lines: &[Line],
+    lines: &[TextLine],
     budget: &Budget,
 ) -> Option<Record> {
     let mark = lines
@@ -57,11 +57,11 @@ pub fn read(
     let (list, rest) = text::split_before(rest, |line| {
         line.starts_with(FENCE) || line.starts_with("<pre>")
     });
-    let rows: Vec<Row> = list
+    let rows: Vec<AffectedFile> = list
         .iter()
-        .filter_map(|line| Row::parse(line.text))
+        .filter_map(|line| AffectedFile::parse(line.text))
         .collect();
-    let listed = budget.files(rows.iter().map(Row::file));
+    let listed = budget.files(rows.iter().map(AffectedFile::file));
     let diff = fenced_diff(&mut record, rest);
     diff::parse(diff, Style::Plain, budget).into_record_without_origins(&mut record, listed);
     flag_cut_files(&mut record.files, &rows);
@@ -88,12 +88,12 @@ fn author(value: &str) -> Person {
 /// Full diff: ADDRESS.diff
 /// Patch is 25.35 KiB, truncated to 20.00 KiB below, full version: ADDRESS.diff
 /// ```
-fn opens_link(line: &Line) -> bool {
+fn opens_link(line: &TextLine) -> bool {
     text::starts_with_any(line, &["Full diff:", "Patch is "])
 }
 
 /// The bot escapes the description, and breaks up `@ada` and `#123` so that GitHub tells nobody.
-fn unescaped(description: &[Line]) -> String {
+fn unescaped(description: &[TextLine]) -> String {
     let description = text::prose(description);
     let mut description = description.trim_end_matches('-').trim_end().to_string();
     for (escape, text) in [
@@ -109,7 +109,7 @@ fn unescaped(description: &[Line]) -> String {
 
 /// The whole lines between the fences. What else there is goes to the notes: the line that the bot
 /// cut in two, and the diff of the first weeks, which was HTML.
-fn fenced_diff<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn fenced_diff<'l, 'a>(record: &mut Record, lines: &'l [TextLine<'a>]) -> &'l [TextLine<'a>] {
     if !lines.first().is_some_and(|line| line.starts_with(FENCE)) {
         record.add_note(&text::prose(lines));
         return &[];
@@ -125,18 +125,18 @@ fn fenced_diff<'l, 'a>(record: &mut Record, lines: &'l [Line<'a>]) -> &'l [Line<
     }
 }
 
-fn is_flat(line: &Line) -> bool {
+fn is_flat(line: &TextLine) -> bool {
     line.starts_with("diff --git ") && line.contains(" @@ -")
 }
 
 /// The `12` of `12 Files Affected:`. The list is cut off at 20 KiB too.
-fn stated_count(line: &Line) -> Option<usize> {
+fn stated_count(line: &TextLine) -> Option<usize> {
     let count = line.trim_end().strip_suffix(" Files Affected:")?;
     count.parse().ok()
 }
 
 /// A cut between two hunks shows only in the list's counts.
-fn flag_cut_files(files: &mut [File], rows: &[Row]) {
+fn flag_cut_files(files: &mut [File], rows: &[AffectedFile]) {
     let counts: HashMap<&str, u64> = rows.iter().map(|row| (row.path, row.lines)).collect();
     for file in files {
         if let Some(&lines) = counts.get(file.path.as_str()) {
@@ -146,14 +146,14 @@ fn flag_cut_files(files: &mut [File], rows: &[Row]) {
 }
 
 /// `- (modified) src/lamp.c (+15-4)`
-struct Row<'a> {
+struct AffectedFile<'a> {
     status: Status,
     path: &'a str,
     /// Added and removed.
     lines: u64,
 }
 
-impl<'a> Row<'a> {
+impl<'a> AffectedFile<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let (status, rest) = line.strip_prefix("- (")?.split_once(") ")?;
         let (path, counts) = rest.trim_end().strip_suffix(')')?.rsplit_once(" (")?;
@@ -168,7 +168,7 @@ impl<'a> Row<'a> {
             "copied" => Status::Copied,
             _ => Status::Modified,
         };
-        Some(Row {
+        Some(AffectedFile {
             status,
             path,
             lines,
