@@ -37,7 +37,7 @@ impl Review {
         if has_parent(record) || record.kind == Kind::Commit {
             return None;
         }
-        let number = number_in_title(record.title.as_deref()?)?;
+        let number = record.review_number_in_title()?;
         let mut quoted = record.message.split_whitespace().filter_map(Review::at);
         quoted.find(|review| review.number == number)
     }
@@ -73,7 +73,9 @@ impl Review {
 
 /// The number in the subject of a mail without a change. A patch's may be that of a bug.
 pub fn number_in_comment(record: &Record) -> Option<&str> {
-    number_in_title(record.title.as_deref()?).filter(|_| record.kind == Kind::Mail)
+    record
+        .review_number_in_title()
+        .filter(|_| record.kind == Kind::Mail)
 }
 
 /// What a mail calls its review without showing the site. One list may get the pull requests of
@@ -113,8 +115,8 @@ impl Mention {
     /// Those of a commit.
     pub fn all_in(commit: &Record) -> Vec<Mention> {
         let mut mentions = Vec::from_iter(Review::of(commit).map(Mention::Whole));
-        if let Some(number) = commit.title.as_deref().and_then(merged_pull_request) {
-            let number = format!("#{number}");
+        if let Some(number) = commit.merged_pull_request() {
+            let number = number.to_owned();
             mentions.push(match repository_of(commit) {
                 Some(site) => Mention::Whole(Review { site, number }),
                 None => Mention::Number(number),
@@ -153,32 +155,11 @@ impl Mention {
     }
 }
 
-/// `Turn more slowly (#123)`, or `Merge pull request #123 from ada/turn`. The number in
-/// `Revert "Turn more slowly (#123)"` is another commit's.
-fn merged_pull_request(title: &str) -> Option<&str> {
-    if let Some(rest) = title.strip_prefix("Merge pull request #") {
-        return leading_digits(rest);
-    }
-    let (_, number) = title.strip_suffix(')')?.rsplit_once("(#")?;
-    is_digits(number).then_some(number)
-}
-
 /// From `https://example.org/harbour/lamp/commit/1f3a5c7e`. cgit's `commit/?id=` may be any mirror.
 fn repository_of(commit: &Record) -> Option<String> {
     let (_scheme, page) = commit.url.as_deref()?.split_once("://")?;
     let (repository, hash) = page.rsplit_once("/commit/")?;
     (!hash.starts_with('?')).then(|| repository.to_lowercase())
-}
-
-/// `Re: D123: Turn more slowly`, or `Re: [llvm] Turn more slowly (PR #123)`.
-fn number_in_title(title: &str) -> Option<&str> {
-    if let Some(unclosed) = title.strip_suffix(')')
-        && let Some((_, number)) = unclosed.rsplit_once("(PR ")
-    {
-        return is_digits(number.strip_prefix('#')?).then_some(number);
-    }
-    let (number, _) = title.trim_start_matches("Re: ").split_once(':')?;
-    is_digits(number.strip_prefix('D')?).then_some(number)
 }
 
 fn leading_digits(text: &str) -> Option<&str> {

@@ -2,13 +2,12 @@
 
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use encoding_rs::Encoding;
 use hunkmail_commits::resolve;
-use hunkmail_parse::Source;
+use hunkmail_parse::{Source, charset_of, charset_of_mail};
 use hunkmail_review::base_commit_line;
 use hunkmail_view::blame;
 
-use super::{charset, public_mail};
+use super::public_mail;
 use crate::failure::Failure;
 use crate::lookup::versions::NamedThread;
 use crate::lookup::{files, versions};
@@ -28,7 +27,7 @@ pub fn patch(request: &SiteRequest) -> HandlerResult {
             Failure::Refused(format!("this gives no patch that applies: {reason}"))
         })?;
     let disposition = format!("attachment; filename=\"{}.patch\"", record.id);
-    Ok(plain_text(&disposition, charset::of_text(&patch), patch))
+    Ok(plain_text(&disposition, charset_of(&patch), patch))
 }
 
 pub fn patches(request: &SiteRequest) -> HandlerResult {
@@ -43,7 +42,7 @@ pub fn patches(request: &SiteRequest) -> HandlerResult {
         .map_err(|reason| Failure::Refused(format!("this version cannot be applied: {reason}")))?;
     let id = series.thread.records[posting.opening()].id;
     let disposition = format!("attachment; filename=\"{}-{id}.mbox\"", posting.name());
-    Ok(plain_text(&disposition, charset::of_text(&bytes), bytes))
+    Ok(plain_text(&disposition, charset_of(&bytes), bytes))
 }
 
 pub fn mail(request: &SiteRequest) -> HandlerResult {
@@ -54,7 +53,7 @@ pub fn mail(request: &SiteRequest) -> HandlerResult {
     let disposition = format!("inline; filename=\"{}.eml\"", record.id);
     let mail = request.cached.index.raw_mails(&[record]).remove(0)?;
     let mail = public_mail::without_private_headers(&mail);
-    Ok(plain_text(&disposition, charset::of_mail(&mail), mail))
+    Ok(plain_text(&disposition, charset_of_mail(&mail), mail))
 }
 
 /// A compressed source has to be unpacked up to the mail.
@@ -66,12 +65,12 @@ fn is_slow_to_reach(source: &Source) -> bool {
 
 pub fn file(request: &SiteRequest) -> HandlerResult {
     let bytes = blame::with_gaps_marked(&files::content_for_program(request)?);
-    Ok(plain_text("inline", charset::of_text(&bytes), bytes))
+    Ok(plain_text("inline", charset_of(&bytes), bytes))
 }
 
 /// As plain text, no markup in a mail can act in the browser.
-fn plain_text(disposition: &str, charset: &'static Encoding, bytes: Vec<u8>) -> Response {
-    let content_type = format!("text/plain; charset={}", charset.name().to_lowercase());
+fn plain_text(disposition: &str, charset: &str, bytes: Vec<u8>) -> Response {
+    let content_type = format!("text/plain; charset={}", charset.to_lowercase());
     let headers = [
         (CONTENT_TYPE, content_type.as_str()),
         (CONTENT_DISPOSITION, disposition),

@@ -1,6 +1,5 @@
 //! What programs fetch: the command line's JSON, and its patches, mail and files.
 
-mod charset;
 pub mod downloads;
 pub mod json;
 mod public_mail;
