@@ -17,7 +17,7 @@ pub struct ArchiveWriter {
     archive: Archive,
     own: IndexWriter,
     /// Whether it waits for a cluster that is busy.
-    pub is_patient: bool,
+    pub waits_for_cluster: bool,
 }
 
 impl ArchiveWriter {
@@ -29,7 +29,7 @@ impl ArchiveWriter {
         Ok(ArchiveWriter {
             archive: archive.clone(),
             own: IndexWriter::lock(archive, archive.derivation, should_wait)?,
-            is_patient: true,
+            waits_for_cluster: true,
         })
     }
 
@@ -81,7 +81,7 @@ impl ArchiveWriter {
 
     /// A cluster that is down fails the write here, before any long work.
     fn sender(&self) -> Result<ClusterSender<'_>> {
-        ClusterSender::open(&self.archive, self.is_patient)
+        ClusterSender::open(&self.archive, self.waits_for_cluster)
     }
 }
 

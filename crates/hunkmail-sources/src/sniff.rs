@@ -73,6 +73,18 @@ pub fn starts_with_mail_header(bytes: &[u8]) -> bool {
         && (is_mail_header(bytes) || MAIL_HEADER_OPENINGS.iter().any(has_opening))
 }
 
+/// Where a mail's headers begin: at the top, or below at most so many lines that someone typed.
+pub fn mail_start(bytes: &[u8], max_title_lines: usize) -> Option<usize> {
+    let mut start = 0;
+    for _ in 0..=max_title_lines {
+        if is_mail(&bytes[start..]) {
+            return Some(start);
+        }
+        start += memchr::memchr(b'\n', &bytes[start..])? + 1;
+    }
+    None
+}
+
 /// Whether the bytes open with a mail's headers.
 pub fn is_mail(bytes: &[u8]) -> bool {
     let header_lines = header_lines(bytes).take(MAX_HEADER_LINES);

@@ -18,7 +18,7 @@ use ureq::{Agent, Timeout};
 use super::address::Address;
 use super::credentials::Credentials;
 use super::fault::{Fault, shortened};
-use super::reply::Found;
+use super::reply::SearchReply;
 use crate::error::{Error, Result};
 
 const CONNECT_TIME: Duration = Duration::from_secs(3);
@@ -26,8 +26,8 @@ const CONNECT_TIME: Duration = Duration::from_secs(3);
 const FIRST_REPLY_TIME: Duration = Duration::from_secs(10);
 const REPLY_TIME: Duration = Duration::from_secs(180);
 /// Time enough to notice a dead node, elect a manager and promote replicas.
-const READER_PATIENCE: Duration = Duration::from_secs(20);
-const WRITER_PATIENCE: Duration = Duration::from_secs(120);
+const READER_RETRY_TIME: Duration = Duration::from_secs(20);
+const WRITER_RETRY_TIME: Duration = Duration::from_secs(120);
 const FIRST_PAUSE: Duration = Duration::from_millis(25);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 const IDLE_CONNECTIONS: usize = 64;
@@ -41,9 +41,9 @@ pub struct Client {
     address: Address,
     credentials: Option<Credentials>,
     agent: Agent,
-    patience: Duration,
+    retry_time: Duration,
     /// The node to ask first.
-    favourite: AtomicUsize,
+    preferred_node: AtomicUsize,
     has_had_reply: AtomicBool,
     refused_bytes: AtomicUsize,
 }
@@ -87,15 +87,15 @@ impl Request {
 impl Client {
     /// Takes the credentials from the environment. It connects to nothing yet.
     pub fn for_reading(address: Address) -> Result<Arc<Client>> {
-        Client::new(address, READER_PATIENCE)
+        Client::new(address, READER_RETRY_TIME)
     }
 
     /// The same, but it waits longer for a cluster that is unwell.
     pub fn for_writing(address: Address) -> Result<Arc<Client>> {
-        Client::new(address, WRITER_PATIENCE)
+        Client::new(address, WRITER_RETRY_TIME)
     }
 
-    fn new(address: Address, patience: Duration) -> Result<Arc<Client>> {
+    fn new(address: Address, retry_time: Duration) -> Result<Arc<Client>> {
         let credentials = Credentials::from_environment()?;
         if credentials.is_some() && !address.is_private {
             let fault = format!("credentials would travel in the clear to {address}; use https");
@@ -106,11 +106,11 @@ impl Client {
             .max_idle_connections_per_host(IDLE_CONNECTIONS)
             .timeout_connect(Some(CONNECT_TIME));
         Ok(Arc::new(Client {
-            favourite: fastrand::usize(..address.nodes.len()).into(),
+            preferred_node: fastrand::usize(..address.nodes.len()).into(),
             address,
             credentials,
             agent: config.build().into(),
-            patience,
+            retry_time,
             has_had_reply: false.into(),
             refused_bytes: usize::MAX.into(),
         }))
@@ -131,7 +131,7 @@ impl Client {
     }
 
     /// Repeats `attempt` while the cluster is unwell, with growing pauses.
-    pub(crate) fn patiently<T>(
+    pub(crate) fn with_retries<T>(
         &self,
         deadline: Option<Instant>,
         mut attempt: impl FnMut() -> Result<T>,
@@ -146,7 +146,7 @@ impl Client {
             if deadline.is_some_and(|deadline| Instant::now() + pause > deadline) {
                 return Err(Error::TimedOut);
             }
-            if first_failure.get_or_insert_with(Instant::now).elapsed() > self.patience {
+            if first_failure.get_or_insert_with(Instant::now).elapsed() > self.retry_time {
                 return Err(error);
             }
             // Writers that collided should not come back together.
@@ -162,13 +162,13 @@ impl Client {
 
     /// The reply, or a fault that will not pass.
     pub(crate) fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<Result<T, Fault>> {
-        self.patiently(request.deadline, || self.ask_once(request))
+        self.with_retries(request.deadline, || self.ask_once(request))
     }
 
     /// One attempt at a search, which fails unless every shard did all its work.
-    pub(crate) fn search_once(&self, request: &Request) -> Result<Result<Found, Fault>> {
-        let reply = self.ask_once::<Found>(request)?;
-        match reply.as_ref().ok().and_then(Found::shortfall) {
+    pub(crate) fn search_once(&self, request: &Request) -> Result<Result<SearchReply, Fault>> {
+        let reply = self.ask_once::<SearchReply>(request)?;
+        match reply.as_ref().ok().and_then(SearchReply::shortfall) {
             Some(shortfall) => Err(self.unwell(shortfall)),
             None => Ok(reply),
         }
@@ -188,8 +188,8 @@ impl Client {
             };
         }
         let fault = Fault::of_response(status, &body);
-        if fault.may_pass() {
-            self.favourite.fetch_add(1, Relaxed);
+        if fault.is_transient() {
+            self.preferred_node.fetch_add(1, Relaxed);
             return Err(self.unwell(fault.describe()));
         }
         match status {
@@ -206,19 +206,19 @@ impl Client {
 
     fn exchange_with_any_node(&self, request: &Request) -> Result<(u16, Vec<u8>)> {
         let nodes = &self.address.nodes;
-        let first = self.favourite.load(Relaxed);
+        let first = self.preferred_node.load(Relaxed);
         let mut causes = BTreeSet::new();
         let mut is_any_listening = false;
         for number in first..first + nodes.len() {
             match self.exchange(&nodes[number % nodes.len()], request) {
                 Ok(response) => {
-                    self.favourite.store(number, Relaxed);
+                    self.preferred_node.store(number, Relaxed);
                     self.has_had_reply.store(true, Relaxed);
                     return Ok(response);
                 }
                 Err(_) if request.deadline.is_some_and(|end| Instant::now() >= end) => {
                     // If the node is silent, the next request should not wait for it too.
-                    self.favourite.store(number + 1, Relaxed);
+                    self.preferred_node.store(number + 1, Relaxed);
                     return Err(Error::TimedOut);
                 }
                 Err(error) => {

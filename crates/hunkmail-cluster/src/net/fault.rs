@@ -7,7 +7,7 @@ use serde_json::Value;
 const MAX_CAUSE_CHARS: usize = 400;
 
 /// The causes that end when a node returns or a replica takes over, whatever their status.
-const PASSING: [&str; 12] = [
+const TRANSIENT_CAUSES: [&str; 12] = [
     "circuit_breaking_exception",
     "cluster_manager_not_discovered_exception",
     "connect_transport_exception",
@@ -26,11 +26,11 @@ const PASSING: [&str; 12] = [
 pub struct Fault {
     pub status: u16,
     /// The outermost first.
-    causes: Vec<Cause>,
+    causes: Vec<FaultCause>,
 }
 
 #[derive(Debug, PartialEq)]
-struct Cause {
+struct FaultCause {
     kind: String,
     reason: String,
 }
@@ -51,7 +51,7 @@ impl Fault {
     pub fn new(status: u16, error: &Value) -> Fault {
         let mut causes = Vec::new();
         if let Some(reason) = error.as_str() {
-            causes.push(Cause {
+            causes.push(FaultCause {
                 kind: format!("status {status}"),
                 reason: reason.into(),
             });
@@ -64,13 +64,14 @@ impl Fault {
         self.causes.iter().any(|cause| cause.kind == kind)
     }
 
-    pub fn may_pass(&self) -> bool {
-        hunkmail_http::is_unavailable(self.status) || PASSING.iter().any(|kind| self.has(kind))
+    pub fn is_transient(&self) -> bool {
+        hunkmail_http::is_unavailable(self.status)
+            || TRANSIENT_CAUSES.iter().any(|kind| self.has(kind))
     }
 
     /// The outermost and the innermost cause.
     pub fn describe(&self) -> String {
-        let words = |cause: &Cause| format!("{}: {}", cause.kind, cause.reason);
+        let words = |cause: &FaultCause| format!("{}: {}", cause.kind, cause.reason);
         match self.causes.as_slice() {
             [] => format!("status {}", self.status),
             [only] => words(only),
@@ -84,9 +85,9 @@ pub fn shortened(cause: &str) -> String {
 }
 
 /// Causes nest under `caused_by`, `root_cause` and `failed_shards`.
-fn gather_causes(value: &Value, causes: &mut Vec<Cause>) {
+fn gather_causes(value: &Value, causes: &mut Vec<FaultCause>) {
     if let Some(kind) = value["type"].as_str() {
-        let cause = Cause {
+        let cause = FaultCause {
             kind: kind.into(),
             reason: value["reason"].as_str().unwrap_or_default().into(),
         };
@@ -112,7 +113,7 @@ mod tests {
     fn a_cause_at_any_depth_decides_whether_to_try_again() {
         let lost = r#"{"error":{"type":"phase","reason":"all shards failed","failed_shards":
             [{"reason":{"type":"node_not_connected_exception","reason":"gone"}}]}}"#;
-        for (status, body, may_pass, words) in [
+        for (status, body, is_transient, words) in [
             (
                 500,
                 lost,
@@ -124,7 +125,7 @@ mod tests {
             (502, "<p>down\n", true, "status 502: <p>down"),
         ] {
             let fault = Fault::of_response(status, body.as_bytes());
-            assert_eq!(fault.may_pass(), may_pass, "{body}");
+            assert_eq!(fault.is_transient(), is_transient, "{body}");
             assert_eq!(fault.describe(), words);
         }
     }

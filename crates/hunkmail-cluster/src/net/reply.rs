@@ -9,7 +9,7 @@ use super::fault::Fault;
 use crate::error::{Result, damaged};
 
 #[derive(Deserialize)]
-pub struct Found {
+pub struct SearchReply {
     timed_out: bool,
     #[serde(rename = "_shards")]
     shards: Shards,
@@ -44,14 +44,14 @@ pub struct Hit {
     #[serde(default)]
     pub sort: Vec<Value>,
     #[serde(default)]
-    pub fields: Fields,
+    pub fields: BinaryFields,
 }
 
 /// Binary fields, each a list of one value in base 64.
 #[derive(Default, Deserialize)]
-pub struct Fields(FxHashMap<String, [String; 1]>);
+pub struct BinaryFields(FxHashMap<String, [String; 1]>);
 
-impl Found {
+impl SearchReply {
     /// What is missing, if anything is.
     pub fn shortfall(&self) -> Option<String> {
         if self.timed_out {
@@ -86,7 +86,7 @@ impl Shards {
     }
 }
 
-impl Fields {
+impl BinaryFields {
     pub fn bytes(&self, name: &str) -> Result<Vec<u8>> {
         let Some([text]) = self.0.get(name) else {
             return Err(damaged(format!("a document lacks its {name}")));

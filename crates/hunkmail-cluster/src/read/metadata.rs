@@ -34,7 +34,7 @@ impl IndexMetadata {
         let path = format!("{index}/_search?{FROM_PRIMARIES}");
         let mut request = Request::json(Method::POST, path, &body);
         request.deadline = deadline;
-        let hits = match client.patiently(deadline, || client.search_once(&request))? {
+        let hits = match client.with_retries(deadline, || client.search_once(&request))? {
             Ok(found) => found.hits.hits,
             Err(fault) if fault.has("index_not_found_exception") => return Ok(None),
             Err(fault) => return Err(client.refusal(&fault)),

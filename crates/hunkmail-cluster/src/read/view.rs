@@ -13,7 +13,7 @@ use super::metadata::IndexMetadata;
 use super::point::{self, KEEP_ALIVE};
 use crate::error::{Error, Result};
 use crate::net::client::{Client, Request};
-use crate::net::reply::Found;
+use crate::net::reply::SearchReply;
 
 /// When a view may go on in a later point in time.
 pub enum Renewal {
@@ -41,7 +41,7 @@ struct Point {
 impl IndexView {
     pub fn open(client: &Arc<Client>, index: &str, renewal: Renewal) -> Result<IndexView> {
         let point = Point {
-            id: client.patiently(None, || point::take(client, index, None))?,
+            id: client.with_retries(None, || point::take(client, index, None))?,
             renewals: 0,
             is_lost: false,
         };
@@ -71,12 +71,12 @@ impl IndexView {
     }
 
     /// The whole answer, or an error.
-    pub fn search(&self, mut body: Value, deadline: Option<Instant>) -> Result<Found> {
+    pub fn search(&self, mut body: Value, deadline: Option<Instant>) -> Result<SearchReply> {
         if body.get("track_total_hits").is_none() {
             body["track_total_hits"] = false.into();
         }
         let mut has_renewed = false;
-        self.client.patiently(deadline, || {
+        self.client.with_retries(deadline, || {
             let point = self.point().clone();
             if point.is_lost {
                 return Err(Error::Changed);

@@ -17,7 +17,7 @@ use super::names::{NameField, PersonKey, keyword};
 use super::relations::{DerivedFacts, RelationInfo, StoredDescription, decode, encode};
 use super::writer_copy::{CopyOrigin, Merged, Packed, WriterCopy, unpack_body};
 use crate::error::{Result, damaged};
-use crate::net::reply::Fields;
+use crate::net::reply::BinaryFields;
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
 
@@ -38,12 +38,12 @@ struct StoredWriterCopy {
 }
 
 impl StoredHead {
-    pub fn in_fields(fields: &Fields) -> Result<StoredHead> {
+    pub fn in_fields(fields: &BinaryFields) -> Result<StoredHead> {
         decode(&fields.bytes(field::HEAD)?)
     }
 
     /// `fields` must be the same document's.
-    pub fn record(self, fields: &Fields, detail: Detail) -> Result<Record> {
+    pub fn record(self, fields: &BinaryFields, detail: Detail) -> Result<Record> {
         let mut record = restore_head(&self.content)?;
         if detail == Detail::Whole {
             unpack_body(&fields.bytes(field::BODY)?, &mut record)?;
@@ -56,7 +56,7 @@ impl StoredHead {
     }
 
     /// In the order of their writers. `fields` must be the same document's.
-    pub fn copies(&self, fields: &Fields) -> Result<Vec<WriterCopy>> {
+    pub fn copies(&self, fields: &BinaryFields) -> Result<Vec<WriterCopy>> {
         let shown = Packed {
             head: self.content.clone(),
             body: fields.bytes(field::BODY)?,
@@ -275,7 +275,7 @@ mod tests {
     }
 
     /// As OpenSearch hands them back.
-    fn stored_fields(copies: &[WriterCopy]) -> Fields {
+    fn stored_fields(copies: &[WriterCopy]) -> BinaryFields {
         let json = document(copies).unwrap().json;
         let mut fields = json!({});
         for name in [field::HEAD, field::BODY, field::COPIES] {

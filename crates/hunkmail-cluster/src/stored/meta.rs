@@ -10,7 +10,7 @@ use super::claim::NameClaim;
 use super::mapping::{ID, LINKS, META, TYPE, WRITERS, binary, id_value};
 use super::relations::StoredDescription;
 use crate::error::{Result, damaged};
-use crate::net::reply::Fields;
+use crate::net::reply::BinaryFields;
 
 pub const ABOUT: &str = "about";
 pub const WRITER: &str = "writer";
@@ -72,7 +72,7 @@ pub struct PendingCheck {
 }
 
 impl MetaDocument {
-    pub fn in_fields(fields: &Fields) -> Result<MetaDocument> {
+    pub fn in_fields(fields: &BinaryFields) -> Result<MetaDocument> {
         serde_json::from_slice(&fields.bytes(META)?).map_err(damaged)
     }
 

@@ -138,7 +138,7 @@ pub fn send_all(
     when: Visible,
 ) -> Result<()> {
     let mut left: Vec<_> = items.iter().collect();
-    client.patiently(None, || {
+    client.with_retries(None, || {
         let outcomes = send(client, write_alias, &left, when)?;
         let mut delay = None;
         for (item, outcome) in std::mem::take(&mut left).into_iter().zip(outcomes) {
@@ -187,7 +187,7 @@ impl ItemReply {
         match fault.status {
             409 => Ok(ItemOutcome::Conflict),
             _ if fault.has("index_not_found_exception") => Err(Error::Replaced),
-            _ if fault.may_pass() || fault.status >= 500 => {
+            _ if fault.is_transient() || fault.status >= 500 => {
                 Ok(ItemOutcome::Later(fault.describe()))
             }
             400 if !fault.has("index_closed_exception") => {

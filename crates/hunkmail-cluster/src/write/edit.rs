@@ -83,7 +83,7 @@ impl<'a> Editor<'a> {
         let client = &self.target.client;
         let mut left: Vec<_> = edits.iter().collect();
         let mut refusals = Vec::new();
-        client.patiently(None, || {
+        client.with_retries(None, || {
             let mut delay = None;
             let outcomes = self.attempt(&left)?;
             left.clear();

@@ -8,11 +8,11 @@ use super::bulk::DocumentVersion;
 use crate::error::{Error, Result, damaged};
 use crate::net::client::{Client, FROM_PRIMARIES, Request};
 use crate::net::fault::Fault;
-use crate::net::reply::Fields;
+use crate::net::reply::BinaryFields;
 
 pub struct FetchedDocument {
     pub version: DocumentVersion,
-    pub fields: Fields,
+    pub fields: BinaryFields,
 }
 
 /// In the order of `keys`, each with these stored fields.
@@ -29,7 +29,7 @@ pub fn documents(
     let fields = fields.join(",");
     let path = format!("{index}/_mget?{FROM_PRIMARIES}&stored_fields={fields}");
     let request = Request::json(Method::POST, path, &json!({"ids": keys}));
-    client.patiently(None, || {
+    client.with_retries(None, || {
         let reply = client.ask_once::<MultiGetReply>(&request)?;
         let docs = reply.map_err(|fault| client.refusal(&fault))?.docs;
         if docs.len() != keys.len() {
@@ -48,7 +48,7 @@ struct Got {
     #[serde(rename = "_primary_term")]
     primary_term: Option<u64>,
     #[serde(default)]
-    fields: Fields,
+    fields: BinaryFields,
 }
 
 impl Got {

@@ -105,7 +105,7 @@ impl ClusterIndex {
         let ClusterIndex { client, index } = self;
         let refresh = Request::new(Method::POST, format!("{index}/_refresh"));
         let health = Request::new(Method::GET, format!("_cluster/health/{index}?timeout=1s"));
-        client.patiently(None, || {
+        client.with_retries(None, || {
             let shards = match client.ask_once::<RefreshReply>(&refresh)? {
                 Ok(refreshed) => refreshed.shards,
                 Err(fault) if fault.status == 404 => return Err(Error::Replaced),

@@ -17,26 +17,26 @@ const MAX_CUT_MAILS: usize = 16;
 
 /// Stands for a mail's bytes, or for what they say.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct MailDigest(pub u64);
+pub struct MailHash(pub u64);
 
 /// One of our mails, which may be only the start of one in the download.
 struct CutMail {
     length: usize,
-    bytes: MailDigest,
-    meaning: MailDigest,
+    bytes: MailHash,
+    meaning: MailHash,
 }
 
 impl CutMail {
     fn begins(&self, mail: &RawMail) -> bool {
         let is_whole = mail.bytes.ends_with(b"\n\n") || mail.bytes.ends_with(b"\n\r\n");
         let start = mail.bytes.trim_ascii().get(..self.length);
-        is_whole && start.is_some_and(|start| MailDigest::from(blake3::hash(start)) == self.bytes)
+        is_whole && start.is_some_and(|start| MailHash::from(blake3::hash(start)) == self.bytes)
     }
 }
 
 pub struct MailComparison {
     /// By their bytes: our mails that the download lacks.
-    pub lacking: HashSet<MailDigest>,
+    pub lacking: HashSet<MailHash>,
     pub has_new_mail: bool,
     pub shares_mail: bool,
 }
@@ -53,17 +53,17 @@ impl MailComparison {
     pub fn of(download: &Path, ours: &Path) -> Result<MailComparison> {
         let mut theirs = HashSet::new();
         for_each_mail(download, |mail| {
-            theirs.insert(MailDigest::of_bytes(mail));
+            theirs.insert(MailHash::of_bytes(mail));
         })?;
 
         let mut new = theirs.clone();
-        let mut unmatched: HashMap<MailDigest, Vec<MailDigest>> = HashMap::new();
+        let mut unmatched: HashMap<MailHash, Vec<MailHash>> = HashMap::new();
         let mut cut_mails = VecDeque::new();
         for_each_mail(ours, |mail| {
-            let digest = MailDigest::of_bytes(mail);
+            let digest = MailHash::of_bytes(mail);
             new.remove(&digest);
             if !theirs.contains(&digest) {
-                let meaning = MailDigest::of_meaning(mail);
+                let meaning = MailHash::of_meaning(mail);
                 unmatched.entry(meaning).or_default().push(digest);
                 cut_mails.truncate(MAX_CUT_MAILS - 1);
                 cut_mails.push_front(CutMail {
@@ -77,11 +77,11 @@ impl MailComparison {
         let mut matched = HashSet::new();
         if !unmatched.is_empty() && !new.is_empty() {
             for_each_mail(download, |mail| {
-                let digest = MailDigest::of_bytes(mail);
+                let digest = MailHash::of_bytes(mail);
                 if !new.contains(&digest) {
                     return;
                 }
-                let meaning = MailDigest::of_meaning(mail);
+                let meaning = MailHash::of_meaning(mail);
                 if unmatched.contains_key(&meaning) {
                     matched.insert(meaning);
                     new.remove(&digest);
@@ -99,20 +99,20 @@ impl MailComparison {
     }
 
     pub fn lacks(&self, mail: &RawMail) -> bool {
-        self.lacking.contains(&MailDigest::of_bytes(mail))
+        self.lacking.contains(&MailHash::of_bytes(mail))
     }
 }
 
-impl MailDigest {
-    fn of_bytes(mail: &RawMail) -> MailDigest {
-        MailDigest::from(blake3::hash(mail.bytes.trim_ascii()))
+impl MailHash {
+    fn of_bytes(mail: &RawMail) -> MailHash {
+        MailHash::from(blake3::hash(mail.bytes.trim_ascii()))
     }
 
     /// An id alone would not do: it leaves out a patch's context, where a copy may be cut.
-    fn of_meaning(mail: &RawMail) -> MailDigest {
+    fn of_meaning(mail: &RawMail) -> MailHash {
         let records = match parse_mail_at(&mail.bytes, &Source::default()) {
             Ok(records) if !records.is_empty() => records,
-            _ => return MailDigest::of_bytes(mail),
+            _ => return MailHash::of_bytes(mail),
         };
         let mut hasher = blake3::Hasher::new();
         for record in &records {
@@ -123,12 +123,12 @@ impl MailDigest {
                 hasher.update(hunk.text.as_bytes());
             }
         }
-        MailDigest::from(hasher.finalize())
+        MailHash::from(hasher.finalize())
     }
 
-    fn from(hash: blake3::Hash) -> MailDigest {
+    fn from(hash: blake3::Hash) -> MailHash {
         let start = std::array::from_fn(|index| hash.as_bytes()[index]);
-        MailDigest(u64::from_le_bytes(start))
+        MailHash(u64::from_le_bytes(start))
     }
 }
 

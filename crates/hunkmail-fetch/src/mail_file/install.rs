@@ -34,7 +34,7 @@ pub struct Installation<'a> {
 }
 
 /// One of our files, with mail that the download lacks.
-struct OldCopy<'a> {
+struct ReplacedFile<'a> {
     path: &'a Path,
     comparison: MailComparison,
 }
@@ -65,16 +65,16 @@ impl<'a> Installation<'a> {
         }
 
         let mut has_new_mail = self.content.mails > 0;
-        let mut old_copies = Vec::new();
+        let mut replaced_files = Vec::new();
         for path in [&self.path, &self.other_packing] {
             if let Some(comparison) = self.compare_with(path)? {
                 has_new_mail &= comparison.has_new_mail;
                 if !comparison.lacking.is_empty() {
-                    old_copies.push(OldCopy { path, comparison });
+                    replaced_files.push(ReplacedFile { path, comparison });
                 }
             }
         }
-        let digests = old_copies
+        let digests = replaced_files
             .iter()
             .flat_map(|missing| &missing.comparison.lacking);
         let lacking: BTreeSet<_> = digests.map(|digest| digest.0).collect();
@@ -88,7 +88,7 @@ impl<'a> Installation<'a> {
             return Ok(Installed { change, lacking });
         }
 
-        self.keep(&old_copies)?;
+        self.keep(&replaced_files)?;
         let change = self.replace()?;
         self.release_what_is_back()?;
         Ok(Installed { change, lacking })
@@ -137,12 +137,12 @@ impl<'a> Installation<'a> {
         Ok(Some(comparison))
     }
 
-    fn keep(&self, old_copies: &[OldCopy]) -> Result<()> {
-        if old_copies.is_empty() {
+    fn keep(&self, replaced_files: &[ReplacedFile]) -> Result<()> {
+        if replaced_files.is_empty() {
             return Ok(());
         }
         let mut draft = RemovedMail::continuing(&self.kept)?;
-        for OldCopy { path, comparison } in old_copies {
+        for ReplacedFile { path, comparison } in replaced_files {
             draft.add(
                 |mail| comparison.lacks(mail),
                 |sink| read_what_is_left(path, sink),

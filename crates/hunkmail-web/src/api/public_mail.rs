@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::Encoding;
-use hunkmail_sources::sniff::{is_mail, trim_start};
+use hunkmail_sources::sniff::{is_mail, mail_start, trim_start};
 
 const PUBLIC_HEADERS: [&str; 24] = [
     "from",
@@ -46,7 +46,8 @@ const PUBLIC_OPENINGS: [&str; 8] = [
     "x-gerrit-",
     "x-patchwork-",
 ];
-/// A title or a note that someone typed above a saved mail.
+/// A title or a note that someone typed above a saved mail. It is more than the parser allows, so
+/// that a mail which was read as a page does not go out with all its headers.
 const MOST_LINES_ABOVE: usize = 10;
 
 /// The mail with only its public headers. A saved page has none, and stays as it is.
@@ -57,11 +58,12 @@ pub fn without_private_headers(stored: &[u8]) -> Vec<u8> {
         }
         _ => Cow::Borrowed(stored),
     };
-    let Some(mail) = from_first_header(trim_start(&text)) else {
+    let text = trim_start(&text);
+    let Some(start) = mail_start(text, MOST_LINES_ABOVE) else {
         return stored.into();
     };
-    let mut public = Vec::with_capacity(mail.len());
-    let mut rest = mail;
+    let mut rest = &text[start..];
+    let mut public = Vec::with_capacity(rest.len());
     while !rest.is_empty() {
         let (headers, body) = rest.split_at(header_length(rest));
         push_public_headers(&mut public, headers);
@@ -117,16 +119,6 @@ fn push_public_headers(public: &mut Vec<u8>, headers: &[u8]) {
             public.extend(line);
         }
     }
-}
-
-fn from_first_header(mut text: &[u8]) -> Option<&[u8]> {
-    for _ in 0..=MOST_LINES_ABOVE {
-        if is_mail(text) {
-            return Some(text);
-        }
-        text = &text[text.iter().position(|byte| *byte == b'\n')? + 1..];
-    }
-    None
 }
 
 fn is_public(header: &[u8]) -> bool {

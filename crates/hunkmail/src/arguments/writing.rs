@@ -61,7 +61,7 @@ impl WriteOptions {
 
     pub fn lock(&self, archive: &Archive) -> Result<ArchiveWriter, Error> {
         let mut writer = ArchiveWriter::lock(archive, |holder| self.should_wait_for(holder))?;
-        writer.is_patient = !self.no_wait;
+        writer.waits_for_cluster = !self.no_wait;
         Ok(writer)
     }
 

@@ -16,6 +16,7 @@ use hunkmail_query::{FIELDS, Query};
 use hunkmail_review::in_commit_order;
 use hunkmail_view::json::{self, RecordJson};
 use hunkmail_view::{CappedBuffer, HitOrder};
+use hunkmail_words::count;
 
 use crate::arguments::limit::Limit;
 use crate::arguments::query::QueryArguments;
@@ -295,11 +296,12 @@ impl SearchArguments {
         query: &Query,
     ) -> Result<Rendered> {
         let repeat_of = first_announcement(index, &record)?;
-        let hit = AnnouncedHit { record, repeat_of };
         let mut buffer = CappedBuffer::new(MAX_RENDERED_BYTES);
-        let fits = self.write_hit(&mut buffer, theme, &hit, query).is_ok();
+        let fits = self
+            .write_hit(&mut buffer, theme, &record, repeat_of, query)
+            .is_ok();
         Ok(Rendered {
-            id: hit.record.id,
+            id: record.id,
             repeat_of,
             text: fits.then(|| buffer.into_bytes()),
         })
@@ -324,25 +326,25 @@ impl SearchArguments {
             bail!("the record {id} is not found by its id");
         };
         let theme = out.theme;
-        Ok(self.write_hit(out, theme, &AnnouncedHit { record, repeat_of }, query)?)
+        Ok(self.write_hit(out, theme, &record, repeat_of, query)?)
     }
 
     fn write_hit(
         &self,
         sink: &mut impl Write,
         theme: Theme,
-        hit: &AnnouncedHit,
+        record: &Record,
+        repeat_of: Option<Id>,
         query: &Query,
     ) -> io::Result<()> {
-        let record = &hit.record;
         if self.full {
-            return json::write_line(sink, &RecordJson::whole_hit(record, query, hit.repeat_of));
+            return json::write_line(sink, &RecordJson::whole_hit(record, query, repeat_of));
         }
         if self.format == SearchFormat::Jsonl {
-            return json::write_line(sink, &RecordJson::hit(record, query, hit.repeat_of));
+            return json::write_line(sink, &RecordJson::hit(record, query, repeat_of));
         }
         let out = &mut Printer::new(theme, sink);
-        hit::headline(out, record, Some(query), hit.repeat_of)?;
+        hit::headline(out, record, Some(query), repeat_of)?;
         match (self.format, self.context) {
             (SearchFormat::Text, None) => hit::leading_lines(out, record, query)?,
             (SearchFormat::Text, Some(lines)) => hit::write_all_lines(out, record, query, lines)?,
@@ -372,11 +374,6 @@ impl SearchArguments {
         let is_line_per_hit = matches!(self.format, SearchFormat::Jsonl | SearchFormat::Oneline);
         (self.full || !is_line_per_hit) && counts.is_cut
     }
-}
-
-struct AnnouncedHit {
-    record: Record,
-    repeat_of: Option<Id>,
 }
 
 /// What a thread of the search makes of a hit.
@@ -433,11 +430,11 @@ fn explain(index: &Index, search: &Search, counts: SearchCounts) -> Result<()> {
     messages::note(format!("query: {}", search.query));
     messages::note(format!("plan: {}", index.plan(search.query)?));
     messages::note(format!(
-        "{} records, {} candidates, {} examined, {} hits",
-        index.engine().record_counts()?.records,
-        index.count_candidates(search)?,
+        "{}, {}, {} examined, {}",
+        count(index.engine().record_counts()?.records, "record"),
+        count(index.count_candidates(search)?, "candidate"),
         counts.examined,
-        counts.hits
+        count(counts.hits, "hit")
     ));
     Ok(())
 }
