@@ -1,7 +1,7 @@
 //! Finds the headers that matter in a mail's bytes: below a title and a mailbox's `From ` line,
 //! and past the trace of servers.
 
-use hunkmail_sources::sniff::{is_mail, starts_with_header};
+use hunkmail_sources::sniff::{self, starts_with_header};
 use memchr::memchr;
 
 use crate::record::Revision;
@@ -22,14 +22,7 @@ const TRACE_HEADERS: [&str; 8] = [
 
 /// Where the mail begins, at the top or below a short title.
 pub fn mail_start(bytes: &[u8]) -> Option<usize> {
-    let mut start = 0;
-    for _ in 0..=MAX_TITLE_LINES {
-        if is_mail(&bytes[start..]) {
-            return Some(start);
-        }
-        start += memchr(b'\n', &bytes[start..])? + 1;
-    }
-    None
+    sniff::mail_start(bytes, MAX_TITLE_LINES)
 }
 
 /// The length of the lines above the first header, such as a mailbox's `From ` line.
