@@ -15,8 +15,9 @@ use crate::error::Result;
 use crate::keys::{changed_lines_key, fingerprint_key, name_keys};
 use hunkmail_facts::fingerprint::common_count;
 use hunkmail_facts::fingerprint::{
-    ChangedLines, Fingerprint, author_of, authored_at, blobs, has_hash, old_blob, surroundings,
+    ChangedLines, Fingerprint, authored_at, blobs, has_hash, old_blob, surroundings,
 };
+use hunkmail_facts::people::Identity;
 use hunkmail_facts::times::sent_at;
 
 const SHA1_DIGITS: usize = 40;
@@ -82,7 +83,7 @@ impl Announcement {
 
 /// What the whole record adds.
 struct ComparedCommit {
-    author: String,
+    author: Identity,
     authored_at: Option<i64>,
     project: Option<String>,
     old_blobs: Option<String>,
@@ -162,7 +163,7 @@ impl<'a> CommitComparer<'a> {
             let lines = ChangedLines::of(&record);
             let is_small = lines.count() <= MAX_SMALL_LINES;
             Rc::new(ComparedCommit {
-                author: author_of(&record),
+                author: Identity::of(&record.author),
                 authored_at: authored_at(&record),
                 old_blobs: blobs(&record, old_blob),
                 surroundings: if is_small {
@@ -195,7 +196,8 @@ fn is_edited_copy(
     let keeps_date = agree(in_a.authored_at, in_b.authored_at);
     let keeps_title = agree(a.fingerprint.title, b.fingerprint.title);
     let is_soon = a.sent_at.abs_diff(b.sent_at) <= MAX_REDATED_SECONDS;
-    if in_a.author != in_b.author || in_a.project != in_b.project || !(keeps_date || is_soon) {
+    let keeps_author = in_a.author == in_b.author || in_a.author.is(&in_b.author);
+    if !keeps_author || in_a.project != in_b.project || !(keeps_date || is_soon) {
         return false;
     }
     // A series may take the same `#ifdef` out of one function after another.

@@ -86,8 +86,8 @@ pub trait Engine: Send + Sync {
         Ok(holders)
     }
 
-    /// The records' sketches, in the order of `handles`; `None` if this release did not make them.
-    fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error>;
+    /// The records' sketches, in the order of `handles`.
+    fn sketches(&self, handles: &[Handle]) -> Result<Vec<StoredSketch>, Error>;
 
     /// The ids of the records' threads, in the order of `handles`.
     fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, Error>;

@@ -439,8 +439,8 @@ impl Records {
         self.engine.ids(handles)
     }
 
-    /// The records' sketches; `None` if this release did not make them.
-    pub fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+    /// The records' sketches.
+    pub fn sketches(&self, handles: &[Handle]) -> Result<Vec<StoredSketch>, Error> {
         self.engine.sketches(handles)
     }
 

@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use crate::people::Identity;
 use hunkmail_parse::{File, Kind, Record, Revision};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -37,7 +38,8 @@ impl Fingerprint {
         let paths: Vec<_> = record.files.iter().map(|file| &*file.path).collect();
         let paths = paths.join("\n");
         let hash = |text: String| Some(xxh3_64(text.as_bytes()));
-        let who = author_of(record);
+        // That is the address, since a maintainer may correct the name.
+        let who = Identity::of(&record.author).main_key();
         if let Some(title) = &record.title {
             fingerprint.title = hash(format!("title\n{who}\n{}", title.to_lowercase()));
         }
@@ -62,13 +64,6 @@ impl Fingerprint {
             .into_iter()
             .flatten()
     }
-}
-
-/// The address, since a maintainer may correct the name.
-pub fn author_of(record: &Record) -> String {
-    let author = &record.author;
-    let handle = author.email.as_deref().or(author.label());
-    handle.unwrap_or_default().to_lowercase()
 }
 
 /// A day alone is shared by too many commits.

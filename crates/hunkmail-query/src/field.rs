@@ -176,7 +176,7 @@ pub(crate) fn lookup(name: &str) -> Option<NamedField> {
     None
 }
 
-/// The field that `name` is probably a slip for.
+/// The field that `name` is probably meant to be.
 pub(crate) fn suggestion(name: &str) -> Option<&'static str> {
     match name.to_ascii_lowercase().as_str() {
         "file" | "filename" | "filepath" => Some("path"),
@@ -237,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn only_likely_slips_get_a_suggestion() {
+    fn only_likely_typos_get_a_suggestion() {
         for (name, want) in [
             ("autor", Some("author")),
             ("Titel", Some("title")),

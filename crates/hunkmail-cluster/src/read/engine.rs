@@ -235,14 +235,9 @@ impl Engine for ClusterEngine {
         Ok(self.infos.with_keys(&self.view, keys)?)
     }
 
-    fn sketches(
-        &self,
-        handles: &[Handle],
-    ) -> Result<Option<Vec<StoredSketch>>, hunkmail_engine::Error> {
+    fn sketches(&self, handles: &[Handle]) -> Result<Vec<StoredSketch>, hunkmail_engine::Error> {
         let infos = self.infos(handles)?;
-        Ok(Some(
-            infos.iter().map(|info| info.description.sketch()).collect(),
-        ))
+        Ok(infos.iter().map(|info| info.description.sketch()).collect())
     }
 
     fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, hunkmail_engine::Error> {

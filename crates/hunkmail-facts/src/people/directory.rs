@@ -150,17 +150,20 @@ impl People {
 
     /// The spelling that owns this address or login, unless many share it.
     fn owner_of_account(&self, identity: &Identity) -> Option<usize> {
-        let at_account = identity.account_keys().flat_map(|key| self.with_key(key));
-        let spelling = |position: usize| &self.known[position].identity;
-        let owner = at_account
-            .filter(|&other| {
-                self.known[other].owns_account && spelling(other).has_account_of(identity)
-            })
-            .min()?;
-        let strangers = self.with_key(spelling(owner).main_key());
-        let strangers =
-            strangers.filter(|&other| spelling(other).name.contradicts(&spelling(owner).name));
-        (strangers.count() <= MAX_STRANGERS).then_some(owner)
+        let mut holders = self.with_key(identity.account_keys().next()?);
+        if let Some(commonest) = holders.next() {
+            let name = |position: usize| &self.known[position].identity.name;
+            let strangers = holders.filter(|&other| name(other).contradicts(name(commonest)));
+            if strangers.count() > MAX_STRANGERS {
+                return None;
+            }
+        }
+        let alike = identity.account_keys().flat_map(|key| self.with_key(key));
+        let owners = alike.filter(|&other| {
+            let other = &self.known[other];
+            other.owns_account && other.identity.has_account_of(identity)
+        });
+        owners.min()
     }
 
     /// Namesakes go by their addresses too. Whose a third address is, nothing tells.

@@ -6,7 +6,6 @@
 use hunkmail_parse::{File, Hunk, Line};
 
 use super::language::{self, BlockComment, Language};
-use super::sides;
 
 /// Fewer lines that begin with a star may well be a product that goes on over several lines.
 const MIN_STARRED_LINES: usize = 4;
@@ -20,12 +19,24 @@ pub fn changes_only_comments(file: &File) -> bool {
         .all(|hunk| is_comment_hunk(hunk, language))
 }
 
+/// The hunk's lines as they read before the change.
+pub fn old_lines(hunk: &Hunk) -> impl Iterator<Item = Line<'_>> {
+    hunk.lines()
+        .filter(|line| !matches!(line.marker, '+' | '\\'))
+}
+
+/// And after it.
+pub fn new_lines(hunk: &Hunk) -> impl Iterator<Item = Line<'_>> {
+    hunk.lines()
+        .filter(|line| !matches!(line.marker, '-' | '\\'))
+}
+
 fn is_comment_hunk(hunk: &Hunk, language: &Language) -> bool {
-    let new: Vec<Line> = sides::after(hunk).collect();
+    let new: Vec<Line> = new_lines(hunk).collect();
     let Some(after) = surroundings(&new, hunk.new_start, language) else {
         return false;
     };
-    let old: Vec<Line> = sides::before(hunk).collect();
+    let old: Vec<Line> = old_lines(hunk).collect();
     let Some(before) = surroundings(&old, hunk.old_start, language) else {
         return false;
     };
@@ -205,6 +216,13 @@ mod tests {
             ("lamp.c", " c = '\"'; /*\n+words\n */"),
             ("lamp.py", " \"\"\"Turn.\"\"\"\n+# slow"),
             ("src/Makefile.am", "+# slow"),
+            ("lamp.c", " int a;\n+/* why\n+ * and how */\n+"),
+            ("lamp.rs", "+/// Docs."),
+            ("CMakeLists.txt", "+# slow"),
+            ("lamp.el", "+;; slow"),
+            ("lamp.sql", "+-- slow"),
+            ("lamp.f90", "+! slow"),
+            ("lamp.ll", "+; slow"),
             ("lamp.F", "+C     slow"),
             ("lamp.S", "+#"),
             ("lamp.xml", "+<!-- slow -->"),
@@ -228,6 +246,9 @@ mod tests {
             ("lamp.c", " puts(\"\\\" /*\");\n+turn();\n /* */"),
             ("lamp.c", "+turn();\n glob(\"*/lamp\");"),
             ("lamp.py", " text = \"\"\"\n+# inside"),
+            ("lamp.c", " f();\n+\t*ptr = 0;\n g();"),
+            ("lamp.c", "+#include <a.h>"),
+            ("lamp.c", "+/* why */ f();"),
             ("lamp.sh", "+#!/bin/sh"),
             ("lamp.go", "+//go:build linux"),
             ("lamp.ll", "+; CHECK: ret"),

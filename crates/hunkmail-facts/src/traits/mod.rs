@@ -3,12 +3,12 @@
 mod comments;
 mod language;
 mod notice;
-mod sides;
 
 use hunkmail_parse::{File, Kind, Line, Record, Warning};
 
 use crate::trailers::namesakes_in;
 use crate::{mentions, roles};
+use comments::{new_lines, old_lines};
 pub use notice::{NoticeState, notice_state};
 
 /// Something that a record is or is not.
@@ -77,7 +77,7 @@ fn changes_only_whitespace(file: &File) -> bool {
     }
     file.hunks
         .iter()
-        .all(|hunk| solid_bytes(sides::before(hunk)).eq(solid_bytes(sides::after(hunk))))
+        .all(|hunk| solid_bytes(old_lines(hunk)).eq(solid_bytes(new_lines(hunk))))
 }
 
 fn solid_bytes<'a>(lines: impl Iterator<Item = Line<'a>>) -> impl Iterator<Item = u8> {

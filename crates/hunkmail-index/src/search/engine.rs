@@ -113,13 +113,13 @@ impl Engine for EmbeddedIndex {
         Ok(holders.collect())
     }
 
-    fn sketches(&self, handles: &[Handle]) -> Result<Option<Vec<StoredSketch>>, Error> {
+    fn sketches(&self, handles: &[Handle]) -> Result<Vec<StoredSketch>, Error> {
         let mut cells = self.snapshot.tables.cursor(SKETCHES);
         let mut sketches = Vec::with_capacity(handles.len());
         for handle in handles {
             sketches.push(cells.get(handle.0 as RowNumber)?.restore());
         }
-        Ok(Some(sketches))
+        Ok(sketches)
     }
 
     fn threads(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {

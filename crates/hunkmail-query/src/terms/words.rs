@@ -343,7 +343,7 @@ mod tests {
         for (token, want) in [
             ("Lamp", "Lamp"),
             ("LAMP", "LAMP"),
-            ("toXMLText", "to toXML toXMLText XML XMLText TextField"),
+            ("toXMLText", "to toXML toXMLText XML XMLText Text"),
             ("aBcDeFgHiJkLmNoPq", "aBcDeFgHiJkLmNoPq"),
             (&long, &long),
         ] {

@@ -15,9 +15,6 @@ use crate::related::sketch::{Hash, Sketch};
 use hunkmail_commits::keys::Relation;
 use hunkmail_facts::Role;
 
-/// Where there are no stored sketches, so many records are read at a time.
-const LOADED_AT_ONCE: usize = 64;
-
 /// If more patches than this share a title or an author's file, they are not compared pair by pair
 /// here. All of them become members, and each is later compared with so many before it.
 pub(crate) const CROWDED: usize = 2048;
@@ -75,24 +72,13 @@ pub(crate) fn decode(stored: &StoredSketch) -> Result<Sketch, Error> {
 /// The records' sketches, in the same order.
 pub(crate) fn fetch_members(archive: &Records, handles: &[Handle]) -> Result<Vec<Member>, Error> {
     let mut members = Vec::with_capacity(handles.len());
-    let mut add = |handle: Handle, id, sketch| {
+    for (&handle, stored) in handles.iter().zip(archive.sketches(handles)?) {
         members.push(Member {
             handle,
-            id,
-            sketch,
+            id: stored.id,
+            sketch: decode(&stored)?,
             source: None,
         });
-    };
-    if let Some(sketches) = archive.sketches(handles)? {
-        for (handle, stored) in handles.iter().zip(sketches) {
-            add(*handle, stored.id, decode(&stored)?);
-        }
-        return Ok(members);
-    }
-    for some in handles.chunks(LOADED_AT_ONCE) {
-        for (handle, record) in some.iter().zip(archive.load(some, Detail::Whole)?) {
-            add(*handle, record.id, Sketch::of(&record));
-        }
     }
     Ok(members)
 }

@@ -32,7 +32,7 @@ pub fn patch(request: &SiteRequest) -> HandlerResult {
 
 pub fn patches(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
-    let series = discussion.series(request)?;
+    let series = discussion.series()?;
     let chosen = series.to_export(versions::name(request, "version")?, false)?;
     let posting = &series.versions()[chosen];
     let patches = series.patches(request.records, chosen)?;

@@ -110,7 +110,7 @@ pub fn thread(request: &SiteRequest) -> HandlerResult {
 
 pub fn series(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
-    let series = discussion.series(request)?;
+    let series = discussion.series()?;
     let shown = versions::shown(request, &series)?;
     let patches = series.patches(request.records, shown)?;
     one(&SeriesJson::new(&series, shown, &patches).without_local_paths())
@@ -118,7 +118,7 @@ pub fn series(request: &SiteRequest) -> HandlerResult {
 
 pub fn compare(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
-    let series = discussion.series(request)?;
+    let series = discussion.series()?;
     let compared = versions::compared(request, &series)?;
     let [old, new] = [compared.old, compared.new].map(|index| &series.versions()[index]);
     for posting in [old, new] {

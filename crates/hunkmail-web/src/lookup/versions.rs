@@ -23,7 +23,7 @@ impl NamedThread {
         Ok(NamedThread { record, thread })
     }
 
-    pub fn series(&self, _request: &SiteRequest) -> Result<Series<'_>, Failure> {
+    pub fn series(&self) -> Result<Series<'_>, Failure> {
         Series::of(&self.thread).ok_or_else(|| {
             let record = label::reference(&self.record);
             Failure::NotFound(format!("{record} is no patch and answers none"))

@@ -44,7 +44,7 @@ struct PairView<'a> {
 
 pub fn page(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
-    let series = discussion.series(request)?;
+    let series = discussion.series()?;
     let compared = versions::compared(request, &series)?;
     let pairs = range_diff(&series, compared, Some(request.archive.deadline))?;
     let side = |name, index: usize| {

@@ -53,7 +53,7 @@ struct ReviewLine<'a> {
 
 pub fn page(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
-    let series = discussion.series(request)?;
+    let series = discussion.series()?;
     let shown = versions::shown(request, &series)?;
     let posting = &series.versions()[shown];
     let patches = series.patches(request.records, shown)?;

@@ -22,7 +22,7 @@ use crate::arguments::limit::Limit;
 use crate::arguments::query::QueryArguments;
 use crate::context::Context;
 use crate::outcome::Outcome;
-use crate::render::advice::{report_no_match, report_slips};
+use crate::render::advice::{report_likely_typos, report_no_match};
 use crate::render::hit;
 use crate::render::mail_export::{self, PatchOptions};
 use crate::render::thread_hits::{self, ThreadRowFormat};
@@ -151,7 +151,7 @@ impl SearchArguments {
                 report_no_match(&index, &query)
             });
         }
-        report_slips(&query);
+        report_likely_typos(&query);
         // Only now has every hit reached the reader.
         if let Some(seen) = seen
             && outcome != Outcome::Failure

@@ -18,7 +18,7 @@ use crate::arguments::limit::Limit;
 use crate::arguments::query::QueryArguments;
 use crate::context::Context;
 use crate::outcome::Outcome;
-use crate::render::advice::{report_no_match, report_slips};
+use crate::render::advice::{report_likely_typos, report_no_match};
 use crate::render::chart::{chart, pair_chart};
 use crate::render::spreadsheet;
 use crate::terminal::messages;
@@ -30,11 +30,12 @@ use crate::terminal::printer::Printer;
 Examples:
   hunkmail stats kind:commit path:kernel/sched/ --by author --limit 10
   hunkmail stats added:spin_lock --by year
-  hunkmail stats kind:patch --by reviewer,year
+  hunkmail stats path:kernel/sched/ since:1.year.ago --by reviewer
+  hunkmail stats kind:patch --by state,year
   hunkmail stats --by path --format csv > paths.csv
 
-One address is one person, unless it is a bot's or a list's. A .mailmap in the archive's folder
-merges one person's addresses and logins.")]
+One address is one person, unless it is a bot's or a list's, and so is one name. A .mailmap in the
+archive's folder joins or parts them. A reviewer counts once for all versions of a change.")]
 pub struct StatsArguments {
     #[command(flatten)]
     query: QueryArguments,
@@ -119,7 +120,7 @@ impl StatsArguments {
         if row_count == 0 {
             return Ok(report_no_match(&index, &query));
         }
-        report_slips(&query);
+        report_likely_typos(&query);
         Ok(Outcome::Success)
     }
 

@@ -24,7 +24,7 @@ pub fn report_no_match(archive: &Records, query: &Query) -> Outcome {
 }
 
 /// Hits can mislead too: those of `horn -lens` all have `-lens`.
-pub fn report_slips(query: &Query) {
+pub fn report_likely_typos(query: &Query) {
     print(advice_on_hits(query));
 }
 

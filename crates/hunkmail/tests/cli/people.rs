@@ -1,6 +1,6 @@
 //! Who is who in statistics and queries, and statistics by two keys.
 
-use crate::support::mail::{diff, patch};
+use crate::support::mail::{commit, diff, mail, patch};
 use crate::support::{Sandbox, strings};
 
 /// A patch from each, titled by its position. Those at odd positions are a year later.
@@ -50,6 +50,70 @@ fn an_address_is_one_person_under_one_name_in_every_query() {
     assert_eq!(authors(&sandbox, "kind:patch"), all);
     assert_eq!(authors(&sandbox, "added:a"), all);
     assert_eq!(authors(&sandbox, "date:2025"), ["Ada Lind 2", "Bo 1"]);
+}
+
+#[test]
+fn one_name_is_one_person_until_one_reviews_the_other() {
+    let (home, work) = ("Ada Lind <al@example.com>", "Ada Lind <ada@example.org>");
+    let sandbox = archive_of(&[work, home]);
+    assert_eq!(authors(&sandbox, "kind:patch"), ["Ada Lind 2"]);
+    let note = "Ada Lind (ada@example.org, al@example.com)";
+    sandbox.run_line("stats").ok().says(note);
+
+    let headers = format!("To: {home}\nIn-Reply-To: <1@example.org>\n");
+    let ack = mail(2, "Re: [PATCH] 1", &headers, &format!("Acked-by: {work}"));
+    sandbox.deliver(&ack).ok();
+    let rows = [format!("{work} 1"), format!("{home} 1")];
+    assert_eq!(authors(&sandbox, "kind:patch"), rows);
+    assert_eq!(sandbox.titles("is:unanswered"), ["0"]);
+}
+
+#[test]
+fn a_reviewer_counts_once_for_all_versions_of_a_change_and_its_commit() {
+    let (chen, di) = (
+        "Acked-by: Chen <c@example.org>",
+        "Acked-by: Di <d@example.org>",
+    );
+    let first = diff("lamp.c", "+turn(8);");
+    let last = diff("lamp.c", "+turn(12);\n+wait();");
+    let other = diff("horn.c", "+blast();");
+    let sandbox = Sandbox::with_mail(
+        mail(
+            0,
+            "[PATCH] turn",
+            "",
+            &format!("{chen}\n{di}\n---\n{first}"),
+        ) + &mail(1, "[PATCH v2] turn", "", &format!("{chen}\n---\n{last}"))
+            + &commit(2, 'a', &format!("turn\n\n{chen}"), &last)
+            + &mail(3, "[PATCH] blast", "", &format!("{chen}\n---\n{other}")),
+    );
+    for (arguments, rows) in [
+        ("--by=reviewer", "Chen,2,3,0 Di,1,1,0"),
+        ("--by=reviewer kind:patch", "Chen,2,3,0 Di,1,1,0"),
+        ("--by=reviewer path:lamp.c", "Chen,1,2,0 Di,1,1,0"),
+        ("--by=reviewer NOT s:v2", "Chen,2,3,0 Di,1,1,0"),
+        ("--by=reviewer,year", "Chen,2024,2,3,0 Di,2024,1,1,0"),
+    ] {
+        let table = sandbox.run_line(&format!("stats --format=csv {arguments}"));
+        let table = table.ok().out.replace('"', "");
+        assert_eq!(
+            Vec::from_iter(table.lines().skip(1)).join(" "),
+            rows,
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+fn each_state_has_the_records_that_its_term_finds() {
+    let sandbox = Sandbox::demo();
+    let rows = sandbox.rows("stats --by=state --format=jsonl");
+    assert!(rows.len() > 2);
+    for row in rows {
+        if let Some(state) = row["key"].as_str() {
+            assert_eq!(row["records"], sandbox.search(&format!("is:{state}")).len());
+        }
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What each part of the query language means.
+//! Queries through the program and a real index. What each term means is tested beside its code.
 
 use crate::support::mail::{diff, mail, numbered, patch};
 use crate::support::{Sandbox, strings};
@@ -25,93 +25,6 @@ fn line_terms_are_exact_substrings_with_smart_case() {
     assert_eq!(sandbox.search("removed:flags")[0]["matches"][0]["line"], 10);
     // The third line of its hunk.
     assert_eq!(sandbox.search("added:& 2")[0]["matches"][0]["line"], 12);
-}
-
-#[test]
-fn a_path_picks_the_files_in_which_lines_are_looked_for() {
-    let two_files = diff("src/a.c", "+x();") + &diff("test/a.py", "+lock()");
-    let sandbox = archive(&[
-        patch(0, "same file", &diff("src/a.c", "+lock();")),
-        patch(1, "other file", &two_files),
-    ]);
-    assert_eq!(sandbox.titles("path:src/ added:lock"), ["same file"]);
-    assert_eq!(sandbox.titles("added:x() NOT path:test/"), ["other file"]);
-    assert_eq!(sandbox.titles("NOT path:test/"), ["same file"]);
-    assert_eq!(
-        sandbox.titles("path:*.py (added:lock OR added:none)"),
-        ["other file"]
-    );
-}
-
-#[test]
-fn words_match_identifiers_by_their_parts_and_text_without_spaces() {
-    let sandbox = archive(&[
-        patch(0, "snake", &diff("a.c", "+motor_run();")),
-        patch(1, "camel", &diff("a.c", "+MotorHalt(); // 灯台の光")),
-    ]);
-    assert_eq!(sandbox.titles("motor"), ["snake", "camel"]);
-    assert_eq!(sandbox.titles("motorh*"), ["camel"]);
-    assert_eq!(sandbox.titles("灯台"), ["camel"]);
-    assert!(sandbox.titles("otor").is_empty());
-}
-
-#[test]
-fn a_line_that_only_moved_is_not_introduced() {
-    let sandbox = archive(&[
-        patch(0, "moved", &diff("a.c", "-lock();\n x;\n+\tlock();")),
-        patch(1, "twice", &diff("a.c", "-lock();\n+lock(); lock();")),
-        patch(2, "gone", &diff("a.c", "-lock();\n x;")),
-    ]);
-    assert_eq!(sandbox.titles("introduced:lock()"), ["twice"]);
-    assert_eq!(sandbox.titles("dropped:lock()"), ["gone"]);
-}
-
-#[test]
-fn comment_only_goes_by_the_language_and_says_no_when_unsure() {
-    let comments = [
-        diff("a.c", " int a;\n+/* why\n+ * and how */\n+"),
-        diff("a.c", "  * inside\n- * old\n+ * new\n  */"),
-        diff("a.rs", "+/// Docs."),
-        diff("a.py", "+# why"),
-        diff("Makefile", "+# why"),
-        diff("CMakeLists.txt", "+# why"),
-        diff("a.el", "+;; why"),
-        diff("a.sql", "+-- why"),
-        diff("a.f90", "+! why"),
-        diff("a.ll", "+; why"),
-        diff("a.xml", "+<!-- why -->"),
-    ];
-    let others = [
-        diff("a.c", " f();\n+\t*ptr = 0;\n g();"),
-        diff("a.c", "+#include <a.h>"),
-        diff("a.c", "-f(); /* old */\n+f(); /* new */"),
-        diff("a.c", "+/* why */ f();"),
-        diff("a.c", "+/*\n f();\n+*/"),
-        diff("a.sh", "+#!/bin/sh"),
-        diff("notes.unknown", "+# why"),
-    ];
-    let mut mails = Vec::new();
-    let mut titles = Vec::new();
-    for (n, change) in comments.iter().chain(&others).enumerate() {
-        let title = format!("case {n}");
-        mails.push(patch(n, &title, change));
-        titles.push(title);
-    }
-    let sandbox = archive(&mails);
-    assert_eq!(sandbox.titles("is:comment-only"), titles[..comments.len()]);
-    assert_eq!(
-        sandbox.titles("files:1 NOT is:comment-only"),
-        titles[comments.len()..]
-    );
-}
-
-#[test]
-fn whitespace_only_needs_the_same_code_before_and_after() {
-    let sandbox = archive(&[
-        patch(0, "indent", &diff("a.c", "-f(a, b);\n+\tf(a,  b);")),
-        patch(1, "code", &diff("a.c", "-f(a);\n+\tf(b);")),
-    ]);
-    assert_eq!(sandbox.titles("is:whitespace-only"), ["indent"]);
 }
 
 #[test]

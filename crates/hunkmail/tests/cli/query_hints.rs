@@ -124,7 +124,7 @@ fn an_empty_result_names_its_cause_and_a_query_that_works() {
 }
 
 #[test]
-fn a_slip_is_pointed_out_beside_hits_and_among_flags() {
+fn a_typo_is_pointed_out_beside_hits_and_among_flags() {
     let sandbox = Sandbox::with_mail(mail(0, "Either", "", "horn or lens, -EINVAL"));
     sandbox
         .run_line("search horn or lens")
