@@ -5,6 +5,7 @@
 
 mod advice;
 mod derived;
+mod dig;
 mod evidence;
 mod findings;
 mod ground;
@@ -21,6 +22,8 @@ mod versions;
 
 pub use advice::{Hint, Remedy, advice_on_hits, advice_on_no_hits};
 pub use derived::HistoryRelations;
+pub use dig::commit::{PostedPatch, Reply, Story, commits_of_mail};
+pub use dig::line::{DugLine, LineComment};
 pub use evidence::{Evidence, evidence};
 pub use ground::Ground;
 pub use links::{Link, Relationship, links};

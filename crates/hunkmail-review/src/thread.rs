@@ -1,11 +1,12 @@
 //! A discussion: the mails that refer to each other, with the other versions of its series.
 
 use hunkmail_engine::{Detail, Records};
-use hunkmail_parse::Record;
+use hunkmail_parse::{Kind, Record};
 use rustc_hash::FxHashSet;
 
 use crate::evidence::{Evidence, evidence_at};
 use crate::findings::Findings;
+use crate::landing::lookup::Landings;
 use crate::related::neighbourhood::Neighbourhood;
 use crate::related::sketch::Sketch;
 use crate::versions::posting::Posting;
@@ -22,6 +23,8 @@ pub struct Thread {
     pub versions: Vec<Posting>,
     /// Which of the versions that is.
     pub own_version: Option<usize>,
+    /// The record is a commit, and its own version is the one that landed as it.
+    pub is_of_commit: bool,
     /// For each record, the records that are about it: those below it and above the next patch.
     replies: Vec<Vec<usize>>,
     findings: Findings,
@@ -43,15 +46,29 @@ pub struct Entry {
 }
 
 impl Thread {
-    /// Gathers the thread of a record.
+    /// Gathers the thread of a record. A commit's takes in those of the patches that landed as it.
     pub fn around(archive: &Records, record: &Record) -> Result<Thread> {
-        let findings = Findings::new(Neighbourhood::around(archive, record.id)?);
-        let Some(start) = findings.position_of(record.id) else {
+        let Some(handle) = archive.handle_of(record.id)? else {
             return Err(Error::NotFound(record.id.to_string()));
         };
-        let own = posting_at(&findings, start);
+        let mut handles = Vec::new();
+        if record.kind == Kind::Commit {
+            for landing in Landings::new(archive).of_commits(&[handle])? {
+                if !landing.is_passed_over {
+                    handles.push(landing.patch);
+                }
+            }
+        }
+        let is_of_commit = !handles.is_empty();
+        handles.push(handle);
+        let findings = Findings::new(Neighbourhood::of_change(archive, &handles, &[])?);
+        let mut starts = Vec::new();
+        for handle in handles {
+            starts.extend(findings.members.iter().position(|own| own.handle == handle));
+        }
+        let own = starts.iter().find_map(|at| posting_at(&findings, *at));
         let versions = own.map_or(Vec::new(), |own| findings.series_of(own).to_vec());
-        let members = in_threads_of(&findings, start, &versions);
+        let members = in_threads_of(&findings, &starts, &versions);
         let handles: Vec<_> = members
             .iter()
             .map(|at| findings.members[*at].handle)
@@ -61,6 +78,7 @@ impl Thread {
             entries: Vec::new(),
             versions: Vec::new(),
             own_version: versions.iter().position(|index| Some(*index) == own),
+            is_of_commit,
             replies: vec![Vec::new(); members.len()],
             findings,
             members,
@@ -152,10 +170,10 @@ fn posting_at(findings: &Findings, position: usize) -> Option<usize> {
     Some(findings.postings.seats[part]?.posting)
 }
 
-/// The members that are in one thread with `start` or with a part of these postings.
-fn in_threads_of(findings: &Findings, start: usize, postings: &[usize]) -> Vec<usize> {
+/// The members that are in one thread with one of `starts` or with a part of these postings.
+fn in_threads_of(findings: &Findings, starts: &[usize], postings: &[usize]) -> Vec<usize> {
     let thread_of = &findings.discussion.thread;
-    let mut threads = FxHashSet::from_iter([thread_of[start]]);
+    let mut threads = FxHashSet::from_iter(starts.iter().map(|start| thread_of[*start]));
     for &index in postings {
         let parts = findings.postings.list[index].parts.values();
         threads.extend(parts.map(|part| thread_of[*part]));

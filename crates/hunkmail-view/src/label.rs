@@ -2,7 +2,7 @@
 
 use hunkmail_parse::{Date, File, Kind, Person, Record, Revision, Status};
 use hunkmail_query::{LineKind, MatchedLine, State};
-use hunkmail_review::{Evidence, Ground, Posting};
+use hunkmail_review::{Evidence, Ground, Posting, Thread};
 use hunkmail_words::{count, first_few};
 
 /// As many digits of a hash as Linux's commit messages give.
@@ -183,6 +183,18 @@ pub fn posting(posting: &Posting) -> String {
     label + "missing " + &parts(&posting.missing(), *total)
 }
 
+/// As [`posting`], and behind that how much of it was applied.
+pub fn posting_in(thread: &Thread, version: &Posting) -> String {
+    let standings = version
+        .patches()
+        .filter_map(|at| thread.records[at].standing);
+    match standings.filter(|standing| standing.is_applied).count() {
+        0 => posting(version),
+        all if all == version.total as usize => format!("{}, applied", posting(version)),
+        some => format!("{}, {some} applied", posting(version)),
+    }
+}
+
 /// `2/7, 5/7`.
 fn parts(numbers: &[u32], total: u32) -> String {
     let named = numbers.iter().map(|number| format!("{number}/{total}"));
@@ -201,19 +213,32 @@ pub fn reference(record: &Record) -> String {
     format!("{} {} ({})", record.id, title(record), nature(record))
 }
 
+/// What a piece of evidence is to the record that has it.
+pub fn evidence_name(record: &Record, evidence: &Evidence) -> &'static str {
+    match evidence.ground.state() {
+        _ if record.kind == Kind::Commit => "Posted",
+        State::Applied => "Applied",
+        _ => "Superseded",
+    }
+}
+
 /// The record that shows a state, and how it does.
 pub fn evidence(evidence: &Evidence) -> String {
-    format!("{}, {}", reference(&evidence.record), ground(evidence))
+    format!(
+        "{}, {}",
+        reference(&evidence.record),
+        ground(&evidence.ground)
+    )
 }
 
 /// How the record shows the state.
-pub fn ground(evidence: &Evidence) -> &'static str {
-    match evidence.ground {
+pub fn ground(ground: &Ground) -> &'static str {
+    match ground {
         Ground::LaterVersion => "in a later version",
         Ground::SentAgain => "sent outside the series",
         Ground::PatchId => "with the same patch id",
-        Ground::Link => "which links to this mail",
-        Ground::Review => "which names this review",
+        Ground::Link => "by the commit's link",
+        Ground::Review => "as the commit names the review",
         Ground::Title => "with the same title",
         Ground::Likeness => "with a like diff",
         Ground::Reply => "a reply that says so",

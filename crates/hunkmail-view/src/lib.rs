@@ -5,6 +5,7 @@
 
 pub mod blame;
 mod diff;
+pub mod dig;
 mod escape;
 pub mod json;
 pub mod label;

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    blame, cat, check, completions, export, fetch, forget, index, log, man, mark, parse, reindex,
-    retire, search, series, serve, show, stats, status, thread,
+    blame, cat, check, completions, dig, export, fetch, forget, index, log, man, mark, parse,
+    reindex, retire, search, series, serve, show, stats, status, thread,
 };
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -39,6 +39,8 @@ pub enum Command {
     Search(search::SearchArguments),
     /// Show one commit, patch or mail, with its links and its diff
     Show(show::ShowArguments),
+    /// Find the patch and the review behind a commit, or behind a line of a checkout
+    Dig(dig::DigArguments),
     /// List the commits that changed a file or folder, newest first
     Log(log::LogArguments),
     /// Print a file as it was at a commit, put together from the mail
@@ -84,6 +86,7 @@ impl Command {
         match self {
             Command::Search(arguments) => arguments.run(context),
             Command::Show(arguments) => arguments.run(context),
+            Command::Dig(arguments) => arguments.run(context),
             Command::Log(arguments) => arguments.run(context),
             Command::Cat(arguments) => arguments.run(context),
             Command::Blame(arguments) => arguments.run(context),

@@ -1,12 +1,12 @@
 //! Threads, series and states depend on the mail that is there, and not on how it came or went.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use fastrand::Rng;
-use hunkmail_parse::{Id, Standing};
+use hunkmail_parse::{Id, Kind, Standing};
 use hunkmail_query::State;
-use hunkmail_review::{Thread, evidence};
+use hunkmail_review::{Story, Thread, evidence};
 
 use crate::random_review::review;
 use crate::scratch::{Scratch, seeds};
@@ -25,6 +25,7 @@ struct Conclusions {
 fn conclusions(scratch: &Scratch) -> BTreeMap<Id, Conclusions> {
     let index = scratch.open();
     let mut all = BTreeMap::new();
+    let (mut from_commits, mut from_patches) = (BTreeSet::new(), BTreeSet::new());
     for record in scratch.search("") {
         let standing = record.standing.unwrap();
         let evidence = evidence(&index, &record).unwrap();
@@ -33,10 +34,20 @@ fn conclusions(scratch: &Scratch) -> BTreeMap<Id, Conclusions> {
             let is_shown = evidence.iter().any(|piece| piece.ground.state() == state);
             assert_eq!(
                 state.holds(standing),
-                is_shown,
+                is_shown && record.kind != Kind::Commit,
                 "{state:?} {:?}",
                 record.subject
             );
+        }
+        if record.kind == Kind::Commit {
+            let story = Story::of(&index, record.clone()).unwrap();
+            let landed = story.patches.iter().filter(|patch| patch.has_landed);
+            from_commits.extend(landed.map(|patch| (record.id, patch.record.id)));
+        }
+        for piece in &evidence {
+            if piece.record.kind == Kind::Commit {
+                from_patches.insert((piece.record.id, record.id));
+            }
         }
         let thread = Thread::around(&index, &record).unwrap();
         assert!(thread.records.iter().any(|mail| mail.id == standing.thread));
@@ -60,6 +71,8 @@ fn conclusions(scratch: &Scratch) -> BTreeMap<Id, Conclusions> {
             },
         );
     }
+    // `dig` of a commit names the patch, and the other way round.
+    assert_eq!(from_commits, from_patches);
     all
 }
 

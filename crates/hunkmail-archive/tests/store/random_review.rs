@@ -114,7 +114,8 @@ impl Review<'_> {
             diff: String::new(),
             ..earlier
         };
-        self.send(reply, Some(parent), "Fine.");
+        let text = pick(self.random, &["Fine.", "Fine.", "Applied.", "Both merged."]);
+        self.send(reply, Some(parent), text);
     }
 
     fn commit(&mut self, patch: Sent) {

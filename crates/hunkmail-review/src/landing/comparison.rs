@@ -184,7 +184,8 @@ pub(super) struct Comparison {
     pub share_of_patch: usize,
     /// The same among the added lines of the one that adds less. All, if that adds none.
     pub added: usize,
-    /// The share of the words that both have.
+    pub shared_words: usize,
+    /// Their share in both together.
     pub words: usize,
 }
 
@@ -212,6 +213,7 @@ impl Comparison {
                 0 => 100,
                 fewer => percent(shared_added, fewer),
             },
+            shared_words,
             words,
         }
     }

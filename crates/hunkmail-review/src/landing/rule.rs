@@ -23,9 +23,12 @@ const FRESH: i64 = 120 * DAY;
 /// Shares in percent.
 const SLIGHTLY_ALIKE: usize = 30;
 const ALIKE: usize = 50;
+const MOSTLY_ALIKE: usize = 65;
 const NEARLY_ALL: usize = 75;
 /// Two people may well write the same `#include` by themselves.
 const LEAST_WEIGHT_OF_ANOTHERS: usize = 20;
+/// Any two changes of one short line have most words in common.
+const LEAST_WORDS: usize = 12;
 
 /// A patch that a commit may have been made from.
 pub(super) struct Candidate<'a> {
@@ -213,18 +216,32 @@ fn evidence(commit: &Outline, patch: &Outline, alike: &Comparison) -> Option<Gro
         (Some(made), Some(sent)) => alike.has_same_date || made - sent <= FRESH,
         _ => true,
     };
-    if links_to(commit, patch) && (alike.has_same_author || alike.words >= SLIGHTLY_ALIKE) {
+    // A link may also be to a bug report, or to another's try. Some notices show no diff to tell by.
+    let may_be_own = alike.words >= SLIGHTLY_ALIKE || commit.lines.weight() == 0;
+    if links_to(commit, patch) && (alike.has_same_author || may_be_own) {
         return Some(Ground::Link);
     }
     if alike.has_same_title && (alike.words >= ALIKE || (alike.has_same_author && is_fresh)) {
         return Some(Ground::Title);
     }
-    let is_retitled = alike.has_same_author && alike.has_same_date && alike.words >= ALIKE;
+    is_like(alike, is_fresh).then_some(Ground::Likeness)
+}
+
+/// Whether the diffs tell by themselves, under another title.
+fn is_like(alike: &Comparison, is_fresh: bool) -> bool {
+    if alike.has_same_lines {
+        return true;
+    }
+    if !alike.has_same_author && alike.shared < LEAST_WEIGHT_OF_ANOTHERS {
+        return false;
+    }
+    if !is_fresh {
+        return alike.lines >= NEARLY_ALL;
+    }
     let is_squashed_or_split = alike.share_of_patch.max(alike.share_of_commit) >= NEARLY_ALL;
-    let is_alike =
-        alike.lines >= NEARLY_ALL || (is_fresh && (has_like_lines(alike) || is_squashed_or_split));
-    let is_no_chance = alike.has_same_author || alike.shared >= LEAST_WEIGHT_OF_ANOTHERS;
-    (alike.has_same_lines || is_retitled || (is_alike && is_no_chance)).then_some(Ground::Likeness)
+    let is_reworded = alike.words >= MOSTLY_ALIKE && alike.shared_words >= LEAST_WORDS;
+    let is_edited = is_reworded || (alike.has_same_date && alike.words >= ALIKE);
+    has_like_lines(alike) || is_squashed_or_split || (alike.has_same_author && is_edited)
 }
 
 /// Two cures for one bug remove the same lines, so that is not enough.
@@ -249,4 +266,182 @@ fn is_sent_again_after_revert(commit: &Outline, candidate: &Candidate) -> bool {
             && other.time >= commit.time
             && is_sent_after(other, candidate.patch, 0)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Candidate, Handle, Outline, landings};
+
+    /// From `NAME DAY AUTHOR TITLE: CHANGE…`. A name in capitals is a commit's. Among the changes,
+    /// `a` adds a line, `-a` removes it, `a'` adds it with one word edited, `@path` starts another
+    /// file, and `^name` is a `Link:`.
+    fn outline(position: usize, line: &str) -> Outline {
+        let (head, changes) = line.rsplit_once(": ").unwrap();
+        let [name, day, author, title] = head.splitn(4, ' ').collect::<Vec<_>>()[..] else {
+            panic!("{line}");
+        };
+        let (mut link, mut diff) = (String::new(), String::new());
+        let mut path = "lamp.c";
+        for change in changes.split(' ') {
+            let word = change.trim_matches(['-', '\'', '@', '^']);
+            let last = if change.ends_with('\'') {
+                "edited"
+            } else {
+                "x"
+            };
+            let text = format!("{word}_turn({word}lamp, {word}period, {word}speed, {last});");
+            let file = format!("--- a/{path}\n+++ b/{path}\n");
+            match change.chars().next() {
+                Some('@') => path = word,
+                Some('^') => link = format!("Link: https://example.org/r/{word}@example.org"),
+                Some('-') => diff += &format!("{file}@@ -1,2 +1 @@\n-{text}\n }}\n"),
+                _ => diff += &format!("{file}@@ -1 +1,2 @@\n+{text}\n }}\n"),
+            }
+        }
+        let seconds = 1_700_000_000 + day.parse::<i64>().unwrap() * 86_400 + position as i64;
+        let date = chrono::DateTime::from_timestamp(seconds, 0).unwrap();
+        let (date, person) = (
+            date.to_rfc2822(),
+            format!("{author} <{author}@example.org>"),
+        );
+        let headers = format!("From: {person}\nDate: {date}\nMessage-ID: <{name}@example.org>");
+        let mail = if name.starts_with(char::is_uppercase) {
+            format!(
+                "{headers}\nSubject: [lamp] {title}\n\ncommit {position:a>40}\nAuthor: {person}\n\
+                 Date:   {date}\n\n    {title}\n\n    {link}\n\n{diff}"
+            )
+        } else {
+            format!("{headers}\nSubject: [PATCH] {title}\n\n---\n{diff}")
+        };
+        let record = &hunkmail_parse::parse_mail(mail.as_bytes()).unwrap()[0];
+        Outline::of(Handle(position as u64), record)
+    }
+
+    /// `COMMIT=PATCH/GROUND` for each landing, and `COMMIT~PATCH` for one that was passed over.
+    fn decide(script: &str) -> String {
+        let lines: Vec<&str> = script.split("; ").collect();
+        let name = |handle: Handle| lines[handle.0 as usize].split(' ').next().unwrap();
+        let all: Vec<Outline> = (0..lines.len()).map(|at| outline(at, lines[at])).collect();
+        let (commits, patches): (Vec<&Outline>, Vec<&Outline>) =
+            all.iter().partition(|one| one.role == super::Role::Commit);
+        let mut candidates = Vec::new();
+        for patch in patches {
+            let commits = commits.clone();
+            candidates.push(Candidate { patch, commits });
+        }
+        let mut found = Vec::new();
+        for landing in commits.iter().flat_map(|one| landings(one, &candidates)) {
+            let (commit, patch) = (name(landing.commit), name(landing.patch));
+            found.push(if landing.is_passed_over {
+                format!("{commit}~{patch}")
+            } else {
+                format!("{commit}={patch}/{:?}", landing.ground)
+            });
+        }
+        found.join(" ")
+    }
+
+    #[track_caller]
+    fn check(cases: &[(&str, &str)]) {
+        for (script, want) in cases {
+            assert_eq!(decide(script), *want, "{script}");
+        }
+    }
+
+    #[test]
+    fn each_kind_of_evidence_ties_a_commit_to_its_patch() {
+        check(&[
+            ("p 0 ada dim: a b; C 2 bo other: a b", "C=p/PatchId"),
+            ("p 0 ada dim: a; C 2 ada other: z ^p", "C=p/Link"),
+            ("p 0 ada dim: a; C 2 ada Dim.: z", "C=p/Title"),
+            ("p 0 ada dim: a; C 2 bo dim: a'", "C=p/Title"),
+            ("p 0 ada dim: a b c; C 2 ada other: a b c'", "C=p/Likeness"),
+            (
+                "p 0 ada dim: a b c d; C 2 ada other: a' b' c' d'",
+                "C=p/Likeness",
+            ),
+            // The maintainer posts what is already committed.
+            ("C 0 ada dim: a; p 10 ada dim: a", "C=p/PatchId"),
+        ]);
+    }
+
+    #[test]
+    fn of_several_versions_the_nearest_has_landed() {
+        check(&[
+            (
+                "p 0 ada dim: a b; q 1 ada dim: a c; C 3 ada dim: a c'",
+                "C=q/Title C~p",
+            ),
+            (
+                "p 0 ada dim: a b; q 1 ada dim: a c; C 3 ada dim: a b'",
+                "C=p/Title C~q",
+            ),
+            (
+                "p 0 ada dim: a; q 1 ada dim: a; C 3 ada dim: a",
+                "C=q/PatchId C~p",
+            ),
+            (
+                "p 0 ada dim: a; C 1 ada dim: a; q 5 ada dim: a",
+                "C=p/PatchId C~q",
+            ),
+            // What is sent later, and differs, still waits.
+            (
+                "p 0 ada dim: a; C 1 ada dim: a; q 5 ada dim: a b",
+                "C=p/PatchId",
+            ),
+            // The link is to the version before the one that was applied.
+            (
+                "p 0 ada dim: a b; q 1 ada dim: a c; C 3 ada dim: a c ^p",
+                "C=q/PatchId C~p",
+            ),
+        ]);
+    }
+
+    #[test]
+    fn squashed_and_split_patches_have_landed() {
+        check(&[
+            (
+                "p 0 ada dim: a b c; q 0 ada mend: d; r 0 ada more: e; C 2 ada dim: a b c d",
+                "C=p/Title C=q/Likeness",
+            ),
+            (
+                "p 0 ada dim: a b c @lens.c d; C 2 ada dim: a b c; D 2 ada lens: @lens.c d",
+                "C=p/Title D=p/Likeness",
+            ),
+        ]);
+    }
+
+    #[test]
+    fn a_commit_that_was_never_posted_gets_no_patch() {
+        check(&[
+            // Another cure for the same line.
+            ("p 0 ada dim: -a b; C 2 bo other: -a c", ""),
+            ("p 0 ada fix a typo: a; C 2 ada fix a typo: @horn.c a'", ""),
+            ("p 0 ada dim: a; C 2 ada other: @horn.c z ^p", ""),
+            ("p 0 ada dim: a; C 2 bo other: z ^p", ""),
+            ("C 0 ada dim: a; p 40 ada dim: a", ""),
+            ("p 0 ada dim: a b c d; C 400 ada other: a", ""),
+            (
+                "p 0 ada update: a; C 1 ada update: a'; D 9 ada update: b",
+                "C=p/Title",
+            ),
+            (
+                "p 0 ada dim: a; C 1 ada dim: a; D 9 ada mend: b ^p",
+                "C=p/PatchId",
+            ),
+        ]);
+    }
+
+    #[test]
+    fn a_reverted_commit_keeps_its_patch_and_no_later_one() {
+        let reverted = "p 0 ada dim: a; C 1 ada dim: a; R 3 ada Revert \"dim\": -a ^p";
+        check(&[
+            (reverted, "C=p/PatchId"),
+            (&format!("{reverted}; q 5 ada dim: a"), "C=p/PatchId"),
+            (
+                &format!("{reverted}; q 5 ada dim: a; D 7 ada dim: a"),
+                "C=p/PatchId D=q/PatchId D~p",
+            ),
+        ]);
+    }
 }

@@ -28,7 +28,7 @@ const DOUBTS: &str = "if when once until unless before after whether not never n
 /// Anywhere in the sentence, these speak of a trial, or of parts or versions that it does not number.
 const OTHER_MATTERS: &str = "tested testing tried trying ran works worked fails failed locally \
     fork top except excluding rest remaining other others last original instead previous dropped \
-    reverted upstream mainline kernel";
+    reverted replaced duplicated upstream mainline kernel";
 const NUMBER_WORDS: [&str; 6] = ["one", "two", "three", "four", "five", "six"];
 const HIGHEST_PART: u32 = 200;
 
@@ -142,7 +142,13 @@ fn in_sentence(sentence: &str) -> Option<AppliedParts> {
         .iter()
         .any(|word| is_in(", and thanks thank", word));
     let ends_well = is_broken_off || after.get(end).is_none_or(|word| is_in(SEQUELS, word));
-    if !opens_clause || !ends_well {
+    // "It has been merged" is mostly said of something else, such as a fix that a test needs.
+    let is_passive = before.last().is_some_and(|word| is_in("is was been", word));
+    let is_vague = is_passive
+        && before[start..]
+            .iter()
+            .any(|word| is_in("it that fix", word));
+    if !opens_clause || !ends_well || is_vague {
         return None;
     }
     if let ["up", "to", rest @ ..] = &after[end..] {
@@ -265,6 +271,7 @@ mod tests {
             "I applied it and tested the lamp.",
             "The request is queued for later.",
             "Bo merged something like it.",
+            "It has been merged into the horn's tree.",
             "Applied v3, thanks.",
             "Applied except 2/3.",
             "Applied the rest.",

@@ -1,7 +1,9 @@
 //! Which version of a series is meant, for the terminal and the site alike.
 //!
-//! Unless a version is named, it is the latest, whichever mail of the series was asked for. A name
-//! such as `v2.1` is one posting. A plain number that several have is the one that was asked for if
+//! Unless a version is named, it is the latest, whichever mail of the series was asked for. For a
+//! commit it is the one that landed.
+//!
+//! A name such as `v2.1` is one posting. A plain number that several have is the one that was asked for if
 //! that has it, and else the last of them.
 
 use std::str::FromStr;
@@ -70,6 +72,7 @@ impl Series<'_> {
     ) -> Result<usize, ChoiceError> {
         let meant = match name {
             Some(name) => self.named(name)?,
+            None if self.thread.is_of_commit => vec![self.asked],
             None => self.asked_and_later(),
         };
         let fits = |index: &&usize| self.versions()[**index].can_be_exported(is_partial_allowed);

@@ -11,4 +11,5 @@ mod writer;
 pub use capped::CappedBuffer;
 pub use range_diff::RangeDiffJson;
 pub use record::{EntryJson, RecordJson};
+pub(crate) use record::{LinkJson, link_json};
 pub use writer::{line, write_line};

@@ -169,7 +169,7 @@ struct MatchJson<'a> {
 }
 
 #[derive(Serialize)]
-struct LinkJson<'a> {
+pub(crate) struct LinkJson<'a> {
     relation: &'static str,
     id: String,
     revision: Option<String>,
@@ -308,7 +308,7 @@ fn match_json(place: MatchedLine<'_>) -> MatchJson<'_> {
     }
 }
 
-fn link_json(link: &Link) -> LinkJson<'_> {
+pub(crate) fn link_json(link: &Link) -> LinkJson<'_> {
     LinkJson {
         relation: link.relationship.name(),
         id: link.record.id.to_string(),

@@ -4,6 +4,7 @@ pub mod blame;
 pub mod cat;
 pub mod check;
 pub mod completions;
+pub mod dig;
 pub mod export;
 pub mod fetch;
 pub mod forget;

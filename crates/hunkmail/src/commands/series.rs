@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_archive::Archive;
 use hunkmail_commits::resolve_in_thread;
+use hunkmail_parse::Kind;
 use hunkmail_review::range_diff::range_diff;
 use hunkmail_review::{Series, Thread, VersionRange};
 use hunkmail_sources::BaseSource;
@@ -27,7 +28,7 @@ Examples:
   hunkmail series 8c1f0a2b3c4d5e6f --diff 1..3
   hunkmail series 8c1f0a2b3c4d5e6f --use-version 2 --partial --format patch")]
 pub struct SeriesArguments {
-    /// The id or Message-ID of a patch, a cover letter or a reply, or a review: '#123', D123
+    /// The id or Message-ID of a patch, a cover letter or a reply; a commit; or a review: '#123', D123
     #[arg(value_name = "REF")]
     reference: String,
     /// `patch` is the latest complete version for git am, with the reviews' trailers
@@ -56,6 +57,12 @@ impl SeriesArguments {
         let record = resolve_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         let Some(series) = Series::of(&thread) else {
+            if record.kind == Kind::Commit {
+                bail!(
+                    "no patch in the archive leads to {}",
+                    label::reference(&record)
+                );
+            }
             bail!(
                 "{} is no patch and answers none; `hunkmail show` lists what it is linked to",
                 label::reference(&record)

@@ -65,8 +65,8 @@ impl ThreadArguments {
             ThreadFormat::Jsonl => print_json(&thread, RecordJson::head),
             ThreadFormat::Mbox => mail_export::mbox(&index, &in_reading_order(&thread)),
             ThreadFormat::Patch => match Series::of(&thread) {
-                Some(series) => self.version.export(&index, &series),
-                None => mail_export::patches(&index, &[record], self.version.patch),
+                Some(series) if !thread.is_of_commit => self.version.export(&index, &series),
+                _ => mail_export::patches(&index, &[record], self.version.patch),
             },
         }
     }

@@ -3,8 +3,7 @@
 use std::io;
 
 use hunkmail_parse::{Kind, Person, Record};
-use hunkmail_query::State;
-use hunkmail_review::{Evidence, Link};
+use hunkmail_review::{Evidence, Link, Relationship};
 use hunkmail_view::label;
 
 use crate::terminal::printer::Printer;
@@ -58,6 +57,12 @@ pub fn header(
     }
     states(out, record, evidence)?;
     for link in links {
+        let is_named_above = evidence
+            .iter()
+            .any(|piece| piece.record.id == link.record.id);
+        if link.relationship == Relationship::SameChange && is_named_above {
+            continue;
+        }
         // Without its last word, the label fits the column of names.
         let relationship = link.relationship.label();
         let name = relationship
@@ -73,10 +78,7 @@ pub fn header(
 
 fn states(out: &mut Printer, record: &Record, evidence: &[Evidence]) -> io::Result<()> {
     for piece in evidence {
-        let name = match piece.ground.state() {
-            State::Applied => "Applied",
-            _ => "Superseded",
-        };
+        let name = label::evidence_name(record, piece);
         field(out, name, Look::Plain, label::evidence(piece))?;
     }
     if record.standing.is_some_and(|own| own.is_unanswered) {

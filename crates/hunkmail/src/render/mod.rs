@@ -7,6 +7,7 @@ pub mod blame;
 pub mod chart;
 pub mod diff;
 mod diffstat;
+pub mod dig;
 pub mod discussion;
 mod header;
 pub mod hit;

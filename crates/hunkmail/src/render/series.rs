@@ -33,7 +33,7 @@ pub fn overview(
         } else {
             Look::Warning
         };
-        out.push(look, label::posting(posting));
+        out.push(look, label::posting_in(series.thread, posting));
         if title(series, posting) != shown_title {
             out.push(Look::Faint, format!(" ({})", title(series, posting)));
         }

@@ -34,7 +34,7 @@ pub fn tree(out: &mut Printer, thread: &Thread, asked: &Record) -> io::Result<()
         } else {
             Look::Warning
         };
-        out.push_line(look, label::posting(posting))?;
+        out.push_line(look, label::posting_in(thread, posting))?;
     }
     Ok(())
 }
@@ -47,7 +47,9 @@ fn push_record(out: &mut Printer, record: &Record, branch: &str, asked: &Record)
     out.push(Look::Person, format!("{}: ", label::author(record)));
     out.push(Look::Plain, label::title(record));
     let nature = label::nature(record);
-    if nature != "mail" {
+    if record.standing.is_some_and(|own| own.is_applied) {
+        out.push(Look::Added, format!(" ({nature}, applied)"));
+    } else if nature != "mail" {
         out.push(Look::Faint, format!(" ({nature})"));
     }
     out.end_line()

@@ -8,6 +8,7 @@ mod fetch;
 mod history;
 mod in_cluster;
 mod indexing;
+mod landings;
 mod people;
 mod queries;
 mod query_hints;

@@ -142,7 +142,7 @@ fn one_number_in_two_projects_is_two_reviews() {
     assert_eq!(hours(&sandbox, "is:applied"), [8]);
     sandbox.run_line("show #7").fails("project#123");
     let shown = sandbox.run_line("show horn#7").ok();
-    assert!(!shown.prints("names this review").out.contains("version"));
+    assert!(!shown.prints("names the review").out.contains("version"));
 }
 
 #[test]

@@ -392,7 +392,7 @@ fn states_follow_from_evidence_that_show_names() {
     for (query, want) in [
         ("is:applied", "b1 b2 c"),
         ("is:superseded", "a1 a2"),
-        ("is:unanswered", "a1 b1 b2 c d e"),
+        ("is:unanswered", "a1 d e"),
         ("is:backport", "e"),
         ("is:cover", "a0 b0"),
         ("is:reply", "ping r"),
@@ -404,8 +404,8 @@ fn states_follow_from_evidence_that_show_names() {
     for (name, ground, words) in [
         ("a1", "later-version", "name the period (patch v2 1/2)"),
         ("b1", "patch-id", "same patch id"),
-        ("b2", "link", "links to this mail"),
-        ("c", "title-and-author", "same title and author"),
+        ("b2", "link", "by the commit's link"),
+        ("c", "title-and-author", "same title"),
     ] {
         let id = format!("{name}@example.org");
         assert_eq!(sandbox.show(&id)["evidence"][0]["ground"], ground);
