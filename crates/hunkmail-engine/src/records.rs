@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use hunkmail_facts::trailers::namesakes_in;
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::PersonTerm;
 use rayon::prelude::*;
 
@@ -442,6 +442,11 @@ impl Records {
     /// The records' sketches.
     pub fn sketches(&self, handles: &[Handle]) -> Result<Vec<StoredSketch>, Error> {
         self.engine.sketches(handles)
+    }
+
+    /// The reviewers of the records behind handles that this engine gave out.
+    pub fn reviewers(&self, handles: &[Handle]) -> Result<Vec<Vec<Person>>, Error> {
+        self.engine.reviewers(handles)
     }
 
     /// The records behind handles that this engine gave out.

@@ -51,6 +51,8 @@ impl Relations for HistoryRelations {
                 standing.is_passed_over = matches!(fate, Fate::PassedOver);
                 standing.is_applied = !standing.is_passed_over;
                 standing.is_unanswered = false;
+                standing.is_withdrawn = false;
+                standing.is_open = false;
             }
             standings.push(Conclusion {
                 handle: member.handle,

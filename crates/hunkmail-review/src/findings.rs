@@ -5,6 +5,7 @@ use hunkmail_parse::{Id, Standing};
 
 use crate::ground::Ground;
 use crate::related::neighbourhood::{Member, Neighbourhood};
+use crate::related::withdrawal::Withdrawal;
 use crate::replies::discussion::Discussion;
 use crate::versions::history::{self, SeriesLists};
 use crate::versions::lineage::Lineage;
@@ -23,6 +24,8 @@ pub(crate) struct Findings {
     last_postings: Vec<Option<usize>>,
     /// For each position, whether someone else replied to that part.
     is_answered: Vec<bool>,
+    /// For each position, whether its author took that patch back.
+    is_withdrawn: Vec<bool>,
 }
 
 /// The record that shows a state.
@@ -48,6 +51,7 @@ impl Findings {
             series,
             lineage,
             is_answered: answered_parts(&members, &discussion, &postings),
+            is_withdrawn: withdrawn_patches(&members, &discussion, &postings),
             last_postings,
             members,
             discussion,
@@ -65,7 +69,20 @@ impl Findings {
         standing.thread = self.members[self.discussion.thread[position]].id;
         standing.is_superseded = self.successor(position).is_some();
         standing.is_unanswered = self.is_unanswered(position);
+        standing.is_withdrawn = self.is_withdrawn[position];
+        standing.is_open = self.discussion.is_part[position]
+            && self.is_in_latest_version(position)
+            && !standing.is_superseded
+            && !standing.is_withdrawn;
         standing
+    }
+
+    /// The patch or cover letter that this mail discusses, unless it is one itself or a tool's.
+    pub fn part_discussed_by(&self, position: usize) -> Option<usize> {
+        if self.discussion.is_part[position] || is_tools_own(&self.members[position]) {
+            return None;
+        }
+        self.discussion.part_above[position]
     }
 
     pub fn review_role(&self, position: usize) -> ReviewRole {
@@ -90,7 +107,7 @@ impl Findings {
     }
 
     /// The last posting that has this patch, or that it repeats. A cover letter has no state.
-    fn posting_of_patch(&self, position: usize) -> Option<usize> {
+    pub fn posting_of_patch(&self, position: usize) -> Option<usize> {
         match self.members[position].role {
             Role::Cover => None,
             Role::Repeat => self.last_postings[self.discussion.part_above[position]?],
@@ -109,7 +126,7 @@ impl Findings {
     }
 
     /// A patch that was dropped from its series is not, although nothing superseded it.
-    pub fn is_in_latest_version(&self, position: usize) -> bool {
+    fn is_in_latest_version(&self, position: usize) -> bool {
         let posting = self.posting_of_patch(position);
         posting.is_some_and(|posting| self.series.last_of(posting) == posting)
     }
@@ -165,4 +182,34 @@ fn answered_parts(members: &[Member], discussion: &Discussion, postings: &Postin
         }
     }
     is_answered
+}
+
+fn withdrawn_patches(
+    members: &[Member],
+    discussion: &Discussion,
+    postings: &Postings,
+) -> Vec<bool> {
+    let mut is_withdrawn = vec![false; members.len()];
+    for (position, reply) in members.iter().enumerate() {
+        let (Some(withdrawal), Some(part)) = (reply.withdrawal, discussion.part_above[position])
+        else {
+            continue;
+        };
+        let means_a_comment =
+            withdrawal == Withdrawal::Parent && discussion.tree.parent(position) != Some(part);
+        if means_a_comment || !reply.is_by_same_person(&members[part]) {
+            continue;
+        }
+        if withdrawal != Withdrawal::Posting && members[part].role != Role::Cover {
+            is_withdrawn[part] = true;
+        } else if let Some(seat) = postings.seats[part] {
+            for patch in postings.list[seat.posting].patches() {
+                // A part that was sent again takes over the others from the version before.
+                let is_its_own =
+                    postings.seats[patch].is_some_and(|own| own.posting == seat.posting);
+                is_withdrawn[patch] |= is_its_own;
+            }
+        }
+    }
+    is_withdrawn
 }

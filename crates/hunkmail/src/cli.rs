@@ -5,7 +5,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     blame, cat, check, completions, dig, export, fetch, forget, index, log, man, mark, parse,
-    reindex, retire, search, series, serve, show, stats, status, thread,
+    queue, reindex, retire, search, series, serve, show, stats, status, thread,
 };
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -53,6 +53,8 @@ pub enum Command {
     Thread(thread::ThreadArguments),
     /// Show the versions of a series, and each patch's state and reviews; or export it
     Series(series::SeriesArguments),
+    /// List the series that are still open, and who must act on each
+    Queue(queue::QueueArguments),
     /// Set a patch's state by hand: applied, rejected, deferred or open
     Mark(mark::MarkArguments),
     /// Count records and changed lines; a commit that was announced twice counts once
@@ -93,6 +95,7 @@ impl Command {
             Command::Export(arguments) => arguments.run(context),
             Command::Thread(arguments) => arguments.run(context),
             Command::Series(arguments) => arguments.run(context),
+            Command::Queue(arguments) => arguments.run(context),
             Command::Mark(arguments) => arguments.run(context),
             Command::Stats(arguments) => arguments.run(context),
             Command::Serve(arguments) => arguments.run(context),

@@ -10,3 +10,4 @@ pub(crate) mod resemblance;
 mod signature;
 pub(crate) mod sketch;
 pub(crate) mod traces;
+pub(crate) mod withdrawal;

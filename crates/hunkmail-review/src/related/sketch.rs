@@ -16,6 +16,7 @@ use hunkmail_facts::{Role, ancestor_ids, has_parent, links};
 use crate::related::applied_reply::AppliedParts;
 use crate::related::signature::{LineSignature, WordSignature};
 use crate::related::traces::{Trace, file_hash};
+use crate::related::withdrawal::Withdrawal;
 
 /// Parts that do not name each other belong together only if they were sent this close.
 const BATCH_SECONDS: i64 = 3600;
@@ -60,6 +61,8 @@ pub(crate) struct Sketch {
     pub traces: Vec<Trace>,
     /// The patches that a reply says were applied.
     pub applied_parts: Option<AppliedParts>,
+    /// What a reply takes back.
+    pub withdrawal: Option<Withdrawal>,
 }
 
 /// What tells a patch's next version when the title has changed.
@@ -175,6 +178,7 @@ impl Sketch {
             folder: None,
             traces: Vec::new(),
             applied_parts: None,
+            withdrawal: None,
         };
         match role {
             Role::Mail if series.is_none() => {
@@ -192,6 +196,7 @@ impl Sketch {
         sketch.traces = Trace::all_in(record, role, sketch.patch_id.map(|id| id.0));
         if matches!(role, Role::Mail | Role::Suggestion) && has_parent(record) {
             sketch.applied_parts = AppliedParts::of(record);
+            sketch.withdrawal = Withdrawal::in_text(&record.message);
         }
         if let Some(review) = Review::of(record) {
             sketch.join_review(&review, record);

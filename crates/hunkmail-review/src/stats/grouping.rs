@@ -7,8 +7,8 @@ use chrono::{Datelike, NaiveDate};
 use hunkmail_commits::error::Result;
 use hunkmail_engine::{Count, Records, Search, TotalsRequest};
 use hunkmail_facts::people::{People, Spelling};
-use hunkmail_parse::Person;
-use hunkmail_query::Query;
+use hunkmail_parse::{Person, Standing};
+use hunkmail_query::{Query, State};
 
 use super::change::CountedChange;
 
@@ -23,6 +23,7 @@ pub enum Grouping {
     Path,
     List,
     Thread,
+    State,
 }
 
 /// `None` for the records that have no such value.
@@ -44,6 +45,7 @@ impl Grouping {
             Grouping::Reviewer => change.reviewers.iter().map(|one| names.of(one)).collect(),
             Grouping::Month | Grouping::Year => vec![self.period(change.day)],
             Grouping::Thread => vec![Some(change.standing.thread.to_string())],
+            Grouping::State => state_keys(change.standing),
             Grouping::List if change.lists.is_empty() => vec![None],
             Grouping::List => change.lists.iter().cloned().map(Some).collect(),
             Grouping::Path => {
@@ -74,6 +76,20 @@ impl Grouping {
             _ => RowOrder::Size(Reverse(records), key),
         }
     }
+}
+
+/// A patch may be in several states, and counts in each, as `is:` finds it in each.
+fn state_keys(standing: Standing) -> Vec<RowKey> {
+    let mut keys = Vec::new();
+    for state in State::ALL {
+        if state.holds(standing) {
+            keys.push(Some(state.name().into()));
+        }
+    }
+    if keys.is_empty() {
+        keys.push(None);
+    }
+    keys
 }
 
 /// As much of who is who as the groupings need.

@@ -4,11 +4,13 @@
 //! record and serde.
 
 mod capped;
+mod queue;
 mod range_diff;
 mod record;
 mod writer;
 
 pub use capped::CappedBuffer;
+pub use queue::QueueRowJson;
 pub use range_diff::RangeDiffJson;
 pub use record::{EntryJson, RecordJson};
 pub(crate) use record::{LinkJson, link_json};

@@ -2,7 +2,7 @@
 
 use hunkmail_query::{Query, quote};
 
-pub const AWAITS_ANSWER: &str = "is:unanswered NOT is:superseded NOT is:applied";
+pub const AWAITS_ANSWER: &str = "is:unanswered is:open";
 
 /// A query to which a term can be added.
 pub struct Narrowing {

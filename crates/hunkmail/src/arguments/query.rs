@@ -1,4 +1,4 @@
-//! The terms and flags that make up a query, which `search` and `stats` share.
+//! The terms and flags that make up a query, which `search`, `stats` and `queue` share.
 
 use hunkmail_query::{Query, QueryError, quote};
 
@@ -24,7 +24,13 @@ pub struct QueryArguments {
 
 impl QueryArguments {
     pub fn parse(&self) -> Result<Query, QueryError> {
+        self.parse_with(&[])
+    }
+
+    /// The same, with further terms that hold for the whole query.
+    pub fn parse_with(&self, terms: &[&str]) -> Result<Query, QueryError> {
         let from_flags = [
+            terms.iter().map(ToString::to_string).collect(),
             literal_terms("added", &self.added),
             literal_terms("removed", &self.removed),
             literal_terms("path", &self.path),

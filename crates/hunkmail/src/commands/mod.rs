@@ -13,6 +13,7 @@ pub mod log;
 pub mod man;
 pub mod mark;
 pub mod parse;
+pub mod queue;
 pub mod reindex;
 pub mod retire;
 pub mod search;

@@ -1,4 +1,4 @@
-//! `hunkmail stats`: a query's hits, added up by person, period, path, list or thread.
+//! `hunkmail stats`: a query's hits, added up by person, period, path, list, thread or state.
 
 use std::io;
 
@@ -64,6 +64,7 @@ enum By {
     Path,
     List,
     Thread,
+    State,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -83,6 +84,7 @@ impl By {
             By::Path => Grouping::Path,
             By::List => Grouping::List,
             By::Thread => Grouping::Thread,
+            By::State => Grouping::State,
         }
     }
 }

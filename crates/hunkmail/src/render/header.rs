@@ -3,6 +3,7 @@
 use std::io;
 
 use hunkmail_parse::{Kind, Person, Record};
+use hunkmail_query::State;
 use hunkmail_review::{Evidence, Link, Relationship};
 use hunkmail_view::label;
 
@@ -81,9 +82,32 @@ fn states(out: &mut Printer, record: &Record, evidence: &[Evidence]) -> io::Resu
         let name = label::evidence_name(record, piece);
         field(out, name, Look::Plain, label::evidence(piece))?;
     }
-    if record.standing.is_some_and(|own| own.is_unanswered) {
-        let text = "nobody else replied to it or to a cover letter";
-        field(out, "Unanswered", Look::Plain, text)?;
+    let standing = record.standing.unwrap_or_default();
+    let has_landing = evidence
+        .iter()
+        .any(|piece| piece.ground.state() == State::Applied);
+    for (holds, name, reason) in [
+        (
+            standing.is_applied && !has_landing,
+            "Applied",
+            "marked by hand",
+        ),
+        (standing.is_rejected, "Rejected", "marked by hand"),
+        (standing.is_deferred, "Deferred", "marked by hand"),
+        (
+            standing.is_withdrawn,
+            "Withdrawn",
+            "its author took it back in a reply",
+        ),
+        (
+            standing.is_unanswered,
+            "Unanswered",
+            "nobody else replied to it or to a cover letter",
+        ),
+    ] {
+        if holds {
+            field(out, name, Look::Plain, reason)?;
+        }
     }
     if hunkmail_facts::is_backport(record) {
         let text = match hunkmail_facts::original_revisions(record).as_slice() {

@@ -13,6 +13,7 @@ mod header;
 pub mod hit;
 pub mod inventory;
 pub mod mail_export;
+pub mod queue;
 pub mod range_diff;
 pub mod record;
 pub mod series;

@@ -12,6 +12,7 @@ mod landings;
 mod people;
 mod queries;
 mod query_hints;
+mod queue;
 mod range_diff;
 mod reading;
 mod rebases;

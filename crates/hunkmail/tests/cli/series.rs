@@ -1,33 +1,8 @@
 //! Which version of a series goes out, and what has become of each patch.
 
 use crate::support::mail::{POSTMARK, commit, diff};
+use crate::support::script::{found, mails};
 use crate::support::{Sandbox, strings};
-
-/// One mail for each line `ID PARENT SENDER SUBJECT`, with `-` for no parent. An empty line lets a
-/// day pass. A subject may be followed by ` @FILE…` for its diff, and then by ` | TEXT`.
-fn mails(script: &str) -> String {
-    let mut mbox = String::new();
-    let mut day = 1;
-    for (minute, line) in script.lines().map(str::trim).enumerate() {
-        let [id, parent, sender, rest] = line.splitn(4, ' ').collect::<Vec<_>>()[..] else {
-            day += 1;
-            continue;
-        };
-        let (rest, text) = rest.split_once(" | ").unwrap_or((rest, ""));
-        let mut pieces = rest.split(" @");
-        let subject = pieces.next().unwrap();
-        mbox += &format!("{POSTMARK}From: {sender} <{sender}@example.org>\n");
-        mbox += &format!("Date: {day} May 2024 09:{minute:02}:00 +0000\n");
-        mbox += &format!("Subject: {subject}\nMessage-ID: <{id}@example.org>\n");
-        if parent != "-" {
-            mbox += &format!("In-Reply-To: <{parent}@example.org>\n");
-        }
-        mbox += &format!("\n{text}\n---\n");
-        mbox.extend(pieces.map(|path| diff(path, &format!("+{id};"))));
-        mbox += "\n";
-    }
-    mbox
-}
 
 /// The mails that an export has, by the first part of their Message-IDs.
 fn exported(export: &str) -> String {
@@ -36,12 +11,6 @@ fn exported(export: &str) -> String {
         .filter_map(|line| line.strip_prefix("Message-ID: <"));
     let names: Vec<_> = ids.map(|id| id.trim_end_matches("@example.org>")).collect();
     names.join(" ")
-}
-
-fn found(sandbox: &Sandbox, query: &str) -> String {
-    let mut ids = strings(&sandbox.search(query), "message_id");
-    ids.sort();
-    ids.join(" ").replace("@example.org", "")
 }
 
 /// Every case follows these mails, a day later.

@@ -8,6 +8,7 @@ pub mod mail;
 mod ran;
 pub mod released;
 mod sandbox;
+pub mod script;
 pub mod server;
 pub mod tools;
 
