@@ -206,7 +206,7 @@ fn holds_only_mail(git: &GitDir) -> io::Result<bool> {
     }
     let names = match git.run(&["ls-tree", "--name-only", &head]) {
         // A clone without trees still has a project's commits, but nothing of an inbox.
-        Err(_) if !git.promisor_packs().is_empty() => return Ok(false),
+        Err(_) if git.is_partial() => return Ok(false),
         names => names?,
     };
     for name in names.lines() {

@@ -119,10 +119,12 @@ impl GitRepository {
     /// All besides the branches that decides what is read: the first date, and how much a shallow or
     /// partial clone has fetched.
     fn conditions(&self) -> io::Result<String> {
-        let mut conditions = vec![format!("since {:?}", self.selection.since)];
-        conditions.push(self.git.shallow_commits()?);
-        conditions.extend(self.git.promisor_packs());
-        Ok(conditions.join("\n"))
+        let shallow = self.git.shallow_commits()?;
+        let mut conditions = format!("since {:?}\n{shallow}", self.selection.since);
+        if self.git.is_partial() {
+            conditions += &self.git.run(&["count-objects", "--verbose"])?;
+        }
+        Ok(conditions)
     }
 
     /// Finds the changes without listing all of history, if the first branch has only grown.

@@ -107,16 +107,11 @@ impl GitDir {
         }
     }
 
-    /// The names of the packs that a partial clone has fetched, sorted.
-    pub fn promisor_packs(&self) -> Vec<String> {
-        let mut names = Vec::new();
+    /// Whether it was cloned with a `--filter`, and so may lack trees and blobs.
+    pub fn is_partial(&self) -> bool {
         let packs = self.common_path().join("objects/pack").read_dir();
-        for pack in packs.into_iter().flatten().flatten() {
-            names.push(pack.file_name().to_string_lossy().into_owned());
-        }
-        names.retain(|name| name.ends_with(".promisor"));
-        names.sort();
-        names
+        let mut packs = packs.into_iter().flatten().flatten();
+        packs.any(|pack| pack.path().extension() == Some("promisor".as_ref()))
     }
 
     /// The commit that the first of the references names, if any does.

@@ -173,7 +173,7 @@ fn each_commit_is_what_git_says_it_is() {
 
         let exported = r#"
             hunkmail show $(git rev-parse ':/rename') --format raw | grep -q '^rename from wick.c'
-            git init -q -b main ~/copy; git rev-list --reverse ':/лампа' >~/hashes
+            git init -q -b main ~/copy; git rev-list --reverse main~3 >~/hashes
             cd ~/copy; hunkmail show $(cat ~/hashes) --format patch | git am -q
             cmp odd.txt ../lamp/odd.txt; cmp latin.txt ../lamp/latin.txt; cmp lens.png ../lamp/lens.png"#;
         let init = format!("git init -q -b main {options}");
@@ -322,10 +322,10 @@ fn a_commit_that_was_also_announced_is_one_commit() {
     let announced = "git revert --no-edit HEAD; commit three
         git log -p -2 >~/log.txt; git log -p --abbrev-commit --skip 2 >~/short.txt";
     project.index_after(announced, ".git ~/log.txt ~/short.txt");
-    project
-        .run("hunkmail search --count kind:commit")
-        .ok()
-        .prints("5\n");
+    let mut records = project.sandbox.search("kind:commit");
+    assert_eq!(records.len(), 10);
+    records.retain(|record| record["repeat_of"].is_null());
+    assert_eq!(strings(&records, "dialect"), ["repository"; 5]);
     let first = project.run("git rev-parse --short main~4").ok().out;
     assert_eq!(project.sandbox.show(first.trim())["dialect"], "repository");
 }
