@@ -18,7 +18,7 @@ use hunkmail_facts::times::landed_at;
 const SAME_PUSH_SECONDS: u64 = 60;
 
 /// One record must come before another. Both are positions among the records in order of date.
-pub struct Precedence {
+pub struct OrderConstraint {
     earlier: usize,
     later: usize,
 }
@@ -31,7 +31,7 @@ pub fn in_commit_order<R: Borrow<Record>>(records: Vec<R>) -> Vec<R> {
 /// The same with one more rule, which sees the records in order of date.
 pub fn in_order_with<R: Borrow<Record>>(
     mut records: Vec<R>,
-    by_further_rule: fn(&[R]) -> Vec<Precedence>,
+    by_further_rule: fn(&[R]) -> Vec<OrderConstraint>,
 ) -> Vec<R> {
     records.sort_by_cached_key(|record| {
         let record: &Record = record.borrow();
@@ -40,15 +40,15 @@ pub fn in_order_with<R: Borrow<Record>>(
     });
 
     let by_date: Vec<&Record> = records.iter().map(R::borrow).collect();
-    let mut precedences = by_parents(&by_date);
-    precedences.extend(by_blobs(&by_date));
-    precedences.extend(by_subversion_numbers(&by_date));
-    precedences.extend(by_cvs_revisions(&by_date));
-    precedences.extend(by_pushes(&by_date));
-    precedences.extend(by_patch_files(&by_date));
-    precedences.extend(by_further_rule(&records));
+    let mut constraints = by_parents(&by_date);
+    constraints.extend(by_blobs(&by_date));
+    constraints.extend(by_subversion_numbers(&by_date));
+    constraints.extend(by_cvs_revisions(&by_date));
+    constraints.extend(by_pushes(&by_date));
+    constraints.extend(by_patch_files(&by_date));
+    constraints.extend(by_further_rule(&records));
 
-    let order = sort(records.len(), &precedences);
+    let order = sort(records.len(), &constraints);
     let mut unplaced: Vec<Option<R>> = records.into_iter().map(Some).collect();
     order
         .into_iter()
@@ -56,21 +56,21 @@ pub fn in_order_with<R: Borrow<Record>>(
         .collect()
 }
 
-fn by_parents(records: &[&Record]) -> Vec<Precedence> {
+fn by_parents(records: &[&Record]) -> Vec<OrderConstraint> {
     let commits = CommitsByHash::new(records);
-    let mut precedences = Vec::new();
+    let mut constraints = Vec::new();
     for (later, record) in records.iter().enumerate() {
         for parent in &record.parents {
             let earlier = commits.named(parent).max();
-            precedences.extend(earlier.map(|earlier| Precedence { earlier, later }));
+            constraints.extend(earlier.map(|earlier| OrderConstraint { earlier, later }));
         }
     }
-    precedences
+    constraints
 }
 
 /// Within one push the dates tell nothing, but the blob ids show which commit built on which:
 /// `index 1a2b3c4..5d6e7f8` precedes `index 5d6e7f8..9a0b1c2`.
-fn by_blobs(records: &[&Record]) -> Vec<Precedence> {
+fn by_blobs(records: &[&Record]) -> Vec<OrderConstraint> {
     #[derive(PartialEq, Eq, Hash)]
     struct BlobAtPath<'a> {
         path: &'a str,
@@ -90,7 +90,7 @@ fn by_blobs(records: &[&Record]) -> Vec<Precedence> {
         }
     }
 
-    let mut precedences = Vec::new();
+    let mut constraints = Vec::new();
     for (position, record) in records.iter().enumerate() {
         for file in &record.files {
             let Some(blob) = &file.old_blob else {
@@ -106,17 +106,17 @@ fn by_blobs(records: &[&Record]) -> Vec<Precedence> {
                 && landed_at(records[maker]).abs_diff(landed_at(record)) < SAME_PUSH_SECONDS
                 && records[maker].revision != record.revision
             {
-                precedences.push(Precedence {
+                constraints.push(OrderConstraint {
                     earlier: maker,
                     later: position,
                 });
             }
         }
     }
-    precedences
+    constraints
 }
 
-fn by_subversion_numbers(records: &[&Record]) -> Vec<Precedence> {
+fn by_subversion_numbers(records: &[&Record]) -> Vec<OrderConstraint> {
     let mut repositories = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         let number = match record.revision {
@@ -127,11 +127,11 @@ fn by_subversion_numbers(records: &[&Record]) -> Vec<Precedence> {
             repositories.add(repository(record), number, position);
         }
     }
-    repositories.precedences()
+    repositories.constraints()
 }
 
 /// A CVS notice has only its mail's date, but each file's revisions count up on each branch.
-fn by_cvs_revisions(records: &[&Record]) -> Vec<Precedence> {
+fn by_cvs_revisions(records: &[&Record]) -> Vec<OrderConstraint> {
     let mut branches_of_files = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         for file in &record.files {
@@ -143,17 +143,17 @@ fn by_cvs_revisions(records: &[&Record]) -> Vec<Precedence> {
             }
         }
     }
-    branches_of_files.precedences()
+    branches_of_files.constraints()
 }
 
-fn by_pushes(records: &[&Record]) -> Vec<Precedence> {
+fn by_pushes(records: &[&Record]) -> Vec<OrderConstraint> {
     let mut pushes = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         if let Some(place_in_push) = record.push_position {
             pushes.add(first_mail_of_push(record), place_in_push, position);
         }
     }
-    pushes.precedences()
+    pushes.constraints()
 }
 
 /// The first mail of a push is the parent of the others, or else holds them all.
@@ -167,7 +167,7 @@ fn first_mail_of_push(record: &Record) -> Option<String> {
 
 /// `git format-patch --no-numbered` leaves the order only in its file names, `0001-….patch`, or
 /// in the order of the mails in one file.
-fn by_patch_files(records: &[&Record]) -> Vec<Precedence> {
+fn by_patch_files(records: &[&Record]) -> Vec<OrderConstraint> {
     let mut folders = Sequences::new();
     for (position, record) in records.iter().enumerate() {
         let is_unsent_patch = record.kind == Kind::Patch && record.message_id.is_none();
@@ -180,7 +180,7 @@ fn by_patch_files(records: &[&Record]) -> Vec<Precedence> {
             folders.add(source.path.parent(), place, position);
         }
     }
-    folders.precedences()
+    folders.constraints()
 }
 
 /// Groups of records, each in the order of a rank that means nothing outside its group.
@@ -200,33 +200,33 @@ impl<Group: Eq + Hash, Rank: Ord> Sequences<Group, Rank> {
         members.push((rank, position));
     }
 
-    fn precedences(self) -> Vec<Precedence> {
-        let mut precedences = Vec::new();
+    fn constraints(self) -> Vec<OrderConstraint> {
+        let mut constraints = Vec::new();
         for mut members in self.members.into_values() {
             members.sort();
             let positions = members.iter().map(|(_, position)| *position);
-            precedences.extend(one_after_another(positions));
+            constraints.extend(one_after_another(positions));
         }
-        precedences
+        constraints
     }
 }
 
 /// Each position precedes the next.
-pub fn one_after_another(positions: impl Iterator<Item = usize>) -> Vec<Precedence> {
+pub fn one_after_another(positions: impl Iterator<Item = usize>) -> Vec<OrderConstraint> {
     let positions: Vec<usize> = positions.collect();
     positions
         .array_windows()
-        .map(|&[earlier, later]| Precedence { earlier, later })
+        .map(|&[earlier, later]| OrderConstraint { earlier, later })
         .collect()
 }
 
 /// Takes the earliest position that waits for nothing, or in a cycle the earliest of all.
-fn sort(count: usize, precedences: &[Precedence]) -> Vec<usize> {
+fn sort(count: usize, constraints: &[OrderConstraint]) -> Vec<usize> {
     let mut followers = vec![Vec::new(); count];
     let mut awaited = vec![0_usize; count];
-    for precedence in precedences {
-        followers[precedence.earlier].push(precedence.later);
-        awaited[precedence.later] += 1;
+    for constraint in constraints {
+        followers[constraint.earlier].push(constraint.later);
+        awaited[constraint.later] += 1;
     }
 
     let (mut ready, mut waiting): (BTreeSet<usize>, BTreeSet<usize>) =
@@ -253,7 +253,7 @@ mod tests {
     }
 
     #[test]
-    fn precedences_overrule_dates_and_a_cycle_loses_no_record() {
+    fn constraints_overrule_dates_and_a_cycle_loses_no_record() {
         assert_eq!(sorted(&[]), [0, 1, 2, 3]);
         assert_eq!(sorted(&[2, 0]), [1, 2, 0, 3]);
         assert_eq!(sorted(&[0, 2, 1, 0]), [3, 0, 2, 1]);

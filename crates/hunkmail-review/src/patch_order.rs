@@ -7,14 +7,14 @@ use crate::related::neighbourhood::Member as Mail;
 use crate::related::sketch::Sketch;
 use crate::replies::discussion::Discussion;
 use crate::versions::sorting::postings;
-use hunkmail_commits::order::{Precedence, in_order_with, one_after_another};
+use hunkmail_commits::order::{OrderConstraint, in_order_with, one_after_another};
 
 /// The records, oldest first.
 pub fn in_commit_order(records: Vec<Record>) -> Vec<Record> {
     in_order_with(records, by_series)
 }
 
-fn by_series(records: &[Record]) -> Vec<Precedence> {
+fn by_series(records: &[Record]) -> Vec<OrderConstraint> {
     let mut parts = Vec::new();
     for (position, record) in records.iter().enumerate() {
         if record.series.is_some() {
@@ -26,14 +26,14 @@ fn by_series(records: &[Record]) -> Vec<Precedence> {
             });
         }
     }
-    let mut precedences = Vec::new();
+    let mut constraints = Vec::new();
     let discussion = Discussion::new(&mut parts);
     for posting in postings(&parts, &discussion) {
         let positions = posting
             .parts
             .values()
             .map(|part| parts[*part].handle.0 as usize);
-        precedences.extend(one_after_another(positions));
+        constraints.extend(one_after_another(positions));
     }
-    precedences
+    constraints
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hunkmail_parse::masked_at_signs;
 use sha1::{Digest, Sha1};
 
-use super::text::{FileText, TextPiece};
+use super::text::{FilePiece, FileText};
 
 /// Each mask doubles the spellings to try. With more, seven digits of an id would prove too little.
 const MOST_MASKS: usize = 8;
@@ -51,7 +51,7 @@ struct MaskSpot {
 fn spots_in(text: &FileText, masks: &[String]) -> Vec<MaskSpot> {
     let mut spots = Vec::new();
     for (number, (piece, bytes)) in text.passages().enumerate() {
-        let (TextPiece::Line(line), Ok(content)) = (piece, str::from_utf8(bytes)) else {
+        let (FilePiece::Line(line), Ok(content)) = (piece, str::from_utf8(bytes)) else {
             continue;
         };
         let Some(mask) = masks
@@ -92,7 +92,7 @@ fn unmasked(text: &FileText, spots: &[MaskSpot]) -> FileText {
     let mut result = FileText::default();
     let mut spots = spots.iter().peekable();
     for (number, (piece, bytes)) in text.passages().enumerate() {
-        let TextPiece::Line(line) = piece else {
+        let FilePiece::Line(line) = piece else {
             continue;
         };
         let mut spelled = Vec::with_capacity(bytes.len());

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use hunkmail_parse::{File, Hunk, Record};
 
 use super::keywords;
-use super::text::{Added, FileText, KnownLine, LineVersion, TextPiece};
+use super::text::{Added, FilePiece, FileText, KnownLine, LineVersion};
 
 /// What diff gives unless it is told otherwise. More may be a whole function, and tells nothing.
 const USUAL_CONTEXT: usize = 3;
@@ -216,7 +216,7 @@ impl<'a> HunkApplier<'a> {
                 self.unseen -= lines;
                 due -= lines;
             } else if let Some(line) = self.next_piece()? {
-                self.result.pieces.push(TextPiece::Line(line));
+                self.result.pieces.push(FilePiece::Line(line));
                 due -= 1;
             }
         }
@@ -228,12 +228,12 @@ impl<'a> HunkApplier<'a> {
     /// Steps over the next piece. `None` means that an unseen stretch has begun.
     fn next_piece(&mut self) -> Result<Option<KnownLine>, Misfit> {
         match self.base.pieces.get(self.piece) {
-            Some(TextPiece::Line(line)) => {
+            Some(FilePiece::Line(line)) => {
                 self.piece += 1;
                 self.offset += line.length as usize;
                 return Ok(Some(*line));
             }
-            Some(TextPiece::Unseen(lines)) => {
+            Some(FilePiece::Unseen(lines)) => {
                 self.piece += 1;
                 self.unseen = *lines;
             }
@@ -378,8 +378,8 @@ mod tests {
         let mut shown = String::new();
         for (piece, bytes) in text.passages() {
             match piece {
-                TextPiece::Line(_) => shown += str::from_utf8(bytes).unwrap(),
-                TextPiece::Unseen(lines) => shown += &"?\n".repeat(lines as usize),
+                FilePiece::Line(_) => shown += str::from_utf8(bytes).unwrap(),
+                FilePiece::Unseen(lines) => shown += &"?\n".repeat(lines as usize),
             }
         }
         Ok(shown + if text.is_open_ended { "…" } else { "" })

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp};
 
-use super::text::{Added, FileText, TextPiece};
+use super::text::{Added, FilePiece, FileText};
 
 /// After this long, the comparison settles for a match that is not the longest.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -25,7 +25,7 @@ pub fn inherit(copy: &mut FileText, original: &FileText) {
             continue;
         };
         for (old, new) in operation.old_range().zip(operation.new_range()) {
-            if let (TextPiece::Line(old), TextPiece::Line(new)) =
+            if let (FilePiece::Line(old), FilePiece::Line(new)) =
                 (original.pieces[old], &mut copy.pieces[new])
             {
                 new.added = old.added;

@@ -7,7 +7,7 @@ pub type LineVersion = u32;
 pub struct FileText {
     /// The known lines, one after another.
     pub bytes: Vec<u8>,
-    pub pieces: Vec<TextPiece>,
+    pub pieces: Vec<FilePiece>,
     /// More lines may follow the last piece.
     pub is_open_ended: bool,
     /// The latest version whose hunks showed where it ends.
@@ -15,7 +15,7 @@ pub struct FileText {
 }
 
 #[derive(Clone, Copy)]
-pub enum TextPiece {
+pub enum FilePiece {
     Line(KnownLine),
     /// This many lines that no mail showed.
     Unseen(u32),
@@ -57,7 +57,7 @@ impl FileText {
     pub fn of_bytes(bytes: Vec<u8>, origin: LineVersion) -> FileText {
         let mut pieces = Vec::new();
         for line in bytes.split_inclusive(|byte| *byte == b'\n') {
-            pieces.push(TextPiece::Line(KnownLine {
+            pieces.push(FilePiece::Line(KnownLine {
                 length: line.len() as u32,
                 added: Added::In(origin),
                 first_seen: origin,
@@ -74,24 +74,24 @@ impl FileText {
     }
 
     pub fn is_whole(&self) -> bool {
-        let is_line = |piece: &TextPiece| matches!(piece, TextPiece::Line(_));
+        let is_line = |piece: &FilePiece| matches!(piece, FilePiece::Line(_));
         !self.is_open_ended && self.pieces.iter().all(is_line)
     }
 
     /// Whether hunks have shown each of its lines, and its end if it has one, since that version.
     pub fn is_seen_since(&self, version: LineVersion) -> bool {
         let is_old =
-            |piece: &TextPiece| matches!(piece, TextPiece::Line(line) if line.seen < version);
+            |piece: &FilePiece| matches!(piece, FilePiece::Line(line) if line.seen < version);
         (self.is_open_ended || self.end_seen >= Some(version)) && !self.pieces.iter().any(is_old)
     }
 
     /// Each piece with its bytes.
-    pub fn passages(&self) -> impl Iterator<Item = (TextPiece, &[u8])> {
+    pub fn passages(&self) -> impl Iterator<Item = (FilePiece, &[u8])> {
         let mut start = 0;
         self.pieces.iter().map(move |&piece| {
             let length = match piece {
-                TextPiece::Line(line) => line.length as usize,
-                TextPiece::Unseen(_) => 0,
+                FilePiece::Line(line) => line.length as usize,
+                FilePiece::Unseen(_) => 0,
             };
             start += length;
             (piece, &self.bytes[start - length..start])
@@ -100,15 +100,15 @@ impl FileText {
 
     pub fn lines_mut(&mut self) -> impl Iterator<Item = &mut KnownLine> {
         self.pieces.iter_mut().filter_map(|piece| match piece {
-            TextPiece::Line(line) => Some(line),
-            TextPiece::Unseen(_) => None,
+            FilePiece::Line(line) => Some(line),
+            FilePiece::Unseen(_) => None,
         })
     }
 
     /// The first line that an archive may have changed.
     pub fn first_masked(&self) -> Option<KnownLine> {
         self.pieces.iter().find_map(|piece| match piece {
-            TextPiece::Line(line) if line.is_masked => Some(*line),
+            FilePiece::Line(line) if line.is_masked => Some(*line),
             _ => None,
         })
     }
@@ -116,7 +116,7 @@ impl FileText {
     /// Subversion stores a link as the text `link TARGET`, without a line end.
     pub fn link_target(&self) -> Option<FileText> {
         let target = self.bytes.strip_prefix(b"link ")?;
-        let [TextPiece::Line(line)] = self.pieces[..] else {
+        let [FilePiece::Line(line)] = self.pieces[..] else {
             return None;
         };
         if target.ends_with(b"\n") {
@@ -133,7 +133,7 @@ impl FileText {
     /// Adds a line with these bytes, and all else as in `like`.
     pub fn push_line(&mut self, bytes: &[u8], like: KnownLine) {
         self.bytes.extend_from_slice(bytes);
-        self.pieces.push(TextPiece::Line(KnownLine {
+        self.pieces.push(FilePiece::Line(KnownLine {
             length: bytes.len() as u32,
             ..like
         }));
@@ -142,8 +142,8 @@ impl FileText {
     pub fn push_unseen(&mut self, lines: u32) {
         match self.pieces.last_mut() {
             _ if lines == 0 => {}
-            Some(TextPiece::Unseen(before)) => *before = before.saturating_add(lines),
-            _ => self.pieces.push(TextPiece::Unseen(lines)),
+            Some(FilePiece::Unseen(before)) => *before = before.saturating_add(lines),
+            _ => self.pieces.push(FilePiece::Unseen(lines)),
         }
     }
 }

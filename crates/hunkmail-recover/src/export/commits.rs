@@ -10,14 +10,14 @@ use super::differences::{FileDifference, ReplacedEntries, TreeComparison};
 use super::messages;
 use super::replayed::Replayed;
 use super::stream::{CommitHeader, FastImport, GitSignature, ObjectMark};
-use crate::paths::{MAX_PATH_BYTES, below, folder_of, is_within, joined};
+use crate::paths::{MAX_PATH_BYTES, below, folder_of, is_within, joined, touched_paths};
 use crate::replay::assessment::Strictness;
 use crate::timeline::cause::commit_name;
 use crate::timeline::commits::{TimelineCommit, TimelineStep};
 use crate::versions::tree::{FileTree, TreeEntry, VersionId};
 use crate::versions::trees::{TreeEffect, TreeWalk};
 
-/// The branch of the files that `Layout::Branches` finds in no branch.
+/// The branch of the files that `--branches` finds in no branch.
 const ELSEWHERE: &str = "unbranched";
 
 /// The author of the commits that no mail announces.
@@ -118,11 +118,8 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
                 if self.replayed.picked.contains(&step) {
                     self.write(step, &root, paths, tree, &replaced)?;
                 } else {
-                    self.branches
-                        .entry(root)
-                        .or_default()
-                        .passed_over
-                        .extend(paths);
+                    let branch = self.branches.entry(root).or_default();
+                    branch.passed_over.extend(paths);
                 }
             }
         }
@@ -182,12 +179,7 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
             }
             let paths = roots.entry(root).or_default();
             if !matches!(effect, TreeEffect::Nothing) {
-                paths.insert(path.into());
-                paths.extend(
-                    file.old_path
-                        .clone()
-                        .filter(|_| file.status == Status::Renamed),
-                );
+                paths.extend(touched_paths(file).map(String::from));
             }
         }
         roots
@@ -204,26 +196,19 @@ impl<'a, 'w> CommitWriter<'a, 'w> {
         if path.len() >= MAX_PATH_BYTES {
             return;
         }
-        match entry {
+        let folder = match entry {
             Some(TreeEntry::Folder(folder)) if customary_root(path).is_none() => {
                 for (name, entry) in folder.entries() {
-                    self.add_branches_below(commit, &format!("{path}/{name}"), Some(entry), roots);
+                    self.add_branches_below(commit, &joined(path, name), Some(entry), roots);
                 }
+                return;
             }
-            Some(TreeEntry::Folder(_)) => {
-                roots
-                    .entry(self.replayed.root_of(commit, path))
-                    .or_default()
-                    .insert(path.into());
-            }
-            Some(TreeEntry::File(_)) => {
-                roots
-                    .entry(self.replayed.root_of(commit, ""))
-                    .or_default()
-                    .insert(path.into());
-            }
-            None => {}
-        }
+            Some(TreeEntry::Folder(_)) => path,
+            Some(TreeEntry::File(_)) => "",
+            None => return,
+        };
+        let root = self.replayed.root_of(commit, folder);
+        roots.entry(root).or_default().insert(path.into());
     }
 
     /// Writes the mailed commit, and before it those that settle what it did not change.

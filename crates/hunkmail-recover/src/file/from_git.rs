@@ -211,7 +211,9 @@ fn blamed_change(archive: &Records, origin: &LineOrigin) -> Result<BlamedChange>
     record.revision = Some(Revision::Hash(origin.commit.clone()));
     record.author.name = Some(summary.author_name.clone());
     record.author.email = Some(summary.author_email.clone());
-    record.date = Date::parse(&summary.author_date);
+    if let Some(time) = summary.author_time {
+        record.date = Date::new(time, summary.author_zone, true);
+    }
     record.title = Some(summary.title.clone());
     Ok(BlamedChange {
         is_indexed: false,

@@ -12,7 +12,7 @@ use hunkmail_parse::{Record, Status};
 
 use super::recovered::{BlameOrigin, BlamedChange, Passage, RecoveredFile, RecoveredLine};
 use super::request::FileRequest;
-use crate::content::text::{Added, FileText, LineVersion, TextPiece};
+use crate::content::text::{Added, FilePiece, FileText, LineVersion};
 use crate::error::{Error, Result};
 use crate::paths::{folder_of, is_within, touched_paths, trimmed, without_trunk};
 use crate::replay::assessment::{Assessment, Certainty, PathAtCommit, Strictness};
@@ -279,8 +279,8 @@ impl<'a> FileRecovery<'a> {
         let (mut number, mut offset) = (1, 0);
         for piece in &text.pieces {
             let line = match *piece {
-                TextPiece::Line(line) => line,
-                TextPiece::Unseen(count) => {
+                FilePiece::Line(line) => line,
+                FilePiece::Unseen(count) => {
                     let (first, count) = (number, Some(count.into()));
                     passages.push(Passage::Gap { first, count });
                     number += count.unwrap_or_default();

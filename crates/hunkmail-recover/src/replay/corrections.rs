@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use hunkmail_parse::{likely_at_signs, masked_at_signs};
 use rustc_hash::FxHashMap;
 
-use crate::content::text::{FileText, LineVersion, TextPiece};
+use crate::content::text::{FilePiece, FileText, LineVersion};
 use crate::timeline::cause::FlawInCommit;
 use crate::timeline::commits::TimelineStep;
 use crate::versions::history::VersionHistory;
@@ -21,7 +21,7 @@ pub struct Corrections {
     pub clean_lines: FxHashMap<Vec<u8>, Vec<u8>>,
     /// The versions that first showed a file's last line, and gave it an end that it does not have.
     pub open_ends: HashSet<LineVersion>,
-    /// By the line as it was. Those are known to have changed in several files, and so likely did in all.
+    /// By the line as it was. It changed in several files, and so most likely in all.
     pub missed_edits: FxHashMap<Vec<u8>, MissedEdit>,
 }
 
@@ -43,8 +43,8 @@ impl Corrections {
         };
         for (piece, bytes) in text.passages() {
             let line = match piece {
-                TextPiece::Line(line) => line,
-                TextPiece::Unseen(lines) => {
+                FilePiece::Line(line) => line,
+                FilePiece::Unseen(lines) => {
                     guess.push_unseen(lines);
                     continue;
                 }
@@ -95,7 +95,7 @@ impl Corrections {
         }
         let mut edits = Vec::new();
         for (piece, bytes) in text.passages() {
-            if let TextPiece::Line(line) = piece
+            if let FilePiece::Line(line) = piece
                 && let Some(edit) = self.missed_edits.get(bytes)
                 && history[line.seen as VersionId].step < edit.since
             {

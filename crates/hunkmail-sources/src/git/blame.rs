@@ -32,8 +32,10 @@ pub struct CommitSummary {
     pub author_name: String,
     /// Without angle brackets.
     pub author_email: String,
-    /// Seconds since 1970 and a zone: `1717398000 +0200`.
-    pub author_date: String,
+    /// In seconds since 1970.
+    pub author_time: Option<i64>,
+    /// In seconds east of UTC.
+    pub author_zone: Option<i32>,
     /// The message's first line.
     pub title: String,
 }
@@ -133,8 +135,8 @@ fn origins(printed: &str, shallow_commits: &str) -> Vec<LineOrigin> {
                 ("author-mail", value) => {
                     summary.author_email = value.trim_matches(['<', '>']).into();
                 }
-                ("author-time", value) => summary.author_date = value.into(),
-                ("author-tz", value) => summary.author_date += &format!(" {value}"),
+                ("author-time", value) => summary.author_time = value.parse().ok(),
+                ("author-tz", value) => summary.author_zone = zone_in_seconds(value),
                 ("summary", value) => summary.title = value.into(),
                 ("filename", value) => name = Some(value),
                 _ => {}
@@ -160,6 +162,12 @@ fn origins(printed: &str, shallow_commits: &str) -> Vec<LineOrigin> {
     }
     by_line_now.sort_by_key(|(now, _)| *now);
     by_line_now.into_iter().map(|(_, origin)| origin).collect()
+}
+
+/// `-0330` is three and a half hours west.
+fn zone_in_seconds(zone: &str) -> Option<i32> {
+    let digits = i32::from(zone.parse::<i16>().ok()?);
+    Some(digits / 100 * 3600 + digits % 100 * 60)
 }
 
 /// Undoes git's C-style quoting, as in `"t\303\245rn.c"`. A damaged name gives what it can.

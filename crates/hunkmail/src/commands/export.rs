@@ -118,7 +118,7 @@ fn tell(report: &ExportReport, strictness: Strictness) {
     }
     if report.is_from_repository {
         messages::hint(
-            "the records of a repository lack binary files, what merges took, and all before a \
+            "the records of a repository lack binary content, what merges took, and all before a \
              first date; `git clone` or `git fast-export` gives it whole",
         );
     }

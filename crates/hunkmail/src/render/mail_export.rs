@@ -19,7 +19,7 @@ const MAILS_AT_ONCE: usize = 10_000;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct PatchOptions {
-    /// With --format patch, also write text that may have been changed or cut on the way. It can be wrong.
+    /// With --format patch, also write what may have been changed or cut. It can be wrong.
     #[arg(long)]
     guess: bool,
 }

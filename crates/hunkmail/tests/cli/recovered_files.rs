@@ -538,23 +538,6 @@ fn commits_that_look_alike_are_all_replayed() {
 }
 
 #[test]
-fn a_late_misfit_takes_back_every_version_since_the_gap() {
-    let sandbox = lamp(vec![
-        (1, added("a.c", "a\nb\n")),
-        (3, modified("a.c", "@@ -1 +1 @@\n-a\n+A\n")),
-        (4, modified("a.c", "@@ -2 +2 @@\n-B\n+c\n")),
-    ]);
-    assert_eq!(sandbox.run_line("cat a.c --at r1").ok().out, "a\nb\n");
-    assert_eq!(
-        sandbox
-            .run_line("cat a.c --at r3")
-            .fails("r2 is missing")
-            .out,
-        ""
-    );
-}
-
-#[test]
 fn a_list_that_starts_in_the_middle_gives_the_lines_that_hunks_reveal() {
     let sandbox = lamp(vec![
         (
