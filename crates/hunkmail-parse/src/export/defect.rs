@@ -174,11 +174,13 @@ impl fmt::Display for Defect {
 /// +int lamp;
 /// ```
 fn has_lost_line_ends(file: &File) -> bool {
-    // `git diff -B` removes every line of a rewritten file, even those that it keeps.
-    let is_rewrite = file.similarity.is_some() && file.old_path.is_none();
+    // In a large change git may fail to pair whole blocks, so there only an idle diff tells.
+    if file.new_blob.is_some() && !file.removed_lines().eq(file.added_lines()) {
+        return false;
+    }
     let has_returns = || file.hunks.iter().any(|hunk| hunk.text.contains('\r'));
     let is_idle = |hunk| replaces_lines_with_themselves(hunk, file);
-    !is_rewrite && file.hunks.iter().any(is_idle) && !has_returns()
+    file.hunks.iter().any(is_idle) && !has_returns()
 }
 
 fn replaces_lines_with_themselves(hunk: &Hunk, file: &File) -> bool {
@@ -284,6 +286,12 @@ mod tests {
             let defects = record.defects(&record.files[0]);
             assert_eq!(defects == [Defect::LostLineEnds], is_lost, "{hunks}");
             assert_eq!(record.to_patch().is_err(), is_lost, "{hunks}");
+        }
+        for (last_line, is_lost) in [("d", true), ("e", false)] {
+            let hunk = "@@ -1,4 +1,4 @@\n-a\n-b\n-c\n-d\n+a\n+b\n+c\n+";
+            let mut from_git = patch(&format!("{hunk}{last_line}\n"));
+            from_git.files[0].new_blob = Some("1f3a5c7".into());
+            assert_eq!(from_git.to_patch().is_err(), is_lost, "{last_line}");
         }
     }
 }

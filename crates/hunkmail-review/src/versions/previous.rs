@@ -10,7 +10,7 @@ use crate::versions::outline::{Outline, Threading};
 
 /// How sure it is that a posting is a version of an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Certainty {
+enum Likelihood {
     Unrelated,
     /// Only the author, the next number and a file speak for it.
     Possible,
@@ -35,38 +35,38 @@ pub(crate) fn previous_version(
     let mut best = None;
     for (&index, candidate) in candidates {
         let last = last_in_series(index);
-        let certainty = certainty(new, &outlines[index], candidate);
+        let likelihood = likelihood(new, &outlines[index], candidate);
         let takes_from_last = candidates
             .get(&last)
             .is_some_and(|it| !it.matches.is_empty());
         let is_above_last = new.posting.version > outlines[last].posting.version;
-        let follows = match certainty {
-            Certainty::Unrelated => false,
-            Certainty::Possible => last == index && !has_matches,
-            Certainty::Partial => last == index || takes_from_last,
-            Certainty::Likely | Certainty::Certain => {
+        let follows = match likelihood {
+            Likelihood::Unrelated => false,
+            Likelihood::Possible => last == index && !has_matches,
+            Likelihood::Partial => last == index || takes_from_last,
+            Likelihood::Likely | Likelihood::Certain => {
                 last == index || takes_from_last || is_above_last
             }
-            Certainty::Declared => true,
+            Likelihood::Declared => true,
         };
         if follows {
-            best = best.max(Some((certainty, candidate.matches.len(), last)));
+            best = best.max(Some((likelihood, candidate.matches.len(), last)));
         }
     }
     best.map(|(_, _, last)| last)
 }
 
-fn certainty(new: &Outline, old: &Outline, candidate: &Candidate) -> Certainty {
+fn likelihood(new: &Outline, old: &Outline, candidate: &Candidate) -> Likelihood {
     match (new.opening.review(), old.opening.review()) {
         (None, None) => {}
-        (own, its) if own == its => return Certainty::Declared,
-        _ => return Certainty::Unrelated,
+        (own, its) if own == its => return Likelihood::Declared,
+        _ => return Likelihood::Unrelated,
     }
     if !may_follow(old.opening, new.opening) {
-        return Certainty::Unrelated;
+        return Likelihood::Unrelated;
     }
     if new.change_id.is_some() && new.change_id == old.change_id {
-        return Certainty::Declared;
+        return Likelihood::Declared;
     }
 
     let shared = candidate.matches.len();
@@ -78,31 +78,31 @@ fn certainty(new: &Outline, old: &Outline, candidate: &Candidate) -> Certainty {
     let is_under_same_cover =
         has_covers && new.has_headline_of(old) && (has_a_third || (is_raised && shared > 0));
     if 2 * shared > own.max(its) || is_under_same_cover {
-        return Certainty::Certain;
+        return Likelihood::Certain;
     }
     if !is_raised {
-        return Certainty::Unrelated;
+        return Likelihood::Unrelated;
     }
 
     let is_split = 2 * shared > own;
     // A few patches in a large batch have only moved there.
     let has_grown = 2 * shared > its && 4 * shared >= own;
     if shared > 1 && (is_split || has_grown) {
-        return Certainty::Partial;
+        return Likelihood::Partial;
     }
     if !new.opening.is_by_same_person(old.opening) {
-        return Certainty::Unrelated;
+        return Likelihood::Unrelated;
     }
 
     let is_next = new.posting.version - 1 == old.posting.version;
     // One patch of several that comes again by itself does not stand for the others.
     let keeps_some = is_next && has_a_third && 8 * shared >= own && !new.posting.is_lone_patch();
     if keeps_some || is_reworked(new, old, candidate.threading) {
-        Certainty::Likely
+        Likelihood::Likely
     } else if is_next && candidate.has_faint_resemblance && old.posting.total == 1 && own <= 2 {
-        Certainty::Possible
+        Likelihood::Possible
     } else {
-        Certainty::Unrelated
+        Likelihood::Unrelated
     }
 }
 
