@@ -1,15 +1,14 @@
 //! What a store of records must do.
 
-use hunkmail_parse::{Id, Person, Record};
-
-use crate::error::Error;
-use crate::handle::StoredSketch;
-use crate::handle::{Handle, Holder, RelationKey};
-use crate::search::{Detail, Search};
-use crate::stored::counts::RecordCounts;
-use crate::totals::{Totals, TotalsRequest};
 use hunkmail_facts::people::Spelling;
+use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::plan::Condition;
+
+use crate::counts::RecordCounts;
+use crate::error::Error;
+use crate::handle::{Handle, Holder, RelationKey, StoredSketch};
+use crate::search::{Detail, Search};
+use crate::totals::{Totals, TotalsRequest};
 
 /// A store of records at one moment.
 pub trait Engine: Send + Sync {
@@ -38,7 +37,7 @@ pub trait Engine: Send + Sync {
         &'a self,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
-    ) -> Result<Box<dyn Candidates + 'a>, Error>;
+    ) -> Result<Box<dyn CandidateStream + 'a>, Error>;
 
     /// How many records meet the condition.
     fn count(&self, condition: &Condition, search: &Search) -> Result<usize, Error>;
@@ -105,7 +104,7 @@ pub trait Engine: Send + Sync {
 }
 
 /// The candidates of one search, which an engine may find only as they are asked for.
-pub trait Candidates {
+pub trait CandidateStream {
     /// The next `count`, or as many as are left.
     fn take(&mut self, count: usize) -> Result<Vec<Handle>, Error>;
 }

@@ -4,6 +4,7 @@
 //! query, lets the engine narrow, and lets the matcher decide. [`Relations`] leads the other way:
 //! through it, a store learns what to keep so that review can find related records.
 
+mod counts;
 mod engine;
 mod error;
 mod handle;
@@ -16,7 +17,8 @@ pub mod stored;
 mod threads;
 mod totals;
 
-pub use engine::{Candidates, Engine};
+pub use counts::RecordCounts;
+pub use engine::{CandidateStream, Engine};
 pub use error::Error;
 pub use handle::{Handle, Holder, RelationKey, StoredSketch};
 pub use marks::Marks;

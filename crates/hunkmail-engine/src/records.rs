@@ -5,23 +5,20 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use hunkmail_facts::people::{Mailmap, People};
 use hunkmail_facts::trailers::namesakes_in;
 use hunkmail_parse::{Id, Person, Record};
-use hunkmail_query::PersonTerm;
+use hunkmail_query::plan::Plan;
+use hunkmail_query::{Key, PersonTerm, Query, StandingTest, Term};
 use rayon::prelude::*;
 
 use crate::engine::Engine;
 use crate::error::Error;
-use crate::handle::StoredSketch;
-use crate::handle::{Handle, Holder, RelationKey};
+use crate::handle::{Handle, Holder, RelationKey, StoredSketch};
 use crate::marks::Marks;
 use crate::search::{Detail, Search, SearchCounts, Sort};
 use crate::threads::HitsByThread;
 use crate::totals::{Totals, TotalsRequest};
-use hunkmail_facts::people::{Mailmap, People};
-use hunkmail_query::StandingTest;
-use hunkmail_query::plan::Plan;
-use hunkmail_query::{Key, Query, Term};
 
 /// The most candidates that are examined before their hits are handed over.
 const LARGEST_BATCH: usize = 2048;

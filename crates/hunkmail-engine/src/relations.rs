@@ -1,10 +1,10 @@
-//! What a store keeps on behalf of history, without knowing why.
+//! What an engine keeps on behalf of `hunkmail-review`, without knowing why. Review knows what
+//! makes records related and an engine knows how to store it, and neither depends on the other.
 
 use hunkmail_parse::{Id, Record, Standing};
 
 use crate::error::Error;
-use crate::handle::StoredSketch;
-use crate::handle::{Handle, RelationKey};
+use crate::handle::{Handle, RelationKey, StoredSketch};
 use crate::records::Records;
 
 /// The facts about a record that depend on other records.

@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use hunkmail_parse::Id;
+use hunkmail_query::{Query, Term};
 use rustc_hash::FxHashSet;
 
 use crate::error::Error;
-use hunkmail_query::{Query, Term};
 
 /// The order of the results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,10 @@
 
 use std::cmp::Ordering;
 
-use crate::people::Identity;
 use hunkmail_parse::{File, Kind, Record, Revision};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::people::Identity;
 
 /// Only such a commit can be rebased.
 pub fn has_hash(record: &Record) -> bool {

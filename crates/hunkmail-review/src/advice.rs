@@ -4,13 +4,12 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
+use hunkmail_commits::reference::{resolve, resolve_threads};
 use hunkmail_engine::{Detail, Records, Search};
 use hunkmail_facts::MIN_HASH_DIGITS;
 use hunkmail_parse::Id;
 use hunkmail_query::rewrite::{QueryText, mistyped_operators, unknown_fields, variants};
 use hunkmail_query::{Query, quote};
-
-use hunkmail_commits::reference::{resolve, resolve_threads};
 
 /// Of a query with more alternatives, only these are explained.
 const MOST_ALTERNATIVES: usize = 3;

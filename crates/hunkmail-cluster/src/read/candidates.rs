@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use hunkmail_engine::stored::relevance::ranking_words;
-use hunkmail_engine::{Candidates, Handle, Search, Sort};
+use hunkmail_engine::{CandidateStream, Handle, Search, Sort};
 use hunkmail_query::plan::Extent;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
@@ -78,7 +78,7 @@ impl<'a> CandidatePages<'a> {
     }
 }
 
-impl Candidates for CandidatePages<'_> {
+impl CandidateStream for CandidatePages<'_> {
     fn take(&mut self, count: usize) -> Result<Vec<Handle>, hunkmail_engine::Error> {
         while self.waiting.len() < count && self.fetch()? {}
         let taken = self.waiting.drain(..count.min(self.waiting.len()));

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hunkmail_engine::stored::counts::RecordCounts;
+use hunkmail_engine::RecordCounts;
 use hunkmail_engine::{
-    Candidates, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch, Totals,
+    CandidateStream, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch, Totals,
     TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
@@ -180,7 +180,7 @@ impl Engine for ClusterEngine {
         &'a self,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
-    ) -> Result<Box<dyn Candidates + 'a>, hunkmail_engine::Error> {
+    ) -> Result<Box<dyn CandidateStream + 'a>, hunkmail_engine::Error> {
         let filter = filter::of_condition(&self.view, condition, search.deadline)?;
         Ok(Box::new(CandidatePages::new(&self.view, filter, search)))
     }

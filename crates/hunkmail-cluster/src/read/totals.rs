@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use hunkmail_engine::stored::counts::RecordCounts;
+use hunkmail_engine::RecordCounts;
 use hunkmail_engine::{Count, Handle, Search, Totals, TotalsRequest};
 use hunkmail_facts::people::Spelling;
 use hunkmail_query::plan::{NameKind, NameTest};

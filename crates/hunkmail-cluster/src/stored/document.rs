@@ -1,9 +1,9 @@
 //! A record's document. It follows from the record's copies and facts, so any writer can make it.
 
+use hunkmail_engine::RecordCounts;
 use hunkmail_engine::stored::content::restore_head;
-use hunkmail_engine::stored::counts::RecordCounts;
 use hunkmail_engine::stored::grams::{GramField, RecordGrams};
-use hunkmail_engine::stored::order::Rank;
+use hunkmail_engine::stored::order::SortRank;
 use hunkmail_engine::stored::terms::Terms;
 use hunkmail_engine::{Detail, Relations};
 use hunkmail_facts::trailers::Verdicts;
@@ -177,7 +177,7 @@ fn add_columns(json: &mut Value, record: &Record) {
         json[name_field.name()] = names.iter().map(|name| keyword(name)).collect();
     }
     for sort in field::DATE_SORTS {
-        json[field::rank_field(sort)] = Rank::of(record, sort).0.into();
+        json[field::rank_field(sort)] = SortRank::of(record, sort).0.into();
     }
     for measure in Measure::ALL {
         json[field::measure_field(measure)] = measure.of(record).into();

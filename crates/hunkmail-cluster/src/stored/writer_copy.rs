@@ -3,7 +3,7 @@
 use hunkmail_engine::ReplicatedRecord;
 use hunkmail_engine::stored::content::{StoredContent, restore_body, restore_head};
 use hunkmail_engine::stored::packing::{pack, unpack};
-use hunkmail_engine::stored::primary::{Precedence, has_garbled_author, mend_author};
+use hunkmail_engine::stored::primary::{CopyPrecedence, has_garbled_author, mend_author};
 use hunkmail_parse::{Id, Record, Source};
 use serde::{Deserialize, Serialize};
 
@@ -90,7 +90,8 @@ impl<'a> Merged<'a> {
         let mut ranked = Vec::new();
         for copy in copies {
             let head = restore_head(&copy.content.head)?;
-            let rank = Precedence::new(copy.origin.derivation, &head, copy.origin.primary.clone());
+            let rank =
+                CopyPrecedence::new(copy.origin.derivation, &head, copy.origin.primary.clone());
             ranked.push((rank, copy, head));
         }
         let Some((_, primary, mut record)) = ranked.into_iter().min_by(|a, b| a.0.cmp(&b.0)) else {

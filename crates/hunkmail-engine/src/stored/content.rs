@@ -23,12 +23,12 @@ pub struct StoredContent {
 impl StoredContent {
     /// The record must be whole.
     pub fn of(record: &Record) -> Result<StoredContent> {
-        let mut head = encode(&StoredHead::of(record))?;
+        let mut head = encode(&EncodedHead::of(record))?;
         // Most mail has no mask, so it is simply what follows the other fields.
         head.extend(record.at_mask.as_deref().unwrap_or_default().bytes());
         Ok(StoredContent {
             head,
-            body: encode(&StoredBody::of(record))?,
+            body: encode(&EncodedBody::of(record))?,
         })
     }
 
@@ -46,7 +46,7 @@ fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 
 /// The record without its body, its list and its sources.
 pub fn restore_head(head: &[u8]) -> Result<Record> {
-    let (head, mask) = postcard::take_from_bytes::<StoredHead>(head).map_err(damaged)?;
+    let (head, mask) = postcard::take_from_bytes::<EncodedHead>(head).map_err(damaged)?;
     let mut record = head.restore();
     if !mask.is_empty() {
         record.at_mask = Some(str::from_utf8(mask).map_err(damaged)?.into());
@@ -56,13 +56,13 @@ pub fn restore_head(head: &[u8]) -> Result<Record> {
 
 /// Completes a record that has only its head.
 pub fn restore_body(body: &[u8], record: &mut Record) -> Result<()> {
-    let body: StoredBody = postcard::from_bytes(body).map_err(damaged)?;
+    let body: EncodedBody = postcard::from_bytes(body).map_err(damaged)?;
     body.restore(record);
     Ok(())
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredHead<'a> {
+struct EncodedHead<'a> {
     id: [u8; 8],
     kind: Kind,
     dialect: &'a str,
@@ -88,9 +88,9 @@ struct StoredHead<'a> {
     warnings: Vec<Warning>,
 }
 
-impl<'a> StoredHead<'a> {
-    fn of(record: &'a Record) -> StoredHead<'a> {
-        StoredHead {
+impl<'a> EncodedHead<'a> {
+    fn of(record: &'a Record) -> EncodedHead<'a> {
+        EncodedHead {
             id: record.id.0.to_le_bytes(),
             kind: record.kind,
             dialect: &record.dialect,
@@ -220,7 +220,7 @@ impl<'a> FileHead<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredBody<'a> {
+struct EncodedBody<'a> {
     message: &'a str,
     notes: &'a str,
     to: &'a str,
@@ -237,8 +237,8 @@ struct FileBody<'a> {
     properties: Option<&'a str>,
 }
 
-impl<'a> StoredBody<'a> {
-    fn of(record: &'a Record) -> StoredBody<'a> {
+impl<'a> EncodedBody<'a> {
+    fn of(record: &'a Record) -> EncodedBody<'a> {
         let mut files = Vec::with_capacity(record.files.len());
         for file in &record.files {
             files.push(FileBody {
@@ -247,7 +247,7 @@ impl<'a> StoredBody<'a> {
                 properties: file.properties.as_deref(),
             });
         }
-        StoredBody {
+        EncodedBody {
             message: &record.message,
             notes: &record.notes,
             to: &record.to,

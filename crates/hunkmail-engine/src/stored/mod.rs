@@ -2,7 +2,6 @@
 //! order of results. The engines share these, so that they cannot give different answers.
 
 pub mod content;
-pub mod counts;
 pub mod grams;
 pub mod order;
 pub mod packing;

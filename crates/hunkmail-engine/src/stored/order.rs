@@ -1,9 +1,10 @@
 //! The order of results. Where two records have the same rank, the smaller id comes first.
 
-use crate::Sort;
 use hunkmail_parse::Record;
 use hunkmail_query::Measure;
 use serde::{Deserialize, Serialize};
+
+use crate::Sort;
 
 /// Sorts by date, then by place in the series or push, then by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,36 +42,36 @@ impl OrderKey {
 
     /// Its rank in any order but [`Sort::LatestSent`].
     #[inline]
-    pub fn rank(self, sort: Sort) -> Rank {
+    pub fn rank(self, sort: Sort) -> SortRank {
         match self {
-            OrderKey::Dated(key) => Rank::new(sort, Some(key)),
-            OrderKey::Undated(id_start) => Rank(Rank::UNDATED.0 + i64::from(id_start)),
+            OrderKey::Dated(key) => SortRank::new(sort, Some(key)),
+            OrderKey::Undated(id_start) => SortRank(SortRank::UNDATED.0 + i64::from(id_start)),
         }
     }
 }
 
 /// A place in the order of the results. The smallest comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank(pub i64);
+pub struct SortRank(pub i64);
 
-impl Rank {
+impl SortRank {
     /// Undated records come last, and have room after this to be ordered among themselves.
-    pub const UNDATED: Rank = Rank(i64::MAX - u32::MAX as i64);
+    pub const UNDATED: SortRank = SortRank(i64::MAX - u32::MAX as i64);
 
     /// `time` is the mail's date for [`Sort::LatestSent`], and else the order key.
     #[inline]
-    pub fn new(sort: Sort, time: Option<i64>) -> Rank {
+    pub fn new(sort: Sort, time: Option<i64>) -> SortRank {
         match time {
-            None => Rank::UNDATED,
-            Some(time) if sort == Sort::Oldest => Rank(time),
-            Some(time) => Rank(time.saturating_neg()),
+            None => SortRank::UNDATED,
+            Some(time) if sort == Sort::Oldest => SortRank(time),
+            Some(time) => SortRank(time.saturating_neg()),
         }
     }
 
     /// The head is enough.
-    pub fn of(record: &Record, sort: Sort) -> Rank {
+    pub fn of(record: &Record, sort: Sort) -> SortRank {
         match sort {
-            Sort::LatestSent => Rank::new(sort, Measure::Sent.of(record)),
+            Sort::LatestSent => SortRank::new(sort, Measure::Sent.of(record)),
             Sort::Newest | Sort::Oldest | Sort::Relevance => OrderKey::of(record).rank(sort),
         }
     }
@@ -102,7 +103,7 @@ mod tests {
             (Sort::Oldest, [5, 3, 4, 2, 1]),
             (Sort::Newest, [2, 4, 3, 5, 1]),
         ] {
-            records.sort_by_key(|record| Rank::of(record, sort));
+            records.sort_by_key(|record| SortRank::of(record, sort));
             let ids = Vec::from_iter(records.iter().map(|record| record.id.0 >> 48));
             assert_eq!(ids, want, "{sort:?}");
         }

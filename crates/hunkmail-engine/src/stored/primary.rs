@@ -31,13 +31,13 @@ impl Fidelity {
 /// The least of these is the primary copy: the latest reading, then the truest copy, then the source that sorts
 /// first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Precedence(Reverse<u32>, Fidelity, Source);
+pub struct CopyPrecedence(Reverse<u32>, Fidelity, Source);
 
-impl Precedence {
+impl CopyPrecedence {
     /// That of the copy which this derivation version read there. The record's head is enough.
-    pub fn new(derivation: u32, record: &Record, source: Source) -> Precedence {
+    pub fn new(derivation: u32, record: &Record, source: Source) -> CopyPrecedence {
         let fidelity = Fidelity::of(record, source.web_page);
-        Precedence(Reverse(derivation), fidelity, source)
+        CopyPrecedence(Reverse(derivation), fidelity, source)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::hash::Hash;
 
-use crate::{Conclusion, Handle, ReviewRole};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Conclusion, Handle, ReviewRole};
 
 /// The people who replied to each patch or cover letter with a verdict. `P` is however an engine
 /// names a person.

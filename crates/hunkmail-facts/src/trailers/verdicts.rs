@@ -5,7 +5,7 @@ use hunkmail_parse::{Kind, Person, Record};
 use super::reply::Offer;
 use super::trailer::Trailer;
 
-/// Whether the record is a change or a reply to one is for history to say, so it has both lists.
+/// Whether the record is a change or a reply to one shows only in its thread, so it has both lists.
 #[derive(Default)]
 pub struct Verdicts {
     /// Those that its message names as its own reviewers.

@@ -1,9 +1,9 @@
 //! The embedded index as an engine. A handle is a row.
 
-use hunkmail_engine::stored::counts::RecordCounts;
+use hunkmail_engine::RecordCounts;
 use hunkmail_engine::{
-    Candidates, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort, StoredSketch,
-    Totals, TotalsRequest,
+    CandidateStream, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort,
+    StoredSketch, Totals, TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
@@ -49,7 +49,7 @@ impl Engine for EmbeddedIndex {
         &'a self,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
-    ) -> Result<Box<dyn Candidates + 'a>, Error> {
+    ) -> Result<Box<dyn CandidateStream + 'a>, Error> {
         let filter = Filter::new(&self.snapshot, condition, search)?;
         if search.sort == Sort::Relevance {
             return Ok(Box::new(self.by_relevance(filter, search)?));

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use hunkmail_engine::stored::order::{OrderKey, Rank};
-use hunkmail_engine::{Candidates, Handle, Sort};
+use hunkmail_engine::stored::order::{OrderKey, SortRank};
+use hunkmail_engine::{CandidateStream, Handle, Sort};
 
 use super::filter::Filter;
 use crate::disk::table::{TableCursor, Tables};
@@ -14,7 +14,7 @@ use crate::stored::rows::{RowNumber, row_at};
 use crate::stored::tables::{ENTRIES, ORDER, SENT, SPANS, TimeSpan, TimeSpans};
 
 /// No row of the chunk comes before this.
-fn best_rank_in(sort: Sort, spans: &TimeSpans) -> Rank {
+fn best_rank_in(sort: Sort, spans: &TimeSpans) -> SortRank {
     let TimeSpan { least, greatest } = match sort {
         Sort::LatestSent => spans.sent,
         Sort::Newest | Sort::Oldest | Sort::Relevance => spans.order,
@@ -24,7 +24,7 @@ fn best_rank_in(sort: Sort, spans: &TimeSpans) -> Rank {
     } else {
         greatest
     };
-    Rank::new(sort, Some(best)).min(Rank::UNDATED)
+    SortRank::new(sort, Some(best)).min(SortRank::UNDATED)
 }
 
 /// Reads the ranks of rows.
@@ -43,9 +43,9 @@ impl Ranks {
         }
     }
 
-    pub fn of(&mut self, row: RowNumber) -> Result<Rank> {
+    pub fn of(&mut self, row: RowNumber) -> Result<SortRank> {
         if self.sort == Sort::LatestSent {
-            return Ok(Rank::new(self.sort, *self.sent.get(row)?));
+            return Ok(SortRank::new(self.sort, *self.sent.get(row)?));
         }
         Ok(self.order.get(row)?.rank(self.sort))
     }
@@ -53,7 +53,7 @@ impl Ranks {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct WithRank<T> {
-    rank: Rank,
+    rank: SortRank,
     item: T,
 }
 
@@ -104,7 +104,7 @@ impl<'a> ByDate<'a> {
         }
     }
 
-    fn is_next(&self, rank: Rank) -> bool {
+    fn is_next(&self, rank: SortRank) -> bool {
         self.found.peek().is_some_and(|next| next.0.rank == rank)
     }
 
@@ -133,7 +133,7 @@ impl<'a> ByDate<'a> {
     }
 }
 
-impl Candidates for ByDate<'_> {
+impl CandidateStream for ByDate<'_> {
     fn take(&mut self, count: usize) -> Result<Vec<Handle>, hunkmail_engine::Error> {
         let mut handles = Vec::new();
         while handles.len() < count

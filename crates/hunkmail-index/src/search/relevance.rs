@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use hunkmail_engine::stored::order::Rank;
+use hunkmail_engine::stored::order::SortRank;
 use hunkmail_engine::stored::relevance::{RankingWord, ranking_words};
-use hunkmail_engine::{Candidates, Error, Handle};
+use hunkmail_engine::{CandidateStream, Error, Handle};
 use hunkmail_query::Query;
 use tantivy::postings::Postings;
 use tantivy::query::Bm25Weight;
@@ -112,12 +112,12 @@ pub struct ByScore(BinaryHeap<Scored>);
 struct Scored {
     /// No score is negative, so the bits sort as the scores do.
     score_bits: u32,
-    rank: Reverse<Rank>,
+    rank: Reverse<SortRank>,
     handle: Reverse<Handle>,
 }
 
 impl ByScore {
-    pub fn push(&mut self, score: f32, rank: Rank, handle: Handle) {
+    pub fn push(&mut self, score: f32, rank: SortRank, handle: Handle) {
         self.0.push(Scored {
             score_bits: score.to_bits(),
             rank: Reverse(rank),
@@ -126,7 +126,7 @@ impl ByScore {
     }
 }
 
-impl Candidates for ByScore {
+impl CandidateStream for ByScore {
     fn take(&mut self, count: usize) -> Result<Vec<Handle>, Error> {
         let best_first = std::iter::from_fn(|| self.0.pop());
         Ok(best_first.take(count).map(|best| best.handle.0).collect())

@@ -6,7 +6,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use hunkmail_engine::stored::counts::RecordCounts;
+use hunkmail_engine::RecordCounts;
 use serde::{Deserialize, Serialize};
 
 use super::rows::RowNumber;

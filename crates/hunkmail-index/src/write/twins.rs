@@ -4,7 +4,7 @@
 //! as they were delivered are never twins, however alike they are.
 
 use hunkmail_engine::stored::content::{restore_body, restore_head};
-use hunkmail_engine::stored::primary::{Fidelity, Precedence};
+use hunkmail_engine::stored::primary::{CopyPrecedence, Fidelity};
 use hunkmail_parse::{Record, Source};
 
 use super::generation::GenerationWriter;
@@ -126,7 +126,7 @@ pub fn best_copy<'e>(
             head = store.pack.head(copy.content)?;
         }
         let source = copy.source(&store.ledger.path(copy.input)?);
-        let rank = Precedence::new(copy.derivation, &head, source);
+        let rank = CopyPrecedence::new(copy.derivation, &head, source);
         if best.as_ref().is_none_or(|(best, _)| rank < *best) {
             best = Some((rank, copy));
         }

@@ -7,6 +7,6 @@ mod variants;
 
 pub(crate) use operators::name_before_colon;
 pub use operators::{mistyped_operators, unknown_fields};
+pub(crate) use text::{QueryPiece, TermPiece};
 pub use text::{QueryText, Rewrite};
-pub(crate) use text::{TermPiece, TextPiece};
 pub use variants::variants;

@@ -1,6 +1,6 @@
 //! Operators as other search boxes spell them. Here they are words, since code is full of them.
 
-use super::text::{QueryText, Rewrite, TermPiece, TextPiece};
+use super::text::{QueryPiece, QueryText, Rewrite, TermPiece};
 
 /// The query with each such word as the operator that it may have been meant as.
 pub fn mistyped_operators(text: &QueryText) -> Option<Rewrite> {
@@ -10,20 +10,20 @@ pub fn mistyped_operators(text: &QueryText) -> Option<Rewrite> {
     let mut depth = 0;
     for (position, piece) in typed.iter().enumerate() {
         match piece {
-            TextPiece::Open => depth += 1,
-            TextPiece::Close => depth -= 1,
-            TextPiece::Or | TextPiece::Not | TextPiece::Term(_) => {}
+            QueryPiece::Open => depth += 1,
+            QueryPiece::Close => depth -= 1,
+            QueryPiece::Or | QueryPiece::Not | QueryPiece::Term(_) => {}
         }
         let around = Neighbours {
-            follows_term: matches!(pieces.last(), Some(TextPiece::Term(_) | TextPiece::Close)),
+            follows_term: matches!(pieces.last(), Some(QueryPiece::Term(_) | QueryPiece::Close)),
             precedes_term: !matches!(
                 typed.get(position + 1),
-                None | Some(TextPiece::Or | TextPiece::Close)
+                None | Some(QueryPiece::Or | QueryPiece::Close)
             ),
             is_alone: typed.len() == 1,
         };
         // In `s:(lamp or horn)`, each word has the group's field.
-        if let TextPiece::Term(term) = piece
+        if let QueryPiece::Term(term) = piece
             && (term.field.is_none() || (depth > 0 && follows_own_field(term, &typed[..position])))
             && let Some(meant) = as_operator(term, around)
         {
@@ -65,8 +65,8 @@ pub(crate) fn name_before_colon(word: &str) -> Option<&str> {
     (is_name && is_value).then_some(name)
 }
 
-fn follows_own_field(term: &TermPiece, before: &[TextPiece]) -> bool {
-    matches!(before.last(), Some(TextPiece::Term(last)) if last.field == term.field)
+fn follows_own_field(term: &TermPiece, before: &[QueryPiece]) -> bool {
+    matches!(before.last(), Some(QueryPiece::Term(last)) if last.field == term.field)
 }
 
 /// In other search boxes, `kind:commit horn or lens` is `kind:commit (horn OR lens)`.
@@ -95,13 +95,13 @@ struct Neighbours {
     is_alone: bool,
 }
 
-fn as_operator(term: &TermPiece, around: Neighbours) -> Option<Vec<TextPiece>> {
+fn as_operator(term: &TermPiece, around: Neighbours) -> Option<Vec<QueryPiece>> {
     let word = &term.value;
     let is_between = around.follows_term && around.precedes_term;
     match word.to_lowercase().as_str() {
-        "or" | "|" | "||" if is_between => return Some(vec![TextPiece::Or]),
+        "or" | "|" | "||" if is_between => return Some(vec![QueryPiece::Or]),
         "and" | "&" | "&&" | "+" if is_between => return Some(Vec::new()),
-        "not" | "-" | "!" if is_between => return Some(vec![TextPiece::Not]),
+        "not" | "-" | "!" if is_between => return Some(vec![QueryPiece::Not]),
         _ => {}
     }
     let (sign, rest) = word.split_at_checked(1)?;
@@ -110,8 +110,8 @@ fn as_operator(term: &TermPiece, around: Neighbours) -> Option<Vec<TextPiece>> {
         return None;
     }
     match sign {
-        "-" | "!" => Some(vec![TextPiece::Not, TextPiece::term(term.field, rest)]),
-        "+" => Some(vec![TextPiece::term(term.field, rest)]),
+        "-" | "!" => Some(vec![QueryPiece::Not, QueryPiece::term(term.field, rest)]),
+        "+" => Some(vec![QueryPiece::term(term.field, rest)]),
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 /// A query, or a part of one. It displays as text for a search box.
 #[derive(Clone, Debug, Default)]
 pub struct QueryText {
-    pub(super) pieces: Vec<TextPiece>,
+    pub(super) pieces: Vec<QueryPiece>,
 }
 
 /// Another way to write a query, and why one might.
@@ -18,7 +18,7 @@ pub struct Rewrite {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum TextPiece {
+pub(crate) enum QueryPiece {
     Open,
     Close,
     Or,
@@ -33,16 +33,16 @@ pub(crate) struct TermPiece {
     pub value: String,
 }
 
-impl TextPiece {
-    pub(super) fn term(field: Option<&'static str>, value: impl Into<String>) -> TextPiece {
+impl QueryPiece {
+    pub(super) fn term(field: Option<&'static str>, value: impl Into<String>) -> QueryPiece {
         let value = value.into();
-        TextPiece::Term(TermPiece { field, value })
+        QueryPiece::Term(TermPiece { field, value })
     }
 
     /// The value of a term that has no field.
     pub(super) fn word(&self) -> Option<&str> {
         match self {
-            TextPiece::Term(TermPiece { field: None, value }) => Some(value),
+            QueryPiece::Term(TermPiece { field: None, value }) => Some(value),
             _ => None,
         }
     }
@@ -50,11 +50,11 @@ impl TextPiece {
 
 impl QueryText {
     /// The terms of flags hold for every alternative.
-    pub(crate) fn new(own: Vec<TextPiece>, of_flags: Vec<TextPiece>) -> QueryText {
+    pub(crate) fn new(own: Vec<QueryPiece>, of_flags: Vec<QueryPiece>) -> QueryText {
         let mut text = QueryText { pieces: own };
         if !of_flags.is_empty() && text.alternatives().len() > 1 {
-            text.pieces.insert(0, TextPiece::Open);
-            text.pieces.push(TextPiece::Close);
+            text.pieces.insert(0, QueryPiece::Open);
+            text.pieces.push(QueryPiece::Close);
         }
         text.pieces.extend(of_flags);
         text
@@ -68,16 +68,16 @@ impl QueryText {
         let mut depth = 0;
         for piece in &self.pieces {
             match piece {
-                TextPiece::Or if depth == 0 => {
+                QueryPiece::Or if depth == 0 => {
                     alternatives.push(std::mem::take(&mut operands));
                     continue;
                 }
-                TextPiece::Open => depth += 1,
-                TextPiece::Close => depth -= 1,
-                TextPiece::Or | TextPiece::Not | TextPiece::Term(_) => {}
+                QueryPiece::Open => depth += 1,
+                QueryPiece::Close => depth -= 1,
+                QueryPiece::Or | QueryPiece::Not | QueryPiece::Term(_) => {}
             }
             operand.pieces.push(piece.clone());
-            if depth == 0 && *piece != TextPiece::Not {
+            if depth == 0 && *piece != QueryPiece::Not {
                 operands.push(std::mem::take(&mut operand));
             }
         }
@@ -98,20 +98,20 @@ impl QueryText {
         if operands.len() == 1 {
             return operands.remove(0);
         }
-        let mut pieces = vec![TextPiece::Open];
+        let mut pieces = vec![QueryPiece::Open];
         for (position, operand) in operands.into_iter().enumerate() {
             if position > 0 {
-                pieces.push(TextPiece::Or);
+                pieces.push(QueryPiece::Or);
             }
             pieces.extend(operand.pieces);
         }
-        pieces.push(TextPiece::Close);
+        pieces.push(QueryPiece::Close);
         QueryText { pieces }
     }
 
     /// The values of the terms that have no field.
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().filter_map(TextPiece::word)
+        self.pieces.iter().filter_map(QueryPiece::word)
     }
 
     /// The word, if the query is one term without a field.
@@ -128,16 +128,16 @@ impl fmt::Display for QueryText {
         let mut gap = "";
         for piece in &self.pieces {
             match piece {
-                TextPiece::Open => write!(f, "{gap}(")?,
-                TextPiece::Close => f.write_str(")")?,
-                TextPiece::Or => write!(f, "{gap}OR")?,
-                TextPiece::Not => write!(f, "{gap}NOT")?,
-                TextPiece::Term(TermPiece { field, value }) => match field {
+                QueryPiece::Open => write!(f, "{gap}(")?,
+                QueryPiece::Close => f.write_str(")")?,
+                QueryPiece::Or => write!(f, "{gap}OR")?,
+                QueryPiece::Not => write!(f, "{gap}NOT")?,
+                QueryPiece::Term(TermPiece { field, value }) => match field {
                     Some(field) => write!(f, "{gap}{field}:{value}")?,
                     None => write!(f, "{gap}{value}")?,
                 },
             }
-            gap = if *piece == TextPiece::Open { "" } else { " " };
+            gap = if *piece == QueryPiece::Open { "" } else { " " };
         }
         Ok(())
     }

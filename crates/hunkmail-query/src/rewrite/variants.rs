@@ -1,15 +1,15 @@
 //! Other ways to write a term that found nothing. Each is worth naming only if it finds something.
 
-use super::text::{QueryText, Rewrite, TermPiece, TextPiece};
+use super::text::{QueryPiece, QueryText, Rewrite, TermPiece};
 
 /// The likeliest first. There are none for a group or a negation.
 pub fn variants(operand: &QueryText) -> Vec<Rewrite> {
-    let [TextPiece::Term(TermPiece { field, value })] = &operand.pieces[..] else {
+    let [QueryPiece::Term(TermPiece { field, value })] = &operand.pieces[..] else {
         return Vec::new();
     };
     let mut variants = Vec::new();
     let mut add = |reason: &str, field, value: &str| {
-        let pieces = vec![TextPiece::term(field, value)];
+        let pieces = vec![QueryPiece::term(field, value)];
         variants.push(Rewrite {
             reason: reason.into(),
             text: QueryText { pieces },
@@ -63,10 +63,10 @@ pub fn variants(operand: &QueryText) -> Vec<Rewrite> {
 fn with_words_apart(field: &'static str, value: &str) -> Option<Rewrite> {
     let phrase = value.strip_prefix('"')?.strip_suffix('"')?;
     let (first, rest) = phrase.split_once(' ')?;
-    let mut pieces = vec![TextPiece::term(Some(field), first)];
+    let mut pieces = vec![QueryPiece::term(Some(field), first)];
     pieces.extend(
         rest.split_whitespace()
-            .map(|word| TextPiece::term(None, word)),
+            .map(|word| QueryPiece::term(None, word)),
     );
     Some(Rewrite {
         reason: format!("all of {value} is looked for in {field}:"),

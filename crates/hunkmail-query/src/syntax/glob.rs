@@ -5,7 +5,7 @@ use globset::{GlobBuilder, GlobSet};
 
 use crate::node::Term;
 use crate::terms::bad_value::BadValue;
-use crate::terms::pattern::Case;
+use crate::terms::pattern::LetterCase;
 
 pub(super) fn term(source: &str) -> Result<Term, BadValue> {
     let from_root = match source.strip_prefix('/') {
@@ -16,7 +16,7 @@ pub(super) fn term(source: &str) -> Result<Term, BadValue> {
     let glob = GlobBuilder::new(&with_contents)
         .literal_separator(true)
         .empty_alternates(true)
-        .case_insensitive(Case::smart(source) == Case::Ignored)
+        .case_insensitive(LetterCase::smart(source) == LetterCase::Ignored)
         .build()
         .map_err(|error| BadValue::new(format!("bad glob: {}", error.kind())))?;
     // compile_matcher panics on a glob that is too large, while a set reports it.

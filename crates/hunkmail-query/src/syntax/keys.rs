@@ -1,11 +1,11 @@
 //! Exact values in queries: revisions, hashes, and names from a short list.
 
+use hunkmail_facts::MIN_HASH_DIGITS;
 use hunkmail_parse::{Kind, Status, dialect_names};
 
 use crate::field::traits_and_states;
 use crate::terms::bad_value::BadValue;
 use crate::terms::keys::Key;
-use hunkmail_facts::MIN_HASH_DIGITS;
 
 /// `rev:` takes as short a hash as git does, if a letter shows that it is no Subversion number.
 const MIN_OWN_HASH_DIGITS: usize = 4;

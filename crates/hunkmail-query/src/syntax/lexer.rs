@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::error::QueryError;
 use super::quoting::{quote, unquote, unquote_single, unquote_typographic};
 use crate::field::{self, Meaning, NamedField};
-use crate::rewrite::{TermPiece, TextPiece};
+use crate::rewrite::{QueryPiece, TermPiece};
 
 pub(super) struct Lexeme {
     pub token: Token,
@@ -197,16 +197,16 @@ impl<'q> Lexer<'q> {
 }
 
 /// The lexemes as text that reads the same in a search box, wherever they came from.
-pub(super) fn pieces(lexemes: &[Lexeme]) -> Vec<TextPiece> {
+pub(super) fn pieces(lexemes: &[Lexeme]) -> Vec<QueryPiece> {
     let mut pieces = Vec::new();
     for lexeme in lexemes {
         pieces.push(match &lexeme.token {
-            Token::Open => TextPiece::Open,
-            Token::Close => TextPiece::Close,
+            Token::Open => QueryPiece::Open,
+            Token::Close => QueryPiece::Close,
             Token::And => continue,
-            Token::Or => TextPiece::Or,
-            Token::Not => TextPiece::Not,
-            Token::Term(term) => TextPiece::Term(term_piece(term)),
+            Token::Or => QueryPiece::Or,
+            Token::Not => QueryPiece::Not,
+            Token::Term(term) => QueryPiece::Term(term_piece(term)),
         });
     }
     pieces

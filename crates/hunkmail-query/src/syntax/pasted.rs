@@ -1,6 +1,7 @@
 //! Words that may be the name of a record: a hash, a Subversion number, a Message-ID, or the
 //! address of a mail in public-inbox.
 
+use hunkmail_facts::MIN_HASH_DIGITS;
 use percent_encoding::percent_decode_str;
 
 use super::keys;
@@ -8,9 +9,8 @@ use super::lexer::{Form, RawTerm};
 use super::quoting::quote;
 use crate::node::{Node, Term};
 use crate::terms::keys::Key;
-use crate::terms::pattern::{Case, Pattern};
+use crate::terms::pattern::{LetterCase, Pattern};
 use crate::terms::text::TextField;
-use hunkmail_facts::MIN_HASH_DIGITS;
 
 /// The term that finds the records of that name.
 pub(super) fn named_records(raw: &RawTerm) -> Option<Node> {
@@ -22,7 +22,7 @@ pub(super) fn named_records(raw: &RawTerm) -> Option<Node> {
         return Some(Node::Term(Term::Key(Key::Revision, revision), shown));
     }
     let message_id = message_id(&raw.value)?;
-    let pattern = Pattern::whole_line(&message_id, Case::Ignored).ok()?;
+    let pattern = Pattern::whole_line(&message_id, LetterCase::Ignored).ok()?;
     let shown = format!("mid:{}", quote(&message_id));
     Some(Node::Term(Term::Text(TextField::MessageId, pattern), shown))
 }

@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use chrono::Utc;
+use hunkmail_facts::without_accents;
 use hunkmail_parse::list_name;
 
 use super::dates::{self, Period};
@@ -15,12 +16,11 @@ use crate::field::{Meaning, NamedField};
 use crate::node::{Measure, Node, Term};
 use crate::terms::bad_value::BadValue;
 use crate::terms::keys::Key;
-use crate::terms::pattern::{Case, Pattern};
+use crate::terms::pattern::{LetterCase, Pattern};
 use crate::terms::person::PersonTerm;
 use crate::terms::standing::{StandingTest, State};
 use crate::terms::text::TextField;
 use crate::terms::words::Phrase;
-use hunkmail_facts::without_accents;
 
 /// A term, and its value as it was understood.
 struct ReadTerm {
@@ -146,7 +146,10 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<ReadTerm, BadValue> {
         Meaning::ListId => {
             let name = list_name(value).unwrap_or_else(|| value.into());
             Ok(ReadTerm {
-                term: Term::Text(TextField::List, Pattern::whole_line(&name, Case::Ignored)?),
+                term: Term::Text(
+                    TextField::List,
+                    Pattern::whole_line(&name, LetterCase::Ignored)?,
+                ),
                 value: quote(&name),
             })
         }
@@ -221,9 +224,9 @@ fn with_pattern(
     }
     let literal = &literal_of(text, raw);
     let case = if text.has_smart_case() {
-        Case::smart(literal)
+        LetterCase::smart(literal)
     } else {
-        Case::Ignored
+        LetterCase::Ignored
     };
     let pattern = if text.is_person() {
         Pattern::literal(&without_accents(literal), case)?

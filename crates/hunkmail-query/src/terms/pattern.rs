@@ -30,24 +30,24 @@ pub struct Pattern {
 
 /// Whether `a` and `A` are the same letter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Case {
+pub(crate) enum LetterCase {
     Ignored,
     Exact,
 }
 
-impl Case {
+impl LetterCase {
     /// Smart case: whoever types an upper-case letter means it.
-    pub fn smart(text: &str) -> Case {
+    pub fn smart(text: &str) -> LetterCase {
         if text.contains(char::is_uppercase) {
-            Case::Exact
+            LetterCase::Exact
         } else {
-            Case::Ignored
+            LetterCase::Ignored
         }
     }
 }
 
 impl Pattern {
-    pub(crate) fn literal(text: &str, case: Case) -> Result<Pattern, BadValue> {
+    pub(crate) fn literal(text: &str, case: LetterCase) -> Result<Pattern, BadValue> {
         let forms: Vec<_> = normal_forms(text)
             .iter()
             .map(|form| regex::escape(form))
@@ -64,28 +64,28 @@ impl Pattern {
     /// This whole path, and every path below it.
     pub(crate) fn folder(path: &str) -> Result<Pattern, BadValue> {
         let path = regex::escape(path.trim_end_matches('/'));
-        Pattern::compile(&format!("^{path}(?:/|$)"), Case::Exact)
+        Pattern::compile(&format!("^{path}(?:/|$)"), LetterCase::Exact)
             .map_err(|_| BadValue::new("this path is too long"))
     }
 
-    pub(crate) fn whole_line(text: &str, case: Case) -> Result<Pattern, BadValue> {
+    pub(crate) fn whole_line(text: &str, case: LetterCase) -> Result<Pattern, BadValue> {
         Pattern::compile(&format!("^{}$", regex::escape(text)), case)
     }
 
     /// A regex always has smart case.
     pub(crate) fn regex(source: &str) -> Result<Pattern, BadValue> {
-        Pattern::compile(source, Case::smart(&literal_characters(source)))
+        Pattern::compile(source, LetterCase::smart(&literal_characters(source)))
     }
 
-    pub(crate) fn compile(source: &str, case: Case) -> Result<Pattern, BadValue> {
+    pub(crate) fn compile(source: &str, case: LetterCase) -> Result<Pattern, BadValue> {
         let hir = regex_syntax::ParserBuilder::new()
-            .case_insensitive(case == Case::Ignored)
+            .case_insensitive(case == LetterCase::Ignored)
             .nest_limit(MAX_REGEX_DEPTH)
             .build()
             .parse(source)
             .map_err(|error| bad_regex(&error))?;
         let regex = RegexBuilder::new(source)
-            .case_insensitive(case == Case::Ignored)
+            .case_insensitive(case == LetterCase::Ignored)
             .size_limit(MAX_REGEX_BYTES)
             .build()
             .map_err(|_| BadValue::new("this regex is too large; use smaller repeat counts"))?;
@@ -205,14 +205,18 @@ mod tests {
     #[test]
     fn only_a_capital_that_is_looked_for_makes_a_regex_exact() {
         for (source, want) in [
-            ("lamp", Case::Ignored),
-            (r"\S+\p{Lu}(?P<Name>x)", Case::Ignored),
-            ("[a-z]", Case::Ignored),
-            ("Lamp", Case::Exact),
-            ("[A-Z]", Case::Exact),
-            ("[xÉ]", Case::Exact),
+            ("lamp", LetterCase::Ignored),
+            (r"\S+\p{Lu}(?P<Name>x)", LetterCase::Ignored),
+            ("[a-z]", LetterCase::Ignored),
+            ("Lamp", LetterCase::Exact),
+            ("[A-Z]", LetterCase::Exact),
+            ("[xÉ]", LetterCase::Exact),
         ] {
-            assert_eq!(Case::smart(&literal_characters(source)), want, "{source}");
+            assert_eq!(
+                LetterCase::smart(&literal_characters(source)),
+                want,
+                "{source}"
+            );
         }
     }
 }

@@ -4,11 +4,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use hunkmail_facts::people::{Mailmap, People};
 use hunkmail_parse::Person;
 
 use crate::terms::pattern::Pattern;
 use crate::terms::text::any_name_of;
-use hunkmail_facts::people::{Mailmap, People};
 
 /// A test of a person.
 #[derive(Debug)]

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use crate::terms::bad_value::BadValue;
-use crate::terms::pattern::{Case, Pattern};
+use crate::terms::pattern::{LetterCase, Pattern};
 use crate::terms::text::normal_forms;
 
 /// Tokens with more parts than this are data, such as base 64, and are not split.
@@ -267,7 +267,7 @@ impl Phrase {
             let words: Vec<String> = form.split_whitespace().map(regex::escape).collect();
             sources.push(words.join("[[:space:][:punct:]]+"));
         }
-        let Ok(pattern) = Pattern::compile(&sources.join("|"), Case::Ignored) else {
+        let Ok(pattern) = Pattern::compile(&sources.join("|"), LetterCase::Ignored) else {
             return Err(BadValue::new("this phrase is too long"));
         };
         Ok(Phrase {

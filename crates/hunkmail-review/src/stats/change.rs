@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use hunkmail_engine::{Count, Records};
-use hunkmail_parse::{Id, Kind, Person, Record, Standing};
-use hunkmail_query::Query;
-
 use hunkmail_commits::error::Result;
 use hunkmail_commits::repeats::leaders;
 use hunkmail_commits::sameness::Announcement;
+use hunkmail_engine::{Count, Records};
+use hunkmail_parse::{Id, Kind, Person, Record, Standing};
+use hunkmail_query::Query;
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
 
