@@ -12,7 +12,7 @@ use hunkmail_facts::people::Identity;
 use hunkmail_facts::review_tools::Mention;
 use hunkmail_parse::{Date, Id, Record, Status};
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::related::traces::{file_hash, names_of_upload, own_title, reverted_title};
 
@@ -37,6 +37,7 @@ pub(super) struct Outline {
     pub lines: Lines,
     patch_id: Option<String>,
     words: Weights,
+    title_words: Weights,
     files: FxHashSet<u64>,
     adds_a_file: bool,
 }
@@ -62,6 +63,7 @@ impl Outline {
             lines: Lines::default(),
             patch_id: record.patch_id(),
             words: Weights::default(),
+            title_words: Weights::default(),
             files: record.files.iter().map(file_hash).collect(),
             adds_a_file: record.files.iter().any(|file| file.status == Status::Added),
         };
@@ -70,6 +72,12 @@ impl Outline {
             outline.time = record.committed.or(record.sent).map(Date::timestamp);
             outline.message_ids = linked_message_ids(&record.message);
             outline.reviews = Mention::all_in(record);
+        }
+        if outline.title.is_some() {
+            let title = record.bare_title().unwrap_or_default().to_lowercase();
+            for word in words_in(&title) {
+                outline.title_words.add(xxh3_64(word), 1);
+            }
         }
         outline.read_diff(record);
         outline
@@ -87,12 +95,10 @@ impl Outline {
                 };
                 let text = line.text.as_bytes();
                 let mut letters = 0;
-                for word in text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()) {
-                    if !word.is_empty() {
-                        letters += word.len();
-                        self.words
-                            .add(xxh3_64_with_seed(word, line.marker.into()), 1);
-                    }
+                for word in words_in(line.text) {
+                    letters += word.len();
+                    self.words
+                        .add(xxh3_64_with_seed(word, line.marker.into()), 1);
                 }
                 squeezed.clear();
                 squeezed.extend(text.iter().filter(|byte| !byte.is_ascii_whitespace()));
@@ -107,6 +113,13 @@ impl Outline {
     pub fn may_share_a_file(&self, other: &Outline) -> bool {
         self.files.is_empty() || other.files.is_empty() || !self.files.is_disjoint(&other.files)
     }
+}
+
+fn words_in(text: &str) -> impl Iterator<Item = &[u8]> {
+    let is_gap = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+    text.as_bytes()
+        .split(is_gap)
+        .filter(|word| !word.is_empty())
 }
 
 /// The changed lines, each with its file.
@@ -187,6 +200,8 @@ pub(super) struct Comparison {
     pub shared_words: usize,
     /// Their share in both together.
     pub words: usize,
+    /// The same for the words of the titles.
+    pub title_words: usize,
 }
 
 impl Comparison {
@@ -215,6 +230,10 @@ impl Comparison {
             },
             shared_words,
             words,
+            title_words: percent(
+                2 * commit.title_words.shared_with(&patch.title_words),
+                commit.title_words.total + patch.title_words.total,
+            ),
         }
     }
 

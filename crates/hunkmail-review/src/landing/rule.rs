@@ -239,9 +239,14 @@ fn is_like(alike: &Comparison, is_fresh: bool) -> bool {
         return alike.lines >= NEARLY_ALL;
     }
     let is_squashed_or_split = alike.share_of_patch.max(alike.share_of_commit) >= NEARLY_ALL;
-    let is_reworded = alike.words >= MOSTLY_ALIKE && alike.shared_words >= LEAST_WORDS;
-    let is_edited = is_reworded || (alike.has_same_date && alike.words >= ALIKE);
-    has_like_lines(alike) || is_squashed_or_split || (alike.has_same_author && is_edited)
+    let has_kept_date = alike.has_same_date && alike.words >= ALIKE;
+    if has_like_lines(alike) || is_squashed_or_split || has_kept_date {
+        return true;
+    }
+    // The maintainer has reworded both the title and the diff.
+    let has_like_words = alike.words >= MOSTLY_ALIKE && alike.shared_words >= LEAST_WORDS;
+    let has_like_title = alike.title_words >= MOSTLY_ALIKE && alike.words >= SLIGHTLY_ALIKE;
+    alike.has_same_author && (has_like_words || has_like_title)
 }
 
 /// Two cures for one bug remove the same lines, so that is not enough.
@@ -358,6 +363,10 @@ mod tests {
             ("p 0 ada dim: a b c; C 2 ada other: a b c'", "C=p/Likeness"),
             (
                 "p 0 ada dim: a b c d; C 2 ada other: a' b' c' d'",
+                "C=p/Likeness",
+            ),
+            (
+                "p 0 ada dim the bulb: a; C 2 ada dim the lamp's bulb: a'",
                 "C=p/Likeness",
             ),
             // The maintainer posts what is already committed.
