@@ -121,6 +121,7 @@ fn a_lone_patch_is_followed_whatever_its_next_title_is() {
             follows("+3\nb - bo [PATCH v2] lamp: double the period @lamp.c:abc"),
             is_resent("+3\nb - ada [PATCH] lamp: double the period @lamp.c:x"),
             is_resent("+3\nb - ada [PATCH] lamp: twice the period @lamp.c:ab"),
+            is_resent("+3\nb - ada [PATCH] go slowly @lamp.c:ab | It was too fast."),
             is_resent("+900\nb - ada [RESEND] lamp: double the period @lamp.c:ab"),
             (
                 "+3
@@ -208,6 +209,14 @@ fn only_a_patch_that_lives_on_is_superseded() {
                 "b a2 ada [PATCH v2 2/3] triple it @lamp.c:x",
                 "v1=a0,a1,a2,a3 v2=a0,a1,b,a3",
                 "a2>b",
+            ),
+            // That comes late, and so is not the latest.
+            (
+                "b1 - ada [PATCH v3 1/2] double it @lamp.c:b
+            b2 b1 ada [PATCH v3 2/2] polish the lens @lens.c:c
+            c a2 ada [PATCH v2 2/3] double it @lamp.c:b",
+                "v1=a0,a1,a2,a3 v2=a0,a1,c,a3 v3=b1,b2",
+                "a2>c a3>b2 c>b1",
             ),
             // One goes out by itself between two versions.
             (

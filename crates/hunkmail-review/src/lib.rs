@@ -1,7 +1,12 @@
-//! Turns indexed mails back into history: references, links, threads, file logs and statistics.
+//! Patch review as the mail shows it: threads, series and their versions, the commits that patches
+//! became, and statistics.
 //!
-//! It also says what makes two records related, which an archive stores without knowing why. The
-//! order in which mail was indexed never matters. This crate is internal to hunkmail, and its API may change in any release.
+//! An archive stores a small sketch of each record, without knowing what it says. `related` finds the
+//! sketches that bear on each other, `replies` arranges them as threads, and `versions` as postings
+//! and series. `findings` holds the result, from which the states are stored and every command
+//! answers. The order in which mail was indexed never matters.
+//!
+//! This crate is internal to hunkmail, and its API may change in any release.
 
 mod advice;
 mod derived;

@@ -92,6 +92,7 @@ fn is_version_under_same_title(earlier: &Sketch, later: &Sketch) -> bool {
         (true, true) => true,
         (true, false) if days < 120 => true,
         (false, true) if days < 60 => true,
+        _ if days < 14 => lines + message.unwrap_or(0) >= 25,
         _ if days < 365 => lines + message.unwrap_or(0) >= 50,
         _ => lines >= 30,
     }
@@ -113,8 +114,15 @@ fn under_new_title(earlier: &Sketch, later: &Sketch) -> Resemblance {
         (false, true, ..120) => 68,
         _ => return Resemblance::None,
     };
-    let similarity = Similarity::between(earlier, later).overall();
-    if similarity >= needed {
+    let alike = Similarity::between(earlier, later);
+    let similarity = alike.overall();
+    // A line or two may well be the same in another place of the file.
+    let is_tiny = earlier
+        .contents
+        .as_ref()
+        .is_none_or(|it| it.lines.size() < 4);
+    let is_only_reworded = alike.lines >= 80 && !is_tiny && later.shares_main_file_with(earlier);
+    if similarity >= needed || is_only_reworded {
         return Resemblance::Strong;
     }
     // [PATCH] lamp: double the period

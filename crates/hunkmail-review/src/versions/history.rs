@@ -32,12 +32,14 @@ impl SeriesLists {
         *self.of(posting).last().expect("a series has a version")
     }
 
-    /// Takes the next posting.
+    /// Takes the next posting, and puts it right after the one that it follows.
     fn push(&mut self, previous: Option<usize>) {
         let posting = self.list_of.len();
         match previous {
             Some(previous) => {
-                self.lists[self.list_of[previous]].push(posting);
+                let list = &mut self.lists[self.list_of[previous]];
+                let place = list.iter().rposition(|other| *other == previous);
+                list.insert(place.map_or(0, |place| place + 1), posting);
                 self.list_of.push(self.list_of[previous]);
             }
             None => {
@@ -61,10 +63,17 @@ pub(crate) fn trace(
     for (index, posting) in postings.list.iter().enumerate() {
         let outline = Outline::of(members, posting);
         if let Some(&base) = postings.bases.get(&index) {
+            // A part of v2 that comes again after v3 is out does not make v2 the latest.
+            let is_late = posting.version < postings.list[series.last_of(base)].version;
             for number in &posting.resent {
-                lineage.append(postings.list[base].parts[number], posting.parts[number]);
+                let (old, new) = (postings.list[base].parts[number], posting.parts[number]);
+                if is_late {
+                    lineage.insert_after(old, new);
+                } else {
+                    lineage.append(old, new);
+                }
             }
-            series.push(Some(base));
+            series.push(Some(if is_late { base } else { series.last_of(base) }));
         } else if outline.is_backport {
             series.push(None);
         } else {

@@ -60,6 +60,14 @@ impl Lineage {
         self.link(self.latest(earlier), later);
     }
 
+    /// The later one goes between the earlier one and its next version.
+    pub fn insert_after(&mut self, earlier: usize, later: usize) {
+        if let Some(next) = self.next[earlier] {
+            self.link(later, next);
+        }
+        self.link(earlier, later);
+    }
+
     fn latest(&self, position: usize) -> usize {
         self.later(position).last().unwrap_or(position)
     }
@@ -144,6 +152,8 @@ impl Pairing<'_> {
                     .may_meet(self.members[later].files);
                 let needed = match (shares_a_file, are_last) {
                     _ if is_only_patch || found.has_same_title => 0,
+                    // Without version numbers, a batch of cleanups is often topped up with others.
+                    (true, _) if self.new.version <= previous.version => 35,
                     (true, true) => 10,
                     (true, false) => 22,
                     (false, _) => 45,
@@ -190,7 +200,9 @@ fn is_squashed(patch: &Member, kept: &Member, new: &Member) -> bool {
         return false;
     }
     let own_lines = in_patch.lines.without(&in_kept.lines);
-    if own_lines.size() >= 2 && own_lines.share_in(&in_new.lines) >= 55 {
+    // The fuller a signature is, the more lines it seems to have by chance.
+    let is_telling = own_lines.size() >= 2 + in_new.lines.size() / 32;
+    if is_telling && own_lines.share_in(&in_new.lines) >= 55 {
         return true;
     }
     // The steps of a rewrite become one patch under a new title, and few lines stay as they were:
@@ -198,6 +210,7 @@ fn is_squashed(patch: &Member, kept: &Member, new: &Member) -> bool {
     //   [PATCH 1/2] lamp: name the period        [PATCH v2] lamp: rewrite for the new motor
     //   [PATCH 2/2] lamp: use the new motor
     !new.has_title_of(kept)
+        && new.place.version > patch.place.version
         && new.shares_main_file_with(patch)
         && in_new.lines.size() > 2 * in_patch.lines.size()
         && Similarity::between(patch, new).title >= 45
