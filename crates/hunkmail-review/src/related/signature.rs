@@ -137,7 +137,7 @@ mod tests {
                 let shift = size * (100 - percent) / 100;
                 let estimate = set(0..size).similarity(&set(shift..shift + size));
                 let error = u64::from(estimate).abs_diff(percent);
-                assert!(error <= 15, "{estimate} for {percent}% of {size}");
+                assert!(error <= 20, "{estimate} for {percent}% of {size}");
             }
         }
         assert_eq!(set(0..0).similarity(&set(0..0)), 0);

@@ -147,11 +147,13 @@ impl Pairing<'_> {
             let near = new.iter().take(place + MAX_SHIFT);
             for &later in near.skip(place.saturating_sub(MAX_SHIFT)) {
                 let found = Match::new(self.members, earlier, later);
-                let shares_a_file = self.members[earlier]
-                    .files
-                    .may_meet(self.members[later].files);
-                let needed = match (shares_a_file, are_last) {
-                    _ if is_only_patch || found.has_same_title => 0,
+                let (patch, other) = (&self.members[earlier], &self.members[later]);
+                let takes_its_place = self.new.version > previous.version
+                    && self.new.total == previous.total
+                    && other.place.number == patch.place.number
+                    && other.shares_main_file_with(patch);
+                let needed = match (patch.files.may_meet(other.files), are_last) {
+                    _ if is_only_patch || takes_its_place || found.has_same_title => 0,
                     // Without version numbers, a batch of cleanups is often topped up with others.
                     (true, _) if self.new.version <= previous.version => 35,
                     (true, true) => 10,

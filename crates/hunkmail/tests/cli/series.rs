@@ -44,7 +44,7 @@ fn a_later_version_goes_out_however_it_was_marked_or_reworked() {
         (
             "b0 - ada [PATCH v2 0/2] Turn more slowly
             b1 b0 ada [PATCH 1/2] add a setting @lamp.c
-            b2 b0 ada [PATCH 2/2] use it @lens.c",
+            b2 b0 ada [PATCH 2/2] sound a horn @horn.c",
             "b1 b2",
             "double it (patch 2/2), which is not in v2",
         ),
