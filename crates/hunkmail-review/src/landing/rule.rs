@@ -294,7 +294,7 @@ mod tests {
             } else {
                 "x"
             };
-            let text = format!("{word}_turn({word}lamp, {word}period, {word}speed, {last});");
+            let text = format!("{word}turn({word}lamp, {word}period, {word}speed, {last});");
             let file = format!("--- a/{path}\n+++ b/{path}\n");
             match change.chars().next() {
                 Some('@') => path = word,

@@ -42,9 +42,9 @@ fn message_ids(list: &Value) -> String {
 }
 
 fn applied(sandbox: &Sandbox) -> String {
-    let mut patches = sandbox.search("is:applied");
-    patches.reverse();
-    message_ids(&patches.into())
+    let mut ids = strings(&sandbox.search("is:applied"), "message_id");
+    ids.sort();
+    ids.join(" ").replace("@example.org", "")
 }
 
 #[test]

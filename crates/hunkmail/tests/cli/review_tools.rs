@@ -188,10 +188,12 @@ fn a_revision_keeps_its_versions_through_a_new_title_and_a_new_author() {
             "Go\n\nDifferential Revision: http://example.org/D1234",
         ),
     ];
-    let sandbox = Sandbox::with_mail(mails.concat());
+    let sandbox = Sandbox::with_mail(mails[..4].concat());
+    assert_eq!(hours(&sandbox, "is:unanswered"), [2]);
+    sandbox.deliver(&mails[4]).ok();
     assert_eq!(hours(&sandbox, "thread:D1234"), [1, 2, 3, 4]);
     assert_eq!(hours(&sandbox, "is:applied"), [1, 2, 3]);
-    assert_eq!(hours(&sandbox, "is:unanswered"), [2]);
+    assert_eq!(hours(&sandbox, "is:unanswered"), [0; 0]);
     let first = &sandbox.search("added:v1")[0]["id"];
     let export = sandbox.run(&["series", first.as_str().unwrap(), "--format=patch"]);
     export.ok().prints("[PATCH v3] Spin");
