@@ -89,6 +89,21 @@ const CLAIMS: [Claim; 2] = [
 
 /// The record's links, by relationship and then by date.
 pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
+    let mut links = claims(archive, record)?;
+    for other in copies(archive, record)? {
+        links.push(link(Relationship::SameChange, other));
+    }
+    links.extend(versions(archive, record)?);
+
+    links.retain(|link| link.record.id != record.id);
+    links.sort_by_key(|link| (link.relationship, sent_at(&link.record), link.record.id));
+    links.dedup_by_key(|link| (link.relationship, link.record.id));
+    prefer_versions(&mut links);
+    Ok(links)
+}
+
+/// What it fixes or reverts, and what fixes or reverts it, in no order.
+pub(crate) fn claims(archive: &Records, record: &Record) -> Result<Vec<Link>> {
     let own_revisions = hunkmail_query::keys::values(record, Key::Revision);
     let mut links = Vec::new();
     for claim in CLAIMS {
@@ -100,15 +115,6 @@ pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
             links.push(link(claim.received, other));
         }
     }
-    for other in copies(archive, record)? {
-        links.push(link(Relationship::SameChange, other));
-    }
-    links.extend(versions(archive, record)?);
-
-    links.retain(|link| link.record.id != record.id);
-    links.sort_by_key(|link| (link.relationship, sent_at(&link.record), link.record.id));
-    links.dedup_by_key(|link| (link.relationship, link.record.id));
-    prefer_versions(&mut links);
     Ok(links)
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::findings::Findings;
 use crate::ground::Ground;
 use crate::landing::lookup::{Landing, Landings};
-use crate::links::{Link, Relationship, links};
+use crate::links::{Link, Relationship, claims};
 use crate::related::neighbourhood::Neighbourhood;
 use crate::versions::name::VersionName;
 
@@ -59,11 +59,12 @@ impl Story {
         let handles: Vec<Handle> = landings.iter().map(|landing| landing.patch).collect();
         let findings = Findings::new(Neighbourhood::of_change(archive, &handles, &[])?);
 
-        let mut sequels = links(archive, &commit)?;
+        let mut sequels = claims(archive, &commit)?;
         sequels.retain(|link| {
             let is_sequel = [Relationship::FixedBy, Relationship::RevertedBy];
             link.record.kind == Kind::Commit && is_sequel.contains(&link.relationship)
         });
+        sequels.sort_by_key(|link| (landed_at(&link.record), link.record.id));
         let mut story = Story {
             commit,
             patches: Vec::new(),

@@ -69,7 +69,7 @@ impl Outline {
         };
         outline.is_revert |= outline.reverted_title.is_some();
         if role == Role::Commit {
-            outline.time = record.committed.or(record.sent).map(Date::timestamp);
+            outline.time = made_at(record);
             outline.message_ids = linked_message_ids(&record.message);
             outline.reviews = Mention::all_in(record);
         }
@@ -113,6 +113,11 @@ impl Outline {
     pub fn may_share_a_file(&self, other: &Outline) -> bool {
         self.files.is_empty() || other.files.is_empty() || !self.files.is_disjoint(&other.files)
     }
+}
+
+/// When a commit was made, if its record tells.
+pub(super) fn made_at(commit: &Record) -> Option<i64> {
+    commit.committed.or(commit.sent).map(Date::timestamp)
 }
 
 fn words_in(text: &str) -> impl Iterator<Item = &[u8]> {

@@ -8,7 +8,7 @@ use hunkmail_facts::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::{Candidates, distinct};
-use super::comparison::Outline;
+use super::comparison::{Outline, made_at};
 use super::replies::applied_by_reply;
 pub(crate) use super::rule::Landing;
 use super::rule::{self, Candidate};
@@ -54,7 +54,9 @@ impl<'a> Landings<'a> {
     pub fn of_commits(&mut self, commits: &[Handle]) -> Result<Vec<Landing>, Error> {
         let patches = self.candidates.look_up(commits)?;
         let their_commits = self.candidates.look_up(&patches)?;
-        let outlines = self.outlines(&distinct([patches, their_commits].concat()))?;
+        let mut outlines = self.outlines(&patches)?;
+        let in_time = self.commits_in_time(&their_commits, &outlines)?;
+        outlines.extend(self.outlines(&in_time)?);
         let mut landings = Vec::new();
         for commit in commits.iter().filter_map(|commit| outlines.get(commit)) {
             let mut candidates = Vec::new();
@@ -62,7 +64,7 @@ impl<'a> Landings<'a> {
                 let commits = self.candidates.of(*patch).iter();
                 candidates.push(Candidate {
                     patch: &outlines[patch],
-                    commits: commits.map(|commit| &outlines[commit]).collect(),
+                    commits: commits.filter_map(|commit| outlines.get(commit)).collect(),
                 });
             }
             landings.extend(rule::landings(commit, &candidates));
@@ -122,6 +124,27 @@ impl<'a> Landings<'a> {
             fates.insert(position, fate);
         }
         Ok(fates)
+    }
+
+    /// Those that are not too early for all of their patches. An old clean-up of the whole tree
+    /// shares a line with many a patch, and is costly to read.
+    fn commits_in_time(
+        &self,
+        commits: &[Handle],
+        patches: &FxHashMap<Handle, Outline>,
+    ) -> Result<Vec<Handle>, Error> {
+        let mut made = FxHashMap::default();
+        for some in commits.chunks(LOADED_AT_ONCE) {
+            for (commit, head) in some.iter().zip(self.archive.load(some, Detail::Head)?) {
+                made.insert(commit, made_at(&head));
+            }
+        }
+        let mut in_time = Vec::new();
+        for patch in patches.values() {
+            let own = self.candidates.of(patch.handle).iter();
+            in_time.extend(own.filter(|commit| !rule::is_too_early(made[commit], patch)));
+        }
+        Ok(distinct(in_time))
     }
 
     fn outlines(&self, handles: &[Handle]) -> Result<FxHashMap<Handle, Outline>, Error> {

@@ -102,6 +102,13 @@ pub(super) fn landings(commit: &Outline, candidates: &[Candidate]) -> Vec<Landin
     landings
 }
 
+/// Whether the dates alone rule out that a commit made then has to do with the patch.
+pub(super) fn is_too_early(made: Option<i64>, patch: &Outline) -> bool {
+    let is_early =
+        matches!((made, patch.time), (Some(made), Some(sent)) if sent - made > LATEST_POSTING);
+    is_early && patch.reviews.is_empty()
+}
+
 /// Their whole names. Every project has a #123, so a short name needs more to go by.
 fn named_reviews<'a>(commit: &Outline, candidates: &[Candidate<'a>]) -> Vec<&'a Mention> {
     let mut named = Vec::new();
