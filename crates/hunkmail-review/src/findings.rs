@@ -2,6 +2,7 @@
 
 use hunkmail_engine::{Handle, ReviewRole};
 use hunkmail_parse::{Id, Standing};
+use rustc_hash::FxHashSet;
 
 use crate::ground::Ground;
 use crate::related::neighbourhood::{Member, Neighbourhood};
@@ -171,7 +172,9 @@ fn is_tools_own(mail: &Member) -> bool {
 
 fn answered_parts(members: &[Member], discussion: &Discussion, postings: &Postings) -> Vec<bool> {
     let posting_of = |position: usize| postings.seats[position].map(|seat| seat.posting);
+    let mail_of = |member: &Member| Some((member.message_id?, member.sent));
     let mut is_answered = vec![false; members.len()];
+    let mut answered_mails = FxHashSet::default();
     for (position, reply) in members.iter().enumerate() {
         if let Some(part) = discussion.part_above[position]
             && posting_of(position) != posting_of(part)
@@ -179,7 +182,12 @@ fn answered_parts(members: &[Member], discussion: &Discussion, postings: &Postin
             && !is_tools_own(reply)
         {
             is_answered[part] = true;
+            answered_mails.extend(mail_of(&members[part]));
         }
+    }
+    // A reply to a mail with several attached patches stands below only one, and answers all.
+    for (position, member) in members.iter().enumerate() {
+        is_answered[position] |= mail_of(member).is_some_and(|mail| answered_mails.contains(&mail));
     }
     is_answered
 }

@@ -32,7 +32,7 @@ const PEOPLE: [&[&str]; 5] = [
     &["Jan Ek <jan@south.example.org>"],
 ];
 
-/// A patch by one person, which another or the same one acks and then sends again.
+/// A patch by one person, which another acks or the same one pings, and then sends again.
 fn exchange(random: &mut Rng, number: usize, author: usize, other: usize) -> String {
     let mail = |id: &str, from: &str, subject: &str, rest: &str| {
         format!(
@@ -45,11 +45,16 @@ fn exchange(random: &mut Rng, number: usize, author: usize, other: usize) -> Str
         |line| format!("\n---\n--- a/{number}.c\n+++ b/{number}.c\n@@ -1 +1 @@\n-a\n+{line}");
     let [from, named] = [author, other].map(|person| pick(random, PEOPLE[person]));
     let [writer, again] = [other, other].map(|person| pick(random, PEOPLE[person]));
-    let ack = format!("To: {from}\nIn-Reply-To: <{number}.1@example.org>\n\nAcked-by: {named}");
+    let text = if author == other {
+        "Ping:"
+    } else {
+        "Acked-by:"
+    };
+    let ack = format!("To: {from}\nIn-Reply-To: <{number}.1@example.org>\n\n{text} {named}");
     let mut mails = mail("1", from, "[PATCH]", &diff(number)) + &mail("2", writer, "Re:", &ack);
     // Nothing in a patch tells which of two namesakes has sent it.
     if author == other || author.min(other) < 3 {
-        mails += &mail("3", again, "[PATCH v2]", &diff(number + 1));
+        mails += &mail("3", again, "[PATCH]", &diff(number + 1));
     }
     mails
 }
@@ -178,7 +183,7 @@ fn random_mail_has_the_people_who_wrote_it() {
             let by = format!("seed {seed}: {author} and {other}");
             assert_eq!(standing.is_unanswered, author == other, "{by}");
             assert_eq!(standing.is_superseded, author == other, "{by}");
-            assert_eq!(patch.reviewers.len(), 1, "{by}");
+            assert_eq!(patch.reviewers.is_empty(), author == other, "{by}");
         }
     }
 }

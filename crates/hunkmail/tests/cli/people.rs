@@ -69,6 +69,26 @@ fn one_name_is_one_person_until_one_reviews_the_other() {
 }
 
 #[test]
+fn another_persons_reply_answers_all_the_patches_of_one_mail() {
+    let mut parts = String::new();
+    for name in ["lamp", "horn"] {
+        parts += &format!(
+            "--next\nContent-Type: text/x-patch\n\nFrom: Ada Lind <ada@example.org>\n\
+             Subject: [PATCH] {name}: on\n\n---\n{}",
+            diff(name, "+on();")
+        );
+    }
+    let mime = "Content-Type: multipart/mixed; boundary=next\n";
+    let sandbox = Sandbox::with_mail(mail(0, "Two fixes", mime, &(parts + "--next--")));
+    assert_eq!(sandbox.titles("is:unanswered").len(), 2);
+    let reply = mail(1, "Re: Two fixes", "In-Reply-To: <0@example.org>\n", "Why?");
+    sandbox
+        .deliver(&reply.replace("Ada Lind <ada", "Bo Berg <bo"))
+        .ok();
+    assert!(sandbox.titles("is:unanswered").is_empty());
+}
+
+#[test]
 fn a_reviewer_counts_once_for_all_versions_of_a_change_and_its_commit() {
     let (chen, di) = (
         "Acked-by: Chen <c@example.org>",
