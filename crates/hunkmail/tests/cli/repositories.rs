@@ -1,6 +1,6 @@
 //! A git repository as a source, made and changed with real git.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::env;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -63,8 +63,9 @@ impl Project {
 /// What `git log` prints for the commit with `FORMAT`, and then with `--numstat -z`.
 fn as_git_prints(commit: &Record) -> String {
     let stamp = |person: &Person, date: Option<Date>| {
-        let [name, email] =
-            [&person.name, &person.email].map(|part| part.clone().unwrap_or_default());
+        // A name that only repeats the address is dropped.
+        let name = person.label().unwrap_or_default();
+        let email = person.email.as_deref().unwrap_or_default();
         format!("{name} <{email}> {}", date.unwrap().timestamp())
     };
     let author = stamp(&commit.author, commit.date);
@@ -92,6 +93,7 @@ const FORMAT: &str = "%x01%H %P|%an <%ae> %at|%cn <%ce> %ct";
 /// Holds each commit's parents, people, dates, paths, line counts and patch id against git's.
 fn assert_is_as_git_says(sandbox: &Sandbox, repository: &Path) {
     let mut read = HashMap::new();
+    let mut with_nul = HashSet::new();
     let mut with_diff = String::new();
     read_path(repository, |commit| {
         let commit = commit.unwrap();
@@ -103,6 +105,11 @@ fn assert_is_as_git_says(sandbox: &Sandbox, repository: &Path) {
                 "{hash}"
             );
             with_diff += &format!("{hash}\n");
+        }
+        // `git patch-id` stops reading a line at a NUL byte.
+        let mut hunks = commit.files.iter().flat_map(|file| &file.hunks);
+        if hunks.any(|hunk| hunk.text.contains('\0')) {
+            with_nul.insert(hash.clone());
         }
         read.insert(hash, (as_git_prints(&commit), commit.patch_id()));
         ControlFlow::Continue(())
@@ -132,7 +139,7 @@ fn assert_is_as_git_says(sandbox: &Sandbox, repository: &Path) {
     let ids = git(&format!("{log} -p --full-index | git patch-id --stable"));
     for (id, hash) in ids.lines().flat_map(|line| line.split_once(' ')) {
         // In a SHA-256 repository git uses that hash for patch ids too, which no mail can match.
-        if id.len() == 40 && read[hash].1.as_deref() != Some(id) {
+        if id.len() == 40 && !with_nul.contains(hash) && read[hash].1.as_deref() != Some(id) {
             differences.push(format!("{hash}: patch id"));
         }
     }
