@@ -79,7 +79,7 @@ fn the_queue_is_narrowed_sorted_and_cut_by_series() {
 /// What each state finds, whether the index answers or the matcher does, and in `stats`.
 #[track_caller]
 fn assert_states(sandbox: &Sandbox, states: &[(&str, &str)]) {
-    let rows = sandbox.rows("stats kind:patch --by=state");
+    let rows = sandbox.rows("stats kind:patch --by=state --format=jsonl");
     for (state, want) in states {
         assert_eq!(found(sandbox, &format!("is:{state}")), *want, "{state}");
         assert_eq!(found(sandbox, &format!("is:{state} OR added:/^$/")), *want);
