@@ -87,7 +87,7 @@ fn state_keys(standing: Standing) -> Vec<RowKey> {
         }
     }
     if keys.is_empty() {
-        keys.push(None);
+        keys.push(Some("none".into()));
     }
     keys
 }

@@ -40,7 +40,7 @@ pub fn table(out: &mut Printer, rows: &[QueueRow], now: i64) -> io::Result<()> {
             let (_, look) = COLUMNS[column];
             out.push(look, width::padded(cell, widths[column]) + "  ");
         }
-        out.push(Look::Person, format!("{}: ", label::sender(&row.opening)));
+        out.push(Look::Person, format!("{}: ", label::author(&row.opening)));
         out.push(Look::Plain, label::title(&row.opening));
         if !row.posting.is_complete() {
             out.push(Look::Warning, " (incomplete)");
@@ -70,7 +70,7 @@ fn cells_of(row: &QueueRow, now: i64) -> [String; COLUMNS.len()] {
         format!("{}/{}", row.open.len(), row.posting.total),
         format!("+{added} -{removed}"),
         format!("{}{nack}", row.reviewed),
-        row.last_reply.as_ref().map_or("-", label::sender).into(),
+        row.last_reply.as_ref().map_or("-", label::author).into(),
         row.waits_for.name().into(),
     ]
 }
