@@ -114,7 +114,17 @@ impl Review<'_> {
             diff: String::new(),
             ..earlier
         };
-        let text = pick(self.random, &["Fine.", "Fine.", "Applied.", "Both merged."]);
+        let text = pick(
+            self.random,
+            &[
+                "Fine.",
+                "Fine.",
+                "Applied.",
+                "Both merged.",
+                "Please ignore this patch.",
+                "I withdraw the series.",
+            ],
+        );
         self.send(reply, Some(parent), text);
     }
 

@@ -43,7 +43,7 @@ enum DigFormat {
 }
 
 /// A commit to tell of, and the line that led to it.
-struct Start {
+struct DigStart {
     commit: Record,
     origin: Option<LineOrigin>,
 }
@@ -60,7 +60,7 @@ impl DigArguments {
             DigFormat::Json | DigFormat::Jsonl => Output::direct(),
         };
         let mut outcome = Outcome::NoMatch;
-        for (position, Start { commit, origin }) in starts.into_iter().enumerate() {
+        for (position, DigStart { commit, origin }) in starts.into_iter().enumerate() {
             let story = Story::of(&index, commit)?;
             if !story.patches.is_empty() {
                 outcome = Outcome::Success;
@@ -80,7 +80,7 @@ impl DigArguments {
     }
 }
 
-fn starts_at(archive: &Records, reference: &str) -> Result<Vec<Start>> {
+fn starts_at(archive: &Records, reference: &str) -> Result<Vec<DigStart>> {
     // `lamp:42` is a Subversion revision, unless there is such a file.
     let place = file_and_line(reference);
     if let Some((file, line)) = place
@@ -98,14 +98,14 @@ fn starts_at(archive: &Records, reference: &str) -> Result<Vec<Start>> {
         (resolved, _) => resolved?,
     };
     if record.kind == Kind::Commit {
-        return Ok(vec![Start::at(record)]);
+        return Ok(vec![DigStart::at(record)]);
     }
     let commits = commits_of_mail(archive, &record)?;
     if commits.is_empty() {
         let mail = label::reference(&record);
         messages::note(format!("{mail} leads to no commit in the archive"));
     }
-    Ok(commits.into_iter().map(Start::at).collect())
+    Ok(commits.into_iter().map(DigStart::at).collect())
 }
 
 fn file_and_line(reference: &str) -> Option<(&Path, u32)> {
@@ -113,7 +113,7 @@ fn file_and_line(reference: &str) -> Option<(&Path, u32)> {
     Some((Path::new(file), line.parse().ok()?))
 }
 
-fn start_at_line(archive: &Records, file: &Path, line: u32) -> Result<Start> {
+fn start_at_line(archive: &Records, file: &Path, line: u32) -> Result<DigStart> {
     let origin = blame_checkout(file, line)?;
     let place = format!("{}:{line}", file.display());
     if origin.is_boundary {
@@ -128,15 +128,15 @@ fn start_at_line(archive: &Records, file: &Path, line: u32) -> Result<Start> {
         ),
         resolved => resolved.context(place)?,
     };
-    Ok(Start {
+    Ok(DigStart {
         commit,
         origin: Some(origin),
     })
 }
 
-impl Start {
-    fn at(commit: Record) -> Start {
-        Start {
+impl DigStart {
+    fn at(commit: Record) -> DigStart {
+        DigStart {
             commit,
             origin: None,
         }
