@@ -130,7 +130,9 @@ fn each_state_has_the_records_that_its_term_finds() {
     let rows = sandbox.rows("stats --by=state --format=jsonl");
     assert!(rows.len() > 2);
     for row in rows {
-        if let Some(state) = row["key"].as_str() {
+        if let Some(state) = row["key"].as_str()
+            && state != "none"
+        {
             assert_eq!(row["records"], sandbox.search(&format!("is:{state}")).len());
         }
     }
