@@ -70,7 +70,7 @@ impl<'a> Linker<'a> {
         if self.known.len() == MAX_LOOK_UPS {
             return Ok(None);
         }
-        let target = match resolve(&self.request.records, &name) {
+        let target = match resolve(self.request.records, &name) {
             Ok(commit) => Some(LinkTarget {
                 href: self.request.frame.record(&commit),
                 title: Some(label::title(&commit).into()),
