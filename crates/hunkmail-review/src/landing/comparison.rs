@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::related::traces::{file_hash, names_of_upload, own_title, reverted_title};
 
 /// A commit or a patch, reduced to what is compared.
-pub(super) struct Outline {
+pub(super) struct ComparedChange {
     pub handle: Handle,
     pub id: Id,
     pub role: Role,
@@ -42,11 +42,11 @@ pub(super) struct Outline {
     adds_a_file: bool,
 }
 
-impl Outline {
+impl ComparedChange {
     /// The record must be whole.
-    pub fn of(handle: Handle, record: &Record) -> Outline {
+    pub fn of(handle: Handle, record: &Record) -> ComparedChange {
         let role = Role::of(record);
-        let mut outline = Outline {
+        let mut outline = ComparedChange {
             handle,
             id: record.id,
             role,
@@ -110,7 +110,7 @@ impl Outline {
     }
 
     /// A notice that shows no files may be about any.
-    pub fn may_share_a_file(&self, other: &Outline) -> bool {
+    pub fn may_share_a_file(&self, other: &ComparedChange) -> bool {
         self.files.is_empty() || other.files.is_empty() || !self.files.is_disjoint(&other.files)
     }
 }
@@ -210,7 +210,7 @@ pub(super) struct Comparison {
 }
 
 impl Comparison {
-    pub fn of(commit: &Outline, patch: &Outline) -> Comparison {
+    pub fn of(commit: &ComparedChange, patch: &ComparedChange) -> Comparison {
         let (own, its) = (&commit.lines, &patch.lines);
         let shared_added = own.added.shared_with(&its.added);
         let shared = shared_added + own.removed.shared_with(&its.removed);

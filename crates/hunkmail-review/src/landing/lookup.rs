@@ -8,10 +8,10 @@ use hunkmail_facts::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::{Candidates, distinct};
-use super::comparison::{Outline, made_at};
+use super::comparison::{ComparedChange, made_at};
 use super::replies::applied_by_reply;
 pub(crate) use super::rule::Landing;
-use super::rule::{self, Candidate};
+use super::rule::{self, CandidatePatch};
 use crate::findings::Findings;
 use crate::related::neighbourhood::Member;
 use crate::related::sketch::Sketch;
@@ -62,7 +62,7 @@ impl<'a> Landings<'a> {
             let mut candidates = Vec::new();
             for patch in self.candidates.of(commit.handle) {
                 let commits = self.candidates.of(*patch).iter();
-                candidates.push(Candidate {
+                candidates.push(CandidatePatch {
                     patch: &outlines[patch],
                     commits: commits.filter_map(|commit| outlines.get(commit)).collect(),
                 });
@@ -131,7 +131,7 @@ impl<'a> Landings<'a> {
     fn commits_in_time(
         &self,
         commits: &[Handle],
-        patches: &FxHashMap<Handle, Outline>,
+        patches: &FxHashMap<Handle, ComparedChange>,
     ) -> Result<Vec<Handle>, Error> {
         let mut made = FxHashMap::default();
         for some in commits.chunks(LOADED_AT_ONCE) {
@@ -147,11 +147,11 @@ impl<'a> Landings<'a> {
         Ok(distinct(in_time))
     }
 
-    fn outlines(&self, handles: &[Handle]) -> Result<FxHashMap<Handle, Outline>, Error> {
+    fn outlines(&self, handles: &[Handle]) -> Result<FxHashMap<Handle, ComparedChange>, Error> {
         let mut outlines = FxHashMap::default();
         for some in handles.chunks(LOADED_AT_ONCE) {
             for (handle, record) in some.iter().zip(self.archive.load(some, Detail::Whole)?) {
-                outlines.insert(*handle, Outline::of(*handle, &record));
+                outlines.insert(*handle, ComparedChange::of(*handle, &record));
             }
         }
         Ok(outlines)

@@ -9,7 +9,7 @@ use hunkmail_engine::Handle;
 use hunkmail_facts::Role;
 use hunkmail_facts::review_tools::Mention;
 
-use super::comparison::{Comparison, Outline, percent};
+use super::comparison::{ComparedChange, Comparison, percent};
 use crate::ground::Ground;
 
 const DAY: i64 = 24 * 3600;
@@ -31,10 +31,10 @@ const LEAST_WEIGHT_OF_ANOTHERS: usize = 20;
 const LEAST_WORDS: usize = 12;
 
 /// A patch that a commit may have been made from.
-pub(super) struct Candidate<'a> {
-    pub patch: &'a Outline,
+pub(super) struct CandidatePatch<'a> {
+    pub patch: &'a ComparedChange,
     /// All commits that it is a candidate for.
-    pub commits: Vec<&'a Outline>,
+    pub commits: Vec<&'a ComparedChange>,
 }
 
 /// A commit, and a patch that leads to it.
@@ -48,15 +48,15 @@ pub(crate) struct Landing {
 }
 
 /// A candidate that has evidence.
-struct Match<'a> {
-    patch: &'a Outline,
+struct SupportedPatch<'a> {
+    patch: &'a ComparedChange,
     comparison: Comparison,
     ground: Ground,
 }
 
 /// The patches that landed as this commit, the main one first, and then those that it passed over.
-pub(super) fn landings(commit: &Outline, candidates: &[Candidate]) -> Vec<Landing> {
-    let landing = |patch: &Outline, ground, is_passed_over| Landing {
+pub(super) fn landings(commit: &ComparedChange, candidates: &[CandidatePatch]) -> Vec<Landing> {
+    let landing = |patch: &ComparedChange, ground, is_passed_over| Landing {
         commit: commit.handle,
         patch: patch.handle,
         ground,
@@ -66,7 +66,7 @@ pub(super) fn landings(commit: &Outline, candidates: &[Candidate]) -> Vec<Landin
 
     // A review is merged as a whole, however its uploads were squashed.
     let named = named_reviews(commit, candidates);
-    let mut uploads: Vec<&Outline> = candidates.iter().map(|one| one.patch).collect();
+    let mut uploads: Vec<&ComparedChange> = candidates.iter().map(|one| one.patch).collect();
     uploads.retain(|patch| patch.reviews.last().is_some_and(|own| named.contains(&own)));
     uploads.sort_by_key(|patch| (patch.role == Role::Repeat, Reverse(patch.time), patch.id));
     for upload in uploads {
@@ -82,7 +82,7 @@ pub(super) fn landings(commit: &Outline, candidates: &[Candidate]) -> Vec<Landin
     let mut matches = Vec::new();
     for candidate in candidates {
         if named.is_empty() || candidate.patch.reviews.is_empty() {
-            matches.extend(Match::of(commit, candidate));
+            matches.extend(SupportedPatch::of(commit, candidate));
         }
     }
     matches.sort_by_cached_key(|found| Reverse(found.rank(commit)));
@@ -103,16 +103,19 @@ pub(super) fn landings(commit: &Outline, candidates: &[Candidate]) -> Vec<Landin
 }
 
 /// Whether the dates alone rule out that a commit made then has to do with the patch.
-pub(super) fn is_too_early(made: Option<i64>, patch: &Outline) -> bool {
+pub(super) fn is_too_early(made: Option<i64>, patch: &ComparedChange) -> bool {
     let is_early =
         matches!((made, patch.time), (Some(made), Some(sent)) if sent - made > LATEST_POSTING);
     is_early && patch.reviews.is_empty()
 }
 
 /// Their whole names. Every project has a #123, so a short name needs more to go by.
-fn named_reviews<'a>(commit: &Outline, candidates: &[Candidate<'a>]) -> Vec<&'a Mention> {
+fn named_reviews<'a>(
+    commit: &ComparedChange,
+    candidates: &[CandidatePatch<'a>],
+) -> Vec<&'a Mention> {
     let mut named = Vec::new();
-    for Candidate { patch, .. } in candidates {
+    for CandidatePatch { patch, .. } in candidates {
         let is_meant = |name: &Mention| match name {
             _ if !commit.reviews.contains(name) => false,
             Mention::Whole(_) => true,
@@ -129,9 +132,9 @@ fn named_reviews<'a>(commit: &Outline, candidates: &[Candidate<'a>]) -> Vec<&'a 
     named
 }
 
-impl<'a> Match<'a> {
-    fn of(commit: &Outline, candidate: &Candidate<'a>) -> Option<Match<'a>> {
-        let found = Match::of_pair(commit, candidate.patch)?;
+impl<'a> SupportedPatch<'a> {
+    fn of(commit: &ComparedChange, candidate: &CandidatePatch<'a>) -> Option<SupportedPatch<'a>> {
+        let found = SupportedPatch::of_pair(commit, candidate.patch)?;
         if is_sent_again_after_revert(commit, candidate) {
             return None;
         }
@@ -139,7 +142,7 @@ impl<'a> Match<'a> {
         // that mostly comes from the patch is a piece or a backport of it.
         if !found.comparison.has_same_lines && found.comparison.share_of_commit < ALIKE {
             for other in &candidate.commits {
-                if let Some(rival) = Match::of_pair(other, candidate.patch)
+                if let Some(rival) = SupportedPatch::of_pair(other, candidate.patch)
                     && rival.comparison.nearness() > found.comparison.nearness()
                 {
                     return None;
@@ -149,10 +152,10 @@ impl<'a> Match<'a> {
         Some(found)
     }
 
-    fn of_pair(commit: &Outline, patch: &'a Outline) -> Option<Match<'a>> {
+    fn of_pair(commit: &ComparedChange, patch: &'a ComparedChange) -> Option<SupportedPatch<'a>> {
         let comparison = Comparison::of(commit, patch);
         let ground = evidence(commit, patch, &comparison)?;
-        Some(Match {
+        Some(SupportedPatch {
             patch,
             comparison,
             ground,
@@ -161,8 +164,8 @@ impl<'a> Match<'a> {
 
     /// The highest has landed. Versions often differ by less than the maintainer's edit, so what
     /// else the commit has kept of one counts as well.
-    fn rank(&self, commit: &Outline) -> impl Ord + use<> {
-        let Match {
+    fn rank(&self, commit: &ComparedChange) -> impl Ord + use<> {
+        let SupportedPatch {
             patch, comparison, ..
         } = self;
         let mut score = comparison.nearness();
@@ -198,7 +201,7 @@ impl<'a> Match<'a> {
 }
 
 /// The best evidence that the commit was made from the patch, whatever other patches there are.
-fn evidence(commit: &Outline, patch: &Outline, alike: &Comparison) -> Option<Ground> {
+fn evidence(commit: &ComparedChange, patch: &ComparedChange, alike: &Comparison) -> Option<Ground> {
     let allowed_delay = if alike.has_same_lines {
         LATEST_POSTING
     } else {
@@ -261,17 +264,17 @@ fn has_like_lines(alike: &Comparison) -> bool {
     alike.lines >= ALIKE && alike.added >= SLIGHTLY_ALIKE
 }
 
-fn links_to(commit: &Outline, patch: &Outline) -> bool {
+fn links_to(commit: &ComparedChange, patch: &ComparedChange) -> bool {
     let mut own = patch.message_ids.iter();
     own.any(|id| commit.message_ids.contains(id))
 }
 
-fn is_sent_after(commit: &Outline, patch: &Outline, seconds: i64) -> bool {
+fn is_sent_after(commit: &ComparedChange, patch: &ComparedChange, seconds: i64) -> bool {
     matches!((commit.time, patch.time), (Some(made), Some(sent)) if sent - made > seconds)
 }
 
 /// Such a patch waits for a commit of its own.
-fn is_sent_again_after_revert(commit: &Outline, candidate: &Candidate) -> bool {
+fn is_sent_again_after_revert(commit: &ComparedChange, candidate: &CandidatePatch) -> bool {
     candidate.commits.iter().any(|other| {
         other.reverted_title.is_some()
             && other.reverted_title == commit.title
@@ -282,12 +285,12 @@ fn is_sent_again_after_revert(commit: &Outline, candidate: &Candidate) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Candidate, Handle, Outline, landings};
+    use super::{CandidatePatch, ComparedChange, Handle, landings};
 
     /// From `NAME DAY AUTHOR TITLE: CHANGE…`. A name in capitals is a commit's. Among the changes,
     /// `a` adds a line, `-a` removes it, `a'` adds it with one word edited, `@path` starts another
     /// file, and `^name` is a `Link:`.
-    fn outline(position: usize, line: &str) -> Outline {
+    fn outline(position: usize, line: &str) -> ComparedChange {
         let (head, changes) = line.rsplit_once(": ").unwrap();
         let [name, day, author, title] = head.splitn(4, ' ').collect::<Vec<_>>()[..] else {
             panic!("{line}");
@@ -326,20 +329,20 @@ mod tests {
             format!("{headers}\nSubject: [PATCH] {title}\n\n---\n{diff}")
         };
         let record = &hunkmail_parse::parse_mail(mail.as_bytes()).unwrap()[0];
-        Outline::of(Handle(position as u64), record)
+        ComparedChange::of(Handle(position as u64), record)
     }
 
     /// `COMMIT=PATCH/GROUND` for each landing, and `COMMIT~PATCH` for one that was passed over.
     fn decide(script: &str) -> String {
         let lines: Vec<&str> = script.split("; ").collect();
         let name = |handle: Handle| lines[handle.0 as usize].split(' ').next().unwrap();
-        let all: Vec<Outline> = (0..lines.len()).map(|at| outline(at, lines[at])).collect();
-        let (commits, patches): (Vec<&Outline>, Vec<&Outline>) =
+        let all: Vec<ComparedChange> = (0..lines.len()).map(|at| outline(at, lines[at])).collect();
+        let (commits, patches): (Vec<&ComparedChange>, Vec<&ComparedChange>) =
             all.iter().partition(|one| one.role == super::Role::Commit);
         let mut candidates = Vec::new();
         for patch in patches {
             let commits = commits.clone();
-            candidates.push(Candidate { patch, commits });
+            candidates.push(CandidatePatch { patch, commits });
         }
         let mut found = Vec::new();
         for landing in commits.iter().flat_map(|one| landings(one, &candidates)) {

@@ -38,7 +38,7 @@ pub(crate) struct Sketch {
     sender: Identity,
     pub author: Identity,
     /// What the subject says, or 1/1 if it says nothing.
-    pub place: Place,
+    pub place: PartNumbering,
     pub has_reply_subject: bool,
     pub is_backport: bool,
     /// The `6.1` of `[PATCH 6.1]`.
@@ -87,7 +87,7 @@ impl PatchContents {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Place {
+pub(crate) struct PartNumbering {
     pub version: u32,
     pub number: u32,
     pub total: u32,
@@ -159,7 +159,7 @@ impl Sketch {
             ancestors: ancestor_ids(record).into_iter().map(Hash::of).collect(),
             sender: Identity::sender_of(record),
             author: Identity::author_of(record),
-            place: Place {
+            place: PartNumbering {
                 version,
                 number,
                 total,
@@ -350,7 +350,7 @@ impl Sketch {
 
     /// What a part has in common with those that were sent or saved with it.
     pub fn batch(&self) -> Option<Hash> {
-        let Place { version, total, .. } = self.place;
+        let PartNumbering { version, total, .. } = self.place;
         let is_one_of_several = self.role == Role::Cover || (self.role == Role::Patch && total > 1);
         // An unnumbered cover letter has no title, and no key by which its batch would find it.
         if !is_one_of_several || self.title.is_none() || self.review().is_some() {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::related::neighbourhood::Member;
 use crate::related::sketch::COVER_LETTER;
-use crate::related::sketch::{Hash, Place};
+use crate::related::sketch::{Hash, PartNumbering};
 use crate::replies::discussion::Discussion;
 use crate::versions::posting::Posting;
 
@@ -146,7 +146,7 @@ impl Sorting<'_> {
             }
         }
         // The parts were sent in reverse, and a lower one answers this.
-        let Place { version, total, .. } = part.place;
+        let PartNumbering { version, total, .. } = part.place;
         if above.is_none()
             && let Some(id) = part.message_id
         {
