@@ -195,7 +195,8 @@ impl<'a> SupportedPatch<'a> {
     /// Whether the commit settles it, if it did not land. A backport waits for its own branch.
     fn is_same_change(&self) -> bool {
         let alike = &self.comparison;
-        let is_reworked = alike.has_same_title && alike.words >= SLIGHTLY_ALIKE;
+        let is_reworked =
+            alike.has_same_title && (alike.has_same_author || alike.words >= SLIGHTLY_ALIKE);
         !self.patch.is_backport && (alike.has_same_lines || is_reworked || has_like_lines(alike))
     }
 }
@@ -402,6 +403,11 @@ mod tests {
             (
                 "p 0 ada dim: a; C 1 ada dim: a; q 5 ada dim: a",
                 "C=p/PatchId C~q",
+            ),
+            // The maintainer has taken a reviewer's diff under the patch's title and author.
+            (
+                "p 0 ada dim: a; q 1 bo so: b c; C 3 ada dim: b c",
+                "C=q/PatchId C~p",
             ),
             // What is sent later, and differs, still waits.
             (
