@@ -175,6 +175,10 @@ fn finish(record: &mut Record, dialect: &str, envelope: &Envelope, budget: &Budg
     } else {
         envelope.adopt(record, budget);
     }
+    // A patch may repeat its mail's rewritten `From` in the body. The headers know who that is.
+    if record.author.via().is_some() && record.author == envelope.from {
+        record.author = envelope.writer();
+    }
     dmarc::without_list(&mut record.author);
     dmarc::without_list(&mut record.committer);
     altered::flag(record, envelope.at_mask);

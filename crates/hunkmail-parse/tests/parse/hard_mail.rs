@@ -109,3 +109,14 @@ fn a_hunk_that_mixes_encodings_keeps_its_bytes() {
         assert_eq!(original, Some(&lines[..]), "{charset}");
     }
 }
+
+#[test]
+fn a_rewritten_sender_in_the_body_keeps_the_writers_address() {
+    let from = "From: Ada Lind via dev <dev@example.org>";
+    let mail = format!(
+        "{from}\nReply-To: Ada Lind <ada@example.org>\nSubject: [PATCH] Turn\n\n{from}\n\n\
+         ---\n--- a/lamp.c\n+++ b/lamp.c\n@@ -1 +1 @@\n-a\n+b\n"
+    );
+    let records = hunkmail_parse::parse_mail(mail.as_bytes()).unwrap();
+    assert_eq!(records[0].author.to_string(), "Ada Lind <ada@example.org>");
+}

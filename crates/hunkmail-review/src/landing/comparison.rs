@@ -192,7 +192,8 @@ pub(super) struct Comparison {
     pub has_same_title: bool,
     pub has_same_author: bool,
     pub has_same_date: bool,
-    /// Both change one file, or both add nearly the same text under different names.
+    /// Both change one file, or one that was renamed: they add nearly the same text under different
+    /// names, or have the same title and changed lines.
     pub is_in_same_file: bool,
     /// The weight of the lines that both have.
     pub shared: usize,
@@ -217,11 +218,14 @@ impl Comparison {
         let shared_words = commit.words.shared_with(&patch.words);
         let words = percent(2 * shared_words, commit.words.total + patch.words.total);
         let has_same_patch_id = commit.patch_id.is_some() && commit.patch_id == patch.patch_id;
-        let is_renamed = commit.adds_a_file && patch.adds_a_file && words >= 70;
+        let has_same_lines = has_same_patch_id || (shared > 0 && own == its);
+        let has_same_title = commit.title.is_some() && commit.title == patch.title;
+        let is_renamed = (commit.adds_a_file && patch.adds_a_file && words >= 70)
+            || (has_same_title && has_same_lines);
         Comparison {
             has_same_patch_id,
-            has_same_lines: has_same_patch_id || (shared > 0 && own == its),
-            has_same_title: commit.title.is_some() && commit.title == patch.title,
+            has_same_lines,
+            has_same_title,
             has_same_author: commit.author.is(&patch.author),
             has_same_date: commit.authored.is_some() && commit.authored == patch.authored,
             is_in_same_file: commit.may_share_a_file(patch) || is_renamed,

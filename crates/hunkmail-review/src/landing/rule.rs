@@ -380,6 +380,8 @@ mod tests {
                 "p 0 ada dim the bulb: a; C 2 ada dim the lamp's bulb: a'",
                 "C=p/Likeness",
             ),
+            // The file was renamed before the patch was applied.
+            ("p 0 ada dim: a; C 2 ada dim: @horn.c a", "C=p/Title"),
             // The maintainer posts what is already committed.
             ("C 0 ada dim: a; p 10 ada dim: a", "C=p/PatchId"),
         ]);

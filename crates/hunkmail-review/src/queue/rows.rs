@@ -1,7 +1,8 @@
 //! One row for each posting that has an open patch among a search's hits.
 
 use hunkmail_commits::error::Result;
-use hunkmail_engine::{Detail, Handle, Records, Search};
+use hunkmail_engine::{Detail, Handle, Records, Search, Sort};
+use hunkmail_facts::times::sent_at;
 use hunkmail_facts::trailers::{Offer, Verdict};
 use hunkmail_parse::{Person, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -86,6 +87,10 @@ pub fn queue(archive: &Records, request: &QueueRequest) -> Result<Queue> {
         if rows.len() > limit || hits.len() < hit_limit {
             let is_cut = rows.len() > limit;
             rows.truncate(limit);
+            // No engine sorts by the earliest mail, and an author's date may be far older.
+            if request.search.sort == Sort::Oldest {
+                rows.sort_by_key(|row| sent_at(&row.opening));
+            }
             return Ok(Queue { rows, is_cut });
         }
         hit_limit = hit_limit.saturating_mul(4);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
 use clap::ValueEnum;
+use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve, resolve_in_thread};
 use hunkmail_engine::Records;
 use hunkmail_parse::{Kind, Record};
@@ -27,7 +28,7 @@ Examples:
 
 The exit status is 1 if no patch leads to any of the commits.")]
 pub struct DigArguments {
-    /// A commit; a line of a file in a git checkout; or a mail, for the commits that it led to
+    /// A commit, also by a tag or branch of an indexed repository; a line of a file in a git checkout; or a mail, for the commits that it led to
     #[arg(value_name = "REF|PATH:LINE", required = true)]
     references: Vec<String>,
     /// `json` and `jsonl` both give one line for each commit
@@ -80,7 +81,7 @@ impl DigArguments {
     }
 }
 
-fn starts_at(archive: &Records, reference: &str) -> Result<Vec<DigStart>> {
+fn starts_at(archive: &Index, reference: &str) -> Result<Vec<DigStart>> {
     // `lamp:42` is a Subversion revision, unless there is such a file.
     let place = file_and_line(reference);
     if let Some((file, line)) = place
@@ -95,6 +96,11 @@ fn starts_at(archive: &Records, reference: &str) -> Result<Vec<DigStart>> {
                 file.display()
             )
         }
+        (Err(HistoryError::NotFound(_)), None)
+            if let Some(hash) = hash_in_git(archive, reference)? =>
+        {
+            resolve(archive, &hash)?
+        }
         (resolved, _) => resolved?,
     };
     if record.kind == Kind::Commit {
@@ -106,6 +112,19 @@ fn starts_at(archive: &Records, reference: &str) -> Result<Vec<DigStart>> {
         messages::note(format!("{mail} leads to no commit in the archive"));
     }
     Ok(commits.into_iter().map(DigStart::at).collect())
+}
+
+/// The commit that a tag, a branch or `HEAD~2` names, if just one indexed repository knows it.
+fn hash_in_git(archive: &Index, name: &str) -> Result<Option<String>> {
+    let mut hashes = Vec::new();
+    for repository in archive.archive().repositories()? {
+        hashes.extend(repository.resolve(name)?);
+    }
+    hashes.dedup();
+    if hashes.len() > 1 {
+        bail!("{name} is in several repositories; give the hash that `git rev-parse` prints");
+    }
+    Ok(hashes.pop())
 }
 
 fn file_and_line(reference: &str) -> Option<(&Path, u32)> {

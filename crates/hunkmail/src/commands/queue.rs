@@ -72,7 +72,7 @@ impl QueueArguments {
                 sort: if self.oldest {
                     Sort::Oldest
                 } else {
-                    Sort::Newest
+                    Sort::LatestSent
                 },
                 ..Search::all(&query)
             },

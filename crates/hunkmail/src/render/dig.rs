@@ -82,7 +82,7 @@ fn push_patch(out: &mut Printer, patch: &PostedPatch) -> io::Result<()> {
     let record = &patch.record;
     out.push(Look::Id, format!("{} ", record.id));
     out.push(Look::Date, format!("{} ", label::day_sent(record)));
-    out.push(Look::Person, format!("{}: ", label::sender(record)));
+    out.push(Look::Person, format!("{}: ", label::author(record)));
     out.push(Look::Plain, label::title(record));
     out.push_line(Look::Faint, format!(" ({})", version(patch)))?;
     if patch.has_landed {
@@ -99,7 +99,7 @@ fn push_writer(out: &mut Printer, reply: &Reply) {
     let mail = &reply.record;
     out.push(Look::Id, format!("{INDENT}{} ", mail.id));
     out.push(Look::Date, format!("{} ", label::day_sent(mail)));
-    out.push(Look::Person, label::sender(mail));
+    out.push(Look::Person, label::author(mail));
 }
 
 /// `v2 3/7`.

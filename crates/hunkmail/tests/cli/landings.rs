@@ -70,6 +70,7 @@ fn dig_finds_the_review_of_a_patch_that_git_sent_and_applied() {
     assert_eq!(message_ids(&stories[1]["patches"]), "");
     assert_eq!(sandbox.run(&["dig", unposted]).code, Some(1));
     assert_eq!(applied(&sandbox), "v2");
+    assert_eq!(sandbox.rows("dig main~1 --format=jsonl")[0], stories[0]);
 
     let line = &sandbox.rows("dig work/lamp.c:4 --format=json")[0];
     assert_eq!(line["revision"], landed);
