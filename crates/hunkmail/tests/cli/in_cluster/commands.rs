@@ -24,6 +24,8 @@ fn a_reader_without_sources_prints_what_the_embedded_index_printed() {
         "thread 287ef842a2fd04dd --bodies",
         "series 287ef842a2fd04dd",
         "series 287ef842a2fd04dd --format=patch",
+        "dig 80cd7e542c4b",
+        "stats --by state",
         "log src/light/lens.c",
         "stats --by author",
         "stats --by reviewer",
@@ -69,6 +71,12 @@ fn a_reader_without_sources_prints_what_the_embedded_index_printed() {
     assert_eq!(remote["cluster"]["writers"].as_array().unwrap().len(), 1);
     run("show r41 --format=raw").fails("only on the machine that indexed it");
     assert!(!reader.path("archive").exists());
+
+    // A mark stays with the archive that made it.
+    writer.run_line("mark 287ef842a2fd04dd open").ok();
+    writer.run_line("queue").ok().prints("1/2");
+    assert_eq!(writer.search("is:applied").len(), 1);
+    assert_eq!(run("queue").code, Some(1));
 }
 
 #[test]
