@@ -106,7 +106,7 @@ fn a_mark_outranks_the_evidence_and_outlives_the_index() {
         .ok()
         .prints("marked by hand");
     sandbox.run_line("mark a1@example.org open").ok();
-    std::fs::remove_dir_all(sandbox.path("index")).unwrap();
+    std::fs::remove_dir_all(sandbox.path("archive/index")).unwrap();
     sandbox.run_line("index").ok().says("0 skipped");
     assert_states(
         &sandbox,
@@ -127,9 +127,12 @@ fn a_mark_outranks_the_evidence_and_outlives_the_index() {
 fn marks_may_be_edited_and_follow_an_id_that_has_changed() {
     let sandbox = Sandbox::with_mail(mails(SERIES));
     let id = &strings(&sandbox.search("title:double"), "id")[0];
-    sandbox.write("data/id-aliases.txt", format!("00000000000000aa {id}\n"));
     sandbox.write(
-        "data/marks.txt",
+        "archive/data/id-aliases.txt",
+        format!("00000000000000aa {id}\n"),
+    );
+    sandbox.write(
+        "archive/data/marks.txt",
         "\u{feff}# mine\r\n\r\n00000000000000AA  Deferred",
     );
     sandbox.run_line("mark a1@example.org applied").ok();
@@ -138,6 +141,6 @@ fn marks_may_be_edited_and_follow_an_id_that_has_changed() {
         &[("applied", "a1"), ("deferred", "a2"), ("unanswered", "a2")],
     );
 
-    sandbox.append("data/marks.txt", format!("{id} postponed\n"));
+    sandbox.append("archive/data/marks.txt", format!("{id} postponed\n"));
     sandbox.run_line("queue").fails("marks.txt");
 }
