@@ -4,11 +4,20 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
+use hunkmail_query::State;
 use hunkmail_query::{MatchedLine, Query};
 use hunkmail_review::{Evidence, Link};
 use serde::{Serialize, Serializer};
 
-use crate::label;
+/// What has happened to a patch. Several may hold.
+const HISTORY_STATES: [State; 3] = [State::Superseded, State::Applied, State::Unanswered];
+/// Whether it still waits, or why not. At most one holds.
+const QUEUE_STATES: [State; 4] = [
+    State::Open,
+    State::Withdrawn,
+    State::Rejected,
+    State::Deferred,
+];
 
 /// A record in JSON.
 #[derive(Serialize)]
@@ -37,6 +46,7 @@ pub struct RecordJson<'a> {
     series: Option<hunkmail_parse::Series>,
     thread: Option<String>,
     states: Option<Vec<&'static str>>,
+    queue_state: Option<&'static str>,
     url: Option<&'a str>,
     #[serde(flatten)]
     text: Option<TextJson<'a>>,
@@ -212,7 +222,10 @@ impl<'a> RecordJson<'a> {
             in_reply_to: record.in_reply_to.as_deref(),
             series: record.series,
             thread: record.standing.map(|standing| standing.thread.to_string()),
-            states: record.standing.map(|_| label::states(record)),
+            states: record
+                .standing
+                .map(|_| states_among(record, &HISTORY_STATES)),
+            queue_state: states_among(record, &QUEUE_STATES).pop(),
             url: record.url.as_deref(),
             text: None,
             files: FilesJson {
@@ -315,6 +328,12 @@ pub(crate) fn link_json(link: &Link) -> LinkJson<'_> {
         revision: link.record.revision.as_ref().map(ToString::to_string),
         title: link.record.title.as_deref(),
     }
+}
+
+fn states_among(record: &Record, states: &[State]) -> Vec<&'static str> {
+    let standing = record.standing.unwrap_or_default();
+    let held = states.iter().filter(|state| state.holds(standing));
+    held.map(|state| state.name()).collect()
 }
 
 fn evidence_json(evidence: &Evidence) -> EvidenceJson<'_> {

@@ -101,6 +101,7 @@ fn a_mark_outranks_the_evidence_and_outlives_the_index() {
         .ok()
         .says("1 patch: rejected");
     assert_eq!(queue(&sandbox, ""), "");
+    assert_eq!(sandbox.show("a2@example.org")["queue_state"], "rejected");
     sandbox
         .run_line("show a2@example.org")
         .ok()
