@@ -108,7 +108,7 @@ impl Review<'_> {
             self.random,
             &[earlier.id, earlier.id, earlier.id, self.sent.len() + 2],
         );
-        let reply = Sent {
+        let mut reply = Sent {
             from: pick(self.random, &PEOPLE),
             tag: format!("Re: {}", earlier.tag),
             diff: String::new(),
@@ -125,6 +125,9 @@ impl Review<'_> {
                 "I withdraw the series.",
             ],
         );
+        if text.starts_with(['P', 'I']) {
+            reply.from = earlier.from;
+        }
         self.send(reply, Some(parent), text);
     }
 
