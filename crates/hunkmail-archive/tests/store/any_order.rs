@@ -116,11 +116,14 @@ fn threads_series_and_states_are_the_same_in_any_order_and_after_forgetting() {
         assert_equal_to_one_write(&worn, &left);
     }
     for state in State::ALL {
-        if matches!(state, State::Rejected | State::Deferred) {
-            continue;
-        }
+        let least = match state {
+            // Only a mark gives these.
+            State::Rejected | State::Deferred => continue,
+            State::Withdrawn => 2,
+            _ => 20,
+        };
         let holding = seen.iter().filter(|record| state.holds(record.standing));
-        assert!(holding.count() > 20, "{state:?}");
+        assert!(holding.count() > least, "{state:?}");
     }
     assert!(
         seen.iter()

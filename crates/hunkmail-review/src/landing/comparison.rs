@@ -193,7 +193,7 @@ pub(super) struct Comparison {
     pub has_same_author: bool,
     pub has_same_date: bool,
     /// Both change one file, or one that was renamed: they add nearly the same text under different
-    /// names, or have the same title and changed lines.
+    /// names, or have the same title, author and changed words.
     pub is_in_same_file: bool,
     /// The weight of the lines that both have.
     pub shared: usize,
@@ -220,13 +220,14 @@ impl Comparison {
         let has_same_patch_id = commit.patch_id.is_some() && commit.patch_id == patch.patch_id;
         let has_same_lines = has_same_patch_id || (shared > 0 && own == its);
         let has_same_title = commit.title.is_some() && commit.title == patch.title;
+        let has_same_author = commit.author.is(&patch.author);
         let is_renamed = (commit.adds_a_file && patch.adds_a_file && words >= 70)
-            || (has_same_title && has_same_lines);
+            || (has_same_title && has_same_author && words == 100);
         Comparison {
             has_same_patch_id,
             has_same_lines,
             has_same_title,
-            has_same_author: commit.author.is(&patch.author),
+            has_same_author,
             has_same_date: commit.authored.is_some() && commit.authored == patch.authored,
             is_in_same_file: commit.may_share_a_file(patch) || is_renamed,
             shared,
