@@ -54,6 +54,7 @@ pub use field::mask::masked_at_signs;
 pub use field::person::Person;
 pub use field::trailers::is_trailer;
 pub use mail::envelope::list_name;
+pub use mail::footer::without_footer;
 pub use mail::restore::{ScrubbedAttachment, scrubbed_attachments};
 pub use record::{
     File, Hunk, Id, Kind, Line, Record, Revision, Series, Source, Standing, Status, Warning,

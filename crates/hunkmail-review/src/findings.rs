@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ground::Ground;
 use crate::related::neighbourhood::{Member, Neighbourhood};
+use crate::related::sketch::Sketch;
 use crate::related::withdrawal::Withdrawal;
 use crate::replies::discussion::Discussion;
 use crate::versions::history::{self, SeriesLists};
@@ -166,7 +167,7 @@ impl Findings {
 }
 
 /// What a review's bots write has no author, and its summary is nobody's answer.
-fn is_tools_own(mail: &Member) -> bool {
+pub(crate) fn is_tools_own(mail: &Sketch) -> bool {
     mail.role == Role::Repeat || (mail.review().is_some() && !mail.author.is_known())
 }
 

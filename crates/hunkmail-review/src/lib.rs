@@ -9,6 +9,7 @@
 //! This crate is internal to hunkmail, and its API may change in any release.
 
 mod advice;
+mod comments;
 mod derived;
 mod dig;
 mod evidence;
@@ -27,9 +28,14 @@ mod thread;
 mod versions;
 
 pub use advice::{Hint, Remedy, advice_on_hits, advice_on_no_hits};
+pub use comments::conversation::{AuthorResponse, Comment, Conversation};
+pub use comments::on_record::Comments;
+pub use comments::on_version::{FollowedConversation, LinesChange, VersionComments};
+pub use comments::place::{CommentPlace, LineIndex, PlacedLine};
+pub use comments::reply_text::{first_words, is_quoted};
 pub use derived::HistoryRelations;
 pub use dig::commit::{PostedPatch, Reply, Story, commits_of_mail};
-pub use dig::line::{DugLine, LineComment};
+pub use dig::line::DugLine;
 pub use evidence::{Evidence, evidence};
 pub use ground::Ground;
 pub use links::{Link, Relationship, links};

@@ -7,8 +7,10 @@ use rustc_hash::FxHashSet;
 use crate::evidence::{Evidence, evidence_at};
 use crate::findings::Findings;
 use crate::landing::lookup::Landings;
+use crate::landing::posted::posted_versions;
 use crate::related::neighbourhood::Neighbourhood;
 use crate::related::sketch::Sketch;
+use crate::versions::name::VersionName;
 use crate::versions::posting::Posting;
 use hunkmail_commits::error::{Error, Result};
 use hunkmail_facts::{Role, ancestor_ids};
@@ -25,6 +27,11 @@ pub struct Thread {
     pub own_version: Option<usize>,
     /// The record is a commit, and its own version is the one that landed as it.
     pub is_of_commit: bool,
+    /// For a commit, the positions of all versions of its patches.
+    pub(crate) posted: Vec<usize>,
+    /// For each record, the nearest one above it.
+    above: Vec<Option<usize>>,
+    has_replies: Vec<bool>,
     /// For each record, the records that are about it: those below it and above the next patch.
     replies: Vec<Vec<usize>>,
     findings: Findings,
@@ -51,21 +58,16 @@ impl Thread {
         let Some(handle) = archive.handle_of(record.id)? else {
             return Err(Error::NotFound(record.id.to_string()));
         };
-        let mut handles = Vec::new();
+        let mut landings = Vec::new();
         if record.kind == Kind::Commit {
-            for landing in Landings::new(archive).of_commits(&[handle])? {
-                if !landing.is_passed_over {
-                    handles.push(landing.patch);
-                }
-            }
+            landings = Landings::new(archive).of_commits(&[handle])?;
         }
-        let is_of_commit = !handles.is_empty();
+        let mut handles = Vec::from_iter(landings.iter().map(|landing| landing.patch));
         handles.push(handle);
         let findings = Findings::new(Neighbourhood::of_change(archive, &handles, &[])?);
-        let mut starts = Vec::new();
-        for handle in handles {
-            starts.extend(findings.members.iter().position(|own| own.handle == handle));
-        }
+        let posted = posted_versions(&findings, &landings);
+        let mut starts = Vec::from_iter(posted.iter().map(|patch| patch.position));
+        starts.extend(findings.position_of(record.id));
         let own = starts.iter().find_map(|at| posting_at(&findings, *at));
         let versions = own.map_or(Vec::new(), |own| findings.series_of(own).to_vec());
         let members = in_threads_of(&findings, &starts, &versions);
@@ -78,11 +80,17 @@ impl Thread {
             entries: Vec::new(),
             versions: Vec::new(),
             own_version: versions.iter().position(|index| Some(*index) == own),
-            is_of_commit,
+            is_of_commit: !posted.is_empty(),
+            posted: Vec::new(),
+            above: vec![None; members.len()],
+            has_replies: vec![false; members.len()],
             replies: vec![Vec::new(); members.len()],
             findings,
             members,
         };
+        for patch in posted {
+            thread.posted.extend(thread.record_at(patch.position));
+        }
         thread.list_entries();
         thread.list_replies();
         for index in versions {
@@ -104,8 +112,7 @@ impl Thread {
     /// The mails that discuss a patch or cover letter, by date.
     pub fn replies_to(&self, position: usize) -> impl Iterator<Item = &Record> {
         let below = self.below(position).iter();
-        let replies =
-            below.filter(|reply| !self.findings.discussion.is_part[self.members[**reply]]);
+        let replies = below.filter(|reply| !self.is_part(**reply));
         replies.map(|reply| &self.records[*reply])
     }
 
@@ -123,6 +130,41 @@ impl Thread {
 
     pub(crate) fn sketch(&self, position: usize) -> &Sketch {
         &self.findings.members[self.members[position]]
+    }
+
+    /// The record that this one answers, or if the archive lacks that, the nearest above.
+    pub(crate) fn above(&self, position: usize) -> Option<usize> {
+        self.above[position]
+    }
+
+    pub(crate) fn has_replies(&self, position: usize) -> bool {
+        self.has_replies[position]
+    }
+
+    /// Whether it is a patch or a cover letter.
+    pub(crate) fn is_part(&self, position: usize) -> bool {
+        self.findings.discussion.is_part[self.members[position]]
+    }
+
+    pub(crate) fn version_name(&self, position: usize) -> Option<VersionName> {
+        self.findings.version_name(self.members[position])
+    }
+
+    pub(crate) fn cover_letter_of(&self, part: usize) -> Option<usize> {
+        self.record_at(self.first_posting_of(part)?.cover_letter()?)
+    }
+
+    /// The patches of this part's posting.
+    pub(crate) fn patches_sent_with(&self, part: usize) -> Vec<usize> {
+        let patches = self.first_posting_of(part).into_iter();
+        let patches = patches.flat_map(Posting::patches);
+        patches.filter_map(|patch| self.record_at(patch)).collect()
+    }
+
+    /// Its positions are those of the findings.
+    fn first_posting_of(&self, part: usize) -> Option<&Posting> {
+        let postings = &self.findings.postings;
+        Some(&postings.list[postings.seats[self.members[part]]?.posting])
     }
 
     fn record_at(&self, member: usize) -> Option<usize> {
@@ -146,6 +188,9 @@ impl Thread {
                 entry.missing_id = ancestor_ids(&self.records[position])
                     .pop()
                     .map(String::from);
+            } else if let Some(above) = visit.above.and_then(|above| self.record_at(above)) {
+                self.above[position] = Some(above);
+                self.has_replies[above] = true;
             }
             self.entries.push(entry);
         }

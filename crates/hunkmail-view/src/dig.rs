@@ -1,30 +1,19 @@
 //! What is shown of the story behind a commit, and its JSON.
 
 use hunkmail_parse::Record;
-use hunkmail_review::{DugLine, Ground, PostedPatch, Story};
+use hunkmail_review::{DugLine, Ground, PostedPatch, Story, first_words};
 use serde::Serialize;
 
-use crate::json::{LinkJson, link_json};
-use crate::prose::{below_title, is_quoted};
+use crate::json::{CommentJson, LinkJson, MailJson, comments_json, link_json};
 
 const OPENING_LETTERS: usize = 72;
-const GREETINGS: [&str; 4] = ["hi", "hello", "hey", "dear"];
 
 /// How a reply begins, past its greeting and the "Ada wrote:" above a quotation.
 pub fn opening_words(reply: &Record) -> String {
-    let text = below_title(&reply.message, reply.title.as_deref().unwrap_or_default());
-    let mut paragraph: Vec<&str> = Vec::new();
-    for line in text.lines().take_while(|line| *line != "-- ").chain([""]) {
-        if !is_quoted(line) && !line.trim().is_empty() {
-            paragraph.extend(line.split_whitespace());
-        } else if is_preamble(&paragraph) {
-            paragraph.clear();
-        } else {
-            break;
-        }
-    }
+    let text = first_words(reply);
+    let paragraph = text.split("\n\n").next().unwrap_or_default();
     let mut opening = String::new();
-    for word in paragraph {
+    for word in paragraph.split_whitespace() {
         if opening.chars().count() + word.chars().count() > OPENING_LETTERS {
             return opening + "…";
         }
@@ -32,21 +21,6 @@ pub fn opening_words(reply: &Record) -> String {
         opening.push(' ');
     }
     opening.trim_end().into()
-}
-
-fn is_preamble(words: &[&str]) -> bool {
-    let (Some(first), Some(last)) = (words.first(), words.last()) else {
-        return true;
-    };
-    let first = first.trim_end_matches([',', '!', ':']).to_lowercase();
-    let is_greeting = words.len() <= 5 && GREETINGS.contains(&first.as_str());
-    let has_address = words.iter().any(|word| word.contains('@'));
-    let is_attribution =
-        ["wrote:", "writes:"].contains(last) || (has_address && last.ends_with([':', '：']));
-    let is_omission = !words
-        .iter()
-        .any(|word| word.contains(char::is_alphanumeric));
-    is_greeting || is_attribution || is_omission
 }
 
 /// The story behind a commit.
@@ -62,15 +36,6 @@ pub struct StoryJson<'a> {
     replies: Vec<ReplyJson<'a>>,
     links: Vec<LinkJson<'a>>,
     line: Option<DugLineJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct MailJson<'a> {
-    id: String,
-    message_id: Option<&'a str>,
-    author_name: Option<&'a str>,
-    author_email: Option<&'a str>,
-    sent: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -96,16 +61,7 @@ struct DugLineJson<'a> {
     path: &'a str,
     line: u32,
     text: Option<&'a str>,
-    comments: Vec<LineCommentJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct LineCommentJson<'a> {
-    #[serde(flatten)]
-    mail: MailJson<'a>,
-    patch: String,
-    quoted: &'a str,
-    text: &'a str,
+    comments: Vec<CommentJson<'a>>,
 }
 
 impl<'a> StoryJson<'a> {
@@ -115,7 +71,7 @@ impl<'a> StoryJson<'a> {
         let mut replies = Vec::new();
         for reply in &story.replies {
             replies.push(ReplyJson {
-                mail: mail_json(&reply.record),
+                mail: MailJson::of(&reply.record),
                 patch: story.patches[reply.patch].record.id.to_string(),
                 opening: opening_words(&reply.record),
             });
@@ -130,24 +86,14 @@ impl<'a> StoryJson<'a> {
             reviews: story.reviews.iter().map(ToString::to_string).collect(),
             replies,
             links: story.sequels.iter().map(link_json).collect(),
-            line: line.map(|line| line_json(story, line)),
+            line: line.map(|line| line_json(commit, line)),
         }
-    }
-}
-
-fn mail_json(mail: &Record) -> MailJson<'_> {
-    MailJson {
-        id: mail.id.to_string(),
-        message_id: mail.message_id.as_deref(),
-        author_name: mail.author.name.as_deref(),
-        author_email: mail.author.email.as_deref(),
-        sent: mail.sent.map(|date| date.to_string()),
     }
 }
 
 fn patch_json(patch: &PostedPatch) -> PostedPatchJson<'_> {
     PostedPatchJson {
-        mail: mail_json(&patch.record),
+        mail: MailJson::of(&patch.record),
         title: patch.record.title.as_deref(),
         version: patch.version.map(|name| name.to_string()),
         evidence: match patch.ground {
@@ -160,21 +106,12 @@ fn patch_json(patch: &PostedPatch) -> PostedPatchJson<'_> {
     }
 }
 
-fn line_json<'a>(story: &'a Story, line: &'a DugLine<'a>) -> DugLineJson<'a> {
-    let mut comments = Vec::new();
-    for comment in &line.comments {
-        comments.push(LineCommentJson {
-            mail: mail_json(&comment.reply.record),
-            patch: story.patches[comment.reply.patch].record.id.to_string(),
-            quoted: comment.line,
-            text: &comment.text,
-        });
-    }
+fn line_json<'a>(commit: &'a Record, line: &'a DugLine<'a>) -> DugLineJson<'a> {
     DugLineJson {
         path: line.path,
         line: line.number,
         text: line.text,
-        comments,
+        comments: comments_json(commit, &line.conversations),
     }
 }
 
@@ -186,13 +123,7 @@ mod tests {
     fn a_reply_opens_with_its_first_words_of_substance() {
         let long = "word ".repeat(30);
         for (message, want) in [
-            ("Hi Ada,\n\n> +dim();\n\nToo\ndark.\n\nBo", "Too dark."),
-            ("On Monday, Ada\nwrote:\n> Dim it.\nNo.", "No."),
-            (
-                "Am 3.6. schrieb <ada@example.org>:\n> a\n...\n> b\nNein.",
-                "Nein.",
-            ),
-            ("> Dim it.\n-- \nBo", ""),
+            ("> +dim();\n\nToo\ndark.\n\nAnd cold.", "Too dark."),
             (&long, &format!("{}…", "word ".repeat(14))),
         ] {
             let mut reply = Record::default();

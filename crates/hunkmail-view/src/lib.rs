@@ -4,6 +4,7 @@
 //! This crate is internal to hunkmail, and its API may change in any release.
 
 pub mod blame;
+pub mod comments;
 mod diff;
 pub mod dig;
 mod escape;
@@ -16,12 +17,12 @@ mod prose;
 pub mod series;
 
 pub use diff::{
-    LineSpan, PaintLimits, PaintedLine, Painter, SyntaxToken, excerpt, load_grammars, marked_prose,
-    marked_spans, paint_file, side_by_side,
+    LineSpan, PaintLimits, PaintedLine, Painter, SyntaxToken, excerpt, indexes_in_row,
+    load_grammars, marked_prose, marked_spans, paint_file, side_by_side,
 };
 pub use escape::{escape_controls, escape_controls_in_markup};
 pub use json::{CappedBuffer, RangeDiffJson};
 pub use order::HitOrder;
 pub use outline::{OutlineRow, outline, row_of};
 pub use places::{LeadingPlaces, is_same_file, leading_places, listed_places};
-pub use prose::{ProsePassage, Voice, after_title, below_title, is_quoted, passages};
+pub use prose::{ProsePassage, Voice, after_title, below_title, passages};

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use hunkmail_review::is_quoted;
+
 /// So many lines stay above an answer.
 const KEPT_LINES: usize = 6;
 /// Folding fewer would save nothing.
@@ -78,12 +80,6 @@ fn next_quotation(text: &str, from: usize) -> Option<Range<usize>> {
         }
     }
     found
-}
-
-/// Whether the line opens with `>`. Some clients indent that by a space, and an mbox puts it before
-/// any line that begins with `From `.
-pub fn is_quoted(line: &str) -> bool {
-    line.starts_with(" >") || (line.starts_with('>') && !line.starts_with(">From "))
 }
 
 fn folded_bytes(quotation: &str, kept_lines: usize) -> usize {

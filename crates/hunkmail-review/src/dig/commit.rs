@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::findings::Findings;
 use crate::ground::Ground;
 use crate::landing::lookup::{Landing, Landings};
+use crate::landing::posted::posted_versions;
 use crate::links::{Link, Relationship, claims};
 use crate::related::neighbourhood::Neighbourhood;
 use crate::versions::name::VersionName;
@@ -85,33 +86,14 @@ impl Story {
         findings: &Findings,
         landings: &[Landing],
     ) -> Result<Vec<usize>> {
-        let members = findings.members.iter().enumerate();
-        let position_of: FxHashMap<Handle, usize> =
-            members.map(|(at, member)| (member.handle, at)).collect();
-        let mut grounds = FxHashMap::default();
-        let (mut landed, mut others) = (Vec::new(), Vec::new());
-        for landing in landings {
-            let position = position_of[&landing.patch];
-            grounds.insert(position, landing.ground);
-            if landing.is_passed_over {
-                others.push(position);
-            } else {
-                landed.push(position);
-                others.extend(findings.lineage.earlier(position));
-            }
-        }
-        others.sort_unstable_by(|a, b| b.cmp(a));
-        let mut positions = [landed.as_slice(), &others].concat();
-        let mut seen = FxHashSet::default();
-        positions.retain(|position| seen.insert(*position));
-
-        let records = load(archive, findings, &positions)?;
-        for (index, (position, record)) in positions.iter().zip(records).enumerate() {
+        let posted = posted_versions(findings, landings);
+        let positions = Vec::from_iter(posted.iter().map(|patch| patch.position));
+        for (patch, record) in posted.iter().zip(load(archive, findings, &positions)?) {
             self.patches.push(PostedPatch {
                 record,
-                ground: grounds.get(position).copied().unwrap_or(Ground::Likeness),
-                has_landed: index < landed.len(),
-                version: findings.version_name(*position),
+                ground: patch.ground,
+                has_landed: patch.has_landed,
+                version: findings.version_name(patch.position),
             });
         }
         Ok(positions)

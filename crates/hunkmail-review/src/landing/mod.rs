@@ -9,5 +9,6 @@
 mod candidates;
 mod comparison;
 pub(crate) mod lookup;
+pub(crate) mod posted;
 mod replies;
 mod rule;

@@ -33,6 +33,13 @@ pub fn side_by_side<'l, 'a>(lines: &'l [PaintedLine<'a>]) -> Vec<SideBySideRow<'
     table.rows
 }
 
+/// The indexes in their hunk of a row's lines. An unchanged line fills both cells.
+pub fn indexes_in_row(row: SideBySideRow) -> Vec<usize> {
+    let mut indexes = Vec::from_iter(row.iter().flatten().map(|painted| painted.index));
+    indexes.dedup();
+    indexes
+}
+
 struct RowBuilder<'l, 'a> {
     lines: &'l [PaintedLine<'a>],
     rows: Vec<SideBySideRow<'l, 'a>>,

@@ -9,7 +9,7 @@ mod spans;
 mod syntax;
 mod words;
 
-pub use columns::side_by_side;
+pub use columns::{indexes_in_row, side_by_side};
 pub use limits::PaintLimits;
 pub use paint::{PaintedLine, Painter, paint_file};
 pub use spans::{LineSpan, excerpt, marked_prose, marked_spans};

@@ -20,6 +20,8 @@ const STRETCH_BYTES: usize = 1 << 20;
 pub struct PaintedLine<'a> {
     /// The marker and the numbers.
     pub line: Line<'a>,
+    /// Among its hunk's lines.
+    pub index: usize,
     /// The whole text.
     pub spans: Vec<LineSpan<'a>>,
     /// For a removed line, the position of the added line that replaces it.
@@ -52,7 +54,12 @@ impl<'a> Painter<'a> {
         position: usize,
     ) -> impl Iterator<Item = Vec<PaintedLine<'a>>> {
         let mut lines = file.hunks[position].lines();
-        iter::from_fn(move || Some(self.paint(file, next_stretch(&mut lines)?)))
+        let mut done = 0;
+        iter::from_fn(move || {
+            let painted = self.paint(file, next_stretch(&mut lines)?, done);
+            done += painted.len();
+            Some(painted)
+        })
     }
 
     /// Only these lines of the hunk.
@@ -63,10 +70,16 @@ impl<'a> Painter<'a> {
         part: Range<usize>,
     ) -> Vec<PaintedLine<'a>> {
         let hunk = &file.hunks[position];
-        self.paint(file, hunk.lines().take(part.end).skip(part.start).collect())
+        let lines = hunk.lines().take(part.end).skip(part.start);
+        self.paint(file, lines.collect(), part.start)
     }
 
-    fn paint(&mut self, file: &'a File, lines: Vec<Line<'a>>) -> Vec<PaintedLine<'a>> {
+    fn paint(
+        &mut self,
+        file: &'a File,
+        lines: Vec<Line<'a>>,
+        first: usize,
+    ) -> Vec<PaintedLine<'a>> {
         let coloured = lines.len().min(self.limits.coloured_lines);
         self.limits.coloured_lines -= coloured;
         let tokens = tokens_of_each(&file.path, &lines[..coloured], self.limits);
@@ -81,6 +94,7 @@ impl<'a> Painter<'a> {
             };
             painted.push(PaintedLine {
                 line,
+                index: first + index,
                 spans: layers.spans(line.text),
                 partner: change.partner,
             });

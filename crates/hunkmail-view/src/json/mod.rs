@@ -4,12 +4,14 @@
 //! record and serde.
 
 mod capped;
+mod comments;
 mod queue;
 mod range_diff;
 mod record;
 mod writer;
 
 pub use capped::CappedBuffer;
+pub(crate) use comments::{CommentJson, MailJson, comments_json};
 pub use queue::QueueRowJson;
 pub use range_diff::RangeDiffJson;
 pub use record::{EntryJson, RecordJson};

@@ -1,8 +1,10 @@
 //! The difference between two versions of a series, as JSON. Its fields are a contract.
 
-use hunkmail_review::Posting;
 use hunkmail_review::range_diff::{DifferenceHunk, Numbered, Pair};
+use hunkmail_review::{Posting, VersionComments};
 use serde::Serialize;
+
+use super::comments::{CommentJson, followed_json};
 
 /// Two versions, patch by patch.
 #[derive(Serialize)]
@@ -12,6 +14,8 @@ pub struct RangeDiffJson<'a> {
     old_name: String,
     new_name: String,
     patches: Vec<PairJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cover_letter_comments: Option<Vec<CommentJson<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -20,6 +24,8 @@ struct PairJson<'a> {
     old: Option<NumberedJson<'a>>,
     new: Option<NumberedJson<'a>>,
     hunks: Vec<DifferenceJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comments: Option<Vec<CommentJson<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -45,7 +51,17 @@ impl<'a> RangeDiffJson<'a> {
             old_name: old.name().to_string(),
             new_name: new.name().to_string(),
             patches: pairs.iter().map(pair_json).collect(),
+            cover_letter_comments: None,
         }
+    }
+
+    /// With the comments on the old version.
+    pub fn with_comments(mut self, comments: &'a VersionComments<'a>) -> Self {
+        self.cover_letter_comments = Some(followed_json(&comments.on_cover_letter));
+        for (pair, followed) in self.patches.iter_mut().zip(&comments.on_pairs) {
+            pair.comments = Some(followed_json(followed));
+        }
+        self
     }
 }
 
@@ -55,6 +71,7 @@ fn pair_json<'a>(pair: &'a Pair) -> PairJson<'a> {
         old: pair.old.map(patch_json),
         new: pair.new.map(patch_json),
         hunks: pair.hunks.iter().map(hunk_json).collect(),
+        comments: None,
     }
 }
 

@@ -6,8 +6,10 @@ use std::path::Path;
 use hunkmail_parse::{File, Hunk, Id, Person, Record, Source};
 use hunkmail_query::State;
 use hunkmail_query::{MatchedLine, Query};
-use hunkmail_review::{Evidence, Link};
+use hunkmail_review::{Comments, Evidence, Link};
 use serde::{Serialize, Serializer};
+
+use super::comments::{CommentJson, comments_json};
 
 /// What has happened to a patch. Several may hold.
 const HISTORY_STATES: [State; 3] = [State::Superseded, State::Applied, State::Unanswered];
@@ -60,6 +62,8 @@ pub struct RecordJson<'a> {
     links: Option<Vec<LinkJson<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<Vec<EvidenceJson<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comments: Option<Vec<CommentJson<'a>>>,
 }
 
 /// A mail in its thread.
@@ -238,6 +242,7 @@ impl<'a> RecordJson<'a> {
             hit: None,
             links: None,
             evidence: None,
+            comments: None,
         }
     }
 
@@ -250,6 +255,12 @@ impl<'a> RecordJson<'a> {
                 source.member = None;
             }
         }
+        self
+    }
+
+    /// With the comments on the record.
+    pub fn with_comments(mut self, record: &'a Record, comments: &'a Comments<'a>) -> Self {
+        self.comments = Some(comments_json(record, &comments.conversations));
         self
     }
 

@@ -8,7 +8,7 @@ use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve, resolve_in_thread};
 use hunkmail_engine::Records;
 use hunkmail_parse::{Kind, Record};
-use hunkmail_review::{Story, commits_of_mail};
+use hunkmail_review::{DugLine, Story, Thread, commits_of_mail};
 use hunkmail_sources::{LineOrigin, blame_checkout};
 use hunkmail_view::dig::StoryJson;
 use hunkmail_view::{json, label};
@@ -66,7 +66,12 @@ impl DigArguments {
             if !story.patches.is_empty() {
                 outcome = Outcome::Success;
             }
-            let line = origin.as_ref().map(|at| story.line(&at.path, at.line));
+            let thread;
+            let mut line = None;
+            if let Some(at) = &origin {
+                thread = Thread::around(&index, &story.commit)?;
+                line = Some(DugLine::of(&thread, &story.commit, &at.path, at.line));
+            }
             if self.format != DigFormat::Text {
                 json::write_line(&mut out, &StoryJson::new(&story, line.as_ref()))?;
                 continue;

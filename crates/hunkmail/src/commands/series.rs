@@ -6,7 +6,7 @@ use hunkmail_archive::Archive;
 use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Kind;
 use hunkmail_review::range_diff::range_diff;
-use hunkmail_review::{Series, Thread, VersionRange};
+use hunkmail_review::{Series, Thread, VersionComments, VersionRange};
 use hunkmail_sources::BaseSource;
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{RangeDiffJson, json, label};
@@ -26,6 +26,7 @@ Examples:
   hunkmail series 8c1f0a2b3c4d5e6f --format patch | git am
   git checkout -b trial $(hunkmail series 8c1f0a2b3c4d5e6f --base)
   hunkmail series 8c1f0a2b3c4d5e6f --diff 1..3
+  hunkmail series 8c1f0a2b3c4d5e6f --diff --comments
   hunkmail series 8c1f0a2b3c4d5e6f --use-version 2 --partial --format patch")]
 pub struct SeriesArguments {
     /// The id or Message-ID of a patch, a cover letter or a reply; a commit; or a review: '#123', D123
@@ -37,6 +38,9 @@ pub struct SeriesArguments {
     /// Show what changed between two versions, as git range-diff does [default: the last two]
     #[arg(long, value_name = "A..B", num_args = 0..=1, default_missing_value = "..", conflicts_with = "use_version")]
     diff: Option<VersionRange>,
+    /// With --diff: show each comment on the older version, and whether its lines changed
+    #[arg(long, requires = "diff")]
+    comments: bool,
     /// Print the commit at which the patches of --format patch apply
     #[arg(long, conflicts_with_all = ["diff", "format"])]
     base: bool,
@@ -138,12 +142,18 @@ impl SeriesArguments {
             messages::note(format!("{side}: {description}"));
         }
         let pairs = range_diff(series, compared, None)?;
+        let comments = self
+            .comments
+            .then(|| VersionComments::of(series, compared, &pairs));
         if self.format == SeriesFormat::Json {
-            let difference = RangeDiffJson::new(old, new, &pairs);
+            let mut difference = RangeDiffJson::new(old, new, &pairs);
+            if let Some(comments) = &comments {
+                difference = difference.with_comments(comments);
+            }
             Output::direct().finish_with(json::line(&difference))?;
         } else {
             let mut out = context.pages();
-            render::range_diff::write(&mut out.printer(), &pairs)?;
+            render::range_diff::write(&mut out.printer(), &pairs, comments.as_ref())?;
             out.finish()?;
         }
         Ok(Outcome::Success)

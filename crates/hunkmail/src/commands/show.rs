@@ -1,12 +1,12 @@
 //! `hunkmail show`: records, found by any of their names.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_review::{evidence, links};
+use hunkmail_review::{Comments, Thread, evidence, links};
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::context::Context;
@@ -22,6 +22,7 @@ Examples:
   hunkmail show d82a676
   hunkmail show r41 r42 --stat
   hunkmail show polly:r303052 --side-by-side
+  hunkmail show 8c1f0a2b3c4d5e6f --comments
   hunkmail show d82a676 added:untypedmem
   hunkmail show '<20240603.1@example.org>' --format patch | git am")]
 pub struct ShowArguments {
@@ -37,6 +38,9 @@ pub struct ShowArguments {
     /// Stop after the diffstat
     #[arg(long)]
     stat: bool,
+    /// Put the review's comments at their lines. A commit has those on every version of its patch
+    #[arg(long, conflicts_with = "stat")]
+    comments: bool,
     #[command(flatten)]
     layout: LayoutOptions,
     #[command(flatten)]
@@ -65,7 +69,8 @@ impl ShowArguments {
         let query = Query::from_arguments(&marked, &[])?;
         match self.format {
             ShowFormat::Text => self.print_text(context, &index, &records, &query)?,
-            ShowFormat::Json => print_json(&index, &records)?,
+            ShowFormat::Json => self.print_json(&index, &records)?,
+            _ if self.comments => bail!("--comments prints text or json"),
             ShowFormat::Patch => return mail_export::patches(&index, &records, self.patch),
             ShowFormat::Raw if records.len() > 1 => return mail_export::mbox(&index, &records),
             ShowFormat::Raw => {
@@ -90,7 +95,10 @@ impl ShowArguments {
             if position > 0 {
                 out.write("\n")?;
             }
+            let thread = self.thread_of_comments(index, record)?;
+            let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
             let view = RecordView {
+                comments: comments.as_ref(),
                 links: &links(index, record)?,
                 evidence: &evidence(index, record)?,
                 query: Some(query),
@@ -99,6 +107,29 @@ impl ShowArguments {
             view.write(&mut out, record)?;
         }
         Ok(out.finish()?)
+    }
+
+    fn print_json(&self, index: &Index, records: &[Record]) -> Result<()> {
+        let mut out = Output::direct();
+        for record in records {
+            let links = links(index, record)?;
+            let evidence = evidence(index, record)?;
+            let thread = self.thread_of_comments(index, record)?;
+            let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
+            let mut json = RecordJson::linked(record, &links).with_evidence(&evidence);
+            if let Some(comments) = &comments {
+                json = json.with_comments(record, comments);
+            }
+            json::write_line(&mut out, &json)?;
+        }
+        Ok(out.finish()?)
+    }
+
+    fn thread_of_comments(&self, index: &Index, record: &Record) -> Result<Option<Thread>> {
+        if !self.comments {
+            return Ok(None);
+        }
+        Ok(Some(Thread::around(index, record)?))
     }
 }
 
@@ -118,15 +149,4 @@ fn further_record(index: &Index, argument: &str, first: &Record) -> Result<Optio
         Err(HistoryError::NotFound(_)) if is_in_first || !is_name => Ok(None),
         Err(error) => Err(error.into()),
     }
-}
-
-fn print_json(index: &Index, records: &[Record]) -> Result<()> {
-    let mut out = Output::direct();
-    for record in records {
-        let links = links(index, record)?;
-        let evidence = evidence(index, record)?;
-        let json = RecordJson::linked(record, &links).with_evidence(&evidence);
-        json::write_line(&mut out, &json)?;
-    }
-    Ok(out.finish()?)
 }

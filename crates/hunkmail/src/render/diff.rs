@@ -2,10 +2,12 @@
 
 use std::io;
 
-use hunkmail_parse::{File, Hunk, Record, Status};
+use hunkmail_parse::{File, Hunk, Status};
 use hunkmail_query::Query;
-use hunkmail_view::{PaintLimits, PaintedLine, Painter, label, side_by_side};
+use hunkmail_review::CommentPlace;
+use hunkmail_view::{PaintLimits, PaintedLine, Painter, indexes_in_row, label, side_by_side};
 
+use crate::render::comments::Commented;
 use crate::render::wrap::WrappedLine;
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::{Look, Theme};
@@ -35,6 +37,7 @@ enum DiffLayout {
 
 /// Renders the diffs of one record.
 pub struct DiffRenderer<'a> {
+    commented: Commented<'a>,
     layout: DiffLayout,
     width: usize,
     painter: Painter<'a>,
@@ -44,7 +47,7 @@ impl<'a> DiffRenderer<'a> {
     pub fn new(
         theme: Theme,
         options: LayoutOptions,
-        record: &'a Record,
+        commented: Commented<'a>,
         query: Option<&'a Query>,
     ) -> DiffRenderer<'a> {
         let layout = if options.side_by_side {
@@ -54,10 +57,12 @@ impl<'a> DiffRenderer<'a> {
         } else {
             DiffLayout::Plain
         };
+        let limits = PaintLimits::of_a_terminal(theme.has_colours);
         DiffRenderer {
+            commented,
             layout,
             width: width::of_terminal(),
-            painter: Painter::new(record, query, PaintLimits::of_a_terminal(theme.has_colours)),
+            painter: Painter::new(commented.record, query, limits),
         }
     }
 
@@ -78,9 +83,12 @@ impl<'a> DiffRenderer<'a> {
         } else {
             self.push_ruled_header(out, file)?;
         }
+        let index = self.commented.record.files.element_offset(file);
+        let index = index.expect("the file is the record's");
+        self.commented.write_at(out, CommentPlace::at_file(index))?;
         let digits = digits_of_last_line(file);
         for position in positions {
-            self.push_hunk(out, file, position, digits)?;
+            self.push_hunk(out, index, position, digits)?;
         }
         if let Some(properties) = &file.properties {
             for line in properties.lines() {
@@ -100,10 +108,13 @@ impl<'a> DiffRenderer<'a> {
     fn push_hunk(
         &mut self,
         out: &mut Printer,
-        file: &'a File,
+        index: usize,
         position: usize,
         digits: usize,
     ) -> io::Result<()> {
+        let commented = self.commented;
+        let file = &commented.record.files[index];
+        let place_of = |line| CommentPlace::at_line(index, position, line);
         let hunk = &file.hunks[position];
         out.push(Look::Date, hunk.range());
         out.push_line(Look::Plain, format!(" {}", hunk.heading).trim_end())?;
@@ -113,19 +124,24 @@ impl<'a> DiffRenderer<'a> {
         };
         match self.layout {
             DiffLayout::Plain => {
-                for line in hunk.lines() {
+                for (at, line) in hunk.lines().enumerate() {
                     out.push_line(Look::Plain, format!("{}{}", line.marker, line.text))?;
+                    commented.write_at(out, place_of(at))?;
                 }
             }
             DiffLayout::Numbered => {
                 for painted in self.painter.hunk(file, position).flatten() {
                     grid.push_numbered(out, &painted)?;
+                    commented.write_at(out, place_of(painted.index))?;
                 }
             }
             DiffLayout::SideBySide => {
                 for stretch in self.painter.hunk(file, position) {
                     for [old, new] in side_by_side(&stretch) {
                         grid.push_row(out, old, new)?;
+                        for at in indexes_in_row([old, new]) {
+                            commented.write_at(out, place_of(at))?;
+                        }
                     }
                 }
             }

@@ -6,6 +6,7 @@ use hunkmail_review::{DugLine, PostedPatch, Reply, Story};
 use hunkmail_view::dig::opening_words;
 use hunkmail_view::label;
 
+use crate::render::comments;
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
 
@@ -32,7 +33,7 @@ pub fn story(out: &mut Printer, story: &Story, line: Option<&DugLine>) -> io::Re
         )?;
     }
     if let Some(line) = line {
-        push_comments(out, story, line)?;
+        push_line(out, story, line)?;
     }
     if story.patches.is_empty() {
         let text = "no patch in the archive leads to this commit";
@@ -54,26 +55,12 @@ pub fn story(out: &mut Printer, story: &Story, line: Option<&DugLine>) -> io::Re
     Ok(())
 }
 
-fn push_comments(out: &mut Printer, story: &Story, line: &DugLine) -> io::Result<()> {
-    let own_form = line.text.unwrap_or_default().trim();
+fn push_line(out: &mut Printer, story: &Story, line: &DugLine) -> io::Result<()> {
     out.end_line()?;
     out.push(Look::Path, format!("{}:{} ", line.path, line.number));
-    out.push_line(Look::Added, own_form)?;
-    for comment in &line.comments {
-        push_writer(out, comment.reply);
-        let patch = &story.patches[comment.reply.patch];
-        out.push_line(Look::Faint, format!(", on {}:", version(patch)))?;
-        if comment.line.trim() != own_form {
-            out.push_line(
-                Look::Faint,
-                format!("{INDENT}{INDENT}> {}", comment.line.trim()),
-            )?;
-        }
-        for text in comment.text.lines() {
-            out.push(Look::Plain, format!("{INDENT}{INDENT}{text}"));
-            out.trim_final_spaces();
-            out.end_line()?;
-        }
+    out.push_line(Look::Added, line.text.unwrap_or_default().trim())?;
+    for conversation in &line.conversations {
+        comments::conversation(out, conversation, &story.commit)?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use hunkmail_view::{
 };
 use hunkmail_words::count;
 
+use crate::render::comments::Commented;
 use crate::render::diff::{DiffRenderer, LayoutOptions};
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
@@ -99,7 +100,8 @@ pub fn write_hunks(out: &mut Printer, record: &Record, query: &Query) -> io::Res
         }
     }
 
-    let mut renderer = DiffRenderer::new(out.theme, LayoutOptions::default(), record, Some(query));
+    let plain = Commented::without_comments(record);
+    let mut renderer = DiffRenderer::new(out.theme, LayoutOptions::default(), plain, Some(query));
     if hunks_by_path.is_empty() {
         for file in query.picked_files(record) {
             renderer.whole_file(out, file)?;

@@ -5,6 +5,7 @@
 pub mod advice;
 pub mod blame;
 pub mod chart;
+pub mod comments;
 pub mod diff;
 mod diffstat;
 pub mod dig;

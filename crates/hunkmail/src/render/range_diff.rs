@@ -2,22 +2,36 @@
 
 use std::io;
 
+use hunkmail_review::VersionComments;
 use hunkmail_review::range_diff::{Numbered, Pair, PairStatus};
+use hunkmail_view::comments::summary;
 use hunkmail_view::label;
 
+use crate::render::comments::followed;
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
 
 const INDENT: &str = "    ";
 const NO_ID: &str = "----------------";
 
-pub fn write(out: &mut Printer, pairs: &[Pair]) -> io::Result<()> {
+pub fn write(
+    out: &mut Printer,
+    pairs: &[Pair],
+    comments: Option<&VersionComments>,
+) -> io::Result<()> {
     let patches = pairs.iter().flat_map(|pair| [pair.old, pair.new]).flatten();
     let highest = patches.map(|patch| patch.number).max().unwrap_or(0);
     let width = highest.to_string().len();
 
-    for pair in pairs {
+    if let Some(comments) = comments {
+        out.push_line(Look::Title, summary(comments))?;
+        followed(out, &comments.on_cover_letter)?;
+    }
+    for (index, pair) in pairs.iter().enumerate() {
         push_heading(out, pair, width)?;
+        if let Some(comments) = comments {
+            followed(out, &comments.on_pairs[index])?;
+        }
         for hunk in &pair.hunks {
             out.push_line(Look::Date, format!("{INDENT}@@ {}", hunk.heading))?;
             for line in &hunk.lines {

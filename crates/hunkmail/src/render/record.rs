@@ -4,9 +4,10 @@ use std::io;
 
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_review::{Evidence, Link};
-use hunkmail_view::{after_title, is_quoted, label, marked_prose};
+use hunkmail_review::{CommentPlace, Comments, Evidence, Link, is_quoted};
+use hunkmail_view::{after_title, label, marked_prose};
 
+use crate::render::comments::Commented;
 use crate::render::diff::{DiffRenderer, LayoutOptions};
 use crate::render::diffstat::diffstat;
 use crate::render::header::header;
@@ -23,6 +24,8 @@ pub struct RecordView<'a> {
     pub evidence: &'a [Evidence],
     /// Its matches are marked.
     pub query: Option<&'a Query>,
+    /// They stand at their lines.
+    pub comments: Option<&'a Comments<'a>>,
     /// `None` leaves the diff out.
     pub diff: Option<LayoutOptions>,
 }
@@ -34,32 +37,40 @@ impl RecordView<'_> {
         }
         let out = &mut out.printer();
         header(out, record, self.links, self.evidence)?;
-        self.write_message(out, record)?;
+        let comments = self.comments;
+        let commented = Commented { record, comments };
+        self.write_message(out, commented)?;
+        commented.write_at(out, CommentPlace::Whole)?;
         diffstat(out, record)?;
 
         let Some(layout) = self.diff else {
             return Ok(());
         };
-        let mut renderer = DiffRenderer::new(out.theme, layout, record, self.query);
-        for file in &record.files {
-            if !file.hunks.is_empty() || file.properties.is_some() {
+        let mut renderer = DiffRenderer::new(out.theme, layout, commented, self.query);
+        for (index, file) in record.files.iter().enumerate() {
+            let has_comments = !commented.at(CommentPlace::at_file(index)).is_empty();
+            if !file.hunks.is_empty() || file.properties.is_some() || has_comments {
                 renderer.whole_file(out, file)?;
             }
         }
         Ok(())
     }
 
-    fn write_message(&self, out: &mut Printer, record: &Record) -> io::Result<()> {
+    fn write_message(&self, out: &mut Printer, commented: Commented) -> io::Result<()> {
+        let record = commented.record;
         let title = label::title(record);
         out.end_line()?;
         self.push_prose(out, Look::Title, title)?;
 
-        let rest = after_title(&record.message, title);
-        if rest.is_none() && !record.message.is_empty() {
+        let opens_with_title = after_title(&record.message, title).is_some();
+        if !opens_with_title && !record.message.is_empty() {
             out.end_line()?;
         }
-        for line in rest.unwrap_or(&record.message).lines() {
-            self.push_prose(out, Look::Plain, line)?;
+        for (index, line) in record.message.lines().enumerate() {
+            if index > 0 || !opens_with_title {
+                self.push_prose(out, Look::Plain, line)?;
+            }
+            commented.write_at(out, CommentPlace::Message(index))?;
         }
 
         if !record.notes.is_empty() {
