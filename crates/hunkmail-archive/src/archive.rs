@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use hunkmail_cluster::Address;
 use hunkmail_index::{ArchiveFolder, Derivation, Error as IndexError};
@@ -18,6 +19,8 @@ pub struct Archive {
     cluster: Option<Address>,
     /// How its mail is read. Only a test has another than this release's.
     pub derivation: Derivation,
+    /// When git is stopped in its repositories.
+    pub deadline: Option<Instant>,
 }
 
 /// The settings that a reader needs too. A mistake in the others does not stop a search.
@@ -53,6 +56,7 @@ impl Archive {
             folder: ArchiveFolder::at(root),
             cluster: None,
             derivation: Derivation::current(&HistoryRelations),
+            deadline: None,
         }
     }
 

@@ -1,15 +1,41 @@
-//! What an export needs that is not in the records, and that the archive's git repositories have.
+//! What an export or the queue needs that is not in the records, and that the archive's git repositories have.
 
 use std::borrow::Cow;
 
+use hunkmail_index::ArchiveFolder;
 use hunkmail_parse::{Record, parse_mail_at};
-use hunkmail_review::{Series, base_clues};
-use hunkmail_sources::SeriesBase;
+use hunkmail_review::{ProjectPaths, Series, base_clues};
+use hunkmail_sources::{GitRepository, SeriesBase};
 
 use crate::archive::Archive;
 use crate::error::Result;
 
 impl Archive {
+    /// The git repositories among the sources that are in reach. They keep to the deadline.
+    pub fn repositories(&self) -> std::result::Result<Vec<GitRepository>, hunkmail_index::Error> {
+        let mut repositories = ArchiveFolder::repositories(self)?;
+        if let Some(deadline) = self.deadline {
+            for repository in &mut repositories {
+                repository.give_up_at(deadline);
+            }
+        }
+        Ok(repositories)
+    }
+
+    /// The files at the tips of the repository of this name. `None` if there is none.
+    pub fn project_paths(&self, name: &str) -> Result<Option<ProjectPaths>> {
+        let is_named = |repository: &GitRepository| repository.name().eq_ignore_ascii_case(name);
+        let Some(repository) = self.repositories()?.into_iter().find(is_named) else {
+            return Ok(None);
+        };
+        let mut paths = Vec::new();
+        for tip in repository.tips().map_err(hunkmail_index::Error::from)? {
+            let at_tip = repository.paths(&tip.commit);
+            paths.extend(at_tip.map_err(hunkmail_index::Error::from)?);
+        }
+        Ok(Some(ProjectPaths::new(paths)))
+    }
+
     /// The commit that a version of a series is to be applied to, if anything tells.
     pub fn base_of(&self, series: &Series, version: usize) -> Result<Option<SeriesBase>> {
         let (posting, records) = (&series.versions()[version], &series.thread.records);

@@ -218,7 +218,10 @@ pub fn latest_upload(mails: Vec<Record>) -> Option<Record> {
 /// Digits alone are a Subversion number if the archive has it, and else the start of a hash.
 fn with_revision(archive: &Records, revision: &str) -> Result<Vec<Record>> {
     let digits = revision.strip_prefix('r').unwrap_or(revision);
-    if let Ok(number) = digits.parse::<u64>() {
+    // Nobody pads a Subversion number: `0000000000000006` is a register's value.
+    if !revision.starts_with('0')
+        && let Ok(number) = digits.parse::<u64>()
+    {
         let found = archive.find(
             Term::Key(Key::Revision, format!("r{number}")),
             Detail::Whole,

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use hunkmail_facts::people::{Mailmap, People};
+use hunkmail_facts::people::{Mailmap, People, Spelling};
 use hunkmail_facts::trailers::namesakes_in;
 use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::plan::Plan;
-use hunkmail_query::{Key, PersonTerm, Query, StandingTest, Term};
+use hunkmail_query::{Key, Node, PersonTerm, Query, StandingTest, Term};
 use rayon::prelude::*;
 
 use crate::engine::Engine;
@@ -18,7 +18,7 @@ use crate::handle::{Handle, Holder, RelationKey, StoredSketch};
 use crate::marks::Marks;
 use crate::search::{Detail, Search, SearchCounts, Sort};
 use crate::threads::HitsByThread;
-use crate::totals::{Totals, TotalsRequest};
+use crate::totals::{Count, Totals, TotalsRequest};
 
 /// The most candidates that are examined before their hits are handed over.
 const LARGEST_BATCH: usize = 2048;
@@ -42,6 +42,7 @@ struct WhoIsWho {
     mailmap_files: Vec<PathBuf>,
     mailmap: OnceLock<Arc<Mailmap>>,
     people: OnceLock<Arc<People>>,
+    with_reviewers: OnceLock<Arc<People>>,
 }
 
 /// A candidate, or what has become of it, with its position in the order of the results.
@@ -112,6 +113,27 @@ impl Records {
         Ok(self.who.people.get_or_init(|| people.into()))
     }
 
+    /// The same with the reviewers, some of whom never wrote a mail of their own to the archive.
+    pub fn people_and_reviewers(&self) -> Result<&Arc<People>, Error> {
+        if let Some(people) = self.who.with_reviewers.get() {
+            return Ok(people);
+        }
+        let request = TotalsRequest {
+            by_reviewers: true,
+            ..TotalsRequest::default()
+        };
+        let everything = Query::from(Node::And(Vec::new()));
+        let totals = self.totals(&Search::all(&everything), request)?;
+        let mut spellings = Vec::new();
+        for (reviewers, Count { records, .. }) in totals.unwrap_or_default().by_reviewers {
+            for person in reviewers {
+                spellings.push(Spelling { person, records });
+            }
+        }
+        let people = self.people()?.with_others(spellings);
+        Ok(self.who.with_reviewers.get_or_init(|| people.into()))
+    }
+
     /// What the engine is asked for this query. Its terms learn here who is who.
     pub fn plan<'q>(&self, query: &'q Query) -> Result<Plan<'q>, Error> {
         for term in query.root.terms() {
@@ -123,6 +145,10 @@ impl Records {
                 }
                 Term::Author(PersonTerm::Exactly(_, known)) => {
                     let people = self.people()?;
+                    known.get_or_init(|| people.clone());
+                }
+                Term::Reviewer(PersonTerm::Exactly(_, known)) => {
+                    let people = self.people_and_reviewers()?;
                     known.get_or_init(|| people.clone());
                 }
                 Term::Standing(StandingTest::Thread { id, .. }) if id.get().is_none() => {

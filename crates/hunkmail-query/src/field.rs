@@ -29,6 +29,8 @@ pub enum Meaning {
     Person,
     /// A literal or a regex in the name or address of a reviewer.
     Reviewer,
+    /// The whole name under which statistics count a reviewer.
+    ReviewedBy,
     /// What happened to a file.
     Status,
     /// Any name of a record, which stands for its thread.
@@ -101,6 +103,7 @@ pub const FIELDS: &[FieldInfo] = &[
     field("author", &[], Meaning::Text(TextField::Author), "The author's name, address or login, also as .mailmap corrects them"),
     field("person", &[], Meaning::Person, "The author, by the exact name that stats gives them"),
     field("reviewer", &[], Meaning::Reviewer, "Who reviewed, acked, tested or nacked the change, in its message or in a reply"),
+    field("reviewedby", &[], Meaning::ReviewedBy, "Such a reviewer, by the exact name that stats gives them"),
     field("committer", &[], Meaning::Text(TextField::Committer), "The committer's name or address"),
     field("date", &[], Meaning::Range(Measure::Date), "The author's date: 2021, 2021-03..2021-06, 2.weeks.ago.."),
     field("since", &[], Meaning::Since, "The author's date is this or later"),

@@ -10,6 +10,7 @@ mod matched_lines;
 mod matcher;
 mod node;
 pub mod plan;
+mod quoting;
 pub mod rewrite;
 #[cfg(test)]
 mod samples;
@@ -19,7 +20,8 @@ mod terms;
 pub use field::{FIELDS, FieldInfo, Meaning};
 pub use matched_lines::{FileTerms, LineKind, LinePosition, MatchedLine, MatchedTerms};
 pub use node::{Measure, Node, Query, Term};
-pub use syntax::{QueryError, quote};
+pub use quoting::quote;
+pub use syntax::QueryError;
 pub use terms::keys::Key;
 pub use terms::pattern::Pattern;
 pub use terms::person::PersonTerm;

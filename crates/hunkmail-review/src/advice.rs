@@ -8,7 +8,9 @@ use hunkmail_commits::reference::{resolve, resolve_threads};
 use hunkmail_engine::{Detail, Records, Search};
 use hunkmail_facts::MIN_HASH_DIGITS;
 use hunkmail_parse::Id;
-use hunkmail_query::rewrite::{QueryText, mistyped_operators, unknown_fields, variants};
+use hunkmail_query::rewrite::{
+    QueryText, mistyped_operators, open_quote, unknown_fields, variants,
+};
 use hunkmail_query::{Query, quote};
 
 /// Of a query with more alternatives, only these are explained.
@@ -35,7 +37,10 @@ pub enum Remedy {
 /// For a query that has hits: whether they may not be those that were meant.
 pub fn advice_on_hits(query: &Query) -> Vec<Hint> {
     let mut hints = Vec::new();
-    if let Some(rewrite) = mistyped_operators(&query.text) {
+    for rewrite in [open_quote(&query.text), mistyped_operators(&query.text)]
+        .into_iter()
+        .flatten()
+    {
         hints.push(Hint {
             reason: rewrite.reason,
             remedy: Some(Remedy::Query(rewrite.text.to_string())),

@@ -12,7 +12,7 @@ use crate::related::neighbourhood::{Neighbourhood, fetch_members};
 use crate::related::sketch::{COVER_LETTER, Sketch};
 use hunkmail_commits::error::Result;
 use hunkmail_commits::keys::{copy_of_key, repository, title_key};
-use hunkmail_commits::repeats::other_announcements;
+use hunkmail_commits::repeats::{other_announcements, without_repeats};
 use hunkmail_facts::Role;
 use hunkmail_facts::times::sent_at;
 
@@ -108,14 +108,24 @@ pub(crate) fn claims(archive: &Records, record: &Record) -> Result<Vec<Link>> {
     let mut links = Vec::new();
     for claim in CLAIMS {
         let named = hunkmail_query::keys::values(record, claim.key);
-        for other in with_revision(archive, record, Key::Revision, &named)? {
+        let named = with_revision(archive, record, Key::Revision, &named)?;
+        for other in each_commit_once(archive, named)? {
             links.push(link(claim.made, other));
         }
-        for other in with_revision(archive, record, claim.key, &own_revisions)? {
+        let naming = with_revision(archive, record, claim.key, &own_revisions)?;
+        for other in each_commit_once(archive, naming)? {
             links.push(link(claim.received, other));
         }
     }
     Ok(links)
+}
+
+/// A commit that was rebased is announced again, under another hash.
+fn each_commit_once(archive: &Records, records: Vec<Record>) -> Result<Vec<Record>> {
+    let (commits, mut kept): (Vec<_>, Vec<_>) =
+        records.into_iter().partition(|it| it.kind == Kind::Commit);
+    kept.extend(without_repeats(archive, commits)?);
+    Ok(kept)
 }
 
 fn link(relationship: Relationship, record: Record) -> Link {

@@ -3,7 +3,10 @@
 use hunkmail_parse::{Date, File, Kind, Person, Record, Revision, Status};
 use hunkmail_query::{LineKind, MatchedLine, State};
 use hunkmail_review::{Evidence, Ground, Posting, Thread};
+use hunkmail_sources::{BaseSource, SeriesBase};
 use hunkmail_words::{count, first_few};
+
+use crate::size::ChangeSize;
 
 /// As many digits of a hash as Linux's commit messages give.
 pub const SHORT_HASH_DIGITS: usize = 12;
@@ -41,7 +44,7 @@ pub fn author(record: &Record) -> &str {
     record.author.label().unwrap_or("(unknown)")
 }
 
-/// The day of the author's date, on the author's clock.
+/// The day of the author's date. It is in UTC, as `date:` and the months of a chart are.
 pub fn day(record: &Record) -> String {
     day_of(record.date)
 }
@@ -52,7 +55,7 @@ pub fn day_sent(record: &Record) -> String {
 }
 
 fn day_of(date: Option<Date>) -> String {
-    match date {
+    match date.and_then(|date| Date::new(date.timestamp(), None, false)) {
         Some(date) => date.to_string().chars().take("YYYY-MM-DD".len()).collect(),
         None => "(no date)".into(),
     }
@@ -118,6 +121,14 @@ pub fn nature(record: &Record) -> String {
     nature
 }
 
+/// As [`nature`], for a choice among records: also one without a project says where it is from.
+pub fn nature_and_list(record: &Record) -> String {
+    match (&record.project, &record.list) {
+        (None, Some(list)) => format!("{} on {list}", nature(record)),
+        _ => nature(record),
+    }
+}
+
 /// What there is to say about a file besides its lines.
 pub fn file_remarks(file: &File) -> Vec<String> {
     let mut remarks = Vec::new();
@@ -156,13 +167,28 @@ pub fn file_remarks(file: &File) -> Vec<String> {
 
 /// git's last line of a diffstat.
 pub fn totals(record: &Record) -> String {
-    let (added, removed) = record.line_counts();
+    let files = count(record.files.len(), "file");
+    let size = ChangeSize::of(&record.files);
+    if size.is_unknown() {
+        return format!("{files} changed, by an unknown number of lines");
+    }
     format!(
-        "{} changed, {}(+), {}(-)",
-        count(record.files.len(), "file"),
-        count(added, "insertion"),
-        count(removed, "deletion")
+        "{files} changed, {}{}(+), {}(-)",
+        if size.is_partial { "at least " } else { "" },
+        count(size.added, "insertion"),
+        count(size.removed, "deletion")
     )
+}
+
+/// How long ago: `5h`, `12d`, `4mo`, `3y`.
+pub fn age(seconds: i64) -> String {
+    let hours = seconds.max(0) / 3600;
+    match hours / 24 {
+        0 => format!("{hours}h"),
+        days @ 1..100 => format!("{days}d"),
+        days @ 100..730 => format!("{}mo", days / 30),
+        days => format!("{}y", days / 365),
+    }
 }
 
 /// `v2: 3 patches with a cover letter, missing 2/3`.
@@ -245,6 +271,23 @@ pub fn ground(ground: &Ground) -> &'static str {
     }
 }
 
+/// Whether a version applies at its base, and why that commit is taken for it.
+pub fn base(version: &Posting, base: &SeriesBase) -> String {
+    let name = version.name();
+    let reason = match base.source {
+        BaseSource::Stated => "its base-commit",
+        BaseSource::Blobs => "a commit with the files that it was made from",
+        BaseSource::Date => "the branch near its date",
+    };
+    match base.applies {
+        Some(true) => format!("{name} applies at {reason}"),
+        Some(false) => format!(
+            "{name} applies neither at this, {reason}, nor at any other commit that was tried"
+        ),
+        None => format!("{name} could not be tried at {reason}, which no indexed repository has"),
+    }
+}
+
 /// The path of a matching line, or `message`.
 pub fn location<'a>(place: &MatchedLine<'a>) -> &'a str {
     place.file.map_or("message", |file| &file.path)
@@ -265,5 +308,34 @@ pub fn marker(side: LineKind) -> char {
         LineKind::Removed => '-',
         LineKind::Function => '@',
         LineKind::Context | LineKind::Message => ' ',
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_age_has_the_unit_that_suits_it() {
+        for (hours, want) in [
+            (-5, "0h"),
+            (23, "23h"),
+            (49, "2d"),
+            (24 * 120, "4mo"),
+            (24 * 800, "2y"),
+        ] {
+            assert_eq!(age(hours * 3600), want);
+        }
+    }
+
+    #[test]
+    fn a_day_is_the_one_under_which_a_query_finds_the_record() {
+        for (date, want) in [
+            ("2021-03-01 00:30:00 +0100", "2021-02-28"),
+            ("2021-12-31 20:00:00 -0800", "2022-01-01"),
+            ("2021-03-01", "2021-03-01"),
+        ] {
+            assert_eq!(day_of(Date::parse(date)), want);
+        }
     }
 }

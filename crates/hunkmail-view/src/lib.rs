@@ -15,6 +15,7 @@ mod outline;
 mod places;
 mod prose;
 pub mod series;
+mod size;
 
 pub use diff::{
     LineSpan, PaintLimits, PaintedLine, Painter, SyntaxToken, excerpt, indexes_in_row,
@@ -26,3 +27,4 @@ pub use order::HitOrder;
 pub use outline::{OutlineRow, outline, row_of};
 pub use places::{LeadingPlaces, is_same_file, leading_places, listed_places};
 pub use prose::{ProsePassage, Voice, after_title, below_title, passages};
+pub use size::ChangeSize;

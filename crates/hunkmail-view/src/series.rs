@@ -1,6 +1,7 @@
 //! What is shown of a series, and its JSON.
 
-use hunkmail_facts::trailers::Trailer;
+use hunkmail_facts::people::Identity;
+use hunkmail_facts::trailers::{Trailer, Verdict};
 use hunkmail_parse::Record;
 use hunkmail_review::{Patch, Posting, Series};
 use serde::Serialize;
@@ -10,9 +11,50 @@ use crate::label;
 
 /// The verdicts on a patch: those in its message, and those that replies gave.
 pub fn reviews(patch: &Patch) -> Vec<&str> {
-    let is_verdict =
-        |line: &&str| Trailer::parse(line).is_some_and(|found| found.verdict().is_some());
-    patch.reviewed.message.lines().filter(is_verdict).collect()
+    let lines = patch.reviewed.message.lines();
+    lines.filter(|line| verdict_in(line).is_some()).collect()
+}
+
+/// All the trailers that an export adds to a patch's message, such as a reply's `Fixes:`.
+pub fn added_trailers<'a>(series: &Series, patch: &'a Patch) -> Vec<&'a str> {
+    let as_sent = &series.thread.records[patch.position].message;
+    let added = patch.reviewed.message[as_sent.len()..].lines();
+    added.filter(|line| !line.is_empty()).collect()
+}
+
+/// The [`reviews`], and then the other [`added_trailers`].
+pub fn shown_trailers<'a>(series: &Series, patch: &'a Patch) -> Vec<&'a str> {
+    let mut trailers = reviews(patch);
+    let added = added_trailers(series, patch).into_iter();
+    trailers.extend(added.filter(|line| verdict_in(line).is_none()));
+    trailers
+}
+
+/// `Against` while anyone's last word is a nack, whatever the others say.
+pub fn overall_verdict(patch: &Patch) -> Option<Verdict> {
+    let mut overall = None;
+    let mut objectors: Vec<Identity> = Vec::new();
+    for trailer in reviews(patch).into_iter().filter_map(Trailer::parse) {
+        let reviewer = trailer
+            .person
+            .as_ref()
+            .map(Identity::of)
+            .unwrap_or_default();
+        objectors.retain(|objector| !objector.is(&reviewer));
+        if trailer.verdict() == Some(Verdict::Against) {
+            objectors.push(reviewer);
+        }
+        overall = Some(Verdict::For);
+    }
+    if objectors.is_empty() {
+        overall
+    } else {
+        Some(Verdict::Against)
+    }
+}
+
+fn verdict_in(line: &str) -> Option<Verdict> {
+    Trailer::parse(line)?.verdict()
 }
 
 /// The cover letter, or else the first patch that the archive has.
@@ -62,6 +104,7 @@ struct PatchJson<'a> {
     #[serde(flatten)]
     record: RecordJson<'a>,
     reviews: Vec<&'a str>,
+    added_trailers: Vec<&'a str>,
 }
 
 impl<'a> SeriesJson<'a> {
@@ -95,6 +138,7 @@ impl<'a> SeriesJson<'a> {
             number: patch.number,
             record: RecordJson::head(&records[patch.position]).with_evidence(&patch.evidence),
             reviews: reviews(patch),
+            added_trailers: added_trailers(series, patch),
         };
         SeriesJson {
             title: versions[shown].title,

@@ -43,7 +43,7 @@ pub fn term(random: &mut Rng, field: &FieldInfo, records: &[Record]) -> String {
             pick(random, &lists).into()
         }
         Meaning::Reviewer => pattern(random, TextField::Author, records),
-        Meaning::Person => {
+        Meaning::Person | Meaning::ReviewedBy => {
             let author = &records[random.usize(..records.len())].author;
             quote(author.label().unwrap_or("nobody"))
         }

@@ -31,6 +31,8 @@ pub struct Spelling {
 #[derive(Debug, Default)]
 pub struct People {
     mailmap: Arc<Mailmap>,
+    /// Those who were known before, and keep their names.
+    earlier: Option<Arc<People>>,
     /// Those that give the best names come first.
     known: Vec<KnownSpelling>,
     positions: FxHashMap<Identity, usize>,
@@ -77,11 +79,14 @@ impl People {
         people
     }
 
-    /// The same for those of the spellings that are none of these people, such as reviewers who
-    /// never wrote to the list.
-    pub fn others(&self, mut spellings: Vec<Spelling>) -> People {
+    /// These people, and those of the spellings that are none of them, such as reviewers who never
+    /// wrote to the list.
+    pub fn with_others(self: &Arc<People>, mut spellings: Vec<Spelling>) -> People {
         spellings.retain(|spelling| self.known_name(&spelling.person).is_none());
-        People::new(self.mailmap.clone(), &spellings, &[])
+        People {
+            earlier: Some(self.clone()),
+            ..People::new(self.mailmap.clone(), &spellings, &[])
+        }
     }
 
     /// The person's name in statistics; `None` if nothing is known of them.
@@ -91,6 +96,11 @@ impl People {
 
     /// The same, if they are one of these people.
     pub fn known_name<'a>(&'a self, person: &'a Person) -> Option<&'a str> {
+        if let Some(earlier) = &self.earlier
+            && let Some(name) = earlier.known_name(person)
+        {
+            return Some(name);
+        }
         let person = self.mailmap.apply(person);
         if person.is_named_by_mailmap {
             return person.name;

@@ -36,6 +36,10 @@ pub fn variants(operand: &QueryText) -> Vec<Rewrite> {
                 value,
             );
         }
+        Some(name) if let Some((reason, looser)) = looser_field(name) => {
+            add(reason, Some(looser), value);
+            add(reason, Some(looser), &value.to_lowercase());
+        }
         Some(name) => {
             if value.contains(char::is_uppercase) && !is_regex {
                 add("a capital makes case count", *field, &value.to_lowercase());
@@ -48,7 +52,7 @@ pub fn variants(operand: &QueryText) -> Vec<Rewrite> {
                         &format!("/{value}/"),
                     );
                 }
-                let reason = format!("{name}: is a field");
+                let reason = format!("`{name}:` is a field");
                 add(&reason, None, &format!("\"{name}:{value}\""));
             }
         }
@@ -57,6 +61,22 @@ pub fn variants(operand: &QueryText) -> Vec<Rewrite> {
         variants.extend(with_words_apart(name, value));
     }
     variants
+}
+
+/// For a field that takes only a whole name: what it demands, and the field that takes a part.
+fn looser_field(name: &str) -> Option<(&'static str, &'static str)> {
+    match name {
+        "person" => Some(("`person:` takes a whole name, as stats gives it", "author")),
+        "reviewedby" => Some((
+            "`reviewedby:` takes a whole name, as stats gives it",
+            "reviewer",
+        )),
+        "dir" => Some((
+            "`dir:` takes a whole path from the root, with its case",
+            "path",
+        )),
+        _ => None,
+    }
 }
 
 /// A shell's argument `'f:ada lamp'` is one term, and the same text in a search box is two.

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::error::QueryError;
-use super::quoting::{quote, unquote, unquote_single, unquote_typographic};
 use crate::field::{self, Meaning, NamedField};
+use crate::quoting::{quote, unquote, unquote_single, unquote_typographic};
 use crate::rewrite::{QueryPiece, TermPiece};
 
 pub(super) struct Lexeme {

@@ -11,14 +11,12 @@ mod lexer;
 mod numbers;
 mod parser;
 mod pasted;
-mod quoting;
 mod term;
 
 use crate::node::{Node, Query};
 use crate::rewrite::QueryText;
 pub use error::QueryError;
 use lexer::{Lexeme, Lexer, Token, TypedIn};
-pub use quoting::quote;
 
 const MAX_QUERY_BYTES: usize = 16 << 10;
 

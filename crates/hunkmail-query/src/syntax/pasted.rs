@@ -6,8 +6,8 @@ use percent_encoding::percent_decode_str;
 
 use super::keys;
 use super::lexer::{Form, RawTerm};
-use super::quoting::quote;
 use crate::node::{Node, Term};
+use crate::quoting::quote;
 use crate::terms::keys::Key;
 use crate::terms::pattern::{LetterCase, Pattern};
 use crate::terms::text::TextField;

@@ -10,10 +10,10 @@ use hunkmail_parse::list_name;
 use super::dates::{self, Period};
 use super::error::QueryError;
 use super::lexer::{Form, RawTerm};
-use super::quoting::quote;
 use super::{glob, keys, numbers, pasted};
 use crate::field::{Meaning, NamedField};
 use crate::node::{Measure, Node, Term};
+use crate::quoting::quote;
 use crate::terms::bad_value::BadValue;
 use crate::terms::keys::Key;
 use crate::terms::pattern::{LetterCase, Pattern};
@@ -155,6 +155,10 @@ fn fielded(field: NamedField, raw: &RawTerm) -> Result<ReadTerm, BadValue> {
         }
         Meaning::Person => Ok(ReadTerm {
             term: Term::Author(PersonTerm::Exactly(value.into(), Default::default())),
+            value: quote(value),
+        }),
+        Meaning::ReviewedBy => Ok(ReadTerm {
+            term: Term::Reviewer(PersonTerm::Exactly(value.into(), Default::default())),
             value: quote(value),
         }),
         Meaning::Status => {

@@ -245,7 +245,8 @@ impl<'a> HunkApplier<'a> {
 
     fn take(&mut self, line: &ChangeLine) -> Result<(), Misfit> {
         if line.marker == b'+' {
-            return self.write_new(line, Added::In(self.settings.origin));
+            let (version, number) = (self.settings.origin, (self.new_lines + 1) as u32);
+            return self.write_new(line, Added::In { version, number });
         }
         self.old_lines += 1;
         let start = self.offset;

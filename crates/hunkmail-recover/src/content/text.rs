@@ -37,7 +37,11 @@ pub struct KnownLine {
 /// When a line came into its file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Added {
-    In(LineVersion),
+    In {
+        version: LineVersion,
+        /// The number that it had there.
+        number: u32,
+    },
     /// It was there before the file's first mail.
     BeforeMail,
     /// A missing or damaged mail has broken its history, so any commit may have brought it.
@@ -56,10 +60,13 @@ impl FileText {
     /// A file that one version gives as a whole.
     pub fn of_bytes(bytes: Vec<u8>, origin: LineVersion) -> FileText {
         let mut pieces = Vec::new();
-        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+        for (number, line) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
             pieces.push(FilePiece::Line(KnownLine {
                 length: line.len() as u32,
-                added: Added::In(origin),
+                added: Added::In {
+                    version: origin,
+                    number,
+                },
                 first_seen: origin,
                 seen: origin,
                 is_masked: false,

@@ -180,6 +180,7 @@ fn read(archive: &Records, at: &Checkout, path: String, blames: bool) -> Result<
             number: index as u64 + 1,
             bytes: start..start + line.len(),
             origin,
+            first_number: origins.get(index).map(|origin| origin.line),
             is_masked: false,
             is_proven: true,
         }));

@@ -287,10 +287,15 @@ impl<'a> FileRecovery<'a> {
                     continue;
                 }
             };
+            let mut first_number = None;
             let origin = match line.added {
                 Added::Untraced => BlameOrigin::Untraced,
                 Added::BeforeMail => BlameOrigin::OlderThanMail,
-                Added::In(id) => {
+                Added::In {
+                    version: id,
+                    number,
+                } => {
+                    first_number = Some(number);
                     let position = *positions.entry(id).or_insert(changes.len());
                     if position == changes.len() {
                         let version = &self.history[id as VersionId];
@@ -305,6 +310,7 @@ impl<'a> FileRecovery<'a> {
                 number,
                 bytes: offset..end,
                 origin,
+                first_number,
                 is_masked: line.is_masked,
                 is_proven: !line.is_masked && is_proven(Some(line.seen)),
             }));

@@ -91,6 +91,8 @@ pub struct RecoveredLine {
     pub bytes: Range<usize>,
     /// Where it came from.
     pub origin: BlameOrigin,
+    /// Its number in the commit that brought it, if that is known.
+    pub first_number: Option<u32>,
     /// An archive may have changed it.
     pub is_masked: bool,
     /// The mail vouches for it.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use chrono::{Datelike, NaiveDate};
 use hunkmail_commits::error::Result;
-use hunkmail_engine::{Count, Records, Search, TotalsRequest};
-use hunkmail_facts::people::{People, Spelling};
+use hunkmail_engine::{Count, Records};
+use hunkmail_facts::people::People;
 use hunkmail_parse::{Person, Standing};
-use hunkmail_query::{Query, State};
+use hunkmail_query::State;
 
 use super::change::CountedChange;
 
@@ -93,43 +93,21 @@ fn state_keys(standing: Standing) -> Vec<RowKey> {
 }
 
 /// As much of who is who as the groupings need.
-#[derive(Default)]
-pub(super) struct RowNames {
-    authors: Arc<People>,
-    /// Some reviewers never wrote a mail of their own to the archive.
-    other_reviewers: People,
-}
+pub(super) struct RowNames(Arc<People>);
 
 impl RowNames {
     pub fn new(archive: &Records, groupings: &[Grouping]) -> Result<RowNames> {
-        let mut names = RowNames::default();
-        if groupings.contains(&Grouping::Author) || groupings.contains(&Grouping::Reviewer) {
-            names.authors = archive.people()?.clone();
-        }
-        if groupings.contains(&Grouping::Reviewer) {
-            names.other_reviewers = names.authors.others(all_reviewers(archive)?);
-        }
-        Ok(names)
+        let people = if groupings.contains(&Grouping::Reviewer) {
+            archive.people_and_reviewers()?.clone()
+        } else if groupings.contains(&Grouping::Author) {
+            archive.people()?.clone()
+        } else {
+            Arc::default()
+        };
+        Ok(RowNames(people))
     }
 
     pub fn of(&self, person: &Person) -> RowKey {
-        let as_author = self.authors.known_name(person);
-        let name = as_author.or_else(|| self.other_reviewers.name(person));
-        name.map(String::from)
+        self.0.name(person).map(String::from)
     }
-}
-
-fn all_reviewers(archive: &Records) -> Result<Vec<Spelling>> {
-    let request = TotalsRequest {
-        by_reviewers: true,
-        ..TotalsRequest::default()
-    };
-    let totals = archive.totals(&Search::all(&Query::parse("")?), request)?;
-    let mut spellings = Vec::new();
-    for (reviewers, Count { records, .. }) in totals.unwrap_or_default().by_reviewers {
-        for person in reviewers {
-            spellings.push(Spelling { person, records });
-        }
-    }
-    Ok(spellings)
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::blame::{self, LineOrigin};
 use super::branches::{self, BranchTip};
@@ -40,6 +41,12 @@ impl GitRepository {
             git: GitDir::open_linked(path)?,
             selection: CommitSelection::default(),
         })
+    }
+
+    /// From this moment on, git is killed and its answers mean nothing. The caller must look at
+    /// the clock afterwards, and throw a late answer away.
+    pub fn give_up_at(&mut self, deadline: Instant) {
+        self.git.deadline = Some(deadline);
     }
 
     /// The path that was opened.

@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::ops::{ControlFlow, Deref};
+use std::ops::{ControlFlow, Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Instant;
 
 use tempfile::TempDir;
 
@@ -50,6 +52,28 @@ pub fn plain_git() -> Command {
 pub struct GitDir {
     path: PathBuf,
     caches: [&'static str; 3],
+    /// git is killed if it still runs then.
+    pub deadline: Option<Instant>,
+}
+
+/// One run of git in a [`GitDir`], before it starts.
+pub struct GitCommand {
+    command: Command,
+    deadline: Option<Instant>,
+}
+
+impl Deref for GitCommand {
+    type Target = Command;
+
+    fn deref(&self) -> &Command {
+        &self.command
+    }
+}
+
+impl DerefMut for GitCommand {
+    fn deref_mut(&mut self) -> &mut Command {
+        &mut self.command
+    }
 }
 
 /// What a repository has under a blob id.
@@ -75,6 +99,7 @@ impl GitDir {
         (has_objects && path.join("HEAD").is_file()).then(|| GitDir {
             path: path.into(),
             caches: SMALL_CACHES,
+            deadline: None,
         })
     }
 
@@ -145,7 +170,7 @@ impl GitDir {
         Ok(finished.read)
     }
 
-    pub fn command(&self, arguments: &[&str]) -> Command {
+    pub fn command(&self, arguments: &[&str]) -> GitCommand {
         let mut git = plain_git();
         for setting in self.caches {
             git.args(["-c", setting]);
@@ -157,7 +182,10 @@ impl GitDir {
         git.env("GIT_ATTR_NOSYSTEM", "1");
         git.env("GIT_LITERAL_PATHSPECS", "1");
         git.env("GIT_DIR", &self.path).args(arguments);
-        git
+        GitCommand {
+            command: git,
+            deadline: self.deadline,
+        }
     }
 
     /// What the command prints.
@@ -200,6 +228,7 @@ impl BorrowedObjects {
         let git_dir = GitDir {
             path: path.into(),
             caches: DIFF_CACHES,
+            deadline: real.deadline,
         };
         Ok(BorrowedObjects {
             git_dir,
@@ -217,7 +246,7 @@ impl Deref for BorrowedObjects {
 }
 
 /// All that git prints for this input, if it succeeds.
-pub fn output(git: Command, input: &[u8]) -> io::Result<Vec<u8>> {
+pub fn output(git: GitCommand, input: &[u8]) -> io::Result<Vec<u8>> {
     let mut printed = Vec::new();
     let finished = exchange(git, input, |output| output.read_to_end(&mut printed))?;
     finished.failure.map_or(Ok(printed), Err)
@@ -225,35 +254,48 @@ pub fn output(git: Command, input: &[u8]) -> io::Result<Vec<u8>> {
 
 /// Feeds git the input while `read` takes its output. If `read` returns early, git ends.
 pub fn exchange<T>(
-    mut git: Command,
+    mut git: GitCommand,
     input: &[u8],
     read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
 ) -> io::Result<Finished<T>> {
     git.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = git.stderr(Stdio::piped()).spawn().map_err(needs_git)?;
-    let (Some(mut stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else {
+    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (Some(mut stdin), Some(stdout), Some(mut stderr)) = pipes else {
         return Err(io::Error::other("git has no pipes"));
     };
+    let (reading, end_of_reading) = mpsc::channel::<()>();
+    let mut said = Vec::new();
     let (read, ended) = std::thread::scope(|scope| {
         // A failed write means that git has ended, which its exit status tells.
         scope.spawn(move || stdin.write_all(input));
-        let ending = scope.spawn(|| child.wait_with_output());
+        scope.spawn(|| stderr.read_to_end(&mut said));
+        let ending = scope.spawn(move || {
+            if let Some(deadline) = git.deadline {
+                let time_left = deadline.saturating_duration_since(Instant::now());
+                if end_of_reading.recv_timeout(time_left) == Err(RecvTimeoutError::Timeout) {
+                    child.kill()?;
+                }
+            }
+            child.wait()
+        });
         let read = read(&mut BufReader::with_capacity(PIPE_BYTES, stdout));
+        drop(reading);
         (read, ending.join())
     });
-    let ended = ended.map_err(|_| io::Error::other("git could not be waited for"))??;
-    let failure = (!ended.status.success()).then(|| {
-        let said = String::from_utf8_lossy(&ended.stderr);
+    let status = ended.map_err(|_| io::Error::other("git could not be waited for"))??;
+    let failure = (!status.success()).then(|| {
+        let said = String::from_utf8_lossy(&said);
         match said.lines().rfind(|line| line.starts_with("fatal: ")) {
             Some(line) => io::Error::other(line.replacen("fatal", "git", 1)),
-            None => io::Error::other(format!("git ended with {}: {}", ended.status, said.trim())),
+            None => io::Error::other(format!("git ended with {status}: {}", said.trim())),
         }
     });
     match read {
         Ok(read) => Ok(Finished {
             read,
             failure,
-            is_fatal: ended.status.code() == Some(FATAL),
+            is_fatal: status.code() == Some(FATAL),
         }),
         Err(error) => Err(failure.unwrap_or(error)),
     }

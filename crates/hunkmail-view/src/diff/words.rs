@@ -85,7 +85,7 @@ struct WordDifferences {
 /// `None` if the lines share less than half their text.
 fn differences(old: &str, new: &str) -> Option<WordDifferences> {
     if old.len().max(new.len()) > MAX_LINE_BYTES {
-        return None;
+        return differing_middles(old, new);
     }
     let old_words = words(old);
     let new_words = words(new);
@@ -108,6 +108,21 @@ fn differences(old: &str, new: &str) -> Option<WordDifferences> {
     if 2 * shared_in_both < all_in_both {
         return None;
     }
+    Some(differences)
+}
+
+/// Of long lines, all between their common start and their common end counts as changed.
+fn differing_middles(old: &str, new: &str) -> Option<WordDifferences> {
+    let same_bytes = |(a, b): (char, char)| (a == b).then(|| a.len_utf8());
+    let start: usize = old.chars().zip(new.chars()).map_while(same_bytes).sum();
+    let from_the_end = old[start..].chars().rev().zip(new[start..].chars().rev());
+    let end: usize = from_the_end.map_while(same_bytes).sum();
+    if 4 * (start + end) < old.len() + new.len() {
+        return None;
+    }
+    let mut differences = WordDifferences::default();
+    differences.in_old.push(start..old.len() - end);
+    differences.in_new.push(start..new.len() - end);
     Some(differences)
 }
 
@@ -153,6 +168,17 @@ mod tests {
         let found = differences("é = slow_turn(8);", "é = slow_turn(12, x);").unwrap();
         assert_eq!(found.in_old, [Range { start: 15, end: 16 }]);
         assert_eq!(found.in_new, [Range { start: 15, end: 20 }]);
+    }
+
+    #[test]
+    fn the_change_in_a_long_line_is_found() {
+        let long = "é,".repeat(1000);
+        let found = differences(&format!("{long}8{long}"), &format!("{long}12{long}")).unwrap();
+        assert_eq!(
+            (found.in_old[0].clone(), found.in_new[0].clone()),
+            (3000..3001, 3000..3002)
+        );
+        assert!(differences(&long, &"x".repeat(3000)).is_none());
     }
 
     #[test]

@@ -119,16 +119,10 @@ impl Who {
 }
 
 fn paths_of(index: &Index, name: &str) -> Result<ProjectPaths> {
-    let repositories = index.archive().repositories()?;
-    for repository in &repositories {
-        if repository.name().eq_ignore_ascii_case(name) {
-            let mut paths = Vec::new();
-            for tip in repository.tips()? {
-                paths.extend(repository.paths(&tip.commit)?);
-            }
-            return Ok(ProjectPaths::new(paths));
-        }
+    if let Some(paths) = index.archive().project_paths(name)? {
+        return Ok(paths);
     }
+    let repositories = index.archive().repositories()?;
     if repositories.is_empty() {
         bail!("no git repository is in reach; add one with `hunkmail index PATH/.git`");
     }

@@ -7,7 +7,6 @@ use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Kind;
 use hunkmail_review::range_diff::range_diff;
 use hunkmail_review::{Series, Thread, VersionComments, VersionRange};
-use hunkmail_sources::BaseSource;
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{RangeDiffJson, json, label};
 
@@ -102,19 +101,10 @@ impl SeriesArguments {
                  add one with `hunkmail index PATH/.git`"
             );
         };
-        let reason = match base.source {
-            BaseSource::Stated => "its base-commit",
-            BaseSource::Blobs => "a commit with the files that it was made from",
-            BaseSource::Date => "the branch near its date",
-        };
+        let verdict = label::base(&series.versions()[chosen], &base);
         match base.applies {
-            Some(true) => messages::note(format!("{name} applies at {reason}")),
-            Some(false) => messages::warning(format!(
-                "{name} applies neither at this, {reason}, nor at any other commit that was tried"
-            )),
-            None => messages::warning(format!(
-                "{name} could not be tried at {reason}, which no indexed repository has"
-            )),
+            Some(true) => messages::note(verdict),
+            Some(false) | None => messages::warning(verdict),
         }
         Output::direct().finish_with(base.commit + "\n")?;
         Ok(Outcome::Success)

@@ -74,7 +74,7 @@ fn list_records(records: &[Record]) {
     for record in records.iter().take(MAX_CHOICES) {
         let day = label::day(record);
         let title = label::title(record);
-        let nature = label::nature(record);
+        let nature = label::nature_and_list(record);
         messages::note(format!("  {} {day} {title} ({nature})", record.id));
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use hunkmail_parse::{File, Record};
-use hunkmail_view::label;
+use hunkmail_view::{ChangeSize, label};
 
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
@@ -32,7 +32,8 @@ pub fn diffstat(out: &mut Printer, record: &Record) -> io::Result<()> {
     for file in &record.files {
         let path = width::padded(&file.path, path_width);
         let count = changed_lines(file);
-        out.push(Look::Plain, format!(" {path} | {count:>count_width$}"));
+        let figure = ChangeSize::of([file]).figure(count);
+        out.push(Look::Plain, format!(" {path} | {figure:>count_width$}"));
         if count > 0 {
             out.push(Look::Plain, " ");
             out.push(Look::Added, "+".repeat(scale.columns(file.added)));

@@ -3,7 +3,7 @@
 use std::io;
 
 use hunkmail_review::QueueRow;
-use hunkmail_view::label;
+use hunkmail_view::{ChangeSize, label};
 
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
@@ -51,11 +51,7 @@ pub fn table(out: &mut Printer, rows: &[QueueRow], now: i64) -> io::Result<()> {
 }
 
 fn cells_of(row: &QueueRow, now: i64) -> [String; COLUMNS.len()] {
-    let (mut added, mut removed) = (0, 0);
-    for file in row.open.iter().flat_map(|patch| &patch.files) {
-        added += file.added;
-        removed += file.removed;
-    }
+    let size = ChangeSize::of(row.open.iter().flat_map(|patch| &patch.files));
     let nack = if row.nacked_by.is_empty() {
         ""
     } else {
@@ -65,38 +61,16 @@ fn cells_of(row: &QueueRow, now: i64) -> [String; COLUMNS.len()] {
         row.opening.id.to_string(),
         row.opening
             .sent
-            .map_or("?".into(), |sent| age(now - sent.timestamp())),
+            .map_or("?".into(), |sent| label::age(now - sent.timestamp())),
         row.posting.name().to_string(),
         format!("{}/{}", row.open.len(), row.posting.total),
-        format!("+{added} -{removed}"),
+        format!(
+            "+{} -{}",
+            size.figure(size.added),
+            size.figure(size.removed)
+        ),
         format!("{}{nack}", row.reviewed),
         row.last_reply.as_ref().map_or("-", label::author).into(),
         row.waits_for.name().into(),
     ]
-}
-
-fn age(seconds: i64) -> String {
-    let hours = seconds.max(0) / 3600;
-    match hours / 24 {
-        0 => format!("{hours}h"),
-        days @ 1..100 => format!("{days}d"),
-        days @ 100..730 => format!("{}mo", days / 30),
-        days => format!("{}y", days / 365),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn an_age_has_the_unit_that_suits_it() {
-        for (hours, want) in [
-            (-5, "0h"),
-            (23, "23h"),
-            (49, "2d"),
-            (24 * 120, "4mo"),
-            (24 * 800, "2y"),
-        ] {
-            assert_eq!(super::age(hours * 3600), want);
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use hunkmail_review::{Patch, Series};
 use hunkmail_view::label;
-use hunkmail_view::series::{reviews, title};
+use hunkmail_view::series::{shown_trailers, title};
 
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
@@ -43,12 +43,12 @@ pub fn overview(
         out.end_line()?;
     }
     for patch in patches {
-        push_patch(out, patch, versions[shown].total)?;
+        push_patch(out, series, patch, versions[shown].total)?;
     }
     Ok(())
 }
 
-fn push_patch(out: &mut Printer, patch: &Patch, total: u32) -> io::Result<()> {
+fn push_patch(out: &mut Printer, series: &Series, patch: &Patch, total: u32) -> io::Result<()> {
     let record = &patch.reviewed;
     let mut states = label::states(record);
     if hunkmail_facts::is_backport(record) {
@@ -70,8 +70,8 @@ fn push_patch(out: &mut Printer, patch: &Patch, total: u32) -> io::Result<()> {
             format!("{INDENT}{state}: {}", label::evidence(evidence)),
         )?;
     }
-    for review in reviews(patch) {
-        out.push_line(Look::Plain, format!("{INDENT}{review}"))?;
+    for trailer in shown_trailers(series, patch) {
+        out.push_line(Look::Plain, format!("{INDENT}{trailer}"))?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use hunkmail_view::label;
 use crate::terminal::printer::Printer;
 use crate::terminal::theme::Look;
 
-/// Deeper replies are drawn at this depth, so that a long argument still fits.
+/// Deeper replies are drawn at this depth, with their own as a number, so that a long argument still fits.
 const MAX_INDENT: usize = 24;
 const ID_WIDTH: usize = 16;
 const DAY_WIDTH: usize = 11;
@@ -78,6 +78,9 @@ impl Rails {
         }
         rails.truncate(entry.depth - 1);
         let mut branch = rails[..rails.len().min(MAX_INDENT)].concat();
+        if rails.len() > MAX_INDENT {
+            branch += &format!("[{}]", entry.depth);
+        }
         if entry.is_last {
             branch.push_str("└─");
             rails.push("  ");

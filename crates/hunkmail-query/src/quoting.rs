@@ -7,7 +7,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// The value inside the quotes that the text begins with, and the text behind them.
-pub(super) fn unquote(text: &str) -> Option<(String, &str)> {
+pub(crate) fn unquote(text: &str) -> Option<(String, &str)> {
     let mut chars = text.strip_prefix('"')?.chars();
     let mut value = String::new();
     loop {
@@ -20,14 +20,14 @@ pub(super) fn unquote(text: &str) -> Option<(String, &str)> {
 }
 
 /// The same for the quotes that phones and word processors put in. They know no escapes.
-pub(super) fn unquote_typographic(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn unquote_typographic(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix(['“', '”', '„', '«', '»'])?;
     let (value, after) = inside.split_once(['“', '”', '«', '»', '"'])?;
     (!value.trim().is_empty()).then_some((value, after))
 }
 
 /// The same for single quotes around several words. `'a'`, `' '` and `'a 'b` are code.
-pub(super) fn unquote_single(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn unquote_single(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix(['\'', '‘', '‚'])?;
     for (at, mark) in inside.match_indices(['\'', '’', '‘']) {
         let (value, after) = (&inside[..at], &inside[at + mark.len()..]);
