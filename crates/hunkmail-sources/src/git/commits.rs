@@ -150,7 +150,10 @@ impl CommitReader<'_, '_> {
     fn hand_over(&mut self, member: &str, commit: Result<Vec<u8>, Cause>, last_line: &str) {
         let place = Place::of_member(self.repository, member);
         self.flow = (self.sink)(match commit {
-            Ok(bytes) => Ok(RawMail::new([&bytes, last_line.as_bytes()].concat(), place)),
+            Ok(mut bytes) => {
+                bytes.extend(last_line.bytes());
+                Ok(RawMail::new(bytes, place))
+            }
             Err(cause) => Err(Error::at(place, cause)),
         });
     }

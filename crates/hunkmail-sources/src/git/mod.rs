@@ -11,6 +11,7 @@ mod changes;
 mod commits;
 mod inbox;
 mod input;
+mod read_ahead;
 mod repository;
 mod runner;
 

@@ -1,7 +1,7 @@
 //! Runs `git` so that nothing but the repository's objects and references decides what it prints.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::ops::{ControlFlow, Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,6 +10,7 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
+use super::read_ahead::ReadAhead;
 use crate::limits::MAX_MAIL_BYTES;
 
 /// By default git maps a whole pack and keeps 96 MiB of delta bases, which is more memory than all
@@ -27,7 +28,6 @@ const DIFF_CACHES: [&str; 3] = [
 ];
 /// git's exit code for a "fatal:" error, such as a missing object.
 const FATAL: i32 = 128;
-const PIPE_BYTES: usize = 64 << 10;
 
 /// `git` without the user's configuration and variables, which are meant for their own
 /// repositories. They may choose another hash, run hooks, rewrite addresses or add a token to each
@@ -279,7 +279,7 @@ pub fn exchange<T>(
             }
             child.wait()
         });
-        let read = read(&mut BufReader::with_capacity(PIPE_BYTES, stdout));
+        let read = read(&mut ReadAhead::new(scope, stdout));
         drop(reading);
         (read, ending.join())
     });
