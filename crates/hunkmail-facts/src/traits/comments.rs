@@ -136,6 +136,11 @@ impl Scanner<'_> {
         if line.starts_with(self.language.first_column) {
             return false;
         }
+        // On most lines, the start decides.
+        let block = self.language.block;
+        if !self.in_block && !block.is_some_and(|block| rest.contains(block.open)) {
+            return !rest.is_empty() && !self.opens_line_comment(rest);
+        }
         let mut has_code = false;
         while let Some(first) = rest.chars().next() {
             if let Some(after) = self.skip_block(rest) {

@@ -7,7 +7,7 @@
 use crate::record::{File, Hunk};
 use crate::text::TextLine;
 
-/// unidiff takes some 300 bytes for each line, so it gets a huge hunk piece by piece.
+/// unidiff takes some 200 bytes for each line, so it gets a huge hunk piece by piece.
 const LINES_IN_PIECE: usize = 4096;
 
 /// What the first character of a hunk's line says.
@@ -119,8 +119,11 @@ impl HunkBuilder {
             original.extend(content.raw);
             original.push(b'\n');
         }
-        self.piece
-            .append(unidiff::Line::new(value, line_type.into()));
+        // `append` makes up to two copies of the value that nothing can read, so it comes afterwards.
+        self.piece.append(unidiff::Line::new("", line_type));
+        if let Some(line) = self.piece.lines_mut().last_mut() {
+            line.value = value;
+        }
     }
 
     /// Whether it has just the lines that its ranges declare.

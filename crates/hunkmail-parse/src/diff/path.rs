@@ -184,6 +184,9 @@ fn remark_start(text: &str) -> Option<usize> {
     if let Some(at) = tab_before_remark(text) {
         return Some(at);
     }
+    if !text.contains(' ') {
+        return None;
+    }
     for opening in OPENINGS {
         if let Some(at) = text.find(opening) {
             return Some(at);

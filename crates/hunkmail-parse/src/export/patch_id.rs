@@ -1,10 +1,15 @@
 //! git's patch id, which a patch shares with the commit that it became.
 
+use std::sync::LazyLock;
+
 use data_encoding::HEXLOWER;
+use memchr::memmem::Finder;
 use sha1::{Digest, Sha1};
 
 use crate::export::diff::{self, BlobIds};
 use crate::record::{File, Hunk, Record};
+
+static ABOVE_REMARK: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n\\"));
 
 impl Record {
     /// What `git patch-id --stable` prints for the change.
@@ -75,14 +80,18 @@ impl Sum {
     }
 
     fn write_hunk(&mut self, hunk: &Hunk) {
-        let lines = hunk.mailed_bytes();
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', lines) {
-            let is_no_newline_remark = lines[start] == b'\\';
+        let mut rest = hunk.mailed_bytes();
+        while let Some(first) = rest.first() {
+            let is_no_newline_remark = *first == b'\\';
+            let end = match is_no_newline_remark {
+                true => memchr::memchr(b'\n', rest),
+                false => ABOVE_REMARK.find(rest),
+            };
+            let lines;
+            (lines, rest) = rest.split_at(end.map_or(rest.len(), |end| end + 1));
             if !is_no_newline_remark {
-                self.text.extend_from_slice(&lines[start..end]);
+                self.text.extend_from_slice(lines);
             }
-            start = end + 1;
         }
     }
 
@@ -99,11 +108,20 @@ impl Sum {
 
 /// Unlike `retain`, this has no branch, which the spaces in source code would keep mispredicting.
 fn squeeze_out_white_space(bytes: &mut [u8]) -> &[u8] {
+    /// For each byte, how far it moves the end of the kept ones.
+    const STEPS: [u8; 256] = {
+        let mut steps = [1; 256];
+        steps[b' ' as usize] = 0;
+        steps[b'\t' as usize] = 0;
+        steps[b'\n' as usize] = 0;
+        steps[b'\r' as usize] = 0;
+        steps
+    };
     let mut kept = 0;
     for at in 0..bytes.len() {
         let byte = bytes[at];
         bytes[kept] = byte;
-        kept += usize::from(!matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
+        kept += usize::from(STEPS[usize::from(byte)]);
     }
     &bytes[..kept]
 }

@@ -48,7 +48,12 @@ pub struct GitSvnId<'a> {
 
 /// Reads the last `git-svn-id: https://svn.example.org/lamp/trunk@123 UUID` of a message.
 pub fn git_svn_id(message: &str) -> Option<GitSvnId<'_>> {
-    let (_, value) = message.rsplit_once("\ngit-svn-id: ")?;
+    const KEY: &str = "\ngit-svn-id: ";
+    // Few messages have it, and searching forwards is several times faster.
+    if !message.contains(KEY) {
+        return None;
+    }
+    let (_, value) = message.rsplit_once(KEY)?;
     let (url, revision) = value.split_whitespace().next()?.rsplit_once('@')?;
     Some(GitSvnId {
         project: project_in(url),

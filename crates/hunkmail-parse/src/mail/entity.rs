@@ -8,6 +8,7 @@ use hunkmail_sources::sniff::{starts_with_header, starts_with_mail_header};
 use mailparse::{MailHeader, MailHeaderMap, ParsedContentDisposition, ParsedContentType};
 use memchr::{memchr, memmem};
 
+use super::headers::past_reports;
 use crate::budget::{MAX_HEADER_BYTES, MAX_ITEMS};
 use crate::error::Error;
 
@@ -153,6 +154,7 @@ fn parse_headers(mut block: &[u8]) -> Vec<MailHeader<'_>> {
             }
             Err(_) => block = &block[first_line(block).len()..],
         }
+        block = past_reports(block);
     }
     headers
 }

@@ -19,6 +19,15 @@ const TRACE_HEADERS: [&str; 8] = [
     "authentication-results",
     "x-spam-",
 ];
+/// Long headers that nothing reads, wherever they stand.
+const SERVERS_REPORTS: [&str; 6] = [
+    "dkim-",
+    "arc-",
+    "x-spam-",
+    "x-google-dkim-",
+    "x-microsoft-",
+    "x-forefront-",
+];
 
 /// Where the mail begins, at the top or below a short title.
 pub fn mail_start(bytes: &[u8]) -> Option<usize> {
@@ -57,12 +66,24 @@ pub fn commit_in(preamble: &[u8]) -> Option<Revision> {
 
 /// The mail without the headers that servers put on top of it, which are often its larger part.
 pub fn past_trace(mail: &[u8]) -> &[u8] {
-    let mut rest = mail;
-    while let Some(end) = memchr(b'\n', rest) {
-        let continues_trace = rest.len() < mail.len() && matches!(rest[0], b' ' | b'\t');
-        if !continues_trace && !starts_with_any_ignoring_case(rest, &TRACE_HEADERS) {
+    past(&TRACE_HEADERS, mail)
+}
+
+/// The headers from the first that is no signature and no report of a spam filter.
+pub fn past_reports(headers: &[u8]) -> &[u8] {
+    past(&SERVERS_REPORTS, headers)
+}
+
+fn past<'a>(names: &[&str], headers: &'a [u8]) -> &'a [u8] {
+    let mut rest = headers;
+    loop {
+        let is_folded = rest.len() < headers.len() && matches!(rest, [b' ' | b'\t', ..]);
+        if !is_folded && !starts_with_any_ignoring_case(rest, names) {
             break;
         }
+        let Some(end) = memchr(b'\n', rest) else {
+            break;
+        };
         rest = &rest[end + 1..];
     }
     rest

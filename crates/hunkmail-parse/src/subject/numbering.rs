@@ -25,7 +25,9 @@ pub fn marks(tag: &str) -> Vec<TagWord> {
     // Mercurial writes `[PATCH 2 of 11]`.
     let mut tag = tag.to_ascii_lowercase();
     for spelling in [" of ", " / ", "/ "] {
-        tag = tag.replace(spelling, "/");
+        if tag.contains(spelling) {
+            tag = tag.replace(spelling, "/");
+        }
     }
     let mut marks = Vec::new();
     let mut follows_version_word = false;

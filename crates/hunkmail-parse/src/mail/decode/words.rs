@@ -36,12 +36,17 @@ pub fn decode_words(text: &str) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    let pieces: Vec<_> = text
-        .split(['\n', '\r', '\t'])
-        .map(str::trim)
-        .filter(|piece| !piece.is_empty())
-        .collect();
-    pieces.join(" ")
+    let mut line = String::with_capacity(text.len());
+    let mut start = 0;
+    for end in memchr::memchr3_iter(b'\n', b'\r', b'\t', text.as_bytes()).chain([text.len()]) {
+        let piece = text[start..end].trim();
+        if !piece.is_empty() && !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(piece);
+        start = end + 1;
+    }
+    line
 }
 
 /// Words that follow each other. The spaces between them are no part of the text.
