@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use hunkmail_engine::{Detail, Records, RelationKey};
 use hunkmail_parse::{Id, Record};
+use rustc_hash::FxHashMap;
 
 use crate::by_hash::CommitsByHash;
 use crate::error::Result;
@@ -56,7 +57,7 @@ fn with_candidates(archive: &Records, record: &Record) -> Result<(Announcement, 
         }
     }
     for hash in own.fingerprint.hashes() {
-        if own.is_telling(archive, hash)? {
+        if own.is_telling(hash, archive.count_related(fingerprint_key(hash))?) {
             keys.push(fingerprint_key(hash));
         }
     }
@@ -119,32 +120,66 @@ pub fn leaders<'a>(
             false => groups.add(&own.names, false),
         }
     }
-    let mut comparer = CommitComparer::new(archive);
-    let mut with_hash: HashMap<u64, Vec<usize>> = HashMap::new();
-    for (position, own) in announcements.iter().enumerate() {
-        for hash in own.fingerprint.hashes() {
-            let alike = with_hash.entry(hash).or_default();
-            for &other in alike.iter().rev().take(MAX_ALIKE) {
-                if !groups.may_join(position, other) {
-                    continue;
-                }
-                if !own.is_telling(archive, hash)? {
-                    break;
-                }
-                if comparer.is_same_commit(own, announcements[other])? {
-                    groups.join(position, other);
-                }
-            }
-            alike.push(position);
+    let pairs = alike_pairs(archive, &announcements, &groups)?;
+    let named = pairs.iter().map(|pair| pair.map(|at| announcements[at]));
+    let mut comparer = CommitComparer::for_pairs(archive, named)?;
+    for [own, other] in pairs {
+        if groups.may_join(own, other)
+            && comparer.is_same_commit(announcements[own], announcements[other])?
+        {
+            groups.join(own, other);
         }
     }
     Ok(groups.leaders())
 }
 
+/// The positions of each announcement and an earlier one of another group that is worth comparing.
+fn alike_pairs(
+    archive: &Records,
+    announcements: &[&Announcement],
+    groups: &CommitGroups,
+) -> Result<Vec<[usize; 2]>> {
+    let mut counts: FxHashMap<u64, usize> = FxHashMap::default();
+    if announcements.iter().any(|own| !own.is_from_repository) {
+        for hash in announcements
+            .iter()
+            .flat_map(|own| own.fingerprint.hashes())
+        {
+            *counts.entry(hash).or_default() += 1;
+        }
+    }
+    counts.retain(|_, count| *count > 1);
+    let shared = Vec::from_iter(counts.into_keys().map(fingerprint_key));
+    let mut holders: FxHashMap<u64, usize> = FxHashMap::default();
+    for holder in archive.holders(&shared)? {
+        *holders.entry(holder.key.hash).or_default() += 1;
+    }
+
+    let mut pairs = Vec::new();
+    let mut with_hash: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+    for (position, own) in announcements.iter().enumerate() {
+        for hash in own.fingerprint.hashes() {
+            let Some(&count) = holders.get(&hash) else {
+                continue;
+            };
+            let alike = with_hash.entry(hash).or_default();
+            if own.is_telling(hash, count) {
+                for &other in alike.iter().rev().take(MAX_ALIKE) {
+                    if groups.may_join(position, other) {
+                        pairs.push([position, other]);
+                    }
+                }
+            }
+            alike.push(position);
+        }
+    }
+    Ok(pairs)
+}
+
 /// Joins positions that share a key, directly or through others.
 #[derive(Default)]
 struct CommitGroups {
-    first_with_key: HashMap<RelationKey, usize>,
+    first_with_key: FxHashMap<RelationKey, usize>,
     /// Each position points to an earlier one of its group, or to itself.
     parents: Vec<usize>,
     /// For the first of each group, whether one of the group is from a repository.

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use hunkmail_engine::{Detail, Records, RelationKey};
 use hunkmail_parse::{Id, Record, Revision};
 use hunkmail_query::{Key, Term};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Result;
 use crate::keys::{changed_lines_key, fingerprint_key, name_keys};
@@ -74,10 +74,19 @@ impl Announcement {
         Ok(names)
     }
 
-    /// Whether others have this one of its fingerprint's hashes, and are worth comparing with it.
-    pub(crate) fn is_telling(&self, archive: &Records, hash: u64) -> Result<bool> {
-        let holders = archive.count_related(fingerprint_key(hash))?;
-        Ok(holders > 1 && (holders <= MAX_ALIKE || self.fingerprint.unedited == Some(hash)))
+    /// Whether the others that have this one of its fingerprint's hashes are worth comparing with it.
+    pub(crate) fn is_telling(&self, hash: u64, holders: usize) -> bool {
+        holders > 1 && (holders <= MAX_ALIKE || self.fingerprint.unedited == Some(hash))
+    }
+
+    /// Most rebases leave the commit's files as they were, which spares loading the diffs. This is
+    /// then the key of a commit that undoes the two.
+    fn undoing_if_same_blobs(&self, other: &Announcement) -> Option<RelationKey> {
+        let (own, its) = (self.fingerprint, other.fingerprint);
+        if !agree(own.unedited, its.unedited) || own.blobs != its.blobs {
+            return None;
+        }
+        own.undoing_blobs.map(fingerprint_key)
     }
 }
 
@@ -92,16 +101,73 @@ struct ComparedCommit {
     surroundings: Vec<u64>,
 }
 
+impl ComparedCommit {
+    fn of(record: Record) -> ComparedCommit {
+        let lines = ChangedLines::of(&record);
+        let is_small = lines.count() <= MAX_SMALL_LINES;
+        ComparedCommit {
+            author: Identity::of(&record.author),
+            authored_at: authored_at(&record),
+            old_blobs: blobs(&record, old_blob),
+            surroundings: if is_small {
+                surroundings(&record)
+            } else {
+                Vec::new()
+            },
+            lines,
+            project: record.project,
+        }
+    }
+
+    /// The key of a commit that undoes it.
+    fn undoing(&self) -> RelationKey {
+        changed_lines_key(self.lines.undoing_digest())
+    }
+}
+
 /// Compares announcements, and loads each of their diffs at most once.
 pub(crate) struct CommitComparer<'a> {
     archive: &'a Records,
     contents: FxHashMap<Id, Option<Rc<ComparedCommit>>>,
+    /// Keys of an undoing that no record has.
+    never_undone: FxHashSet<RelationKey>,
 }
 
 impl<'a> CommitComparer<'a> {
     pub fn new(archive: &'a Records) -> CommitComparer<'a> {
-        let contents = FxHashMap::default();
-        CommitComparer { archive, contents }
+        CommitComparer {
+            archive,
+            contents: FxHashMap::default(),
+            never_undone: FxHashSet::default(),
+        }
+    }
+
+    /// Fetches at once what comparing these would ask for one by one, which is many times faster.
+    pub fn for_pairs<'p>(
+        archive: &'a Records,
+        pairs: impl Iterator<Item = [&'p Announcement; 2]>,
+    ) -> Result<CommitComparer<'a>> {
+        let mut comparer = CommitComparer::new(archive);
+        let mut undoings = FxHashSet::default();
+        let mut ids = FxHashSet::default();
+        for [a, b] in pairs {
+            match a.undoing_if_same_blobs(b) {
+                Some(undoing) => undoings.extend([undoing]),
+                None => ids.extend([a.id, b.id]),
+            }
+        }
+        let ids = Vec::from_iter(ids);
+        let handles = archive.handles_of(&ids)?;
+        let contents = archive.load_reduced(&handles, Detail::Whole, ComparedCommit::of)?;
+        for (id, content) in ids.into_iter().zip(contents) {
+            undoings.insert(content.undoing());
+            comparer.contents.insert(id, Some(content.into()));
+        }
+        for holder in archive.holders(&Vec::from_iter(undoings.iter().copied()))? {
+            undoings.remove(&holder.key);
+        }
+        comparer.never_undone = undoings;
+        Ok(comparer)
     }
 
     pub fn is_same_commit(&mut self, a: &Announcement, b: &Announcement) -> Result<bool> {
@@ -112,18 +178,13 @@ impl<'a> CommitComparer<'a> {
         if a.is_from_repository && b.is_from_repository {
             return Ok(false);
         }
-        let is_unedited = agree(a.fingerprint.unedited, b.fingerprint.unedited);
-        // Most rebases leave the commit's files as they were, which spares loading the diffs.
-        if is_unedited
-            && a.fingerprint.blobs == b.fingerprint.blobs
-            && let Some(undoing) = a.fingerprint.undoing_blobs
-        {
-            return Ok(!self.came_between(fingerprint_key(undoing), a, b)?);
+        if let Some(undoing) = a.undoing_if_same_blobs(b) {
+            return Ok(!self.came_between(undoing, a, b)?);
         }
         let (Some(in_a), Some(in_b)) = (self.content(a.id)?, self.content(b.id)?) else {
             return Ok(false);
         };
-        let is_alike = if is_unedited {
+        let is_alike = if agree(a.fingerprint.unedited, b.fingerprint.unedited) {
             may_be_amended(&in_a, &in_b)
         } else {
             is_edited_copy(a, &in_a, b, &in_b)
@@ -140,12 +201,14 @@ impl<'a> CommitComparer<'a> {
         if earlier.lines.added == earlier.lines.removed {
             return Ok(true);
         }
-        let undoing = changed_lines_key(earlier.lines.undoing_digest());
-        Ok(!self.came_between(undoing, a, b)?)
+        Ok(!self.came_between(earlier.undoing(), a, b)?)
     }
 
     /// Whether a commit with this key was announced from the one to the other.
     fn came_between(&self, key: RelationKey, a: &Announcement, b: &Announcement) -> Result<bool> {
+        if self.never_undone.contains(&key) {
+            return Ok(false);
+        }
         let span = a.sent_at.min(b.sent_at)..=a.sent_at.max(b.sent_at);
         for other in self.archive.related(key, Detail::Head)? {
             if span.contains(&sent_at(&other)) {
@@ -159,22 +222,8 @@ impl<'a> CommitComparer<'a> {
         if let Some(known) = self.contents.get(&id) {
             return Ok(known.clone());
         }
-        let content = self.archive.with_id(id, Detail::Whole)?.map(|record| {
-            let lines = ChangedLines::of(&record);
-            let is_small = lines.count() <= MAX_SMALL_LINES;
-            Rc::new(ComparedCommit {
-                author: Identity::of(&record.author),
-                authored_at: authored_at(&record),
-                old_blobs: blobs(&record, old_blob),
-                surroundings: if is_small {
-                    surroundings(&record)
-                } else {
-                    Vec::new()
-                },
-                lines,
-                project: record.project,
-            })
-        });
+        let record = self.archive.with_id(id, Detail::Whole)?;
+        let content = record.map(ComparedCommit::of).map(Rc::new);
         self.contents.insert(id, content.clone());
         Ok(content)
     }

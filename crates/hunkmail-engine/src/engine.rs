@@ -32,6 +32,11 @@ pub trait Engine: Send + Sync {
         false
     }
 
+    /// Whether each call is a request to a server.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     /// The records that meet the condition, in the search's order.
     fn candidates<'a>(
         &'a self,

@@ -24,6 +24,10 @@ use crate::totals::{Count, Totals, TotalsRequest};
 const LARGEST_BATCH: usize = 2048;
 /// One thread's share of a batch. Fewer candidates are not worth waking another thread for.
 const SHARE: usize = 48;
+/// A repository has commits of many megabytes, so a few records may be most of a search's work.
+/// A search that reads all its candidates whole cuts them into this many shares, if it can.
+const FINE_SHARES: usize = 16;
+const SMALLEST_SHARE: usize = 3;
 /// How many hits are asked for their thread at a time.
 const THREADS_AT_ONCE: usize = 64 << 10;
 
@@ -233,7 +237,7 @@ impl Records {
                     return Ok(counts);
                 }
                 counts.hits += 1;
-                if each(hit.value).is_break() {
+                if each(hit).is_break() {
                     return Ok(counts);
                 }
             }
@@ -249,29 +253,28 @@ impl Records {
         plan: &Plan,
         search: &Search,
         prepare: &(dyn Fn(Record) -> T + Sync),
-    ) -> Result<Vec<Ranked<T>>, Error> {
-        let mut candidates = Vec::with_capacity(batch.len());
-        for (position, &value) in batch.iter().enumerate() {
-            candidates.push(Ranked { position, value });
-        }
-        candidates.sort_unstable_by_key(|candidate| candidate.value);
+    ) -> Result<Vec<T>, Error> {
+        let mut candidates = in_engine_order(batch);
         if let Some(except) = search.except {
             let handles: Vec<_> = candidates.iter().map(|candidate| candidate.value).collect();
             let mut ids = self.engine.ids(&handles)?.into_iter();
             candidates.retain(|_| ids.next().is_some_and(|id| !except.contains(&id)));
         }
-        let examine_share = |share| self.examine_share(share, plan, search, prepare);
-        let mut hits = Vec::new();
-        if candidates.len() <= SHARE || search.deadline.is_some() {
-            hits = examine_share(&candidates)?;
+        let needs_text =
+            !plan.is_exact && search.query.root.any_term(&|term| !term.needs_only_head());
+        let detail = if needs_text {
+            Detail::Whole
         } else {
-            let shares: Vec<_> = candidates.par_chunks(SHARE).map(examine_share).collect();
-            for share in shares {
-                hits.extend(share?);
-            }
+            search.detail
+        };
+        let mut share = SHARE;
+        if needs_text && search.limit.is_none() && !self.engine.is_remote() {
+            share = (candidates.len() / FINE_SHARES).clamp(SMALLEST_SHARE, SHARE);
         }
-        hits.sort_unstable_by_key(|hit| hit.position);
-        Ok(hits)
+        let search = &Search { detail, ..*search };
+        in_shares(&candidates, share, search.deadline, |share| {
+            self.examine_share(share, plan, search, prepare)
+        })
     }
 
     fn examine_share<T>(
@@ -281,12 +284,6 @@ impl Records {
         search: &Search,
         prepare: &(dyn Fn(Record) -> T + Sync),
     ) -> Result<Vec<Ranked<T>>, Error> {
-        let detail =
-            if !plan.is_exact && search.query.root.any_term(&|term| !term.needs_only_head()) {
-                Detail::Whole
-            } else {
-                search.detail
-            };
         let handles: Vec<_> = share.iter().map(|candidate| candidate.value).collect();
         let mut positions = share.iter().map(|candidate| candidate.position);
         let mut reviewers = Vec::new().into_iter();
@@ -294,18 +291,19 @@ impl Records {
             reviewers = self.engine.reviewers(&handles)?.into_iter();
         }
         let mut hits = Vec::new();
-        self.engine.load(&handles, detail, &mut |mut record| {
-            self.marks.apply_to(&mut record);
-            record.reviewers = reviewers.next().unwrap_or_default();
-            search.check_deadline()?;
-            if let Some(position) = positions.next()
-                && (plan.is_exact || search.query.matches(&record))
-            {
-                let value = prepare(record);
-                hits.push(Ranked { position, value });
-            }
-            Ok(())
-        })?;
+        self.engine
+            .load(&handles, search.detail, &mut |mut record| {
+                self.marks.apply_to(&mut record);
+                record.reviewers = reviewers.next().unwrap_or_default();
+                search.check_deadline()?;
+                if let Some(position) = positions.next()
+                    && (plan.is_exact || search.query.matches(&record))
+                {
+                    let value = prepare(record);
+                    hits.push(Ranked { position, value });
+                }
+                Ok(())
+            })?;
         Ok(hits)
     }
 
@@ -399,17 +397,8 @@ impl Records {
 
     /// The records that have these ids, in the same order. Neighbours are unpacked together.
     pub fn with_ids(&self, ids: &[Id], detail: Detail) -> Result<Vec<Record>, Error> {
-        let mut wanted = Vec::with_capacity(ids.len());
-        for (position, handle) in self.engine.with_ids(ids)?.into_iter().enumerate() {
-            if let Some(value) = handle {
-                wanted.push(Ranked { position, value });
-            }
-        }
-        wanted.sort_unstable_by_key(|wanted| wanted.value);
-        let handles: Vec<_> = wanted.iter().map(|wanted| wanted.value).collect();
-        let mut found: Vec<_> = wanted.iter().zip(self.load(&handles, detail)?).collect();
-        found.sort_unstable_by_key(|(wanted, _)| wanted.position);
-        Ok(found.into_iter().map(|(_, record)| record).collect())
+        let handles = Vec::from_iter(self.engine.with_ids(ids)?.into_iter().flatten());
+        self.load_reduced(&handles, detail, std::convert::identity)
     }
 
     /// The records that have the key, in the order of their ids.
@@ -482,6 +471,59 @@ impl Records {
         })?;
         Ok(records)
     }
+
+    /// What `reduce` makes of each of those records. Many are loaded on all cores.
+    pub fn load_reduced<T: Send>(
+        &self,
+        handles: &[Handle],
+        detail: Detail,
+        reduce: impl Fn(Record) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let load_share = |share: &[Ranked<Handle>]| {
+            let mut values = Vec::with_capacity(share.len());
+            // One thread may get all of them.
+            for some in share.chunks(SHARE) {
+                let handles = Vec::from_iter(some.iter().map(|handle| handle.value));
+                for (handle, record) in some.iter().zip(self.load(&handles, detail)?) {
+                    let (position, value) = (handle.position, reduce(record));
+                    values.push(Ranked { position, value });
+                }
+            }
+            Ok(values)
+        };
+        in_shares(&in_engine_order(handles), SHARE, self.deadline, load_share)
+    }
+}
+
+/// Records are loaded fastest in this order.
+fn in_engine_order(handles: &[Handle]) -> Vec<Ranked<Handle>> {
+    let mut ranked = Vec::with_capacity(handles.len());
+    for (position, &value) in handles.iter().enumerate() {
+        ranked.push(Ranked { position, value });
+    }
+    ranked.sort_unstable_by_key(|handle| handle.value);
+    ranked
+}
+
+/// What `work` makes of each share of the handles, in the order of their positions. The shares go
+/// to all cores, unless there is a deadline: that is a visitor's, who must leave cores to others.
+fn in_shares<T: Send>(
+    handles: &[Ranked<Handle>],
+    share: usize,
+    deadline: Option<Instant>,
+    work: impl Fn(&[Ranked<Handle>]) -> Result<Vec<Ranked<T>>, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    let mut results = Vec::new();
+    if handles.len() <= share || deadline.is_some() {
+        results = work(handles)?;
+    } else {
+        let shares: Vec<_> = handles.par_chunks(share).map(&work).collect();
+        for share in shares {
+            results.extend(share?);
+        }
+    }
+    results.sort_unstable_by_key(|result| result.position);
+    Ok(results.into_iter().map(|result| result.value).collect())
 }
 
 /// As many candidates as the hit rate so far says are still needed.

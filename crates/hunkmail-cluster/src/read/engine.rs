@@ -172,6 +172,10 @@ impl Engine for ClusterEngine {
         Ok(successors)
     }
 
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     fn has_costly_names(&self) -> bool {
         true
     }

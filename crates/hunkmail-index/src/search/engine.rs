@@ -86,6 +86,24 @@ impl Engine for EmbeddedIndex {
         Ok(self.row_of(id)?.map(handle))
     }
 
+    fn with_ids(&self, ids: &[Id]) -> Result<Vec<Option<Handle>>, Error> {
+        let mut keys = Vec::from_iter(ids.iter().map(|id| LinkKey::id(*id)));
+        keys.sort_unstable();
+        keys.dedup();
+        let links = self.snapshot.links_under(&keys)?;
+        let mut linked = Vec::from_iter(links.into_iter().map(|link| handle(link.target)));
+        linked.sort_unstable();
+        let by_id = FxHashMap::from_iter(self.ids(&linked)?.into_iter().zip(linked));
+        let mut handles = Vec::with_capacity(ids.len());
+        for id in ids {
+            handles.push(match by_id.get(id) {
+                Some(found) => Some(*found),
+                None => self.with_id(*id)?,
+            });
+        }
+        Ok(handles)
+    }
+
     fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
         let mut loader = self.snapshot.loader();
         let mut ids = Vec::with_capacity(handles.len());

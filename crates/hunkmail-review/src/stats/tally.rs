@@ -13,9 +13,6 @@ use super::change::{CountedChange, merge_repeats};
 use super::grouping::{Grouping, RowKey, RowNames};
 use super::hits::{Counting, for_each_change};
 
-/// Repeated commits are loaded this many at a time.
-const LOADED_AT_ONCE: usize = 512;
-
 /// The totals of one person, period, path, list or thread.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct StatsRow {
@@ -66,13 +63,11 @@ impl Tally {
             return Ok(tally);
         };
 
-        let mut announcements = Vec::new();
-        for handles in totals.repeated.chunks(LOADED_AT_ONCE) {
-            search.check_deadline()?;
-            for record in archive.load(handles, Detail::Head)? {
-                announcements.push(CountedChange::of(record, search.query));
-            }
-        }
+        let archive = &search
+            .deadline
+            .map_or(archive.clone(), |end| archive.until(end));
+        let reduce = |record| CountedChange::of(record, search.query);
+        let mut announcements = archive.load_reduced(&totals.repeated, Detail::Head, reduce)?;
         tally.hits = totals.summed + announcements.len();
         tally.add_totals(totals, &names);
         if counting == Counting::Changes {
