@@ -1,16 +1,14 @@
 //! The tables of cases for the two rules: which postings are one series, and which patch is the
 //! later version of which.
 
-use hunkmail_engine::Handle;
 use hunkmail_parse::parse_mail;
 
 use crate::findings::Findings;
-use crate::related::neighbourhood::{Member, Neighbourhood};
-use crate::related::sketch::Sketch;
+use crate::related::neighbourhood::Neighbourhood;
 
 /// What follows from a script with one mail on each line: `ID PARENT SENDER SUBJECT`, with `-` for
 /// no parent. The subject may be followed by ` @FILE:LINES`, where each letter adds four lines, and
-/// then by ` | MESSAGE`. A line `+N` lets so many days pass.
+/// perhaps by `:BLOB:LINE`, and then by ` | MESSAGE`. A line `+N` lets so many days pass.
 struct Case {
     findings: Findings,
     ids: Vec<String>,
@@ -18,7 +16,7 @@ struct Case {
 
 impl Case {
     fn of(script: &str) -> Case {
-        let (mut members, mut ids) = (Vec::new(), Vec::new());
+        let (mut records, mut ids) = (Vec::new(), Vec::new());
         let mut sent = chrono::DateTime::from_timestamp(1_700_000_000, 0).unwrap();
         for line in script.lines().map(str::trim) {
             let [id, parent, sender, rest] = line.splitn(4, ' ').collect::<Vec<_>>()[..] else {
@@ -38,16 +36,10 @@ impl Case {
             let mut pieces = rest.split(" @");
             mail += &format!("Subject: {}\n\n{message}\n---\n", pieces.next().unwrap());
             mail.extend(pieces.map(diff));
-            let record = parse_mail(mail.as_bytes()).unwrap().remove(0);
-            members.push(Member {
-                handle: Handle(members.len() as u64),
-                id: record.id,
-                sketch: Sketch::of(&record),
-                source: None,
-            });
+            records.push(parse_mail(mail.as_bytes()).unwrap().remove(0));
             ids.push(id.to_string());
         }
-        let findings = Findings::new(Neighbourhood { members });
+        let findings = Findings::new(Neighbourhood::of_records(&records));
         Case { findings, ids }
     }
 
@@ -83,9 +75,16 @@ impl Case {
 }
 
 fn diff(file: &str) -> String {
-    let (path, letters) = file.split_once(':').unwrap();
-    let mut diff = format!(
-        "--- a/{path}\n+++ b/{path}\n@@ -1 +1,{} @@\n top\n",
+    let (path, rest) = file.split_once(':').unwrap();
+    let mut fields = rest.split(':');
+    let letters = fields.next().unwrap();
+    let mut diff = String::new();
+    if let Some(blob) = fields.next() {
+        diff = format!("diff --git a/{path} b/{path}\nindex {blob:1>7}..fffffff 100644\n");
+    }
+    let line = fields.next().unwrap_or("1");
+    diff += &format!(
+        "--- a/{path}\n+++ b/{path}\n@@ -{line} +{line},{} @@\n top\n",
         4 * letters.len() + 1
     );
     for letter in letters.chars() {
@@ -289,4 +288,19 @@ fn a_series_is_one_list_however_it_was_split_grown_or_threaded() {
             ),
         ],
     );
+}
+
+#[test]
+fn a_rewrite_of_the_same_lines_supersedes_but_is_a_series_of_its_own() {
+    let first = "a - ada [PATCH] lamp: double the period @lamp.c:ab:7:40\n+9\n";
+    for (script, successors) in [
+        ("b - ada [PATCH] ask the sensor @lamp.c:xy:7:41", "a>b"),
+        // Another place, another version of the file, another author, and too late.
+        ("b - ada [PATCH] ask the sensor @lamp.c:xy:7:90", ""),
+        ("b - ada [PATCH] ask the sensor @lamp.c:xy:8:40", ""),
+        ("b - bo [PATCH] ask the sensor @lamp.c:xy:7:40", ""),
+        ("+99\nb - ada [PATCH] ask the sensor @lamp.c:xy:7:40", ""),
+    ] {
+        check(first, &[(script, "v1=a | v1=b", successors)]);
+    }
 }

@@ -204,9 +204,12 @@ fn withdrawn_patches(
         else {
             continue;
         };
-        let means_a_comment =
-            withdrawal == Withdrawal::Parent && discussion.tree.parent(position) != Some(part);
-        if means_a_comment || !reply.is_by_same_person(&members[part]) {
+        let may_mean_less = match withdrawal {
+            Withdrawal::Parent => discussion.tree.parent(position) != Some(part),
+            Withdrawal::FromTree => true,
+            Withdrawal::Patch | Withdrawal::Posting => false,
+        };
+        if may_mean_less || !reply.is_by_same_person(&members[part]) {
             continue;
         }
         if withdrawal != Withdrawal::Posting && members[part].role != Role::Cover {

@@ -1,7 +1,7 @@
 //! A discussion: the mails that refer to each other, with the other versions of its series.
 
-use hunkmail_engine::{Detail, Records};
-use hunkmail_parse::{Kind, Record};
+use hunkmail_engine::{Detail, Handle, Records};
+use hunkmail_parse::{Id, Kind, Record};
 use rustc_hash::FxHashSet;
 
 use crate::evidence::{Evidence, evidence_at};
@@ -66,17 +66,30 @@ impl Thread {
         handles.push(handle);
         let findings = Findings::new(Neighbourhood::of_change(archive, &handles, &[])?);
         let posted = posted_versions(&findings, &landings);
-        let mut starts = Vec::from_iter(posted.iter().map(|patch| patch.position));
-        starts.extend(findings.position_of(record.id));
+        let posted = Vec::from_iter(posted.iter().map(|patch| patch.position));
+        let mut thread = Thread::without_records(findings, record.id, &posted);
+        thread.fill(archive.load(&thread.handles(), Detail::Whole)?);
+        Ok(thread)
+    }
+
+    /// The thread of the first of some whole records that are in no archive.
+    pub fn among(records: &[Record]) -> Thread {
+        let findings = Findings::new(Neighbourhood::of_records(records));
+        let first = records.first().map(|record| record.id);
+        let mut thread = Thread::without_records(findings, first.unwrap_or_default(), &[]);
+        let handles = thread.handles().into_iter();
+        thread.fill(handles.map(|it| records[it.0 as usize].clone()).collect());
+        thread
+    }
+
+    /// `posted` has the positions in the findings of the patches that lead to the record.
+    fn without_records(findings: Findings, record: Id, posted: &[usize]) -> Thread {
+        let starts = [posted, findings.position_of(record).as_slice()].concat();
         let own = starts.iter().find_map(|at| posting_at(&findings, *at));
         let versions = own.map_or(Vec::new(), |own| findings.series_of(own).to_vec());
         let members = in_threads_of(&findings, &starts, &versions);
-        let handles: Vec<_> = members
-            .iter()
-            .map(|at| findings.members[*at].handle)
-            .collect();
         let mut thread = Thread {
-            records: archive.load(&handles, Detail::Whole)?,
+            records: Vec::new(),
             entries: Vec::new(),
             versions: Vec::new(),
             own_version: versions.iter().position(|index| Some(*index) == own),
@@ -88,11 +101,9 @@ impl Thread {
             findings,
             members,
         };
-        for patch in posted {
-            thread.posted.extend(thread.record_at(patch.position));
+        for &patch in posted {
+            thread.posted.extend(thread.record_at(patch));
         }
-        thread.list_entries();
-        thread.list_replies();
         for index in versions {
             let mut posting = thread.findings.postings.list[index].clone();
             for part in posting.parts.values_mut() {
@@ -100,7 +111,20 @@ impl Thread {
             }
             thread.versions.push(posting);
         }
-        Ok(thread)
+        thread
+    }
+
+    fn handles(&self) -> Vec<Handle> {
+        let members = self.members.iter();
+        members
+            .map(|at| self.findings.members[*at].handle)
+            .collect()
+    }
+
+    fn fill(&mut self, records: Vec<Record>) {
+        self.records = records;
+        self.list_entries();
+        self.list_replies();
     }
 
     /// The mails below a patch or cover letter, down to the next ones, by date. Those next ones are

@@ -25,3 +25,6 @@ mod reading;
 pub(crate) mod reply_text;
 mod subject_text;
 mod tools;
+
+#[cfg(test)]
+mod cases;

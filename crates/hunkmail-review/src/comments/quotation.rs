@@ -12,10 +12,12 @@ use super::reply_text::{Marking, ReplyLine, is_omission};
 
 /// A line whose rarest word the original has more often than this is not looked up.
 const MOST_PLACES: usize = 256;
-/// Lines with fewer letters and digits in all, such as `}`, fit by chance.
+/// A line with fewer letters and digits, such as `}`, may fit by chance, so others do not go by it.
 const LEAST_LETTERS: usize = 4;
 /// A part of a line needs so many.
 const LEAST_LETTERS_OF_A_PART: usize = 10;
+/// Who drops a line or two from a quotation without saying so goes on within so many words and signs.
+const NEAR_TOKENS: usize = 48;
 
 /// A text that may be quoted.
 #[derive(Default)]
@@ -80,8 +82,12 @@ impl Original {
         for run in pieces.chunk_by(|_, next| next.continues) {
             let letters: usize = run.iter().map(|piece| piece.letters).sum();
             for piece in run {
+                let is_enough = |end| {
+                    letters >= LEAST_LETTERS_OF_A_PART
+                        || (letters > 0 && self.is_between_lines(end))
+                };
                 origins[piece.index] = match piece.ends[..] {
-                    [end] if letters >= LEAST_LETTERS => Origin::Line(self.line_of[end - 1]),
+                    [end] if is_enough(end) => Origin::Line(self.line_of[end - 1]),
                     _ => Origin::Uncertain,
                 };
             }
@@ -91,7 +97,7 @@ impl Original {
 
     fn pieces(&self, lines: &[ReplyLine]) -> Vec<Piece> {
         let mut pieces: Vec<Piece> = Vec::new();
-        let mut follows_own_text = false;
+        let (mut follows_own_text, mut is_cut) = (false, false);
         for (index, line) in lines.iter().enumerate() {
             let words = tokens(line.content);
             if words.is_empty() {
@@ -99,8 +105,8 @@ impl Original {
             }
             let letters = line.content.chars().filter(|it| it.is_alphanumeric());
             let letters = letters.count();
-            let before = pieces.last().map_or(&[][..], |piece| &piece.ends);
-            let mut starts = before.to_vec();
+            let before = pieces.last().filter(|_| !is_cut);
+            let mut starts = before.map_or(Vec::new(), |piece| piece.ends.clone());
             if line.marking == Marking::Unmarked {
                 // Some clients wrap a quoted line, and give only its first part a `>`.
                 starts.retain(|start| !follows_own_text && !self.is_between_lines(*start));
@@ -113,8 +119,10 @@ impl Original {
             }
             if ends.is_empty() && (line.marking != Marking::Quoted || !is_looked_up) {
                 follows_own_text = true;
+                is_cut |= is_omission(line.content);
                 continue;
             }
+            is_cut = false;
             pieces.push(Piece {
                 index,
                 tokens: words.len(),
@@ -152,7 +160,7 @@ impl Original {
         let mut ends = self.ends_from(&starts, words);
         let is_whole = |end| self.is_between_lines(end) && self.is_between_lines(end - words.len());
         if letters < LEAST_LETTERS_OF_A_PART {
-            ends.retain(|end| is_whole(*end));
+            ends.retain(|end| self.is_between_lines(end - words.len()));
         }
         retain_if_any(&mut ends, is_whole);
         ends
@@ -188,9 +196,15 @@ fn narrow_by_order(pieces: &mut [Piece]) {
         [end] if piece.letters >= LEAST_LETTERS => Some(end),
         _ => None,
     };
-    let mut above = 0;
+    let (mut above, mut follows_certain) = (0, false);
     for piece in &mut *pieces {
         retain_if_any(&mut piece.ends, |end| end > above);
+        if follows_certain && !piece.follows_own_text {
+            retain_if_any(&mut piece.ends, |end| {
+                end <= above + piece.tokens + NEAR_TOKENS
+            });
+        }
+        follows_certain = certain_end(piece).is_some();
         above = certain_end(piece).unwrap_or(above);
     }
     let mut below = usize::MAX;
@@ -256,6 +270,10 @@ mod tests {
             ("> +if (night) {\n[...]\n> + return 0;\nWhy?", "4.6."),
             ("> + return 0;\nWhy?\n> + light(lamp);", "2.5"),
             ("> +if (fog) {\n> ...\n> + return 0;", "0??"),
+            (
+                "> +if (fog) {\n> +sound(horn->low, twice);\n[...]\n> + return 0;",
+                "01.?",
+            ),
             ("> + light(bulb);\n> lamp", "??"),
         ] {
             let mut mail = Record::default();

@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use hunkmail_facts::Role;
-use hunkmail_parse::{Kind, is_trailer};
+use hunkmail_facts::trailers::Trailer;
+use hunkmail_parse::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conversation::{AuthorResponse, Comment, Conversation};
@@ -21,6 +22,7 @@ use crate::thread::Thread;
 
 /// A comment is taken to be about at most so many of the lines that it quotes.
 const MOST_LINES: usize = 5;
+const MOST_SPOILT_LINES: usize = 2;
 
 /// A conversation, with the positions of the records that it belongs to.
 pub(super) struct ReadConversation<'a> {
@@ -167,15 +169,19 @@ impl<'a> Reading<'a> {
                 continue;
             }
             let comment = self.add_comment(position, &lines[own.clone()]);
-            let is_verdict = lines[own.clone()].iter().all(|it| is_trailer(it.text));
+            let is_only_verdict = lines[own.clone()].iter().all(is_verdict);
             targets[own].fill(Target::Comment(comment));
 
             let quotation = Vec::from_iter(above.iter().map(|at| targets[*at]));
             let last_lines = above[above.len().saturating_sub(MOST_LINES)..].iter();
-            let last_lines = last_lines.map(|at| lines[*at].content).collect();
+            let mut last_lines = Vec::from_iter(last_lines.map(|at| lines[*at].content));
+            // Below a signature, a comment is not about the lines that happen to come last.
+            if last_lines.iter().any(|line| line.trim() == "--") {
+                last_lines.clear();
+            }
             let whole = |quoted| Anchor::at(subject, CommentPlace::Whole, quoted);
-            let anchor = match quotation.last() {
-                Some(&Target::Comment(answered)) => {
+            let anchor = match last_target(&quotation) {
+                Some(Target::Comment(answered)) => {
                     self.comments[answered].answers.push(comment);
                     continue;
                 }
@@ -184,10 +190,10 @@ impl<'a> Reading<'a> {
                     continue;
                 }
                 None | Some(Target::Reply) => whole(Vec::new()),
-                Some(_) if is_verdict || self.is_whole_diff(&quotation) => whole(Vec::new()),
+                Some(_) if is_only_verdict || self.is_whole_diff(&quotation) => whole(Vec::new()),
                 Some(Target::Unknown) => whole(last_lines),
-                Some(&Target::Place { subject, place }) => Anchor::at(subject, place, last_lines),
-                Some(&Target::Line { subject, .. }) => Anchor::below(subject, passage(&quotation)),
+                Some(Target::Place { subject, place }) => Anchor::at(subject, place, last_lines),
+                Some(Target::Line { subject, .. }) => Anchor::below(subject, passage(&quotation)),
             };
             self.open(comment, subject, anchor);
         }
@@ -362,7 +368,7 @@ impl<'a> Reading<'a> {
         if self.thread.has_replies(position) {
             let comments = first_comment..self.comments.len();
             self.comments_of.insert(position, comments);
-            let text = QuotableText::of_reply(lines, targets);
+            let text = QuotableText::of_reply(&self.thread.records[position], lines, targets);
             self.texts.insert(vec![position], text);
         }
     }
@@ -418,6 +424,21 @@ impl<'a> Reading<'a> {
             conversations.push(read);
         }
         conversations
+    }
+}
+
+fn is_verdict(line: &ReplyLine) -> bool {
+    let trailer = Trailer::parse(line.text.trim());
+    line.text.is_empty() || trailer.is_some_and(|it| it.verdict().is_some())
+}
+
+/// The last line of a quotation. A client may have spoilt the end of a comment, as by turning an
+/// address into a link, and then the lines above tell whose it is.
+fn last_target<'a>(quotation: &[Target<'a>]) -> Option<Target<'a>> {
+    let mut last = quotation.iter().rev().take(MOST_SPOILT_LINES + 1);
+    match last.find(|target| !matches!(target, Target::Unknown)) {
+        Some(&comment @ Target::Comment(_)) => Some(comment),
+        _ => quotation.last().copied(),
     }
 }
 

@@ -44,7 +44,8 @@ pub(super) fn reply_lines(reply: &Record) -> Vec<ReplyLine<'_>> {
     let mut is_in_original = false;
     for text in message.chain(without_footer(&reply.notes).lines()) {
         // Who writes above the quotation may sign there too.
-        is_in_signature = text == "-- " || (is_in_signature && !is_quoted(text));
+        let is_mark = text == "-- " || (is_in_original && text == "--");
+        is_in_signature = is_mark || (is_in_signature && !is_quoted(text));
         if is_in_signature {
             continue;
         }
@@ -108,27 +109,22 @@ pub(super) fn is_omission(line: &str) -> bool {
 /// marks of omission, and the farewell. The range may come out empty.
 pub(super) fn substance(lines: &[ReplyLine], stretch: Range<usize>, writer: &str) -> Range<usize> {
     let is_last = lines[stretch.end..].iter().all(|it| it.content.is_empty());
-    let is_first = lines[..stretch.start]
-        .iter()
-        .all(|it| it.content.is_empty());
     let mut own = trimmed(lines, stretch);
     if !is_last {
         own.end -= attribution_length(&lines[own.clone()]);
     }
     let mut own = trimmed(lines, own);
-    if is_first && lines[own.clone()].first().is_some_and(is_greeting) {
+    if lines[own.clone()].first().is_some_and(is_greeting) {
         own.start += 1;
     }
-    if is_first || is_last {
-        own.end -= farewell_length(&lines[own.clone()], writer);
-    }
+    own.end -= farewell_length(&lines[own.clone()], writer);
     trimmed(lines, own)
 }
 
 fn trimmed(lines: &[ReplyLine], mut range: Range<usize>) -> Range<usize> {
     let says_nothing = |at: usize| {
         let text = lines[at].text.trim();
-        text.is_empty() || text == "--" || is_omission(text)
+        text.trim_matches(['-', '_', '=']).is_empty() || is_omission(text)
     };
     while !range.is_empty() && says_nothing(range.start) {
         range.start += 1;

@@ -4,16 +4,13 @@ use hunkmail_commits::error::Result;
 use hunkmail_engine::{Detail, Handle, Records, Search, Sort};
 use hunkmail_facts::times::sent_at;
 use hunkmail_facts::trailers::{Offer, Verdict};
-use hunkmail_parse::{Person, Record};
+use hunkmail_parse::{Date, Id, Person, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::project::ProjectPaths;
 use crate::findings::Findings;
 use crate::related::neighbourhood::Neighbourhood;
 use crate::versions::posting::Posting;
-
-/// Most open series have fewer patches than this, so one search mostly fills the page.
-const HITS_A_ROW: usize = 3;
 
 /// Who must act next on a series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,27 +70,36 @@ pub struct QueueRow {
     pub waits_for: Actor,
 }
 
-/// Searches further and further, until the page is full or the hits have run out.
+/// Takes more and more hits, until the page is full or they have run out.
 pub fn queue(archive: &Records, request: &QueueRequest) -> Result<Queue> {
     let limit = request.search.limit.unwrap_or(usize::MAX);
-    let mut hit_limit = limit.saturating_mul(HITS_A_ROW);
+    let is_oldest_first = request.search.sort == Sort::Oldest;
+    let mut rows: Vec<QueueRow> = Vec::new();
+    // The patches of all postings so far, with or without a row.
+    let mut seen = FxHashSet::default();
     loop {
+        let missing = limit.saturating_add(1).saturating_sub(rows.len());
+        let wanted = missing.max((seen.len() - rows.len()) / 2).max(1);
         let hits = archive.collect(&Search {
-            limit: Some(hit_limit),
+            limit: Some(wanted),
             detail: Detail::Head,
+            except: Some(&seen),
             ..request.search
         })?;
-        let mut rows = rows_of(archive, request, &hits, limit.saturating_add(1))?;
-        if rows.len() > limit || hits.len() < hit_limit {
+        rows.extend(rows_of(archive, request, &hits, &mut seen)?);
+        let mut is_full = rows.len() > limit;
+        // Hits come by the author's date, which may be far before the mail's. So a later hit may
+        // still have been sent earlier than the last row.
+        if is_oldest_first {
+            rows.sort_by_key(|row| sent_at(&row.opening));
+            let reached = hits.last().and_then(|hit| hit.date).map(Date::timestamp);
+            is_full = is_full && reached.is_none_or(|date| date >= sent_at(&rows[limit].opening));
+        }
+        if is_full || hits.len() < wanted {
             let is_cut = rows.len() > limit;
             rows.truncate(limit);
-            // No engine sorts by the earliest mail, and an author's date may be far older.
-            if request.search.sort == Sort::Oldest {
-                rows.sort_by_key(|row| sent_at(&row.opening));
-            }
             return Ok(Queue { rows, is_cut });
         }
-        hit_limit = hit_limit.saturating_mul(4);
     }
 }
 
@@ -101,12 +107,9 @@ fn rows_of(
     archive: &Records,
     request: &QueueRequest,
     hits: &[Record],
-    most: usize,
+    seen: &mut FxHashSet<Id>,
 ) -> Result<Vec<QueueRow>> {
-    let mut handles = Vec::new();
-    for hit in hits {
-        handles.extend(archive.handle_of(hit.id)?);
-    }
+    let handles = archive.handles_of(&Vec::from_iter(hits.iter().map(|hit| hit.id)))?;
     let findings = Findings::new(Neighbourhood::of_change(archive, &handles, &[])?);
     let mut positions = FxHashMap::default();
     let mut replies = vec![Vec::new(); findings.members.len()];
@@ -123,13 +126,16 @@ fn rows_of(
     };
 
     let mut rows = Vec::new();
-    let mut listed = FxHashSet::default();
     for hit in hits {
-        if rows.len() < most
-            && let Some(index) = findings.posting_of_patch(positions[&hit.id])
-            && listed.insert(index)
-            && let Some(row) =
-                reader.row(&findings.postings.list[index], request.project.as_ref())?
+        if !seen.insert(hit.id) {
+            continue;
+        }
+        let Some(index) = findings.posting_of_patch(positions[&hit.id]) else {
+            continue;
+        };
+        let posting = &findings.postings.list[index];
+        seen.extend(posting.patches().map(|patch| findings.members[patch].id));
+        if let Some(row) = reader.row(posting, request.project.as_ref())?
             && request.actor.is_none_or(|actor| actor == row.waits_for)
         {
             rows.push(row);

@@ -7,10 +7,10 @@
 //! ever pushed together. `landing/` finds those.
 
 use hunkmail_engine::{Detail, Error, Handle, Holder, Records, RelationKey, StoredSketch};
-use hunkmail_parse::{Id, Source};
+use hunkmail_parse::{Id, Record, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::related::resemblance::{Resemblance, resemblance};
+use crate::related::resemblance::{Resemblance, is_rewrite, resemblance};
 use crate::related::sketch::{Hash, Sketch};
 use hunkmail_commits::keys::Relation;
 use hunkmail_facts::Role;
@@ -48,6 +48,25 @@ impl Neighbourhood {
         gathering.finish()
     }
 
+    /// Just these records. The handle of each is its index.
+    pub fn of_records(records: &[Record]) -> Neighbourhood {
+        let mut members = Vec::new();
+        for (index, record) in (0..).zip(records) {
+            members.push(Member {
+                handle: Handle(index),
+                id: record.id,
+                sketch: Sketch::of(record),
+                source: None,
+            });
+        }
+        Neighbourhood::in_order(members)
+    }
+
+    fn in_order(mut members: Vec<Member>) -> Neighbourhood {
+        members.sort_unstable_by_key(|member| (member.sent, member.id));
+        Neighbourhood { members }
+    }
+
     /// That of some records, and of those that a write removed.
     pub fn of_change(
         archive: &Records,
@@ -81,6 +100,10 @@ pub(crate) fn fetch_members(archive: &Records, handles: &[Handle]) -> Result<Vec
         });
     }
     Ok(members)
+}
+
+fn may_be_version(earlier: &Sketch, later: &Sketch) -> bool {
+    resemblance(earlier, later) != Resemblance::None || is_rewrite(earlier, later)
 }
 
 /// What is to be looked up in the next round.
@@ -173,8 +196,7 @@ impl<'a> Gathering<'a> {
                 }
             }
         }
-        members.sort_unstable_by_key(|member| (member.sent, member.id));
-        Ok(Neighbourhood { members })
+        Ok(Neighbourhood::in_order(members))
     }
 
     fn next_round(&mut self) -> Result<(), Error> {
@@ -215,9 +237,7 @@ impl<'a> Gathering<'a> {
             outsiders.retain(|outsider| !self.is_member[*outsider]);
             for &outsider in &outsiders {
                 let (own, its) = (&self.known[member], &self.known[outsider]);
-                if resemblance(own, its) != Resemblance::None
-                    || resemblance(its, own) != Resemblance::None
-                {
+                if may_be_version(own, its) || may_be_version(its, own) {
                     self.admit(outsider);
                 }
             }

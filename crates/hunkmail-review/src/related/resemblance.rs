@@ -135,6 +135,28 @@ fn under_new_title(earlier: &Sketch, later: &Sketch) -> Resemblance {
     Resemblance::None
 }
 
+/// Whether the author has done the same job anew, from the same version of the file. Unlike a
+/// resemblance, that does not make one series of their postings.
+///
+/// ```text
+/// [PATCH] lamp: check for fog before dimming
+/// [PATCH 1/2] lamp: let the sensor set the brightness
+/// ```
+pub(crate) fn is_rewrite(earlier: &Sketch, later: &Sketch) -> bool {
+    let (Some(old), Some(new)) = (&earlier.contents, &later.contents) else {
+        return false;
+    };
+    let Some([old, new]) = old.footprints_with(new) else {
+        return false;
+    };
+    let has_like_title = || Similarity::between(earlier, later).title >= 60;
+    later.sent > earlier.sent
+        && days_between(earlier, later) < 90
+        && (old.is_covered_by(new) || (old.has_base_of(new) && has_like_title()))
+        && later.author.is(&earlier.author)
+        && may_follow(earlier, later)
+}
+
 fn days_between(a: &Sketch, b: &Sketch) -> u64 {
     a.sent.abs_diff(b.sent) / DAY_SECONDS
 }

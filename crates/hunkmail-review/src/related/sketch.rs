@@ -14,6 +14,7 @@ use hunkmail_facts::times::sent_at;
 use hunkmail_facts::{Role, ancestor_ids, has_parent, links};
 
 use crate::related::applied_reply::AppliedParts;
+use crate::related::footprint::Footprint;
 use crate::related::signature::{LineSignature, WordSignature};
 use crate::related::traces::{Trace, file_hash};
 use crate::related::withdrawal::Withdrawal;
@@ -72,6 +73,8 @@ pub(crate) struct PatchContents {
     pub message: WordSignature,
     /// The two with the most changed lines, the larger first.
     main_files: [Option<Name>; 2],
+    /// One for each of those.
+    footprints: Vec<Footprint>,
 }
 
 impl PatchContents {
@@ -82,7 +85,15 @@ impl PatchContents {
             lines: LineSignature::of_changed_lines(patch),
             message: WordSignature::of_message(&patch.message),
             main_files: [0, 1].map(|rank| files.get(rank).map(|file| Name(file_hash(file) as u32))),
+            footprints: files.into_iter().take(2).map(Footprint::of).collect(),
         }
+    }
+
+    /// What each does to the file that this one changes most, if that is a main file of the other.
+    pub fn footprints_with<'a>(&'a self, other: &'a Self) -> Option<[&'a Footprint; 2]> {
+        let own = self.main_files[0]?;
+        let rank = other.main_files.iter().position(|its| *its == Some(own))?;
+        Some([self.footprints.first()?, other.footprints.get(rank)?])
     }
 }
 

@@ -23,19 +23,25 @@ pub(crate) enum Withdrawal {
     Patch,
     /// All patches of that posting.
     Posting,
+    /// "I have dropped it": that patch from a maintainer's tree. An author may mean a line by it.
+    FromTree,
 }
 
-const VERBS: [&str; 6] = ["gnore", "isregard", "rop", "ithdraw", "etract", "elf"];
+const VERBS: [&str; 7] = [
+    "gnore", "isregard", "rop", "evert", "ithdraw", "etract", "elf",
+];
 
 /// A clause that is only the request: "so let's drop this series and", "please disregard.".
 static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x-u)
-        (?:^|[,:;]\ ) (?:(?:so|and|ok|sorry|please|pls|plz|kindly|just|let's|i|i'm|am|hereby),?\ )*
+        (?:^|[,:;-]\ ) (?:(?:so|hence|already|i've|have|and|ok|sorry|please|pls|plz|kindly|just|let's|i|i'm|am|hereby),?\ )*
         (?:
             (?:ignore|disregard|drop|dropping|withdraw|withdrawing|retract|retracting)
             \ (?:this|these|the|my)\ (?:(?:whole|entire)\ )?
             (?: (?<posting>series|patches|patch[\ -]?(?:set|series)|version|v\d+) | (?<patch>patch) )
           | (?:please|pls|plz),?\ (?:just\ )?(?:ignore|disregard)(?:\ (?:it|this|this\ one))?
+          | (?<tree>(?:dropped|reverted)(?:\ (?:it|them|this|this\ one|(?:this|the)\ patch))?(?:\ from\ [\ -~]*)?)
+          | (?:dropped|reverted)\ (?:this|the)\ (?<whole>series)
           | (?<nak>self[\ -]?nac?k)
         )
         (?: [,;.:!]|\ ?$|\ (?:and|as|since|because|for\ now|please|then|too|i)\b )";
@@ -65,18 +71,22 @@ fn in_sentence(sentence: &str) -> Option<Withdrawal> {
         return None;
     }
     let request = REQUEST.captures(&sentence)?;
-    Some(if request.name("posting").is_some() {
-        Withdrawal::Posting
-    } else if request.name("patch").is_some() || request.name("nak").is_some() {
-        Withdrawal::Patch
-    } else {
-        Withdrawal::Parent
-    })
+    Some(
+        if request.name("posting").or(request.name("whole")).is_some() {
+            Withdrawal::Posting
+        } else if request.name("tree").is_some() {
+            Withdrawal::FromTree
+        } else if request.name("patch").is_some() || request.name("nak").is_some() {
+            Withdrawal::Patch
+        } else {
+            Withdrawal::Parent
+        },
+    )
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Withdrawal::{self, Parent, Patch, Posting};
+    use super::Withdrawal::{self, FromTree, Parent, Patch, Posting};
 
     #[test]
     fn only_a_plain_request_withdraws() {
@@ -90,6 +100,14 @@ mod tests {
             ("I will send v3, please ignore this v2.", Some(Posting)),
             ("Plz ignore this one.", Some(Parent)),
             ("Wrong list, please ignore.", Some(Parent)),
+            (
+                "It breaks the horn, so I've dropped it for now.",
+                Some(FromTree),
+            ),
+            ("I have reverted this patch from next.", Some(FromTree)),
+            ("Dropped this series and took v2.", Some(Posting)),
+            ("I dropped the second check.", None),
+            ("The lock is dropped.", None),
             ("Please ignore this comment.", None),
             ("Please ignore this part of the patch.", None),
             ("Unrelated, please drop it.", None),

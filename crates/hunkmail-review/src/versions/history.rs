@@ -95,6 +95,20 @@ pub(crate) fn trace(
         }
         outlines.push(outline);
     }
+    // Last, since any other sign of a later version is better.
+    for versions in &series.lists {
+        let latest = versions[versions.len() - 1];
+        let is_apart = |patch: usize| {
+            earlier.last_posting[patch].is_some_and(|posting| series.last_of(posting) != latest)
+        };
+        for patch in postings.list[latest].patches() {
+            if lineage.later(patch).next().is_none()
+                && let Some(rewrite) = earlier.rewrite_of(patch, is_apart)
+            {
+                lineage.append(patch, rewrite);
+            }
+        }
+    }
     for versions in &series.lists {
         count_repeats(versions, &mut postings.list);
     }

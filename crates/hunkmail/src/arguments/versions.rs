@@ -112,7 +112,7 @@ fn report_omissions(series: &Series, chosen: usize, patches: &[Patch]) {
         if let Some(again) = patch.evidence_of(Ground::SentAgain) {
             let again = label::reference(again);
             messages::note(format!(
-                "left out: {again}, a later copy of {place} outside the series"
+                "left out: {again}, a later version of {place} outside the series"
             ));
         }
     }

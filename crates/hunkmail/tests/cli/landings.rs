@@ -77,7 +77,7 @@ fn dig_finds_the_review_of_a_patch_that_git_sent_and_applied() {
     let comment = &line["line"]["comments"][0];
     assert_eq!(comment["text"], "That does not reach the reef.");
     let told = sandbox.run_line("dig work/lamp.c:4").ok();
-    told.prints("bo, on v1:").prints("landed with a like diff");
+    told.prints("bo, on v1").prints("landed with a like diff");
     let from_mail = sandbox.rows("dig re1@example.org --format=jsonl");
     assert_eq!(strings(&from_mail, "revision"), [landed]);
     sandbox.run_line("dig work/horn.c:4").fails("no file");

@@ -1,6 +1,7 @@
 //! Tests of the real binary. They share one program, so that they are linked once.
 
 mod archived_copies;
+mod comments;
 mod deleted_mail;
 mod docs;
 mod export_rule;

@@ -39,6 +39,8 @@ fn the_last_word_says_who_must_act() {
         (format!("r a0 cy Re: Turn | {NACK}\ns r ada Re: Turn | Why?"), "a0 2 0 reviewers"),
         ("r a2 bo Re: [PATCH 2/2] double it @src/horn.c | Or so:".into(), "a0 2 0 author"),
         ("r a1 bo Re: name | Applied, thanks.".into(), "a0 1 0 reviewers"),
+        ("r a1 bo Re: name | Applied.\ns r bo Re: name | I've dropped it.".into(), "a0 2 0 author"),
+        ("r a1 bo Re: name | Applied.\ns r ada Re: name | I've dropped it.".into(), "a0 1 0 reviewers"),
         ("r a1 ada Re: name | Please ignore this patch.".into(), "a0 1 0 reviewers"),
         ("r a1 ada Re: name | Please ignore this series.".into(), ""),
         ("r a1 bo Re: name | Please drop this series.".into(), "a0 2 0 author"),
@@ -144,4 +146,16 @@ fn marks_may_be_edited_and_follow_an_id_that_has_changed() {
 
     sandbox.append("archive/data/marks.txt", format!("{id} postponed\n"));
     sandbox.run_line("queue").fails("marks.txt");
+}
+
+#[test]
+fn the_oldest_series_is_the_one_that_was_sent_first_whatever_its_authors_date() {
+    let old_work = "Date: 1 Jan 2020 09:00:00 +0000";
+    let mut script = String::from("a - ada [PATCH] turn @lamp.c\n\n");
+    for name in ["b", "c", "d"] {
+        script += &format!("{name} - {name} [PATCH] {name} @{name}.c | {old_work}\n");
+    }
+    let sandbox = Sandbox::with_mail(mails(&script));
+    assert_eq!(found(&sandbox, "until:2021"), "b c d");
+    assert_eq!(queue(&sandbox, "--oldest -n1"), "a 1 0 reviewers");
 }

@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "peers,history,recovery,stress,site,fetch"
+        default_value = "peers,history,comments,recovery,stress,site,fetch"
     )]
     parts: Vec<Part>,
     /// The peers to run; with no value, none
@@ -72,6 +72,8 @@ enum Part {
     Peers,
     /// Links, threads, logs and statistics
     History,
+    /// The comments of threads with 1,000 and 10,000 replies
+    Comments,
     /// Export, cat and blame, on made-up Subversion lists
     Recovery,
     /// The project of --repository and --list, beside git; with `scale`, in the large archive too
@@ -138,6 +140,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 parts::history::run(&small, subjects)?;
                 parts::review::run(&small, "Patch review")?;
             }
+            Part::Comments => parts::comments::run(&workspace)?,
             Part::Recovery => parts::recovery::run(&workspace)?,
             Part::Repository => {
                 let project = project

@@ -1,6 +1,7 @@
 //! The benchmark's tables, in one module for each value of `--parts`.
 
 pub mod cluster;
+pub mod comments;
 pub mod fetch;
 pub mod history;
 pub mod peers;

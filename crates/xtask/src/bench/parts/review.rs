@@ -23,6 +23,9 @@ pub fn run(archive: &Archive, heading: &str) -> Result<()> {
     commands.push(format!("thread {id}"));
     commands.push(format!("thread {id} --bodies"));
     commands.push(format!("show {id} --stat"));
+    if let Some(id) = archive.newest("is:superseded NOT is:unanswered")? {
+        commands.push(format!("show {id} --comments"));
+    }
     commands.push(format!("search thread:{id} --format oneline"));
     for name in [
         "reply",
