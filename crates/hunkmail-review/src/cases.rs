@@ -299,8 +299,10 @@ fn a_rewrite_of_the_same_lines_supersedes_but_is_a_series_of_its_own() {
         ("b - ada [PATCH] ask the sensor @lamp.c:xy:7:90", ""),
         ("b - ada [PATCH] ask the sensor @lamp.c:xy:8:40", ""),
         ("b - bo [PATCH] ask the sensor @lamp.c:xy:7:40", ""),
-        ("+99\nb - ada [PATCH] ask the sensor @lamp.c:xy:7:40", ""),
+        ("+400\nb - ada [PATCH] ask the sensor @lamp.c:xy:7:40", ""),
     ] {
         check(first, &[(script, "v1=a | v1=b", successors)]);
     }
+    let numbered = "b - ada [PATCH v3] ask for fog @lamp.c:xy:7:90";
+    check(first, &[(numbered, "v1=a | v3=b", "a>b")]);
 }

@@ -103,7 +103,7 @@ pub(crate) fn fetch_members(archive: &Records, handles: &[Handle]) -> Result<Vec
 }
 
 fn may_be_version(earlier: &Sketch, later: &Sketch) -> bool {
-    resemblance(earlier, later) != Resemblance::None || is_rewrite(earlier, later)
+    resemblance(earlier, later) != Resemblance::None || is_rewrite(earlier, later, true)
 }
 
 /// What is to be looked up in the next round.

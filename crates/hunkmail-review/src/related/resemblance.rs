@@ -142,17 +142,26 @@ fn under_new_title(earlier: &Sketch, later: &Sketch) -> Resemblance {
 /// [PATCH] lamp: check for fog before dimming
 /// [PATCH 1/2] lamp: let the sensor set the brightness
 /// ```
-pub(crate) fn is_rewrite(earlier: &Sketch, later: &Sketch) -> bool {
+///
+/// `lacks_earlier` says that the later patch has no earlier version so far.
+pub(crate) fn is_rewrite(earlier: &Sketch, later: &Sketch, lacks_earlier: bool) -> bool {
     let (Some(old), Some(new)) = (&earlier.contents, &later.contents) else {
         return false;
     };
     let Some([old, new]) = old.footprints_with(new) else {
         return false;
     };
-    let has_like_title = || Similarity::between(earlier, later).title >= 60;
-    later.sent > earlier.sent
-        && days_between(earlier, later) < 90
-        && (old.is_covered_by(new) || (old.has_base_of(new) && has_like_title()))
+    let days = days_between(earlier, later);
+    let is_same_job = if old.has_base_of(new) {
+        // A "v2" must be the second version of something.
+        let is_next = lacks_earlier && later.place.version > earlier.place.version && days < 30;
+        let has_like_title = || days < 90 && Similarity::between(earlier, later).title >= 60;
+        (old.is_covered_by(new) && days < 365) || is_next || has_like_title()
+    } else {
+        old.is_covered_by(new) && days < 90
+    };
+    is_same_job
+        && later.sent > earlier.sent
         && later.author.is(&earlier.author)
         && may_follow(earlier, later)
 }

@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::related::neighbourhood::Member;
+use crate::related::resemblance::is_rewrite;
 use crate::replies::discussion::Discussion;
 use crate::versions::lineage::{Lineage, Pairing};
 use crate::versions::matches::EarlierPostings;
@@ -95,24 +96,36 @@ pub(crate) fn trace(
         }
         outlines.push(outline);
     }
-    // Last, since any other sign of a later version is better.
-    for versions in &series.lists {
-        let latest = versions[versions.len() - 1];
-        let is_apart = |patch: usize| {
-            earlier.last_posting[patch].is_some_and(|posting| series.last_of(posting) != latest)
-        };
-        for patch in postings.list[latest].patches() {
-            if lineage.later(patch).next().is_none()
-                && let Some(rewrite) = earlier.rewrite_of(patch, is_apart)
-            {
-                lineage.append(patch, rewrite);
-            }
-        }
-    }
+    link_rewrites(members, postings, &series, &earlier, &mut lineage);
     for versions in &series.lists {
         count_repeats(versions, &mut postings.list);
     }
     (series, lineage)
+}
+
+/// Comes last, since any other sign of a later version is better.
+fn link_rewrites(
+    members: &[Member],
+    postings: &Postings,
+    series: &SeriesLists,
+    all: &EarlierPostings,
+    lineage: &mut Lineage,
+) {
+    let lacks_earlier = Vec::from_iter((0..members.len()).map(|at| !lineage.has_earlier(at)));
+    for &latest in series.lists.iter().filter_map(|versions| versions.last()) {
+        for patch in postings.list[latest].patches() {
+            if lineage.later(patch).next().is_some() {
+                continue;
+            }
+            let rewrite = all.later_than(patch).into_iter().find(|&later| {
+                is_rewrite(&members[patch], &members[later], lacks_earlier[later])
+                    && all.last_posting[later].is_some_and(|at| series.last_of(at) != latest)
+            });
+            if let Some(rewrite) = rewrite {
+                lineage.append(patch, rewrite);
+            }
+        }
+    }
 }
 
 fn count_repeats(versions: &[usize], postings: &mut [Posting]) {

@@ -47,6 +47,10 @@ impl Lineage {
         found
     }
 
+    pub fn has_earlier(&self, position: usize) -> bool {
+        !self.previous[position].is_empty()
+    }
+
     /// The earlier versions, the patch itself, and the later ones.
     pub fn all(&self, position: usize) -> Vec<usize> {
         let mut all = self.earlier(position);

@@ -6,7 +6,7 @@ use hunkmail_engine::RelationKey;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::related::neighbourhood::{CROWDED, Member};
-use crate::related::resemblance::{Resemblance, Similarity, is_rewrite, may_follow, resemblance};
+use crate::related::resemblance::{Resemblance, Similarity, may_follow, resemblance};
 use crate::related::sketch::{COVER_LETTER, Hash};
 use crate::replies::discussion::Discussion;
 use crate::versions::outline::{Outline, Threading};
@@ -114,20 +114,17 @@ impl<'a> EarlierPostings<'a> {
         candidates
     }
 
-    /// The first later patch that is a rewrite of this one. All postings must have been added.
-    pub fn rewrite_of(&self, patch: usize, is_eligible: impl Fn(usize) -> bool) -> Option<usize> {
-        let mut rewrites = Vec::new();
+    /// The patches of later postings that share a title or an author's file with this one, in order.
+    pub fn later_than(&self, patch: usize) -> Vec<usize> {
+        let seat_of = |part: &usize| self.postings.seats[*part].map(|seat| seat.posting);
+        let mut later = Vec::new();
         for key in self.members[patch].version_keys() {
             let parts = self.parts_by_key.get(&key).map_or(&[][..], Vec::as_slice);
-            let seat_of = |part: usize| self.postings.seats[part].map(|seat| seat.posting);
-            let sent_before =
-                parts.partition_point(|part| seat_of(*part) <= self.last_posting[patch]);
-            let mut later = parts[sent_before..].iter().copied().take(CROWDED);
-            rewrites.extend(later.find(|later| {
-                is_rewrite(&self.members[patch], &self.members[*later]) && is_eligible(*later)
-            }));
+            let first = parts.partition_point(|part| seat_of(part) <= self.last_posting[patch]);
+            later.extend(parts[first..].iter().take(CROWDED));
         }
-        rewrites.into_iter().min()
+        later.sort_unstable();
+        later
     }
 
     /// The postings that the new one links to, stands below, or shares its change-id with.

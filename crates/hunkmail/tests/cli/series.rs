@@ -205,7 +205,7 @@ fn a_part_that_is_sent_again_replaces_only_itself() {
         (
             "b - ada [PATCH v2] double it @lens.c",
             "a1 a2",
-            "a later copy of 2/2",
+            "a later version of 2/2",
         ),
     ]);
 }
