@@ -55,7 +55,12 @@ fn has_been_committed(folder: &Path) -> Result<bool> {
 }
 
 fn in_folder(folder: PathBuf) -> Generation {
-    let format = if format1::is_in(&folder) { 1 } else { FORMAT };
+    let format = if format1::is_in(&folder) {
+        1
+    } else {
+        // Without a manifest only the pack can be read, which is the same in formats 2 and 3.
+        IndexManifest::load(&folder).map_or(FORMAT, |manifest| manifest.format)
+    };
     Generation { format, folder }
 }
 

@@ -9,15 +9,16 @@ use hunkmail_parse::{Id, Record, Source};
 
 use crate::disk::blobs::BlobFile;
 use crate::disk::files;
+use crate::disk::generation::FORMAT;
 use crate::disk::table::{TableCursor, Tables};
-use crate::error::{AtPath, Error, Result};
+use crate::error::{AtPath, Error, Result, damaged};
 use crate::segment::links::{HashLink, LinkKey};
 use crate::segment::reader::Segment;
 use crate::stored::entry::{MailCopy, RowEntry};
 use crate::stored::manifest::{IndexManifest, MANIFEST_FILE};
 use crate::stored::pack::{PACK_FILE, PackReader};
 use crate::stored::rows::{RowNumber, chunk_of, position_of};
-use crate::stored::tables::{ENTRIES, INPUT_PATHS, LIVE, STANDINGS, StandingCell};
+use crate::stored::tables::{BLOCK_OFFSETS, ENTRIES, INPUT_PATHS, LIVE, STANDINGS, StandingCell};
 
 /// It holds all its files open, so no writer can disturb it.
 #[derive(Clone)]
@@ -33,6 +34,9 @@ impl IndexSnapshot {
     /// Fails if a later derivation version than this one made it.
     pub fn open(generation: &Path, derivation: u32) -> Result<IndexSnapshot> {
         let manifest = IndexManifest::load(generation)?;
+        if manifest.format != FORMAT {
+            return Err(damaged("its manifest is of another format"));
+        }
         if manifest.derivation > derivation {
             let version = manifest.derivation;
             return Err(Error::Newer(format!("derivation version {version}")));
@@ -119,6 +123,7 @@ impl IndexSnapshot {
             entries: self.tables.cursor(ENTRIES),
             standings: self.tables.cursor(STANDINGS),
             input_paths: self.tables.cursor(INPUT_PATHS),
+            block_offsets: self.tables.cursor(BLOCK_OFFSETS),
             pack: PackReader::new(self.pack.clone()),
         }
     }
@@ -129,13 +134,16 @@ pub struct Loader {
     entries: TableCursor<RowEntry>,
     standings: TableCursor<StandingCell>,
     input_paths: TableCursor<OsString>,
+    block_offsets: TableCursor<u64>,
     pack: PackReader,
 }
 
 impl Loader {
     pub fn record(&mut self, row: RowNumber, detail: Detail) -> Result<Record> {
         let entry = self.entries.get(row)?;
-        let mut record = self.pack.record(entry.primary.content, detail)?;
+        let content = entry.primary.content;
+        let offset = *self.block_offsets.get(content.block as u32)?;
+        let mut record = self.pack.record(offset, content.position, detail)?;
         record.id = entry.id;
         record.list = entry.primary.list.clone();
         for copy in &entry.copies {

@@ -246,8 +246,6 @@ pub struct Standing {
     pub is_applied: bool,
     /// It is a patch, and nobody else replied to it or to its cover letter.
     pub is_unanswered: bool,
-    /// It is a patch, and another version or copy of it was applied.
-    pub is_passed_over: bool,
     /// It is a patch that its author has taken back.
     pub is_withdrawn: bool,
     /// It is a patch that still waits for a decision.

@@ -48,8 +48,7 @@ impl Relations for HistoryRelations {
         for (position, member) in findings.members.iter().enumerate() {
             let mut standing = findings.standing(position);
             if let Some(fate) = fates.get(&position) {
-                standing.is_passed_over = matches!(fate, Fate::PassedOver);
-                standing.is_applied = !standing.is_passed_over;
+                standing.is_applied = !matches!(fate, Fate::PassedOver);
                 standing.is_unanswered = false;
                 standing.is_withdrawn = false;
                 standing.is_open = false;

@@ -5,7 +5,6 @@ use hunkmail_parse::{Id, Standing};
 const SUPERSEDED: u8 = 1;
 const APPLIED: u8 = 2;
 const UNANSWERED: u8 = 4;
-const PASSED_OVER: u8 = 8;
 const WITHDRAWN: u8 = 16;
 const OPEN: u8 = 32;
 
@@ -15,7 +14,6 @@ pub fn state_bits(standing: Standing) -> u8 {
     bit(standing.is_superseded, SUPERSEDED)
         | bit(standing.is_applied, APPLIED)
         | bit(standing.is_unanswered, UNANSWERED)
-        | bit(standing.is_passed_over, PASSED_OVER)
         | bit(standing.is_withdrawn, WITHDRAWN)
         | bit(standing.is_open, OPEN)
 }
@@ -28,7 +26,6 @@ pub fn standing_of(thread: Id, bits: u8) -> Standing {
     standing.is_superseded = bits & SUPERSEDED != 0;
     standing.is_applied = bits & APPLIED != 0;
     standing.is_unanswered = bits & UNANSWERED != 0;
-    standing.is_passed_over = bits & PASSED_OVER != 0;
     standing.is_withdrawn = bits & WITHDRAWN != 0;
     standing.is_open = bits & OPEN != 0;
     standing

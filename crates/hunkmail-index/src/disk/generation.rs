@@ -12,7 +12,7 @@ use crate::platform;
 
 /// Raise this when a released layout changes. A change in how mail is read needs only a new
 /// derivation version.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 const CURRENT_FILE: &str = "CURRENT";
 const FORMAT_LABEL: &str = "hunkmail index format ";
 const PREFIX: &str = "generation-";

@@ -112,7 +112,7 @@ impl<'a, 'r> Intake<'a, 'r> {
         });
         let Linked { states, former_ids } = parsed.linked;
         if !states.is_empty() {
-            self.state(&current.input)?.part_versions.extend(states);
+            self.state(&current.input)?.attachments.extend(states);
         }
         let records = match parsed.records {
             Ok(records) => records,
@@ -205,8 +205,8 @@ impl<'a, 'r> Intake<'a, 'r> {
         state.stamp = Some(stamp);
         state.resume = resume;
         // The last mail of an mbox is read again whenever that grows.
-        state.part_versions.sort_unstable();
-        state.part_versions.dedup();
+        state.attachments.sort_unstable();
+        state.attachments.dedup();
         state.failures.extend(current.failures);
         state.failures.sort_unstable();
         state.failures.dedup();
@@ -216,7 +216,7 @@ impl<'a, 'r> Intake<'a, 'r> {
     fn end_git(
         &mut self,
         OpenInput { input, .. }: OpenInput,
-        git_state: Vec<String>,
+        tips: Vec<String>,
         read: Result<Vec<String>, InputProblem>,
     ) -> Result<()> {
         let mut missing = match read {
@@ -227,7 +227,9 @@ impl<'a, 'r> Intake<'a, 'r> {
         missing.dedup();
         if let Some(error) = SourceError::missing_blobs(&input.path, &missing) {
             let mut new = missing.clone();
-            new.retain(|blob| !self.is_reported(&input, blob));
+            if let Some(before) = self.state_before(&input) {
+                new.retain(|blob| before.missing_blobs.binary_search(blob).is_err());
+            }
             match SourceError::missing_blobs(&input.path, &new) {
                 Some(new) => self.reporter.fail(&new),
                 None => self.reporter.remind(&error),
@@ -236,8 +238,8 @@ impl<'a, 'r> Intake<'a, 'r> {
         }
         let state = self.state(&input)?;
         state.is_read = true;
-        state.part_versions = git_state;
-        state.failures = missing;
+        state.tips = tips;
+        state.missing_blobs = missing;
         Ok(())
     }
 

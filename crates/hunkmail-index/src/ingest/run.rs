@@ -169,7 +169,7 @@ impl<'a, 'r> SourceReader<'a, 'r> {
         // A file that was skipped in its folder is an error once it is named.
         let was_skipped = known.problem.is_some() && !has_failed;
         let asks_again = was_skipped && self.intake.named.contains(&found.stored_path);
-        let has_same_attachments = !attachments::have_changed(path, &known.part_versions);
+        let has_same_attachments = !attachments::have_changed(path, &known.attachments);
         if known.is_read && known.stamp == Some(stamp) && has_same_attachments && !asks_again {
             if has_failed {
                 let cause = io::Error::other(known.problem.clone().unwrap_or_default());
@@ -213,11 +213,7 @@ impl<'a, 'r> SourceReader<'a, 'r> {
         known: &LedgerEntry,
     ) -> Result<()> {
         // A run that was cut short has stored members that no state accounts for.
-        let state = if known.is_read {
-            &known.part_versions[..]
-        } else {
-            &[]
-        };
+        let state = if known.is_read { &known.tips[..] } else { &[] };
         let changes = match git.changes(state) {
             Ok(changes) => changes,
             Err(error) => {
@@ -226,7 +222,7 @@ impl<'a, 'r> SourceReader<'a, 'r> {
                 return self.push(ReadStep::End(InputEnd::Git { state, read }));
             }
         };
-        if known.is_read && changes.state == known.part_versions && known.failures.is_empty() {
+        if known.is_read && changes.state == known.tips && known.missing_blobs.is_empty() {
             return Ok(());
         }
 
@@ -243,13 +239,13 @@ impl<'a, 'r> SourceReader<'a, 'r> {
             });
         } else {
             let still_named = known
-                .failures
+                .missing_blobs
                 .iter()
                 .filter(|blob| !removed.contains(*blob));
             wanted.extend(still_named.cloned());
         }
         sweep::drop_members(dedup, number, &removed)?;
-        if changes.from_scratch || !known.failures.is_empty() {
+        if changes.from_scratch || !known.missing_blobs.is_empty() {
             dedup.store.ledger.states.get_mut(number)?.problem = None;
         }
         self.begin(found, number)?;

@@ -19,7 +19,7 @@ pub fn begin_pass(store: &mut GenerationWriter, input: InputNumber) -> Result<()
     state.pass += 1;
     state.resume = None;
     state.problem = None;
-    state.part_versions.clear();
+    state.attachments.clear();
     state.failures.clear();
     if !state.rows.is_empty() {
         state.sweep_from_row(state.rows.start);

@@ -117,7 +117,7 @@ impl Format1Reader {
     pub fn content(&self, copy: &OldCopy) -> Result<Option<Record>> {
         match copy.content {
             InPack::Format1(offset) => self.load(offset, Detail::Whole),
-            InPack::Format2(_) => Ok(None),
+            InPack::Blocks(_) => Ok(None),
         }
     }
 

@@ -6,6 +6,7 @@
 pub mod format1;
 mod format1_pack;
 mod format2;
+mod packed;
 mod record;
 pub mod same_mail;
 
@@ -16,7 +17,7 @@ use hunkmail_parse::Record;
 
 pub use self::record::{OldCopy, OldRecord};
 use self::record::{Soundness, VisitOldRecord};
-use crate::disk::generation::{FORMAT, Generation};
+use crate::disk::generation::Generation;
 use crate::error::Result;
 use crate::platform;
 use crate::stored::ledger::{FileStamp, LedgerEntry, SourceFile, UNKNOWN_SOURCE};
@@ -36,7 +37,8 @@ pub struct OldGeneration {
 
 enum FormatReader {
     Format1(format1::Format1Reader),
-    Format2(Box<format2::Format2Reader>),
+    /// Formats 2 and 3.
+    Packed(Box<packed::PackedReader>),
 }
 
 impl OldGeneration {
@@ -60,13 +62,13 @@ impl OldGeneration {
         let folder = generation.folder.clone();
         let mut sources = Vec::new();
         let mut is_unfinished = false;
-        let (mut files, reader) = if generation.format == FORMAT {
-            let reader = Box::new(format2::Format2Reader::open(&folder, soundness)?);
+        let (mut files, reader) = if generation.format > 1 {
+            let reader = Box::new(packed::PackedReader::open(&folder, soundness)?);
             if let Some(manifest) = reader.manifest() {
                 sources = manifest.sources.clone();
                 is_unfinished = manifest.is_unfinished;
             }
-            (reader.files()?, FormatReader::Format2(reader))
+            (reader.files()?, FormatReader::Packed(reader))
         } else {
             let reader = format1::Format1Reader::open(&folder, soundness)?;
             is_unfinished = reader.is_unfinished;
@@ -130,7 +132,7 @@ impl OldGeneration {
     pub fn for_each(&self, visit: &mut VisitOldRecord) -> Result<bool> {
         match &self.reader {
             FormatReader::Format1(reader) => reader.for_each(visit),
-            FormatReader::Format2(reader) => reader.for_each(visit),
+            FormatReader::Packed(reader) => reader.for_each(visit),
         }
     }
 
@@ -138,7 +140,7 @@ impl OldGeneration {
     pub fn content(&self, copy: &OldCopy) -> Result<Option<Record>> {
         let content = match &self.reader {
             FormatReader::Format1(reader) => reader.content(copy)?,
-            FormatReader::Format2(reader) => reader.content(copy)?,
+            FormatReader::Packed(reader) => reader.content(copy)?,
         };
         let Some(mut record) = content else {
             return Ok(None);

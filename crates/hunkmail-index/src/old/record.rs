@@ -29,7 +29,7 @@ pub struct OldCopy {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum InPack {
     Format1(u64),
-    Format2(PackAddress),
+    Blocks(PackAddress),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

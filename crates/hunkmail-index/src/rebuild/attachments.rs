@@ -28,7 +28,7 @@ impl AttachedChanges {
             let mut links_attachments = false;
             for copy in &entry.copies {
                 let input = store.ledger.states.get(copy.input)?;
-                links_attachments |= input.links_attachments();
+                links_attachments |= !input.attachments.is_empty();
             }
             if !links_attachments {
                 continue;

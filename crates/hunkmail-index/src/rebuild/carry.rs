@@ -238,7 +238,7 @@ impl Rebuild<'_> {
         match (self.fate(source), &source.member) {
             (InputFate::Kept(number) | InputFate::PartlyRead(number), _) => Ok(Some(number)),
             (InputFate::Read(number), Some(blob)) => {
-                let missing = &self.dedup.store.ledger.states.get(number)?.failures;
+                let missing = &self.dedup.store.ledger.states.get(number)?.missing_blobs;
                 Ok(missing.binary_search(blob).ok().and(Some(number)))
             }
             (InputFate::Read(_) | InputFate::Gone, _) => Ok(None),

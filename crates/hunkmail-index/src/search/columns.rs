@@ -4,40 +4,28 @@ use std::ops::RangeInclusive;
 
 use hunkmail_query::{Measure, StandingTest};
 
+use super::fast_fields::FastFieldCursor;
 use crate::disk::table::{TableCursor, Tables};
 use crate::error::Result;
+use crate::segment::schema::FastField;
+use crate::snapshot::IndexSnapshot;
 use crate::stored::rows::{RowBits, row_at};
-use crate::stored::tables::{
-    COMMITTED, DATE, FILE_RANGE, FileRange, LINES, LineCounts, SENT, SPANS, STANDINGS,
-    StandingCell, TimeSpans,
-};
+use crate::stored::tables::{SPANS, STANDINGS, StandingCell, TimeSpans};
 
-pub struct RangeRows {
+pub struct RangeRows<'a> {
     measure: Measure,
     range: RangeInclusive<i64>,
     spans: TableCursor<TimeSpans>,
-    column: RangeColumn,
+    values: FastFieldCursor<'a>,
 }
 
-enum RangeColumn {
-    Times(TableCursor<Option<i64>>),
-    Lines(TableCursor<LineCounts>),
-    Files(TableCursor<FileRange>),
-}
-
-impl RangeRows {
-    pub fn new(tables: &Tables, measure: Measure, range: RangeInclusive<i64>) -> RangeRows {
+impl<'a> RangeRows<'a> {
+    pub fn new(snapshot: &'a IndexSnapshot, measure: Measure, range: RangeInclusive<i64>) -> Self {
         RangeRows {
             measure,
             range,
-            spans: tables.lookup(SPANS),
-            column: match measure {
-                Measure::Date => RangeColumn::Times(tables.cursor(DATE)),
-                Measure::Sent => RangeColumn::Times(tables.cursor(SENT)),
-                Measure::Committed => RangeColumn::Times(tables.cursor(COMMITTED)),
-                Measure::Lines => RangeColumn::Lines(tables.cursor(LINES)),
-                Measure::Files => RangeColumn::Files(tables.cursor(FILE_RANGE)),
-            },
+            spans: snapshot.tables.lookup(SPANS),
+            values: FastFieldCursor::new(snapshot, FastField::of(measure)),
         }
     }
 
@@ -53,15 +41,7 @@ impl RangeRows {
             return Ok(selected);
         }
         for position in among.positions() {
-            let row = row_at(chunk, position);
-            let value = match &mut self.column {
-                RangeColumn::Times(times) => *times.get(row)?,
-                RangeColumn::Lines(lines) => {
-                    let lines = lines.get(row)?;
-                    Some((lines.added + lines.removed) as i64)
-                }
-                RangeColumn::Files(files) => Some(files.get(row)?.count.into()),
-            };
+            let value = self.values.get(row_at(chunk, position))?;
             if value.is_some_and(|value| self.range.contains(&value)) {
                 selected.insert(position);
             }

@@ -54,7 +54,7 @@ impl Engine for EmbeddedIndex {
         if search.sort == Sort::Relevance {
             return Ok(Box::new(self.by_relevance(filter, search)?));
         }
-        let by_date = ByDate::new(&self.snapshot.tables, filter, search.sort)?;
+        let by_date = ByDate::new(&self.snapshot, filter, search.sort)?;
         Ok(Box::new(by_date))
     }
 
@@ -74,12 +74,11 @@ impl Engine for EmbeddedIndex {
         request: TotalsRequest,
     ) -> Result<Option<Totals>, Error> {
         let filter = Filter::new(&self.snapshot, condition, search)?;
-        let tables = &self.snapshot.tables;
-        Ok(Some(totals(tables, filter, search.query, request)?))
+        Ok(Some(totals(&self.snapshot, filter, search.query, request)?))
     }
 
     fn authors(&self) -> Result<Vec<Spelling>, Error> {
-        Ok(authors(&self.snapshot.tables)?)
+        Ok(authors(&self.snapshot)?)
     }
 
     fn with_id(&self, id: Id) -> Result<Option<Handle>, Error> {
@@ -186,10 +185,10 @@ impl EmbeddedIndex {
         }
         let mut readers = Vec::new();
         for segment in &snapshot.segments {
-            readers.push(segment.words()?);
+            readers.push(segment.reader()?);
         }
         let relevance = Relevance::new(search.query, &readers).in_index(&snapshot.generation)?;
-        let mut ranks = Ranks::new(&snapshot.tables, search.sort);
+        let mut ranks = Ranks::new(snapshot, search.sort);
         let mut scored = ByScore::default();
         let mut rest = rows.as_slice();
         for (segment, reader) in snapshot.segments.iter().zip(readers) {

@@ -1,13 +1,14 @@
 //! A plan's condition, ready to pick rows one chunk at a time.
 
 use hunkmail_engine::Search;
+use hunkmail_engine::stored::grams::GramField;
 use hunkmail_query::plan::Condition;
 
 use super::columns::{RangeRows, StandingRows};
 use super::names::NameRows;
-use super::postings::{GramRows, TermRows};
+use super::postings::PostingRows;
 use crate::error::Result;
-use crate::segment::document::TermQuery;
+use crate::segment::lookup::Lookup;
 use crate::snapshot::IndexSnapshot;
 use crate::stored::rows::{RowBits, RowSet, row_at};
 use crate::stored::tables::LIVE;
@@ -45,9 +46,8 @@ impl<'a> Filter<'a> {
 
 enum FilterNode<'a> {
     All,
-    Term(TermRows<'a>),
-    Grams(GramRows<'a>),
-    Range(Box<RangeRows>),
+    Postings(PostingRows<'a>),
+    Range(Box<RangeRows<'a>>),
     Name(Box<NameRows<'a>>),
     Standing(Box<StandingRows<'a>>),
     Rows(RowSet),
@@ -58,23 +58,22 @@ enum FilterNode<'a> {
 
 impl<'a> FilterNode<'a> {
     fn new(snapshot: &'a IndexSnapshot, condition: &'a Condition<'a>) -> Result<FilterNode<'a>> {
-        let term = |query| FilterNode::Term(TermRows::new(snapshot, query));
+        let postings = |lookup| FilterNode::Postings(PostingRows::new(snapshot, lookup));
         let each =
             |parts: &'a [Condition<'a>]| parts.iter().map(|part| FilterNode::new(snapshot, part));
         Ok(match condition {
             Condition::All => FilterNode::All,
             Condition::Contains(text, string) => {
-                GramRows::new(snapshot, *text, string).map_or(FilterNode::All, FilterNode::Grams)
+                Lookup::substring(GramField::covering(*text), string)
+                    .map_or(FilterNode::All, postings)
             }
-            Condition::Word(word, extent) => term(TermQuery::word(word, *extent)),
-            Condition::Key(key, value, extent) => term(TermQuery::key(*key, value, *extent)),
-            Condition::Status(status) => term(TermQuery::status(*status)),
+            Condition::Word(word, extent) => postings(Lookup::word(word, *extent)),
+            Condition::Key(key, value, extent) => postings(Lookup::key(*key, value, *extent)),
+            Condition::Status(status) => postings(Lookup::status(*status)),
             Condition::Range(measure, range) => {
-                FilterNode::Range(RangeRows::new(&snapshot.tables, *measure, range.clone()).into())
+                FilterNode::Range(RangeRows::new(snapshot, *measure, range.clone()).into())
             }
-            Condition::Name(test) => {
-                FilterNode::Name(NameRows::new(&snapshot.tables, *test).into())
-            }
+            Condition::Name(test) => FilterNode::Name(NameRows::new(snapshot, *test).into()),
             Condition::Standing(test) => {
                 FilterNode::Standing(StandingRows::new(&snapshot.tables, test).into())
             }
@@ -101,9 +100,7 @@ impl<'a> FilterNode<'a> {
     /// Such a node costs time for each row that it sees, so it should come last.
     fn reads_columns(&self) -> bool {
         match self {
-            FilterNode::All | FilterNode::Term(_) | FilterNode::Grams(_) | FilterNode::Rows(_) => {
-                false
-            }
+            FilterNode::All | FilterNode::Postings(_) | FilterNode::Rows(_) => false,
             FilterNode::Range(_) | FilterNode::Name(_) | FilterNode::Standing(_) => true,
             FilterNode::And(parts) | FilterNode::Or(parts) => {
                 parts.iter().any(FilterNode::reads_columns)
@@ -118,8 +115,7 @@ impl<'a> FilterNode<'a> {
         }
         match self {
             FilterNode::All => Ok(among),
-            FilterNode::Term(rows) => Ok(among.and(rows.in_chunk(chunk)?)),
-            FilterNode::Grams(rows) => Ok(among.and(rows.in_chunk(chunk)?)),
+            FilterNode::Postings(rows) => Ok(among.and(rows.in_chunk(chunk)?)),
             FilterNode::Rows(rows) => Ok(among.and(rows.in_chunk(chunk))),
             FilterNode::Range(rows) => rows.select(chunk, among),
             FilterNode::Name(rows) => rows.select(chunk, among),

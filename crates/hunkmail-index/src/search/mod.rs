@@ -5,6 +5,7 @@
 
 mod columns;
 mod engine;
+mod fast_fields;
 mod filter;
 mod names;
 mod order;

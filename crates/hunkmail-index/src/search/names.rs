@@ -2,12 +2,15 @@
 
 use hunkmail_query::plan::{NameKind, NameTest};
 
+use super::fast_fields::FastFieldCursor;
 use crate::disk::table::{TableCursor, Tables};
 use crate::error::{Result, damaged};
+use crate::segment::schema::FastField;
+use crate::snapshot::IndexSnapshot;
 use crate::stored::rows::{RowBits, row_at};
 use crate::stored::tables::{
-    AUTHOR, BRANCH, COMMITTER, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, NameNumber,
-    PATHS, PEOPLE, PROJECT, PersonName, REVIEWERS, SENDER,
+    FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, NameNumber, PATHS, PEOPLE, PersonName,
+    REVIEWERS,
 };
 
 /// A test, with what it said of each name so far.
@@ -82,25 +85,28 @@ impl<'a> TestedNames<'a> {
 
 pub struct NameRows<'a> {
     tested: TestedNames<'a>,
-    column: NameColumn,
+    column: NameColumn<'a>,
 }
 
-enum NameColumn {
+enum NameColumn<'a> {
+    Fast(FastFieldCursor<'a>),
     Numbers(TableCursor<NameNumber>),
     Sets(TableCursor<Vec<NameNumber>>),
     Files(TableCursor<FileRange>, Box<TableCursor<FileCell>>),
 }
 
 impl<'a> NameRows<'a> {
-    pub fn new(tables: &Tables, test: NameTest<'a>) -> NameRows<'a> {
+    pub fn new(snapshot: &'a IndexSnapshot, test: NameTest<'a>) -> NameRows<'a> {
+        let tables = &snapshot.tables;
+        let fast = |field| NameColumn::Fast(FastFieldCursor::new(snapshot, field));
         let column = match test.kind() {
-            NameKind::Author => NameColumn::Numbers(tables.cursor(AUTHOR)),
-            NameKind::Reviewer => NameColumn::Sets(tables.cursor(REVIEWERS)),
-            NameKind::Committer => NameColumn::Numbers(tables.cursor(COMMITTER)),
-            NameKind::Sender => NameColumn::Numbers(tables.cursor(SENDER)),
+            NameKind::Author => fast(FastField::Author),
+            NameKind::Committer => fast(FastField::Committer),
+            NameKind::Sender => fast(FastField::Sender),
+            NameKind::Project => fast(FastField::Project),
+            NameKind::Branch => fast(FastField::Branch),
             NameKind::List => NameColumn::Numbers(tables.cursor(LISTS)),
-            NameKind::Project => NameColumn::Numbers(tables.cursor(PROJECT)),
-            NameKind::Branch => NameColumn::Numbers(tables.cursor(BRANCH)),
+            NameKind::Reviewer => NameColumn::Sets(tables.cursor(REVIEWERS)),
             NameKind::Path => {
                 NameColumn::Files(tables.cursor(FILE_RANGE), tables.cursor(FILES).into())
             }
@@ -114,6 +120,16 @@ impl<'a> NameRows<'a> {
     pub fn select(&mut self, chunk: usize, among: RowBits) -> Result<RowBits> {
         let mut selected = RowBits::NONE;
         match &mut self.column {
+            NameColumn::Fast(column) => {
+                for position in among.positions() {
+                    if self
+                        .tested
+                        .passes(column.number(row_at(chunk, position))?)?
+                    {
+                        selected.insert(position);
+                    }
+                }
+            }
             NameColumn::Numbers(column) => {
                 let numbers = column.chunk(chunk)?;
                 for position in among.positions() {

@@ -6,12 +6,15 @@ use std::collections::BinaryHeap;
 use hunkmail_engine::stored::order::{OrderKey, SortRank};
 use hunkmail_engine::{CandidateStream, Handle, Sort};
 
+use super::fast_fields::FastFieldCursor;
 use super::filter::Filter;
-use crate::disk::table::{TableCursor, Tables};
+use crate::disk::table::TableCursor;
 use crate::error::Result;
+use crate::segment::schema::FastField;
+use crate::snapshot::IndexSnapshot;
 use crate::stored::entry::RowEntry;
 use crate::stored::rows::{RowNumber, row_at};
-use crate::stored::tables::{ENTRIES, ORDER, SENT, SPANS, TimeSpan, TimeSpans};
+use crate::stored::tables::{ENTRIES, ORDER, SPANS, TimeSpan, TimeSpans};
 
 /// No row of the chunk comes before this.
 fn best_rank_in(sort: Sort, spans: &TimeSpans) -> SortRank {
@@ -28,24 +31,24 @@ fn best_rank_in(sort: Sort, spans: &TimeSpans) -> SortRank {
 }
 
 /// Reads the ranks of rows.
-pub struct Ranks {
+pub struct Ranks<'a> {
     sort: Sort,
     order: TableCursor<OrderKey>,
-    sent: TableCursor<Option<i64>>,
+    sent: FastFieldCursor<'a>,
 }
 
-impl Ranks {
-    pub fn new(tables: &Tables, sort: Sort) -> Ranks {
+impl<'a> Ranks<'a> {
+    pub fn new(snapshot: &'a IndexSnapshot, sort: Sort) -> Ranks<'a> {
         Ranks {
             sort,
-            order: tables.cursor(ORDER),
-            sent: tables.cursor(SENT),
+            order: snapshot.tables.cursor(ORDER),
+            sent: FastFieldCursor::new(snapshot, FastField::Sent),
         }
     }
 
     pub fn of(&mut self, row: RowNumber) -> Result<SortRank> {
         if self.sort == Sort::LatestSent {
-            return Ok(SortRank::new(self.sort, *self.sent.get(row)?));
+            return Ok(SortRank::new(self.sort, self.sent.get(row)?));
         }
         Ok(self.order.get(row)?.rank(self.sort))
     }
@@ -59,7 +62,7 @@ struct WithRank<T> {
 
 pub struct ByDate<'a> {
     filter: Filter<'a>,
-    ranks: Ranks,
+    ranks: Ranks<'a>,
     /// The chunks that have not been looked at, by the best rank that each may have.
     chunks: BinaryHeap<Reverse<WithRank<usize>>>,
     found: BinaryHeap<Reverse<WithRank<RowNumber>>>,
@@ -69,7 +72,8 @@ pub struct ByDate<'a> {
 }
 
 impl<'a> ByDate<'a> {
-    pub fn new(tables: &Tables, filter: Filter<'a>, sort: Sort) -> Result<ByDate<'a>> {
+    pub fn new(snapshot: &'a IndexSnapshot, filter: Filter<'a>, sort: Sort) -> Result<Self> {
+        let tables = &snapshot.tables;
         let mut chunks = Vec::new();
         for (chunk, spans) in tables.cursor(SPANS).all()?.iter().enumerate() {
             chunks.push(Reverse(WithRank {
@@ -79,7 +83,7 @@ impl<'a> ByDate<'a> {
         }
         Ok(ByDate {
             filter,
-            ranks: Ranks::new(tables, sort),
+            ranks: Ranks::new(snapshot, sort),
             chunks: chunks.into(),
             found: BinaryHeap::new(),
             tied: Vec::new(),

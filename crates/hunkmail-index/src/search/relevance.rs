@@ -12,8 +12,8 @@ use tantivy::query::Bm25Weight;
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, SegmentReader, TERMINATED};
 
+use crate::segment::lookup::term_infos;
 use crate::segment::schema::{CODE_WORDS, MESSAGE_WORDS, TITLE_WORDS};
-use crate::segment::words::term_infos;
 
 const BOOSTS: [(Field, f32); 3] = [(TITLE_WORDS, 4.0), (MESSAGE_WORDS, 2.0), (CODE_WORDS, 0.5)];
 

@@ -7,26 +7,30 @@ use hunkmail_query::Query;
 use hunkmail_query::plan::NameTest;
 use rustc_hash::FxHashMap;
 
+use super::fast_fields::FastFieldCursor;
 use super::filter::Filter;
 use super::names::TestedNames;
 use crate::disk::table::{TableCell, TableCursor, TableId, Tables};
 use crate::error::Result;
+use crate::segment::schema::FastField;
+use crate::snapshot::IndexSnapshot;
 use crate::stored::rows::{RowNumber, row_at};
 use crate::stored::tables::{
-    AUTHOR, DATE, FILE_RANGE, FILES, FileCell, FileRange, LABELS, LINES, LISTS, LIVE, LineCounts,
-    NameNumber, PATHS, PEOPLE, PersonName, REPEATED, REVIEWERS,
+    FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, LIVE, LineCounts, NameNumber, PATHS,
+    PEOPLE, PersonName, REPEATED, REVIEWERS,
 };
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
 
 pub fn totals(
-    tables: &Tables,
+    snapshot: &IndexSnapshot,
     mut filter: Filter,
     query: &Query,
     request: TotalsRequest,
 ) -> Result<Totals> {
+    let tables = &snapshot.tables;
     let mut totals = Totals::default();
-    let mut sums = ColumnSums::new(tables, query, request);
+    let mut sums = ColumnSums::new(snapshot, query, request);
     let mut repeated = tables.cursor(REPEATED);
     for chunk in 0..filter.chunk_count() {
         let hits = filter.select(chunk)?;
@@ -70,14 +74,14 @@ pub fn named_people(
 }
 
 /// The authors of all records.
-pub fn authors(tables: &Tables) -> Result<Vec<Spelling>> {
-    let mut column = tables.cursor(AUTHOR);
+pub fn authors(snapshot: &IndexSnapshot) -> Result<Vec<Spelling>> {
+    let tables = &snapshot.tables;
+    let mut column = FastFieldCursor::new(snapshot, FastField::Author);
     let mut by_author = ByNumber::default();
     for (chunk, live) in tables.cursor(LIVE).all()?.into_iter().enumerate() {
-        for (position, number) in column.chunk(chunk)?.iter().enumerate() {
-            if live.contains(position) {
-                by_author.add(*number, one_record(LineCounts::default()));
-            }
+        for position in live.positions() {
+            let number = column.number(row_at(chunk, position))?;
+            by_author.add(number, one_record(LineCounts::default()));
         }
     }
     let named = by_author.named(tables, PEOPLE)?.into_iter();
@@ -123,12 +127,13 @@ struct ColumnSums<'a> {
     path_tests: Vec<TestedNames<'a>>,
     picked: Vec<FileCell>,
 
-    lines: TableCursor<LineCounts>,
+    changed_lines: FastFieldCursor<'a>,
+    added_lines: FastFieldCursor<'a>,
     file_ranges: TableCursor<FileRange>,
     files: TableCursor<FileCell>,
-    authors: TableCursor<NameNumber>,
+    authors: FastFieldCursor<'a>,
     reviewers: TableCursor<Vec<NameNumber>>,
-    dates: TableCursor<Option<i64>>,
+    dates: FastFieldCursor<'a>,
     lists: TableCursor<NameNumber>,
 
     by_author: ByNumber,
@@ -147,18 +152,20 @@ fn one_record(lines: LineCounts) -> Count {
 }
 
 impl<'a> ColumnSums<'a> {
-    fn new(tables: &Tables, query: &'a Query, request: TotalsRequest) -> ColumnSums<'a> {
+    fn new(snapshot: &'a IndexSnapshot, query: &'a Query, request: TotalsRequest) -> Self {
+        let tables = &snapshot.tables;
         let tests = NameTest::picking_files(query).into_iter();
         ColumnSums {
             request,
             path_tests: tests.map(|test| TestedNames::new(tables, test)).collect(),
             picked: Vec::new(),
-            lines: tables.cursor(LINES),
+            changed_lines: FastFieldCursor::new(snapshot, FastField::ChangedLines),
+            added_lines: FastFieldCursor::new(snapshot, FastField::AddedLines),
             file_ranges: tables.cursor(FILE_RANGE),
             files: tables.cursor(FILES),
-            authors: tables.cursor(AUTHOR),
+            authors: FastFieldCursor::new(snapshot, FastField::Author),
             reviewers: tables.cursor(REVIEWERS),
-            dates: tables.cursor(DATE),
+            dates: FastFieldCursor::new(snapshot, FastField::Date),
             lists: tables.cursor(LISTS),
             by_author: ByNumber::default(),
             by_reviewers: FxHashMap::default(),
@@ -173,10 +180,12 @@ impl<'a> ColumnSums<'a> {
         let count = if self.request.by_path || !self.path_tests.is_empty() {
             one_record(self.add_files(row)?)
         } else {
-            one_record(*self.lines.get(row)?)
+            let added = self.added_lines.number(row)?;
+            let removed = self.changed_lines.number::<u64>(row)? - added;
+            one_record(LineCounts { added, removed })
         };
         if self.request.by_author {
-            self.by_author.add(*self.authors.get(row)?, count);
+            self.by_author.add(self.authors.number(row)?, count);
         }
         if self.request.by_reviewers {
             let reviewers = self.reviewers.get(row)?;
@@ -185,7 +194,7 @@ impl<'a> ColumnSums<'a> {
             }
         }
         if self.request.by_day {
-            let seconds = *self.dates.get(row)?;
+            let seconds = self.dates.get(row)?;
             let day = seconds.map(|seconds| seconds.div_euclid(SECONDS_A_DAY));
             *self.by_day.entry(day).or_default() += count;
         }

@@ -1,16 +1,18 @@
-//! A new segment, in memory until it is full.
+//! A new segment, in memory until it is full. A thread of its own takes in the documents, so that
+//! the writer only numbers the rows.
 
 use std::ops::Range;
+use std::panic;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::{self, JoinHandle};
 
-use hunkmail_engine::stored::grams::RecordGrams;
 use rustc_hash::FxHashMap;
-use tantivy::TantivyDocument;
-use tantivy::indexer::{AddOperation, SegmentWriter};
 
-use super::grams::bands::ROWS_A_BAND;
-use super::grams::collector::GramCollector;
-use super::grams::file as grams;
+use super::document::RowDocument;
+use super::inversion::{Inverter, MAX_DOCS};
 use super::links::{self, HashLink, LinkKey};
 use super::reader::Segment;
 use super::schema;
@@ -19,17 +21,21 @@ use crate::error::{AtPath, Result};
 use crate::stored::manifest::SegmentInfo;
 use crate::stored::rows::RowNumber;
 
-/// The largest part of what `index` needs. A band of typical mail fits in it.
-const MEMORY_BYTES: usize = 80 << 20;
-/// From this, tantivy sizes its table of terms at the start. The table grows as needed.
-const INITIAL_TANTIVY_BYTES: usize = 4 << 20;
+/// The largest part of what `index` needs.
+const MEMORY_BYTES: usize = 64 << 20;
+/// The documents go to the thread in batches of this size, of which so many may wait.
+const BATCH_BYTES: usize = 1 << 20;
+const WAITING_BATCHES: usize = 2;
 
 pub struct SegmentBuilder {
     generation: PathBuf,
-    name: String,
     rows: Range<RowNumber>,
-    words: SegmentWriter,
-    grams: GramCollector,
+    batch: Vec<RowDocument>,
+    batch_bytes: usize,
+    batches: SyncSender<Vec<RowDocument>>,
+    inverter: JoinHandle<Inverter>,
+    /// How much memory the inverter took after its last batch.
+    inverter_bytes: Arc<AtomicUsize>,
     links: Vec<HashLink>,
     /// Those of the links that are looked up before the segment is written.
     findable: FxHashMap<LinkKey, Vec<u32>>,
@@ -37,29 +43,37 @@ pub struct SegmentBuilder {
 
 impl SegmentBuilder {
     pub fn new(generation: &Path, first_row: RowNumber) -> Result<SegmentBuilder> {
-        let index = schema::index_in(CheckedFolder::new(generation)).at(generation)?;
-        let segment = index.new_segment();
+        let (batches, receiver) = mpsc::sync_channel(WAITING_BATCHES);
+        let inverter_bytes = Arc::new(AtomicUsize::new(0));
+        let bytes = inverter_bytes.clone();
+        let inverter = thread::Builder::new().spawn(move || take_batches(receiver, &bytes));
         Ok(SegmentBuilder {
             generation: generation.into(),
-            name: segment.id().uuid_string(),
             rows: first_row..first_row,
-            words: SegmentWriter::for_segment(INITIAL_TANTIVY_BYTES, segment).at(generation)?,
-            grams: GramCollector::new(first_row),
+            batch: Vec::new(),
+            batch_bytes: 0,
+            batches,
+            inverter: inverter.at(generation)?,
+            inverter_bytes,
             links: Vec::new(),
             findable: FxHashMap::default(),
         })
     }
 
     /// Takes the next row.
-    pub fn add(&mut self, document: TantivyDocument, grams: &RecordGrams) -> Result<()> {
-        let operation = AddOperation {
-            opstamp: 0,
-            document,
-        };
-        self.words.add_document(operation).at(&self.generation)?;
-        self.grams.add(grams);
+    pub fn add(&mut self, document: RowDocument) {
         self.rows.end += 1;
-        Ok(())
+        self.batch_bytes += document.bytes();
+        self.batch.push(document);
+        if self.batch_bytes >= BATCH_BYTES {
+            self.send_batch();
+        }
+    }
+
+    fn send_batch(&mut self) {
+        self.batch_bytes = 0;
+        // Only a panic ends the thread early, and `write` passes that on.
+        let _ = self.batches.send(std::mem::take(&mut self.batch));
     }
 
     pub fn link(&mut self, key: LinkKey, target: u32) {
@@ -77,25 +91,40 @@ impl SegmentBuilder {
     }
 
     pub fn is_full(&self) -> bool {
-        let bytes = self.words.mem_usage() + self.grams.bytes() + size_of_val(&*self.links);
-        self.rows.end.is_multiple_of(ROWS_A_BAND) || bytes > MEMORY_BYTES
+        let bytes = self.inverter_bytes.load(Ordering::Relaxed) + size_of_val(&*self.links);
+        self.rows.len() == MAX_DOCS || bytes > MEMORY_BYTES
     }
 
-    pub fn write(self) -> Result<Segment> {
-        let path = self.generation.join(&self.name);
-        let (words, own) = rayon::join(
-            || self.words.finalize(),
-            || {
-                self.grams.write(&path.with_extension(grams::EXTENSION))?;
-                links::write(&path.with_extension(links::EXTENSION), self.links)
-            },
-        );
-        words.at(&self.generation)?;
-        own.at(&self.generation)?;
+    pub fn write(mut self) -> Result<Segment> {
+        self.send_batch();
+        drop(self.batches);
+        let inverter = match self.inverter.join() {
+            Ok(inverter) => inverter,
+            Err(cause) => panic::resume_unwind(cause),
+        };
+        let generation = &self.generation;
+        let index = schema::index_in(CheckedFolder::new(generation)).at(generation)?;
+        let segment = index.new_segment();
         let info = SegmentInfo {
-            name: self.name,
+            name: segment.id().uuid_string(),
             rows: self.rows,
         };
-        Segment::open(&self.generation, &info)
+        let links_path = generation.join(&info.name).with_extension(links::EXTENSION);
+        let (fields, links) = rayon::join(
+            || inverter.write(&segment),
+            || links::write(&links_path, self.links),
+        );
+        fields.at(generation)?;
+        links.at(generation)?;
+        Segment::open(generation, &info)
     }
+}
+
+fn take_batches(batches: Receiver<Vec<RowDocument>>, bytes: &AtomicUsize) -> Inverter {
+    let mut inverter = Inverter::new();
+    for batch in batches {
+        inverter.add(&batch);
+        bytes.store(inverter.bytes(), Ordering::Relaxed);
+    }
+    inverter
 }

@@ -1,59 +1,49 @@
-//! A record's terms in tantivy's fields, and the terms that a plan asks for.
+//! What one record puts into the fields of a segment.
 
-use hunkmail_engine::stored::terms::{Terms, key_term, status_term};
-use hunkmail_parse::{Record, Status};
-use hunkmail_query::Key;
-use hunkmail_query::plan::Extent;
-use tantivy::TantivyDocument;
-use tantivy::schema::Field;
+use hunkmail_engine::stored::grams::{GramField, RecordGrams};
+use hunkmail_engine::stored::terms::Terms;
+use hunkmail_parse::Record;
+use hunkmail_query::Measure;
 
-use super::schema::{CODE_WORDS, KEYS, MESSAGE_WORDS, TITLE_WORDS};
+use super::schema::FastField;
 
-/// A term, or the start of terms, to look up in some fields.
-pub struct TermQuery {
-    pub fields: &'static [Field],
-    pub text: String,
-    pub extent: Extent,
+pub struct RowDocument {
+    pub terms: Terms,
+    pub grams: RecordGrams,
+    values: [Option<i64>; FastField::ALL.len()],
 }
 
-impl TermQuery {
-    pub fn word(word: &str, extent: Extent) -> TermQuery {
-        TermQuery {
-            fields: &[TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS],
-            text: word.into(),
-            extent,
+impl RowDocument {
+    /// The record must be whole. The numbers of its names are left to whoever has the dictionaries.
+    pub fn of(record: &Record) -> RowDocument {
+        let mut document = RowDocument {
+            terms: Terms::of(record),
+            grams: RecordGrams::of(record),
+            values: Default::default(),
+        };
+        for measure in Measure::ALL {
+            document.values[FastField::of(measure) as usize] = measure.of(record);
         }
+        document.set(FastField::AddedLines, record.line_counts().0 as i64);
+        document
     }
 
-    pub fn key(key: Key, value: &str, extent: Extent) -> TermQuery {
-        TermQuery {
-            fields: &[KEYS],
-            text: key_term(key, value),
-            extent,
-        }
+    pub fn get(&self, field: FastField) -> Option<i64> {
+        self.values[field as usize]
     }
 
-    pub fn status(status: Status) -> TermQuery {
-        TermQuery {
-            fields: &[KEYS],
-            text: status_term(status),
-            extent: Extent::Whole,
-        }
+    pub fn set(&mut self, field: FastField, value: impl Into<i64>) {
+        self.values[field as usize] = Some(value.into());
     }
-}
 
-pub fn document(record: &Record) -> TantivyDocument {
-    let terms = Terms::of(record);
-    let fields = [
-        (KEYS, terms.keys),
-        (TITLE_WORDS, terms.title),
-        (MESSAGE_WORDS, terms.message),
-        (CODE_WORDS, terms.code),
-    ];
-    let bytes: usize = fields.iter().map(|(_, text)| text.len() + 16).sum();
-    let mut document = TantivyDocument::with_capacity(bytes);
-    for (field, text) in fields {
-        document.add_text(field, text);
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let terms = &self.terms;
+        let mut bytes =
+            terms.keys.len() + terms.title.len() + terms.message.len() + terms.code.len();
+        for field in GramField::ALL {
+            bytes += size_of_val(self.grams.hashes(field));
+        }
+        bytes
     }
-    document
 }

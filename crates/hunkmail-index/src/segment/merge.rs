@@ -4,9 +4,6 @@ use std::path::Path;
 
 use tantivy::indexer::merge_filtered_segments;
 
-use super::grams::bands::ROWS_A_BAND;
-use super::grams::file as grams;
-use super::grams::merge::SegmentGrams;
 use super::reader::Segment;
 use super::{links, schema};
 use crate::disk::folder::CheckedFolder;
@@ -15,6 +12,9 @@ use crate::stored::manifest::SegmentInfo;
 
 /// tantivy reads the dictionaries of all parts into memory, some 100 bytes for each row.
 const MAX_MERGED_ROWS: usize = 512 << 10;
+
+/// Below this, a segment is cheap to rewrite.
+const FEW_ROWS: usize = 4096;
 
 /// When a write comes to its end, or has more to add.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub fn first_to_merge(sizes: &[usize], stage: Stage) -> Option<usize> {
         let factor = match stage {
             Stage::Midway if size < MAX_MERGED_ROWS / 16 => 12,
             Stage::Midway => 2,
-            Stage::End if size < ROWS_A_BAND as usize / 4 => 1,
+            Stage::End if size < FEW_ROWS => 1,
             Stage::End => 3,
         };
         let has_company = position + 2 < sizes.len();
@@ -55,27 +55,17 @@ pub fn merge(generation: &Path, parts: &[&Segment]) -> Result<Segment> {
         return Err(damaged("there are no segments to merge"));
     };
     let info = SegmentInfo {
-        name: merge_words(generation, parts)?,
+        name: merge_fields(generation, parts)?,
         rows: first.rows().start..last.rows().end,
     };
     let path = generation.join(&info.name);
-    let mut gram_parts = Vec::new();
-    let mut link_files = Vec::new();
-    for part in parts {
-        gram_parts.push(SegmentGrams {
-            file: &part.grams,
-            rows: part.rows().clone(),
-        });
-        link_files.push(&part.links);
-    }
-    let grams_path = path.with_extension(grams::EXTENSION);
-    super::grams::merge::merge(&grams_path, &gram_parts, &info.rows).in_index(generation)?;
+    let link_files: Vec<_> = parts.iter().map(|part| &part.links).collect();
     links::merge(&path.with_extension(links::EXTENSION), &link_files).in_index(generation)?;
     Segment::open(generation, &info)
 }
 
 /// Returns the new segment's name. tantivy stacks the documents in the order given.
-fn merge_words(generation: &Path, parts: &[&Segment]) -> Result<String> {
+fn merge_fields(generation: &Path, parts: &[&Segment]) -> Result<String> {
     let mut segments = Vec::new();
     for part in parts {
         segments.push(part.for_tantivy()?);

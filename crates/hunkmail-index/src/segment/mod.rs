@@ -1,13 +1,19 @@
-//! Segments: for a range of rows, which of them have each word, key, trigram and link.
+//! Segments: for a range of rows, which of them have each word, key, trigram and link, and their
+//! dates, sizes and people.
 //!
-//! A segment is written once. Its words and keys are a tantivy segment, and its trigrams and links
-//! are two files of the same name. A removed row stays in it until the next generation.
+//! A segment is written once. It is a tantivy segment, whose documents are its rows, and a file of
+//! links with the same name. A removed row stays in it until the next generation.
+//!
+//! `schema` lists the fields. `builder` takes new rows, `inversion` turns their terms into posting
+//! lists, and `lookup` reads those.
 
 pub mod builder;
 pub mod document;
-pub mod grams;
+mod inversion;
 pub mod links;
+pub mod lookup;
 pub mod merge;
 pub mod reader;
 pub mod schema;
-pub mod words;
+#[cfg(test)]
+mod tests;

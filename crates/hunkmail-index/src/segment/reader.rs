@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use tantivy::SegmentReader;
+use tantivy::columnar::Column;
 use tantivy::index::SegmentId;
 
-use super::grams::file::{self as grams, GramFile};
 use super::links::{self, LinkFile, LinkKey};
-use super::schema;
+use super::schema::{self, FastField};
 use crate::disk::folder::CheckedFolder;
 use crate::error::{AtPath, Result, damaged};
 use crate::stored::manifest::SegmentInfo;
@@ -17,15 +17,15 @@ use crate::stored::rows::RowNumber;
 
 const TANTIVY_EXTENSIONS: [&str; 6] = ["term", "idx", "pos", "fieldnorm", "fast", "store"];
 
-/// It holds its files open. tantivy reads its own only when a word or key is asked for.
+/// It holds its files open. tantivy reads its own only when one of its fields is asked for.
 pub struct Segment {
     pub info: SegmentInfo,
-    pub grams: GramFile,
     pub links: LinkFile,
     pub folder: CheckedFolder,
     /// What an error names: the path of its files, without an extension.
     pub path: PathBuf,
-    words: OnceLock<SegmentReader>,
+    reader: OnceLock<SegmentReader>,
+    columns: [OnceLock<Column<i64>>; FastField::ALL.len()],
 }
 
 impl Segment {
@@ -38,11 +38,11 @@ impl Segment {
         }
         Ok(Segment {
             info: info.clone(),
-            grams: GramFile(hold(grams::EXTENSION)?),
             links: LinkFile::open(hold(links::EXTENSION)?).in_index(&path)?,
             folder,
             path,
-            words: OnceLock::new(),
+            reader: OnceLock::new(),
+            columns: Default::default(),
         })
     }
 
@@ -51,12 +51,23 @@ impl Segment {
     }
 
     /// Its documents are its rows, counted from its first.
-    pub fn words(&self) -> Result<&SegmentReader> {
-        if let Some(reader) = self.words.get() {
+    pub fn reader(&self) -> Result<&SegmentReader> {
+        if let Some(reader) = self.reader.get() {
             return Ok(reader);
         }
         let reader = SegmentReader::open(&self.for_tantivy()?).in_index(&self.path)?;
-        Ok(self.words.get_or_init(|| reader))
+        Ok(self.reader.get_or_init(|| reader))
+    }
+
+    /// tantivy reads all of a column at once, so it is kept.
+    pub fn column(&self, field: FastField) -> Result<&Column<i64>> {
+        let kept = &self.columns[field as usize];
+        if let Some(column) = kept.get() {
+            return Ok(column);
+        }
+        let column = self.reader()?.fast_fields().i64(field.name());
+        let column = column.in_index(&self.path)?;
+        Ok(kept.get_or_init(|| column))
     }
 
     pub fn for_tantivy(&self) -> Result<tantivy::Segment> {

@@ -1,7 +1,16 @@
-//! The tantivy schema. Terms are made in `terms`, on many threads; here they are only cut apart.
+//! The fields of tantivy's index.
+//!
+//! Words answer a search for a word, and rank the hits. Trigrams narrow a search for a substring or
+//! a regex in the changed lines, the paths, the author and the other texts. Columns, which tantivy
+//! calls fast fields, have the dates, sizes and people of each row.
 
-use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+use std::sync::LazyLock;
+
+use hunkmail_engine::stored::grams::GramField;
+use hunkmail_query::Measure;
+use tantivy::schema::{
+    BytesOptions, FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
+};
 use tantivy::{Directory, Index, IndexSettings};
 
 /// Tagged exact values.
@@ -9,15 +18,92 @@ pub const KEYS: Field = Field::from_field_id(0);
 /// Words, kept apart so that they can be weighed apart.
 pub const TITLE_WORDS: Field = Field::from_field_id(1);
 pub const MESSAGE_WORDS: Field = Field::from_field_id(2);
+/// Those of the author, the paths and the changed lines.
 pub const CODE_WORDS: Field = Field::from_field_id(3);
+
+/// A trigram's term is the two bytes of its hash. Where it is too common to be worth a list, this
+/// byte follows, and the list has only the first and the last document of each such stretch.
+pub const COMMON: u8 = b'*';
+
+pub fn trigram_field(field: GramField) -> Field {
+    Field::from_field_id(CODE_WORDS.field_id() + 1 + field as u32)
+}
+
+/// How many rows, from its own on, a document in one of the field's lists stands for.
+///
+/// Changed lines are what most searches ask for, so they are kept row by row. Neighbours share
+/// much of the other texts, and a block of the pack, so a group of them is far smaller to
+/// store and little slower to verify.
+pub fn rows_a_group(field: GramField) -> u32 {
+    match field {
+        GramField::Added | GramField::Removed => 1,
+        _ => 8,
+    }
+}
+
+/// A number that each row may have. People, projects and branches are numbers in a dictionary.
+#[derive(Clone, Copy)]
+pub enum FastField {
+    Date,
+    Sent,
+    Committed,
+    ChangedLines,
+    AddedLines,
+    Files,
+    Author,
+    Committer,
+    Sender,
+    Project,
+    Branch,
+}
+
+impl FastField {
+    /// In the order of their numbers.
+    pub const ALL: [FastField; 11] = [
+        FastField::Date,
+        FastField::Sent,
+        FastField::Committed,
+        FastField::ChangedLines,
+        FastField::AddedLines,
+        FastField::Files,
+        FastField::Author,
+        FastField::Committer,
+        FastField::Sender,
+        FastField::Project,
+        FastField::Branch,
+    ];
+
+    pub fn of(measure: Measure) -> FastField {
+        match measure {
+            Measure::Date => FastField::Date,
+            Measure::Sent => FastField::Sent,
+            Measure::Committed => FastField::Committed,
+            Measure::Lines => FastField::ChangedLines,
+            Measure::Files => FastField::Files,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            FastField::Date => "date",
+            FastField::Sent => "sent",
+            FastField::Committed => "committed",
+            FastField::ChangedLines => "changed_lines",
+            FastField::AddedLines => "added_lines",
+            FastField::Files => "files",
+            FastField::Author => "author",
+            FastField::Committer => "committer",
+            FastField::Sender => "sender",
+            FastField::Project => "project",
+            FastField::Branch => "branch",
+        }
+    }
+}
 
 /// A tantivy index without segments of its own, through which single ones are written and opened.
 pub fn index_in(folder: impl Directory) -> tantivy::Result<Index> {
-    let index = Index::create(folder, schema(), settings())?;
-    index
-        .tokenizers()
-        .register("default", OnePerLine::default());
-    Ok(index)
+    static SCHEMA: LazyLock<Schema> = LazyLock::new(schema);
+    Index::create(folder, SCHEMA.clone(), settings())
 }
 
 pub fn settings() -> IndexSettings {
@@ -42,46 +128,12 @@ fn schema() -> Schema {
     ] {
         builder.add_text_field(name, TextOptions::default().set_indexing_options(indexing));
     }
+    for field in GramField::ALL {
+        let name = format!("{field:?}_trigrams").to_lowercase();
+        builder.add_bytes_field(&name, BytesOptions::default().set_indexed());
+    }
+    for field in FastField::ALL {
+        builder.add_i64_field(field.name(), FAST);
+    }
     builder.build()
-}
-
-#[derive(Clone, Default)]
-struct OnePerLine(Token);
-
-struct TermLines<'a> {
-    rest: &'a str,
-    token: &'a mut Token,
-}
-
-impl Tokenizer for OnePerLine {
-    type TokenStream<'a> = TermLines<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermLines<'a> {
-        self.0.position = 0;
-        TermLines {
-            rest: text,
-            token: &mut self.0,
-        }
-    }
-}
-
-impl TokenStream for TermLines<'_> {
-    #[inline]
-    fn advance(&mut self) -> bool {
-        let Some(end) = self.rest.bytes().position(|byte| byte == b'\n') else {
-            return false;
-        };
-        self.token.text.clear();
-        self.token.text.push_str(&self.rest[..end]);
-        self.rest = &self.rest[end + 1..];
-        true
-    }
-
-    fn token(&self) -> &Token {
-        self.token
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        self.token
-    }
 }

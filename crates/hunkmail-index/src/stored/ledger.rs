@@ -73,13 +73,17 @@ pub struct LedgerEntry {
     pub pass: u32,
     /// From this row on, copies of earlier passes wait to be dropped.
     pub sweep_from: Option<RowNumber>,
-
-    /// The version that was read of each part that can change by itself: an epoch of an inbox, a
-    /// branch of a repository, or an attachment that a file's mails link.
-    pub part_versions: Vec<String>,
+    /// What each attachment that its mails link looked like.
+    pub attachments: Vec<String>,
     /// A name for each mail or stretch that could not be read, in order, so that each is reported
-    /// once. A blob that an inbox lacks goes by its id, and is tried again.
+    /// once.
     pub failures: Vec<String>,
+
+    /// For a git folder: the commit that was read of each epoch of an inbox, or of each branch of a
+    /// repository.
+    pub tips: Vec<String>,
+    /// The mails that an inbox names and lacks, in order. Each run tries them again.
+    pub missing_blobs: Vec<String>,
 }
 
 impl LedgerEntry {
@@ -94,16 +98,13 @@ impl LedgerEntry {
     pub fn forget_reading(&mut self) {
         self.is_read = false;
         self.resume = None;
-        self.part_versions.clear();
+        self.attachments.clear();
+        self.tips.clear();
     }
 
     /// Its mails are named by hashes of their content, so one name is always one mail.
     pub fn is_in_git(&self) -> bool {
-        self.stamp.is_none() && !self.part_versions.is_empty()
-    }
-
-    pub fn links_attachments(&self) -> bool {
-        self.stamp.is_some() && !self.part_versions.is_empty()
+        !self.tips.is_empty()
     }
 
     pub fn include(&mut self, row: RowNumber) {

@@ -19,8 +19,14 @@ pub const MANIFEST_FILE: &str = "manifest";
 /// Without a manifest, nothing tells which records are live. So a rebuild falls back on this copy.
 const SPARE_FILE: &str = "manifest.spare";
 
+/// A manifest begins with this and its format, so that a generation can be read without `CURRENT`.
+/// One of format 2 begins with its derivation version, a byte that is no letter.
+const FORMAT_LABEL: &[u8] = b"format";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct IndexManifest {
+    #[serde(skip)]
+    pub format: u32,
     /// The derivation version that made the generation.
     pub derivation: u32,
     /// This is a checkpoint in a run that had more to read.
@@ -65,12 +71,19 @@ impl IndexManifest {
 
     fn read(path: &Path) -> Result<IndexManifest> {
         let file = CheckedFile::open(path).in_index(path)?;
-        postcard::from_bytes(&file.read_all().in_index(path)?).map_err(damaged)
+        let bytes = file.read_all().in_index(path)?;
+        let (format, fields) = match bytes.strip_prefix(FORMAT_LABEL) {
+            Some(rest) => postcard::take_from_bytes(rest).map_err(damaged)?,
+            None => (2, bytes.as_slice()),
+        };
+        let manifest = postcard::from_bytes(fields).map_err(damaged)?;
+        Ok(IndexManifest { format, ..manifest })
     }
 
     pub fn save(&self, generation: &Path) -> Result<()> {
         let (path, spare) = (generation.join(MANIFEST_FILE), generation.join(SPARE_FILE));
-        let bytes = seal(&postcard::to_stdvec(self).map_err(damaged)?);
+        let plain = postcard::to_extend(&(self.format, self), FORMAT_LABEL.to_vec());
+        let bytes = seal(&plain.map_err(damaged)?);
         // A spare of an earlier commit would bring back what this one removes.
         let _ = fs::remove_file(&spare);
         files::sync_folder(generation).at(generation)?;

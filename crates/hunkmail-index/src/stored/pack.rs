@@ -3,9 +3,11 @@
 //! Neighbouring mails share headers and quote each other, so a block is a third smaller than its
 //! records would be alone. A block is two blobs, its heads and then its bodies. In each, every
 //! part is preceded by its length.
+//!
+//! An address names a block by its number, and a table has each block's offset. So the writer can
+//! give out addresses while other threads are still compressing the blocks before.
 
 use std::cell::Cell;
-use std::path::Path;
 use std::sync::Arc;
 
 use hunkmail_engine::Detail;
@@ -15,19 +17,17 @@ use hunkmail_parse::Record;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::blobs::BlobFile;
-use crate::error::{Error, Result, damaged};
+use crate::error::{Result, damaged};
 
 pub const PACK_FILE: &str = "records";
-/// Showing a hit unpacks its whole block. Twice this size would save only 6% of the space.
-const BLOCK_BYTES: usize = 40 << 10;
 /// A reader unpacks all blocks up to this size into the same memory.
 const KEPT_BYTES: usize = 512 << 10;
 
 /// Where a content lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PackAddress {
-    block: u64,
-    position: u32,
+    pub block: u64,
+    pub position: u32,
     /// Before compression.
     pub bytes: u32,
 }
@@ -59,30 +59,48 @@ fn split_first_part(parts: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 #[derive(Default)]
-struct PackBlock {
+pub struct PackBlock {
     heads: BlockParts,
     bodies: BlockParts,
 }
 
 impl PackBlock {
-    fn bytes(&self) -> usize {
+    pub fn push(&mut self, content: &StoredContent) {
+        self.heads.push(&content.head);
+        self.bodies.push(&content.body);
+    }
+
+    pub fn bytes(&self) -> usize {
         self.heads.0.len() + self.bodies.0.len()
     }
 
-    fn record(&self, position: u32, detail: Detail) -> Result<Record> {
+    /// Its two blobs.
+    pub fn compress(&self) -> Result<[Vec<u8>; 2]> {
+        Ok([pack(&self.heads.0)?, pack(&self.bodies.0)?])
+    }
+
+    /// The record, without its list and sources.
+    pub fn record(&self, position: u32, detail: Detail) -> Result<Record> {
         let mut record = restore_head(self.heads.get(position)?)?;
         if detail == Detail::Whole {
             restore_body(self.bodies.get(position)?, &mut record)?;
         }
         Ok(record)
     }
-}
 
-/// What a block holds.
-pub struct BlockList {
-    pub contents: Vec<PackAddress>,
-    /// The offset of the next block.
-    pub end: u64,
+    /// Whether exactly this content lies there.
+    pub fn holds(&self, position: u32, content: &StoredContent) -> Result<bool> {
+        Ok(self.heads.get(position)? == content.head && self.bodies.get(position)? == content.body)
+    }
+
+    /// The size of each of its contents.
+    pub fn sizes(&self) -> Result<Vec<u32>> {
+        let mut sizes = Vec::new();
+        while let Ok(head) = self.heads.get(sizes.len() as u32) {
+            sizes.push((head.len() + self.bodies.get(sizes.len() as u32)?.len()) as u32);
+        }
+        Ok(sizes)
+    }
 }
 
 /// Reads contents. It keeps the last block, so neighbours are cheap.
@@ -112,11 +130,9 @@ impl PackReader {
         }
     }
 
-    /// The record, without its list and sources.
-    pub fn record(&mut self, address: PackAddress, detail: Detail) -> Result<Record> {
-        let record = self
-            .block(address, detail)?
-            .record(address.position, detail);
+    /// The record in the block at this offset, without its list and sources.
+    pub fn record(&mut self, offset: u64, position: u32, detail: Detail) -> Result<Record> {
+        let record = self.block(offset, detail)?.record(position, detail);
         if self.block.bytes() > KEPT_BYTES {
             // The block was a single large record, which should not stay in memory twice.
             (self.block, self.loaded, self.packed) = Default::default();
@@ -124,35 +140,22 @@ impl PackReader {
         record
     }
 
-    pub fn length(&self) -> u64 {
-        self.file.length()
+    pub fn file(&self) -> &Arc<BlobFile> {
+        &self.file
     }
 
-    /// For a pack whose entries are lost.
-    pub fn list_block(&mut self, offset: u64) -> Result<BlockList> {
+    /// The offset of the block after this one.
+    pub fn end_of(&mut self, offset: u64) -> Result<u64> {
         let bodies_at = self.file.read(offset, &mut self.packed)?;
-        let end = self.file.read(bodies_at, &mut self.packed)?;
-        let mut address = PackAddress {
-            block: offset,
-            position: 0,
-            bytes: 0,
-        };
-        let block = self.block(address, Detail::Whole)?;
-        let mut contents = Vec::new();
-        while let Ok(head) = block.heads.get(address.position) {
-            address.bytes = (head.len() + block.bodies.get(address.position)?.len()) as u32;
-            contents.push(address);
-            address.position += 1;
-        }
-        Ok(BlockList { contents, end })
+        self.file.read(bodies_at, &mut self.packed)
     }
 
-    fn block(&mut self, address: PackAddress, detail: Detail) -> Result<&PackBlock> {
-        if self.loaded != Some(address.block) {
+    pub fn block(&mut self, offset: u64, detail: Detail) -> Result<&PackBlock> {
+        if self.loaded != Some(offset) {
             self.loaded = None;
-            self.bodies_at = Some(self.file.read(address.block, &mut self.packed)?);
+            self.bodies_at = Some(self.file.read(offset, &mut self.packed)?);
             unpack(&self.packed, &mut self.block.heads.0)?;
-            self.loaded = Some(address.block);
+            self.loaded = Some(offset);
         }
         if let (Detail::Whole, Some(offset)) = (detail, self.bodies_at) {
             self.file.read(offset, &mut self.packed)?;
@@ -169,87 +172,6 @@ impl Drop for PackReader {
     fn drop(&mut self) {
         if self.block.bytes() <= KEPT_BYTES {
             SPARE_BLOCK.set(std::mem::take(&mut self.block));
-        }
-    }
-}
-
-/// Appends contents, and reads back those that it wrote or found.
-pub struct PackWriter {
-    reader: PackReader,
-    open: PackBlock,
-    open_count: u32,
-}
-
-impl PackWriter {
-    pub fn open(generation: &Path, length: u64) -> Result<PackWriter> {
-        let file = BlobFile::open_to_append(&generation.join(PACK_FILE), length)?;
-        Ok(PackWriter {
-            reader: PackReader::new(Arc::new(file)),
-            open: PackBlock::default(),
-            open_count: 0,
-        })
-    }
-
-    pub fn file(&self) -> &Arc<BlobFile> {
-        &self.reader.file
-    }
-
-    pub fn append(&mut self, content: StoredContent) -> Result<PackAddress> {
-        if self.open.bytes() + content.bytes() > BLOCK_BYTES {
-            self.close_block()?;
-        }
-        let address = PackAddress {
-            block: self.file().length(),
-            position: self.open_count,
-            bytes: u32::try_from(content.bytes()).map_err(|_| Error::Full)?,
-        };
-        self.open.heads.push(&content.head);
-        self.open.bodies.push(&content.body);
-        self.open_count += 1;
-        Ok(address)
-    }
-
-    /// Writes the block that is being filled.
-    pub fn close_block(&mut self) -> Result<()> {
-        if self.open_count > 0 {
-            for parts in [&mut self.open.heads, &mut self.open.bodies] {
-                self.reader.file.append(&pack(&parts.0)?)?;
-                parts.0.clear();
-                parts.0.shrink_to(2 * BLOCK_BYTES);
-            }
-            self.open_count = 0;
-        }
-        Ok(())
-    }
-
-    /// The whole record, without its list and sources.
-    pub fn record(&mut self, address: PackAddress) -> Result<Record> {
-        self.block(address)?.record(address.position, Detail::Whole)
-    }
-
-    /// Only its head.
-    pub fn head(&mut self, address: PackAddress) -> Result<Record> {
-        if address.block == self.file().length() {
-            return self.open.record(address.position, Detail::Head);
-        }
-        self.reader.record(address, Detail::Head)
-    }
-
-    /// Whether exactly this content lies at the address.
-    pub fn holds(&mut self, address: PackAddress, content: &StoredContent) -> Result<bool> {
-        if address.bytes as usize != content.bytes() {
-            return Ok(false);
-        }
-        let block = self.block(address)?;
-        Ok(block.heads.get(address.position)? == content.head
-            && block.bodies.get(address.position)? == content.body)
-    }
-
-    fn block(&mut self, address: PackAddress) -> Result<&PackBlock> {
-        if address.block == self.file().length() {
-            Ok(&self.open)
-        } else {
-            self.reader.block(address, Detail::Whole)
         }
     }
 }

@@ -115,13 +115,52 @@ impl RowSet {
 
     #[inline]
     pub fn insert(&mut self, row: RowNumber) {
+        if let Some(bits) = self.chunk_to_change(row) {
+            bits.insert(position_of(row));
+        }
+    }
+
+    #[inline]
+    pub fn insert_range(&mut self, rows: Range<RowNumber>) {
+        let mut row = rows.start;
+        while row < rows.end {
+            let bit = row % u64::BITS;
+            let count = (u64::BITS - bit).min(rows.end - row);
+            if let Some(RowBits(words)) = self.chunk_to_change(row) {
+                words[position_of(row) / WORD_BITS] |= u64::MAX >> (u64::BITS - count) << bit;
+            }
+            row += count;
+        }
+    }
+
+    /// Both must be within the same range.
+    pub fn add_all(&mut self, other: &RowSet) {
+        self.bits
+            .resize(self.bits.len().max(other.bits.len()), RowBits::NONE);
+        for (own, other) in self.bits.iter_mut().zip(&other.bits) {
+            *own = own.or(*other);
+        }
+    }
+
+    /// Both must be within the same range.
+    pub fn keep_only(&mut self, other: &RowSet) {
+        self.bits.truncate(other.bits.len());
+        for (own, other) in self.bits.iter_mut().zip(&other.bits) {
+            *own = own.and(*other);
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.bits.iter().map(RowBits::count).sum()
+    }
+
+    #[inline]
+    fn chunk_to_change(&mut self, row: RowNumber) -> Option<&mut RowBits> {
         if self.bits.is_empty() {
             self.bits = vec![RowBits::NONE; self.chunks.len()];
         }
         let chunk = chunk_of(row).wrapping_sub(self.chunks.start);
-        if let Some(bits) = self.bits.get_mut(chunk) {
-            bits.insert(position_of(row));
-        }
+        self.bits.get_mut(chunk)
     }
 
     pub fn contains(&self, row: RowNumber) -> bool {

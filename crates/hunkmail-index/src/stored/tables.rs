@@ -1,6 +1,8 @@
 //! Every table of a generation, and its cells.
 //!
-//! A new column takes the next free number. In an archive that lacks it, it reads as empty.
+//! A table has what changes after its row was written, or what a search must read only in part.
+//! The other columns are fast fields of the segments. A new table takes a number that no format has
+//! used. In an archive that lacks it, it reads as empty.
 
 use std::ffi::OsString;
 use std::ops::{Range, RangeInclusive};
@@ -23,18 +25,9 @@ pub type NameNumber = u32;
 // One cell for each row. A hit is loaded through its entry; the rest are the columns.
 pub const ENTRIES: TableId<RowEntry> = TableId::packed(0, 32);
 pub const ORDER: TableId<OrderKey> = TableId::plain(1, ROWS_A_CHUNK);
-pub const DATE: TableId<Option<i64>> = TableId::plain(2, ROWS_A_CHUNK);
-pub const SENT: TableId<Option<i64>> = TableId::plain(3, ROWS_A_CHUNK);
-pub const COMMITTED: TableId<Option<i64>> = TableId::plain(4, ROWS_A_CHUNK);
-pub const LINES: TableId<LineCounts> = TableId::plain(5, ROWS_A_CHUNK);
 /// Which cells of [`FILES`] are the row's.
 pub const FILE_RANGE: TableId<FileRange> = TableId::plain(6, ROWS_A_CHUNK);
-pub const AUTHOR: TableId<NameNumber> = TableId::plain(7, ROWS_A_CHUNK);
-pub const COMMITTER: TableId<NameNumber> = TableId::plain(8, ROWS_A_CHUNK);
-pub const SENDER: TableId<NameNumber> = TableId::plain(9, ROWS_A_CHUNK);
 pub const LISTS: TableId<NameNumber> = TableId::plain(10, ROWS_A_CHUNK);
-pub const PROJECT: TableId<NameNumber> = TableId::plain(11, ROWS_A_CHUNK);
-pub const BRANCH: TableId<NameNumber> = TableId::plain(21, ROWS_A_CHUNK);
 /// A removed row keeps its sketch, which tells whose standing it may have changed.
 pub const SKETCHES: TableId<SketchCell> = TableId::packed(24, 64);
 pub const STANDINGS: TableId<StandingCell> = TableId::plain(25, 256);
@@ -51,6 +44,9 @@ pub const REPEATED: TableId<RowBits> = TableId::packed(14, 256);
 // One cell for each changed file of each row.
 pub const FILES: TableId<FileCell> = TableId::plain(15, 1024);
 
+// One cell for each block of the pack: its offset.
+pub const BLOCK_OFFSETS: TableId<u64> = TableId::plain(28, 256);
+
 // The dictionaries.
 pub const PEOPLE: TableId<PersonName> = TableId::plain(16, 64);
 pub const PATHS: TableId<String> = TableId::plain(17, 64);
@@ -59,7 +55,7 @@ pub const LABELS: TableId<Vec<String>> = TableId::plain(18, 64);
 
 // The ledger: one cell for each file or inbox.
 pub const INPUT_PATHS: TableId<OsString> = TableId::packed(19, 32);
-pub const INPUT_STATES: TableId<LedgerEntry> = TableId::packed(20, 32);
+pub const INPUT_STATES: TableId<LedgerEntry> = TableId::packed(29, 32);
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct LineCounts {

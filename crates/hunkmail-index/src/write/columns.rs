@@ -1,4 +1,4 @@
-//! The columns while they are written.
+//! The tables with a cell for each row, file or name, while they are written.
 
 use hunkmail_engine::stored::order::OrderKey;
 use hunkmail_engine::stored::reviewers::Replies;
@@ -11,6 +11,8 @@ use super::names::NameTables;
 use super::segments::OpenSegments;
 use crate::disk::table::{TableWriter, Tables};
 use crate::error::Result;
+use crate::segment::document::RowDocument;
+use crate::segment::schema::FastField;
 use crate::stored::entry::MailCopy;
 use crate::stored::rows::{RowBits, RowNumber, chunk_of, position_of};
 use crate::stored::tables::{
@@ -20,18 +22,9 @@ use crate::stored::tables::{
 pub struct Columns {
     names: NameTables,
     order: TableWriter<OrderKey>,
-    date: TableWriter<Option<i64>>,
-    sent: TableWriter<Option<i64>>,
-    committed: TableWriter<Option<i64>>,
-    lines: TableWriter<LineCounts>,
     file_range: TableWriter<FileRange>,
     files: TableWriter<FileCell>,
-    author: TableWriter<NameNumber>,
-    committer: TableWriter<NameNumber>,
-    sender: TableWriter<NameNumber>,
     lists: TableWriter<NameNumber>,
-    project: TableWriter<NameNumber>,
-    branch: TableWriter<NameNumber>,
     verdicts: TableWriter<VerdictCell>,
     reviewers: TableWriter<Vec<NameNumber>>,
     live: TableWriter<RowBits>,
@@ -44,18 +37,9 @@ impl Columns {
         Columns {
             names: NameTables::new(saved),
             order: TableWriter::new(saved, tables::ORDER),
-            date: TableWriter::new(saved, tables::DATE),
-            sent: TableWriter::new(saved, tables::SENT),
-            committed: TableWriter::new(saved, tables::COMMITTED),
-            lines: TableWriter::new(saved, tables::LINES),
             file_range: TableWriter::new(saved, tables::FILE_RANGE),
             files: TableWriter::new(saved, tables::FILES),
-            author: TableWriter::new(saved, tables::AUTHOR),
-            committer: TableWriter::new(saved, tables::COMMITTER),
-            sender: TableWriter::new(saved, tables::SENDER),
             lists: TableWriter::new(saved, tables::LISTS),
-            project: TableWriter::new(saved, tables::PROJECT),
-            branch: TableWriter::new(saved, tables::BRANCH),
             verdicts: TableWriter::new(saved, tables::VERDICTS),
             reviewers: TableWriter::new(saved, tables::REVIEWERS),
             live: TableWriter::new(saved, tables::LIVE),
@@ -67,18 +51,9 @@ impl Columns {
     pub fn save(&mut self, saved: &mut Tables) -> Result<()> {
         self.names.save(saved)?;
         self.order.save(saved)?;
-        self.date.save(saved)?;
-        self.sent.save(saved)?;
-        self.committed.save(saved)?;
-        self.lines.save(saved)?;
         self.file_range.save(saved)?;
         self.files.save(saved)?;
-        self.author.save(saved)?;
-        self.committer.save(saved)?;
-        self.sender.save(saved)?;
         self.lists.save(saved)?;
-        self.project.save(saved)?;
-        self.branch.save(saved)?;
         self.verdicts.save(saved)?;
         self.reviewers.save(saved)?;
         self.live.save(saved)?;
@@ -102,16 +77,30 @@ impl Columns {
         self.live.get_mut(chunk(row))?.insert(position_of(row));
         self.push_times(row, record)?;
         self.push_files(record, segments)?;
-        let names = &mut self.names;
-        self.author.push(names.person(&record.author, segments)?)?;
-        self.committer
-            .push(names.person(&record.committer, segments)?)?;
-        self.sender.push(names.person(&record.sender, segments)?)?;
-        self.lists.push(names.label(lists_of(copies))?)?;
-        self.project
-            .push(names.label(Vec::from_iter(record.project.clone()))?)?;
-        self.branch
-            .push(names.label(Vec::from_iter(record.branch.clone()))?)?;
+        self.lists.push(self.names.label(lists_of(copies))?)?;
+        Ok(())
+    }
+
+    /// Gives the record's document the numbers of its people, project and branch.
+    pub fn number_names(
+        &mut self,
+        record: &Record,
+        document: &mut RowDocument,
+        segments: &mut OpenSegments,
+    ) -> Result<()> {
+        for (field, person) in [
+            (FastField::Author, &record.author),
+            (FastField::Committer, &record.committer),
+            (FastField::Sender, &record.sender),
+        ] {
+            document.set(field, self.names.person(person, segments)?);
+        }
+        for (field, label) in [
+            (FastField::Project, &record.project),
+            (FastField::Branch, &record.branch),
+        ] {
+            document.set(field, self.names.label(Vec::from_iter(label.clone()))?);
+        }
         Ok(())
     }
 
@@ -150,16 +139,11 @@ impl Columns {
 
     fn push_times(&mut self, row: RowNumber, record: &Record) -> Result<()> {
         let order = OrderKey::of(record);
-        let date = Measure::Date.of(record);
-        let sent = Measure::Sent.of(record);
         self.order.push(order)?;
-        self.date.push(date)?;
-        self.sent.push(sent)?;
-        self.committed.push(Measure::Committed.of(record))?;
         let spans = self.spans.get_mut(chunk(row))?;
         spans.order.include(order.if_dated());
-        spans.date.include(date);
-        spans.sent.include(sent);
+        spans.date.include(Measure::Date.of(record));
+        spans.sent.include(Measure::Sent.of(record));
         Ok(())
     }
 
@@ -181,8 +165,6 @@ impl Columns {
         }
         let count = self.files.len() - first;
         self.file_range.push(FileRange { first, count })?;
-        let (added, removed) = record.line_counts();
-        self.lines.push(LineCounts { added, removed })?;
         Ok(())
     }
 

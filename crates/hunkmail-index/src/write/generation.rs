@@ -10,13 +10,14 @@ use hunkmail_parse::{Id, Record};
 
 use super::columns::Columns;
 use super::ledger::Ledger;
+use super::pack::PackWriter;
 use super::prepared::NewRow;
 use super::segments::OpenSegments;
 use super::standings::Standings;
 use crate::derivation::Derivation;
 use crate::disk::blobs::BlobFile;
 use crate::disk::files;
-use crate::disk::generation;
+use crate::disk::generation::{self, FORMAT};
 use crate::disk::table::{TableWriter, Tables};
 use crate::embedded::EmbeddedIndex;
 use crate::error::Result;
@@ -28,7 +29,7 @@ use crate::segment::reader::Segment;
 use crate::snapshot::IndexSnapshot;
 use crate::stored::entry::{MailCopy, RowEntry};
 use crate::stored::manifest::{IndexManifest, MANIFEST_FILE};
-use crate::stored::pack::{PACK_FILE, PackAddress, PackWriter};
+use crate::stored::pack::{PACK_FILE, PackAddress};
 use crate::stored::rows::RowNumber;
 use crate::stored::tables::ENTRIES;
 
@@ -120,6 +121,7 @@ impl GenerationWriter {
     ) -> Result<GenerationWriter> {
         let generation = generation::create(index)?;
         let manifest = IndexManifest {
+            format: FORMAT,
             derivation: derivation.version,
             ..IndexManifest::default()
         };
@@ -153,7 +155,7 @@ impl GenerationWriter {
             },
             id_log,
             has_unknown_ids: false,
-            pack: PackWriter::open(&generation, manifest.pack_bytes)?,
+            pack: PackWriter::open(&generation, manifest.pack_bytes, &tables)?,
             entries: TableWriter::new(&tables, ENTRIES),
             columns: Columns::new(&tables),
             standings: Standings::new(&tables),
@@ -223,7 +225,7 @@ impl GenerationWriter {
     }
 
     /// Adds a row whose id is not in use.
-    pub fn add(&mut self, new: NewRow, entry: RowEntry) -> Result<RowNumber> {
+    pub fn add(&mut self, mut new: NewRow, entry: RowEntry) -> Result<RowNumber> {
         let row = self.entries.len();
         self.manifest
             .census
@@ -232,6 +234,8 @@ impl GenerationWriter {
             .push(row, &new.record, &entry.copies, &mut self.segments)?;
         self.columns
             .push_verdicts(&new.verdicts, &mut self.segments)?;
+        self.columns
+            .number_names(&new.record, &mut new.document, &mut self.segments)?;
         for copy in &entry.copies {
             self.count_copy(row, copy)?;
             self.log_id(entry.id, copy, &new.record);
@@ -243,7 +247,7 @@ impl GenerationWriter {
         self.standings.push(entry.id, new.description.sketch)?;
         self.entries.push(entry)?;
         let builder = self.segments.builder()?;
-        builder.add(new.document, &new.grams)?;
+        builder.add(new.document);
         for key in new.description.keys {
             builder.link(LinkKey::relation(key), row);
             if self.derivation.relations.affects_others(key) {
@@ -394,7 +398,7 @@ impl GenerationWriter {
     }
 
     fn write_everything(&mut self, stage: Stage) -> Result<()> {
-        self.pack.close_block()?;
+        self.pack.flush(&mut self.tables)?;
         self.save_drafts()?;
         self.segments.finish(stage)?;
         let segments = self.segments.finished.iter();

@@ -9,6 +9,7 @@ pub mod dedup;
 pub mod generation;
 mod ledger;
 mod names;
+mod pack;
 pub mod prepared;
 mod segments;
 mod standings;

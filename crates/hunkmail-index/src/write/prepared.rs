@@ -1,14 +1,12 @@
 //! A record made ready for writing. All the costly work is here, so that any thread can do it.
 
 use hunkmail_engine::stored::content::StoredContent;
-use hunkmail_engine::stored::grams::RecordGrams;
 use hunkmail_engine::{Description, RelationKey, Relations};
 use hunkmail_facts::trailers::Verdicts;
 use hunkmail_parse::Record;
-use tantivy::TantivyDocument;
 
 use crate::error::Result;
-use crate::segment::document::document;
+use crate::segment::document::RowDocument;
 use crate::segment::links::LinkKey;
 
 /// Not a capital, so it is none of the relations' own.
@@ -23,8 +21,7 @@ pub struct Prepared {
 pub struct NewRow {
     /// Without message, notes, recipients and hunks, which only the content has from here on.
     pub record: Record,
-    pub document: TantivyDocument,
-    pub grams: RecordGrams,
+    pub document: RowDocument,
     pub verdicts: Verdicts,
     pub description: Description,
     /// Shared by a mail and an archive's text or page of it.
@@ -44,8 +41,7 @@ impl NewRow {
     pub fn new(record: Record, relations: &dyn Relations) -> NewRow {
         let kind = TWIN_KIND;
         NewRow {
-            document: document(&record),
-            grams: RecordGrams::of(&record),
+            document: RowDocument::of(&record),
             verdicts: Verdicts::of(&record),
             description: relations.describe(&record),
             twin: record

@@ -104,7 +104,7 @@ fn an_upgrade_needs_no_source_and_reads_one_when_it_is_back() {
         .run(&["index"])
         .fails("listed.mbox")
         .says("5 records in all");
-    assert_eq!(sandbox.status()["format"], 2);
+    assert_eq!(sandbox.status()["format"], 3);
     assert_eq!(sandbox.status()["stale"], 4);
     let status = sandbox.status();
     for source in status["sources"].as_array().unwrap() {

@@ -224,7 +224,7 @@ fn a_search_finds_the_generation_that_current_does_not_name() {
     fs::create_dir(sandbox.path("archive/index/generation-half")).unwrap();
     assert_eq!(sandbox.titles(""), numbered_titles(0..4));
 
-    for current in ["format 2\ngeneration-other", "format 3\n", "format 1\n"] {
+    for current in ["format 3\ngeneration-other", "format 4\n", "format 1\n"] {
         sandbox.write("archive/index/CURRENT", format!("hunkmail index {current}"));
         sandbox.run(&["reindex"]).fails("listed.mbox");
         assert_eq!(sandbox.titles(""), numbered_titles(0..4));

@@ -1,0 +1,215 @@
+//! Finds the rows of one segment that have a word or a key, or that may have a substring.
+
+use std::ops::Range;
+
+use hunkmail_engine::stored::grams::{GramField, for_each_hash};
+use hunkmail_engine::stored::terms::{key_term, status_term};
+use hunkmail_parse::Status;
+use hunkmail_query::Key;
+use hunkmail_query::plan::Extent;
+use tantivy::postings::TermInfo;
+use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::{DocId, InvertedIndexReader};
+
+use super::reader::Segment;
+use super::schema::{
+    CODE_WORDS, COMMON, KEYS, MESSAGE_WORDS, TITLE_WORDS, rows_a_group, trigram_field,
+};
+use crate::error::{AtPath, Result};
+use crate::stored::rows::{RowNumber, RowSet};
+
+/// More trigrams of one string than this rule out hardly anything more.
+const MAX_TRIGRAMS: usize = 24;
+/// Once this many trigrams in a row have ruled out nothing, the commoner ones will not either.
+const IDLE_TRIGRAMS: usize = 4;
+
+/// What to look for. A row that has it in any of the fields is found.
+pub enum Lookup {
+    /// A term, or the start of terms.
+    Term(&'static [Field], String, Extent),
+    /// All these trigrams, of which there is at least one.
+    Trigrams(&'static [GramField], Vec<u16>),
+}
+
+impl Lookup {
+    pub fn word(word: &str, extent: Extent) -> Lookup {
+        let fields = &[TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS];
+        Lookup::Term(fields, word.into(), extent)
+    }
+
+    pub fn key(key: Key, value: &str, extent: Extent) -> Lookup {
+        Lookup::Term(&[KEYS], key_term(key, value), extent)
+    }
+
+    pub fn status(status: Status) -> Lookup {
+        Lookup::Term(&[KEYS], status_term(status), Extent::Whole)
+    }
+
+    /// For a case-folded string. `None` if no trigram can narrow the search for it.
+    pub fn substring(fields: &'static [GramField], string: &str) -> Option<Lookup> {
+        let mut hashes = Vec::new();
+        for_each_hash(string, |hash| hashes.push(hash));
+        if fields.is_empty() || hashes.is_empty() {
+            return None;
+        }
+        let step = hashes.len().div_ceil(MAX_TRIGRAMS);
+        let spread = hashes.into_iter().step_by(step);
+        Some(Lookup::Trigrams(fields, spread.collect()))
+    }
+
+    pub fn rows_in(&self, segment: &Segment) -> Result<RowSet> {
+        let reader = segment.reader()?;
+        self.find(reader, segment.rows()).in_index(&segment.path)
+    }
+
+    fn find(
+        &self,
+        reader: &tantivy::SegmentReader,
+        rows: &Range<RowNumber>,
+    ) -> tantivy::Result<RowSet> {
+        let mut found = RowSet::within(rows);
+        match self {
+            Lookup::Term(fields, text, extent) => {
+                for field in *fields {
+                    let index = reader.inverted_index(*field)?;
+                    for info in term_infos(&index, text, *extent)? {
+                        for_each_doc(&index, &info, |doc| found.insert(rows.start + doc))?;
+                    }
+                }
+            }
+            Lookup::Trigrams(fields, hashes) => {
+                for &field in *fields {
+                    let index = reader.inverted_index(trigram_field(field))?;
+                    let trigrams = TrigramIndex {
+                        index: &index,
+                        rows,
+                        rows_a_group: rows_a_group(field),
+                    };
+                    found.add_all(&trigrams.rows_with_all(hashes)?);
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// Where the documents of the term are, or those of each term that begins with it.
+pub fn term_infos(
+    index: &InvertedIndexReader,
+    text: &str,
+    extent: Extent,
+) -> tantivy::Result<Vec<TermInfo>> {
+    if extent == Extent::Whole {
+        return Ok(Vec::from_iter(index.terms().get(text)?));
+    }
+    // No UTF-8 text has the byte 0xff.
+    let past_the_last = [text.as_bytes(), &[0xff]].concat();
+    let range = index.terms().range().ge(text).lt(past_the_last);
+    let mut terms = range.into_stream()?;
+    let mut infos = Vec::new();
+    while let Some((_, info)) = terms.next() {
+        infos.push(info.clone());
+    }
+    Ok(infos)
+}
+
+fn for_each_doc(
+    index: &InvertedIndexReader,
+    info: &TermInfo,
+    mut each: impl FnMut(DocId),
+) -> tantivy::Result<()> {
+    let mut blocks = index.read_block_postings_from_terminfo(info, IndexRecordOption::Basic)?;
+    while !blocks.docs().is_empty() {
+        for doc in blocks.docs() {
+            each(*doc);
+        }
+        blocks.advance();
+    }
+    Ok(())
+}
+
+/// One field of trigrams in the segment of these rows.
+struct TrigramIndex<'a> {
+    index: &'a InvertedIndexReader,
+    rows: &'a Range<RowNumber>,
+    rows_a_group: u32,
+}
+
+/// The two terms of a trigram. A merged segment may have both, from different parts.
+#[derive(Default)]
+struct TrigramTerms {
+    common: Option<TermInfo>,
+    listed: Option<TermInfo>,
+}
+
+impl TrigramTerms {
+    /// The rarer trigram has the smaller one.
+    fn commonness(&self) -> [u32; 2] {
+        [&self.common, &self.listed].map(|info| info.as_ref().map_or(0, |info| info.doc_freq))
+    }
+}
+
+impl TrigramIndex<'_> {
+    /// Begins with the rarest, so that the longest lists are mostly left unread.
+    fn rows_with_all(&self, hashes: &[u16]) -> tantivy::Result<RowSet> {
+        let mut trigrams = Vec::new();
+        for &hash in hashes {
+            let terms = self.terms_of(hash)?;
+            if terms.common.is_none() && terms.listed.is_none() {
+                return Ok(RowSet::within(self.rows));
+            }
+            trigrams.push(terms);
+        }
+        trigrams.sort_by_key(TrigramTerms::commonness);
+
+        let mut found = RowSet::within(self.rows);
+        found.insert_range(self.rows.clone());
+        let mut count = self.rows.len();
+        let mut idle = 0;
+        for terms in &trigrams {
+            found.keep_only(&self.rows_with(terms)?);
+            let left = found.count();
+            idle = if left == count { idle + 1 } else { 0 };
+            count = left;
+            if count == 0 || idle == IDLE_TRIGRAMS {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    fn terms_of(&self, hash: u16) -> tantivy::Result<TrigramTerms> {
+        let [high, low] = hash.to_be_bytes();
+        let (listed, common) = ([high, low], [high, low, COMMON]);
+        let range = self.index.terms().range().ge(listed).le(common);
+        let mut stream = range.into_stream()?;
+        let mut terms = TrigramTerms::default();
+        while let Some((term, info)) = stream.next() {
+            if term == common {
+                terms.common = Some(info.clone());
+            } else {
+                terms.listed = Some(info.clone());
+            }
+        }
+        Ok(terms)
+    }
+
+    fn rows_with(&self, terms: &TrigramTerms) -> tantivy::Result<RowSet> {
+        let Range { start, end } = *self.rows;
+        let mut found = RowSet::within(self.rows);
+        if let Some(info) = &terms.common {
+            let mut borders = Vec::new();
+            for_each_doc(self.index, info, |doc| borders.push(start + doc))?;
+            for &[first, last] in borders.as_chunks().0 {
+                found.insert_range(first..last + 1);
+            }
+        }
+        if let Some(info) = &terms.listed {
+            for_each_doc(self.index, info, |doc| {
+                let first = start + doc;
+                found.insert_range(first..end.min(first.saturating_add(self.rows_a_group)));
+            })?;
+        }
+        Ok(found)
+    }
+}
