@@ -49,7 +49,11 @@ pub fn other_announcements(archive: &Records, record: &Record) -> Result<Vec<Rec
 /// come first, and then the earliest.
 fn with_candidates(archive: &Records, record: &Record) -> Result<(Announcement, Vec<Record>)> {
     let mut own = Announcement::of(record);
-    own.names = own.full_names(archive)?;
+    let names = own.full_names(archive)?;
+    if names == own.names && record.standing.is_some_and(|it| it.is_announced_once) {
+        return Ok((own, Vec::new()));
+    }
+    own.names = names;
     let mut keys = Vec::new();
     for &name in &own.names {
         if own.names.len() > 1 || archive.count_related(name)? > 1 {

@@ -17,8 +17,10 @@ use crate::segment::reader::Segment;
 use crate::stored::entry::{MailCopy, RowEntry};
 use crate::stored::manifest::{IndexManifest, MANIFEST_FILE};
 use crate::stored::pack::{PACK_FILE, PackReader};
-use crate::stored::rows::{RowNumber, chunk_of, position_of};
-use crate::stored::tables::{BLOCK_OFFSETS, ENTRIES, INPUT_PATHS, LIVE, STANDINGS, StandingCell};
+use crate::stored::rows::{RowBits, RowNumber, chunk_of, position_of};
+use crate::stored::tables::{
+    BLOCK_OFFSETS, ENTRIES, INPUT_PATHS, LIVE, REPEATED, STANDINGS, StandingCell,
+};
 
 /// It holds all its files open, so no writer can disturb it.
 #[derive(Clone)]
@@ -122,6 +124,7 @@ impl IndexSnapshot {
         Loader {
             entries: self.tables.cursor(ENTRIES),
             standings: self.tables.cursor(STANDINGS),
+            repeated: self.tables.cursor(REPEATED),
             input_paths: self.tables.cursor(INPUT_PATHS),
             block_offsets: self.tables.cursor(BLOCK_OFFSETS),
             pack: PackReader::new(self.pack.clone()),
@@ -133,6 +136,7 @@ impl IndexSnapshot {
 pub struct Loader {
     entries: TableCursor<RowEntry>,
     standings: TableCursor<StandingCell>,
+    repeated: TableCursor<RowBits>,
     input_paths: TableCursor<OsString>,
     block_offsets: TableCursor<u64>,
     pack: PackReader,
@@ -152,7 +156,10 @@ impl Loader {
         }
         record.sources.sort();
         if row < self.standings.len() {
-            record.standing = Some(self.standings.get(row)?.restore());
+            let mut standing = self.standings.get(row)?.restore();
+            let repeated = self.repeated.get(chunk_of(row) as u32)?;
+            standing.is_announced_once = !repeated.contains(position_of(row));
+            record.standing = Some(standing);
         }
         Ok(record)
     }

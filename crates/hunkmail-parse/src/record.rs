@@ -246,6 +246,8 @@ pub struct Standing {
     pub is_applied: bool,
     /// It is a patch, and nobody else replied to it or to its cover letter.
     pub is_unanswered: bool,
+    /// No other record has its commit's name or looks like it, so none need be compared with it.
+    pub is_announced_once: bool,
     /// It is a patch that its author has taken back.
     pub is_withdrawn: bool,
     /// It is a patch that still waits for a decision.

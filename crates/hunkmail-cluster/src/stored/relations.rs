@@ -69,7 +69,9 @@ impl DerivedFacts {
     }
 
     pub fn standing(&self) -> Standing {
-        standing_of(self.thread, self.states)
+        let mut standing = standing_of(self.thread, self.states);
+        standing.is_announced_once = !self.is_repeated;
+        standing
     }
 
     pub fn people(&self) -> Vec<Person> {

@@ -12,7 +12,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::error::{AtPath, Error, Result, damaged};
 use crate::platform::FileExt;
 
-const HEADER_BYTES: u64 = 8;
+const HEADER_BYTES: usize = 8;
+/// Most blobs are this small, and so take one system call together with their header.
+const FIRST_READ_BYTES: usize = 4096;
 
 pub struct BlobFile {
     file: File,
@@ -82,15 +84,22 @@ impl BlobFile {
 
     /// Puts the blob into `bytes`, and returns the offset of the next one.
     pub fn read(&self, offset: u64, bytes: &mut Vec<u8>) -> Result<u64> {
-        let mut header = [[0; 4]; 2];
-        self.read_at(offset, header.as_flattened_mut())?;
-        let [length, expected] = header.map(u32::from_le_bytes);
-        let end = offset + HEADER_BYTES + u64::from(length);
+        let mut first = [0; FIRST_READ_BYTES];
+        let left = self.length().saturating_sub(offset);
+        let first = &mut first[..left.min(FIRST_READ_BYTES as u64) as usize];
+        self.read_at(offset, first)?;
+        let ([length, expected, ..], _) = first.as_chunks() else {
+            return Err(self.mismatch());
+        };
+        let [length, expected] = [*length, *expected].map(u32::from_le_bytes);
+        let end = offset + HEADER_BYTES as u64 + u64::from(length);
         if end > self.length() {
             return Err(self.mismatch());
         }
         bytes.resize(length as usize, 0);
-        self.read_at(offset + HEADER_BYTES, bytes)?;
+        let (start, rest) = bytes.split_at_mut((length as usize).min(first.len() - HEADER_BYTES));
+        start.copy_from_slice(&first[HEADER_BYTES..][..start.len()]);
+        self.read_at(end - rest.len() as u64, rest)?;
         if checksum(bytes, offset) != expected {
             return Err(self.mismatch());
         }

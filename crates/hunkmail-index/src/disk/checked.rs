@@ -20,8 +20,9 @@ use crate::platform::FileExt;
 const PAGE: usize = 4096;
 const SUM: usize = 8;
 const STORED_PAGE: usize = PAGE + SUM;
-/// tantivy reads a footer, and a merge reads posting lists, in many small steps.
-const KEPT_PAGES: usize = 4;
+/// tantivy reads a footer, and a merge reads posting lists, in many small steps. Each look-up of a
+/// link begins in the few pages that say where the buckets are.
+const KEPT_PAGES: usize = 16;
 
 /// The last page is the only one that is not full, so a file that was cut short never verifies.
 fn checksum(page: &[u8], number: usize) -> [u8; SUM] {
@@ -111,11 +112,12 @@ impl CheckedFile {
 
     fn page(&self, number: usize) -> io::Result<OwnedBytes> {
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(page) = recent.iter().find(|page| page.number == number) {
-            return Ok(page.bytes.clone());
-        }
+        let position = recent.iter().position(|page| page.number == number);
+        let bytes = match position.and_then(|position| recent.remove(position)) {
+            Some(page) => page.bytes,
+            None => self.read_pages(number..number + 1)?,
+        };
         recent.truncate(KEPT_PAGES - 1);
-        let bytes = self.read_pages(number..number + 1)?;
         recent.push_front(VerifiedPage {
             number,
             bytes: bytes.clone(),

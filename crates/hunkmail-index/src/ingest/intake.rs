@@ -127,10 +127,10 @@ impl<'a, 'r> Intake<'a, 'r> {
                 digest: parsed.digest,
                 derivation: self.dedup.store.derivation.version,
                 pass: input.pass,
-                understanding: notice_state(&prepared.row.record),
+                understanding: notice_state(&prepared.head),
             };
-            let source = prepared.row.record.sources.pop().unwrap_or_default();
-            let warnings = &prepared.row.record.warnings;
+            let source = prepared.head.sources.pop().unwrap_or_default();
+            let warnings = &prepared.head.warnings;
             let lacks_diff = warnings.contains(&Warning::MissingObjects);
             let is_repaired = !warnings.is_empty() && !lacks_diff;
             let (row, novelty) = self.dedup.absorb(prepared, &source, reading)?;

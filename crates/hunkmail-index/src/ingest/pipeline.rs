@@ -3,12 +3,16 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use hunkmail_parse::Record;
 use hunkmail_sources::{Layout, RawMail};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::derivation::{Derivation, source_of};
 use crate::error::{Result, damaged};
+use crate::snapshot::IndexSnapshot;
 use crate::sources::attachments::Linked;
 use crate::sources::problem::InputProblem;
 use crate::stored::entry::{InputNumber, MailDigest};
@@ -69,8 +73,32 @@ pub struct Batch<Mail> {
     pub bytes: u64,
 }
 
-pub struct Pipeline {
+/// What the workers share.
+struct Preparer {
     derivation: Derivation,
+    /// The index before this run.
+    earlier: IndexSnapshot,
+    /// The last bits of each id that this run has met.
+    met: Mutex<FxHashSet<u32>>,
+}
+
+impl Preparer {
+    /// A copy is spared the work on its terms and keys, which is about half of all. A wrong guess
+    /// only leaves that work to the writer.
+    fn prepare(&self, record: Record) -> Result<Prepared> {
+        let mut met = self.met.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_first = met.insert(record.id.0 as u32);
+        drop(met);
+        if is_first && self.earlier.row_of(record.id)?.is_none() {
+            Prepared::new(record, self.derivation.relations)
+        } else {
+            Prepared::likely_copy(record)
+        }
+    }
+}
+
+pub struct Pipeline {
+    preparer: Arc<Preparer>,
     batch_bytes: u64,
     filling: Batch<Unparsed>,
     under_way: VecDeque<Receiver<Batch<Parsed>>>,
@@ -79,9 +107,13 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// No batch grows past `most_bytes` by more than one mail.
-    pub fn new(derivation: Derivation, most_bytes: u64) -> Pipeline {
+    pub fn new(derivation: Derivation, earlier: IndexSnapshot, most_bytes: u64) -> Pipeline {
         Pipeline {
-            derivation,
+            preparer: Arc::new(Preparer {
+                derivation,
+                earlier,
+                met: Mutex::default(),
+            }),
             batch_bytes: BATCH_BYTES.min(most_bytes),
             filling: Batch {
                 steps: Vec::new(),
@@ -109,11 +141,11 @@ impl Pipeline {
         }
         let steps = std::mem::take(&mut self.filling.steps);
         let bytes = std::mem::take(&mut self.filling.bytes);
-        let derivation = self.derivation;
+        let preparer = self.preparer.clone();
         let (sender, receiver) = mpsc::channel();
         rayon::spawn(move || {
             let steps = steps.into_par_iter();
-            let steps = steps.map(|step| parse_step(step, derivation)).collect();
+            let steps = steps.map(|step| parse_step(step, &preparer)).collect();
             // Nobody listens any more after a failed write.
             let _ = sender.send(Batch { steps, bytes });
         });
@@ -137,15 +169,16 @@ impl Pipeline {
     }
 }
 
-fn parse_step(step: ReadStep<Unparsed>, derivation: Derivation) -> ReadStep<Parsed> {
+fn parse_step(step: ReadStep<Unparsed>, preparer: &Preparer) -> ReadStep<Parsed> {
     match step {
         ReadStep::Begin(beginning) => ReadStep::Begin(beginning),
-        ReadStep::Mail(unparsed) => ReadStep::Mail(parse(unparsed, derivation)),
+        ReadStep::Mail(unparsed) => ReadStep::Mail(parse(unparsed, preparer)),
         ReadStep::End(ending) => ReadStep::End(ending),
     }
 }
 
-fn parse(unparsed: Unparsed, derivation: Derivation) -> Parsed {
+fn parse(unparsed: Unparsed, preparer: &Preparer) -> Parsed {
+    let derivation = preparer.derivation;
     let mut parsed = Parsed {
         offset: 0,
         fingerprint: unparsed.fingerprint,
@@ -176,7 +209,7 @@ fn parse(unparsed: Unparsed, derivation: Derivation) -> Parsed {
                 for source in &mut record.sources {
                     source.path.clone_from(&unparsed.stored_path);
                 }
-                prepared.push(Prepared::new(record, derivation.relations));
+                prepared.push(preparer.prepare(record));
             }
             parsed.records = Ok(prepared);
         }

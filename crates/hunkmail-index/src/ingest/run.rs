@@ -49,7 +49,11 @@ impl<'a, 'r> SourceReader<'a, 'r> {
     ) -> Result<Self> {
         let settings = Settings::load(&archive.data())?;
         let checkpoint_bytes = settings.checkpoint_bytes;
-        let pipeline = Pipeline::new(dedup.store.derivation, checkpoint_bytes);
+        let pipeline = Pipeline::new(
+            dedup.store.derivation,
+            dedup.store.snapshot(),
+            checkpoint_bytes,
+        );
         let mut intake = Intake::new(dedup, reporter, checkpoint_bytes);
         intake.named.extend(named.iter().cloned());
         Ok(SourceReader {

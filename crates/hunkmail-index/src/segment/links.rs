@@ -1,29 +1,32 @@
 //! Links: from a hash to the rows, or the dictionary numbers, that were stored under it.
 //!
-//! As tantivy terms these would be a third of all terms, and each look-up would scan a block.
-//! The file is the links in order, then where each bucket of them begins, then their number.
-//! Hashes are spread evenly, so their first bits pick a bucket that one read covers.
+//! These are no terms of tantivy, since a look-up there decodes a block of some 400 terms, and one
+//! thread or series takes hundreds of look-ups. Hashes are spread evenly, so here their first bits
+//! pick a bucket that one read covers, and those bits need not be stored.
+//!
+//! The file is the links in order, then where each bucket of them begins, then their number, and
+//! last how many bits a target has.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use hunkmail_engine::RelationKey;
 use hunkmail_parse::Id;
 use tantivy::HasLen;
+use tantivy::directory::OwnedBytes;
 
 use crate::disk::checked::{CheckedFile, CheckedWriter};
 
 pub const EXTENSION: &str = "links";
-const LINK_BYTES: usize = size_of::<u64>() + size_of::<u32>();
 const NUMBER_BYTES: usize = size_of::<u32>();
-const LINKS_A_BUCKET: usize = 32;
-/// How many links a merge reads of each file at a time.
-const MERGED_AT_ONCE: usize = 4096;
-/// Reading so many links in order takes as long as one look-up.
-const LINKS_A_LOOKUP: usize = 512;
+/// At least, and at most twice as many.
+const LINKS_A_BUCKET: usize = 64;
+/// How many buckets a merge reads at a time, and so does a look-up of many keys.
+const BUCKETS_AT_ONCE: usize = 64;
 
 /// 62 bits of a hash, and two that say what it is a hash of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,22 +77,60 @@ pub struct HashLink {
     pub target: u32,
 }
 
-fn bucket_count(links: usize) -> usize {
-    links / LINKS_A_BUCKET + 1
+/// How the links of one file are packed. Each is the last bits of its key, and then its target.
+#[derive(Clone, Copy)]
+struct LinkLayout {
+    count: usize,
+    target_bits: u32,
+    bucket_bits: u32,
+}
+
+impl LinkLayout {
+    fn new(count: usize, target_bits: u32) -> LinkLayout {
+        LinkLayout {
+            count,
+            target_bits,
+            bucket_bits: (count / LINKS_A_BUCKET).max(1).ilog2(),
+        }
+    }
+
+    fn buckets(self) -> usize {
+        1 << self.bucket_bits
+    }
+
+    fn link_bytes(self) -> usize {
+        (u64::BITS - self.bucket_bits + self.target_bits).div_ceil(8) as usize
+    }
+
+    fn write(self, link: HashLink, out: &mut impl Write) -> io::Result<()> {
+        let bits = u128::from(link.key.0) << self.target_bits | u128::from(link.target);
+        out.write_all(&bits.to_le_bytes()[..self.link_bytes()])
+    }
+
+    fn read(self, bucket: usize, link: &[u8]) -> HashLink {
+        let mut bytes = [0; size_of::<u128>()];
+        bytes[..link.len()].copy_from_slice(link);
+        let bits = u128::from_le_bytes(bytes);
+        let first_bits = (bucket as u128) << (u64::BITS - self.bucket_bits);
+        HashLink {
+            key: LinkKey((first_bits | bits >> self.target_bits) as u64),
+            target: (bits & ((1 << self.target_bits) - 1)) as u32,
+        }
+    }
 }
 
 struct LinkWriter {
     out: CheckedWriter,
-    buckets: usize,
+    layout: LinkLayout,
     bucket_starts: Vec<u32>,
     written: u32,
 }
 
 impl LinkWriter {
-    fn create(path: &Path, links: usize) -> io::Result<LinkWriter> {
+    fn create(path: &Path, layout: LinkLayout) -> io::Result<LinkWriter> {
         Ok(LinkWriter {
             out: CheckedWriter::create(path)?,
-            buckets: bucket_count(links),
+            layout,
             bucket_starts: Vec::new(),
             written: 0,
         })
@@ -97,18 +138,19 @@ impl LinkWriter {
 
     /// Links must come in order.
     fn push(&mut self, link: HashLink) -> io::Result<()> {
-        let bucket = link.key.bucket(self.buckets);
+        let bucket = link.key.bucket(self.layout.buckets());
         self.bucket_starts.resize(bucket + 1, self.written);
         self.written += 1;
-        self.out.write_all(&link.key.0.to_le_bytes())?;
-        self.out.write_all(&link.target.to_le_bytes())
+        self.layout.write(link, &mut self.out)
     }
 
     /// The start of the bucket past the last is the number of links.
     fn finish(mut self) -> io::Result<()> {
-        self.bucket_starts.resize(self.buckets + 1, self.written);
-        for start in self.bucket_starts {
-            self.out.write_all(&start.to_le_bytes())?;
+        let mut numbers = self.bucket_starts;
+        numbers.resize(self.layout.buckets() + 1, self.written);
+        numbers.push(self.layout.target_bits);
+        for number in numbers {
+            self.out.write_all(&number.to_le_bytes())?;
         }
         self.out.finish()
     }
@@ -117,7 +159,9 @@ impl LinkWriter {
 pub fn write(path: &Path, mut links: Vec<HashLink>) -> io::Result<()> {
     links.sort_unstable();
     links.dedup();
-    let mut writer = LinkWriter::create(path, links.len())?;
+    let greatest = links.iter().map(|link| link.target).max().unwrap_or(0);
+    let layout = LinkLayout::new(links.len(), u32::BITS - greatest.leading_zeros());
+    let mut writer = LinkWriter::create(path, layout)?;
     for link in links {
         writer.push(link)?;
     }
@@ -125,7 +169,9 @@ pub fn write(path: &Path, mut links: Vec<HashLink>) -> io::Result<()> {
 }
 
 pub fn merge(path: &Path, files: &[&LinkFile]) -> io::Result<()> {
-    let mut writer = LinkWriter::create(path, files.iter().map(|file| file.count).sum())?;
+    let count = files.iter().map(|file| file.layout.count).sum();
+    let target_bits = files.iter().map(|file| file.layout.target_bits).max();
+    let mut writer = LinkWriter::create(path, LinkLayout::new(count, target_bits.unwrap_or(0)))?;
     let mut readers: Vec<_> = files.iter().map(|file| InOrder::new(file)).collect();
     let mut fronts = BinaryHeap::new();
     for (source, reader) in readers.iter_mut().enumerate() {
@@ -144,101 +190,120 @@ pub fn merge(path: &Path, files: &[&LinkFile]) -> io::Result<()> {
 
 pub struct LinkFile {
     file: Arc<CheckedFile>,
-    count: usize,
+    layout: LinkLayout,
 }
 
 impl LinkFile {
     pub fn open(file: Arc<CheckedFile>) -> io::Result<LinkFile> {
-        let count = read_number(&file, file.len().saturating_sub(NUMBER_BYTES))?;
-        Ok(LinkFile { file, count })
-    }
-
-    /// Appends what is stored under the key.
-    pub fn targets(&self, key: LinkKey, targets: &mut Vec<u32>) -> io::Result<()> {
-        let bucket = key.bucket(bucket_count(self.count));
-        let at = self.count * LINK_BYTES + bucket * NUMBER_BYTES;
-        let start = read_number(&self.file, at)?;
-        let end = read_number(&self.file, at + NUMBER_BYTES)?;
-        let bytes = self.file.read(start * LINK_BYTES..end * LINK_BYTES)?;
-        for link in decode(&bytes) {
-            if link.key == key {
-                targets.push(link.target);
-            }
-        }
-        Ok(())
+        let at = file.len().saturating_sub(2 * NUMBER_BYTES);
+        let mut footer = file.read(at..at + 2 * NUMBER_BYTES)?;
+        let layout = LinkLayout::new(footer.read_u32() as usize, footer.read_u32());
+        Ok(LinkFile { file, layout })
     }
 
     /// Appends the links under any of the keys, which must be in order.
-    pub fn links_under(&self, keys: &[LinkKey], links: &mut Vec<HashLink>) -> io::Result<()> {
-        if keys.len() * LINKS_A_LOOKUP > self.count {
-            return self.scan_for(keys, links);
-        }
-        let mut targets = Vec::new();
-        for &key in keys {
-            self.targets(key, &mut targets)?;
-            links.extend(targets.drain(..).map(|target| HashLink { key, target }));
-        }
-        Ok(())
-    }
-
-    fn scan_for(&self, mut keys: &[LinkKey], links: &mut Vec<HashLink>) -> io::Result<()> {
-        for start in (0..self.count).step_by(MERGED_AT_ONCE) {
-            let end = self.count.min(start + MERGED_AT_ONCE);
-            for link in decode(&self.file.read(start * LINK_BYTES..end * LINK_BYTES)?) {
-                while let [first, rest @ ..] = keys
-                    && *first < link.key
-                {
-                    keys = rest;
-                }
-                if keys.first() == Some(&link.key) {
-                    links.push(link);
-                }
+    pub fn links_under(&self, mut keys: &[LinkKey], links: &mut Vec<HashLink>) -> io::Result<()> {
+        let bucket_count = self.layout.buckets();
+        let is_scan = keys.len() * 8 > bucket_count;
+        while let Some(first) = keys.first() {
+            let at_once = if is_scan { BUCKETS_AT_ONCE } else { 1 };
+            let read = self.read_buckets(first.bucket(bucket_count), at_once)?;
+            while let [key, rest @ ..] = keys
+                && read.buckets.contains(&key.bucket(bucket_count))
+            {
+                read.links_under(*key, links);
+                keys = rest;
             }
         }
         Ok(())
     }
+
+    fn read_buckets(&self, first: usize, most: usize) -> io::Result<ReadBuckets> {
+        let layout = self.layout;
+        let buckets = first..layout.buckets().min(first + most);
+        let at = layout.count * layout.link_bytes() + first * NUMBER_BYTES;
+        let mut numbers = self
+            .file
+            .read(at..at + (buckets.len() + 1) * NUMBER_BYTES)?;
+        let mut starts = Vec::with_capacity(buckets.len() + 1);
+        while !numbers.is_empty() {
+            starts.push(numbers.read_u32() as usize * layout.link_bytes());
+        }
+        Ok(ReadBuckets {
+            layout,
+            bytes: self.file.read(starts[0]..starts[buckets.len()])?,
+            buckets,
+            starts,
+        })
+    }
 }
 
-fn read_number(file: &CheckedFile, at: usize) -> io::Result<usize> {
-    Ok(file.read(at..at + NUMBER_BYTES)?.read_u32() as usize)
+/// Neighbouring buckets of a file, in memory.
+struct ReadBuckets {
+    layout: LinkLayout,
+    buckets: Range<usize>,
+    /// Where each begins in the file, and then where the last ends.
+    starts: Vec<usize>,
+    bytes: OwnedBytes,
 }
 
-fn decode(bytes: &[u8]) -> impl DoubleEndedIterator<Item = HashLink> {
-    let links = bytes.as_chunks::<LINK_BYTES>().0.iter();
-    links.map(|&[key @ .., a, b, c, d]| HashLink {
-        key: LinkKey(u64::from_le_bytes(key)),
-        target: u32::from_le_bytes([a, b, c, d]),
-    })
+impl ReadBuckets {
+    fn bytes_of(&self, bucket: usize) -> &[u8] {
+        let position = bucket - self.buckets.start;
+        let first = self.starts[0];
+        &self.bytes[self.starts[position] - first..self.starts[position + 1] - first]
+    }
+
+    fn links_under(&self, key: LinkKey, links: &mut Vec<HashLink>) {
+        let bucket = key.bucket(self.layout.buckets());
+        let (bytes, size) = (self.bytes_of(bucket), self.layout.link_bytes());
+        let link_at = |position: usize| self.layout.read(bucket, &bytes[position * size..][..size]);
+        let count = bytes.len() / size;
+        let (mut first, mut end) = (0, count);
+        while first < end {
+            let middle = first.midpoint(end);
+            if link_at(middle).key < key {
+                first = middle + 1;
+            } else {
+                end = middle;
+            }
+        }
+        links.extend(
+            (first..count)
+                .map(link_at)
+                .take_while(|link| link.key == key),
+        );
+    }
 }
 
 /// Reads a file's links from the first to the last.
 struct InOrder<'a> {
     file: &'a LinkFile,
-    read: usize,
-    /// The next link is the last.
-    waiting: Vec<HashLink>,
+    next_bucket: usize,
+    waiting: VecDeque<HashLink>,
 }
 
 impl<'a> InOrder<'a> {
     fn new(file: &'a LinkFile) -> InOrder<'a> {
         InOrder {
             file,
-            read: 0,
-            waiting: Vec::new(),
+            next_bucket: 0,
+            waiting: VecDeque::new(),
         }
     }
 
     fn next(&mut self) -> io::Result<Option<HashLink>> {
-        if self.waiting.is_empty() {
-            let end = self.file.count.min(self.read + MERGED_AT_ONCE);
-            let bytes = self
-                .file
-                .file
-                .read(self.read * LINK_BYTES..end * LINK_BYTES)?;
-            self.waiting.extend(decode(&bytes).rev());
-            self.read = end;
+        let layout = self.file.layout;
+        while self.waiting.is_empty() && self.next_bucket < layout.buckets() {
+            let read = self.file.read_buckets(self.next_bucket, BUCKETS_AT_ONCE)?;
+            for bucket in read.buckets.clone() {
+                for link in read.bytes_of(bucket).chunks(layout.link_bytes()) {
+                    self.waiting.push_back(layout.read(bucket, link));
+                }
+            }
+            self.next_bucket = read.buckets.end;
         }
-        Ok(self.waiting.pop())
+        Ok(self.waiting.pop_front())
     }
 }
 
@@ -255,7 +320,7 @@ mod tests {
         let mut keys: Vec<_> = (0..300).map(|_| LinkKey(random.u64(..))).collect();
         keys.extend([LinkKey(0), LinkKey(u64::MAX)]);
         let mut links = Vec::new();
-        for target in 0..9000 {
+        for target in (0..9000).chain([u32::MAX]) {
             let key = *random.choice(&keys[1..]).unwrap();
             links.push(HashLink { key, target });
         }
@@ -265,17 +330,11 @@ mod tests {
         merge(&path("all"), &[&open("none"), &open("few"), &open("many")]).unwrap();
         keys.sort_unstable();
         links.sort_unstable();
-        for wanted in [&keys[5..7], &keys[..200]] {
+        for wanted in keys.chunks(1).chain([&keys[5..7], &keys[..200]]) {
             let mut found = Vec::new();
             open("all").links_under(wanted, &mut found).unwrap();
             let stored = links.iter().filter(|link| wanted.contains(&link.key));
             assert_eq!(found, Vec::from_iter(stored.copied()));
-        }
-        for key in keys {
-            let mut found = Vec::new();
-            open("all").targets(key, &mut found).unwrap();
-            let stored = links.iter().filter(|link| link.key == key);
-            assert_eq!(found, Vec::from_iter(stored.map(|link| link.target)));
         }
     }
 }

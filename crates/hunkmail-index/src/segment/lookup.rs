@@ -13,7 +13,7 @@ use tantivy::{DocId, InvertedIndexReader};
 
 use super::reader::Segment;
 use super::schema::{
-    CODE_WORDS, COMMON, KEYS, MESSAGE_WORDS, TITLE_WORDS, rows_a_group, trigram_field,
+    CODE_WORDS, COMMON, KEYS, MESSAGE_WORDS, TITLE_WORDS, rows_a_group, slot_of, trigram_field,
 };
 use crate::error::{AtPath, Result};
 use crate::stored::rows::{RowNumber, RowSet};
@@ -179,7 +179,7 @@ impl TrigramIndex<'_> {
     }
 
     fn terms_of(&self, hash: u16) -> tantivy::Result<TrigramTerms> {
-        let [high, low] = hash.to_be_bytes();
+        let [high, low] = slot_of(hash).to_be_bytes();
         let (listed, common) = ([high, low], [high, low, COMMON]);
         let range = self.index.terms().range().ge(listed).le(common);
         let mut stream = range.into_stream()?;

@@ -78,6 +78,11 @@ impl Segment {
 
     /// Appends what is stored under the key.
     pub fn linked(&self, key: LinkKey, targets: &mut Vec<u32>) -> Result<()> {
-        self.links.targets(key, targets).in_index(&self.path)
+        let mut links = Vec::new();
+        self.links
+            .links_under(&[key], &mut links)
+            .in_index(&self.path)?;
+        targets.extend(links.iter().map(|link| link.target));
+        Ok(())
     }
 }

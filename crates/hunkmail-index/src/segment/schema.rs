@@ -21,7 +21,17 @@ pub const MESSAGE_WORDS: Field = Field::from_field_id(2);
 /// Those of the author, the paths and the changed lines.
 pub const CODE_WORDS: Field = Field::from_field_id(3);
 
-/// A trigram's term is the two bytes of its hash. Where it is too common to be worth a list, this
+/// The trigrams of a field share so many slots. Four times as many would make their lists a sixth
+/// larger, and rule out little more.
+pub const SLOTS: usize = 1 << SLOT_BITS;
+const SLOT_BITS: u32 = 14;
+
+#[inline]
+pub fn slot_of(hash: u16) -> u16 {
+    hash >> (u16::BITS - SLOT_BITS)
+}
+
+/// A trigram's term is the two bytes of its slot. Where it is too common to be worth a list, this
 /// byte follows, and the list has only the first and the last document of each such stretch.
 pub const COMMON: u8 = b'*';
 

@@ -12,7 +12,7 @@ use hunkmail_engine::stored::order::OrderKey;
 use hunkmail_engine::stored::states::{standing_of, state_bits};
 use hunkmail_parse::{Id, Person, Standing};
 use hunkmail_query::Measure;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::entry::RowEntry;
 use super::ledger::LedgerEntry;
@@ -29,7 +29,7 @@ pub const ORDER: TableId<OrderKey> = TableId::plain(1, ROWS_A_CHUNK);
 pub const FILE_RANGE: TableId<FileRange> = TableId::plain(6, ROWS_A_CHUNK);
 pub const LISTS: TableId<NameNumber> = TableId::plain(10, ROWS_A_CHUNK);
 /// A removed row keeps its sketch, which tells whose standing it may have changed.
-pub const SKETCHES: TableId<SketchCell> = TableId::packed(24, 64);
+pub const SKETCHES: TableId<SketchCell> = TableId::packed(24, 32);
 pub const STANDINGS: TableId<StandingCell> = TableId::plain(25, 256);
 pub const VERDICTS: TableId<VerdictCell> = TableId::plain(26, 256);
 /// A derived fact, gathered from the verdicts. Each cell is in order.
@@ -39,7 +39,7 @@ pub const REVIEWERS: TableId<Vec<NameNumber>> = TableId::plain(27, 256);
 pub const LIVE: TableId<RowBits> = TableId::packed(12, 256);
 pub const SPANS: TableId<TimeSpans> = TableId::plain(13, 256);
 /// The derived fact `is_repeated`.
-pub const REPEATED: TableId<RowBits> = TableId::packed(14, 256);
+pub const REPEATED: TableId<RowBits> = TableId::packed(14, 16);
 
 // One cell for each changed file of each row.
 pub const FILES: TableId<FileCell> = TableId::plain(15, 1024);
@@ -86,7 +86,17 @@ pub struct FileCell {
 pub struct SketchCell {
     #[serde(with = "postcard::fixint::le")]
     pub id: u64,
+    #[serde(serialize_with = "write_at_once", deserialize_with = "read_at_once")]
     pub bytes: Vec<u8>,
+}
+
+/// serde would take a vector of bytes for a sequence, and go through it byte by byte.
+fn write_at_once<S: Serializer>(bytes: &[u8], output: S) -> Result<S::Ok, S::Error> {
+    output.serialize_bytes(bytes)
+}
+
+fn read_at_once<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u8>, D::Error> {
+    Ok(<&[u8]>::deserialize(input)?.to_vec())
 }
 
 impl SketchCell {

@@ -77,25 +77,26 @@ impl Deduplicator {
     /// Stores one copy of a record. Returns the row that it is part of.
     pub fn absorb(
         &mut self,
-        prepared: Prepared,
+        mut prepared: Prepared,
         source: &Source,
         reading: CopyReading,
     ) -> Result<(RowNumber, Novelty)> {
-        let id = prepared.row.record.id;
-        self.store.manifest.has_archived_copies |= prepared.row.record.mask().is_some();
+        let id = prepared.head.id;
+        self.store.manifest.has_archived_copies |= prepared.head.mask().is_some();
         let own = self.store.row_of(id)?;
         let Twins { truest, others } = twins::find(&mut self.store, &prepared, source, own)?;
 
         let (row, mut novelty) = match truest {
             Some(row) => (row, self.add_copy(row, prepared.content, source, reading)?),
             None => {
+                let new = prepared.take_row(source, self.store.derivation.relations)?;
                 let copy = reading.copy(source, self.store.add_content(prepared.content)?);
                 let entry = RowEntry {
                     id,
                     primary: copy.primary(),
                     copies: vec![copy],
                 };
-                (self.store.add(prepared.row, entry)?, Novelty::New)
+                (self.store.add(&prepared.head, new, entry)?, Novelty::New)
             }
         };
         for other in others {
@@ -261,8 +262,8 @@ impl Deduplicator {
             primary,
             copies: self.store.remove(row)?,
         };
-        let new = NewRow::new(record, self.store.derivation.relations);
-        self.store.add(new, replacement)?;
+        let new = NewRow::new(&record, self.store.derivation.relations);
+        self.store.add(&record, new, replacement)?;
         Ok(())
     }
 

@@ -225,20 +225,18 @@ impl GenerationWriter {
     }
 
     /// Adds a row whose id is not in use.
-    pub fn add(&mut self, mut new: NewRow, entry: RowEntry) -> Result<RowNumber> {
+    pub fn add(&mut self, head: &Record, mut new: NewRow, entry: RowEntry) -> Result<RowNumber> {
         let row = self.entries.len();
-        self.manifest
-            .census
-            .add(&new.record, entry.primary.derivation);
+        self.manifest.census.add(head, entry.primary.derivation);
         self.columns
-            .push(row, &new.record, &entry.copies, &mut self.segments)?;
+            .push(row, head, &entry.copies, &mut self.segments)?;
         self.columns
             .push_verdicts(&new.verdicts, &mut self.segments)?;
         self.columns
-            .number_names(&new.record, &mut new.document, &mut self.segments)?;
+            .number_names(head, &mut new.document, &mut self.segments)?;
         for copy in &entry.copies {
             self.count_copy(row, copy)?;
-            self.log_id(entry.id, copy, &new.record);
+            self.log_id(entry.id, copy, head);
         }
         self.segments.link_findably(LinkKey::id(entry.id), row)?;
         if let Some(twin) = new.twin {
@@ -406,6 +404,17 @@ impl GenerationWriter {
         self.derive_facts()
     }
 
+    /// Right only while all is written: at the start, and at a commit.
+    pub fn snapshot(&self) -> IndexSnapshot {
+        IndexSnapshot {
+            generation: self.generation.clone(),
+            manifest: self.manifest.clone(),
+            pack: self.pack.file().clone(),
+            tables: self.tables.clone(),
+            segments: self.segments.finished.clone(),
+        }
+    }
+
     /// Lets the relations look at all that is written, and stores what they conclude.
     fn derive_facts(&mut self) -> Result<()> {
         let mut changes = std::mem::take(&mut self.changes);
@@ -414,17 +423,10 @@ impl GenerationWriter {
             keys.sort_unstable_by_key(|key| LinkKey::relation(*key));
             keys.dedup();
         }
-        let snapshot = IndexSnapshot {
-            generation: self.generation.clone(),
-            manifest: self.manifest.clone(),
-            pack: self.pack.file().clone(),
-            tables: self.tables.clone(),
-            segments: self.segments.finished.clone(),
-        };
         let records = Records::new(Arc::new(EmbeddedIndex {
             archive: self.archive.clone(),
             commit: 0,
-            snapshot,
+            snapshot: self.snapshot(),
         }));
         let relations = self.derivation.relations;
         self.standings

@@ -3,7 +3,6 @@
 //! A copy joins one row that is truer than itself, and gathers all that are less true. Two mails
 //! as they were delivered are never twins, however alike they are.
 
-use hunkmail_engine::stored::content::{restore_body, restore_head};
 use hunkmail_engine::stored::primary::{CopyPrecedence, Fidelity};
 use hunkmail_parse::{Record, Source};
 
@@ -54,7 +53,7 @@ pub fn find(
         truest: own,
         others: Vec::new(),
     };
-    let mut candidates = match new.row.twin {
+    let mut candidates = match new.twin {
         // Joining two records would cost one its id.
         _ if store.is_migration => Vec::new(),
         Some(key) if source.web_page || store.manifest.has_archived_copies => {
@@ -67,8 +66,7 @@ pub fn find(
         return Ok(twins);
     }
 
-    let mut record = restore_head(&new.content.head)?;
-    restore_body(&new.content.body, &mut record)?;
+    let record = new.record()?;
     let mut text = CopyText {
         fidelity: Fidelity::of(&record, source.web_page),
         record,

@@ -24,8 +24,9 @@ impl<T: Copy> Lists<T> {
         self.items.push(item);
     }
 
-    pub fn extend(&mut self, items: &[T]) {
+    pub fn push_list(&mut self, items: &[T]) {
         self.items.extend_from_slice(items);
+        self.end_list();
     }
 
     pub fn end_list(&mut self) {

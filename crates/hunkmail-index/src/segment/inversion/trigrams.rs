@@ -2,11 +2,11 @@
 
 use std::io;
 
-use hunkmail_engine::stored::grams::{GramField, RecordGrams, SLOTS_A_FIELD};
+use hunkmail_engine::stored::grams::{GramField, RecordGrams};
 use tantivy::postings::InvertedIndexSerializer;
 
 use super::lists::Lists;
-use crate::segment::schema::{COMMON, rows_a_group, trigram_field};
+use crate::segment::schema::{COMMON, SLOTS, rows_a_group, slot_of, trigram_field};
 
 /// In fewer rows than this, a share says nothing yet about how common a trigram is.
 const MIN_ROWS_TO_JUDGE: u32 = 1024;
@@ -14,11 +14,11 @@ const MIN_ROWS_TO_JUDGE: u32 = 1024;
 pub struct TrigramCollector {
     field: GramField,
     rows: u32,
-    /// The hashes of each group of rows, each once.
+    /// The slots of each group of rows, each once.
     by_group: Lists<u16>,
-    /// The hashes of the group that is being filled, and which those are.
+    /// The slots of the group that is being filled, and which those are.
     open: Vec<u16>,
-    is_open: Box<[bool; SLOTS_A_FIELD]>,
+    is_open: Box<[bool; SLOTS]>,
 }
 
 impl TrigramCollector {
@@ -35,37 +35,31 @@ impl TrigramCollector {
     /// Takes the next row.
     pub fn add(&mut self, grams: &RecordGrams) {
         self.rows += 1;
-        let hashes = grams.hashes(self.field);
-        if rows_a_group(self.field) == 1 {
-            self.by_group.extend(hashes);
-            self.by_group.end_list();
-            return;
-        }
-        self.add_to_open_group(hashes);
+        self.add_to_open_group(grams.hashes(self.field));
         if self.rows.is_multiple_of(rows_a_group(self.field)) {
             self.close_group();
         }
     }
 
-    /// Whether a hash is new is a coin toss to the processor, so this does not branch on it.
+    /// Whether a slot is new is a coin toss to the processor, so this does not branch on it.
     fn add_to_open_group(&mut self, hashes: &[u16]) {
         let mut count = self.open.len();
         self.open.resize(count + hashes.len(), 0);
         let (open, is_open) = (self.open.as_mut_slice(), &mut *self.is_open);
         for hash in hashes {
-            open[count] = *hash;
-            let was_open = std::mem::replace(&mut is_open[usize::from(*hash)], true);
+            let slot = slot_of(*hash);
+            open[count] = slot;
+            let was_open = std::mem::replace(&mut is_open[usize::from(slot)], true);
             count += usize::from(!was_open);
         }
         self.open.truncate(count);
     }
 
     fn close_group(&mut self) {
-        for hash in &self.open {
-            self.is_open[usize::from(*hash)] = false;
+        for slot in &self.open {
+            self.is_open[usize::from(*slot)] = false;
         }
-        self.by_group.extend(&self.open);
-        self.by_group.end_list();
+        self.by_group.push_list(&self.open);
         self.open.clear();
     }
 
@@ -80,7 +74,7 @@ impl TrigramCollector {
         InvertedTrigrams {
             field: self.field,
             rows: self.rows,
-            by_hash: self.by_group.invert(SLOTS_A_FIELD),
+            by_slot: self.by_group.invert(SLOTS),
         }
     }
 }
@@ -88,7 +82,7 @@ impl TrigramCollector {
 pub struct InvertedTrigrams {
     field: GramField,
     rows: u32,
-    by_hash: Lists<u16>,
+    by_slot: Lists<u16>,
 }
 
 impl InvertedTrigrams {
@@ -96,8 +90,8 @@ impl InvertedTrigrams {
         let mut out = serializer.new_field(trigram_field(self.field), 0, None)?;
         let size = rows_a_group(self.field);
         let most_groups = self.most_groups_worth_a_list();
-        for (hash, groups) in (0..=u16::MAX).zip(self.by_hash.iter()) {
-            let [high, low] = hash.to_be_bytes();
+        for (slot, groups) in (0..=u16::MAX).zip(self.by_slot.iter()) {
+            let [high, low] = slot.to_be_bytes();
             if groups.len() > most_groups {
                 out.new_term_without_freq(&[high, low, COMMON])?;
                 out.write_doc(0, 0, &[]);
