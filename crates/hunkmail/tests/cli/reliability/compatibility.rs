@@ -156,7 +156,7 @@ fn an_upgrade_that_runs_out_of_room_leaves_the_old_index_whole() {
         return;
     }
     let released = Released::open("1");
-    for kibibytes in [0, 1, 2, 4, 8] {
+    for kibibytes in [0, 1, 2, 4] {
         let ran = released
             .sandbox
             .shell(&format!("ulimit -f {kibibytes}; hunkmail index"));

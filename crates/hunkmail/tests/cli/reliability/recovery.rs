@@ -242,6 +242,24 @@ fn records_whose_source_is_unknown_stay_only_while_one_is_away() {
 }
 
 #[test]
+fn blocks_whose_offsets_are_lost_are_found_one_after_another() {
+    let sandbox = Sandbox::new();
+    sandbox.write(LISTED, numbered(0..400));
+    sandbox.run(&["index", LISTED]).ok();
+    let before = sandbox.search("");
+    fs::rename(sandbox.path(LISTED), sandbox.path("away")).unwrap();
+    // The offsets are the first table that a commit saves.
+    let tables = in_generation(&sandbox, "tables-0");
+    let mut bytes = fs::read(&tables).unwrap();
+    assert!(bytes[8] > 1, "there must be several blocks");
+    bytes[9] ^= 0x80;
+    fs::write(tables, bytes).unwrap();
+    sandbox.run(&["search"]).fails("damaged");
+    sandbox.run(&["reindex"]).fails("listed.mbox");
+    assert_eq!(sandbox.search(""), before);
+}
+
+#[test]
 fn damage_does_not_bring_back_what_was_forgotten() {
     let sandbox = with_source_away();
     sandbox.run(&["forget", "box"]).ok();
