@@ -83,7 +83,7 @@ impl Lookup {
                     let trigrams = TrigramIndex {
                         index: &index,
                         rows,
-                        rows_a_group: rows_a_group(field),
+                        field,
                     };
                     found.add_all(&trigrams.rows_with_all(hashes)?);
                 }
@@ -132,7 +132,7 @@ fn for_each_doc(
 struct TrigramIndex<'a> {
     index: &'a InvertedIndexReader,
     rows: &'a Range<RowNumber>,
-    rows_a_group: u32,
+    field: GramField,
 }
 
 /// The two terms of a trigram. A merged segment may have both, from different parts.
@@ -179,7 +179,7 @@ impl TrigramIndex<'_> {
     }
 
     fn terms_of(&self, hash: u16) -> tantivy::Result<TrigramTerms> {
-        let [high, low] = slot_of(hash).to_be_bytes();
+        let [high, low] = slot_of(self.field, hash).to_be_bytes();
         let (listed, common) = ([high, low], [high, low, COMMON]);
         let range = self.index.terms().range().ge(listed).le(common);
         let mut stream = range.into_stream()?;
@@ -205,9 +205,10 @@ impl TrigramIndex<'_> {
             }
         }
         if let Some(info) = &terms.listed {
+            let size = rows_a_group(self.field);
             for_each_doc(self.index, info, |doc| {
                 let first = start + doc;
-                found.insert_range(first..end.min(first.saturating_add(self.rows_a_group)));
+                found.insert_range(first..end.min(first.saturating_add(size)));
             })?;
         }
         Ok(found)

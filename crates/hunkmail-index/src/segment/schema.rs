@@ -21,16 +21,6 @@ pub const MESSAGE_WORDS: Field = Field::from_field_id(2);
 /// Those of the author, the paths and the changed lines.
 pub const CODE_WORDS: Field = Field::from_field_id(3);
 
-/// The trigrams of a field share so many slots. Four times as many would make their lists a sixth
-/// larger, and rule out little more.
-pub const SLOTS: usize = 1 << SLOT_BITS;
-const SLOT_BITS: u32 = 14;
-
-#[inline]
-pub fn slot_of(hash: u16) -> u16 {
-    hash >> (u16::BITS - SLOT_BITS)
-}
-
 /// A trigram's term is the two bytes of its slot. Where it is too common to be worth a list, this
 /// byte follows, and the list has only the first and the last document of each such stretch.
 pub const COMMON: u8 = b'*';
@@ -49,6 +39,23 @@ pub fn rows_a_group(field: GramField) -> u32 {
         GramField::Added | GramField::Removed => 1,
         _ => 8,
     }
+}
+
+/// The slot of a trigram with this hash. Trigrams that share one only add candidates.
+///
+/// Where rows are in groups, a look-up is rough anyway, and a quarter of the slots makes the lists
+/// a sixth smaller.
+#[inline]
+pub fn slot_of(field: GramField, hash: u16) -> u16 {
+    if rows_a_group(field) == 1 {
+        hash
+    } else {
+        hash / 4
+    }
+}
+
+pub fn last_slot(field: GramField) -> u16 {
+    slot_of(field, u16::MAX)
 }
 
 /// A number that each row may have. People, projects and branches are numbers in a dictionary.

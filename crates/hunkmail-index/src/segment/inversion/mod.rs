@@ -2,9 +2,9 @@
 //! which encodes them and writes the segment.
 //!
 //! tantivy's own writer keeps a growing list behind each term, so every term of every document
-//! misses the processor's cache twice, and all on one thread. Here a term is a number that is
-//! appended to one array for its field. When the segment is full, a counting sort inverts each
-//! array, and the fields are sorted on all cores.
+//! misses the processor's cache twice, and all on one thread. Here a term is a number in its
+//! document's list. When the segment is full, a counting sort inverts the lists of each field, on
+//! all cores.
 
 mod lists;
 mod trigrams;

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use hunkmail_engine::stored::grams::{GramField, RecordGrams};
+use hunkmail_engine::stored::grams::{GramField, RecordGrams, SLOTS_A_FIELD};
 use tantivy::postings::InvertedIndexSerializer;
 
-use super::lists::Lists;
-use crate::segment::schema::{COMMON, SLOTS, rows_a_group, slot_of, trigram_field};
+use super::lists::{DocLists, TermLists};
+use crate::segment::schema::{COMMON, last_slot, rows_a_group, slot_of, trigram_field};
 
 /// In fewer rows than this, a share says nothing yet about how common a trigram is.
 const MIN_ROWS_TO_JUDGE: u32 = 1024;
@@ -15,10 +15,10 @@ pub struct TrigramCollector {
     field: GramField,
     rows: u32,
     /// The slots of each group of rows, each once.
-    by_group: Lists<u16>,
+    by_group: TermLists<u16>,
     /// The slots of the group that is being filled, and which those are.
     open: Vec<u16>,
-    is_open: Box<[bool; SLOTS]>,
+    is_open: Box<[bool; SLOTS_A_FIELD]>,
 }
 
 impl TrigramCollector {
@@ -26,7 +26,7 @@ impl TrigramCollector {
         TrigramCollector {
             field,
             rows: 0,
-            by_group: Lists::new(),
+            by_group: TermLists::default(),
             open: Vec::new(),
             is_open: Box::new([false; _]),
         }
@@ -47,7 +47,7 @@ impl TrigramCollector {
         self.open.resize(count + hashes.len(), 0);
         let (open, is_open) = (self.open.as_mut_slice(), &mut *self.is_open);
         for hash in hashes {
-            let slot = slot_of(*hash);
+            let slot = slot_of(self.field, *hash);
             open[count] = slot;
             let was_open = std::mem::replace(&mut is_open[usize::from(slot)], true);
             count += usize::from(!was_open);
@@ -59,7 +59,7 @@ impl TrigramCollector {
         for slot in &self.open {
             self.is_open[usize::from(*slot)] = false;
         }
-        self.by_group.push_list(&self.open);
+        self.by_group.push(&self.open);
         self.open.clear();
     }
 
@@ -74,7 +74,7 @@ impl TrigramCollector {
         InvertedTrigrams {
             field: self.field,
             rows: self.rows,
-            by_slot: self.by_group.invert(SLOTS),
+            by_slot: self.by_group.invert(usize::from(last_slot(self.field)) + 1),
         }
     }
 }
@@ -82,7 +82,7 @@ impl TrigramCollector {
 pub struct InvertedTrigrams {
     field: GramField,
     rows: u32,
-    by_slot: Lists<u16>,
+    by_slot: DocLists,
 }
 
 impl InvertedTrigrams {
@@ -90,7 +90,8 @@ impl InvertedTrigrams {
         let mut out = serializer.new_field(trigram_field(self.field), 0, None)?;
         let size = rows_a_group(self.field);
         let most_groups = self.most_groups_worth_a_list();
-        for (slot, groups) in (0..=u16::MAX).zip(self.by_slot.iter()) {
+        for slot in 0..=last_slot(self.field) {
+            let groups = self.by_slot.of(slot);
             let [high, low] = slot.to_be_bytes();
             if groups.len() > most_groups {
                 out.new_term_without_freq(&[high, low, COMMON])?;

@@ -7,7 +7,7 @@ use tantivy::fieldnorm::FieldNormsWriter;
 use tantivy::postings::InvertedIndexSerializer;
 use tantivy::schema::Field;
 
-use super::lists::Lists;
+use super::lists::{DocLists, TermLists};
 
 /// What a distinct word takes besides its text, in the table and then in the sort.
 const BYTES_A_WORD: usize = 56;
@@ -16,7 +16,7 @@ pub struct WordCollector {
     field: Field,
     numbers: FxHashMap<Box<[u8]>, u32>,
     word_bytes: usize,
-    by_doc: Lists<u32>,
+    by_doc: TermLists<u32>,
 }
 
 impl WordCollector {
@@ -25,19 +25,19 @@ impl WordCollector {
             field,
             numbers: FxHashMap::default(),
             word_bytes: 0,
-            by_doc: Lists::new(),
+            by_doc: TermLists::default(),
         }
     }
 
     /// Takes the next document's words, one on each line.
     pub fn add(&mut self, lines: &str) {
+        let mut numbers = Vec::with_capacity(lines.len() / 4);
         let mut rest = lines.as_bytes();
         while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
-            let number = self.number_of(&rest[..end]);
-            self.by_doc.push(number);
+            numbers.push(self.number_of(&rest[..end]));
             rest = &rest[end + 1..];
         }
-        self.by_doc.end_list();
+        self.by_doc.push(&numbers);
     }
 
     #[inline]
@@ -56,8 +56,8 @@ impl WordCollector {
     }
 
     pub fn record_lengths(&self, lengths: &mut FieldNormsWriter) {
-        for (doc, words) in (0..).zip(self.by_doc.iter()) {
-            lengths.record(doc, self.field, words.len() as u32);
+        for (doc, words) in (0..).zip(self.by_doc.lengths()) {
+            lengths.record(doc, self.field, words as u32);
         }
     }
 
@@ -76,16 +76,16 @@ pub struct InvertedWords {
     field: Field,
     /// In order, each with the number of its list.
     words: Vec<(Box<[u8]>, u32)>,
-    by_word: Lists<u16>,
+    by_word: DocLists,
 }
 
 impl InvertedWords {
     /// tantivy keeps how often a document has a word only where the schema asks for that.
     pub fn write(self, serializer: &mut InvertedIndexSerializer) -> io::Result<()> {
-        let word_count = self.by_word.item_count() as u64;
+        let word_count = self.by_word.total() as u64;
         let mut out = serializer.new_field(self.field, word_count, None)?;
         for (word, number) in &self.words {
-            let docs = self.by_word.get(*number as usize).chunk_by(u16::eq);
+            let docs = self.by_word.of(*number).chunk_by(u16::eq);
             out.new_term(word, docs.clone().count() as u32, true)?;
             for same in docs {
                 out.write_doc(same[0].into(), same.len() as u32, &[]);

@@ -12,7 +12,7 @@ fn a_failed_write_leaves_the_old_index_whole() {
         return;
     }
     for command in ["index", "reindex"] {
-        for kib in [0, 1, 8, 60] {
+        for kib in [0, 1, 8, 16] {
             let sandbox = Sandbox::with_mail(numbered(0..3));
             sandbox.append("box", numbered(3..400));
             let capped = sandbox.shell(&format!("ulimit -f {kib}; hunkmail {command}"));
