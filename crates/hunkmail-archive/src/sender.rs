@@ -109,6 +109,7 @@ fn pass_on(event: ClusterEvent, summary: &mut IndexSummary, listener: &mut dyn F
             )));
         }
         ClusterEvent::Recomputing => listener(IndexEvent::Step("joining threads in the cluster")),
+        ClusterEvent::Compacting => listener(IndexEvent::Step("compacting the cluster's index")),
         ClusterEvent::Refused(refusal) => {
             summary.failed += 1;
             listener(IndexEvent::Failed(&refusal));

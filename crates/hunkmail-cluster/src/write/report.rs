@@ -12,6 +12,8 @@ pub enum ClusterEvent {
     Copied(u64),
     /// Threads and states are being compared with other writers' mail.
     Recomputing,
+    /// All is written, and the cluster is about to merge its index.
+    Compacting,
     /// The cluster will not take one record. The others go on.
     Refused(RefusedRecord),
 }

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::bulk::{self, BulkItem, Visible};
 use super::claim_store::{ClaimStore, check_right};
+use super::compact;
 use super::copies::{self, withdraw};
 use super::edit::Editor;
 use super::indexes::{ArchiveIndexes, ClusterIndex};
@@ -338,6 +339,13 @@ impl ClusterWriter {
         plan.next.save(&self.sent_file);
         state.sent = plan.next.checksum();
         state.is_running = false;
-        state::replace(live, Some(&running), Some(&state))
+        state::replace(live, Some(&running), Some(&state))?;
+
+        if compact::is_due(plan.to_send.len() as u64, || self.record_count()) {
+            listener(ClusterEvent::Compacting);
+            // The write is whole even if this login may not merge.
+            let _ = compact::start(live);
+        }
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::support::{Sandbox, strings, tools};
 
 /// Ada sends two versions, Bo comments on the first and reviews the second, and Di edits that one
 /// and gives it another title as she applies it. Di's last commit was never posted.
-const ROUND_TRIP: &str = r#"
+pub const ROUND_TRIP: &str = r#"
 as() {
     export GIT_AUTHOR_NAME=$1 GIT_AUTHOR_EMAIL=$1@example.org GIT_AUTHOR_DATE="2024-06-$2 09:00 +0000"
     export GIT_COMMITTER_NAME=$1 GIT_COMMITTER_EMAIL=$1@example.org GIT_COMMITTER_DATE=$GIT_AUTHOR_DATE

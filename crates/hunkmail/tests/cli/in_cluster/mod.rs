@@ -4,6 +4,7 @@ mod commands;
 mod faults;
 mod kills;
 mod machines;
+mod repositories;
 mod settings;
 #[path = "../../../../hunkmail-archive/tests/store/test_cluster.rs"]
 mod test_cluster;
