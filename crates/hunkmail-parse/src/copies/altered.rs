@@ -27,7 +27,7 @@ impl File {
             (_, Some(mask)) => may_differ(line, mask),
             // A change may well remove a U+FFFD that the file really has.
             (Some(b'-'), None) => false,
-            (_, None) => memmem::find(line, REPLACEMENT.as_bytes()).is_some(),
+            (_, None) => has_replacement(line),
         }
     }
 
@@ -45,7 +45,10 @@ impl File {
 
     /// The first line of the hunks that an archive may have changed.
     pub(crate) fn first_altered_line(&self) -> Option<Cow<'_, str>> {
-        let mut lines = self.hunks.iter().flat_map(mailed_lines);
+        // Without a mask, one look at a whole hunk spares one at each line.
+        let is_suspect =
+            |hunk: &&Hunk| self.at_mask.is_some() || has_replacement(hunk.mailed_bytes());
+        let mut lines = self.hunks.iter().filter(is_suspect).flat_map(mailed_lines);
         let altered = lines.find(|line| self.may_be_altered(line))?;
         Some(String::from_utf8_lossy(altered))
     }
@@ -107,6 +110,10 @@ impl Record {
 
 fn mailed_lines(hunk: &Hunk) -> impl Iterator<Item = &[u8]> {
     hunk.mailed_bytes().split_inclusive(|byte| *byte == b'\n')
+}
+
+fn has_replacement(text: &[u8]) -> bool {
+    !text.is_ascii() && memmem::find(text, REPLACEMENT.as_bytes()).is_some()
 }
 
 fn may_differ(text: &[u8], mask: &str) -> bool {

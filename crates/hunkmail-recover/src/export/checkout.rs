@@ -58,6 +58,9 @@ pub fn may_hold(path: &str, mode: u32, bytes: &[u8]) -> bool {
 
 /// The name without the characters that macOS ignores, in lower case.
 fn visible(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
     let is_ignored = |c: char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     name.replace(is_ignored, "").to_ascii_lowercase()
 }
