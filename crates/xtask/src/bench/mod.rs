@@ -32,10 +32,10 @@ pub struct Arguments {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "peers,history,comments,recovery,stress,site,fetch"
+        default_value = "peers,history,comments,recovery,stress,growth,site,fetch"
     )]
     parts: Vec<Part>,
-    /// The peers to run; with no value, none
+    /// The peers to run; with no value, none. kernel-lore-mcp must be installed for `python3`
     #[arg(long, value_delimiter = ',', num_args = 0.., default_value = "public-inbox,notmuch,mu,mairix,ripgrep")]
     peers: Vec<Peer>,
     /// The git folders of public-inboxes that make the large archive of `scale` and `cluster`
@@ -84,6 +84,8 @@ enum Part {
     Stress,
     /// Each command on one mail of each extreme shape
     Shapes,
+    /// Commands at ten times the usual number of reviews, versions, sources, landings, marks and more
+    Growth,
     /// Each kind of page, and 32 web clients: during a reindex, and beside costly requests
     Site,
     /// Requests and memory of `fetch`, against a made-up archive
@@ -154,6 +156,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 parts::shapes::run(&workspace)?;
             }
             Part::Shapes => parts::shapes::run(&workspace)?,
+            Part::Growth => parts::growth::run(&workspace)?,
             Part::Site => {
                 parts::site::during_reindex(&small, subjects)?;
                 match &arguments.large_archive {

@@ -11,6 +11,14 @@ use super::measure::{self, Cost};
 use super::questions::{Extent, Question};
 use super::workspace::Workspace;
 
+/// kernel-lore-mcp has no command that searches. This makes the call that its server's tool makes.
+const KERNEL_LORE_SEARCH: &str = "
+import sys
+from kernel_lore_mcp import _core
+for hit in _core.Reader('kernel-lore').router_search(sys.argv[1], int(sys.argv[2]))['hits']:
+    print(hit['message_id'])
+";
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Peer {
     PublicInbox,
@@ -18,6 +26,7 @@ pub enum Peer {
     Mu,
     Mairix,
     Ripgrep,
+    KernelLoreMcp,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -36,6 +45,7 @@ impl Peer {
             Peer::Mu => "mu",
             Peer::Mairix => "mairix",
             Peer::Ripgrep => "ripgrep",
+            Peer::KernelLoreMcp => "kernel-lore-mcp",
         }
     }
 
@@ -47,6 +57,7 @@ impl Peer {
             Peer::Mu => reuse_or_build(workspace, "mu", index_mu)?,
             Peer::Mairix => reuse_or_build(workspace, "mairix", index_mairix)?,
             Peer::Ripgrep => return Ok(None),
+            Peer::KernelLoreMcp => reuse_or_build(workspace, "kernel-lore", index_kernel_lore)?,
         };
         Ok(Some(indexed))
     }
@@ -88,6 +99,10 @@ impl Peer {
                 let mut ripgrep = workspace.command("rg", &["--text", "-e", &question.ripgrep]);
                 ripgrep.arg(&workspace.mbox);
                 ripgrep
+            }
+            Peer::KernelLoreMcp => {
+                let arguments = ["-c", KERNEL_LORE_SEARCH, &question.kernel_lore, limit];
+                workspace.command("python3", &arguments)
             }
         }
     }
@@ -172,6 +187,18 @@ fn index_mu(workspace: &Workspace) -> Result<Indexed> {
     measure::output(&mut workspace.command("mu", &["init", &own_folder, &maildir]))?;
     let indexer = workspace.command("mu", &["index", &own_folder, "--quiet"]);
     measure_indexer(workspace, &indexer, &["mu/xapian"])
+}
+
+fn index_kernel_lore(workspace: &Workspace) -> Result<Indexed> {
+    const EPOCH: &str = "lore/list/git/0.git";
+    workspace.remove("lore")?;
+    let init = ["init", "--bare", "--initial-branch=master", EPOCH];
+    measure::output(&mut workspace.command("git", &init))?;
+    mails::write_epoch(workspace, EPOCH)?;
+    let mut indexer = workspace.command("kernel-lore-ingest", &["--with-bm25"]);
+    indexer.args(["--data-dir", "kernel-lore", "--lore-mirror", "lore"]);
+    // Like hunkmail's, its folder has a compressed copy of the mail.
+    measure_indexer(workspace, &indexer, &["kernel-lore"])
 }
 
 fn index_mairix(workspace: &Workspace) -> Result<Indexed> {

@@ -55,6 +55,7 @@ pub struct Question {
     pub mu: String,
     pub mairix: String,
     pub ripgrep: String,
+    pub kernel_lore: String,
 }
 
 impl Subjects {
@@ -81,6 +82,7 @@ impl Subjects {
             mu: words_of(word),
             mairix: words_of(word),
             ripgrep: format!(r"(?i)\b{word}\b"),
+            kernel_lore: word.clone(),
         }
     }
 
@@ -95,6 +97,7 @@ impl Subjects {
             mu: words_of(path),
             mairix: words_of(path),
             ripgrep: format!(r"^\+\+\+ b/{path}"),
+            kernel_lore: format!("dfn:{path}"),
         }
     }
 
@@ -109,6 +112,8 @@ impl Subjects {
             mu: format!("from:{author} date:{year}0101..{year}1231"),
             mairix: format!("f:{author} d:{year}0101-{year}1231"),
             ripgrep: format!("^From:.*{author}"),
+            // Its `f:` takes only a whole address.
+            kernel_lore: format!("b:{author} since:{year}-01-01 until:{year}-12-31"),
         }
     }
 
@@ -133,6 +138,7 @@ fn added_text(name: &'static str, extent: Extent, text: &str) -> Question {
         mu: words_of(text),
         mairix: words_of(text),
         ripgrep: format!(r"^\+.*{}", regex::escape(text)),
+        kernel_lore: format!("dfb:\"{text}\""),
     }
 }
 

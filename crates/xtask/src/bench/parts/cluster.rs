@@ -1,5 +1,8 @@
 //! One archive in its embedded index and in OpenSearch. Both must print the same.
 
+use std::thread;
+use std::time::Duration;
+
 use anyhow::{Context, Result, ensure};
 
 use crate::bench::archive::Archive;
@@ -18,6 +21,7 @@ pub fn run(
     let writer = embedded.in_cluster(address);
     let reader = Archive::adopt(workspace, workspace.path("reader"), &[]).in_cluster(address);
     let sending = writer.update()?;
+    await_merge(address)?;
     let records = embedded.records()?;
     ensure!(reader.records()? == records, "{address} has other records");
 
@@ -67,6 +71,27 @@ pub fn run(
         ];
         table::row(&name, &cells);
     }
+    Ok(())
+}
+
+/// A large write leaves a merge running, which would slow the searches and swell the size.
+fn await_merge(address: &str) -> Result<()> {
+    let (nodes, name) = address
+        .rsplit_once('/')
+        .context("the address has no name")?;
+    let node = nodes.split(',').next().unwrap_or(nodes);
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    loop {
+        let mut tasks = agent
+            .get(format!("{node}/_tasks?actions=*forcemerge*"))
+            .call()?;
+        if !tasks.body_mut().read_to_string()?.contains("forcemerge") {
+            break;
+        }
+        thread::sleep(Duration::from_secs(1));
+    }
+    // The merged segments go only when no search can see them.
+    agent.post(format!("{node}/{name}/_refresh")).send_empty()?;
     Ok(())
 }
 

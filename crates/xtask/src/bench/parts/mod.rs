@@ -3,6 +3,7 @@
 pub mod cluster;
 pub mod comments;
 pub mod fetch;
+pub mod growth;
 pub mod history;
 pub mod peers;
 pub mod recovery;
