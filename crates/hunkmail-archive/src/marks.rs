@@ -28,9 +28,9 @@ struct MarkLine {
 impl MarkLine {
     fn parse(line: &str) -> Option<MarkLine> {
         let (id, name) = line.split_once(char::is_whitespace)?;
-        let id = Id(u64::from_str_radix(id, 16).ok()?);
+        let id = id.parse().ok()?;
         let name = name.trim().to_lowercase();
-        let state = Marks::STATES.into_iter().find(|state| state.name() == name);
+        let state = State::named(&name).filter(|state| Marks::STATES.contains(state));
         (state.is_some() || name == NO_MARK).then_some(MarkLine { id, state })
     }
 }

@@ -45,7 +45,7 @@ impl Seen {
     /// What the search has shown from this index's archive.
     pub fn load(index: &Index, name: &SearchName) -> Result<Seen> {
         let path = index.archive().seen_folder().join(&name.0);
-        let parse = |line: &str| u64::from_str_radix(line, 16).ok().map(Id);
+        let parse = |line: &str| line.parse::<Id>().ok();
         let mut ids = text_file::read_lines(&path, "an id", parse)?;
         ids.extend(index.engine().successors(&ids)?);
         let ids = FxHashSet::from_iter(ids);

@@ -91,9 +91,9 @@ fn fullest_first(record: &Record) -> impl Ord + use<> {
 /// The first reading of the reference that names anything wins.
 fn candidates(archive: &Records, reference: &str) -> Result<Vec<Record>> {
     if reference.len() == ID_DIGITS
-        && let Ok(id) = u64::from_str_radix(reference, 16)
+        && let Ok(id) = reference.parse::<Id>()
     {
-        let found = Vec::from_iter(archive.with_id(Id(id), Detail::Whole)?);
+        let found = Vec::from_iter(archive.with_id(id, Detail::Whole)?);
         if !found.is_empty() {
             return Ok(found);
         }

@@ -1,7 +1,9 @@
 //! The record: one commit, one patch, or one mail without a change.
 
 use std::fmt;
+use std::num::ParseIntError;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -154,6 +156,14 @@ pub struct Id(pub u64);
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)
+    }
+}
+
+impl FromStr for Id {
+    type Err = ParseIntError;
+
+    fn from_str(digits: &str) -> Result<Id, ParseIntError> {
+        u64::from_str_radix(digits, 16).map(Id)
     }
 }
 

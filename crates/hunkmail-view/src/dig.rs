@@ -5,8 +5,11 @@ use hunkmail_review::{DugLine, Ground, PostedPatch, Story, first_words};
 use serde::Serialize;
 
 use crate::json::{CommentJson, LinkJson, MailJson, comments_json, link_json};
+use crate::label;
 
 const OPENING_LETTERS: usize = 72;
+/// In percent.
+const FEW_LINES: usize = 30;
 
 /// How a reply begins, past its greeting and the "Ada wrote:" above a quotation.
 pub fn opening_words(reply: &Record) -> String {
@@ -21,6 +24,21 @@ pub fn opening_words(reply: &Record) -> String {
         opening.push(' ');
     }
     opening.trim_end().into()
+}
+
+/// `landed with the same title; 80% of the changed lines are the same`.
+pub fn landing(patch: &PostedPatch) -> String {
+    let evidence = label::ground(&patch.ground);
+    match patch.same_lines {
+        Some(share) if patch.ground != Ground::PatchId && share < FEW_LINES => format!(
+            "nearest to what landed, {evidence}; only {share}% of the changed lines are the same, \
+             so it was reworked, squashed or split, or the archive lacks the last version"
+        ),
+        Some(share) if patch.ground != Ground::PatchId => {
+            format!("landed {evidence}; {share}% of the changed lines are the same")
+        }
+        _ => format!("landed {evidence}"),
+    }
 }
 
 /// The story behind a commit.
@@ -46,6 +64,7 @@ struct PostedPatchJson<'a> {
     version: Option<String>,
     evidence: &'static str,
     landed: bool,
+    same_lines: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -103,6 +122,7 @@ fn patch_json(patch: &PostedPatch) -> PostedPatchJson<'_> {
             _ => "likeness",
         },
         landed: patch.has_landed,
+        same_lines: patch.same_lines,
     }
 }
 

@@ -230,8 +230,7 @@ fn parts(numbers: &[u32], total: u32) -> String {
 /// The names of the states that a patch is in.
 pub fn states(record: &Record) -> Vec<&'static str> {
     let standing = record.standing.unwrap_or_default();
-    let held = State::ALL.into_iter().filter(|state| state.holds(standing));
-    held.map(State::name).collect()
+    State::all_of(standing).map(State::name).collect()
 }
 
 /// `ID TITLE (patch v2 3/7)`.

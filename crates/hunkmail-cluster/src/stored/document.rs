@@ -206,8 +206,7 @@ fn as_long(lines: u64) -> Value {
 
 fn add_relations(json: &mut Value, info: &RelationInfo) -> Result<()> {
     let standing = info.facts.standing();
-    let states = State::ALL.into_iter().filter(|state| state.holds(standing));
-    json[field::STATES] = states.map(State::name).collect();
+    json[field::STATES] = State::all_of(standing).map(State::name).collect();
     json[field::THREAD] = id_value(standing.thread).into();
     json[field::REPEATED] = info.facts.is_repeated.into();
     json[field::LINKS] = info.description.keys().map(link_value).collect();

@@ -74,8 +74,8 @@ impl Aliases {
 fn parse_line(line: &str) -> Option<Alias> {
     let (old, new) = line.split_once(char::is_whitespace)?;
     Some(Alias {
-        old: Id(u64::from_str_radix(old, 16).ok()?),
-        new: Id(u64::from_str_radix(new.trim(), 16).ok()?),
+        old: old.parse().ok()?,
+        new: new.trim().parse().ok()?,
     })
 }
 

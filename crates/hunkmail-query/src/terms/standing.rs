@@ -42,9 +42,16 @@ impl State {
         }
     }
 
-    pub(crate) fn named(name: &str) -> Option<State> {
+    /// The state with this name, in any letter case.
+    pub fn named(name: &str) -> Option<State> {
         let is_named = |state: &State| state.name().eq_ignore_ascii_case(name);
         State::ALL.into_iter().find(is_named)
+    }
+
+    /// The states that a record of this standing is in.
+    pub fn all_of(standing: Standing) -> impl Iterator<Item = State> {
+        let all = State::ALL.into_iter();
+        all.filter(move |state| state.holds(standing))
     }
 
     /// Whether a record of this standing is in the state.

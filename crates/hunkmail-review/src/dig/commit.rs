@@ -38,6 +38,9 @@ pub struct PostedPatch {
     pub ground: Ground,
     /// The commit was made from this very version.
     pub has_landed: bool,
+    /// The share of their changed lines that it and the commit both have, in percent. `None` if it is
+    /// tied only through a later version.
+    pub same_lines: Option<usize>,
     /// `None` for a diff in a reply.
     pub version: Option<VersionName>,
 }
@@ -93,6 +96,7 @@ impl Story {
                 record,
                 ground: patch.ground,
                 has_landed: patch.has_landed,
+                same_lines: patch.same_lines,
                 version: findings.version_name(patch.position),
             });
         }

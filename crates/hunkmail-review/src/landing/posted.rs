@@ -13,6 +13,7 @@ pub(crate) struct PostedVersion {
     /// One that is tied only through a later version has `Likeness`.
     pub ground: Ground,
     pub has_landed: bool,
+    pub same_lines: Option<usize>,
 }
 
 /// Those that landed come first, and then their other versions from the newest back. The findings
@@ -21,11 +22,11 @@ pub(crate) fn posted_versions(findings: &Findings, landings: &[Landing]) -> Vec<
     let members = findings.members.iter().enumerate();
     let position_of: FxHashMap<Handle, usize> =
         members.map(|(at, member)| (member.handle, at)).collect();
-    let mut grounds = FxHashMap::default();
+    let mut landing_of = FxHashMap::default();
     let (mut landed, mut others) = (Vec::new(), Vec::new());
     for landing in landings {
         let position = position_of[&landing.patch];
-        grounds.insert(position, landing.ground);
+        landing_of.insert(position, landing);
         if landing.is_passed_over {
             others.push(position);
         } else {
@@ -39,9 +40,11 @@ pub(crate) fn posted_versions(findings: &Findings, landings: &[Landing]) -> Vec<
     let mut seen = FxHashSet::default();
     for &position in landed.iter().chain(&others) {
         if seen.insert(position) {
+            let landing = landing_of.get(&position);
             versions.push(PostedVersion {
                 position,
-                ground: grounds.get(&position).copied().unwrap_or(Ground::Likeness),
+                ground: landing.map_or(Ground::Likeness, |landing| landing.ground),
+                same_lines: landing.map(|landing| landing.same_lines),
                 has_landed: landed.contains(&position),
             });
         }

@@ -45,6 +45,8 @@ pub(crate) struct Landing {
     pub ground: Ground,
     /// It is only another version or copy of what landed.
     pub is_passed_over: bool,
+    /// The share of their changed lines that both have, in percent.
+    pub same_lines: usize,
 }
 
 /// A candidate that has evidence.
@@ -56,11 +58,12 @@ struct SupportedPatch<'a> {
 
 /// The patches that landed as this commit, the main one first, and then those that it passed over.
 pub(super) fn landings(commit: &ComparedChange, candidates: &[CandidatePatch]) -> Vec<Landing> {
-    let landing = |patch: &ComparedChange, ground, is_passed_over| Landing {
+    let landing = |found: &SupportedPatch, is_passed_over| Landing {
         commit: commit.handle,
-        patch: patch.handle,
-        ground,
+        patch: found.patch.handle,
+        ground: found.ground,
         is_passed_over,
+        same_lines: found.comparison.lines,
     };
     let mut landings = Vec::new();
 
@@ -69,14 +72,19 @@ pub(super) fn landings(commit: &ComparedChange, candidates: &[CandidatePatch]) -
     let mut uploads: Vec<&ComparedChange> = candidates.iter().map(|one| one.patch).collect();
     uploads.retain(|patch| patch.reviews.last().is_some_and(|own| named.contains(&own)));
     uploads.sort_by_key(|patch| (patch.role == Role::Repeat, Reverse(patch.time), patch.id));
-    for upload in uploads {
-        let is_unedited = Comparison::of(commit, upload).has_same_patch_id;
-        let ground = if is_unedited {
+    for patch in uploads {
+        let comparison = Comparison::of(commit, patch);
+        let ground = if comparison.has_same_patch_id {
             Ground::PatchId
         } else {
             Ground::Review
         };
-        landings.push(landing(upload, ground, false));
+        let upload = SupportedPatch {
+            patch,
+            comparison,
+            ground,
+        };
+        landings.push(landing(&upload, false));
     }
 
     let mut matches = Vec::new();
@@ -93,9 +101,9 @@ pub(super) fn landings(commit: &ComparedChange, candidates: &[CandidatePatch]) -
         let is_squashed_in = percent(unexplained.shared_with(lines), lines.weight()) >= NEARLY_ALL;
         if index == 0 || is_squashed_in {
             unexplained.take_out(lines);
-            landings.push(landing(found.patch, found.ground, false));
+            landings.push(landing(found, false));
         } else if found.is_same_change() {
-            passed_over.push(landing(found.patch, found.ground, true));
+            passed_over.push(landing(found, true));
         }
     }
     landings.extend(passed_over);

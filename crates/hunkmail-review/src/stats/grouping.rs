@@ -80,12 +80,7 @@ impl Grouping {
 
 /// A patch may be in several states, and counts in each, as `is:` finds it in each.
 fn state_keys(standing: Standing) -> Vec<RowKey> {
-    let mut keys = Vec::new();
-    for state in State::ALL {
-        if state.holds(standing) {
-            keys.push(Some(state.name().into()));
-        }
-    }
+    let mut keys = Vec::from_iter(State::all_of(standing).map(|it| Some(it.name().into())));
     if keys.is_empty() {
         keys.push(Some("none".into()));
     }

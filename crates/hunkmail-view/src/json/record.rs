@@ -343,8 +343,8 @@ pub(crate) fn link_json(link: &Link) -> LinkJson<'_> {
 
 fn states_among(record: &Record, states: &[State]) -> Vec<&'static str> {
     let standing = record.standing.unwrap_or_default();
-    let held = states.iter().filter(|state| state.holds(standing));
-    held.map(|state| state.name()).collect()
+    let held = State::all_of(standing).filter(|state| states.contains(state));
+    held.map(State::name).collect()
 }
 
 fn evidence_json(evidence: &Evidence) -> EvidenceJson<'_> {

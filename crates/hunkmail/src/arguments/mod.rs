@@ -4,5 +4,6 @@
 pub mod files;
 pub mod limit;
 pub mod query;
+pub mod reference;
 pub mod versions;
 pub mod writing;

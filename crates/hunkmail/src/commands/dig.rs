@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context as _, Result, bail};
 use clap::ValueEnum;
 use hunkmail_archive::Index;
-use hunkmail_commits::{Error as HistoryError, resolve, resolve_in_thread};
+use hunkmail_commits::{Error as HistoryError, resolve};
 use hunkmail_engine::Records;
 use hunkmail_parse::{Kind, Record};
 use hunkmail_review::{DugLine, Story, Thread, commits_of_mail};
@@ -13,6 +13,7 @@ use hunkmail_sources::{LineOrigin, blame_checkout};
 use hunkmail_view::dig::StoryJson;
 use hunkmail_view::{json, label};
 
+use crate::arguments::reference::{is_not_found, record_in_thread};
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render;
@@ -94,17 +95,12 @@ fn starts_at(archive: &Index, reference: &str) -> Result<Vec<DigStart>> {
     {
         return Ok(vec![start_at_line(archive, file, line)?]);
     }
-    let record = match (resolve_in_thread(archive, reference), place) {
-        (Err(HistoryError::NotFound(_)), Some((file, _))) => {
+    let record = match (record_in_thread(archive, reference), place) {
+        (Err(error), Some((file, _))) if is_not_found(&error) => {
             bail!(
                 "{} is no file here, and nothing in the archive is named {reference}",
                 file.display()
             )
-        }
-        (Err(HistoryError::NotFound(_)), None)
-            if let Some(hash) = hash_in_git(archive, reference)? =>
-        {
-            resolve(archive, &hash)?
         }
         (resolved, _) => resolved?,
     };
@@ -117,19 +113,6 @@ fn starts_at(archive: &Index, reference: &str) -> Result<Vec<DigStart>> {
         messages::note(format!("{mail} leads to no commit in the archive"));
     }
     Ok(commits.into_iter().map(DigStart::at).collect())
-}
-
-/// The commit that a tag, a branch or `HEAD~2` names, if just one indexed repository knows it.
-fn hash_in_git(archive: &Index, name: &str) -> Result<Option<String>> {
-    let mut hashes = Vec::new();
-    for repository in archive.archive().repositories()? {
-        hashes.extend(repository.resolve(name)?);
-    }
-    hashes.dedup();
-    if hashes.len() > 1 {
-        bail!("{name} is in several repositories; give the hash that `git rev-parse` prints");
-    }
-    Ok(hashes.pop())
 }
 
 fn file_and_line(reference: &str) -> Option<(&Path, u32)> {

@@ -3,13 +3,13 @@
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_archive::Archive;
-use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Kind;
 use hunkmail_review::range_diff::range_diff;
 use hunkmail_review::{Series, Thread, VersionComments, VersionRange};
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{RangeDiffJson, json, label};
 
+use crate::arguments::reference::record_in_thread;
 use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -57,7 +57,7 @@ enum SeriesFormat {
 impl SeriesArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
-        let record = resolve_in_thread(&index, &self.reference)?;
+        let record = record_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         let Some(series) = Series::of(&thread) else {
             if record.kind == Kind::Commit {

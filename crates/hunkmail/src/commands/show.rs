@@ -9,6 +9,7 @@ use hunkmail_query::Query;
 use hunkmail_review::{Comments, Thread, evidence, links};
 use hunkmail_view::json::{self, RecordJson};
 
+use crate::arguments::reference;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render::diff::LayoutOptions;
@@ -26,7 +27,7 @@ Examples:
   hunkmail show d82a676 added:untypedmem
   hunkmail show '<20240603.1@example.org>' --format patch | git am")]
 pub struct ShowArguments {
-    /// An id, r123, project:r123, the start of a hash, a Message-ID, or a review: '#123', D123
+    /// An id, r123, project:r123, the start of a hash, a tag or branch, a Message-ID, or a review: '#123', D123
     #[arg(value_name = "REF")]
     reference: String,
     /// Further records to show, and search terms to mark
@@ -58,7 +59,7 @@ enum ShowFormat {
 impl ShowArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
-        let mut records = vec![resolve(&index, &self.reference)?];
+        let mut records = vec![reference::record(&index, &self.reference)?];
         let mut marked = Vec::new();
         for argument in &self.further {
             match further_record(&index, argument, &records[0])? {

@@ -137,7 +137,7 @@ impl StatsArguments {
             return Ok(());
         }
         for key in keys.flatten() {
-            let id = Id(u64::from_str_radix(key, 16)?);
+            let id: Id = key.parse()?;
             if let Some(first) = index.with_id(id, Detail::Head)? {
                 *key = format!("{id} {}", label::title(&first));
             }

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::Record;
 use hunkmail_review::{Series, Thread};
 use hunkmail_view::json::{self, EntryJson, RecordJson};
 use hunkmail_view::outline;
 
+use crate::arguments::reference::record_in_thread;
 use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -49,7 +49,7 @@ impl ThreadArguments {
             bail!("--use-version and --partial choose what to export; add --format patch");
         }
         let index = context.index()?;
-        let record = resolve_in_thread(&index, &self.reference)?;
+        let record = record_in_thread(&index, &self.reference)?;
         let thread = Thread::around(&index, &record)?;
         match self.format {
             ThreadFormat::Text => {

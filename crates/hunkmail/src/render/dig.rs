@@ -3,7 +3,7 @@
 use std::io;
 
 use hunkmail_review::{DugLine, PostedPatch, Reply, Story};
-use hunkmail_view::dig::opening_words;
+use hunkmail_view::dig::{landing, opening_words};
 use hunkmail_view::label;
 
 use crate::render::comments;
@@ -73,8 +73,7 @@ fn push_patch(out: &mut Printer, patch: &PostedPatch) -> io::Result<()> {
     out.push(Look::Plain, label::title(record));
     out.push_line(Look::Faint, format!(" ({})", version(patch)))?;
     if patch.has_landed {
-        let evidence = label::ground(&patch.ground);
-        out.push_line(Look::Added, format!("{INDENT}landed {evidence}"))?;
+        out.push_line(Look::Added, format!("{INDENT}{}", landing(patch)))?;
         if let Some(id) = &record.message_id {
             out.push_line(Look::Faint, format!("{INDENT}<{id}>"))?;
         }

@@ -82,6 +82,7 @@ fn dig_finds_the_review_of_a_patch_that_git_sent_and_applied() {
     assert_eq!(strings(&from_mail, "revision"), [landed]);
     sandbox.run_line("dig work/horn.c:4").fails("no file");
 
+    assert_eq!(sandbox.show("main~1")["revision"], landed);
     let shown = sandbox.run(&["show", landed]).ok();
     shown.prints("Posted:").prints("(patch v2)");
     let thread = sandbox.run(&["thread", landed]).ok();
