@@ -5,6 +5,9 @@
 
 use hunkmail_parse::{File, Hunk, Status};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::related::traces::file_hash;
 
 /// Further hunks lengthen the last range.
 const MOST_RANGES: usize = 16;
@@ -14,56 +17,41 @@ const NEAR_LINES: u32 = 2;
 const BLOB_DIGITS: usize = 7;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Footprint {
-    /// The diff does not say which version it was made from.
-    Unknown,
-    Creates,
-    Edits {
-        /// The start of the old blob id.
-        base: u32,
-        /// For each hunk, the old numbers of its first and last change.
-        ranges: Vec<[u32; 2]>,
-    },
+pub(crate) struct Footprint {
+    /// A hash of the file's name and of the version that the diff was made from.
+    #[serde(with = "postcard::fixint::le")]
+    pub base: u32,
+    /// For each hunk, the old numbers of its first and last change. None for a new file.
+    ranges: Vec<[u32; 2]>,
 }
 
 impl Footprint {
-    pub fn of(file: &File) -> Footprint {
-        let digits = file.old_blob.as_ref().and_then(|id| id.get(..BLOB_DIGITS));
-        let base = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        let base = match (file.status, base) {
-            (Status::Added, _) => return Footprint::Creates,
-            (_, None | Some(0)) => return Footprint::Unknown,
-            (_, Some(base)) => base,
-        };
+    /// `None` if the diff does not say which version it was made from.
+    pub fn of(file: &File) -> Option<Footprint> {
+        let base = |blob: &str| xxh3_64_with_seed(blob.as_bytes(), file_hash(file)) as u32;
+        if file.status == Status::Added {
+            let (base, ranges) = (base(""), Vec::new());
+            return Some(Footprint { base, ranges });
+        }
+        let blob = file.old_blob.as_ref()?.get(..BLOB_DIGITS)?;
         let mut ranges = Vec::from_iter(file.hunks.iter().filter_map(changed_range));
-        if let [_, .., [_, end]] = ranges[..]
-            && ranges.len() > MOST_RANGES
-        {
+        let [_, end] = *ranges.last()?;
+        if ranges.len() > MOST_RANGES {
             ranges.truncate(MOST_RANGES);
             ranges[MOST_RANGES - 1][1] = end;
         }
-        Footprint::Edits { base, ranges }
+        let base = base(blob);
+        Some(Footprint { base, ranges })
     }
 
-    /// Whether both edit one version, so that the later one does not build on this.
-    pub fn has_base_of(&self, later: &Footprint) -> bool {
-        match (self, later) {
-            (Footprint::Edits { base, .. }, Footprint::Edits { base: its, .. }) => base == its,
-            _ => false,
-        }
+    pub fn creates_file(&self) -> bool {
+        self.ranges.is_empty()
     }
 
-    /// Whether the later one takes the place of at least half of these changes.
+    /// Whether a later one with the same base takes the place of at least half of these changes.
     pub fn is_covered_by(&self, later: &Footprint) -> bool {
-        match (self, later) {
-            (Footprint::Creates, Footprint::Creates) => true,
-            (Footprint::Edits { ranges, .. }, Footprint::Edits { ranges: its, .. }) => {
-                let is_covered = |own: &&[u32; 2]| its.iter().any(|other| are_near(**own, *other));
-                let covered = ranges.iter().filter(is_covered).count();
-                self.has_base_of(later) && covered > 0 && 2 * covered >= ranges.len()
-            }
-            _ => false,
-        }
+        let is_covered = |own: &&[u32; 2]| later.ranges.iter().any(|its| are_near(**own, *its));
+        2 * self.ranges.iter().filter(is_covered).count() >= self.ranges.len()
     }
 }
 

@@ -152,13 +152,13 @@ pub(crate) fn is_rewrite(earlier: &Sketch, later: &Sketch, lacks_earlier: bool) 
         return false;
     };
     let days = days_between(earlier, later);
-    let is_same_job = if old.has_base_of(new) {
+    let is_same_job = if old.creates_file() {
+        days < 90
+    } else {
         // A "v2" must be the second version of something.
         let is_next = lacks_earlier && later.place.version > earlier.place.version && days < 30;
         let has_like_title = || days < 90 && Similarity::between(earlier, later).title >= 60;
         (old.is_covered_by(new) && days < 365) || is_next || has_like_title()
-    } else {
-        old.is_covered_by(new) && days < 90
     };
     is_same_job
         && later.sent > earlier.sent

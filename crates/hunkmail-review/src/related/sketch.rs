@@ -22,6 +22,9 @@ use crate::related::withdrawal::Withdrawal;
 /// Parts that do not name each other belong together only if they were sent this close.
 const BATCH_SECONDS: i64 = 3600;
 
+/// A rewrite may have grown, so that the file which it began with is no longer among its largest.
+const FOOTPRINTS: usize = 6;
+
 /// The part number of a cover letter, as in `[PATCH 0/7]`.
 pub(crate) const COVER_LETTER: u32 = 0;
 
@@ -73,8 +76,8 @@ pub(crate) struct PatchContents {
     pub message: WordSignature,
     /// The two with the most changed lines, the larger first.
     main_files: [Option<Name>; 2],
-    /// One for each of those.
-    footprints: Vec<Footprint>,
+    /// Those of the files with the most changed lines, the largest first.
+    footprints: Vec<Option<Footprint>>,
 }
 
 impl PatchContents {
@@ -85,15 +88,19 @@ impl PatchContents {
             lines: LineSignature::of_changed_lines(patch),
             message: WordSignature::of_message(&patch.message),
             main_files: [0, 1].map(|rank| files.get(rank).map(|file| Name(file_hash(file) as u32))),
-            footprints: files.into_iter().take(2).map(Footprint::of).collect(),
+            footprints: files
+                .into_iter()
+                .take(FOOTPRINTS)
+                .map(Footprint::of)
+                .collect(),
         }
     }
 
-    /// What each does to the file that this one changes most, if that is a main file of the other.
+    /// What each does to the file that this one changes most, if both start from one version of it.
     pub fn footprints_with<'a>(&'a self, other: &'a Self) -> Option<[&'a Footprint; 2]> {
-        let own = self.main_files[0]?;
-        let rank = other.main_files.iter().position(|its| *its == Some(own))?;
-        Some([self.footprints.first()?, other.footprints.get(rank)?])
+        let own = self.footprints.first()?.as_ref()?;
+        let mut others = other.footprints.iter().flatten();
+        Some([own, others.find(|its| its.base == own.base)?])
     }
 }
 
@@ -349,12 +356,15 @@ impl Sketch {
         if let Some(contents) = &self.contents
             && self.may_have_versions_apart()
         {
-            for file in contents.main_files.iter().flatten() {
-                let hash = xxh3_64_with_seed(&file.0.to_le_bytes(), self.author.main_key());
+            let names = contents.main_files.iter().flatten().map(|name| name.0);
+            let footprints = contents.footprints.iter().flatten();
+            for file in names.chain(footprints.map(|footprint| footprint.base)) {
+                let hash = xxh3_64_with_seed(&file.to_le_bytes(), self.author.main_key());
                 keys.push(Relation::AuthorAndFile.hashed(hash));
             }
         }
         // Two files may have the same folder and name.
+        keys.sort_unstable();
         keys.dedup();
         keys
     }
