@@ -1,14 +1,13 @@
 //! The words in which comments are shown.
 
-use hunkmail_parse::Record;
+use hunkmail_parse::{Kind, Record};
 use hunkmail_review::{
     AuthorResponse, CommentPlace, Conversation, FollowedConversation, LinesChange, VersionComments,
 };
 use hunkmail_words::count;
 
-/// `src/lamp.c:12`, `log message, line 3` or `whole patch`, in the record that it was written on.
-pub fn place(conversation: &Conversation) -> String {
-    let subject = conversation.subject;
+/// `src/lamp.c:12`, `log message, line 3` or `whole patch`. `subject` is the record that has the place.
+pub fn place_in(conversation: &Conversation, subject: &Record) -> String {
     let line = conversation.line.and_then(|line| line.in_diff);
     if let Some(file) = conversation.place.file_in(subject) {
         return match line.map(|line| (line.new_number, line.old_number)) {
@@ -25,17 +24,27 @@ pub fn place(conversation: &Conversation) -> String {
     }
 }
 
+/// Its place in the record that it was written on.
+pub fn place(conversation: &Conversation) -> String {
+    place_in(conversation, conversation.subject)
+}
+
 /// `on v2`, if it was written on another record than the one with which it is shown.
 pub fn written_on(conversation: &Conversation, shown: &Record) -> Option<String> {
     let subject = conversation.subject;
-    match (conversation.version, subject.series) {
-        _ if subject.id == shown.id => None,
+    let mut words = match (conversation.version, subject.series) {
+        _ if subject.id == shown.id => return None,
         (Some(name), Some(part)) if part.total > 1 => {
-            Some(format!("on {name} {}/{}", part.number, part.total))
+            format!("on {name}, patch {}/{}", part.number, part.total)
         }
-        (Some(name), _) => Some(format!("on {name}")),
-        (None, _) => Some("on a diff in a reply".into()),
+        (Some(name), _) => format!("on {name}"),
+        (None, _) => "on a diff in a reply".into(),
+    };
+    let has_lost_line = conversation.line.is_none() && !conversation.about.is_empty();
+    if has_lost_line && shown.kind == Kind::Commit {
+        words += ", at lines that are gone";
     }
+    Some(words)
 }
 
 /// `lines changed`. `None` if nothing is known.
@@ -53,7 +62,7 @@ pub fn change(followed: &FollowedConversation) -> Option<&'static str> {
 pub fn response(conversation: &Conversation) -> &'static str {
     match conversation.response {
         AuthorResponse::None => "not answered",
-        AuthorResponse::RepliedToMail => "author replied elsewhere in the mail",
+        AuthorResponse::RepliedToMail => "author replied to the mail, but not to this",
         AuthorResponse::Answered => "author answered",
         AuthorResponse::OwnComment => "the author's own",
     }
@@ -69,21 +78,31 @@ pub fn is_untouched(followed: &FollowedConversation) -> bool {
         )
 }
 
-/// `7 comments: 4 with changed lines, 2 answered by the author, 1 with the same lines and no answer`.
+/// `7 comments: 4 with changed lines, 3 with the same lines; the author answered 2`.
 pub fn summary(comments: &VersionComments) -> String {
-    let (mut all, mut changed, mut answered, mut untouched) = (0, 0, 0, 0);
-    for followed in comments.all() {
-        all += 1;
-        changed += usize::from(followed.change == LinesChange::Changed);
-        answered += usize::from(followed.conversation.response == AuthorResponse::Answered);
-        untouched += usize::from(is_untouched(followed));
+    let count_of = |holds: &dyn Fn(&FollowedConversation) -> bool| {
+        comments.all().filter(|followed| holds(followed)).count()
+    };
+    let mut groups = Vec::new();
+    for (change, words) in [
+        (LinesChange::Changed, "with changed lines"),
+        (LinesChange::Unchanged, "with the same lines"),
+        (LinesChange::Moved, "with moved lines"),
+        (LinesChange::Dropped, "on a dropped patch"),
+        (LinesChange::Unknown, "with no lines to compare"),
+    ] {
+        match count_of(&|followed| followed.change == change) {
+            0 => {}
+            number => groups.push(format!("{number} {words}")),
+        }
     }
-    if all == 0 {
+    if groups.is_empty() {
         return "no comments".into();
     }
     format!(
-        "{}: {changed} with changed lines, {answered} answered by the author, \
-         {untouched} with the same lines and no answer",
-        count(all, "comment")
+        "{}: {}; the author answered {}",
+        count(comments.all().count(), "comment"),
+        groups.join(", "),
+        count_of(&|followed| followed.conversation.response == AuthorResponse::Answered)
     )
 }

@@ -7,6 +7,8 @@ use super::place::CommentPlace;
 use crate::thread::Thread;
 
 const PATCH: &str = "Ships asked for it.
+
+Signed-off-by: ada <ada@example.org>
 ---
 diff --git a/lamp.c b/lamp.c
 --- a/lamp.c
@@ -85,7 +87,12 @@ fn a_comment_stands_at_the_last_line_that_is_quoted_above_it() {
         ),
         (
             "> +period = 12;\nA\n\n--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-a\n+b",
-            "11 A",
+            "11 A\n\na.c\n-a\n+b",
+        ),
+        ("> Signed-off-by: ada <ada@example.org>\nA", "whole A"),
+        (
+            "A\n>> lamp.c:9: warning: B\n > 9\tC",
+            "whole A\n>> lamp.c:9: warning: B\n > 9\tC",
         ),
     ] {
         let mails = records(&[&patch, &format!("0 bo Re: [PATCH] turn\n{reply}")]);
@@ -96,7 +103,7 @@ fn a_comment_stands_at_the_last_line_that_is_quoted_above_it() {
 #[test]
 fn an_answer_stands_below_the_comment_that_it_quotes() {
     let patch = format!("- ada [PATCH] turn\n{PATCH}");
-    let review = "0 bo Re: turn\n> +period = 12;\nToo slow.\n> +dim(bulb, 40);\nToo dark.";
+    let review = "0 bo Re: turn\n> +period = 12;\nToo slow.\n> +dim(bulb, 40);\nToo dark.\n\nbo";
     for (answers, want) in [
         (
             &["1 ada Re: turn\n> > +period = 12;\n> Too slow.\nNo."][..],
@@ -120,6 +127,10 @@ fn an_answer_stands_below_the_comment_that_it_quotes() {
             &["1 ada Re: turn\nI will mend both."],
             "whole I will mend both. (own-comment); 11 Too slow. (replied-to-mail); \
              12 Too dark. (replied-to-mail)",
+        ),
+        (
+            &["1 cy Re: turn\n> Too dark.\n>\n> bo\nYes."],
+            "11 Too slow.; 12 Too dark. >Yes.",
         ),
         // The archive lacks the mail in between.
         (

@@ -12,8 +12,8 @@ use crate::range_diff::Pair;
 use crate::series::choice::Compared;
 use crate::series::patches::Series;
 
-/// Fewer bytes than this may stand in another patch by chance.
-const LEAST_MOVED_BYTES: usize = 24;
+/// A shorter line may stand in another patch by chance.
+const LEAST_TELLING_BYTES: usize = 24;
 
 /// The comments on the older of two versions.
 pub struct VersionComments<'a> {
@@ -42,7 +42,7 @@ pub enum LinesChange {
     Changed,
     /// Another of its patches has them as they were.
     Moved,
-    /// It does not have the patch.
+    /// It does not have the patch, and no other has one of the lines.
     Dropped,
     /// The comment has no lines, or the later mail lacks that part of the diff.
     Unknown,
@@ -123,6 +123,7 @@ impl<'a> LaterVersion<'a> {
             .zip(partner)
             .map(|(old, new)| Follower::new(old, new));
         let is_cut = partner.is_some_and(|it| it.files.iter().any(|file| file.incomplete));
+        let mut to_heirs = FxHashMap::default();
         let mut followed = Vec::new();
         for conversation in conversations {
             let (mut later_line, mut has_changed) = (None, true);
@@ -131,8 +132,16 @@ impl<'a> LaterVersion<'a> {
                 has_changed = follower.has_changed(&conversation.about);
             }
             let is_gone = has_changed && later_line.is_none();
-            let change = if is_gone && self.has_elsewhere(&conversation, partner) {
-                LinesChange::Moved
+            let heir = is_gone.then(|| self.heir(&conversation, partner)).flatten();
+            let change = if let (Some(heir), Some(line)) = (heir, &conversation.line) {
+                let new = || Follower::new(conversation.subject, heir);
+                let follower = to_heirs.entry(heir.id).or_insert_with(new);
+                later_line = follower.later_line(line);
+                if follower.has_changed(&conversation.about) {
+                    LinesChange::Changed
+                } else {
+                    LinesChange::Moved
+                }
             } else if partner.is_none() && self.is_complete {
                 LinesChange::Dropped
             } else if partner.is_none() || conversation.line.is_none() || (is_gone && is_cut) {
@@ -151,21 +160,22 @@ impl<'a> LaterVersion<'a> {
         followed
     }
 
-    fn has_elsewhere(&self, conversation: &Conversation, partner: Option<&Record>) -> bool {
-        let Some(file) = conversation.place.file_in(conversation.subject) else {
-            return false;
-        };
+    /// Another patch that has one of the conversation's longer lines in the same file, as after a
+    /// split or a squash.
+    fn heir(&self, conversation: &Conversation, partner: Option<&Record>) -> Option<&'a Record> {
+        let path = &conversation.place.file_in(conversation.subject)?.path;
         let own = conversation.about.iter().filter(|it| it.is_patchs_own());
-        let lines = Vec::from_iter(own.map(|line| line.with_marker() + "\n"));
-        if lines.iter().map(String::len).sum::<usize>() < LEAST_MOVED_BYTES {
-            return false;
+        let mut lines = Vec::from_iter(own.map(|line| line.with_marker() + "\n"));
+        lines.retain(|line| line.len() >= LEAST_TELLING_BYTES);
+        for &patch in &self.patches {
+            let files = patch.files.iter().filter(|file| file.path == *path);
+            let mut hunks = files.flat_map(|file| &file.hunks);
+            if partner.is_none_or(|partner| partner.id != patch.id)
+                && hunks.any(|hunk| lines.iter().any(|line| hunk.text.contains(line)))
+            {
+                return Some(patch);
+            }
         }
-        let others = self.patches.iter();
-        let others = others.filter(|patch| partner.is_none_or(|it| it.id != patch.id));
-        let files = others.flat_map(|patch| &patch.files);
-        let mut hunks = files
-            .filter(|it| it.path == file.path)
-            .flat_map(|it| &it.hunks);
-        hunks.any(|hunk| lines.iter().all(|line| hunk.text.contains(line)))
+        None
     }
 }

@@ -22,7 +22,7 @@ use crate::thread::Thread;
 
 /// A comment is taken to be about at most so many of the lines that it quotes.
 const MOST_LINES: usize = 5;
-const MOST_SPOILT_LINES: usize = 2;
+const MOST_SKIPPED_LINES: usize = 3;
 
 /// A conversation, with the positions of the records that it belongs to.
 pub(super) struct ReadConversation<'a> {
@@ -193,6 +193,7 @@ impl<'a> Reading<'a> {
                 Some(_) if is_only_verdict || self.is_whole_diff(&quotation) => whole(Vec::new()),
                 Some(Target::Unknown) => whole(last_lines),
                 Some(Target::Place { subject, place }) => Anchor::at(subject, place, last_lines),
+                Some(Target::Line { line, .. }) if is_sign_off(&line) => whole(vec![line.text]),
                 Some(Target::Line { subject, .. }) => Anchor::below(subject, passage(&quotation)),
             };
             self.open(comment, subject, anchor);
@@ -368,7 +369,7 @@ impl<'a> Reading<'a> {
         if self.thread.has_replies(position) {
             let comments = first_comment..self.comments.len();
             self.comments_of.insert(position, comments);
-            let text = QuotableText::of_reply(&self.thread.records[position], lines, targets);
+            let text = QuotableText::of_reply(lines, targets);
             self.texts.insert(vec![position], text);
         }
     }
@@ -432,14 +433,29 @@ fn is_verdict(line: &ReplyLine) -> bool {
     line.text.is_empty() || trailer.is_some_and(|it| it.verdict().is_some())
 }
 
-/// The last line of a quotation. A client may have spoilt the end of a comment, as by turning an
-/// address into a link, and then the lines above tell whose it is.
+/// What the last line of a quotation stands for. A client may have spoilt the end of a comment, as by
+/// turning an address into a link, and a writer may have quoted a comment with the farewell below it.
 fn last_target<'a>(quotation: &[Target<'a>]) -> Option<Target<'a>> {
-    let mut last = quotation.iter().rev().take(MOST_SPOILT_LINES + 1);
-    match last.find(|target| !matches!(target, Target::Unknown)) {
-        Some(&comment @ Target::Comment(_)) => Some(comment),
-        _ => quotation.last().copied(),
+    let last = *quotation.last()?;
+    let is_no_line = |target: &&Target| matches!(target, Target::Unknown | Target::Reply);
+    let skipped = quotation.iter().rev().take_while(is_no_line).count();
+    let (above, _) = quotation.split_at(quotation.len() - skipped);
+    let Some(&Target::Comment(comment)) = above.last() else {
+        return Some(last);
+    };
+    // Who quotes several comments and writes below the farewell answers them all.
+    let is_other = |it: &Target| matches!(it, Target::Comment(other) if *other != comment);
+    let answers_all = matches!(last, Target::Reply) && above.iter().any(is_other);
+    if skipped > MOST_SKIPPED_LINES || answers_all {
+        return Some(last);
     }
+    Some(Target::Comment(comment))
+}
+
+/// People keep the log message down to its last line, and then speak of the whole patch.
+fn is_sign_off(line: &PlacedLine) -> bool {
+    let trailer = Trailer::parse(line.text).filter(|_| line.in_diff.is_none());
+    trailer.is_some_and(|trailer| trailer.person.is_some())
 }
 
 fn is_of_substance(line: &ReplyLine) -> bool {

@@ -34,40 +34,88 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
-/// Those of a reply, without its signature.
+/// Those of a reply, without its signature. A diff that it suggests is part of its text.
 pub(super) fn reply_lines(reply: &Record) -> Vec<ReplyLine<'_>> {
-    let mut lines = Vec::new();
+    let mut reader = LineReader::default();
     // A diff in a reply has the subject for the first line of its message.
     let skipped = usize::from(reply.kind != Kind::Mail);
-    let message = without_footer(&reply.message).lines().skip(skipped);
-    let mut is_in_signature = false;
-    let mut is_in_original = false;
-    for text in message.chain(without_footer(&reply.notes).lines()) {
-        // Who writes above the quotation may sign there too.
-        let is_mark = text == "-- " || (is_in_original && text == "--");
-        is_in_signature = is_mark || (is_in_signature && !is_quoted(text));
-        if is_in_signature {
-            continue;
+    for text in without_footer(&reply.message).lines().skip(skipped) {
+        reader.read(text);
+    }
+    for file in &reply.files {
+        reader.push_unmarked("");
+        reader.push_unmarked(&file.path);
+        for text in file.hunks.iter().flat_map(|hunk| hunk.text.lines()) {
+            reader.push_unmarked(text);
         }
-        is_in_original |= opens_original(text);
-        let (content, marking) = if is_quoted(text) {
-            (text.trim_start_matches(['>', ' ']), Marking::Quoted)
-        } else if is_in_original && is_furniture(text) {
-            (text, Marking::Quoted)
+    }
+    for text in without_footer(&reply.notes).lines() {
+        reader.read(text);
+    }
+    reader.lines
+}
+
+#[derive(Default)]
+struct LineReader<'a> {
+    lines: Vec<ReplyLine<'a>>,
+    is_in_signature: bool,
+    /// Outlook's copy of the mail that is answered has begun.
+    is_in_original: bool,
+}
+
+impl<'a> LineReader<'a> {
+    fn read(&mut self, text: &'a str) {
+        let is_mark = text == "-- " || (self.is_in_original && text == "--");
+        // Who writes above the quotation may sign there too.
+        self.is_in_signature = is_mark || (self.is_in_signature && !is_quoted(text));
+        if self.is_in_signature {
+            return;
+        }
+        self.is_in_original |= opens_original(text);
+        if is_quoted(text) {
+            let content = text.trim_start_matches(['>', ' ']);
+            if may_be_robots_pointer(content) {
+                self.push(text, content, Marking::Doubtful);
+            } else {
+                self.push(text, content, Marking::Quoted);
+            }
+        } else if self.is_in_original && is_furniture(text) {
+            self.push(text, text, Marking::Quoted);
         } else if let Some(content) = past_other_mark(text) {
-            (content, Marking::Doubtful)
-        } else if is_in_original {
-            (text, Marking::Doubtful)
+            self.push(text, content, Marking::Doubtful);
         } else {
-            (text, Marking::Unmarked)
-        };
-        lines.push(ReplyLine {
+            self.push_unmarked(text);
+        }
+    }
+
+    fn push_unmarked(&mut self, text: &'a str) {
+        if self.is_in_original {
+            self.push(text, text, Marking::Doubtful);
+        } else {
+            self.push(text, text, Marking::Unmarked);
+        }
+    }
+
+    fn push(&mut self, text: &'a str, content: &'a str, marking: Marking) {
+        self.lines.push(ReplyLine {
             text,
             content,
             marking,
         });
     }
-    lines
+}
+
+/// The kernel's test robot points at a warning, and at a line of its listing, with `>`:
+///
+/// ```text
+/// >> src/lamp.c:12:3: warning: unused variable
+///  > 12    int period;
+/// ```
+fn may_be_robots_pointer(content: &str) -> bool {
+    let past_number = content.trim_start_matches(|it: char| it.is_ascii_digit());
+    let is_listed = past_number.len() < content.len() && past_number.starts_with('\t');
+    let kinds = ["warning: ", "error: ", "sparse: ", "WARNING: ", "ERROR: "];
+    is_listed || (!content.starts_with(['+', '-']) && kinds.iter().any(|it| content.contains(it)))
 }
 
 fn opens_original(line: &str) -> bool {
@@ -136,8 +184,9 @@ fn trimmed(lines: &[ReplyLine], mut range: Range<usize>) -> Range<usize> {
 }
 
 fn is_greeting(line: &ReplyLine) -> bool {
-    static GREETING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i-u)^(?:hi|hello|hey|dear|ciao|hallo)(?:[ ,!.:]|$)"));
+    static GREETING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i-u)^(?:hi|hello|hey|dear|greetings|ciao|hallo)(?:[ ,!.:]|$)")
+    });
     let text = line.text.trim();
     let most_words = if text.ends_with(',') { 6 } else { 3 };
     GREETING.is_match(text) && text.split_whitespace().count() <= most_words

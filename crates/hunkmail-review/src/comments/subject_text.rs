@@ -6,7 +6,7 @@ use hunkmail_parse::Record;
 
 use super::place::{CommentPlace, PlacedLine, file_lines, message_lines};
 use super::quotation::{Origin, Original};
-use super::reply_text::{Marking, ReplyLine};
+use super::reply_text::ReplyLine;
 
 /// What one comments on by writing below a line. Records go by their positions in the thread.
 #[derive(Clone, Copy, Debug)]
@@ -34,21 +34,8 @@ pub(super) struct QuotableText<'a> {
 }
 
 impl<'a> QuotableText<'a> {
-    /// A diff in the reply belongs to the comment that suggests it.
-    pub fn of_reply(
-        reply: &Record,
-        lines: &[ReplyLine],
-        mut targets: Vec<Target<'a>>,
-    ) -> QuotableText<'a> {
-        let hunks = reply.files.iter().flat_map(|file| &file.hunks);
-        let diff = Vec::from_iter(hunks.flat_map(|hunk| hunk.text.lines()));
-        let mut own = lines.iter().zip(&targets);
-        let last_comment = own.rfind(|(line, target)| {
-            line.marking != Marking::Quoted && matches!(target, Target::Comment(_))
-        });
-        let of_diff = last_comment.map_or(Target::Reply, |(_, target)| *target);
-        targets.resize(lines.len() + diff.len(), of_diff);
-        let original = Original::new(lines.iter().map(|line| line.content).chain(diff));
+    pub fn of_reply(lines: &[ReplyLine], targets: Vec<Target<'a>>) -> QuotableText<'a> {
+        let original = Original::new(lines.iter().map(|line| line.content));
         QuotableText { original, targets }
     }
 

@@ -15,6 +15,7 @@ use crate::outcome::Outcome;
 use crate::render::diff::LayoutOptions;
 use crate::render::mail_export::{self, PatchOptions};
 use crate::render::record::RecordView;
+use crate::terminal::messages;
 use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
@@ -36,11 +37,11 @@ pub struct ShowArguments {
     /// `patch` is for git am; `raw` is the mail as its source holds it
     #[arg(long, default_value = "text")]
     format: ShowFormat,
-    /// Stop after the diffstat
+    /// Leave the diff out
     #[arg(long)]
     stat: bool,
     /// Put the review's comments at their lines. A commit has those on every version of its patch
-    #[arg(long, conflicts_with = "stat")]
+    #[arg(long)]
     comments: bool,
     #[command(flatten)]
     layout: LayoutOptions,
@@ -98,6 +99,12 @@ impl ShowArguments {
             }
             let thread = self.thread_of_comments(index, record)?;
             let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
+            if comments
+                .as_ref()
+                .is_some_and(|it| it.conversations.is_empty())
+            {
+                messages::note(format!("no comments on {}", record.id));
+            }
             let view = RecordView {
                 comments: comments.as_ref(),
                 links: &links(index, record)?,

@@ -30,6 +30,19 @@ impl<'a> Commented<'a> {
         self.comments.map_or(&[], |comments| comments.at(place))
     }
 
+    /// Those in the diff, for where that is left out. Each stands below its place and its lines.
+    pub fn write_without_diff(&self, out: &mut Printer) -> io::Result<()> {
+        let all = self.comments.iter().flat_map(|it| &it.conversations);
+        for one in all.filter(|it| it.place.file_in(self.record).is_some()) {
+            out.end_line()?;
+            let place = words::place_in(one, self.record);
+            out.push_line(Look::Path, format!("    {place}"))?;
+            push_lines(out, one)?;
+            push_comments(out, &one.comments, words::written_on(one, self.record))?;
+        }
+        Ok(())
+    }
+
     pub fn write_at(&self, out: &mut Printer, place: CommentPlace) -> io::Result<()> {
         for (index, one) in self.at(place).iter().enumerate() {
             if index > 0 || place == CommentPlace::Whole {
@@ -63,15 +76,7 @@ pub fn followed(out: &mut Printer, all: &[FollowedConversation]) -> io::Result<(
             Look::Faint
         };
         out.push_line(look, format!("  {facts}"))?;
-        for line in &conversation.about {
-            let look = line
-                .in_diff
-                .map_or(Look::Plain, |it| Look::of_marker(it.marker));
-            push_line(out, 0, look, &format!("> {}", line.with_marker()))?;
-        }
-        for line in &conversation.quoted {
-            push_line(out, 0, Look::Faint, &format!("> {line}"))?;
-        }
+        push_lines(out, conversation)?;
         push_comments(out, &conversation.comments, None)?;
         if let (Some(then), Some(now)) = (conversation.line, one.later_line)
             && then.text != now.text
@@ -81,6 +86,20 @@ pub fn followed(out: &mut Printer, all: &[FollowedConversation]) -> io::Result<(
     }
     if !all.is_empty() {
         out.end_line()?;
+    }
+    Ok(())
+}
+
+/// The lines that it is about, as they were.
+fn push_lines(out: &mut Printer, conversation: &Conversation) -> io::Result<()> {
+    for line in &conversation.about {
+        let look = line
+            .in_diff
+            .map_or(Look::Plain, |it| Look::of_marker(it.marker));
+        push_line(out, 0, look, &format!("> {}", line.with_marker()))?;
+    }
+    for line in &conversation.quoted {
+        push_line(out, 0, Look::Faint, &format!("> {line}"))?;
     }
     Ok(())
 }
@@ -116,5 +135,5 @@ fn push_line(out: &mut Printer, depth: usize, look: Look, text: &str) -> io::Res
 
 fn push_margin(out: &mut Printer, depth: usize) {
     out.push(Look::Date, BAR);
-    out.push(Look::Plain, "    ".repeat(depth.min(MOST_INDENTS)));
+    out.push(Look::Plain, "  ".repeat(depth.min(MOST_INDENTS)));
 }

@@ -44,7 +44,7 @@ impl RecordView<'_> {
         diffstat(out, record)?;
 
         let Some(layout) = self.diff else {
-            return Ok(());
+            return commented.write_without_diff(out);
         };
         let mut renderer = DiffRenderer::new(out.theme, layout, commented, self.query);
         for (index, file) in record.files.iter().enumerate() {

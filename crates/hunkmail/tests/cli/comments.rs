@@ -49,6 +49,10 @@ fn show_puts_each_comment_below_its_line_in_every_layout() {
             "{shown}"
         );
     }
+    let alone = sandbox
+        .run_line("show 1@example.org --comments --stat")
+        .ok();
+    assert!(!alone.prints("lamp.c:11").out.contains("wait()"));
     let exported = sandbox.run_line("show 1@example.org --comments --format=patch");
     exported.fails("text or json");
 }
