@@ -160,8 +160,8 @@ fn load(archive: &Records, findings: &Findings, positions: &[usize]) -> Result<V
     Ok(archive.load(&Vec::from_iter(handles), Detail::Whole)?)
 }
 
-/// The commits that a mail leads to, whole and oldest first: those of its patch or a later version,
-/// or of all patches if it is or answers a cover letter.
+/// The commits that a mail leads to, whole and oldest first: those of its patch, or else of the
+/// first later version that landed; or of all patches if it is or answers a cover letter.
 pub fn commits_of_mail(archive: &Records, mail: &Record) -> Result<Vec<Record>> {
     let findings = Findings::new(Neighbourhood::around(archive, mail.id)?);
     let Some(own) = findings.position_of(mail.id) else {
@@ -174,15 +174,22 @@ pub fn commits_of_mail(archive: &Records, mail: &Record) -> Result<Vec<Record>> 
         patches = findings.postings.list[seat.posting].patches().collect();
     }
     // A diff in a reply may have landed by itself.
-    let mut handles = vec![findings.members[own].handle];
+    let mut chains = vec![vec![findings.members[own].handle]];
     for patch in patches {
-        for version in findings.lineage.later(patch).chain([patch]) {
-            handles.push(findings.members[version].handle);
+        let versions = std::iter::once(patch).chain(findings.lineage.later(patch));
+        chains.push(versions.map(|at| findings.members[at].handle).collect());
+    }
+    let by_patch = Landings::new(archive).of_patches(&chains.concat())?;
+    let mut commits = FxHashSet::default();
+    for chain in chains {
+        for landings in chain.iter().filter_map(|version| by_patch.get(version)) {
+            commits.extend(landings.iter().map(|landing| landing.commit));
+            // What follows a patch that landed is the next change under the same title.
+            if !landings[0].is_passed_over {
+                break;
+            }
         }
     }
-    let by_patch = Landings::new(archive).of_patches(&handles)?;
-    let landings = by_patch.values().flatten();
-    let commits: FxHashSet<Handle> = landings.map(|landing| landing.commit).collect();
     let mut commits = archive.load(&Vec::from_iter(commits), Detail::Whole)?;
     commits.sort_by_key(|commit| {
         (

@@ -188,3 +188,15 @@ fn dig_of_a_commit_names_the_patch_and_the_other_way_round() {
         println!("{} landings", agreed_landings(&sandbox));
     }
 }
+
+#[test]
+fn a_patch_that_landed_does_not_lead_to_the_commit_of_the_next_with_its_title() {
+    let mut mbox = String::new();
+    for (second, digit) in [(1, 'a'), (3, 'b')] {
+        let change = diff("de.po", &format!("+translation_{digit}();"));
+        mbox += &mail(second, "[PATCH] update", "", &change);
+        mbox += &commit(second + 1, digit, "update", &change);
+    }
+    let stories = Sandbox::with_mail(mbox).rows("dig 1@example.org --format=jsonl");
+    assert_eq!(strings(&stories, "revision"), ["a".repeat(40)]);
+}
