@@ -38,6 +38,8 @@ pub struct Records {
     who: Arc<WhoIsWho>,
     marks: Arc<Marks>,
     deadline: Option<Instant>,
+    /// Work with a deadline is a visitor's, and otherwise leaves the other cores to other visitors.
+    uses_all_cores: bool,
 }
 
 /// What is known of the archive's people. Each part is worked out when a query first needs it.
@@ -73,6 +75,7 @@ impl Records {
             who: who.into(),
             marks: marks.into(),
             deadline: None,
+            uses_all_cores: false,
         }
     }
 
@@ -80,6 +83,14 @@ impl Records {
     pub fn until(&self, deadline: Instant) -> Records {
         Records {
             deadline: Some(deadline),
+            ..self.clone()
+        }
+    }
+
+    /// The same records, for work that may use all cores even though it has a deadline.
+    pub fn on_all_cores(&self) -> Records {
+        Records {
+            uses_all_cores: true,
             ..self.clone()
         }
     }
@@ -272,7 +283,8 @@ impl Records {
             share = (candidates.len() / FINE_SHARES).clamp(SMALLEST_SHARE, SHARE);
         }
         let search = &Search { detail, ..*search };
-        in_shares(&candidates, share, search.deadline, |share| {
+        let is_on_one_core = search.deadline.is_some() && !self.uses_all_cores;
+        in_shares(&candidates, share, is_on_one_core, |share| {
             self.examine_share(share, plan, search, prepare)
         })
     }
@@ -491,7 +503,8 @@ impl Records {
             }
             Ok(values)
         };
-        in_shares(&in_engine_order(handles), SHARE, self.deadline, load_share)
+        let is_on_one_core = self.deadline.is_some() && !self.uses_all_cores;
+        in_shares(&in_engine_order(handles), SHARE, is_on_one_core, load_share)
     }
 }
 
@@ -505,16 +518,15 @@ fn in_engine_order(handles: &[Handle]) -> Vec<Ranked<Handle>> {
     ranked
 }
 
-/// What `work` makes of each share of the handles, in the order of their positions. The shares go
-/// to all cores, unless there is a deadline: that is a visitor's, who must leave cores to others.
+/// What `work` makes of each share of the handles, in the order of their positions.
 fn in_shares<T: Send>(
     handles: &[Ranked<Handle>],
     share: usize,
-    deadline: Option<Instant>,
+    is_on_one_core: bool,
     work: impl Fn(&[Ranked<Handle>]) -> Result<Vec<Ranked<T>>, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
     let mut results = Vec::new();
-    if handles.len() <= share || deadline.is_some() {
+    if handles.len() <= share || is_on_one_core {
         results = work(handles)?;
     } else {
         let shares: Vec<_> = handles.par_chunks(share).map(&work).collect();

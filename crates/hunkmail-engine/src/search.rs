@@ -43,7 +43,7 @@ pub struct Search<'a> {
     pub detail: Detail,
     /// Each hit must come with its reviewers too.
     pub with_reviewers: bool,
-    /// Fail from this moment on. Such a search is one of many, and keeps to one thread.
+    /// Fail from this moment on. Such a search is one of many, and as a rule keeps to one thread.
     pub deadline: Option<Instant>,
     /// These records are no hits.
     pub except: Option<&'a FxHashSet<Id>>,

@@ -38,6 +38,44 @@ impl Query {
         };
         if picked.is_empty() { all_files } else { picked }
     }
+
+    /// Whether a hit stays one under a further path term just if that picks one of its
+    /// [`Query::deciding_files`]. It is not so for `added:a added:b`, or for `NOT added:a`.
+    pub fn has_deciding_files(&self) -> bool {
+        match self.line_operands()[..] {
+            [] | [Node::Term(..)] => true,
+            [Node::Or(nodes)] => nodes
+                .iter()
+                .all(|node| matches!(node, Node::Term(term, _) if term.is_per_file())),
+            _ => false,
+        }
+    }
+
+    /// The files of a hit in each of which alone its line terms hold.
+    pub fn deciding_files<'a>(&self, record: &'a Record) -> Vec<&'a File> {
+        let mut files: Vec<&File> = record.files.iter().collect();
+        if let Node::Within { files: paths, .. } = &self.root {
+            files = paths.pick(&files);
+        }
+        for operand in self.line_operands() {
+            files.retain(|file| operand.holds(record, &[file]));
+        }
+        files
+    }
+
+    /// Of the nodes that must all hold, those that have a line term.
+    fn line_operands(&self) -> Vec<&Node> {
+        let body = match &self.root {
+            Node::Within { body, .. } => body,
+            root => root,
+        };
+        let mut operands = match body {
+            Node::And(nodes) => nodes.iter().collect(),
+            only => vec![only],
+        };
+        operands.retain(|operand| operand.any_term(&Term::is_per_file));
+        operands
+    }
 }
 
 fn picked_by_any_path<'a>(node: &Node, files: &[&'a File]) -> Vec<&'a File> {

@@ -13,7 +13,11 @@ const FEW_LINES: usize = 30;
 
 /// How a reply begins, past its greeting and the "Ada wrote:" above a quotation.
 pub fn opening_words(reply: &Record) -> String {
-    let text = first_words(reply);
+    opening_of(&first_words(reply))
+}
+
+/// The start of a text's first paragraph, on one line.
+pub fn opening_of(text: &str) -> String {
     let paragraph = text.split("\n\n").next().unwrap_or_default();
     let mut opening = String::new();
     for word in paragraph.split_whitespace() {

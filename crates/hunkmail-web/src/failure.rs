@@ -4,7 +4,7 @@ use std::io::Write;
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hunkmail_archive::IndexError;
+use hunkmail_archive::{Error as ArchiveError, IndexError};
 use hunkmail_commits::Error as HistoryError;
 use hunkmail_engine::Error as EngineError;
 use hunkmail_parse::Record;
@@ -16,6 +16,8 @@ pub enum Failure {
     Query(QueryError),
     /// Another part of the address is at fault.
     Parameter(String),
+    /// Nothing goes by a record's name.
+    NoRecord(String),
     NotFound(String),
     Ambiguous(Vec<Record>),
     AmbiguousPath(Vec<String>),
@@ -54,7 +56,7 @@ impl Failure {
     pub fn status(&self) -> StatusCode {
         match self {
             Failure::Query(_) | Failure::Parameter(_) => StatusCode::BAD_REQUEST,
-            Failure::NotFound(_) => StatusCode::NOT_FOUND,
+            Failure::NoRecord(_) | Failure::NotFound(_) => StatusCode::NOT_FOUND,
             Failure::Ambiguous(_) | Failure::AmbiguousPath(_) | Failure::SeveralRepositories(_) => {
                 StatusCode::MULTIPLE_CHOICES
             }
@@ -68,6 +70,7 @@ impl Failure {
         match self {
             Failure::Query(error) => error.message.clone(),
             Failure::Parameter(message)
+            | Failure::NoRecord(message)
             | Failure::NotFound(message)
             | Failure::Refused(message) => message.clone(),
             Failure::Ambiguous(_) => "several records go by this name; choose one".into(),
@@ -121,6 +124,12 @@ impl From<IndexError> for Failure {
     }
 }
 
+impl From<ArchiveError> for Failure {
+    fn from(error: ArchiveError) -> Failure {
+        Failure::internal(error)
+    }
+}
+
 impl From<EngineError> for Failure {
     fn from(error: EngineError) -> Failure {
         match error {
@@ -135,7 +144,7 @@ impl From<HistoryError> for Failure {
         match error {
             HistoryError::Engine(error) => error.into(),
             HistoryError::Query(error) => error.into(),
-            HistoryError::NotFound(_) => Failure::NotFound(error.to_string()),
+            HistoryError::NotFound(_) => Failure::NoRecord(error.to_string()),
             HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),
         }
     }

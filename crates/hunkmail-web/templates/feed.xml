@@ -1,18 +1,18 @@
 <?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom">
-  <id>{{ frame.feed(frame.q) }}</id>
-  <title type="text">hunkmail: {{ query }}</title>
-  <updated>{{ self.updated(entries.first()) }}</updated>
-  <link rel="self" href="{{ frame.feed(frame.q) }}"/>
-  <link rel="alternate" href="{{ frame.search(frame.q) }}"/>
+  <id>{{ own_url }}</id>
+  <title type="text">hunkmail: {{ title }}</title>
+  <updated>{{ self.updated() }}</updated>
+  <link rel="self" href="{{ own_url }}"/>
+  <link rel="alternate" href="{{ page_url }}"/>
   {%- for entry in entries %}
   <entry>
-    <id>urn:hunkmail:{{ entry.id }}</id>
-    <title type="text">{{ label::title(entry.record) }}</title>
-    <author><name>{{ label::author(entry.record) }}</name></author>
-    <updated>{{ self.updated(Some(entry)) }}</updated>
-    <link rel="alternate" href="{{ frame.record(entry.record) }}"/>
-    <content type="text">{{ self.summary(entry.record) }}</content>
+    <id>urn:hunkmail:{{ entry.name }}</id>
+    <title type="text">{{ entry.title }}</title>
+    <author><name>{{ entry.author }}</name></author>
+    <updated>{{ self::in_utc(entry.updated.timestamp()) }}</updated>
+    <link rel="alternate" href="{{ entry.url }}"/>
+    <content type="text">{{ entry.text }}</content>
   </entry>
   {%- endfor %}
 </feed>

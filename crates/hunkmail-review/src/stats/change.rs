@@ -20,6 +20,8 @@ pub struct CountedChange {
     pub day: Option<i64>,
     pub lists: Vec<String>,
     pub files: Vec<ChangedFile>,
+    /// Empty unless the change is counted by them.
+    pub folders: Vec<String>,
     pub is_commit: bool,
     pub standing: Standing,
 }
@@ -60,6 +62,22 @@ impl CountedChange {
             author: record.author,
             reviewers: record.reviewers,
             files,
+            folders: Vec::new(),
+        }
+    }
+
+    /// The same with its folders. The record must have all that the query looks at.
+    pub fn with_folders(record: Record, query: &Query) -> CountedChange {
+        let mut folders = HashSet::new();
+        for file in query.deciding_files(&record) {
+            for path in [&file.path].into_iter().chain(&file.old_path) {
+                folders.extend(path.match_indices('/').map(|(end, _)| &path[..end]));
+                folders.insert(path.as_str());
+            }
+        }
+        CountedChange {
+            folders: folders.into_iter().map(String::from).collect(),
+            ..CountedChange::of(record, query)
         }
     }
 

@@ -21,6 +21,8 @@ pub enum Grouping {
     Month,
     Year,
     Path,
+    /// Each file or folder with which `dir:` keeps a hit, if the query has deciding files.
+    Folder,
     List,
     Thread,
     State,
@@ -48,6 +50,7 @@ impl Grouping {
             Grouping::State => state_keys(change.standing),
             Grouping::List if change.lists.is_empty() => vec![None],
             Grouping::List => change.lists.iter().cloned().map(Some).collect(),
+            Grouping::Folder => change.folders.iter().cloned().map(Some).collect(),
             Grouping::Path => {
                 let files = change.files.iter();
                 return files

@@ -53,7 +53,11 @@ pub(super) fn for_each_change(
         }
     };
     let mut announcements = Vec::new();
-    let reduce = |record| CountedChange::of(record, search.query);
+    let by_folder = groupings.contains(&Grouping::Folder);
+    let reduce = |record| match by_folder {
+        true => CountedChange::with_folders(record, search.query),
+        false => CountedChange::of(record, search.query),
+    };
     let counts = archive.search(&to_the_end, reduce, |change| {
         if counting == Counting::Changes && change.may_be_repeated() {
             announcements.push(change);

@@ -108,6 +108,15 @@ impl Tally {
         }
     }
 
+    /// The records of one row.
+    pub fn records(&self, grouping: Grouping, key: &str) -> u64 {
+        let row = self
+            .counts
+            .get(&grouping)
+            .and_then(|rows| rows.get(&Some(key.into())));
+        row.map_or(0, |count| count.records)
+    }
+
     /// The first rows of a grouping that was asked for.
     pub fn top_rows(&self, grouping: Grouping, limit: usize) -> Vec<StatsRow> {
         let mut ranked = Vec::from_iter(self.counts.get(&grouping).into_iter().flatten());

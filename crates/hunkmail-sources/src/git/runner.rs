@@ -327,3 +327,17 @@ fn needs_git(error: io::Error) -> io::Error {
         "cannot run git, which a repository or a public-inbox needs ({error}); install it"
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_would_never_end_is_killed_at_the_deadline() {
+        // Where there is no `sleep`, this fails to start, and so ends too.
+        let mut command = Command::new("sleep");
+        command.arg("infinity");
+        let deadline = Some(Instant::now());
+        assert!(output(GitCommand { command, deadline }, b"").is_err());
+    }
+}

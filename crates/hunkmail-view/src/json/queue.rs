@@ -35,4 +35,11 @@ impl<'a> QueueRowJson<'a> {
             waits_for: row.waits_for.name(),
         }
     }
+
+    /// As [`RecordJson::without_local_paths`].
+    pub fn without_local_paths(mut self) -> Self {
+        self.opening = self.opening.without_local_paths();
+        self.last_reply = self.last_reply.map(RecordJson::without_local_paths);
+        self
+    }
 }

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use hunkmail_commits::resolve;
 use hunkmail_parse::{Source, charset_of, charset_of_mail};
 use hunkmail_review::base_commit_line;
-use hunkmail_view::blame;
+use hunkmail_view::{blame, label};
 
 use super::public_mail;
 use crate::failure::Failure;
@@ -19,8 +19,7 @@ const MAX_QUICK_OFFSET: u64 = 4 << 20;
 
 pub fn patch(request: &SiteRequest) -> HandlerResult {
     let record = resolve(request.records, request.reference)?;
-    let archive = request.cached.index.archive();
-    let patch = archive
+    let patch = (request.archive.folder)
         .with_binary_content(&record)
         .to_patch()
         .map_err(|reason| {
@@ -33,12 +32,20 @@ pub fn patch(request: &SiteRequest) -> HandlerResult {
 pub fn patches(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
     let series = discussion.series()?;
-    let chosen = series.to_export(versions::name(request, "version")?, false)?;
+    let is_partial_allowed = request.parameters.flag("partial")?;
+    let chosen = series.to_export(versions::name(request, "version")?, is_partial_allowed)?;
     let posting = &series.versions()[chosen];
+    if !posting.can_be_exported(is_partial_allowed) {
+        let posting = label::posting(posting);
+        let message = format!("{posting}; partial=1 gives the patches that there are");
+        return Err(Failure::Refused(message));
+    }
     let patches = series.patches(request.records, chosen)?;
-    // The patches are of use without it.
-    let base = request.cached.index.archive().base_of(&series, chosen);
-    let bytes = versions::mailbox(posting, &patches, &base_commit_line(base.ok().flatten()))
+    let base = match versions::base(&request.archive.sparing(), &series, chosen) {
+        Err(_) if request.archive.is_longest() => None,
+        base => base?,
+    };
+    let bytes = versions::mailbox(&patches, &base_commit_line(base))
         .map_err(|reason| Failure::Refused(format!("this version cannot be applied: {reason}")))?;
     let id = series.thread.records[posting.opening()].id;
     let disposition = format!("attachment; filename=\"{}-{id}.mbox\"", posting.name());

@@ -3,12 +3,16 @@
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use hunkmail_commits::{first_announcement, resolve};
+use hunkmail_commits::{first_announcement, resolve, resolve_in_thread};
 use hunkmail_engine::{Detail, Search};
+use hunkmail_parse::Kind;
 use hunkmail_review::range_diff::range_diff;
-use hunkmail_review::{Hint, Remedy, evidence, links};
+use hunkmail_review::{
+    Comments, Hint, Remedy, Story, Thread, VersionComments, commits_of_mail, evidence, links,
+};
 use hunkmail_view::blame::PassageJson;
-use hunkmail_view::json::{self, EntryJson, RecordJson};
+use hunkmail_view::dig::StoryJson;
+use hunkmail_view::json::{self, EntryJson, QueueRowJson, RecordJson};
 use hunkmail_view::series::SeriesJson;
 use hunkmail_view::{CappedBuffer, RangeDiffJson, label, outline};
 use serde::Serialize;
@@ -17,6 +21,7 @@ use crate::counting::Figure;
 use crate::failure::Failure;
 use crate::lookup::hits::{self, PageOfHits};
 use crate::lookup::person::{Latest, Profile};
+use crate::lookup::queue::QueueFilter;
 use crate::lookup::versions::NamedThread;
 use crate::lookup::{files, versions};
 use crate::request::{HandlerResult, SiteRequest};
@@ -93,7 +98,12 @@ pub fn record(request: &SiteRequest) -> HandlerResult {
     let links = links(records, &record)?;
     let evidence = evidence(records, &record)?;
     let json = RecordJson::linked(&record, &links).with_evidence(&evidence);
-    one(&json.without_local_paths())
+    if !request.parameters.flag("comments")? {
+        return one(&json.without_local_paths());
+    }
+    let thread = Thread::around(records, &record)?;
+    let comments = Comments::on(&thread, record.id);
+    one(&json.with_comments(&record, &comments).without_local_paths())
 }
 
 pub fn thread(request: &SiteRequest) -> HandlerResult {
@@ -131,7 +141,34 @@ pub fn compare(request: &SiteRequest) -> HandlerResult {
         }
     }
     let pairs = range_diff(&series, compared, Some(request.archive.deadline))?;
-    one(&RangeDiffJson::new(old, new, &pairs))
+    let json = RangeDiffJson::new(old, new, &pairs);
+    if !request.parameters.flag("comments")? {
+        return one(&json);
+    }
+    let comments = VersionComments::of(&series, compared, &pairs);
+    one(&json.with_comments(&comments))
+}
+
+pub fn dig(request: &SiteRequest) -> HandlerResult {
+    let record = resolve_in_thread(request.records, request.reference)?;
+    let commits = match record.kind {
+        Kind::Commit => vec![record],
+        _ => commits_of_mail(request.records, &record)?,
+    };
+    let mut lines = JsonLines::new();
+    for commit in commits {
+        let story = Story::of(request.records, commit)?;
+        lines.push(&StoryJson::new(&story, None))?;
+    }
+    lines.finish()
+}
+
+pub fn queue(request: &SiteRequest) -> HandlerResult {
+    let mut lines = JsonLines::new();
+    for row in &QueueFilter::asked(request)?.rows(request)?.rows {
+        lines.push(&QueueRowJson::new(row).without_local_paths())?;
+    }
+    lines.finish()
 }
 
 pub fn blame(request: &SiteRequest) -> HandlerResult {

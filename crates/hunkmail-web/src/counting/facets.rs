@@ -58,8 +58,14 @@ impl Figure {
 impl Facets {
     /// `query` is what `text` was read as.
     pub fn count(archive: &TimedArchive, text: &str, query: &Query) -> Result<Facets, Failure> {
+        // Where the hits have to be read, that one reading counts the folders too.
+        let counts_folders = !archive.records.plan(query)?.is_exact && query.has_deciding_files();
+        let mut groupings = GROUPINGS.to_vec();
+        if counts_folders {
+            groupings.push(Grouping::Folder);
+        }
         let search = archive.search(query);
-        let tally = Tally::of(&archive.records, &search, &GROUPINGS, Counting::Records)?;
+        let tally = Tally::of(&archive.records, &search, &groupings, Counting::Records)?;
         let Some(narrowing) = Narrowing::of(text, query) else {
             return Ok(Facets {
                 hits: tally.hits,
@@ -67,7 +73,7 @@ impl Facets {
             });
         };
         let periods = periods(&counts(&tally, Grouping::Month, usize::MAX));
-        let paths = path_counts(archive, &narrowing, &tally)?;
+        let paths = path_counts(archive, &narrowing, &tally, counts_folders)?;
         let authors = counts(&tally, Grouping::Author, MAX_SHARES);
         let lists = counts(&tally, Grouping::List, MAX_SHARES);
         Ok(Facets {
@@ -93,17 +99,21 @@ fn counts(tally: &Tally, grouping: Grouping, most: usize) -> Vec<NamedCount> {
     counts
 }
 
-/// The tally only suggests the paths. A path's term also finds renamed files, and picks the files
-/// for the query's line terms, so only the narrowed search knows its number.
+/// The tally's paths are only suggestions. A path's term also finds renamed files, and picks the
+/// files for the query's line terms. So its number is that of its folder, or of the narrowed search.
 fn path_counts(
     archive: &TimedArchive,
     narrowing: &Narrowing,
     tally: &Tally,
+    has_folders: bool,
 ) -> Result<Vec<NamedCount>, Failure> {
     let by_path = counts(tally, Grouping::Path, usize::MAX);
     let mut counts = Vec::new();
     for path in folders::busiest(&by_path, MAX_SHARES) {
-        let records = archive.count(&narrowing.with(&terms::folder(path)))?;
+        let records = match has_folders {
+            true => tally.records(Grouping::Folder, path.trim_end_matches('/')),
+            false => archive.count(&narrowing.with(&terms::folder(path)))?,
+        };
         if records > 0 {
             let name = path.into();
             counts.push(NamedCount { name, records });

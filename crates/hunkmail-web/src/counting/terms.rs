@@ -36,7 +36,7 @@ pub fn person(name: &str) -> String {
 
 /// Someone who wrote under exactly this name or address, in any letter case.
 pub fn author(name: &str) -> String {
-    format!("author:{}", exactly_one_of(&[name]))
+    format!("author:/(?i)^{}$/", in_regex(name))
 }
 
 pub fn folder(path: &str) -> String {
@@ -48,15 +48,8 @@ pub fn list(name: &str) -> String {
     format!("list:/^{}$/", in_regex(name))
 }
 
-/// Someone who has exactly one of these names or addresses.
-pub fn reviewer(names: &[&str]) -> String {
-    format!("reviewer:{}", exactly_one_of(names))
-}
-
-/// A regex that ignores case.
-fn exactly_one_of(names: &[&str]) -> String {
-    let alternatives: Vec<String> = names.iter().map(|name| in_regex(name)).collect();
-    format!("/(?i)^({})$/", alternatives.join("|"))
+pub fn reviewer(name: &str) -> String {
+    format!("reviewedby:{}", value(name))
 }
 
 /// Quoted only where it must be.
@@ -117,7 +110,7 @@ mod tests {
         for name in [
             "a", "c++", "/a/ b", "a path:b", "\"a\\", "(a", "a)", "a*", "ø'", "“a”",
         ] {
-            for term in [person(name), folder(name), list(name), reviewer(&[name])] {
+            for term in [person(name), folder(name), list(name), reviewer(name)] {
                 let query = Query::parse(&term).unwrap();
                 assert!(query.matches(&named(name)), "{term}");
                 assert!(!query.matches(&named(&format!("{name}x"))), "{term}");

@@ -42,6 +42,23 @@ impl Frame {
         }
     }
 
+    /// For a page on which `q` is no search, and does not go along.
+    pub fn without_query(&self) -> Frame {
+        Frame {
+            q: String::new(),
+            order: HitOrder::default(),
+            ..self.clone()
+        }
+    }
+
+    /// For what is read away from the site, so that links must be whole URLs.
+    pub fn with_origin(&self, origin: &str) -> Frame {
+        Frame {
+            root: format!("{origin}{}", self.root),
+            ..self.clone()
+        }
+    }
+
     pub fn address(&self, path: &str) -> SiteUrl {
         SiteUrl(format!("{}{path}", self.root))
     }
@@ -66,6 +83,15 @@ impl Frame {
         self.about("/r/", record).finish()
     }
 
+    /// The record at its diff of this path, and there at the new line with this number.
+    pub fn line(&self, record: &Record, path: &str, number: Option<u32>) -> String {
+        let mut address = self.about("/r/", record).with("path", path);
+        if let Some(number) = number {
+            address = address.with("n", &number.to_string());
+        }
+        address.finish() + "#at"
+    }
+
     /// The discussion, at this mail.
     pub fn thread(&self, record: &Record) -> String {
         format!("{}#m{}", self.about("/thread/", record).finish(), record.id)
@@ -86,9 +112,19 @@ impl Frame {
     }
 
     /// A path's history in the repository of a commit, or in the one that a patch is meant for.
-    pub fn log(&self, path: &str, record: &Record) -> String {
+    fn log(&self, path: &str, record: &Record) -> String {
         let address = self.address("/log").with("path", path);
         address.with("of", &record.id.to_string()).finish()
+    }
+
+    /// The same for one of a record's files. Until a rename is committed, the history is under the
+    /// old path. A new file in a plain mail has none.
+    pub fn log_of_file(&self, file: &File, record: &Record) -> Option<String> {
+        match (record.kind, &file.old_path) {
+            (Kind::Mail, _) if file.status == Status::Added => None,
+            (Kind::Commit, _) | (_, None) => Some(self.log(&file.path, record)),
+            (_, Some(old_path)) => Some(self.log(old_path, record)),
+        }
     }
 
     /// `route` is that of a file or of its blame.
@@ -107,7 +143,16 @@ impl Frame {
 
     /// `None` for someone of whom nothing is known.
     pub fn person(&self, person: &Person) -> Option<String> {
-        let name = self.records.as_ref()?.people().ok()?.name(person)?;
+        self.page_of(self.records.as_ref()?.people().ok()?.name(person)?)
+    }
+
+    /// The same for someone whom a trailer names.
+    pub fn reviewer(&self, person: &Person) -> Option<String> {
+        let people = self.records.as_ref()?.people_and_reviewers().ok()?;
+        self.page_of(people.name(person)?)
+    }
+
+    fn page_of(&self, name: &str) -> Option<String> {
         Some(self.address("/person").with("name", name).finish())
     }
 }

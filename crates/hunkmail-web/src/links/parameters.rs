@@ -28,6 +28,12 @@ impl Parameters {
         self.get(name).unwrap_or_default()
     }
 
+    /// The names that have a value, in the order of the address.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let given = self.0.iter().filter(|(_, value)| !value.is_empty());
+        given.map(|(name, _)| name.as_str())
+    }
+
     pub fn required(&self, name: &str) -> Result<&str, Failure> {
         self.get(name)
             .ok_or_else(|| Failure::Parameter(format!("the address needs a value for {name}")))

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Colons and slashes stay, so that `path:kernel/sched/` can be read in the address bar.
 /// `form_urlencoded` would escape them.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+pub const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_')
     .remove(b'.')
@@ -59,7 +59,7 @@ impl SiteUrl {
             return self;
         }
         let separator = if self.0.contains('?') { '&' } else { '?' };
-        let value = utf8_percent_encode(value, ESCAPED);
+        let [name, value] = [name, value].map(|text| utf8_percent_encode(text, ESCAPED));
         self.0 += &format!("{separator}{name}={value}");
         self
     }

@@ -16,7 +16,7 @@ use crate::links::site_url::SiteUrl;
 use crate::request::SiteRequest;
 
 /// Those that say which file is meant, and how sure it must be.
-pub const PARAMETERS: [&str; 5] = ["path", "at", "of", "repository", "guess"];
+const PARAMETERS: [&str; 5] = ["path", "at", "of", "repository", "guess"];
 const FOLDER_MARK: &str = "folder-";
 /// So many of a list's latest applied patches are asked where they went.
 const APPLIED_SAMPLE: usize = 5;
@@ -85,7 +85,7 @@ pub fn content(request: &SiteRequest, blames: bool) -> Result<RecoveredFile, Fai
     let path = request.parameters.required("path")?;
     let at = request.parameters.get("at");
     let strictness = strictness(request)?;
-    let git = request.cached.index.archive().repositories()?;
+    let git = request.archive.folder.repositories()?;
     in_repository(request, |repository| {
         let wanted = FileRequest {
             path,
@@ -96,7 +96,10 @@ pub fn content(request: &SiteRequest, blames: bool) -> Result<RecoveredFile, Fai
             git: &git,
             cache: &request.cached.timeline,
         };
-        recover_file(request.records, &wanted)
+        let file = recover_file(request.records, &wanted);
+        // git was killed if it ran late, which is no fault of the repository.
+        request.records.check_deadline()?;
+        file
     })
 }
 

@@ -3,4 +3,5 @@
 pub mod files;
 pub mod hits;
 pub mod person;
+pub mod queue;
 pub mod versions;

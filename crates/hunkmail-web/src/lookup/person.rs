@@ -9,7 +9,6 @@ use crate::request::SiteRequest;
 use crate::scheduling::timed_archive::TimedArchive;
 
 const LATEST: usize = 10;
-/// They all go into one regex.
 const MAX_ADDRESSES: usize = 12;
 
 pub struct Profile {
@@ -37,19 +36,14 @@ impl Profile {
         for (name, term) in [
             ("commits", "kind:commit"),
             ("patches", "kind:patch"),
+            ("latest versions", "kind:patch NOT is:superseded"),
             ("other mails", "kind:mail"),
-        ] {
-            figures.push(Figure::count(archive, name, format!("{by} {term}"))?);
-        }
-        for (name, term) in [
             ("applied", "is:applied"),
             ("unanswered", terms::AWAITS_ANSWER),
         ] {
             figures.push(Figure::count(archive, name, format!("{by} {term}"))?);
         }
-        let mut names = vec![name.as_str()];
-        names.extend(addresses.iter().map(String::as_str));
-        let reviewer = terms::reviewer(&names);
+        let reviewer = terms::reviewer(name);
         figures.push(Figure::count(archive, "reviewed", reviewer.clone())?);
         if figures.iter().all(|figure| figure.count == 0) {
             let message = format!("nobody in the archive goes by the name {name}");
@@ -72,19 +66,21 @@ impl Latest {
     }
 }
 
-/// `ada lind` and `Ada Lind (Lamp Ltd)` would find some reviews, and none of what she sent.
+/// The name that `stats` gives to whoever is written `ada lind` or `Ada Lind (Lamp Ltd)`.
 fn usual_name(archive: &TimedArchive, given: &str) -> Result<String, Failure> {
     let any_hit = |q: String| archive.newest(&q, 1, Detail::Head);
-    if any_hit(terms::person(given))?.is_empty()
-        && let Some(record) = any_hit(terms::author(given))?.pop()
-        && let Some(name) = archive.records.people()?.name(&record.author)
-    {
-        return Ok(name.into());
+    if !any_hit(terms::person(given))?.is_empty() || !any_hit(terms::reviewer(given))?.is_empty() {
+        return Ok(given.into());
     }
-    Ok(given.into())
+    let mut person = Person::default();
+    match any_hit(terms::author(given))?.pop() {
+        Some(record) => person = record.author,
+        None => person.name = Some(given.into()),
+    }
+    let people = archive.records.people_and_reviewers()?;
+    Ok(people.name(&person).unwrap_or(given).into())
 }
 
-/// A trailer may spell their name in another way, but has one of these.
 fn own_addresses(archive: &TimedArchive, name: &str) -> Result<Vec<String>, Failure> {
     let query = archive.query(&terms::person(name))?;
     let wanted = TotalsRequest {

@@ -2,13 +2,13 @@
 
 use hunkmail_commits::resolve_in_thread;
 use hunkmail_parse::{PatchOutcome, Record};
-use hunkmail_review::{
-    ChoiceError, Compared, Patch, Posting, Series, Thread, VersionName, VersionRange,
-};
+use hunkmail_review::{ChoiceError, Compared, Patch, Series, Thread, VersionName, VersionRange};
+use hunkmail_sources::SeriesBase;
 use hunkmail_view::label;
 
 use crate::failure::Failure;
 use crate::request::SiteRequest;
+use crate::scheduling::timed_archive::TimedArchive;
 
 pub struct NamedThread {
     /// The record that was named.
@@ -61,15 +61,21 @@ pub fn compared(request: &SiteRequest, series: &Series) -> Result<Compared, Fail
     Ok(series.to_compare(VersionRange { old, new })?)
 }
 
-/// A whole version for `git am`, with its reviews' trailers, or why there is none.
-pub fn mailbox(
-    posting: &Posting,
-    patches: &[Patch],
-    mut base_line: &str,
-) -> Result<Vec<u8>, String> {
-    if !posting.is_complete() {
-        return Err(format!("it is not complete ({})", label::posting(posting)));
+/// The commit that a version applies to. It fails only if `archive` has no more time, since the
+/// patches are of use without it.
+pub fn base(
+    archive: &TimedArchive,
+    series: &Series,
+    version: usize,
+) -> Result<Option<SeriesBase>, Failure> {
+    match archive.in_time(archive.folder.base_of(series, version)) {
+        Err(Failure::TimedOut) => Err(Failure::TimedOut),
+        base => Ok(base.ok().flatten()),
     }
+}
+
+/// A version's patches for `git am`, with their reviews' trailers, or why they give nothing.
+pub fn mailbox(patches: &[Patch], mut base_line: &str) -> Result<Vec<u8>, String> {
     let mut mailbox = Vec::new();
     for patch in patches {
         match patch.reviewed.to_patch_among(patches.len()) {

@@ -1,15 +1,18 @@
-//! What changed between two versions of a series, patch by patch.
+//! What changed between two versions of a series, patch by patch, and what became of the lines
+//! that reviewers commented on.
 
 use askama::Template;
 use hunkmail_parse::Record;
-use hunkmail_review::Posting;
 use hunkmail_review::range_diff::{DifferenceLine, Pair, PairStatus, range_diff};
-use hunkmail_view::label;
+use hunkmail_review::{FollowedConversation, PlacedLine, Posting, VersionComments};
 use hunkmail_view::series::title;
+use hunkmail_view::{comments, label};
 
+use super::parts::comments::{ConversationView, PageComments};
 use super::parts::diff::marker_class;
 use super::parts::markup::html;
 use super::parts::words;
+use crate::failure::Failure;
 use crate::links::frame::Frame;
 use crate::lookup::versions::{self, NamedThread};
 use crate::request::{HandlerResult, SiteRequest};
@@ -27,6 +30,10 @@ struct ComparePage<'a> {
     sides: [ComparedSide<'a>; 2],
     versions: &'a [Posting],
     rows: Vec<PairView<'a>>,
+    /// Of the comments on the old version.
+    comment_summary: String,
+    on_cover_letter: Vec<FollowedView<'a>>,
+    comments_left_out: usize,
 }
 
 struct ComparedSide<'a> {
@@ -40,6 +47,12 @@ struct PairView<'a> {
     pair: &'a Pair<'a>,
     /// `None` if there is room for its lines.
     folded_lines: Option<usize>,
+    comments: Vec<FollowedView<'a>>,
+}
+
+struct FollowedView<'a> {
+    followed: &'a FollowedConversation<'a>,
+    view: ConversationView<'a>,
 }
 
 pub fn page(request: &SiteRequest) -> HandlerResult {
@@ -55,6 +68,13 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
             opening: &series.thread.records[posting.opening()],
         }
     };
+    let comments = VersionComments::of(&series, compared, &pairs);
+    let mut page_comments = PageComments::new(request);
+    let on_cover_letter = followed_views(&comments.on_cover_letter, &mut page_comments)?;
+    let mut rows = rows(&pairs);
+    for (row, followed) in rows.iter_mut().zip(&comments.on_pairs) {
+        row.comments = followed_views(followed, &mut page_comments)?;
+    }
     html(&ComparePage {
         frame: request.frame,
         request,
@@ -62,7 +82,10 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
         title: title(&series, &series.versions()[compared.new]),
         sides: [side("old", compared.old), side("new", compared.new)],
         versions: series.versions(),
-        rows: rows(&pairs),
+        rows,
+        comment_summary: comments::summary(&comments),
+        on_cover_letter,
+        comments_left_out: page_comments.left_out,
     })
 }
 
@@ -76,9 +99,40 @@ fn rows<'a>(pairs: &'a [Pair<'a>]) -> Vec<PairView<'a>> {
             Some(left) => room = left,
             None => folded_lines = Some(lines),
         }
-        rows.push(PairView { pair, folded_lines });
+        rows.push(PairView {
+            pair,
+            folded_lines,
+            comments: Vec::new(),
+        });
     }
     rows
+}
+
+fn followed_views<'a>(
+    all: &'a [FollowedConversation<'a>],
+    page: &mut PageComments,
+) -> Result<Vec<FollowedView<'a>>, Failure> {
+    let mut views = Vec::new();
+    for followed in all {
+        let conversation = &followed.conversation;
+        if let Some(view) = page.view(conversation, conversation.subject)? {
+            views.push(FollowedView { followed, view });
+        }
+    }
+    Ok(views)
+}
+
+impl FollowedView<'_> {
+    /// Its last line as the new version has it, if that differs.
+    fn line_now(&self) -> Option<String> {
+        let (then, now) = (self.followed.conversation.line?, self.followed.later_line?);
+        (then.text != now.text).then(|| now.with_marker())
+    }
+
+    /// Its class in the style sheet.
+    fn class(&self, line: &PlacedLine) -> &'static str {
+        marker_class(line.in_diff.map_or(' ', |line| line.marker))
+    }
 }
 
 impl PairView<'_> {
@@ -109,6 +163,14 @@ impl ComparePage<'_> {
             }
         }
         parts.join(", ")
+    }
+
+    /// Those whose lines are the same, and that the author has not answered.
+    fn untouched(&self) -> Vec<&FollowedView<'_>> {
+        let on_patches = self.rows.iter().flat_map(|row| &row.comments);
+        let all = self.on_cover_letter.iter().chain(on_patches);
+        all.filter(|own| comments::is_untouched(own.followed))
+            .collect()
     }
 
     fn as_json(&self) -> String {

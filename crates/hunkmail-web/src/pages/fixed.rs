@@ -8,7 +8,7 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use hunkmail_query::{FIELDS, FieldInfo};
 
-use super::failure;
+use super::failure::FailurePage;
 use super::parts::markup::html;
 use crate::failure::Failure;
 use crate::links::frame::Frame;
@@ -32,9 +32,14 @@ pub async fn syntax(State(site): State<Arc<Site>>) -> HandlerResult {
 
 pub async fn not_found(State(site): State<Arc<Site>>) -> Response {
     let parameters = Parameters::default();
-    let frame = Frame::new(site.root(), &parameters);
-    let failure = Failure::NotFound("there is no such page".into());
-    failure::page(&frame, "/", &parameters, &failure)
+    let page = FailurePage {
+        frame: &Frame::new(site.root(), &parameters),
+        route: "/",
+        reference: "",
+        parameters: &parameters,
+        failure: &Failure::NotFound("there is no such page".into()),
+    };
+    page.respond()
 }
 
 pub async fn style_sheet() -> Response {

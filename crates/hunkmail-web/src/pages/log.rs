@@ -54,3 +54,13 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
         pager: window.pager(files::address(request, "/log")),
     })
 }
+
+impl LogPage<'_> {
+    /// The record's page, at the first of its files that the history is about.
+    fn change(&self, record: &Record) -> String {
+        match record.files.first() {
+            Some(file) => self.frame.line(record, &file.path, None),
+            None => self.frame.record(record),
+        }
+    }
+}

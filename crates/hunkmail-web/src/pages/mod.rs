@@ -9,6 +9,7 @@ pub mod fixed;
 pub mod log;
 mod parts;
 pub mod person;
+pub mod queue;
 pub mod record;
 pub mod search;
 pub mod series;

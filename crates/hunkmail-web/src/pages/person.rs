@@ -7,7 +7,7 @@ use hunkmail_view::label;
 
 use super::parts::markup::html;
 use super::parts::{chart, words};
-use crate::counting::{Facets, terms};
+use crate::counting::{Facets, Figure, terms};
 use crate::links::frame::Frame;
 use crate::lookup::person::Profile;
 use crate::request::{HandlerResult, SiteRequest};
@@ -20,6 +20,16 @@ struct PersonPage<'a> {
     /// The query for all their records.
     q: String,
     facets: Arc<Facets>,
+}
+
+/// What a figure counts as one, where that is not a change.
+fn unit(figure: &Figure) -> &'static str {
+    match figure.name {
+        "commits" => "each announcement",
+        "patches" | "applied" => "each version",
+        "reviewed" => "each version and commit",
+        _ => "",
+    }
 }
 
 pub fn page(request: &SiteRequest) -> HandlerResult {

@@ -1,20 +1,23 @@
-//! One record: its header, message, links, place in its thread, and diff.
+//! One record: its header, message, links, place in its thread, and diff, with the review's
+//! comments at their lines.
 
 use askama::Template;
 use hunkmail_commits::resolve;
 use hunkmail_parse::{File, Kind, Record};
-use hunkmail_query::Query;
-use hunkmail_review::Posting;
-use hunkmail_review::{Evidence, Link, Thread, links};
+use hunkmail_query::{LinePosition, Query};
+use hunkmail_review::{CommentPlace, Comments, LineIndex, Posting, Thread};
 use hunkmail_view::{
-    LineSpan, OutlineRow, PaintLimits, Painter, label, marked_prose, outline, row_of,
+    LineSpan, OutlineRow, PaintLimits, PaintedLine, Painter, label, marked_prose, row_of,
 };
 
-use super::parts::diff::{self, DiffCursor, DiffSide, Section};
+use super::parts::comments::{ConversationView, PageComments};
+use super::parts::diff::{self, AskedPlace, DiffCursor, DiffSide, FileExtent, HunkPart, Section};
 use super::parts::links::Linker;
-use super::parts::markup::{MAX_INDENT, html};
-use super::parts::prose::{self, Prose};
-use super::parts::words;
+use super::parts::long_lines::LongLines;
+use super::parts::markup::html;
+use super::parts::prose::{self, Prose, ProseBlock};
+use super::parts::relations::Relations;
+use super::parts::{outline, words};
 use crate::failure::Failure;
 use crate::links::frame::Frame;
 use crate::links::parameters::Parameters;
@@ -24,8 +27,8 @@ use crate::request::{HandlerResult, SiteRequest};
 const MAX_LINKS: usize = 300;
 /// Of the thread's mails, so many on either side of the record.
 const NEIGHBOURS: usize = 30;
-/// A longer thread is folded at first.
-const MAX_OPEN_THREAD: usize = 12;
+/// A longer list of comments, or a longer thread, is folded at first.
+const MAX_OPEN_ROWS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 enum DiffView {
@@ -39,8 +42,7 @@ struct RecordPage<'a> {
     frame: &'a Frame,
     record: &'a Record,
     title: Vec<LineSpan<'a>>,
-    links: Vec<Link>,
-    evidence: Vec<Evidence>,
+    relations: Relations,
     prose: Vec<Prose<'a>>,
     outline: Vec<OutlineRow<'a>>,
     /// The record's position in the outline.
@@ -48,7 +50,13 @@ struct RecordPage<'a> {
     /// The version that the record is part of, or replies to.
     version: Option<&'a Posting>,
     sections: Vec<Section<'a>>,
+    /// In the order of their places.
+    conversations: Vec<ConversationView<'a>>,
+    comments_left_out: usize,
+    /// The part of the diff that this page has.
+    extents: Vec<FileExtent>,
     cursor: Option<DiffCursor>,
+    asked: Option<AskedPlace>,
     layout: DiffView,
     /// Why there is no patch to download.
     refusal: Option<String>,
@@ -58,29 +66,57 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let records = request.records;
     let layout = DiffView::asked(request.parameters)?;
     let record = resolve(records, request.reference)?;
-    let cursor = cursor(request.parameters, &record)?;
+    let asked = AskedPlace::find(
+        &record,
+        request.parameters.text("path"),
+        request.parameters.number("n")?,
+    );
+    let mut cursor = cursor(request.parameters, &record)?;
+    if let (None, Some(place)) = (cursor, asked) {
+        let first_page = diff::extents(&record, None);
+        cursor = DiffCursor::needed_for(&first_page, &record, place.file, place.position);
+    }
     let query = request.archive.marking_query(&request.frame.q)?;
     let thread = Thread::around(records, &record)?;
-    let outline = outline(&thread);
-    let evidence = match thread.records.iter().position(|own| own.id == record.id) {
-        Some(position) => thread.evidence(records, &[position])?.remove(0),
-        None => Vec::new(),
+    let outline = hunkmail_view::outline(&thread);
+
+    let comments = match is_under_review(&record) {
+        true => Comments::on(&thread, record.id),
+        false => Comments::default(),
     };
+    let mut page_comments = PageComments::new(request);
+    let mut conversations = Vec::new();
+    for conversation in &comments.conversations {
+        conversations.extend(page_comments.view(conversation, &record)?);
+    }
+    let mut prose = prose::of(&record, query.as_ref(), &mut Linker::new(request))?;
+    for text in &mut prose {
+        text.break_below(|number| !comments.at(CommentPlace::Message(number - 1)).is_empty());
+    }
+    let extents = diff::extents(&record, cursor);
     html(&RecordPage {
         frame: request.frame,
         record: &record,
         title: marked_prose(label::title(&record), query.as_ref()),
-        links: links(records, &record)?,
-        evidence,
-        prose: prose::of(&record, query.as_ref(), &mut Linker::new(request))?,
+        relations: Relations::of(request, &record, &thread)?,
+        prose,
         own_row: row_of(record.id, &outline),
         outline,
         version: thread.own_version.map(|index| &thread.versions[index]),
-        sections: sections(&record, cursor, query.as_ref()),
+        sections: sections(&record, &extents, query.as_ref()),
+        conversations,
+        comments_left_out: page_comments.left_out,
+        extents,
         cursor,
+        asked,
         layout,
         refusal: refusal(&record),
     })
+}
+
+/// The answers to a plain mail are read in its discussion.
+fn is_under_review(record: &Record) -> bool {
+    !record.files.is_empty() || record.series.is_some_and(|part| part.number == 0)
 }
 
 fn cursor(parameters: &Parameters, record: &Record) -> Result<Option<DiffCursor>, Failure> {
@@ -97,13 +133,14 @@ fn cursor(parameters: &Parameters, record: &Record) -> Result<Option<DiffCursor>
 
 fn sections<'a>(
     record: &'a Record,
-    cursor: Option<DiffCursor>,
+    extents: &[FileExtent],
     query: Option<&'a Query>,
 ) -> Vec<Section<'a>> {
     let mut painter = Painter::new(record, query, PaintLimits::of_a_page());
+    let mut long_lines = LongLines::default();
     let mut sections = Vec::new();
-    for extent in diff::extents(record, cursor) {
-        sections.push(extent.section(record, &mut painter));
+    for extent in extents {
+        sections.push(extent.section(record, &mut painter, &mut long_lines));
     }
     sections
 }
@@ -181,6 +218,68 @@ impl<'a> RecordPage<'a> {
 
     fn blame(&self, file: &File) -> Option<String> {
         self.frame.changed_file("/blame", file, self.record)
+    }
+
+    fn comments_at(&self, place: CommentPlace) -> &[ConversationView<'a>] {
+        let all = &self.conversations;
+        let start = all.partition_point(|view| view.conversation.place < place);
+        &all[start..all.partition_point(|view| view.conversation.place <= place)]
+    }
+
+    fn below_block(&self, block: &ProseBlock) -> &[ConversationView<'a>] {
+        match block.lines.last() {
+            Some(line) => self.comments_at(CommentPlace::Message(line.number - 1)),
+            None => &[],
+        }
+    }
+
+    fn below_line(
+        &self,
+        section: &Section,
+        part: &HunkPart,
+        index: &usize,
+    ) -> &[ConversationView<'a>] {
+        self.comments_at(CommentPlace::at_line(
+            section.position,
+            part.position,
+            *index,
+        ))
+    }
+
+    fn on_file(&self, section: &Section) -> &[ConversationView<'a>] {
+        self.comments_at(CommentPlace::at_file(section.position))
+    }
+
+    /// Those on the title, and on any other line of the message that is not shown below it.
+    fn on_title(&self) -> Vec<&ConversationView<'a>> {
+        let is_unshown = |view: &&ConversationView| match view.conversation.place {
+            CommentPlace::Message(index) => !prose::has_line(self.record, index + 1),
+            _ => false,
+        };
+        self.conversations.iter().filter(is_unshown).collect()
+    }
+
+    /// To this page, or to one that has its line unfolded.
+    fn comment_link(&self, view: &ConversationView) -> String {
+        let mut page = String::new();
+        if let CommentPlace::Diff { file, line } = view.conversation.place {
+            let LineIndex { hunk, line } = line.unwrap_or(LineIndex { hunk: 0, line: 0 });
+            let position = LinePosition { hunk, line };
+            if let Some(cursor) = DiffCursor::needed_for(&self.extents, self.record, file, position)
+            {
+                page = cursor.add_to(self.address(self.layout)).finish();
+            }
+        }
+        format!("{page}#c{}", view.number)
+    }
+
+    fn is_asked_file(&self, section: &Section) -> bool {
+        self.asked.is_some_and(|place| place.is_file(section))
+    }
+
+    fn is_asked_line(&self, section: &Section, painted: &PaintedLine) -> bool {
+        self.asked
+            .is_some_and(|place| place.is_line(section, painted))
     }
 
     fn nearby_rows(&self) -> &[OutlineRow<'a>] {

@@ -1,7 +1,6 @@
 //! Search results, and the archive's overview where there is no query.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use askama::Template;
 use hunkmail_query::Query;
@@ -23,8 +22,6 @@ use crate::request::{HandlerResult, SiteRequest};
 
 /// Counting reads every candidate. With more than these, the page comes first and offers to count.
 const MAX_CANDIDATES_TO_READ: usize = 50_000;
-/// Kept back from counting, so that the page can still come without.
-const RESERVE: Duration = Duration::from_millis(300);
 
 #[derive(Template)]
 #[template(path = "search.html")]
@@ -102,11 +99,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
 
 /// It is counted only once, so that is worth waiting for the longest class of time.
 fn overview<'a>(request: &SiteRequest<'a>) -> Result<Option<&'a Overview>, Failure> {
-    match request
-        .cached
-        .counts
-        .overview(&request.archive.sparing(RESERVE))
-    {
+    match request.cached.counts.overview(&request.archive.sparing()) {
         Err(Failure::TimedOut) if request.archive.is_longest() => Ok(None),
         overview => Ok(Some(overview?)),
     }
@@ -125,7 +118,7 @@ fn facets(
     if page.records.is_empty() || (page.has_more && !is_asked_for && !is_modest(request, query)?) {
         return Ok(None);
     }
-    match counts.facets(&request.archive.sparing(RESERVE), text) {
+    match counts.facets(&request.archive.sparing(), text) {
         Err(Failure::TimedOut) if request.archive.is_longest() || !is_asked_for => Ok(None),
         facets => Ok(Some(facets?)),
     }

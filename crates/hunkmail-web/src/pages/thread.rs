@@ -3,14 +3,14 @@
 use askama::Template;
 use hunkmail_parse::Record;
 use hunkmail_review::Posting;
-use hunkmail_view::{OutlineRow, label, outline, row_of};
+use hunkmail_view::{OutlineRow, label, row_of};
 
 use super::parts::diff::marker_class;
 use super::parts::links::Linker;
-use super::parts::markup::{MAX_INDENT, html};
+use super::parts::markup::html;
 use super::parts::pager::{Pager, Window};
 use super::parts::prose::{self, Prose};
-use super::parts::words;
+use super::parts::{outline, words};
 use crate::links::frame::Frame;
 use crate::links::site_url::SiteUrl;
 use crate::lookup::versions::NamedThread;
@@ -32,6 +32,7 @@ struct ThreadPage<'a> {
     version: Option<&'a Posting>,
     outline: &'a [OutlineRow<'a>],
     window: Window,
+    deepest: usize,
     mails: Vec<MailView<'a>>,
     pager: Pager,
 }
@@ -53,7 +54,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let asked_offset = request.parameters.number("offset")?;
     let NamedThread { record, thread } = NamedThread::find(request)?;
     let query = request.archive.marking_query(&request.frame.q)?;
-    let outline = outline(&thread);
+    let outline = hunkmail_view::outline(&thread);
     let offset = asked_offset.unwrap_or(page_start(row_of(record.id, &outline)));
     let window = Window::at(offset, PAGE_MAILS, outline.len())?;
     let address = request.frame.about("/thread/", &record);
@@ -77,6 +78,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
         record: &record,
         version: thread.own_version.map(|index| &thread.versions[index]),
         outline: &outline,
+        deepest: outline::deepest(&outline[window.shown.clone()]),
         mails,
         pager: window.pager(address.clone()),
         window,

@@ -41,7 +41,7 @@ struct Admission {
 }
 
 impl TimeClass {
-    fn time(self) -> Duration {
+    pub fn time(self) -> Duration {
         Duration::from_secs(match self {
             TimeClass::Short => 1,
             TimeClass::Medium => 3,

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use hunkmail_archive::{Archive, Index};
 use hunkmail_commits::resolve_threads;
 use hunkmail_engine::{Detail, Records, Search};
 use hunkmail_parse::Record;
@@ -13,35 +14,55 @@ use crate::scheduling::scheduler::{TimeClass, TimeSlot};
 /// Compiling cannot be stopped, and may take seconds for a query past either of these.
 const MAX_QUICK_QUERY_BYTES: usize = 1000;
 const MAX_QUICK_REPEAT_COUNTS: usize = 8;
+/// Kept back from optional work, so that the page can still come without it.
+const RESERVE: Duration = Duration::from_millis(300);
 
 pub struct TimedArchive {
     pub records: Records,
+    /// For its git repositories, whose answers must go through [`TimedArchive::in_time`].
+    pub folder: Archive,
     pub deadline: Instant,
     class: TimeClass,
 }
 
 impl TimedArchive {
-    pub fn new(records: &Records, slot: TimeSlot) -> TimedArchive {
+    pub fn new(index: &Index, slot: TimeSlot) -> TimedArchive {
+        // Few requests are in the longest class, so a visitor who is alone gets the whole machine.
+        match slot.class {
+            TimeClass::Long => TimedArchive::until(&index.on_all_cores(), index.archive(), slot),
+            _ => TimedArchive::until(index, index.archive(), slot),
+        }
+    }
+
+    fn until(records: &Records, folder: &Archive, slot: TimeSlot) -> TimedArchive {
+        let mut folder = folder.clone();
+        folder.deadline = Some(slot.deadline);
         TimedArchive {
             records: records.until(slot.deadline),
+            folder,
             deadline: slot.deadline,
             class: slot.class,
         }
     }
 
-    /// For a part of the work that the rest can do without.
-    pub fn sparing(&self, reserve: Duration) -> TimedArchive {
-        let slot = TimeSlot {
-            class: self.class,
-            deadline: self.deadline - reserve,
-        };
-        TimedArchive::new(&self.records, slot)
+    /// For a part of the work that the page can do without. It ends soon enough for the rest.
+    pub fn sparing(&self) -> TimedArchive {
+        self.sparing_within(self.class.time())
     }
 
-    /// Fails if the work ended late. A query then gives up, so its answer cannot be trusted.
-    pub fn in_time<T>(&self, answer: Result<T, Failure>) -> Result<T, Failure> {
+    /// The same for a part that is not worth more than this time.
+    pub fn sparing_within(&self, most: Duration) -> TimedArchive {
+        let slot = TimeSlot {
+            class: self.class,
+            deadline: (self.deadline - RESERVE).min(Instant::now() + most),
+        };
+        TimedArchive::until(&self.records, &self.folder, slot)
+    }
+
+    /// Fails if the work ended late. A query and git then give up, so no answer can be trusted.
+    pub fn in_time<T>(&self, answer: Result<T, impl Into<Failure>>) -> Result<T, Failure> {
         self.records.check_deadline()?;
-        answer
+        answer.map_err(Into::into)
     }
 
     pub fn is_longest(&self) -> bool {

@@ -4,11 +4,15 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header::{CONTENT_SECURITY_POLICY, HOST, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, REFERRER_POLICY, SET_COOKIE,
+    X_CONTENT_TYPE_OPTIONS,
+};
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::links::site_url::PublicUrl;
 use crate::site::Site;
@@ -19,6 +23,7 @@ const REFUSAL: &str =
     "This Host is not served. Behind a proxy, start hunkmail serve with --public-url.\n";
 
 pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+    let parameters = request.uri().query().map(|text| xxh3_64(text.as_bytes()));
     let mut response = if is_admitted(&site, &request) {
         next.run(request).await
     } else {
@@ -28,7 +33,26 @@ pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) 
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+    if headers
+        .get(CONTENT_TYPE)
+        .is_some_and(|own| own.as_bytes().starts_with(b"text/html"))
+    {
+        reload_on_return(headers, parameters);
+    }
     response
+}
+
+/// A browser keeps a page as it was left, with the next query typed into its box, and Back shows
+/// that. Chromium does so even in spite of `no-store`, unless a cookie has changed meanwhile. This
+/// one lasts a second, is the same for every visitor of an address, and is never read.
+fn reload_on_return(headers: &mut HeaderMap, hash_of_parameters: Option<u64>) {
+    headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    if let Some(hash) = hash_of_parameters
+        && let Ok(cookie) =
+            format!("hunkmail-page={hash:x}; Max-Age=1; Path=/; HttpOnly; SameSite=Strict").parse()
+    {
+        headers.insert(SET_COOKIE, cookie);
+    }
 }
 
 /// A site on the loopback address answers only to its own names. Another site's page could

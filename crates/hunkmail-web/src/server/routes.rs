@@ -11,9 +11,9 @@ use axum::{Router, middleware};
 use percent_encoding::percent_decode_str;
 
 use super::guard;
-use crate::failure::Failure;
 use crate::links::frame::Frame;
 use crate::links::parameters::Parameters;
+use crate::pages::failure::FailurePage;
 use crate::request::{HandlerResult, SiteRequest};
 use crate::scheduling::timed_archive::TimedArchive;
 use crate::site::Site;
@@ -63,7 +63,9 @@ const ROUTES: &[Route] = &[
     page("/file", pages::file::plain),
     page("/blame", pages::file::blame),
     page("/person", pages::person::page),
-    data("/feed", pages::feed::feed),
+    page("/queue", pages::queue::page),
+    data("/feed", pages::feed::of_search),
+    data("/queue/feed", pages::feed::of_queue),
     data("/patch/*", api::downloads::patch),
     data("/patches/*", api::downloads::patches),
     data("/raw/*", api::downloads::mail),
@@ -74,6 +76,8 @@ const ROUTES: &[Route] = &[
     data("/api/thread/*", api::json::thread),
     data("/api/series/*", api::json::series),
     data("/api/compare/*", api::json::compare),
+    data("/api/dig/*", api::json::dig),
+    data("/api/queue", api::json::queue),
     data("/api/blame", api::json::blame),
     data("/api/person", api::json::person),
 ];
@@ -122,23 +126,30 @@ impl Route {
             }
             Ok(response)
         };
-        match site.scheduler.run(work).await {
-            Ok(response) => response,
-            Err(failure) => self.refuse(&frame, &parameters, failure),
+        match (site.scheduler.run(work).await, self.audience) {
+            (Ok(response), _) => response,
+            (Err(failure), Audience::Program) => failure.into_response(),
+            (Err(failure), Audience::Person) => {
+                let page = FailurePage {
+                    frame: &frame,
+                    route: self.start(),
+                    reference: &self.reference_in(&uri),
+                    parameters: &parameters,
+                    failure: &failure,
+                };
+                page.respond()
+            }
         }
+    }
+
+    /// Its path, up to the name of a record.
+    fn start(self) -> &'static str {
+        self.path.trim_end_matches('*')
     }
 
     fn reference_in(self, uri: &Uri) -> String {
-        let start = self.path.trim_end_matches('*');
-        let encoded = uri.path().strip_prefix(start).unwrap_or_default();
+        let encoded = uri.path().strip_prefix(self.start()).unwrap_or_default();
         percent_decode_str(encoded).decode_utf8_lossy().into_owned()
-    }
-
-    fn refuse(self, frame: &Frame, parameters: &Parameters, failure: Failure) -> Response {
-        match self.audience {
-            Audience::Person => pages::failure::page(frame, self.path, parameters, &failure),
-            Audience::Program => failure.into_response(),
-        }
     }
 }
 

@@ -1,18 +1,17 @@
-//! Which of a chart's bars have room for their label.
+//! Which of a chart's bars have room for their label. A phone has room for none, and lists the
+//! periods as it does the other filters.
 
 use crate::counting::Facet;
 
-/// Labels that fit side by side on a wide page, and on a phone.
-const WIDE_LABELS: usize = 12;
-const NARROW_LABELS: usize = 4;
+/// So many fit side by side.
+const MAX_LABELS: usize = 12;
 /// With more bars, each shows its number only when it is pointed at or has the focus.
-const WIDE_NUMBERS: usize = 24;
-const NARROW_NUMBERS: usize = 7;
+const MAX_NUMBERS: usize = 24;
 
 pub struct Bar<'a> {
     pub facet: &'a Facet,
-    /// In the style sheet.
-    pub class: String,
+    pub has_label: bool,
+    pub has_number: bool,
 }
 
 /// None for a single period, which would say nothing.
@@ -22,28 +21,17 @@ pub fn bars(periods: &[Facet]) -> Vec<Bar<'_>> {
         return bars;
     }
     for (position, facet) in periods.iter().enumerate() {
-        let mut classes = Vec::new();
-        for (class, has_room) in [
-            ("wide-label", is_labelled(position, periods, WIDE_LABELS)),
-            (
-                "narrow-label",
-                is_labelled(position, periods, NARROW_LABELS),
-            ),
-            ("wide-number", periods.len() <= WIDE_NUMBERS),
-            ("narrow-number", periods.len() <= NARROW_NUMBERS),
-        ] {
-            if has_room {
-                classes.push(class);
-            }
-        }
-        let class = classes.join(" ");
-        bars.push(Bar { facet, class });
+        bars.push(Bar {
+            facet,
+            has_label: is_labelled(position, periods),
+            has_number: periods.len() <= MAX_NUMBERS,
+        });
     }
     bars
 }
 
 /// The middle one of each few, so that no label hangs over an edge.
-fn is_labelled(position: usize, periods: &[Facet], labels: usize) -> bool {
-    let step = periods.len().div_ceil(labels);
+fn is_labelled(position: usize, periods: &[Facet]) -> bool {
+    let step = periods.len().div_ceil(MAX_LABELS);
     position % step == step / 2 && position + (step - 1) / 2 < periods.len()
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use hunkmail_parse::{File, Hunk, Record};
 use hunkmail_query::LinePosition;
-use hunkmail_view::{PaintedLine, Painter, excerpt};
+use hunkmail_view::{ChangeSize, PaintedLine, Painter, excerpt};
 
+use super::long_lines::LongLines;
 use crate::links::site_url::SiteUrl;
 
 const PAGE_LINES: usize = 3000;
@@ -14,13 +15,21 @@ const PAGE_FILES: usize = 300;
 const FOLD_FROM_LINES: usize = 1000;
 /// A page that is opened for one line has so many above it.
 const LEAD_LINES: usize = 30;
-const MAX_LINE_BYTES: usize = 4000;
 
 /// A place in a diff: a file, and a line counted through all its hunks.
 #[derive(Clone, Copy)]
 pub struct DiffCursor {
     pub file: usize,
     pub line: usize,
+}
+
+/// The file that a link from a history or a blame leads to, and the line in it.
+#[derive(Clone, Copy)]
+pub struct AskedPlace {
+    pub file: usize,
+    /// `None` if no line was asked for, or the diff does not show it.
+    number: Option<u32>,
+    pub position: LinePosition,
 }
 
 /// The lines of one file that are on the page, counted through all its hunks.
@@ -86,17 +95,56 @@ impl DiffSide {
     }
 }
 
+impl Section<'_> {
+    pub fn size(&self) -> ChangeSize {
+        ChangeSize::of([self.file])
+    }
+}
+
+impl AskedPlace {
+    /// `number` is that of a line after the change.
+    pub fn find(record: &Record, path: &str, number: Option<usize>) -> Option<AskedPlace> {
+        let file = record.files.iter().position(|file| file.path == path)?;
+        let mut place = AskedPlace {
+            file,
+            number: None,
+            position: LinePosition { hunk: 0, line: 0 },
+        };
+        for (hunk, lines) in record.files[file].hunks.iter().enumerate() {
+            for (line, own) in lines.lines().enumerate() {
+                if number.is_some() && own.new_number.map(|own| own as usize) == number {
+                    place.number = own.new_number;
+                    place.position = LinePosition { hunk, line };
+                }
+            }
+        }
+        Some(place)
+    }
+
+    pub fn is_file(self, section: &Section) -> bool {
+        self.file == section.position && self.number.is_none()
+    }
+
+    pub fn is_line(self, section: &Section, painted: &PaintedLine) -> bool {
+        self.file == section.position
+            && self.number.is_some()
+            && self.number == painted.line.new_number
+    }
+}
+
 impl DiffCursor {
-    /// Where a page must begin to have a line, unless the `first_page` has it.
+    /// Where a page must begin to have a line, unless the `page` has it.
     pub fn needed_for(
-        first_page: &[FileExtent],
+        page: &[FileExtent],
         record: &Record,
         file: usize,
         position: LinePosition,
     ) -> Option<DiffCursor> {
         let hunks_above = &record.files[file].hunks[..position.hunk];
         let line = hunks_above.iter().map(line_count).sum::<usize>() + position.line;
-        if (first_page.get(file)).is_some_and(|extent| extent.shown.contains(&line)) {
+        if let Some(extent) = page.iter().find(|extent| extent.position == file)
+            && (extent.shown.contains(&line) || extent.total == 0)
+        {
             return None;
         }
         let line = line.saturating_sub(LEAD_LINES);
@@ -141,7 +189,12 @@ pub fn extents(record: &Record, cursor: Option<DiffCursor>) -> Vec<FileExtent> {
 }
 
 impl FileExtent {
-    pub fn section<'a>(&self, record: &'a Record, painter: &mut Painter<'a>) -> Section<'a> {
+    pub fn section<'a>(
+        &self,
+        record: &'a Record,
+        painter: &mut Painter<'a>,
+        long_lines: &mut LongLines,
+    ) -> Section<'a> {
         let Range { start, end } = self.shown;
         let folded = |line: usize, lines: usize| {
             let file = self.position;
@@ -149,10 +202,16 @@ impl FileExtent {
             (lines > 0).then_some(Folded { start, lines })
         };
         let file = &record.files[self.position];
+        let mut parts = paint(file, &self.shown, painter);
+        for painted in parts.iter_mut().flat_map(|part| &mut part.lines) {
+            if !long_lines.admit(painted.line.text) {
+                shorten(painted);
+            }
+        }
         Section {
             position: self.position,
             file,
-            parts: paint(file, &self.shown, painter),
+            parts,
             folded_above: folded(start.saturating_sub(PAGE_LINES), start),
             folded_below: folded(end, self.total - end),
         }
@@ -172,8 +231,7 @@ fn paint<'a>(file: &'a File, shown: &Range<usize>, painter: &mut Painter<'a>) ->
         let start = shown.start.saturating_sub(lines_before);
         let end = shown.end.saturating_sub(lines_before).min(length);
         if start < end {
-            let painted = painter.part_of_hunk(file, position, start..end);
-            let lines = painted.into_iter().map(shortened).collect();
+            let lines = painter.part_of_hunk(file, position, start..end);
             parts.push(HunkPart {
                 position,
                 hunk,
@@ -185,11 +243,17 @@ fn paint<'a>(file: &'a File, shown: &Range<usize>, painter: &mut Painter<'a>) ->
     parts
 }
 
-fn shortened(mut painted: PaintedLine) -> PaintedLine {
-    if painted.line.text.len() > MAX_LINE_BYTES {
-        painted.spans = excerpt(painted.line.text, &[]);
+/// Keeps the surroundings of the line's first change or match.
+fn shorten(painted: &mut PaintedLine) {
+    let mut marked = Vec::new();
+    let mut start = 0;
+    for span in &painted.spans {
+        if span.is_changed || span.is_match {
+            marked.push(start..start + span.text.len());
+        }
+        start += span.text.len();
     }
-    painted
+    painted.spans = excerpt(painted.line.text, &marked);
 }
 
 /// The line's class in the style sheet.

@@ -7,9 +7,6 @@ use hunkmail_view::escape_controls_in_markup;
 use crate::failure::Failure;
 use crate::request::HandlerResult;
 
-/// The style sheet indents deeper replies no further.
-pub const MAX_INDENT: usize = 8;
-
 /// Templates escape all text, and this spells out the control characters that escaping lets
 /// through.
 pub fn render(page: &impl Template) -> Result<String, Failure> {

@@ -79,6 +79,19 @@ pub fn of<'a>(
     Ok(all)
 }
 
+/// A stretch of what `writer` wrote, line by line and with its links.
+pub fn linked_lines<'a>(
+    text: &'a str,
+    writer: &Record,
+    linker: &mut Linker,
+) -> Result<Vec<Vec<ProsePiece<'a>>>, Failure> {
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        lines.push(pieces(line, linker.links(line, writer)?, &[]));
+    }
+    Ok(lines)
+}
+
 /// Whether the record's page shows this line.
 pub fn has_line(record: &Record, number: usize) -> bool {
     excerpts(record).iter().any(|excerpt| {
@@ -97,6 +110,26 @@ fn excerpts(record: &Record) -> Vec<ShownText<'_>> {
     ];
     excerpts.retain(|excerpt| !excerpt.text.is_empty());
     excerpts
+}
+
+impl Prose<'_> {
+    /// Ends a block at each of these lines, so that something can stand below it.
+    pub fn break_below(&mut self, is_break: impl Fn(usize) -> bool) {
+        for block in std::mem::take(&mut self.blocks) {
+            let mut is_open = false;
+            for line in block.lines {
+                let number = line.number;
+                match self.blocks.last_mut() {
+                    Some(last) if is_open => last.lines.push(line),
+                    _ => self.blocks.push(ProseBlock {
+                        lines: vec![line],
+                        ..block
+                    }),
+                }
+                is_open = !is_break(number);
+            }
+        }
+    }
 }
 
 impl<'a> ShownText<'a> {

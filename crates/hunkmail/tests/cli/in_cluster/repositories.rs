@@ -2,7 +2,7 @@
 
 use super::machines::{everything, machine};
 use super::test_cluster::TestCluster;
-use crate::landings::ROUND_TRIP;
+use crate::support::script::ROUND_TRIP;
 use crate::support::{Sandbox, strings, tools};
 
 #[test]

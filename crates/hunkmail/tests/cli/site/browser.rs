@@ -5,7 +5,9 @@ use std::fs;
 use serde_json::json;
 
 use super::chromium::Chromium;
+use super::queue::THREE_SERIES;
 use super::server::{EACH_KIND_OF_PAGE, MARKUP, Site};
+use crate::support::script::mails;
 use crate::support::{files_under, tools};
 
 const PHONE: u64 = 360;
@@ -82,15 +84,107 @@ fn on_a_phone_the_filters_are_on_the_first_screen_and_a_few_tabs_away() {
         assert_eq!(browser.evaluate("scrollY"), 0, "{path}");
         browser.press_enter();
         assert_eq!(browser.tab_to("aside a[data-count]"), 1, "{path}");
-        let labels = "[...document.querySelectorAll('.period')].filter(e => e.checkVisibility())";
-        assert!(browser.evaluate(&format!("{labels}.length")).as_u64() >= Some(3));
+        // The chart is the first filter, with a row for each period and its number.
+        let row = browser.evaluate("document.activeElement.innerText.split(/\\s+/)");
+        assert!(row[0] == "2004" && row[1] != "", "{row}");
     }
-    for path in ["/r/r42", "/r/r42?view=split", "/blame?path=horn.c&at=r42"] {
+    for path in ["/r/r42", "/r/r42?view=split", "/file?path=horn.c&at=r42"] {
         browser.open(path);
         browser.tab_to("a.number");
         browser.press_enter();
         assert_eq!(browser.texts(".number:target").len(), 1, "{path}");
     }
+}
+
+#[test]
+fn a_maintainer_goes_from_the_queue_to_a_download_by_keyboard_on_a_phone() {
+    if !tools::available(&[tools::CHROMIUM]) {
+        return;
+    }
+    let site = Site::with_mail(mails(THREE_SERIES));
+    let mut browser = Chromium::start(&site);
+    browser.set_width(PHONE);
+    browser.open("/");
+    browser.follow("header a[href$=queue]");
+    assert_eq!(browser.texts(".queue td > .state:only-child")[0], "author");
+    browser.follow(".switch a[href*=reviewers]");
+    browser.submit(".narrowing input", "path:src/");
+    assert_eq!(
+        browser.texts(".switch [aria-current]"),
+        ["newest", "reviewers"]
+    );
+    assert_eq!(browser.texts(".queue th > a"), ["Series on the lamp"]);
+
+    browser.follow(".queue th > a");
+    browser.download("a[href*='/patches/']");
+    let downloads = files_under(&site.sandbox.path("downloads"));
+    let printed = site
+        .sandbox
+        .run_line("series a0@example.org --format=patch");
+    assert_eq!(fs::read(&downloads[0]).unwrap(), printed.ok().bytes);
+}
+
+#[test]
+fn a_comment_is_drawn_right_below_its_line_in_both_layouts() {
+    const GAP: &str = "(() => {
+        const line = [...document.querySelectorAll('.added')].find(e => e.innerText.includes(', 40)'));
+        const comment = document.querySelector(':target').getBoundingClientRect();
+        return comment.top > 0 && comment.top < innerHeight && comment.top - line.getBoundingClientRect().bottom;
+    })()";
+    let Some((_site, mut browser)) = demo_in_browser(PHONE) else {
+        return;
+    };
+    for view in ["unified", "split"] {
+        browser.open(&format!("/r/dim.2@example.org?view={view}"));
+        browser.tab_to(".comments a");
+        browser.press_enter();
+        let gap = browser.evaluate(GAP);
+        assert!(
+            (0.0..16.0).contains(&gap.as_f64().unwrap()),
+            "{view}: {gap}"
+        );
+    }
+}
+
+#[test]
+fn each_depth_of_a_deep_thread_stands_further_in_on_a_phone_too() {
+    if !tools::available(&[tools::CHROMIUM]) {
+        return;
+    }
+    let mut script = String::from("0 - ada Fog\n");
+    for depth in 1..40 {
+        script += &format!("{depth} {} bo Re: Fog | It is thick.\n", depth - 1);
+    }
+    let site = Site::with_mail(mails(&script));
+    let mut browser = Chromium::start(&site);
+    for width in [PHONE, DESKTOP] {
+        browser.set_width(width);
+        browser.open("/thread/0@example.org");
+        let edges =
+            "[...document.querySelectorAll('article')].map(e => e.getBoundingClientRect().left)";
+        let edges: Vec<f64> = serde_json::from_value(browser.evaluate(edges)).unwrap();
+        assert!(edges.is_sorted_by(|a, b| a + 2.0 < *b), "{edges:?}");
+        assert!(edges[39] < width as f64 * 0.4, "{edges:?}");
+    }
+}
+
+#[test]
+fn after_back_the_box_has_the_query_of_its_page_and_a_hint_has_its_case() {
+    let Some((_site, mut browser)) = demo_in_browser(DESKTOP) else {
+        return;
+    };
+    browser.open("/?q=horn");
+    browser.submit("input[name=q]", "zebra ");
+    assert_eq!(
+        browser.evaluate("document.querySelectorAll('.notice p')[1].innerText"),
+        "Hint: zebra matches nothing."
+    );
+    browser.go_back();
+    assert_eq!(browser.evaluate("location.search"), "?q=horn");
+    assert_eq!(
+        browser.evaluate("document.querySelector('input').value"),
+        "horn"
+    );
 }
 
 #[test]

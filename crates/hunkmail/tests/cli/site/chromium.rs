@@ -98,6 +98,12 @@ impl Chromium {
         self.wait_for(is_page_loaded);
     }
 
+    pub fn go_back(&mut self) {
+        self.events.clear();
+        self.evaluate("history.back()");
+        self.wait_for(is_page_shown_again);
+    }
+
     pub fn download(&mut self, selector: &str) {
         self.focus(selector);
         self.press_enter();
@@ -164,6 +170,11 @@ impl Chromium {
 
 fn is_page_loaded(event: &Value) -> bool {
     event["method"] == "Page.loadEventFired"
+}
+
+/// A page that the browser has kept is not loaded again.
+fn is_page_shown_again(event: &Value) -> bool {
+    is_page_loaded(event) || event["params"]["type"] == "BackForwardCacheRestore"
 }
 
 fn is_download_complete(event: &Value) -> bool {

@@ -45,7 +45,7 @@ fn no_link_and_no_anchor_is_dead() {
         }
     }
     for route in
-        "/r/ /thread/ /series/ /compare/ /log? /file? /blame? /person? /patches/".split(' ')
+        "/r/ /thread/ /series/ /compare/ /log? /file? /blame? /person? /patches/ /queue".split(' ')
     {
         let reached = anchors_of.keys().filter(|path| path.starts_with(route));
         assert!(reached.count() > 0, "no link leads to {route}");

@@ -72,3 +72,29 @@ for entry in feed.entries:
         }
     }
 }
+
+#[test]
+fn every_feed_is_valid_by_the_schema_of_rfc_4287() {
+    const VALIDATE: &str = r#"IFS=:; for folder in $PATH; do test -f $folder/atom.rng && break; done
+command -p python3 -c 'import sys; from lxml import etree
+etree.RelaxNG(file=sys.argv[1]).assertValid(etree.parse("feed.xml"))' $folder/atom.rng"#;
+    if !tools::available(&[tools::ATOM_SCHEMA]) {
+        return;
+    }
+    let site = Site::demo();
+    for (path, has_entries) in [
+        ("/feed", true),
+        ("/feed?q=markup", true),
+        ("/feed?q=zebra", false),
+        ("/queue/feed", true),
+        ("/queue/feed?for=author&q=%22%3Cb%3E%22", false),
+    ] {
+        let feed = site.text(path);
+        assert_eq!(feed.contains("<entry>"), has_entries, "{path}");
+        site.sandbox.write("feed.xml", feed);
+        site.sandbox.shell(VALIDATE).ok();
+    }
+    let undated = site.text("/feed").replace("updated>", "published>");
+    site.sandbox.write("feed.xml", undated);
+    site.sandbox.shell(VALIDATE).says("DocumentInvalid");
+}

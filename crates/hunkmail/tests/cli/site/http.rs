@@ -39,6 +39,24 @@ fn the_api_and_the_downloads_are_the_command_lines_output() {
         &format!("/patches/{first}?version=1"),
         &format!("series {first} --use-version=1 --format=patch"),
     );
+    for (path, command) in [
+        ("/api/queue", "queue --format=jsonl"),
+        ("/api/dig/80cd7e5", "dig 80cd7e5 --format=jsonl"),
+        (
+            "/api/dig/dim.2@example.org",
+            "dig dim.2@example.org --format=jsonl",
+        ),
+        (
+            "/api/record/80cd7e5?comments=1",
+            "show 80cd7e5 --comments --format=json",
+        ),
+        (
+            "/api/compare/dim.2@example.org?comments=1",
+            "series dim.2@example.org --diff --comments --format=json",
+        ),
+    ] {
+        same(path, command);
+    }
     let at = site.sandbox.search("title:fog kind:commit")[0]["id"].clone();
     let file = format!("path=horn.c&at={}", at.as_str().unwrap());
     let arguments = format!("horn.c --at={}", at.as_str().unwrap());
@@ -68,6 +86,9 @@ fn mail_stays_text_on_every_page_and_in_the_feed() {
         "/person?name=%3Cscript%3E",
         "/person?name=Ada+Lind",
         "/blame?path=%3Cscript%3E",
+        "/queue",
+        "/queue?q=%3Cscript%3E",
+        "/queue/feed",
     ] {
         let response = site.get(path);
         let policy = response.headers()["content-security-policy"]
@@ -139,6 +160,8 @@ fn a_bad_parameter_gets_the_normal_page_with_its_cause() {
             404,
             "a repository of that name",
         ),
+        ("/queue?for=me", 400, "maintainer, reviewers or author"),
+        ("/queue?repository=zz", 404, "no git repository is named zz"),
         ("/person?name=Nobody", 404, "goes by the name Nobody"),
     ] {
         let response = site.get(path);
@@ -289,6 +312,8 @@ fn a_visitor_learns_nothing_of_the_owners_mailbox_or_folders() {
         "/api/search?q=turn",
         "/api/person?name=Ada+Lind",
         "/feed?q=turn",
+        "/api/queue",
+        "/queue/feed",
     ] {
         let text = site.text(path);
         assert!(text.contains("Turn"), "{path}: {text}");

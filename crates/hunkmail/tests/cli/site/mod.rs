@@ -3,9 +3,12 @@
 mod browser;
 mod chromium;
 mod crawl;
+mod failures;
 mod feed;
 mod http;
 mod numbers;
 mod page;
+mod queue;
 mod reading;
+mod review;
 mod server;

@@ -39,6 +39,11 @@ fn each_number_is_the_count_of_the_search_that_it_leads_to() {
         "NOT added:return",
         "added:return added:wait",
         "horn OR wait",
+        "added:return OR removed:period",
+        "added:wait NOT path:b.c kind:patch OR added:period",
+        "added:/return|wait/ path:*.c NOT author:chen",
+        "status:renamed OR added:wait",
+        "\"after aaaaaaaaaaaa\" OR \"fog horn\"",
         "path:horn NOT author:chen",
         "NOT path:Src added:wait",
         "aaaaaaaaaaaa",
@@ -104,12 +109,29 @@ fn a_persons_reviews_are_found_under_each_spelling_of_the_name_and_under_no_othe
         mail(1, "Hello", "", "Hello.")
             + &reviewed(2, "Ada Lind <ada@example.com>")
             + &reviewed(3, "A. Lind <Ada@example.org>")
+            + &reviewed(5, "Ada Lind (Lamp Ltd) <ada+lamp@example.net>")
             + &reviewed(4, "Ada Lindgren <kada@example.org>"),
     );
     let person = site.json("/api/person?name=Ada+Lind");
     let titles = crate::support::strings(person["reviews"].as_array().unwrap(), "title");
-    assert_eq!(titles, ["by 3", "by 2"]);
+    assert_eq!(titles, ["by 5", "by 3", "by 2"]);
     assert_eq!(site.json("/api/person?name=ada+lind"), person);
     let other = site.page("/person?name=Ada+Lindgren");
     assert_eq!(other.link("reviewed").count, Some(1));
+    assert!(other.link("reviewed").text.contains("each version"));
+}
+
+#[test]
+fn a_bar_has_the_hits_that_show_its_month() {
+    let dated = |second, date| {
+        mail(second, "Fog", "", "It is.")
+            .replace(&format!("Mon, 3 Jun 2024 00:00:0{second} +0000"), date)
+    };
+    let site = Site::with_mail(
+        dated(1, "1 Mar 2024 00:30:00 +0100") + &dated(2, "31 Mar 2024 20:00:00 -0800"),
+    );
+    for (month, day) in [("2024-02", "2024-02-29"), ("2024-04", "2024-04-01")] {
+        let hits = site.follow(site.page("/?q=fog").link(month));
+        assert!(hits.text.contains(day), "{}", hits.text);
+    }
 }

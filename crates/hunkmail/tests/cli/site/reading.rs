@@ -2,8 +2,8 @@
 
 use super::page::Page;
 use super::server::Site;
-use crate::support::in_repository;
 use crate::support::mail::{commit, diff, mail, on_list, patch};
+use crate::support::{in_repository, strings};
 
 fn reply(second: usize, parent: usize, body: &str) -> String {
     let headers = format!("In-Reply-To: <{parent}@example.org>\n");
@@ -51,9 +51,10 @@ fn a_discussion_is_whole_however_long_and_each_mail_leads_to_its_neighbours() {
     assert!(first.text.contains("1 to 1,000 of 1,100"));
     let second = site.follow(first.link("Next →"));
     let both = format!("{}{}", first.text, second.text);
-    assert_eq!(both.matches("Answer ").count(), 1099);
+    // Each is in the outline too.
+    assert_eq!(both.matches("Answer ").count(), 2 * 1099);
     assert!(
-        site.follow(second.link("Parent"))
+        site.follow(second.link("Answers Ada Lind"))
             .text
             .contains("It is thick.")
     );
@@ -97,6 +98,9 @@ fn addresses_and_the_commits_that_the_archive_has_are_links() {
     let revert = demo.page("/r/r43?q=zebra");
     let named = revert.links.iter().find(|link| link.text == "r42");
     assert!(demo.follow(named.unwrap()).text.contains("Halve the blast"));
+
+    demo.add_mail("crash", mail(2, "Crash", "", "RAX: 0000000000000042"));
+    assert!(!demo.page("/r/2@example.org").has_link("0000000000000042"));
 }
 
 #[test]
@@ -268,6 +272,85 @@ fn what_the_mail_lacks_is_said_on_a_page_and_refused_to_a_program() {
             "{data}"
         );
     }
-    assert!(!site.page("/series/2@example.org").has_link("Download"));
     assert_eq!(site.get("/patches/2@example.org").status(), 422);
+    let series = site.page("/series/2@example.org");
+    let printed = site
+        .sandbox
+        .run_line("series 2@example.org --partial --format=patch")
+        .ok();
+    assert_eq!(
+        site.text(&series.link("Download what there is").href),
+        printed.out
+    );
+}
+
+#[test]
+fn a_blame_and_a_history_lead_to_the_line_even_where_it_is_folded() {
+    let lines = Vec::from_iter((1..=4000).map(|number| format!("+line {number};\n"))).concat();
+    let added = format!(
+        "diff --git a/b.c b/b.c\nnew file mode 100644\n--- /dev/null\n+++ b/b.c\n@@ -0,0 +1,4000 @@\n{lines}"
+    );
+    let shifted =
+        "diff --git a/b.c b/b.c\n--- a/b.c\n+++ b/b.c\n@@ -1,2 +1 @@\n-line 1;\n line 2;\n";
+    let site = Site::with_mail(
+        commit(1, 'a', "Add", &(diff("a.c", "+a;") + &added)) + &commit(2, 'b', "Shift", shifted),
+    );
+    let blame = site.page("/blame?path=b.c");
+    let history = site.page("/log?path=b.c");
+    for (link, text) in [
+        (blame.link("3499"), "line 3500;"),
+        (history.link("Add"), "b.c"),
+    ] {
+        let page = site.text(link.path());
+        let (_, from_anchor) = page.split_once(" id=\"at\">").expect(&link.href);
+        let (element, _) = from_anchor.split_once("</div>").unwrap();
+        assert!(Page::read(element).text.contains(text), "{element}");
+    }
+}
+
+#[test]
+fn a_file_that_a_patch_renames_has_the_history_of_its_old_path() {
+    let rename = "diff --git a/a.c b/b.c\nsimilarity index 100%\nrename from a.c\nrename to b.c\n";
+    let mails = [
+        commit(1, 'a', "Turn", &diff("a.c", "+a;")),
+        patch(2, "Move it", rename),
+    ];
+    let site = Site::with_mail(mails.map(|mail| on_list("lamp", &mail)).concat());
+    let history = site.follow(site.page("/r/2@example.org").link("History"));
+    assert!(history.has_link("Turn"), "{}", history.text);
+    let of_new_path = site.page("/log?path=b.c");
+    assert!(
+        site.follow(of_new_path.link("the old path"))
+            .has_link("Turn")
+    );
+}
+
+#[test]
+fn a_long_line_is_whole_and_its_change_is_marked() {
+    let long = "0, ".repeat(3000);
+    let change = diff("a.txt", &format!("-{long}8, {long}\n+{long}12, {long}"));
+    let site = Site::with_mail(patch(1, "Turn", &change));
+    let page = site.text("/r/1@example.org");
+    assert!(page.contains(&format!("{long}<span class=\" changed\">12</span>, {long}")));
+}
+
+#[test]
+fn a_fix_that_was_rebased_is_listed_once() {
+    let fix = |second, digit| {
+        let message = "Turn slowly\n\nFixes: aaaaaaaaaaaa (\"Turn\")";
+        commit(
+            second,
+            digit,
+            message,
+            &diff("a.c", "-int period = 8;\n+int period = 12;"),
+        )
+    };
+    let site = Site::with_mail(
+        commit(1, 'a', "Turn", &diff("a.c", "+a;")) + &fix(62, 'b') + &fix(122, 'c'),
+    );
+    let links = site.json("/api/record/aaaaaaa")["links"].clone();
+    assert_eq!(
+        strings(links.as_array().unwrap(), "revision"),
+        ["c".repeat(40)]
+    );
 }

@@ -8,13 +8,14 @@ use ureq::{Agent, RequestBuilder};
 
 use super::page::{Link, Page};
 use crate::support::mail::{diff, mail};
+use crate::support::script::ROUND_TRIP;
 use crate::support::{Running, Sandbox};
 
 pub const MARKUP: &str =
     "<script>document.title='owned'</script><img src=x onerror=alert(1)>\"'&amp;]]>";
 
 /// One page of each kind, on the demo.
-pub const EACH_KIND_OF_PAGE: [&str; 16] = [
+pub const EACH_KIND_OF_PAGE: [&str; 21] = [
     "/",
     "/?q=period",
     "/?q=markup",
@@ -31,6 +32,11 @@ pub const EACH_KIND_OF_PAGE: [&str; 16] = [
     "/blame?path=horn.c&at=r42",
     "/person?name=Bo+S%C3%B8ndergaard",
     "/syntax",
+    "/queue",
+    "/r/dim.2@example.org",
+    "/r/dim.2@example.org?view=split",
+    "/r/80cd7e5",
+    "/blame?path=lens.c&comments=1",
 ];
 
 pub struct Site {
@@ -79,6 +85,14 @@ impl Site {
             sandbox,
             origin: format!("http://{address}"),
         }
+    }
+
+    /// Serves a repository, and the two versions and reviews of a patch that landed in it.
+    pub fn with_repository() -> Site {
+        let sandbox = Sandbox::new();
+        sandbox.shell(ROUND_TRIP).ok();
+        sandbox.run_line("index mail work/.git").ok();
+        Site::serving(sandbox, &[])
     }
 
     /// Writes a file under `data/`, and indexes it.

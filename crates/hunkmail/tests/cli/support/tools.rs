@@ -16,6 +16,11 @@ pub const SHELL: Tool = Tool {
     name: "bash and the GNU utilities",
     trial: "env --default-signal=INT true; sed --version; xargs --version; diff --version",
 };
+pub const ATOM_SCHEMA: Tool = Tool {
+    name: "Python's lxml, and atom.rng in a folder of PATH",
+    trial: "command -p python3 -c 'import lxml.etree'
+        IFS=:; for folder in $PATH; do test -f $folder/atom.rng && exit; done; false",
+};
 pub const AXE: Tool = Tool {
     name: "axe.min.js in a folder of PATH",
     trial: PRINT_AXE,
@@ -33,6 +38,10 @@ pub const CHROMIUM: Tool = Tool {
 pub const COMMIT_EMAIL: Tool = Tool {
     name: "commit-email.pl",
     trial: "perl -S -c commit-email.pl",
+};
+pub const CURL: Tool = Tool {
+    name: "curl",
+    trial: "curl --version",
 };
 pub const CVS: Tool = Tool {
     name: "CVS",
