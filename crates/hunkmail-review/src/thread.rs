@@ -31,7 +31,8 @@ pub struct Thread {
     pub(crate) posted: Vec<usize>,
     /// For each record, the nearest one above it.
     above: Vec<Option<usize>>,
-    has_replies: Vec<bool>,
+    /// For each record, those that have it as the nearest above.
+    next_below: Vec<Vec<usize>>,
     /// For each record, the records that are about it: those below it and above the next patch.
     replies: Vec<Vec<usize>>,
     findings: Findings,
@@ -96,7 +97,7 @@ impl Thread {
             is_of_commit: !posted.is_empty(),
             posted: Vec::new(),
             above: vec![None; members.len()],
-            has_replies: vec![false; members.len()],
+            next_below: vec![Vec::new(); members.len()],
             replies: vec![Vec::new(); members.len()],
             findings,
             members,
@@ -161,8 +162,8 @@ impl Thread {
         self.above[position]
     }
 
-    pub(crate) fn has_replies(&self, position: usize) -> bool {
-        self.has_replies[position]
+    pub(crate) fn next_below(&self, position: usize) -> &[usize] {
+        &self.next_below[position]
     }
 
     /// Whether it is a patch or a cover letter.
@@ -214,7 +215,7 @@ impl Thread {
                     .map(String::from);
             } else if let Some(above) = visit.above.and_then(|above| self.record_at(above)) {
                 self.above[position] = Some(above);
-                self.has_replies[above] = true;
+                self.next_below[above].push(position);
             }
             self.entries.push(entry);
         }

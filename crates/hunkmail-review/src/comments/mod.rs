@@ -11,9 +11,11 @@
 //! certain place is a comment on the whole patch.
 //!
 //! `reply_text` cuts a reply into lines and stretches, and `quotation` finds where its quoted lines are
-//! from. `tools` reads the mail of review tools, which names its lines. `reading` takes a thread
-//! through these, and `follow` takes a line on to the next version or the commit.
+//! from. `anchor` decides the place from that. The mail of review tools names its lines, which `tools`
+//! reads and `named_lines` finds. `reading` takes a thread through these,
+//! and `follow` takes a line on to the next version or the commit.
 
+mod anchor;
 pub(crate) mod conversation;
 mod follow;
 mod named_lines;
@@ -25,6 +27,7 @@ mod reading;
 pub(crate) mod reply_text;
 mod subject_text;
 mod tools;
+mod tree;
 
 #[cfg(test)]
 mod cases;

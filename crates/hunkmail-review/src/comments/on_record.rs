@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use super::conversation::Conversation;
 use super::follow::Follower;
 use super::place::CommentPlace;
-use super::reading::{ReadConversation, read};
+use super::reading::read;
+use super::tree::ReadConversation;
 use crate::thread::Thread;
 
 /// The comments on a patch, a cover letter, a commit or a mail.

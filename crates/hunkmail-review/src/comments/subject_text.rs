@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use hunkmail_parse::Record;
+use rustc_hash::FxHashMap;
 
 use super::place::{CommentPlace, PlacedLine, file_lines, message_lines};
 use super::quotation::{Origin, Original};
@@ -33,14 +34,35 @@ pub(super) struct QuotableText<'a> {
     targets: Vec<Target<'a>>,
 }
 
-impl<'a> QuotableText<'a> {
-    pub fn of_reply(lines: &[ReplyLine], targets: Vec<Target<'a>>) -> QuotableText<'a> {
-        let original = Original::new(lines.iter().map(|line| line.content));
-        QuotableText { original, targets }
+/// The texts of a thread that have been needed so far, by the positions of their records.
+pub(super) struct QuotableTexts<'a> {
+    records: &'a [Record],
+    texts: FxHashMap<Vec<usize>, QuotableText<'a>>,
+}
+
+impl<'a> QuotableTexts<'a> {
+    pub fn new(records: &'a [Record]) -> QuotableTexts<'a> {
+        let texts = FxHashMap::default();
+        QuotableTexts { records, texts }
     }
 
+    /// That of a reply which was added, or else of patches, commits or a cover letter.
+    pub fn of(&mut self, positions: Vec<usize>) -> &QuotableText<'a> {
+        let entry = self.texts.entry(positions);
+        entry.or_insert_with_key(|subjects| QuotableText::of_subjects(self.records, subjects))
+    }
+
+    /// There is one target for each line.
+    pub fn add_reply(&mut self, position: usize, lines: &[ReplyLine], targets: Vec<Target<'a>>) {
+        let original = Original::new(lines.iter().map(|line| line.content));
+        let text = QuotableText { original, targets };
+        self.texts.insert(vec![position], text);
+    }
+}
+
+impl<'a> QuotableText<'a> {
     /// The records at these positions, one after the other, about as they were mailed.
-    pub fn of_subjects(records: &'a [Record], subjects: &[usize]) -> QuotableText<'a> {
+    fn of_subjects(records: &'a [Record], subjects: &[usize]) -> QuotableText<'a> {
         let mut lines = Vec::new();
         for &subject in subjects {
             push_subject(&mut lines, &records[subject], subject);
