@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use hunkmail_engine::Detail;
 use hunkmail_parse::{Id, Record, Source};
@@ -23,13 +23,15 @@ use crate::stored::tables::{
 };
 
 /// It holds all its files open, so no writer can disturb it.
-#[derive(Clone)]
 pub struct IndexSnapshot {
     pub generation: PathBuf,
     pub manifest: IndexManifest,
     pub pack: Arc<BlobFile>,
     pub tables: Tables,
     pub segments: Vec<Arc<Segment>>,
+    /// Many loads are of one record. A new loader would read the tables' pages again for each, and
+    /// spend more on fresh memory than on unpacking.
+    pub idle_loaders: Mutex<Vec<Loader>>,
 }
 
 impl IndexSnapshot {
@@ -57,6 +59,7 @@ impl IndexSnapshot {
             },
             segments,
             manifest,
+            idle_loaders: Mutex::default(),
         })
     }
 
@@ -118,6 +121,20 @@ impl IndexSnapshot {
             }
         }
         Ok(None)
+    }
+
+    /// Lends a loader that earlier work may have used.
+    pub fn with_loader<T>(&self, work: impl FnOnce(&mut Loader) -> T) -> T {
+        let idle = || {
+            self.idle_loaders
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        let used = idle().pop();
+        let mut loader = used.unwrap_or_else(|| self.loader());
+        let result = work(&mut loader);
+        idle().push(loader);
+        result
     }
 
     pub fn loader(&self) -> Loader {

@@ -167,11 +167,12 @@ impl Engine for EmbeddedIndex {
         detail: Detail,
         each: &mut dyn FnMut(Record) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut loader = self.snapshot.loader();
-        for handle in handles {
-            each(loader.record(handle.0 as RowNumber, detail)?)?;
-        }
-        Ok(())
+        self.snapshot.with_loader(|loader| {
+            for handle in handles {
+                each(loader.record(handle.0 as RowNumber, detail)?)?;
+            }
+            Ok(())
+        })
     }
 }
 

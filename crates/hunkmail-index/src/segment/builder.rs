@@ -22,7 +22,7 @@ use crate::stored::manifest::SegmentInfo;
 use crate::stored::rows::RowNumber;
 
 /// The largest part of what `index` needs.
-const MEMORY_BYTES: usize = 64 << 20;
+const MEMORY_BYTES: usize = 56 << 20;
 /// The documents go to the thread in batches of this size, of which so many may wait.
 const BATCH_BYTES: usize = 1 << 20;
 const WAITING_BATCHES: usize = 2;
@@ -98,10 +98,10 @@ impl SegmentBuilder {
     pub fn write(mut self) -> Result<Segment> {
         self.send_batch();
         drop(self.batches);
-        let inverter = match self.inverter.join() {
-            Ok(inverter) => inverter,
-            Err(cause) => panic::resume_unwind(cause),
-        };
+        let inverter = self
+            .inverter
+            .join()
+            .unwrap_or_else(|cause| panic::resume_unwind(cause));
         let generation = &self.generation;
         let index = schema::index_in(CheckedFolder::new(generation)).at(generation)?;
         let segment = index.new_segment();

@@ -1,6 +1,7 @@
 //! Joins the last segments into one, when there are enough of them to be worth it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use tantivy::indexer::merge_filtered_segments;
 
@@ -50,7 +51,7 @@ pub fn first_to_merge(sizes: &[usize], stage: Stage) -> Option<usize> {
     first
 }
 
-pub fn merge(generation: &Path, parts: &[&Segment]) -> Result<Segment> {
+pub fn merge(generation: &Path, parts: &[Arc<Segment>]) -> Result<Segment> {
     let (Some(first), Some(last)) = (parts.first(), parts.last()) else {
         return Err(damaged("there are no segments to merge"));
     };
@@ -65,7 +66,7 @@ pub fn merge(generation: &Path, parts: &[&Segment]) -> Result<Segment> {
 }
 
 /// Returns the new segment's name. tantivy stacks the documents in the order given.
-fn merge_fields(generation: &Path, parts: &[&Segment]) -> Result<String> {
+fn merge_fields(generation: &Path, parts: &[Arc<Segment>]) -> Result<String> {
     let mut segments = Vec::new();
     for part in parts {
         segments.push(part.for_tantivy()?);

@@ -45,9 +45,9 @@ fn merged_segment(folder: &Path) -> Segment {
         for row in rows {
             builder.add(RowDocument::of(&record(row)));
         }
-        builder.write().unwrap()
+        builder.write().unwrap().into()
     });
-    merge(folder, &parts.each_ref()).unwrap()
+    merge(folder, &parts).unwrap()
 }
 
 fn rows_found(segment: &Segment, lookup: &Lookup) -> Vec<RowNumber> {

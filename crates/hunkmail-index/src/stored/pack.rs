@@ -7,7 +7,6 @@
 //! An address names a block by its number, and a table has each block's offset. So the writer can
 //! give out addresses while other threads are still compressing the blocks before.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use hunkmail_engine::Detail;
@@ -114,16 +113,11 @@ pub struct PackReader {
     packed: Vec<u8>,
 }
 
-thread_local! {
-    /// The last reader's buffers. A search spends more on fresh pages than on unpacking.
-    static SPARE_BLOCK: Cell<PackBlock> = Cell::default();
-}
-
 impl PackReader {
     pub fn new(file: Arc<BlobFile>) -> PackReader {
         PackReader {
             file,
-            block: SPARE_BLOCK.take(),
+            block: PackBlock::default(),
             loaded: None,
             bodies_at: None,
             packed: Vec::new(),
@@ -165,13 +159,5 @@ impl PackReader {
             self.bodies_at = None;
         }
         Ok(&self.block)
-    }
-}
-
-impl Drop for PackReader {
-    fn drop(&mut self) {
-        if self.block.bytes() <= KEPT_BYTES {
-            SPARE_BLOCK.set(std::mem::take(&mut self.block));
-        }
     }
 }

@@ -83,12 +83,8 @@ impl GenerationWriter {
         snapshot: &IndexSnapshot,
         derivation: Derivation,
     ) -> Result<GenerationWriter> {
-        let IndexSnapshot {
-            generation,
-            manifest,
-            segments,
-            ..
-        } = snapshot.clone();
+        let (generation, manifest) = (snapshot.generation.clone(), snapshot.manifest.clone());
+        let segments = snapshot.segments.clone();
         GenerationWriter::new(archive, generation, manifest, segments, derivation)
     }
 
@@ -370,18 +366,20 @@ impl GenerationWriter {
     /// Saves the progress so far.
     pub fn checkpoint(&mut self) -> Result<()> {
         self.set_unfinished(true);
-        self.write_everything(Stage::Midway)?;
+        self.write_everything()?;
         self.commit()?;
         if self.visibility == Visibility::AtFirstCommit {
             generation::publish(&self.generation)?;
             self.visibility = Visibility::Live;
         }
-        Ok(())
+        self.segments.start_merge(Stage::Midway)
     }
 
     pub fn finish(mut self) -> Result<()> {
         if self.must_commit || self.entries.changed_cells() > 0 || self.ledger.is_changed() {
-            self.write_everything(Stage::End)?;
+            self.segments.finish()?;
+            self.segments.start_merge(Stage::End)?;
+            self.write_everything()?;
             self.tidy_tables()?;
             self.commit()?;
         }
@@ -395,10 +393,10 @@ impl GenerationWriter {
         Ok(())
     }
 
-    fn write_everything(&mut self, stage: Stage) -> Result<()> {
+    fn write_everything(&mut self) -> Result<()> {
         self.pack.flush(&mut self.tables)?;
         self.save_drafts()?;
-        self.segments.finish(stage)?;
+        self.segments.finish()?;
         let segments = self.segments.finished.iter();
         self.manifest.segments = segments.map(|segment| segment.info.clone()).collect();
         self.derive_facts()
@@ -412,6 +410,7 @@ impl GenerationWriter {
             pack: self.pack.file().clone(),
             tables: self.tables.clone(),
             segments: self.segments.finished.clone(),
+            idle_loaders: Default::default(),
         }
     }
 

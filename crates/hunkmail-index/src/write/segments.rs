@@ -1,9 +1,13 @@
-//! A generation's segments while it is written: the finished ones, and the one being filled.
+//! A generation's segments while it is written: the finished ones, the one being filled, and a
+//! merge that runs meanwhile.
 
+use std::ops::Range;
+use std::panic;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread::{self, JoinHandle};
 
-use crate::error::Result;
+use crate::error::{AtPath, Result};
 use crate::segment::builder::SegmentBuilder;
 use crate::segment::links::LinkKey;
 use crate::segment::merge::{Stage, first_to_merge, merge};
@@ -18,11 +22,18 @@ pub struct OpenSegments {
     pub finished: Vec<Arc<Segment>>,
     /// Started at the first row, so that a run with nothing to do costs nothing.
     builder: Option<SegmentBuilder>,
+    merge: Option<RunningMerge>,
     /// The rows from here on come from this write.
     first_own_row: RowNumber,
     /// A bit for each findable link of those rows. Most mail is new, and this spares it a look
     /// into each segment that the write has made.
     own_links: Vec<u8>,
+}
+
+struct RunningMerge {
+    /// The positions of the finished segments that it is to replace.
+    parts: Range<usize>,
+    thread: JoinHandle<Result<Segment>>,
 }
 
 impl OpenSegments {
@@ -32,6 +43,7 @@ impl OpenSegments {
             first_own_row: end_of(&finished),
             finished,
             builder: None,
+            merge: None,
             own_links: vec![0; FILTER_BITS / 8],
         }
     }
@@ -71,25 +83,62 @@ impl OpenSegments {
     }
 
     pub fn finish_if_full(&mut self) -> Result<()> {
-        if self.builder.as_ref().is_some_and(SegmentBuilder::is_full) {
-            self.finish(Stage::Midway)?;
+        let Some(builder) = self.builder.take_if(|builder| builder.is_full()) else {
+            return Ok(());
+        };
+        self.finished.push(Arc::new(builder.write()?));
+        if self
+            .merge
+            .as_ref()
+            .is_none_or(|merge| merge.thread.is_finished())
+        {
+            self.start_merge(Stage::Midway)?;
         }
         Ok(())
     }
 
-    /// Writes the segment that is being filled, and merges where that is due.
-    pub fn finish(&mut self, stage: Stage) -> Result<()> {
+    /// Writes the segment that is being filled, and waits for the merge. A commit needs both, since
+    /// it removes every file that is not of a finished segment.
+    pub fn finish(&mut self) -> Result<()> {
         if let Some(builder) = self.builder.take() {
             self.finished.push(Arc::new(builder.write()?));
         }
+        self.wait_for_merge()
+    }
+
+    /// Starts the next merge on a thread of its own, if one is due.
+    pub fn start_merge(&mut self, stage: Stage) -> Result<()> {
+        self.wait_for_merge()?;
         let sizes: Vec<_> = self.finished.iter().map(|part| part.rows().len()).collect();
-        if let Some(first) = first_to_merge(&sizes, stage) {
-            let parts: Vec<_> = self.finished[first..].iter().map(Arc::as_ref).collect();
-            let merged = merge(&self.generation, &parts)?;
-            self.finished.truncate(first);
-            self.finished.push(Arc::new(merged));
+        let Some(first) = first_to_merge(&sizes, stage) else {
+            return Ok(());
+        };
+        let (generation, parts) = (self.generation.clone(), self.finished[first..].to_vec());
+        let thread = thread::Builder::new().spawn(move || merge(&generation, &parts));
+        self.merge = Some(RunningMerge {
+            parts: first..self.finished.len(),
+            thread: thread.at(&self.generation)?,
+        });
+        Ok(())
+    }
+
+    fn wait_for_merge(&mut self) -> Result<()> {
+        if let Some(RunningMerge { parts, thread }) = self.merge.take() {
+            let merged = thread
+                .join()
+                .unwrap_or_else(|cause| panic::resume_unwind(cause))?;
+            self.finished.splice(parts, [Arc::new(merged)]);
         }
         Ok(())
+    }
+}
+
+/// After a failed write, the merge must not add files to a folder that is being cleared.
+impl Drop for OpenSegments {
+    fn drop(&mut self) {
+        if let Some(merge) = self.merge.take() {
+            let _ = merge.thread.join();
+        }
     }
 }
 

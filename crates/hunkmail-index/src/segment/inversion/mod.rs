@@ -87,25 +87,14 @@ impl Inverter {
         self.write_columns(segment)?;
         self.write_lengths(segment)?;
         self.write_empty_store(segment)?;
-        let (words, trigrams): (Vec<_>, Vec<_>) = rayon::join(
-            || {
-                self.words
-                    .into_par_iter()
-                    .map(WordCollector::invert)
-                    .collect()
-            },
-            || {
-                self.trigrams
-                    .into_par_iter()
-                    .map(TrigramCollector::invert)
-                    .collect()
-            },
-        );
         let mut serializer = InvertedIndexSerializer::open(segment)?;
-        for field in words {
+        // One half after the other, so that the second is sorted into the memory of the first.
+        let words = self.words.into_par_iter().map(WordCollector::invert);
+        for field in words.collect::<Vec<_>>() {
             field.write(&mut serializer)?;
         }
-        for field in trigrams {
+        let trigrams = self.trigrams.into_par_iter().map(TrigramCollector::invert);
+        for field in trigrams.collect::<Vec<_>>() {
             field.write(&mut serializer)?;
         }
         Ok(serializer.close()?)
