@@ -3,10 +3,16 @@
 /// A document's number has 16 bits.
 pub const MAX_DOCS: usize = 1 << u16::BITS;
 
-/// The terms of each document. One array for all would take twice its size whenever it grew.
+/// How many terms a slab has room for.
+const SLAB_TERMS: usize = 512 << 10;
+
+/// The terms of each document, end to end in slabs. One array would take twice its size whenever it
+/// grew, and the allocator would not use the memory of many small ones again for the sort.
 #[derive(Default)]
 pub struct TermLists<T> {
-    lists: Vec<Box<[T]>>,
+    /// No document's terms are in two of them.
+    slabs: Vec<Vec<T>>,
+    lengths: Vec<u32>,
     total: usize,
 }
 
@@ -14,22 +20,31 @@ impl<T: Copy + Into<u32>> TermLists<T> {
     /// Takes the next document.
     pub fn push(&mut self, terms: &[T]) {
         self.total += terms.len();
-        self.lists.push(terms.into());
+        self.lengths.push(terms.len() as u32);
+        match self.slabs.last_mut() {
+            Some(slab) if slab.len() + terms.len() <= SLAB_TERMS => slab.extend_from_slice(terms),
+            _ => {
+                let mut slab = Vec::with_capacity(SLAB_TERMS.max(terms.len()));
+                slab.extend_from_slice(terms);
+                self.slabs.push(slab);
+            }
+        }
     }
 
-    pub fn lengths(&self) -> impl Iterator<Item = usize> {
-        self.lists.iter().map(|list| list.len())
+    /// How many terms each document has.
+    pub fn lengths(&self) -> &[u32] {
+        &self.lengths
     }
 
     pub fn bytes(&self) -> usize {
-        self.total * size_of::<T>() + size_of_val(&*self.lists)
+        self.total * size_of::<T>() + size_of_val(&*self.lengths)
     }
 
     /// No term's number may reach `term_count`.
     pub fn invert(self, term_count: usize) -> DocLists {
         let mut starts = vec![0; term_count + 1];
-        for list in &self.lists {
-            for &term in list {
+        for slab in &self.slabs {
+            for &term in slab {
                 starts[term.into() as usize + 1] += 1;
             }
         }
@@ -38,11 +53,19 @@ impl<T: Copy + Into<u32>> TermLists<T> {
         }
         let mut next = starts.clone();
         let mut docs = vec![0; self.total];
-        for (doc, list) in self.lists.into_iter().enumerate() {
-            for term in list {
-                let position = &mut next[term.into() as usize];
-                docs[*position as usize] = doc as u16;
-                *position += 1;
+        let mut lengths = self.lengths.into_iter().enumerate();
+        for slab in self.slabs {
+            let mut rest = slab.as_slice();
+            while !rest.is_empty()
+                && let Some((doc, length)) = lengths.next()
+            {
+                let terms;
+                (terms, rest) = rest.split_at(length as usize);
+                for &term in terms {
+                    let position = &mut next[term.into() as usize];
+                    docs[*position as usize] = doc as u16;
+                    *position += 1;
+                }
             }
         }
         DocLists { docs, starts }
@@ -65,5 +88,23 @@ impl DocLists {
 
     pub fn total(&self) -> usize {
         self.docs.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{SLAB_TERMS, TermLists};
+
+    #[test]
+    fn documents_keep_their_numbers_across_slabs_and_empty_lists() {
+        let lengths = [0, 3, SLAB_TERMS - 3, 0, 1, SLAB_TERMS + 1, 0, 0, 2, 0];
+        let mut lists = TermLists::default();
+        for (doc, length) in (0u16..).zip(lengths) {
+            lists.push(&vec![doc; length]);
+        }
+        let docs = lists.invert(lengths.len());
+        for (doc, length) in (0u16..).zip(lengths) {
+            assert!(docs.of(doc) == vec![doc; length], "{doc}");
+        }
     }
 }

@@ -57,7 +57,7 @@ impl WordCollector {
 
     pub fn record_lengths(&self, lengths: &mut FieldNormsWriter) {
         for (doc, words) in (0..).zip(self.by_doc.lengths()) {
-            lengths.record(doc, self.field, words as u32);
+            lengths.record(doc, self.field, *words);
         }
     }
 
