@@ -28,14 +28,19 @@ fn assert_searches_work(sandbox: &Sandbox) {
 
 #[test]
 fn an_archive_of_every_format_opens_whole_and_takes_new_mail() {
-    for format in ["1", "2"] {
+    for format in ["1", "2", "3"] {
         let released = Released::open(format);
         let sandbox = &released.sandbox;
         let path = |name| sandbox.path(name);
 
         // With the sources away, the answers can only come from the stored index.
         fs::rename(path("archive/data"), path("away")).unwrap();
-        sandbox.run(&["status"]).ok().says("migrating");
+        let first = sandbox.run(&["status"]).ok();
+        // Today's format is migrated only after the derivation version has been raised.
+        assert!(
+            format == "3" || first.err.contains("migrating"),
+            "{first:?}"
+        );
         assert_eq!(sandbox.run(&["status"]).ok().err, "");
         released.assert_records_are_as_shown();
         assert_searches_work(sandbox);
