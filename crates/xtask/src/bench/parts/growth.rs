@@ -72,7 +72,7 @@ const AXES: &[Axis] = &[
         "landings with one title",
         200,
         landings_with_one_title,
-        &["dig main", "stats --by reviewer"],
+        &[DIG, "dig main", "stats --by reviewer"],
     ),
     Axis::new(
         "repositories",
