@@ -16,7 +16,7 @@ use super::parts::links::Linker;
 use super::parts::long_lines::LongLines;
 use super::parts::markup::html;
 use super::parts::prose::{self, Prose, ProseBlock};
-use super::parts::relations::Relations;
+use super::parts::relations::RelatedRecords;
 use super::parts::{outline, words};
 use crate::failure::Failure;
 use crate::links::frame::Frame;
@@ -42,7 +42,7 @@ struct RecordPage<'a> {
     frame: &'a Frame,
     record: &'a Record,
     title: Vec<LineSpan<'a>>,
-    relations: Relations,
+    relations: RelatedRecords,
     prose: Vec<Prose<'a>>,
     outline: Vec<OutlineRow<'a>>,
     /// The record's position in the outline.
@@ -98,7 +98,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
         frame: request.frame,
         record: &record,
         title: marked_prose(label::title(&record), query.as_ref()),
-        relations: Relations::of(request, &record, &thread)?,
+        relations: RelatedRecords::of(request, &record, &thread)?,
         prose,
         own_row: row_of(record.id, &outline),
         outline,

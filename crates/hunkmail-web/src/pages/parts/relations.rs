@@ -13,9 +13,9 @@ use crate::failure::Failure;
 use crate::request::SiteRequest;
 
 #[derive(Default)]
-pub struct Relations {
+pub struct RelatedRecords {
     /// For a commit, as `dig` tells them.
-    pub posted: Vec<PostedVersion>,
+    pub posted: Vec<DiscussedPatch>,
     /// For a commit that was posted.
     pub reviews: Vec<TrailerView>,
     /// For a patch.
@@ -25,23 +25,23 @@ pub struct Relations {
     pub links: Vec<Link>,
 }
 
-pub struct PostedVersion {
+pub struct DiscussedPatch {
     pub patch: PostedPatch,
     /// To it and to its cover letter.
     pub replies: usize,
 }
 
-impl Relations {
+impl RelatedRecords {
     /// The thread is the one around the record.
     pub fn of(
         request: &SiteRequest,
         record: &Record,
         thread: &Thread,
-    ) -> Result<Relations, Failure> {
+    ) -> Result<RelatedRecords, Failure> {
         let records = request.records;
-        let mut relations = Relations {
+        let mut relations = RelatedRecords {
             links: links(records, record)?,
-            ..Relations::default()
+            ..RelatedRecords::default()
         };
         if record.kind == Kind::Commit {
             if thread.is_of_commit {
@@ -72,7 +72,7 @@ impl Relations {
                 .push(TrailerView::new(request.frame, &line, is_added));
         }
         for patch in story.patches {
-            self.posted.push(PostedVersion { patch, replies: 0 });
+            self.posted.push(DiscussedPatch { patch, replies: 0 });
         }
         for reply in story.replies {
             self.posted[reply.patch].replies += 1;
