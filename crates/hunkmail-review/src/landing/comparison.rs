@@ -14,7 +14,8 @@ use hunkmail_parse::{Date, Id, Record, Status};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::related::traces::{file_hash, names_of_upload, own_title, reverted_title};
+use crate::related::footprint::file_hash;
+use crate::related::traces::{names_of_upload, own_title, reverted_title};
 
 /// A commit or a patch, reduced to what is compared.
 pub(super) struct ComparedChange {

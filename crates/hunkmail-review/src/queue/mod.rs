@@ -5,4 +5,5 @@
 //! for, on a list that serves several.
 
 pub mod project;
+mod promise;
 pub mod rows;

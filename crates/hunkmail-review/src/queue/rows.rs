@@ -8,6 +8,7 @@ use hunkmail_parse::{Date, Id, Person, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::project::ProjectPaths;
+use super::promise::promises_more;
 use crate::findings::Findings;
 use crate::related::neighbourhood::Neighbourhood;
 use crate::versions::posting::Posting;
@@ -19,7 +20,7 @@ pub enum Actor {
     Maintainer,
     /// Some patch has neither a review nor an unanswered comment.
     Reviewers,
-    /// The last word on some patch is someone else's comment or nack.
+    /// The last word on some patch is someone else's comment or nack, or the author's promise of more.
     Author,
 }
 
@@ -250,13 +251,15 @@ impl RowReader<'_> {
         let is_reviewed = reviewers > nacks.len();
         row.reviewed += usize::from(is_reviewed);
 
-        let actor = match replies.last() {
-            Some(last)
-                if last.verdict != Some(Verdict::For)
-                    && !members[last.position].is_by_same_person(&members[patch]) =>
-            {
-                Actor::Author
+        let asks_author = |last: &LoadedReply| {
+            if members[last.position].is_by_same_person(&members[patch]) {
+                promises_more(&last.record.message)
+            } else {
+                last.verdict != Some(Verdict::For)
             }
+        };
+        let actor = match replies.last() {
+            Some(last) if asks_author(last) => Actor::Author,
             _ if is_reviewed && nacks.is_empty() => Actor::Maintainer,
             _ => Actor::Reviewers,
         };

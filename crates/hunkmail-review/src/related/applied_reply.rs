@@ -73,7 +73,7 @@ impl AppliedParts {
 }
 
 /// The lines above the signature. A quoted one is empty.
-pub(super) fn own_lines(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn own_lines(text: &str) -> impl Iterator<Item = &str> {
     let lines = text.lines().take_while(|line| *line != "-- ");
     lines.map(|line| match line.trim() {
         own if own.starts_with('>') || own.starts_with("Re: ") => "",

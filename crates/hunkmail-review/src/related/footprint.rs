@@ -3,12 +3,14 @@
 //! Two patches that change the same lines of the same version cannot both be applied. If one author
 //! sends both, the later one is a rewrite of the earlier, whatever its title and its new lines are.
 
-use hunkmail_parse::{File, Hunk, Status};
+use std::cmp::Reverse;
+
+use hunkmail_parse::{File, Hunk, Record, Status};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::related::traces::file_hash;
-
+/// A rewrite may have grown, so that the file which it began with is no longer among its largest.
+const MOST_FILES: usize = 6;
 /// Further hunks lengthen the last range.
 const MOST_RANGES: usize = 16;
 /// Changes so close get in each other's context.
@@ -26,6 +28,12 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
+    /// Those of the files with the most changed lines, the largest first.
+    pub fn all_in(record: &Record) -> Vec<Option<Footprint>> {
+        let files = largest_files(record).into_iter().take(MOST_FILES);
+        files.map(Footprint::of).collect()
+    }
+
     /// `None` if the diff does not say which version it was made from.
     pub fn of(file: &File) -> Option<Footprint> {
         let base = |blob: &str| xxh3_64_with_seed(blob.as_bytes(), file_hash(file)) as u32;
@@ -53,6 +61,22 @@ impl Footprint {
         let is_covered = |own: &&[u32; 2]| later.ranges.iter().any(|its| are_near(**own, *its));
         2 * self.ranges.iter().filter(is_covered).count() >= self.ranges.len()
     }
+}
+
+/// By the number of their changed lines.
+pub(crate) fn largest_files(record: &Record) -> Vec<&File> {
+    let mut files = Vec::from_iter(&record.files);
+    files.sort_by_key(|file| Reverse(file.added + file.removed));
+    files
+}
+
+/// A patch may say `src/lamp.c` where its commit says `lamp/trunk/src/lamp.c`.
+pub(crate) fn file_hash(file: &File) -> u64 {
+    let ending = match file.path.rmatch_indices('/').nth(1) {
+        Some((slash, _)) => &file.path[slash + 1..],
+        None => &file.path,
+    };
+    xxh3_64(ending.strip_prefix("trunk/").unwrap_or(ending).as_bytes())
 }
 
 fn changed_range(hunk: &Hunk) -> Option<[u32; 2]> {

@@ -5,7 +5,7 @@
 //! concludes from the sketches of one neighbourhood.
 
 pub(crate) mod applied_reply;
-mod footprint;
+pub(crate) mod footprint;
 pub(crate) mod neighbourhood;
 pub(crate) mod resemblance;
 mod signature;

@@ -14,16 +14,13 @@ use hunkmail_facts::times::sent_at;
 use hunkmail_facts::{Role, ancestor_ids, has_parent, links};
 
 use crate::related::applied_reply::AppliedParts;
-use crate::related::footprint::Footprint;
+use crate::related::footprint::{Footprint, file_hash, largest_files};
 use crate::related::signature::{LineSignature, WordSignature};
-use crate::related::traces::{Trace, file_hash};
+use crate::related::traces::Trace;
 use crate::related::withdrawal::Withdrawal;
 
 /// Parts that do not name each other belong together only if they were sent this close.
 const BATCH_SECONDS: i64 = 3600;
-
-/// A rewrite may have grown, so that the file which it began with is no longer among its largest.
-const FOOTPRINTS: usize = 6;
 
 /// The part number of a cover letter, as in `[PATCH 0/7]`.
 pub(crate) const COVER_LETTER: u32 = 0;
@@ -82,17 +79,12 @@ pub(crate) struct PatchContents {
 
 impl PatchContents {
     fn of(patch: &Record) -> PatchContents {
-        let mut files = Vec::from_iter(&patch.files);
-        files.sort_by_key(|file| std::cmp::Reverse(file.added + file.removed));
+        let files = largest_files(patch);
         PatchContents {
             lines: LineSignature::of_changed_lines(patch),
             message: WordSignature::of_message(&patch.message),
             main_files: [0, 1].map(|rank| files.get(rank).map(|file| Name(file_hash(file) as u32))),
-            footprints: files
-                .into_iter()
-                .take(FOOTPRINTS)
-                .map(Footprint::of)
-                .collect(),
+            footprints: Footprint::all_in(patch),
         }
     }
 

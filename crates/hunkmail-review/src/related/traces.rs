@@ -1,7 +1,8 @@
 //! What a commit may keep of the patch that it was made from.
 //!
 //! A commit and a patch are compared only if they share a trace: the patch id, the title, the
-//! author's date, a name that the commit gives for the patch, or one of a few changed lines. A
+//! author's date, their author with the version of their main file, a name that the commit gives for
+//! the patch, or one of a few changed lines. A
 //! shared trace proves nothing. It only spares `landing/` from comparing all with all.
 //!
 //! An archive stores traces, so a change here needs a new derivation version.
@@ -11,10 +12,13 @@ use hunkmail_engine::RelationKey;
 use hunkmail_facts::Role;
 use hunkmail_facts::fingerprint::authored_at;
 use hunkmail_facts::links::linked_message_ids;
+use hunkmail_facts::people::Identity;
 use hunkmail_facts::review_tools::{Mention, Review};
-use hunkmail_parse::{File, Record};
+use hunkmail_parse::Record;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::related::footprint::{Footprint, file_hash, largest_files};
 
 const LINES_OF_A_PATCH: usize = 6;
 /// More than a patch has, so that a small patch is still found in the commit that swallowed it.
@@ -51,6 +55,14 @@ impl Trace {
                 Mention::Whole(review) => xxh3_64(review.to_string().as_bytes()),
                 short => xxh3_64(short.reference().as_bytes()),
             });
+        }
+        // A last version that the archive lacks may have kept no line, and not the title.
+        if let Some(main) = largest_files(record)
+            .first()
+            .and_then(|it| Footprint::of(it))
+        {
+            let author = Identity::of(&record.author).main_key();
+            hashes.push(xxh3_64_with_seed(&main.base.to_le_bytes(), author));
         }
         hashes.extend(patch_id);
         hashes.extend(own_title(record, role));
@@ -96,15 +108,6 @@ pub(crate) fn own_title(record: &Record, role: Role) -> Option<u64> {
 pub(crate) fn reverted_title(commit: &Record) -> Option<u64> {
     let quoted = commit.title.as_deref()?.strip_prefix("Revert \"")?;
     title_hash(quoted.rsplit_once('"')?.0)
-}
-
-/// A patch may say `src/lamp.c` where its commit says `lamp/trunk/src/lamp.c`.
-pub(crate) fn file_hash(file: &File) -> u64 {
-    let ending = match file.path.rmatch_indices('/').nth(1) {
-        Some((slash, _)) => &file.path[slash + 1..],
-        None => &file.path,
-    };
-    xxh3_64(ending.strip_prefix("trunk/").unwrap_or(ending).as_bytes())
 }
 
 /// The changed lines with the lowest hashes, which an edit elsewhere leaves as they are. The files

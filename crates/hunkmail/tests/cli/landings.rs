@@ -172,3 +172,23 @@ fn a_patch_that_landed_does_not_lead_to_the_commit_of_the_next_with_its_title() 
     let stories = Sandbox::with_mail(mbox).rows("dig 1@example.org --format=jsonl");
     assert_eq!(strings(&stories, "revision"), ["a".repeat(40)]);
 }
+
+#[test]
+fn a_patch_is_found_by_its_base_where_no_line_and_no_title_is_the_same() {
+    let change =
+        |line| diff("lamp.c", line).replacen("---", "index 1111111..2222222 100644\n---", 1);
+    let patch = mail(
+        1,
+        "[PATCH] dim the old bulb at 40",
+        "",
+        &change("+dim(old, bulb, 40);"),
+    );
+    let notice = commit(
+        2,
+        'a',
+        "dim the old bulb at 60",
+        &change("+dim(old, bulb, 60);"),
+    );
+    let notice = notice.replace("Bo Berg <bo@", "Ada Lind <ada@");
+    assert_eq!(applied(&Sandbox::with_mail(patch + &notice)), "1");
+}

@@ -33,6 +33,7 @@ fn the_last_word_says_who_must_act() {
         (String::new(), "a0 2 0 reviewers"),
         (comment.into(), "a0 2 0 author"),
         (format!("{comment}s r ada Re: double it | For the fog."), "a0 2 0 reviewers"),
+        (format!("{comment}s r ada Re: double it | I'll fix it."), "a0 2 0 author"),
         (format!("r a1 bo Re: name | {ACK}"), "a0 2 1 reviewers"),
         (format!("{comment}s a0 bo Re: Turn | {ACK}"), "a0 2 2 maintainer"),
         (format!("r a0 bo Re: Turn | {ACK}\ns a1 cy Re: name | {NACK}"), "a0 2 2 author"),
