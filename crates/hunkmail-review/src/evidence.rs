@@ -6,12 +6,11 @@ use hunkmail_commits::error::Result;
 use hunkmail_engine::{Detail, Handle, Records};
 use hunkmail_facts::Role;
 use hunkmail_facts::times::landed_at;
-use hunkmail_parse::{Kind, Record};
+use hunkmail_parse::Record;
 
 use crate::findings::Findings;
 use crate::ground::Ground;
 use crate::landing::lookup::{Fate, Landings};
-use crate::related::neighbourhood::Neighbourhood;
 
 /// Why a patch is superseded, or why it is applied.
 pub struct Evidence {
@@ -19,19 +18,6 @@ pub struct Evidence {
     pub ground: Ground,
     /// The head of the later mail, of the commit, or of the reply. For a commit, that of the patch.
     pub record: Record,
-}
-
-/// For a patch, what superseded it and each commit that it became. For a commit, the patches that
-/// landed as it.
-pub fn evidence(archive: &Records, record: &Record) -> Result<Vec<Evidence>> {
-    let standing = record.standing.unwrap_or_default();
-    if record.kind != Kind::Commit && !standing.is_superseded && !standing.is_applied {
-        return Ok(Vec::new());
-    }
-    let findings = Findings::new(Neighbourhood::around(archive, record.id)?);
-    let position = findings.position_of(record.id);
-    let mut evidence = evidence_at(archive, &findings, position.as_slice())?;
-    Ok(evidence.pop().unwrap_or_default())
 }
 
 /// The evidence for each of the members at these positions.

@@ -8,7 +8,7 @@ use hunkmail_query::{Key, Term};
 
 use crate::findings::Findings;
 use crate::landing::lookup::Landings;
-use crate::related::neighbourhood::{Neighbourhood, fetch_members};
+use crate::related::neighbourhood::fetch_members;
 use crate::related::sketch::{COVER_LETTER, Sketch};
 use hunkmail_commits::error::Result;
 use hunkmail_commits::keys::{copy_of_key, repository, title_key};
@@ -87,13 +87,19 @@ const CLAIMS: [Claim; 2] = [
     },
 ];
 
-/// The record's links, by relationship and then by date.
-pub fn links(archive: &Records, record: &Record) -> Result<Vec<Link>> {
+/// The record must be whole. A patch or cover letter needs the findings around it, for its versions.
+pub(crate) fn links(
+    archive: &Records,
+    record: &Record,
+    findings: Option<&Findings>,
+) -> Result<Vec<Link>> {
     let mut links = claims(archive, record)?;
     for other in copies(archive, record)? {
         links.push(link(Relationship::SameChange, other));
     }
-    links.extend(versions(archive, record)?);
+    if let Some(findings) = findings {
+        links.extend(versions(archive, record, findings)?);
+    }
 
     links.retain(|link| link.record.id != record.id);
     links.sort_by_key(|link| (link.relationship, sent_at(&link.record), link.record.id));
@@ -136,11 +142,7 @@ fn link(relationship: Relationship, record: Record) -> Link {
 }
 
 /// A patch's versions are its lineage, and a cover letter's are the others of its series.
-fn versions(archive: &Records, record: &Record) -> Result<Vec<Link>> {
-    if matches!(Role::of(record), Role::Mail | Role::Commit) {
-        return Ok(Vec::new());
-    }
-    let findings = Findings::new(Neighbourhood::around(archive, record.id)?);
+fn versions(archive: &Records, record: &Record, findings: &Findings) -> Result<Vec<Link>> {
     let Some(own) = findings.position_of(record.id) else {
         return Ok(Vec::new());
     };

@@ -153,6 +153,10 @@ impl Thread {
         later.filter_map(|member| self.record_at(member))
     }
 
+    pub(crate) fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
     pub(crate) fn sketch(&self, position: usize) -> &Sketch {
         &self.findings.members[self.members[position]]
     }

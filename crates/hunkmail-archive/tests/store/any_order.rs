@@ -6,7 +6,7 @@ use std::fs;
 use fastrand::Rng;
 use hunkmail_parse::{Id, Kind, Standing};
 use hunkmail_query::State;
-use hunkmail_review::{Story, Thread, evidence};
+use hunkmail_review::{Story, Surroundings, Thread};
 
 use crate::random_review::review;
 use crate::scratch::{Scratch, seeds};
@@ -28,7 +28,7 @@ fn conclusions(scratch: &Scratch) -> BTreeMap<Id, Conclusions> {
     let (mut from_commits, mut from_patches) = (BTreeSet::new(), BTreeSet::new());
     for record in scratch.search("") {
         let standing = record.standing.unwrap();
-        let evidence = evidence(&index, &record).unwrap();
+        let evidence = Surroundings::of(&index, &record, None).evidence().unwrap();
         // What was stored in a write is what a question about this record alone finds.
         for state in [State::Superseded, State::Applied] {
             let is_shown = evidence.iter().any(|piece| piece.ground.state() == state);

@@ -10,7 +10,7 @@ use hunkmail_engine::{Records, Search};
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::Query;
 use hunkmail_review::range_diff::range_diff;
-use hunkmail_review::{Compared, Relationship, Series, Thread, links};
+use hunkmail_review::{Compared, Relationship, Series, Surroundings, Thread};
 
 use crate::random_review::review;
 use crate::scratch::{Scratch, seeds};
@@ -31,7 +31,7 @@ impl Shown {
         for part in parts {
             let later = shown.later.entry(part.id).or_default();
             let earlier = shown.earlier.entry(part.id).or_default();
-            for link in links(archive, part).unwrap() {
+            for link in Surroundings::of(archive, part, None).links().unwrap() {
                 match link.relationship {
                     Relationship::LaterVersion => later.insert(link.record.id),
                     Relationship::EarlierVersion => earlier.insert(link.record.id),

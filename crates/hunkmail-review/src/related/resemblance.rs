@@ -148,22 +148,22 @@ pub(crate) fn is_rewrite(earlier: &Sketch, later: &Sketch, lacks_earlier: bool) 
     let (Some(old), Some(new)) = (&earlier.contents, &later.contents) else {
         return false;
     };
+    let days = days_between(earlier, later);
+    if later.sent <= earlier.sent || days >= 365 {
+        return false;
+    }
     let Some([old, new]) = old.footprints_with(new) else {
         return false;
     };
-    let days = days_between(earlier, later);
     let is_same_job = if old.creates_file() {
         days < 90
     } else {
         // A "v2" must be the second version of something.
         let is_next = lacks_earlier && later.place.version > earlier.place.version && days < 30;
         let has_like_title = || days < 90 && Similarity::between(earlier, later).title >= 60;
-        (old.is_covered_by(new) && days < 365) || is_next || has_like_title()
+        old.is_covered_by(new) || is_next || has_like_title()
     };
-    is_same_job
-        && later.sent > earlier.sent
-        && later.author.is(&earlier.author)
-        && may_follow(earlier, later)
+    is_same_job && later.author.is(&earlier.author) && may_follow(earlier, later)
 }
 
 fn days_between(a: &Sketch, b: &Sketch) -> u64 {

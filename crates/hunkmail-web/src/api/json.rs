@@ -8,7 +8,7 @@ use hunkmail_engine::{Detail, Search};
 use hunkmail_parse::Kind;
 use hunkmail_review::range_diff::range_diff;
 use hunkmail_review::{
-    Comments, Hint, Remedy, Story, Thread, VersionComments, commits_of_mail, evidence, links,
+    Comments, Hint, Remedy, Story, Surroundings, Thread, VersionComments, commits_of_mail,
 };
 use hunkmail_view::blame::PassageJson;
 use hunkmail_view::dig::StoryJson;
@@ -95,8 +95,8 @@ fn hint_json(Hint { reason, remedy }: Hint) -> HintJson {
 pub fn record(request: &SiteRequest) -> HandlerResult {
     let records = request.records;
     let record = resolve(records, request.reference)?;
-    let links = links(records, &record)?;
-    let evidence = evidence(records, &record)?;
+    let surroundings = Surroundings::of(records, &record, None);
+    let (links, evidence) = (surroundings.links()?, surroundings.evidence()?);
     let json = RecordJson::linked(&record, &links).with_evidence(&evidence);
     if !request.parameters.flag("comments")? {
         return one(&json.without_local_paths());

@@ -8,7 +8,7 @@ use hunkmail_recover::{
     Error as RecoveryError, FileLog, FileRequest, LogRequest, RecoveredFile, Strictness, file_log,
     recover_file, repository_of,
 };
-use hunkmail_review::{Relationship, links};
+use hunkmail_review::{Relationship, Surroundings};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::failure::{Failure, RepositoryChoice};
@@ -64,7 +64,7 @@ fn target_of(records: &Records, patch: &Record) -> Result<Option<String>, Failur
         applied.retain(|other| other.lists().contains(&list.as_str()));
     }
     for patch in [patch].into_iter().chain(&applied) {
-        for link in links(records, patch)? {
+        for link in Surroundings::of(records, patch, None).links()? {
             if link.relationship == Relationship::SameChange && link.record.kind == Kind::Commit {
                 return Ok(Some(repository_of(records, &link.record)?));
             }

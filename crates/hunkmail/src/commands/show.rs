@@ -6,7 +6,7 @@ use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_review::{Comments, Thread, evidence, links};
+use hunkmail_review::{Comments, Surroundings, Thread};
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::arguments::reference;
@@ -105,10 +105,11 @@ impl ShowArguments {
             {
                 messages::note(format!("no comments on {}", record.id));
             }
+            let surroundings = Surroundings::of(index, record, thread.as_ref());
             let view = RecordView {
                 comments: comments.as_ref(),
-                links: &links(index, record)?,
-                evidence: &evidence(index, record)?,
+                links: &surroundings.links()?,
+                evidence: &surroundings.evidence()?,
                 query: Some(query),
                 diff: if self.stat { None } else { Some(self.layout) },
             };
@@ -120,9 +121,9 @@ impl ShowArguments {
     fn print_json(&self, index: &Index, records: &[Record]) -> Result<()> {
         let mut out = Output::direct();
         for record in records {
-            let links = links(index, record)?;
-            let evidence = evidence(index, record)?;
             let thread = self.thread_of_comments(index, record)?;
+            let surroundings = Surroundings::of(index, record, thread.as_ref());
+            let (links, evidence) = (surroundings.links()?, surroundings.evidence()?);
             let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
             let mut json = RecordJson::linked(record, &links).with_evidence(&evidence);
             if let Some(comments) = &comments {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use hunkmail_parse::{Id, Kind, Record};
 use hunkmail_review::{
-    Evidence, Link, PostedPatch, Relationship, Story, Thread, commits_of_mail, links,
+    Evidence, Link, PostedPatch, Relationship, Story, Surroundings, Thread, commits_of_mail,
 };
 
 use super::trailer::TrailerView;
@@ -40,7 +40,7 @@ impl RelatedRecords {
     ) -> Result<RelatedRecords, Failure> {
         let records = request.records;
         let mut relations = RelatedRecords {
-            links: links(records, record)?,
+            links: Surroundings::of(records, record, Some(thread)).links()?,
             ..RelatedRecords::default()
         };
         if record.kind == Kind::Commit {
