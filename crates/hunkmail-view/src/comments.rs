@@ -16,7 +16,7 @@ pub fn place_in(conversation: &Conversation, subject: &Record) -> String {
             _ => file.path.clone(),
         };
     }
-    match (conversation.place, subject.files.is_empty()) {
+    match (conversation.place, hunkmail_facts::is_cover(subject)) {
         (CommentPlace::Message(index), true) => format!("cover letter, line {}", index + 1),
         (CommentPlace::Message(index), false) => format!("log message, line {}", index + 1),
         (_, true) => "whole series".into(),

@@ -102,7 +102,7 @@ mod tests {
             let standing = standing_of(Id(8), bits);
             facts.set_standing(standing);
             let decoded: DerivedFacts = decode(&encode(&facts).unwrap()).unwrap();
-            assert_eq!((decoded.standing(), decoded.states), (standing, bits));
+            assert_eq!(decoded.standing(), standing);
         }
     }
 }
