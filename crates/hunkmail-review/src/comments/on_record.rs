@@ -1,6 +1,7 @@
 //! All the comments on one record, in the order of their places.
 
-use hunkmail_parse::{Id, Record};
+use hunkmail_facts::times::sent_at;
+use hunkmail_parse::Id;
 use rustc_hash::FxHashMap;
 
 use super::conversation::Conversation;
@@ -60,8 +61,7 @@ impl<'a> Comments<'a> {
 }
 
 pub(super) fn sort(conversations: &mut [Conversation]) {
-    let sent = |mail: &Record| hunkmail_facts::times::sent_at(mail);
-    conversations.sort_by_key(|it| (it.place, sent(it.comments[0].mail)));
+    conversations.sort_by_key(|it| (it.place, sent_at(it.comments[0].mail)));
 }
 
 /// Moves a conversation to its place in a later record. If its line is gone, that is its file.

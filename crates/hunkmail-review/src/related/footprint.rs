@@ -28,10 +28,10 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
-    /// Those of the files with the most changed lines, the largest first.
-    pub fn all_in(record: &Record) -> Vec<Option<Footprint>> {
-        let files = largest_files(record).into_iter().take(MOST_FILES);
-        files.map(Footprint::of).collect()
+    /// Those of the first few files, which must come largest first.
+    pub fn of_largest(files: &[&File]) -> Vec<Option<Footprint>> {
+        let largest = files.iter().copied().take(MOST_FILES);
+        largest.map(Footprint::of).collect()
     }
 
     /// `None` if the diff does not say which version it was made from.

@@ -84,7 +84,7 @@ impl PatchContents {
             lines: LineSignature::of_changed_lines(patch),
             message: WordSignature::of_message(&patch.message),
             main_files: [0, 1].map(|rank| files.get(rank).map(|file| Name(file_hash(file) as u32))),
-            footprints: Footprint::all_in(patch),
+            footprints: Footprint::of_largest(&files),
         }
     }
 

@@ -95,15 +95,18 @@ fn hint_json(Hint { reason, remedy }: Hint) -> HintJson {
 pub fn record(request: &SiteRequest) -> HandlerResult {
     let records = request.records;
     let record = resolve(records, request.reference)?;
-    let surroundings = Surroundings::of(records, &record, None);
-    let (links, evidence) = (surroundings.links()?, surroundings.evidence()?);
-    let json = RecordJson::linked(&record, &links).with_evidence(&evidence);
-    if !request.parameters.flag("comments")? {
-        return one(&json.without_local_paths());
+    let mut thread = None;
+    if request.parameters.flag("comments")? {
+        thread = Some(Thread::around(records, &record)?);
     }
-    let thread = Thread::around(records, &record)?;
-    let comments = Comments::on(&thread, record.id);
-    one(&json.with_comments(&record, &comments).without_local_paths())
+    let surroundings = Surroundings::of(records, &record, thread.as_ref());
+    let (links, evidence) = (surroundings.links()?, surroundings.evidence()?);
+    let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
+    let mut json = RecordJson::linked(&record, &links).with_evidence(&evidence);
+    if let Some(comments) = &comments {
+        json = json.with_comments(&record, comments);
+    }
+    one(&json.without_local_paths())
 }
 
 pub fn thread(request: &SiteRequest) -> HandlerResult {
