@@ -1,6 +1,7 @@
 //! A thread, with NUL between its mails, through the placing of comments and their following.
 #![no_main]
 
+use hunkmail_engine::Deadline;
 use hunkmail_review::range_diff::range_diff;
 use hunkmail_review::{Comments, Series, Thread, VersionComments};
 
@@ -24,7 +25,7 @@ fn place_comments(bytes: &[u8]) {
     if let Some(series) = Series::of(&thread)
         && let Ok(compared) = series.to_compare("..".parse().unwrap())
     {
-        let pairs = range_diff(&series, compared, None).unwrap();
+        let pairs = range_diff(&series, compared, &Deadline::NEVER).unwrap();
         VersionComments::of(&series, compared, &pairs);
     }
 }

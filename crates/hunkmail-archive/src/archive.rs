@@ -2,9 +2,9 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use hunkmail_cluster::Address;
+use hunkmail_engine::Deadline;
 use hunkmail_index::{ArchiveFolder, Derivation, Error as IndexError};
 use hunkmail_review::HistoryRelations;
 use serde::Deserialize;
@@ -20,7 +20,7 @@ pub struct Archive {
     /// How its mail is read. Only a test has another than this release's.
     pub derivation: Derivation,
     /// When git is stopped in its repositories.
-    pub deadline: Option<Instant>,
+    pub deadline: Deadline,
 }
 
 /// The settings that a reader needs too. A mistake in the others does not stop a search.
@@ -56,7 +56,7 @@ impl Archive {
             folder: ArchiveFolder::at(root),
             cluster: None,
             derivation: Derivation::current(&HistoryRelations),
-            deadline: None,
+            deadline: Deadline::NEVER,
         }
     }
 

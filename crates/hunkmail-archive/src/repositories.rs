@@ -14,10 +14,8 @@ impl Archive {
     /// The git repositories among the sources that are in reach. They keep to the deadline.
     pub fn repositories(&self) -> std::result::Result<Vec<GitRepository>, hunkmail_index::Error> {
         let mut repositories = ArchiveFolder::repositories(self)?;
-        if let Some(deadline) = self.deadline {
-            for repository in &mut repositories {
-                repository.give_up_at(deadline);
-            }
+        for repository in &mut repositories {
+            repository.give_up_at(&self.deadline);
         }
         Ok(repositories)
     }

@@ -1,5 +1,6 @@
 //! What a store of records must do.
 
+use hunkmail_deadline::Deadline;
 use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
 use hunkmail_query::plan::Condition;
@@ -42,10 +43,11 @@ pub trait Engine: Send + Sync {
         &'a self,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
+        deadline: &'a Deadline,
     ) -> Result<Box<dyn CandidateStream + 'a>, Error>;
 
     /// How many records meet the condition.
-    fn count(&self, condition: &Condition, search: &Search) -> Result<usize, Error>;
+    fn count(&self, condition: &Condition, deadline: &Deadline) -> Result<usize, Error>;
 
     /// Sums over the records that meet the condition; `None` if only the records would tell.
     fn totals(
@@ -53,6 +55,7 @@ pub trait Engine: Send + Sync {
         condition: &Condition,
         search: &Search,
         request: TotalsRequest,
+        deadline: &Deadline,
     ) -> Result<Option<Totals>, Error>;
 
     /// Every way in which an author is written, in any order. One may occur twice.

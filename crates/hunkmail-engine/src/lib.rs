@@ -21,6 +21,7 @@ pub use counts::RecordCounts;
 pub use engine::{CandidateStream, Engine};
 pub use error::Error;
 pub use handle::{Handle, Holder, RelationKey, StoredSketch};
+pub use hunkmail_deadline::{CancelOnDrop, Deadline};
 pub use marks::Marks;
 pub use records::Records;
 pub use relations::{Changes, Conclusion, Derived, Description, Relations, ReviewRole};

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
+use hunkmail_deadline::Deadline;
 use hunkmail_facts::people::{Mailmap, People, Spelling};
 use hunkmail_facts::trailers::namesakes_in;
 use hunkmail_parse::{Id, Person, Record};
@@ -37,9 +37,8 @@ pub struct Records {
     engine: Arc<dyn Engine>,
     who: Arc<WhoIsWho>,
     marks: Arc<Marks>,
-    deadline: Option<Instant>,
-    /// Work with a deadline is a visitor's, and otherwise leaves the other cores to other visitors.
-    uses_all_cores: bool,
+    deadline: Deadline,
+    is_on_one_core: bool,
 }
 
 /// What is known of the archive's people. Each part is worked out when a query first needs it.
@@ -74,33 +73,35 @@ impl Records {
             engine,
             who: who.into(),
             marks: marks.into(),
-            deadline: None,
-            uses_all_cores: false,
+            deadline: Deadline::NEVER,
+            is_on_one_core: false,
         }
     }
 
     /// The same records, for work that must end by then: each later search or look-up fails.
-    pub fn until(&self, deadline: Instant) -> Records {
+    pub fn until(&self, deadline: Deadline) -> Records {
         Records {
-            deadline: Some(deadline),
+            deadline,
             ..self.clone()
         }
     }
 
-    /// The same records, for work that may use all cores even though it has a deadline.
-    pub fn on_all_cores(&self) -> Records {
+    /// The same records, for work that must leave the other cores to other requests.
+    pub fn on_one_core(&self) -> Records {
         Records {
-            uses_all_cores: true,
+            is_on_one_core: true,
             ..self.clone()
         }
     }
 
-    /// Fails once the time that [`Records::until`] gave has passed.
+    /// The one that [`Records::until`] gave.
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
+    /// Fails once it has passed.
     pub fn check_deadline(&self) -> Result<(), Error> {
-        match self.deadline {
-            Some(deadline) if Instant::now() > deadline => Err(Error::TimedOut),
-            _ => Ok(()),
-        }
+        Error::check(&self.deadline)
     }
 
     /// The archive's `.mailmap`, which may be empty.
@@ -224,15 +225,13 @@ impl Records {
         prepare: impl Fn(Record) -> T + Sync,
         mut each: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<SearchCounts, Error> {
-        let search = &Search {
-            deadline: search.deadline.or(self.deadline),
-            ..*search
-        };
         let mut plan = self.plan(search.query)?;
         if search.limit.is_some() && self.engine.has_costly_names() {
             plan.leave_narrowed_names_to_matcher();
         }
-        let mut candidates = self.engine.candidates(&plan.condition, search)?;
+        let mut candidates = self
+            .engine
+            .candidates(&plan.condition, search, &self.deadline)?;
         let limit = search.limit.unwrap_or(usize::MAX);
         let mut counts = SearchCounts::default();
         while counts.hits < limit {
@@ -283,8 +282,7 @@ impl Records {
             share = (candidates.len() / FINE_SHARES).clamp(SMALLEST_SHARE, SHARE);
         }
         let search = &Search { detail, ..*search };
-        let is_on_one_core = search.deadline.is_some() && !self.uses_all_cores;
-        in_shares(&candidates, share, is_on_one_core, |share| {
+        self.in_shares(&candidates, share, |share| {
             self.examine_share(share, plan, search, prepare)
         })
     }
@@ -307,7 +305,7 @@ impl Records {
             .load(&handles, search.detail, &mut |mut record| {
                 self.marks.apply_to(&mut record);
                 record.reviewers = reviewers.next().unwrap_or_default();
-                search.check_deadline()?;
+                self.check_deadline()?;
                 if let Some(position) = positions.next()
                     && (plan.is_exact || search.query.matches(&record))
                 {
@@ -341,7 +339,7 @@ impl Records {
     pub fn count(&self, search: &Search) -> Result<SearchCounts, Error> {
         let plan = self.plan(search.query)?;
         if plan.is_exact && search.except.is_none() {
-            let hits = self.engine.count(&plan.condition, search)?;
+            let hits = self.engine.count(&plan.condition, &self.deadline)?;
             return Ok(SearchCounts {
                 hits,
                 ..SearchCounts::default()
@@ -373,7 +371,9 @@ impl Records {
             })?;
             return Ok(threads);
         }
-        let mut candidates = self.engine.candidates(&plan.condition, search)?;
+        let mut candidates = self
+            .engine
+            .candidates(&plan.condition, search, &self.deadline)?;
         loop {
             let batch = candidates.take(THREADS_AT_ONCE)?;
             if batch.is_empty() {
@@ -389,7 +389,7 @@ impl Records {
     /// How many records the engine cannot rule out.
     pub fn count_candidates(&self, search: &Search) -> Result<usize, Error> {
         self.engine
-            .count(&self.plan(search.query)?.condition, search)
+            .count(&self.plan(search.query)?.condition, &self.deadline)
     }
 
     /// Sums over the hits, if the engine has them without loading any.
@@ -398,7 +398,8 @@ impl Records {
         if !plan.is_exact || search.except.is_some() {
             return Ok(None);
         }
-        self.engine.totals(&plan.condition, search, request)
+        self.engine
+            .totals(&plan.condition, search, request, &self.deadline)
     }
 
     /// The record that has this id, or had it before its mail was read differently.
@@ -503,8 +504,27 @@ impl Records {
             }
             Ok(values)
         };
-        let is_on_one_core = self.deadline.is_some() && !self.uses_all_cores;
-        in_shares(&in_engine_order(handles), SHARE, is_on_one_core, load_share)
+        self.in_shares(&in_engine_order(handles), SHARE, load_share)
+    }
+
+    /// What `work` makes of each share of the handles, in the order of their positions.
+    fn in_shares<T: Send>(
+        &self,
+        handles: &[Ranked<Handle>],
+        share: usize,
+        work: impl Fn(&[Ranked<Handle>]) -> Result<Vec<Ranked<T>>, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let mut results = Vec::new();
+        if handles.len() <= share || self.is_on_one_core {
+            results = work(handles)?;
+        } else {
+            let shares: Vec<_> = handles.par_chunks(share).map(&work).collect();
+            for share in shares {
+                results.extend(share?);
+            }
+        }
+        results.sort_unstable_by_key(|result| result.position);
+        Ok(results.into_iter().map(|result| result.value).collect())
     }
 }
 
@@ -516,26 +536,6 @@ fn in_engine_order(handles: &[Handle]) -> Vec<Ranked<Handle>> {
     }
     ranked.sort_unstable_by_key(|handle| handle.value);
     ranked
-}
-
-/// What `work` makes of each share of the handles, in the order of their positions.
-fn in_shares<T: Send>(
-    handles: &[Ranked<Handle>],
-    share: usize,
-    is_on_one_core: bool,
-    work: impl Fn(&[Ranked<Handle>]) -> Result<Vec<Ranked<T>>, Error> + Sync,
-) -> Result<Vec<T>, Error> {
-    let mut results = Vec::new();
-    if handles.len() <= share || is_on_one_core {
-        results = work(handles)?;
-    } else {
-        let shares: Vec<_> = handles.par_chunks(share).map(&work).collect();
-        for share in shares {
-            results.extend(share?);
-        }
-    }
-    results.sort_unstable_by_key(|result| result.position);
-    Ok(results.into_iter().map(|result| result.value).collect())
 }
 
 /// As many candidates as the hit rate so far says are still needed.

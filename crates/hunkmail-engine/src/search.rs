@@ -1,12 +1,8 @@
 //! A query with all that says how to run it.
 
-use std::time::Instant;
-
 use hunkmail_parse::Id;
 use hunkmail_query::{Query, Term};
 use rustc_hash::FxHashSet;
-
-use crate::error::Error;
 
 /// The order of the results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +39,6 @@ pub struct Search<'a> {
     pub detail: Detail,
     /// Each hit must come with its reviewers too.
     pub with_reviewers: bool,
-    /// Fail from this moment on. Such a search is one of many, and as a rule keeps to one thread.
-    pub deadline: Option<Instant>,
     /// These records are no hits.
     pub except: Option<&'a FxHashSet<Id>>,
 }
@@ -58,7 +52,6 @@ impl<'a> Search<'a> {
             limit: None,
             detail: Detail::Whole,
             with_reviewers: false,
-            deadline: None,
             except: None,
         }
     }
@@ -69,14 +62,6 @@ impl<'a> Search<'a> {
                 .query
                 .root
                 .any_term(&|term| matches!(term, Term::Reviewer(_)))
-    }
-
-    /// Fails once the deadline has passed.
-    pub fn check_deadline(&self) -> Result<(), Error> {
-        match self.deadline {
-            Some(deadline) if Instant::now() > deadline => Err(Error::TimedOut),
-            _ => Ok(()),
-        }
     }
 }
 

@@ -3,8 +3,7 @@
 //! Most terms look at the whole record. Line terms, such as `added:`, look only in the files that
 //! the path terms around them have picked, so each node is tested with the files still in scope.
 
-use std::time::Instant;
-
+use hunkmail_deadline::Deadline;
 use hunkmail_parse::{File, Record};
 
 use crate::node::{Node, Query, Term};
@@ -22,8 +21,8 @@ impl Query {
     }
 
     /// From this moment on, its patterns find nothing, since a regex may take minutes within one
-    /// record. The caller must look at the clock afterwards, and throw a late answer away.
-    pub fn give_up_at(&self, deadline: Instant) {
+    /// record. The caller must look at the deadline afterwards, and throw a late answer away.
+    pub fn give_up_at(&self, deadline: &Deadline) {
         for pattern in self.root.terms().into_iter().filter_map(Term::pattern) {
             pattern.give_up_at(deadline);
         }
@@ -204,6 +203,7 @@ fn has_phrase(record: &Record, phrase: &Phrase) -> bool {
 mod tests {
     use std::time::{Duration, Instant};
 
+    use hunkmail_deadline::Deadline;
     use hunkmail_parse::{Date, Record, Revision, Status};
 
     use crate::node::Query;
@@ -523,7 +523,7 @@ mod tests {
                 (Instant::now() - second, false),
             ] {
                 let query = Query::parse(text).unwrap();
-                query.give_up_at(deadline);
+                query.give_up_at(&Deadline::NEVER.no_later_than(deadline));
                 assert_eq!(query.matches(&record), is_in_time, "{text}");
                 assert_eq!(query.places(&record).count() > 0, is_in_time, "{text}");
             }

@@ -58,7 +58,7 @@ pub fn advice_on_hits(query: &Query) -> Vec<Hint> {
 /// For a query without hits: the term that emptied it, and what would find something.
 /// What takes until after the deadline to find out is left unsaid.
 pub fn advice_on_no_hits(archive: &Records, query: &Query, deadline: Instant) -> Vec<Hint> {
-    let archive = &archive.until(deadline);
+    let archive = &archive.until(archive.deadline().no_later_than(deadline));
     if let Some(word) = query.text.only_word()
         && let Some(hint) = named_record(archive, word)
     {

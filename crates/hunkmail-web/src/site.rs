@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hunkmail_archive::Index;
+use hunkmail_engine::Deadline;
 use hunkmail_recover::TimelineCache;
 
 use crate::counting::CountCache;
@@ -39,7 +40,8 @@ impl Site {
     /// Counts the front page's figures, so that the first visitor does not wait for them.
     pub fn warm_up(&self) {
         let cached = self.latest();
-        let archive = TimedArchive::new(&cached.index, TimeSlot::from_now(TimeClass::Medium));
+        let slot = TimeSlot::from_now(TimeClass::Medium, Deadline::NEVER);
+        let archive = TimedArchive::new(&cached.index, slot);
         // If this fails, the first request tries again and reports it.
         let _ = cached.counts.overview(&archive);
     }

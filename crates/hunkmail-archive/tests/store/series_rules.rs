@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use hunkmail_archive::{Archive, Index};
-use hunkmail_engine::{Records, Search};
+use hunkmail_engine::{Deadline, Records, Search};
 use hunkmail_parse::{Id, Record};
 use hunkmail_query::Query;
 use hunkmail_review::range_diff::range_diff;
@@ -62,7 +62,7 @@ fn version_list(series: &Series) -> VersionList {
 fn check_comparisons(series: &Series, list: &VersionList, shown: &Shown) {
     for old in 0..list.len() - 1 {
         for new in BTreeSet::from([old + 1, list.len() - 1]) {
-            for pair in range_diff(series, Compared { old, new }, None).unwrap() {
+            for pair in range_diff(series, Compared { old, new }, &Deadline::NEVER).unwrap() {
                 let Some(id) = pair.old.map(|patch| patch.record.id) else {
                     continue;
                 };

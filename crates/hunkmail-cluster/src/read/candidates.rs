@@ -1,6 +1,7 @@
 //! The candidates of one search, in its order.
 
 use std::collections::VecDeque;
+use std::time::Instant;
 
 use hunkmail_engine::stored::relevance::ranking_words;
 use hunkmail_engine::{CandidateStream, Handle, Search, Sort};
@@ -31,7 +32,12 @@ struct ScoreOrder {
 }
 
 impl<'a> CandidatePages<'a> {
-    pub fn new(view: &'a IndexView, filter: Value, search: &Search) -> CandidatePages<'a> {
+    pub fn new(
+        view: &'a IndexView,
+        filter: Value,
+        search: &Search,
+        deadline: Option<Instant>,
+    ) -> CandidatePages<'a> {
         let mut query = json!({"bool": {"filter": filter}});
         let mut sort = vec![rank_field(search.sort), ID];
         let mut by_score = None;
@@ -47,7 +53,7 @@ impl<'a> CandidatePages<'a> {
         let size = search.limit.unwrap_or(LARGEST_PAGE).saturating_mul(2);
         let body = json!({"query": query, "sort": sort, "stored_fields": "_none_"});
         let mut pages = Pages::new(view, body, size.saturating_add(8));
-        pages.deadline = search.deadline;
+        pages.deadline = deadline;
         CandidatePages {
             view,
             pages,

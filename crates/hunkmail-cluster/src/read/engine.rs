@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use hunkmail_engine::RecordCounts;
 use hunkmail_engine::{
-    CandidateStream, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch, Totals,
-    TotalsRequest,
+    CandidateStream, Deadline, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch,
+    Totals, TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
@@ -184,18 +184,24 @@ impl Engine for ClusterEngine {
         &'a self,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
+        deadline: &'a Deadline,
     ) -> Result<Box<dyn CandidateStream + 'a>, hunkmail_engine::Error> {
-        let filter = filter::of_condition(&self.view, condition, search.deadline)?;
-        Ok(Box::new(CandidatePages::new(&self.view, filter, search)))
+        let filter = filter::of_condition(&self.view, condition, deadline.time())?;
+        Ok(Box::new(CandidatePages::new(
+            &self.view,
+            filter,
+            search,
+            deadline.time(),
+        )))
     }
 
     fn count(
         &self,
         condition: &Condition,
-        search: &Search,
+        deadline: &Deadline,
     ) -> Result<usize, hunkmail_engine::Error> {
-        let filter = filter::of_condition(&self.view, condition, search.deadline)?;
-        Ok(totals::count(&self.view, &filter, search.deadline)?)
+        let filter = filter::of_condition(&self.view, condition, deadline.time())?;
+        Ok(totals::count(&self.view, &filter, deadline.time())?)
     }
 
     fn totals(
@@ -203,9 +209,16 @@ impl Engine for ClusterEngine {
         condition: &Condition,
         search: &Search,
         request: TotalsRequest,
+        deadline: &Deadline,
     ) -> Result<Option<Totals>, hunkmail_engine::Error> {
-        let filter = filter::of_condition(&self.view, condition, search.deadline)?;
-        Ok(totals::totals(&self.view, filter, search, request)?)
+        let filter = filter::of_condition(&self.view, condition, deadline.time())?;
+        Ok(totals::totals(
+            &self.view,
+            filter,
+            search,
+            request,
+            deadline.time(),
+        )?)
     }
 
     fn authors(&self) -> Result<Vec<Spelling>, hunkmail_engine::Error> {

@@ -58,19 +58,20 @@ pub fn totals(
     hits: Value,
     search: &Search,
     request: TotalsRequest,
+    deadline: Option<Instant>,
 ) -> Result<Option<Totals>> {
     let is_repeated = json!({"term": {REPEATED: true}});
     let summed = all_of(&[hits.clone(), not(&is_repeated)]);
     let mut sums = AggregatedSums {
         view,
         request,
-        deadline: search.deadline,
+        deadline,
         totals: Totals::default(),
         is_exact: true,
     };
-    sums.totals.summed = count(view, &summed, search.deadline)?;
+    sums.totals.summed = count(view, &summed, deadline)?;
     let mut pages = Pages::by_id(view, all_of(&[hits, is_repeated]), &[], LARGEST_PAGE);
-    pages.deadline = search.deadline;
+    pages.deadline = deadline;
     while let Some(page) = pages.next()? {
         for hit in page {
             let id = id_in(hit.sort.last())?;
@@ -80,7 +81,7 @@ pub fn totals(
 
     // Lines count in the files that a path term picks, or in all if it picks none of a record's.
     let tests = NameTest::picking_files(search.query);
-    let paths = passing_keywords(view, &tests, &summed, search.deadline)?;
+    let paths = passing_keywords(view, &tests, &summed, deadline)?;
     let has_picked = with_any(PATH.name(), &paths);
     sums.add(&all_of(&[summed.clone(), not(&has_picked)]), None)?;
     if !paths.is_empty() {

@@ -2,7 +2,7 @@
 
 use hunkmail_engine::RecordCounts;
 use hunkmail_engine::{
-    CandidateStream, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort,
+    CandidateStream, Deadline, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort,
     StoredSketch, Totals, TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
@@ -49,17 +49,18 @@ impl Engine for EmbeddedIndex {
         &'a self,
         condition: &'a Condition<'a>,
         search: &Search<'a>,
+        deadline: &'a Deadline,
     ) -> Result<Box<dyn CandidateStream + 'a>, Error> {
-        let filter = Filter::new(&self.snapshot, condition, search)?;
+        let filter = Filter::new(&self.snapshot, condition, deadline)?;
         if search.sort == Sort::Relevance {
-            return Ok(Box::new(self.by_relevance(filter, search)?));
+            return Ok(Box::new(self.by_relevance(filter, search, deadline)?));
         }
         let by_date = ByDate::new(&self.snapshot, filter, search.sort)?;
         Ok(Box::new(by_date))
     }
 
-    fn count(&self, condition: &Condition, search: &Search) -> Result<usize, Error> {
-        let mut filter = Filter::new(&self.snapshot, condition, search)?;
+    fn count(&self, condition: &Condition, deadline: &Deadline) -> Result<usize, Error> {
+        let mut filter = Filter::new(&self.snapshot, condition, deadline)?;
         let mut count = 0;
         for chunk in 0..filter.chunk_count() {
             count += filter.select(chunk)?.count();
@@ -72,8 +73,9 @@ impl Engine for EmbeddedIndex {
         condition: &Condition,
         search: &Search,
         request: TotalsRequest,
+        deadline: &Deadline,
     ) -> Result<Option<Totals>, Error> {
-        let filter = Filter::new(&self.snapshot, condition, search)?;
+        let filter = Filter::new(&self.snapshot, condition, deadline)?;
         Ok(Some(totals(&self.snapshot, filter, search.query, request)?))
     }
 
@@ -177,7 +179,12 @@ impl Engine for EmbeddedIndex {
 }
 
 impl EmbeddedIndex {
-    fn by_relevance(&self, mut filter: Filter, search: &Search) -> Result<ByScore> {
+    fn by_relevance(
+        &self,
+        mut filter: Filter,
+        search: &Search,
+        deadline: &Deadline,
+    ) -> Result<ByScore> {
         let snapshot = &self.snapshot;
         let mut rows = Vec::new();
         for chunk in 0..filter.chunk_count() {
@@ -193,7 +200,7 @@ impl EmbeddedIndex {
         let mut scored = ByScore::default();
         let mut rest = rows.as_slice();
         for (segment, reader) in snapshot.segments.iter().zip(readers) {
-            search.check_deadline()?;
+            Error::check(deadline)?;
             let own;
             (own, rest) = rest.split_at(rest.partition_point(|row| *row < segment.rows().end));
             let docs: Vec<_> = own.iter().map(|row| row - segment.rows().start).collect();

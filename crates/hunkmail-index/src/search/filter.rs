@@ -1,7 +1,7 @@
 //! A plan's condition, ready to pick rows one chunk at a time.
 
-use hunkmail_engine::Search;
 use hunkmail_engine::stored::grams::GramField;
+use hunkmail_engine::{Deadline, Error};
 use hunkmail_query::plan::Condition;
 
 use super::columns::{RangeRows, StandingRows};
@@ -17,19 +17,19 @@ pub struct Filter<'a> {
     root: FilterNode<'a>,
     /// For each chunk.
     live: Vec<RowBits>,
-    search: Search<'a>,
+    deadline: &'a Deadline,
 }
 
 impl<'a> Filter<'a> {
     pub fn new(
         snapshot: &'a IndexSnapshot,
         condition: &'a Condition<'a>,
-        search: &Search<'a>,
+        deadline: &'a Deadline,
     ) -> Result<Filter<'a>> {
         Ok(Filter {
             root: FilterNode::new(snapshot, condition)?,
             live: snapshot.tables.cursor(LIVE).all()?,
-            search: *search,
+            deadline,
         })
     }
 
@@ -39,7 +39,7 @@ impl<'a> Filter<'a> {
 
     /// The chunk's rows that meet the condition and have not been removed.
     pub fn select(&mut self, chunk: usize) -> Result<RowBits> {
-        self.search.check_deadline()?;
+        Error::check(self.deadline)?;
         self.root.select(chunk, self.live[chunk])
     }
 }

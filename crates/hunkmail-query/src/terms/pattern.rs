@@ -3,8 +3,8 @@
 use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::OnceLock;
-use std::time::Instant;
 
+use hunkmail_deadline::Deadline;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, ClassSetItem};
 use regex_syntax::hir::Hir;
@@ -25,7 +25,7 @@ pub struct Pattern {
     regex: Regex,
     hir: Hir,
     literal: Option<String>,
-    deadline: OnceLock<Instant>,
+    deadline: OnceLock<Deadline>,
 }
 
 /// Whether `a` and `A` are the same letter.
@@ -107,12 +107,12 @@ impl Pattern {
         self.literal.as_deref()
     }
 
-    pub(crate) fn give_up_at(&self, deadline: Instant) {
-        self.deadline.get_or_init(|| deadline);
+    pub(crate) fn give_up_at(&self, deadline: &Deadline) {
+        self.deadline.get_or_init(|| deadline.clone());
     }
 
     fn is_in_time(&self) -> bool {
-        self.deadline.get().is_none_or(|end| Instant::now() <= *end)
+        !self.deadline.get().is_some_and(Deadline::has_passed)
     }
 
     pub(crate) fn is_match(&self, line: &str) -> bool {

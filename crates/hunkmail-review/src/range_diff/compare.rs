@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use hunkmail_commits::error::Result;
+use hunkmail_engine::Deadline;
 use hunkmail_parse::Record;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -68,7 +69,7 @@ impl PairStatus {
 pub fn range_diff<'a>(
     series: &Series<'a>,
     compared: Compared,
-    deadline: Option<Instant>,
+    deadline: &Deadline,
 ) -> Result<Vec<Pair<'a>>> {
     let [old, new] = [compared.old, compared.new].map(|version| numbered(series, version));
     let Partners { old_of, squashed } = Partners::of(series, compared);
@@ -91,14 +92,12 @@ pub fn range_diff<'a>(
         pairs.push(match old_of.get(&position) {
             Some(partner) => {
                 waiting.remove(partner);
-                Pair::comparing(old[partner], new[&position], deadline)
+                Pair::comparing(old[partner], new[&position], deadline.time())
             }
             None => Pair::new(PairStatus::Added, None, Some(new[&position])),
         });
         // Past its deadline a diff is no longer the shortest.
-        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(hunkmail_engine::Error::TimedOut.into());
-        }
+        hunkmail_engine::Error::check(deadline)?;
     }
     pairs.extend(gone.into_values());
     Ok(pairs)

@@ -63,9 +63,6 @@ impl Tally {
             return Ok(tally);
         };
 
-        let archive = &search
-            .deadline
-            .map_or(archive.clone(), |end| archive.until(end));
         let reduce = |record| CountedChange::of(record, search.query);
         let mut announcements = archive.load_reduced(&totals.repeated, Detail::Head, reduce)?;
         tally.hits = totals.summed + announcements.len();

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+
+use hunkmail_deadline::Deadline;
 
 use super::blame::{self, LineOrigin};
 use super::branches::{self, BranchTip};
@@ -44,9 +45,9 @@ impl GitRepository {
     }
 
     /// From this moment on, git is killed and its answers mean nothing. The caller must look at
-    /// the clock afterwards, and throw a late answer away.
-    pub fn give_up_at(&mut self, deadline: Instant) {
-        self.git.deadline = Some(deadline);
+    /// the deadline afterwards, and throw a late answer away.
+    pub fn give_up_at(&mut self, deadline: &Deadline) {
+        self.git.deadline = deadline.clone();
     }
 
     /// The path that was opened.

@@ -6,13 +6,16 @@ use std::ops::{ControlFlow, Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Instant;
+use std::time::Duration;
 
+use hunkmail_deadline::Deadline;
 use tempfile::TempDir;
 
 use super::read_ahead::ReadAhead;
 use crate::limits::MAX_MAIL_BYTES;
 
+/// How often the deadline is looked at while git runs.
+const DEADLINE_INTERVAL: Duration = Duration::from_millis(20);
 /// By default git maps a whole pack and keeps 96 MiB of delta bases, which is more memory than all
 /// the rest of indexing takes.
 const SMALL_CACHES: [&str; 3] = [
@@ -53,13 +56,13 @@ pub struct GitDir {
     path: PathBuf,
     caches: [&'static str; 3],
     /// git is killed if it still runs then.
-    pub deadline: Option<Instant>,
+    pub deadline: Deadline,
 }
 
 /// One run of git in a [`GitDir`], before it starts.
 pub struct GitCommand {
     command: Command,
-    deadline: Option<Instant>,
+    deadline: Deadline,
 }
 
 impl Deref for GitCommand {
@@ -99,7 +102,7 @@ impl GitDir {
         (has_objects && path.join("HEAD").is_file()).then(|| GitDir {
             path: path.into(),
             caches: SMALL_CACHES,
-            deadline: None,
+            deadline: Deadline::NEVER,
         })
     }
 
@@ -184,7 +187,7 @@ impl GitDir {
         git.env("GIT_DIR", &self.path).args(arguments);
         GitCommand {
             command: git,
-            deadline: self.deadline,
+            deadline: self.deadline.clone(),
         }
     }
 
@@ -228,7 +231,7 @@ impl BorrowedObjects {
         let git_dir = GitDir {
             path: path.into(),
             caches: DIFF_CACHES,
-            deadline: real.deadline,
+            deadline: real.deadline.clone(),
         };
         Ok(BorrowedObjects {
             git_dir,
@@ -271,10 +274,10 @@ pub fn exchange<T>(
         scope.spawn(move || stdin.write_all(input));
         scope.spawn(|| stderr.read_to_end(&mut said));
         let ending = scope.spawn(move || {
-            if let Some(deadline) = git.deadline {
-                let time_left = deadline.saturating_duration_since(Instant::now());
-                if end_of_reading.recv_timeout(time_left) == Err(RecvTimeoutError::Timeout) {
+            while end_of_reading.recv_timeout(DEADLINE_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                if git.deadline.has_passed() {
                     child.kill()?;
+                    break;
                 }
             }
             child.wait()
@@ -337,7 +340,7 @@ mod tests {
         // Where there is no `sleep`, this fails to start, and so ends too.
         let mut command = Command::new("sleep");
         command.arg("infinity");
-        let deadline = Some(Instant::now());
+        let deadline = hunkmail_deadline::CancelOnDrop::default().deadline();
         assert!(output(GitCommand { command, deadline }, b"").is_err());
     }
 }

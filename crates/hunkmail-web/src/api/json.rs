@@ -72,7 +72,7 @@ pub fn advice(request: &SiteRequest) -> HandlerResult {
     let first_hit = request.records.collect(&Search {
         limit: Some(1),
         detail: Detail::Head,
-        ..request.archive.search(&query)
+        ..Search::all(&query)
     })?;
     let has_hits = !first_hit.is_empty();
     let hints = hits::advice(request.archive, &query, has_hits);
@@ -143,7 +143,7 @@ pub fn compare(request: &SiteRequest) -> HandlerResult {
             )));
         }
     }
-    let pairs = range_diff(&series, compared, Some(request.archive.deadline))?;
+    let pairs = range_diff(&series, compared, request.records.deadline())?;
     let json = RangeDiffJson::new(old, new, &pairs);
     if !request.parameters.flag("comments")? {
         return one(&json);

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use hunkmail_engine::Search;
 use hunkmail_query::Query;
 use hunkmail_review::{Counting, Grouping, Tally};
 
@@ -64,7 +65,7 @@ impl Facets {
         if counts_folders {
             groupings.push(Grouping::Folder);
         }
-        let search = archive.search(query);
+        let search = Search::all(query);
         let tally = Tally::of(&archive.records, &search, &groupings, Counting::Records)?;
         let Some(narrowing) = Narrowing::of(text, query) else {
             return Ok(Facets {

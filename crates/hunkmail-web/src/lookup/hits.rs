@@ -45,7 +45,7 @@ impl PageOfHits {
             sort: request.parameters.order()?.sort(),
             // One more hit tells whether there is another page.
             limit: Some(offset + size + 1),
-            ..request.archive.search(query)
+            ..Search::all(query)
         };
         let mut to_skip = offset;
         let mut records = Vec::new();
@@ -72,7 +72,7 @@ pub fn advice(archive: &TimedArchive, query: &Query, has_hits: bool) -> Vec<Hint
     if has_hits {
         return advice_on_hits(query);
     }
-    let time_left = archive.deadline.saturating_duration_since(Instant::now());
+    let time_left = archive.end.saturating_duration_since(Instant::now());
     let deadline = Instant::now() + ADVICE_TIME.min(time_left / 2);
     advice_on_no_hits(&archive.records, query, deadline)
 }

@@ -1,6 +1,6 @@
 //! What one person has sent and reviewed.
 
-use hunkmail_engine::{Detail, TotalsRequest};
+use hunkmail_engine::{Detail, Search, TotalsRequest};
 use hunkmail_parse::{Person, Record};
 
 use crate::counting::{Figure, terms};
@@ -87,7 +87,7 @@ fn own_addresses(archive: &TimedArchive, name: &str) -> Result<Vec<String>, Fail
         by_author: true,
         ..TotalsRequest::default()
     };
-    let totals = archive.records.totals(&archive.search(&query), wanted)?;
+    let totals = archive.records.totals(&Search::all(&query), wanted)?;
     let mut spellings = totals.unwrap_or_default().by_author;
     spellings
         .sort_by(|(a, in_a), (b, in_b)| (in_b.records, &a.email).cmp(&(in_a.records, &b.email)));

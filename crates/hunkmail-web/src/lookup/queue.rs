@@ -87,7 +87,7 @@ impl<'a> QueueFilter<'a> {
             } else {
                 Sort::LatestSent
             },
-            ..archive.search(&query)
+            ..Search::all(&query)
         };
         let actor = self.actor;
         Ok(queue(

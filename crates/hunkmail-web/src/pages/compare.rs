@@ -59,7 +59,7 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     let discussion = NamedThread::find(request)?;
     let series = discussion.series()?;
     let compared = versions::compared(request, &series)?;
-    let pairs = range_diff(&series, compared, Some(request.archive.deadline))?;
+    let pairs = range_diff(&series, compared, request.records.deadline())?;
     let side = |name, index: usize| {
         let posting = &series.versions()[index];
         ComparedSide {

@@ -127,7 +127,7 @@ fn hit_entries(
         let hits = archive.records.collect(&Search {
             sort: Sort::LatestSent,
             limit: Some(limit),
-            ..archive.search(query)
+            ..Search::all(query)
         })?;
         let is_all = hits.len() < limit;
         for record in hits.into_iter().skip(read) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use askama::Template;
+use hunkmail_engine::Search;
 use hunkmail_query::Query;
 use hunkmail_query::rewrite::QueryText;
 use hunkmail_review::{Hint, Remedy};
@@ -129,7 +130,7 @@ fn is_modest(request: &SiteRequest, query: &Query) -> Result<bool, Failure> {
     if records.plan(query)?.is_exact {
         return Ok(true);
     }
-    Ok(records.count_candidates(&request.archive.search(query))? <= MAX_CANDIDATES_TO_READ)
+    Ok(records.count_candidates(&Search::all(query))? <= MAX_CANDIDATES_TO_READ)
 }
 
 /// The first page of the same search in this order.

@@ -3,11 +3,12 @@
 //! What a query costs is not known until it has run. So there are three classes of time, each with
 //! room for a few requests at once. A request starts in the longest class that has room, so on an
 //! idle server nothing is done twice. If it overruns, it starts again in the next. All its waiting
-//! and all its tries come out of one budget.
+//! and all its tries come out of one budget, and its work stops when its client hangs up.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use hunkmail_engine::{CancelOnDrop, Deadline};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout_at;
@@ -24,10 +25,11 @@ pub enum TimeClass {
 }
 
 /// One try at a request.
-#[derive(Clone, Copy)]
 pub struct TimeSlot {
     pub class: TimeClass,
-    pub deadline: Instant,
+    pub end: Instant,
+    /// Passes when nobody waits for the answer any more.
+    pub request: Deadline,
 }
 
 pub struct Scheduler {
@@ -59,9 +61,13 @@ impl TimeClass {
 }
 
 impl TimeSlot {
-    pub fn from_now(class: TimeClass) -> TimeSlot {
-        let deadline = Instant::now() + class.time();
-        TimeSlot { class, deadline }
+    pub fn from_now(class: TimeClass, request: Deadline) -> TimeSlot {
+        let end = Instant::now() + class.time();
+        TimeSlot {
+            class,
+            end,
+            request,
+        }
     }
 }
 
@@ -78,6 +84,7 @@ impl Scheduler {
         work: impl Fn(TimeSlot) -> Result<T, Failure> + Send + Sync + 'static,
     ) -> Result<T, Failure> {
         let end = Instant::now() + BUDGET;
+        let waiting = CancelOnDrop::default();
         let work = Arc::new(work);
         let mut admission = match self.longest_with_room() {
             Some(admission) => admission,
@@ -85,11 +92,11 @@ impl Scheduler {
         };
         loop {
             let Admission { class, permit } = admission;
-            let mut slot = TimeSlot::from_now(class);
-            slot.deadline = slot.deadline.min(end);
+            let mut slot = TimeSlot::from_now(class, waiting.deadline());
+            slot.end = slot.end.min(end);
             let work = work.clone();
             let task = spawn_blocking(move || {
-                // The permit moves along, since the work goes on even if the client hangs up.
+                // The permit moves along, since the work takes a moment to stop if the client hangs up.
                 let _permit = permit;
                 work(slot)
             });
@@ -134,6 +141,22 @@ mod tests {
     use tokio::task::yield_now;
 
     use super::*;
+
+    #[tokio::test]
+    async fn work_stops_when_its_request_is_dropped() {
+        let (sender, mut slots) = tokio::sync::mpsc::unbounded_channel();
+        let until_given_up = move |slot: TimeSlot| -> Result<(), Failure> {
+            sender.send(slot.class).unwrap();
+            while !slot.request.has_passed() {
+                std::thread::yield_now();
+            }
+            Err(Failure::TimedOut)
+        };
+        let request = tokio::spawn(async move { Scheduler::new(1).run(until_given_up).await });
+        assert_eq!(slots.recv().await, Some(TimeClass::Long));
+        request.abort();
+        assert_eq!(slots.recv().await, None);
+    }
 
     #[tokio::test]
     async fn a_cheap_request_passes_costly_ones_that_wait() {

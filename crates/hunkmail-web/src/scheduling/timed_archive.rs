@@ -21,7 +21,7 @@ pub struct TimedArchive {
     pub records: Records,
     /// For its git repositories, whose answers must go through [`TimedArchive::in_time`].
     pub folder: Archive,
-    pub deadline: Instant,
+    pub end: Instant,
     class: TimeClass,
 }
 
@@ -29,18 +29,19 @@ impl TimedArchive {
     pub fn new(index: &Index, slot: TimeSlot) -> TimedArchive {
         // Few requests are in the longest class, so a visitor who is alone gets the whole machine.
         match slot.class {
-            TimeClass::Long => TimedArchive::until(&index.on_all_cores(), index.archive(), slot),
-            _ => TimedArchive::until(index, index.archive(), slot),
+            TimeClass::Long => TimedArchive::until(index, index.archive(), slot),
+            _ => TimedArchive::until(&index.on_one_core(), index.archive(), slot),
         }
     }
 
     fn until(records: &Records, folder: &Archive, slot: TimeSlot) -> TimedArchive {
+        let deadline = slot.request.no_later_than(slot.end);
         let mut folder = folder.clone();
-        folder.deadline = Some(slot.deadline);
+        folder.deadline = deadline.clone();
         TimedArchive {
-            records: records.until(slot.deadline),
+            records: records.until(deadline),
             folder,
-            deadline: slot.deadline,
+            end: slot.end,
             class: slot.class,
         }
     }
@@ -54,7 +55,8 @@ impl TimedArchive {
     pub fn sparing_within(&self, most: Duration) -> TimedArchive {
         let slot = TimeSlot {
             class: self.class,
-            deadline: (self.deadline - RESERVE).min(Instant::now() + most),
+            end: (self.end - RESERVE).min(Instant::now() + most),
+            request: self.records.deadline().clone(),
         };
         TimedArchive::until(&self.records, &self.folder, slot)
     }
@@ -85,7 +87,7 @@ impl TimedArchive {
         }
         let query = Query::parse(text)?;
         resolve_threads(&self.records, &query)?;
-        query.give_up_at(self.deadline);
+        query.give_up_at(self.records.deadline());
         Ok(query)
     }
 
@@ -97,17 +99,10 @@ impl TimedArchive {
         }
     }
 
-    pub fn search<'a>(&self, query: &'a Query) -> Search<'a> {
-        Search {
-            deadline: Some(self.deadline),
-            ..Search::all(query)
-        }
-    }
-
     /// What `search --count` prints.
     pub fn count(&self, text: &str) -> Result<u64, Failure> {
         let query = self.query(text)?;
-        Ok(self.records.count(&self.search(&query))?.hits as u64)
+        Ok(self.records.count(&Search::all(&query))?.hits as u64)
     }
 
     pub fn newest(&self, text: &str, most: usize, detail: Detail) -> Result<Vec<Record>, Failure> {
@@ -115,7 +110,7 @@ impl TimedArchive {
         Ok(self.records.collect(&Search {
             limit: Some(most),
             detail,
-            ..self.search(&query)
+            ..Search::all(&query)
         })?)
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use hunkmail_archive::Archive;
+use hunkmail_engine::Deadline;
 use hunkmail_parse::Kind;
 use hunkmail_review::range_diff::range_diff;
 use hunkmail_review::{Series, Thread, VersionComments, VersionRange};
@@ -131,7 +132,7 @@ impl SeriesArguments {
             }
             messages::note(format!("{side}: {description}"));
         }
-        let pairs = range_diff(series, compared, None)?;
+        let pairs = range_diff(series, compared, &Deadline::NEVER)?;
         let comments = self
             .comments
             .then(|| VersionComments::of(series, compared, &pairs));
