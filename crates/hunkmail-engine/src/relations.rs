@@ -30,6 +30,8 @@ pub struct Description {
     pub keys: Vec<RelationKey>,
     /// Its sketch.
     pub sketch: Vec<u8>,
+    /// Its patch id, which is costly, and which its terms need too.
+    pub patch_id: Option<String>,
 }
 
 /// What the other records say about one.

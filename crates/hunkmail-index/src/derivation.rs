@@ -6,7 +6,7 @@ use hunkmail_sources::RawMail;
 
 /// Raise this whenever the same mail gives other records, terms or keys than before. Archives then
 /// count their records as stale, and the next `index` reads them again.
-pub const DERIVATION_VERSION: u32 = 8;
+pub const DERIVATION_VERSION: u32 = 9;
 
 /// Reads one raw mail.
 pub type MailParser = fn(&[u8], &Source) -> Result<Vec<Record>, hunkmail_parse::Error>;

@@ -20,10 +20,12 @@ pub struct HistoryRelations;
 
 impl Relations for HistoryRelations {
     fn describe(&self, record: &Record) -> Description {
-        let sketch = Sketch::of(record);
+        let patch_id = record.patch_id();
+        let sketch = Sketch::with_patch_id(record, patch_id.as_deref());
         Description {
             keys: [sketch.keys(), commit_keys(record), review_keys(record)].concat(),
             sketch: sketch.encode(),
+            patch_id,
         }
     }
 

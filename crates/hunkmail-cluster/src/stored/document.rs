@@ -5,7 +5,7 @@ use hunkmail_engine::stored::content::restore_head;
 use hunkmail_engine::stored::grams::{GramField, RecordGrams};
 use hunkmail_engine::stored::order::SortRank;
 use hunkmail_engine::stored::terms::Terms;
-use hunkmail_engine::{Detail, Relations};
+use hunkmail_engine::{Description, Detail, Relations};
 use hunkmail_facts::trailers::Verdicts;
 use hunkmail_parse::{Id, Record, Source};
 use hunkmail_query::{Measure, State};
@@ -87,7 +87,9 @@ impl Document {
             return Ok(None);
         };
         let mut record = merged.record;
-        let info = info_of(&record, copies, facts, relations);
+        let description = relations.describe(&record);
+        let terms = Terms::of(&record, description.patch_id.as_deref());
+        let info = info_of(&record, copies, facts, description);
         record.sources = merged.sources;
         record.reviewers = info.facts.people();
 
@@ -98,7 +100,8 @@ impl Document {
             field::WRITERS: Vec::from_iter(writers),
             field::CENSUS: census_of(&record, merged.primary.derivation)?,
         });
-        add_terms(&mut json, &record);
+        add_terms(&mut json, terms);
+        add_trigrams(&mut json, &record);
         add_columns(&mut json, &record);
         add_relations(&mut json, &info)?;
         json[field::COPIES] = binary(&encode(&stored_copies(copies, &merged.content))?);
@@ -119,9 +122,8 @@ fn info_of(
     record: &Record,
     copies: &[WriterCopy],
     facts: DerivedFacts,
-    relations: &dyn Relations,
+    description: Description,
 ) -> RelationInfo {
-    let description = relations.describe(record);
     let verdicts = Verdicts::of(record);
     let mut fingerprints = Vec::new();
     for WriterCopy { origin, .. } in copies {
@@ -150,13 +152,14 @@ fn census_of(record: &Record, derivation: u32) -> Result<String> {
     serde_json::to_string(&census).map_err(damaged)
 }
 
-fn add_terms(json: &mut Value, record: &Record) {
-    let terms = Terms::of(record);
+fn add_terms(json: &mut Value, terms: Terms) {
     json[field::KEYS] = terms.keys.lines().map(keyword).collect();
     let words = [terms.title.as_str(), &terms.message, &terms.code].concat();
     json[field::WORDS] = words.replace('\n', " ").into();
     json[field::TITLE_WORDS] = terms.title.into();
+}
 
+fn add_trigrams(json: &mut Value, record: &Record) {
     let grams = RecordGrams::of(record);
     for gram_field in GramField::ALL {
         let slots = grams.hashes(gram_field);
@@ -217,8 +220,8 @@ fn add_relations(json: &mut Value, info: &RelationInfo) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use hunkmail_engine::{
-        Changes, Conclusion, Derived, Description, Error, Handle, Records, RelationKey,
-        ReplicatedRecord, StoredSketch,
+        Changes, Conclusion, Derived, Error, Handle, Records, RelationKey, ReplicatedRecord,
+        StoredSketch,
     };
 
     use super::*;
@@ -230,6 +233,7 @@ mod tests {
             Description {
                 keys: Vec::new(),
                 sketch: Vec::new(),
+                patch_id: None,
             }
         }
 

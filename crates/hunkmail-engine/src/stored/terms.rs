@@ -48,14 +48,14 @@ pub struct Terms {
 
 impl Terms {
     /// The record must be whole.
-    pub fn of(record: &Record) -> Terms {
+    pub fn of(record: &Record, patch_id: Option<&str>) -> Terms {
         let mut title = String::new();
         push_words(&mut title, record.title.as_deref().unwrap_or_default());
         let mut message = String::with_capacity(record.message.len() + record.notes.len());
         push_words(&mut message, &record.message);
         push_words(&mut message, &record.notes);
         Terms {
-            keys: keys(record),
+            keys: keys(record, patch_id),
             title,
             message,
             code: code_words(record),
@@ -63,7 +63,7 @@ impl Terms {
     }
 }
 
-fn keys(record: &Record) -> String {
+fn keys(record: &Record, patch_id: Option<&str>) -> String {
     let mut terms = String::with_capacity(256);
     let mut push = |letter: char, value: &str| {
         terms.push(letter);
@@ -71,7 +71,11 @@ fn keys(record: &Record) -> String {
         terms.push('\n');
     };
     for (key, letter) in KEY_LETTERS {
-        for value in hunkmail_query::keys::values(record, key) {
+        let values = match key {
+            Key::PatchId => Vec::from_iter(patch_id.map(String::from)),
+            _ => hunkmail_query::keys::values(record, key),
+        };
+        for value in values {
             push(letter, hunkmail_query::keys::indexed_value(key, &value));
         }
     }
@@ -165,7 +169,7 @@ mod tests {
     #[test]
     fn code_has_each_word_of_its_changed_lines_once() {
         let files = vec![file("a.c", &[" kept\n-turnLamp(a)\n+turnLamp(b)"])];
-        let terms = Terms::of(&commit("Revert it, IT", files));
+        let terms = Terms::of(&commit("Revert it, IT", files), None);
         assert_eq!(terms.title, "revert\nit\nit\n");
         assert_eq!(terms.code, "turn\nturnlamp\nlamp\na\nb\nc\n");
         let keys = Vec::from_iter(terms.keys.lines());

@@ -46,7 +46,8 @@ impl SegmentBuilder {
         let (batches, receiver) = mpsc::sync_channel(WAITING_BATCHES);
         let inverter_bytes = Arc::new(AtomicUsize::new(0));
         let bytes = inverter_bytes.clone();
-        let inverter = thread::Builder::new().spawn(move || take_batches(receiver, &bytes));
+        let inverter =
+            thread::Builder::new().spawn(move || take_batches(first_row, receiver, &bytes));
         Ok(SegmentBuilder {
             generation: generation.into(),
             rows: first_row..first_row,
@@ -120,8 +121,12 @@ impl SegmentBuilder {
     }
 }
 
-fn take_batches(batches: Receiver<Vec<RowDocument>>, bytes: &AtomicUsize) -> Inverter {
-    let mut inverter = Inverter::new();
+fn take_batches(
+    first_row: RowNumber,
+    batches: Receiver<Vec<RowDocument>>,
+    bytes: &AtomicUsize,
+) -> Inverter {
+    let mut inverter = Inverter::new(first_row);
     for batch in batches {
         inverter.add(&batch);
         bytes.store(inverter.bytes(), Ordering::Relaxed);

@@ -15,9 +15,9 @@ pub struct RowDocument {
 
 impl RowDocument {
     /// The record must be whole. The numbers of its names are left to whoever has the dictionaries.
-    pub fn of(record: &Record) -> RowDocument {
+    pub fn of(record: &Record, patch_id: Option<&str>) -> RowDocument {
         let mut document = RowDocument {
-            terms: Terms::of(record),
+            terms: Terms::of(record, patch_id),
             grams: RecordGrams::of(record),
             values: Default::default(),
         };

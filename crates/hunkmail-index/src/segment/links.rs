@@ -107,10 +107,14 @@ impl LinkLayout {
         out.write_all(&bits.to_le_bytes()[..self.link_bytes()])
     }
 
-    fn read(self, bucket: usize, link: &[u8]) -> HashLink {
-        let mut bytes = [0; size_of::<u128>()];
-        bytes[..link.len()].copy_from_slice(link);
-        let bits = u128::from_le_bytes(bytes);
+    /// The first of the links.
+    #[inline]
+    fn read(self, bucket: usize, links: &[u8]) -> HashLink {
+        let bytes = match links.first_chunk() {
+            Some(bytes) => *bytes,
+            None => std::array::from_fn(|at| links.get(at).copied().unwrap_or(0)),
+        };
+        let bits = u128::from_le_bytes(bytes) & ((1 << (8 * self.link_bytes())) - 1);
         let first_bits = (bucket as u128) << (u64::BITS - self.bucket_bits);
         HashLink {
             key: LinkKey((first_bits | bits >> self.target_bits) as u64),
@@ -208,11 +212,14 @@ impl LinkFile {
         while let Some(first) = keys.first() {
             let at_once = if is_scan { BUCKETS_AT_ONCE } else { 1 };
             let read = self.read_buckets(first.bucket(bucket_count), at_once)?;
-            while let [key, rest @ ..] = keys
-                && read.buckets.contains(&key.bucket(bucket_count))
+            while let Some(key) = keys.first()
+                && let bucket = key.bucket(bucket_count)
+                && read.buckets.contains(&bucket)
             {
-                read.links_under(*key, links);
-                keys = rest;
+                let in_bucket = |key: &&LinkKey| key.bucket(bucket_count) == bucket;
+                let own;
+                (own, keys) = keys.split_at(keys.iter().take_while(in_bucket).count());
+                read.links_under(bucket, own, links);
             }
         }
         Ok(())
@@ -248,31 +255,27 @@ struct ReadBuckets {
 }
 
 impl ReadBuckets {
-    fn bytes_of(&self, bucket: usize) -> &[u8] {
+    fn links_in(&self, bucket: usize) -> impl Iterator<Item = HashLink> {
         let position = bucket - self.buckets.start;
-        let first = self.starts[0];
-        &self.bytes[self.starts[position] - first..self.starts[position + 1] - first]
+        let offsets = self.starts[position]..self.starts[position + 1];
+        let offsets = offsets.step_by(self.layout.link_bytes());
+        offsets.map(move |at| self.layout.read(bucket, &self.bytes[at - self.starts[0]..]))
     }
 
-    fn links_under(&self, key: LinkKey, links: &mut Vec<HashLink>) {
-        let bucket = key.bucket(self.layout.buckets());
-        let (bytes, size) = (self.bytes_of(bucket), self.layout.link_bytes());
-        let link_at = |position: usize| self.layout.read(bucket, &bytes[position * size..][..size]);
-        let count = bytes.len() / size;
-        let (mut first, mut end) = (0, count);
-        while first < end {
-            let middle = first.midpoint(end);
-            if link_at(middle).key < key {
-                first = middle + 1;
-            } else {
-                end = middle;
+    /// The keys are those of this bucket, in order.
+    fn links_under(&self, bucket: usize, mut keys: &[LinkKey], links: &mut Vec<HashLink>) {
+        for link in self.links_in(bucket) {
+            while let [key, rest @ ..] = keys
+                && *key < link.key
+            {
+                keys = rest;
+            }
+            match keys.first() {
+                Some(key) if *key == link.key => links.push(link),
+                Some(_) => {}
+                None => break,
             }
         }
-        links.extend(
-            (first..count)
-                .map(link_at)
-                .take_while(|link| link.key == key),
-        );
     }
 }
 
@@ -297,9 +300,7 @@ impl<'a> InOrder<'a> {
         while self.waiting.is_empty() && self.next_bucket < layout.buckets() {
             let read = self.file.read_buckets(self.next_bucket, BUCKETS_AT_ONCE)?;
             for bucket in read.buckets.clone() {
-                for link in read.bytes_of(bucket).chunks(layout.link_bytes()) {
-                    self.waiting.push_back(layout.read(bucket, link));
-                }
+                self.waiting.extend(read.links_in(bucket));
             }
             self.next_bucket = read.buckets.end;
         }

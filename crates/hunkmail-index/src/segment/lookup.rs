@@ -12,9 +12,8 @@ use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, InvertedIndexReader};
 
 use super::reader::Segment;
-use super::schema::{
-    CODE_WORDS, COMMON, KEYS, MESSAGE_WORDS, TITLE_WORDS, rows_a_group, slot_of, trigram_field,
-};
+use super::schema::{CODE_WORDS, KEYS, MESSAGE_WORDS, TITLE_WORDS, trigram_field};
+use super::trigram_terms::{ROWS_A_GROUP, Slot, place_of};
 use crate::error::{AtPath, Result};
 use crate::stored::rows::{RowNumber, RowSet};
 
@@ -135,17 +134,19 @@ struct TrigramIndex<'a> {
     field: GramField,
 }
 
-/// The two terms of a trigram. A merged segment may have both, from different parts.
-#[derive(Default)]
+/// The terms of a trigram. A merged segment may have all three, from different parts.
 struct TrigramTerms {
+    slot: Slot,
     common: Option<TermInfo>,
-    listed: Option<TermInfo>,
+    groups: Option<TermInfo>,
+    rows: Option<TermInfo>,
 }
 
 impl TrigramTerms {
     /// The rarer trigram has the smaller one.
-    fn commonness(&self) -> [u32; 2] {
-        [&self.common, &self.listed].map(|info| info.as_ref().map_or(0, |info| info.doc_freq))
+    fn commonness(&self) -> [u32; 3] {
+        let infos = [&self.common, &self.groups, &self.rows];
+        infos.map(|info| info.as_ref().map_or(0, |info| info.doc_freq))
     }
 }
 
@@ -155,7 +156,7 @@ impl TrigramIndex<'_> {
         let mut trigrams = Vec::new();
         for &hash in hashes {
             let terms = self.terms_of(hash)?;
-            if terms.common.is_none() && terms.listed.is_none() {
+            if terms.commonness() == [0; 3] {
                 return Ok(RowSet::within(self.rows));
             }
             trigrams.push(terms);
@@ -179,23 +180,29 @@ impl TrigramIndex<'_> {
     }
 
     fn terms_of(&self, hash: u16) -> tantivy::Result<TrigramTerms> {
-        let [high, low] = slot_of(self.field, hash).to_be_bytes();
-        let (listed, common) = ([high, low], [high, low, COMMON]);
-        let range = self.index.terms().range().ge(listed).le(common);
-        let mut stream = range.into_stream()?;
-        let mut terms = TrigramTerms::default();
+        let slot = Slot::of(self.field, hash);
+        let range = self.index.terms().range().ge(slot.rows_term());
+        let mut stream = range.le(slot.groups_term()).into_stream()?;
+        let mut terms = TrigramTerms {
+            slot,
+            common: None,
+            groups: None,
+            rows: None,
+        };
         while let Some((term, info)) = stream.next() {
-            if term == common {
+            if term == slot.rows_term() {
+                terms.rows = Some(info.clone());
+            } else if term == slot.common_term() {
                 terms.common = Some(info.clone());
-            } else {
-                terms.listed = Some(info.clone());
+            } else if term == slot.groups_term() {
+                terms.groups = Some(info.clone());
             }
         }
         Ok(terms)
     }
 
     fn rows_with(&self, terms: &TrigramTerms) -> tantivy::Result<RowSet> {
-        let Range { start, end } = *self.rows;
+        let start = self.rows.start;
         let mut found = RowSet::within(self.rows);
         if let Some(info) = &terms.common {
             let mut borders = Vec::new();
@@ -204,12 +211,17 @@ impl TrigramIndex<'_> {
                 found.insert_range(first..last + 1);
             }
         }
-        if let Some(info) = &terms.listed {
-            let size = rows_a_group(self.field);
+        if let Some(info) = &terms.groups {
+            let place = terms.slot.place();
             for_each_doc(self.index, info, |doc| {
-                let first = start + doc;
-                found.insert_range(first..end.min(first.saturating_add(size)));
+                if place_of(start + doc) == place {
+                    let first = start + doc - place as u32;
+                    found.insert_range(first..first + u32::from(ROWS_A_GROUP));
+                }
             })?;
+        }
+        if let Some(info) = &terms.rows {
+            for_each_doc(self.index, info, |doc| found.insert(start + doc))?;
         }
         Ok(found)
     }

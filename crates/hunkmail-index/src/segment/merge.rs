@@ -11,8 +11,10 @@ use crate::disk::folder::CheckedFolder;
 use crate::error::{AtPath, Result, damaged};
 use crate::stored::manifest::SegmentInfo;
 
-/// tantivy reads the dictionaries of all parts into memory, some 100 bytes for each row.
+/// A merge holds some bytes for each row, and a search reads a fast field of a segment whole.
 const MAX_MERGED_ROWS: usize = 512 << 10;
+/// tantivy reads the dictionaries of all parts into memory. Those of mail full of base 64 are huge.
+const MAX_DICTIONARY_BYTES: usize = 32 << 20;
 
 /// Below this, a segment is cheap to rewrite.
 const FEW_ROWS: usize = 4096;
@@ -24,29 +26,57 @@ pub enum Stage {
     End,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SegmentSize {
+    rows: usize,
+    dictionary_bytes: usize,
+}
+
+impl SegmentSize {
+    pub fn of(segment: &Segment) -> SegmentSize {
+        SegmentSize {
+            rows: segment.rows().len(),
+            dictionary_bytes: segment.dictionary_bytes,
+        }
+    }
+
+    fn plus(self, other: SegmentSize) -> SegmentSize {
+        SegmentSize {
+            rows: self.rows + other.rows,
+            dictionary_bytes: self.dictionary_bytes + other.dictionary_bytes,
+        }
+    }
+
+    /// Whether one merge could take so many segments of this size.
+    fn fits(self, times: usize) -> bool {
+        self.rows * times <= MAX_MERGED_ROWS
+            && self.dictionary_bytes * times <= MAX_DICTIONARY_BYTES
+    }
+}
+
 /// The first of the segments that should become one.
 ///
 /// A segment is merged once those after it are some times its size. Each row is then rewritten
 /// only a few times, however small the writes are. Midway that factor is large, since more is
 /// about to come, unless the limit would then keep the segment from ever being merged.
-pub fn first_to_merge(sizes: &[usize], stage: Stage) -> Option<usize> {
+pub fn first_to_merge(sizes: &[SegmentSize], stage: Stage) -> Option<usize> {
     let mut first = None;
-    let mut rows_after = 0;
+    let mut after = SegmentSize::default();
     for (position, &size) in sizes.iter().enumerate().rev() {
-        if size + rows_after > MAX_MERGED_ROWS {
+        if !size.plus(after).fits(1) {
             break;
         }
         let factor = match stage {
-            Stage::Midway if size < MAX_MERGED_ROWS / 16 => 12,
+            Stage::Midway if size.fits(16) => 12,
             Stage::Midway => 2,
-            Stage::End if size < FEW_ROWS => 1,
+            Stage::End if size.rows < FEW_ROWS => 1,
             Stage::End => 3,
         };
         let has_company = position + 2 < sizes.len();
-        if has_company && rows_after >= factor * size {
+        if has_company && after.rows >= factor * size.rows {
             first = Some(position);
         }
-        rows_after += size;
+        after = after.plus(size);
     }
     first
 }
@@ -83,36 +113,47 @@ fn merge_fields(generation: &Path, parts: &[Arc<Segment>]) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{MAX_MERGED_ROWS, Stage, first_to_merge};
+    use super::{SegmentSize, Stage, first_to_merge};
+
+    /// Writes so many segments of a size. Returns how many there were at most, and the rows that were
+    /// rewritten.
+    fn write(count: usize, size: SegmentSize, stage: Stage) -> (usize, usize) {
+        let mut sizes = Vec::new();
+        let (mut most, mut rewritten) = (0, 0);
+        for _ in 0..count {
+            sizes.push(size);
+            if let Some(first) = first_to_merge(&sizes, stage) {
+                let merged = sizes.drain(first..).reduce(SegmentSize::plus).unwrap();
+                assert!(merged.fits(1), "{merged:?}");
+                sizes.push(merged);
+                rewritten += merged.rows;
+            }
+            most = sizes.len().max(most);
+        }
+        (most, rewritten)
+    }
 
     #[test]
     fn single_mails_leave_few_segments_and_are_rewritten_few_times() {
         const MAILS: usize = 100_000;
-        let mut sizes = Vec::new();
-        let mut rewritten = 0;
-        for _ in 0..MAILS {
-            sizes.push(1);
-            if let Some(first) = first_to_merge(&sizes, Stage::End) {
-                let rows = sizes.drain(first..).sum();
-                sizes.push(rows);
-                rewritten += rows;
-            }
-            assert!(sizes.len() <= 24, "{sizes:?}");
-        }
-        assert!(rewritten < 16 * MAILS, "{rewritten}");
+        let size = SegmentSize {
+            rows: 1,
+            dictionary_bytes: 50,
+        };
+        let (most, rewritten) = write(MAILS, size, Stage::End);
+        assert!(most <= 24 && rewritten < 16 * MAILS, "{most} {rewritten}");
     }
 
     #[test]
-    fn one_long_write_leaves_segments_near_the_limit() {
-        let mut sizes = Vec::new();
-        for size in [10_000; 1000] {
-            sizes.push(size);
-            if let Some(first) = first_to_merge(&sizes, Stage::Midway) {
-                let rows = sizes.drain(first..).sum();
-                assert!(rows <= MAX_MERGED_ROWS);
-                sizes.push(rows);
-            }
+    fn one_long_write_leaves_segments_near_a_limit() {
+        for (dictionary_bytes, expected) in [(100_000, 50), (5_000_000, 340)] {
+            let rows = 10_000;
+            let size = SegmentSize {
+                rows,
+                dictionary_bytes,
+            };
+            let (most, _) = write(1000, size, Stage::Midway);
+            assert!(most <= expected, "{most}");
         }
-        assert!(sizes.len() <= 40, "{sizes:?}");
     }
 }

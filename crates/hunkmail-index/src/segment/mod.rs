@@ -17,3 +17,4 @@ pub mod reader;
 pub mod schema;
 #[cfg(test)]
 mod tests;
+mod trigram_terms;

@@ -15,7 +15,8 @@ use crate::error::{AtPath, Result, damaged};
 use crate::stored::manifest::SegmentInfo;
 use crate::stored::rows::RowNumber;
 
-const TANTIVY_EXTENSIONS: [&str; 6] = ["term", "idx", "pos", "fieldnorm", "fast", "store"];
+const DICTIONARY_EXTENSION: &str = "term";
+const OTHER_TANTIVY_EXTENSIONS: [&str; 5] = ["idx", "pos", "fieldnorm", "fast", "store"];
 
 /// It holds its files open. tantivy reads its own only when one of its fields is asked for.
 pub struct Segment {
@@ -24,6 +25,7 @@ pub struct Segment {
     pub folder: CheckedFolder,
     /// What an error names: the path of its files, without an extension.
     pub path: PathBuf,
+    pub dictionary_bytes: usize,
     reader: OnceLock<SegmentReader>,
     columns: [OnceLock<Column<i64>>; FastField::ALL.len()],
 }
@@ -33,12 +35,13 @@ impl Segment {
         let folder = CheckedFolder::new(generation);
         let path = generation.join(&info.name);
         let hold = |extension| folder.hold(&Path::new(&info.name).with_extension(extension));
-        for extension in TANTIVY_EXTENSIONS {
+        for extension in OTHER_TANTIVY_EXTENSIONS {
             hold(extension)?;
         }
         Ok(Segment {
             info: info.clone(),
             links: LinkFile::open(hold(links::EXTENSION)?).in_index(&path)?,
+            dictionary_bytes: hold(DICTIONARY_EXTENSION)?.stored_bytes() as usize,
             folder,
             path,
             reader: OnceLock::new(),

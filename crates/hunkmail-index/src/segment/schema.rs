@@ -21,41 +21,8 @@ pub const MESSAGE_WORDS: Field = Field::from_field_id(2);
 /// Those of the author, the paths and the changed lines.
 pub const CODE_WORDS: Field = Field::from_field_id(3);
 
-/// A trigram's term is the two bytes of its slot. Where it is too common to be worth a list, this
-/// byte follows, and the list has only the first and the last document of each such stretch.
-pub const COMMON: u8 = b'*';
-
 pub fn trigram_field(field: GramField) -> Field {
     Field::from_field_id(CODE_WORDS.field_id() + 1 + field as u32)
-}
-
-/// How many rows, from its own on, a document in one of the field's lists stands for.
-///
-/// Changed lines are what most searches ask for, so they are kept row by row. Neighbours share
-/// much of the other texts, and a block of the pack, so a group of them is far smaller to
-/// store and little slower to verify.
-pub fn rows_a_group(field: GramField) -> u32 {
-    match field {
-        GramField::Added | GramField::Removed => 1,
-        _ => 8,
-    }
-}
-
-/// The slot of a trigram with this hash. Trigrams that share one only add candidates.
-///
-/// Where rows are in groups, a look-up is rough anyway, and a quarter of the slots makes the lists
-/// a sixth smaller.
-#[inline]
-pub fn slot_of(field: GramField, hash: u16) -> u16 {
-    if rows_a_group(field) == 1 {
-        hash
-    } else {
-        hash / 4
-    }
-}
-
-pub fn last_slot(field: GramField) -> u16 {
-    slot_of(field, u16::MAX)
 }
 
 /// A number that each row may have. People, projects and branches are numbers in a dictionary.

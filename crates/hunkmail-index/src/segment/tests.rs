@@ -12,13 +12,14 @@ use super::document::RowDocument;
 use super::lookup::Lookup;
 use super::merge::merge;
 use super::reader::Segment;
-use super::schema::{FastField, rows_a_group};
+use super::schema::FastField;
+use super::trigram_terms::is_grouped;
 use crate::stored::rows::RowNumber;
 
 /// Every so many rows have the word. The first is too common for its trigrams to keep lists.
 const WORDS: [(&str, RowNumber); 3] = [("lamp", 2), ("horn", 97), ("bulb", 1009)];
-/// Only the second and the last are large enough to tell what is common.
-const PARTS: [Range<RowNumber>; 4] = [1000..1103, 1103..3000, 3000..3003, 3003..4100];
+/// Only the second and the last are large enough to tell what is common. Each begins within a group.
+const PARTS: [Range<RowNumber>; 4] = [1003..1103, 1103..3001, 3001..3004, 3004..4100];
 
 fn date_of(row: RowNumber) -> Option<i64> {
     (row > 2000 && !row.is_multiple_of(5)).then_some(i64::from(row) * 100_000 - 300_000_000)
@@ -43,7 +44,7 @@ fn merged_segment(folder: &Path) -> Segment {
     let parts = PARTS.map(|rows| {
         let mut builder = SegmentBuilder::new(folder, rows.start).unwrap();
         for row in rows {
-            builder.add(RowDocument::of(&record(row)));
+            builder.add(RowDocument::of(&record(row), None));
         }
         builder.write().unwrap().into()
     });
@@ -55,23 +56,19 @@ fn rows_found(segment: &Segment, lookup: &Lookup) -> Vec<RowNumber> {
     (0..5000).filter(|row| found.contains(*row)).collect()
 }
 
-/// The rows that share a group with one that has the word.
+/// The rows that share a part and a group with one that has the word.
 fn candidates(field: GramField, word: &str, every: RowNumber) -> Vec<RowNumber> {
+    let size = if is_grouped(field) { 8 } else { 1 };
     let mut rows = Vec::new();
     for part in PARTS {
-        if word == "lamp" && part.len() > 1024 {
-            rows.extend(part);
-            continue;
-        }
-        for first in part.clone().step_by(rows_a_group(field) as usize) {
-            let group = first..first + rows_a_group(field);
-            if (group.clone()).any(|row| row.is_multiple_of(every) && row < part.end) {
-                rows.extend(group.filter(|row| *row < PARTS[3].end));
+        let is_common = word == "lamp" && part.len() > 1024;
+        for row in part.clone() {
+            let mut group = part.clone().filter(|other| other / size == row / size);
+            if is_common || group.any(|other| other.is_multiple_of(every)) {
+                rows.push(row);
             }
         }
     }
-    rows.sort_unstable();
-    rows.dedup();
     rows
 }
 

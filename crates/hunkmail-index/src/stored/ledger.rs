@@ -183,7 +183,11 @@ impl Fingerprinter {
         if offset == 0 || self.start_at(offset).ok()? != *start {
             return None;
         }
-        self.up_to(offset, start).ok()
+        let fingerprint = self.up_to(offset, start).ok()?;
+        // That spares reading it again for the next mail.
+        self.hasher.update(mail);
+        self.hashed += mail.len() as u64;
+        Some(fingerprint)
     }
 
     fn start_at(&mut self, offset: u64) -> io::Result<[u8; MAIL_START_BYTES]> {

@@ -64,6 +64,14 @@ pub struct PackBlock {
 }
 
 impl PackBlock {
+    /// With room for bodies of this size, which take far more than their heads.
+    pub fn with_capacity(bytes: usize) -> PackBlock {
+        PackBlock {
+            heads: BlockParts(Vec::with_capacity(bytes / 4)),
+            bodies: BlockParts(Vec::with_capacity(bytes)),
+        }
+    }
+
     pub fn push(&mut self, content: &StoredContent) {
         self.heads.push(&content.head);
         self.bodies.push(&content.body);

@@ -81,7 +81,8 @@ impl PackWriter {
         if std::mem::take(&mut self.open_count) == 0 {
             return;
         }
-        let plain = Arc::new(std::mem::take(&mut self.open));
+        let next = PackBlock::with_capacity(BLOCK_BYTES);
+        let plain = Arc::new(std::mem::replace(&mut self.open, next));
         let (sender, compressed) = mpsc::sync_channel(1);
         let block = plain.clone();
         // Nobody listens any more after a failed write.

@@ -70,10 +70,11 @@ impl Prepared {
 
 impl NewRow {
     pub fn new(record: &Record, relations: &dyn Relations) -> NewRow {
+        let description = relations.describe(record);
         NewRow {
-            document: RowDocument::of(record),
+            document: RowDocument::of(record, description.patch_id.as_deref()),
             verdicts: Verdicts::of(record),
-            description: relations.describe(record),
+            description,
             twin: twin_key(record),
         }
     }

@@ -10,7 +10,7 @@ use std::thread::{self, JoinHandle};
 use crate::error::{AtPath, Result};
 use crate::segment::builder::SegmentBuilder;
 use crate::segment::links::LinkKey;
-use crate::segment::merge::{Stage, first_to_merge, merge};
+use crate::segment::merge::{SegmentSize, Stage, first_to_merge, merge};
 use crate::segment::reader::Segment;
 use crate::stored::rows::RowNumber;
 
@@ -109,7 +109,11 @@ impl OpenSegments {
     /// Starts the next merge on a thread of its own, if one is due.
     pub fn start_merge(&mut self, stage: Stage) -> Result<()> {
         self.wait_for_merge()?;
-        let sizes: Vec<_> = self.finished.iter().map(|part| part.rows().len()).collect();
+        let sizes: Vec<_> = self
+            .finished
+            .iter()
+            .map(|part| SegmentSize::of(part))
+            .collect();
         let Some(first) = first_to_merge(&sizes, stage) else {
             return Ok(());
         };

@@ -150,6 +150,10 @@ impl Files {
 
 impl Sketch {
     pub fn of(record: &Record) -> Sketch {
+        Sketch::with_patch_id(record, record.patch_id().as_deref())
+    }
+
+    pub fn with_patch_id(record: &Record, patch_id: Option<&str>) -> Sketch {
         let role = Role::of(record);
         let series = match role {
             Role::Cover | Role::Patch | Role::Repeat => record.series,
@@ -181,7 +185,10 @@ impl Sketch {
             title_words: None,
             contents: None,
             files: Files::of(record),
-            patch_id: None,
+            patch_id: match role {
+                Role::Mail | Role::Cover => None,
+                _ => patch_id.map(Hash::of),
+            },
             change_id: None,
             links: Vec::new(),
             is_unsent: false,
@@ -197,8 +204,7 @@ impl Sketch {
                     sketch.title_words = record.bare_title().map(WordSignature::of_title);
                 }
             }
-            Role::Mail => {}
-            Role::Commit => sketch.patch_id = record.patch_id().map(Hash::of),
+            Role::Mail | Role::Commit => {}
             Role::Cover | Role::Patch | Role::Suggestion | Role::Repeat => {
                 sketch.describe_proposal(record);
             }
@@ -264,9 +270,6 @@ impl Sketch {
     }
 
     fn describe_proposal(&mut self, record: &Record) {
-        if self.role != Role::Cover {
-            self.patch_id = record.patch_id().map(Hash::of);
-        }
         // Only a reply that names a new version can turn out to be one.
         if self.role == Role::Suggestion && self.place.version == 1 {
             return;

@@ -25,6 +25,7 @@ use self::trigrams::TrigramCollector;
 use self::words::WordCollector;
 use super::document::RowDocument;
 use super::schema::{self, CODE_WORDS, FastField, KEYS, MESSAGE_WORDS, TITLE_WORDS};
+use crate::stored::rows::RowNumber;
 
 pub struct Inverter {
     docs: DocId,
@@ -34,7 +35,7 @@ pub struct Inverter {
 }
 
 impl Inverter {
-    pub fn new() -> Inverter {
+    pub fn new(first_row: RowNumber) -> Inverter {
         let mut columns = ColumnarWriter::default();
         for field in FastField::ALL {
             columns.record_column_type(field.name(), ColumnType::I64, false);
@@ -42,7 +43,7 @@ impl Inverter {
         Inverter {
             docs: 0,
             words: [KEYS, TITLE_WORDS, MESSAGE_WORDS, CODE_WORDS].map(WordCollector::new),
-            trigrams: GramField::ALL.map(TrigramCollector::new),
+            trigrams: GramField::ALL.map(|field| TrigramCollector::new(field, first_row)),
             columns,
         }
     }

@@ -12,9 +12,47 @@ use super::lists::{DocLists, TermLists};
 /// What a distinct word takes besides its text, in the table and then in the sort.
 const BYTES_A_WORD: usize = 56;
 
+/// A word with its newline, and zeros after that. Nearly all words fit, and so are cut out, hashed
+/// and compared without a loop over their bytes, and without a pointer to follow.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ShortWord(u64, u64);
+
+impl ShortWord {
+    const BYTES: usize = size_of::<u128>();
+
+    /// The word on the first line, with its length. `None` if it is longer.
+    #[inline]
+    fn at_start_of(lines: &[u8]) -> Option<(ShortWord, usize)> {
+        const EACH_BYTE: u128 = u128::MAX / 0xff;
+        let start = u128::from_le_bytes(match lines.first_chunk() {
+            Some(start) => *start,
+            None => std::array::from_fn(|at| lines.get(at).copied().unwrap_or(0)),
+        });
+        // A newline becomes zero, and the first zero is the lowest byte that has to borrow.
+        let unlike = start ^ (EACH_BYTE * u128::from(b'\n'));
+        let borrows = unlike.wrapping_sub(EACH_BYTE) & !unlike & (EACH_BYTE << 7);
+        let length = borrows.trailing_zeros() as usize / 8;
+        if length == ShortWord::BYTES {
+            return None;
+        }
+        let word = start & (borrows ^ (borrows - 1));
+        Some((ShortWord(word as u64, (word >> 64) as u64), length))
+    }
+
+    fn text(self) -> Box<[u8]> {
+        first_line([self.0, self.1].map(u64::to_le_bytes).as_flattened()).into()
+    }
+}
+
+fn first_line(lines: &[u8]) -> &[u8] {
+    &lines[..memchr::memchr(b'\n', lines).unwrap_or(lines.len())]
+}
+
 pub struct WordCollector {
     field: Field,
-    numbers: FxHashMap<Box<[u8]>, u32>,
+    /// The number of each word's list.
+    short: FxHashMap<ShortWord, u32>,
+    long: FxHashMap<Box<[u8]>, u32>,
     word_bytes: usize,
     by_doc: TermLists<u32>,
 }
@@ -23,7 +61,8 @@ impl WordCollector {
     pub fn new(field: Field) -> WordCollector {
         WordCollector {
             field,
-            numbers: FxHashMap::default(),
+            short: FxHashMap::default(),
+            long: FxHashMap::default(),
             word_bytes: 0,
             by_doc: TermLists::default(),
         }
@@ -33,22 +72,22 @@ impl WordCollector {
     pub fn add(&mut self, lines: &str) {
         let mut numbers = Vec::with_capacity(lines.len() / 4);
         let mut rest = lines.as_bytes();
-        while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
-            numbers.push(self.number_of(&rest[..end]));
-            rest = &rest[end + 1..];
+        while !rest.is_empty() {
+            let unused = (self.short.len() + self.long.len()) as u32;
+            let (number, length) = match ShortWord::at_start_of(rest) {
+                Some((word, length)) => (*self.short.entry(word).or_insert(unused), length),
+                None => {
+                    let word = first_line(rest);
+                    (*self.long.entry(word.into()).or_insert(unused), word.len())
+                }
+            };
+            if number == unused {
+                self.word_bytes += length + BYTES_A_WORD;
+            }
+            numbers.push(number);
+            rest = rest.get(length + 1..).unwrap_or_default();
         }
         self.by_doc.push(&numbers);
-    }
-
-    #[inline]
-    fn number_of(&mut self, word: &[u8]) -> u32 {
-        if let Some(number) = self.numbers.get(word) {
-            return *number;
-        }
-        let number = self.numbers.len() as u32;
-        self.numbers.insert(word.into(), number);
-        self.word_bytes += word.len() + BYTES_A_WORD;
-        number
     }
 
     pub fn bytes(&self) -> usize {
@@ -62,7 +101,11 @@ impl WordCollector {
     }
 
     pub fn invert(self) -> InvertedWords {
-        let mut words = Vec::from_iter(self.numbers);
+        let mut words = Vec::with_capacity(self.short.len() + self.long.len());
+        words.extend(self.long);
+        for (word, number) in self.short {
+            words.push((word.text(), number));
+        }
         words.sort_unstable();
         InvertedWords {
             field: self.field,
@@ -93,5 +136,32 @@ impl InvertedWords {
             out.close_term()?;
         }
         out.close()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Field, WordCollector};
+
+    #[test]
+    fn a_word_of_any_length_is_the_same_wherever_it_stands() {
+        let mut words = Vec::new();
+        for length in 0..40 {
+            // The vertical tab is one above the newline, and so borrows in turn.
+            words.extend(["a", "ö", "\u{b}"].map(|letter| letter.repeat(length)));
+        }
+        words.sort_unstable();
+        words.dedup();
+        let mut collector = WordCollector::new(Field::from_field_id(0));
+        collector.add(&(words.join("\n") + "\n"));
+        for word in &words {
+            collector.add(&format!("{word}\n"));
+        }
+        let inverted = collector.invert();
+        assert_eq!(inverted.words.len(), words.len());
+        for (doc, (word, (text, number))) in (1..).zip(words.iter().zip(&inverted.words)) {
+            assert_eq!(**text, *word.as_bytes());
+            assert_eq!(inverted.by_word.of(*number), [0, doc]);
+        }
     }
 }
