@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use hunkmail_cluster::{Address, Client, ClusterEngine, ClusterMismatch, WriterState};
-use hunkmail_engine::{Engine, Records};
+use hunkmail_engine::{Deadline, Engine, Records};
 use hunkmail_index::{
     EmbeddedIndex, Error as IndexError, IndexEvent, Mismatch, SourceFile, latest_commit, migration,
 };
@@ -19,8 +19,12 @@ use crate::marks;
 use crate::sender::cluster_writer;
 use crate::writer::migrate_in_cluster;
 
+/// What a user is told while [`Index::is_unfinished`] holds.
+pub const UNFINISHED: &str = "some mail is not indexed yet: `hunkmail index` is running, or was stopped and needs to run again";
+
 /// Later writes do not change what it finds. Searches go through the [`Records`] that it
 /// dereferences to.
+#[derive(Clone)]
 pub struct Index {
     archive: Archive,
     engine: Arc<dyn Engine>,
@@ -33,6 +37,7 @@ pub struct Index {
 }
 
 /// The cluster that an index is in.
+#[derive(Clone)]
 pub struct ClusterStatus {
     /// Its nodes, with the archive's name.
     pub address: String,
@@ -127,6 +132,14 @@ impl Index {
             own: None,
             cluster: None,
         })
+    }
+
+    /// The same index, whose searches fail and whose git is stopped once the deadline has passed.
+    pub fn until(&self, deadline: Deadline) -> Index {
+        let mut index = self.clone();
+        index.records = self.records.until(deadline.clone());
+        index.archive.deadline = deadline;
+        index
     }
 
     /// The archive that this is the index of.

@@ -22,7 +22,7 @@ pub use hunkmail_index::{
     DERIVATION_VERSION, Error as IndexError, FORMAT, FirstDay, Incoming, IndexEvent, IndexSummary,
     MailParser, Mismatch, Notices, RepositorySettings, SourceFile,
 };
-pub use index::{CheckReport, ClusterStatus, Index};
+pub use index::{CheckReport, ClusterStatus, Index, UNFINISHED};
 pub use marks::{NO_MARK, set_marks};
 pub use seen::{SearchName, Seen};
 pub use sender::retire_writer;

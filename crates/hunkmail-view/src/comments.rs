@@ -6,6 +6,8 @@ use hunkmail_review::{
 };
 use hunkmail_words::count;
 
+use crate::label;
+
 /// `src/lamp.c:12`, `log message, line 3` or `whole patch`. `subject` is the record that has the place.
 pub fn place_in(conversation: &Conversation, subject: &Record) -> String {
     let line = conversation.line.and_then(|line| line.in_diff);
@@ -32,14 +34,10 @@ pub fn place(conversation: &Conversation) -> String {
 /// `on v2`, if it was written on another record than the one with which it is shown.
 pub fn written_on(conversation: &Conversation, shown: &Record) -> Option<String> {
     let subject = conversation.subject;
-    let mut words = match (conversation.version, subject.series) {
-        _ if subject.id == shown.id => return None,
-        (Some(name), Some(part)) if part.total > 1 => {
-            format!("on {name}, patch {}/{}", part.number, part.total)
-        }
-        (Some(name), _) => format!("on {name}"),
-        (None, _) => "on a diff in a reply".into(),
-    };
+    if subject.id == shown.id {
+        return None;
+    }
+    let mut words = format!("on {}", label::version(conversation.version, subject));
     let has_lost_line = conversation.line.is_none() && !conversation.about.is_empty();
     if has_lost_line && shown.kind == Kind::Commit {
         words += ", at lines that are gone";

@@ -1,8 +1,8 @@
 //! Short descriptions of records and files, so that the terminal and the site use the same words.
 
 use hunkmail_parse::{Date, File, Kind, Person, Record, Revision, Status};
-use hunkmail_query::{LineKind, MatchedLine, State};
-use hunkmail_review::{Evidence, Ground, Posting, Thread};
+use hunkmail_query::{FIELDS, LineKind, MatchedLine, State};
+use hunkmail_review::{Evidence, Ground, Posting, Thread, VersionName};
 use hunkmail_sources::{BaseSource, SeriesBase};
 use hunkmail_words::{count, first_few};
 
@@ -209,6 +209,17 @@ pub fn posting(posting: &Posting) -> String {
     label + "missing " + &parts(&posting.missing(), *total)
 }
 
+/// `v2 3/7`. A patch without a version is in no posting.
+pub fn version(name: Option<VersionName>, patch: &Record) -> String {
+    match (name, patch.series) {
+        (Some(name), Some(part)) if part.total > 1 => {
+            format!("{name} {}/{}", part.number, part.total)
+        }
+        (Some(name), _) => name.to_string(),
+        (None, _) => "a diff in a reply".into(),
+    }
+}
+
 /// As [`posting`], and behind that how much of it was applied.
 pub fn posting_in(thread: &Thread, version: &Posting) -> String {
     let standings = version
@@ -285,6 +296,20 @@ pub fn base(version: &Posting, base: &SeriesBase) -> String {
         ),
         None => format!("{name} could not be tried at {reason}, which no indexed repository has"),
     }
+}
+
+/// The table of fields as help, a line for each.
+pub fn query_fields() -> String {
+    let mut help = String::new();
+    for field in FIELDS {
+        let name = format!("{}:", field.name);
+        help += &format!("  {name:<12} {}", field.help());
+        if !field.aliases.is_empty() {
+            help += &format!(" [{}:]", field.aliases.join(": "));
+        }
+        help.push('\n');
+    }
+    help
 }
 
 /// The path of a matching line, or `message`.

@@ -4,12 +4,14 @@ use std::io::Write;
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use hunkmail_answers::Error as AnswerError;
 use hunkmail_archive::{Error as ArchiveError, IndexError};
 use hunkmail_commits::Error as HistoryError;
 use hunkmail_engine::Error as EngineError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
 use hunkmail_recover::Error as RecoveryError;
+use hunkmail_review::ChoiceError;
 use hunkmail_view::{escape_controls, json};
 
 pub enum Failure {
@@ -146,6 +148,28 @@ impl From<HistoryError> for Failure {
             HistoryError::Query(error) => error.into(),
             HistoryError::NotFound(_) => Failure::NoRecord(error.to_string()),
             HistoryError::Ambiguous(_, records) => Failure::Ambiguous(records),
+        }
+    }
+}
+
+impl From<ChoiceError> for Failure {
+    fn from(error: ChoiceError) -> Failure {
+        Failure::NotFound(error.to_string())
+    }
+}
+
+impl From<AnswerError> for Failure {
+    fn from(error: AnswerError) -> Failure {
+        match error {
+            AnswerError::Recovery(error) => error.into(),
+            AnswerError::Sources(error) => error.into(),
+            AnswerError::NeverPosted(_) | AnswerError::NoPatch(_) => {
+                Failure::NotFound(error.to_string())
+            }
+            AnswerError::IncompleteVersion(version) => {
+                Failure::Refused(format!("{version}; partial=1 compares what there is"))
+            }
+            _ => Failure::Refused(error.to_string()),
         }
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    blame, cat, check, completions, dig, export, fetch, forget, index, log, man, mark, parse,
+    blame, cat, check, completions, dig, export, fetch, forget, index, log, man, mark, mcp, parse,
     queue, reindex, retire, search, series, serve, show, stats, status, thread,
 };
 use crate::context::Context;
@@ -61,6 +61,8 @@ pub enum Command {
     Stats(stats::StatsArguments),
     /// Browse and search the archive in a read-only web site
     Serve(serve::ServeArguments),
+    /// Offer the archive to a coding assistant, as read-only tools over the Model Context Protocol
+    Mcp(mcp::McpArguments),
     /// Add sources, and index what is new in all sources
     Index(index::IndexArguments),
     /// Mirror a list's web archive under data/ and index it; with no URL, update every mirror
@@ -99,6 +101,7 @@ impl Command {
             Command::Mark(arguments) => arguments.run(context),
             Command::Stats(arguments) => arguments.run(context),
             Command::Serve(arguments) => arguments.run(context),
+            Command::Mcp(arguments) => arguments.run(context),
             Command::Index(arguments) => arguments.run(context),
             Command::Fetch(arguments) => arguments.run(context),
             Command::Reindex(arguments) => arguments.run(context),

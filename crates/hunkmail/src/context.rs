@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::ValueHint;
 use directories::BaseDirs;
-use hunkmail_archive::{Archive, Error, Index, IndexError};
+use hunkmail_archive::{Archive, Error, Index, IndexError, UNFINISHED};
 
 use crate::arguments::writing::{WriteOptions, open_index};
 use crate::signals;
@@ -14,7 +14,7 @@ use crate::terminal::messages;
 use crate::terminal::options::DisplayOptions;
 use crate::terminal::output::Output;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Context {
     /// The archive's folder [default: $HUNKMAIL_DIR, else the nearest archive upward, else your
@@ -76,12 +76,18 @@ impl Context {
             Err(error) => return Err(error.into()),
         };
         if index.is_unfinished() {
-            messages::note(
-                "some mail is not indexed yet: `hunkmail index` is running, \
-                 or was stopped and needs to run again",
-            );
+            messages::note(UNFINISHED);
         }
         Ok(index)
+    }
+
+    /// Fails at once on a wrong folder. A right one is not opened yet, since that may take minutes.
+    pub fn require_archive(&self) -> Result<()> {
+        let archive = self.archive()?;
+        if !self.is_meant_as_archive(&archive) {
+            open_index(&archive)?;
+        }
+        Ok(())
     }
 
     /// Many folders have a `data/`, so that alone counts only in one that `-C` names.

@@ -14,6 +14,6 @@ pub use capped::CappedBuffer;
 pub(crate) use comments::{CommentJson, MailJson, comments_json};
 pub use queue::QueueRowJson;
 pub use range_diff::RangeDiffJson;
-pub use record::{EntryJson, RecordJson};
+pub use record::{EntryJson, RecordJson, ThreadHitsJson};
 pub(crate) use record::{LinkJson, link_json};
 pub use writer::{line, write_line};

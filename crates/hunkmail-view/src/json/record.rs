@@ -76,6 +76,22 @@ pub struct EntryJson<'a> {
     pub record: RecordJson<'a>,
 }
 
+/// A thread that has hits, by its first record.
+#[derive(Serialize)]
+pub struct ThreadHitsJson<'a> {
+    hits: usize,
+    #[serde(flatten)]
+    first: RecordJson<'a>,
+}
+
+impl ThreadHitsJson<'_> {
+    /// `hits` of the thread's records match.
+    pub fn new(first: &Record, hits: usize) -> ThreadHitsJson<'_> {
+        let first = RecordJson::head(first);
+        ThreadHitsJson { hits, first }
+    }
+}
+
 #[derive(Serialize)]
 struct TextJson<'a> {
     message: &'a str,

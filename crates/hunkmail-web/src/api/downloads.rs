@@ -9,7 +9,6 @@ use hunkmail_view::{blame, label};
 
 use super::public_mail;
 use crate::failure::Failure;
-use crate::lookup::versions::NamedThread;
 use crate::lookup::{files, versions};
 use crate::request::{HandlerResult, SiteRequest};
 
@@ -30,7 +29,7 @@ pub fn patch(request: &SiteRequest) -> HandlerResult {
 }
 
 pub fn patches(request: &SiteRequest) -> HandlerResult {
-    let discussion = NamedThread::find(request)?;
+    let discussion = versions::thread(request)?;
     let series = discussion.series()?;
     let is_partial_allowed = request.parameters.flag("partial")?;
     let chosen = series.to_export(versions::name(request, "version")?, is_partial_allowed)?;
@@ -71,7 +70,7 @@ fn is_slow_to_reach(source: &Source) -> bool {
 }
 
 pub fn file(request: &SiteRequest) -> HandlerResult {
-    let bytes = blame::with_gaps_marked(&files::content_for_program(request)?);
+    let bytes = blame::with_gaps_marked(&files::content_for_program(request, false)?);
     Ok(plain_text("inline", charset_of(&bytes), bytes))
 }
 

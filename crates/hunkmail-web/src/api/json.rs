@@ -3,18 +3,17 @@
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
+use hunkmail_answers::dig::{Dig, DigStarts};
+use hunkmail_answers::series::{DifferenceRequest, VersionDifference};
+use hunkmail_answers::show::ShownRecord;
 use hunkmail_commits::{first_announcement, resolve, resolve_in_thread};
 use hunkmail_engine::{Detail, Search};
-use hunkmail_parse::Kind;
-use hunkmail_review::range_diff::range_diff;
-use hunkmail_review::{
-    Comments, Hint, Remedy, Story, Surroundings, Thread, VersionComments, commits_of_mail,
-};
+use hunkmail_review::{Hint, Remedy};
+use hunkmail_view::CappedBuffer;
 use hunkmail_view::blame::PassageJson;
 use hunkmail_view::dig::StoryJson;
 use hunkmail_view::json::{self, EntryJson, QueueRowJson, RecordJson};
 use hunkmail_view::series::SeriesJson;
-use hunkmail_view::{CappedBuffer, RangeDiffJson, label, outline};
 use serde::Serialize;
 
 use crate::counting::Figure;
@@ -22,7 +21,6 @@ use crate::failure::Failure;
 use crate::lookup::hits::{self, PageOfHits};
 use crate::lookup::person::{Latest, Profile};
 use crate::lookup::queue::QueueFilter;
-use crate::lookup::versions::NamedThread;
 use crate::lookup::{files, versions};
 use crate::request::{HandlerResult, SiteRequest};
 
@@ -93,36 +91,23 @@ fn hint_json(Hint { reason, remedy }: Hint) -> HintJson {
 }
 
 pub fn record(request: &SiteRequest) -> HandlerResult {
-    let records = request.records;
-    let record = resolve(records, request.reference)?;
-    let mut thread = None;
-    if request.parameters.flag("comments")? {
-        thread = Some(Thread::around(records, &record)?);
-    }
-    let surroundings = Surroundings::of(records, &record, thread.as_ref());
-    let (links, evidence) = (surroundings.links()?, surroundings.evidence()?);
-    let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
-    let mut json = RecordJson::linked(&record, &links).with_evidence(&evidence);
-    if let Some(comments) = &comments {
-        json = json.with_comments(&record, comments);
-    }
-    one(&json.without_local_paths())
+    let record = resolve(request.records, request.reference)?;
+    let with_comments = request.parameters.flag("comments")?;
+    let shown = ShownRecord::of(request.records, &record, with_comments)?;
+    one(&shown.json(shown.comments().as_ref()).without_local_paths())
 }
 
 pub fn thread(request: &SiteRequest) -> HandlerResult {
-    let thread = NamedThread::find(request)?.thread;
     let mut lines = JsonLines::new();
-    for row in outline(&thread) {
-        lines.push(&EntryJson {
-            depth: row.depth,
-            record: RecordJson::whole(row.mail).without_local_paths(),
-        })?;
+    for EntryJson { depth, record } in versions::thread(request)?.json(true) {
+        let record = record.without_local_paths();
+        lines.push(&EntryJson { depth, record })?;
     }
     lines.finish()
 }
 
 pub fn series(request: &SiteRequest) -> HandlerResult {
-    let discussion = NamedThread::find(request)?;
+    let discussion = versions::thread(request)?;
     let series = discussion.series()?;
     let shown = versions::shown(request, &series)?;
     let patches = series.patches(request.records, shown)?;
@@ -130,38 +115,22 @@ pub fn series(request: &SiteRequest) -> HandlerResult {
 }
 
 pub fn compare(request: &SiteRequest) -> HandlerResult {
-    let discussion = NamedThread::find(request)?;
+    let discussion = versions::thread(request)?;
     let series = discussion.series()?;
-    let compared = versions::compared(request, &series)?;
-    let [old, new] = [compared.old, compared.new].map(|index| &series.versions()[index]);
-    for posting in [old, new] {
-        // A part that the archive lacks would pass for dropped or added.
-        if !posting.is_complete() && !request.parameters.flag("partial")? {
-            let posting = label::posting(posting);
-            return Err(Failure::Refused(format!(
-                "{posting}; partial=1 compares what there is"
-            )));
-        }
-    }
-    let pairs = range_diff(&series, compared, request.records.deadline())?;
-    let json = RangeDiffJson::new(old, new, &pairs);
-    if !request.parameters.flag("comments")? {
-        return one(&json);
-    }
-    let comments = VersionComments::of(&series, compared, &pairs);
-    one(&json.with_comments(&comments))
+    let wanted = DifferenceRequest {
+        compared: versions::compared(request, &series)?,
+        partial: request.parameters.flag("partial")?,
+        comments: request.parameters.flag("comments")?,
+    };
+    one(&VersionDifference::of(request.records, &series, wanted)?.json())
 }
 
 pub fn dig(request: &SiteRequest) -> HandlerResult {
     let record = resolve_in_thread(request.records, request.reference)?;
-    let commits = match record.kind {
-        Kind::Commit => vec![record],
-        _ => commits_of_mail(request.records, &record)?,
-    };
     let mut lines = JsonLines::new();
-    for commit in commits {
-        let story = Story::of(request.records, commit)?;
-        lines.push(&StoryJson::new(&story, None))?;
+    for start in DigStarts::of_record(request.records, record)?.starts {
+        let dig = Dig::of(request.records, start)?;
+        lines.push(&StoryJson::new(&dig.story, None))?;
     }
     lines.finish()
 }
@@ -175,7 +144,7 @@ pub fn queue(request: &SiteRequest) -> HandlerResult {
 }
 
 pub fn blame(request: &SiteRequest) -> HandlerResult {
-    let file = files::content_for_program(request)?;
+    let file = files::content_for_program(request, true)?;
     let mailmap = request.records.mailmap()?;
     let mut lines = JsonLines::new();
     for passage in &file.passages {

@@ -104,8 +104,8 @@ pub fn content(request: &SiteRequest, blames: bool) -> Result<RecoveredFile, Fai
 }
 
 /// A program sees no warning beside a file, so it gets one that is not known only on request.
-pub fn content_for_program(request: &SiteRequest) -> Result<RecoveredFile, Failure> {
-    let file = content(request, false)?;
+pub fn content_for_program(request: &SiteRequest, blames: bool) -> Result<RecoveredFile, Failure> {
+    let file = content(request, blames)?;
     match file.certainty.shortfall(strictness(request)?) {
         Some(cause) if !request.parameters.flag("partial")? => Err(Failure::Refused(format!(
             "{} is not known at {}: {cause}; partial=1 gives the lines that are, and guess=1 adds unproven ones",

@@ -1,40 +1,18 @@
 //! The thread that an address names, and the versions of its series that it asks for.
 
+use hunkmail_answers::thread::NamedThread;
 use hunkmail_commits::resolve_in_thread;
-use hunkmail_parse::{PatchOutcome, Record};
-use hunkmail_review::{ChoiceError, Compared, Patch, Series, Thread, VersionName, VersionRange};
+use hunkmail_parse::PatchOutcome;
+use hunkmail_review::{Compared, Patch, Series, VersionName, VersionRange};
 use hunkmail_sources::SeriesBase;
-use hunkmail_view::label;
 
 use crate::failure::Failure;
 use crate::request::SiteRequest;
 use crate::scheduling::timed_archive::TimedArchive;
 
-pub struct NamedThread {
-    /// The record that was named.
-    pub record: Record,
-    pub thread: Thread,
-}
-
-impl NamedThread {
-    pub fn find(request: &SiteRequest) -> Result<NamedThread, Failure> {
-        let record = resolve_in_thread(request.records, request.reference)?;
-        let thread = Thread::around(request.records, &record)?;
-        Ok(NamedThread { record, thread })
-    }
-
-    pub fn series(&self) -> Result<Series<'_>, Failure> {
-        Series::of(&self.thread).ok_or_else(|| {
-            let record = label::reference(&self.record);
-            Failure::NotFound(format!("{record} is no patch and answers none"))
-        })
-    }
-}
-
-impl From<ChoiceError> for Failure {
-    fn from(error: ChoiceError) -> Failure {
-        Failure::NotFound(error.to_string())
-    }
+pub fn thread(request: &SiteRequest) -> Result<NamedThread, Failure> {
+    let record = resolve_in_thread(request.records, request.reference)?;
+    Ok(NamedThread::around(request.records, record)?)
 }
 
 /// The version that a parameter names.

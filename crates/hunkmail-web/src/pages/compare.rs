@@ -14,7 +14,7 @@ use super::parts::markup::html;
 use super::parts::words;
 use crate::failure::Failure;
 use crate::links::frame::Frame;
-use crate::lookup::versions::{self, NamedThread};
+use crate::lookup::versions;
 use crate::request::{HandlerResult, SiteRequest};
 
 const PAGE_LINES: usize = 10_000;
@@ -56,7 +56,7 @@ struct FollowedView<'a> {
 }
 
 pub fn page(request: &SiteRequest) -> HandlerResult {
-    let discussion = NamedThread::find(request)?;
+    let discussion = versions::thread(request)?;
     let series = discussion.series()?;
     let compared = versions::compared(request, &series)?;
     let pairs = range_diff(&series, compared, request.records.deadline())?;

@@ -20,7 +20,7 @@ use super::parts::words;
 use crate::failure::Failure;
 use crate::links::frame::Frame;
 use crate::links::site_url::SiteUrl;
-use crate::lookup::versions::{self, NamedThread};
+use crate::lookup::versions;
 use crate::request::{HandlerResult, SiteRequest};
 
 /// After this long the page comes without the base, and offers to look further.
@@ -71,7 +71,7 @@ enum BaseView {
 }
 
 pub fn page(request: &SiteRequest) -> HandlerResult {
-    let discussion = NamedThread::find(request)?;
+    let discussion = versions::thread(request)?;
     let series = discussion.series()?;
     let shown = versions::shown(request, &series)?;
     let posting = &series.versions()[shown];

@@ -1,6 +1,7 @@
 //! A whole discussion to read: each mail with its text, in the order of the tree.
 
 use askama::Template;
+use hunkmail_answers::thread::NamedThread;
 use hunkmail_parse::Record;
 use hunkmail_review::Posting;
 use hunkmail_view::{OutlineRow, label, row_of};
@@ -13,7 +14,7 @@ use super::parts::prose::{self, Prose};
 use super::parts::{outline, words};
 use crate::links::frame::Frame;
 use crate::links::site_url::SiteUrl;
-use crate::lookup::versions::NamedThread;
+use crate::lookup::versions;
 use crate::request::{HandlerResult, SiteRequest};
 
 const PAGE_MAILS: usize = 1000;
@@ -52,7 +53,7 @@ struct MailLink<'a> {
 
 pub fn page(request: &SiteRequest) -> HandlerResult {
     let asked_offset = request.parameters.number("offset")?;
-    let NamedThread { record, thread } = NamedThread::find(request)?;
+    let NamedThread { record, thread } = versions::thread(request)?;
     let query = request.archive.marking_query(&request.frame.q)?;
     let outline = hunkmail_view::outline(&thread);
     let offset = asked_offset.unwrap_or(page_start(row_of(record.id, &outline)));

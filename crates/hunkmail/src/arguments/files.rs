@@ -1,13 +1,7 @@
 //! The arguments that name a repository and a file in it, which `cat` and `blame` share.
 
-use anyhow::Result;
-use hunkmail_archive::Index;
-use hunkmail_recover::{
-    Certainty, FileRequest, RecoveredFile, Strictness, TimelineCache, recover_file,
-};
-use hunkmail_words::count;
-
-use crate::terminal::messages;
+use hunkmail_answers::file::WantedFile;
+use hunkmail_recover::Strictness;
 
 #[derive(clap::Args)]
 pub struct RepositoryArgument {
@@ -56,50 +50,14 @@ pub struct FileArguments {
 }
 
 impl FileArguments {
-    /// `None` if the flags ask for more than the mail gives. The cause has then been reported.
-    pub fn recover(&self, index: &Index, blames: bool) -> Result<Option<RecoveredFile>> {
-        let request = FileRequest {
+    pub fn wanted(&self, blames: bool) -> WantedFile<'_> {
+        WantedFile {
             path: &self.path,
             at: self.at.as_deref(),
             repository: self.choice.repository.as_deref(),
             strictness: self.strictness.strictness(),
             blames,
-            git: &index.archive().repositories()?,
-            cache: &TimelineCache::default(),
-        };
-        let file = recover_file(index, &request)?;
-        let strictness = self.strictness.strictness();
-        let Some(cause) = file.certainty.shortfall(strictness) else {
-            return Ok(Some(file));
-        };
-        if self.partial {
-            if file.withheld_lines > 0 {
-                let lines = count(file.withheld_lines, "line");
-                messages::hint(format!("--guess adds {lines} that the mail does not prove"));
-            }
-            return Ok(Some(file));
-        }
-        let RecoveredFile { path, commit, .. } = &file;
-        messages::error(format!("{path} is unknown at {commit}: {cause}"));
-        messages::hint(match file.certainty {
-            Certainty::Unknown(_) => "--partial shows the lines that the mail reveals",
-            _ => "--partial shows the lines that are proven, and --guess gives the likeliest text",
-        });
-        Ok(None)
-    }
-
-    /// Says what is wrong with a file that was shown.
-    pub fn report(&self, file: &RecoveredFile) {
-        let RecoveredFile { path, commit, .. } = file;
-        if let Some(cause) = file.certainty.shortfall(self.strictness.strictness()) {
-            messages::note(format!("{path} is known only in part at {commit}: {cause}"));
-            if file.has_unproven_lines() {
-                messages::note("warning: some of these lines are not proven, and may be wrong");
-            }
-        } else if let Certainty::Unproven(cause) = &file.certainty {
-            messages::note(format!(
-                "warning: {path} at {commit} is not proven, and may be wrong: {cause}"
-            ));
+            partial: self.partial,
         }
     }
 }

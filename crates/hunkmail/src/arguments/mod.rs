@@ -2,8 +2,8 @@
 //! means the same wherever it is given.
 
 pub mod files;
+pub mod format;
 pub mod limit;
 pub mod query;
-pub mod reference;
 pub mod versions;
 pub mod writing;

@@ -2,16 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::ValueEnum;
-use hunkmail_recover::Passage;
+use hunkmail_answers::file::{keep_lines, parse_lines};
+use hunkmail_recover::TimelineCache;
 use hunkmail_view::blame::PassageJson;
 use hunkmail_view::json;
 
 use crate::arguments::files::FileArguments;
+use crate::arguments::format;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render;
+use crate::terminal::messages;
 use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
@@ -30,28 +33,24 @@ pub struct BlameArguments {
     #[arg(short = 'L', long, value_name = "A,B", value_parser = parse_lines)]
     lines: Option<RangeInclusive<u64>>,
     /// What to print of each line
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<BlameFormat>())]
     format: BlameFormat,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BlameFormat {
     Text,
-    Jsonl,
+    Json,
 }
 
 impl BlameArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         let mailmap = index.mailmap()?;
-        let Some(mut file) = self.file.recover(&index, true)? else {
-            return Ok(Outcome::Failure);
-        };
+        let wanted = self.file.wanted(true);
+        let mut file = wanted.recover(&index, &TimelineCache::default())?;
         if let Some(lines) = &self.lines {
-            file.passages.retain_mut(|passage| cut_to(passage, lines));
-            if file.passages.is_empty() {
-                bail!("{} ends above line {}", file.path, lines.start());
-            }
+            keep_lines(&mut file, lines)?;
         }
         match self.format {
             BlameFormat::Text => {
@@ -59,7 +58,7 @@ impl BlameArguments {
                 render::blame::write(&mut out.printer(), &file, mailmap)?;
                 out.finish()?;
             }
-            BlameFormat::Jsonl => {
+            BlameFormat::Json => {
                 let mut out = Output::direct();
                 for passage in &file.passages {
                     json::write_line(&mut out, &PassageJson::new(&file, passage, mailmap))?;
@@ -67,61 +66,7 @@ impl BlameArguments {
                 out.finish()?;
             }
         }
-        self.file.report(&file);
+        messages::notes(wanted.notes(&file));
         Ok(Outcome::Success)
-    }
-}
-
-/// Shortens a gap to the lines, and says whether any of the passage is left.
-fn cut_to(passage: &mut Passage, lines: &RangeInclusive<u64>) -> bool {
-    match passage {
-        Passage::Line(line) => lines.contains(&line.number),
-        Passage::Gap { first, count } => {
-            let last = count.map_or(u64::MAX, |count| *first + count - 1);
-            let last = last.min(*lines.end());
-            *first = (*first).max(*lines.start());
-            if last < *first {
-                return false;
-            }
-            *count = count.map(|_| last - *first + 1);
-            true
-        }
-    }
-}
-
-fn parse_lines(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
-    let number = |digits: &str, if_empty: u64| match digits.trim() {
-        "" => Ok(if_empty),
-        digits => match digits.parse() {
-            Ok(0) | Err(_) => Err("give numbers from 1, as in 10,20 or 10,+5"),
-            Ok(number) => Ok(number),
-        },
-    };
-    let (first, last) = text.split_once(',').unwrap_or((text, ""));
-    let first = number(first, 1)?;
-    let last = match last.strip_prefix('+') {
-        Some(count) => first.saturating_add(number(count, 1)? - 1),
-        None => number(last, u64::MAX)?,
-    };
-    Ok(first.min(last)..=first.max(last))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse_lines;
-
-    #[test]
-    fn lines_are_given_as_to_git() {
-        for (text, want) in [
-            ("3,7", Some(3..=7)),
-            ("7,3", Some(3..=7)),
-            ("3,+2", Some(3..=4)),
-            (",7", Some(1..=7)),
-            ("3", Some(3..=u64::MAX)),
-            ("0,7", None),
-            ("/main/", None),
-        ] {
-            assert_eq!(parse_lines(text).ok(), want, "{text}");
-        }
     }
 }

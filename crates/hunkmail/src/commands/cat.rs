@@ -1,11 +1,13 @@
 //! `hunkmail cat`: a file as it was at a commit.
 
 use anyhow::Result;
+use hunkmail_recover::TimelineCache;
 use hunkmail_view::blame;
 
 use crate::arguments::files::FileArguments;
 use crate::context::Context;
 use crate::outcome::Outcome;
+use crate::terminal::messages;
 use crate::terminal::output::Output;
 
 #[derive(clap::Args)]
@@ -24,13 +26,12 @@ pub struct CatArguments {
 impl CatArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
-        let Some(file) = self.file.recover(&index, false)? else {
-            return Ok(Outcome::Failure);
-        };
+        let wanted = self.file.wanted(false);
+        let file = wanted.recover(&index, &TimelineCache::default())?;
         let mut out = Output::direct();
         out.write_mail(&blame::with_gaps_marked(&file))?;
         out.finish()?;
-        self.file.report(&file);
+        messages::notes(wanted.notes(&file));
         Ok(Outcome::Success)
     }
 }

@@ -4,16 +4,18 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
 use clap::ValueEnum;
+use hunkmail_answers::Error as AnswerError;
+use hunkmail_answers::dig::{Dig, DigStart, DigStarts, FileChoice, LineInCommit, path_and_line};
 use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve};
 use hunkmail_engine::Records;
-use hunkmail_parse::{Kind, Record};
-use hunkmail_review::{DugLine, Story, Thread, commits_of_mail};
-use hunkmail_sources::{LineOrigin, blame_checkout};
+use hunkmail_recover::{Error as RecoveryError, TimelineCache};
+use hunkmail_sources::blame_checkout;
 use hunkmail_view::dig::StoryJson;
-use hunkmail_view::{json, label};
+use hunkmail_view::json;
 
-use crate::arguments::reference::{is_not_found, record_in_thread};
+use crate::arguments::files::RepositoryArgument;
+use crate::arguments::format;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render;
@@ -29,11 +31,16 @@ Examples:
 
 The exit status is 1 if no patch leads to any of the commits.")]
 pub struct DigArguments {
-    /// A commit, also by a tag or branch of an indexed repository; a line of a file in a git checkout; or a mail, for the commits that it led to
+    /// A commit, also by a tag or branch of an indexed repository; a line of a file in a git checkout, or else in the archive; or a mail, for the commits that it led to
     #[arg(value_name = "REF|PATH:LINE", required = true)]
     references: Vec<String>,
-    /// `json` and `jsonl` both give one line for each commit
-    #[arg(long, default_value = "text")]
+    /// Count PATH:LINE in the archive's file at this commit, and not in a checkout
+    #[arg(long, value_name = "REF")]
+    at: Option<String>,
+    #[command(flatten)]
+    choice: RepositoryArgument,
+    /// JSON has one line for each commit
+    #[arg(long, default_value = "text", value_parser = format::parser::<DigFormat>())]
     format: DigFormat,
 }
 
@@ -41,83 +48,76 @@ pub struct DigArguments {
 enum DigFormat {
     Text,
     Json,
-    Jsonl,
-}
-
-/// A commit to tell of, and the line that led to it.
-struct DigStart {
-    commit: Record,
-    origin: Option<LineOrigin>,
 }
 
 impl DigArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
+        let cache = TimelineCache::default();
         let mut starts = Vec::new();
         for reference in &self.references {
-            starts.extend(starts_at(&index, reference)?);
+            starts.extend(self.starts_at(&index, reference, &cache)?);
         }
         let mut out = match self.format {
             DigFormat::Text => context.pages(),
-            DigFormat::Json | DigFormat::Jsonl => Output::direct(),
+            DigFormat::Json => Output::direct(),
         };
         let mut outcome = Outcome::NoMatch;
-        for (position, DigStart { commit, origin }) in starts.into_iter().enumerate() {
-            let story = Story::of(&index, commit)?;
+        for (position, start) in starts.into_iter().enumerate() {
+            let dig = Dig::of(&index, start)?;
+            let (story, line) = (&dig.story, dig.line());
             if !story.patches.is_empty() {
                 outcome = Outcome::Success;
             }
-            let thread;
-            let mut line = None;
-            if let Some(at) = &origin {
-                thread = Thread::around(&index, &story.commit)?;
-                line = Some(DugLine::of(&thread, &story.commit, &at.path, at.line));
-            }
             if self.format != DigFormat::Text {
-                json::write_line(&mut out, &StoryJson::new(&story, line.as_ref()))?;
+                json::write_line(&mut out, &StoryJson::new(story, line.as_ref()))?;
                 continue;
             }
             if position > 0 {
                 out.write("\n")?;
             }
-            render::dig::story(&mut out.printer(), &story, line.as_ref())?;
+            render::dig::story(&mut out.printer(), story, line.as_ref())?;
         }
         out.finish()?;
         Ok(outcome)
     }
-}
 
-fn starts_at(archive: &Index, reference: &str) -> Result<Vec<DigStart>> {
-    // `lamp:42` is a Subversion revision, unless there is such a file.
-    let place = file_and_line(reference);
-    if let Some((file, line)) = place
-        && file.is_file()
-    {
-        return Ok(vec![start_at_line(archive, file, line)?]);
-    }
-    let record = match (record_in_thread(archive, reference), place) {
-        (Err(error), Some((file, _))) if is_not_found(&error) => {
-            bail!(
-                "{} is no file here, and nothing in the archive is named {reference}",
-                file.display()
-            )
+    fn starts_at(
+        &self,
+        index: &Index,
+        reference: &str,
+        cache: &TimelineCache,
+    ) -> Result<Vec<DigStart>> {
+        let choice = FileChoice {
+            at: self.at.as_deref(),
+            repository: self.choice.repository.as_deref(),
+        };
+        let may_be_checkout = choice.at.is_none() && choice.repository.is_none();
+        let in_checkout = path_and_line(reference).filter(|_| may_be_checkout);
+        if let Some((path, line)) = in_checkout
+            && Path::new(path).is_file()
+        {
+            return Ok(vec![start_at_line(index, Path::new(path), line)?]);
         }
-        (resolved, _) => resolved?,
-    };
-    if record.kind == Kind::Commit {
-        return Ok(vec![DigStart::at(record)]);
+        match (
+            DigStarts::named(index, reference, choice, cache),
+            in_checkout,
+        ) {
+            (
+                Err(AnswerError::Recovery(
+                    RecoveryError::NoFile { .. } | RecoveryError::FileNotMailed { .. },
+                )),
+                Some((path, _)),
+            ) => {
+                bail!("{path} is no file here, and nothing in the archive is named {reference}")
+            }
+            (named, _) => {
+                let DigStarts { starts, note } = named?;
+                messages::notes(note);
+                Ok(starts)
+            }
+        }
     }
-    let commits = commits_of_mail(archive, &record)?;
-    if commits.is_empty() {
-        let mail = label::reference(&record);
-        messages::note(format!("{mail} leads to no commit in the archive"));
-    }
-    Ok(commits.into_iter().map(DigStart::at).collect())
-}
-
-fn file_and_line(reference: &str) -> Option<(&Path, u32)> {
-    let (file, line) = reference.rsplit_once(':')?;
-    Some((Path::new(file), line.parse().ok()?))
 }
 
 fn start_at_line(archive: &Records, file: &Path, line: u32) -> Result<DigStart> {
@@ -135,17 +135,9 @@ fn start_at_line(archive: &Records, file: &Path, line: u32) -> Result<DigStart> 
         ),
         resolved => resolved.context(place)?,
     };
-    Ok(DigStart {
-        commit,
-        origin: Some(origin),
-    })
-}
-
-impl DigStart {
-    fn at(commit: Record) -> DigStart {
-        DigStart {
-            commit,
-            origin: None,
-        }
-    }
+    let line = Some(LineInCommit {
+        path: origin.path,
+        number: origin.line,
+    });
+    Ok(DigStart { commit, line })
 }

@@ -11,6 +11,7 @@ use hunkmail_view::json::{self, RecordJson};
 use hunkmail_view::label;
 
 use crate::arguments::files::RepositoryArgument;
+use crate::arguments::format;
 use crate::arguments::limit::Limit;
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -43,7 +44,7 @@ pub struct LogArguments {
     #[arg(short = 'n', long, value_name = "N", default_value = "0")]
     limit: Limit,
     /// What to print of each commit
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<LogFormat>())]
     format: LogFormat,
     #[command(flatten)]
     choice: RepositoryArgument,
@@ -55,7 +56,7 @@ pub struct LogArguments {
 enum LogFormat {
     Text,
     Oneline,
-    Jsonl,
+    Json,
 }
 
 impl LogArguments {
@@ -86,7 +87,7 @@ impl LogArguments {
 
         let mut out = match self.format {
             LogFormat::Text | LogFormat::Oneline => context.pages(),
-            LogFormat::Jsonl => Output::direct(),
+            LogFormat::Json => Output::direct(),
         };
         for record in self.limit.apply(&log.entries) {
             self.write(&mut out, record)?;
@@ -105,8 +106,8 @@ impl LogArguments {
 
     fn write(&self, out: &mut Output, record: &Record) -> io::Result<()> {
         match self.format {
-            LogFormat::Jsonl if self.patch => json::write_line(out, &RecordJson::whole(record)),
-            LogFormat::Jsonl => json::write_line(out, &RecordJson::head(record)),
+            LogFormat::Json if self.patch => json::write_line(out, &RecordJson::whole(record)),
+            LogFormat::Json => json::write_line(out, &RecordJson::head(record)),
             LogFormat::Oneline if !self.patch => {
                 hit::headline(&mut out.printer(), record, None, None)
             }

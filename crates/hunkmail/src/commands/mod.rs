@@ -12,6 +12,7 @@ pub mod index;
 pub mod log;
 pub mod man;
 pub mod mark;
+pub mod mcp;
 pub mod parse;
 pub mod queue;
 pub mod reindex;

@@ -10,6 +10,7 @@ use clap::ValueEnum;
 use hunkmail_parse::{Error, Id, Record, read_path};
 use hunkmail_view::json::{self, RecordJson};
 
+use crate::arguments::format;
 use crate::context::Context;
 use crate::errors::addresses;
 use crate::outcome::Outcome;
@@ -29,7 +30,7 @@ pub struct ParseArguments {
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// How to print each record
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<ParseFormat>())]
     format: ParseFormat,
     #[command(flatten)]
     layout: LayoutOptions,
@@ -38,7 +39,7 @@ pub struct ParseArguments {
 #[derive(Clone, Copy, ValueEnum)]
 enum ParseFormat {
     Text,
-    Jsonl,
+    Json,
 }
 
 impl ParseArguments {
@@ -46,7 +47,7 @@ impl ParseArguments {
         addresses::refuse_among(&self.paths)?;
         let out = match self.format {
             ParseFormat::Text => context.pages(),
-            ParseFormat::Jsonl => Output::direct(),
+            ParseFormat::Json => Output::direct(),
         };
         let mut printer = RecordPrinter {
             out,
@@ -104,7 +105,7 @@ impl RecordPrinter {
             return Ok(());
         }
         match self.format {
-            ParseFormat::Jsonl => json::write_line(&mut self.out, &RecordJson::whole(record)),
+            ParseFormat::Json => json::write_line(&mut self.out, &RecordJson::whole(record)),
             ParseFormat::Text => {
                 let view = RecordView {
                     diff: Some(self.layout),

@@ -10,6 +10,7 @@ use hunkmail_review::{Actor, ProjectPaths, QueueRequest, queue};
 use hunkmail_view::json::{self, QueueRowJson};
 use hunkmail_words::first_few;
 
+use crate::arguments::format;
 use crate::arguments::limit::Limit;
 use crate::arguments::query::QueryArguments;
 use crate::context::Context;
@@ -44,7 +45,7 @@ pub struct QueueArguments {
     #[arg(short = 'n', long, value_name = "N", default_value = "50")]
     limit: Limit,
     /// How to print the rows
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<QueueFormat>())]
     format: QueueFormat,
 }
 
@@ -58,7 +59,7 @@ enum Who {
 #[derive(Clone, Copy, ValueEnum)]
 enum QueueFormat {
     Text,
-    Jsonl,
+    Json,
 }
 
 impl QueueArguments {
@@ -93,7 +94,7 @@ impl QueueArguments {
                 render::queue::table(&mut out.printer(), &queue.rows, Utc::now().timestamp())?;
                 out.finish()?;
             }
-            QueueFormat::Jsonl => {
+            QueueFormat::Json => {
                 let mut out = Output::direct();
                 for row in &queue.rows {
                     json::write_line(&mut out, &QueueRowJson::new(row))?;

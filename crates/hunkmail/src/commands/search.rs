@@ -8,24 +8,25 @@ use std::ops::ControlFlow;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hunkmail_answers::search::advice;
 use hunkmail_archive::{Index, SearchName, Seen};
 use hunkmail_commits::{first_announcement, resolve_threads, without_repeats};
 use hunkmail_engine::{Detail, HitsByThread, Search, SearchCounts};
 use hunkmail_parse::{Id, Record};
-use hunkmail_query::{FIELDS, Query};
+use hunkmail_query::Query;
 use hunkmail_review::in_commit_order;
 use hunkmail_view::json::{self, RecordJson};
-use hunkmail_view::{CappedBuffer, HitOrder};
+use hunkmail_view::{CappedBuffer, HitOrder, label};
 use hunkmail_words::count;
 
+use crate::arguments::format;
 use crate::arguments::limit::Limit;
 use crate::arguments::query::QueryArguments;
 use crate::context::Context;
 use crate::outcome::Outcome;
-use crate::render::advice::{report_likely_typos, report_no_match};
-use crate::render::hit;
 use crate::render::mail_export::{self, PatchOptions};
 use crate::render::thread_hits::{self, ThreadRowFormat};
+use crate::render::{hit, vimgrep};
 use crate::terminal::messages;
 use crate::terminal::output::Output;
 use crate::terminal::printer::Printer;
@@ -63,8 +64,8 @@ pub struct SearchArguments {
     /// Print only the number of records that match
     #[arg(short, long)]
     count: bool,
-    /// What to print of each record
-    #[arg(long, default_value = "text")]
+    /// What to print of each record; `vimgrep` is path:line:column:text, for editors
+    #[arg(long, default_value = "text", value_parser = format::parser::<SearchFormat>())]
     format: SearchFormat,
     /// With --format jsonl, add the message, the trailers and the hunks
     #[arg(long)]
@@ -90,7 +91,8 @@ enum SearchFormat {
     Text,
     Oneline,
     Hunks,
-    Jsonl,
+    Vimgrep,
+    Json,
     Mbox,
     Patch,
 }
@@ -101,21 +103,15 @@ fn order_parser() -> impl TypedValueParser<Value = HitOrder> {
 }
 
 fn long_help() -> String {
-    let mut help = format!("{GRAMMAR}\n\nFields:\n");
-    for field in FIELDS {
-        let name = format!("{}:", field.name);
-        help += &format!("  {name:<12} {}", field.help());
-        if !field.aliases.is_empty() {
-            help += &format!(" [{}:]", field.aliases.join(": "));
-        }
-        help.push('\n');
-    }
-    format!("{help}\n{EXAMPLES}")
+    format!(
+        "{GRAMMAR}\n\nFields:\n{}\n{EXAMPLES}",
+        label::query_fields()
+    )
 }
 
 impl SearchArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        if self.full && self.format != SearchFormat::Jsonl {
+        if self.full && self.format != SearchFormat::Json {
             bail!("--full needs --format jsonl");
         }
         let query = self.query.parse()?;
@@ -143,15 +139,13 @@ impl SearchArguments {
                 "stopped at {DEFAULT_LIMIT} records; --limit 0 gives all"
             ));
         }
-        if counts.hits == 0 {
-            // cron mails whatever a job says, and most days have nothing new.
-            return Ok(if seen.is_some() {
-                Outcome::NoMatch
-            } else {
-                report_no_match(&index, &query)
-            });
+        // cron mails whatever a job says, and most days have nothing new.
+        if counts.hits > 0 || seen.is_none() {
+            messages::notes(advice(&index, &query, counts.hits > 0));
         }
-        report_likely_typos(&query);
+        if counts.hits == 0 {
+            return Ok(Outcome::NoMatch);
+        }
         // Only now has every hit reached the reader.
         if let Some(seen) = seen
             && outcome != Outcome::Failure
@@ -173,7 +167,9 @@ impl SearchArguments {
             SearchFormat::Text | SearchFormat::Oneline | SearchFormat::Hunks => {
                 self.print(index, search, self.pages(context))
             }
-            SearchFormat::Jsonl => self.print(index, search, Output::direct()),
+            SearchFormat::Vimgrep | SearchFormat::Json => {
+                self.print(index, search, Output::direct())
+            }
             SearchFormat::Mbox | SearchFormat::Patch => self.export(index, search),
         }
     }
@@ -203,7 +199,8 @@ impl SearchArguments {
             SearchFormat::Oneline | SearchFormat::Mbox => Detail::Head,
             SearchFormat::Text
             | SearchFormat::Hunks
-            | SearchFormat::Jsonl
+            | SearchFormat::Vimgrep
+            | SearchFormat::Json
             | SearchFormat::Patch => Detail::Whole,
         };
         let limit = match self.limit {
@@ -232,7 +229,7 @@ impl SearchArguments {
             SearchFormat::Text | SearchFormat::Oneline => {
                 (ThreadRowFormat::Text, self.pages(context))
             }
-            SearchFormat::Jsonl => (ThreadRowFormat::Json, Output::direct()),
+            SearchFormat::Json => (ThreadRowFormat::Json, Output::direct()),
             _ => bail!("--threads prints text, oneline or jsonl"),
         };
         let threads = index.hits_by_thread(search)?;
@@ -340,10 +337,13 @@ impl SearchArguments {
         if self.full {
             return json::write_line(sink, &RecordJson::whole_hit(record, query, repeat_of));
         }
-        if self.format == SearchFormat::Jsonl {
+        if self.format == SearchFormat::Json {
             return json::write_line(sink, &RecordJson::hit(record, query, repeat_of));
         }
         let out = &mut Printer::new(theme, sink);
+        if self.format == SearchFormat::Vimgrep {
+            return vimgrep::write(out, record, query);
+        }
         hit::headline(out, record, Some(query), repeat_of)?;
         match (self.format, self.context) {
             (SearchFormat::Text, None) => hit::leading_lines(out, record, query)?,
@@ -371,7 +371,7 @@ impl SearchArguments {
         if self.count || self.limit.is_some() {
             return false;
         }
-        let is_line_per_hit = matches!(self.format, SearchFormat::Jsonl | SearchFormat::Oneline);
+        let is_line_per_hit = matches!(self.format, SearchFormat::Json | SearchFormat::Oneline);
         (self.full || !is_line_per_hit) && counts.is_cut
     }
 }

@@ -2,15 +2,15 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use hunkmail_archive::Archive;
-use hunkmail_engine::Deadline;
-use hunkmail_parse::Kind;
-use hunkmail_review::range_diff::range_diff;
-use hunkmail_review::{Series, Thread, VersionComments, VersionRange};
+use hunkmail_answers::reference::record_in_thread;
+use hunkmail_answers::series::{DifferenceRequest, VersionDifference};
+use hunkmail_answers::thread::NamedThread;
+use hunkmail_archive::{Archive, Index};
+use hunkmail_review::{Series, VersionRange};
 use hunkmail_view::series::SeriesJson;
-use hunkmail_view::{RangeDiffJson, json, label};
+use hunkmail_view::{json, label};
 
-use crate::arguments::reference::record_in_thread;
+use crate::arguments::format;
 use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -33,7 +33,7 @@ pub struct SeriesArguments {
     #[arg(value_name = "REF")]
     reference: String,
     /// `patch` is the latest complete version for git am, with the reviews' trailers
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<SeriesFormat>())]
     format: SeriesFormat,
     /// Show what changed between two versions, as git range-diff does [default: the last two]
     #[arg(long, value_name = "A..B", num_args = 0..=1, default_missing_value = "..", conflicts_with = "use_version")]
@@ -59,21 +59,10 @@ impl SeriesArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let index = context.index()?;
         let record = record_in_thread(&index, &self.reference)?;
-        let thread = Thread::around(&index, &record)?;
-        let Some(series) = Series::of(&thread) else {
-            if record.kind == Kind::Commit {
-                bail!(
-                    "no patch in the archive leads to {}",
-                    label::reference(&record)
-                );
-            }
-            bail!(
-                "{} is no patch and answers none; `hunkmail show` lists what it is linked to",
-                label::reference(&record)
-            );
-        };
+        let discussion = NamedThread::around(&index, record)?;
+        let series = discussion.series()?;
         if let Some(range) = self.diff {
-            return self.print_difference(context, &series, range);
+            return self.print_difference(context, &index, &series, range);
         }
         if self.base {
             return self.print_base(index.archive(), &series);
@@ -114,37 +103,26 @@ impl SeriesArguments {
     fn print_difference(
         &self,
         context: &Context,
+        index: &Index,
         series: &Series,
         range: VersionRange,
     ) -> Result<Outcome> {
         if self.format == SeriesFormat::Patch {
             bail!("--diff prints text or json");
         }
-        let compared = series.to_compare(range)?;
-        let [old, new] = [compared.old, compared.new].map(|index| &series.versions()[index]);
-        for (side, posting) in [("old", old), ("new", new)] {
-            let description = label::posting(posting);
-            // A part that the archive lacks would pass for dropped or added.
-            if !posting.is_complete() && !self.version.partial {
-                bail!(
-                    "{description}; index the missing mail, or compare what there is with --partial"
-                );
-            }
-            messages::note(format!("{side}: {description}"));
-        }
-        let pairs = range_diff(series, compared, &Deadline::NEVER)?;
-        let comments = self
-            .comments
-            .then(|| VersionComments::of(series, compared, &pairs));
+        let wanted = DifferenceRequest {
+            compared: series.to_compare(range)?,
+            partial: self.version.partial,
+            comments: self.comments,
+        };
+        let difference = VersionDifference::of(index, series, wanted)?;
+        messages::notes(difference.notes());
         if self.format == SeriesFormat::Json {
-            let mut difference = RangeDiffJson::new(old, new, &pairs);
-            if let Some(comments) = &comments {
-                difference = difference.with_comments(comments);
-            }
-            Output::direct().finish_with(json::line(&difference))?;
+            Output::direct().finish_with(json::line(&difference.json()))?;
         } else {
             let mut out = context.pages();
-            render::range_diff::write(&mut out.printer(), &pairs, comments.as_ref())?;
+            let comments = difference.comments.as_ref();
+            render::range_diff::write(&mut out.printer(), &difference.pairs, comments)?;
             out.finish()?;
         }
         Ok(Outcome::Success)

@@ -2,14 +2,15 @@
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use hunkmail_answers::reference;
+use hunkmail_answers::show::ShownRecord;
 use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve};
 use hunkmail_parse::Record;
 use hunkmail_query::Query;
-use hunkmail_review::{Comments, Surroundings, Thread};
-use hunkmail_view::json::{self, RecordJson};
+use hunkmail_view::json;
 
-use crate::arguments::reference;
+use crate::arguments::format;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render::diff::LayoutOptions;
@@ -35,7 +36,7 @@ pub struct ShowArguments {
     #[arg(value_name = "REF|QUERY")]
     further: Vec<String>,
     /// `patch` is for git am; `raw` is the mail as its source holds it
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<ShowFormat>())]
     format: ShowFormat,
     /// Leave the diff out
     #[arg(long)]
@@ -97,19 +98,18 @@ impl ShowArguments {
             if position > 0 {
                 out.write("\n")?;
             }
-            let thread = self.thread_of_comments(index, record)?;
-            let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
+            let shown = ShownRecord::of(index, record, self.comments)?;
+            let comments = shown.comments();
             if comments
                 .as_ref()
                 .is_some_and(|it| it.conversations.is_empty())
             {
                 messages::note(format!("no comments on {}", record.id));
             }
-            let surroundings = Surroundings::of(index, record, thread.as_ref());
             let view = RecordView {
                 comments: comments.as_ref(),
-                links: &surroundings.links()?,
-                evidence: &surroundings.evidence()?,
+                links: &shown.links,
+                evidence: &shown.evidence,
                 query: Some(query),
                 diff: if self.stat { None } else { Some(self.layout) },
             };
@@ -121,24 +121,10 @@ impl ShowArguments {
     fn print_json(&self, index: &Index, records: &[Record]) -> Result<()> {
         let mut out = Output::direct();
         for record in records {
-            let thread = self.thread_of_comments(index, record)?;
-            let surroundings = Surroundings::of(index, record, thread.as_ref());
-            let (links, evidence) = (surroundings.links()?, surroundings.evidence()?);
-            let comments = thread.as_ref().map(|it| Comments::on(it, record.id));
-            let mut json = RecordJson::linked(record, &links).with_evidence(&evidence);
-            if let Some(comments) = &comments {
-                json = json.with_comments(record, comments);
-            }
-            json::write_line(&mut out, &json)?;
+            let shown = ShownRecord::of(index, record, self.comments)?;
+            json::write_line(&mut out, &shown.json(shown.comments().as_ref()))?;
         }
         Ok(out.finish()?)
-    }
-
-    fn thread_of_comments(&self, index: &Index, record: &Record) -> Result<Option<Thread>> {
-        if !self.comments {
-            return Ok(None);
-        }
-        Ok(Some(Thread::around(index, record)?))
     }
 }
 

@@ -2,23 +2,26 @@
 
 use std::io;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hunkmail_answers::search::advice;
+use hunkmail_answers::stats::{KEYS, StatsTable, key_named};
 use hunkmail_archive::Index;
 use hunkmail_commits::resolve_threads;
-use hunkmail_engine::{Detail, Search};
+use hunkmail_engine::Detail;
 use hunkmail_facts::people::People;
 use hunkmail_parse::Id;
-use hunkmail_review::{Counting, Grouping, StatsRow, Tally, pair_rows};
+use hunkmail_review::{Grouping, StatsRow};
 use hunkmail_view::{json, label};
 use hunkmail_words::first_few;
 use serde::Serialize;
 
+use crate::arguments::format;
 use crate::arguments::limit::Limit;
 use crate::arguments::query::QueryArguments;
 use crate::context::Context;
 use crate::outcome::Outcome;
-use crate::render::advice::{report_likely_typos, report_no_match};
 use crate::render::chart::{chart, pair_chart};
 use crate::render::spreadsheet;
 use crate::terminal::messages;
@@ -44,49 +47,23 @@ pub struct StatsArguments {
         long,
         default_value = "author",
         value_delimiter = ',',
-        value_name = "KEY[,KEY]"
+        value_name = "KEY[,KEY]",
+        value_parser = PossibleValuesParser::new(KEYS.map(|(name, _)| name)).try_map(|name| key_named(&name))
     )]
-    by: Vec<By>,
+    by: Vec<Grouping>,
     /// Stop after this many rows; 0 for all
     #[arg(short = 'n', long, value_name = "N", default_value = "0")]
     limit: Limit,
     /// How to print the rows
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<StatsFormat>())]
     format: StatsFormat,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum By {
-    Author,
-    Reviewer,
-    Month,
-    Year,
-    Path,
-    List,
-    Thread,
-    State,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum StatsFormat {
     Text,
-    Jsonl,
+    Json,
     Csv,
-}
-
-impl By {
-    fn grouping(self) -> Grouping {
-        match self {
-            By::Author => Grouping::Author,
-            By::Reviewer => Grouping::Reviewer,
-            By::Month => Grouping::Month,
-            By::Year => Grouping::Year,
-            By::Path => Grouping::Path,
-            By::List => Grouping::List,
-            By::Thread => Grouping::Thread,
-            By::State => Grouping::State,
-        }
-    }
 }
 
 impl StatsArguments {
@@ -97,32 +74,27 @@ impl StatsArguments {
         for line in index.mailmap()?.skipped() {
             messages::skipped(line);
         }
-        let search = Search::all(&query);
-        let row_count = match self.by[..] {
-            [by] => {
-                let grouping = by.grouping();
-                let tally = Tally::of(&index, &search, &[grouping], Counting::Changes)?;
-                let mut rows = tally.top_rows(grouping, self.limit.count().unwrap_or(usize::MAX));
-                self.add_titles(&index, by, rows.iter_mut().map(|row| &mut row.key))?;
-                let count = self.print(context, &rows, chart, spreadsheet::table)?;
-                if by == By::Author && self.format == StatsFormat::Text {
+        let limit = self.limit.count().unwrap_or(usize::MAX);
+        let table = StatsTable::of(&index, &query, &self.by, limit)?;
+        if table.is_empty() {
+            messages::notes(advice(&index, &query, false));
+            return Ok(Outcome::NoMatch);
+        }
+        match table {
+            StatsTable::Rows(mut rows) => {
+                self.add_titles(&index, self.by[0], rows.iter_mut().map(|row| &mut row.key))?;
+                self.print(context, &rows, chart, spreadsheet::table)?;
+                if self.by[0] == Grouping::Author && self.format == StatsFormat::Text {
                     report_joined_addresses(index.people()?, &rows);
                 }
-                count
             }
-            [first, second] if first != second => {
-                let mut rows = pair_rows(&index, &search, [first.grouping(), second.grouping()])?;
-                rows.truncate(self.limit.count().unwrap_or(usize::MAX));
-                self.add_titles(&index, first, rows.iter_mut().map(|row| &mut row.key))?;
-                self.add_titles(&index, second, rows.iter_mut().map(|row| &mut row.key2))?;
-                self.print(context, &rows, pair_chart, spreadsheet::pair_table)?
+            StatsTable::Pairs(mut rows) => {
+                self.add_titles(&index, self.by[0], rows.iter_mut().map(|row| &mut row.key))?;
+                self.add_titles(&index, self.by[1], rows.iter_mut().map(|row| &mut row.key2))?;
+                self.print(context, &rows, pair_chart, spreadsheet::pair_table)?;
             }
-            _ => bail!("--by takes one key, or two different ones, as in --by author,year"),
-        };
-        if row_count == 0 {
-            return Ok(report_no_match(&index, &query));
         }
-        report_likely_typos(&query);
+        messages::notes(advice(&index, &query, true));
         Ok(Outcome::Success)
     }
 
@@ -130,10 +102,10 @@ impl StatsArguments {
     fn add_titles<'a>(
         &self,
         index: &Index,
-        by: By,
+        by: Grouping,
         keys: impl Iterator<Item = &'a mut Option<String>>,
     ) -> Result<()> {
-        if by != By::Thread || self.format != StatsFormat::Text {
+        if by != Grouping::Thread || self.format != StatsFormat::Text {
             return Ok(());
         }
         for key in keys.flatten() {
@@ -145,22 +117,20 @@ impl StatsArguments {
         Ok(())
     }
 
-    /// Returns how many rows it printed.
     fn print<R: Serialize>(
         &self,
         context: &Context,
         rows: &[R],
         as_chart: fn(&mut Printer, &[R]) -> io::Result<()>,
         as_csv: fn(&[R]) -> Result<Vec<u8>>,
-    ) -> Result<usize> {
+    ) -> Result<()> {
         match self.format {
-            _ if rows.is_empty() => {}
             StatsFormat::Text => {
                 let mut out = context.pages();
                 as_chart(&mut out.printer(), rows)?;
                 out.finish()?;
             }
-            StatsFormat::Jsonl => {
+            StatsFormat::Json => {
                 let mut out = Output::direct();
                 for row in rows {
                     out.write(json::line(row))?;
@@ -169,7 +139,7 @@ impl StatsArguments {
             }
             StatsFormat::Csv => Output::direct().finish_with(as_csv(rows)?)?,
         }
-        Ok(rows.len())
+        Ok(())
     }
 }
 

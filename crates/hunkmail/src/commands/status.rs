@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use hunkmail_view::json;
 
+use crate::arguments::format;
 use crate::context::Context;
 use crate::outcome::Outcome;
 use crate::render::inventory::Inventory;
@@ -17,7 +18,7 @@ Examples:
   hunkmail status --format json | jq .dialects")]
 pub struct StatusArguments {
     /// How to print the report
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<StatusFormat>())]
     format: StatusFormat,
 }
 

@@ -1,13 +1,16 @@
 //! `hunkmail thread`: the discussion around a record, or the series that it is about.
 
+use std::slice;
+
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use hunkmail_answers::reference::record_in_thread;
+use hunkmail_answers::thread::NamedThread;
 use hunkmail_parse::Record;
 use hunkmail_review::{Series, Thread};
-use hunkmail_view::json::{self, EntryJson, RecordJson};
-use hunkmail_view::outline;
+use hunkmail_view::{json, outline};
 
-use crate::arguments::reference::record_in_thread;
+use crate::arguments::format;
 use crate::arguments::versions::VersionOptions;
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -26,7 +29,7 @@ pub struct ThreadArguments {
     #[arg(value_name = "REF")]
     reference: String,
     /// `patch` is the latest complete version for git am, with the reviews' trailers
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = format::parser::<ThreadFormat>())]
     format: ThreadFormat,
     /// Add the text of each mail. As text, long quotations are folded.
     #[arg(long)]
@@ -38,7 +41,7 @@ pub struct ThreadArguments {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum ThreadFormat {
     Text,
-    Jsonl,
+    Json,
     Mbox,
     Patch,
 }
@@ -50,39 +53,33 @@ impl ThreadArguments {
         }
         let index = context.index()?;
         let record = record_in_thread(&index, &self.reference)?;
-        let thread = Thread::around(&index, &record)?;
+        let named = NamedThread::around(&index, record)?;
+        let NamedThread { record, thread } = &named;
         match self.format {
             ThreadFormat::Text => {
                 let mut out = context.pages();
-                tree(&mut out.printer(), &thread, &record)?;
+                tree(&mut out.printer(), thread, record)?;
                 if self.bodies {
-                    discussion::write(&mut out.printer(), &thread)?;
+                    discussion::write(&mut out.printer(), thread)?;
                 }
                 out.finish()?;
                 Ok(Outcome::Success)
             }
-            ThreadFormat::Jsonl if self.bodies => print_json(&thread, RecordJson::whole),
-            ThreadFormat::Jsonl => print_json(&thread, RecordJson::head),
-            ThreadFormat::Mbox => mail_export::mbox(&index, &in_reading_order(&thread)),
-            ThreadFormat::Patch => match Series::of(&thread) {
+            ThreadFormat::Json => {
+                let mut out = Output::direct();
+                for entry in named.json(self.bodies) {
+                    json::write_line(&mut out, &entry)?;
+                }
+                out.finish()?;
+                Ok(Outcome::Success)
+            }
+            ThreadFormat::Mbox => mail_export::mbox(&index, &in_reading_order(thread)),
+            ThreadFormat::Patch => match Series::of(thread) {
                 Some(series) if !thread.is_of_commit => self.version.export(&index, &series),
-                _ => mail_export::patches(&index, &[record], self.version.patch),
+                _ => mail_export::patches(&index, slice::from_ref(record), self.version.patch),
             },
         }
     }
-}
-
-fn print_json<'a>(
-    thread: &'a Thread,
-    as_json: fn(&'a Record) -> RecordJson<'a>,
-) -> Result<Outcome> {
-    let mut out = Output::direct();
-    for row in outline(thread) {
-        let (depth, record) = (row.depth, as_json(row.mail));
-        json::write_line(&mut out, &EntryJson { depth, record })?;
-    }
-    out.finish()?;
-    Ok(Outcome::Success)
 }
 
 fn in_reading_order(thread: &Thread) -> Vec<Record> {

@@ -3,6 +3,7 @@
 
 use std::io::{self, ErrorKind};
 
+use hunkmail_answers::Error as AnswerError;
 use hunkmail_archive::{Error as ArchiveError, IndexError};
 use hunkmail_cluster::Error as ClusterError;
 use hunkmail_commits::Error as HistoryError;
@@ -13,6 +14,9 @@ use hunkmail_recover::Error as RecoveryError;
 pub const FOR_QUERY: &str = "`hunkmail search --help` lists the fields";
 
 pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
+    if let Some(error) = error.downcast_ref() {
+        return for_answer(error);
+    }
     if let Some(error) = error.downcast_ref() {
         return Some(for_history(error));
     }
@@ -35,6 +39,32 @@ pub fn for_error(error: &anyhow::Error) -> Option<&'static str> {
         return Some(for_cluster(error));
     }
     error.downcast_ref().map(for_io)
+}
+
+fn for_answer(error: &AnswerError) -> Option<&'static str> {
+    Some(match error {
+        AnswerError::Recovery(error) => for_recovery(error),
+        AnswerError::Sources(error) => for_index(error),
+        AnswerError::InSeveralRepositories(_) => "give the hash that `git rev-parse` prints",
+        AnswerError::NoPatch(_) => "`hunkmail show` lists what it is linked to",
+        AnswerError::IncompleteVersion(_) => {
+            "index the missing mail, or compare what there is with --partial"
+        }
+        AnswerError::UnknownFile {
+            can_be_guessed: false,
+            ..
+        } => "--partial shows the lines that the mail reveals",
+        AnswerError::UnknownFile { .. } => {
+            "--partial shows the lines that are proven, and --guess gives the likeliest text"
+        }
+        AnswerError::UntracedLine(_) => {
+            "`hunkmail blame PATH --partial` shows what is known of each line"
+        }
+        AnswerError::LostThread(_) => "run `hunkmail reindex`",
+        AnswerError::NeverPosted(_) | AnswerError::NoSuchLine(..) | AnswerError::StatsKeys => {
+            return None;
+        }
+    })
 }
 
 fn for_history(error: &HistoryError) -> &'static str {

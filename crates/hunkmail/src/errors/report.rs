@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind};
 
+use hunkmail_answers::Error as AnswerError;
 use hunkmail_commits::Error as HistoryError;
 use hunkmail_parse::Record;
 use hunkmail_query::QueryError;
@@ -22,34 +23,58 @@ pub fn error(error: &anyhow::Error) -> Outcome {
     {
         return Outcome::Success;
     }
-    if let Some(error) = as_query_error(error) {
-        report_bad_query(error);
-        return Outcome::Failure;
+    messages::notes(lines(error));
+    match (as_history_error(error), as_recovery_error(error)) {
+        (Some(HistoryError::NotFound(_)), _)
+        | (_, Some(RecoveryError::NoFile { .. } | RecoveryError::FileNotMailed { .. })) => {
+            Outcome::NoMatch
+        }
+        _ => Outcome::Failure,
     }
+}
 
-    messages::error(addresses::redact_in(format!("{error:#}")));
-    let mut outcome = Outcome::Failure;
-    match as_history_error(error) {
-        Some(HistoryError::Ambiguous(_, records)) => list_records(records),
-        Some(HistoryError::NotFound(_)) => outcome = Outcome::NoMatch,
-        _ => {}
+/// The cause, what there is to choose from, and what to do next.
+pub fn lines(error: &anyhow::Error) -> Vec<String> {
+    let (cause, hint) = match as_query_error(error) {
+        Some(error) => (error.to_string(), Some(hints::FOR_QUERY)),
+        None => (
+            addresses::redact_in(format!("{error:#}")),
+            hints::for_error(error),
+        ),
+    };
+    let mut lines = Vec::from_iter(format!("error: {cause}").lines().map(String::from));
+    if let Some(HistoryError::Ambiguous(_, records)) = as_history_error(error) {
+        lines.extend(records.iter().take(MAX_CHOICES).map(record_line));
     }
-    match error.downcast_ref() {
-        Some(RecoveryError::AmbiguousPath(_, paths)) => list_paths(paths),
-        Some(RecoveryError::SeveralRepositories(repositories)) => list_repositories(repositories),
-        Some(RecoveryError::NoFile { .. } | RecoveryError::FileNotMailed { .. }) => {
-            outcome = Outcome::NoMatch;
+    match as_recovery_error(error) {
+        Some(RecoveryError::AmbiguousPath(_, paths)) => {
+            lines.extend(
+                paths
+                    .iter()
+                    .take(MAX_CHOICES)
+                    .map(|path| format!("  {path}")),
+            );
+        }
+        Some(RecoveryError::SeveralRepositories(repositories)) => {
+            for (name, commits) in repositories {
+                lines.push(format!("  {name} ({})", count(commits, "commit")));
+            }
         }
         _ => {}
     }
-    if let Some(hint) = hints::for_error(error) {
-        messages::hint(hint);
+    lines.extend(hint.map(|hint| format!("hint: {hint}")));
+    lines
+}
+
+fn as_recovery_error(error: &anyhow::Error) -> Option<&RecoveryError> {
+    match error.downcast_ref() {
+        Some(AnswerError::Recovery(error)) => Some(error),
+        _ => error.downcast_ref(),
     }
-    outcome
 }
 
 fn as_history_error(error: &anyhow::Error) -> Option<&HistoryError> {
-    match error.downcast_ref() {
+    match as_recovery_error(error) {
         Some(RecoveryError::Lookup(error)) => Some(error),
         _ => error.downcast_ref(),
     }
@@ -62,31 +87,8 @@ fn as_query_error(error: &anyhow::Error) -> Option<&QueryError> {
     }
 }
 
-fn report_bad_query(error: &QueryError) {
-    messages::error(&error.message);
-    for line in error.pointer().lines() {
-        messages::note(line);
-    }
-    messages::hint(hints::FOR_QUERY);
-}
-
-fn list_records(records: &[Record]) {
-    for record in records.iter().take(MAX_CHOICES) {
-        let day = label::day(record);
-        let title = label::title(record);
-        let nature = label::nature_and_list(record);
-        messages::note(format!("  {} {day} {title} ({nature})", record.id));
-    }
-}
-
-fn list_repositories(repositories: &[(String, usize)]) {
-    for (name, commits) in repositories {
-        messages::note(format!("  {name} ({})", count(commits, "commit")));
-    }
-}
-
-fn list_paths(paths: &[String]) {
-    for path in paths.iter().take(MAX_CHOICES) {
-        messages::note(format!("  {path}"));
-    }
+fn record_line(record: &Record) -> String {
+    let (day, title) = (label::day(record), label::title(record));
+    let nature = label::nature_and_list(record);
+    format!("  {} {day} {title} ({nature})", record.id)
 }

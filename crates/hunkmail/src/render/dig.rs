@@ -71,7 +71,8 @@ fn push_patch(out: &mut Printer, patch: &PostedPatch) -> io::Result<()> {
     out.push(Look::Date, format!("{} ", label::day_sent(record)));
     out.push(Look::Person, format!("{}: ", label::author(record)));
     out.push(Look::Plain, label::title(record));
-    out.push_line(Look::Faint, format!(" ({})", version(patch)))?;
+    let version = label::version(patch.version, record);
+    out.push_line(Look::Faint, format!(" ({version})"))?;
     if patch.has_landed {
         out.push_line(Look::Added, format!("{INDENT}{}", landing(patch)))?;
         if let Some(id) = &record.message_id {
@@ -86,15 +87,4 @@ fn push_writer(out: &mut Printer, reply: &Reply) {
     out.push(Look::Id, format!("{INDENT}{} ", mail.id));
     out.push(Look::Date, format!("{} ", label::day_sent(mail)));
     out.push(Look::Person, label::author(mail));
-}
-
-/// `v2 3/7`.
-fn version(patch: &PostedPatch) -> String {
-    match (patch.version, patch.record.series) {
-        (Some(name), Some(part)) if part.total > 1 => {
-            format!("{name} {}/{}", part.number, part.total)
-        }
-        (Some(name), _) => name.to_string(),
-        (None, _) => "a diff in a reply".into(),
-    }
 }

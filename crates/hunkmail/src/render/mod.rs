@@ -2,7 +2,6 @@
 //! decided in `hunkmail-view`, for the site too. A renderer decides only where it stands and in
 //! which look, and hands that to a `Printer`, which keeps text from mail from acting on a terminal.
 
-pub mod advice;
 pub mod blame;
 pub mod chart;
 pub mod comments;
@@ -22,4 +21,5 @@ pub mod spreadsheet;
 pub mod status;
 pub mod thread;
 pub mod thread_hits;
+pub mod vimgrep;
 mod wrap;

@@ -1,12 +1,12 @@
 //! `search --threads`: one row for each thread that has hits.
 
 use anyhow::Result;
+use hunkmail_answers::search::first_record;
 use hunkmail_archive::Index;
-use hunkmail_engine::{Detail, HitsByThread};
-use hunkmail_view::json::{self, RecordJson};
+use hunkmail_engine::HitsByThread;
+use hunkmail_view::json::{self, ThreadHitsJson};
 use hunkmail_view::label;
 use hunkmail_words::count;
-use serde::Serialize;
 
 use crate::terminal::output::Output;
 use crate::terminal::theme::Look;
@@ -17,14 +17,6 @@ pub enum ThreadRowFormat {
     Json,
 }
 
-#[derive(Serialize)]
-struct ThreadJson<'a> {
-    hits: usize,
-    #[serde(flatten)]
-    first: RecordJson<'a>,
-}
-
-/// Each thread is shown by its first record, whether or not that is a hit.
 pub fn print(
     index: &Index,
     threads: &HitsByThread,
@@ -32,17 +24,11 @@ pub fn print(
     mut out: Output,
 ) -> Result<()> {
     for row in &threads.rows {
-        let Some(first) = index.with_id(row.thread, Detail::Head)? else {
-            anyhow::bail!(
-                "the thread {} has lost its first mail; run `hunkmail reindex`",
-                row.thread
-            );
-        };
+        let first = first_record(index, row)?;
         match form {
-            ThreadRowFormat::Json => out.write(json::line(&ThreadJson {
-                hits: row.hits,
-                first: RecordJson::head(&first),
-            }))?,
+            ThreadRowFormat::Json => {
+                out.write(json::line(&ThreadHitsJson::new(&first, row.hits)))?
+            }
             ThreadRowFormat::Text => {
                 let mut line = out.printer();
                 line.push(Look::Id, format!("{} ", first.id));

@@ -11,6 +11,10 @@ pub fn note(text: impl Display) {
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
+pub fn notes(lines: impl IntoIterator<Item = String>) {
+    lines.into_iter().for_each(note);
+}
+
 pub fn error(text: impl Display) {
     labelled("error", text);
 }

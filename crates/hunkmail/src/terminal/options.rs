@@ -8,7 +8,7 @@ use clap::ColorChoice;
 use crate::terminal::output::Output;
 use crate::terminal::theme::{Background, Theme};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct DisplayOptions {
     /// When to use colours; `auto` honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]

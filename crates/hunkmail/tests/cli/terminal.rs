@@ -187,3 +187,26 @@ fn every_command_has_examples_a_man_page_and_completions() {
         );
     }
 }
+
+#[test]
+fn every_command_that_has_json_takes_both_its_names() {
+    let sandbox = Sandbox::demo();
+    sandbox.deliver(&numbered(0..1)).ok();
+    let help = sandbox.run(&["--help"]).ok().out;
+    let mut with_json = commands(&help);
+    with_json.retain(|command| sandbox.run(&[command, "--format=?"]).err.contains("json"));
+    assert!(with_json.len() >= 11, "{with_json:?}");
+    for command in with_json {
+        let argument = match command {
+            "show" | "thread" | "series" | "dig" => " 80cd7e5",
+            "log" | "blame" => " src/light/lens.c",
+            "parse" => " archive/data/demo",
+            _ => "",
+        };
+        let json = sandbox.rows(&format!("{command}{argument} --format=json"));
+        let jsonl = sandbox.rows(&format!("{command}{argument} --format=jsonl"));
+        assert!(!json.is_empty() && json.len() == jsonl.len(), "{command}");
+        // The ages in the queue go by the clock.
+        assert!(command == "queue" || json == jsonl, "{command}");
+    }
+}

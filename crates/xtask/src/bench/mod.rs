@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "peers,history,comments,recovery,stress,growth,site,fetch"
+        default_value = "peers,history,comments,recovery,stress,growth,site,mcp,fetch"
     )]
     parts: Vec<Part>,
     /// The peers to run; with no value, none. kernel-lore-mcp must be installed for `python3`
@@ -41,7 +41,7 @@ pub struct Arguments {
     /// The git folders of public-inboxes that make the large archive of `scale` and `cluster`
     #[arg(long, num_args = 1.., value_name = "DIR")]
     inboxes: Vec<PathBuf>,
-    /// An archive of those inboxes that is already built. `scale` runs `index` in it, and `site` only reads it
+    /// An archive of those inboxes that is already built. `scale` runs `index` in it, and `site` and `mcp` only read it
     #[arg(long, value_name = "DIR")]
     large_archive: Option<PathBuf>,
     /// Where `cluster` puts the large archive: http://HOST:9200/NAME, with a name that is not in use
@@ -88,6 +88,8 @@ enum Part {
     Growth,
     /// Each kind of page, and 32 web clients: during a reindex, and beside costly requests
     Site,
+    /// A search as a tool call of `hunkmail mcp`, beside the same one in the terminal
+    Mcp,
     /// Requests and memory of `fetch`, against a made-up archive
     Fetch,
     /// The archive of --inboxes in OpenSearch, beside its embedded index
@@ -165,6 +167,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
                         parts::site::run(&large, "the large archive", subjects)?;
                     }
                     None => parts::site::run(&small, "the mbox", subjects)?,
+                }
+            }
+            Part::Mcp => {
+                parts::mcp::run(&small, "the mbox", subjects)?;
+                if let Some(folder) = &arguments.large_archive {
+                    let large = Archive::adopt(&workspace, absolute(folder)?, &inboxes);
+                    parts::mcp::run(&large, "the large archive", subjects)?;
                 }
             }
             Part::Fetch => parts::fetch::run(&workspace)?,

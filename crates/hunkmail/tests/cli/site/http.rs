@@ -68,6 +68,19 @@ fn the_api_and_the_downloads_are_the_command_lines_output() {
 }
 
 #[test]
+fn the_api_blames_a_file_of_a_repository_as_the_command_does() {
+    if !tools::available(&[tools::GIT]) {
+        return;
+    }
+    let site = Site::with_repository();
+    let blamed = site.sandbox.run_line("blame lamp.c --format=json").ok();
+    assert_eq!(
+        site.text("/api/blame?path=lamp.c"),
+        blamed.prints("Add a header").out
+    );
+}
+
+#[test]
 fn mail_stays_text_on_every_page_and_in_the_feed() {
     let site = Site::demo();
     for path in [
@@ -139,7 +152,7 @@ fn a_bad_parameter_gets_the_normal_page_with_its_cause() {
         ("/log", 400, "needs a value for path"),
         ("/log?path=horn.c&offset=99", 404, "offset=99"),
         ("/series/dim.1@example.org?version=7", 404, "has no v7"),
-        ("/series/r42", 404, "is no patch"),
+        ("/series/r42", 404, "no patch in the archive leads to"),
         (
             "/compare/dim.1@example.org?new=1",
             404,

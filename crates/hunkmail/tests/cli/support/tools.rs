@@ -47,6 +47,10 @@ pub const CVS: Tool = Tool {
     name: "CVS",
     trial: "cvs -d $PWD/repo init",
 };
+pub const EMACS: Tool = Tool {
+    name: "Emacs",
+    trial: "emacs -Q --batch --eval t",
+};
 /// `command -p` finds the system's Python, which has the system's packages.
 pub const FEEDPARSER: Tool = Tool {
     name: "Python's feedparser",
@@ -116,6 +120,10 @@ pub const SUBVERSION: Tool = Tool {
 pub const SVN_NOTIFY: Tool = Tool {
     name: "svnnotify",
     trial: "svnnotify --version",
+};
+pub const VIM: Tool = Tool {
+    name: "Vim",
+    trial: "[[ $(vim --version) == *+eval* ]]",
 };
 
 impl Tool {

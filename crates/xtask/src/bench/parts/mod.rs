@@ -5,6 +5,7 @@ pub mod comments;
 pub mod fetch;
 pub mod growth;
 pub mod history;
+pub mod mcp;
 pub mod peers;
 pub mod recovery;
 pub mod repository;
