@@ -5,11 +5,11 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use hunkmail_cluster::{ClaimStore, Error as ClusterError, NameClaim};
 use hunkmail_index::{Error as IndexError, text_file};
+use same_file::is_same_file;
 use serde::{Deserialize, Serialize};
 
 use crate::archive::Archive;
@@ -18,7 +18,6 @@ use crate::error::{Error, Result};
 const IDENTITY_FILE: &str = ".writer.toml";
 /// In `index/`. An earlier release kept only the name, and kept it there.
 const OLD_NAME_FILE: &str = "cluster-writer";
-const HOST_NAME_FILE: &str = "/proc/sys/kernel/hostname";
 
 pub struct WriterIdentity {
     path: PathBuf,
@@ -48,13 +47,10 @@ impl WriterFile {
     /// Whether the file at `path` was copied from one that is still there.
     fn is_copy(&self, path: &Path) -> bool {
         let original = Path::new(&self.place);
-        let (Ok(ours), Ok(its)) = (path.metadata(), original.metadata()) else {
-            return false;
-        };
         let Ok(Some(other)) = WriterFile::load(original) else {
             return false;
         };
-        (ours.dev(), ours.ino()) != (its.dev(), its.ino()) && other.claim.is_related_to(self.claim)
+        matches!(is_same_file(path, original), Ok(false)) && other.claim.is_related_to(self.claim)
     }
 }
 
@@ -124,8 +120,8 @@ pub fn writer_name(archive: &Archive) -> Result<String> {
 }
 
 fn name_by_place(archive: &Archive) -> String {
-    let host = fs::read_to_string(HOST_NAME_FILE).unwrap_or_default();
-    format!("{}:{}", host.trim(), archive.root().display())
+    let host = hostname::get().unwrap_or_default();
+    format!("{}:{}", host.display(), archive.root().display())
 }
 
 fn io_error(path: &Path, cause: io::Error) -> IndexError {

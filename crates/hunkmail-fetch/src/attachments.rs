@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::Utc;
 use hunkmail_parse::scrubbed_attachments;
+use hunkmail_platform::can_name_file;
 use hunkmail_sources::pipermail::ATTACHMENTS;
 use url::Url;
 
@@ -97,6 +98,10 @@ fn list_missing(update: &mut MirrorUpdate) -> Result<()> {
             }
         }
         for attachment in scrubbed {
+            // Its mail then says that a patch is missing.
+            if !attachment.link.split('/').all(can_name_file) {
+                continue;
+            }
             let path = update.folder.join(&attachment.link);
             if !is_whole(&path, attachment.bytes) {
                 let pending = attachments.entry(attachment.link).or_default();

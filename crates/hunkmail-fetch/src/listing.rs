@@ -1,5 +1,6 @@
 //! What a web archive is made of: files of mail or git repositories, each with a safe local name.
 
+use hunkmail_platform::can_name_file;
 use url::Url;
 
 use crate::month::{Month, MonthRange};
@@ -121,6 +122,7 @@ pub fn is_safe_name(name: &str) -> bool {
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && !name.ends_with(".part")
         && name.chars().all(is_plain)
+        && can_name_file(name)
 }
 
 #[cfg(test)]

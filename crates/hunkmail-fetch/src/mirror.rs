@@ -1,10 +1,10 @@
 //! A mirror: one folder of downloads from one web archive, and the steps of its update.
 
-use std::fs::{self, File, Permissions, TryLockError};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use hunkmail_platform::{Access, can_name_file, lock_file_of, rename, set_access};
 use hunkmail_sources::mirror::{LIST_FILE, is_mirror};
 
 use crate::error::{Error, Result};
@@ -141,7 +141,7 @@ impl Mirror {
         }
         let _lock = self.lock(options, listener)?;
         let folder = unused_folder(&self.root, &address::folder_name(&url))?;
-        fs::rename(&self.folder, &folder).map_err(Error::at(&folder))?;
+        rename(&self.folder, &folder).map_err(Error::at(&folder))?;
         self.folder = folder;
         Ok(())
     }
@@ -152,21 +152,21 @@ impl Mirror {
         fs::create_dir_all(&self.folder).map_err(&failed)?;
         // Mail behind a secret is not for the machine's other users.
         if self.state.has_secret() {
-            fs::set_permissions(&self.folder, Permissions::from_mode(0o700)).map_err(&failed)?;
+            set_access(&self.folder, Access::NOBODY, Access::NOBODY).map_err(&failed)?;
         }
-        let folder = File::open(&self.folder).map_err(&failed)?;
-        match folder.try_lock() {
+        let lock = lock_file_of(&self.folder).map_err(&failed)?;
+        match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(cause)) => return Err(failed(cause)),
             Err(TryLockError::WouldBlock) if options.waits => {
                 listener(FetchEvent::Queued);
-                folder.lock().map_err(&failed)?;
+                lock.lock().map_err(&failed)?;
             }
             Err(TryLockError::WouldBlock) => {
                 return Err(Error::Busy(self.folder.clone()));
             }
         }
-        Ok(folder)
+        Ok(lock)
     }
 
     fn name_list(&self, address: &str) -> Result<()> {
@@ -177,7 +177,9 @@ impl Mirror {
         // `index` reads a file again only if it has changed.
         for name in self.state.files.keys() {
             let path = self.folder.join(name);
-            if let Ok(file) = File::open(&path) {
+            if path.exists() {
+                let opened = File::options().append(true).open(&path);
+                let file = opened.map_err(Error::at(&path))?;
                 let touched = file.set_modified(SystemTime::now());
                 touched.map_err(Error::at(&path))?;
             }
@@ -194,7 +196,13 @@ fn holds_only_its_state(update: &MirrorUpdate) -> bool {
 /// `name`, or else `name-2`, `name-3` and so on. Fails at a damaged mirror, which may be the one
 /// that is meant.
 fn unused_folder(root: &Path, name: &str) -> Result<PathBuf> {
-    let mut folder = root.join(name);
+    // To Windows, `aux.example.org` is a device.
+    let name = if can_name_file(name) {
+        name.to_string()
+    } else {
+        name.replace('.', "-") + "-"
+    };
+    let mut folder = root.join(&name);
     let mut number = 1;
     while MirrorState::load(&folder)?.is_some() {
         number += 1;

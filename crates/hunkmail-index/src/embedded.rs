@@ -71,7 +71,7 @@ impl EmbeddedIndex {
         for number in 0..states.len() {
             let state = states.get(number)?.clone();
             if !state.is_gone {
-                let path = paths.get(number)?.into();
+                let path = paths.get(number)?.0.clone();
                 files.push(SourceFile { path, state });
             }
         }

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use hunkmail_engine::stored::Damaged;
 use hunkmail_facts::people::MailmapError;
 use hunkmail_parse::Id;
+use hunkmail_platform as platform;
 use tantivy::TantivyError;
 use tantivy::directory::error::{OpenReadError, OpenWriteError};
-
-use crate::platform;
 
 /// A failure that stops a command.
 #[derive(Debug, thiserror::Error)]

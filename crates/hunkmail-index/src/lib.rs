@@ -26,7 +26,6 @@ mod live;
 mod lock;
 pub mod migration;
 mod old;
-mod platform;
 mod previous;
 mod rebuild;
 mod replication;

@@ -6,11 +6,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hunkmail_platform as platform;
+
 use crate::disk::files;
 use crate::disk::generation::{self, FORMAT, Generation};
 use crate::error::{AtPath, Error, Result};
 use crate::old::format1;
-use crate::platform;
 use crate::stored::manifest::{IndexManifest, MANIFEST_FILE};
 
 /// A failing disk changes bytes and leaves the files' times alone.

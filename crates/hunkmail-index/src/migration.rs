@@ -14,6 +14,7 @@ use crate::disk::generation::{FORMAT, Generation};
 use crate::embedded::{EmbeddedIndex, commit_of};
 use crate::error::{AtPath, Error, Result};
 use crate::folder::layout::ArchiveFolder;
+use crate::live;
 use crate::lock::WriteLock;
 use crate::old::OldGeneration;
 use crate::rebuild::carry::carry_all;
@@ -21,7 +22,6 @@ use crate::report::{IndexEvent, Reporter};
 use crate::snapshot::IndexSnapshot;
 use crate::stored::manifest::IndexManifest;
 use crate::write::generation::GenerationWriter;
-use crate::{live, platform};
 
 /// The archive's index, migrated first if an earlier release wrote it. Where that cannot be saved
 /// in the archive, a temporary copy answers.
@@ -102,9 +102,8 @@ fn open_temporary_copy(
     listener: &mut dyn FnMut(IndexEvent),
 ) -> Result<EmbeddedIndex> {
     let commit = commit_of(old);
-    let folder = tempfile::Builder::new()
+    let folder = hunkmail_platform::private_temporary_folder()
         .prefix("hunkmail-")
-        .permissions(platform::for_private_folder())
         .tempdir()
         .at(&env::temp_dir())?;
     let generation = copy_into(folder.path(), archive, old, derivation, listener)?;

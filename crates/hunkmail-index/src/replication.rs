@@ -1,10 +1,9 @@
 //! The embedded index as the sender of its records to another engine.
 
-use std::ffi::OsString;
-
 use hunkmail_engine::{
     Alias, Detail, Engine, Error, Handle, RecordFingerprint, ReplicatedRecord, ReplicationSource,
 };
+use hunkmail_platform::StoredPath;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::disk::table::TableCursor;
@@ -65,7 +64,7 @@ impl ReplicationSource for EmbeddedIndex {
 
 /// A raw mail, its place and a derivation version determine the content, so that is not loaded.
 /// It is a sum, since a new generation may keep the same copies in another order.
-fn fingerprint(entry: &RowEntry, paths: &mut TableCursor<OsString>) -> Result<u64> {
+fn fingerprint(entry: &RowEntry, paths: &mut TableCursor<StoredPath>) -> Result<u64> {
     let mut sum = u64::from(entry.primary.content.bytes);
     for copy in &entry.copies {
         let place = (paths.get(copy.input)?, &copy.member, copy.offset);

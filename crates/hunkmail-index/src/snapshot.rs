@@ -1,11 +1,11 @@
 //! A generation at one moment, and the loading of its records.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hunkmail_engine::Detail;
 use hunkmail_parse::{Id, Record, Source};
+use hunkmail_platform::StoredPath;
 
 use crate::disk::blobs::BlobFile;
 use crate::disk::files;
@@ -154,7 +154,7 @@ pub struct Loader {
     entries: TableCursor<RowEntry>,
     standings: TableCursor<StandingCell>,
     repeated: TableCursor<RowBits>,
-    input_paths: TableCursor<OsString>,
+    input_paths: TableCursor<StoredPath>,
     block_offsets: TableCursor<u64>,
     pack: PackReader,
 }
@@ -168,8 +168,8 @@ impl Loader {
         record.id = entry.id;
         record.list = entry.primary.list.clone();
         for copy in &entry.copies {
-            let path = self.input_paths.get(copy.input)?;
-            record.sources.push(copy.source(path.as_ref()));
+            let StoredPath(path) = self.input_paths.get(copy.input)?;
+            record.sources.push(copy.source(path));
         }
         record.sources.sort();
         if row < self.standings.len() {
@@ -186,6 +186,6 @@ impl Loader {
     }
 
     pub fn source(&mut self, copy: &MailCopy) -> Result<Source> {
-        Ok(copy.source(self.input_paths.get(copy.input)?.as_ref()))
+        Ok(copy.source(&self.input_paths.get(copy.input)?.0))
     }
 }

@@ -581,7 +581,7 @@ pub struct Source {
     /// It was an HTML page. Sorts first, so that text comes before pages.
     pub web_page: bool,
     /// The file or repository.
-    #[serde(with = "path_bytes")]
+    #[serde(with = "hunkmail_platform::path_bytes")]
     pub path: PathBuf,
     /// The name inside a tar file, the blob in an inbox, or `BRANCH:HASH` in a repository.
     pub member: Option<String>,
@@ -589,20 +589,4 @@ pub struct Source {
     pub offset: u64,
     /// The list that this copy came through.
     pub list: Option<String>,
-}
-
-/// serde's own form of a path fails on names that are not UTF-8.
-mod path_bytes {
-    use std::ffi::OsString;
-    use std::path::{Path, PathBuf};
-
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-        path.as_os_str().serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
-        OsString::deserialize(deserializer).map(PathBuf::from)
-    }
 }

@@ -62,7 +62,7 @@ impl Context {
         let Some(home) = BaseDirs::new() else {
             bail!("there is no home folder to keep an archive in; name a folder with -C");
         };
-        Ok(Archive::at(&home.data_dir().join("hunkmail")))
+        Ok(Archive::at(&home.data_local_dir().join("hunkmail")))
     }
 
     /// The archive's index, built first if there is mail but no index yet.

@@ -6,8 +6,9 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+
+use hunkmail_platform::{create_private, rename, sync_folder};
 
 use crate::error::{Error, Result};
 
@@ -22,10 +23,11 @@ pub fn hidden_beside(path: &Path, ending: &str) -> PathBuf {
 /// The folder is synced too, so that after a power cut no later change is there without this one.
 pub fn put_in_place(draft: &Path, path: &Path) -> Result<()> {
     let failed = Error::at(path);
-    let sync = |path: &Path| File::open(path)?.sync_all();
-    sync(draft).map_err(&failed)?;
-    fs::rename(draft, path).map_err(&failed)?;
-    path.parent().map_or(Ok(()), sync).map_err(&failed)
+    // Windows syncs only a file that is open for writing.
+    let file = File::options().write(true).open(draft).map_err(&failed)?;
+    file.sync_all().map_err(&failed)?;
+    rename(draft, path).map_err(&failed)?;
+    path.parent().map_or(Ok(()), sync_folder).map_err(&failed)
 }
 
 /// Who may read a file, as far as the umask lets them.
@@ -36,15 +38,13 @@ pub enum FileAccess {
 }
 
 pub fn write_whole(path: &Path, bytes: &[u8], readers: FileAccess) -> Result<()> {
-    let mode = match readers {
-        FileAccess::Anyone => 0o666,
-        FileAccess::Owner => 0o600,
-    };
     let failed = Error::at(path);
     let draft = path.with_added_extension("part");
     remove_if_there(&draft)?;
-    let mut options = File::options();
-    let created = options.write(true).create_new(true).mode(mode).open(&draft);
+    let created = match readers {
+        FileAccess::Anyone => File::create_new(&draft),
+        FileAccess::Owner => create_private(&draft),
+    };
     created
         .map_err(&failed)?
         .write_all(bytes)

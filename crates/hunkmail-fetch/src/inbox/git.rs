@@ -2,8 +2,7 @@
 //!
 //! What arrives is set aside under a reference that no `index` reads, until it is adopted.
 
-use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
@@ -11,6 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use hunkmail_http::USER_AGENT;
+use hunkmail_platform::{ProcessTree, rename};
 use hunkmail_sources::plain_git;
 use ureq::http::StatusCode;
 use url::Url;
@@ -79,7 +79,7 @@ impl GitClone<'_> {
                 return Ok(());
             }
             // Nothing can have been fetched into it.
-            fs::rename(&self.path, &hidden).map_err(Error::at(&self.path))?;
+            rename(&self.path, &hidden).map_err(Error::at(&self.path))?;
             fs::remove_dir_all(&hidden).map_err(Error::at(&hidden))?;
         }
         fs::create_dir_all(&hidden).map_err(Error::at(&hidden))?;
@@ -92,7 +92,7 @@ impl GitClone<'_> {
             &format!("--object-format={hash}"),
         ];
         self.run(&hidden, &init)?;
-        fs::rename(&hidden, &self.path).map_err(Error::at(&self.path))
+        rename(&hidden, &self.path).map_err(Error::at(&self.path))
     }
 
     /// A git that was killed leaves its locks, which would stop every later one.
@@ -124,15 +124,13 @@ impl GitClone<'_> {
             let cause = format!("{error}; a public-inbox needs git installed");
             Error::Git(self.url.into(), cause)
         };
-        let group = ProcessGroup::new().map_err(cannot_run)?;
         let mut command = self.command(folder);
-        let mut git = group.start(command.args(arguments)).map_err(cannot_run)?;
-        let printed = listen_to(git.stdout.take());
-        let said = listen_to(git.stderr.take());
+        let mut git = ProcessTree::spawn(command.args(arguments)).map_err(cannot_run)?;
+        let printed = listen_to(git.root.stdout.take());
+        let said = listen_to(git.root.stderr.take());
 
-        let watched = self.watch(&mut git);
-        drop(group);
-        let status = git.wait().map_err(cannot_run)?;
+        let watched = self.watch(&mut git.root);
+        let status = git.end().map_err(cannot_run)?;
         watched?;
         if status.success() {
             return Ok(printed.join().unwrap_or_default());
@@ -226,34 +224,6 @@ fn explain(url: &Url, said: &str) -> Error {
         return Error::Network(url.into(), said.into());
     }
     Error::Git(url.into(), said.into())
-}
-
-/// A process group that ends when it is dropped, or when hunkmail is killed. git leaves the
-/// download to its children, which would go on without it.
-struct ProcessGroup {
-    /// It waits for the end of its input.
-    leader: Child,
-}
-
-impl ProcessGroup {
-    fn new() -> io::Result<ProcessGroup> {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", "read line; kill -s TERM -- -$$"]);
-        shell.stdin(Stdio::piped()).stdout(Stdio::null());
-        let leader = shell.stderr(Stdio::null()).process_group(0).spawn()?;
-        Ok(ProcessGroup { leader })
-    }
-
-    fn start(&self, command: &mut Command) -> io::Result<Child> {
-        command.process_group(self.leader.id() as i32).spawn()
-    }
-}
-
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        // Waiting closes the input.
-        let _ = self.leader.wait();
-    }
 }
 
 #[cfg(test)]

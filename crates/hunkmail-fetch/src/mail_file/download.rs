@@ -1,9 +1,9 @@
 //! Gets the server's copy of a file into a hidden file, asking for as few bytes as will do.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use hunkmail_platform::FileExt;
 use ureq::http::header::{
     CONTENT_RANGE, ETAG, HeaderName, IF_MODIFIED_SINCE, IF_NONE_MATCH, IF_RANGE, LAST_MODIFIED,
     RANGE,

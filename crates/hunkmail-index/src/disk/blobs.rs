@@ -7,10 +7,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use hunkmail_platform::FileExt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::{AtPath, Error, Result, damaged};
-use crate::platform::FileExt;
 
 const HEADER_BYTES: usize = 8;
 /// Most blobs are this small, and so take one system call together with their header.

@@ -11,11 +11,10 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use hunkmail_platform::FileExt;
 use tantivy::HasLen;
 use tantivy::directory::{AntiCallToken, FileHandle, OwnedBytes, TerminatingWrite};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use crate::platform::FileExt;
 
 const PAGE: usize = 4096;
 const SUM: usize = 8;

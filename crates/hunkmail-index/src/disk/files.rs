@@ -1,12 +1,13 @@
 //! Replacing a file in one step, and clearing away what a killed writer left.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use hunkmail_platform as platform;
 use tempfile::NamedTempFile;
 
-use crate::platform;
+pub use hunkmail_platform::sync_folder;
 
 const TEMPORARY_PREFIX: &str = ".unfinished-";
 
@@ -36,15 +37,14 @@ pub fn text_of(path: &Path) -> io::Result<String> {
     }
 }
 
-/// A hidden file that is locked for as long as its writer lives.
+/// A hidden file that is held for as long as its writer lives.
 pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
     loop {
-        let file = tempfile::Builder::new()
+        let file = platform::temporary_file()
             .prefix(TEMPORARY_PREFIX)
-            .permissions(platform::for_new_file())
             .tempfile_in(folder)?;
-        file.as_file().lock()?;
-        // Another process may have taken it for abandoned before it was locked.
+        platform::hold(file.as_file())?;
+        // Another process may have taken it for abandoned before it was held.
         if file.path().exists() {
             return Ok(file);
         }
@@ -66,11 +66,7 @@ pub fn require_own(folder: &Path) -> io::Result<()> {
 /// Removes the temporary files of writers that were killed.
 pub fn remove_abandoned(folder: &Path) {
     for path in entries(folder, TEMPORARY_PREFIX) {
-        if let Ok(file) = File::open(&path)
-            && file.try_lock().is_ok()
-        {
-            let _ = fs::remove_file(path);
-        }
+        platform::remove_unless_held(&path);
     }
 }
 
@@ -80,10 +76,11 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = temporary_in(folder)?;
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_data()?;
-    file.persist(path)?;
+    // `persist` cannot replace a file that a reader has open on Windows.
+    let (_held, draft) = file.keep()?;
+    if let Err(error) = platform::rename(&draft, path) {
+        let _ = fs::remove_file(draft);
+        return Err(error);
+    }
     sync_folder(folder)
-}
-
-pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    File::open(folder)?.sync_all()
 }

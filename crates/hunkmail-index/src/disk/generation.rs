@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use super::files;
 use crate::error::{AtPath, Error, Result, damaged};
-use crate::platform;
 
 /// Raise this when a released layout changes. A change in how mail is read needs only a new
 /// derivation version.
@@ -41,7 +40,7 @@ pub fn current(index: &Path) -> Result<Option<Generation>> {
     if format > FORMAT {
         return Err(Error::Newer(format!("format {format}")));
     }
-    if format == 0 || !name.starts_with(PREFIX) || name.contains('/') {
+    if format == 0 || !name.starts_with(PREFIX) || name.contains(['/', '\\']) {
         return Err(damaged(format!("{} cannot be understood", path.display())));
     }
     Ok(Some(Generation {
@@ -54,7 +53,6 @@ pub fn current(index: &Path) -> Result<Option<Generation>> {
 pub fn create(index: &Path) -> Result<PathBuf> {
     let folder = tempfile::Builder::new()
         .prefix(PREFIX)
-        .permissions(platform::for_new_folder())
         .tempdir_in(index)
         .at(index)?;
     Ok(folder.keep())

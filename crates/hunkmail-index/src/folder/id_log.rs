@@ -10,11 +10,11 @@ use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use hunkmail_parse::{Id, Record};
+use hunkmail_platform::FileExt;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::disk::files;
 use crate::error::{AtPath, Result};
-use crate::platform::FileExt;
 use crate::stored::entry::MailDigest;
 
 /// It is there unless a release that kept no log may have given out ids that the log lacks.

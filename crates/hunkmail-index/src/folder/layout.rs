@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hunkmail_platform::{real_path, with_slashes};
 use hunkmail_sources::GitRepository;
 use serde::de::DeserializeOwned;
 
@@ -163,15 +164,16 @@ impl ArchiveFolder {
         roots
     }
 
-    /// The form in which a source's path is stored: relative if it is inside the archive.
+    /// The form in which a source's path is stored: relative if it is inside the archive, and alike
+    /// on every system.
     pub(crate) fn stored_path(&self, path: &Path) -> PathBuf {
-        match path.strip_prefix(&self.real_data) {
+        with_slashes(match path.strip_prefix(&self.real_data) {
             Ok(inside) => Path::new(DATA)
                 .components()
                 .chain(inside.components())
                 .collect(),
             Err(_) => path.strip_prefix(&self.root).unwrap_or(path).into(),
-        }
+        })
     }
 
     /// Whether the file is the archive's own bookkeeping, and so not a source.
@@ -189,7 +191,7 @@ impl ArchiveFolder {
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
     for ancestor in absolute.ancestors() {
-        if let (Ok(real), Ok(rest)) = (ancestor.canonicalize(), absolute.strip_prefix(ancestor)) {
+        if let (Ok(real), Ok(rest)) = (real_path(ancestor), absolute.strip_prefix(ancestor)) {
             return real.components().chain(rest.components()).collect();
         }
     }

@@ -9,10 +9,11 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use hunkmail_platform::{Access, access_to, set_access};
+
 use super::layout::ArchiveFolder;
 use super::settings::{Settings, Shared};
 use crate::error::{AtPath, Result};
-use crate::platform::{Access, set_access};
 
 fn invited(shared: Shared) -> Access {
     match shared {
@@ -51,7 +52,7 @@ pub fn protect<'a>(
 
     let index = archive.index_folder();
     let mut readers = SourceAccess::of(&index).at(&index)?;
-    let mut allowed = Access::to(&readers.index, &readers.index);
+    let mut allowed = access_to(&readers.index, &readers.index);
     let mut cause = None;
     for input in inputs {
         if allowed.and(invited) == allowed {
@@ -107,7 +108,7 @@ impl SourceAccess {
             return self.of_input(&path.canonicalize()?);
         }
         let around = self.of_folder(path.parent().unwrap_or(path))?;
-        Ok(around.and(Access::to(&metadata, &self.index)))
+        Ok(around.and(access_to(&metadata, &self.index)))
     }
 
     /// A Maildir of mode 0700 hides files of mode 0644. A folder that is also around the index hides
@@ -119,7 +120,7 @@ impl SourceAccess {
         let mut access = Access::EVERYONE;
         for above in folder.canonicalize()?.ancestors() {
             if !self.index_path.starts_with(above) {
-                access = access.and(Access::to(&above.metadata()?, &self.index));
+                access = access.and(access_to(&above.metadata()?, &self.index));
             }
         }
         self.folders.insert(folder.into(), access);

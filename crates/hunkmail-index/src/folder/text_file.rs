@@ -48,7 +48,7 @@ pub fn append(path: &Path, lines: &str) -> Result<()> {
         .append(true)
         .open(path)
         .at(path)?;
-    file.lock().at(path)?;
+    hunkmail_platform::hold(&file).at(path)?;
     let text = files::text_of(path).at(path)?;
     // An editor may have saved it without a last line break.
     let gap = if text.is_empty() || text.ends_with('\n') {

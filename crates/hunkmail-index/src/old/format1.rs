@@ -5,11 +5,11 @@
 //! itself.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use hunkmail_engine::Detail;
 use hunkmail_parse::Record;
+use hunkmail_platform::StoredPath;
 use serde::Deserialize;
 use tantivy::{Directory, IndexMeta, SegmentReader};
 
@@ -225,7 +225,7 @@ impl TantivyCommit {
 
 #[derive(Deserialize)]
 struct Format1LedgerEntry {
-    path: OsString,
+    path: StoredPath,
     stamp: Option<FileStamp>,
     _resume: Option<Resume>,
     _heads: Vec<String>,
@@ -243,7 +243,7 @@ fn read_ledger(path: &Path) -> Result<Vec<SourceFile>> {
             problem: entry.problem,
             ..LedgerEntry::unread(DERIVATION)
         };
-        let path = entry.path.into();
+        let StoredPath(path) = entry.path;
         files.push(SourceFile { path, state });
     }
     Ok(files)

@@ -1,6 +1,5 @@
 //! Format 1's pack: for each record a header, its head as it is, and its body compressed.
 
-use std::ffi::OsString;
 use std::fs::File as DiskFile;
 use std::path::{Path, PathBuf};
 
@@ -8,11 +7,12 @@ use hunkmail_engine::Detail;
 use hunkmail_engine::stored::packing::unpack;
 use hunkmail_engine::stored::values::{StoredDate, StoredHunk, StoredPerson, StoredSeries};
 use hunkmail_parse::{File, Id, Kind, Record, Revision, Source, Status, Warning};
+use hunkmail_platform::FileExt;
+use hunkmail_platform::StoredPath;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{AtPath, Result, damaged};
-use crate::platform::FileExt;
 
 pub struct Format1Pack {
     file: DiskFile,
@@ -201,7 +201,7 @@ impl Format1FileHead<'_> {
 #[derive(Deserialize)]
 struct StoredSource {
     web_page: bool,
-    path: OsString,
+    path: StoredPath,
     member: Option<String>,
     offset: u64,
     list: Option<String>,
@@ -211,7 +211,7 @@ impl StoredSource {
     fn restore(self) -> Source {
         let mut source = Source::default();
         source.web_page = self.web_page;
-        source.path = self.path.into();
+        source.path = self.path.0;
         source.member = self.member;
         source.offset = self.offset;
         source.list = self.list;

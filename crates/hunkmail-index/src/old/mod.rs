@@ -14,12 +14,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use hunkmail_parse::Record;
+use hunkmail_platform as platform;
 
 pub use self::record::{OldCopy, OldRecord};
 use self::record::{Soundness, VisitOldRecord};
 use crate::disk::generation::Generation;
 use crate::error::Result;
-use crate::platform;
 use crate::stored::ledger::{FileStamp, LedgerEntry, SourceFile, UNKNOWN_SOURCE};
 use crate::stored::pack::PACK_FILE;
 

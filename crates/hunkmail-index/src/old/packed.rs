@@ -2,11 +2,11 @@
 //! records are live and where they were found. Where they are lost, the pack is read by itself.
 
 use std::cell::{OnceCell, RefCell};
-use std::ffi::OsString;
 use std::path::Path;
 
 use hunkmail_engine::Detail;
 use hunkmail_parse::{Id, Record, Source};
+use hunkmail_platform::StoredPath;
 use rustc_hash::FxHashSet;
 
 use super::format2;
@@ -95,9 +95,9 @@ impl PackedReader {
             };
             let state: LedgerEntry = state.clone().into();
             if !state.is_gone
-                && let Some(path) = self.soundness.spare(paths.get(number))?
+                && let Some(StoredPath(path)) = self.soundness.spare(paths.get(number))?
             {
-                let path = path.into();
+                let path = path.clone();
                 files.push(SourceFile { path, state });
             }
         }
@@ -130,12 +130,12 @@ impl PackedReader {
         self.for_each_in_pack(accounted, visit)
     }
 
-    fn record(&self, entry: &RowEntry, paths: &mut TableCursor<OsString>) -> Result<OldRecord> {
+    fn record(&self, entry: &RowEntry, paths: &mut TableCursor<StoredPath>) -> Result<OldRecord> {
         let mut copies = Vec::new();
         for copy in &entry.copies {
             let path = self.soundness.spare(paths.get(copy.input))?;
             copies.push(OldCopy {
-                source: copy.source(path.map_or(Path::new(UNKNOWN_SOURCE), Path::new)),
+                source: copy.source(path.map_or(Path::new(UNKNOWN_SOURCE), |path| &path.0)),
                 digest: copy.digest,
                 derivation: copy.derivation,
                 pass: match self.soundness {

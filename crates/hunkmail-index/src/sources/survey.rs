@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use hunkmail_platform as platform;
 use hunkmail_sources::{Cause, Error, GitInput, Input, inputs};
 
 use crate::error::Result;
 use crate::folder::layout::ArchiveFolder;
 use crate::folder::settings::{Settings, SourceList};
-use crate::platform;
 use crate::stored::ledger::{SourceFile, UNKNOWN_SOURCE};
 
 #[derive(Default)]

@@ -7,13 +7,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use hunkmail_parse::Id;
+use hunkmail_platform::{self as platform, FileExt, Moment};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::notices::Notices;
 use super::rows::RowNumber;
 use crate::derivation::DERIVATION_VERSION;
-use crate::platform::{self, FileExt, Moment};
 
 /// Enough of a mail's start to see that one still begins there.
 const MAIL_START_BYTES: usize = 32;

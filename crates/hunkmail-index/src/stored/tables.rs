@@ -4,13 +4,13 @@
 //! The other columns are fast fields of the segments. A new table takes a number that no format has
 //! used. In an archive that lacks it, it reads as empty.
 
-use std::ffi::OsString;
 use std::ops::{Range, RangeInclusive};
 
 use hunkmail_engine::StoredSketch;
 use hunkmail_engine::stored::order::OrderKey;
 use hunkmail_engine::stored::states::{standing_of, state_bits};
 use hunkmail_parse::{Id, Person, Standing};
+use hunkmail_platform::StoredPath;
 use hunkmail_query::Measure;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -54,7 +54,7 @@ pub const PATHS: TableId<String> = TableId::plain(17, 64);
 pub const LABELS: TableId<Vec<String>> = TableId::plain(18, 64);
 
 // The ledger: one cell for each file or inbox.
-pub const INPUT_PATHS: TableId<OsString> = TableId::packed(19, 32);
+pub const INPUT_PATHS: TableId<StoredPath> = TableId::packed(19, 32);
 pub const INPUT_STATES: TableId<LedgerEntry> = TableId::packed(29, 32);
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

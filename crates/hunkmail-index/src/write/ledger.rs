@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use hunkmail_platform::StoredPath;
 use rustc_hash::FxHashMap;
 
 use crate::disk::table::{TableWriter, Tables};
@@ -12,7 +13,7 @@ use crate::stored::ledger::LedgerEntry;
 use crate::stored::tables::{INPUT_PATHS, INPUT_STATES};
 
 pub struct Ledger {
-    paths: TableWriter<OsString>,
+    paths: TableWriter<StoredPath>,
     pub states: TableWriter<LedgerEntry>,
     /// By stored path: the inputs that were added, and after [`Ledger::load`] all that are not gone.
     pub numbers: FxHashMap<OsString, InputNumber>,
@@ -38,7 +39,8 @@ impl Ledger {
                 self.to_sweep.push(number);
             }
             if !state.is_gone {
-                self.numbers.insert(self.paths.get(number)?.clone(), number);
+                let StoredPath(path) = self.paths.get(number)?;
+                self.numbers.insert(path.into(), number);
             }
         }
         Ok(())
@@ -49,7 +51,7 @@ impl Ledger {
     }
 
     pub fn add(&mut self, path: &Path, state: LedgerEntry) -> Result<InputNumber> {
-        self.paths.push(path.into())?;
+        self.paths.push(StoredPath(path.into()))?;
         let number = self.states.push(state)?;
         self.numbers.insert(path.into(), number);
         Ok(number)
@@ -57,7 +59,7 @@ impl Ledger {
 
     /// Marks the input as gone, and returns what it was.
     pub fn remove(&mut self, number: InputNumber) -> Result<LedgerEntry> {
-        self.numbers.remove(self.paths.get(number)?);
+        self.numbers.remove(self.paths.get(number)?.0.as_os_str());
         let gone = LedgerEntry {
             is_gone: true,
             ..LedgerEntry::default()
@@ -66,7 +68,7 @@ impl Ledger {
     }
 
     pub fn path(&mut self, number: InputNumber) -> Result<PathBuf> {
-        Ok(self.paths.get(number)?.into())
+        Ok(self.paths.get(number)?.0.clone())
     }
 
     pub fn is_changed(&self) -> bool {

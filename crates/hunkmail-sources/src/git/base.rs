@@ -262,16 +262,21 @@ impl BaseClues {
             git.current_dir(&work_tree);
             git
         };
-        let mut paths = String::new();
-        for file in &self.files {
-            paths += &format!("{}\0", file.path);
+        // On Windows, `read-tree` would refuse the whole tree for one name such as `aux.c`.
+        let tree = objects.run(&["ls-tree", "-rz", commit]).unwrap_or_default();
+        let paths: HashSet<&str> = self.files.iter().map(|file| &*file.path).collect();
+        let mut entries = String::new();
+        for entry in tree.split_terminator('\0') {
+            if let Some((_mode_and_blob, path)) = entry.split_once('\t')
+                && paths.contains(path)
+            {
+                entries += &format!("{entry}\0");
+            }
         }
-        // These fail for a file that the commit or the clone lacks, and `apply` then says if it matters.
-        let _ = output(in_work_tree(&["read-tree", commit]), b"");
-        let _ = output(
-            in_work_tree(&["checkout-index", "-z", "--stdin"]),
-            paths.as_bytes(),
-        );
+        // These fail for a file that the clone lacks, and `apply` then says if it matters.
+        let add = in_work_tree(&["update-index", "-z", "--index-info"]);
+        let _ = output(add, entries.as_bytes());
+        let _ = output(in_work_tree(&["checkout-index", "--all"]), b"");
 
         let mut apply = in_work_tree(&["apply", "--whitespace=nowarn"]);
         for (number, diff) in self.diffs.iter().enumerate() {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
+use hunkmail_platform::{real_path, with_slashes};
 use memchr::memmem;
 
 use super::runner::{BorrowedObjects, GitDir, output};
@@ -59,7 +60,7 @@ pub fn blame_checkout(file: &Path, line: u32) -> Result<LineOrigin, Error> {
 
 fn in_checkout(file: &Path, line: u32) -> io::Result<LineOrigin> {
     let not_committed = || io::Error::other(format!("line {line} is not committed yet"));
-    let file = file.canonicalize()?;
+    let file = real_path(file)?;
     let mut content = fs::read(&file)?;
     let lines = content.split_inclusive(|byte| *byte == b'\n').count();
     if !(1..=lines).contains(&(line as usize)) {
@@ -101,7 +102,7 @@ fn checkout_of(file: &Path) -> io::Result<(GitDir, String)> {
         if let Some(git) = GitDir::open_linked(&top.join(".git"))
             && let Ok(path) = file.strip_prefix(top)
         {
-            return Ok((git, path.to_string_lossy().into()));
+            return Ok((git, with_slashes(path.into()).to_string_lossy().into()));
         }
     }
     Err(io::Error::other("it is in no git checkout"))

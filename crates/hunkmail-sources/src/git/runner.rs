@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use hunkmail_deadline::Deadline;
+use hunkmail_platform::real_path;
 use tempfile::TempDir;
 
 use super::read_ahead::ReadAhead;
@@ -211,7 +212,7 @@ pub struct BorrowedObjects {
 impl BorrowedObjects {
     pub fn of(real: &GitDir) -> io::Result<BorrowedObjects> {
         let hash = real.run(&["rev-parse", "--show-object-format"])?;
-        let mut objects = real.common_path().join("objects").canonicalize()?;
+        let mut objects = real_path(&real.common_path().join("objects"))?;
         let shallow = real.shallow_commits()?;
         let folder = tempfile::Builder::new().prefix("hunkmail-").tempdir()?;
         let path = folder.path();

@@ -7,6 +7,7 @@ use anyhow::Result;
 use hunkmail_archive::{
     Archive, Error, FirstDay, Incoming, IndexError, IndexEvent, RepositorySettings,
 };
+use hunkmail_platform::real_path;
 use hunkmail_sources::{GitInput, GitRepository};
 
 use crate::arguments::writing::WriteOptions;
@@ -77,7 +78,7 @@ impl IndexArguments {
         for path in &self.paths {
             let git = path.join(".git");
             let is_listed =
-                |listed: &GitRepository| git.canonicalize().is_ok_and(|git| git == listed.path());
+                |listed: &GitRepository| real_path(&git).is_ok_and(|git| git == listed.path());
             if let Ok(Some(GitInput::Repository(_))) = GitInput::open(&git)
                 && !archive.repositories()?.iter().any(is_listed)
             {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ValueEnum;
 use hunkmail_parse::{Error, Id, Record, read_path};
+use hunkmail_platform::standard_input;
 use hunkmail_view::json::{self, RecordJson};
 
 use crate::arguments::format;
@@ -58,7 +59,7 @@ impl ParseArguments {
         };
         for path in &self.paths {
             if path == Path::new("-") {
-                printer.print_source(Path::new("/dev/stdin"))?;
+                printer.print_source(standard_input()?.as_ref())?;
             } else {
                 printer.print_source(path)?;
             }

@@ -1,8 +1,9 @@
 //! The flags that say how text for people is displayed.
 
-use std::env;
 use std::io::{self, IsTerminal};
 
+use anstyle_query::windows::enable_ansi_colors;
+use anstyle_query::{no_color, term_supports_color};
 use clap::ColorChoice;
 
 use crate::terminal::output::Output;
@@ -37,6 +38,8 @@ impl DisplayOptions {
     }
 
     fn theme(&self) -> Theme {
+        // A console of Windows prints escape sequences as text until it is told otherwise.
+        enable_ansi_colors();
         match self.color {
             ColorChoice::Always => Theme::coloured(self.background),
             ColorChoice::Auto if are_colours_welcome() => Theme::coloured(self.background),
@@ -46,7 +49,5 @@ impl DisplayOptions {
 }
 
 fn are_colours_welcome() -> bool {
-    let is_declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let is_capable = env::var_os("TERM").is_some_and(|term| term != "dumb");
-    io::stdout().is_terminal() && is_capable && !is_declined
+    io::stdout().is_terminal() && term_supports_color() && !no_color()
 }

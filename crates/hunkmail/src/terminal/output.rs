@@ -136,9 +136,7 @@ fn pager_command() -> Option<Command> {
     if chosen.is_empty() || chosen == "cat" {
         return None;
     }
-    let mut shell = Command::new("sh");
-    shell.arg("-c").arg(chosen);
-    Some(shell)
+    Some(hunkmail_platform::shell(&chosen))
 }
 
 fn buffered(sink: impl Write + 'static) -> BufWriter<Box<dyn Write>> {

@@ -1,5 +1,8 @@
 //! Tests of the real binary. They share one program, so that they are linked once.
 
+// They use bash, signals and file modes throughout.
+#![cfg(unix)]
+
 mod archived_copies;
 mod comments;
 mod deleted_mail;
