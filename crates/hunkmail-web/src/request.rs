@@ -10,6 +10,18 @@ use crate::scheduling::timed_archive::TimedArchive;
 use crate::site::CachedIndex;
 
 pub type HandlerResult = Result<Response, Failure>;
+pub type Handler = fn(&SiteRequest) -> HandlerResult;
+
+/// As an extension of a response: a costly part of the page, which follows the response's body as
+/// soon as it is worked out. The visitor reads the rest meanwhile.
+#[derive(Clone)]
+pub struct LatePart {
+    pub answer: Handler,
+    /// Stands in for it if that fails, since the status is sent by then.
+    pub substitute: String,
+    /// The markup after it.
+    pub end: String,
+}
 
 pub struct SiteRequest<'a> {
     /// The name of a record, where the route ends in one.

@@ -1,8 +1,12 @@
 //! Search results, and the archive's overview where there is no query.
+//!
+//! Counting the hits of a search in lines reads every candidate, which takes far longer than
+//! finding the first page. So the hits are sent first, and the numbers follow in the same response.
 
 use std::sync::Arc;
 
 use askama::Template;
+use axum::response::{Html, IntoResponse};
 use hunkmail_engine::Search;
 use hunkmail_query::Query;
 use hunkmail_query::rewrite::QueryText;
@@ -10,7 +14,7 @@ use hunkmail_review::{Hint, Remedy};
 use hunkmail_view::{HitOrder, label};
 
 use super::parts::hit::HitView;
-use super::parts::markup::html;
+use super::parts::markup::{html, render};
 use super::parts::pager::{Pager, Window};
 use super::parts::{chart, words};
 use crate::counting::{Facet, Facets, Overview};
@@ -19,10 +23,14 @@ use crate::links::frame::Frame;
 use crate::links::parameters::sort_value;
 use crate::links::site_url::SiteUrl;
 use crate::lookup::hits::{self, MAX_OFFSET, PageOfHits};
-use crate::request::{HandlerResult, SiteRequest};
+use crate::request::{HandlerResult, LatePart, SiteRequest};
 
-/// Counting reads every candidate. With more than these, the page comes first and offers to count.
-const MAX_CANDIDATES_TO_READ: usize = 50_000;
+/// So many are read before anybody could notice the wait.
+const MAX_CANDIDATES_BEFORE_HITS: usize = 100;
+/// With more than these, the page only offers to count.
+const MAX_CANDIDATES_UNASKED: usize = 50_000;
+/// Where the template has room for late numbers. Text from mail cannot look like it.
+const LATE_NUMBERS: &str = "<!-- late numbers -->";
 
 #[derive(Template)]
 #[template(path = "search.html")]
@@ -30,17 +38,35 @@ struct SearchPage<'a> {
     frame: &'a Frame,
     request: &'a SiteRequest<'a>,
     overview: Option<&'a Overview>,
-    chips: Vec<Chip>,
     hints: Vec<Hint>,
     hits: Vec<HitView<'a>>,
     /// `None` if they were not counted.
     total: Option<usize>,
     /// The hits up to the end of this page.
     found: usize,
-    facets: Option<Arc<Facets>>,
+    numbers: Numbers<'a>,
     pager: Pager,
     /// There are more hits than can be paged through.
     is_at_limit: bool,
+}
+
+/// The filters beside the hits.
+#[derive(Template)]
+#[template(path = "numbers.html")]
+struct Numbers<'a> {
+    frame: &'a Frame,
+    request: &'a SiteRequest<'a>,
+    /// The query's terms.
+    chips: Vec<Chip>,
+    facets: Option<Arc<Facets>>,
+    /// They come after the hits, and so bring the total and the chart along.
+    is_late: bool,
+}
+
+enum CountingTime {
+    BeforeHits,
+    AfterHits,
+    OnRequest,
 }
 
 /// One of the terms that must all hold.
@@ -67,12 +93,20 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     if request.frame.q.is_empty() {
         overview = self::overview(request)?;
     }
-    let facets = match overview {
+    let mut numbers = Numbers::of(request, &query);
+    numbers.facets = match overview {
         Some(overview) => Some(overview.facets.clone()),
-        None => facets(request, &query, &page)?,
+        None => request.cached.counts.remembered(&request.frame.q, &query),
     };
+    if numbers.facets.is_none() && !hits.is_empty() {
+        match counting_time(request, &query, &page)? {
+            CountingTime::BeforeHits => numbers.facets = count(request)?,
+            CountingTime::AfterHits => numbers.is_late = true,
+            CountingTime::OnRequest => {}
+        }
+    }
     let found = page.offset + hits.len();
-    let total = match &facets {
+    let total = match &numbers.facets {
         Some(facets) => Some(facets.hits),
         None => (!page.has_more).then_some(found),
     };
@@ -83,18 +117,37 @@ pub fn page(request: &SiteRequest) -> HandlerResult {
     };
     let mut pager = window.pager(address(request, request.frame.order));
     let is_at_limit = found > MAX_OFFSET && pager.later.take().is_some();
-    html(&SearchPage {
+    let page = SearchPage {
         frame: request.frame,
         request,
         overview,
-        chips: chips(&query),
         hints: hits::advice(request.archive, &query, !hits.is_empty()),
         hits,
         total,
         found,
-        facets,
+        numbers,
         pager,
         is_at_limit,
+    };
+    let markup = render(&page)?;
+    let Some((early, end)) = markup.split_once(LATE_NUMBERS) else {
+        return Ok(Html(markup).into_response());
+    };
+    let mut response = Html(early.to_string()).into_response();
+    response.extensions_mut().insert(LatePart {
+        answer: late_numbers,
+        substitute: render(&page.numbers)?,
+        end: end.into(),
+    });
+    Ok(response)
+}
+
+fn late_numbers(request: &SiteRequest) -> HandlerResult {
+    let query = request.archive.query(&request.frame.q)?;
+    html(&Numbers {
+        facets: count(request)?,
+        is_late: true,
+        ..Numbers::of(request, &query)
     })
 }
 
@@ -106,31 +159,34 @@ fn overview<'a>(request: &SiteRequest<'a>) -> Result<Option<&'a Overview>, Failu
     }
 }
 
-fn facets(
+fn counting_time(
     request: &SiteRequest,
     query: &Query,
     page: &PageOfHits,
-) -> Result<Option<Arc<Facets>>, Failure> {
-    let (counts, text) = (&request.cached.counts, &request.frame.q);
+) -> Result<CountingTime, Failure> {
+    let records = request.records;
+    let is_wanted = request.parameters.flag("count")? || !page.has_more;
+    if records.plan(query)?.is_exact {
+        return Ok(CountingTime::BeforeHits);
+    }
+    let candidates = records.count_candidates(&Search::all(query))?;
+    Ok(if candidates <= MAX_CANDIDATES_BEFORE_HITS {
+        CountingTime::BeforeHits
+    } else if is_wanted || candidates <= MAX_CANDIDATES_UNASKED {
+        CountingTime::AfterHits
+    } else {
+        CountingTime::OnRequest
+    })
+}
+
+/// Only a count that was asked for is worth waiting for a longer class of time.
+fn count(request: &SiteRequest) -> Result<Option<Arc<Facets>>, Failure> {
     let is_asked_for = request.parameters.flag("count")?;
-    if let Some(facets) = counts.remembered(text, query) {
-        return Ok(Some(facets));
-    }
-    if page.records.is_empty() || (page.has_more && !is_asked_for && !is_modest(request, query)?) {
-        return Ok(None);
-    }
-    match counts.facets(&request.archive.sparing(), text) {
+    let archive = request.archive.sparing();
+    match request.cached.counts.facets(&archive, &request.frame.q) {
         Err(Failure::TimedOut) if request.archive.is_longest() || !is_asked_for => Ok(None),
         facets => Ok(Some(facets?)),
     }
-}
-
-fn is_modest(request: &SiteRequest, query: &Query) -> Result<bool, Failure> {
-    let records = request.records;
-    if records.plan(query)?.is_exact {
-        return Ok(true);
-    }
-    Ok(records.count_candidates(&Search::all(query))? <= MAX_CANDIDATES_TO_READ)
 }
 
 /// The first page of the same search in this order.
@@ -161,6 +217,19 @@ fn chips(query: &Query) -> Vec<Chip> {
 impl SearchPage<'_> {
     fn in_order(&self, order: &HitOrder) -> String {
         address(self.request, *order).finish()
+    }
+}
+
+impl<'a> Numbers<'a> {
+    /// Not counted yet.
+    fn of(request: &'a SiteRequest<'a>, query: &Query) -> Numbers<'a> {
+        Numbers {
+            frame: request.frame,
+            request,
+            chips: chips(query),
+            facets: None,
+            is_late: false,
+        }
     }
 
     fn counted(&self) -> String {

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::extract::State;
 use axum::http::header::HOST;
 use axum::http::{HeaderMap, HeaderValue, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
 use axum::{Router, middleware};
+use futures_util::{StreamExt, stream};
 use percent_encoding::percent_decode_str;
 
 use super::guard;
 use crate::links::frame::Frame;
 use crate::links::parameters::Parameters;
 use crate::pages::failure::FailurePage;
-use crate::request::{HandlerResult, SiteRequest};
+use crate::request::{Handler, HandlerResult, LatePart, SiteRequest};
+use crate::scheduling::scheduler::TimeSlot;
 use crate::scheduling::timed_archive::TimedArchive;
 use crate::site::Site;
 use crate::{api, pages};
@@ -34,10 +37,19 @@ struct Route {
     /// One that ends in `/*` goes on with the name of a record.
     path: &'static str,
     audience: Audience,
-    answer: fn(&SiteRequest) -> HandlerResult,
+    answer: Handler,
 }
 
-const fn page(path: &'static str, answer: fn(&SiteRequest) -> HandlerResult) -> Route {
+/// A request, as all work on it sees it.
+struct Visit {
+    site: Arc<Site>,
+    reference: String,
+    parameters: Parameters,
+    origin: String,
+    frame: Frame,
+}
+
+const fn page(path: &'static str, answer: Handler) -> Route {
     Route {
         path,
         audience: Audience::Person,
@@ -45,7 +57,7 @@ const fn page(path: &'static str, answer: fn(&SiteRequest) -> HandlerResult) -> 
     }
 }
 
-const fn data(path: &'static str, answer: fn(&SiteRequest) -> HandlerResult) -> Route {
+const fn data(path: &'static str, answer: Handler) -> Route {
     Route {
         path,
         audience: Audience::Program,
@@ -102,39 +114,25 @@ impl Route {
 
     async fn respond(self, site: Arc<Site>, uri: Uri, headers: HeaderMap) -> Response {
         let parameters = Parameters::read(uri.query().unwrap_or_default());
-        let frame = Frame::new(site.root(), &parameters);
-        let reference = self.reference_in(&uri);
-        let origin = origin(&site, &headers);
-
-        let (shared, bare_frame, given) = (site.clone(), frame.clone(), parameters.clone());
-        let work = move |slot| {
-            let cached = shared.latest();
-            let archive = TimedArchive::new(&cached.index, slot);
-            let is_unfinished = cached.index.is_unfinished();
-            let mut response = archive.in_time((self.answer)(&SiteRequest {
-                reference: &reference,
-                parameters: &given,
-                origin: &origin,
-                frame: &bare_frame.for_archive(&archive.records, is_unfinished),
-                cached: &cached,
-                archive: &archive,
-                records: &archive.records,
-            }))?;
-            if is_unfinished {
-                let yes = HeaderValue::from_static("true");
-                response.headers_mut().insert(UNFINISHED_HEADER, yes);
-            }
-            Ok(response)
-        };
-        match (site.scheduler.run(work).await, self.audience) {
-            (Ok(response), _) => response,
+        let visit = Arc::new(Visit {
+            reference: self.reference_in(&uri),
+            frame: Frame::new(site.root(), &parameters),
+            origin: origin(&site, &headers),
+            parameters,
+            site,
+        });
+        match (visit.schedule(self.answer).await, self.audience) {
+            (Ok(mut response), _) => match response.extensions_mut().remove() {
+                Some(late) => response.map(|early| visit.with_late_part(early, late)),
+                None => response,
+            },
             (Err(failure), Audience::Program) => failure.into_response(),
             (Err(failure), Audience::Person) => {
                 let page = FailurePage {
-                    frame: &frame,
+                    frame: &visit.frame,
                     route: self.start(),
-                    reference: &self.reference_in(&uri),
-                    parameters: &parameters,
+                    reference: &visit.reference,
+                    parameters: &visit.parameters,
                     failure: &failure,
                 };
                 page.respond()
@@ -150,6 +148,48 @@ impl Route {
     fn reference_in(self, uri: &Uri) -> String {
         let encoded = uri.path().strip_prefix(self.start()).unwrap_or_default();
         percent_decode_str(encoded).decode_utf8_lossy().into_owned()
+    }
+}
+
+impl Visit {
+    async fn schedule(self: &Arc<Self>, answer: Handler) -> HandlerResult {
+        let visit = self.clone();
+        let work = move |slot| visit.answer_in(slot, answer);
+        self.site.scheduler.run(work).await
+    }
+
+    fn answer_in(&self, slot: TimeSlot, answer: Handler) -> HandlerResult {
+        let cached = self.site.latest();
+        let archive = TimedArchive::new(&cached.index, slot);
+        let is_unfinished = cached.index.is_unfinished();
+        let mut response = archive.in_time(answer(&SiteRequest {
+            reference: &self.reference,
+            parameters: &self.parameters,
+            origin: &self.origin,
+            frame: &self.frame.for_archive(&archive.records, is_unfinished),
+            cached: &cached,
+            archive: &archive,
+            records: &archive.records,
+        }))?;
+        if is_unfinished {
+            let yes = HeaderValue::from_static("true");
+            response.headers_mut().insert(UNFINISHED_HEADER, yes);
+        }
+        Ok(response)
+    }
+
+    /// A visitor who leaves the page drops the body, and with it the work on the late part.
+    fn with_late_part(self: Arc<Self>, early: Body, late: LatePart) -> Body {
+        let part = async move {
+            match self.schedule(late.answer).await {
+                Ok(response) => response.into_body(),
+                Err(_) => late.substitute.into(),
+            }
+        };
+        let bodies = stream::iter([early])
+            .chain(stream::once(part))
+            .chain(stream::iter([late.end.into()]));
+        Body::from_stream(bodies.flat_map(Body::into_data_stream))
     }
 }
 

@@ -67,6 +67,25 @@ fn each_number_is_the_count_of_the_search_that_it_leads_to() {
 }
 
 #[test]
+fn numbers_that_take_much_reading_follow_the_hits_and_are_then_remembered() {
+    let mut mbox = String::new();
+    for second in 0..150 {
+        let line = ["+sound(horn);", "+Sound(horn);"][second % 2];
+        let body = format!("---\n{}", diff("src/horn.c", line));
+        mbox += &mail(second, &format!("[PATCH] horn {second}"), "", &body);
+    }
+    let site = Site::with_mail(mbox);
+    let first = site.text("/?q=added:Sound");
+    let (hits, numbers) = first.split_once("<aside").unwrap();
+    assert!(hits.contains("More than 20 records") && hits.contains("horn 149"));
+    assert!(numbers.contains("75 records in all") && numbers.contains("data-count=\"75\""));
+    assert!(numbers.trim_end().ends_with("</html>"));
+
+    let again = site.page("/?q=added:Sound");
+    assert!(again.text.contains("1 to 20 of 75") && !again.text.contains("Counting"));
+}
+
+#[test]
 fn the_front_page_says_what_there_is_and_its_examples_have_hits() {
     let site = Site::demo();
     let front = site.page("/");

@@ -17,6 +17,8 @@ const SETTLING: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
 struct Times {
+    /// Until the first answer begins. A search sends its hits then, and costly numbers later.
+    begun: Vec<Duration>,
     first: Vec<Duration>,
     again: Vec<Duration>,
     bytes: usize,
@@ -29,20 +31,37 @@ pub fn run(archive: &Archive, name: &str, requests: &Requests) -> Result<()> {
         thread::sleep(SETTLING);
         let client = server::client();
         for (page, own) in requests.pages.iter().zip(&mut times) {
-            for list in [&mut own.first, &mut own.again] {
+            for (is_first, list) in [(true, &mut own.first), (false, &mut own.again)] {
                 let start = Instant::now();
                 let answer = client.get(format!("{}{}", server.url, page.path)).call();
                 let mut answer = answer.with_context(|| format!("/{}", page.path))?;
+                if is_first {
+                    own.begun.push(start.elapsed());
+                }
                 own.bytes = answer.body_mut().read_to_vec()?.len();
                 list.push(start.elapsed());
             }
         }
     }
-    let columns = ["Page", "First, ms", "Again, ms", "KB"];
+    let columns = [
+        "Page",
+        "First: shown, ms",
+        "First: whole, ms",
+        "Again, ms",
+        "KB",
+    ];
     table::heading(&format!("Pages of {name}"), &columns);
     for (page, own) in requests.pages.iter().zip(times) {
         let size = own.bytes.div_ceil(1000).to_string();
-        table::row(&page.name, &[median(own.first), median(own.again), size]);
+        table::row(
+            &page.name,
+            &[
+                median(own.begun),
+                median(own.first),
+                median(own.again),
+                size,
+            ],
+        );
     }
     Ok(())
 }
