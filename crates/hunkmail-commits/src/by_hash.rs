@@ -10,39 +10,58 @@ const MOST_ALIKE: usize = 64;
 
 /// The hashes of some records.
 pub struct CommitsByHash<'a> {
-    /// Sorted, each with its record's position.
-    hashes: Vec<(&'a str, usize)>,
+    /// Sorted.
+    commits: Vec<HashedCommit<'a>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct HashedCommit<'a> {
+    /// The first digits. With these at hand, sorting and searching seldom reach into a record.
+    start: u64,
+    hash: &'a str,
+    position: usize,
 }
 
 impl<'a> CommitsByHash<'a> {
     /// Answers are positions among these records.
     pub fn new(records: &'a [impl Borrow<Record>]) -> CommitsByHash<'a> {
-        let mut hashes = Vec::new();
+        let mut commits = Vec::new();
         for (position, record) in records.iter().enumerate() {
-            hashes.extend(hash_of(record.borrow()).map(|hash| (hash, position)));
+            if let Some(hash) = hash_of(record.borrow())
+                && let Some(start) = start_of(hash)
+            {
+                commits.push(HashedCommit {
+                    start,
+                    hash,
+                    position,
+                });
+            }
         }
-        hashes.sort_unstable();
-        CommitsByHash { hashes }
+        commits.sort_unstable();
+        CommitsByHash { commits }
     }
 
     /// The records that the hash may name.
     pub fn named(&self, hash: &str) -> impl Iterator<Item = usize> {
-        let alike = match hash.get(..MIN_HASH_DIGITS) {
-            Some(start) => &self.hashes[self.hashes.partition_point(|(own, _)| *own < start)..],
-            None => &[],
-        };
-        alike
+        let start = start_of(hash);
+        let first = self.commits.partition_point(|own| Some(own.start) < start);
+        self.commits[first..]
             .iter()
             .take(MOST_ALIKE)
-            .take_while(|(own, _)| own.get(..MIN_HASH_DIGITS) == hash.get(..MIN_HASH_DIGITS))
-            .filter(|(own, _)| same_hash(hash, own))
-            .map(|(_, position)| *position)
+            .take_while(move |own| Some(own.start) == start)
+            .filter(|own| same_hash(hash, own.hash))
+            .map(|own| own.position)
     }
 
     /// The records with this one's hash, which may include itself.
     pub fn same_as(&self, record: &Record) -> impl Iterator<Item = usize> {
         self.named(hash_of(record).unwrap_or_default())
     }
+}
+
+fn start_of(hash: &str) -> Option<u64> {
+    let digits = hash.as_bytes().get(..MIN_HASH_DIGITS)?.iter();
+    Some(digits.fold(0, |start, digit| start << 8 | u64::from(*digit)))
 }
 
 fn hash_of(record: &Record) -> Option<&str> {

@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
 use hunkmail_parse::{Date, Kind, Record, Revision};
+use rustc_hash::FxHashMap;
 
 use crate::by_hash::CommitsByHash;
 use crate::keys::repository;
@@ -77,7 +78,8 @@ fn by_blobs(records: &[&Record]) -> Vec<OrderConstraint> {
         blob: &'a str,
     }
 
-    let mut makers: HashMap<BlobAtPath, Vec<usize>> = HashMap::new();
+    // With a revert, two commits make the same blob, and it tells nothing.
+    let mut sole_makers: FxHashMap<BlobAtPath, Option<usize>> = FxHashMap::default();
     for (position, record) in records.iter().enumerate() {
         for file in &record.files {
             if let Some(blob) = &file.new_blob {
@@ -85,7 +87,10 @@ fn by_blobs(records: &[&Record]) -> Vec<OrderConstraint> {
                     path: &file.path,
                     blob,
                 };
-                makers.entry(content).or_default().push(position);
+                let maker = sole_makers.entry(content);
+                maker
+                    .and_modify(|maker| *maker = None)
+                    .or_insert(Some(position));
             }
         }
     }
@@ -101,8 +106,7 @@ fn by_blobs(records: &[&Record]) -> Vec<OrderConstraint> {
                 continue;
             }
             let path = file.old_path.as_ref().unwrap_or(&file.path);
-            // With a revert, two commits make the same blob, and it tells nothing.
-            if let Some(&[maker]) = makers.get(&BlobAtPath { path, blob }).map(Vec::as_slice)
+            if let Some(&Some(maker)) = sole_makers.get(&BlobAtPath { path, blob })
                 && landed_at(records[maker]).abs_diff(landed_at(record)) < SAME_PUSH_SECONDS
                 && records[maker].revision != record.revision
             {

@@ -2,10 +2,10 @@
 
 use std::borrow::Borrow;
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use hunkmail_engine::{Detail, Records, RelationKey};
-use hunkmail_parse::{Id, Record};
+use hunkmail_parse::{File, Id, Record};
 use rustc_hash::FxHashMap;
 
 use crate::by_hash::CommitsByHash;
@@ -19,7 +19,7 @@ use hunkmail_facts::times::sent_at;
 pub fn first_announcement(archive: &Records, record: &Record) -> Result<Option<Id>> {
     let rank = |own: &Announcement| (!own.is_from_repository, own.sent_at, own.id);
     let (own, candidates) = with_candidates(archive, record)?;
-    let mut comparer = CommitComparer::new(archive);
+    let mut comparer = CommitComparer::beside(archive, record);
     for other in candidates {
         let announcement = Announcement::of(&other);
         if rank(&announcement) > rank(&own) {
@@ -35,7 +35,7 @@ pub fn first_announcement(archive: &Records, record: &Record) -> Result<Option<I
 /// The heads of the other announcements of this commit.
 pub fn other_announcements(archive: &Records, record: &Record) -> Result<Vec<Record>> {
     let (own, candidates) = with_candidates(archive, record)?;
-    let mut comparer = CommitComparer::new(archive);
+    let mut comparer = CommitComparer::beside(archive, record);
     let mut others = Vec::new();
     for other in candidates {
         if comparer.is_same_commit(&own, &Announcement::of(&other))? {
@@ -54,18 +54,23 @@ fn with_candidates(archive: &Records, record: &Record) -> Result<(Announcement, 
         return Ok((own, Vec::new()));
     }
     own.names = names;
-    let mut keys = Vec::new();
-    for &name in &own.names {
-        if own.names.len() > 1 || archive.count_related(name)? > 1 {
-            keys.push(name);
+    let mut keys = own.names.clone();
+    keys.extend(own.fingerprint.hashes().map(fingerprint_key));
+    let mut holders = archive.holders(&keys)?;
+    holders.sort_unstable_by_key(|holder| holder.key);
+    let mut handles = Vec::new();
+    for sharing in holders.chunk_by(|a, b| a.key == b.key) {
+        let is_worth_loading = match own.names.contains(&sharing[0].key) {
+            true => own.names.len() > 1 || sharing.len() > 1,
+            false => own.is_telling(sharing[0].key.hash, sharing.len()),
+        };
+        if is_worth_loading {
+            handles.extend(sharing.iter().map(|holder| holder.handle));
         }
     }
-    for hash in own.fingerprint.hashes() {
-        if own.is_telling(hash, archive.count_related(fingerprint_key(hash))?) {
-            keys.push(fingerprint_key(hash));
-        }
-    }
-    let mut others = archive.related_to_any(&keys, Detail::Head)?;
+    handles.sort_unstable();
+    handles.dedup();
+    let mut others = archive.load(&handles, Detail::Head)?;
     others.retain(|other| other.id != own.id);
     // A notice of a commit is none of that commit's pick to another branch.
     let has_name = |other: &Record| name_keys(other).iter().any(|key| own.names.contains(key));
@@ -83,10 +88,14 @@ fn are_parts(a: &Record, b: &Record) -> bool {
     !in_a.is_empty() && !in_b.is_empty() && in_a.is_disjoint(&in_b)
 }
 
+fn shows_lines(file: &File) -> bool {
+    file.added + file.removed > 0
+}
+
 fn shown_paths(record: &Record) -> HashSet<&str> {
     let mut paths = HashSet::new();
     for file in &record.files {
-        if file.added + file.removed > 0 {
+        if shows_lines(file) {
             paths.insert(file.path.as_str());
         }
     }
@@ -231,7 +240,7 @@ impl CommitGroups {
 /// announcement, since a rebase outdates the earlier hashes.
 pub fn without_repeats(archive: &Records, mut records: Vec<Record>) -> Result<Vec<Record>> {
     records.sort_by_cached_key(|record| {
-        let lacks_diff = shown_paths(record).is_empty();
+        let lacks_diff = !record.files.iter().any(shows_lines);
         let is_mailed = !record.is_from_repository();
         (lacks_diff, is_mailed, Reverse(sent_at(record)), record.id)
     });
@@ -244,7 +253,11 @@ pub fn without_repeats(archive: &Records, mut records: Vec<Record>) -> Result<Ve
 pub fn without_resends<R: Borrow<Record>>(mut records: Vec<R>) -> Vec<R> {
     records.sort_by_cached_key(|record| {
         let record: &Record = record.borrow();
-        (shown_paths(record).is_empty(), sent_at(record), record.id)
+        (
+            !record.files.iter().any(shows_lines),
+            sent_at(record),
+            record.id,
+        )
     });
     let leaders = groups(&records);
     first_of_each(records, leaders)
@@ -252,7 +265,7 @@ pub fn without_resends<R: Borrow<Record>>(mut records: Vec<R>) -> Vec<R> {
 
 /// The first record of each leader, and its other parts.
 fn first_of_each<R: Borrow<Record>>(records: Vec<R>, leaders: Vec<usize>) -> Vec<R> {
-    let mut kept: HashMap<usize, Vec<R>> = HashMap::new();
+    let mut kept: FxHashMap<usize, Vec<R>> = FxHashMap::default();
     for (record, leader) in records.into_iter().zip(leaders) {
         let parts = kept.entry(leader).or_default();
         if parts

@@ -102,20 +102,20 @@ struct ComparedCommit {
 }
 
 impl ComparedCommit {
-    fn of(record: Record) -> ComparedCommit {
-        let lines = ChangedLines::of(&record);
+    fn of(record: &Record) -> ComparedCommit {
+        let lines = ChangedLines::of(record);
         let is_small = lines.count() <= MAX_SMALL_LINES;
         ComparedCommit {
             author: Identity::of(&record.author),
-            authored_at: authored_at(&record),
-            old_blobs: blobs(&record, old_blob),
+            authored_at: authored_at(record),
+            old_blobs: blobs(record, old_blob),
             surroundings: if is_small {
-                surroundings(&record)
+                surroundings(record)
             } else {
                 Vec::new()
             },
             lines,
-            project: record.project,
+            project: record.project.clone(),
         }
     }
 
@@ -128,17 +128,29 @@ impl ComparedCommit {
 /// Compares announcements, and loads each of their diffs at most once.
 pub(crate) struct CommitComparer<'a> {
     archive: &'a Records,
+    /// A whole record that need not be loaded again.
+    at_hand: Option<&'a Record>,
     contents: FxHashMap<Id, Option<Rc<ComparedCommit>>>,
     /// Keys of an undoing that no record has.
     never_undone: FxHashSet<RelationKey>,
 }
 
 impl<'a> CommitComparer<'a> {
-    pub fn new(archive: &'a Records) -> CommitComparer<'a> {
+    fn new(archive: &'a Records) -> CommitComparer<'a> {
         CommitComparer {
             archive,
+            at_hand: None,
             contents: FxHashMap::default(),
             never_undone: FxHashSet::default(),
+        }
+    }
+
+    /// For comparing one record with others. It may be whole, or only a head.
+    pub fn beside(archive: &'a Records, record: &'a Record) -> CommitComparer<'a> {
+        let is_whole = record.files.iter().any(|file| !file.hunks.is_empty());
+        CommitComparer {
+            at_hand: is_whole.then_some(record),
+            ..CommitComparer::new(archive)
         }
     }
 
@@ -158,7 +170,9 @@ impl<'a> CommitComparer<'a> {
         }
         let ids = Vec::from_iter(ids);
         let handles = archive.handles_of(&ids)?;
-        let contents = archive.load_reduced(&handles, Detail::Whole, ComparedCommit::of)?;
+        let contents = archive.load_reduced(&handles, Detail::Whole, |record| {
+            ComparedCommit::of(&record)
+        })?;
         for (id, content) in ids.into_iter().zip(contents) {
             undoings.insert(content.undoing());
             comparer.contents.insert(id, Some(content.into()));
@@ -222,8 +236,15 @@ impl<'a> CommitComparer<'a> {
         if let Some(known) = self.contents.get(&id) {
             return Ok(known.clone());
         }
-        let record = self.archive.with_id(id, Detail::Whole)?;
-        let content = record.map(ComparedCommit::of).map(Rc::new);
+        let content = match self.at_hand {
+            Some(record) if record.id == id => Some(ComparedCommit::of(record)),
+            _ => self
+                .archive
+                .with_id(id, Detail::Whole)?
+                .as_ref()
+                .map(ComparedCommit::of),
+        };
+        let content = content.map(Rc::new);
         self.contents.insert(id, content.clone());
         Ok(content)
     }

@@ -239,6 +239,12 @@ impl Records {
             if batch.is_empty() {
                 return Ok(counts);
             }
+            let mut batch = in_engine_order(&batch);
+            if let Some(except) = search.except {
+                let handles = Vec::from_iter(batch.iter().map(|candidate| candidate.value));
+                let mut ids = self.engine.ids(&handles)?.into_iter();
+                batch.retain(|_| ids.next().is_some_and(|id| !except.contains(&id)));
+            }
             counts.examined += batch.len();
             let hits = self.examine(&batch, &plan, search, &prepare)?;
             for hit in hits {
@@ -256,20 +262,14 @@ impl Records {
         Ok(counts)
     }
 
-    /// The batch's hits, in its order. They are loaded in the engine's order, which is cheaper.
+    /// The hits among the candidates, in the order of their positions.
     fn examine<T: Send>(
         &self,
-        batch: &[Handle],
+        candidates: &[Ranked<Handle>],
         plan: &Plan,
         search: &Search,
         prepare: &(dyn Fn(Record) -> T + Sync),
     ) -> Result<Vec<T>, Error> {
-        let mut candidates = in_engine_order(batch);
-        if let Some(except) = search.except {
-            let handles: Vec<_> = candidates.iter().map(|candidate| candidate.value).collect();
-            let mut ids = self.engine.ids(&handles)?.into_iter();
-            candidates.retain(|_| ids.next().is_some_and(|id| !except.contains(&id)));
-        }
         let needs_text =
             !plan.is_exact && search.query.root.any_term(&|term| !term.needs_only_head());
         let detail = if needs_text {
@@ -282,7 +282,7 @@ impl Records {
             share = (candidates.len() / FINE_SHARES).clamp(SMALLEST_SHARE, SHARE);
         }
         let search = &Search { detail, ..*search };
-        self.in_shares(&candidates, share, |share| {
+        self.in_shares(candidates, share, |share| {
             self.examine_share(share, plan, search, prepare)
         })
     }
@@ -421,21 +421,6 @@ impl Records {
         Ok(records)
     }
 
-    /// The records that have any of the keys, each once.
-    pub fn related_to_any(
-        &self,
-        keys: &[RelationKey],
-        detail: Detail,
-    ) -> Result<Vec<Record>, Error> {
-        let mut handles = Vec::new();
-        for &key in keys {
-            handles.extend(self.engine.with_key(key)?);
-        }
-        handles.sort_unstable();
-        handles.dedup();
-        self.load(&handles, detail)
-    }
-
     /// How many records have the key, without loading any.
     pub fn count_related(&self, key: RelationKey) -> Result<usize, Error> {
         self.check_deadline()?;
@@ -464,9 +449,25 @@ impl Records {
         self.engine.ids(handles)
     }
 
-    /// The records' sketches.
-    pub fn sketches(&self, handles: &[Handle]) -> Result<Vec<StoredSketch>, Error> {
-        self.engine.sketches(handles)
+    /// What `read` makes of each record's sketch. Many are read on all cores.
+    pub fn sketches<T: Send>(
+        &self,
+        handles: &[Handle],
+        read: impl Fn(Handle, StoredSketch) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let share = match self.engine.is_remote() {
+            true => usize::MAX,
+            false => (handles.len() / FINE_SHARES).max(SHARE),
+        };
+        self.in_shares(&in_engine_order(handles), share, |share| {
+            let handles = Vec::from_iter(share.iter().map(|handle| handle.value));
+            let mut values = Vec::with_capacity(share.len());
+            for (handle, sketch) in share.iter().zip(self.engine.sketches(&handles)?) {
+                let (position, value) = (handle.position, read(handle.value, sketch)?);
+                values.push(Ranked { position, value });
+            }
+            Ok(values)
+        })
     }
 
     /// The reviewers of the records behind handles that this engine gave out.

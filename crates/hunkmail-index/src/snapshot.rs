@@ -1,7 +1,7 @@
 //! A generation at one moment, and the loading of its records.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hunkmail_engine::Detail;
 use hunkmail_parse::{Id, Record, Source};
@@ -32,6 +32,8 @@ pub struct IndexSnapshot {
     /// Many loads are of one record. A new loader would read the tables' pages again for each, and
     /// spend more on fresh memory than on unpacking.
     pub idle_loaders: Mutex<Vec<Loader>>,
+    /// Every search and look-up needs it.
+    pub live: OnceLock<Vec<RowBits>>,
 }
 
 impl IndexSnapshot {
@@ -60,6 +62,7 @@ impl IndexSnapshot {
             segments,
             manifest,
             idle_loaders: Mutex::default(),
+            live: OnceLock::new(),
         })
     }
 
@@ -95,18 +98,20 @@ impl IndexSnapshot {
             let found = segment.links.links_under(keys, &mut links);
             found.in_index(&segment.path)?;
         }
-        if !self.has_removed_rows() {
-            return Ok(links);
+        if self.has_removed_rows() {
+            let live = self.live_rows()?;
+            links.retain(|link| live[chunk_of(link.target)].contains(position_of(link.target)));
         }
-        let mut live = self.tables.lookup(LIVE);
-        let mut kept = Vec::new();
-        for link in links {
-            let bits = live.get(chunk_of(link.target) as u32)?;
-            if bits.contains(position_of(link.target)) {
-                kept.push(link);
-            }
+        Ok(links)
+    }
+
+    /// For each chunk, the rows that have not been removed.
+    pub fn live_rows(&self) -> Result<&[RowBits]> {
+        if let Some(live) = self.live.get() {
+            return Ok(live);
         }
-        Ok(kept)
+        let live = self.tables.cursor(LIVE).all()?;
+        Ok(self.live.get_or_init(|| live))
     }
 
     fn has_removed_rows(&self) -> bool {
@@ -167,6 +172,7 @@ impl Loader {
         let mut record = self.pack.record(offset, content.position, detail)?;
         record.id = entry.id;
         record.list = entry.primary.list.clone();
+        record.sources.reserve_exact(entry.copies.len());
         for copy in &entry.copies {
             let StoredPath(path) = self.input_paths.get(copy.input)?;
             record.sources.push(copy.source(path));

@@ -10,6 +10,7 @@ use hunkmail_engine::Records;
 use hunkmail_facts::Role;
 use hunkmail_parse::{Kind, Record};
 
+use crate::dig::commit::commits_among;
 use crate::evidence::{Evidence, evidence_at};
 use crate::findings::Findings;
 use crate::links::{Link, links};
@@ -55,6 +56,11 @@ impl<'a> Surroundings<'a> {
         let position = findings.position_of(self.record.id);
         let mut evidence = evidence_at(self.archive, findings, position.as_slice())?;
         Ok(evidence.pop().unwrap_or_default())
+    }
+
+    /// For a mail, what [`crate::commits_of_mail`] gives.
+    pub fn commits(&self) -> Result<Vec<Record>> {
+        commits_among(self.archive, self.findings()?, self.record)
     }
 
     fn findings(&self) -> Result<&Findings> {

@@ -1,18 +1,17 @@
 //! A discussion: the mails that refer to each other, with the other versions of its series.
 
 use hunkmail_engine::{Detail, Handle, Records};
-use hunkmail_parse::{Id, Kind, Record};
+use hunkmail_parse::{Id, Record};
 use rustc_hash::FxHashSet;
 
 use crate::evidence::{Evidence, evidence_at};
 use crate::findings::Findings;
-use crate::landing::lookup::Landings;
-use crate::landing::posted::posted_versions;
+use crate::landing::posted::{Background, PostedVersion};
 use crate::related::neighbourhood::Neighbourhood;
 use crate::related::sketch::Sketch;
 use crate::versions::name::VersionName;
 use crate::versions::posting::Posting;
-use hunkmail_commits::error::{Error, Result};
+use hunkmail_commits::error::Result;
 use hunkmail_facts::{Role, ancestor_ids};
 
 /// The mails around one record.
@@ -27,8 +26,8 @@ pub struct Thread {
     pub own_version: Option<usize>,
     /// The record is a commit, and its own version is the one that landed as it.
     pub is_of_commit: bool,
-    /// For a commit, the positions of all versions of its patches.
-    pub(crate) posted: Vec<usize>,
+    /// For a commit, all versions of its patches.
+    pub(crate) posted: Vec<PostedVersion>,
     /// For each record, the nearest one above it.
     above: Vec<Option<usize>>,
     /// For each record, those that have it as the nearest above.
@@ -56,19 +55,7 @@ pub struct Entry {
 impl Thread {
     /// Gathers the thread of a record. A commit's takes in those of the patches that landed as it.
     pub fn around(archive: &Records, record: &Record) -> Result<Thread> {
-        let Some(handle) = archive.handle_of(record.id)? else {
-            return Err(Error::NotFound(record.id.to_string()));
-        };
-        let mut landings = Vec::new();
-        if record.kind == Kind::Commit {
-            landings = Landings::new(archive).of_commits(&[handle])?;
-        }
-        let mut handles = Vec::from_iter(landings.iter().map(|landing| landing.patch));
-        handles.push(handle);
-        let findings = Findings::new(Neighbourhood::of_change(archive, &handles, &[])?);
-        let posted = posted_versions(&findings, &landings);
-        let posted = Vec::from_iter(posted.iter().map(|patch| patch.position));
-        let mut thread = Thread::without_records(findings, record.id, &posted);
+        let mut thread = Thread::without_records(Background::of(archive, record)?, record.id);
         thread.fill(archive.load(&thread.handles(), Detail::Whole)?);
         Ok(thread)
     }
@@ -77,15 +64,19 @@ impl Thread {
     pub fn among(records: &[Record]) -> Thread {
         let findings = Findings::new(Neighbourhood::of_records(records));
         let first = records.first().map(|record| record.id);
-        let mut thread = Thread::without_records(findings, first.unwrap_or_default(), &[]);
+        let background = Background {
+            findings,
+            posted: Vec::new(),
+        };
+        let mut thread = Thread::without_records(background, first.unwrap_or_default());
         let handles = thread.handles().into_iter();
         thread.fill(handles.map(|it| records[it.0 as usize].clone()).collect());
         thread
     }
 
-    /// `posted` has the positions in the findings of the patches that lead to the record.
-    fn without_records(findings: Findings, record: Id, posted: &[usize]) -> Thread {
-        let starts = [posted, findings.position_of(record).as_slice()].concat();
+    fn without_records(Background { findings, posted }: Background, record: Id) -> Thread {
+        let mut starts = Vec::from_iter(posted.iter().map(|patch| patch.position));
+        starts.extend(findings.position_of(record));
         let own = starts.iter().find_map(|at| posting_at(&findings, *at));
         let versions = own.map_or(Vec::new(), |own| findings.series_of(own).to_vec());
         let members = in_threads_of(&findings, &starts, &versions);
@@ -95,16 +86,13 @@ impl Thread {
             versions: Vec::new(),
             own_version: versions.iter().position(|index| Some(*index) == own),
             is_of_commit: !posted.is_empty(),
-            posted: Vec::new(),
+            posted,
             above: vec![None; members.len()],
             next_below: vec![Vec::new(); members.len()],
             replies: vec![Vec::new(); members.len()],
             findings,
             members,
         };
-        for &patch in posted {
-            thread.posted.extend(thread.record_at(patch));
-        }
         for index in versions {
             let mut posting = thread.findings.postings.list[index].clone();
             for part in posting.parts.values_mut() {
@@ -151,6 +139,13 @@ impl Thread {
     pub(crate) fn later_versions(&self, position: usize) -> impl Iterator<Item = usize> {
         let later = self.findings.lineage.later(self.members[position]);
         later.filter_map(|member| self.record_at(member))
+    }
+
+    /// For a commit, the positions of all versions of its patches.
+    pub(crate) fn posted_records(&self) -> impl Iterator<Item = usize> {
+        self.posted
+            .iter()
+            .filter_map(|patch| self.record_at(patch.position))
     }
 
     pub(crate) fn findings(&self) -> &Findings {

@@ -106,12 +106,13 @@ impl Engine for EmbeddedIndex {
     }
 
     fn ids(&self, handles: &[Handle]) -> Result<Vec<Id>, Error> {
-        let mut loader = self.snapshot.loader();
-        let mut ids = Vec::with_capacity(handles.len());
-        for handle in handles {
-            ids.push(loader.entry(handle.0 as RowNumber)?.id);
-        }
-        Ok(ids)
+        self.snapshot.with_loader(|loader| {
+            let mut ids = Vec::with_capacity(handles.len());
+            for handle in handles {
+                ids.push(loader.entry(handle.0 as RowNumber)?.id);
+            }
+            Ok(ids)
+        })
     }
 
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error> {

@@ -11,12 +11,11 @@ use crate::error::Result;
 use crate::segment::lookup::Lookup;
 use crate::snapshot::IndexSnapshot;
 use crate::stored::rows::{RowBits, RowSet, row_at};
-use crate::stored::tables::LIVE;
 
 pub struct Filter<'a> {
     root: FilterNode<'a>,
     /// For each chunk.
-    live: Vec<RowBits>,
+    live: &'a [RowBits],
     deadline: &'a Deadline,
 }
 
@@ -28,7 +27,7 @@ impl<'a> Filter<'a> {
     ) -> Result<Filter<'a>> {
         Ok(Filter {
             root: FilterNode::new(snapshot, condition)?,
-            live: snapshot.tables.cursor(LIVE).all()?,
+            live: snapshot.live_rows()?,
             deadline,
         })
     }
@@ -78,8 +77,7 @@ impl<'a> FilterNode<'a> {
                 FilterNode::Standing(StandingRows::new(&snapshot.tables, test).into())
             }
             Condition::Ids(ids) => {
-                let mut rows =
-                    RowSet::within(&(0..row_at(snapshot.tables.cursor(LIVE).len() as usize, 0)));
+                let mut rows = RowSet::within(&(0..row_at(snapshot.live_rows()?.len(), 0)));
                 for &id in ids {
                     if let Some(row) = snapshot.row_of(id)? {
                         rows.insert(row);

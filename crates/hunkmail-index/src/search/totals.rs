@@ -16,8 +16,8 @@ use crate::segment::schema::FastField;
 use crate::snapshot::IndexSnapshot;
 use crate::stored::rows::{RowNumber, row_at};
 use crate::stored::tables::{
-    FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, LIVE, LineCounts, NameNumber, PATHS,
-    PEOPLE, PersonName, REPEATED, REVIEWERS,
+    FILE_RANGE, FILES, FileCell, FileRange, LABELS, LISTS, LineCounts, NameNumber, PATHS, PEOPLE,
+    PersonName, REPEATED, REVIEWERS,
 };
 
 const SECONDS_A_DAY: i64 = 24 * 3600;
@@ -78,7 +78,7 @@ pub fn authors(snapshot: &IndexSnapshot) -> Result<Vec<Spelling>> {
     let tables = &snapshot.tables;
     let mut column = FastFieldCursor::new(snapshot, FastField::Author);
     let mut by_author = ByNumber::default();
-    for (chunk, live) in tables.cursor(LIVE).all()?.into_iter().enumerate() {
+    for (chunk, live) in snapshot.live_rows()?.iter().enumerate() {
         for position in live.positions() {
             let number = column.number(row_at(chunk, position))?;
             by_author.add(number, one_record(LineCounts::default()));

@@ -12,7 +12,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hunkmail_engine::RelationKey;
 use hunkmail_parse::Id;
@@ -27,6 +27,8 @@ const NUMBER_BYTES: usize = size_of::<u32>();
 const LINKS_A_BUCKET: usize = 64;
 /// How many buckets a merge reads at a time, and so does a look-up of many keys.
 const BUCKETS_AT_ONCE: usize = 64;
+/// The starts of so many buckets are read together, and kept. That halves the reads of a look-up.
+const STARTS_AT_ONCE: usize = 1024;
 
 /// 62 bits of a hash, and two that say what it is a hash of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -195,6 +197,7 @@ pub fn merge(path: &Path, files: &[&LinkFile]) -> io::Result<()> {
 pub struct LinkFile {
     file: Arc<CheckedFile>,
     layout: LinkLayout,
+    kept_starts: Vec<OnceLock<OwnedBytes>>,
 }
 
 impl LinkFile {
@@ -202,7 +205,12 @@ impl LinkFile {
         let at = file.len().saturating_sub(2 * NUMBER_BYTES);
         let mut footer = file.read(at..at + 2 * NUMBER_BYTES)?;
         let layout = LinkLayout::new(footer.read_u32() as usize, footer.read_u32());
-        Ok(LinkFile { file, layout })
+        let kept_starts = vec![OnceLock::new(); layout.buckets() / STARTS_AT_ONCE + 1];
+        Ok(LinkFile {
+            file,
+            layout,
+            kept_starts,
+        })
     }
 
     /// Appends the links under any of the keys, which must be in order.
@@ -228,13 +236,9 @@ impl LinkFile {
     fn read_buckets(&self, first: usize, most: usize) -> io::Result<ReadBuckets> {
         let layout = self.layout;
         let buckets = first..layout.buckets().min(first + most);
-        let at = layout.count * layout.link_bytes() + first * NUMBER_BYTES;
-        let mut numbers = self
-            .file
-            .read(at..at + (buckets.len() + 1) * NUMBER_BYTES)?;
         let mut starts = Vec::with_capacity(buckets.len() + 1);
-        while !numbers.is_empty() {
-            starts.push(numbers.read_u32() as usize * layout.link_bytes());
+        for bucket in buckets.start..=buckets.end {
+            starts.push(self.start_of(bucket)?);
         }
         Ok(ReadBuckets {
             layout,
@@ -242,6 +246,26 @@ impl LinkFile {
             buckets,
             starts,
         })
+    }
+
+    /// Where the bucket begins in the file. It may be the one past the last.
+    fn start_of(&self, bucket: usize) -> io::Result<usize> {
+        let layout = self.layout;
+        let (kept, position) = (
+            &self.kept_starts[bucket / STARTS_AT_ONCE],
+            bucket % STARTS_AT_ONCE,
+        );
+        let numbers = match kept.get() {
+            Some(numbers) => numbers,
+            None => {
+                let at = layout.count * layout.link_bytes() + (bucket - position) * NUMBER_BYTES;
+                let end = self.file.len().min(at + STARTS_AT_ONCE * NUMBER_BYTES);
+                let numbers = self.file.read(at..end)?;
+                kept.get_or_init(|| numbers)
+            }
+        };
+        let number = u32::from_le_bytes(numbers.as_chunks().0[position]);
+        Ok(number as usize * layout.link_bytes())
     }
 }
 

@@ -411,6 +411,7 @@ impl GenerationWriter {
             tables: self.tables.clone(),
             segments: self.segments.finished.clone(),
             idle_loaders: Default::default(),
+            live: Default::default(),
         }
     }
 

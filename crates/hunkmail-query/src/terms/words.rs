@@ -4,7 +4,7 @@
 //! A word matches a whole token or a run of its camelCase parts.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
@@ -21,13 +21,12 @@ pub const MAX_WORD_CHARS: usize = 48;
 #[inline]
 pub fn fold(c: char) -> char {
     /// Latin, Greek and Cyrillic, which are too common to look up each time.
-    static COMMON: LazyLock<Vec<char>> =
-        LazyLock::new(|| ('\0'..'\u{530}').map(smallest_case).collect());
+    static COMMON: [OnceLock<char>; 0x530] = [const { OnceLock::new() }; 0x530];
     if c.is_ascii() {
         return c.to_ascii_lowercase();
     }
     match COMMON.get(c as usize) {
-        Some(folded) => *folded,
+        Some(folded) => *folded.get_or_init(|| smallest_case(c)),
         None => smallest_case(c),
     }
 }

@@ -28,11 +28,13 @@ impl<'a> Comments<'a> {
         };
         let record = &thread.records[own];
         let mut followers = FxHashMap::default();
-        for &patch in &thread.posted {
+        let mut positions = vec![own];
+        for patch in thread.posted_records() {
+            positions.push(patch);
             followers.insert(patch, Follower::new(&thread.records[patch], record));
         }
         let mut conversations = Vec::new();
-        for found in read(thread, &[&[own], thread.posted.as_slice()].concat()) {
+        for found in read(thread, &positions) {
             let ReadConversation {
                 subject,
                 answered,

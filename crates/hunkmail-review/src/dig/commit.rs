@@ -1,7 +1,7 @@
 //! The story of one commit: the patch that landed, its other versions, and what was said of them.
 
 use hunkmail_commits::error::Result;
-use hunkmail_engine::{Detail, Handle, Records};
+use hunkmail_engine::{Detail, Records};
 use hunkmail_facts::Role;
 use hunkmail_facts::times::landed_at;
 use hunkmail_facts::trailers::{Offer, Trailer};
@@ -10,10 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::findings::Findings;
 use crate::ground::Ground;
-use crate::landing::lookup::{Landing, Landings};
-use crate::landing::posted::posted_versions;
+use crate::landing::lookup::Landings;
+use crate::landing::posted::{Background, PostedVersion};
 use crate::links::{Link, Relationship, claims};
 use crate::related::neighbourhood::Neighbourhood;
+use crate::thread::Thread;
 use crate::versions::name::VersionName;
 
 /// What is behind a commit.
@@ -58,11 +59,21 @@ pub struct Reply {
 impl Story {
     /// The commit must be whole.
     pub fn of(archive: &Records, commit: Record) -> Result<Story> {
-        let own = archive.handle_of(commit.id)?;
-        let landings = Landings::new(archive).of_commits(own.as_slice())?;
-        let handles: Vec<Handle> = landings.iter().map(|landing| landing.patch).collect();
-        let findings = Findings::new(Neighbourhood::of_change(archive, &handles, &[])?);
+        let Background { findings, posted } = Background::of(archive, &commit)?;
+        Story::new(archive, commit, &findings, &posted)
+    }
 
+    /// The same where the thread around the commit is at hand.
+    pub fn in_thread(archive: &Records, commit: Record, thread: &Thread) -> Result<Story> {
+        Story::new(archive, commit, thread.findings(), &thread.posted)
+    }
+
+    fn new(
+        archive: &Records,
+        commit: Record,
+        findings: &Findings,
+        posted: &[PostedVersion],
+    ) -> Result<Story> {
         let mut sequels = claims(archive, &commit)?;
         sequels.retain(|link| {
             let is_sequel = [Relationship::FixedBy, Relationship::RevertedBy];
@@ -76,8 +87,8 @@ impl Story {
             reviews: Vec::new(),
             sequels,
         };
-        let positions = story.list_patches(archive, &findings, &landings)?;
-        story.list_replies(archive, &findings, &positions)?;
+        let positions = story.list_patches(archive, findings, posted)?;
+        story.list_replies(archive, findings, &positions)?;
         story.list_reviews();
         Ok(story)
     }
@@ -87,9 +98,8 @@ impl Story {
         &mut self,
         archive: &Records,
         findings: &Findings,
-        landings: &[Landing],
+        posted: &[PostedVersion],
     ) -> Result<Vec<usize>> {
-        let posted = posted_versions(findings, landings);
         let positions = Vec::from_iter(posted.iter().map(|patch| patch.position));
         for (patch, record) in posted.iter().zip(load(archive, findings, &positions)?) {
             self.patches.push(PostedPatch {
@@ -164,6 +174,15 @@ fn load(archive: &Records, findings: &Findings, positions: &[usize]) -> Result<V
 /// first later version that landed; or of all patches if it is or answers a cover letter.
 pub fn commits_of_mail(archive: &Records, mail: &Record) -> Result<Vec<Record>> {
     let findings = Findings::new(Neighbourhood::around(archive, mail.id)?);
+    commits_among(archive, &findings, mail)
+}
+
+/// The same with the findings of the mail's neighbourhood.
+pub(crate) fn commits_among(
+    archive: &Records,
+    findings: &Findings,
+    mail: &Record,
+) -> Result<Vec<Record>> {
     let Some(own) = findings.position_of(mail.id) else {
         return Ok(Vec::new());
     };

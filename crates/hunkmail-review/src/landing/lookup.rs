@@ -49,6 +49,11 @@ impl<'a> Landings<'a> {
         self.candidates.affected_by(changed)
     }
 
+    /// The only commits that these patches can have landed as, in order.
+    pub fn candidates_of(&mut self, patches: &[Handle]) -> Result<Vec<Handle>, Error> {
+        self.candidates.look_up(patches)
+    }
+
     /// The landings of each commit in turn: the main one, any that were squashed into it, and then
     /// the patches that it passed over.
     pub fn of_commits(&mut self, commits: &[Handle]) -> Result<Vec<Landing>, Error> {

@@ -34,8 +34,13 @@ impl Footprint {
         largest.map(Footprint::of).collect()
     }
 
+    /// That of the file with the most changed lines.
+    pub fn of_main_file(record: &Record) -> Option<Footprint> {
+        Footprint::of(largest_files(record).first()?)
+    }
+
     /// `None` if the diff does not say which version it was made from.
-    pub fn of(file: &File) -> Option<Footprint> {
+    fn of(file: &File) -> Option<Footprint> {
         let base = |blob: &str| xxh3_64_with_seed(blob.as_bytes(), file_hash(file)) as u32;
         if file.status == Status::Added {
             let (base, ranges) = (base(""), Vec::new());

@@ -10,7 +10,9 @@ use hunkmail_engine::{Detail, Error, Handle, Holder, Records, RelationKey, Store
 use hunkmail_parse::{Id, Record, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::related::resemblance::{Resemblance, is_rewrite, resemblance};
+use crate::related::resemblance::{
+    MAX_SECONDS_UNDER_NEW_TITLE, Resemblance, is_rewrite, resemblance,
+};
 use crate::related::sketch::{Hash, Sketch};
 use hunkmail_commits::keys::Relation;
 use hunkmail_facts::Role;
@@ -90,16 +92,14 @@ pub(crate) fn decode(stored: &StoredSketch) -> Result<Sketch, Error> {
 
 /// The records' sketches, in the same order.
 pub(crate) fn fetch_members(archive: &Records, handles: &[Handle]) -> Result<Vec<Member>, Error> {
-    let mut members = Vec::with_capacity(handles.len());
-    for (&handle, stored) in handles.iter().zip(archive.sketches(handles)?) {
-        members.push(Member {
+    archive.sketches(handles, |handle, stored| {
+        Ok(Member {
             handle,
             id: stored.id,
             sketch: decode(&stored)?,
             source: None,
-        });
-    }
-    Ok(members)
+        })
+    })
 }
 
 fn may_be_version(earlier: &Sketch, later: &Sketch) -> bool {
@@ -152,7 +152,7 @@ struct Gathering<'a> {
     known: Vec<Member>,
     is_member: Vec<bool>,
     indexes: FxHashMap<Handle, usize>,
-    /// For each version key, its holders that no member has been found to resemble.
+    /// For each version key, its holders that were no members at first, in the order of sending.
     outsiders: FxHashMap<RelationKey, Vec<usize>>,
     /// The version keys whose holders all become members.
     taken_whole: FxHashSet<RelationKey>,
@@ -221,6 +221,8 @@ impl<'a> Gathering<'a> {
         if Relation::Title.has(key) || Relation::AuthorAndFile.has(key) {
             indexes.retain(|index| self.known[*index].may_have_versions_apart());
             if indexes.len() <= CROWDED && !self.taken_whole.contains(&key) {
+                indexes.retain(|index| !self.is_member[*index]);
+                indexes.sort_unstable_by_key(|index| self.known[*index].sent);
                 self.outsiders.insert(key, indexes);
                 return;
             }
@@ -233,16 +235,36 @@ impl<'a> Gathering<'a> {
     /// Either may be the earlier one: patches that were never mailed have no date of sending.
     fn admit_resembling(&mut self, member: usize) {
         for key in self.known[member].version_keys() {
-            let mut outsiders = self.outsiders.remove(&key).unwrap_or_default();
-            outsiders.retain(|outsider| !self.is_member[*outsider]);
-            for &outsider in &outsiders {
+            let Some(outsiders) = self.outsiders.remove(&key) else {
+                continue;
+            };
+            for &outsider in self.within_reach(member, key, &outsiders) {
                 let (own, its) = (&self.known[member], &self.known[outsider]);
-                if may_be_version(own, its) || may_be_version(its, own) {
+                if !self.is_member[outsider]
+                    && (may_be_version(own, its) || may_be_version(its, own))
+                {
                     self.admit(outsider);
                 }
             }
             self.outsiders.insert(key, outsiders);
         }
+    }
+
+    /// A version may come at any time only if it keeps the title, and that has a key of its own.
+    fn within_reach<'o>(
+        &self,
+        member: usize,
+        key: RelationKey,
+        outsiders: &'o [usize],
+    ) -> &'o [usize] {
+        if Relation::Title.has(key) {
+            return outsiders;
+        }
+        let sent = self.known[member].sent;
+        let sent_before = |time| outsiders.partition_point(|index| self.known[*index].sent < time);
+        let first = sent_before(sent.saturating_sub_unsigned(MAX_SECONDS_UNDER_NEW_TITLE));
+        let end = sent_before(sent.saturating_add_unsigned(MAX_SECONDS_UNDER_NEW_TITLE));
+        &outsiders[first..end]
     }
 
     fn admit(&mut self, index: usize) {

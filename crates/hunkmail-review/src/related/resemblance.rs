@@ -8,6 +8,8 @@ use crate::related::sketch::Sketch;
 use hunkmail_facts::Role;
 
 const DAY_SECONDS: u64 = 24 * 3600;
+/// From so much later on, only a patch with the same title is a version.
+pub(crate) const MAX_SECONDS_UNDER_NEW_TITLE: u64 = 365 * DAY_SECONDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Resemblance {
@@ -50,14 +52,26 @@ impl Similarity {
     }
 }
 
+/// A prolific author's patches are compared with each other millions of times, and nearly all are
+/// unlike. So the people are compared last.
 pub(crate) fn resemblance(earlier: &Sketch, later: &Sketch) -> Resemblance {
+    let found = if later.has_title_of(earlier) {
+        under_same_title(earlier, later)
+    } else {
+        match under_new_title(earlier, later) {
+            found if found != Resemblance::None && later.author.is(&earlier.author) => found,
+            _ => Resemblance::None,
+        }
+    };
+    if found != Resemblance::None && may_follow(earlier, later) {
+        return found;
+    }
+    Resemblance::None
+}
+
+fn under_same_title(earlier: &Sketch, later: &Sketch) -> Resemblance {
     let has_cover = earlier.role == Role::Cover || later.role == Role::Cover;
-    let is_own = later.is_by_same_person(earlier);
-    if !may_follow(earlier, later) {
-        Resemblance::None
-    } else if !later.has_title_of(earlier) {
-        under_new_title(earlier, later)
-    } else if has_cover && is_own {
+    if has_cover && later.is_by_same_person(earlier) {
         Resemblance::Faint
     } else if !has_cover && is_version_under_same_title(earlier, later) {
         Resemblance::Strong
@@ -98,11 +112,12 @@ fn is_version_under_same_title(earlier: &Sketch, later: &Sketch) -> bool {
     }
 }
 
+/// If both have one author.
 fn under_new_title(earlier: &Sketch, later: &Sketch) -> Resemblance {
-    let days = days_between(earlier, later);
-    if days >= 365 || !later.author.is(&earlier.author) {
+    if are_far_apart(earlier, later) {
         return Resemblance::None;
     }
+    let days = days_between(earlier, later);
     let is_raised = later.place.version > earlier.place.version;
     let needed = match (is_raised, later.shares_main_file_with(earlier), days) {
         (true, true, ..30) => 35,
@@ -149,7 +164,7 @@ pub(crate) fn is_rewrite(earlier: &Sketch, later: &Sketch, lacks_earlier: bool) 
         return false;
     };
     let days = days_between(earlier, later);
-    if later.sent <= earlier.sent || days >= 365 {
+    if later.sent <= earlier.sent || are_far_apart(earlier, later) {
         return false;
     }
     let Some([old, new]) = old.footprints_with(new) else {
@@ -164,6 +179,10 @@ pub(crate) fn is_rewrite(earlier: &Sketch, later: &Sketch, lacks_earlier: bool) 
         old.is_covered_by(new) || is_next || has_like_title()
     };
     is_same_job && later.author.is(&earlier.author) && may_follow(earlier, later)
+}
+
+fn are_far_apart(a: &Sketch, b: &Sketch) -> bool {
+    a.sent.abs_diff(b.sent) >= MAX_SECONDS_UNDER_NEW_TITLE
 }
 
 fn days_between(a: &Sketch, b: &Sketch) -> u64 {

@@ -11,14 +11,32 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 const MIN_MESSAGE_WORD_BYTES: usize = 4;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "[u8; BYTES]", into = "[u8; BYTES]")]
 #[serde(bound(
     serialize = "[u8; BYTES]: Serialize",
     deserialize = "[u8; BYTES]: Deserialize<'de>"
 ))]
-pub(crate) struct Signature<const BYTES: usize>([u8; BYTES]);
+pub(crate) struct Signature<const BYTES: usize> {
+    bytes: [u8; BYTES],
+    /// How many bits are set. Counting them anew would be most of a comparison's work.
+    size: u16,
+}
 
 pub(crate) type WordSignature = Signature<16>;
 pub(crate) type LineSignature = Signature<32>;
+
+impl<const BYTES: usize> From<[u8; BYTES]> for Signature<BYTES> {
+    fn from(bytes: [u8; BYTES]) -> Self {
+        let size = common_bits(&bytes, &bytes) as u16;
+        Signature { bytes, size }
+    }
+}
+
+impl<const BYTES: usize> From<Signature<BYTES>> for [u8; BYTES] {
+    fn from(signature: Signature<BYTES>) -> Self {
+        signature.bytes
+    }
+}
 
 impl<const BYTES: usize> Signature<BYTES> {
     const BITS: u32 = 8 * BYTES as u32;
@@ -31,12 +49,12 @@ impl<const BYTES: usize> Signature<BYTES> {
             let bit = hash as u32 % Self::BITS;
             bytes[bit as usize / 8] |= 1 << (bit % 8);
         }
-        Signature(bytes)
+        bytes.into()
     }
 
     /// It grows with the set, up to about two fifths of the bits.
     pub fn size(&self) -> u32 {
-        self.common_bits(self)
+        self.size.into()
     }
 
     /// In percent: 100 for equal sets, 67 if a third of each is replaced, 0 if either is empty.
@@ -51,26 +69,26 @@ impl<const BYTES: usize> Signature<BYTES> {
     }
 
     pub fn without(mut self, other: &Self) -> Self {
-        for (own, its) in self.0.iter_mut().zip(other.0) {
+        for (own, its) in self.bytes.iter_mut().zip(other.bytes) {
             *own &= !its;
         }
-        self
+        self.bytes.into()
     }
 
     /// Unrelated sets have some bits in common too. All counts are scaled by the number of bits.
     fn percent_beyond_chance(&self, other: &Self, most: u32) -> u32 {
         let by_chance = self.size() * other.size();
-        let common = self.common_bits(other) * Self::BITS;
+        let common = common_bits(&self.bytes, &other.bytes) * Self::BITS;
         100 * common.saturating_sub(by_chance) / most.saturating_sub(by_chance).max(1)
     }
+}
 
-    fn common_bits(&self, other: &Self) -> u32 {
-        let mut count = 0;
-        for (own, its) in self.0.as_chunks().0.iter().zip(other.0.as_chunks().0) {
-            count += (u64::from_le_bytes(*own) & u64::from_le_bytes(*its)).count_ones();
-        }
-        count
+fn common_bits<const BYTES: usize>(a: &[u8; BYTES], b: &[u8; BYTES]) -> u32 {
+    let mut count = 0;
+    for (in_a, in_b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        count += (u64::from_le_bytes(*in_a) & u64::from_le_bytes(*in_b)).count_ones();
     }
+    count
 }
 
 impl WordSignature {

@@ -88,9 +88,13 @@ impl PatchContents {
         }
     }
 
+    fn main_footprint(&self) -> Option<&Footprint> {
+        self.footprints.first()?.as_ref()
+    }
+
     /// What each does to the file that this one changes most, if both start from one version of it.
     pub fn footprints_with<'a>(&'a self, other: &'a Self) -> Option<[&'a Footprint; 2]> {
-        let own = self.footprints.first()?.as_ref()?;
+        let own = self.main_footprint()?;
         let mut others = other.footprints.iter().flatten();
         Some([own, others.find(|its| its.base == own.base)?])
     }
@@ -209,7 +213,12 @@ impl Sketch {
                 sketch.describe_proposal(record);
             }
         }
-        sketch.traces = Trace::all_in(record, role, sketch.patch_id.map(|id| id.0));
+        let main_base = match (&sketch.contents, role) {
+            (_, Role::Mail | Role::Cover) => None,
+            (Some(contents), _) => contents.main_footprint().map(|main| main.base),
+            (None, _) => Footprint::of_main_file(record).map(|main| main.base),
+        };
+        sketch.traces = Trace::all_in(record, role, sketch.patch_id.map(|id| id.0), main_base);
         if matches!(role, Role::Mail | Role::Suggestion) && has_parent(record) {
             sketch.applied_parts = AppliedParts::of(record);
             sketch.withdrawal = Withdrawal::in_text(&record.message);
@@ -353,8 +362,9 @@ impl Sketch {
         {
             let names = contents.main_files.iter().flatten().map(|name| name.0);
             let footprints = contents.footprints.iter().flatten();
+            let author = self.author.main_key();
             for file in names.chain(footprints.map(|footprint| footprint.base)) {
-                let hash = xxh3_64_with_seed(&file.to_le_bytes(), self.author.main_key());
+                let hash = xxh3_64_with_seed(&file.to_le_bytes(), author);
                 keys.push(Relation::AuthorAndFile.hashed(hash));
             }
         }

@@ -18,7 +18,7 @@ use hunkmail_parse::Record;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::related::footprint::{Footprint, file_hash, largest_files};
+use crate::related::footprint::file_hash;
 
 const LINES_OF_A_PATCH: usize = 6;
 /// More than a patch has, so that a small patch is still found in the commit that swallowed it.
@@ -31,8 +31,14 @@ const TELLING_BYTES: usize = 10;
 pub(crate) struct Trace(#[serde(with = "postcard::fixint::le")] u32);
 
 impl Trace {
-    /// Those of a commit or a patch. Other records have none.
-    pub fn all_in(record: &Record, role: Role, patch_id: Option<u64>) -> Vec<Trace> {
+    /// Those of a commit or a patch. Other records have none. `main_base` is the version of the
+    /// file that it changes most.
+    pub fn all_in(
+        record: &Record,
+        role: Role,
+        patch_id: Option<u64>,
+        main_base: Option<u32>,
+    ) -> Vec<Trace> {
         let mut hashes = Vec::new();
         let mentions = match role {
             Role::Mail | Role::Cover => return Vec::new(),
@@ -57,12 +63,9 @@ impl Trace {
             });
         }
         // A last version that the archive lacks may have kept no line, and not the title.
-        if let Some(main) = largest_files(record)
-            .first()
-            .and_then(|it| Footprint::of(it))
-        {
+        if let Some(base) = main_base {
             let author = Identity::of(&record.author).main_key();
-            hashes.push(xxh3_64_with_seed(&main.base.to_le_bytes(), author));
+            hashes.push(xxh3_64_with_seed(&base.to_le_bytes(), author));
         }
         hashes.extend(patch_id);
         hashes.extend(own_title(record, role));

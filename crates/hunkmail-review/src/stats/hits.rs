@@ -8,6 +8,8 @@ use std::ops::ControlFlow;
 
 use hunkmail_commits::error::Result;
 use hunkmail_engine::{Detail, Handle, Records, Search};
+use hunkmail_parse::Kind;
+use hunkmail_query::{Key, Node, Query, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::{CountedChange, merge_repeats};
@@ -109,6 +111,7 @@ fn last_versions(archive: &Records, records: &[CountedChange]) -> Result<Vec<Han
     let mut landed = FxHashMap::default();
     // Comparing commits with patches is costly, and among commits alone it would join nothing.
     if commits.len() < records.len() {
+        keep_those_near_a_patch(archive, &mut commits)?;
         for some in commits.chunks(FOLLOWED_AT_ONCE) {
             for landing in Landings::new(archive).of_commits(some)? {
                 landed.entry(landing.commit).or_insert(landing.patch);
@@ -135,4 +138,20 @@ fn last_versions(archive: &Records, records: &[CountedChange]) -> Result<Vec<Han
         patch
     };
     Ok(handles.into_iter().map(last_version).collect())
+}
+
+/// A commit list has few other mails, so it is quicker to ask those which commits they may have become.
+fn keep_those_near_a_patch(archive: &Records, commits: &mut Vec<Handle>) -> Result<()> {
+    let is_commit = Query::from(Term::Key(Key::Kind, Kind::Commit.name().into()));
+    let others = Query::from(Node::Not(is_commit.root.into()));
+    let search = Search {
+        detail: Detail::Head,
+        ..Search::all(&others)
+    };
+    if archive.count(&search)?.hits < commits.len().min(FOLLOWED_AT_ONCE) / 2 {
+        let ids = Vec::from_iter(archive.collect(&search)?.iter().map(|mail| mail.id));
+        let near = Landings::new(archive).candidates_of(&archive.handles_of(&ids)?)?;
+        commits.retain(|commit| near.binary_search(commit).is_ok());
+    }
+    Ok(())
 }

@@ -117,11 +117,11 @@ fn link_rewrites(
             if lineage.later(patch).next().is_some() {
                 continue;
             }
-            let rewrite = all.later_than(patch).into_iter().find(|&later| {
+            let rewrites = all.later_than(patch).filter(|&later| {
                 is_rewrite(&members[patch], &members[later], lacks_earlier[later])
                     && all.last_posting[later].is_some_and(|at| series.last_of(at) != latest)
             });
-            if let Some(rewrite) = rewrite {
+            if let Some(rewrite) = rewrites.min() {
                 lineage.append(patch, rewrite);
             }
         }

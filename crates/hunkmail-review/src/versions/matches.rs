@@ -114,17 +114,15 @@ impl<'a> EarlierPostings<'a> {
         candidates
     }
 
-    /// The patches of later postings that share a title or an author's file with this one, in order.
-    pub fn later_than(&self, patch: usize) -> Vec<usize> {
-        let seat_of = |part: &usize| self.postings.seats[*part].map(|seat| seat.posting);
-        let mut later = Vec::new();
-        for key in self.members[patch].version_keys() {
+    /// The patches of later postings that share a title or an author's file with this one.
+    pub fn later_than(&self, patch: usize) -> impl Iterator<Item = usize> {
+        let keys = self.members[patch].version_keys().into_iter();
+        keys.flat_map(move |key| {
+            let seat_of = |part: &usize| self.postings.seats[*part].map(|seat| seat.posting);
             let parts = self.parts_by_key.get(&key).map_or(&[][..], Vec::as_slice);
             let first = parts.partition_point(|part| seat_of(part) <= self.last_posting[patch]);
-            later.extend(parts[first..].iter().take(CROWDED));
-        }
-        later.sort_unstable();
-        later
+            parts[first..].iter().copied().take(CROWDED)
+        })
     }
 
     /// The postings that the new one links to, stands below, or shares its change-id with.

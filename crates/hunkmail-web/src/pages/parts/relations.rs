@@ -4,9 +4,7 @@
 use std::collections::HashSet;
 
 use hunkmail_parse::{Id, Kind, Record};
-use hunkmail_review::{
-    Evidence, Link, PostedPatch, Relationship, Story, Surroundings, Thread, commits_of_mail,
-};
+use hunkmail_review::{Evidence, Link, PostedPatch, Relationship, Story, Surroundings, Thread};
 
 use super::trailer::TrailerView;
 use crate::failure::Failure;
@@ -39,18 +37,19 @@ impl RelatedRecords {
         thread: &Thread,
     ) -> Result<RelatedRecords, Failure> {
         let records = request.records;
+        let surroundings = Surroundings::of(records, record, Some(thread));
         let mut relations = RelatedRecords {
-            links: Surroundings::of(records, record, Some(thread)).links()?,
+            links: surroundings.links()?,
             ..RelatedRecords::default()
         };
         if record.kind == Kind::Commit {
             if thread.is_of_commit {
-                relations.add_story(request, Story::of(records, record.clone())?);
+                relations.add_story(request, Story::in_thread(records, record.clone(), thread)?);
             }
         } else if let Some(position) = thread.records.iter().position(|own| own.id == record.id) {
             relations.evidence = thread.evidence(records, &[position])?.remove(0);
             if relations.links.iter().any(is_applied_later_version) {
-                relations.later_commits = commits_of_mail(records, record)?;
+                relations.later_commits = surroundings.commits()?;
             }
         }
 
