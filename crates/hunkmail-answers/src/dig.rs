@@ -145,12 +145,15 @@ impl DigStarts {
 impl Dig {
     /// Finds the patches, and gathers what was said of them.
     pub fn of(records: &Records, start: DigStart) -> Result<Dig> {
-        let story = Story::of(records, start.commit)?;
-        let mut line = None;
-        if let Some(place) = start.line {
-            line = Some((place, Thread::around(records, &story.commit)?));
-        }
-        Ok(Dig { story, line })
+        let Some(place) = start.line else {
+            let story = Story::of(records, start.commit)?;
+            return Ok(Dig { story, line: None });
+        };
+        let thread = Thread::around(records, &start.commit)?;
+        Ok(Dig {
+            story: Story::in_thread(records, start.commit, &thread)?,
+            line: Some((place, thread)),
+        })
     }
 
     /// The line that led to the commit, with the comments on it.

@@ -11,6 +11,15 @@ use crate::handle::{Handle, Holder, RelationKey, StoredSketch};
 use crate::search::{Detail, Search};
 use crate::totals::{Totals, TotalsRequest};
 
+/// How much of the machine some work may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cores {
+    /// The others are left to other requests.
+    One,
+    /// As many as help.
+    All,
+}
+
 /// A store of records at one moment.
 pub trait Engine: Send + Sync {
     /// Whether opening it again would give the same records.
@@ -83,7 +92,7 @@ pub trait Engine: Send + Sync {
     fn with_key(&self, key: RelationKey) -> Result<Vec<Handle>, Error>;
 
     /// The same for many keys at once, in any order.
-    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+    fn with_keys(&self, keys: &[RelationKey], _cores: Cores) -> Result<Vec<Holder>, Error> {
         let mut holders = Vec::new();
         for &key in keys {
             for handle in self.with_key(key)? {

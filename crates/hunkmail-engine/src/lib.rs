@@ -18,7 +18,7 @@ mod threads;
 mod totals;
 
 pub use counts::RecordCounts;
-pub use engine::{CandidateStream, Engine};
+pub use engine::{CandidateStream, Cores, Engine};
 pub use error::Error;
 pub use handle::{Handle, Holder, RelationKey, StoredSketch};
 pub use hunkmail_deadline::{CancelOnDrop, Deadline};

@@ -12,7 +12,7 @@ use hunkmail_query::plan::Plan;
 use hunkmail_query::{Key, Node, PersonTerm, Query, StandingTest, Term};
 use rayon::prelude::*;
 
-use crate::engine::Engine;
+use crate::engine::{Cores, Engine};
 use crate::error::Error;
 use crate::handle::{Handle, Holder, RelationKey, StoredSketch};
 use crate::marks::Marks;
@@ -28,6 +28,8 @@ const SHARE: usize = 48;
 /// A search that reads all its candidates whole cuts them into this many shares, if it can.
 const FINE_SHARES: usize = 16;
 const SMALLEST_SHARE: usize = 3;
+/// A sketch is far less work than a record.
+const SHARE_OF_SKETCHES: usize = 4 * SHARE;
 /// How many hits are asked for their thread at a time.
 const THREADS_AT_ONCE: usize = 64 << 10;
 
@@ -38,7 +40,7 @@ pub struct Records {
     who: Arc<WhoIsWho>,
     marks: Arc<Marks>,
     deadline: Deadline,
-    is_on_one_core: bool,
+    cores: Cores,
 }
 
 /// What is known of the archive's people. Each part is worked out when a query first needs it.
@@ -74,7 +76,7 @@ impl Records {
             who: who.into(),
             marks: marks.into(),
             deadline: Deadline::NEVER,
-            is_on_one_core: false,
+            cores: Cores::All,
         }
     }
 
@@ -89,7 +91,7 @@ impl Records {
     /// The same records, for work that must leave the other cores to other requests.
     pub fn on_one_core(&self) -> Records {
         Records {
-            is_on_one_core: true,
+            cores: Cores::One,
             ..self.clone()
         }
     }
@@ -430,7 +432,7 @@ impl Records {
     /// The records that have any of the keys, without loading them.
     pub fn holders(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
         self.check_deadline()?;
-        self.engine.with_keys(keys)
+        self.engine.with_keys(keys, self.cores)
     }
 
     /// The handle of the record that has this id.
@@ -457,7 +459,7 @@ impl Records {
     ) -> Result<Vec<T>, Error> {
         let share = match self.engine.is_remote() {
             true => usize::MAX,
-            false => (handles.len() / FINE_SHARES).max(SHARE),
+            false => (handles.len() / FINE_SHARES).max(SHARE_OF_SKETCHES),
         };
         self.in_shares(&in_engine_order(handles), share, |share| {
             let handles = Vec::from_iter(share.iter().map(|handle| handle.value));
@@ -516,7 +518,7 @@ impl Records {
         work: impl Fn(&[Ranked<Handle>]) -> Result<Vec<Ranked<T>>, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let mut results = Vec::new();
-        if handles.len() <= share || self.is_on_one_core {
+        if handles.len() <= share || self.cores == Cores::One {
             results = work(handles)?;
         } else {
             let shares: Vec<_> = handles.par_chunks(share).map(&work).collect();

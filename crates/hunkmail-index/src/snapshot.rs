@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use hunkmail_engine::Detail;
+use hunkmail_engine::{Cores, Detail};
 use hunkmail_parse::{Id, Record, Source};
 use hunkmail_platform::StoredPath;
+use rayon::prelude::*;
 
 use crate::disk::blobs::BlobFile;
 use crate::disk::files;
@@ -21,6 +22,9 @@ use crate::stored::rows::{RowBits, RowNumber, chunk_of, position_of};
 use crate::stored::tables::{
     BLOCK_OFFSETS, ENTRIES, INPUT_PATHS, LIVE, REPEATED, STANDINGS, StandingCell,
 };
+
+/// Fewer keys are not worth waking other threads for.
+const MIN_KEYS_FOR_ALL_CORES: usize = 256;
 
 /// It holds all its files open, so no writer can disturb it.
 pub struct IndexSnapshot {
@@ -87,17 +91,24 @@ impl IndexSnapshot {
 
     /// The rows that are stored under the key and have not been removed.
     pub fn linked_rows(&self, key: LinkKey) -> Result<Vec<RowNumber>> {
-        let links = self.links_under(&[key])?;
+        let links = self.links_under(&[key], Cores::One)?;
         Ok(links.into_iter().map(|link| link.target).collect())
     }
 
     /// The links under any of the keys, which must be in order, to rows that have not been removed.
-    pub fn links_under(&self, keys: &[LinkKey]) -> Result<Vec<HashLink>> {
-        let mut links = Vec::new();
-        for segment in &self.segments {
+    pub fn links_under(&self, keys: &[LinkKey], cores: Cores) -> Result<Vec<HashLink>> {
+        let in_segment = |segment: &Arc<Segment>| {
+            let mut links = Vec::new();
             let found = segment.links.links_under(keys, &mut links);
-            found.in_index(&segment.path)?;
-        }
+            found.in_index(&segment.path).map(|()| links)
+        };
+        let by_segment: Result<Vec<_>> =
+            if cores == Cores::All && keys.len() >= MIN_KEYS_FOR_ALL_CORES {
+                self.segments.par_iter().map(in_segment).collect()
+            } else {
+                self.segments.iter().map(in_segment).collect()
+            };
+        let mut links = by_segment?.concat();
         if self.has_removed_rows() {
             let live = self.live_rows()?;
             links.retain(|link| live[chunk_of(link.target)].contains(position_of(link.target)));

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use hunkmail_engine::RecordCounts;
 use hunkmail_engine::{
-    CandidateStream, Deadline, Detail, Engine, Handle, Holder, RelationKey, Search, StoredSketch,
-    Totals, TotalsRequest,
+    CandidateStream, Cores, Deadline, Detail, Engine, Handle, Holder, RelationKey, Search,
+    StoredSketch, Totals, TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
@@ -248,7 +248,11 @@ impl Engine for ClusterEngine {
         Ok(self.infos.with_key(&self.view, key)?)
     }
 
-    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, hunkmail_engine::Error> {
+    fn with_keys(
+        &self,
+        keys: &[RelationKey],
+        _: Cores,
+    ) -> Result<Vec<Holder>, hunkmail_engine::Error> {
         Ok(self.infos.with_keys(&self.view, keys)?)
     }
 

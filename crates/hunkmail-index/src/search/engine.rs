@@ -2,8 +2,8 @@
 
 use hunkmail_engine::RecordCounts;
 use hunkmail_engine::{
-    CandidateStream, Deadline, Detail, Engine, Error, Handle, Holder, RelationKey, Search, Sort,
-    StoredSketch, Totals, TotalsRequest,
+    CandidateStream, Cores, Deadline, Detail, Engine, Error, Handle, Holder, RelationKey, Search,
+    Sort, StoredSketch, Totals, TotalsRequest,
 };
 use hunkmail_facts::people::Spelling;
 use hunkmail_parse::{Id, Person, Record};
@@ -91,7 +91,7 @@ impl Engine for EmbeddedIndex {
         let mut keys = Vec::from_iter(ids.iter().map(|id| LinkKey::id(*id)));
         keys.sort_unstable();
         keys.dedup();
-        let links = self.snapshot.links_under(&keys)?;
+        let links = self.snapshot.links_under(&keys, Cores::One)?;
         let mut linked = Vec::from_iter(links.into_iter().map(|link| handle(link.target)));
         linked.sort_unstable();
         let by_id = FxHashMap::from_iter(self.ids(&linked)?.into_iter().zip(linked));
@@ -120,12 +120,12 @@ impl Engine for EmbeddedIndex {
         Ok(rows.into_iter().map(handle).collect())
     }
 
-    fn with_keys(&self, keys: &[RelationKey]) -> Result<Vec<Holder>, Error> {
+    fn with_keys(&self, keys: &[RelationKey], cores: Cores) -> Result<Vec<Holder>, Error> {
         let mut by_link = FxHashMap::with_capacity_and_hasher(keys.len(), FxBuildHasher);
         by_link.extend(keys.iter().map(|key| (LinkKey::relation(*key), *key)));
         let mut link_keys: Vec<_> = by_link.keys().copied().collect();
         link_keys.sort_unstable();
-        let links = self.snapshot.links_under(&link_keys)?;
+        let links = self.snapshot.links_under(&link_keys, cores)?;
         let holders = links.into_iter().map(|link| Holder {
             key: by_link[&link.key],
             handle: handle(link.target),

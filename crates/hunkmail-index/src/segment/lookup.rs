@@ -13,7 +13,7 @@ use tantivy::{DocId, InvertedIndexReader};
 
 use super::reader::Segment;
 use super::schema::{CODE_WORDS, KEYS, MESSAGE_WORDS, TITLE_WORDS, trigram_field};
-use super::trigram_terms::{ROWS_A_GROUP, Slot, place_of};
+use super::trigram_terms::{ROWS_A_GROUP, Slot, is_grouped, place_of};
 use crate::error::{AtPath, Result};
 use crate::stored::rows::{RowNumber, RowSet};
 
@@ -154,12 +154,19 @@ impl TrigramIndex<'_> {
     /// Begins with the rarest, so that the longest lists are mostly left unread.
     fn rows_with_all(&self, hashes: &[u16]) -> tantivy::Result<RowSet> {
         let mut trigrams = Vec::new();
-        for &hash in hashes {
-            let terms = self.terms_of(hash)?;
-            if terms.commonness() == [0; 3] {
-                return Ok(RowSet::within(self.rows));
+        // Each pass decodes a block of over a thousand terms, and a grouped field has only a few.
+        let in_one_pass = if is_grouped(self.field) {
+            hashes.len()
+        } else {
+            1
+        };
+        for some in hashes.chunks(in_one_pass) {
+            for terms in self.terms_of(some)? {
+                if terms.commonness() == [0; 3] {
+                    return Ok(RowSet::within(self.rows));
+                }
+                trigrams.push(terms);
             }
-            trigrams.push(terms);
         }
         trigrams.sort_by_key(TrigramTerms::commonness);
 
@@ -179,26 +186,34 @@ impl TrigramIndex<'_> {
         Ok(found)
     }
 
-    fn terms_of(&self, hash: u16) -> tantivy::Result<TrigramTerms> {
-        let slot = Slot::of(self.field, hash);
-        let range = self.index.terms().range().ge(slot.rows_term());
-        let mut stream = range.le(slot.groups_term()).into_stream()?;
-        let mut terms = TrigramTerms {
-            slot,
+    /// Reads all terms from the first of these trigrams to the last. There must be at least one.
+    fn terms_of(&self, hashes: &[u16]) -> tantivy::Result<Vec<TrigramTerms>> {
+        let mut all = Vec::from_iter(hashes.iter().map(|hash| TrigramTerms {
+            slot: Slot::of(self.field, *hash),
             common: None,
             groups: None,
             rows: None,
-        };
+        }));
+        all.sort_unstable_by_key(|terms| terms.slot.0);
+        let (first, last) = (all[0].slot, all[all.len() - 1].slot);
+        let range = self.index.terms().range().ge(first.rows_term());
+        let mut stream = range.le(last.groups_term()).into_stream()?;
         while let Some((term, info)) = stream.next() {
-            if term == slot.rows_term() {
-                terms.rows = Some(info.clone());
-            } else if term == slot.common_term() {
-                terms.common = Some(info.clone());
-            } else if term == slot.groups_term() {
-                terms.groups = Some(info.clone());
+            // A slot's terms all begin with its high byte.
+            for terms in all
+                .iter_mut()
+                .filter(|it| term.first() == it.slot.rows_term().first())
+            {
+                if term == terms.slot.rows_term() {
+                    terms.rows = Some(info.clone());
+                } else if term == terms.slot.common_term() {
+                    terms.common = Some(info.clone());
+                } else if term == terms.slot.groups_term() {
+                    terms.groups = Some(info.clone());
+                }
             }
         }
-        Ok(terms)
+        Ok(all)
     }
 
     fn rows_with(&self, terms: &TrigramTerms) -> tantivy::Result<RowSet> {
