@@ -162,11 +162,12 @@ impl ServedArchive {
     /// An index that cannot be opened fails this call, and the next one tries again.
     fn latest(&self) -> Result<Arc<OpenIndex>> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = match &*latest {
-            Some(open) if open.index.is_current() => return Ok(open.clone()),
-            Some(open) => open.index.reopen()?,
-            None => self.host.open()?,
-        };
+        if let Some(open) = &*latest
+            && open.index.is_current()
+        {
+            return Ok(open.clone());
+        }
+        let index = self.host.open()?;
         let timeline = TimelineCache::default();
         Ok(latest
             .insert(Arc::new(OpenIndex { index, timeline }))

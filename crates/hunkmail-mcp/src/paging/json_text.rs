@@ -6,7 +6,7 @@ use std::iter;
 use serde::de::IgnoredAny;
 
 /// A field of an object.
-pub struct Member<'a> {
+pub struct JsonMember<'a> {
     /// Without quotes.
     pub name: &'a str,
     pub value: &'a str,
@@ -24,12 +24,12 @@ pub fn elements(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub fn members(object: &str) -> Vec<Member<'_>> {
+pub fn members(object: &str) -> Vec<JsonMember<'_>> {
     let mut parts = elements(object);
     let mut members = Vec::new();
     while let (Some(name), Some(value)) = (parts.next(), parts.next()) {
         let name = inside(name);
-        members.push(Member { name, value });
+        members.push(JsonMember { name, value });
     }
     members
 }

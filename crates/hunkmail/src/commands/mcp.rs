@@ -1,5 +1,7 @@
 //! `hunkmail mcp`: hands the archive to the server for coding assistants.
 
+use std::io::{self, IsTerminal};
+
 use anyhow::{Error, Result};
 use hunkmail_archive::Index;
 use hunkmail_mcp::Host;
@@ -7,6 +9,7 @@ use hunkmail_mcp::Host;
 use crate::context::Context;
 use crate::errors::report;
 use crate::outcome::Outcome;
+use crate::terminal::messages;
 
 #[derive(clap::Args)]
 #[command(
@@ -24,6 +27,11 @@ pub struct McpArguments {}
 impl McpArguments {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         context.require_archive()?;
+        if io::stdin().is_terminal() {
+            messages::note(
+                "waiting for an assistant; `hunkmail mcp --help` shows how to set one up",
+            );
+        }
         hunkmail_mcp::serve(context.clone())?;
         Ok(Outcome::Success)
     }

@@ -112,6 +112,9 @@ fn vim_digs_at_the_cursor_and_jumps_to_a_hit() {
     let vim = "vim -N -u ~/vimrc -i NONE -es";
     let dig = format!("{vim} 'work/my src/lamp.c' +4 +Dig '+w! told' +qa! </dev/null; cat told");
     sandbox.shell(&dig).ok().prints(COMMENT);
+    let unsaved =
+        format!("{vim} 'work/my src/lamp.c' +1d +Dig '+w! told' +qa! </dev/null || cat told");
+    assert!(sandbox.shell(&unsaved).ok().out.starts_with("turn(lamp);"));
     let report = r#"+'call writefile([@% . " " . getline(".")[col(".") - 1:]], "../told")'"#;
     let grep = format!(
         "cd indexed; {vim} '+silent grep kind:commit added:lamp.h' {report} +qa! </dev/null >&2; cat ../told"

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::{BINARY, Running, Sandbox};
 
-/// The most that the manual allows an answer.
+/// The manual's 36 kB of results, and room for the rest.
 const MAX_ANSWER_BYTES: usize = 48_000;
 
 pub struct Session {
