@@ -133,8 +133,9 @@ impl DigStarts {
             return Ok(DigStarts {
                 starts: vec![DigStart { commit, line }],
                 note: Some(format!(
-                    "{place} is counted in the archive's file at {}, from which a checkout may differ",
-                    file.commit
+                    "{place} is counted in the archive's file at {}, from which a checkout may differ; \
+                     it was line {number} of {} in the commit that wrote it",
+                    file.commit, change.path
                 )),
             });
         }

@@ -39,8 +39,9 @@ pub enum Error {
         can_be_guessed: bool,
     },
     /// The file is shorter.
-    #[error("{0} ends above line {1}")]
-    NoSuchLine(String, u64),
+    #[error("{path} has no line {line}, but ends with line {last}")]
+    #[allow(missing_docs, reason = "the message says it")]
+    NoSuchLine { path: String, line: u64, last: u64 },
     /// No record is known to have written the line at this `PATH:LINE`.
     #[error("no commit in the archive is known to have written {0}")]
     UntracedLine(String),

@@ -73,9 +73,15 @@ impl WantedFile<'_> {
 
 /// Drops the other lines. It fails if none is left.
 pub fn keep_lines(file: &mut RecoveredFile, lines: &RangeInclusive<u64>) -> Result<()> {
+    let last = match file.passages.last() {
+        Some(Passage::Line(line)) => line.number,
+        Some(Passage::Gap { first, count }) => first + count.unwrap_or(1) - 1,
+        None => 0,
+    };
     file.passages.retain_mut(|passage| cut_to(passage, lines));
     if file.passages.is_empty() {
-        return Err(Error::NoSuchLine(file.path.clone(), *lines.start()));
+        let (path, line) = (file.path.clone(), *lines.start());
+        return Err(Error::NoSuchLine { path, line, last });
     }
     Ok(())
 }

@@ -4,6 +4,7 @@
 //! one question differently. They differ only in how they read arguments and lay results out. This
 //! crate is internal to hunkmail, and its API may change in any release.
 
+pub mod coverage;
 pub mod dig;
 mod error;
 pub mod file;

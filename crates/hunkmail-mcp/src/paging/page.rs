@@ -11,13 +11,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::cursor::{Cursor, ResultsHash};
+use super::fields::ChosenFields;
 use super::json_text::{child, elements, inside, start_of_string};
 use super::shorten::Shortened;
 
 /// Some 12,000 tokens. Clients refuse answers from about 25,000 on.
-const PAGE_BYTES: usize = 36_000;
-/// One large patch must not take the room of all the hits or replies behind it.
-pub const LISTED_RECORD_BYTES: usize = PAGE_BYTES / 4;
+pub const PAGE_BYTES: usize = 36_000;
 /// An entry of `shortened`.
 const CUT_BYTES: usize = 120;
 /// A result is held in memory as a whole. It may be far larger than its mail, since each matching
@@ -43,6 +42,7 @@ pub struct Page {
     pub result_bytes: usize,
     /// What the command would say on standard error.
     pub notes: Vec<String>,
+    fields: ChosenFields,
     /// Until the results have reached it.
     cursor: Option<Cursor>,
     /// How many results stand before the page, or before the one that it goes on with.
@@ -86,12 +86,13 @@ struct ShortenedField {
 }
 
 impl Page {
-    /// Without one, the first page.
-    pub fn from_cursor(argument: Option<Value>) -> Result<Page> {
+    /// From the two arguments that every tool has.
+    pub fn new(cursor: Option<Value>, fields: Option<Value>) -> Result<Page> {
         let mut page = Page {
             limit: usize::MAX,
             result_bytes: PAGE_BYTES,
             notes: Vec::new(),
+            fields: ChosenFields::of(fields)?,
             cursor: None,
             skipped: 0,
             offered: 0,
@@ -100,7 +101,7 @@ impl Page {
             bytes: 0,
             head: AnswerHead::default(),
         };
-        let Some(argument) = argument.filter(|text| text != "") else {
+        let Some(argument) = cursor.filter(|text| text != "") else {
             return Ok(page);
         };
         if let Some(cursor) = argument.as_str().and_then(Cursor::parse)
@@ -152,7 +153,8 @@ impl Page {
             Some(_) => bail!(STALE),
         }
         let steps = vec![position.to_string()];
-        if self.results.len() < self.limit && self.add(text, &steps, self.result_bytes) {
+        let chosen = self.fields.pick(text);
+        if self.results.len() < self.limit && self.add(&chosen, &steps, self.result_bytes) {
             return Ok(true);
         }
         self.head.next_cursor = Some(Cursor::new(steps, hash_before).to_string());
@@ -224,6 +226,7 @@ impl Page {
         if self.cursor.is_some() {
             bail!(STALE);
         }
+        self.notes.extend(self.fields.note());
         self.head.notice = NOTICE;
         self.head.notes = bounded(self.notes);
         let head = serde_json::to_string(&self.head)?;

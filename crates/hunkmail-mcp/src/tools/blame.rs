@@ -14,9 +14,9 @@ use crate::paging::page::Page;
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
 pub struct BlameTool {
-    /// From the top of the repository. The end of a path will do if only one file has it.
+    /// From the top of the repository, never absolute. The end of a path will do if only one file has it.
     path: String,
-    /// Only these lines: "10,20" or "10,+5". About 100 fit one answer.
+    /// Only these lines: "10,20", "10,+5", or "10," to the end. About 100 fit one answer.
     lines: Option<String>,
     /// The commit at which the file is taken: an id, a hash, r123 or a tag. The default is the latest.
     at: Option<String>,
@@ -35,7 +35,7 @@ impl Tool for BlameTool {
 
     fn description() -> String {
         "Each line of a file, with the commit that last changed it. The file comes from an indexed repository, or \
-        is put together from commit mails; no checkout is read. Give dig a line's id or PATH:LINE for its review. \
+        is put together from commit mails; no checkout is read. To just read it, give the fields line, text. Give dig a line's id or PATH:LINE for its review. \
         To find a line by its text, search for kind:commit added:\"TEXT\" path:PATH."
             .into()
     }

@@ -2,6 +2,7 @@
 //! model into naming any file.
 
 use anyhow::Result;
+use hunkmail_answers::coverage::outside_the_mail;
 use hunkmail_answers::dig::{Dig, DigStarts, FileChoice};
 use hunkmail_view::dig::StoryJson;
 use rmcp::schemars::JsonSchema;
@@ -15,7 +16,7 @@ use crate::paging::page::Page;
 #[schemars(crate = "rmcp::schemars")]
 pub struct DigTool {
     #[serde(rename = "ref")]
-    #[schemars(description = format!("PATH:LINE, with the path from the top of the repository. Or: {ANY_NAME}"))]
+    #[schemars(description = format!("PATH:LINE, with the path from the top of the repository, never absolute. Or: {ANY_NAME}"))]
     reference: String,
     /// For PATH:LINE: the commit in whose file the line is counted. The default is the latest.
     at: Option<String>,
@@ -29,9 +30,9 @@ impl Tool for DigTool {
     fn description() -> String {
         "Why is this line here, and what did the reviewers say? For a commit, or the one that wrote PATH:LINE, \
         this gives the posted patches that led to it (the one that landed first), its reviews, the first words \
-        of each reply, and in links the commits that fixed or reverted it. For PATH:LINE, line has the comments on \
-        that very line. For a mail, it does the same for each commit that the mail led to. If patches is empty, the \
-        archive has no posting of the commit. Go on with show and comments for the commit's message and the whole review.\n\n\
+        of each reply, and in links the commits that fixed or reverted it. For PATH:LINE, line has its text, the \
+        path and number that it had in that commit, and the comments on it. For a mail, it does the same for each commit that the mail led to. If patches is empty, the \
+        archive has no posting of the commit. Go on with show and comments for the commit's message and the whole review. A design may have been settled in an earlier thread, which only search finds.\n\n\
         Lines are counted in the archive's copy of the file, never in a checkout, so compare line.text with the \
         line that you mean. blame shows that copy."
             .into()
@@ -46,6 +47,10 @@ impl Tool for DigTool {
         page.notes.extend(named.note);
         for start in named.starts {
             let dig = Dig::of(call.index, start)?;
+            if dig.story.patches.is_empty() {
+                page.notes
+                    .extend(outside_the_mail(call.index, &dig.story.commit)?);
+            }
             if !page.offer(&StoryJson::new(&dig.story, dig.line().as_ref()))? {
                 break;
             }

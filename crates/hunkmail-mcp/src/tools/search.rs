@@ -15,9 +15,11 @@ use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::{Call, Tool, limit_or};
-use crate::paging::page::{LISTED_RECORD_BYTES, Page, ResultTooLarge};
+use crate::paging::page::{PAGE_BYTES, Page, ResultTooLarge};
 
 const DEFAULT_LIMIT: usize = 20;
+/// One large patch must not take the room of all the hits behind it.
+const HIT_BYTES: usize = PAGE_BYTES / 4;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +35,7 @@ pub struct SearchTool {
     /// Give only the number of hits.
     #[serde(default)]
     count: bool,
-    /// Give one row for each thread that has hits: its first mail, and the number of its hits.
+    /// Give one row for each thread that has hits: its first mail, and in hits their number. A version of a series that was sent apart is a thread of its own.
     #[serde(default)]
     threads: bool,
     /// Add each hit's text and hunks.
@@ -48,22 +50,25 @@ impl Tool for SearchTool {
         let fields = Vec::from_iter(FIELDS.iter().map(|field| field.name)).join(" ");
         format!(
             "Find commits, patches and mails, newest first. Each hit has its id, message_id, author, dates, \
-            states, files, and in matches the lines that match. Pass its id to show, thread, series or dig.\n\n\
+            states, files, and in matches the lines that match. Pass its id to show, thread, series or dig. \
+            For a short list, give fields such as kind, date, author_name, title.\n\n\
             A query is terms that must all match. A term is a word, \"a phrase\", a prefix*, field:text, \
             field:\"literal text\" or field:/regex/. Combine terms with OR, NOT and ( ). A word is looked for \
             whole, in titles, messages, authors, paths and changed lines. A field's text matches any part of one \
             line, punctuation included; in code and paths, an upper-case letter makes case count. Quote a value \
             that has spaces.\n\n\
             One change is often several records: kind:patch for each version that was posted, and kind:commit \
-            for what landed. Replies are kind:mail, and have the lines that they quote; unquoted: leaves those out.\n\n\
+            for what landed. A reply is kind:mail, or kind:patch if it has a diff; is:reply finds both. unquoted: \
+            skips what it quotes. is:open is a latest version that is not known to be applied, withdrawn or rejected.\n\n\
             Examples:\n\
             kind:commit introduced:kfree_rcu\n\
             added:\"->flags &\" path:kernel/sched/ NOT path:test/\n\
             kind:patch author:\"Ada Lind\" date:2021-03..2021-06 is:applied\n\
-            kind:mail from:ada unquoted:/dead.?lock/ since:2.years.ago\n\
+            is:reply from:ada unquoted:/dead.?lock/ since:2.years.ago\n\
             fixes:80cd7e542c4b OR reverts:80cd7e542c4b\n\n\
-            With sort oldest, the first hit of introduced: is the commit that first added the text.\n\n\
-            Fields, which the argument query explains: {fields}"
+            The order is by the author's date, which within a series may not be the order of the commits. So to \
+            learn which commit first added a text, look at the first few hits of introduced: with sort oldest.\n\n\
+            The argument query explains each of these: {fields}"
         )
     }
 
@@ -80,7 +85,7 @@ impl Tool for SearchTool {
         };
         let query = call.query(&self.query)?;
         page.limit = limit_or(self.limit, DEFAULT_LIMIT);
-        page.result_bytes = LISTED_RECORD_BYTES;
+        page.result_bytes = HIT_BYTES;
         let search = Search {
             sort: order.sort(),
             limit: (!self.count).then_some(page.wanted()),

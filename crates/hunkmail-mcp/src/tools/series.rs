@@ -35,7 +35,8 @@ impl Tool for SeriesTool {
 
     fn description() -> String {
         "The patch series that a patch, cover letter, reply or commit belongs to: all its versions, and for \
-        one version each patch with its states, its reviews and in evidence the commit that it became. \
+        one version each patch with its states, its reviews and in evidence the commit that it became. v2.1 and v2.2 \
+        are two postings that both call themselves v2. \
         With diff, what changed between two versions, patch by patch, as git range-diff shows it: a line \
         begins with - if only the old patch has it and + if only the new one does, and goes on with a line of the patch."
             .into()

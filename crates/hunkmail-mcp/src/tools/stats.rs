@@ -33,8 +33,11 @@ impl Tool for StatsTool {
     fn description() -> String {
         "Count a query's records, and their added and removed lines, by person, period, path, list, thread or \
         state. Periods come in order, and other rows with the most records first. Every reply and each version of a \
-        patch is a record, so add kind:commit to count what landed. A reviewer counts once for all versions of a \
-        change. The key of a thread is the id of its first mail. By list and year, an empty query shows what the archive covers."
+        patch is a record, so add kind:commit to count what landed. By reviewer, records are the changes \
+        that they gave a trailer, with all versions counted once; dates are the change's, not the review's. The key of a \
+        thread is the id of its first mail, and versions that were sent apart count apart; search with threads gives \
+        their titles. A key is null where records lack it, as the list of a repository's commits. By year, kind:patch \
+        shows which years the mail covers."
             .into()
     }
 

@@ -1,6 +1,6 @@
 //! What every tool has, and how the protocol gets to know it.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use hunkmail_archive::Index;
 use hunkmail_commits::resolve_threads;
 use hunkmail_query::Query;
@@ -79,6 +79,11 @@ fn definition<T: Tool>() -> ToolDefinition {
         "description": "To go on with an earlier answer: its next_cursor, or a cursor from its shortened. \
             Keep the other arguments the same.",
     });
+    schema["properties"]["fields"] = json!({
+        "type": ["array", "null"],
+        "items": {"type": "string"},
+        "description": "Give only these fields of each result, besides id and message_id. That saves most of the room.",
+    });
     let annotations = ToolAnnotations::new().read_only(true).open_world(false);
     ToolDefinition::new(T::NAME, T::description(), schema).with_annotations(annotations)
 }
@@ -86,6 +91,24 @@ fn definition<T: Tool>() -> ToolDefinition {
 fn run<T: Tool>(arguments: JsonObject, call: &Call, page: &mut Page) -> Result<()> {
     match serde_json::from_value::<T>(Value::Object(arguments)) {
         Ok(tool) => tool.run(call, page),
-        Err(cause) => Err(anyhow!("the arguments do not fit {}: {cause}", T::NAME)),
+        Err(cause) => bail!(
+            "{cause}; {} takes {}",
+            T::NAME,
+            signature(&definition::<T>())
+        ),
     }
+}
+
+/// `limit (integer), query (string)`. serde does not say which argument has the wrong type.
+fn signature(tool: &ToolDefinition) -> String {
+    let mut arguments = Vec::new();
+    for (name, schema) in tool.input_schema["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+    {
+        let kind = schema["type"].get(0).unwrap_or(&schema["type"]);
+        arguments.push(format!("{name} ({})", kind.as_str().unwrap_or_default()));
+    }
+    arguments.join(", ")
 }

@@ -97,6 +97,7 @@ pub fn recover(
         commits: match (at, request.repository) {
             (Some(at), _) => format!("mailed commit up to {}", commit_name(at)),
             (None, Some(_)) => "mailed commit of a repository of that name".into(),
+            (None, None) if !request.git.is_empty() => "commit in the archive".into(),
             (None, None) => "mailed commit".into(),
         },
     })

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context as _, Result, bail};
 use clap::ValueEnum;
 use hunkmail_answers::Error as AnswerError;
+use hunkmail_answers::coverage::outside_the_mail;
 use hunkmail_answers::dig::{Dig, DigStart, DigStarts, FileChoice, LineInCommit, path_and_line};
 use hunkmail_archive::Index;
 use hunkmail_commits::{Error as HistoryError, resolve};
@@ -63,11 +64,14 @@ impl DigArguments {
             DigFormat::Json => Output::direct(),
         };
         let mut outcome = Outcome::NoMatch;
+        let mut notes = Vec::new();
         for (position, start) in starts.into_iter().enumerate() {
             let dig = Dig::of(&index, start)?;
             let (story, line) = (&dig.story, dig.line());
             if !story.patches.is_empty() {
                 outcome = Outcome::Success;
+            } else if self.format == DigFormat::Text {
+                notes.extend(outside_the_mail(&index, &story.commit)?);
             }
             if self.format != DigFormat::Text {
                 json::write_line(&mut out, &StoryJson::new(story, line.as_ref()))?;
@@ -79,6 +83,7 @@ impl DigArguments {
             render::dig::story(&mut out.printer(), story, line.as_ref())?;
         }
         out.finish()?;
+        messages::notes(notes);
         Ok(outcome)
     }
 

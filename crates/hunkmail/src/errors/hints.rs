@@ -61,7 +61,7 @@ fn for_answer(error: &AnswerError) -> Option<&'static str> {
             "`hunkmail blame PATH --partial` shows what is known of each line"
         }
         AnswerError::LostThread(_) => "run `hunkmail reindex`",
-        AnswerError::NeverPosted(_) | AnswerError::NoSuchLine(..) | AnswerError::StatsKeys => {
+        AnswerError::NeverPosted(_) | AnswerError::NoSuchLine { .. } | AnswerError::StatsKeys => {
             return None;
         }
     })

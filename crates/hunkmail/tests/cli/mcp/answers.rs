@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::client::Session;
+use crate::support::mail::{commit, diff, patch};
 use crate::support::script::ROUND_TRIP;
 use crate::support::{BINARY, Sandbox, strings, tools};
 
@@ -128,6 +129,29 @@ fn a_search_that_finds_nothing_has_the_advice_of_the_terminal() {
 }
 
 #[test]
+fn a_commit_from_before_the_first_patch_is_not_taken_for_unreviewed() {
+    let old = commit(1, 'a', "Turn", &diff("a.c", "+turn();"));
+    let sandbox = Sandbox::with_mail(old + &patch(2, "Dim", &diff("b.c", "+dim();")));
+    let note = "it is older than the archive's first patch";
+    sandbox.run_line("dig aaaaaaa").says(note);
+    let mut session = Session::start(&sandbox);
+    for (tool, arguments) in [
+        ("dig", json!({"ref": "aaaaaaa"})),
+        ("thread", json!({"ref": "aaaaaaa"})),
+        ("show", json!({"ref": "aaaaaaa", "comments": true})),
+    ] {
+        let answer = session.call(tool, &arguments).unwrap();
+        assert!(
+            answer["notes"][0].as_str().unwrap().ends_with(note),
+            "{tool}"
+        );
+    }
+    let earlier = patch(3, "Fog", &diff("c.c", "+fog();")).replace("Mon, 3 Jun", "Sat, 1 Jun");
+    sandbox.deliver(&earlier).ok();
+    assert!(session.call("dig", &json!({"ref": "aaaaaaa"})).unwrap()["notes"].is_null());
+}
+
+#[test]
 fn a_line_is_looked_up_in_the_sources_and_never_on_the_disk() {
     if !tools::available(&[tools::GIT]) {
         return;
@@ -163,7 +187,11 @@ fn a_line_is_looked_up_in_the_sources_and_never_on_the_disk() {
     let blamed = session.whole("blame", &json!({"path": "lamp.c"}));
     assert_eq!(blamed[0]["text"], "#include \"lamp.h\"");
     let past_the_end = session.call("dig", &json!({"ref": "lamp.c:6"}));
-    assert!(past_the_end.unwrap_err().contains("ends above line 6"));
+    assert!(
+        past_the_end
+            .unwrap_err()
+            .contains("no line 6, but ends with line 5")
+    );
 
     let absolute = sandbox.path("other/lamp.c").display().to_string();
     for path in ["own.c", "../work/lamp.c", "../other/own.c", &absolute] {
@@ -173,7 +201,8 @@ fn a_line_is_looked_up_in_the_sources_and_never_on_the_disk() {
         ] {
             let error = session.call(tool, &arguments).unwrap_err();
             assert!(
-                error.contains("names the file") && !error.contains("secret"),
+                error.contains("no commit in the archive names the file")
+                    && !error.contains("secret"),
                 "{error}"
             );
         }

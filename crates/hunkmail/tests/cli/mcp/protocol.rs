@@ -41,7 +41,7 @@ fn the_tools_are_read_only_teach_every_field_and_are_in_the_manual() {
         for (name, schema) in tool["inputSchema"]["properties"].as_object().unwrap() {
             assert!(schema["description"].is_string(), "{name}");
             assert!(
-                name == "cursor" || row.contains(&format!("`{name}`")),
+                name == "cursor" || name == "fields" || row.contains(&format!("`{name}`")),
                 "{row} lacks {name}"
             );
         }
@@ -81,6 +81,16 @@ fn a_mistake_in_a_call_is_told_and_the_session_goes_on() {
             "search",
             json!({"query": "a", "sort": "best"}),
             "newest, oldest, relevance",
+        ),
+        (
+            "search",
+            json!({"query": "a", "limit": "2"}),
+            "limit (integer)",
+        ),
+        (
+            "search",
+            json!({"query": "a", "fields": "title"}),
+            "a list of names",
         ),
         ("stats", json!({"by": "colour"}), "author, reviewer"),
         ("stats", json!({"by": "year,year"}), "two different"),
