@@ -14,6 +14,7 @@ pub use moment::{Moment, created, modified};
 pub use path_bytes::StoredPath;
 pub use system::{
     FileExt, ProcessTree, access_to, can_name_file, changed, create_private, have_same_owner, hold,
-    is_bad_sector, lock_file_of, private_temporary_folder, real_path, remove_unless_held, rename,
-    set_access, shell, standard_input, sync_folder, temporary_file, with_slashes,
+    is_bad_sector, is_closed_pipe, lock_file_of, private_temporary_folder, real_path,
+    remove_unless_held, rename, set_access, shell, standard_input, sync_folder, temporary_file,
+    with_slashes,
 };

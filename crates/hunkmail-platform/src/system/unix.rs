@@ -39,6 +39,11 @@ pub fn is_bad_sector(error: &io::Error) -> bool {
     error.raw_os_error() == Some(INPUT_OUTPUT_ERROR)
 }
 
+/// Whether a write failed because its reader has gone.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
 /// Replaces `to` in one step, even if a reader has it open.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)

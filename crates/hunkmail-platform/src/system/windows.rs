@@ -18,6 +18,7 @@ use crate::moment::{Moment, created, modified};
 const ERROR_ACCESS_DENIED: i32 = 5;
 const ERROR_CRC: i32 = 23;
 const ERROR_SHARING_VIOLATION: i32 = 32;
+const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
 const ERROR_IO_DEVICE: i32 = 1117;
 /// Lets a folder be opened.
 const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
@@ -75,6 +76,11 @@ pub fn changed(metadata: &Metadata) -> Moment {
 /// Error 5 is another one than on Unix.
 pub fn is_bad_sector(error: &io::Error) -> bool {
     matches!(error.raw_os_error(), Some(ERROR_CRC | ERROR_IO_DEVICE))
+}
+
+/// Rust has no kind for one of the errors that say so.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::BrokenPipe || error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED)
 }
 
 /// Only NTFS replaces a file that is open, and a virus scanner stops even that. Neither a scanner
@@ -286,7 +292,14 @@ impl ProcessTree {
 
 #[cfg(test)]
 mod tests {
-    use super::can_name_file;
+    use super::*;
+
+    #[test]
+    fn a_real_path_has_no_prefix_that_git_would_refuse() {
+        let real = real_path(&env::temp_dir()).unwrap();
+        assert!(real.is_absolute() && real.is_dir());
+        assert!(!with_slashes(real).to_string_lossy().contains(['\\', '?']));
+    }
 
     #[test]
     fn a_device_is_no_file_whatever_its_case_or_ending() {

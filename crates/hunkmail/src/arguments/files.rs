@@ -1,7 +1,15 @@
 //! The arguments that name a repository and a file in it, which `cat` and `blame` share.
 
+use std::convert::Infallible;
+
 use hunkmail_answers::file::WantedFile;
+use hunkmail_platform::with_slashes;
 use hunkmail_recover::Strictness;
+
+/// A shell of Windows completes `src/lamp.c` to `.\src\lamp.c`.
+pub fn path_in_repository(typed: &str) -> Result<String, Infallible> {
+    Ok(with_slashes(typed.into()).to_string_lossy().into())
+}
 
 #[derive(clap::Args)]
 pub struct RepositoryArgument {
@@ -35,6 +43,7 @@ impl StrictnessArguments {
 pub struct FileArguments {
     /// A path, with or without Subversion's trunk/; the end of a path will do if only one file
     /// has it
+    #[arg(value_parser = path_in_repository)]
     path: String,
     /// The commit: an id, r123, project:r123, the start of a hash, a Message-ID, or a tag in an
     /// indexed repository [default: the latest]

@@ -15,7 +15,7 @@ use hunkmail_sources::blame_checkout;
 use hunkmail_view::dig::StoryJson;
 use hunkmail_view::json;
 
-use crate::arguments::files::RepositoryArgument;
+use crate::arguments::files::{RepositoryArgument, path_in_repository};
 use crate::arguments::format;
 use crate::context::Context;
 use crate::outcome::Outcome;
@@ -33,7 +33,7 @@ Examples:
 The exit status is 1 if no patch leads to any of the commits.")]
 pub struct DigArguments {
     /// A commit, also by a tag or branch of an indexed repository; a line of a file in a git checkout, or else in the archive; or a mail, for the commits that it led to
-    #[arg(value_name = "REF|PATH:LINE", required = true)]
+    #[arg(value_name = "REF|PATH:LINE", required = true, value_parser = path_in_repository)]
     references: Vec<String>,
     /// Count PATH:LINE in the archive's file at this commit, and not in a checkout
     #[arg(long, value_name = "REF")]

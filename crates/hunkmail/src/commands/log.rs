@@ -10,7 +10,7 @@ use hunkmail_recover::{LogRequest, file_log};
 use hunkmail_view::json::{self, RecordJson};
 use hunkmail_view::label;
 
-use crate::arguments::files::RepositoryArgument;
+use crate::arguments::files::{RepositoryArgument, path_in_repository};
 use crate::arguments::format;
 use crate::arguments::limit::Limit;
 use crate::context::Context;
@@ -30,6 +30,7 @@ Examples:
 pub struct LogArguments {
     /// A path, with or without Subversion's trunk/; the end of a path will do if only one file
     /// has it
+    #[arg(value_parser = path_in_repository)]
     path: String,
     /// Only the commits that also match this query
     #[arg(value_name = "QUERY")]

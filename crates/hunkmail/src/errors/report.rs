@@ -1,6 +1,6 @@
 //! Reports an error that ended a command, and decides its exit status.
 
-use std::io::{self, ErrorKind};
+use std::io;
 
 use hunkmail_answers::Error as AnswerError;
 use hunkmail_commits::Error as HistoryError;
@@ -19,7 +19,7 @@ const MAX_CHOICES: usize = 30;
 pub fn error(error: &anyhow::Error) -> Outcome {
     // The reader has seen enough, as with `| head`.
     if let Some(error) = error.downcast_ref::<io::Error>()
-        && error.kind() == ErrorKind::BrokenPipe
+        && hunkmail_platform::is_closed_pipe(error)
     {
         return Outcome::Success;
     }
