@@ -1,6 +1,7 @@
 //! A search as a tool call, beside the same search in the terminal. A call should cost at most 5 ms
 //! more.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::time::Instant;
@@ -24,8 +25,9 @@ pub fn run(archive: &Archive, name: &str, subjects: &Subjects) -> Result<()> {
         "Hits in the answer",
     ];
     table::heading(&format!("Tool calls on {name}"), &columns);
-    for question in subjects.questions() {
-        let query = &question.hunkmail;
+    // Two of the questions differ only in how many hits they ask for.
+    let queries = BTreeSet::from_iter(subjects.questions().into_iter().map(|it| it.hunkmail));
+    for query in &queries {
         let terminal = archive.latency(&["search", "--format=json", query])?;
         let mut session = Session::start(archive)?;
         let hits = session.search(query)?;
