@@ -5,6 +5,7 @@
 //! in `arguments/`. `render/` lays results out, `terminal/` writes them, and `errors/` tells what
 //! failed and what to do next.
 
+mod allocator;
 mod arguments;
 mod cli;
 mod commands;
@@ -22,9 +23,6 @@ use clap::Parser;
 use crate::cli::Cli;
 use crate::errors::{report, usage};
 use crate::outcome::Outcome;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let Cli { context, command } = match Cli::try_parse() {

@@ -22,7 +22,7 @@ use crate::stored::manifest::SegmentInfo;
 use crate::stored::rows::RowNumber;
 
 /// The largest part of what `index` needs.
-const MEMORY_BYTES: usize = 56 << 20;
+const MEMORY_BYTES: usize = 64 << 20;
 /// The documents go to the thread in batches of this size, of which so many may wait.
 const BATCH_BYTES: usize = 1 << 20;
 const WAITING_BATCHES: usize = 2;

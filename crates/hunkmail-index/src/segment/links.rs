@@ -51,10 +51,10 @@ impl LinkKey {
         LinkKey::new(Space::Id, id.0)
     }
 
-    /// Leads to rows.
+    /// Leads to rows. The kind changes only the last bits, so that one read finds both the mail with a
+    /// Message-ID and those that refer to it.
     pub fn relation(key: RelationKey) -> LinkKey {
-        let kind = u64::from(key.kind).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        LinkKey::new(Space::Relation, key.hash ^ kind)
+        LinkKey::new(Space::Relation, key.hash ^ u64::from(key.kind) << 2)
     }
 
     /// Leads to numbers in the dictionary of people.

@@ -8,6 +8,7 @@ use hunkmail_archive::{Archive, ArchiveWriter, Error, Index, IndexEvent, IndexSu
 use hunkmail_words::count;
 use indicatif::{HumanBytes, ProgressBar};
 
+use crate::allocator;
 use crate::outcome::Outcome;
 use crate::render::inventory::SET_ASIDE;
 use crate::terminal::messages;
@@ -173,12 +174,14 @@ impl ProgressLine {
             IndexEvent::SetAside(folder) => self.spinner.suspend(|| {
                 messages::warning(format!("{}: {SET_ASIDE}", folder.display()));
             }),
-            IndexEvent::Progress(so_far) => self.spinner.set_message(format!(
+            IndexEvent::Progress(so_far) => {
+                allocator::note_bytes_read(so_far.bytes_read);
+                self.spinner.set_message(format!(
                 "{} read, {} added, {} known",
                 HumanBytes(so_far.bytes_read),
                 so_far.added,
                 so_far.known
-            )),
+            ));}
             IndexEvent::Skipped(cause) => {
                 if self.skips_to_show > 0 {
                     self.skips_to_show -= 1;

@@ -10,7 +10,7 @@ use tantivy::schema::Field;
 use super::lists::{DocLists, TermLists};
 
 /// What a distinct word takes besides its text, in the table and then in the sort.
-const BYTES_A_WORD: usize = 56;
+const BYTES_A_WORD: usize = 96;
 
 /// A word with its newline, and zeros after that. Nearly all words fit, and so are cut out, hashed
 /// and compared without a loop over their bytes, and without a pointer to follow.
