@@ -4,11 +4,21 @@
 //! whether it is whole. Its parser of text is not used: that drops carriage returns and the remark
 //! below a last line without a newline, and takes five times as long.
 
+use std::cell::Cell;
+
 use crate::record::{File, Hunk};
 use crate::text::TextLine;
 
 /// unidiff takes some 200 bytes for each line, so it gets a huge hunk piece by piece.
 const LINES_IN_PIECE: usize = 4096;
+/// A longer line's memory is not used again.
+const MAX_SPARE_LINE_BYTES: usize = 256;
+
+thread_local! {
+    /// Lines that earlier hunks are done with. Each of unidiff's lines has two strings, and making
+    /// those anew would be the largest cost of parsing.
+    static SPARE_LINES: Cell<Vec<unidiff::Line>> = Cell::default();
+}
 
 /// What the first character of a hunk's line says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +78,7 @@ pub struct HunkBuilder {
     hunk: Hunk,
     added: usize,
     removed: usize,
+    spare_lines: Vec<unidiff::Line>,
 }
 
 impl HunkBuilder {
@@ -80,6 +91,7 @@ impl HunkBuilder {
             piece,
             added: 0,
             removed: 0,
+            spare_lines: SPARE_LINES.take(),
         }
     }
 
@@ -107,7 +119,9 @@ impl HunkBuilder {
         if self.piece.len() == LINES_IN_PIECE {
             self.close_piece();
         }
-        let value = content.with_return().into_owned();
+        let mut line = self.spare_lines.pop().unwrap_or_else(empty_line);
+        let mut value = std::mem::take(&mut line.value);
+        content.with_return().as_ref().clone_into(&mut value);
         // From its first line that decoding changed, a hunk also keeps its lines as they were mailed.
         if self.hunk.original.is_none() && value.as_bytes() != content.raw {
             self.close_piece();
@@ -120,7 +134,8 @@ impl HunkBuilder {
             original.push(b'\n');
         }
         // `append` makes up to two copies of the value that nothing can read, so it comes afterwards.
-        self.piece.append(unidiff::Line::new("", line_type));
+        line_type.clone_into(&mut line.line_type);
+        self.piece.append(line);
         if let Some(line) = self.piece.lines_mut().last_mut() {
             line.value = value;
         }
@@ -141,6 +156,7 @@ impl HunkBuilder {
             file.hunks.reserve_exact(1);
         }
         file.hunks.push(self.hunk);
+        SPARE_LINES.set(self.spare_lines);
     }
 
     /// Moves the piece's lines into the hunk, and begins one for the lines that are still due.
@@ -158,8 +174,17 @@ impl HunkBuilder {
         // A count that is overrun wraps around, and so is never met.
         let old_due = piece.source_length.wrapping_sub(context + piece.removed());
         let new_due = piece.target_length.wrapping_sub(context + piece.added());
+        for line in self.piece.lines_mut() {
+            if line.value.capacity() <= MAX_SPARE_LINE_BYTES {
+                self.spare_lines.push(std::mem::replace(line, empty_line()));
+            }
+        }
         self.piece = unidiff::Hunk::new(0, old_due, 0, new_due, "");
     }
+}
+
+fn empty_line() -> unidiff::Line {
+    unidiff::Line::new("", "")
 }
 
 /// The casts lose nothing, since each number came from a [`HunkRange`].

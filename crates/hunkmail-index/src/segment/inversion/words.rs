@@ -39,6 +39,11 @@ impl ShortWord {
         Some((ShortWord(word as u64, (word >> 64) as u64), length))
     }
 
+    /// It sorts as the text does, since a newline is less than any letter.
+    fn rank(self) -> [u64; 2] {
+        [self.0, self.1].map(u64::swap_bytes)
+    }
+
     fn text(self) -> Box<[u8]> {
         first_line([self.0, self.1].map(u64::to_le_bytes).as_flattened()).into()
     }
@@ -101,12 +106,18 @@ impl WordCollector {
     }
 
     pub fn invert(self) -> InvertedWords {
-        let mut words = Vec::with_capacity(self.short.len() + self.long.len());
+        // Sorting short words as numbers leaves two ordered runs, which the last sort only merges.
+        let mut short = Vec::from_iter(self.short);
+        short.sort_unstable_by_key(|(word, _)| word.rank());
+        let mut words = Vec::with_capacity(short.len() + self.long.len());
         words.extend(self.long);
-        for (word, number) in self.short {
-            words.push((word.text(), number));
-        }
         words.sort_unstable();
+        words.extend(
+            short
+                .into_iter()
+                .map(|(word, number)| (word.text(), number)),
+        );
+        words.sort();
         InvertedWords {
             field: self.field,
             by_word: self.by_doc.invert(words.len()),
