@@ -22,12 +22,13 @@ fn photographs() -> String {
 }
 
 /// What a command reads from all files, by the kernel's count. A shell's count takes in its children's.
-fn bytes_read(sandbox: &Sandbox, command: &str) -> usize {
+fn bytes_read(sandbox: &Sandbox, command: &str) -> (usize, Ran) {
     let ran = sandbox
         .shell(&format!("hunkmail {command}; cat /proc/$$/io"))
         .ok();
     let first_line = ran.out.lines().next().unwrap();
-    first_line.strip_prefix("rchar: ").unwrap().parse().unwrap()
+    let bytes = first_line.strip_prefix("rchar: ").unwrap().parse().unwrap();
+    (bytes, ran)
 }
 
 #[test]
@@ -58,21 +59,24 @@ fn after_an_append_the_old_part_is_only_hashed() {
     if !tools::available(&[tools::IO_COUNTS]) {
         return;
     }
-    let old_part = photographs();
+    // Each run that parses this mail counts it.
+    let old_part = mail(999, "deleted", "X-Status: D\n", "Gone.") + &photographs();
     let size = old_part.len();
     let sandbox = Sandbox::new();
     sandbox.write("box", old_part);
     // This shows that the count sees the reading: it would miss a file that is mapped into memory.
-    let at_first = bytes_read(&sandbox, "index box");
-    assert!(at_first >= size * 3 / 2, "{at_first} of {size} bytes");
+    let (at_first, ran) = bytes_read(&sandbox, "index box");
+    let once = size..size * 5 / 4;
+    assert!(once.contains(&at_first), "{at_first} of {size} bytes");
+    ran.says("1 marked as deleted");
 
-    let unchanged = bytes_read(&sandbox, "index");
+    let (unchanged, _) = bytes_read(&sandbox, "index");
     assert!(unchanged < size / 20, "{unchanged} of {size} bytes");
 
     sandbox.append("box", numbered(0..2));
-    // Reading it from the top would take in each byte twice.
-    let appended = bytes_read(&sandbox, "index");
-    assert!(appended < size * 5 / 4, "{appended} of {size} bytes");
+    let (appended, ran) = bytes_read(&sandbox, "index");
+    assert!(once.contains(&appended), "{appended} of {size} bytes");
+    ran.says("2 added, 0 already known, 0 repaired, 0 skipped");
     assert_eq!(sandbox.titles("kind:patch"), numbered_titles(0..2));
     assert_eq!(sandbox.search("photograph").len(), 100);
 }
