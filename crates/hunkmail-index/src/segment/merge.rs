@@ -115,9 +115,15 @@ fn merge_fields(generation: &Path, parts: &[Arc<Segment>]) -> Result<String> {
 mod tests {
     use super::{SegmentSize, Stage, first_to_merge};
 
-    /// Writes so many segments of a size. Returns how many there were at most, and the rows that were
-    /// rewritten.
-    fn write(count: usize, size: SegmentSize, stage: Stage) -> (usize, usize) {
+    #[derive(Debug)]
+    struct Written {
+        most_segments: usize,
+        segments_left: usize,
+        rewritten_rows: usize,
+    }
+
+    /// Writes so many segments of a size.
+    fn write(count: usize, size: SegmentSize, stage: Stage) -> Written {
         let mut sizes = Vec::new();
         let (mut most, mut rewritten) = (0, 0);
         for _ in 0..count {
@@ -130,7 +136,11 @@ mod tests {
             }
             most = sizes.len().max(most);
         }
-        (most, rewritten)
+        Written {
+            most_segments: most,
+            segments_left: sizes.len(),
+            rewritten_rows: rewritten,
+        }
     }
 
     #[test]
@@ -140,20 +150,22 @@ mod tests {
             rows: 1,
             dictionary_bytes: 50,
         };
-        let (most, rewritten) = write(MAILS, size, Stage::End);
-        assert!(most <= 24 && rewritten < 16 * MAILS, "{most} {rewritten}");
+        let written = write(MAILS, size, Stage::End);
+        assert!(written.most_segments <= 24, "{written:?}");
+        assert!(written.rewritten_rows < 16 * MAILS, "{written:?}");
     }
 
     #[test]
     fn one_long_write_leaves_segments_near_a_limit() {
-        for (dictionary_bytes, expected) in [(100_000, 50), (5_000_000, 340)] {
+        for (dictionary_bytes, most, left) in [(100_000, 50, 40), (5_000_000, 340, 340)] {
             let rows = 10_000;
             let size = SegmentSize {
                 rows,
                 dictionary_bytes,
             };
-            let (most, _) = write(1000, size, Stage::Midway);
-            assert!(most <= expected, "{most}");
+            let written = write(1000, size, Stage::Midway);
+            assert!(written.most_segments <= most, "{written:?}");
+            assert!(written.segments_left <= left, "{written:?}");
         }
     }
 }
