@@ -19,8 +19,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const PAGE: usize = 4096;
 const SUM: usize = 8;
 const STORED_PAGE: usize = PAGE + SUM;
-/// tantivy reads a footer, and a merge reads posting lists, in many small steps. Each look-up of a
-/// link begins in the few pages that say where the buckets are.
+/// tantivy reads a footer, and a merge reads posting lists, in many small steps.
 const KEPT_PAGES: usize = 16;
 
 /// The last page is the only one that is not full, so a file that was cut short never verifies.

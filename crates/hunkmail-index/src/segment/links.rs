@@ -19,6 +19,7 @@ use hunkmail_parse::Id;
 use tantivy::HasLen;
 use tantivy::directory::OwnedBytes;
 
+use super::wide::first_u128;
 use crate::disk::checked::{CheckedFile, CheckedWriter};
 
 pub const EXTENSION: &str = "links";
@@ -112,11 +113,7 @@ impl LinkLayout {
     /// The first of the links.
     #[inline]
     fn read(self, bucket: usize, links: &[u8]) -> HashLink {
-        let bytes = match links.first_chunk() {
-            Some(bytes) => *bytes,
-            None => std::array::from_fn(|at| links.get(at).copied().unwrap_or(0)),
-        };
-        let bits = u128::from_le_bytes(bytes) & ((1 << (8 * self.link_bytes())) - 1);
+        let bits = first_u128(links) & ((1 << (8 * self.link_bytes())) - 1);
         let first_bits = (bucket as u128) << (u64::BITS - self.bucket_bits);
         HashLink {
             key: LinkKey((first_bits | bits >> self.target_bits) as u64),

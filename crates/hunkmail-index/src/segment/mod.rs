@@ -18,3 +18,4 @@ pub mod schema;
 #[cfg(test)]
 mod tests;
 mod trigram_terms;
+mod wide;

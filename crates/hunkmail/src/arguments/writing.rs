@@ -177,11 +177,12 @@ impl ProgressLine {
             IndexEvent::Progress(so_far) => {
                 allocator::note_bytes_read(so_far.bytes_read);
                 self.spinner.set_message(format!(
-                "{} read, {} added, {} known",
-                HumanBytes(so_far.bytes_read),
-                so_far.added,
-                so_far.known
-            ));}
+                    "{} read, {} added, {} known",
+                    HumanBytes(so_far.bytes_read),
+                    so_far.added,
+                    so_far.known
+                ));
+            }
             IndexEvent::Skipped(cause) => {
                 if self.skips_to_show > 0 {
                     self.skips_to_show -= 1;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::support::mail::{commit, diff, mail};
-use crate::support::script::ROUND_TRIP;
+use crate::support::script::indexed_round_trip;
 use crate::support::{Sandbox, strings, tools};
 
 fn message_ids(list: &Value) -> String {
@@ -24,9 +24,7 @@ fn dig_finds_the_review_of_a_patch_that_git_sent_and_applied() {
     if !tools::available(&[tools::GIT]) {
         return;
     }
-    let sandbox = Sandbox::new();
-    sandbox.shell(ROUND_TRIP).ok();
-    sandbox.run_line("index mail work/.git").ok();
+    let sandbox = indexed_round_trip();
     let hashes = sandbox.shell("git -C work rev-list main").ok().out;
     let [unposted, landed, _first] = hashes.lines().collect::<Vec<_>>()[..] else {
         panic!("{hashes}");

@@ -8,6 +8,7 @@ use tantivy::postings::InvertedIndexSerializer;
 use tantivy::schema::Field;
 
 use super::lists::{DocLists, TermLists};
+use crate::segment::wide::first_u128;
 
 /// What a distinct word takes besides its text, in the table and then in the sort.
 const BYTES_A_WORD: usize = 96;
@@ -24,10 +25,7 @@ impl ShortWord {
     #[inline]
     fn at_start_of(lines: &[u8]) -> Option<(ShortWord, usize)> {
         const EACH_BYTE: u128 = u128::MAX / 0xff;
-        let start = u128::from_le_bytes(match lines.first_chunk() {
-            Some(start) => *start,
-            None => std::array::from_fn(|at| lines.get(at).copied().unwrap_or(0)),
-        });
+        let start = first_u128(lines);
         // A newline becomes zero, and the first zero is the lowest byte that has to borrow.
         let unlike = start ^ (EACH_BYTE * u128::from(b'\n'));
         let borrows = unlike.wrapping_sub(EACH_BYTE) & !unlike & (EACH_BYTE << 7);

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::client::Session;
 use crate::support::mail::{commit, diff, patch};
-use crate::support::script::ROUND_TRIP;
+use crate::support::script::indexed_round_trip;
 use crate::support::{BINARY, Sandbox, strings, tools};
 
 /// So many records of a real list are asked about.
@@ -156,9 +156,7 @@ fn a_line_is_looked_up_in_the_sources_and_never_on_the_disk() {
     if !tools::available(&[tools::GIT]) {
         return;
     }
-    let sandbox = Sandbox::new();
-    sandbox.shell(ROUND_TRIP).ok();
-    sandbox.run_line("index mail work/.git").ok();
+    let sandbox = indexed_round_trip();
     let in_checkout = sandbox.rows("dig work/lamp.c:4 --format=json");
     assert_eq!(
         strings(

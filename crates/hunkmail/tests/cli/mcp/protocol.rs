@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::client::Session;
 use crate::support::mail::numbered;
 use crate::support::released::Released;
-use crate::support::script::ROUND_TRIP;
+use crate::support::script::indexed_round_trip;
 use crate::support::{BINARY, Sandbox, in_repository, strings, tools};
 
 fn count(session: &mut Session) -> Value {
@@ -152,9 +152,7 @@ fn a_cancelled_call_stops_its_work_and_gets_no_response() {
     if !tools::available(&[tools::GIT]) {
         return;
     }
-    let sandbox = Sandbox::new();
-    sandbox.shell(ROUND_TRIP).ok();
-    sandbox.run_line("index mail work/.git").ok();
+    let sandbox = indexed_round_trip();
     let slow_git = r#"
         mkdir slow
         printf '%s\n' '#!/bin/sh' "PATH='$PATH'" >slow/git

@@ -8,7 +8,7 @@ use ureq::{Agent, RequestBuilder};
 
 use super::page::{Link, Page};
 use crate::support::mail::{diff, mail};
-use crate::support::script::ROUND_TRIP;
+use crate::support::script::indexed_round_trip;
 use crate::support::{Running, Sandbox};
 
 pub const MARKUP: &str =
@@ -89,9 +89,7 @@ impl Site {
 
     /// Serves a repository, and the two versions and reviews of a patch that landed in it.
     pub fn with_repository() -> Site {
-        let sandbox = Sandbox::new();
-        sandbox.shell(ROUND_TRIP).ok();
-        sandbox.run_line("index mail work/.git").ok();
+        let sandbox = indexed_round_trip();
         Site::serving(sandbox, &[])
     }
 

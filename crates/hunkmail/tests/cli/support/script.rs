@@ -65,3 +65,11 @@ as di 04; git checkout -q main; git am -q ../mail/v2
 sed -i s/perod/period/ lamp.c; git commit -q -a --amend -m 'Save power at night'
 as di 05; sed -i '1i #include "lamp.h"' lamp.c; git commit -q -a -m 'Add a header'
 "#;
+
+/// A sandbox whose index has the mail and the repository of [`ROUND_TRIP`].
+pub fn indexed_round_trip() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.shell(ROUND_TRIP).ok();
+    sandbox.run_line("index mail work/.git").ok();
+    sandbox
+}
